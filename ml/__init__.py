@@ -1,0 +1,1 @@
+"""Text, models, sampling and agreement, in plain Python. Nothing here imports Django."""

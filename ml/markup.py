@@ -1,0 +1,70 @@
+"""Mentions and labels on one sentence: the shapes that storage, files, the API and models share."""
+
+from collections.abc import Iterable
+from itertools import combinations
+
+import msgspec
+
+# Unicode code points, end exclusive.
+Span = tuple[int, int]
+
+
+class Mention(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    id: str
+    spans: tuple[Span, ...]
+    type: str = ""
+    concept: str | None = None
+    # A person drew or moved it; the others stand as the vocabulary marked them.
+    edited: bool = False
+
+    @property
+    def start(self) -> int:
+        return self.spans[0][0]
+
+    @property
+    def end(self) -> int:
+        return self.spans[-1][1]
+
+    def surface(self, text: str) -> str:
+        return " ".join(text[start:end] for start, end in self.spans)
+
+
+class Relation(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """A judged pair. A pair with no Relation is not judged, which is not the same as no-relation."""
+
+    head: str
+    tail: str
+    label: str
+    # Given by "the rest are no-relation", not singly.
+    rest: bool = False
+    # Only a model's suggestion has one.
+    confidence: float | None = None
+
+
+class Markup(msgspec.Struct, frozen=True, gc=False):
+    mentions: tuple[Mention, ...] = ()
+    relations: tuple[Relation, ...] = ()
+
+    def dumps(self) -> str:
+        return msgspec.json.encode(self).decode()
+
+
+load_markup = msgspec.json.Decoder(Markup).decode
+
+
+class Example(msgspec.Struct, frozen=True, gc=False):
+    """A sentence as a model sees it. Pool sentences have mentions and no relations."""
+
+    text: str
+    markup: Markup
+    id: int = 0
+    document: str = ""
+
+
+def in_text_order(mentions: Iterable[Mention]) -> list[Mention]:
+    return sorted(mentions, key=lambda mention: (mention.spans, mention.type))
+
+
+def pairs_of(mentions: Iterable[Mention]) -> list[tuple[Mention, Mention]]:
+    """Every two mentions, the earlier one first, in text order."""
+    return list(combinations(in_text_order(mentions), 2))

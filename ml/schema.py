@@ -1,0 +1,91 @@
+"""A project's labels and mention types."""
+
+from functools import cached_property
+
+import msgspec
+from msgspec.structs import replace
+
+from ml.markup import Markup
+
+NO_RELATION = "no-relation"
+
+
+class Term(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A mention type, and what a label has in common with one."""
+
+    name: str
+    definition: str = ""
+    example: str = ""
+    # No longer offered to curators; work that uses it stays as it is.
+    retired: bool = False
+    # Stored work keeps the name that it was saved with, so renaming and merging apply on reading.
+    former_names: tuple[str, ...] = ()
+    merged_into: str | None = None
+
+    @property
+    def offered(self) -> bool:
+        return not self.retired and self.merged_into is None
+
+
+class Label(Term, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    directed: bool = False
+    target: bool = False
+
+
+def _current_names(terms: tuple[Term, ...]) -> dict[str, str]:
+    merges = {term.name: term.merged_into for term in terms}
+    names = {}
+    for term in terms:
+        current = term.name
+        while into := merges[current]:
+            current = into
+        names.update(dict.fromkeys((term.name, *term.former_names), current))
+    return names
+
+
+class Schema(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True):
+    """With no labels, a project marks mentions only. Otherwise no-relation is one of them."""
+
+    mention_types: tuple[Term, ...]
+    labels: tuple[Label, ...] = ()
+    description: str = ""
+    guidelines: str = ""
+
+    @cached_property
+    def label_names(self) -> dict[str, str]:
+        """Every name that a label has had, and the name that it reads as now."""
+        return _current_names(self.labels)
+
+    @cached_property
+    def type_names(self) -> dict[str, str]:
+        return _current_names(self.mention_types)
+
+    @cached_property
+    def current_labels(self) -> tuple[Label, ...]:
+        """The labels that resolved work can hold, retired ones included."""
+        return tuple(label for label in self.labels if label.merged_into is None)
+
+    @cached_property
+    def directed(self) -> frozenset[str]:
+        return frozenset(label.name for label in self.current_labels if label.directed)
+
+    @cached_property
+    def targets(self) -> frozenset[str]:
+        return frozenset(label.name for label in self.current_labels if label.target)
+
+    @cached_property
+    def default_type(self) -> str:
+        return next(term.name for term in self.mention_types if term.offered)
+
+    @cached_property
+    def _has_aliases(self) -> bool:
+        return any(term.former_names or term.merged_into for term in (*self.labels, *self.mention_types))
+
+    def resolve(self, markup: Markup) -> Markup:
+        """Stored work under today's names."""
+        if not self._has_aliases:
+            return markup
+        return Markup(
+            tuple(replace(mention, type=self.type_names[mention.type]) for mention in markup.mentions),
+            tuple(replace(relation, label=self.label_names[relation.label]) for relation in markup.relations),
+        )
