@@ -1,0 +1,49 @@
+"""The plurals of a term. A form that no one writes costs nothing, since it never matches."""
+
+import re
+
+_LATIN = {
+    "us": "i",
+    "um": "a",
+    "ion": "ia",
+    "a": "ae",
+    "is": "es",
+    "ex": "ices",
+    "ix": "ices",
+    "nx": "nges",
+    "men": "mina",
+    "oma": "omata",
+    "ans": "antes",
+    "corpus": "corpora",
+    "foot": "feet",
+    "tooth": "teeth",
+}
+_PREPOSITION = re.compile(r" (?:of|to|in) ")
+
+
+def plurals(term: str) -> list[str]:
+    """For a lower-case term with single spaces."""
+    # "nuclei of the solitary tract": the noun that varies stands before the preposition.
+    phrase = _PREPOSITION.split(term, maxsplit=1)[0]
+    *modifiers, noun = phrase.split(" ")
+    # "as" is not the plural of "a".
+    if not noun.isalpha() or len(phrase) < 3:
+        return []
+    forms = [" ".join([*modifiers, form]) for form in (_regular(noun), *_latin(noun))]
+    if len(modifiers) == 1:  # "rami communicantes"
+        forms += [f"{first} {second}" for first in _latin(modifiers[0]) for second in _latin(noun)]
+    return [form + term[len(phrase) :] for form in forms]
+
+
+def _regular(noun: str) -> str:
+    if noun.endswith(("s", "x", "z", "sh")) or (noun.endswith("ch") and noun != "stomach"):
+        return f"{noun}es"
+    if noun.endswith("y") and not noun.endswith(("ay", "ey", "oy")):
+        return f"{noun[:-1]}ies"
+    return f"{noun}s"
+
+
+def _latin(noun: str) -> list[str]:
+    if len(noun) < 4:
+        return []
+    return [noun.removesuffix(ending) + plural for ending, plural in _LATIN.items() if noun.endswith(ending)]
