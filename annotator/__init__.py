@@ -1,0 +1,1 @@
+"""What people do: projects, the corpus, curation, agreement, import and export."""

@@ -1,0 +1,22 @@
+import os
+from argparse import SUPPRESS, ArgumentParser
+from typing import Any
+
+from annotator.config.celery import QUEUES
+from annotator.config.worker import run_worker
+from annotator.projects.commands import BaseCommand
+
+
+class Command(BaseCommand):
+    help = "Run a Celery worker. `serve` starts its own, so this is for a team deployment."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--queue", action="append", choices=QUEUES, help="default: all queues")
+        parser.add_argument("--parent", type=int, help=SUPPRESS)
+
+    def handle(self, *, queue: list[str] | None, parent: int | None, **options: Any) -> None:
+        queues = queue or QUEUES
+        if "training" in queues and hasattr(os, "nice"):
+            # The curators' pages come first.
+            os.nice(10)
+        run_worker(queues, parent=parent)

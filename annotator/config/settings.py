@@ -1,0 +1,144 @@
+"""Settings come from environment variables alone; docs/deployment.md lists them."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import environ
+
+from annotator.config.home import secret_key
+
+env = environ.Env()
+
+HOME = Path(env.str("AXONOTE_HOME", "") or "~/.axonote").expanduser().resolve()
+HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+_package = Path(__file__).resolve().parents[1]
+# The wheel carries templates, static files and fixtures inside the package; a checkout keeps them beside it.
+ASSETS = _package if (_package / "templates").is_dir() else _package.parent
+
+SECRET_KEY = env.str("AXONOTE_SECRET_KEY", "") or secret_key(HOME)
+DEBUG = False
+
+PUBLIC_URL = env.str("AXONOTE_URL", "").rstrip("/")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+
+INSTALLED_APPS = [
+    "annotator.config",
+    "annotator.projects",
+    "annotator.jobs",
+    "annotator.corpus",
+    "annotator.curation",
+    "annotator.agreement",
+    "annotator.exchange",
+    "models_app.learning",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "rest_framework",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "annotator.config.middleware.content_security_policy",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "annotator.config.middleware.InputErrorMiddleware",
+]
+
+ROOT_URLCONF = "annotator.config.urls"
+WSGI_APPLICATION = "annotator.config.wsgi.application"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": [
+                "django.templatetags.static",
+                "django.contrib.humanize.templatetags.humanize",
+                "annotator.projects.filters",
+            ],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+
+if _database_url := env.str("DATABASE_URL", ""):
+    _database = env.db_url_config(_database_url)
+else:
+    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "axonote.sqlite3"}
+if _database["ENGINE"].endswith("sqlite3"):
+    # A transaction that takes the write lock late fails at once with "database is locked"; one that takes it
+    # at the start waits its turn.
+    _database["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": "PRAGMA journal_mode=WAL"}
+DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
+LOGIN_REDIRECT_URL = "home"
+
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+MEDIA_ROOT = HOME / "files"
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "annotator.projects.tokens.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["annotator.projects.rest.JSONRenderer"],
+    "EXCEPTION_HANDLER": "annotator.projects.rest.handle_exception",
+}
+
+CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or f"sqla+sqlite:///{HOME / 'broker.sqlite3'}"
+
+# Each kind of job: the function that does it, and its queue. A project runs one job at a time on each queue.
+JOB_KINDS = {
+    "import": ("annotator.exchange.uploads.run_upload", "short"),
+    "round": ("models_app.learning.rounds.run_round", "training"),
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "plain": {"format": "{asctime} {levelname} {message}", "style": "{", "datefmt": "%Y-%m-%d %H:%M:%S"}
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "annotator": {"level": "INFO"},
+        "models_app": {"level": "INFO"},
+        "django": {"level": "ERROR", "handlers": []},
+        "waitress.queue": {"level": "ERROR"},
+    },
+}

@@ -1,0 +1,69 @@
+"""A Celery worker, with a thread beside it that finds the jobs that the broker lost."""
+
+import logging
+import os
+import signal
+import socket
+import sqlite3
+import threading
+import time
+from contextlib import closing
+from types import FrameType
+
+from celery.exceptions import WorkerTerminate
+from celery.signals import worker_ready
+from django.conf import settings
+from django.db import close_old_connections
+
+from annotator.config.celery import app, send
+from annotator.jobs import recovery
+
+logger = logging.getLogger(__name__)
+
+PATROL_SECONDS = 3
+SQLITE_BROKER = "sqla+sqlite:///"
+
+
+def run_worker(queues: list[str], *, parent: int | None) -> None:
+    name = f"{'+'.join(queues)}.{os.getpid()}@{socket.gethostname()}"
+
+    def on_ready(**kwargs: object) -> None:
+        # Celery would wait for a round to end. Stopping at once is safe: the job goes back to the queue.
+        signal.signal(signal.SIGTERM, _terminate)
+        signal.signal(signal.SIGINT, _terminate)
+        threading.Thread(target=_patrol, args=(name, queues, parent), daemon=True).start()
+
+    worker_ready.connect(on_ready, weak=False)
+    try:
+        app.Worker(
+            hostname=name, queues=queues, quiet=True, without_gossip=True, without_mingle=True, without_heartbeat=True
+        ).start()
+    finally:
+        recovery.sign_off(name)
+
+
+def _terminate(number: int, frame: FrameType | None) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise WorkerTerminate(0)
+
+
+def _patrol(name: str, queues: list[str], parent: int | None) -> None:
+    while parent in (None, os.getppid()):
+        try:
+            close_old_connections()
+            recovery.report_alive(name, queues)
+            recovery.requeue_abandoned()
+            for job in recovery.overdue(queues):
+                send(job.pk, job.queue)
+            prune_broker()
+        except Exception as error:
+            logger.warning("The worker cannot reach the database or the broker, and will try again: %s", error)
+        time.sleep(PATROL_SECONDS)
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+def prune_broker() -> None:
+    """The SQLite transport never deletes a delivered message."""
+    if settings.CELERY_BROKER_URL.startswith(SQLITE_BROKER):
+        with closing(sqlite3.connect(settings.CELERY_BROKER_URL.removeprefix(SQLITE_BROKER))) as broker, broker:
+            broker.execute("DELETE FROM kombu_message WHERE NOT visible")

@@ -1,0 +1,108 @@
+import re
+from urllib.parse import quote
+
+from django.db import models
+
+from annotator.jobs.models import Job
+from annotator.projects.models import Project
+from ml.markup import Markup, load_markup
+
+
+class Import(models.Model):
+    """One file. Nobody sees the rows that it wrote until `published` flips."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="imports")
+    # Its place among the job's files, so that a job that runs again skips those that went in.
+    position = models.PositiveIntegerField()
+    name = models.CharField(max_length=300)
+    published = models.BooleanField(default=False)
+    # False until the states of the older sentences that it annotated are up to date.
+    settled = models.BooleanField(default=False)
+    counts = models.JSONField(default=dict)
+    set_aside = models.JSONField(default=list)
+    error = models.TextField(blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+
+class Split(models.TextChoices):
+    TRAINING = "training"
+    VALIDATION = "validation"
+    TEST = "test"
+
+
+class Document(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="documents", db_index=False)
+    source = models.ForeignKey(Import, models.CASCADE, related_name="documents")
+    name = models.CharField(max_length=300)
+    split = models.CharField(max_length=10, choices=Split)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_document_a_name")]
+
+    @property
+    def link(self) -> str | None:
+        if re.fullmatch(r"PMC\d+", self.name, re.IGNORECASE):
+            return f"https://pmc.ncbi.nlm.nih.gov/articles/{self.name.upper()}/"
+        if pmid := re.fullmatch(r"(?:PMID:? ?)?(\d{4,9})", self.name, re.IGNORECASE):
+            return f"https://pubmed.ncbi.nlm.nih.gov/{pmid[1]}/"
+        if re.fullmatch(r"10\.\d{4,9}/\S+", self.name):
+            return f"https://doi.org/{quote(self.name)}"
+        return None
+
+
+class State(models.TextChoices):
+    OPEN = "open", "Unlabelled"
+    WAITING = "waiting", "Awaiting another curator"
+    GOLD = "gold", "Gold"
+    DISPUTED = "disputed", "Disputed"
+    UNUSABLE = "unusable", "Unusable"
+
+
+class SentenceQuerySet(models.QuerySet["Sentence"]):
+    def of(self, project: Project) -> "SentenceQuerySet":
+        return self.filter(project=project, source__published=True)
+
+
+class Sentence(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    source = models.ForeignKey(Import, models.CASCADE, related_name="sentences")
+    document = models.ForeignKey(Document, models.CASCADE, related_name="sentences")
+    text = models.TextField()
+    # Of the text with case and spacing set aside: it finds repeats, and keeps them on one side of the split.
+    digest = models.BigIntegerField()
+    # The neighbours in running text, which may not be in the pool themselves.
+    before = models.TextField(blank=True)
+    after = models.TextField(blank=True)
+    # What every curator starts from. It never holds anybody's work.
+    start_json = models.TextField()
+    split = models.CharField(max_length=10, choices=Split)
+    # Random. The queue falls back on it wherever no model has ranked.
+    rank = models.FloatField()
+    needed = models.PositiveSmallIntegerField(default=1)
+    # Kept for the queue and for filters. Gold itself is always worked out from the annotations.
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+
+    objects = SentenceQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["project", "state", "split", "rank"], name="queue_order"),
+            models.Index(fields=["digest"], name="same_text"),
+        ]
+
+    @property
+    def start(self) -> Markup:
+        return load_markup(self.start_json)
+
+
+class Term(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="terms", db_index=False)
+    text = models.CharField(max_length=200)
+    key = models.CharField(max_length=400)
+    concept = models.CharField(max_length=200)
+    type = models.CharField(max_length=60)
+    focus = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_term_a_spelling")]

@@ -1,0 +1,29 @@
+"""Whose work a member may see. Pages, search, export and the API all ask here."""
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from annotator.corpus.models import Sentence, State
+from annotator.curation.models import Assignment, Claim, Revision
+from annotator.projects.models import Member
+
+
+def may_have_to_label(member: Member) -> QuerySet[Sentence]:
+    """The sentences that are, or may yet be, served to this member while others' work is on them."""
+    mine = Q(sentence=OuterRef("pk"), member=member)
+    overlap = ~Exists(Assignment.objects.filter(sentence=OuterRef("pk")))
+    waiting = Sentence.objects.filter(overlap | Exists(Assignment.objects.filter(mine)), state=State.WAITING)
+    claimed = Claim.objects.filter(member=member).values("sentence")
+    due = Q(pk__in=waiting.filter(project=member.project).values("pk")) | Q(pk__in=claimed)
+    return Sentence.objects.filter(due, ~Exists(Revision.objects.current().filter(mine)))
+
+
+def visible_revisions(member: Member) -> QuerySet[Revision]:
+    revisions = Revision.objects.published()
+    if not member.leads:
+        return revisions.filter(member=member)
+    return revisions.filter(member__project=member.project).exclude(sentence__in=may_have_to_label(member))
+
+
+def visible_gold(member: Member) -> QuerySet[Sentence]:
+    gold = Sentence.objects.of(member.project).filter(state=State.GOLD)
+    return gold.exclude(pk__in=may_have_to_label(member)) if member.oversees else gold.none()

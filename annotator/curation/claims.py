@@ -1,0 +1,82 @@
+"""Holding a sentence, so that nobody else is given it."""
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from annotator.corpus.models import Sentence, State
+from annotator.corpus.splits import draw
+from annotator.curation.batches import lock_queue
+from annotator.curation.models import Claim, Revision, Skip
+from annotator.curation.picking import pick, unclaimed
+from annotator.projects.models import Member, Project, Role
+
+
+def sentence_or_404(member: Member, sentence_id: int) -> Sentence:
+    return get_object_or_404(Sentence.objects.of(member.project).select_related("document"), pk=sentence_id)
+
+
+@transaction.atomic
+def claim_next(member: Member, *, count: int = 1) -> list[Sentence]:
+    """The member's open claims, topped up to `count`. A lapsed claim that nobody took is theirs again."""
+    queue = lock_queue(member.project)
+    held = []
+    for claim in member.claims.select_related("sentence__document").order_by("pk"):
+        if claim.sentence.state in (State.OPEN, State.WAITING):
+            held.append(claim.sentence)
+        else:
+            # An import, or a late submission, finished it meanwhile.
+            claim.delete()
+    if held := held[:count]:
+        member.claims.filter(sentence__in=held).update(touched=timezone.now())
+    while len(held) < count and (sentence := pick(member, queue)):
+        if sentence.state == State.OPEN:
+            queue.served += 1
+            queue.save(update_fields=["served"])
+            _decide_overlap(member.project, sentence)
+        _hold(member, sentence)
+        held.append(sentence)
+    return held
+
+
+@transaction.atomic
+def claim_chosen(member: Member, sentence: Sentence) -> None:
+    """Holds a pool sentence that the member opened by choice, if it is free. It takes the place of their look-ahead."""
+    lock_queue(member.project)
+    if unclaimed(Sentence.objects.filter(pk=sentence.pk, state=State.OPEN)).exists():
+        member.claims.exclude(pk__in=list(member.claims.order_by("pk").values_list("pk", flat=True)[:1])).delete()
+        _hold(member, sentence)
+
+
+@transaction.atomic
+def skip(member: Member, sentence: Sentence) -> None:
+    """Leaves the sentence to other curators."""
+    Skip.objects.get_or_create(member=member, sentence=sentence)
+    member.claims.filter(sentence=sentence).delete()
+
+
+def skipped(member: Member) -> QuerySet[Skip]:
+    return member.skips.filter(sentence__state__in=[State.OPEN, State.WAITING])
+
+
+def _hold(member: Member, sentence: Sentence) -> None:
+    # Only a calibration sentence is held by several people at once; any other claim on it has lapsed.
+    if sentence.state == State.OPEN or not sentence.assignments.exists():
+        Claim.objects.filter(sentence=sentence).delete()
+    Claim.objects.create(sentence=sentence, member=member, touched=timezone.now())
+
+
+def _decide_overlap(project: Project, sentence: Sentence) -> None:
+    drawn = draw(project, "overlap", sentence.pk) < project.overlap_share
+    needed = max(1, min(project.overlap_curators, count_curators(project))) if drawn else 1
+    if needed != sentence.needed:
+        sentence.needed = needed
+        sentence.save(update_fields=["needed"])
+
+
+def count_curators(project: Project) -> int:
+    """A lead counts once they have labelled something, so that no sentence waits for one who never does."""
+    labels = Exists(Revision.objects.filter(member=OuterRef("pk"), source=None))
+    people = project.members.filter(removed=False, user__isnull=False)
+    return people.filter(Q(role=Role.CURATOR) | Q(labels, role=Role.LEAD)).count()

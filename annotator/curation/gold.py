@@ -1,0 +1,125 @@
+"""What a sentence's annotations come to: gold, a dispute, or not yet either."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import Count, QuerySet
+
+from annotator.corpus.chunks import chunks, ids_of
+from annotator.corpus.models import Sentence, State
+from annotator.curation.batches import lock_queue
+from annotator.curation.models import Revision, Verdict
+from annotator.projects.models import Project
+from ml.agreement.consensus import common_ground, is_whole
+from ml.markup import Markup, load_markup
+from ml.schema import Schema
+
+
+class Annotation(NamedTuple):
+    """A current revision, without the cost of a model instance."""
+
+    id: int
+    member_id: int
+    markup_json: str
+    unusable: str
+    unsure: bool
+    comment: str
+
+
+class Outcome(NamedTuple):
+    state: State
+    # The gold; short of that, only what all the curators so far agree on.
+    markup: Markup
+    verdict: Verdict | None = None
+
+
+def basis_of(annotations: Iterable[Annotation]) -> str:
+    """Changes when a curator's mentions or labels do, but not for a comment or a repeat."""
+    work = sorted((each.member_id, each.markup_json, each.unusable) for each in annotations)
+    return blake2b(repr(work).encode(), digest_size=16).hexdigest()
+
+
+def outcome_of(annotations: Sequence[Annotation], verdict: Verdict | None, needed: int, schema: Schema) -> Outcome:
+    if verdict and verdict.basis == basis_of(annotations):
+        if verdict.unusable:
+            return Outcome(State.UNUSABLE, Markup(), verdict)
+        return Outcome(State.GOLD, schema.resolve(verdict.markup), verdict)
+    markups = [schema.resolve(load_markup(each.markup_json)) for each in annotations if not each.unusable]
+    if len(markups) < len(annotations) or not markups:
+        common, state = Markup(), State.DISPUTED if markups else State.UNUSABLE
+    elif len(markups) == 1:
+        common, state = markups[0], State.GOLD
+    else:
+        common = common_ground(markups, schema.directed)
+        state = State.GOLD if is_whole(common, markups) else State.DISPUTED
+    if len(annotations) < needed:
+        return Outcome(State.WAITING if annotations else State.OPEN, common)
+    # A verdict may have overruled even a unanimous view, so a change after one always goes back to the lead.
+    return Outcome(State.DISPUTED if verdict else state, common)
+
+
+@dataclass(slots=True)
+class Case:
+    """A sentence with all that was said about it."""
+
+    id: int
+    document: str
+    text: str
+    split: str
+    needed: int
+    stored_state: str
+    annotations: list[Annotation] = field(default_factory=list)
+    verdict: Verdict | None = None
+
+    def outcome(self, schema: Schema) -> Outcome:
+        return outcome_of(self.annotations, self.verdict, self.needed, schema)
+
+
+def read_cases(ids: Sequence[int]) -> list[Case]:
+    columns = ("pk", "document__name", "text", "split", "needed", "state")
+    cases = {row[0]: Case(*row) for row in Sentence.objects.filter(pk__in=ids).values_list(*columns)}
+    revisions = Revision.objects.current().filter(sentence__in=cases).order_by("member")
+    for sentence_id, *fields in revisions.values_list("sentence", *Annotation._fields):
+        cases[sentence_id].annotations.append(Annotation(*fields))
+    for verdict in Verdict.objects.filter(sentence__in=cases).order_by("pk"):
+        cases[verdict.sentence_id].verdict = verdict
+    return [cases[pk] for pk in ids if pk in cases]
+
+
+def cases_of(sentences: QuerySet[Sentence]) -> Iterator[Case]:
+    for ids in chunks(ids_of(sentences)):
+        yield from read_cases(ids)
+
+
+def annotated(project: Project) -> QuerySet[Sentence]:
+    return Sentence.objects.of(project).filter(state__in=[state for state in State if state != State.OPEN])
+
+
+def settle(project: Project, ids: Iterable[int]) -> None:
+    """Brings the stored state of these sentences up to date."""
+    for chunk in chunks(ids):
+        with transaction.atomic():
+            lock_queue(project)
+            store_states(read_cases(chunk), project.schema)
+
+
+def store_states(cases: Iterable[Case], schema: Schema) -> None:
+    """For a caller that holds the queue's lock."""
+    changed = defaultdict(list)
+    for case in cases:
+        # With no annotation there is nothing to settle: it is in the pool, or reserved for a calibration set.
+        if case.annotations and (state := case.outcome(schema).state) != case.stored_state:
+            changed[state].append(case.id)
+    for state, ids in changed.items():
+        Sentence.objects.filter(pk__in=ids).update(state=state)
+
+
+def count_states(project: Project) -> dict[str, int]:
+    unpublished = list(project.imports.filter(published=False).values_list("pk", flat=True))
+    # Without a join, the queue's index alone answers this.
+    sentences = Sentence.objects.filter(project=project).exclude(source__in=unpublished)
+    return dict.fromkeys(State.values, 0) | dict(sentences.values_list("state").annotate(Count("pk")))

@@ -1,0 +1,68 @@
+"""A sentence as its curator's editor, or script, receives it."""
+
+from typing import Any
+
+import msgspec
+from django.urls import reverse
+
+from annotator.corpus.models import Sentence
+from annotator.corpus.splits import draw
+from annotator.curation.models import Revision
+from annotator.curation.submitting import Submission
+from annotator.curation.suggestions import show_suggestions
+from annotator.projects.models import Member
+from ml.markup import Markup
+from ml.schema import Schema
+from ml.validation import MAX_MENTIONS
+
+
+def describe(work: Revision | Submission, schema: Schema) -> dict[str, Any]:
+    markup = schema.resolve(work.markup if isinstance(work, Revision) else Markup(work.mentions, work.relations))
+    return {
+        "mentions": markup.mentions,
+        "relations": markup.relations,
+        "unusable": work.unusable,
+        "unsure": work.unsure,
+        "comment": work.comment,
+    }
+
+
+def describe_sentence(sentence: Sentence) -> dict[str, Any]:
+    return {
+        "id": sentence.pk,
+        "text": sentence.text,
+        "document": sentence.document.name,
+        "link": sentence.document.link,
+    }
+
+
+def serve(member: Member, sentence: Sentence) -> dict[str, Any]:
+    """Their own annotation if they have one, and otherwise the mentions that everyone starts from."""
+    schema = member.project.schema
+    own = Revision.objects.current().filter(sentence=sentence, member=member).first()
+    number = (own and own.number) or 0
+    stored = member.drafts.filter(sentence=sentence).values_list("content_json", flat=True).first()
+    draft = msgspec.json.decode(stored, type=Submission) if stored else None
+    return {
+        **describe_sentence(sentence),
+        **describe(own or Submission(sentence.start.mentions, revision=0), schema),
+        "revision": number,
+        "draft": describe(draft, schema) if draft and draft.revision == number else None,
+        "suggestions": () if own else show_suggestions(member, sentence),
+    }
+
+
+def editor_settings(member: Member) -> dict[str, Any]:
+    project = member.project
+    labels = [label for label in project.schema.current_labels if not label.retired]
+    return {
+        "api": f"/api/projects/{project.slug}/",
+        "pages": reverse("overview", args=[project.slug]),
+        "member": member.pk,
+        # Keeps apart what people, and installations, that share a browser have left unsent.
+        "scope": f"{draw(project, 'browser', member.pk):.12f}",
+        "labels": [msgspec.structs.asdict(label) for label in labels],
+        "directed": sorted(project.schema.directed),
+        "types": [msgspec.structs.asdict(term) for term in project.schema.mention_types if term.offered],
+        "maxMentions": MAX_MENTIONS,
+    }

@@ -1,0 +1,93 @@
+"""Saving a curator's work."""
+
+from typing import Annotated, Literal
+
+import msgspec
+from django.db import transaction
+from django.utils import timezone
+
+from annotator.corpus.models import Sentence, Split
+from annotator.curation.batches import count_first_submission, lock_queue
+from annotator.curation.gold import read_cases, store_states
+from annotator.curation.models import Draft, Revision
+from annotator.projects.models import Member
+from ml.errors import InputError
+from ml.markup import Markup, Mention, Relation
+from ml.validation import checked
+
+MAX_COMMENT = 5_000
+
+Comment = Annotated[str, msgspec.Meta(max_length=MAX_COMMENT, pattern=r"^[^\x00]*$")]
+Unusable = Literal["", "not-a-sentence", "bad-split"]
+
+
+class Submission(msgspec.Struct):
+    mentions: tuple[Mention, ...]
+    # The revision that this one was made from: 0 for the first.
+    revision: Annotated[int, msgspec.Meta(ge=0)]
+    relations: tuple[Relation, ...] = ()
+    unusable: Unusable = ""
+    unsure: bool = False
+    comment: Comment = ""
+    seconds: Annotated[float, msgspec.Meta(ge=0, le=86_400)] | None = None
+    key: Annotated[str, msgspec.Meta(pattern=r"^[\w-]{0,64}$")] = ""
+
+    def checked_markup(self, sentence: Sentence, member: Member) -> Markup:
+        try:
+            return checked(sentence.text, Markup(self.mentions, self.relations), member.project.schema)
+        except InputError as error:
+            raise InputError(f"Sentence {sentence.pk} was not saved: {error}.") from None
+
+
+def submit_annotation(member: Member, sentence: Sentence, submission: Submission) -> Revision:
+    """The saved revision. One made from a stale revision is kept too, with no number, and changes nothing."""
+    project = member.project
+    markup = submission.checked_markup(sentence, member)
+    with transaction.atomic():
+        queue = lock_queue(project)
+        history = list(Revision.objects.filter(sentence=sentence, member=member).select_related("source"))
+        if repeat := next((each for each in history if each.key and each.key == submission.key), None):
+            return repeat
+        previous = next((each for each in history if each.current), None)
+        if previous and previous.source and not previous.source.published:
+            # An import in their name is under way. The person at the keyboard comes first.
+            previous.delete()
+            previous = None
+        number = (previous and previous.number) or 0
+        fresh = submission.revision == number
+        if fresh and previous:
+            Revision.objects.filter(pk=previous.pk).update(current=False)
+        revision = Revision.objects.create(
+            sentence=sentence,
+            member=member,
+            number=number + 1 if fresh else None,
+            current=fresh,
+            markup_json=markup.dumps(),
+            unusable=submission.unusable,
+            unsure=submission.unsure,
+            comment=submission.comment,
+            help=",".join(sorted(member.exposures.filter(sentence=sentence).values_list("help", flat=True))),
+            seconds=submission.seconds,
+            key=submission.key,
+        )
+        if not fresh:
+            return revision
+        member.claims.filter(sentence=sentence).delete()
+        member.drafts.filter(sentence=sentence).delete()
+        [case] = read_cases([sentence.pk])
+        store_states([case], project.schema)
+        first = previous is None and len(case.annotations) == 1
+        if first and case.split == Split.TRAINING and not submission.unusable:
+            count_first_submission(project, queue)
+    return revision
+
+
+@transaction.atomic
+def save_draft(member: Member, sentence: Sentence, draft: Submission) -> None:
+    """Also keeps the claim alive. A draft that arrives after its submission is dropped."""
+    draft.checked_markup(sentence, member)
+    lock_queue(member.project)
+    if not Revision.objects.current().filter(sentence=sentence, member=member, number__gt=draft.revision).exists():
+        content = msgspec.json.encode(draft).decode()
+        Draft.objects.update_or_create(sentence=sentence, member=member, defaults={"content_json": content})
+        member.claims.filter(sentence=sentence).update(touched=timezone.now())

@@ -1,0 +1,70 @@
+"""What models give to curation: an order for the pool, and suggested labels."""
+
+from collections.abc import Iterable
+
+import msgspec
+from django.db import transaction
+
+from annotator.corpus.chunks import chunks, delete_in_chunks
+from annotator.corpus.models import Sentence, Split
+from annotator.corpus.splits import draw
+from annotator.curation.batches import lock_queue
+from annotator.curation.models import Exposure, Help, Queue, Rank, Ranking
+from annotator.projects.models import Member, Project
+from ml.markup import Markup, Relation
+
+# So that a sentence without help is not marked out as overlap or held-out.
+UNHELPED_SHARE = 0.2
+
+
+def stage_ranking(project: Project, version: int, ranked: Iterable[tuple[int, tuple[Relation, ...]]]) -> Ranking:
+    """Writes sentence ids, best first, each with its suggestions. Nobody sees them until they are published."""
+    ranking = project.rankings.create(model_version=version)
+    for chunk in chunks(enumerate(ranked)):
+        with transaction.atomic():
+            # An import may have been undone since the pool was scored.
+            there = set(Sentence.objects.filter(pk__in=[pk for _, (pk, _) in chunk]).values_list("pk", flat=True))
+            Rank.objects.bulk_create(
+                Rank(ranking=ranking, position=at, sentence_id=pk, suggestion_json=msgspec.json.encode(each).decode())
+                for at, (pk, each) in chunk
+                if pk in there
+            )
+    return ranking
+
+
+@transaction.atomic
+def publish_ranking(ranking: Ranking) -> None:
+    queue = lock_queue(ranking.project)
+    queue.ranking = ranking
+    queue.save(update_fields=["ranking"])
+
+
+def sweep_rankings(published: Ranking) -> None:
+    older = published.project.rankings.filter(pk__lt=published.pk)
+    delete_in_chunks(Rank.objects.filter(ranking__in=older))
+    older.delete()
+
+
+def may_help(project: Project, sentence: Sentence) -> bool:
+    """Help would spoil the measures that overlap and held-out sentences are for."""
+    measured = sentence.needed > 1 or sentence.split != Split.TRAINING
+    return not measured and draw(project, "help", sentence.pk) >= UNHELPED_SHARE
+
+
+def record_exposure(member: Member, sentence_ids: Iterable[int], help: Help) -> None:
+    rows = [Exposure(member=member, sentence_id=pk, help=help) for pk in sentence_ids]
+    Exposure.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def show_suggestions(member: Member, sentence: Sentence) -> tuple[Relation, ...]:
+    project = member.project
+    if not (project.suggestions and may_help(project, sentence)):
+        return ()
+    ranks = sentence.ranks.filter(ranking__in=Queue.objects.filter(project=project).values("ranking"))
+    stored = ranks.values_list("suggestion_json", flat=True).first() or "[]"
+    resolved = project.schema.resolve(Markup((), msgspec.json.decode(stored, type=tuple[Relation, ...])))
+    offered = {label.name for label in project.schema.labels if label.offered}
+    suggestions = tuple(relation for relation in resolved.relations if relation.label in offered)
+    if suggestions:
+        record_exposure(member, [sentence.pk], Help.SUGGESTIONS)
+    return suggestions

@@ -1,0 +1,29 @@
+from django.http import HttpRequest, HttpResponse
+
+from annotator.curation.batches import batch_progress
+from annotator.curation.gold import count_states
+from annotator.curation.models import Revision
+from annotator.curation.serving import editor_settings
+from annotator.projects.access import CURATORS, MEMBERS, for_roles, project_page
+from annotator.projects.models import Member
+
+
+@for_roles(MEMBERS)
+def overview(request: HttpRequest, member: Member) -> HttpResponse:
+    states = count_states(member.project)
+    total = sum(states.values())
+    return project_page(
+        request,
+        member,
+        "curation/overview.html",
+        states=states,
+        total=total,
+        labelled=total - states["open"],
+        own=Revision.objects.current().filter(member=member).count(),
+        batch=batch_progress(member.project),
+    )
+
+
+@for_roles(CURATORS)
+def editor(request: HttpRequest, member: Member) -> HttpResponse:
+    return project_page(request, member, "curation/editor.html", settings=editor_settings(member))

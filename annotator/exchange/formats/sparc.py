@@ -1,0 +1,132 @@
+"""The XML of the SPARC connectivity corpus (Ozyurt et al. 2021).
+
+What the original has no place for (gaps, concepts, ids, annotators) is written as further attributes.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from lxml import etree
+
+from annotator.exchange.formats.xml import Element, elements, whole_number
+from annotator.exchange.records import Lose, Record, SetAside, Source, Work
+from ml.errors import InputError
+from ml.markup import Markup, Mention, Relation, Span
+
+_FRAME_TYPES = {
+    label: f"{label}-connectivity" for label in ("anatomical", "functional", "structural", "topological", "general")
+}
+_LABELS = {frame: label for label, frame in _FRAME_TYPES.items()}
+
+# The format does not say whether a sentence with no frames was read. In a file this complete, it was.
+_FINISHED_SHARE = 0.9
+
+
+def recognises(head: str) -> bool:
+    return head.startswith("<") and bool(re.search(r"<index[\s>/]|<document [^>]*PMID=", head))
+
+
+def read(source: Source) -> Iterator[Record]:
+    finished = _is_finished(source)
+    for document in elements(source, "document"):
+        for sentence in document.iterfind("sentence"):
+            yield _record(sentence, document.get("PMID", ""), finished=finished)
+
+
+def _is_finished(source: Source) -> bool:
+    labelled = unlabelled = 0
+    for document in elements(source, "document"):
+        for sentence in document.iterfind("sentence"):
+            if sentence.find("base-frame") is not None:
+                labelled += 1
+            elif len(sentence.findall("ne")) > 1:
+                unlabelled += 1
+    return labelled > 0 and labelled >= _FINISHED_SHARE * (labelled + unlabelled)
+
+
+def _record(sentence: Element, document: str, *, finished: bool) -> Record:
+    where = f"line {sentence.sourceline}"
+    text = sentence.findtext("text")
+    if text is None:
+        raise InputError(f"{where}: the <sentence> has no <text>")
+    mentions: dict[tuple[tuple[Span, ...], str], Mention] = {}
+    for ne in sentence.iterfind("ne"):
+        spans, kind = _spans(ne), ne.get("type", "")
+        edited = ne.get("status") == "human"
+        name = ne.get("id") or f"m{len(mentions) + 1}"
+        mentions.setdefault((spans, kind), Mention(name, spans, kind, ne.get("concept"), edited))
+    by_spans = {spans: mention for (spans, _), mention in mentions.items()}
+    relations, stale = [], []
+    for frame in sentence.iterfind("base-frame"):
+        slots = [(_spans(slot), slot.get("type", "")) for slot in frame.iterfind("slot")]
+        if len(slots) != 2:
+            raise InputError(f"line {frame.sourceline}: a <base-frame> needs two slots, not {len(slots)}")
+        head, tail = (mentions.get(slot) or by_spans.get(slot[0]) for slot in slots)
+        label = _LABELS.get(frame.get("type", "").lower(), frame.get("type", ""))
+        if head and tail:
+            relations.append(Relation(head.id, tail.id, label, rest=frame.get("rest") == "true"))
+        else:
+            spans = slots[1 if head else 0][0]
+            start, end = spans[0][0], spans[-1][1]
+            why = f"stale {label} frame: its slot {start} to {end} ({text[start:end]!r}) matches no mention"
+            stale.append(SetAside(f"line {frame.sourceline}", why))
+    record = Record(where=where, document=document, text=text, set_aside=tuple(stale))
+    markup = Markup(tuple(mentions.values()), tuple(relations))
+    if finished or relations or stale or sentence.get("annotated") == "true":
+        comment, unsure = sentence.findtext("description") or "", sentence.get("unsure") == "true"
+        record.works = (Work(markup, sentence.get("annotator", ""), comment, unsure, sentence.get("unusable", "")),)
+    else:
+        record.mentions = markup.mentions
+    return record
+
+
+def _spans(element: Element) -> tuple[Span, ...]:
+    if gapped := re.findall(r"(\d{1,9})-(\d{1,9})", element.get("spans", "")):
+        return tuple((int(start), int(end)) for start, end in gapped)
+    return ((whole_number(element, "start"), whole_number(element, "end")),)
+
+
+def write(records: Iterable[Record], lose: Lose) -> Iterator[bytes]:
+    yield b'<?xml version="1.0" encoding="UTF-8"?>\n<index>\n<file xml="" in="" out="">\n'
+    for number, (name, group) in enumerate(groupby(records, key=lambda record: record.document)):
+        document = etree.Element("document", idx=str(number))
+        for index, record in enumerate(group):
+            try:
+                document.set("PMID", name)
+                document.extend([_sentence(record.text, work, index) for work in record.works])
+            except ValueError:
+                lose(SetAside(record.where, "the sentence holds a control character, which XML cannot"))
+        yield etree.tostring(document, encoding="utf-8", pretty_print=True)
+    yield b"</file>\n</index>\n"
+
+
+def _sentence(text: str, work: Work, index: int) -> Element:
+    unpaired = not work.markup.relations
+    notes = _given(annotator=work.annotator, annotated=unpaired, unsure=work.unsure, unusable=work.unusable)
+    sentence = etree.Element("sentence", notes)
+    etree.SubElement(sentence, "text", idx=str(index)).text = text
+    etree.SubElement(sentence, "pt", idx=str(index))
+    if work.comment:
+        etree.SubElement(sentence, "description").text = work.comment
+    slots = {}
+    for number, mention in enumerate(work.markup.mentions, 1):
+        slots[mention.id] = slot = _given(
+            start=str(mention.start),
+            end=str(mention.end),
+            type=mention.type,
+            status="human" if mention.edited else "machine",
+            spans=len(mention.spans) > 1 and " ".join(f"{start}-{end}" for start, end in mention.spans),
+        )
+        extras = _given(id=mention.id != f"m{number}" and mention.id, concept=mention.concept)
+        etree.SubElement(sentence, "ne", slot | extras)
+    for relation in work.markup.relations:
+        kind = _FRAME_TYPES.get(relation.label, relation.label)
+        frame = etree.SubElement(sentence, "base-frame", _given(type=kind, rest=relation.rest))
+        etree.SubElement(frame, "slot", slots[relation.head])
+        etree.SubElement(frame, "slot", slots[relation.tail])
+    return sentence
+
+
+def _given(**attributes: str | bool | None) -> dict[str, str]:
+    return {name: "true" if value is True else value for name, value in attributes.items() if value}

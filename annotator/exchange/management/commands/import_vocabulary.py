@@ -1,0 +1,25 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from annotator.exchange.records import Source
+from annotator.exchange.vocabularies import import_vocabulary
+from annotator.projects.commands import ProjectCommand
+from annotator.projects.models import Project
+
+
+class Command(ProjectCommand):
+    help = "Add terms to the vocabulary that finds mentions in text."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("file", type=Path)
+        parser.add_argument("--focus", action="store_true", help="these are the terms of most interest")
+
+    def run(self, project: Project, **options: Any) -> None:
+        path = options["file"]
+        counts = import_vocabulary(project, Source(path.name, path.read_bytes()), focus=options["focus"])
+        if options["json"]:
+            self.print_json(counts)
+        else:
+            self.stdout.write(f"Added {counts['terms']:,} terms; {counts['repeats']:,} were there already.")

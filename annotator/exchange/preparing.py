@@ -1,0 +1,115 @@
+"""Checks a file's records against the project, and decides which sentences go in. It writes nothing."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import get_args
+
+import msgspec
+from msgspec.structs import replace
+
+from annotator.curation.submitting import MAX_COMMENT, Unusable
+from annotator.exchange.limits import MAX_DOCUMENT_NAME
+from annotator.exchange.records import Record, SetAside, Work
+from annotator.exchange.splitting import sentences_of
+from annotator.projects import schemas
+from ml.errors import InputError
+from ml.markup import Markup, Mention
+from ml.schema import Label, Schema, Term
+from ml.text.vocabulary import Matcher
+from ml.validation import check_text, checked, spelling
+
+
+class Options(msgspec.Struct, frozen=True):
+    annotator: str = ""
+    format: str | None = None
+    extend_schema: bool = False
+    keep_all: bool = False
+
+
+@dataclass
+class Preparer:
+    schema: Schema
+    matcher: Matcher
+    options: Options
+    set_aside: list[SetAside]
+    read: int = 0
+
+    def prepare(self, records: Iterable[Record]) -> Iterator[Record]:
+        """Sentences whose `mentions` are those that curators start from."""
+        for record in records:
+            for sentence in sentences_of(record, self.matcher):
+                self.read += 1
+                found = not record.is_sentence or record.mentions is None
+                try:
+                    self._check(sentence, found=found)
+                except InputError as error:
+                    if record.is_sentence:
+                        raise InputError(f"{sentence.where}: {error}") from None
+                    # Our own splitting made this one, from a table perhaps: the file is not at fault.
+                    self.set_aside.append(SetAside(sentence.where, str(error)))
+                    continue
+                if why := self._left_out(sentence, found=found):
+                    self.set_aside.append(SetAside(sentence.where, f"{why}: {sentence.text[:60]}"))
+                else:
+                    yield sentence
+
+    def _check(self, record: Record, *, found: bool) -> None:
+        check_text(record.text)
+        record.document = record.document.strip()
+        if len(record.document) > MAX_DOCUMENT_NAME or "\0" in record.document:
+            raise InputError(f"a document's name is text of at most {MAX_DOCUMENT_NAME} characters")
+        if record.mentions and self.options.annotator and not (self.schema.labels or found):
+            # Where there is nothing but mentions to mark, they are the named person's work.
+            record.works, record.mentions = (Work(Markup(record.mentions)),), None
+        record.works = tuple(self._checked_work(record, work) for work in record.works)
+        mentions = self.matcher.find(record.text) if record.mentions is None else record.mentions
+        record.mentions = self._checked_markup(record, Markup(mentions)).mentions
+
+    def _checked_work(self, record: Record, work: Work) -> Work:
+        if work.unusable not in get_args(Unusable):
+            raise InputError(f"unknown reason for being unusable, {work.unusable[:80]!r}")
+        if len(work.comment) > MAX_COMMENT or "\0" in work.comment:
+            raise InputError(f"a comment is text of at most {MAX_COMMENT:,} characters")
+        return replace(work, markup=self._checked_markup(record, work.markup))
+
+    def _checked_markup(self, record: Record, markup: Markup) -> Markup:
+        def clash(why: str) -> None:
+            record.set_aside += (SetAside(record.where, why),)
+
+        if self.options.extend_schema:
+            self.schema = extended(self.schema, [m.type for m in markup.mentions], [r.label for r in markup.relations])
+        return checked(record.text, markup, self.schema, on_clash=clash)
+
+    def _left_out(self, record: Record, *, found: bool) -> str | None:
+        if record.works or self.options.keep_all or not self.schema.labels:
+            return None
+        mentions = record.mentions or ()
+        if len(mentions) < 2:
+            return "fewer than two mentions"
+        return "its mentions all name one thing" if found and _distinct(mentions, record.text) < 2 else None
+
+
+def _distinct(mentions: Iterable[Mention], text: str) -> int:
+    return len({mention.concept or mention.surface(text).casefold() for mention in mentions})
+
+
+def extended(schema: Schema, types: Iterable[str], labels: Iterable[str]) -> Schema:
+    """With the names that it lacks: labels as directed targets."""
+    new_types, new_labels = _unknown(types, schema.type_names), _unknown(labels, schema.label_names)
+    if not new_types and not new_labels:
+        return schema
+    return schemas.checked(
+        replace(
+            schema,
+            mention_types=(*schema.mention_types, *map(Term, new_types)),
+            labels=(
+                *schema.labels,
+                *(Label(name, directed=True, target=True) for name in new_labels if spelling(name) != "no relation"),
+            ),
+        )
+    )
+
+
+def _unknown(names: Iterable[str], known: dict[str, str]) -> list[str]:
+    strange = {spelling(name): name for name in names if name and name not in known}
+    return [name for key, name in strange.items() if key not in map(spelling, known)]

@@ -1,0 +1,92 @@
+import msgspec
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_POST
+
+from annotator.curation.blindness import may_have_to_label
+from annotator.curation.gold import count_states
+from annotator.exchange.demo import add_starter_vocabulary, demo_project
+from annotator.exchange.exporting import Export
+from annotator.exchange.forms import ExportForm, ImportForm, VocabularyForm
+from annotator.exchange.preparing import Options
+from annotator.exchange.records import Source
+from annotator.exchange.uploads import start_import
+from annotator.exchange.vocabularies import import_vocabulary
+from annotator.jobs.models import ACTIVE, Job
+from annotator.projects.access import LEADS, OVERSEERS, for_roles, project_page, user_of
+from annotator.projects.forms import errors_to
+from annotator.projects.models import Member
+from ml.errors import InputError
+
+
+@require_POST
+def open_demo(request: HttpRequest) -> HttpResponse:
+    if not user_of(request).is_superuser:
+        raise PermissionDenied("The demo is set up by an administrator.")
+    return redirect("overview", demo_project().slug)
+
+
+@for_roles(LEADS)
+def imports(request: HttpRequest, member: Member) -> HttpResponse:
+    project = member.project
+    form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
+    if form.is_valid():
+        with errors_to(form):
+            start_import(project, form.cleaned_data["files"], msgspec.convert(form.cleaned_data, Options))
+            return redirect("imports", project.slug)
+    jobs = project.jobs.filter(kind="import").order_by("pk")
+    finished = project.imports.exclude(published=False, error="").defer("set_aside").order_by("-pk")
+    return project_page(
+        request,
+        member,
+        "exchange/imports.html",
+        form=form,
+        vocabulary_form=VocabularyForm(),
+        terms=project.terms.count(),
+        jobs=jobs.filter(state__in=ACTIVE),
+        failed=last if (last := jobs.last()) and last.state == Job.State.FAILED else None,
+        page=Paginator(finished, 20).get_page(request.GET.get("page")),
+    )
+
+
+@for_roles(LEADS)
+def set_aside(request: HttpRequest, member: Member, import_id: int) -> HttpResponse:
+    source = get_object_or_404(member.project.imports, pk=import_id)
+    page = Paginator(source.set_aside, 250).get_page(request.GET.get("page"))
+    return project_page(request, member, "exchange/set_aside.html", source=source, page=page)
+
+
+@require_POST
+@for_roles(LEADS)
+def upload_vocabulary(request: HttpRequest, member: Member) -> HttpResponse:
+    form = VocabularyForm(request.POST, request.FILES)
+    if "starter" in request.POST:
+        counts = add_starter_vocabulary(member.project)
+    elif form.is_valid():
+        upload = form.cleaned_data["file"]
+        counts = import_vocabulary(member.project, Source(upload.name, upload.read()), focus=form.cleaned_data["focus"])
+    else:
+        raise InputError("Choose a file that has terms in it.")
+    messages.success(request, f"Added {counts['terms']:,} terms; {counts['repeats']:,} were there already.")
+    return redirect("imports", member.project.slug)
+
+
+@for_roles(OVERSEERS)
+def exports(request: HttpRequest, member: Member) -> HttpResponseBase:
+    form = ExportForm(request.GET or None)
+    if not form.is_valid():
+        if not member.leads:
+            del form.fields["all_annotators"]
+        states, hidden = count_states(member.project), may_have_to_label(member).exclude(state="open").count()
+        return project_page(request, member, "exchange/exports.html", form=form, states=states, hidden=hidden)
+    if form.cleaned_data["all_annotators"] and not member.leads:
+        raise PermissionDenied("Viewers can export gold, but not each curator's work.")
+    export = Export(member.project, reader=member if member.leads else None, **form.cleaned_data)
+    disposition = content_disposition_header(True, export.file_name)
+    return StreamingHttpResponse(
+        export, content_type="application/octet-stream", headers={"Content-Disposition": disposition}
+    )

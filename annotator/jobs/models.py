@@ -1,0 +1,55 @@
+from django.db import models
+
+from annotator.projects.models import Project
+
+
+class Job(models.Model):
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
+    kind = models.CharField(max_length=20)
+    queue = models.CharField(max_length=20)
+    title = models.CharField(max_length=200)
+    arguments = models.JSONField(default=dict)
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    # Run by a command, so no worker can take it up again.
+    foreground = models.BooleanField(default=False)
+    # Rises with each start. A process whose number is out of date has lost the job, and publishes nothing.
+    attempt = models.PositiveIntegerField(default=0)
+    crashes = models.PositiveSmallIntegerField(default=0)
+    cancelling = models.BooleanField(default=False)
+    stage = models.CharField(max_length=200, blank=True)
+    fraction = models.FloatField(null=True)
+    result = models.JSONField(null=True)
+    error = models.TextField(blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+    # The last sign of life of a running job; the last time that a worker was woken for a queued one.
+    touched = models.DateTimeField(auto_now_add=True)
+    started = models.DateTimeField(null=True)
+    finished = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["state"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "queue"], condition=models.Q(state="running"), name="one_running_job_a_queue"
+            )
+        ]
+
+    @property
+    def active(self) -> bool:
+        return self.state in ACTIVE
+
+
+ACTIVE = (Job.State.QUEUED, Job.State.RUNNING)
+
+
+class Worker(models.Model):
+    name = models.CharField(max_length=300, unique=True)
+    queues = models.JSONField(default=list)
+    seen = models.DateTimeField()

@@ -1,0 +1,55 @@
+"""Finding the jobs that a dead process or a lost message left behind."""
+
+from datetime import timedelta
+
+from django.db.models import F
+from django.utils import timezone
+
+from annotator.jobs.models import Job, Worker
+
+# Thirty missed heartbeats.
+SILENCE = timedelta(seconds=15)
+REMINDER = timedelta(seconds=2)
+MAX_CRASHES = 3
+
+
+def report_alive(name: str, queues: list[str]) -> None:
+    Worker.objects.update_or_create(name=name, defaults={"queues": queues, "seen": timezone.now()})
+
+
+def sign_off(name: str) -> None:
+    Worker.objects.filter(name=name).delete()
+    Worker.objects.filter(seen__lt=timezone.now() - SILENCE).delete()
+
+
+def served_queues() -> set[str]:
+    alive = Worker.objects.filter(seen__gte=timezone.now() - SILENCE)
+    return {queue for worker in alive for queue in worker.queues}
+
+
+def requeue_abandoned() -> None:
+    now = timezone.now()
+    silent = Job.objects.filter(state=Job.State.RUNNING, touched__lt=now - SILENCE)
+    if not silent.exists():
+        return
+    silent.filter(cancelling=True).update(state=Job.State.CANCELLED, finished=now)
+    silent.filter(foreground=True).update(
+        state=Job.State.FAILED, finished=now, error="The command that ran this was stopped. Run it again."
+    )
+    silent.filter(crashes__gte=MAX_CRASHES - 1).update(
+        state=Job.State.FAILED,
+        finished=now,
+        error=f"The worker died {MAX_CRASHES} times while doing this. It may be short of memory: see its log.",
+    )
+    silent.update(state=Job.State.QUEUED, crashes=F("crashes") + 1, stage="", fraction=None)
+
+
+def overdue(queues: list[str]) -> list[Job]:
+    """The queued jobs that could have started by now. Each is handed out once for each reminder period."""
+    now = timezone.now()
+    busy = set(Job.objects.filter(state=Job.State.RUNNING).values_list("project", "queue"))
+    waiting = Job.objects.filter(state=Job.State.QUEUED, queue__in=queues, touched__lt=now - REMINDER).order_by("pk")
+    jobs = [job for job in waiting if (job.project_id, job.queue) not in busy]
+    if jobs:
+        waiting.filter(pk__in=[job.pk for job in jobs]).update(touched=now)
+    return jobs

@@ -1,0 +1,76 @@
+"""A running job, as the function that does it sees it."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from django.db import DatabaseError, connection, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotator.jobs.models import Job
+
+logger = logging.getLogger(__name__)
+
+HEARTBEAT_SECONDS = 0.5
+
+Display = Callable[[str, float | None], None]
+
+
+class Stopped(Exception):
+    """The job was cancelled, or given to another worker."""
+
+
+class Run:
+    def __init__(self, job: Job, display: Display | None = None) -> None:
+        self.job = job
+        self.project = job.project
+        self._display = display
+        self._progress: tuple[str, float | None] = ("Starting", None)
+        self._stopped = False
+
+    @property
+    def row(self) -> QuerySet[Job]:
+        """The job's row, for as long as this run owns it."""
+        return Job.objects.filter(pk=self.job.pk, attempt=self.job.attempt, state=Job.State.RUNNING)
+
+    def progress(self, stage: str, done: float = 0, total: float = 0) -> None:
+        """Cheap enough for an inner loop: the heartbeat does the writing."""
+        if self._stopped:
+            raise Stopped
+        self._progress = (stage[:200], min(done / total, 1) if total else None)
+        if self._display:
+            self._display(*self._progress)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """A transaction that only the job's present owner can enter, so that no job is applied twice."""
+        with transaction.atomic():
+            if not self._touch():
+                raise Stopped
+            yield
+
+    @contextmanager
+    def heartbeat(self) -> Iterator[None]:
+        ended = threading.Event()
+        thread = threading.Thread(target=self._beat, args=(ended,), daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            ended.set()
+            thread.join()
+
+    def _touch(self) -> bool:
+        stage, fraction = self._progress
+        return bool(self.row.filter(cancelling=False).update(touched=timezone.now(), stage=stage, fraction=fraction))
+
+    def _beat(self, ended: threading.Event) -> None:
+        while not self._stopped and not ended.wait(HEARTBEAT_SECONDS):
+            try:
+                self._stopped = not self._touch()
+            except DatabaseError as error:
+                logger.warning("Job %s could not report its progress: %s", self.job.pk, error)
+                connection.close()
+        connection.close()

@@ -1,0 +1,59 @@
+"""Who may do what. Every project page and API route gets its member from here."""
+
+from collections.abc import Callable, Collection
+from functools import wraps
+from typing import Any, cast
+
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+
+from annotator.projects.members import join
+from annotator.projects.models import Member, Project, Role
+
+LEADS = (Role.LEAD,)
+CURATORS = (Role.LEAD, Role.CURATOR)
+# Not curators: gold and agreement are made of other curators' work.
+OVERSEERS = (Role.LEAD, Role.VIEWER)
+MEMBERS = tuple(Role)
+
+View = Callable[..., HttpResponseBase]
+
+
+def user_of(request: HttpRequest) -> User:
+    """The middleware has turned away whoever is not signed in."""
+    return cast(User, request.user)
+
+
+def member_or_404(user: User, slug: str, roles: Collection[Role]) -> Member:
+    """An outsider cannot tell a project that is closed to them from one that does not exist."""
+    member = Member.objects.select_related("project").filter(project__slug=slug, user=user, removed=False).first()
+    if member is None:
+        if not user.is_superuser:
+            raise Http404("There is no such project, or you are not a member of it.")
+        member = join(get_object_or_404(Project, slug=slug), user, Role.LEAD)
+    if member.role not in roles:
+        raise PermissionDenied(f"This is for a {' or a '.join(roles)}, and you are a {member.role} in this project.")
+    return member
+
+
+def for_roles(roles: Collection[Role]) -> Callable[[View], View]:
+    """Calls a view with the caller's membership in place of the project's slug."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
+            return view(request, member_or_404(user_of(request), slug, roles), **kwargs)
+
+        return guarded
+
+    return decorate
+
+
+def may_create_projects(user: User) -> bool:
+    return user.is_superuser or user.memberships.filter(role=Role.LEAD, removed=False).exists()
+
+
+def project_page(request: HttpRequest, member: Member, template: str, /, **context: Any) -> HttpResponse:
+    return render(request, template, {"member": member, "project": member.project, **context})

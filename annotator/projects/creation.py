@@ -1,0 +1,45 @@
+"""Starting a project."""
+
+import re
+
+from django.db import IntegrityError, transaction
+
+from annotator.projects.models import Project
+from annotator.projects.schemas import encode
+from ml.errors import InputError
+from ml.schema import Schema
+
+MAX_TEST_SHARE = 0.8
+
+
+def create_project(
+    slug: str,
+    schema: Schema,
+    *,
+    name: str = "",
+    encoder: str = "",
+    test_share: float = 0.2,
+    overlap_share: float = 0.1,
+    demo: bool = False,
+) -> Project:
+    if not re.fullmatch(r"[a-zA-Z0-9][a-zA-Z0-9_-]{0,49}", slug):
+        raise InputError(f"A project's short name has 1 to 50 letters, digits, - or _, unlike {slug!r}.")
+    if not 0 <= test_share <= MAX_TEST_SHARE:
+        raise InputError(f"The test share runs from 0 to {MAX_TEST_SHARE}, so it cannot be {test_share:g}.")
+    if not 0 <= overlap_share <= 1:
+        raise InputError(f"The overlap share runs from 0 to 1, so it cannot be {overlap_share:g}.")
+    try:
+        with transaction.atomic():
+            project = Project.objects.create(
+                slug=slug.lower(),
+                name=(name or slug)[:100],
+                schema_json=encode(schema),
+                encoder=encoder,
+                test_share=test_share,
+                overlap_share=overlap_share,
+                demo=demo,
+            )
+            project.guidelines.create(version=1, text=schema.guidelines)
+    except IntegrityError:
+        raise InputError(f"There is already a project {slug.lower()!r}.") from None
+    return project

@@ -1,0 +1,67 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.models import User
+
+from annotator.projects import schemas
+from annotator.projects.models import Project
+from ml.errors import InputError
+from ml.relations.encoders import BASE_ENCODER
+
+
+@contextmanager
+def errors_to(form: forms.BaseForm) -> Iterator[None]:
+    """Shows a refusal on the form, so that what was typed is kept."""
+    try:
+        yield
+    except InputError as error:
+        form.add_error(None, str(error))
+
+
+class AccountForm(UserCreationForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["username"].help_text = "Letters, digits and @ . + - _"
+        self.fields["password1"].help_text = "At least 8 characters, and not a common one."
+        self.fields["password2"].help_text = ""
+
+
+def encoder_field(user: User, current: str = "") -> forms.Field:
+    """An encoder's name can be a folder on the server, so only an administrator may type one."""
+    if user.is_superuser:
+        hint = f"Leave empty for Bio-ELECTRA Mid. Or give a folder or a Hugging Face id, such as {BASE_ENCODER}."
+        return forms.CharField(required=False, max_length=500, help_text=hint)
+    choices = {current: current, "": "Bio-ELECTRA Mid (default)", BASE_ENCODER: "Bio-ELECTRA Base"}
+    return forms.ChoiceField(required=False, choices=choices)
+
+
+class NewProjectForm(forms.Form):
+    name = forms.CharField(max_length=100, widget=forms.TextInput({"autofocus": True}))
+    template = forms.ChoiceField(
+        label="What will curators mark?",
+        choices=lambda: [(name, f"{name}: {schemas.template(name).description}") for name in schemas.TEMPLATES],
+        initial=schemas.TEMPLATES[0],
+        widget=forms.RadioSelect,
+    )
+
+    def __init__(self, *args: Any, user: User, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["encoder"] = encoder_field(user)
+
+
+class SettingsForm(forms.ModelForm):
+    class Meta:
+        model = Project
+        fields = ["name", "suggestions", "encoder"]
+        labels = {"suggestions": "Show the model's suggestions to curators"}
+        help_texts = {
+            "suggestions": "Quicker, but people tend to accept what they are shown. Overlap and held-out sentences, "
+            "and a fifth of the others, never get suggestions."
+        }
+
+    def __init__(self, *args: Any, user: User, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["encoder"] = encoder_field(user, self.instance.encoder)

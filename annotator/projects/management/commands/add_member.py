@@ -1,0 +1,28 @@
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+from annotator.projects.commands import ProjectCommand
+from annotator.projects.members import add_member
+from annotator.projects.models import Project, Role
+from annotator.projects.tokens import issue_token
+
+
+class Command(ProjectCommand):
+    help = "Add someone to a project, or change their role, and print a new API token for them."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("name", help="the user name; an account is made if there is none")
+        parser.add_argument("--role", required=True, type=str.lower, choices=Role.values)
+        parser.add_argument("--password-stdin", action="store_true", help="set the password from standard input")
+
+    def run(self, project: Project, **options: Any) -> None:
+        password = sys.stdin.readline().rstrip("\r\n") if options["password_stdin"] else None
+        member = add_member(project, options["name"], Role(options["role"]), password=password)
+        assert member.user
+        token = issue_token(member.user)
+        if options["json"]:
+            self.print_json({"name": member.name, "role": member.role, "token": token})
+        else:
+            self.stdout.write(f"{member.name} is a {member.role} in {project.slug}. API token: {token}")

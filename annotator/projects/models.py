@@ -1,0 +1,90 @@
+import secrets
+from functools import lru_cache
+
+import msgspec
+from django.contrib.auth.models import User
+from django.db import models
+
+from ml.schema import Schema
+
+# Parsed once for each distinct text, not once for each request.
+_parse_schema = lru_cache(maxsize=128)(msgspec.json.Decoder(Schema).decode)
+
+
+def new_salt() -> str:
+    return secrets.token_hex(8)
+
+
+class Project(models.Model):
+    slug = models.SlugField(unique=True)
+    name = models.CharField(max_length=100)
+    schema_json = models.TextField()
+    # Empty for the default, which alone may fall back on another encoder.
+    encoder = models.CharField(max_length=500, blank=True)
+    salt = models.CharField(max_length=16, default=new_salt)
+    test_share = models.FloatField(default=0.2)
+    overlap_share = models.FloatField(default=0.1)
+    overlap_curators = models.PositiveSmallIntegerField(default=2)
+    batch_size = models.PositiveSmallIntegerField(default=25)
+    strategy = models.CharField(max_length=20, default="uncertainty")
+    suggestions = models.BooleanField(default=False)
+    demo = models.BooleanField(default=False)
+    created = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def schema(self) -> Schema:
+        return _parse_schema(self.schema_json)
+
+
+class Role(models.TextChoices):
+    LEAD = "lead"
+    CURATOR = "curator"
+    VIEWER = "viewer"
+
+
+class Member(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="members")
+    # None for someone whose work was imported, and who has no login.
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="memberships")
+    name = models.CharField(max_length=150)
+    role = models.CharField(max_length=10, choices=Role)
+    # A removed member keeps their row, and so their work.
+    removed = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name"], name="one_member_a_name"),
+            models.UniqueConstraint(fields=["project", "user"], name="one_member_a_user"),
+        ]
+
+    @property
+    def leads(self) -> bool:
+        return self.role == Role.LEAD
+
+    @property
+    def curates(self) -> bool:
+        return self.role != Role.VIEWER
+
+    @property
+    def oversees(self) -> bool:
+        return self.role != Role.CURATOR
+
+
+class Guidelines(models.Model):
+    """One version of a project's guidelines, in Markdown."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="guidelines")
+    version = models.PositiveIntegerField()
+    text = models.TextField(blank=True)
+    author = models.ForeignKey(Member, models.CASCADE, null=True, related_name="+")
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        get_latest_by = "version"
+        constraints = [models.UniqueConstraint(fields=["project", "version"], name="one_text_a_version")]
+
+
+class Token(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    digest = models.CharField(max_length=64, unique=True)
+    created = models.DateTimeField(auto_now_add=True)

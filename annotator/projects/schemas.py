@@ -1,0 +1,84 @@
+"""Reading, checking and storing a project's schema."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import msgspec
+from django.conf import settings
+from django.db import transaction
+from msgspec.structs import replace
+
+from annotator.projects.models import Project
+from ml.errors import InputError
+from ml.schema import NO_RELATION, Label, Schema, Term
+from ml.text.decoding import decode
+
+TEMPLATES = ("connectivity", "disease-factors", "cause-effect")
+MAX_TERMS = 100
+MAX_NAME = 60
+
+
+def template(name: str) -> Schema:
+    return read_schema((settings.ASSETS / "fixtures" / "templates" / f"{name}.json").read_bytes(), name)
+
+
+def read_schema(data: bytes, name: str) -> Schema:
+    try:
+        return checked(msgspec.json.decode(decode(data), type=Schema))
+    except (msgspec.DecodeError, InputError) as error:
+        raise InputError(f"{name} is not a usable schema: {error}") from None
+
+
+def checked(schema: Schema) -> Schema:
+    """The schema with no-relation added where it is missing, or an error that says what is wrong."""
+    if schema.labels and all(label.name != NO_RELATION for label in schema.labels):
+        schema = replace(schema, labels=(*schema.labels, Label(NO_RELATION, "The sentence states no relation.")))
+    _check_terms(schema.mention_types, "mention type")
+    _check_terms(schema.labels, "label")
+    if not any(term.offered for term in schema.mention_types):
+        raise InputError("A project needs at least one mention type that is in use.")
+    for label in schema.labels:
+        if label.name == NO_RELATION and (label.target or label.directed or not label.offered):
+            raise InputError(f"{NO_RELATION} cannot be a target, directed, retired or merged.")
+    if schema.labels and not schema.targets:
+        raise InputError('At least one label must be a target ("target": true): the model samples for those.')
+    return schema
+
+
+def _check_terms(terms: tuple[Term, ...], kind: str) -> None:
+    if len(terms) > MAX_TERMS:
+        raise InputError(f"A project can have {MAX_TERMS} {kind}s, not {len(terms)}.")
+    names = [name for term in terms for name in (term.name, *term.former_names)]
+    uses = Counter(name.casefold() for name in names)
+    for name in names:
+        if not 0 < len(name) <= MAX_NAME or name != name.strip() or not name.isprintable():
+            raise InputError(f"A {kind}'s name has 1 to {MAX_NAME} printable characters, unlike {name[:80]!r}.")
+        if uses[name.casefold()] > 1:
+            raise InputError(f"The name {name!r} is taken: a {kind} has it, or had it before.")
+    merges = {term.name: term.merged_into for term in terms}
+    for name, into in merges.items():
+        passed = {name}
+        while into is not None:
+            if into not in merges or into in passed:
+                raise InputError(f"The {kind} {name!r} cannot be merged into {into!r}.")
+            passed.add(into)
+            into = merges[into]
+
+
+def encode(schema: Schema) -> str:
+    # Guidelines have a table of their own, for their versions.
+    return msgspec.json.encode(replace(checked(schema), guidelines="")).decode()
+
+
+@contextmanager
+def locked_schema(project: Project) -> Iterator[Schema]:
+    """Today's schema, which nobody else can change until the block ends."""
+    with transaction.atomic():
+        project.refresh_from_db(from_queryset=Project.objects.select_for_update(no_key=True))
+        yield project.schema
+
+
+def store_schema(project: Project, schema: Schema) -> None:
+    project.schema_json = encode(schema)
+    project.save(update_fields=["schema_json"])

@@ -1,0 +1,75 @@
+from django.contrib import messages
+from django.contrib.auth import login
+from django.contrib.auth import views as auth_views
+from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.crypto import constant_time_compare
+from django.utils.text import slugify
+
+from annotator.projects import schemas
+from annotator.projects.access import LEADS, for_roles, may_create_projects, project_page, user_of
+from annotator.projects.accounts import setup_path
+from annotator.projects.creation import create_project
+from annotator.projects.forms import AccountForm, NewProjectForm, SettingsForm, errors_to
+from annotator.projects.members import join
+from annotator.projects.models import Member, Project, Role
+
+sign_in = auth_views.LoginView.as_view(
+    template_name="accounts/login.html", extra_context={"needs_setup": lambda: bool(setup_path())}
+)
+
+
+@login_not_required
+def setup(request: HttpRequest, token: str) -> HttpResponse:
+    path = setup_path()
+    if path is None:
+        return redirect("home")
+    if not constant_time_compare(request.path, path):
+        raise Http404
+    form = AccountForm(request.POST or None)
+    if form.is_valid():
+        form.instance.is_superuser = True
+        with transaction.atomic():
+            # Hashing a password is slow enough for two visitors to pass the check above.
+            if setup_path():
+                login(request, form.save())
+        return redirect("home")
+    return render(request, "accounts/setup.html", {"form": form})
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    roles = dict(user.memberships.filter(removed=False).values_list("project", "role"))
+    projects = Project.objects.all() if user.is_superuser else Project.objects.filter(pk__in=roles)
+    listed = [(project, roles.get(project.pk, Role.LEAD)) for project in projects.order_by("name")]
+    return render(request, "projects/home.html", {"projects": listed, "may_create": may_create_projects(user)})
+
+
+def new_project(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    if not may_create_projects(user):
+        raise PermissionDenied("Projects are started by a lead or an administrator.")
+    form = NewProjectForm(request.POST or None, user=user)
+    if form.is_valid():
+        data = form.cleaned_data
+        with errors_to(form), transaction.atomic():
+            slug = slugify(data["name"])[:50] or f"project-{Project.objects.count() + 1}"
+            schema = schemas.template(data["template"])
+            project = create_project(slug, schema, name=data["name"], encoder=data["encoder"])
+            join(project, user, Role.LEAD)
+            return redirect("imports", project.slug)
+    return render(request, "projects/new.html", {"form": form})
+
+
+@for_roles(LEADS)
+def project_settings(request: HttpRequest, member: Member) -> HttpResponse:
+    project = Project.objects.get(pk=member.project_id)
+    form = SettingsForm(request.POST or None, instance=project, user=user_of(request))
+    if form.is_valid():
+        form.instance.save(update_fields=form.changed_data)
+        messages.success(request, "The settings are saved.")
+        return redirect("settings", project.slug)
+    return project_page(request, member, "projects/settings.html", form=form)

@@ -1,0 +1,99 @@
+"""Checks markup from outside, whether from the editor, the API or a file, and puts it in its stored form."""
+
+from collections.abc import Callable, Mapping
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from ml.errors import InputError
+from ml.markup import Markup, Mention, Relation
+from ml.schema import Schema
+
+# The longest sentence of the SPARC corpus has 299 characters and 15 mentions.
+MAX_SENTENCE = 5_000
+MAX_MENTIONS = 100
+MAX_ID = 200
+
+Complain = Callable[[str], None]
+
+
+def refuse(problem: str) -> None:
+    raise InputError(problem)
+
+
+def check_text(text: str) -> None:
+    if not text.strip():
+        raise InputError("the text is empty")
+    if len(text) > MAX_SENTENCE:
+        raise InputError(f"the sentence has {len(text):,} characters, and the limit is {MAX_SENTENCE:,}")
+    if "\0" in text:
+        raise InputError("the text holds a NUL character")
+
+
+def checked(text: str, markup: Markup, schema: Schema, *, on_clash: Complain = refuse) -> Markup:
+    """`on_clash` hears of each further, different label for one pair. If it returns, the first label stands."""
+    if len(markup.mentions) > MAX_MENTIONS:
+        raise InputError(f"the sentence has {len(markup.mentions):,} mentions, and the limit is {MAX_MENTIONS}")
+    mentions: dict[str, Mention] = {}
+    places = set()
+    for given in markup.mentions:
+        mention = _checked_mention(text, given, schema)
+        if mention.id in mentions:
+            raise InputError(f"two mentions have the id {mention.id!r}")
+        if (mention.spans, mention.type) in places:
+            raise InputError(f"mention {mention.id!r} ({mention.surface(text)!r}) is there twice")
+        mentions[mention.id] = mention
+        places.add((mention.spans, mention.type))
+    relations: dict[frozenset[str], Relation] = {}
+    for stated in markup.relations:
+        relation = _checked_relation(stated, mentions, schema)
+        first = relations.setdefault(frozenset((relation.head, relation.tail)), relation)
+        if first.label != relation.label or (first.head != relation.head and first.label in schema.directed):
+            head, tail = (mentions[end].surface(text) for end in (relation.head, relation.tail))
+            on_clash(f"{head!r} and {tail!r} have a second label, {relation.label!r}, but a pair can have only one")
+    return Markup(tuple(mentions.values()), tuple(relations.values()))
+
+
+def _checked_mention(text: str, mention: Mention, schema: Schema) -> Mention:
+    if not 0 < len(mention.id) <= MAX_ID or len(mention.concept or "") > MAX_ID:
+        raise InputError(f"a mention needs an id, and its id and concept have at most {MAX_ID} characters")
+    if not mention.spans:
+        raise InputError(f"mention {mention.id!r} has no span")
+    for start, end in mention.spans:
+        if start < 0 or end > len(text):
+            raise InputError(
+                f"mention {mention.id!r} has the span {start} to {end}, outside the text of {len(text)} characters"
+            )
+        if start >= end:
+            raise InputError(f"mention {mention.id!r} has the span {start} to {end}, which is empty or backwards")
+    if len(mention.spans) > 1:
+        mention = replace(mention, spans=tuple(sorted(mention.spans)))
+        if any(first[1] > second[0] for first, second in pairwise(mention.spans)):
+            raise InputError(f"the spans of mention {mention.id!r} overlap each other")
+    if mention.type in schema.type_names:
+        return mention
+    return replace(mention, type=known_name(mention.type or schema.default_type, schema.type_names, "mention type"))
+
+
+def _checked_relation(relation: Relation, mentions: Mapping[str, Mention], schema: Schema) -> Relation:
+    for end in (relation.head, relation.tail):
+        if end not in mentions:
+            raise InputError(f"a relation points at the mention {end[:MAX_ID]!r}, which is missing")
+    if relation.head == relation.tail:
+        raise InputError(f"a relation joins the mention {relation.head!r} to itself")
+    if relation.label in schema.label_names and relation.confidence is None:
+        return relation
+    return replace(relation, label=known_name(relation.label, schema.label_names, "label"), confidence=None)
+
+
+def spelling(name: str) -> str:
+    """What "No_Relation" and "no-relation" have in common."""
+    return " ".join(name.casefold().replace("_", " ").replace("-", " ").split())
+
+
+def known_name(name: str, names: Mapping[str, str], kind: str) -> str:
+    for known in names:
+        if known == name or spelling(known) == spelling(name):
+            return known
+    listed = ", ".join(dict.fromkeys(names.values())) or "none"
+    raise InputError(f"unknown {kind} {name[:80]!r} (this project has: {listed})")

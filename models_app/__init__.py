@@ -1,0 +1,1 @@
+"""What models do: rounds and model versions."""

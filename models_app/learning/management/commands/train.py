@@ -1,0 +1,31 @@
+from argparse import ArgumentParser
+from functools import partial
+from typing import Any
+
+from annotator.jobs.running import run_here
+from annotator.projects.commands import ProjectCommand
+from annotator.projects.filters import percent
+from annotator.projects.models import Project
+from models_app.learning.api import describe
+
+
+class Command(ProjectCommand):
+    help = "Run one round here: train, evaluate, score the pool and pick the next batch."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--full", action="store_true", help="start again from the pretrained encoder")
+
+    def run(self, project: Project, **options: Any) -> None:
+        from models_app.learning.rounds import play_round
+
+        play = partial(play_round, full=options["full"])
+        version = project.versions.get(number=run_here(project, "round", "Round", lambda run: play(run).number))
+        if options["json"]:
+            self.print_json(describe(version))
+            return
+        self.stdout.write(
+            f"Version {version.number}: {version.encoder}, {version.sentences:,} sentences, {version.seconds:.0f} s. "
+            f"F1 on {version.test['sentences']:,} test sentences: {percent(version.test['target']['f1'])}. "
+            f"{version.encoder_note}".strip()
+        )

@@ -1,0 +1,32 @@
+from django.db import models
+
+from annotator.jobs.models import Job
+from annotator.projects.models import Project
+
+
+class ModelVersion(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="versions")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="versions")
+    number = models.PositiveIntegerField()
+    active = models.BooleanField(default=False)
+    # What the project asked for (empty for the default), what was used, and why they differ.
+    requested_encoder = models.CharField(max_length=500, blank=True)
+    encoder = models.CharField(max_length=500)
+    encoder_note = models.TextField(blank=True)
+    # None for a full training.
+    continued_from = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    settings = models.JSONField()
+    # A fingerprint of each training sentence's labels, by sentence id: the next round trains on what has changed.
+    data = models.JSONField()
+    sentences = models.PositiveIntegerField()
+    pairs = models.PositiveIntegerField()
+    test = models.JSONField()
+    seconds = models.FloatField()
+    file = models.CharField(max_length=200, blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "number"], name="one_version_a_number"),
+            models.UniqueConstraint(fields=["project"], condition=models.Q(active=True), name="one_active_version"),
+        ]

@@ -1,0 +1,34 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from annotator.config.wake import wake_worker
+from annotator.jobs.queueing import job_queued
+from tests.lab import Lab
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+# Playwright keeps an event loop running in the main thread, which Django takes for async code.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _no_broker_in_this_process():
+    """Tests here run their jobs with Lab.work(). Those in tests/system start real workers."""
+    job_queued.disconnect(wake_worker)
+
+
+@pytest.fixture
+def lab(transactional_db):
+    return Lab()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"Nothing may skip in CI: {report.longrepr}"
+    return report

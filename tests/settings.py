@@ -1,0 +1,17 @@
+"""The real settings, in a home that is thrown away."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["AXONOTE_HOME"] = _home = tempfile.mkdtemp(prefix="axonote-test-")
+atexit.register(shutil.rmtree, _home, ignore_errors=True)
+
+from annotator.config.settings import *  # noqa: E402, F403
+from annotator.config.settings import DATABASES  # noqa: E402
+
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    # A file, as users have, so that threads and locks behave as they do for them.
+    DATABASES["default"]["TEST"] = {"NAME": f"{_home}/test.sqlite3"}
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
