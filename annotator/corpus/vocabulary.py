@@ -21,7 +21,9 @@ def add_terms(project: Project, entries: Iterable[Entry], *, focus: bool = False
         given.setdefault(term_key(entry.text), entry)
     known = dict(project.terms.values_list("key", "pk"))
     new = [
-        Term(project=project, key=key, text=entry.text, concept=entry.concept, type=entry.type, focus=focus)
+        Term(
+            project=project, key=key, text=entry.text, concept=entry.concept or entry.text, type=entry.type, focus=focus
+        )
         for key, entry in given.items()
         if key not in known
     ]

@@ -18,7 +18,7 @@ class FilesField(forms.FileField):
 
 
 class ImportForm(forms.Form):
-    files = FilesField(allow_empty_file=True, help_text="Plain text, JSONL or SPARC XML.")
+    uploads = FilesField(label="Files", allow_empty_file=True, help_text="Plain text, JSONL or SPARC XML.")
     annotator = forms.CharField(
         label="Whose work are the labels?",
         required=False,

@@ -36,7 +36,7 @@ def imports(request: HttpRequest, member: Member) -> HttpResponse:
     form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
     if form.is_valid():
         with errors_to(form):
-            start_import(project, form.cleaned_data["files"], msgspec.convert(form.cleaned_data, Options))
+            start_import(project, form.cleaned_data["uploads"], msgspec.convert(form.cleaned_data, Options))
             return redirect("imports", project.slug)
     jobs = project.jobs.filter(kind="import").order_by("pk")
     finished = project.imports.exclude(published=False, error="").defer("set_aside").order_by("-pk")

@@ -38,5 +38,5 @@ class Command(ProjectCommand):
         for why, count in Counter(item.why for item in report.left_out).items():
             self.stdout.write(f"Left out {count:,}: {why}. --json lists them.")
         self.stdout.write(
-            f"Wrote {report.sentences:,} sentences, {report.mentions:,} mentions and {report.labels:,} labels to {output}."
+            f"Wrote {report.sentences:,} sentences, {report.mentions:,} mentions and {report.labels:,} labels."
         )
