@@ -1,11 +1,16 @@
 """The Celery app. Its one task carries a job's id: the job's row is the truth, and a message only wakes a worker."""
 
 import os
+import sqlite3
+from contextlib import closing
+from urllib.parse import unquote
 
 from celery import Celery
 from django.conf import settings
 from kombu import Queue
 from kombu.transport.sqlalchemy import Transport
+
+from annotator.config.environment import SQLITE_BROKER
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotator.config.settings")
 
@@ -26,6 +31,8 @@ app.conf.update(
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
     broker_connection_max_retries=None,
+    # Or else every lost connection logs a page about tasks that are acknowledged late, and ours is not.
+    worker_cancel_long_running_tasks_on_connection_loss=True,
 )
 
 
@@ -37,4 +44,27 @@ def run_job(job_id: int) -> None:
 
 
 def send(job_id: int, queue: str) -> None:
-    run_job.apply_async((job_id,), queue=queue, retry=False)
+    """Tries once. A worker must wait for the broker for ever, but a sender that did could never exit."""
+    options = {} if _broker_is_sqlite() else {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 2}
+    with app.connection_for_write(transport_options=options) as connection:
+        run_job.apply_async((job_id,), queue=queue, retry=False, connection=connection)
+
+
+def prepare_broker() -> None:
+    """Workers that start together on a new SQLite broker would race to make its tables."""
+    if _broker_is_sqlite():
+        with app.connection_for_write() as connection:
+            for queue in app.conf.task_queues:
+                queue(connection.default_channel).declare()
+
+
+def prune_broker() -> None:
+    """The SQLite transport never deletes a delivered message."""
+    if _broker_is_sqlite():
+        path = unquote(settings.CELERY_BROKER_URL.removeprefix(SQLITE_BROKER))
+        with closing(sqlite3.connect(path)) as broker, broker:
+            broker.execute("DELETE FROM kombu_message WHERE NOT visible")
+
+
+def _broker_is_sqlite() -> bool:
+    return settings.CELERY_BROKER_URL.startswith(SQLITE_BROKER)

@@ -1,10 +1,47 @@
+"""The `axonote` program. Django's own commands, and Django itself, fail in one line as ours do."""
+
 import os
 import sys
+from difflib import get_close_matches
+from typing import NoReturn
 
-from django.core.management import execute_from_command_line
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import BaseCommand, CommandError, CommandParser, ManagementUtility, get_commands
+from django.db import Error as DatabaseError
+
+
+class Utility(ManagementUtility):
+    def fetch_command(self, subcommand: str) -> BaseCommand:
+        if subcommand not in get_commands():
+            guess = "".join(f" Did you mean {name}?" for name in get_close_matches(subcommand, get_commands(), 1))
+            raise CommandError(f"There is no command {subcommand!r}.{guess} `axonote help` lists them.")
+        return super().fetch_command(subcommand)
 
 
 def main() -> None:
     # Not setdefault: a variable left over from another Django project must not redirect this one.
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.config.settings"
-    execute_from_command_line(["axonote", *sys.argv[1:]])
+    # Django offers no way to give every command another parser.
+    CommandParser.error = _refuse  # type: ignore[method-assign, assignment]
+    try:
+        # Read first, or Django would hide a bad setting behind "Unknown command".
+        settings.INSTALLED_APPS  # noqa: B018
+        Utility(["axonote", *sys.argv[1:]]).execute()
+    except (CommandError, ImproperlyConfigured) as error:
+        _fail(str(error), getattr(error, "returncode", 1))
+    except DatabaseError as error:
+        if "--traceback" in sys.argv:
+            raise
+        _fail(f"The database cannot be used: {error}")
+    except KeyboardInterrupt:
+        _fail("Stopped.", 130)
+
+
+def _refuse(parser: CommandParser, message: str) -> NoReturn:
+    raise CommandError(f"{message[:1].upper()}{message[1:]}. See `{parser.prog} --help`.", returncode=2)
+
+
+def _fail(message: str, status: int = 1) -> NoReturn:
+    print("CommandError:", *message.split(), file=sys.stderr)
+    sys.exit(status)

@@ -3,23 +3,18 @@
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import environ
+from annotator.config import environment
 
-from annotator.config.home import secret_key
-
-env = environ.Env()
-
-HOME = Path(env.str("AXONOTE_HOME", "") or "~/.axonote").expanduser().resolve()
-HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+HOME = environment.home()
 
 _package = Path(__file__).resolve().parents[1]
 # The wheel carries templates, static files and fixtures inside the package; a checkout keeps them beside it.
 ASSETS = _package if (_package / "templates").is_dir() else _package.parent
 
-SECRET_KEY = env.str("AXONOTE_SECRET_KEY", "") or secret_key(HOME)
+SECRET_KEY = environment.secret_key(HOME)
 DEBUG = False
 
-PUBLIC_URL = env.str("AXONOTE_URL", "").rstrip("/")
+PUBLIC_URL = environment.public_url()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
@@ -83,15 +78,7 @@ TEMPLATES = [
     }
 ]
 
-if _database_url := env.str("DATABASE_URL", ""):
-    _database = env.db_url_config(_database_url)
-else:
-    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "axonote.sqlite3"}
-if _database["ENGINE"].endswith("sqlite3"):
-    # A transaction that takes the write lock late fails at once with "database is locked"; one that takes it
-    # at the start waits its turn.
-    _database["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": "PRAGMA journal_mode=WAL"}
-DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+DATABASES = {"default": environment.database(HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_PASSWORD_VALIDATORS = [
@@ -119,7 +106,7 @@ REST_FRAMEWORK = {
     "EXCEPTION_HANDLER": "annotator.projects.rest.handle_exception",
 }
 
-CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or f"sqla+sqlite:///{HOME / 'broker.sqlite3'}"
+CELERY_BROKER_URL = environment.broker_url(HOME)
 
 # Each kind of job: the function that does it, and its queue. A project runs one job at a time on each queue.
 JOB_KINDS = {

@@ -4,24 +4,21 @@ import logging
 import os
 import signal
 import socket
-import sqlite3
 import threading
 import time
-from contextlib import closing
+import warnings
 from types import FrameType
 
-from celery.exceptions import WorkerTerminate
+from celery.exceptions import SecurityWarning, WorkerTerminate
 from celery.signals import worker_ready
-from django.conf import settings
 from django.db import close_old_connections
 
-from annotator.config.celery import app, send
+from annotator.config.celery import app, prune_broker, send
 from annotator.jobs import recovery
 
 logger = logging.getLogger(__name__)
 
 PATROL_SECONDS = 3
-SQLITE_BROKER = "sqla+sqlite:///"
 
 
 def run_worker(queues: list[str], *, parent: int | None) -> None:
@@ -31,9 +28,13 @@ def run_worker(queues: list[str], *, parent: int | None) -> None:
         # Celery would wait for a round to end. Stopping at once is safe: the job goes back to the queue.
         signal.signal(signal.SIGTERM, _terminate)
         signal.signal(signal.SIGINT, _terminate)
-        threading.Thread(target=_patrol, args=(name, queues, parent), daemon=True).start()
+        threading.Thread(target=_patrol, args=(name, queues), daemon=True).start()
 
     worker_ready.connect(on_ready, weak=False)
+    # Celery warns root because of pickled messages, and this worker accepts JSON alone.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
+    if parent:
+        threading.Thread(target=_follow, args=(parent,), daemon=True).start()
     try:
         app.Worker(
             hostname=name, queues=queues, quiet=True, without_gossip=True, without_mingle=True, without_heartbeat=True
@@ -47,8 +48,15 @@ def _terminate(number: int, frame: FrameType | None) -> None:
     raise WorkerTerminate(0)
 
 
-def _patrol(name: str, queues: list[str], parent: int | None) -> None:
-    while parent in (None, os.getppid()):
+def _follow(parent: int) -> None:
+    """Stops this worker when the `serve` that started it is killed."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+def _patrol(name: str, queues: list[str]) -> None:
+    while True:
         try:
             close_old_connections()
             recovery.report_alive(name, queues)
@@ -59,11 +67,3 @@ def _patrol(name: str, queues: list[str], parent: int | None) -> None:
         except Exception as error:
             logger.warning("The worker cannot reach the database or the broker, and will try again: %s", error)
         time.sleep(PATROL_SECONDS)
-    os.kill(os.getpid(), signal.SIGTERM)
-
-
-def prune_broker() -> None:
-    """The SQLite transport never deletes a delivered message."""
-    if settings.CELERY_BROKER_URL.startswith(SQLITE_BROKER):
-        with closing(sqlite3.connect(settings.CELERY_BROKER_URL.removeprefix(SQLITE_BROKER))) as broker, broker:
-            broker.execute("DELETE FROM kombu_message WHERE NOT visible")

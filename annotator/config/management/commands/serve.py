@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.management import call_command
 from waitress import create_server
 
-from annotator.config.celery import QUEUES
+from annotator.config.celery import QUEUES, prepare_broker
 from annotator.config.launcher import workers
 from annotator.config.wsgi import application
 from annotator.exchange.demo import demo_project
@@ -36,6 +36,7 @@ class Command(BaseCommand):
         except (OSError, OverflowError) as error:
             raise InputError(f"Cannot listen on {host}:{port}: {error}. Choose another --port or --host.") from None
         call_command("migrate", verbosity=0)
+        prepare_broker()
         if demo:
             demo_project()
         name = socket.gethostname() if host in EVERY_INTERFACE else f"[{host}]" if ":" in host else host
