@@ -8,7 +8,7 @@ from django.urls import reverse
 from annotator.corpus.models import Sentence
 from annotator.corpus.splits import draw
 from annotator.curation.models import Revision
-from annotator.curation.submitting import Submission
+from annotator.curation.submitting import Submission, draft_of
 from annotator.curation.suggestions import show_suggestions
 from annotator.projects.models import Member
 from ml.markup import Markup
@@ -41,8 +41,7 @@ def serve(member: Member, sentence: Sentence) -> dict[str, Any]:
     schema = member.project.schema
     own = Revision.objects.current().filter(sentence=sentence, member=member).first()
     number = (own and own.number) or 0
-    stored = member.drafts.filter(sentence=sentence).values_list("content_json", flat=True).first()
-    draft = msgspec.json.decode(stored, type=Submission) if stored else None
+    draft = draft_of(member, sentence)
     return {
         **describe_sentence(sentence),
         **describe(own or Submission(sentence.start.mentions, revision=0), schema),

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 import msgspec
 from django.db import transaction
 from django.utils import timezone
+from msgspec.structs import replace
 
 from annotator.corpus.models import Sentence, Split
 from annotator.curation.batches import count_first_submission, lock_queue
@@ -83,11 +84,16 @@ def submit_annotation(member: Member, sentence: Sentence, submission: Submission
 
 
 @transaction.atomic
-def save_draft(member: Member, sentence: Sentence, draft: Submission) -> None:
-    """Also keeps the claim alive. A draft that arrives after its submission is dropped."""
-    draft.checked_markup(sentence, member)
+def save_draft(member: Member, sentence: Sentence, draft: Submission) -> bool:
+    """Also keeps the claim alive. False if the sentence was submitted since: the draft then shows in its history."""
+    markup = draft.checked_markup(sentence, member)
+    content = msgspec.json.encode(replace(draft, mentions=markup.mentions, relations=markup.relations)).decode()
     lock_queue(member.project)
-    if not Revision.objects.current().filter(sentence=sentence, member=member, number__gt=draft.revision).exists():
-        content = msgspec.json.encode(draft).decode()
-        Draft.objects.update_or_create(sentence=sentence, member=member, defaults={"content_json": content})
-        member.claims.filter(sentence=sentence).update(touched=timezone.now())
+    Draft.objects.update_or_create(sentence=sentence, member=member, defaults={"content_json": content})
+    member.claims.filter(sentence=sentence).update(touched=timezone.now())
+    return not Revision.objects.current().filter(sentence=sentence, member=member, number__gt=draft.revision).exists()
+
+
+def draft_of(member: Member, sentence: Sentence) -> Submission | None:
+    stored = member.drafts.filter(sentence=sentence).values_list("content_json", flat=True).first()
+    return msgspec.json.decode(stored, type=Submission) if stored else None

@@ -1,0 +1,38 @@
+"""Looking up concepts for the editor."""
+
+from functools import lru_cache
+
+from django.db.models import Count, Max
+from django.db.models.functions import Length
+
+from annotator.corpus.vocabulary import matcher_of
+from annotator.projects.models import Project
+from ml.text.vocabulary import Matcher, term_key
+
+RESULTS = 20
+
+
+@lru_cache(maxsize=2)
+def _matcher(project: Project, salt: str, count: int, newest: int | None) -> Matcher:
+    return matcher_of(project)
+
+
+def cached_matcher(project: Project) -> Matcher:
+    """Built again only when terms have been added or removed."""
+    return _matcher(project, project.salt, **project.terms.aggregate(count=Count("pk"), newest=Max("pk")))
+
+
+def concept_of(project: Project, words: str) -> str | None:
+    found = cached_matcher(project).find(words)
+    return found[0].concept if found and found[0].spans == ((0, len(words)),) else None
+
+
+def search_terms(project: Project, query: str) -> list[dict[str, str]]:
+    """The shortest terms that hold every word of the query or, if there are none, the terms that the query holds."""
+    terms = project.terms.all()
+    for word in term_key(query).split()[:8]:
+        terms = terms.filter(key__icontains=word)
+    terms = terms | project.terms.filter(concept__iexact=query)
+    rows = list(terms.order_by(Length("text"), "text").values_list("text", "concept")[:RESULTS])
+    rows = rows or [(entry.text, entry.concept or "") for *_, entry in cached_matcher(project).matches(query)]
+    return [{"term": term, "concept": concept} for term, concept in rows]

@@ -1,0 +1,60 @@
+"""What the editor shows around a sentence, each one key away."""
+
+import msgspec
+from django.http import HttpRequest, HttpResponse
+
+from annotator.corpus.models import Sentence
+from annotator.curation.claims import sentence_or_404
+from annotator.curation.display import show
+from annotator.curation.models import Revision
+from annotator.curation.precedents import show_precedents
+from annotator.curation.serving import describe
+from annotator.curation.submitting import draft_of
+from annotator.projects.access import CURATORS, MEMBERS, for_roles, project_page
+from annotator.projects.models import Member
+from ml.markup import Markup
+
+NEIGHBOURS = 2
+
+
+@for_roles(MEMBERS)
+def guidelines(request: HttpRequest, member: Member) -> HttpResponse:
+    return project_page(request, member, "curation/guidelines.html", guidelines=member.project.guidelines.latest())
+
+
+@for_roles(CURATORS)
+def context(request: HttpRequest, member: Member, sentence_id: int) -> HttpResponse:
+    sentence = sentence_or_404(member, sentence_id)
+    before, after = [sentence.before], [sentence.after]
+    adjacent = bool(sentence.before or sentence.after)
+    if not adjacent and sentence.document.name:
+        texts = Sentence.objects.of(member.project).filter(document=sentence.document).values_list("text", flat=True)
+        before = list(texts.filter(pk__lt=sentence.pk).order_by("-pk")[:NEIGHBOURS])[::-1]
+        after = list(texts.filter(pk__gt=sentence.pk).order_by("pk")[:NEIGHBOURS])
+    found = {"sentence": sentence, "before": before, "after": after, "adjacent": adjacent}
+    return project_page(request, member, "curation/context.html", **found)
+
+
+@for_roles(CURATORS)
+def history(request: HttpRequest, member: Member, sentence_id: int) -> HttpResponse:
+    sentence, schema = sentence_or_404(member, sentence_id), member.project.schema
+    revisions = Revision.objects.published().filter(sentence=sentence, member=member).order_by("-pk")
+    draft = draft_of(member, sentence)
+    entries = []
+    for work in [*([draft] if draft else []), *revisions]:
+        content = describe(work, schema)
+        shown = show(sentence.text, Markup(content["mentions"], content["relations"]), schema)
+        entries.append(
+            {"work": work, "draft": work is draft, "shown": shown, "json": msgspec.json.encode(content).decode()}
+        )
+    return project_page(request, member, "curation/history.html", entries=entries)
+
+
+@for_roles(CURATORS)
+def precedents(request: HttpRequest, member: Member, sentence_id: int) -> HttpResponse:
+    cases = show_precedents(member, sentence_or_404(member, sentence_id))
+    schema = member.project.schema
+    found = [
+        (show(case.text, case.verdict.markup, schema), case.verdict.comment) for case in cases or [] if case.verdict
+    ]
+    return project_page(request, member, "curation/precedents.html", withheld=cases is None, precedents=found)

@@ -1,0 +1,50 @@
+// The curator's page.
+
+import { noteCommand, remotePanel } from "./commands.js";
+import * as dialogs from "./dialogs.js";
+import { Session } from "./session.js";
+import { Workbench } from "./workbench.js";
+
+async function showHistory(bench) {
+  const { sheet } = bench;
+  const panel = await remotePanel("History", "history")(bench);
+  panel.addEventListener("click", ({ target }) => {
+    if (!target.dataset.restore) return;
+    dialogs.close();
+    bench.act(() => {
+      sheet.work.restore(JSON.parse(target.dataset.restore));
+      sheet.letGo();
+    });
+  });
+}
+
+const commands = [
+  {
+    id: "precedents",
+    keys: ["Shift+P"],
+    title: "How were sentences like this settled?",
+    button: "Precedents",
+    run: remotePanel("How were sentences like this settled?", "precedents"),
+  },
+  { id: "history", keys: ["Shift+H"], title: "Show this sentence's history", button: "History", run: showHistory },
+  {
+    id: "unsure",
+    keys: ["Shift+U"],
+    title: "Flag as unsure",
+    button: "Unsure",
+    pressed: ({ sheet }) => sheet.work.now.unsure,
+    run: ({ sheet }) => sheet.work.change({ unsure: !sheet.work.now.unsure }),
+  },
+  noteCommand("Comment for the lead", "Comment"),
+  { id: "skip", keys: ["Shift+S"], title: "Skip this sentence", button: "Skip", run: ({ sheet }) => session.finish(sheet, null) },
+  { id: "back", keys: ["Shift+B"], title: "Step back to an earlier sentence", button: "Back", idle: true, run: () => session.back() },
+  { id: "resume", keys: ["Shift+Q"], title: "Return to the queue", run: () => (session.resume(), session.sync()) },
+];
+
+const bench = new Workbench({
+  commands,
+  onFinish: (sheet, content) => session.finish(sheet, content),
+  onChange: (sheet) => session.edited(sheet),
+});
+const session = new Session(bench);
+session.start(new URLSearchParams(location.search).get("sentence"));

@@ -1,0 +1,40 @@
+// What this browser keeps for one curator until the server has it. A key for each item, so that tabs do not clash.
+
+export class Shelf {
+  // For when the browser's storage is full or turned off.
+  #fallback = new Map();
+
+  constructor(storage, name) {
+    this.storage = storage;
+    this.prefix = `axonote:${name}:`;
+  }
+
+  /** True while something would be lost with the tab. */
+  get fragile() {
+    return this.#fallback.size > 0;
+  }
+
+  get(key) {
+    return this.#fallback.get(String(key)) ?? JSON.parse(this.storage.getItem(this.prefix + key));
+  }
+
+  put(key, value) {
+    try {
+      this.storage.setItem(this.prefix + key, JSON.stringify(value));
+      this.#fallback.delete(String(key));
+    } catch {
+      this.#fallback.set(String(key), value);
+    }
+  }
+
+  drop(key) {
+    this.storage.removeItem(this.prefix + key);
+    this.#fallback.delete(String(key));
+  }
+
+  all() {
+    const stored = Object.keys(this.storage).filter((key) => key.startsWith(this.prefix));
+    const keys = new Set([...stored.map((key) => key.slice(this.prefix.length)), ...this.#fallback.keys()]);
+    return [...keys].map((key) => this.get(key)).filter(Boolean);
+  }
+}

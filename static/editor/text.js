@@ -1,0 +1,60 @@
+// A sentence's text. Browsers count UTF-16 units; every offset that leaves this module counts code points.
+
+const graphemes = new Intl.Segmenter("en", { granularity: "grapheme" });
+const WORD = /^[\p{L}\p{N}\p{Extended_Pictographic}]/u;
+
+export class Text {
+  constructor(string) {
+    this.string = string;
+    this.units = [0];
+    for (const point of string) this.units.push(this.units.at(-1) + point.length);
+    this.length = this.units.length - 1;
+    // A boundary never falls inside what a reader sees as one character.
+    this.characters = [];
+    this.words = [];
+    let start = 0;
+    for (const { segment } of graphemes.segment(string)) {
+      const end = start + [...segment].length;
+      if (segment.trim()) this.characters.push([start, end]);
+      if (WORD.test(segment)) {
+        if (this.words.at(-1)?.[1] === start) this.words.at(-1)[1] = end;
+        else this.words.push([start, end]);
+      }
+      start = end;
+    }
+  }
+
+  pointAt(unit) {
+    const point = this.units.findIndex((each) => each >= unit);
+    return point < 0 ? this.length : point;
+  }
+
+  slice([start, end]) {
+    return this.string.slice(this.units[start], this.units[end]);
+  }
+
+  surface(spans, gap = " … ") {
+    return spans.map((span) => this.slice(span)).join(gap);
+  }
+
+  /** The span without white space at its ends and with whole characters, or null if nothing is left. */
+  tidy([start, end]) {
+    const inside = this.characters.filter((each) => each[1] > start && each[0] < end);
+    return inside.length && start < end ? [inside[0][0], inside.at(-1)[1]] : null;
+  }
+
+  /** Where a start (edge 0) or an end (edge 1) can stand, by "words" or by "characters". */
+  stops(edge, unit) {
+    return this[unit].map((span) => span[edge]);
+  }
+
+  step(offset, edge, direction, unit) {
+    const stops = this.stops(edge, unit);
+    return direction > 0 ? stops.find((stop) => stop > offset) : stops.findLast((stop) => stop < offset);
+  }
+
+  nearest(offset, edge, unit) {
+    const nearer = (best, stop) => (Math.abs(stop - offset) < Math.abs(best - offset) ? stop : best);
+    return this.stops(edge, unit).reduce(nearer, Infinity);
+  }
+}

@@ -1,0 +1,167 @@
+// One sentence on the page. Whoever makes a workbench says where sentences come from, and where finished ones go.
+
+import { Api } from "./api.js";
+import { COMMANDS } from "./commands.js";
+import * as dialogs from "./dialogs.js";
+import { counted, fill, h, kbd } from "./dom.js";
+import { renderInspector } from "./inspector.js";
+import { Keyboard, chordOf } from "./keyboard.js";
+import { renderLegend, renderList } from "./pairs-view.js";
+import { SentenceView } from "./sentence-view.js";
+import { Sheet } from "./sheet.js";
+import { compare } from "./spans.js";
+import { Refusal } from "./work.js";
+
+// A longer pause is a break, not work.
+const IDLE_MS = 60000;
+
+export const part = (name) => document.getElementById(name);
+
+export class Workbench {
+  sheet = null;
+  #asked = false;
+  #message = "";
+  #busyMs = 0;
+  #lastAction = 0;
+
+  /** `onFinish(sheet, content)` gets the submission, and `onChange(sheet)` hears of each edit. */
+  constructor({ commands, onFinish, onChange = () => {}, columns = null }) {
+    this.settings = JSON.parse(part("editor-settings").textContent);
+    this.api = new Api(this.settings);
+    this.commands = [...COMMANDS.filter(({ id }) => !commands.some((own) => own.id === id)), ...commands];
+    Object.assign(this, { onFinish, onChange, columns });
+    this.view = new SentenceView(part("sentence"), this);
+    renderLegend(part("legend"), this);
+    document.addEventListener("keydown", (event) => this.#pressed(event));
+    // A button that took the focus would take Enter and Space too.
+    part("editor").addEventListener("mousedown", (event) => event.target.closest("button") && event.preventDefault());
+    for (const id of ["submit", "keys", "palette"]) part(id).addEventListener("click", () => this.run(id));
+  }
+
+  show(sentence) {
+    this.sheet = new Sheet(sentence, this.settings);
+    this.keyboard = new Keyboard(this.sheet);
+    [this.#asked, this.#busyMs, this.#lastAction] = [false, 0, performance.now()];
+    this.#message = sentence.unusable ? "You marked this unusable. Submitting it takes that back." : "";
+    const { document: name, link } = sentence;
+    fill(part("source"), link ? h("a", { href: link, target: "_blank", rel: "noopener" }, `${name} ↗`) : name);
+    this.render();
+  }
+
+  showNothing(...content) {
+    this.sheet = null;
+    fill(part("source"));
+    fill(part("nothing"), content);
+    this.render();
+  }
+
+  /** Every action goes through here, so that each is timed, drawn and saved, and a refusal is shown. */
+  act(action) {
+    const { sheet } = this;
+    const before = sheet?.work.now;
+    const asked = this.#asked;
+    this.#message = "";
+    this.#busyMs += Math.min(performance.now() - this.#lastAction, IDLE_MS);
+    this.#lastAction = performance.now();
+    try {
+      action();
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      this.#message = error.message;
+    }
+    if (sheet !== this.sheet) return;
+    if (asked) this.#asked = false;
+    if (sheet && sheet.work.now !== before) {
+      this.onChange(sheet);
+      if (sheet.selected && !before.mentions.some((old) => !compare(old.spans, sheet.selected.spans))) this.#lookUp(sheet);
+    }
+    this.render();
+  }
+
+  run(id) {
+    const command = this.commands.find((each) => each.id === id);
+    if (this.sheet || command.idle) this.act(() => command.run(this));
+  }
+
+  say(message) {
+    this.#message = message;
+    this.render();
+  }
+
+  titleOf(id) {
+    const { title, keys } = this.commands.find((each) => each.id === id);
+    return `${title} (${keys[0]})`;
+  }
+
+  submit() {
+    if (this.sheet.doubt && !this.#asked) this.#asked = true;
+    else this.finish();
+  }
+
+  finish(unusable = "") {
+    const content = unusable ? this.sheet.work.content() : this.sheet.submission();
+    this.onFinish(this.sheet, { ...content, unusable, seconds: Math.round(this.#busyMs / 100) / 10 });
+  }
+
+  render() {
+    const { sheet } = this;
+    part("work").hidden = part("submit").hidden = !sheet;
+    part("nothing").hidden = Boolean(sheet);
+    this.#renderToolbar();
+    fill(part("message"), this.#asked && sheet ? `${sheet.doubt}. Press Enter again to mark the rest no-relation.` : this.#message);
+    if (!sheet) return;
+    renderInspector(part("inspector"), this);
+    renderList(part("list"), this);
+    this.view.render();
+    fill(part("submit"), this.#submitText(), " ", kbd("Enter"));
+    const ends = sheet.aimed.length === 1 ? sheet.aimed[0] : sheet.picked.slice(0, 1);
+    const spoken = ends.map((id) => sheet.text.surface(sheet.work.mention(id).spans)).join(" and ");
+    if (part("spoken").textContent !== spoken) fill(part("spoken"), spoken);
+  }
+
+  #submitText() {
+    const open = this.sheet.unjudged.length;
+    if (!open) return "Submit";
+    return `Mark ${open === this.sheet.pairs.length ? counted(open, "pair") : `the other ${open}`} no-relation, and submit`;
+  }
+
+  #renderToolbar() {
+    const { sheet } = this;
+    const button = ({ id, button: text, pressed, idle }) => {
+      const state = { disabled: !sheet && !idle, "aria-pressed": pressed && String(Boolean(sheet && pressed(this))) };
+      return h("button.small", { ...state, title: this.titleOf(id), onclick: () => this.run(id) }, text);
+    };
+    const open = sheet?.openSuggestions.length;
+    fill(part("toolbar"), this.commands.filter((command) => command.button).map(button));
+    fill(part("accept"), open > 0 && h("button", { onclick: () => this.run("accept") }, `Accept ${counted(open, "suggestion")} `, kbd("Space")));
+  }
+
+  #pressed(event) {
+    const typing = event.target.matches("input, textarea, select");
+    const pressing = event.target.matches("a, button") && ["Enter", " "].includes(event.key);
+    if (dialogs.isOpen() || typing || pressing || event.isComposing) return;
+    const command = this.commands.find(({ keys }) => keys.includes(chordOf(event)));
+    // A key that is held down may move or undo, but must not label or submit what nobody has read.
+    if (event.repeat && !event.key.startsWith("Arrow") && !["undo", "redo"].includes(command?.id)) return event.preventDefault();
+    if (["Shift", "Control", "Alt", "Meta", "Tab"].includes(event.key)) return;
+    let handled = true;
+    this.act(() => {
+      if (this.sheet && this.keyboard.press(event)) return;
+      handled = Boolean(command);
+      if (command && (this.sheet || command.idle)) command.run(this);
+    });
+    if (handled) event.preventDefault();
+  }
+
+  /** Gives a mention that was just drawn the vocabulary's concept for its words. */
+  async #lookUp(sheet) {
+    const { id, spans, concept } = sheet.selected;
+    if (concept) return;
+    const { body } = await this.api.call("GET", `concepts/?${new URLSearchParams({ q: sheet.text.surface(spans, " ") })}`);
+    const mention = sheet.work.mention(id);
+    if (!body?.exact || sheet !== this.sheet || !mention || mention.concept || compare(mention.spans, spans)) return;
+    sheet.work.update(id, { concept: body.exact }, { amend: true });
+    this.onChange(sheet);
+    this.render();
+  }
+}
