@@ -1,6 +1,12 @@
+from datetime import timedelta
+
 from django.db import models
+from django.utils import timezone
 
 from annotator.projects.models import Project
+
+# Thirty missed heartbeats. A process that is silent for this long is taken for dead.
+SILENCE = timedelta(seconds=15)
 
 
 class Job(models.Model):
@@ -44,6 +50,11 @@ class Job(models.Model):
     @property
     def active(self) -> bool:
         return self.state in ACTIVE
+
+    @property
+    def lacks_worker(self) -> bool:
+        alive = Worker.objects.filter(seen__gte=timezone.now() - SILENCE)
+        return not self.foreground and not any(self.queue in worker.queues for worker in alive)
 
 
 ACTIVE = (Job.State.QUEUED, Job.State.RUNNING)

@@ -5,10 +5,8 @@ from datetime import timedelta
 from django.db.models import F
 from django.utils import timezone
 
-from annotator.jobs.models import Job, Worker
+from annotator.jobs.models import SILENCE, Job, Worker
 
-# Thirty missed heartbeats.
-SILENCE = timedelta(seconds=15)
 REMINDER = timedelta(seconds=2)
 MAX_CRASHES = 3
 
@@ -20,11 +18,6 @@ def report_alive(name: str, queues: list[str]) -> None:
 def sign_off(name: str) -> None:
     Worker.objects.filter(name=name).delete()
     Worker.objects.filter(seen__lt=timezone.now() - SILENCE).delete()
-
-
-def served_queues() -> set[str]:
-    alive = Worker.objects.filter(seen__gte=timezone.now() - SILENCE)
-    return {queue for worker in alive for queue in worker.queues}
 
 
 def requeue_abandoned() -> None:

@@ -4,7 +4,6 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotator.jobs.queueing import cancel
-from annotator.jobs.recovery import served_queues
 from annotator.projects.access import LEADS, MEMBERS, for_roles, project_page
 from annotator.projects.models import Member
 
@@ -15,7 +14,7 @@ def progress(request: HttpRequest, member: Member, job_id: int) -> HttpResponse:
     job = get_object_or_404(member.project.jobs, pk=job_id)
     if not job.active:
         return HttpResponseClientRefresh()
-    return project_page(request, member, "jobs/progress.html", job=job, no_worker=job.queue not in served_queues())
+    return project_page(request, member, "jobs/progress.html", job=job)
 
 
 @require_POST

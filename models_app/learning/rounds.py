@@ -5,13 +5,14 @@ import time
 from dataclasses import asdict
 from functools import partial
 
+from django.core.files.storage import default_storage
 from django.db.models import Max
 
 from annotator.corpus.models import Split
 from annotator.curation.batches import restart_count
 from annotator.curation.models import Ranking
 from annotator.curation.suggestions import publish_ranking, stage_ranking, sweep_rankings
-from annotator.jobs.run import Run
+from annotator.jobs.run import Run, Stopped
 from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.relations.encoders import load_encoder
@@ -43,14 +44,22 @@ def play_round(run: Run, *, full: bool) -> ModelVersion:
     run.progress("Saving the model")
     version.file = store_model(project, model)
     version.seconds = time.monotonic() - began
-    with run.writing():
-        project.versions.filter(active=True).update(active=False)
-        version.active = True
-        version.save()
-        publish_ranking(ranking)
+    _publish(run, version, ranking)
     sweep_rankings(ranking)
     logger.info("%s: version %s is ready, on %s. %s", project.slug, number, version.encoder, version.encoder_note)
     return version
+
+
+def _publish(run: Run, version: ModelVersion, ranking: Ranking) -> None:
+    try:
+        with run.writing():
+            run.project.versions.filter(active=True).update(active=False)
+            version.active = True
+            version.save()
+            publish_ranking(ranking)
+    except Stopped:
+        default_storage.delete(version.file)
+        raise
 
 
 def _train(run: Run, version: ModelVersion, *, full: bool) -> RelationModel:
