@@ -1,0 +1,9 @@
+import pytest
+
+from tests.encoders import build_tiny_electra
+from tests.system.site import site  # noqa: F401
+
+
+@pytest.fixture(scope="session")
+def electra(tmp_path_factory):
+    return build_tiny_electra(tmp_path_factory.mktemp("electra"))
