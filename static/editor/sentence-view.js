@@ -15,6 +15,8 @@ export class SentenceView {
     this.paragraph.addEventListener("mousedown", (down) => {
       if (down.button) return;
       getSelection().removeAllRanges();
+      // A handle or a letter under the pointer would cut the selection short.
+      root.classList.add("selecting");
       // On the document, as a selection often ends outside the sentence.
       document.addEventListener("mouseup", (up) => this.#released(up), { once: true });
     });
@@ -138,6 +140,7 @@ export class SentenceView {
 
   #released(event) {
     const { sheet, keyboard } = this.bench;
+    this.root.classList.remove("selecting");
     if (!sheet) return;
     const span = this.#selectedSpan();
     getSelection().removeAllRanges();

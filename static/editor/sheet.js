@@ -185,7 +185,8 @@ export class Sheet {
     const tidy = this.text.tidy(span);
     if (!tidy) return;
     const under = this.work.mentions.filter(({ spans }) => overlaps(spans, tidy));
-    const heir = under.find(({ spans }) => !compare(spans, [tidy])) ?? this.selected ?? under[0];
+    const picked = this.spent && !under.includes(this.selected) ? undefined : this.selected;
+    const heir = under.find(({ spans }) => !compare(spans, [tidy])) ?? picked ?? under[0];
     if (!heir) return this.add(span);
     this.#reshape(heir, [tidy]);
     this.work.remove(under.filter((each) => each !== heir).map(({ id }) => id), { amend: true });
