@@ -5,7 +5,7 @@ from functools import cached_property
 import msgspec
 from msgspec.structs import replace
 
-from ml.markup import Markup
+from ml.markup import Markup, Mention, Relation, Span
 
 NO_RELATION = "no-relation"
 
@@ -85,7 +85,42 @@ class Schema(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True)
         """Stored work under today's names."""
         if not self._has_aliases:
             return markup
-        return Markup(
-            tuple(replace(mention, type=self.type_names[mention.type]) for mention in markup.mentions),
-            tuple(replace(relation, label=self.label_names[relation.label]) for relation in markup.relations),
-        )
+        relations = tuple(replace(relation, label=self.label_names[relation.label]) for relation in markup.relations)
+        mentions = tuple(replace(mention, type=self.type_names[mention.type]) for mention in markup.mentions)
+        if len({(mention.spans, mention.type) for mention in mentions}) == len(mentions):
+            return Markup(mentions, relations)
+        return _joined(mentions, relations, self.directed) or Markup(self._kept_apart(markup.mentions), relations)
+
+    def _kept_apart(self, stored: tuple[Mention, ...]) -> tuple[Mention, ...]:
+        """Of mentions on one span that would have one type, one takes it and the others keep the type they had."""
+        takers: dict[tuple[tuple[Span, ...], str], str] = {}
+        for mention in sorted(stored, key=lambda each: (each.type != self.type_names[each.type], each.type)):
+            takers.setdefault((mention.spans, self.type_names[mention.type]), mention.id)
+        types = {name: kind for (_, kind), name in takers.items()}
+        return tuple(replace(mention, type=types.get(mention.id, mention.type)) for mention in stored)
+
+
+def _joined(mentions: tuple[Mention, ...], relations: tuple[Relation, ...], directed: frozenset[str]) -> Markup | None:
+    """With the mentions that share a span and a type made one. None if that would lose a relation or a concept."""
+    kept: dict[tuple[tuple[Span, ...], str], Mention] = {}
+    ids = {}
+    for mention in mentions:
+        first = kept.get(place := (mention.spans, mention.type), mention)
+        if len({first.concept, mention.concept} - {None}) > 1:
+            return None
+        kept[place] = replace(first, concept=first.concept or mention.concept, edited=first.edited or mention.edited)
+        ids[mention.id] = first.id
+    pairs: dict[frozenset[str], Relation] = {}
+    for stored in relations:
+        relation = replace(stored, head=ids[stored.head], tail=ids[stored.tail])
+        pair = frozenset((relation.head, relation.tail))
+        earlier = pairs.get(pair)
+        if len(pair) == 2 and (earlier is None or earlier.label == NO_RELATION):
+            pairs[pair] = relation
+        elif relation.label != NO_RELATION and not (earlier and _say_the_same(earlier, relation, directed)):
+            return None
+    return Markup(tuple(kept.values()), tuple(pairs.values()))
+
+
+def _say_the_same(first: Relation, second: Relation, directed: frozenset[str]) -> bool:
+    return first.label == second.label and (first.head == second.head or first.label not in directed)

@@ -111,6 +111,7 @@ CELERY_BROKER_URL = environment.broker_url(HOME)
 # Each kind of job: the function that does it, and its queue. A project runs one job at a time on each queue.
 JOB_KINDS = {
     "import": ("annotator.exchange.uploads.run_upload", "short"),
+    "upkeep": ("annotator.curation.upkeep.run_upkeep", "short"),
     "round": ("models_app.learning.rounds.run_round", "training"),
 }
 

@@ -6,6 +6,7 @@ from django.db import models
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
 from ml.markup import Markup, load_markup
+from ml.text.folding import Folded
 
 
 class Import(models.Model):
@@ -59,6 +60,13 @@ class State(models.TextChoices):
     UNUSABLE = "unusable", "Unusable"
 
 
+class FoldedText(models.TextField):
+    """A row's `text` with case, accents and separators evened out. SQLite itself folds the case of ASCII alone."""
+
+    def pre_save(self, model_instance: models.Model, add: bool) -> str:
+        return Folded(model_instance.serializable_value("text")).text
+
+
 class SentenceQuerySet(models.QuerySet["Sentence"]):
     def of(self, project: Project) -> "SentenceQuerySet":
         return self.filter(project=project, source__published=True)
@@ -69,6 +77,7 @@ class Sentence(models.Model):
     source = models.ForeignKey(Import, models.CASCADE, related_name="sentences")
     document = models.ForeignKey(Document, models.CASCADE, related_name="sentences")
     text = models.TextField()
+    folded = FoldedText(default="", editable=False)
     # Of the text with case and spacing set aside: it finds repeats, and keeps them on one side of the split.
     digest = models.BigIntegerField()
     # The neighbours in running text, which may not be in the pool themselves.
@@ -106,3 +115,14 @@ class Term(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_term_a_spelling")]
+
+
+class Dismissal(models.Model):
+    """A spelling that the lead does not want proposed for the vocabulary again."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="dismissals", db_index=False)
+    text = models.CharField(max_length=200)
+    key = models.CharField(max_length=400)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_dismissal_a_spelling")]

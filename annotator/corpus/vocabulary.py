@@ -3,10 +3,15 @@
 from collections.abc import Iterable
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Length
 
 from annotator.corpus.models import Term
 from annotator.projects.models import Project
+from ml.errors import InputError
 from ml.text.vocabulary import Entry, Matcher, term_key
+
+MAX_TERM = 200
 
 
 def matcher_of(project: Project) -> Matcher:
@@ -31,3 +36,24 @@ def add_terms(project: Project, entries: Iterable[Entry], *, focus: bool = False
     if focus:
         Term.objects.bulk_update([Term(pk=known[key], focus=True) for key in given.keys() & known], ["focus"], 500)
     return len(new)
+
+
+def checked_term(text: str) -> str:
+    """A typed term or concept, with its spacing evened out."""
+    text = " ".join(text.split())
+    if max(len(text), len(term_key(text))) > MAX_TERM or "\0" in text or not any(map(str.isalnum, text)):
+        raise InputError(f"A term or concept is text of at most {MAX_TERM} characters, with a letter or digit in it.")
+    return text
+
+
+def dismiss_term(project: Project, text: str) -> None:
+    text = checked_term(text)
+    project.dismissals.get_or_create(key=term_key(text), defaults={"text": text})
+
+
+def find_terms(project: Project, query: str) -> QuerySet[Term]:
+    """Those that hold every word of the query or have it in their concept, shortest first. With none, the newest."""
+    if not query:
+        return project.terms.order_by("-pk")
+    words = Q(*(("key__icontains", word) for word in term_key(query).split()))
+    return project.terms.filter(words | Q(concept__icontains=query)).order_by(Length("text"), "text")

@@ -13,6 +13,7 @@ from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.schema import NO_RELATION, Label, Schema, Term
 from ml.text.decoding import decode
+from ml.validation import spelling
 
 TEMPLATES = ("connectivity", "disease-factors", "cause-effect")
 MAX_TERMS = 100
@@ -41,8 +42,8 @@ def checked(schema: Schema) -> Schema:
     for label in schema.labels:
         if label.name == NO_RELATION and (label.target or label.directed or not label.offered):
             raise InputError(f"{NO_RELATION} cannot be a target, directed, retired or merged.")
-    if schema.labels and not schema.targets:
-        raise InputError('At least one label must be a target ("target": true): the model samples for those.')
+    if schema.labels and not any(label.target and label.offered for label in schema.labels):
+        raise InputError('At least one label in use must be a target ("target": true): the model samples for those.')
     return schema
 
 
@@ -50,11 +51,12 @@ def _check_terms(terms: tuple[Term, ...], kind: str) -> None:
     if len(terms) > MAX_TERMS:
         raise InputError(f"A project can have {MAX_TERMS} {kind}s, not {len(terms)}.")
     names = [name for term in terms for name in (term.name, *term.former_names)]
-    uses = Counter(name.casefold() for name in names)
+    # Files may spell a name loosely, so two terms never share a spelling. One term may have had several.
+    uses = Counter(spelt for term in terms for spelt in set(map(spelling, (term.name, *term.former_names))))
     for name in names:
         if not 0 < len(name) <= MAX_NAME or name != name.strip() or not name.isprintable():
             raise InputError(f"A {kind}'s name has 1 to {MAX_NAME} printable characters, unlike {name[:80]!r}.")
-        if uses[name.casefold()] > 1:
+        if uses[spelling(name)] > 1:
             raise InputError(f"The name {name!r} is taken: a {kind} has it, or had it before.")
     merges = {term.name: term.merged_into for term in terms}
     for name, into in merges.items():
@@ -69,6 +71,12 @@ def _check_terms(terms: tuple[Term, ...], kind: str) -> None:
 def encode(schema: Schema) -> str:
     # Guidelines have a table of their own, for their versions.
     return msgspec.json.encode(replace(checked(schema), guidelines="")).decode()
+
+
+def schema_file(project: Project) -> bytes:
+    """What `read_schema` reads, with today's guidelines. Former names stay, so older exports still import."""
+    schema = replace(project.schema, guidelines=project.guidelines.latest().text)
+    return msgspec.json.format(msgspec.json.encode(schema)) + b"\n"
 
 
 @contextmanager

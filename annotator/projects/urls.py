@@ -1,10 +1,13 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from annotator.projects import views
+from annotator.projects import guidelines_views, views
 
 pages = [
     path("settings/", views.project_settings, name="settings"),
+    path("settings/guidelines/", guidelines_views.edit, name="edit-guidelines"),
+    path("settings/guidelines/preview/", guidelines_views.preview, name="preview-guidelines"),
+    path("settings/guidelines/<int:number>/", guidelines_views.version, name="guidelines-version"),
 ]
 
 site = [

@@ -1,0 +1,64 @@
+"""Changing the schema of a live project."""
+
+from collections.abc import Callable
+
+from django.db import transaction
+from django.db.models import Count
+
+from annotator.corpus.chunks import CHUNK, chunks
+from annotator.corpus.models import State
+from annotator.curation.batches import lock_queue
+from annotator.curation.gold import read_cases, store_states
+from annotator.curation.models import Revision
+from annotator.jobs.models import Job
+from annotator.jobs.queueing import enqueue_once
+from annotator.jobs.run import Run
+from annotator.projects.models import Project
+from annotator.projects.schemas import locked_schema, store_schema
+from ml.schema import Schema
+
+
+@transaction.atomic
+def change_schema(project: Project, edit: Callable[[Schema], Schema]) -> None:
+    """Applies the edit to the schema as it is now, so that two leads' changes to different terms both stand."""
+    # The queue before the project, as a submission takes them.
+    lock_queue(project)
+    with locked_schema(project) as before:
+        store_schema(project, edit(before))
+    if _comparison(before) == _comparison(project.schema):
+        return
+    ids = _compared(project)
+    store_states(read_cases(ids[:CHUNK]), project.schema)
+    # An import under way goes by the schema that it began with. The job waits for it.
+    if len(ids) > CHUNK or project.imports.filter(settled=False, error="").exists():
+        request_settling(project)
+
+
+def _comparison(schema: Schema) -> set[tuple[str, object]]:
+    """All that decides whether two annotations agree."""
+    labels = {("label", (each.name, each.merged_into)) for each in schema.labels if each.merged_into}
+    types = {("type", (each.name, each.merged_into)) for each in schema.mention_types if each.merged_into}
+    return {*labels, *types, *(("directed", name) for name in schema.directed)}
+
+
+def _compared(project: Project) -> list[int]:
+    """The sentences whose state can turn on the schema: those with two annotations or more."""
+    annotations = Revision.objects.current().filter(member__project=project)
+    shared = annotations.filter(sentence__state__in=[State.GOLD, State.DISPUTED]).values("sentence")
+    return sorted(shared.annotate(count=Count("pk")).filter(count__gt=1).values_list("sentence", flat=True))
+
+
+def request_settling(project: Project) -> Job:
+    return enqueue_once(project, "upkeep", "Bringing gold and disputes up to date", task="states")
+
+
+def settle_all(run: Run) -> int:
+    project = run.project
+    ids = _compared(project)
+    for number, chunk in enumerate(chunks(ids)):
+        run.progress("Comparing annotations", number * CHUNK, len(ids))
+        with run.writing():
+            lock_queue(project)
+            project.refresh_from_db()
+            store_states(read_cases(chunk), project.schema)
+    return len(ids)

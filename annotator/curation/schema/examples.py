@@ -1,0 +1,34 @@
+"""Settled sentences as examples in the guidelines."""
+
+import re
+
+from annotator.corpus.models import Sentence, Split
+from annotator.curation.display import show
+from annotator.projects.guidelines import append_to_guidelines
+from annotator.projects.models import Guidelines, Member
+from ml.errors import InputError
+from ml.markup import Markup
+from ml.schema import NO_RELATION
+
+HEADING = "## Settled examples"
+
+
+def append_example(member: Member, sentence: Sentence, markup: Markup, note: str = "") -> Guidelines:
+    """A new version that ends with this sentence, its related pairs and the note. None of them is read as Markdown."""
+    if sentence.split == Split.TEST:
+        raise InputError("A test sentence cannot be an example, or its labels would seep into training.")
+    shown = show(sentence.text, markup, member.project.schema)
+    points = [
+        f"- {_plain(line.head)} **{_plain(line.label)}**{' →' * line.directed} {_plain(line.tail)}".rstrip()
+        for line in shown.lines
+    ]
+    if shown.unrelated:
+        points.append(f"- {'The other pairs' if points else 'Every pair'} judged: **{NO_RELATION}**")
+    blocks = [f"> {_plain(sentence.text)}", "\n".join(points), _plain(note)]
+    return append_to_guidelines(member, HEADING, "\n\n".join(filter(None, blocks)))
+
+
+def _plain(text: str) -> str:
+    """On one line, with what Markdown would act on escaped."""
+    escaped = re.sub(r"[\\`*_\[\]<>&|~#]|^[-+=]", r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"^(\d+)([.)])", r"\1\\\2", escaped)

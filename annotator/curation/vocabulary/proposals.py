@@ -1,0 +1,93 @@
+"""Terms that curators keep adding, and that the vocabulary lacks."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from annotator.corpus.concepts import cached_matcher
+from annotator.corpus.models import Sentence
+from annotator.corpus.vocabulary import MAX_TERM
+from annotator.curation.blindness import visible_revisions
+from annotator.curation.display import pieces_of
+from annotator.curation.models import Help
+from annotator.curation.suggestions import record_exposure
+from annotator.projects.models import Member
+from ml.markup import Mention, load_markup
+from ml.text.vocabulary import Matcher, term_key
+
+MIN_SENTENCES = 2
+
+
+class Use(NamedTuple):
+    words: str
+    mention: Mention
+    sentence_id: int
+    member_id: int
+
+
+@dataclass
+class Proposal:
+    # The spelling, type and concept that curators gave most often.
+    text: str
+    type: str
+    concept: str
+    sentences: int
+    curators: int
+    example: Use
+
+
+def proposals_for(member: Member) -> list[Proposal]:
+    """The most used first, from the work that this member may see."""
+    project, key_of = member.project, cache(term_key)
+    uses = defaultdict(list)
+    for use in _uses(member):
+        uses[key_of(use.words)].append(use)
+    dismissed = set(project.dismissals.values_list("key", flat=True))
+    often = [
+        _proposal(member, each)
+        for key, each in uses.items()
+        if len({use.sentence_id for use in each}) >= MIN_SENTENCES and key not in dismissed
+    ]
+    matcher = cached_matcher(project)
+    new = [each for each in often if any(map(str.isalnum, each.text)) and not _is_known(matcher, each.text)]
+    return sorted(new, key=lambda each: (-each.sentences, each.text))
+
+
+def _uses(member: Member) -> Iterator[Use]:
+    annotations = visible_revisions(member).filter(current=True, unusable="", markup_json__contains='"edited":true')
+    for pk, author, text, stored in annotations.values_list("sentence", "member", "sentence__text", "markup_json"):
+        for mention in load_markup(stored).mentions:
+            # A term cannot have a gap.
+            if mention.edited and len(mention.spans) == 1 and mention.end - mention.start <= MAX_TERM:
+                yield Use(" ".join(mention.surface(text).split()), mention, pk, author)
+
+
+def _proposal(member: Member, uses: list[Use]) -> Proposal:
+    names = member.project.schema.type_names
+    return Proposal(
+        text=_commonest([use.words for use in uses]),
+        type=_commonest([names[use.mention.type] for use in uses]),
+        concept=_commonest([use.mention.concept for use in uses if use.mention.concept]),
+        sentences=len({use.sentence_id for use in uses}),
+        curators=len({use.member_id for use in uses}),
+        # The member's own, if they have one, as it shows them nothing new.
+        example=min(uses, key=lambda use: (use.member_id != member.pk, use.sentence_id)),
+    )
+
+
+def _commonest(values: list[str]) -> str:
+    return Counter(sorted(values, reverse=True)).most_common(1)[0][0] if values else ""
+
+
+def _is_known(matcher: Matcher, words: str) -> bool:
+    return any((match.start, match.end) == (0, len(words)) for match in matcher.matches(words))
+
+
+def show_examples(member: Member, proposals: Sequence[Proposal]) -> list[list[tuple[str, bool]]]:
+    """Each one's sentence, in pieces. It records that the member was shown another's mention there."""
+    examples = [proposal.example for proposal in proposals]
+    texts = dict(Sentence.objects.filter(pk__in=[use.sentence_id for use in examples]).values_list("pk", "text"))
+    record_exposure(member, {use.sentence_id for use in examples if use.member_id != member.pk}, Help.OTHERS)
+    return [pieces_of(texts[use.sentence_id], [use.mention]) for use in examples]

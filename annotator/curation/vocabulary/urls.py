@@ -1,0 +1,13 @@
+from django.urls import path
+
+from annotator.curation.vocabulary import views
+
+pages = [
+    path("settings/vocabulary/", views.proposals, name="vocabulary"),
+    path("settings/vocabulary/accept/", views.accept, name="accept-term"),
+    path("settings/vocabulary/dismiss/", views.dismiss, name="dismiss-term"),
+    path("settings/vocabulary/dismissed/<int:dismissal_id>/undo/", views.undismiss, name="undismiss-term"),
+    path("settings/vocabulary/terms/", views.terms, name="terms"),
+    path("settings/vocabulary/terms/<int:term_id>/mark/", views.mark, name="mark-term"),
+    path("settings/vocabulary/terms/<int:term_id>/remove/", views.remove, name="remove-term"),
+]

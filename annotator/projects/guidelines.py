@@ -1,0 +1,49 @@
+"""Guidelines: each save is a new version, and no version ever changes."""
+
+import re
+
+from annotator.projects.models import Guidelines, Member
+from annotator.projects.schema_edits import Outdated
+from annotator.projects.schemas import locked_schema
+from ml.errors import InputError
+
+MAX_GUIDELINES = 200_000
+
+
+def save_guidelines(member: Member, text: str, *, based_on: int) -> Guidelines:
+    """Paragraphs that others have appended since version `based_on` are kept. Any other change is `Outdated`."""
+    project, text = member.project, _tidy(text)
+    with locked_schema(project):
+        latest = project.guidelines.latest()
+        if latest.version != based_on and text != _tidy(latest.text):
+            base = project.guidelines.filter(version=based_on).first()
+            if base is None or not _tidy(latest.text).startswith(start := _tidy(base.text) + "\n"):
+                raise Outdated(f"Version {latest.version} was saved while you were editing.")
+            appended = _tidy(latest.text).removeprefix(start)
+            text = text if text.endswith(appended) else f"{text}\n{appended}"
+        return _add_version(member, latest, text)
+
+
+def append_to_guidelines(member: Member, heading: str, block: str) -> Guidelines:
+    """Under the heading, which is added unless it is the last one already. Asking twice adds it once."""
+    with locked_schema(member.project):
+        latest = member.project.guidelines.latest()
+        text = _tidy(latest.text)
+        if f"\n\n{block}\n" in text:
+            return latest
+        if re.findall(r"^#{1,2} .*", text, re.MULTILINE)[-1:] != [heading]:
+            block = f"{heading}\n\n{block}"
+        return _add_version(member, latest, _tidy(f"{text}\n{block}"))
+
+
+def _tidy(text: str) -> str:
+    # Browsers send CRLF.
+    return text.replace("\r\n", "\n").lstrip("\n").rstrip() + "\n"
+
+
+def _add_version(member: Member, latest: Guidelines, text: str) -> Guidelines:
+    if len(text) > MAX_GUIDELINES or "\0" in text:
+        raise InputError(f"Guidelines are text of at most {MAX_GUIDELINES:,} characters.")
+    if text == _tidy(latest.text):
+        return latest
+    return member.project.guidelines.create(version=latest.version + 1, text=text, author=member)

@@ -1,0 +1,101 @@
+"""The changes that a lead can make to a schema. None drops a name, so all stored work can still be read."""
+
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Any, Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from ml.errors import InputError
+from ml.schema import NO_RELATION, Label, Schema, Term
+
+Kind = Literal["labels", "mention_types"]
+NOUNS: dict[Kind, str] = {"labels": "label", "mention_types": "mention type"}
+
+
+class Outdated(InputError):
+    """Someone else has changed the thing since it was read."""
+
+
+def fingerprint(term: Term) -> str:
+    return blake2b(msgspec.json.encode(term), digest_size=8).hexdigest()
+
+
+@dataclass(frozen=True)
+class Terms:
+    """A schema's labels, or its mention types. Each edit gives a new schema, which `schemas.checked` has yet to see."""
+
+    schema: Schema
+    kind: Kind
+
+    @property
+    def all(self) -> tuple[Term, ...]:
+        return getattr(self.schema, self.kind)
+
+    def find(self, name: str) -> Term:
+        """By a former name too, as another lead may have renamed it since the page loaded."""
+        for term in self.all:
+            if name in (term.name, *term.former_names):
+                return term
+        raise InputError(f"This project has no {NOUNS[self.kind]} {name[:80]!r}.")
+
+    def add(self, name: str, **fields: Any) -> Schema:
+        """At the end, so that every label keeps its key."""
+        return self._with([*self.all, (Label if self.kind == "labels" else Term)(name, **fields)])
+
+    def edit(self, current: str, *, seen: str | None = None, as_saved: bool = False, **fields: Any) -> Schema:
+        """`seen` is the fingerprint of the term that was edited. `as_saved` lets old pairs gain a direction."""
+        old = self.find(current)
+        new = replace(old, **fields)
+        if seen not in (None, fingerprint(old)) and new != old:
+            raise Outdated(f"Another lead changed {old.name!r} while you were editing it.")
+        if _directed(new) and not _directed(old) and not as_saved:
+            raise InputError(
+                f"Curators gave {old.name!r} no direction. Confirm that its pairs run the way they were saved, "
+                "or retire it and add a directed label."
+            )
+        if new.name != old.name:
+            if old.name == NO_RELATION and self.kind == "labels":
+                raise InputError(f"{NO_RELATION} cannot be renamed.")
+            new = replace(new, former_names=tuple(name for name in (*old.former_names, old.name) if name != new.name))
+        followers = {term: replace(term, merged_into=new.name) for term in self.all if term.merged_into == old.name}
+        return self._with([new if term is old else followers.get(term, term) for term in self.all])
+
+    def merge(self, name: str, into: str) -> Schema:
+        term, other = self.find(name), self.find(into)
+        if term.merged_into:
+            raise InputError(f"{term.name!r} is merged into {term.merged_into!r} already.")
+        if other is term or not other.offered:
+            raise InputError(f"{term.name!r} can be merged only into another {NOUNS[self.kind]} that is in use.")
+        if _directed(other) and not _directed(term):
+            raise InputError(
+                f"{other.name!r} is directed, but curators gave {term.name!r} no direction. "
+                f"Make {term.name!r} directed first, or merge the other way."
+            )
+        return self.edit(name, merged_into=other.name)
+
+    def unmerge(self, name: str) -> Schema:
+        return self.edit(name, merged_into=None)
+
+    def retire(self, name: str) -> Schema:
+        return self.edit(name, retired=True)
+
+    def restore(self, name: str) -> Schema:
+        return self.edit(name, retired=False)
+
+    def move(self, name: str, step: int) -> Schema:
+        """Changes places with the next term in use, above (-1) or below (1)."""
+        terms = list(self.all)
+        at = terms.index(self.find(name))
+        beyond = range(at + step, len(terms) if step > 0 else -1, step)
+        to = next((index for index in beyond if terms[index].offered), at)
+        terms[at], terms[to] = terms[to], terms[at]
+        return self._with(terms)
+
+    def _with(self, terms: list[Term]) -> Schema:
+        return replace(self.schema, **{self.kind: tuple(terms)})
+
+
+def _directed(term: Term) -> bool:
+    return isinstance(term, Label) and term.directed
