@@ -1,33 +1,33 @@
 """Each package lists its routes under a project (`pages`, `api`) and outside any (`site`)."""
 
-from django.urls import include, path
+from importlib import import_module
+
+from django.urls import URLPattern, include, path
 
 from annotator.config.views import healthz
-from annotator.curation import urls as curation
-from annotator.curation.schema import urls as schema
-from annotator.curation.search import urls as search
-from annotator.curation.vocabulary import urls as vocabulary
-from annotator.exchange import urls as exchange
-from annotator.jobs import urls as jobs
-from annotator.projects import urls as projects
-from models_app.learning import urls as learning
 
-pages = [
-    *curation.pages,
-    *search.pages,
-    *schema.pages,
-    *vocabulary.pages,
-    *projects.pages,
-    *jobs.pages,
-    *exchange.pages,
-    *learning.pages,
+PACKAGES = [
+    "annotator.curation",
+    "annotator.curation.schema",
+    "annotator.curation.search",
+    "annotator.curation.team",
+    "annotator.curation.vocabulary",
+    "annotator.projects",
+    "annotator.jobs",
+    "annotator.agreement",
+    "annotator.agreement.adjudication",
+    "annotator.exchange",
+    "models_app.learning",
 ]
-api = [*curation.api, *learning.api]
+
+
+def routes(kind: str) -> list[URLPattern]:
+    return [route for package in PACKAGES for route in getattr(import_module(f"{package}.urls"), kind, [])]
+
 
 urlpatterns = [
-    path("api/projects/<slug:slug>/", include(api)),
-    path("projects/<slug:slug>/", include(pages)),
-    *projects.site,
-    *exchange.site,
+    path("api/projects/<slug:slug>/", include(routes("api"))),
+    path("projects/<slug:slug>/", include(routes("pages"))),
+    *routes("site"),
     path("healthz", healthz),
 ]

@@ -1,3 +1,5 @@
+from collections.abc import Collection
+
 from django.db.models import Min
 from rest_framework.decorators import api_view
 from rest_framework.exceptions import PermissionDenied
@@ -11,15 +13,15 @@ from annotator.curation.models import Revision
 from annotator.curation.serving import describe, serve
 from annotator.curation.submitting import Submission, save_draft, submit_annotation
 from annotator.projects.access import CURATORS
-from annotator.projects.models import Member
+from annotator.projects.models import Member, Role
 from annotator.projects.rest import body_of, caller
 
 TRAIL = 200
 
 
-def curator(request: Request, slug: str) -> Member:
+def curator(request: Request, slug: str, roles: Collection[Role] = CURATORS) -> Member:
     """The editor says whose work it is sending, as someone else may have signed in since its page loaded."""
-    member = caller(request, slug, CURATORS)
+    member = caller(request, slug, roles)
     if request.headers.get("X-Axonote-Member", str(member.pk)) != str(member.pk):
         raise PermissionDenied("This page was opened by another member. Sign in as them to save its work.")
     return member

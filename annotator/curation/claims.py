@@ -69,14 +69,14 @@ def _hold(member: Member, sentence: Sentence) -> None:
 
 def _decide_overlap(project: Project, sentence: Sentence) -> None:
     drawn = draw(project, "overlap", sentence.pk) < project.overlap_share
-    needed = max(1, min(project.overlap_curators, count_curators(project))) if drawn else 1
+    needed = max(1, min(project.overlap_curators, working_curators(project).count())) if drawn else 1
     if needed != sentence.needed:
         sentence.needed = needed
         sentence.save(update_fields=["needed"])
 
 
-def count_curators(project: Project) -> int:
+def working_curators(project: Project) -> QuerySet[Member]:
     """A lead counts once they have labelled something, so that no sentence waits for one who never does."""
     labels = Exists(Revision.objects.filter(member=OuterRef("pk"), source=None))
     people = project.members.filter(removed=False, user__isnull=False)
-    return people.filter(Q(role=Role.CURATOR) | Q(labels, role=Role.LEAD)).count()
+    return people.filter(Q(role=Role.CURATOR) | Q(labels, role=Role.LEAD))

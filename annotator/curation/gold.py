@@ -14,7 +14,7 @@ from annotator.corpus.models import Sentence, State
 from annotator.curation.batches import lock_queue
 from annotator.curation.models import Revision, Verdict
 from annotator.projects.models import Project
-from ml.agreement.consensus import common_ground, is_whole
+from ml.agreement.consensus import common_ground, is_whole, place_of
 from ml.markup import Markup, load_markup
 from ml.schema import Schema
 
@@ -39,7 +39,12 @@ class Outcome(NamedTuple):
 
 def basis_of(annotations: Iterable[Annotation]) -> str:
     """Changes when a curator's mentions or labels do, but not for a comment or a repeat."""
-    work = sorted((each.member_id, each.markup_json, each.unusable) for each in annotations)
+    work = []
+    for each in sorted(annotations, key=lambda each: each.member_id):
+        markup = load_markup(each.markup_json)
+        places = {mention.id: place_of(mention) for mention in markup.mentions}
+        labels = sorted((places[pair.head], places[pair.tail], pair.label) for pair in markup.relations)
+        work.append((each.member_id, each.unusable, sorted(places.values()), labels))
     return blake2b(repr(work).encode(), digest_size=16).hexdigest()
 
 

@@ -1,15 +1,17 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from django import forms
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import SetPasswordForm, UserCreationForm
 from django.contrib.auth.models import User
 
 from annotator.projects import schemas
 from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.relations.encoders import BASE_ENCODER
+
+F = TypeVar("F", bound=forms.BaseForm)
 
 
 @contextmanager
@@ -21,12 +23,25 @@ def errors_to(form: forms.BaseForm) -> Iterator[None]:
         form.add_error(None, str(error))
 
 
+def brief_password_help(form: F) -> F:
+    """In place of Django's list of rules."""
+    for name, field in form.fields.items():
+        if name.endswith(("password1", "password2")):
+            field.help_text = "At least 8 characters, and not a common one." if name.endswith("1") else ""
+    return form
+
+
 class AccountForm(UserCreationForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["username"].help_text = "Letters, digits and @ . + - _"
-        self.fields["password1"].help_text = "At least 8 characters, and not a common one."
-        self.fields["password2"].help_text = ""
+        brief_password_help(self)
+
+
+class ResetForm(SetPasswordForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        brief_password_help(self)
 
 
 def encoder_field(user: User, current: str = "") -> forms.Field:

@@ -88,3 +88,14 @@ class Token(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     digest = models.CharField(max_length=64, unique=True)
     created = models.DateTimeField(auto_now_add=True)
+
+
+class Invitation(models.Model):
+    """A link that lets one person in. Like a token, it is stored as a digest."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    digest = models.CharField(max_length=64, unique=True)
+    role = models.CharField(max_length=10, choices=Role)
+    # Set if the person is to take over work that was imported under a name.
+    member = models.ForeignKey(Member, models.CASCADE, null=True, related_name="+")
+    expires = models.DateTimeField()

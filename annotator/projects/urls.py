@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from annotator.projects import guidelines_views, views
+from annotator.projects import account_views, guidelines_views, views
 
 pages = [
     path("settings/", views.project_settings, name="settings"),
@@ -16,4 +16,8 @@ site = [
     path("setup/<slug:token>/", views.setup, name="setup"),
     path("accounts/login/", views.sign_in, name="login"),
     path("accounts/logout/", LogoutView.as_view(), name="logout"),
+    path("accounts/me/", account_views.account, name="account"),
+    path("accounts/tokens/<int:token_id>/revoke/", account_views.revoke_token, name="revoke-token"),
+    path("accounts/reset/<uidb64>/<token>/", account_views.reset_password, name="reset"),
+    path("invitation/<slug:secret>/", account_views.invitation, name="invitation"),
 ]

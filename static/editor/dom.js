@@ -15,7 +15,7 @@ export function fill(element, ...children) {
   return element;
 }
 
-export const kbd = (keys) => h("kbd", {}, keys.replace("Shift+", "⇧"));
+export const kbd = (keys) => h("kbd", {}, keys.replace("Shift+", "⇧").replace("ArrowLeft", "←").replace("ArrowRight", "→"));
 export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
 /** The class that gives a label or a type its colour. */

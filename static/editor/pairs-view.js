@@ -15,7 +15,7 @@ export function renderList(root, bench) {
   fill(
     root,
     rows.length
-      ? h("table", {}, caption, bench.columns?.head(sheet), h("tbody", {}, rows))
+      ? h("table", {}, caption, !sheet.mentionsOnly && bench.columns?.head(), h("tbody", {}, rows))
       : h("p.none", {}, `${nothing} Select words in the sentence to add one, or press `, kbd("Shift+N"), "."),
     sheet.pairs.length > FOLD_ABOVE && foldButton(bench, sheet.pairs.length - rows.length),
   );
@@ -49,7 +49,7 @@ function pairRow(bench, pair, aimed) {
     h("td.name", {}, named(sheet, pair.first)),
     h("td.way", {}, arrow && (relation ? flip : arrow)),
     h("td.name", {}, named(sheet, pair.second)),
-    bench.columns?.cells(sheet, pair),
+    bench.columns?.cells(pair),
     h(
       "td.verdict",
       {},

@@ -100,20 +100,25 @@ export class Work {
   }
 
   /** A relation with no label clears its pair. */
-  judge(relations) {
+  judge(relations, options) {
     const labels = new Map(this.now.labels);
     for (const { head, tail, label } of relations) {
       if (label) labels.set(keyOf(head, tail), { head, tail, label });
       else labels.delete(keyOf(head, tail));
     }
-    this.change({ labels });
+    this.change({ labels }, options);
+  }
+
+  unusedId() {
+    let number = 1;
+    while (this.#ids.has(`m${number}`)) number += 1;
+    this.#ids.add(`m${number}`);
+    return `m${number}`;
   }
 
   add(fields) {
     if (this.mentions.length >= this.maxMentions) throw new Refusal(`A sentence can have ${this.maxMentions} mentions.`);
-    let number = 1;
-    while (this.#ids.has(`m${number}`)) number += 1;
-    const mention = { edited: true, ...fields, id: `m${number}` };
+    const mention = { edited: true, ...fields, id: this.unusedId() };
     this.change({ mentions: this.#with(mention) });
     this.#name(mention.id, this.mentions);
     return mention.id;

@@ -19,17 +19,19 @@ export const part = (name) => document.getElementById(name);
 
 export class Workbench {
   sheet = null;
-  #asked = false;
+  // Further columns for the list of pairs: {head(), cells(pair)}.
+  columns = null;
+  #asked = "";
   #message = "";
   #busyMs = 0;
   #lastAction = 0;
 
-  /** `onFinish(sheet, content)` gets the submission, and `onChange(sheet)` hears of each edit. */
-  constructor({ commands, onFinish, onChange = () => {}, columns = null }) {
+  /** `onFinish(sheet, content)` gets the submission, `onChange(sheet)` hears of each edit, and `doubt()` can hold Enter up. */
+  constructor({ commands, onFinish, onChange, onRender = () => {}, doubt = () => "" }) {
     this.settings = JSON.parse(part("editor-settings").textContent);
     this.api = new Api(this.settings);
     this.commands = [...COMMANDS.filter(({ id }) => !commands.some((own) => own.id === id)), ...commands];
-    Object.assign(this, { onFinish, onChange, columns });
+    Object.assign(this, { onFinish, onChange, onRender, doubt });
     this.view = new SentenceView(part("sentence"), this);
     renderLegend(part("legend"), this);
     document.addEventListener("keydown", (event) => this.#pressed(event));
@@ -38,10 +40,11 @@ export class Workbench {
     for (const id of ["submit", "keys", "palette"]) part(id).addEventListener("click", () => this.run(id));
   }
 
-  show(sentence) {
+  show(sentence, prepare = () => {}) {
     this.sheet = new Sheet(sentence, this.settings);
+    prepare(this.sheet);
     this.keyboard = new Keyboard(this.sheet);
-    [this.#asked, this.#busyMs, this.#lastAction] = [false, 0, performance.now()];
+    [this.#asked, this.#busyMs, this.#lastAction] = ["", 0, performance.now()];
     this.#message = sentence.unusable ? "You marked this unusable. Submitting it takes that back." : "";
     const { document: name, link } = sentence;
     fill(part("source"), link ? h("a", { href: link, target: "_blank", rel: "noopener" }, `${name} ↗`) : name);
@@ -70,7 +73,7 @@ export class Workbench {
       this.#message = error.message;
     }
     if (sheet !== this.sheet) return;
-    if (asked) this.#asked = false;
+    if (asked) this.#asked = "";
     if (sheet && sheet.work.now !== before) {
       this.onChange(sheet);
       if (sheet.selected && !before.mentions.some((old) => !compare(old.spans, sheet.selected.spans))) this.#lookUp(sheet);
@@ -94,7 +97,8 @@ export class Workbench {
   }
 
   submit() {
-    if (this.sheet.doubt && !this.#asked) this.#asked = true;
+    const doubt = this.doubt() || this.sheet.doubt;
+    if (doubt && !this.#asked) this.#asked = doubt;
     else this.finish();
   }
 
@@ -108,8 +112,9 @@ export class Workbench {
     part("work").hidden = part("submit").hidden = !sheet;
     part("nothing").hidden = Boolean(sheet);
     this.#renderToolbar();
-    fill(part("message"), this.#asked && sheet ? `${sheet.doubt}. Press Enter again to mark the rest no-relation.` : this.#message);
+    fill(part("message"), this.#asked && sheet ? `${this.#asked}. Press Enter again to submit all the same.` : this.#message);
     if (!sheet) return;
+    this.onRender();
     renderInspector(part("inspector"), this);
     renderList(part("list"), this);
     this.view.render();

@@ -1,0 +1,119 @@
+"""The disputes that a lead has to settle, and the settling of one."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import msgspec
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotator.corpus.models import Sentence, State
+from annotator.curation.batches import lock_queue
+from annotator.curation.blindness import may_have_to_label
+from annotator.curation.gold import Case, annotated, basis_of, cases_of, read_cases, store_states
+from annotator.curation.models import Help, Verdict
+from annotator.curation.serving import describe_sentence
+from annotator.curation.submitting import Submission
+from annotator.curation.suggestions import record_exposure
+from annotator.projects.models import Member
+from ml.agreement.consensus import common_ground, judgements, place_of
+from ml.markup import Markup, load_markup
+from ml.schema import Schema
+
+
+class Dispute(NamedTuple):
+    case: Case
+    # How many pairs and mentions not all of its curators agree on; `targets` counts the pairs that have a target label.
+    targets: int
+    pairs: int
+    mentions: int
+
+
+class Decision(Submission):
+    """`revision` is the id of the verdict that this one replaces, or 0."""
+
+    basis: str = ""
+    # Also add the sentence, with the note, to the guidelines.
+    example: bool = False
+
+
+def open_to(lead: Member) -> QuerySet[Sentence]:
+    return annotated(lead.project).exclude(pk__in=may_have_to_label(lead))
+
+
+def markups_of(case: Case, schema: Schema) -> list[Markup]:
+    return [schema.resolve(load_markup(each.markup_json)) for each in case.annotations if not each.unusable]
+
+
+def disputes_of(lead: Member) -> list[Dispute]:
+    """Those on target labels first, as they are what the corpus is for."""
+    disputes = _weigh(open_to(lead).filter(state=State.DISPUTED), lead.project.schema)
+    return sorted(disputes, key=lambda dispute: (not dispute.targets, dispute.case.id))
+
+
+def _weigh(sentences: QuerySet[Sentence], schema: Schema) -> Iterator[Dispute]:
+    for case in cases_of(sentences):
+        markups = markups_of(case, schema) or [Markup()]
+        common = case.outcome(schema).markup
+        agreed = judgements(common, schema.directed)
+        labels = [
+            (pair, label)
+            for markup in markups
+            for pair, ((label, _), _) in judgements(markup, schema.directed).items()
+            if pair not in agreed
+        ]
+        places = {place_of(mention) for markup in markups for mention in markup.mentions}
+        targets = {pair for pair, label in labels if label in schema.targets}
+        yield Dispute(case, len(targets), len(dict(labels)), len(places) - len(common.mentions))
+
+
+def present(lead: Member, sentence: Sentence) -> dict[str, Any]:
+    """Each curator's side, and to start from, the verdict that holds or else all that they agree on."""
+    schema = lead.project.schema
+    [case] = read_cases([sentence.pk])
+    outcome = case.outcome(schema)
+    start = (
+        outcome.markup if outcome.verdict else common_ground(markups_of(case, schema) or [Markup()], schema.directed)
+    )
+    names = dict(lead.project.members.values_list("pk", "name"))
+    record_exposure(lead, [case.id], Help.OTHERS)
+    sides = [
+        msgspec.structs.asdict(schema.resolve(load_markup(each.markup_json)))
+        | {"name": names[each.member_id], "comment": each.comment, "unsure": each.unsure, "unusable": each.unusable}
+        for each in case.annotations
+    ]
+    return {
+        **describe_sentence(sentence),
+        **msgspec.structs.asdict(start),
+        "comment": case.verdict.comment if case.verdict else "",
+        "revision": case.verdict.pk if case.verdict else 0,
+        "basis": basis_of(case.annotations),
+        "state": outcome.state,
+        "reopened": bool(case.verdict and not outcome.verdict),
+        "sides": sides,
+    }
+
+
+@transaction.atomic
+def adjudicate(lead: Member, sentence: Sentence, decision: Decision) -> Verdict | None:
+    """None if a curator or another lead has changed the sentence since it was presented. No annotation is altered."""
+    markup = decision.checked_markup(sentence, lead).dumps()
+    lock_queue(lead.project)
+    [case] = read_cases([sentence.pk])
+    fields = {
+        "basis": decision.basis,
+        "markup_json": markup,
+        "unusable": decision.unusable,
+        "comment": decision.comment,
+    }
+    last = case.verdict
+    if not case.annotations or decision.basis != basis_of(case.annotations):
+        return None
+    if last and all(getattr(last, name) == value for name, value in fields.items()):
+        # Sent again after a lost answer.
+        return last
+    if decision.revision != (last.pk if last else 0):
+        return None
+    case.verdict = Verdict.objects.create(sentence=sentence, member=lead, **fields)
+    store_states([case], lead.project.schema)
+    return case.verdict

@@ -1,0 +1,33 @@
+from typing import Any
+
+from django import forms
+
+from annotator.curation.claims import working_curators
+from annotator.curation.team.calibration import MAX_SIZE
+from annotator.projects.models import Project, Role
+
+
+class RoleForm(forms.Form):
+    role = forms.TypedChoiceField(choices=Role.choices, coerce=Role, initial=Role.CURATOR)
+
+
+class OverlapForm(forms.Form):
+    percent = forms.FloatField(label="Share of sentences (%)", min_value=0, max_value=100)
+    curators = forms.IntegerField(label="Curators for each", min_value=2, max_value=20)
+
+
+class CalibrationForm(forms.Form):
+    name = forms.CharField(max_length=100)
+    size = forms.IntegerField(label="Sentences", min_value=1, max_value=MAX_SIZE, initial=25)
+    participants = forms.TypedMultipleChoiceField(
+        label="Who labels it", coerce=int, widget=forms.CheckboxSelectMultiple
+    )
+
+    def __init__(self, *args: Any, project: Project, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        people = project.members.filter(removed=False, user__isnull=False).exclude(role=Role.VIEWER).order_by("name")
+        self.fields["participants"].choices = list(people.values_list("pk", "name"))  # type: ignore[attr-defined]
+        self.initial = {
+            "name": f"Calibration {project.calibrations.count() + 1}",
+            "participants": list(working_curators(project).values_list("pk", flat=True)),
+        }

@@ -1,0 +1,68 @@
+"""Links that let someone into a project, or back into their account. Labs need no mail server for either."""
+
+import secrets
+from datetime import timedelta
+from itertools import count
+
+from django.contrib.auth.models import User
+from django.contrib.auth.tokens import default_token_generator
+from django.db import transaction
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.http import urlsafe_base64_encode
+
+from annotator.projects.models import Invitation, Member, Project, Role
+from annotator.projects.tokens import digest_of
+from ml.errors import InputError
+
+VALID_FOR = timedelta(days=7)
+
+
+def open_invitations() -> QuerySet[Invitation]:
+    return Invitation.objects.filter(expires__gt=timezone.now()).select_related("project", "member")
+
+
+def invite(project: Project, role: Role, *, as_member: Member | None = None) -> str:
+    """The path of a link that works once."""
+    if as_member and as_member.user_id:
+        raise InputError(f"{as_member.name} has a login already.")
+    secret = secrets.token_urlsafe(24)
+    project.invitations.create(
+        digest=digest_of(secret), role=role, member=as_member, expires=timezone.now() + VALID_FOR
+    )
+    return reverse("invitation", args=[secret])
+
+
+@transaction.atomic
+def accept(invitation: Invitation, user: User) -> Member:
+    """Having a member's name is not enough to take over their work: the invitation must say so."""
+    members = invitation.project.members
+    member = members.filter(user=user).first()
+    if member and not member.removed:
+        # Most often the lead, trying the link before sending it.
+        raise InputError(f"You are in this project already, as {member.name}. The link still works for someone else.")
+    if not open_invitations().filter(pk=invitation.pk).delete()[0]:
+        raise InputError("This invitation has been used.")
+    names = (user.username if number == 1 else f"{user.username[:140]} ({number})" for number in count(1))
+    member = member or members.filter(pk=invitation.member_id or 0, user=None).first()
+    member = member or Member(
+        project=invitation.project, name=next(name for name in names if not members.filter(name__iexact=name).exists())
+    )
+    member.user, member.role, member.removed = user, invitation.role, False
+    member.save()
+    return member
+
+
+def reset_path(lead: Member, member: Member) -> str:
+    """An account opens all of its projects, so a lead may reset only one that opens nothing beyond their own."""
+    actor, user = lead.user, member.user
+    if not actor or not user:
+        raise InputError(f"{member.name} has no login.")
+    led = actor.memberships.filter(role=Role.LEAD, removed=False).values("project")
+    beyond = user.is_superuser or user.memberships.filter(removed=False).exclude(project__in=led).exists()
+    if beyond and not actor.is_superuser:
+        raise InputError(f"{member.name}'s account reaches beyond your projects, so an administrator has to reset it.")
+    return reverse(
+        "reset", args=[urlsafe_base64_encode(str(user.pk).encode()), default_token_generator.make_token(user)]
+    )
