@@ -101,6 +101,7 @@ def test_a_viewer_sees_gold_and_nothing_behind_it(corpus):
     labels = {"functional": [0], "topological": [2], "anatomical": [], "general": [], "structural": []}
     assert {label: corpus.found(corpus.viewer, label=label) for label in labels} == labels
     assert corpus.found(corpus.viewer, mention="heart") == [2]
+    assert corpus.found(corpus.viewer, mention="parotid") == corpus.found(corpus.viewer, text="parotid") == []
     page = corpus.viewer.get("corpus/").text
     assert not re.search("private|first|second|unsure|curate/", page)
     for query in ({"comment": "private"}, {"curator": "first"}, {"status": "disputed"}, {"status": "unsure"}):

@@ -17,6 +17,6 @@ class LabelForm(TypeForm):
     directed = forms.BooleanField(required=False, help_text="Curators say which way each pair runs.")
     as_saved = forms.BooleanField(
         required=False,
-        label="If I make it directed, the pairs that have it already run the way they were saved",
+        label="Read its existing pairs the way they were saved",
         help_text="That is usually from the earlier mention to the later, which nobody has checked.",
     )

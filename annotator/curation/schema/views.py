@@ -69,7 +69,7 @@ def term_page(request: HttpRequest, member: Member, kind: Kind) -> HttpResponse:
                 term = Terms(project.schema, kind).find(name or "")
                 form.data = {**request.POST.dict(), "seen": fingerprint(term)}
                 return _term_page(request, member, kind, term, form=form, outdated=error)
-            messages.success(request, f"The {NOUNS[kind]} {fields['name']!r} is saved.")
+            messages.success(request, f"The {NOUNS[kind]} “{fields['name']}” is saved.")
             return redirect("schema", project.slug)
     return _term_page(request, member, kind, term, form=form)
 
@@ -104,10 +104,10 @@ def act(request: HttpRequest, member: Member, kind: Kind) -> HttpResponse:
     actions = {
         "up": (lambda terms: terms.move(name, -1), ""),
         "down": (lambda terms: terms.move(name, 1), ""),
-        "merge": (lambda terms: terms.merge(name, into), f"{name!r} now reads as {into!r}. You can unmerge it."),
-        "unmerge": (lambda terms: terms.unmerge(name), f"Work that was saved as {name!r} reads as that again."),
-        "retire": (lambda terms: terms.retire(name), f"{name!r} is retired. Work that has it stays as it is."),
-        "restore": (lambda terms: terms.restore(name), f"{name!r} is in use again."),
+        "merge": (lambda terms: terms.merge(name, into), f"“{name}” now reads as “{into}”. You can unmerge it."),
+        "unmerge": (lambda terms: terms.unmerge(name), f"Work that was saved as “{name}” reads as that again."),
+        "retire": (lambda terms: terms.retire(name), f"“{name}” is retired. Work that has it stays as it is."),
+        "restore": (lambda terms: terms.restore(name), f"“{name}” is in use again."),
     }
     if action not in actions:
         raise InputError(f"The action is one of: {', '.join(actions)}.")

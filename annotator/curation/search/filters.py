@@ -32,7 +32,7 @@ def statuses_for(member: Member) -> dict[str, str]:
     if not member.curates:
         return {State.GOLD: State.GOLD.label}
     own = {"mine": "Labelled by me", "not-mine": "Not labelled by me"}
-    flags = {"unsure": "Flagged as unsure", "commented": "With a comment", "skipped": "Skipped"}
+    flags = {"unsure": "Unsure", "commented": "Commented", "skipped": "Skipped"}
     return (dict(State.choices) if member.leads else {}) | own | flags
 
 

@@ -24,14 +24,15 @@ def search(member: Member, filters: Filters) -> list[int]:
     """The sentences' ids, in the order of import. Whoever shows others' work on them records the exposure."""
     check(member, filters)
     sentences = Sentence.objects.of(member.project) if member.curates else visible_gold(member)
-    sentences = sentences.filter(_has_text(member, filters.text), _has_status(member, filters))
+    narrowing = _has_text(member, filters.text) & _has_status(member, filters)
+    sentences = sentences.filter(narrowing)
     by_person = bool(filters.curator and filters.status != "skipped") or filters.status in ("mine", *FLAGS)
     needs_work = bool(by_person or filters.label or filters.comment)
     if not (needs_work or filters.mention or filters.type):
         return ids_of(sentences)
     found: set[int] = set()
     for work in _work(member, filters):
-        found.update(_in_work(work.filter(sentence__in=sentences), member, filters))
+        found.update(_in_work(work.filter(_is_on(sentences)) if narrowing else work, member, filters))
     if not needs_work and member.curates:
         untouched = sentences.exclude(pk__in=visible_revisions(member).filter(current=True).values("sentence"))
         found.update(_with_mention(untouched, member, filters, columns=("pk", "text", "folded", "start_json")))
@@ -74,6 +75,10 @@ def _has_status(member: Member, filters: Filters) -> Q:
     return Q(state=status) | withheld if status == State.WAITING else Q(state=status) & ~withheld
 
 
+def _is_on(sentences: QuerySet[Sentence]) -> Exists:
+    return Exists(sentences.filter(pk=OuterRef("sentence")))
+
+
 def _by(curator: str) -> Q:
     return Q(member__name=curator) if curator else Q()
 
@@ -81,10 +86,11 @@ def _by(curator: str) -> Q:
 def _work(member: Member, filters: Filters) -> list[QuerySet[Any]]:
     """The annotations and adjudications to look in."""
     later = Verdict.objects.filter(sentence=OuterRef("sentence"), pk__gt=OuterRef("pk"))
-    verdicts = Verdict.objects.filter(~Exists(later), sentence__in=visible_gold(member))
+    verdicts = Verdict.objects.filter(~Exists(later), _is_on(visible_gold(member)))
     if not member.curates:
         # Where gold was not adjudicated, every annotation is the gold.
-        return [Revision.objects.current().exclude(sentence__in=Verdict.objects.values("sentence")), verdicts]
+        agreed = Revision.objects.current().exclude(sentence__in=Verdict.objects.values("sentence"))
+        return [agreed.filter(sentence__in=visible_gold(member)), verdicts]
     flagged = FLAGS.get(filters.status, Q())
     annotations = visible_revisions(member).filter(flagged, _by(filters.curator), current=True)
     if filters.status == "mine":

@@ -32,7 +32,7 @@ def _same(names: Iterable[str]) -> list[tuple[str, str]]:
 
 class SearchForm(forms.Form):
     text = _box("Text", 'Words, "a phrase", or a document\'s id')
-    mention = _box("Mention", "Words or concept")
+    mention = _box("Mention", "Or a concept")
 
     def __init__(self, query: Mapping[str, Any], member: Member) -> None:
         schema = member.project.schema
