@@ -109,15 +109,18 @@ def settle(project: Project, ids: Iterable[int]) -> None:
     for chunk in chunks(ids):
         with transaction.atomic():
             lock_queue(project)
-            store_states(read_cases(chunk), project.schema)
+            store_states(project, read_cases(chunk))
 
 
-def store_states(cases: Iterable[Case], schema: Schema) -> None:
+def store_states(project: Project, cases: Sequence[Case]) -> None:
     """For a caller that holds the queue's lock."""
+    if any(len(case.annotations) > 1 for case in cases):
+        # Labels may have been merged since the request began.
+        project.refresh_from_db(fields=["schema_json"])
     changed = defaultdict(list)
     for case in cases:
         # With no annotation there is nothing to settle: it is in the pool, or reserved for a calibration set.
-        if case.annotations and (state := case.outcome(schema).state) != case.stored_state:
+        if case.annotations and (state := case.outcome(project.schema).state) != case.stored_state:
             changed[state].append(case.id)
     for state, ids in changed.items():
         Sentence.objects.filter(pk__in=ids).update(state=state)

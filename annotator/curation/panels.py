@@ -9,7 +9,7 @@ from annotator.curation.display import show
 from annotator.curation.models import Revision
 from annotator.curation.precedents import show_precedents
 from annotator.curation.serving import describe
-from annotator.curation.submitting import draft_of
+from annotator.curation.submitting import Submission, draft_of
 from annotator.projects.access import CURATORS, MEMBERS, for_roles, project_page
 from annotator.projects.models import Member
 from ml.markup import Markup
@@ -41,7 +41,8 @@ def history(request: HttpRequest, member: Member, sentence_id: int) -> HttpRespo
     revisions = Revision.objects.published().filter(sentence=sentence, member=member).order_by("-pk")
     draft = draft_of(member, sentence)
     entries = []
-    for work in [*([draft] if draft else []), *revisions]:
+    works: list[Revision | Submission] = [draft, *revisions] if draft else [*revisions]
+    for work in works:
         content = describe(work, schema)
         shown = show(sentence.text, Markup(content["mentions"], content["relations"]), schema)
         entries.append(

@@ -14,6 +14,7 @@ from annotator.curation.models import Draft, Revision
 from annotator.projects.models import Member
 from ml.errors import InputError
 from ml.markup import Markup, Mention, Relation
+from ml.schema import Schema
 from ml.validation import checked
 
 MAX_COMMENT = 5_000
@@ -58,6 +59,7 @@ def submit_annotation(member: Member, sentence: Sentence, submission: Submission
         fresh = submission.revision == number
         if fresh and previous:
             Revision.objects.filter(pk=previous.pk).update(current=False)
+            markup = _under_stored_names(markup, previous.markup, project.schema)
         revision = Revision.objects.create(
             sentence=sentence,
             member=member,
@@ -76,11 +78,21 @@ def submit_annotation(member: Member, sentence: Sentence, submission: Submission
         member.claims.filter(sentence=sentence).delete()
         member.drafts.filter(sentence=sentence).delete()
         [case] = read_cases([sentence.pk])
-        store_states([case], project.schema)
+        store_states(project, [case])
         first = previous is None and len(case.annotations) == 1
         if first and case.split == Split.TRAINING and not submission.unusable:
             count_first_submission(project, queue)
     return revision
+
+
+def _under_stored_names(markup: Markup, stored: Markup, schema: Schema) -> Markup:
+    """The editor shows today's names. What the curator left alone keeps its own, so that a merge can be undone."""
+    types = {(each.id, schema.type_names[each.type]): each.type for each in stored.mentions}
+    labels = {(each.head, each.tail, schema.label_names[each.label]): each.label for each in stored.relations}
+    return Markup(
+        tuple(replace(each, type=types.get((each.id, each.type), each.type)) for each in markup.mentions),
+        tuple(replace(r, label=labels.get((r.head, r.tail, r.label), r.label)) for r in markup.relations),
+    )
 
 
 @transaction.atomic

@@ -64,7 +64,11 @@ def show_suggestions(member: Member, sentence: Sentence) -> tuple[Relation, ...]
     stored = ranks.values_list("suggestion_json", flat=True).first() or "[]"
     resolved = project.schema.resolve(Markup((), msgspec.json.decode(stored, type=tuple[Relation, ...])))
     offered = {label.name for label in project.schema.labels if label.offered}
-    suggestions = tuple(relation for relation in resolved.relations if relation.label in offered)
+    # A new vocabulary term may have replaced a mention while the round was scoring it.
+    there = {mention.id for mention in sentence.start.mentions}
+    suggestions = tuple(
+        each for each in resolved.relations if each.label in offered and {each.head, each.tail} <= there
+    )
     if suggestions:
         record_exposure(member, [sentence.pk], Help.SUGGESTIONS)
     return suggestions

@@ -1,8 +1,10 @@
 import pytest
+from msgspec.structs import replace
 
 from annotator.corpus.models import State
 from annotator.curation.gold import read_cases
 from annotator.curation.models import Claim, Revision
+from annotator.projects.schemas import store_schema
 from tests.lab import Lab, line, relations
 
 
@@ -115,3 +117,14 @@ def test_the_trail_keeps_the_order_of_first_submission(lab, held):
     first, second = lab.lead.label(2)
     lab.lead.submit(lab.lead.open(first))
     assert lab.lead.api("GET", "trail/").json()["results"] == [second, first]
+
+
+def test_resubmitting_after_a_merge_keeps_the_labels_that_were_not_touched(lab, held):
+    lab.lead.submit(held, (1, 2, "general"), (1, 3, "general"))
+    labels = [
+        replace(each, merged_into="no-relation") if each.name == "general" else each
+        for each in lab.project.schema.labels
+    ]
+    store_schema(lab.project, replace(lab.project.schema, labels=tuple(labels)))
+    lab.lead.submit(lab.lead.open(held["id"]), (1, 2, "no-relation"), (1, 3, "anatomical"))
+    assert [each.label for each in Revision.objects.current().get().markup.relations] == ["general", "anatomical"]

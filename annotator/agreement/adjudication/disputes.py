@@ -115,5 +115,5 @@ def adjudicate(lead: Member, sentence: Sentence, decision: Decision) -> Verdict 
     if decision.revision != (last.pk if last else 0):
         return None
     case.verdict = Verdict.objects.create(sentence=sentence, member=lead, **fields)
-    store_states([case], lead.project.schema)
+    store_states(lead.project, [case])
     return case.verdict

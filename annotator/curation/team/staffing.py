@@ -53,4 +53,4 @@ def release(project: Project, assignments: QuerySet[Assignment]) -> None:
                 case.needed = max(len(possible), 1)
                 state = State.WAITING if possible else State.OPEN
                 Sentence.objects.filter(pk=case.id).update(needed=case.needed, state=state)
-        store_states(cases, project.schema)
+        store_states(project, cases)
