@@ -1,14 +1,40 @@
-"""What is fitted on the validation sentences."""
+"""What is fitted on the validation sentences: Platt's scaling of the log odds, and the threshold."""
 
-from ml.relations.outcomes import Outcomes, cuts
+import msgspec
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, logit
 
-MIN_POSITIVES = 30
-FIXED_THRESHOLD = 0.4
+from ml.relations.outcomes import MIN_POSITIVES, Outcomes, cuts
+
+FIXED_THRESHOLD = 0.3
+# How firmly the scaling is held to no change: validation sets are small, and their pairs are not independent.
+FIRMNESS = 10
 
 
-def fit_threshold(outcomes: Outcomes) -> float:
+class Calibration(msgspec.Struct, frozen=True):
+    slope: float = 1.0
+    shift: float = 0.0
+    threshold: float = FIXED_THRESHOLD
+
+    def probability(self, log_odds: np.ndarray) -> np.ndarray:
+        return expit(self.slope * log_odds + self.shift)
+
+
+def calibrate(outcomes: Outcomes) -> Calibration:
+    """`outcomes` are those of an uncalibrated model."""
     positives = outcomes.positive.sum()
     if positives < MIN_POSITIVES:
-        return FIXED_THRESHOLD
-    thresholds, hits, calls = cuts(outcomes)
-    return float(thresholds[(hits / (calls + positives)).argmax()])
+        return Calibration()
+    log_odds = logit(outcomes.probability.astype(float).clip(1e-6, 1 - 1e-6))
+
+    def loss(scaling: np.ndarray) -> float:
+        scaled = scaling[0] * log_odds + scaling[1]
+        misfit = np.logaddexp(0, np.where(outcomes.positive, -scaled, scaled)).sum()
+        return misfit + FIRMNESS * ((scaling - (1, 0)) ** 2).sum()
+
+    slope, shift = minimize(loss, (1, 0), bounds=[(0.1, None), (None, None)]).x
+    # For calibrated probabilities the best threshold is half the best F1 (Lipton et al. 2014). That moves much
+    # less from one sample to the next than the cut at which the best F1 happens to fall.
+    _, hits, calls = cuts(outcomes)
+    return Calibration(float(slope), float(shift), float((hits / (calls + positives)).max()))

@@ -1,9 +1,12 @@
 """How good a model's scores are on labelled sentences, as plain JSON."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from ml.markup import Example
+from ml.relations.bootstrap import interval, resamples
+from ml.relations.breakdown import errors
 from ml.relations.outcomes import Outcomes, outcomes_of, precision_recall_f1, target_metrics
 from ml.relations.scores import Scores
 from ml.schema import Schema
@@ -12,15 +15,33 @@ from ml.schema import Schema
 def evaluate(examples: Sequence[Example], scores: Scores, schema: Schema) -> dict[str, Any]:
     """Judged pairs only. "target" is any target label against the rest; a wrong direction is wrong."""
     outcomes = outcomes_of(examples, scores, schema)
+    names = [label.name for label in schema.current_labels]
+    target = target_metrics(outcomes)
+    draws = [target_metrics(outcomes.select(draw)) for draw in resamples(examples, outcomes)]
     return {
-        "target": target_metrics(outcomes),
-        "labels": {label.name: _label_metrics(outcomes, label.name) for label in schema.current_labels},
+        "target": target,
+        "intervals": {metric: interval(draw[metric] for draw in draws) for metric in target},
+        "labels": {name: _label_metrics(outcomes, name) for name in names},
+        "confusion": _confusion(outcomes, names),
+        "errors": errors(examples, outcomes),
         "sentences": len(examples),
         "pairs": len(outcomes.row),
         "positives": int(outcomes.positive.sum()),
+        "found": int(outcomes.found.sum()),
     }
 
 
 def _label_metrics(outcomes: Outcomes, name: str) -> dict[str, float | None]:
     gold, called = outcomes.gold_label == name, outcomes.label == name
     return {**precision_recall_f1(gold & called & ~outcomes.backwards, called, gold), "support": int(gold.sum())}
+
+
+def _confusion(outcomes: Outcomes, names: list[str]) -> dict[str, Any]:
+    """Rows are the curators' labels and columns the model's. Lists, since a database may reorder an object's keys."""
+    counts = Counter(zip(outcomes.gold_label, outcomes.label, strict=True))
+    return {
+        "labels": names,
+        "counts": [[counts[gold, label] for label in names] for gold in names],
+        # On the diagonal, and yet wrong.
+        "backwards": int((outcomes.backwards & (outcomes.gold_label == outcomes.label)).sum()),
+    }

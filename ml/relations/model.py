@@ -1,28 +1,36 @@
 """A trained relation model: scoring, saving and loading. It needs no Django, and no network once saved."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import msgspec
 import numpy as np
-import torch
 from safetensors import SafetensorError
+from safetensors.numpy import load_file, save_file
 from safetensors.torch import load_model, save_model
+from scipy.special import logsumexp, softmax
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoModel
 
 from ml.errors import InputError
 from ml.markup import Example
-from ml.relations.batches import MAX_PAIRS, batched
-from ml.relations.calibration import FIXED_THRESHOLD
-from ml.relations.classes import Classes, classes_of
+from ml.relations.calibration import Calibration
+from ml.relations.classes import Classes, classes_of, target_mask
 from ml.relations.encoders import Encoder
 from ml.relations.network import PairNetwork, best_device
-from ml.relations.scores import Progress, Scores, pair_offsets
-from ml.relations.tokens import Tokens, paths_of, tokenize
+from ml.relations.progress import Progress
+from ml.relations.scores import Scores, pair_offsets
+from ml.relations.scoring import logits_by_batch
+from ml.relations.tokens import Tokens, tokenize
+from ml.relations.words import WordModel, vectorise
 from ml.schema import Schema
+
+WORD_SHARE = 0.5
+# Both models have fitted their few positives too closely, and so underrate those of unseen sentences.
+BOLDNESS = 0.9
+WORTH_QUANTISING = 400
 
 
 class Card(msgspec.Struct, frozen=True):
@@ -32,7 +40,7 @@ class Card(msgspec.Struct, frozen=True):
     encoder_note: str
     classes: Classes
     types: tuple[str, ...]
-    threshold: float = FIXED_THRESHOLD
+    calibration: Calibration = Calibration()
 
 
 def _types_of(schema: Schema) -> tuple[str, ...]:
@@ -44,6 +52,7 @@ class RelationModel:
     card: Card
     tokenizer: Tokenizer
     network: PairNetwork
+    words: WordModel
 
     @classmethod
     def untrained(cls, encoder: Encoder, schema: Schema) -> Self:
@@ -52,7 +61,7 @@ class RelationModel:
     @classmethod
     def _assemble(cls, card: Card, encoder: Encoder) -> Self:
         network = PairNetwork(encoder, len(card.types), len(card.classes))
-        return cls(card, encoder.tokenizer, network.to(best_device()))
+        return cls(card, encoder.tokenizer, network.to(best_device()), WordModel.fit([], card.classes))
 
     @property
     def encoder_name(self) -> str:
@@ -64,7 +73,7 @@ class RelationModel:
 
     @property
     def threshold(self) -> float:
-        return self.card.threshold
+        return self.card.calibration.threshold
 
     def fits(self, schema: Schema) -> bool:
         """Whether the schema still has the labels, directions, targets and mention types that this was trained for."""
@@ -76,6 +85,7 @@ class RelationModel:
         self.network.transformer.config.to_json_file(folder / "config.json")
         self.tokenizer.save(str(folder / "tokenizer.json"))
         save_model(self.network, str(folder / "weights.safetensors"))
+        save_file({"weights": self.words.weights}, folder / "words.safetensors")
         (folder / "model.json").write_bytes(msgspec.json.format(msgspec.json.encode(self.card)))
 
     @classmethod
@@ -88,6 +98,7 @@ class RelationModel:
             transformer = AutoModel.from_config(config, trust_remote_code=False)
             model = cls._assemble(card, Encoder(card.encoder_name, tokenizer, transformer))
             load_model(model.network, folder / "weights.safetensors")
+            model.words = WordModel(load_file(folder / "words.safetensors")["weights"])
         except (OSError, ValueError, RuntimeError, msgspec.DecodeError, SafetensorError) as error:
             raise InputError(f"{folder} does not hold a whole model: {str(error).splitlines()[0]}") from error
         return model
@@ -95,26 +106,35 @@ class RelationModel:
     def tokenize(self, examples: Sequence[Example]) -> list[Tokens]:
         return tokenize(examples, self.tokenizer, self.card.types)
 
-    def score(self, examples: Sequence[Example], progress: Progress | None = None) -> Scores:
+    def score(
+        self, examples: Sequence[Example], progress: Progress | None = None, *, quantised: bool | None = None
+    ) -> Scores:
+        """Unless told, a CPU uses int8 when there are sentences enough to repay the seconds of preparing it."""
         offsets = pair_offsets(examples)
         probabilities = np.zeros((offsets[-1], len(self.card.classes)), dtype=np.float32)
         paired = np.flatnonzero(np.diff(offsets))
+        if quantised is None:
+            quantised = len(paired) >= WORTH_QUANTISING
         sentences = self.tokenize([examples[index] for index in paired])
-        order = sorted(range(len(sentences)), key=lambda index: len(sentences[index].ids))
-        self.network.eval()
-        done = len(examples) - len(paired)
-        for batch in batched(order, sentences, 64):
+        report, done = progress or (lambda done, total: None), len(examples) - len(paired)
+        report(done, len(examples))
+        for batch, logits in logits_by_batch(self.network, sentences, quantised=quantised):
             rows = np.concatenate([np.arange(offsets[index], offsets[index + 1]) for index in paired[batch]])
-            probabilities[rows] = np.concatenate(list(self._probabilities([sentences[index] for index in batch])))
+            probabilities[rows] = self._blend(logits, [examples[index] for index in paired[batch]])
             done += len(batch)
-            if progress:
-                progress(done, len(examples))
+            report(done, len(examples))
         return Scores(examples, self.card.classes, probabilities, self.threshold)
 
-    @torch.inference_mode()
-    def _probabilities(self, batch: Sequence[Tokens]) -> Iterator[np.ndarray]:
-        states = self.network.encode(batch)
-        # Only a sentence that is alone in its batch has pairs enough for a second turn.
-        for start in range(0, batch[0].pair_count, MAX_PAIRS):
-            paths = [paths_of(tokens, np.arange(tokens.pair_count)[start : start + MAX_PAIRS]) for tokens in batch]
-            yield self.network.head(states, paths).softmax(dim=1).cpu().numpy()
+    def _blend(self, logits: np.ndarray, examples: Sequence[Example]) -> np.ndarray:
+        """Both models say whether a pair has a target label; the network alone says which label."""
+        targets = target_mask(self.card.classes)
+        if targets.all() or not targets.any():
+            return softmax(logits, axis=1)
+        inside, outside = logits[:, targets], logits[:, ~targets]
+        by_network = logsumexp(inside, axis=1) - logsumexp(outside, axis=1)
+        by_words = self.words.log_odds(vectorise(examples))
+        target = self.card.calibration.probability((1 - WORD_SHARE) * by_network + WORD_SHARE * by_words + BOLDNESS)
+        probabilities = np.empty_like(logits)
+        probabilities[:, targets] = softmax(inside, axis=1) * target[:, None]
+        probabilities[:, ~targets] = softmax(outside, axis=1) * (1 - target[:, None])
+        return probabilities

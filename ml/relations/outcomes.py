@@ -10,6 +10,9 @@ from ml.relations.classes import UNJUDGED, Classes, classes_of, gold_classes, ta
 from ml.relations.scores import Scores
 from ml.schema import Schema
 
+# With fewer in validation, nothing is fitted or decided there.
+MIN_POSITIVES = 30
+
 
 class Outcomes(NamedTuple):
     """Each array has an entry for each judged pair."""

@@ -1,6 +1,6 @@
 """A model's probabilities for every pair of some sentences, and the labels that follow from them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import comb
@@ -9,14 +9,20 @@ import numpy as np
 
 from ml.markup import Example, Relation, pairs_of
 from ml.relations.classes import Classes, target_mask
-
-# Called with the work done and the work in all. It may raise to cancel.
-Progress = Callable[[int, int], None]
+from ml.relations.progress import Progress as Progress
 
 
 def pair_offsets(examples: Sequence[Example]) -> np.ndarray:
     """Example i has the rows from offsets[i] to offsets[i + 1] of any array with a row for each pair."""
     return np.cumsum([0, *(comb(len(example.markup.mentions), 2) for example in examples)])
+
+
+def best_of_each(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """The highest value among each example's pairs; minus infinity where it has none."""
+    best = np.full(len(offsets) - 1, -np.inf)
+    paired = np.flatnonzero(np.diff(offsets))
+    best[paired] = np.maximum.reduceat(values, offsets[paired])
+    return best
 
 
 @dataclass(frozen=True, eq=False)

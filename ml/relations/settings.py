@@ -8,8 +8,12 @@ class Settings:
     seed: int = 0
     # Of the encoder, in a full training; these two are what tuning searches.
     learning_rate: float = 1e-4
-    epochs: int = 8
-    head_learning_rate: float = 2e-3
+    epochs: int = 5
+    head_learning_rate: float = 1e-3
+    # In sentences.
     batch_size: int = 8
-    # A quick round sees the new sentences twice, among this many older ones.
+    # A quick round sees each new sentence twice, among this many older ones.
     replay: int = 150
+
+
+DEFAULTS = Settings()

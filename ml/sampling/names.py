@@ -1,5 +1,7 @@
 """The sampling strategies that a lead can choose. Importable without modAL."""
 
+from ml.errors import InputError
+
 STRATEGIES = {
     "uncertainty": "The pair whose probability of any target label is nearest 0.5",
     "margin": "The pair whose two likeliest outcomes are closest",
@@ -7,3 +9,8 @@ STRATEGIES = {
     "diverse": "Uncertain sentences whose words differ most from each other",
     "random": "No use of the model",
 }
+
+
+def check_strategy(strategy: str) -> None:
+    if strategy not in STRATEGIES:
+        raise InputError(f'There is no sampling strategy "{strategy}". Choose from {", ".join(STRATEGIES)}.')

@@ -8,12 +8,11 @@ from modAL.batch import ranked_batch
 from modAL.uncertainty import classifier_entropy, classifier_margin, classifier_uncertainty
 from sklearn.feature_extraction.text import HashingVectorizer
 
-from ml.errors import InputError
 from ml.markup import Example
 from ml.relations.classes import target_mask
-from ml.relations.scores import Scores
+from ml.relations.scores import Scores, best_of_each
 from ml.sampling.duplicates import count_copies
-from ml.sampling.names import STRATEGIES
+from ml.sampling.names import check_strategy
 
 # modAL asks a classifier for probabilities, and ours are already computed.
 SCORED = SimpleNamespace(predict_proba=lambda probabilities: probabilities)
@@ -40,17 +39,6 @@ MEASURES: dict[str, Callable[[Scores], np.ndarray]] = {
 }
 
 
-def informativeness(scores: Scores, strategy: str = "uncertainty") -> np.ndarray:
-    """For each sentence; -1 where it has no pair."""
-    if strategy not in STRATEGIES:
-        raise InputError(f'There is no sampling strategy "{strategy}". Choose from {", ".join(STRATEGIES)}.')
-    worth = np.full(len(scores), -1.0)
-    paired = np.flatnonzero(np.diff(scores.offsets))
-    if len(paired):
-        worth[paired] = np.maximum.reduceat(MEASURES[strategy](scores), scores.offsets[paired])
-    return worth
-
-
 def rank(
     examples: Sequence[Example],
     scores: Scores,
@@ -61,7 +49,8 @@ def rank(
     seed: int = 0,
 ) -> list[int]:
     """Indexes of examples, best first. Near-duplicates come only when nothing else is left."""
-    worth = informativeness(scores, strategy)
+    check_strategy(strategy)
+    worth = best_of_each(MEASURES[strategy](scores) if len(scores.target) else scores.target, scores.offsets)
     order = np.lexsort((np.random.default_rng(seed).random(len(worth)), -worth)).tolist()
     choice = DIVERSE_CHOICE * batch_size
     copies = count_copies(order, examples, max(limit, choice))

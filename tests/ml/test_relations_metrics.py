@@ -64,3 +64,28 @@ def test_an_older_models_labels_are_read_under_their_new_names():
     examples = pairs("a>b innervates")
     metrics = evaluate(examples, scored(examples, [{"supplies": 0.9}]), replace(SCHEMA, labels=labels))
     assert metrics["labels"]["innervates"]["f1"] == metrics["target"]["f1"] == 1
+
+
+def test_intervals_are_wider_when_the_errors_come_from_few_documents():
+    examples = pairs(*["a>b supplies"] * 100)
+
+    def width(documents):
+        filed = [replace(example, document=str(n * documents // 100)) for n, example in enumerate(examples)]
+        low, high = evaluate(filed, scored(filed, [{"supplies": 0.9}] * 50 + [{}] * 50), SCHEMA)["intervals"]["recall"]
+        assert low < 0.5 < high
+        return high - low
+
+    assert width(100) == pytest.approx(0.2, abs=0.03)
+    assert width(10) > 2 * width(100)
+
+
+def test_errors_are_counted_by_label_distance_and_length():
+    examples = [sentence("[x] and [y]", "a>b near"), sentence(f"[x] {'far ' * 25}[y]", "a>b supplies")]
+    metrics = evaluate(examples, scored(examples, [{"supplies": 0.9}, {}]), SCHEMA)
+    assert metrics["confusion"]["labels"] == ["causes", "supplies", "near", NO_RELATION]
+    assert metrics["confusion"]["counts"] == [[0, 0, 0, 0], [0, 0, 0, 1], [0, 1, 0, 0], [0, 0, 0, 0]]
+    counts = {
+        name: {band["words"]: (band["false_positives"], band["false_negatives"]) for band in bands if band["pairs"]}
+        for name, bands in metrics["errors"].items()
+    }
+    assert counts == {"distance": {"0–2": (1, 0), "21+": (0, 1)}, "length": {"0–20": (1, 0), "21–30": (0, 1)}}

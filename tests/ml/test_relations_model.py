@@ -17,6 +17,8 @@ from tests.encoders import build_tiny, build_tiny_electra
 from tests.ml.test_relations_support import SCHEMA, corpus, sentence
 
 BRIEF = Settings(epochs=1)
+# Random weights need larger steps than pretrained ones.
+BOLD = Settings(learning_rate=2e-3, head_learning_rate=3e-3, batch_size=4)
 UNSEEN = corpus(40, seed=9)
 
 
@@ -27,7 +29,7 @@ def encoder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def model(encoder):
-    return train(corpus(150), [], SCHEMA, start=encoder)
+    return train(corpus(100), [], SCHEMA, start=encoder, settings=BOLD)
 
 
 def probabilities(model, examples=UNSEEN):
@@ -67,7 +69,9 @@ def test_casing_is_stored_with_the_model(model, tmp_path):
         assert np.array_equal(upper, lower) != is_cased
 
 
-@pytest.mark.parametrize("name", ["model.json", "config.json", "tokenizer.json", "weights.safetensors"])
+@pytest.mark.parametrize(
+    "name", ["model.json", "config.json", "tokenizer.json", "weights.safetensors", "words.safetensors"]
+)
 def test_a_damaged_model_is_refused(model, tmp_path, name):
     model.save(tmp_path)
     (tmp_path / name).write_text("junk")
@@ -80,6 +84,7 @@ def test_other_architectures_train_and_reload(kind, tmp_path):
     examples = [*corpus(8), sentence("[heart] " + "𝛼 x " * 60 + "[lung]", "a>b near")]
     model = train(examples, [], SCHEMA, start=load_encoder(str(build_tiny(kind, tmp_path))), settings=BRIEF)
     model.save(tmp_path / "model")
+    assert 0 < np.abs(model.score(examples, quantised=True).probabilities - probabilities(model, examples)).max() < 0.1
     assert np.array_equal(
         probabilities(RelationModel.load(tmp_path / "model"), examples), probabilities(model, examples)
     )
@@ -153,7 +158,7 @@ def test_the_seed_decides_the_model(encoder):
 
 def test_a_quick_round_learns_the_new_keeps_the_old_and_leaves_its_start_alone(encoder):
     old, new = corpus(80, verbs=("supplies", "and")), corpus(25, seed=1, verbs=("causes",))
-    first = train(old, [], SCHEMA, start=encoder)
+    first = train(old, [], SCHEMA, start=encoder, settings=BOLD)
     before = probabilities(first)
     second = train(
         old + new,
@@ -161,11 +166,11 @@ def test_a_quick_round_learns_the_new_keeps_the_old_and_leaves_its_start_alone(e
         SCHEMA,
         start=first,
         new={example.id for example in new},
-        settings=Settings(batch_size=1, replay=40),
+        settings=BOLD,
     )
     unseen = corpus(30, seed=9, verbs=("supplies", "and", "causes"))
     labels = evaluate(unseen, second.score(unseen), SCHEMA)["labels"]
-    assert min(labels["causes"]["f1"], labels["supplies"]["f1"]) > 0.6
+    assert min(labels["causes"]["f1"], labels["supplies"]["f1"]) > 0.9
     assert np.array_equal(probabilities(first), before)
 
 
@@ -189,3 +194,18 @@ def test_a_model_fits_a_schema_until_its_labels_or_types_change(model):
     assert not model.fits(wider)
     with pytest.raises(InputError, match="train in full"):
         train(corpus(5), [], wider, start=model)
+
+
+def test_int8_scores_are_close_to_exact_ones_and_the_same_in_any_company(model):
+    quantised = model.score(UNSEEN, quantised=True).probabilities
+    assert 0 < np.abs(quantised - probabilities(model)).max() < 0.1
+    assert np.allclose(model.score(UNSEEN[:1], quantised=True).probabilities, quantised[:3], atol=1e-5)
+
+
+def test_an_encoder_that_cannot_be_exported_is_scored_exactly(model, monkeypatch, caplog):
+    def refuse(*arguments, **options):
+        raise RuntimeError("no such operator")
+
+    monkeypatch.setattr("torch.onnx.export", refuse)
+    assert np.array_equal(model.score(UNSEEN, quantised=True).probabilities, probabilities(model))
+    assert "no such operator" in caplog.text

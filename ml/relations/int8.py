@@ -1,0 +1,92 @@
+"""The encoder with 8-bit weights in ONNX Runtime, for scoring many sentences on a CPU."""
+
+import logging
+import warnings
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import onnxruntime
+import torch
+from onnxruntime.quantization import quantize_dynamic
+from torch import Tensor, nn
+
+from ml.relations.network import PairNetwork, Reader
+
+logger = logging.getLogger(__name__)
+
+# The least cosine between exact and quantised states that is accepted.
+FAITHFUL = 0.95
+
+
+class _Levelled(nn.Module):
+    """ONNX Runtime gives a whole window one 8-bit scale, which a few huge tokens would use up. This evens them."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self.linear = linear
+
+    def forward(self, values: Tensor) -> Tensor:
+        # The values come from GELU or ReLU, so the large ones are positive.
+        scale = values.amax(dim=-1, keepdim=True).clamp(min=0.2)
+        product = (values * scale.reciprocal()) @ self.linear.weight.T * scale
+        return product if self.linear.bias is None else product + self.linear.bias
+
+
+class _Exportable(nn.Module):
+    def __init__(self, network: PairNetwork) -> None:
+        super().__init__()
+        shared: dict[int, object] = {id(weights): weights for weights in network.transformer.parameters()}
+        self.transformer = deepcopy(network.transformer, shared)
+        self.transformer.set_attn_implementation("eager")
+        for name, module in list(self.transformer.named_modules()):
+            if isinstance(module, nn.Linear) and module.in_features > module.out_features:
+                self.transformer.set_submodule(name, _Levelled(module))
+
+    def forward(self, window: Tensor) -> Tensor:
+        return self.transformer(inputs_embeds=window[None]).last_hidden_state[0]
+
+
+def _session(network: PairNetwork) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+        exact, small = Path(folder, "exact.onnx"), Path(folder, "int8.onnx")
+        # The tracing exporter takes under a second, and a model is exported in every round.
+        sample, shape = (network.words.weight[:5].clone(),), {"window": {0: "tokens"}}
+        exportable = _Exportable(network).eval()
+        torch.onnx.export(exportable, sample, exact, dynamo=False, input_names=["window"], dynamic_axes=shape)
+        quiet, logging.root.disabled = logging.root.disabled, True  # It advises pre-processing, on the root logger.
+        try:
+            # Without the reduced range, sums overflow on processors that lack VNNI.
+            quantize_dynamic(exact, small, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True)
+        finally:
+            logging.root.disabled = quiet
+        return onnxruntime.InferenceSession(small, options, providers=["CPUExecutionProvider"])
+
+
+def int8_reader(network: PairNetwork, probe: Sequence[Tensor]) -> Reader | None:
+    """None if this architecture cannot be exported, or reads the `probe` windows wrongly once it is."""
+
+    def read_one(window: Tensor) -> Tensor:
+        return torch.from_numpy(session.run(None, {"window": window.numpy()})[0])
+
+    def read(windows: Sequence[Tensor]) -> list[Tensor]:
+        # A window at a time: no padding, and no scale shared between sentences, so company changes no score.
+        with ThreadPoolExecutor(torch.get_num_threads()) as threads:
+            return list(threads.map(read_one, windows))
+
+    try:
+        session = _session(network)
+        likeness = torch.cosine_similarity(torch.cat(read(probe)), torch.cat(network.read(probe))).mean()
+    # The exporter and the runtime raise many kinds, and exact scoring is always there to fall back on.
+    except Exception as error:
+        logger.warning("Scoring without int8, since the encoder could not be exported: %s", error)
+        return None
+    if not likeness >= FAITHFUL:
+        logger.warning("Scoring without int8, which changes this encoder's states too much (cosine %.2f).", likeness)
+        return None
+    return read

@@ -1,0 +1,72 @@
+"""A search for the learning rate and the number of epochs, on validation sentences only."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import optuna
+
+from ml.errors import InputError
+from ml.markup import Example
+from ml.relations.classes import UNJUDGED, classes_of, gold_classes, target_mask
+from ml.relations.encoders import Encoder
+from ml.relations.outcomes import MIN_POSITIVES, average_precision, outcomes_of
+from ml.relations.progress import Progress, part_of
+from ml.relations.settings import DEFAULTS, Settings
+from ml.relations.training import train
+from ml.schema import Schema
+
+# The ranges of Ozyurt et al. (2021).
+LEARNING_RATES = (1e-5, 5e-4)
+EPOCHS = (3, 10)
+
+
+@dataclass(frozen=True)
+class Trial:
+    settings: Settings
+    average_precision: float
+
+
+def tune(
+    training: Sequence[Example],
+    validation: Sequence[Example],
+    schema: Schema,
+    *,
+    encoder: Encoder,
+    trials: int = 8,
+    settings: Settings = DEFAULTS,
+    progress: Progress | None = None,
+) -> list[Trial]:
+    """Best first. Each trial is a full training; the first is of `settings`, which so wins any tie."""
+    _check(validation, schema, trials)
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    sampler = optuna.samplers.TPESampler(seed=settings.seed, n_startup_trials=4)
+    study = optuna.create_study(direction="maximize", sampler=sampler)
+    done: list[Trial] = []
+    for number in range(trials):
+        asked = study.ask() if number else None
+        tried = _suggest(asked, settings) if asked else settings
+        share = part_of(progress, number / trials, (number + 1) / trials)
+        model = train(training, [], schema, start=encoder, settings=tried, progress=share)
+        precision = average_precision(outcomes_of(validation, model.score(validation), schema)) or 0.0
+        if asked:
+            study.tell(asked, precision)
+        done.append(Trial(tried, precision))
+    return sorted(done, key=lambda trial: -trial.average_precision)
+
+
+def _suggest(trial: optuna.Trial, settings: Settings) -> Settings:
+    rate = trial.suggest_float("learning_rate", *LEARNING_RATES, log=True)
+    return replace(settings, learning_rate=rate, epochs=trial.suggest_int("epochs", *EPOCHS))
+
+
+def _check(validation: Sequence[Example], schema: Schema, trials: int) -> None:
+    if trials < 1:
+        raise InputError("Tuning needs at least one trial.")
+    classes = classes_of(schema)
+    gold = gold_classes(validation, classes)
+    positives = target_mask(classes)[gold[gold != UNJUDGED]].sum()
+    if positives < MIN_POSITIVES:
+        raise InputError(
+            f"Tuning needs {MIN_POSITIVES} pairs with a target label in the validation sentences, "
+            f"and there are {positives}. Label more first."
+        )

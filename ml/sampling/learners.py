@@ -1,0 +1,63 @@
+"""Learners for a simulation. Each function gives a maker of learners, which takes a seed."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
+from scipy.sparse import csr_matrix, vstack
+from scipy.special import expit
+
+from ml.markup import Example
+from ml.relations.calibration import FIXED_THRESHOLD
+from ml.relations.classes import PairClass, classes_of
+from ml.relations.encoders import Encoder
+from ml.relations.scores import Scores
+from ml.relations.settings import DEFAULTS, Settings
+from ml.relations.words import WordModel, vectorise
+from ml.schema import NO_RELATION, Schema
+
+Scorer = Callable[[Sequence[Example]], Scores]
+# It is given everything labelled so far. One is made for each run, and may keep state.
+Learner = Callable[[Sequence[Example]], Scorer]
+
+
+def word_learners(schema: Schema) -> Callable[[int], Learner]:
+    """The word model alone: seconds for a run. It tells targets from the rest, and nothing of label or direction."""
+    classes = classes_of(schema)
+    target = next((each.label for each in classes if each.target), NO_RELATION)
+    two_sides = (PairClass(target, 0, target=True), PairClass(NO_RELATION, 0, target=False))
+    vectors_of = cache(lambda example: vectorise([example]))
+
+    def vectors(examples: Sequence[Example]) -> csr_matrix:
+        return vstack([vectors_of(example) for example in examples], format="csr")
+
+    def score(model: WordModel, examples: Sequence[Example]) -> Scores:
+        chances = expit(model.log_odds(vectors(examples)))
+        return Scores(examples, two_sides, np.column_stack([chances, 1 - chances]), FIXED_THRESHOLD)
+
+    def learn(labelled: Sequence[Example]) -> Scorer:
+        return partial(score, WordModel.fit(labelled, classes, vectors(labelled)))
+
+    return lambda seed: learn
+
+
+def encoder_learners(schema: Schema, encoder: Encoder, settings: Settings = DEFAULTS) -> Callable[[int], Learner]:
+    """The whole model, with a full training and then quick rounds: minutes for a run."""
+    from ml.relations.model import RelationModel
+    from ml.relations.training import train
+
+    def new_learner(seed: int) -> Learner:
+        last: Encoder | RelationModel = encoder
+        seen: set[int] = set()
+
+        def learn(labelled: Sequence[Example]) -> Scorer:
+            nonlocal last
+            new = {example.id for example in labelled} - seen
+            seen.update(new)
+            last = train(labelled, [], schema, start=last, new=new, settings=replace(settings, seed=seed + len(seen)))
+            return last.score
+
+        return learn
+
+    return new_learner

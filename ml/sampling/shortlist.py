@@ -1,0 +1,37 @@
+"""The part of a large pool that is worth an encoder pass."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ml.markup import Example
+from ml.relations.progress import Progress
+from ml.relations.scores import best_of_each, pair_offsets
+from ml.relations.words import WordModel, vectorise
+
+SIZE = 1500
+# Beyond this many, a random sample of the pool is screened. A caller may as well fetch no more.
+SCREENED = 10_000
+# The word model is blind to some of what the encoder doubts, so part of the shortlist is left to chance.
+RANDOM_SHARE = 0.2
+CHUNK = 500
+
+
+def shortlist(
+    pool: Sequence[Example], words: WordModel, *, size: int = SIZE, seed: int = 0, progress: Progress | None = None
+) -> list[Example]:
+    """At most `size` of the pool: mostly those with a pair that the word model finds likeliest to be a target.
+
+    Targets are rare, so these take in the doubtful pairs, and also the sure ones, which the encoder may doubt.
+    """
+    if len(pool) <= size:
+        return list(pool)
+    screened = [pool[index] for index in np.random.default_rng(seed).permutation(len(pool))[: max(size, SCREENED)]]
+    promise = np.zeros(len(screened))
+    for start in range(0, len(screened), CHUNK):
+        chunk = screened[start : start + CHUNK]
+        promise[start : start + CHUNK] = best_of_each(words.log_odds(vectorise(chunk)), pair_offsets(chunk))
+        if progress:
+            progress(start + len(chunk), len(screened))
+    promise[: round(RANDOM_SHARE * size)] = np.inf
+    return [screened[index] for index in np.argsort(-promise, kind="stable")[:size]]

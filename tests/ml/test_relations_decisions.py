@@ -1,0 +1,89 @@
+"""What is decided on held-out sentences: calibration, the choice between models, advice and tuning."""
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from ml.errors import InputError
+from ml.relations.advice import Point, advise
+from ml.relations.calibration import calibrate
+from ml.relations.comparison import agreement, clearly_worse
+from ml.relations.encoders import load_encoder
+from ml.relations.outcomes import outcomes_of
+from ml.relations.settings import Settings
+from ml.relations.tuning import tune
+from ml.schema import NO_RELATION
+from tests.encoders import build_tiny_electra
+from tests.ml.test_relations_support import SCHEMA, corpus, scored, sentence
+
+
+def world(size):
+    """Sentences of one pair, and each one's true log odds of being a target."""
+    rng = np.random.default_rng(0)
+    log_odds = rng.normal(-1, 2, size)
+    labels = np.where(rng.random(size) < expit(log_odds), "supplies", NO_RELATION)
+    return [sentence(f"[x] {number} [y]", f"a>b {label}") for number, label in enumerate(labels)], log_odds
+
+
+def believing(examples, log_odds):
+    return scored(examples, [{"supplies": chance} for chance in expit(log_odds)])
+
+
+def test_calibration_undoes_overconfidence():
+    examples, log_odds = world(3000)
+    fitted = calibrate(outcomes_of(examples, believing(examples, 2 * log_odds - 1), SCHEMA))
+    assert np.abs(fitted.probability(2 * log_odds - 1) - expit(log_odds)).max() < 0.05
+    assert 0.3 < fitted.threshold < 0.45
+
+
+@pytest.mark.parametrize(("size", "noise", "worse"), [(400, 5, True), (400, 0.2, False), (60, 5, False)])
+def test_only_a_large_loss_on_enough_positives_is_clearly_worse(size, noise, worse):
+    examples, log_odds = world(size)
+    old = believing(examples, log_odds)
+    new = believing(examples, log_odds + np.random.default_rng(1).normal(0, noise, size))
+    assert clearly_worse(examples, new, old, SCHEMA) is worse
+    assert not clearly_worse(examples, old, new, SCHEMA)
+
+
+def test_agreement_is_kappa_and_undefined_for_models_that_find_nothing():
+    examples, _ = world(4)
+    first, second, blind = (believing(examples, np.array(odds)) for odds in ([3, 3, -3, -3], [3, -3, -3, -3], [-3] * 4))
+    assert (agreement(first, first), agreement(first, second), agreement(blind, blind)) == (1, 0.5, None)
+
+
+def history(precisions, found=40, kappa=0.97):
+    return [
+        Point(training_sentences=100 * step, average_precision=precision, found=found, agreement=kappa)
+        for step, precision in enumerate(precisions, 2)
+    ]
+
+
+FLAT = [0.6, 0.602, 0.599, 0.601, 0.6]
+
+
+@pytest.mark.parametrize(
+    ("points", "verdict"),
+    [
+        (history([0.4, 0.46, 0.5, 0.52, 0.56]), "yes"),
+        (history(FLAT), "no"),
+        (history(FLAT, kappa=0.6), "unclear"),
+        (history([0.5, 0.65, 0.45, 0.62, 0.52]), "unclear"),
+    ],
+)
+def test_advice_follows_the_curve_and_the_agreement(points, verdict):
+    assert advise(points).verdict == verdict
+
+
+@pytest.mark.parametrize("points", [[], history(FLAT[:3]), history(FLAT, found=2), history([None] * 5)])
+def test_advice_is_silent_on_too_little(points):
+    assert advise(points) is None
+
+
+def test_tuning_tries_the_current_settings_and_puts_the_best_first(tmp_path):
+    encoder, current = load_encoder(str(build_tiny_electra(tmp_path))), Settings(epochs=1, seed=3)
+    trials = tune(corpus(6), corpus(60, seed=1), SCHEMA, encoder=encoder, trials=3, settings=current)
+    assert current in {trial.settings for trial in trials}
+    assert len({trial.settings.learning_rate for trial in trials}) == 3
+    assert trials[0].average_precision > trials[-1].average_precision
+    with pytest.raises(InputError, match="there are 3"):
+        tune(corpus(6), corpus(5, seed=1), SCHEMA, encoder=encoder)
