@@ -28,7 +28,7 @@ def change_schema(project: Project, edit: Callable[[Schema], Schema]) -> None:
     if _comparison(before) == _comparison(project.schema):
         return
     ids = _compared(project)
-    store_states(read_cases(ids[:CHUNK]), project.schema)
+    store_states(project, read_cases(ids[:CHUNK]))
     # An import under way goes by the schema that it began with. The job waits for it.
     if len(ids) > CHUNK or project.imports.filter(settled=False, error="").exists():
         request_settling(project)
@@ -59,6 +59,5 @@ def settle_all(run: Run) -> int:
         run.progress("Comparing annotations", number * CHUNK, len(ids))
         with run.writing():
             lock_queue(project)
-            project.refresh_from_db()
-            store_states(read_cases(chunk), project.schema)
+            store_states(project, read_cases(chunk))
     return len(ids)
