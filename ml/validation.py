@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from itertools import pairwise
+from unicodedata import normalize
 
 from msgspec.structs import replace
 
@@ -70,6 +71,8 @@ def _checked_mention(text: str, mention: Mention, schema: Schema) -> Mention:
         mention = replace(mention, spans=tuple(sorted(mention.spans)))
         if any(first[1] > second[0] for first, second in pairwise(mention.spans)):
             raise InputError(f"the spans of mention {mention.id!r} overlap each other")
+    if mention.concept == "":
+        mention = replace(mention, concept=None)
     if mention.type in schema.type_names:
         return mention
     return replace(mention, type=known_name(mention.type or schema.default_type, schema.type_names, "mention type"))
@@ -88,7 +91,7 @@ def _checked_relation(relation: Relation, mentions: Mapping[str, Mention], schem
 
 def spelling(name: str) -> str:
     """What "No_Relation" and "no-relation" have in common."""
-    return " ".join(name.casefold().replace("_", " ").replace("-", " ").split())
+    return " ".join(normalize("NFKC", name).casefold().replace("_", " ").replace("-", " ").split())
 
 
 def known_name(name: str, names: Mapping[str, str], kind: str) -> str:

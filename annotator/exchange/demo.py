@@ -1,30 +1,42 @@
 """The demo project, made from the files that ship with Axonote."""
 
+from contextlib import suppress
+
 from django.conf import settings
 
 from annotator.exchange.importing import File, import_files
 from annotator.exchange.preparing import Options
 from annotator.exchange.records import Source
-from annotator.exchange.vocabularies import import_vocabulary
+from annotator.exchange.vocabularies import Added, import_vocabulary
 from annotator.jobs.run import Run
 from annotator.jobs.running import run_here
 from annotator.projects import schemas
 from annotator.projects.creation import create_project
 from annotator.projects.models import Project
+from ml.errors import InputError
 
 ANNOTATOR = "model-labelled"
 
 
-def add_starter_vocabulary(project: Project) -> dict[str, int]:
+def add_starter_vocabulary(project: Project) -> Added:
     path = settings.ASSETS / "fixtures" / "demo" / "vocabulary.tsv"
     return import_vocabulary(project, Source(path.name, path.read_bytes()))
 
 
-def demo_project() -> Project:
+def _find_or_create() -> Project:
+    for slug in ("demo", "axonote-demo"):
+        # The name may belong to a user's project, or to the demo that a second click has just made.
+        with suppress(InputError):
+            if not Project.objects.filter(demo=True).exists():
+                create_project(slug, schemas.template("connectivity"), name="Demo: autonomic nerves", demo=True)
     project = Project.objects.filter(demo=True).first()
     if project is None:
-        slug = "axonote-demo" if Project.objects.filter(slug="demo").exists() else "demo"
-        project = create_project(slug, schemas.template("connectivity"), name="Demo: autonomic nerves", demo=True)
+        raise InputError("The demo needs the short name demo or axonote-demo, and other projects have both.")
+    return project
+
+
+def demo_project() -> Project:
+    project = _find_or_create()
     paths = [settings.ASSETS / "fixtures" / "demo" / name for name in ("labelled.jsonl", "pool.jsonl")]
     if project.imports.filter(published=True).count() < len(paths):
         add_starter_vocabulary(project)

@@ -41,6 +41,12 @@ class Export:
     def __iter__(self) -> Iterator[bytes]:
         return WRITERS[self.format].write(self._records(), self.report.left_out.append)
 
+    def rehearse(self) -> Report:
+        """The report alone, for a page: a download has nowhere to show one."""
+        for _ in self:
+            pass
+        return self.report
+
     @property
     def file_name(self) -> str:
         return f"{self.project.slug}-{'all' if self.all_annotators else 'gold'}.{WRITERS[self.format].suffix}"
@@ -53,10 +59,18 @@ class Export:
             if case.id in hidden:
                 self.report.left_out.append(SetAside(where, "you may still have to label it"))
             elif works := self._everyone(case, names) if self.all_annotators else self._gold(case, where):
-                self.report.sentences += 1
-                self.report.mentions += sum(len(work.markup.mentions) for work in works)
-                self.report.labels += sum(len(work.markup.relations) for work in works)
+                lost = len(self.report.left_out)
                 yield Record(where=where, document=case.document, text=case.text, works=works)
+                # By now the writer has dealt with it, and said so if it could not hold it.
+                if len(self.report.left_out) == lost:
+                    self._count(case, works, where)
+
+    def _count(self, case: Case, works: tuple[Work, ...], where: str) -> None:
+        self.report.sentences += 1
+        self.report.mentions += sum(len(work.markup.mentions) for work in works)
+        self.report.labels += sum(len(work.markup.relations) for work in works)
+        if self.all_annotators and case.verdict and case.outcome(self.project.schema).verdict:
+            self.report.left_out.append(SetAside(where, "its adjudication, which only the export of gold holds"))
 
     def _gold(self, case: Case, where: str) -> tuple[Work, ...]:
         outcome = case.outcome(self.project.schema)

@@ -2,7 +2,8 @@ from typing import Any
 
 from django import forms
 
-from annotator.exchange.formats import WRITERS
+from annotator.exchange.formats import READERS, WRITERS
+from annotator.exchange.limits import MAX_ANNOTATOR_NAME
 
 
 class FilesInput(forms.FileInput):
@@ -22,8 +23,11 @@ class ImportForm(forms.Form):
     annotator = forms.CharField(
         label="Whose work are the labels?",
         required=False,
-        max_length=150,
+        max_length=MAX_ANNOTATOR_NAME,
         help_text="A member's name, or a new one. It does not matter for files with no labels.",
+    )
+    format = forms.ChoiceField(
+        required=False, choices={"": "Recognise from the content"} | {name: name for name in READERS}
     )
     keep_all = forms.BooleanField(label="Keep sentences with fewer than two mentions", required=False)
     extend_schema = forms.BooleanField(label="Add the files' labels and mention types to the schema", required=False)

@@ -1,6 +1,5 @@
 """Importing files: all or nothing for each, and safe to repeat."""
 
-import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +12,7 @@ from annotator.corpus.models import Import, Sentence, State
 from annotator.corpus.vocabulary import matcher_of
 from annotator.curation.gold import settle
 from annotator.exchange import formats
+from annotator.exchange.annotators import Annotators, sweep_annotators
 from annotator.exchange.preparing import Options, Preparer, extended
 from annotator.exchange.records import SetAside, Source
 from annotator.exchange.staging import Counts, Stager
@@ -28,70 +28,94 @@ class File(NamedTuple):
     read: Callable[[], bytes]
 
 
+Progress = Callable[[float], None]
+
+
 def files_at(paths: Sequence[Path]) -> list[File]:
     files = []
     for path in paths:
-        inside = sorted(each for each in path.rglob("[!.]*") if each.is_file()) if path.is_dir() else [path]
+        inside = _files_in(path) if path.is_dir() else [path]
         if not inside or not path.exists():
             raise InputError(f"{path}: there is no file there.")
         files += [File(each.name, each.read_bytes) for each in inside]
     return files
 
 
+def _files_in(folder: Path) -> list[Path]:
+    shown = (each for each in folder.rglob("*") if not any(part[0] == "." for part in each.relative_to(folder).parts))
+    return sorted(filter(Path.is_file, shown))
+
+
 def import_files(run: Run, files: Sequence[File], options: Options) -> list[Import]:
     """One Import for each file. A broken file gets an `error`, and the others still go in."""
+    # The import that this one waited for may have extended the schema.
+    run.project.refresh_from_db()
     tidy(run.project)
     matcher = matcher_of(run.project)
     done = {source.position: source for source in run.job.imports.all()}
-    return [done.get(at) or _import_file(run, at, file, matcher, options) for at, file in enumerate(files)]
+    for position, file in enumerate(files):
+        if position not in done:
+            source = done[position] = run.project.imports.create(job=run.job, position=position, name=file.name[-300:])
+            _import_file(run, source, file, matcher, options, _progress_of(run, source, len(files)))
+    return [done[position] for position in range(len(files))]
 
 
-def _import_file(run: Run, position: int, file: File, matcher: Matcher, options: Options) -> Import:
-    project = run.project
-    source = project.imports.create(job=run.job, position=position, name=file.name[-300:])
-    members = list(project.members.values_list("pk", flat=True))
+def _progress_of(run: Run, source: Import, files: int) -> Progress:
+    """One bar for the whole job, with an equal part for each file."""
+    stage = f"Importing {source.name}"
+    return lambda reached: run.progress(stage, source.position + reached, files)
+
+
+def _import_file(run: Run, source: Import, file: File, matcher: Matcher, options: Options, progress: Progress) -> None:
     try:
-        _write(run, source, Source(file.name, file.read()), matcher, options)
-    except BaseException as error:
+        progress(0)
+        _write(run, source, Source(file.name, file.read()), matcher, options, progress)
+    except (InputError, OSError) as error:
+        source.error = f"{file.name}: {getattr(error, 'strerror', None) or error}".replace("\0", "")
+        source.published, source.counts, source.set_aside = False, {}, []
         if run.row.exists():
             _sweep(source)
-            project.members.filter(user=None, revisions=None).exclude(pk__in=members).delete()
-        if not isinstance(error, InputError | OSError):
-            raise
-        source.error = f"{file.name}: {getattr(error, 'strerror', None) or error}".replace("\0", "")
-        source.save()
-        return source
-    _settle(source)
-    return source
+        with run.writing():
+            source.save()
+    except BaseException:
+        # A run that has lost its job leaves the sweeping to the one that has it now.
+        if run.row.exists():
+            tidy(run.project)
+        raise
+    else:
+        _settle(source)
 
 
-def _write(run: Run, source: Import, content: Source, matcher: Matcher, options: Options) -> None:
+def _write(run: Run, source: Import, content: Source, matcher: Matcher, options: Options, progress: Progress) -> None:
     set_aside: list[SetAside] = []
-    preparer = Preparer(run.project.schema, matcher, options, set_aside)
-    stager = Stager(source, options.annotator, set_aside)
-    run.progress(f"Reading {content.name}")
-    total = content.data.count(b"\n") + 1
-    for chunk in chunks(preparer.prepare(formats.read(content, options.format))):
+    annotators = Annotators(run, options.annotator.strip())
+    preparer = Preparer(run.project.schema, matcher, options, set_aside.append, progress)
+    stager = Stager(run, source, annotators, set_aside.append)
+    for chunk in chunks(preparer.prepare(formats.read(content, set_aside.append, options.format))):
         stager.write(chunk, preparer.schema)
-        line = re.match(r"line (\d+)", chunk[-1].where)
-        run.progress(f"Importing {content.name}", int(line[1]) if line else 0, total if line else 0)
-    if not preparer.read:
-        raise InputError("it holds no sentence")
-    counts = stager.counts
-    if not (counts.sentences or counts.annotations or counts.repeats):
-        advice = "" if run.project.terms.exists() else " The project has no vocabulary to find mentions with."
-        raise InputError(
-            f"none of its {preparer.read:,} sentences can join the pool ({set_aside[0].why}).{advice} "
-            "Import a vocabulary that has its terms, or keep all sentences (--keep-all)."
-        )
-    source.counts = msgspec.to_builtins(counts) | {"set_aside": len(set_aside)}
+    if stager.counts == Counts():
+        raise InputError(_why_nothing(run.project, preparer.read, set_aside))
+    progress(1)
+    source.counts = msgspec.to_builtins(stager.counts) | {"set_aside": len(set_aside)}
     source.set_aside = msgspec.to_builtins(set_aside)
     source.published = True
     with run.writing():
         if options.extend_schema:
             with locked_schema(run.project) as schema:
                 store_schema(run.project, extended(schema, preparer.schema.type_names, preparer.schema.label_names))
+        annotators.publish()
         source.save()
+
+
+def _why_nothing(project: Project, sentences: int, set_aside: Sequence[SetAside]) -> str:
+    if not sentences:
+        return "it holds no sentence"
+    last = set_aside[-1]
+    advice = "" if project.terms.exists() else " The project has no vocabulary to find mentions with."
+    return (
+        f"none of its {sentences:,} sentences can join the pool ({last.where}: {last.why}).{advice} "
+        "Import a vocabulary that has its terms, or keep all sentences (--keep-all)."
+    )
 
 
 def _settle(source: Import) -> None:
@@ -105,6 +129,7 @@ def _settle(source: Import) -> None:
 def _sweep(source: Import) -> None:
     for rows in (source.revisions.all(), source.sentences.all(), source.documents.all()):
         delete_in_chunks(rows)
+    sweep_annotators(source.project)
 
 
 def tidy(project: Project) -> None:

@@ -1,6 +1,6 @@
 """Checks a file's records against the project, and decides which sentences go in. It writes nothing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import get_args
 
@@ -8,8 +8,8 @@ import msgspec
 from msgspec.structs import replace
 
 from annotator.curation.submitting import MAX_COMMENT, Unusable
-from annotator.exchange.limits import MAX_DOCUMENT_NAME
-from annotator.exchange.records import Record, SetAside, Work
+from annotator.exchange.limits import MAX_ANNOTATOR_NAME, MAX_DOCUMENT_NAME
+from annotator.exchange.records import Lose, Record, SetAside, Work
 from annotator.exchange.splitting import sentences_of
 from annotator.projects import schemas
 from ml.errors import InputError
@@ -31,7 +31,9 @@ class Preparer:
     schema: Schema
     matcher: Matcher
     options: Options
-    set_aside: list[SetAside]
+    lose: Lose
+    # Hears how far through the file each sentence is, whether or not it goes in.
+    on_read: Callable[[float], None] = lambda reached: None
     read: int = 0
 
     def prepare(self, records: Iterable[Record]) -> Iterator[Record]:
@@ -39,6 +41,7 @@ class Preparer:
         for record in records:
             for sentence in sentences_of(record, self.matcher):
                 self.read += 1
+                self.on_read(sentence.reached)
                 found = not record.is_sentence or record.mentions is None
                 try:
                     self._check(sentence, found=found)
@@ -46,10 +49,10 @@ class Preparer:
                     if record.is_sentence:
                         raise InputError(f"{sentence.where}: {error}") from None
                     # Our own splitting made this one, from a table perhaps: the file is not at fault.
-                    self.set_aside.append(SetAside(sentence.where, str(error)))
+                    self.lose(SetAside(sentence.where, str(error)))
                     continue
                 if why := self._left_out(sentence, found=found):
-                    self.set_aside.append(SetAside(sentence.where, f"{why}: {sentence.text[:60]}"))
+                    self.lose(SetAside(sentence.where, f"{why}: {sentence.text[:60]}"))
                 else:
                     yield sentence
 
@@ -70,7 +73,9 @@ class Preparer:
             raise InputError(f"unknown reason for being unusable, {work.unusable[:80]!r}")
         if len(work.comment) > MAX_COMMENT or "\0" in work.comment:
             raise InputError(f"a comment is text of at most {MAX_COMMENT:,} characters")
-        return replace(work, markup=self._checked_markup(record, work.markup))
+        if len(work.annotator) > MAX_ANNOTATOR_NAME or not work.annotator.isprintable():
+            raise InputError(f"an annotator's name has at most {MAX_ANNOTATOR_NAME} characters, all printable")
+        return replace(work, annotator=work.annotator.strip(), markup=self._checked_markup(record, work.markup))
 
     def _checked_markup(self, record: Record, markup: Markup) -> Markup:
         def clash(why: str) -> None:

@@ -38,6 +38,8 @@ class Work(msgspec.Struct, frozen=True, gc=False):
 class Record(msgspec.Struct, kw_only=True, gc=False):
     # Its place in the file, for messages.
     where: str
+    # How far through the file it starts, from 0 to 1.
+    reached: float = 0
     document: str
     text: str
     # False for running text, which is split into sentences.

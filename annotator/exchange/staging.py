@@ -1,24 +1,23 @@
 """Writes one file's sentences a few hundred at a time, under an import that nobody sees yet."""
 
 import random
-from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import msgspec
-from django.db import transaction
 
-from annotator.corpus.models import Document, Import, Sentence, Split, State
+from annotator.corpus.models import Document, Import, Sentence, Split
 from annotator.corpus.splits import digest_of, split_of
 from annotator.curation.gold import Annotation, outcome_of
 from annotator.curation.models import Revision
-from annotator.exchange.records import Record, SetAside, Work
-from annotator.projects.members import annotator_named
+from annotator.exchange.annotators import Annotators
+from annotator.exchange.known import Known, KnownSentence, look_up
+from annotator.exchange.records import Lose, Record, SetAside, Work
+from annotator.jobs.run import Run
 from annotator.projects.models import Member
 from ml.agreement.consensus import common_ground, is_whole
 from ml.markup import Markup, load_markup
 from ml.schema import Schema
-
-UNNAMED_ANNOTATOR = "imported"
 
 
 class Counts(msgspec.Struct):
@@ -31,130 +30,134 @@ class Counts(msgspec.Struct):
     repeats: int = 0
 
 
+@dataclass
+class _NewRows:
+    documents: list[Document] = field(default_factory=list)
+    sentences: list[Sentence] = field(default_factory=list)
+    revisions: list[Revision] = field(default_factory=list)
+
+    def save(self) -> None:
+        Document.objects.bulk_create(self.documents)
+        Sentence.objects.bulk_create(self.sentences)
+        # A curator may have submitted one of these since the look-up. Their own save stands.
+        Revision.objects.bulk_create(self.revisions, ignore_conflicts=True)
+
+
 class Stager:
-    def __init__(self, source: Import, annotator: str, set_aside: list[SetAside]) -> None:
-        self.source = source
-        self.project = source.project
-        self.annotator = annotator
-        self.set_aside = set_aside
+    def __init__(self, run: Run, source: Import, annotators: Annotators, lose: Lose) -> None:
         self.counts = Counts()
-        self._members: dict[str, Member] = {}
-        self._first_document = not self.project.documents.exists()
+        self._run = run
+        self._project = run.project
+        self._source = source
+        self._annotators = annotators
+        self._lose = lose
+        self._has_documents = run.project.documents.exists()
+        # These three belong to the chunk in hand.
+        self._schema = run.project.schema
+        self._known = Known()
+        self._new = _NewRows()
 
     def write(self, records: Sequence[Record], schema: Schema) -> None:
-        """Looks up what is there without a lock, which the project's one import at a time makes safe."""
-        documents = self._documents(records)
-        digests = [digest_of(record.text) for record in records]
-        sides, sentences = self._known_sentences(digests)
-        work = self._known_work([sentence.pk for sentence in sentences.values()])
-        new_sentences, revisions = [], []
-        for record, digest in zip(records, digests, strict=True):
-            document = documents[record.document]
-            key = (document.name, record.text)
-            is_new = key not in sentences
-            if is_new:
-                # A sentence that names no document is a document to itself.
-                split = document.split if document.name else split_of(self.project, record.text)
-                sentences[key] = self._sentence(record, document, digest, sides.setdefault(digest, split))
-                new_sentences.append(sentences[key])
-            sentence = sentences[key]
-            theirs = work[sentence.pk or key]
-            added = [each for given in record.works if (each := self._revision(record, given, theirs, schema))]
-            for revision in added:
-                revision.sentence = sentence
-            revisions += added
-            if added and not sentence.pk:
-                annotations = [Annotation(0, pk, *saved, False, "") for pk, saved in theirs.items()]
-                sentence.state = outcome_of(annotations, None, 1, schema).state
-            self._count(record, is_new=is_new, added=len(added))
-        used = {sentence.document.name for sentence in new_sentences}
-        new_documents = [document for name, document in documents.items() if not document.pk and name in used]
-        self.counts.documents += len(new_documents)
-        with transaction.atomic():
-            Document.objects.bulk_create(new_documents)
-            Sentence.objects.bulk_create(new_sentences)
-            # A curator may have submitted one of these since the look-up. Their own save stands.
-            Revision.objects.bulk_create(revisions, ignore_conflicts=True)
+        """Works out the rows first, so that the transaction lasts only as long as the inserts."""
+        self._schema = schema
+        self._known = look_up(self._project, records, with_gold=not self._annotators.default)
+        self._new = _NewRows()
+        for record in records:
+            self._stage(record)
+        with self._run.writing():
+            self._new.save()
 
-    def _documents(self, records: Sequence[Record]) -> dict[str, Document]:
-        names = dict.fromkeys(record.document for record in records)
-        documents = {document.name: document for document in self.project.documents.filter(name__in=names)}
-        for name in names:
-            if name not in documents:
-                # Otherwise a project of one long text could be held out whole, and never train.
-                split = Split.TRAINING if self._first_document else split_of(self.project, name)
-                self._first_document = False
-                documents[name] = Document(project=self.project, source=self.source, name=name, split=split)
-        return documents
+    def _stage(self, record: Record) -> None:
+        known = self._known.sentences.get((record.document, record.text))
+        sentence = known or self._add_sentence(record)
+        added = [work for work in record.works if self._offer(sentence, work, record.where)]
+        if known and not added:
+            self.counts.repeats += 1
+            return
+        for item in record.set_aside:
+            self._lose(item)
 
-    def _known_sentences(self, digests: list[int]) -> tuple[dict[int, str], dict[tuple[str, str], Sentence]]:
-        sides, sentences = {}, {}
-        # The project is checked here, not in SQL, where it tempts SQLite away from the digest's index.
-        columns = ("pk", "project", "digest", "split", "document__name", "text")
-        for pk, project, digest, split, name, text in Sentence.objects.filter(digest__in=digests).values_list(*columns):
-            if project == self.project.pk:
-                sides[digest] = split
-                sentences[name, text] = Sentence(pk=pk)
-        return sides, sentences
-
-    def _known_work(self, ids: list[int]) -> defaultdict[object, dict[int, tuple[str, str]]]:
-        work: defaultdict[object, dict[int, tuple[str, str]]] = defaultdict(dict)
-        revisions = Revision.objects.filter(sentence__in=ids, current=True)
-        for sentence, member, markup, unusable in revisions.values_list(
-            "sentence", "member", "markup_json", "unusable"
-        ):
-            work[sentence][member] = markup, unusable
-        return work
-
-    def _sentence(self, record: Record, document: Document, digest: int, split: str) -> Sentence:
-        return Sentence(
-            project=self.project,
-            source=self.source,
+    def _add_sentence(self, record: Record) -> KnownSentence:
+        document = self._known.documents.get(record.document) or self._add_document(record.document)
+        # A sentence that names no document is a document to itself.
+        own_side = document.split if document.name else split_of(self._project, record.text)
+        digest = digest_of(record.text)
+        row = Sentence(
+            project=self._project,
+            source=self._source,
             document=document,
             text=record.text,
             digest=digest,
             before=record.before,
             after=record.after,
             start_json=Markup(record.mentions or ()).dumps(),
-            split=split,
+            split=self._known.sides.setdefault(digest, own_side),
             rank=random.random(),
-            state=State.OPEN,
         )
+        self._new.sentences.append(row)
+        self.counts.sentences += 1
+        if not record.works:
+            self.counts.mentions += len(record.mentions or ())
+        sentence = self._known.sentences[record.document, record.text] = KnownSentence(row)
+        return sentence
 
-    def _revision(
-        self, record: Record, work: Work, theirs: dict[int, tuple[str, str]], schema: Schema
-    ) -> Revision | None:
-        member = self._member(work.annotator or self.annotator or UNNAMED_ANNOTATOR)
-        if member.pk in theirs:
-            both = [schema.resolve(load_markup(theirs[member.pk][0])), schema.resolve(work.markup)]
-            if not is_whole(common_ground(both, schema.directed), both) or theirs[member.pk][1] != work.unusable:
-                why = f"{member.name} already has a different annotation of this sentence, which an import never alters"
-                self.set_aside.append(SetAside(record.where, why))
-            return None
-        theirs[member.pk] = work.markup.dumps(), work.unusable
+    def _add_document(self, name: str) -> Document:
+        # The first always trains. Otherwise a project of one long text could be held out whole.
+        split = split_of(self._project, name) if self._has_documents else Split.TRAINING
+        self._has_documents = True
+        document = self._known.documents[name] = Document(
+            project=self._project, source=self._source, name=name, split=split
+        )
+        self._new.documents.append(document)
+        self.counts.documents += 1
+        return document
+
+    def _offer(self, sentence: KnownSentence, work: Work, where: str) -> bool:
+        """Whether the work went in. Each person has one annotation of a sentence, and an import never alters it."""
+        if sentence.gold and not work.annotator and self._same_markup(sentence.gold, work.markup):
+            # The project's own gold, back from an export, is nobody's second opinion.
+            return False
+        member = self._annotators.author_of(work)
+        earlier = sentence.annotations.get(member.pk)
+        if earlier is None:
+            self._add_annotation(sentence, member, work)
+            return True
+        if not self._repeats(earlier, work):
+            why = f"{member.name} already has a different annotation of this sentence, which an import never alters"
+            self._lose(SetAside(where, why))
+        return False
+
+    def _add_annotation(self, sentence: KnownSentence, member: Member, work: Work) -> None:
+        markup_json = work.markup.dumps()
+        self._new.revisions.append(
+            Revision(
+                sentence=sentence.row,
+                member=member,
+                source=self._source,
+                number=1,
+                markup_json=markup_json,
+                unusable=work.unusable,
+                unsure=work.unsure,
+                comment=work.comment,
+            )
+        )
+        sentence.annotations[member.pk] = Annotation(
+            0, member.pk, markup_json, work.unusable, work.unsure, work.comment
+        )
+        # A sentence that is saved already gets its new state once the import is published.
+        if sentence.row.pk is None:
+            sentence.row.state = outcome_of(list(sentence.annotations.values()), None, 1, self._schema).state
+        self.counts.annotations += 1
         self.counts.mentions += len(work.markup.mentions)
         self.counts.labels += len(work.markup.relations)
-        return Revision(
-            member=member,
-            source=self.source,
-            number=1,
-            markup_json=theirs[member.pk][0],
-            unusable=work.unusable,
-            unsure=work.unsure,
-            comment=work.comment,
+
+    def _repeats(self, earlier: Annotation, work: Work) -> bool:
+        return (
+            self._same_markup(load_markup(earlier.markup_json), work.markup)
+            and work.unusable == earlier.unusable
+            and work.comment in ("", earlier.comment)
         )
 
-    def _member(self, name: str) -> Member:
-        if name not in self._members:
-            self._members[name] = annotator_named(self.project, name)
-        return self._members[name]
-
-    def _count(self, record: Record, *, is_new: bool, added: int) -> None:
-        self.counts.sentences += is_new
-        self.counts.annotations += added
-        if is_new and not record.works:
-            self.counts.mentions += len(record.mentions or ())
-        if is_new or added:
-            self.set_aside.extend(record.set_aside)
-        else:
-            self.counts.repeats += 1
+    def _same_markup(self, first: Markup, second: Markup) -> bool:
+        both = [self._schema.resolve(first), self._schema.resolve(second)]
+        return is_whole(common_ground(both, self._schema.directed), both)

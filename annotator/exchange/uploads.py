@@ -7,11 +7,12 @@ from functools import partial
 import msgspec
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
+from django.db.models import QuerySet
 
 from annotator.exchange.importing import File, import_files
 from annotator.exchange.limits import MAX_UPLOAD_BYTES
 from annotator.exchange.preparing import Options
-from annotator.jobs.models import Job
+from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.run import Run
 from annotator.projects.models import Project
@@ -27,11 +28,27 @@ def start_import(project: Project, uploads: Sequence[UploadedFile], options: Opt
 
 
 def run_upload(run: Run) -> None:
-    stored = run.job.arguments["files"]
-    files = [File(name, partial(_read, path)) for name, path in stored]
-    import_files(run, files, msgspec.convert(run.job.arguments["options"], Options))
-    for _, path in stored:
-        default_storage.delete(path)
+    """Ctrl-C, or a worker that is being stopped, leaves the files: the job will run again."""
+    discard_spent_uploads(run.project)
+    files = [File(name, partial(_read, path)) for name, path in run.job.arguments["files"]]
+    try:
+        import_files(run, files, msgspec.convert(run.job.arguments["options"], Options))
+    except Exception:
+        _discard(run.row)
+        raise
+    _discard(run.row)
+
+
+def discard_spent_uploads(project: Project) -> None:
+    """For the jobs that could not clear up: those cancelled while they waited, and those whose workers died."""
+    _discard(project.jobs.filter(kind="import").exclude(state__in=ACTIVE))
+
+
+def _discard(jobs: QuerySet[Job]) -> None:
+    for job in jobs.filter(arguments__has_key="files").exclude(arguments__has_key="discarded"):
+        for _, path in job.arguments["files"]:
+            default_storage.delete(path)
+        Job.objects.filter(pk=job.pk).update(arguments=job.arguments | {"discarded": True})
 
 
 def _read(path: str) -> bytes:

@@ -7,16 +7,17 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
+from annotator.corpus.models import State
 from annotator.curation.blindness import may_have_to_label
 from annotator.curation.gold import count_states
 from annotator.exchange.demo import add_starter_vocabulary, demo_project
-from annotator.exchange.exporting import Export
+from annotator.exchange.exporting import Export, Report
 from annotator.exchange.forms import ExportForm, ImportForm, VocabularyForm
 from annotator.exchange.preparing import Options
 from annotator.exchange.records import Source
-from annotator.exchange.uploads import start_import
-from annotator.exchange.vocabularies import import_vocabulary
-from annotator.jobs.models import ACTIVE, Job
+from annotator.exchange.uploads import discard_spent_uploads, start_import
+from annotator.exchange.vocabularies import describe, import_vocabulary
+from annotator.jobs.models import ACTIVE
 from annotator.projects.access import LEADS, OVERSEERS, for_roles, project_page, user_of
 from annotator.projects.forms import errors_to
 from annotator.projects.models import Member
@@ -38,6 +39,7 @@ def imports(request: HttpRequest, member: Member) -> HttpResponse:
         with errors_to(form):
             start_import(project, form.cleaned_data["uploads"], msgspec.convert(form.cleaned_data, Options))
             return redirect("imports", project.slug)
+    discard_spent_uploads(project)
     jobs = project.jobs.filter(kind="import").order_by("pk")
     finished = project.imports.exclude(published=False, error="").defer("set_aside").order_by("-pk")
     return project_page(
@@ -48,7 +50,7 @@ def imports(request: HttpRequest, member: Member) -> HttpResponse:
         vocabulary_form=VocabularyForm(),
         terms=project.terms.count(),
         jobs=jobs.filter(state__in=ACTIVE),
-        failed=last if (last := jobs.last()) and last.state == Job.State.FAILED else None,
+        last=jobs.last(),
         page=Paginator(finished, 20).get_page(request.GET.get("page")),
     )
 
@@ -71,7 +73,7 @@ def upload_vocabulary(request: HttpRequest, member: Member) -> HttpResponse:
         counts = import_vocabulary(member.project, Source(upload.name, upload.read()), focus=form.cleaned_data["focus"])
     else:
         raise InputError("Choose a file that has terms in it.")
-    messages.success(request, f"Added {counts['terms']:,} terms; {counts['repeats']:,} were there already.")
+    messages.success(request, describe(counts))
     return redirect("imports", member.project.slug)
 
 
@@ -79,14 +81,28 @@ def upload_vocabulary(request: HttpRequest, member: Member) -> HttpResponse:
 def exports(request: HttpRequest, member: Member) -> HttpResponseBase:
     form = ExportForm(request.GET or None)
     if not form.is_valid():
-        if not member.leads:
-            del form.fields["all_annotators"]
-        states, hidden = count_states(member.project), may_have_to_label(member).exclude(state="open").count()
-        return project_page(request, member, "exchange/exports.html", form=form, states=states, hidden=hidden)
+        return _export_page(request, member, form)
     if form.cleaned_data["all_annotators"] and not member.leads:
         raise PermissionDenied("Viewers can export gold, but not each curator's work.")
     export = Export(member.project, reader=member if member.leads else None, **form.cleaned_data)
+    if "check" in request.GET:
+        return _export_page(request, member, form, export.rehearse())
     disposition = content_disposition_header(True, export.file_name)
     return StreamingHttpResponse(
         export, content_type="application/octet-stream", headers={"Content-Disposition": disposition}
+    )
+
+
+def _export_page(request: HttpRequest, member: Member, form: ExportForm, report: Report | None = None) -> HttpResponse:
+    if not member.leads:
+        del form.fields["all_annotators"]
+    return project_page(
+        request,
+        member,
+        "exchange/exports.html",
+        form=form,
+        states=count_states(member.project),
+        hidden=may_have_to_label(member).exclude(state=State.OPEN).count() if member.leads else 0,
+        report=report,
+        page=Paginator(report.left_out if report else [], 250).get_page(request.GET.get("page")),
     )

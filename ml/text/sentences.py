@@ -42,13 +42,15 @@ _NUMBERED = re.compile(r"\b(nos?|cat|ver|p)\.(?=\s+(?:[A-Z]{0,3}[#\d]|no\.))", r
 
 def split_sentences(text: str) -> list[Span]:
     """The sentences in order, without the white space round them. Every other character is in exactly one."""
-    starts = [
-        start + offset
-        for start, end in pairwise([*block_starts(text), len(text)])
-        for offset in _sentence_starts(text[start:end])
-    ]
-    spans = (_trim(text, start, end) for start, end in pairwise([*starts, len(text)]))
-    return [(start, end) for start, end in spans if start < end]
+    return list(sentence_spans(text))
+
+
+def sentence_spans(text: str) -> Iterator[Span]:
+    """As `split_sentences`, a paragraph at a time, so that a caller can show progress."""
+    for left, right in pairwise([*block_starts(text), len(text)]):
+        starts = [left + offset for offset in _sentence_starts(text[left:right])]
+        spans = (_trim(text, start, end) for start, end in pairwise([*starts, right]))
+        yield from ((start, end) for start, end in spans if start < end)
 
 
 def _sentence_starts(block: str) -> Iterator[int]:

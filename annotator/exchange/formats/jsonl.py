@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from annotator.exchange.formats.foreign import HEADER_WITHIN
 from annotator.exchange.records import Lose, Record, SetAside, Source, Work
 from ml.errors import InputError
 from ml.markup import Markup, Mention, Relation
@@ -21,8 +22,12 @@ class _Annotation(msgspec.Struct, kw_only=True):
     unsure: bool = False
     unusable: str = ""
 
+    @property
+    def labels(self) -> tuple[Relation, ...]:
+        return tuple(relation for relation in self.relations or () if relation.confidence is None)
+
     def work(self) -> Work:
-        markup = Markup(self.mentions or (), self.relations or ())
+        markup = Markup(self.mentions or (), self.labels)
         return Work(markup, self.annotator, self.comment, self.unsure, self.unusable)
 
 
@@ -34,34 +39,57 @@ class _Line(_Annotation, kw_only=True):
     annotated: bool = False
 
 
-_decode_line = msgspec.json.Decoder(_Line).decode
+# Not strict, so that 12.0 and "12" are the offset 12.
+_decode_line = msgspec.json.Decoder(_Line, strict=False).decode
+_decode_fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+_COMMENT_MARKS = ("//", "#", "```")
 
 
 def recognises(head: str) -> bool:
-    return bool(re.match(r'\{\s*"', head))
+    # Not the first line alone: under a title, the rest would be taken for prose.
+    return any(re.match(r'\{[ \t]*"', line) for line in head.splitlines()[:HEADER_WITHIN])
 
 
-def read(source: Source) -> Iterator[Record]:
+def read(source: Source, lose: Lose) -> Iterator[Record]:
+    text = decode(source.data)
+    met = set(_Line.__struct_fields__)
+    offset = 0
     # Not splitlines(), which also cuts at the Unicode line separators that JSON strings may hold.
-    for number, raw in enumerate(io.StringIO(decode(source.data), newline=None), 1):
-        if raw.strip():
-            try:
-                yield _record(_decode_line(raw), f"line {number}")
-            except msgspec.DecodeError as error:
-                raise InputError(f"line {number}: {error}") from None
+    for number, raw in enumerate(io.StringIO(text, newline=""), 1):
+        where = f"line {number}"
+        if raw.strip() and not raw.startswith(_COMMENT_MARKS):
+            line, fields = _parse(raw, where)
+            for name in sorted(fields - met):
+                lose(SetAside(where, f"the unknown field {name[:80]!r} is not kept, here or on later lines"))
+            met |= fields
+            yield _record(line, where, offset / len(text))
+        offset += len(raw)
 
 
-def _record(line: _Line, where: str) -> Record:
-    record = Record(where=where, document=str(line.document or ""), text=line.text)
+def _parse(raw: str, where: str) -> tuple[_Line, set[str]]:
+    try:
+        line = _decode_line(raw)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{where}: {error}") from None
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(f"{where}: broken JSON ({error}). Each line must be one whole JSON object") from None
+    if line.annotations and line.relations:
+        raise InputError(f'{where}: it has both "relations" and "annotations", so it is unclear whose the labels are')
+    return line, set(_decode_fields(raw))
+
+
+def _record(line: _Line, where: str, reached: float) -> Record:
+    document = "" if line.document is None else str(line.document)
+    record = Record(where=where, reached=reached, document=document, text=line.text)
     if line.annotations:
         record.works = tuple(annotation.work() for annotation in line.annotations)
-    elif line.relations and all(relation.confidence is not None for relation in line.relations):
-        record.mentions = line.mentions
-        record.set_aside = (SetAside(where, "its relations are a model's predictions, not labels"),)
-    elif line.relations or line.annotated:
+    elif line.labels or line.annotated or line.unusable:
         record.works = (line.work(),)
     else:
         record.mentions = line.mentions
+    if predicted := sum(len(each.relations or ()) - len(each.labels) for each in (line, *line.annotations)):
+        why = f"relations with a confidence are a model's predictions, not labels: {predicted} left out"
+        record.set_aside = (SetAside(where, why),)
     return record
 
 

@@ -11,6 +11,7 @@ from lxml import etree
 
 from annotator.exchange.formats.xml import Element, elements, whole_number
 from annotator.exchange.records import Lose, Record, SetAside, Source, Work
+from ml.agreement.consensus import Place
 from ml.errors import InputError
 from ml.markup import Markup, Mention, Relation, Span
 
@@ -27,51 +28,38 @@ def recognises(head: str) -> bool:
     return head.startswith("<") and bool(re.search(r"<index[\s>/]|<document [^>]*PMID=", head))
 
 
-def read(source: Source) -> Iterator[Record]:
-    finished = _is_finished(source)
-    for document in elements(source, "document"):
-        for sentence in document.iterfind("sentence"):
-            yield _record(sentence, document.get("PMID", ""), finished=finished)
+def read(source: Source, lose: Lose) -> Iterator[Record]:
+    total, finished = _survey(source)
+    for number, sentence in enumerate(_sentences(source)):
+        yield _record(sentence, number / total, finished=finished)
 
 
-def _is_finished(source: Source) -> bool:
-    labelled = unlabelled = 0
-    for document in elements(source, "document"):
-        for sentence in document.iterfind("sentence"):
-            if sentence.find("base-frame") is not None:
-                labelled += 1
-            elif len(sentence.findall("ne")) > 1:
-                unlabelled += 1
-    return labelled > 0 and labelled >= _FINISHED_SHARE * (labelled + unlabelled)
+def _sentences(source: Source) -> Iterator[Element]:
+    # Documents are asked for too, so that they are freed.
+    return (element for element in elements(source, "document", "sentence") if element.tag == "sentence")
 
 
-def _record(sentence: Element, document: str, *, finished: bool) -> Record:
+def _survey(source: Source) -> tuple[int, bool]:
+    """How many sentences the file has, and whether a curator went through them all."""
+    total = labelled = unlabelled = 0
+    for sentence in _sentences(source):
+        total += 1
+        if sentence.find("base-frame") is not None:
+            labelled += 1
+        elif len(sentence.findall("ne")) > 1:
+            unlabelled += 1
+    return total, labelled > 0 and labelled >= _FINISHED_SHARE * (labelled + unlabelled)
+
+
+def _record(sentence: Element, reached: float, *, finished: bool) -> Record:
     where = f"line {sentence.sourceline}"
-    text = sentence.findtext("text")
-    if text is None:
-        raise InputError(f"{where}: the <sentence> has no <text>")
-    mentions: dict[tuple[tuple[Span, ...], str], Mention] = {}
-    for ne in sentence.iterfind("ne"):
-        spans, kind = _spans(ne), ne.get("type", "")
-        edited = ne.get("status") == "human"
-        name = ne.get("id") or f"m{len(mentions) + 1}"
-        mentions.setdefault((spans, kind), Mention(name, spans, kind, ne.get("concept"), edited))
-    by_spans = {spans: mention for (spans, _), mention in mentions.items()}
-    relations, stale = [], []
-    for frame in sentence.iterfind("base-frame"):
-        slots = [(_spans(slot), slot.get("type", "")) for slot in frame.iterfind("slot")]
-        if len(slots) != 2:
-            raise InputError(f"line {frame.sourceline}: a <base-frame> needs two slots, not {len(slots)}")
-        head, tail = (mentions.get(slot) or by_spans.get(slot[0]) for slot in slots)
-        label = _LABELS.get(frame.get("type", "").lower(), frame.get("type", ""))
-        if head and tail:
-            relations.append(Relation(head.id, tail.id, label, rest=frame.get("rest") == "true"))
-        else:
-            spans = slots[1 if head else 0][0]
-            start, end = spans[0][0], spans[-1][1]
-            why = f"stale {label} frame: its slot {start} to {end} ({text[start:end]!r}) matches no mention"
-            stale.append(SetAside(f"line {frame.sourceline}", why))
-    record = Record(where=where, document=document, text=text, set_aside=tuple(stale))
+    if len(texts := sentence.findall("text")) != 1:
+        raise InputError(f"{where}: a <sentence> needs one <text>, not {len(texts)}")
+    text = "".join(texts[0].itertext())
+    document = next((each.get("PMID", "") for each in sentence.iterancestors("document")), "")
+    mentions = _mentions(sentence)
+    relations, stale = _frames(sentence, text, mentions)
+    record = Record(where=where, reached=reached, document=document, text=text, set_aside=tuple(stale))
     markup = Markup(tuple(mentions.values()), tuple(relations))
     if finished or relations or stale or sentence.get("annotated") == "true":
         comment, unsure = sentence.findtext("description") or "", sentence.get("unsure") == "true"
@@ -81,10 +69,43 @@ def _record(sentence: Element, document: str, *, finished: bool) -> Record:
     return record
 
 
+def _mentions(sentence: Element) -> dict[Place, Mention]:
+    mentions: dict[Place, Mention] = {}
+    for ne in sentence.iterfind("ne"):
+        spans, kind = _spans(ne), ne.get("type", "")
+        edited = ne.get("status") == "human"
+        name = ne.get("id") or f"m{len(mentions) + 1}"
+        mentions.setdefault((spans, kind), Mention(name, spans, kind, ne.get("concept"), edited))
+    return mentions
+
+
+def _frames(sentence: Element, text: str, mentions: dict[Place, Mention]) -> tuple[list[Relation], list[SetAside]]:
+    """The labels, and the stale frames: those that a resized or deleted mention left behind."""
+    by_spans = {spans: mention for (spans, _), mention in mentions.items()}
+    relations, stale = [], []
+    for frame in sentence.iterfind("base-frame"):
+        slots = [(_spans(slot), slot.get("type", "")) for slot in frame.iterfind("slot")]
+        if len(slots) != 2:
+            raise InputError(f"line {frame.sourceline}: a <base-frame> needs two slots, not {len(slots)}")
+        head, tail = (mentions.get(slot) or by_spans.get(slot[0]) for slot in slots)
+        label = frame.get("label") or _LABELS.get(frame.get("type", "").lower(), frame.get("type", ""))
+        if head and tail:
+            relations.append(Relation(head.id, tail.id, label, rest=frame.get("rest") == "true"))
+        else:
+            spans = slots[1 if head else 0][0]
+            start, end = spans[0][0], spans[-1][1]
+            why = f"stale {label} frame: its slot {start} to {end} ({text[start:end]!r}) matches no mention"
+            stale.append(SetAside(f"line {frame.sourceline}", why))
+    return relations, stale
+
+
 def _spans(element: Element) -> tuple[Span, ...]:
-    if gapped := re.findall(r"(\d{1,9})-(\d{1,9})", element.get("spans", "")):
-        return tuple((int(start), int(end)) for start, end in gapped)
-    return ((whole_number(element, "start"), whole_number(element, "end")),)
+    gapped = element.get("spans", "").split()
+    if not gapped:
+        return ((whole_number(element, "start"), whole_number(element, "end")),)
+    if not all(re.fullmatch(r"\d{1,9}-\d{1,9}", span) for span in gapped):
+        raise InputError(f"line {element.sourceline}: spans are written as in '4-9 20-27', not {gapped[:5]}")
+    return tuple((int(start), int(end)) for start, end in (span.split("-") for span in gapped))
 
 
 def write(records: Iterable[Record], lose: Lose) -> Iterator[bytes]:
@@ -96,7 +117,8 @@ def write(records: Iterable[Record], lose: Lose) -> Iterator[bytes]:
                 document.set("PMID", name)
                 document.extend([_sentence(record.text, work, index) for work in record.works])
             except ValueError:
-                lose(SetAside(record.where, "the sentence holds a control character, which XML cannot"))
+                lose(SetAside(record.where, "it holds a control character, which XML cannot. Export jsonl to keep it"))
+                document.append(etree.Comment(" A sentence with a control character is left out here. "))
         yield etree.tostring(document, encoding="utf-8", pretty_print=True)
     yield b"</file>\n</index>\n"
 
@@ -122,7 +144,9 @@ def _sentence(text: str, work: Work, index: int) -> Element:
         etree.SubElement(sentence, "ne", slot | extras)
     for relation in work.markup.relations:
         kind = _FRAME_TYPES.get(relation.label, relation.label)
-        frame = etree.SubElement(sentence, "base-frame", _given(type=kind, rest=relation.rest))
+        # A project's own "general-connectivity" must not come back as "general".
+        own = relation.label.lower() in _LABELS and relation.label
+        frame = etree.SubElement(sentence, "base-frame", _given(type=kind, label=own, rest=relation.rest))
         etree.SubElement(frame, "slot", slots[relation.head])
         etree.SubElement(frame, "slot", slots[relation.tail])
     return sentence

@@ -1,6 +1,7 @@
 """Reading XML a piece at a time, and never anything that it points to."""
 
 import io
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,7 +15,11 @@ Element = Any
 
 def elements(source: Source, *tags: str) -> Iterator[Element]:
     """Each finished element with one of these tags. It is freed once the next is asked for."""
-    events = etree.iterparse(io.BytesIO(source.data), tag=tags, resolve_entities="internal", no_network=True)
+    # An editor may leave blank lines above the declaration, where XML allows none.
+    data = re.sub(rb"\A(\s+)(<\?xml[^>]*>)", rb"\2\1", source.data)
+    events = etree.iterparse(
+        io.BytesIO(data), tag=tags, resolve_entities="internal", no_network=True, remove_comments=True, remove_pis=True
+    )
     try:
         for _, element in events:
             yield element

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from annotator.exchange.records import Source
-from annotator.exchange.vocabularies import import_vocabulary
+from annotator.exchange.vocabularies import describe, import_vocabulary
 from annotator.projects.commands import ProjectCommand
 from annotator.projects.models import Project
 
@@ -22,4 +22,4 @@ class Command(ProjectCommand):
         if options["json"]:
             self.print_json(counts)
         else:
-            self.stdout.write(f"Added {counts['terms']:,} terms; {counts['repeats']:,} were there already.")
+            self.stdout.write(describe(counts))
