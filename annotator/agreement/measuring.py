@@ -1,31 +1,127 @@
-from collections.abc import Iterable
-from typing import Any
+"""A project's agreement, as one reader may see it. The dashboard, the API and the command all start here."""
 
-from annotator.curation.gold import annotated, cases_of
-from annotator.projects.models import Project
-from ml.agreement.report import curator_pairs
-from ml.errors import InputError
-from ml.markup import load_markup
-from ml.schema import Schema
-from ml.validation import known_name
+from collections import defaultdict
+from functools import cached_property
 
+import numpy as np
 
-def read_merges(given: Iterable[str], schema: Schema) -> dict[str, str]:
-    merges = {}
-    for merge in given:
-        if merge.count("=") != 1:
-            raise InputError(f"A merge is written LABEL=LABEL, as in general=no-relation, not {merge!r}.")
-        label, into = (schema.label_names[known_name(name, schema.label_names, "label")] for name in merge.split("="))
-        merges[label] = into
-    return merges
+from annotator.agreement import progress
+from annotator.agreement.options import Options
+from annotator.agreement.work import ASSISTED, BLIND, EXTRA, SWAYED, read_work
+from annotator.curation.gold import count_states
+from annotator.curation.models import Assignment
+from annotator.projects.models import Member, Project
+from ml.agreement.ratings import Ratings
+from ml.agreement.report import Record, Report, plain
 
 
-def measure(project: Project, merges: dict[str, str]) -> dict[str, Any]:
-    names = dict(project.members.values_list("pk", "name"))
-    schema = project.schema
-    shared = (
-        {names[each.member_id]: schema.resolve(load_markup(each.markup_json)) for each in case.annotations}
-        for case in cases_of(annotated(project))
-        if len(case.annotations) > 1
-    )
-    return {"curator_pairs": curator_pairs(shared, schema.directed, merges)}
+class Study:
+    """With no reader, as for the command, nothing is withheld. Each part is worked out when it is first asked for."""
+
+    def __init__(self, project: Project, options: Options, reader: Member | None = None) -> None:
+        self.project = project
+        self.options = options
+        self.has_labels = bool(project.schema.labels)
+        self.work = work = read_work(project, reader)
+        # A mask of the sentences that the options ask for, and one of the annotations.
+        self._within = np.ones(len(work.kind), bool)
+        if options.calibration:
+            self._within = np.isin(work.table.sentence, list(self._sets[options.calibration.pk]))
+        self.chosen = self._within & (work.kind != EXTRA)
+        if options.curators:
+            self.chosen &= np.isin(work.table.curator, [work.names.index(name) for name in options.curators])
+        self.blind = self.chosen & work.made(BLIND)
+        self.report = self._report(self.blind)
+
+    def _report(self, annotations: np.ndarray) -> Report:
+        table = self.work.table.only(annotations)
+        return Report(table, self.work.names, match=self.options.match, merges=self.options.merges)
+
+    @cached_property
+    def assisted(self) -> Report:
+        """The sentences on which somebody had suggestions or precedents."""
+        sentence, helped = self.work.table.sentence, self.chosen & self.work.made(ASSISTED)
+        return self._report((helped | self.blind) & np.isin(sentence, sentence[helped]))
+
+    @cached_property
+    def couple(self) -> Record | None:
+        """If all the shared work is two curators', their figures: Cohen's kappa then speaks for the team."""
+        sharing = [pair for pair in self.report.curator_pairs if pair["sentences"]]
+        return sharing[0] if len(sharing) == 1 else None
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        work, chosen = self.work, self.chosen
+        sentences = np.unique(work.table.sentence[chosen])
+        return {
+            "curators": len(np.unique(work.table.curator[chosen])),
+            "sentences": len(sentences),
+            "blind": int(self.blind.sum()),
+            "imported": int((self.blind & np.isnat(work.day)).sum()),
+            "assisted": int((chosen & work.made(ASSISTED)).sum()),
+            "after_seeing_others": int((chosen & work.made(SWAYED)).sum()),
+            "unusable": int((chosen & ~work.usable).sum()),
+            "disputed_sentences": len(np.unique(work.table.sentence[chosen & work.disputed])),
+            "adjudicated_sentences": int((work.adjudicated & np.isin(work.table.sentence, sentences)).sum()),
+            "withheld_sentences": work.withheld,
+        }
+
+    @cached_property
+    def _sets(self) -> defaultdict[int, set[int]]:
+        sets = defaultdict(set)
+        assigned = Assignment.objects.filter(calibration__project=self.project)
+        for calibration, sentence in assigned.values_list("calibration", "sentence").distinct():
+            sets[calibration].add(sentence)
+        return sets
+
+    @cached_property
+    def calibrations(self) -> list[Record]:
+        only = self.options.calibration
+        return [
+            {"name": name, "guidelines": version, "size": len(self._sets[pk])} | self.report.part(self._sets[pk])
+            for pk, name, version in self.project.calibrations.order_by("pk").values_list(
+                "pk", "name", "guidelines__version"
+            )
+            if only is None or only.pk == pk
+        ]
+
+    @cached_property
+    def over_time(self) -> list[Record]:
+        periods = progress.periods(self.work, self.blind, self.report.shared.ids)
+        return [{"from": start, "period": length} | self.report.part(ids) for start, length, ids in periods]
+
+    @cached_property
+    def curators(self) -> list[Record]:
+        return progress.curators(self.work, self.chosen)
+
+    @cached_property
+    def label_counts(self) -> list[Record]:
+        return progress.label_counts(self.work, self.chosen, self.work.gold & self._within)
+
+    @cached_property
+    def forecast(self) -> Record:
+        return progress.forecast(self.work, count_states(self.project), self.options.goal)
+
+    def categories(self, ratings: Ratings) -> list[str]:
+        """The rows and columns of a confusion matrix."""
+        return [*map(str, ratings.categories), "(unmatched)"]
+
+    def as_json(self) -> Record:
+        report, ratings = self.report, self.report.matrices[0]
+        return plain(
+            {
+                "match": self.options.match,
+                "merges": self.options.merges,
+                "counts": self.counts,
+                "curator_pairs": report.curator_pairs,
+                "team": report.team,
+                "mentions": report.mentions,
+                "confusion": {"categories": self.categories(ratings), "counts": ratings.confusion().tolist()},
+                "assisted": {"curator_pairs": self.assisted.curator_pairs, "team": self.assisted.team},
+                "calibration_sets": self.calibrations,
+                "over_time": self.over_time,
+                "label_counts": self.label_counts,
+                "curators": self.curators,
+                "forecast": self.forecast,
+            }
+        )

@@ -1,24 +1,98 @@
-"""Which of several curators' mentions are the same mention."""
+"""Which sentences curators share, and which of their mentions are the same mention."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import combinations, product
+from typing import Literal, NamedTuple
 
-from ml.markup import Mention
+import numpy as np
 
-# For each curator, the number of the group that each mention id falls in. Groups are numbered in text order.
-Groups = list[dict[str, int]]
+from ml.agreement.table import Table
+
+Match = Literal["exact", "overlap"]
 
 
-def align(marked: Sequence[Sequence[Mention]]) -> Groups:
-    """One to one, on exact offsets: a group holds at most one mention of each curator."""
-    groups: dict[tuple[object, ...], list[tuple[int, str]]] = {}
-    for curator, mentions in enumerate(marked):
-        seen: dict[object, int] = {}
-        for mention in sorted(mentions, key=lambda mention: mention.type):
-            # One curator may give one stretch two types.
-            seen[mention.spans] = seen.get(mention.spans, 0) + 1
-            groups.setdefault((mention.spans, seen[mention.spans]), []).append((curator, mention.id))
-    aligned: Groups = [{} for _ in marked]
-    for number, key in enumerate(sorted(groups)):
-        for curator, name in groups[key]:
-            aligned[curator][name] = number
-    return aligned
+class Links(NamedTuple):
+    """Every two places that have a character in common, the earlier one first."""
+
+    first: np.ndarray
+    second: np.ndarray
+    # Characters in both over characters in either.
+    likeness: np.ndarray
+
+
+class Shared:
+    """The sentences that have two or more annotations. Sentences, curators and places are numbered afresh from 0."""
+
+    def __init__(self, table: Table, names: Sequence[str]) -> None:
+        curators = np.unique(table.curator)
+        self.names = [names[curator] for curator in curators]
+        _, which, annotations = np.unique(table.sentence, return_inverse=True, return_counts=True)
+        self.table = table = table.only(annotations[which] > 1)
+        self.ids, sentence = np.unique(table.sentence, return_inverse=True)
+        self.curator = np.searchsorted(curators, table.curator)
+        # By curator and sentence: whether they annotated it.
+        self.annotated = np.zeros((len(curators), len(self.ids)), bool)
+        self.annotated[self.curator, sentence] = True
+        self.places, place = np.unique(table.mentions[1], return_inverse=True)
+        self.sentence = np.searchsorted(self.ids, table.places.sentence[self.places])
+        self.type = table.places.type[self.places]
+        # By curator and place: whether they marked it.
+        self.marked = np.zeros((len(curators), len(self.places)), bool)
+        self.marked[self.curator[table.mentions[0]], place] = True
+
+    def couples(self) -> Iterator[tuple[int, int, np.ndarray]]:
+        """Every two curators, with a mask of the sentences that both annotated."""
+        for first, second in combinations(range(len(self.names)), 2):
+            yield first, second, self.annotated[first] & self.annotated[second]
+
+    @cached_property
+    def links(self) -> Links:
+        places = self.table.places
+        start, end, gapped = places.start[self.places], places.end[self.places], places.gapped[self.places]
+        # With the sentences laid end to end, a place overlaps those after it that start before it ends.
+        offset, number = self.sentence * end.max(initial=0), np.arange(len(start))
+        reach = np.searchsorted(offset + start, offset + end) - number - 1
+        first = np.repeat(number, reach)
+        second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(reach) - reach, reach)
+        likeness = (np.minimum(end[first], end[second]) - start[second]) / (
+            np.maximum(end[first], end[second]) - start[first]
+        )
+        for link in np.flatnonzero(gapped[first] | gapped[second]):
+            ours, theirs = self._characters(first[link]), self._characters(second[link])
+            likeness[link] = len(ours & theirs) / len(ours | theirs)
+        return Links(first[likeness > 0], second[likeness > 0], likeness[likeness > 0])
+
+    def _characters(self, place: int) -> set[int]:
+        spans = self.table.places.shapes[self.table.places.shape[self.places[place]]]
+        return {offset for span in spans for offset in range(*span)}
+
+
+def align(shared: Shared, match: Match) -> np.ndarray:
+    """For each place, the first place of its group: the mentions that are taken to be one.
+
+    A group holds at most one mention of each curator, and all of them match each other. The most alike are joined
+    first, and of those the ones of one type. Types need not agree: the mention measures judge that.
+    """
+    first, second, likeness = shared.links
+    order = np.lexsort((shared.type[first] != shared.type[second], -likeness))
+    if match == "exact":
+        shape = shared.table.places.shape[shared.places]
+        order = order[shape[first[order]] == shape[second[order]]]
+    links = list(zip(first[order].tolist(), second[order].tolist(), strict=True))
+    linked = {*links, *((right, left) for left, right in links)}
+    # A bit for each curator.
+    owners = [int.from_bytes(row) for row in np.packbits(shared.marked.T, axis=1).tolist()] if links else []
+    group = list(range(len(shared.places)))
+    members: dict[int, list[int]] = {}
+    for one, other in links:
+        low, high = sorted((group[one], group[other]))
+        if owners[low] & owners[high]:
+            continue
+        ours, theirs = members.get(low, [low]), members.get(high, [high])
+        if linked.issuperset(product(ours, theirs)):
+            members[low] = ours + theirs
+            owners[low] |= owners[high]
+            for place in theirs:
+                group[place] = low
+    return np.array(group, np.int64)

@@ -1,49 +1,135 @@
-"""Percent agreement and Cohen's kappa for each two curators."""
+"""All the measures of one body of annotations. The dashboard, the API and the command show what is made here."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
-from itertools import combinations
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
-from ml.agreement.alignment import align
-from ml.markup import Markup
+import numpy as np
 
-Category = tuple[str, bool]
+from ml.agreement.alignment import Match, Shared, align
+from ml.agreement.bootstrap import Counts, Figure, Resamples
+from ml.agreement.labels import couple_figures, label_f1, team_counts, team_figures
+from ml.agreement.mentions import COUNTS, by_sentence, match_mentions, mention_figures
+from ml.agreement.ratings import Ratings, rate_mentions, rate_pairs
+from ml.agreement.table import Table
 
-
-def curator_pairs(
-    sentences: Iterable[Mapping[str, Markup]], directed: Collection[str], merges: Mapping[str, str]
-) -> list[dict[str, Any]]:
-    tables: defaultdict[tuple[str, str], Counter[tuple[Category | None, Category | None]]] = defaultdict(Counter)
-    for work in sentences:
-        names = sorted(work)
-        groups = align([work[name].mentions for name in names])
-        judged = {name: _judged(work[name], each, directed, merges) for name, each in zip(names, groups, strict=True)}
-        for first, second in combinations(names, 2):
-            ours, theirs = judged[first], judged[second]
-            tables[first, second].update((ours.get(pair), theirs.get(pair)) for pair in ours.keys() | theirs.keys())
-    return [{"curators": list(names), **_figures(tables[names])} for names in sorted(tables)]
+Record = dict[str, Any]
 
 
-def _judged(
-    markup: Markup, groups: Mapping[str, int], directed: Collection[str], merges: Mapping[str, str]
-) -> dict[frozenset[int], Category]:
-    judged = {}
-    for relation in markup.relations:
-        head, tail, label = groups[relation.head], groups[relation.tail], merges.get(relation.label, relation.label)
-        judged[frozenset((head, tail))] = label, label in directed and tail < head
-    return judged
+class Report:
+    """Each part is worked out when it is first asked for. With merges, each record has its `unmerged` figures too."""
+
+    def __init__(
+        self, table: Table, names: Sequence[str], *, match: Match = "exact", merges: Mapping[str, str] | None = None
+    ) -> None:
+        self.shared = Shared(table, names)
+        self.group = align(self.shared, match)
+        self._merges = [merges, {}] if merges else [{}]
+
+    @cached_property
+    def _ratings(self) -> list[Ratings]:
+        return [rate_pairs(self.shared, self.group, merges) for merges in self._merges]
+
+    @cached_property
+    def matrices(self) -> list[Ratings]:
+        """What confusion matrices are made of: the pairs, merged and then not, or else the mentions."""
+        return self._ratings if self.shared.table.schema.labels else [rate_mentions(self.shared, self.group)]
+
+    @cached_property
+    def _resamples(self) -> Resamples:
+        return Resamples(len(self.shared.ids))
+
+    @cached_property
+    def _counts(self) -> list[Counts]:
+        return [team_counts(ratings, len(self.shared.ids)) for ratings in self._ratings]
+
+    @cached_property
+    def _couples(self) -> tuple[list[Record], np.ndarray]:
+        """Also what each place adds to the mention counts, over all of them."""
+        shared, records = self.shared, []
+        pooled = np.zeros((len(COUNTS), len(shared.places)), np.int64)
+        for first, second, both in shared.couples():
+            matched = match_mentions(shared, first, second, both)
+            pooled += matched
+            counts = {name: values[both] for name, values in by_sentence(shared, matched).items()}
+            labels = [couple_figures(ratings, first, second, both, self._resamples) for ratings in self._ratings]
+            records.append(
+                {"curators": [shared.names[first], shared.names[second]], "sentences": int(both.sum())}
+                | _side_by_side(labels)
+                | {"mentions": mention_figures(counts, self._resamples.totals(counts, np.flatnonzero(both)))}
+            )
+        return records, pooled
+
+    @property
+    def curator_pairs(self) -> list[Record]:
+        return self._couples[0]
+
+    @cached_property
+    def team(self) -> Record:
+        votes = self._ratings[0].votes()
+        matched = votes[:, :-1].sum(axis=1) > 1
+        sizes = {
+            "curators": int(self.shared.annotated.any(axis=1).sum()),
+            "sentences": len(self.shared.ids),
+            "matched": int(matched.sum()),
+            "unmatched": int((~matched).sum()),
+            # Matched between some of the sentence's curators, but not all.
+            "partly_matched": int((matched & (votes[:, -1] > 0)).sum()),
+        }
+        return sizes | _side_by_side([self._team(*each) for each in zip(self._ratings, self._counts, strict=True)])
+
+    def _team(self, ratings: Ratings, counts: Counts) -> Record:
+        filled = team_counts(ratings, len(self.shared.ids), with_unmatched=True)
+        record: Record = {"labels": {}}
+        for suffix, each in (("", counts), ("_with_unmatched", filled)):
+            totals = self._resamples.totals(each)
+            record |= {name + suffix: value for name, value in team_figures(each, totals).items()}
+            for label, value in label_f1(ratings, each, totals).items():
+                record["labels"].setdefault(label, {})[f"f1{suffix}"] = value
+        return record
+
+    @cached_property
+    def mentions(self) -> Record:
+        pooled, terms = self._couples[1], self.shared.table.schema.mention_types
+        kinds = np.unique(self.shared.type)
+        types = {terms[kind].name: self._mentions(pooled * (self.shared.type == kind)) for kind in kinds}
+        return self._mentions(pooled) | {"types": types}
+
+    def _mentions(self, matched: np.ndarray) -> Record:
+        counts = by_sentence(self.shared, matched)
+        sizes = {"compared": int(counts["all"].sum()), "ehost_matches": int(counts["ehost"].sum())}
+        return sizes | mention_figures(counts, self._resamples.totals(counts))
+
+    @cached_property
+    def _mention_counts(self) -> Counts:
+        return by_sentence(self.shared, self._couples[1])
+
+    def part(self, sentence_ids: Collection[int]) -> Record:
+        """The team's main figures on some sentences, such as a calibration set, resampled by themselves."""
+        rows = np.flatnonzero(np.isin(self.shared.ids, list(sentence_ids)))
+        resamples = Resamples(len(rows))
+
+        def counted(counts: Counts) -> tuple[Counts, Counts]:
+            own = {name: values[rows] for name, values in counts.items()}
+            return own, resamples.totals(own)
+
+        sizes = {"sentences": len(rows), "matched": int(self._counts[0]["items"][rows].sum())}
+        sizes["unmatched"] = int(np.isin(self._ratings[0].sentence, rows).sum()) - sizes["matched"]
+        labels = _side_by_side([team_figures(*counted(counts)) for counts in self._counts])
+        return sizes | labels | {"mentions": mention_figures(*counted(self._mention_counts))}
 
 
-def _figures(table: Counter[tuple[Category | None, Category | None]]) -> dict[str, Any]:
-    matched = [(first, second) for first, second in table.elements() if first and second]
-    firsts, seconds = Counter(first for first, _ in matched), Counter(second for _, second in matched)
-    observed = sum(first == second for first, second in matched) / len(matched) if matched else None
-    chance = sum(count * seconds[label] for label, count in firsts.items()) / len(matched) ** 2 if matched else 1
-    return {
-        "matched": len(matched),
-        "only_first": sum(count for (_, second), count in table.items() if second is None),
-        "only_second": sum(count for (first, _), count in table.items() if first is None),
-        "agreement": observed,
-        "kappa": (observed - chance) / (1 - chance) if observed is not None and chance < 1 else None,
-    }
+def _side_by_side(versions: Sequence[Record]) -> Record:
+    return versions[0] | {"unmerged": versions[1]} if len(versions) > 1 else versions[0]
+
+
+def plain(value: Any) -> Any:
+    """For JSON: each figure becomes a number or None, and its interval goes under `intervals` beside it."""
+    if isinstance(value, Figure):
+        return value.value
+    if isinstance(value, list):
+        return [plain(each) for each in value]
+    if not isinstance(value, dict):
+        return value
+    intervals = {name: each.interval for name, each in value.items() if isinstance(each, Figure)}
+    return {name: plain(each) for name, each in value.items()} | ({"intervals": intervals} if intervals else {})

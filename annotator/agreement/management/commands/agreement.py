@@ -1,7 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from annotator.agreement.measuring import measure, read_merges
+from annotator.agreement import reading
+from annotator.agreement.measuring import Study
+from annotator.agreement.options import MATCHES, read_options
+from annotator.agreement.sheets import SHEETS
 from annotator.projects.commands import ProjectCommand
 from annotator.projects.models import Project
 
@@ -11,12 +14,27 @@ class Command(ProjectCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("--merge", action="append", default=[], metavar="LABEL=LABEL")
+        add = parser.add_argument
+        add("--merge", action="append", default=[], metavar="LABEL=LABEL", help="count the first as the second")
+        add("--match", default="", metavar="|".join(MATCHES), help="how mentions align pairs (default: exact)")
+        add("--curator", action="append", default=[], metavar="NAME", help="only these curators; give two or more")
+        add("--set", default="", metavar="NAME", help="only this calibration set")
 
     def run(self, project: Project, **options: Any) -> None:
-        report = measure(project, read_merges(options["merge"], project.schema))
+        chosen = read_options(
+            project,
+            match=options["match"],
+            merges=options["merge"],
+            curators=options["curator"],
+            calibration=options["set"],
+        )
+        study = Study(project, chosen)
         if options["json"]:
-            self.print_json(report)
+            self.print_json(study.as_json())
             return
-        for pair in report["curator_pairs"]:
-            self.stdout.write(str(pair))
+        self.stdout.write(f"{reading.trust(study)}\n{reading.scope(study)}")
+        if chosen.merges:
+            self.stdout.write(f"Merged: {chosen.merged}.")
+        for sheet in (make(study) for make in SHEETS.values()):
+            if sheet.rows:
+                self.stdout.write(f"\n{sheet.as_text()}")

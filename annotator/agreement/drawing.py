@@ -1,0 +1,101 @@
+"""The study's charts."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from django.utils.safestring import SafeString
+
+from annotator.agreement.measuring import Study
+from annotator.agreement.reading import in_full
+from annotator.projects.charts.grids import Cell, confusion_matrix, heat_map
+from annotator.projects.charts.lines import Point, line_chart
+from ml.agreement.bootstrap import Figure
+from ml.agreement.report import Record
+
+
+def _brief(figure: Figure) -> str:
+    return str(figure) if figure.value is None else f"{figure.value:z.2f}"
+
+
+def pairs(study: Study, link: Callable[[Sequence[str]], str] | None = None) -> SafeString:
+    names, measure = study.report.shared.names, "Cohen's kappa" if study.has_labels else "Mentions, overlap F1"
+    cells = {}
+    for pair in study.report.curator_pairs:
+        first, second = pair["curators"]
+        figure = pair["kappa"] if study.has_labels else pair["mentions"]["overlap_f1"]
+        cells[names.index(second) - 1, names.index(first)] = Cell(
+            _brief(figure),
+            figure.value or 0,
+            f"{first} and {second}: {in_full(figure)}; shared sentences: {pair['sentences']:,}",
+            link(pair["curators"]) if link and pair["sentences"] else "",
+            second_line=f"({_brief(pair['unmerged']['kappa'])})" if "unmerged" in pair else "",
+        )
+    caption = measure + (", merged (unmerged)" if study.options.merges else "")
+    return heat_map(f"{caption}, for each two curators", names[1:], names[:-1], cells, column_title=caption)
+
+
+def confusion(study: Study, version: int = 0, link: Callable[[int, int], str] | None = None) -> SafeString:
+    ratings, names = study.report.matrices[version], study.report.shared.names
+    first, second = names if len(names) == 2 else ("One curator", "Another curator")
+    return confusion_matrix(
+        "Confusion matrix" + (", unmerged" if version else ""),
+        study.categories(ratings),
+        ratings.confusion().tolist(),
+        row_title=first,
+        column_title=second,
+        link=link,
+        triangle=len(names) != 2,
+    )
+
+
+def _series(
+    study: Study, title: str, records: Mapping[float, Record], ticks: dict[float, str], axis: str
+) -> SafeString:
+    figures: dict[str, Callable[[Record], Figure]]
+    if not study.has_labels:
+        figures = {
+            "Overlap F1": lambda each: each["mentions"]["overlap_f1"],
+            "Exact F1": lambda each: each["mentions"]["exact_f1"],
+        }
+    elif study.options.merges:
+        figures = {
+            "Alpha, merged": lambda each: each["alpha"],
+            "Agreement, merged": lambda each: each["agreement"],
+            "Alpha, unmerged": lambda each: each["unmerged"]["alpha"],
+            "Agreement, unmerged": lambda each: each["unmerged"]["agreement"],
+        }
+    else:
+        figures = {"Krippendorff's alpha": lambda each: each["alpha"], "Agreement": lambda each: each["agreement"]}
+    lines = {
+        name: [
+            Point(x, figure.value, figure.interval, f"{name}, {ticks[x]}: {in_full(figure)}")
+            for x, record in records.items()
+            if (figure := pick(record)).value is not None
+        ]
+        for name, pick in figures.items()
+    }
+    return line_chart(title, lines, ticks, x_title=axis, y_title="Bars are 95% intervals")
+
+
+def calibration(study: Study) -> SafeString:
+    records: dict[float, Record] = dict(enumerate(study.calibrations))
+    ticks = {x: each["name"] for x, each in records.items()}
+    return _series(study, "Agreement over calibration sets", records, ticks, "Calibration set")
+
+
+def over_time(study: Study) -> SafeString:
+    records = {each["from"].toordinal(): each for each in study.over_time}
+    period = study.over_time[0]["period"] if records else "day"
+    ticks = {
+        x: f"{each['from']:%b %Y}" if period == "month" else f"{each['from'].day} {each['from']:%b}"
+        for x, each in records.items()
+    }
+    return _series(study, "Agreement over time", records, ticks, period.capitalize())
+
+
+CHARTS: dict[str, Callable[[Study], SafeString]] = {
+    "pairs": pairs,
+    "confusion": confusion,
+    "unmerged": lambda study: confusion(study, -1),
+    "calibration": calibration,
+    "time": over_time,
+}

@@ -1,0 +1,142 @@
+"""Reads the annotations that agreement is measured on. Nothing is kept between visits, so saving does no extra work."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from django.db.models import CharField, QuerySet
+from django.db.models.functions import Cast
+
+from annotator.corpus.models import Sentence, State
+from annotator.curation.blindness import may_have_to_label
+from annotator.curation.models import Help, Revision, Verdict
+from annotator.projects.models import Member, Project
+from ml.agreement.table import Table, tabulate
+from ml.markup import load_markup
+
+# How an annotation was made. An extra is there only as a sentence's gold.
+BLIND, ASSISTED, SWAYED, EXTRA = range(4)
+
+
+class Saved(NamedTuple):
+    sentence: int
+    member: int
+    markup_json: str
+    unusable: str = ""
+    help: str = ""
+    seconds: float | None = None
+    source: int | None = None
+    created: str = "NaT"
+
+
+@dataclass(frozen=True)
+class Work:
+    """The arrays and `counted` have an entry for each annotation of `table`."""
+
+    names: list[str]
+    table: Table
+    counted: list[Saved]
+    kind: np.ndarray
+    usable: np.ndarray
+    # The days of its first revision and of the counted one. An import has none: it was made at some other time.
+    begun: np.ndarray
+    day: np.ndarray
+    seconds: np.ndarray
+    gold: np.ndarray
+    # On a sentence whose gold is more than one person's word.
+    checked: np.ndarray
+    disputed: np.ndarray
+    # The gold that is a verdict.
+    adjudicated: np.ndarray
+    # Sentences with others' work that the reader may still have to label.
+    withheld: int
+
+    def made(self, kind: int) -> np.ndarray:
+        return (self.kind == kind) & self.usable
+
+
+def read_work(project: Project, reader: Member | None) -> Work:
+    members = sorted(project.members.values_list("name", "pk"))
+    histories: defaultdict[tuple[int, int], list[Saved]] = defaultdict(list)
+    for saved in _revisions(project):
+        histories[saved[:2]].append(saved)
+    # Asked after the revisions are read, so that one saved in between cannot slip through.
+    closed = set(may_have_to_label(reader).values_list("pk", flat=True)) if reader and reader.curates else set()
+    open_histories = [history for (sentence, _), history in histories.items() if sentence not in closed]
+    chosen = [_counted(history) for history in open_histories]
+    counted, kinds = [saved for saved, _ in chosen], [kind for _, kind in chosen]
+    gold, checked, adjudicated = _gold(project, open_histories)
+    is_gold = [gold.get(saved.sentence) is saved for saved in counted]
+    found = {saved.sentence for saved, flag in zip(counted, is_gold, strict=True) if flag}
+    extras = [saved for sentence, saved in gold.items() if sentence not in found]
+    counted += extras
+    firsts = [history[0] for history in open_histories] + extras
+    number = {pk: at for at, (_, pk) in enumerate(members)}
+    table = tabulate(
+        [saved.sentence for saved in counted],
+        [number[saved.member] for saved in counted],
+        (load_markup(saved.markup_json) for saved in counted),
+        project.schema,
+    )
+    return Work(
+        names=[name for name, _ in members],
+        table=table,
+        counted=counted,
+        kind=np.array(kinds + [EXTRA] * len(extras), int),
+        usable=np.array([not saved.unusable for saved in counted], bool),
+        begun=_days(firsts),
+        day=_days(counted),
+        seconds=np.array([saved.seconds for saved in firsts], float),
+        gold=np.array(is_gold + [True] * len(extras), bool),
+        checked=np.isin(table.sentence, checked),
+        disputed=np.isin(table.sentence, list(_in_state(project, State.DISPUTED))),
+        adjudicated=np.array([False] * len(kinds) + [saved.sentence in adjudicated for saved in extras], bool),
+        withheld=len(closed & {sentence for sentence, _ in histories}),
+    )
+
+
+def _revisions(project: Project) -> Iterator[Saved]:
+    revisions = Revision.objects.published().filter(member__project=project, number__isnull=False)
+    # As text, because making a datetime of each would take as long as reading all the rest.
+    rows = revisions.values_list(*Saved._fields[:-1], Cast("created", CharField()))
+    return map(Saved._make, rows.order_by("pk"))
+
+
+def _counted(history: list[Saved]) -> tuple[Saved, int]:
+    """The latest revision made with no help or, failing that, with no sight of others' work."""
+    for saved in reversed(history):
+        if not saved.help:
+            return saved, BLIND
+    for saved in reversed(history):
+        if Help.OTHERS not in saved.help.split(","):
+            return saved, ASSISTED
+    return history[-1], SWAYED
+
+
+def _days(revisions: list[Saved]) -> np.ndarray:
+    return np.array(["NaT" if saved.source else saved.created[:10] for saved in revisions], "datetime64[D]")
+
+
+def _in_state(project: Project, state: State) -> QuerySet[Sentence, int]:
+    return Sentence.objects.filter(project=project, state=state).values_list("pk", flat=True)
+
+
+def _gold(project: Project, histories: list[list[Saved]]) -> tuple[dict[int, Saved], list[int], set[int]]:
+    """Each gold sentence's markup, the sentences on which two people had a say, and those with a verdict.
+
+    It goes by the stored state, by which a gold sentence has its last verdict, or else annotations that are all alike.
+    """
+    sentences = set(_in_state(project, State.GOLD))
+    verdicts = Verdict.objects.filter(member__project=project).order_by("pk").values_list(*Saved._fields[:3])
+    last = {row[0]: Saved(*row) for row in verdicts}
+    gold: dict[int, Saved] = {}
+    checked = []
+    for history in histories:
+        saved = history[-1]
+        if saved.sentence in sentences:
+            standing = gold.setdefault(saved.sentence, last.get(saved.sentence, saved))
+            if standing.member != saved.member:
+                checked.append(saved.sentence)
+    return gold, checked, set(last)

@@ -1,0 +1,101 @@
+"""Heat maps and confusion matrices. Every cell has its number written in it, so colour only repeats it."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from django.utils.safestring import SafeString
+
+from annotator.projects.charts.svg import CHARACTER, HUES, LINE, element, picture, shortened, text
+
+LONGEST_NAME = 22
+
+
+class Cell(NamedTuple):
+    words: str
+    # From 0 to 1.
+    heat: float = 0
+    # All that the cell means, for the pointer and for screen readers.
+    note: str = ""
+    link: str = ""
+    hue: int = 0
+    second_line: str = ""
+
+
+def heat_map(
+    title: str,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    cells: Mapping[tuple[int, int], Cell],
+    *,
+    row_title: str = "",
+    column_title: str = "",
+) -> SafeString:
+    """`cells` is keyed by row and column, and may leave some out."""
+    rows, columns = ([shortened(name, LONGEST_NAME) for name in names] for names in (rows, columns))
+    written = [line for cell in cells.values() for line in (cell.words, cell.second_line)]
+    wide = max(48, _width(written) + 8, min(_width(columns) + 8, 640 / max(len(columns), 1)))
+    high = 42 if any(cell.second_line for cell in cells.values()) else 32
+    slanted = _width(columns) > wide
+    left = _width(rows) + 12 + (20 if row_title else 0)
+    bottom = 2 + high * len(rows)
+    height = bottom + (_width(columns) * 0.65 + 22 if slanted else 24) + (20 if column_title else 0)
+    left = max(left, _width(columns[:1]) * 0.8 - wide / 2) if slanted else left
+    parts = [text(name, left - 8, 6 + high * (at + 0.5), anchor="end") for at, name in enumerate(rows)]
+    for at, name in enumerate(columns):
+        x, y = left + wide * (at + 0.5), bottom + 16
+        slant = f"rotate(-40 {x:.0f} {y})"
+        parts.append(text(name, x, y, anchor="end", transform=slant) if slanted else text(name, x, y))
+    parts += [_cell(cell, left + wide * column, 2 + high * row, wide, high) for (row, column), cell in cells.items()]
+    if row_title:
+        words = shortened(row_title, max(12, int(bottom / CHARACTER)))
+        parts.append(text(words, 12, bottom / 2, soft=True, transform=f"rotate(-90 12 {bottom / 2})"))
+    if column_title:
+        parts.append(text(shortened(column_title, 40), left + wide * len(columns) / 2, height - 6, soft=True))
+    links = any(cell.link for cell in cells.values())
+    return picture(title, left + wide * len(columns) + 4, height, parts, links=links)
+
+
+def confusion_matrix(
+    title: str,
+    names: Sequence[str],
+    counts: Sequence[Sequence[int]],
+    *,
+    row_title: str = "",
+    column_title: str = "",
+    link: Callable[[int, int], str] | None = None,
+    triangle: bool = False,
+) -> SafeString:
+    """Agreement and disagreement are each shaded against their own largest count, or one label would pale the rest."""
+    places = [(row, column) for row in range(len(names)) for column in range(row + 1 if triangle else len(names))]
+    most = {
+        same: max([1, *(counts[row][column] for row, column in places if (row == column) == same)])
+        for same in (True, False)
+    }
+    cells = {}
+    for row, column in places:
+        count = counts[row][column]
+        cells[row, column] = Cell(
+            f"{count:,}" if count else "·",
+            math.sqrt(count / most[row == column]),
+            f"{row_title} {names[row]}, {column_title} {names[column]}: {count:,}".strip(),
+            link(row, column) if link and count else "",
+            hue=int(row != column),
+        )
+    return heat_map(title, names, names, cells, row_title=row_title, column_title=column_title)
+
+
+def _width(words: Sequence[str]) -> float:
+    return max(map(len, words), default=0) * CHARACTER
+
+
+def _cell(cell: Cell, x: float, y: float, wide: float, high: float) -> SafeString:
+    # Never so strong that text on it is hard to read, in light or dark.
+    strength = 0.42 * min(max(cell.heat, 0), 1)
+    box = {"x": x + 1, "y": y + 1, "width": wide - 2, "height": high - 2, "rx": 3}
+    paint = {"class_": f"heat hue-{cell.hue}", "fill": HUES[cell.hue], "stroke": LINE}
+    parts = [element("title", cell.note), element("rect", fill_opacity=strength, **box, **paint)]
+    parts.append(text(cell.words, x + wide / 2, y + (17 if cell.second_line else high / 2 + 4)))
+    if cell.second_line:
+        parts.append(text(cell.second_line, x + wide / 2, y + 33, font_size="11"))
+    return element("a", *parts, href=cell.link, aria_label=cell.note) if cell.link else element("g", *parts)

@@ -1,0 +1,85 @@
+"""Intervals from resampling whole sentences: the pairs of one sentence are far from independent.
+
+Every measure is a function of counts that add up over sentences. So a resample is a weighted sum of those counts,
+and all resamples together are one matrix product.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+DRAWS = 1_000
+_BLOCK = 1_024
+
+# Each array has a row for each sentence. In totals, it has the real sum first, and then a row for each resample.
+Counts = Mapping[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A measure with its 95% interval."""
+
+    value: float | None = None
+    interval: tuple[float, float] | None = None
+    # How many sentences it rests on.
+    sentences: int = 0
+    # Whether it reads best as a percentage.
+    share: bool = False
+
+    def __str__(self) -> str:
+        if self.value is None:
+            return "undefined" if self.sentences else "no data"
+        return self._written(self.value)
+
+    @property
+    def range(self) -> str:
+        return " to ".join(map(self._written, self.interval or ()))
+
+    def _written(self, value: float) -> str:
+        return f"{value:.1%}" if self.share else f"{value:z.3f}"
+
+
+def figure(draws: np.ndarray, sentences: int, *, share: bool = False) -> Figure:
+    """Resamples on which the measure is undefined are left out. One sentence alone says nothing of the spread."""
+    if np.isnan(draws[0]):
+        return Figure(None, None, sentences, share)
+    defined = np.sort(draws[1:][~np.isnan(draws[1:])])
+    tail = int(len(defined) * 0.025)
+    interval = (float(defined[tail]), float(defined[-1 - tail])) if sentences > 1 and len(defined) else None
+    return Figure(float(draws[0]), interval, sentences, share)
+
+
+def support(counts: np.ndarray) -> int:
+    """How many sentences have any of these counts."""
+    return int(np.count_nonzero(counts.any(axis=1) if counts.ndim > 1 else counts))
+
+
+class Resamples:
+    """The same on every run, so that a published interval can be had again."""
+
+    def __init__(self, sentences: int) -> None:
+        rng = np.random.default_rng(0)
+        times = np.zeros((DRAWS, sentences), np.uint8)
+        step = max(1, 2**16 // max(sentences, 1))
+        for start in range(0, DRAWS if sentences else 0, step):
+            block = times[start : start + step]
+            drawn = rng.integers(sentences, size=block.shape) + np.arange(len(block))[:, None] * sentences
+            block[:] = np.bincount(drawn.ravel(), minlength=block.size).reshape(block.shape)
+        self._times = np.ascontiguousarray(times.T)
+
+    def totals(self, counts: Counts, sentences: np.ndarray | None = None) -> Counts:
+        """`sentences` says which ones the rows of `counts` are for, if not all."""
+        columns = np.column_stack(list(counts.values()))
+        times = self._times if sentences is None else self._times[sentences]
+        sums = np.zeros((DRAWS + 1, columns.shape[1]))
+        sums[0] = columns.sum(axis=0)
+        for start in range(0, len(columns), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            sums[1:] += times[block].astype(np.float32).T @ columns[block].astype(np.float32)
+        totals, at = {}, 0
+        for name, values in counts.items():
+            width = values.shape[1] if values.ndim > 1 else 1
+            totals[name] = sums[:, at : at + width] if values.ndim > 1 else sums[:, at]
+            at += width
+        return totals
