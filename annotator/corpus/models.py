@@ -36,6 +36,9 @@ class Document(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="documents", db_index=False)
     source = models.ForeignKey(Import, models.CASCADE, related_name="documents")
     name = models.CharField(max_length=300)
+    title = models.TextField(blank=True, default="")
+    year = models.PositiveSmallIntegerField(null=True)
+    licence = models.TextField(blank=True, default="")
     split = models.CharField(max_length=10, choices=Split)
 
     class Meta:
@@ -80,6 +83,7 @@ class Sentence(models.Model):
     folded = FoldedText(default="", editable=False)
     # Of the text with case and spacing set aside: it finds repeats, and keeps them on one side of the split.
     digest = models.BigIntegerField()
+    section = models.TextField(blank=True, default="")
     # The neighbours in running text, which may not be in the pool themselves.
     before = models.TextField(blank=True)
     after = models.TextField(blank=True)

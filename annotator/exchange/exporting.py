@@ -9,7 +9,7 @@ from annotator.corpus.models import State
 from annotator.curation.blindness import may_have_to_label
 from annotator.curation.gold import Case, annotated, cases_of
 from annotator.exchange.formats import WRITERS
-from annotator.exchange.records import Record, SetAside, Work
+from annotator.exchange.records import About, Record, SetAside, Work
 from annotator.projects.models import Member, Project
 from ml.markup import load_markup
 
@@ -39,7 +39,7 @@ class Export:
     report: Report = field(default_factory=Report)
 
     def __iter__(self) -> Iterator[bytes]:
-        return WRITERS[self.format].write(self._records(), self.report.left_out.append)
+        return WRITERS[self.format].write(self._records(), self.report.left_out.append, About(self.project.schema))
 
     def rehearse(self) -> Report:
         """The report alone, for a page: a download has nowhere to show one."""

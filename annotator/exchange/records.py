@@ -1,24 +1,57 @@
 """The one plain type that every format reads into and writes from."""
 
-from collections.abc import Callable
+import io
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import IO, NamedTuple
 
 import msgspec
 
 from ml.markup import Markup, Mention
+from ml.schema import Schema
+from ml.text.decoding import decoded_lines
 
 
 class Source(msgspec.Struct, frozen=True):
-    """A file's name and content."""
+    """A file, which a reader may open as often as it likes."""
 
+    # With its folders, as far as they are inside what the user gave.
     name: str
-    data: bytes
+    content: bytes | Callable[[], IO[bytes]]
+    # In bytes, or 0 if that is not known.
+    size: int = 0
+    # The files that came with it, by name, for formats that keep text and annotations apart.
+    beside: Mapping[str, "Source"] = {}
+    # For a table: the header that the user picked for "text", "document", "title" or "year".
+    columns: Mapping[str, str] = {}
+
+    def open(self) -> IO[bytes]:
+        return io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content()
+
+    @property
+    def data(self) -> bytes:
+        with self.open() as file:
+            return file.read()
+
+    def share(self, position: int) -> float:
+        """How far through the file this byte is, from 0 to 1."""
+        size = len(self.content) if isinstance(self.content, bytes) else self.size
+        return min(position / size, 1) if size else 0
+
+    def lines(self) -> Iterator[str]:
+        """Each with its own line end, and without holding the whole file."""
+        with self.open() as file:
+            yield from decoded_lines(file)
 
 
-class SetAside(msgspec.Struct, frozen=True, gc=False):
+class SetAside(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """Something that an import or an export could not take."""
 
     where: str
     why: str
+    # For an export's counts: how much of what it was given is missing from the file because of this.
+    sentences: int = 0
+    mentions: int = 0
+    labels: int = 0
 
 
 Lose = Callable[[SetAside], None]
@@ -40,9 +73,16 @@ class Record(msgspec.Struct, kw_only=True, gc=False):
     where: str
     # How far through the file it starts, from 0 to 1.
     reached: float = 0
+    # Its PMID, PMCID or DOI, or else a name. Several records may be parts of one document.
     document: str
+    title: str = ""
+    year: int | None = None
+    licence: str = ""
+    section: str = ""
+    # In an export: training, validation or test.
+    split: str = ""
     text: str
-    # False for running text, which is split into sentences.
+    # False for running text, which is split into sentences. Its mentions and works count from the start of it.
     is_sentence: bool = True
     # Marked by a machine; None if the vocabulary is to find them.
     mentions: tuple[Mention, ...] | None = None
@@ -50,3 +90,33 @@ class Record(msgspec.Struct, kw_only=True, gc=False):
     before: str = ""
     after: str = ""
     set_aside: tuple[SetAside, ...] = ()
+
+
+class Reader(NamedTuple):
+    # Whether this is such a file, from the start of its text.
+    recognises: Callable[[str], bool]
+    read: Callable[[Source, Lose], Iterator[Record]]
+    # The names of the files in `beside` that it reads with this one, which are not imported on their own.
+    companions: Callable[[Source], Iterable[str]] = lambda source: ()
+
+
+class About(msgspec.Struct, frozen=True):
+    """What a writer may need besides the records."""
+
+    schema: Schema
+    name: str = ""
+    # Markdown for a data set's card: guidelines and agreement. Called only by a writer that needs it.
+    card: Callable[[], str] = str
+
+
+class Writer(NamedTuple):
+    """Writes one file, piece by piece."""
+
+    write: Callable[[Iterable[Record], Lose, About], Iterator[bytes]]
+    suffix: str
+
+
+class FolderWriter(NamedTuple):
+    """Writes several files: each path with its content, piece by piece. A download gets them as a zip."""
+
+    write: Callable[[Iterable[Record], Lose, About], Iterator[tuple[str, Iterable[bytes]]]]

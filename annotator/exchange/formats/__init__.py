@@ -1,30 +1,14 @@
 """One module a format. Each has `recognises(head)` and `read(source, lose)`; some have `write(records, lose)`."""
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from annotator.exchange.formats import foreign, jsonl, sparc, text
-from annotator.exchange.records import Lose, Record, Source
+from annotator.exchange.formats import annotations, datasets, foreign, literature, text
+from annotator.exchange.records import FolderWriter, Lose, Reader, Record, Source, Writer
 from ml.errors import InputError
 
-
-class Reader(NamedTuple):
-    recognises: Callable[[str], bool]
-    read: Callable[[Source, Lose], Iterator[Record]]
-
-
-class Writer(NamedTuple):
-    write: Callable[[Iterable[Record], Lose], Iterator[bytes]]
-    suffix: str
-
-
 # In the order in which they are tried. Plain text comes last, since it takes anything.
-READERS = {
-    "sparc": Reader(sparc.recognises, sparc.read),
-    "jsonl": Reader(jsonl.recognises, jsonl.read),
-    "text": Reader(text.recognises, text.read),
-}
-WRITERS = {"jsonl": Writer(jsonl.write, "jsonl"), "sparc": Writer(sparc.write, "xml")}
+READERS = annotations.READERS | literature.READERS | {"text": Reader(text.recognises, text.read)}
+WRITERS: dict[str, Writer | FolderWriter] = annotations.WRITERS | datasets.WRITERS
 _CHOICE = "SPARC XML, JSONL with one sentence a line, or plain text"
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from annotator.exchange.formats.foreign import HEADER_WITHIN
-from annotator.exchange.records import Lose, Record, SetAside, Source, Work
+from annotator.exchange.records import About, Lose, Record, SetAside, Source, Work
 from ml.errors import InputError
 from ml.markup import Markup, Mention, Relation
 from ml.text.decoding import decode
@@ -93,7 +93,7 @@ def _record(line: _Line, where: str, reached: float) -> Record:
     return record
 
 
-def write(records: Iterable[Record], lose: Lose) -> Iterator[bytes]:
+def write(records: Iterable[Record], lose: Lose, about: About) -> Iterator[bytes]:
     for record in records:
         line: dict[str, Any] = {"document": record.document, "text": record.text}
         if not record.works:

@@ -10,7 +10,7 @@ from itertools import groupby
 from lxml import etree
 
 from annotator.exchange.formats.xml import Element, elements, whole_number
-from annotator.exchange.records import Lose, Record, SetAside, Source, Work
+from annotator.exchange.records import About, Lose, Record, SetAside, Source, Work
 from ml.agreement.consensus import Place
 from ml.errors import InputError
 from ml.markup import Markup, Mention, Relation, Span
@@ -108,7 +108,7 @@ def _spans(element: Element) -> tuple[Span, ...]:
     return tuple((int(start), int(end)) for start, end in (span.split("-") for span in gapped))
 
 
-def write(records: Iterable[Record], lose: Lose) -> Iterator[bytes]:
+def write(records: Iterable[Record], lose: Lose, about: About) -> Iterator[bytes]:
     yield b'<?xml version="1.0" encoding="UTF-8"?>\n<index>\n<file xml="" in="" out="">\n'
     for number, (name, group) in enumerate(groupby(records, key=lambda record: record.document)):
         document = etree.Element("document", idx=str(number))
