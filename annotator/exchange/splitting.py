@@ -27,6 +27,10 @@ def sentences_of(record: Record, matcher: Matcher) -> Iterator[Record]:
             # A record with no place of its own is the whole file.
             reached=record.reached if record.where else start / len(record.text),
             document=record.document,
+            title=record.title,
+            year=record.year,
+            licence=record.licence,
+            section=record.section,
             text=text,
             mentions=matcher.find(text, abbreviations),
             before=before[-MAX_SENTENCE:],
