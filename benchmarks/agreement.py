@@ -5,24 +5,19 @@ The teams whose dashboards are timed are made up. Each first visit is to a serve
 
 import os
 import random
-import re
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from argparse import ArgumentParser
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import timedelta
 from itertools import combinations
 from pathlib import Path
-from urllib.request import Request, urlopen
 
 import django
 import numpy as np
 
 from benchmarks.data import SPARC
+from benchmarks.site import Site
 from ml.agreement.report import Report
 from ml.markup import Markup, Mention, Relation
 from ml.schema import NO_RELATION
@@ -129,7 +124,7 @@ def build_team(slug: str, pairs: int, share: float, overlap: int) -> str:
     Verdict.objects.bulk_create(
         Verdict(sentence_id=case.id, member=lead, basis=basis_of(case.annotations), markup_json=work.markup_json)
         for case in list(cases_of(Sentence.objects.filter(project=project, state=State.DISPUTED)))[::3]
-        for work in case.annotations[:1]
+        for work in rng.sample(case.annotations, 1)
     )
     settle(project, ids)
     client = Client()
@@ -137,34 +132,25 @@ def build_team(slug: str, pairs: int, share: float, overlap: int) -> str:
     return client.cookies["sessionid"].value
 
 
-@contextmanager
-def server() -> Iterator[str]:
-    command = [sys.executable, "-m", "annotator", "serve", "--no-worker", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
-        try:
-            yield next(found[0] for line in process.stdout or () if (found := re.search(r"http://[^/\s]+", line)))
-        finally:
-            process.terminate()
-
-
-def visit(url: str, session: str) -> float:
+def visit(site: Site, path: str, session: str) -> float:
     start = time.perf_counter()
-    with urlopen(Request(url, headers={"Cookie": f"sessionid={session}"})) as response:
-        response.read()
-        if response.url != url:
-            raise SystemExit(f"{url} led to {response.url}")
+    response = site.get(path, cookies={"sessionid": session}, allow_redirects=False)
+    if response.status_code != 200:
+        raise SystemExit(f"{path} answered {response.status_code}.\n{site.log}")
     return time.perf_counter() - start
 
 
-def time_dashboard(slug: str, session: str) -> None:
-    with server() as url:
-        # A lead comes by way of the project's front page, which computes no agreement.
-        visit(f"{url}/projects/{slug}/", session)
-        page = f"{url}/projects/{slug}/agreement/"
-        first, *later = (visit(page, session) for _ in range(4))
-        hardest = statistics.median(visit(f"{page}?match=overlap&merge=general=no-relation", session) for _ in range(3))
+def time_dashboard(site: Site, slug: str, session: str) -> None:
+    site.start("--no-worker")
+    # A lead comes by way of the project's front page, which computes no agreement.
+    visit(site, f"/projects/{slug}/", session)
+    page = f"/projects/{slug}/agreement/"
+    first, *later = (visit(site, page, session) for _ in range(4))
+    hardest = [visit(site, f"{page}?match=overlap&merge=general=no-relation", session) for _ in range(3)]
+    site.stop()
     print(
-        f"{slug}: first visit {first:.2f} s, later {statistics.median(later):.2f} s, overlap and merge {hardest:.2f} s"
+        f"{slug}: first visit {first:.2f} s, later {statistics.median(later):.2f} s, "
+        f"by overlap and merged {statistics.median(hardest):.2f} s"
     )
 
 
@@ -174,15 +160,15 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--pairs", type=int, default=100_000)
     pairs = parser.parse_args().pairs
-    with tempfile.TemporaryDirectory() as home:
-        # Never the database of a real installation.
-        os.environ.pop("DATABASE_URL", None)
-        os.environ.update(AXONOTE_HOME=home, DJANGO_SETTINGS_MODULE="annotator.config.settings")
+    with tempfile.TemporaryDirectory() as folder, Site(Path(folder)) as site:
+        # This process writes the teams straight into the site's own database.
+        os.environ.clear()
+        os.environ.update(site.env, DJANGO_SETTINGS_MODULE="annotator.config.settings")
         django.setup()
         call_command("migrate", verbosity=0)
         sparc_rows()
         for slug, (share, overlap) in TEAMS.items():
-            time_dashboard(slug, build_team(slug, pairs, share, overlap))
+            time_dashboard(site, slug, build_team(slug, pairs, share, overlap))
 
 
 if __name__ == "__main__":

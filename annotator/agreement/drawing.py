@@ -18,13 +18,17 @@ def _brief(figure: Figure) -> str:
 
 def pairs(study: Study, link: Callable[[Sequence[str]], str] | None = None) -> SafeString:
     names, measure = study.report.shared.names, "Cohen's kappa" if study.has_labels else "Mentions, overlap F1"
+    records = study.report.curator_pairs
+    figures = [pair["kappa"] if study.has_labels else pair["mentions"]["overlap_f1"] for pair in records]
+    values = [figure.value for figure in figures if figure.value is not None] or [0]
+    # Shades span the team's own range, but not so narrowly that noise looks like a difference.
+    palest = min(min(values) - 0.05, max(values) - 0.3)
     cells = {}
-    for pair in study.report.curator_pairs:
+    for pair, figure in zip(records, figures, strict=True):
         first, second = pair["curators"]
-        figure = pair["kappa"] if study.has_labels else pair["mentions"]["overlap_f1"]
         cells[names.index(second) - 1, names.index(first)] = Cell(
             _brief(figure),
-            figure.value or 0,
+            0 if figure.value is None else (figure.value - palest) / (max(values) - palest),
             f"{first} and {second}: {in_full(figure)}; shared sentences: {pair['sentences']:,}",
             link(pair["curators"]) if link and pair["sentences"] else "",
             second_line=f"({_brief(pair['unmerged']['kappa'])})" if "unmerged" in pair else "",
@@ -44,6 +48,7 @@ def confusion(study: Study, version: int = 0, link: Callable[[int, int], str] | 
         column_title=second,
         link=link,
         triangle=len(names) != 2,
+        last_apart=True,
     )
 
 

@@ -23,7 +23,8 @@ def _stated(figure: Headline) -> str:
 def _design(study: Study) -> Iterator[str]:
     counts, team, options = study.counts, study.report.team, study.options
     within = f" of the calibration set “{options.calibration.name}”" if options.calibration else ""
-    yield f"{counted(counts['curators'], 'curator')} annotated {counted(counts['sentences'], 'sentence')}{within}."
+    people = counted(counts["curators"], "curator")
+    yield f"In all, {people} annotated {counted(counts['sentences'], 'sentence')}{within}."
     if options.curators:
         yield "Work by the project's other curators is not included here."
     if study.has_labels:

@@ -49,11 +49,14 @@ def curators(work: Work, chosen: np.ndarray) -> list[Record]:
     )
     pairs = np.bincount(table.relations[0], minlength=len(chosen))
     recent = work.begun > _today() - RECENT_DAYS
+    settled = np.isin(table.sentence, table.sentence[work.adjudicated])
     records = []
     for curator in np.unique(table.curator[chosen]).tolist():
         own = chosen & (table.curator == curator)
         seconds = work.seconds[own & work.usable & ~np.isnan(work.seconds)]
-        accuracy = blind.get(curator, Figure())
+        # Until one of their disputes is settled, the only gold is what they agreed with: 100%, whatever their work.
+        telling = (own & settled).any() or not (own & work.disputed).any()
+        accuracy, with_help = (each.get(curator, Figure()) if telling else Figure() for each in (blind, assisted))
         records.append(
             {
                 "name": work.names[curator],
@@ -65,7 +68,7 @@ def curators(work: Work, chosen: np.ndarray) -> list[Record]:
                 "disputed": int((own & work.disputed).sum()),
                 "gold_sentences": accuracy.sentences,
                 "accuracy": accuracy,
-                "assisted_accuracy": assisted.get(curator, Figure()),
+                "assisted_accuracy": with_help,
             }
         )
     return records
@@ -101,6 +104,7 @@ def forecast(work: Work, states: dict[str, int], goal: int | None) -> Record:
         "pool": total,
         "goal": goal or total,
         "done": done,
+        "disputed": states[State.DISPUTED],
         "remaining": remaining,
         "days_measured": days,
         "sentences_a_day": fresh / days,

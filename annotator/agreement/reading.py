@@ -13,6 +13,8 @@ from ml.agreement.report import Record
 BANDS = {0.2: "slight", 0.4: "fair", 0.6: "moderate", 0.8: "substantial", 1: "almost perfect"}
 # Below this, a bootstrap interval is itself unreliable.
 FEW_SENTENCES = 30
+# A set or a period with fewer says nothing of a trend.
+TOO_FEW_SENTENCES = 10
 
 
 class Headline(NamedTuple):
@@ -117,7 +119,11 @@ def trend(study: Study) -> str:
         figures = [
             (when, each["alpha"] if study.has_labels else each["mentions"]["overlap_f1"]) for when, each in series
         ]
-        known = [(when, figure, figure.interval) for when, figure in figures if figure.interval]
+        known = [
+            (when, figure, figure.interval or (figure.value, figure.value))
+            for when, figure in figures
+            if figure.value is not None and figure.sentences >= TOO_FEW_SENTENCES
+        ]
         if len(known) < 2:
             continue
         (then, first, before), (now, last, after) = known[0], known[-1]
@@ -129,12 +135,13 @@ def trend(study: Study) -> str:
             unmerged = {when: each["unmerged"]["alpha"] for when, each in series}
             said += f" (unmerged, from {unmerged[then]} to {unmerged[now]})"
         return f"{said}."
-    return "Too early to say. It takes two calibration sets, or shared work on two different days."
+    return f"Too early to say. It takes two calibration sets, or two periods, of {TOO_FEW_SENTENCES} shared sentences."
 
 
 def finish(study: Study) -> str:
     forecast = study.forecast
-    done = f"{forecast['done']:,} of {counted(forecast['goal'], 'sentence')} done."
+    disputes = f", of which {forecast['disputed']:,} in dispute" if forecast["disputed"] else ""
+    done = f"{forecast['done']:,} of {counted(forecast['goal'], 'sentence')} labelled{disputes}."
     if not forecast["remaining"]:
         return done
     if forecast["goal"] > forecast["pool"]:

@@ -197,8 +197,8 @@ def paper(study: Study) -> Sheet:
     blank = [None] * (len(overall.columns) - 1) if rows else []
     rows = [[*row, None] for row in rows]
     for name, _, *figures, _ in mentions(study).rows:
-        kinds = ("exact F1", "overlap F1", "eHOST agreement")
-        rows += [[f"{name}: {kind}", *blank, value] for kind, value in zip(kinds, figures, strict=True)]
+        kinds = ("exact F1", "overlap F1", "eHOST")
+        rows += [[f"Mentions ({name}), {kind}", *blank, value] for kind, value in zip(kinds, figures, strict=True)]
     columns = [*overall.columns[: len(blank) + 1], "Mentions"]
     return Sheet("Inter-annotator agreement, with 95% intervals", columns, rows)
 

@@ -29,7 +29,8 @@ def _address(request: HttpRequest, member: Member, page: str, **changes: Any) ->
 
 
 def _cell_links(request: HttpRequest, member: Member, study: Study, version: int) -> Callable[[int, int], str] | None:
-    names, unmerged = study.categories(study.report.matrices[version]), {"merge": []} if version else {}
+    names = study.categories(study.report.matrices[version])
+    unmerged: dict[str, list[str]] = {"merge": []} if version else {}
 
     def link(row: int, column: int) -> str:
         return _address(request, member, "agreement-cell", row=names[row], column=names[column], **unmerged)

@@ -1,10 +1,10 @@
 """Reads the annotations that agreement is measured on. Nothing is kept between visits, so saving does no extra work."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import starmap
 
+import msgspec
 import numpy as np
 from django.db.models import CharField, QuerySet
 from django.db.models.functions import Cast
@@ -16,11 +16,13 @@ from annotator.projects.models import Member, Project
 from ml.agreement.table import Table, tabulate
 from ml.markup import load_markup
 
-# How an annotation was made. An extra is there only as a sentence's gold.
+# How an annotation was made, from least help to most. An extra is there only as a sentence's gold.
 BLIND, ASSISTED, SWAYED, EXTRA = range(4)
 
 
-class Saved(NamedTuple):
+class Saved(msgspec.Struct, gc=False):
+    """A revision or a verdict. Tens of thousands of tuples would set off the garbage collector again and again."""
+
     sentence: int
     member: int
     markup_json: str
@@ -29,6 +31,16 @@ class Saved(NamedTuple):
     seconds: float | None = None
     source: int | None = None
     created: str = "NaT"
+
+
+class History(msgspec.Struct, gc=False):
+    """What matters of one curator's revisions of one sentence."""
+
+    first: Saved
+    last: Saved
+    # The latest made with no help or, failing that, with no sight of others' work.
+    counted: Saved
+    kind: int
 
 
 @dataclass(frozen=True)
@@ -59,20 +71,17 @@ class Work:
 
 def read_work(project: Project, reader: Member | None) -> Work:
     members = sorted(project.members.values_list("name", "pk"))
-    histories: defaultdict[tuple[int, int], list[Saved]] = defaultdict(list)
-    for saved in _revisions(project):
-        histories[saved[:2]].append(saved)
+    histories = _histories(project)
     # Asked after the revisions are read, so that one saved in between cannot slip through.
     closed = set(may_have_to_label(reader).values_list("pk", flat=True)) if reader and reader.curates else set()
-    open_histories = [history for (sentence, _), history in histories.items() if sentence not in closed]
-    chosen = [_counted(history) for history in open_histories]
-    counted, kinds = [saved for saved, _ in chosen], [kind for _, kind in chosen]
-    gold, checked, adjudicated = _gold(project, open_histories)
+    open_histories = [history for history in histories if history.first.sentence not in closed]
+    counted, kinds = [history.counted for history in open_histories], [history.kind for history in open_histories]
+    gold, checked, adjudicated = _gold(project, (history.last for history in open_histories))
     is_gold = [gold.get(saved.sentence) is saved for saved in counted]
     found = {saved.sentence for saved, flag in zip(counted, is_gold, strict=True) if flag}
     extras = [saved for sentence, saved in gold.items() if sentence not in found]
     counted += extras
-    firsts = [history[0] for history in open_histories] + extras
+    firsts = [history.first for history in open_histories] + extras
     number = {pk: at for at, (_, pk) in enumerate(members)}
     table = tabulate(
         [saved.sentence for saved in counted],
@@ -93,26 +102,22 @@ def read_work(project: Project, reader: Member | None) -> Work:
         checked=np.isin(table.sentence, checked),
         disputed=np.isin(table.sentence, list(_in_state(project, State.DISPUTED))),
         adjudicated=np.array([False] * len(kinds) + [saved.sentence in adjudicated for saved in extras], bool),
-        withheld=len(closed & {sentence for sentence, _ in histories}),
+        withheld=len(closed & {history.first.sentence for history in histories}),
     )
 
 
-def _revisions(project: Project) -> Iterator[Saved]:
-    revisions = Revision.objects.published().filter(member__project=project, number__isnull=False)
-    # As text, because making a datetime of each would take as long as reading all the rest.
-    rows = revisions.values_list(*Saved._fields[:-1], Cast("created", CharField()))
-    return map(Saved._make, rows.order_by("pk"))
-
-
-def _counted(history: list[Saved]) -> tuple[Saved, int]:
-    """The latest revision made with no help or, failing that, with no sight of others' work."""
-    for saved in reversed(history):
-        if not saved.help:
-            return saved, BLIND
-    for saved in reversed(history):
-        if Help.OTHERS not in saved.help.split(","):
-            return saved, ASSISTED
-    return history[-1], SWAYED
+def _histories(project: Project) -> list[History]:
+    revisions = Revision.objects.published().filter(member__in=project.members.values("pk"), number__isnull=False)
+    # The date comes as text, because making a datetime of each would take as long as reading all the rest.
+    rows = revisions.values_list(*Saved.__struct_fields__[:-1], Cast("created", CharField()))
+    by_member: dict[int, dict[int, History]] = {}
+    for saved in starmap(Saved, rows.order_by("member", "pk").iterator()):
+        kind = BLIND if not saved.help else SWAYED if Help.OTHERS in saved.help.split(",") else ASSISTED
+        history = by_member.setdefault(saved.member, {}).setdefault(saved.sentence, History(saved, saved, saved, kind))
+        history.last = saved
+        if kind <= history.kind:
+            history.counted, history.kind = saved, kind
+    return [history for histories in by_member.values() for history in histories.values()]
 
 
 def _days(revisions: list[Saved]) -> np.ndarray:
@@ -123,18 +128,17 @@ def _in_state(project: Project, state: State) -> QuerySet[Sentence, int]:
     return Sentence.objects.filter(project=project, state=state).values_list("pk", flat=True)
 
 
-def _gold(project: Project, histories: list[list[Saved]]) -> tuple[dict[int, Saved], list[int], set[int]]:
+def _gold(project: Project, current: Iterable[Saved]) -> tuple[dict[int, Saved], list[int], set[int]]:
     """Each gold sentence's markup, the sentences on which two people had a say, and those with a verdict.
 
     It goes by the stored state, by which a gold sentence has its last verdict, or else annotations that are all alike.
     """
     sentences = set(_in_state(project, State.GOLD))
-    verdicts = Verdict.objects.filter(member__project=project).order_by("pk").values_list(*Saved._fields[:3])
-    last = {row[0]: Saved(*row) for row in verdicts}
+    verdicts = Verdict.objects.filter(member__project=project).order_by("pk").values_list(*Saved.__struct_fields__[:3])
+    last = {row[0]: Saved(*row) for row in verdicts.iterator()}
     gold: dict[int, Saved] = {}
     checked = []
-    for history in histories:
-        saved = history[-1]
+    for saved in current:
         if saved.sentence in sentences:
             standing = gold.setdefault(saved.sentence, last.get(saved.sentence, saved))
             if standing.member != saved.member:

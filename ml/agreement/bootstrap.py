@@ -4,13 +4,17 @@ Every measure is a function of counts that add up over sentences. So a resample 
 and all resamples together are one matrix product.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
 
 DRAWS = 1_000
-_BLOCK = 1_024
+_BLOCK = 256
+# Resamples are summed in single precision.
+_ROUNDING = 1e-5
+_THREADS = ThreadpoolController()
 
 # Each array has a row for each sentence. In totals, it has the real sum first, and then a row for each resample.
 Counts = Mapping[str, np.ndarray]
@@ -41,12 +45,17 @@ class Figure:
 
 
 def figure(draws: np.ndarray, sentences: int, *, share: bool = False) -> Figure:
-    """Resamples on which the measure is undefined are left out. One sentence alone says nothing of the spread."""
+    """Resamples on which the measure is undefined are left out.
+
+    Where they hardly vary, as with one sentence or no disagreement, there is no interval: one of no width would claim
+    a certainty that the data do not give.
+    """
     if np.isnan(draws[0]):
         return Figure(None, None, sentences, share)
     defined = np.sort(draws[1:][~np.isnan(draws[1:])])
     tail = int(len(defined) * 0.025)
-    interval = (float(defined[tail]), float(defined[-1 - tail])) if sentences > 1 and len(defined) else None
+    varies = sentences > 1 and len(defined) and defined[-1 - tail] - defined[tail] > _ROUNDING
+    interval = (float(defined[tail]), float(defined[-1 - tail])) if varies else None
     return Figure(float(draws[0]), interval, sentences, share)
 
 
@@ -64,22 +73,34 @@ class Resamples:
         step = max(1, 2**16 // max(sentences, 1))
         for start in range(0, DRAWS if sentences else 0, step):
             block = times[start : start + step]
-            drawn = rng.integers(sentences, size=block.shape) + np.arange(len(block))[:, None] * sentences
+            drawn = rng.integers(sentences, size=block.shape, dtype=np.int32)
+            drawn += np.arange(len(block), dtype=np.int32)[:, None] * sentences
             block[:] = np.bincount(drawn.ravel(), minlength=block.size).reshape(block.shape)
         self._times = np.ascontiguousarray(times.T)
 
     def totals(self, counts: Counts, sentences: np.ndarray | None = None) -> Counts:
         """`sentences` says which ones the rows of `counts` are for, if not all."""
-        columns = np.column_stack(list(counts.values()))
-        times = self._times if sentences is None else self._times[sentences]
-        sums = np.zeros((DRAWS + 1, columns.shape[1]))
-        sums[0] = columns.sum(axis=0)
-        for start in range(0, len(columns), _BLOCK):
-            block = slice(start, start + _BLOCK)
-            sums[1:] += times[block].astype(np.float32).T @ columns[block].astype(np.float32)
-        totals, at = {}, 0
-        for name, values in counts.items():
-            width = values.shape[1] if values.ndim > 1 else 1
-            totals[name] = sums[:, at : at + width] if values.ndim > 1 else sums[:, at]
-            at += width
-        return totals
+        return self.totals_of_each([counts], sentences)[0]
+
+    def totals_of_each(self, several: Sequence[Counts], sentences: np.ndarray | None = None) -> list[Counts]:
+        """Quicker than one at a time."""
+        columns = np.column_stack([values for counts in several for values in counts.values()])
+        resampled = self._resampled(columns, np.arange(len(columns)) if sentences is None else sentences)
+        # Column by column in memory, which is how the formulas add up categories.
+        sums, at = np.column_stack([columns.sum(axis=0).astype(float), resampled]).T, 0
+        totals: list[dict[str, np.ndarray]] = [{} for _ in several]
+        for counts, own in zip(several, totals, strict=True):
+            for name, values in counts.items():
+                width = values.shape[1] if values.ndim > 1 else 1
+                own[name] = sums[:, at : at + width] if values.ndim > 1 else sums[:, at]
+                at += width
+        return list(totals)
+
+    def _resampled(self, columns: np.ndarray, sentences: np.ndarray) -> np.ndarray:
+        sums = np.zeros((columns.shape[1], DRAWS), np.float32)
+        # These products are small. On a busy server, threads would spend longer waiting for each other than working.
+        with _THREADS.limit(limits=1, user_api="blas"):
+            for start in range(0, len(columns), _BLOCK):
+                block = slice(start, start + _BLOCK)
+                sums += columns[block].astype(np.float32).T @ self._times[sentences[block]].astype(np.float32)
+        return sums

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ml.agreement.bootstrap import Counts, Figure, Resamples, figure, support
+from ml.agreement.bootstrap import Counts, Figure, figure, support
 from ml.agreement.coefficients import cohen_kappa, fleiss_kappa, gwet_ac1, krippendorff_alpha, ratio
 from ml.agreement.ratings import Category, Ratings, cross_count
 from ml.schema import NO_RELATION
@@ -16,10 +16,7 @@ def _unrelated(ratings: Ratings) -> np.ndarray:
     return np.array([category == Category(NO_RELATION) for category in ratings.categories], np.int64)
 
 
-def couple_figures(ratings: Ratings, first: int, second: int, both: np.ndarray, resamples: Resamples) -> dict[str, Any]:
-    """`both` is a mask of the sentences that the two share."""
-    counts = _couple_counts(ratings, first, second, both)
-    totals = resamples.totals(counts, np.flatnonzero(both))
+def couple_figures(ratings: Ratings, counts: Counts, totals: Counts) -> dict[str, Any]:
     ours, theirs, only_ours, only_theirs = (totals[name] for name in ("first", "second", "only_first", "only_second"))
     observed = ratio(totals["same"], ours.sum(axis=1))
     unrelated = _unrelated(ratings)
@@ -39,7 +36,8 @@ def couple_figures(ratings: Ratings, first: int, second: int, both: np.ndarray, 
     }
 
 
-def _couple_counts(ratings: Ratings, first: int, second: int, both: np.ndarray) -> Counts:
+def couple_counts(ratings: Ratings, first: int, second: int, both: np.ndarray) -> Counts:
+    """`both` is a mask of the sentences that the two share, and each of those gets a row."""
     items = np.flatnonzero(both[ratings.sentence])
     sentence, height = (np.cumsum(both) - 1)[ratings.sentence[items]], int(both.sum())
     ours, theirs, size = ratings.grid[first, items], ratings.grid[second, items], ratings.lacking

@@ -8,12 +8,14 @@ import numpy as np
 
 from ml.agreement.alignment import Match, Shared, align
 from ml.agreement.bootstrap import Counts, Figure, Resamples
-from ml.agreement.labels import couple_figures, label_f1, team_counts, team_figures
+from ml.agreement.labels import couple_counts, couple_figures, label_f1, team_counts, team_figures
 from ml.agreement.mentions import COUNTS, by_sentence, match_mentions, mention_figures
 from ml.agreement.ratings import Ratings, rate_mentions, rate_pairs
 from ml.agreement.table import Table
 
 Record = dict[str, Any]
+# In a part this large, the whole's resamples vary so little in size that they serve as its own.
+_LARGE_PART = 400
 
 
 class Report:
@@ -52,11 +54,13 @@ class Report:
             matched = match_mentions(shared, first, second, both)
             pooled += matched
             counts = {name: values[both] for name, values in by_sentence(shared, matched).items()}
-            labels = [couple_figures(ratings, first, second, both, self._resamples) for ratings in self._ratings]
+            judged = [couple_counts(ratings, first, second, both) for ratings in self._ratings]
+            totals, *others = self._resamples.totals_of_each([counts, *judged], np.flatnonzero(both))
+            labels = [couple_figures(*each) for each in zip(self._ratings, judged, others, strict=True)]
             records.append(
                 {"curators": [shared.names[first], shared.names[second]], "sentences": int(both.sum())}
                 | _side_by_side(labels)
-                | {"mentions": mention_figures(counts, self._resamples.totals(counts, np.flatnonzero(both)))}
+                | {"mentions": mention_figures(counts, totals)}
             )
         return records, pooled
 
@@ -105,18 +109,18 @@ class Report:
         return by_sentence(self.shared, self._couples[1])
 
     def part(self, sentence_ids: Collection[int]) -> Record:
-        """The team's main figures on some sentences, such as a calibration set, resampled by themselves."""
+        """The team's main figures on some sentences, such as a calibration set."""
         rows = np.flatnonzero(np.isin(self.shared.ids, list(sentence_ids)))
-        resamples = Resamples(len(rows))
-
-        def counted(counts: Counts) -> tuple[Counts, Counts]:
-            own = {name: values[rows] for name, values in counts.items()}
-            return own, resamples.totals(own)
-
+        own: list[Counts] = [
+            {name: values[rows] for name, values in counts.items()} for counts in (self._mention_counts, *self._counts)
+        ]
+        large = len(rows) >= _LARGE_PART
+        totals = self._resamples.totals_of_each(own, rows) if large else Resamples(len(rows)).totals_of_each(own)
+        mentions, *judged = zip(own, totals, strict=True)
         sizes = {"sentences": len(rows), "matched": int(self._counts[0]["items"][rows].sum())}
         sizes["unmatched"] = int(np.isin(self._ratings[0].sentence, rows).sum()) - sizes["matched"]
-        labels = _side_by_side([team_figures(*counted(counts)) for counts in self._counts])
-        return sizes | labels | {"mentions": mention_figures(*counted(self._mention_counts))}
+        labels = _side_by_side([team_figures(*each) for each in judged])
+        return sizes | labels | {"mentions": mention_figures(*mentions)}
 
 
 def _side_by_side(versions: Sequence[Record]) -> Record:

@@ -65,6 +65,7 @@ def test_unusable_work_and_work_after_seeing_others_are_counted_and_left_out(lab
 
 def test_accuracy_needs_gold_on_which_a_second_person_had_a_say(lab, team):
     first, _, ids = team
+    assert [each["accuracy"] for each in figures(lab.lead)["curators"]] == [None, None]
     lab.fill(3)
     lone, reviewed, own = (sentence.pk for sentence in lab.sentences.exclude(pk__in=ids))
     for person, sentence in ((first, lone), (first, reviewed), (lab.lead, own)):
@@ -99,13 +100,13 @@ def test_a_lead_sees_nothing_of_a_sentence_that_they_have_yet_to_label(lab):
 
 def test_calibration_sets_and_weeks_form_series(lab):
     first, second = lab.person("first"), lab.person("second")
-    lab.fill(4)
+    lab.fill(20)
     for name, labels in (("Pilot", ("general", "functional")), ("Again", ("anatomical", "no-relation"))):
         Revision.objects.update(created=timezone.now() - timedelta(21))
-        start_calibration(lab.project, name, 2, [first.member, second.member])
+        start_calibration(lab.project, name, 10, [first.member, second.member])
         for ours, theirs in zip(("anatomical", "no-relation"), labels, strict=True):
-            first.label(1, ours)
-            second.label(1, theirs)
+            first.label(5, ours)
+            second.label(5, theirs)
     found = figures(lab.lead)
     assert [(each["name"], each["agreement"]) for each in found["calibration_sets"]] == [("Pilot", 0), ("Again", 1)]
     assert [(each["period"], each["agreement"]) for each in found["over_time"]] == [("week", 0), ("week", 1)]

@@ -151,8 +151,17 @@ def test_a_single_label_is_undefined(curators):
     assert {(str(each), each.value, each.interval) for each in figures} == {("undefined", None, None)}
 
 
-def test_one_sentence_has_no_interval():
-    assert rated([("a", "b")]).team["agreement"].interval is None
+@pytest.mark.parametrize("rows", [[("a", "b")], [("a", "a"), ("b", "b")] * 5])
+def test_resamples_that_cannot_vary_give_no_interval(rows):
+    assert rated(rows).team["agreement"].interval is None
+
+
+def test_a_part_has_the_figures_of_its_own_sentences():
+    rows = from_counts([[60, 25], [20, 395]], "ab") * 2
+    for size in (100, 500):
+        part, alone = rated(rows).part(range(size))["alpha"], rated(rows[:size]).team["alpha"]
+        assert part.value == approx(alone.value)
+        assert part.interval == approx(alone.interval, abs=0.02)
 
 
 def test_the_second_kappa_counts_unmatched_pairs_as_no_relation():

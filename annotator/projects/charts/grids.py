@@ -50,10 +50,11 @@ def heat_map(
     if row_title:
         words = shortened(row_title, max(12, int(bottom / CHARACTER)))
         parts.append(text(words, 12, bottom / 2, soft=True, transform=f"rotate(-90 12 {bottom / 2})"))
-    if column_title:
-        parts.append(text(shortened(column_title, 40), left + wide * len(columns) / 2, height - 6, soft=True))
+    caption, middle = shortened(column_title, 40), left + wide * len(columns) / 2
+    half = _width([caption]) / 2
+    parts.append(text(caption, max(middle, half), height - 6, soft=True))
     links = any(cell.link for cell in cells.values())
-    return picture(title, left + wide * len(columns) + 4, height, parts, links=links)
+    return picture(title, max(left + wide * len(columns), max(middle, half) + half) + 4, height, parts, links=links)
 
 
 def confusion_matrix(
@@ -65,22 +66,28 @@ def confusion_matrix(
     column_title: str = "",
     link: Callable[[int, int], str] | None = None,
     triangle: bool = False,
+    last_apart: bool = False,
 ) -> SafeString:
-    """Agreement and disagreement are each shaded against their own largest count, or one label would pale the rest."""
-    places = [(row, column) for row in range(len(names)) for column in range(row + 1 if triangle else len(names))]
-    most = {
-        same: max([1, *(counts[row][column] for row, column in places if (row == column) == same)])
-        for same in (True, False)
+    """The diagonal and the rest are each shaded against their own largest count, or one label would pale all others.
+
+    So, with `last_apart`, are the last row and column, for what has no counterpart.
+    """
+    last = len(names) - 1
+    hues = {
+        (row, column): 5 if last_apart and last in (row, column) else int(row != column)
+        for row in range(len(names))
+        for column in range(row + 1 if triangle else len(names))
     }
+    most = {hue: max([1, *(counts[r][c] for (r, c), own in hues.items() if own == hue)]) for hue in {*hues.values()}}
     cells = {}
-    for row, column in places:
+    for (row, column), hue in hues.items():
         count = counts[row][column]
         cells[row, column] = Cell(
             f"{count:,}" if count else "·",
-            math.sqrt(count / most[row == column]),
+            math.sqrt(count / most[hue]),
             f"{row_title} {names[row]}, {column_title} {names[column]}: {count:,}".strip(),
             link(row, column) if link and count else "",
-            hue=int(row != column),
+            hue=hue,
         )
     return heat_map(title, names, names, cells, row_title=row_title, column_title=column_title)
 
