@@ -5,6 +5,7 @@ from hypothesis import settings
 
 from annotator.config.wake import wake_worker
 from annotator.jobs.queueing import job_queued
+from benchmarks.site import Site
 from tests.lab import Lab
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -23,6 +24,14 @@ def _no_broker_in_this_process():
 @pytest.fixture
 def lab(transactional_db):
     return Lab()
+
+
+@pytest.fixture
+def site(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("site")) as made:
+        yield made
+    # pytest shows this when the test has failed.
+    print(made.log)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -7,6 +7,8 @@ import tempfile
 
 os.environ["AXONOTE_HOME"] = _home = tempfile.mkdtemp(prefix="axonote-test-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
+# The models in tests are tiny, and threads that wait for each other make them far slower on a busy machine.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 from annotator.config.settings import *  # noqa: E402, F403
 from annotator.config.settings import DATABASES  # noqa: E402

@@ -35,8 +35,9 @@ class Supervisor(threading.Thread):
         ]
         environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
         while not self.stopping.is_set():
-            # In a session of its own, so that Ctrl-C reaches the launcher alone, which stops it in good order.
-            worker = subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, start_new_session=True)
+            # In a group of its own, so that Ctrl-C reaches the launcher alone, which stops it in good order. Not a
+            # session: Linux shares the processor evenly between sessions, however nice the worker is.
+            worker = subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, process_group=0)
             while worker.poll() is None:
                 if self.stopping.wait(0.5):
                     _stop(worker)

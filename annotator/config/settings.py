@@ -38,12 +38,14 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django_htmx",
     "rest_framework",
+    "drf_spectacular_sidecar",
 ]
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "annotator.config.middleware.content_security_policy",
+    "annotator.config.middleware.api_errors_as_json",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -104,6 +106,17 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["annotator.projects.rest.JSONRenderer"],
     "EXCEPTION_HANDLER": "annotator.projects.rest.handle_exception",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "annotator.projects.rest.OneAnswer",
+    "DEFAULT_METADATA_CLASS": None,
+    "DEFAULT_SCHEMA_CLASS": "annotator.config.openapi.RouteSchema",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Axonote",
+    "DESCRIPTION": "Send `Authorization: Token ...`, with a token from your account page. Your role in each project "
+    "is the same as in its pages. Offsets are Unicode code points, end exclusive.",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "POSTPROCESSING_HOOKS": ["annotator.config.openapi.add_shapes"],
 }
 
 CELERY_BROKER_URL = environment.broker_url(HOME)
@@ -113,6 +126,9 @@ JOB_KINDS = {
     "import": ("annotator.exchange.uploads.run_upload", "short"),
     "upkeep": ("annotator.curation.upkeep.run_upkeep", "short"),
     "round": ("models_app.learning.rounds.run_round", "training"),
+    "idle-round": ("models_app.learning.rounds.run_idle_round", "training"),
+    "ranking": ("models_app.learning.ranking.run_ranking", "training"),
+    "tuning": ("models_app.learning.tuning.run_tuning", "training"),
 }
 
 LOGGING = {

@@ -15,6 +15,7 @@ from django.db import close_old_connections
 
 from annotator.config.celery import app, prune_broker, send
 from annotator.jobs import recovery
+from models_app.learning.triggers import use_idle_time
 
 logger = logging.getLogger(__name__)
 
@@ -64,6 +65,8 @@ def _patrol(name: str, queues: list[str]) -> None:
             for job in recovery.overdue(queues):
                 send(job.pk, job.queue)
             prune_broker()
+            if "training" in queues:
+                use_idle_time()
         except Exception as error:
             logger.warning("The worker cannot reach the database or the broker, and will try again: %s", error)
         time.sleep(PATROL_SECONDS)

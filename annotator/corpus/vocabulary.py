@@ -14,8 +14,12 @@ from ml.text.vocabulary import Entry, Matcher, term_key
 MAX_TERM = 200
 
 
+def entries_of(project: Project) -> list[Entry]:
+    return [Entry(*row) for row in project.terms.order_by("pk").values_list("text", "concept", "type")]
+
+
 def matcher_of(project: Project) -> Matcher:
-    return Matcher([Entry(*row) for row in project.terms.order_by("pk").values_list("text", "concept", "type")])
+    return Matcher(entries_of(project))
 
 
 @transaction.atomic

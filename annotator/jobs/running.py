@@ -42,7 +42,7 @@ def run_queued(job_id: int) -> None:
 
 def run_here(project: Project, kind: str, title: str, work: Callable[[Run], T], *, show: bool = True) -> T:
     """Runs a job in this process, after the project's running job on the same queue, if there is one."""
-    with _progress_bar() if show else nullcontext() as display:
+    with progress_bar() if show else nullcontext() as display:
         while True:
             with suppress(IntegrityError), transaction.atomic():
                 job = project.jobs.create(
@@ -100,7 +100,7 @@ def _end(run: Run, state: Job.State, **outcome: Any) -> None:
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Display]:
+def progress_bar() -> Iterator[Display]:
     # In a log file, a line for each stage; on a terminal, a bar.
     with tqdm(total=1, bar_format="{desc} {percentage:3.0f}% {bar:30} {elapsed}", leave=False, disable=None) as bar:
         last = ""

@@ -10,6 +10,7 @@ from annotator.projects import schemas
 from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.relations.encoders import BASE_ENCODER
+from ml.sampling.names import STRATEGIES
 
 F = TypeVar("F", bound=forms.BaseForm)
 
@@ -68,9 +69,16 @@ class NewProjectForm(forms.Form):
 
 
 class SettingsForm(forms.ModelForm):
+    strategy = forms.ChoiceField(
+        label="Which sentences come next?",
+        choices={name: f"{name}: {text}" for name, text in STRATEGIES.items()},
+        widget=forms.RadioSelect,
+    )
+    batch_size = forms.IntegerField(label="Sentences between rounds", min_value=5, max_value=500)
+
     class Meta:
         model = Project
-        fields = ["name", "suggestions", "encoder"]
+        fields = ["name", "suggestions", "strategy", "batch_size", "encoder"]
         labels = {"suggestions": "Show the model's suggestions to curators"}
         help_texts = {
             "suggestions": "Quicker, but people tend to accept what they are shown. Overlap and held-out sentences, "

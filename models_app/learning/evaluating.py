@@ -5,10 +5,10 @@ from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.relations.metrics import evaluate
 from ml.relations.model import RelationModel
-from ml.relations.scores import Progress
+from ml.relations.progress import Progress
 from models_app.learning.datasets import Labelled, labelled
 from models_app.learning.models import ModelVersion
-from models_app.learning.storage import load_model
+from models_app.learning.storage import load_pipeline
 
 
 def active_model(project: Project) -> tuple[ModelVersion, RelationModel]:
@@ -17,7 +17,7 @@ def active_model(project: Project) -> tuple[ModelVersion, RelationModel]:
         raise InputError(
             f"{project.slug} has no model yet. Label some sentences, or run `axonote train {project.slug}`."
         )
-    model = load_model(version)
+    model = load_pipeline(version).relations
     if not model.fits(project.schema):
         raise InputError(f"The schema has changed since version {version.number}. Run `axonote train {project.slug}`.")
     return version, model

@@ -1,5 +1,6 @@
-from django.db import models
+from django.db import models, transaction
 
+from annotator.curation.batches import lock_queue
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
 
@@ -21,7 +22,12 @@ class ModelVersion(models.Model):
     sentences = models.PositiveIntegerField()
     pairs = models.PositiveIntegerField()
     test = models.JSONField()
+    # Cohen's kappa with the version that served before it, on which pairs are targets.
+    agreement = models.FloatField(null=True)
+    # It was clearly worse on validation than that version, and so did not take over.
+    held_back = models.BooleanField(default=False)
     seconds = models.FloatField()
+    # Empty once it has been pruned.
     file = models.CharField(max_length=200, blank=True)
     created = models.DateTimeField(auto_now_add=True)
 
@@ -30,3 +36,21 @@ class ModelVersion(models.Model):
             models.UniqueConstraint(fields=["project", "number"], name="one_version_a_number"),
             models.UniqueConstraint(fields=["project"], condition=models.Q(active=True), name="one_active_version"),
         ]
+
+    @transaction.atomic
+    def activate(self) -> None:
+        # The lock that a round's publishing takes too.
+        lock_queue(self.project)
+        self.project.versions.filter(active=True).update(active=False)
+        self.active = True
+        self.save(update_fields=["active"])
+
+
+class Tuning(models.Model):
+    """A search for training settings. The project's latest, for its encoder, is what rounds use."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="tunings")
+    requested_encoder = models.CharField(max_length=500, blank=True)
+    # Best first: {"learning_rate", "epochs", "average_precision"}.
+    trials = models.JSONField()
+    created = models.DateTimeField(auto_now_add=True)

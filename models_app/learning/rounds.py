@@ -9,23 +9,30 @@ from django.core.files.storage import default_storage
 from django.db.models import Max
 
 from annotator.corpus.models import Split
+from annotator.corpus.vocabulary import entries_of
 from annotator.curation.batches import restart_count
 from annotator.curation.models import Ranking
-from annotator.curation.suggestions import publish_ranking, stage_ranking, sweep_rankings
+from annotator.curation.suggestions import publish_ranking, sweep_rankings
 from annotator.jobs.run import Run, Stopped
-from annotator.projects.models import Project
 from ml.errors import InputError
+from ml.markup import Example
+from ml.pipeline import Pipeline
+from ml.relations.comparison import agreement, clearly_worse
 from ml.relations.encoders import load_encoder
 from ml.relations.model import RelationModel
-from ml.relations.settings import Settings
-from ml.relations.training import train
-from ml.sampling.strategies import rank
-from models_app.learning import datasets
+from ml.relations.training import MAX_VALIDATION, train
+from models_app.learning import datasets, storage
 from models_app.learning.evaluating import score
 from models_app.learning.models import ModelVersion
-from models_app.learning.storage import load_model, store_model
+from models_app.learning.ranking import rank_pool
+from models_app.learning.tuning import settings_of
 
 logger = logging.getLogger(__name__)
+
+# More would slow each round of a large project. `evaluate` scores them all.
+MAX_TEST = 500
+# With fewer validation sentences than this, two versions are compared on pool sentences too.
+COMPARED = 100
 
 
 def run_round(run: Run) -> int:
@@ -33,53 +40,71 @@ def run_round(run: Run) -> int:
     return (run.job.versions.first() or play_round(run, **run.job.arguments)).number
 
 
+def run_idle_round(run: Run) -> int:
+    """A full training that nobody asked for, and so leaves the count of the curators' batch alone."""
+    return (run.job.versions.first() or _play(run, full=True)).number
+
+
 def play_round(run: Run, *, full: bool) -> ModelVersion:
+    restart_count(run.project)
+    return _play(run, full=full)
+
+
+def _play(run: Run, *, full: bool) -> ModelVersion:
     """Nothing that it makes is seen until its last step, so the old model serves until then, whatever happens."""
     began, project = time.monotonic(), run.project
     number = (project.versions.aggregate(last=Max("number"))["last"] or 0) + 1
     version = ModelVersion(project=project, job=run.job, number=number, requested_encoder=project.encoder)
-    model = _train(run, version, full=full)
-    version.test = score(project, model, progress=partial(run.progress, "Scoring the test sentences"))
-    ranking = _rank(run, model, number)
-    run.progress("Saving the model")
-    version.file = store_model(project, model)
-    version.seconds = time.monotonic() - began
-    _publish(run, version, ranking)
-    sweep_rankings(ranking)
-    logger.info("%s: version %s is ready, on %s. %s", project.slug, number, version.encoder, version.encoder_note)
-    return version
-
-
-def _publish(run: Run, version: ModelVersion, ranking: Ranking) -> None:
-    try:
-        with run.writing():
-            run.project.versions.filter(active=True).update(active=False)
-            version.active = True
-            version.save()
-            publish_ranking(ranking)
-    except Stopped:
-        default_storage.delete(version.file)
-        raise
-
-
-def _train(run: Run, version: ModelVersion, *, full: bool) -> RelationModel:
-    project = run.project
     run.progress("Gathering the labels")
-    restart_count(project)
     training = datasets.labelled(project, Split.TRAINING).examples
     if not any(example.markup.relations for example in training):
         raise InputError("There is nothing to train on: no training sentence has a labelled pair yet.")
-    version.data = datasets.fingerprints(training)
+    validation = datasets.labelled(project, Split.VALIDATION, limit=MAX_VALIDATION).examples
     run.progress("Loading the encoder")
-    last = None if full else project.versions.filter(active=True, requested_encoder=project.encoder).first()
-    new = {int(pk) for pk, mark in version.data.items() if not last or last.data.get(pk) != mark}
+    last = project.versions.filter(active=True, requested_encoder=project.encoder).first()
+    old = last and _resume(run, last)
+    model = _train(run, version, training, validation, None if full or not (last and old) else (last, old))
+    if old:
+        _compare(run, version, validation, model, old)
+    test = datasets.labelled(project, Split.TEST, limit=MAX_TEST)
+    version.test = score(project, model, test, partial(run.progress, "Scoring the test sentences"))
+    ranking = rank_pool(run, old, last.number) if last and old and version.held_back else rank_pool(run, model, number)
+    run.progress("Saving the model")
+    version.file = storage.store_pipeline(project, Pipeline(project.schema, entries_of(project), model))
+    version.seconds = time.monotonic() - began
+    _publish(run, version, ranking)
+    sweep_rankings(ranking)
+    storage.prune(project)
+    outcome = "is held back, as it is worse on validation" if version.held_back else "is ready"
+    logger.info("%s: version %s, on %s, %s. %s", project.slug, number, version.encoder, outcome, version.encoder_note)
+    return version
+
+
+def _resume(run: Run, last: ModelVersion) -> RelationModel | None:
+    try:
+        model = storage.load_pipeline(last).relations
+    except InputError as error:
+        logger.warning("%s: %s Training in full instead.", run.project.slug, error)
+        return None
+    return model if model.fits(run.project.schema) else None
+
+
+def _train(
+    run: Run,
+    version: ModelVersion,
+    training: list[Example],
+    validation: list[Example],
+    last: tuple[ModelVersion, RelationModel] | None,
+) -> RelationModel:
+    project = run.project
+    version.data = datasets.fingerprints(training)
+    new = {int(pk) for pk, mark in version.data.items() if not last or last[0].data.get(pk) != mark}
     # When most of the labels are new, there is little to go on from.
-    start = _resume(project, last) if last and len(new) < len(training) / 2 else None
-    version.continued_from = last if start else None
-    settings = Settings(seed=version.number)
+    version.continued_from, start = last if last and len(new) < len(training) / 2 else (None, None)
+    settings = settings_of(project, seed=version.number)
     model = train(
         training,
-        datasets.labelled(project, Split.VALIDATION).examples,
+        validation,
         project.schema,
         start=start or load_encoder(project.encoder or None),
         new=new,
@@ -91,19 +116,24 @@ def _train(run: Run, version: ModelVersion, *, full: bool) -> RelationModel:
     return model
 
 
-def _resume(project: Project, last: ModelVersion) -> RelationModel | None:
+def _compare(
+    run: Run, version: ModelVersion, validation: list[Example], new: RelationModel, old: RelationModel
+) -> None:
+    # Pool sentences have no labels, so they count for agreement alone.
+    sample = validation + datasets.pool(run.project, limit=max(0, COMPARED - len(validation)))
+    progress = partial(run.progress, "Comparing with the last version")
+    now, before = new.score(sample, progress), old.score(sample, progress)
+    version.agreement = agreement(now, before)
+    version.held_back = clearly_worse(sample, now, before, run.project.schema)
+
+
+def _publish(run: Run, version: ModelVersion, ranking: Ranking) -> None:
     try:
-        model = load_model(last)
-    except InputError as error:
-        logger.warning("%s: %s Training in full instead.", project.slug, error)
-        return None
-    return model if model.fits(project.schema) else None
-
-
-def _rank(run: Run, model: RelationModel, number: int) -> Ranking:
-    project = run.project
-    pool = datasets.pool(project)
-    scores = model.score(pool, partial(run.progress, "Scoring the pool"))
-    run.progress("Picking the next batch")
-    order = rank(pool, scores, strategy=project.strategy, batch_size=project.batch_size, seed=number)
-    return stage_ranking(project, number, ((pool[index].id, scores.relations(index)) for index in order))
+        with run.writing():
+            version.save()
+            if not version.held_back:
+                version.activate()
+            publish_ranking(ranking)
+    except Stopped:
+        default_storage.delete(version.file)
+        raise

@@ -2,33 +2,50 @@
 
 import secrets
 import tempfile
-import zipfile
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from django.core.files import File
 from django.core.files.storage import default_storage
 
 from annotator.projects.models import Project
 from ml.errors import InputError
-from ml.relations.model import RelationModel
 from models_app.learning.models import ModelVersion
 
+if TYPE_CHECKING:
+    from ml.pipeline import Pipeline
 
-def store_model(project: Project, model: RelationModel) -> str:
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as packed:
-        model.save(folder)
-        with zipfile.ZipFile(packed, "w") as archive:
-            for path in sorted(Path(folder).rglob("*")):
-                archive.write(path, path.relative_to(folder))
+# Each file is about as large as the encoder.
+KEPT = 5
+
+
+def store_pipeline(project: Project, pipeline: "Pipeline") -> str:
+    with tempfile.TemporaryFile() as packed:
+        pipeline.save(packed)
         return default_storage.save(f"models/{project.pk}/{secrets.token_hex(8)}.zip", File(packed))
 
 
-def load_model(version: ModelVersion) -> RelationModel:
-    with tempfile.TemporaryDirectory() as folder:
+def open_file(version: ModelVersion) -> File:
+    if not version.file or not default_storage.exists(version.file):
+        raise InputError(f"The file of model version {version.number} is gone: only the latest {KEPT} are kept.")
+    return default_storage.open(version.file)
+
+
+def load_pipeline(version: ModelVersion) -> "Pipeline":
+    from ml.pipeline import Pipeline
+
+    with open_file(version) as packed:
         try:
-            # A zip file's checksums tell a damaged model from a sound one.
-            with default_storage.open(version.file) as packed, zipfile.ZipFile(packed) as archive:
-                archive.extractall(folder)
-        except (FileNotFoundError, zipfile.BadZipFile) as error:
-            raise InputError(f"The file of model version {version.number} is missing or damaged ({error}).") from None
-        return RelationModel.load(folder)
+            return Pipeline.load(packed)
+        except InputError as error:
+            raise InputError(f"The file of model version {version.number} is damaged. {error}") from None
+
+
+def prune(project: Project) -> None:
+    """Keeps the files of the version in use and of the latest few. For the job that holds the training queue."""
+    versions = project.versions.order_by("-number")
+    versions.filter(active=False).exclude(pk__in=list(versions.values_list("pk", flat=True)[:KEPT])).update(file="")
+    wanted = set(versions.values_list("file", flat=True))
+    # By listing, so that a file that a killed worker left half written goes too.
+    for name in default_storage.listdir(f"models/{project.pk}")[1]:
+        if (path := f"models/{project.pk}/{name}") not in wanted:
+            default_storage.delete(path)

@@ -1,14 +1,61 @@
-"""Asking for a round. The web process calls this, so it imports nothing heavy."""
+"""Asking for the training worker's time. The web process calls this, so it imports nothing heavy."""
 
-from annotator.jobs.models import Job
-from annotator.jobs.queueing import enqueue_once
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+from django.utils import timezone
+
+from annotator.curation.models import Claim
+from annotator.jobs.models import ACTIVE, Job
+from annotator.jobs.queueing import cancel, enqueue_once
 from annotator.projects.models import Project
+from models_app.learning.models import ModelVersion
+from models_app.learning.storage import open_file
+
+QUIET = timedelta(minutes=10)
+
+
+def request(project: Project, kind: str, title: str, **arguments: Any) -> Job:
+    """Whatever a person asked for comes before a training that only fills idle time, in any project."""
+    job = enqueue_once(project, kind, title, **arguments)
+    transaction.on_commit(_give_way)
+    return job
+
+
+def _give_way() -> None:
+    for job in Job.objects.filter(kind="idle-round", state__in=ACTIVE):
+        cancel(job)
 
 
 def request_round(project: Project, *, full: bool = False) -> Job:
-    return enqueue_once(project, "round", "Full training" if full else "Round", full=full)
+    return request(project, "round", "Full training" if full else "Round", full=full)
 
 
 def on_batch_finished(project: Project, **kwargs: object) -> None:
     if project.schema.labels:
         request_round(project)
+
+
+@transaction.atomic
+def roll_back(version: ModelVersion) -> Job:
+    open_file(version).close()
+    version.activate()
+    return request(version.project, "ranking", "Ranking the pool")
+
+
+def use_idle_time() -> None:
+    """Quick rounds drift from what a full training would give, so one follows them when nobody is at work."""
+    since = timezone.now() - QUIET
+    if (
+        Job.objects.filter(queue="training", state__in=ACTIVE).exists()
+        or Claim.objects.filter(touched__gt=since).exists()
+    ):
+        return
+    # Once for each version, and never over a lead's choice of an older one.
+    tried = Job.objects.filter(project=OuterRef("project"), kind="idle-round", created__gt=OuterRef("created"))
+    newer = ModelVersion.objects.filter(project=OuterRef("project"), number__gt=OuterRef("number"))
+    quick = ModelVersion.objects.filter(active=True, continued_from__isnull=False, created__lt=since)
+    if version := quick.filter(~Exists(tried), ~Exists(newer)).select_related("project").defer("data").first():
+        enqueue_once(version.project, "idle-round", "Full training, while nobody is labelling")

@@ -6,6 +6,9 @@ from models_app.learning import views
 pages = [
     path("model/", views.model, name="model"),
     path("model/train/", views.train_now, name="train"),
+    path("model/versions/<int:number>/", views.model, name="version"),
+    path("model/versions/<int:number>/use/", views.use_version, name="use-version"),
+    path("model/versions/<int:number>/download/", views.download, name="download-version"),
 ]
 
 api = [path("models/", routes.versions)]

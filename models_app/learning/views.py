@@ -1,28 +1,38 @@
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.contrib import messages
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from annotator.curation.batches import batch_progress
 from annotator.jobs.models import ACTIVE, Job
 from annotator.projects.access import LEADS, MEMBERS, for_roles, project_page
 from annotator.projects.models import Member
-from models_app.learning.triggers import request_round
+from models_app.learning import reports, triggers
+from models_app.learning.storage import open_file
+from models_app.learning.tuning import latest_tuning
 
 
 @for_roles(MEMBERS)
-def model(request: HttpRequest, member: Member) -> HttpResponse:
+def model(request: HttpRequest, member: Member, number: int | None = None) -> HttpResponse:
     project = member.project
-    rounds = project.jobs.filter(kind="round").order_by("pk")
-    last = rounds.exclude(state__in=ACTIVE).last()
+    jobs = project.jobs.filter(queue="training").order_by("pk")
+    last = jobs.exclude(state__in=ACTIVE).last()
     versions = list(project.versions.defer("data").order_by("-number"))
+    active = next((version for version in versions if version.active), None)
+    shown = active if number is None else get_object_or_404(project.versions.defer("data"), number=number)
     return project_page(
         request,
         member,
         "learning/model.html",
-        jobs=rounds.filter(state__in=ACTIVE),
+        jobs=jobs.filter(state__in=ACTIVE),
         failed=last if last and last.state == Job.State.FAILED else None,
         versions=versions,
-        active=next((version for version in versions if version.active), None),
+        active=active,
+        shown=shown,
+        details=reports.details_of(shown) if shown and shown.test["pairs"] else None,
+        curve=reports.learning_curve(versions),
+        advice=None if project.demo else reports.advice_on(versions),
+        tuning=latest_tuning(project),
         batch=batch_progress(project),
     )
 
@@ -30,5 +40,22 @@ def model(request: HttpRequest, member: Member) -> HttpResponse:
 @require_POST
 @for_roles(LEADS)
 def train_now(request: HttpRequest, member: Member) -> HttpResponse:
-    request_round(member.project, full="full" in request.POST)
+    if "tune" in request.POST:
+        triggers.request(member.project, "tuning", "Tuning")
+    else:
+        triggers.request_round(member.project, full="full" in request.POST)
     return redirect("model", member.project.slug)
+
+
+@require_POST
+@for_roles(LEADS)
+def use_version(request: HttpRequest, member: Member, number: int) -> HttpResponse:
+    triggers.roll_back(get_object_or_404(member.project.versions, number=number))
+    messages.success(request, f"Version {number} is in use, and the next round goes on from it.")
+    return redirect("model", member.project.slug)
+
+
+@for_roles(LEADS)
+def download(request: HttpRequest, member: Member, number: int) -> HttpResponseBase:
+    version = get_object_or_404(member.project.versions.defer("data"), number=number)
+    return FileResponse(open_file(version), as_attachment=True, filename=f"{member.project.slug}-{number}.zip")

@@ -4,15 +4,15 @@ import re
 
 from playwright.sync_api import expect
 
+from benchmarks.site import PATIENCE
 from ml.relations.encoders import FALLBACK_ENCODER
 from tests.browser.editor import Editor
 from tests.lab import PASSWORD
-from tests.system.site import PATIENCE, site  # noqa: F401
 
 TEXT = " ".join(f"In rat {n} the vagus nerve supplied the {('stomach', 'heart')[n % 2]}." for n in range(40))
 
 
-def test_labelling_25_sentences_trains_a_model_that_picks_the_next_batch(site, context):  # noqa: F811
+def test_labelling_25_sentences_trains_a_model_that_picks_the_next_batch(site, context):
     page = context.new_page()
     page.goto(site.start().link)
     page.get_by_label("Username").fill("lead")

@@ -25,7 +25,7 @@ def helped(lab):
 def test_suggestions_are_off_until_the_lead_turns_them_on_and_then_a_share_gets_none(suggesting):
     suggesting.configure(salt="fixed")
     assert helped(suggesting) == []
-    suggesting.lead.post("settings/", name="lab", suggestions="on")
+    suggesting.lead.post("settings/", name="lab", suggestions="on", strategy="uncertainty", batch_size=25)
     assert 30 < len(helped(suggesting)) < 60
 
 

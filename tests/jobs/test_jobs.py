@@ -9,9 +9,9 @@ from annotator.jobs import recovery, running
 from annotator.jobs.models import SILENCE, Job
 from annotator.jobs.queueing import cancel, enqueue, enqueue_once
 from annotator.jobs.running import run_here, run_queued
+from benchmarks.site import PATIENCE, wait_for
 from ml.errors import InputError
 from tests.lab import Lab
-from tests.system.site import PATIENCE, wait_for
 
 
 @pytest.fixture

@@ -9,10 +9,10 @@ from annotator.corpus.models import Split, State
 from annotator.curation.batches import batch_progress
 from annotator.jobs.queueing import cancel
 from annotator.jobs.running import run_queued
+from benchmarks.site import PATIENCE
 from models_app.learning import rounds
 from models_app.learning.triggers import request_round
 from tests.lab import Lab
-from tests.system.site import PATIENCE
 
 
 def round_states(lab):
@@ -27,15 +27,15 @@ def versions(lab):
 def after(monkeypatch):
     """Calls `then` with the arguments of a step of each round, when that step is over."""
 
-    def hook(name, then):
-        step = getattr(rounds, name)
+    def hook(name, then, module=rounds):
+        step = getattr(module, name)
 
         def hooked(*arguments, **options):
             result = step(*arguments, **options)
             then(*arguments)
             return result
 
-        monkeypatch.setattr(rounds, name, hooked)
+        monkeypatch.setattr(module, name, hooked)
 
     return hook
 
@@ -130,7 +130,7 @@ def test_a_round_that_published_before_its_worker_died_is_not_applied_twice(trai
 
 def test_a_round_cancelled_at_its_last_step_leaves_the_old_model_and_no_file(trained, after):
     job = request_round(trained.project)
-    after("store_model", lambda *_: cancel(job))
+    after("store_pipeline", lambda *_: cancel(job), rounds.storage)
     trained.work()
     assert (round_states(trained), versions(trained)) == (["done", "cancelled"], [(1, True, 25)])
     assert batch_progress(trained.project)["model"] == 1
@@ -144,7 +144,7 @@ def test_a_damaged_model_leads_to_a_full_training(trained, caplog):
     trained.lead.post("model/train/")
     trained.work()
     assert trained.project.versions.get(number=2).continued_from is None
-    assert "missing or damaged" in caplog.text
+    assert "version 1 is damaged" in caplog.text
 
 
 def test_a_round_with_no_labels_says_so(lab):

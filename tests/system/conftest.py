@@ -1,7 +1,6 @@
 import pytest
 
 from tests.encoders import build_tiny_electra
-from tests.system.site import site  # noqa: F401
 
 
 @pytest.fixture(scope="session")

@@ -4,8 +4,8 @@ import json
 
 import requests
 
+from benchmarks.site import PATIENCE
 from tests.lab import PASSWORD, pool_lines, relations
-from tests.system.site import PATIENCE
 
 PAGES = "/projects/lab/"
 # Enough for a batch of 25 training sentences and some more, whatever the project's salt.

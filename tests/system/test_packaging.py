@@ -10,8 +10,8 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from benchmarks.site import CHECKOUT
 from tests.system.people import PAGES, go_round
-from tests.system.site import CHECKOUT
 
 
 def by_name(lines):

@@ -5,9 +5,9 @@ from urllib.parse import urlsplit
 
 from django.urls import URLResolver, get_resolver
 
+from benchmarks.site import Site
 from tests.lab import PASSWORD, pool_lines
 from tests.system.people import Visitor, go_round, open_project
-from tests.system.site import Site
 
 COUNT_WORKERS = "from annotator.jobs.models import Worker; print(Worker.objects.count())"
 

@@ -29,3 +29,5 @@ class Command(ProjectCommand):
             f"F1 on {version.test['sentences']:,} test sentences: {percent(version.test['target']['f1'])}. "
             f"{version.encoder_note}".strip()
         )
+        if version.held_back:
+            self.stdout.write("It is clearly worse on validation than the version in use, so it does not take over.")

@@ -1,0 +1,78 @@
+"""All that a model version needs to read new text, in one zip file. It runs without Django or a network.
+
+from ml.pipeline import Pipeline
+model = Pipeline.load("nerves-3.zip")
+print(model.read("The vagus nerve supplies the stomach."))
+"""
+
+import tempfile
+import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Any, Self
+
+import msgspec
+
+from ml.errors import InputError
+from ml.markup import Example, Markup
+from ml.relations.model import RelationModel
+from ml.schema import NO_RELATION, Schema
+from ml.text.abbreviations import defined_abbreviations
+from ml.text.sentences import split_sentences
+from ml.text.vocabulary import Entry, Matcher
+
+File = str | Path | IO[bytes]
+
+
+class _Contents(msgspec.Struct):
+    schema: Schema
+    vocabulary: list[Entry]
+
+
+@dataclass(eq=False)
+class Pipeline:
+    schema: Schema
+    vocabulary: Sequence[Entry]
+    relations: RelationModel
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        return Matcher(self.vocabulary)
+
+    def read(self, text: str) -> list[dict[str, Any]]:
+        """Each sentence of a text, with its mentions and its related pairs, in the shape of a jsonl line."""
+        abbreviations = defined_abbreviations(text, self.matcher)
+        sentences = [text[start:end] for start, end in split_sentences(text)]
+        examples = [Example(each, Markup(self.matcher.find(each, abbreviations))) for each in sentences]
+        scores = self.relations.score(examples)
+        return [
+            msgspec.to_builtins(
+                {
+                    "text": example.text,
+                    "mentions": example.markup.mentions,
+                    "relations": [each for each in scores.relations(index) if each.label != NO_RELATION],
+                }
+            )
+            for index, example in enumerate(examples)
+        ]
+
+    def save(self, file: File) -> None:
+        with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(file, "w") as archive:
+            self.relations.save(Path(folder, "relations"))
+            archive.writestr("pipeline.json", msgspec.json.encode(_Contents(self.schema, list(self.vocabulary))))
+            for path in sorted(Path(folder).glob("*/*")):
+                archive.write(path, path.relative_to(folder))
+
+    @classmethod
+    def load(cls, file: File) -> Self:
+        with tempfile.TemporaryDirectory() as folder:
+            try:
+                # A zip file's checksums tell a damaged model from a sound one.
+                with zipfile.ZipFile(file) as archive:
+                    contents = msgspec.json.decode(archive.read("pipeline.json"), type=_Contents)
+                    archive.extractall(folder)
+            except (zipfile.BadZipFile, KeyError, msgspec.DecodeError) as error:
+                raise InputError(f"This is not a whole Axonote model: {error}.") from None
+            return cls(contents.schema, contents.vocabulary, RelationModel.load(Path(folder, "relations")))

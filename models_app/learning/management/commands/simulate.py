@@ -1,0 +1,83 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from annotator.corpus.models import Split
+from annotator.jobs.running import progress_bar
+from annotator.projects.charts.lines import Point, line_chart
+from annotator.projects.commands import ProjectCommand
+from annotator.projects.filters import percent
+from annotator.projects.models import Project
+from ml.relations.encoders import load_encoder
+from ml.sampling.names import STRATEGIES
+from models_app.learning.datasets import labelled
+from models_app.learning.tuning import settings_of
+
+COSTS = {"sentences": "Sentences labelled", "pairs": "Pairs judged"}
+
+
+class Command(ProjectCommand):
+    help = "Replay the project's labelled sentences, test ones aside, under sampling strategies and against random."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--strategy", action="append", choices=STRATEGIES, help="repeat for several")
+        parser.add_argument("--seeds", type=int, default=2)
+        parser.add_argument("--folds", type=int, default=5)
+        parser.add_argument("--budget", type=int, default=500, help="sentences labelled in each run")
+        parser.add_argument("--batch-size", type=int, help="default: the project's")
+        parser.add_argument("--encoder", action="store_true", help="train the whole model, not only its word model")
+        parser.add_argument("--charts", type=Path, metavar="DIR", help="draw the curves as SVG files here")
+
+    def run(self, project: Project, **options: Any) -> None:
+        from ml.sampling import learners
+        from ml.sampling.simulation import Plan, simulate
+
+        if options["charts"]:
+            options["charts"].mkdir(parents=True, exist_ok=True)
+        plan = Plan(
+            strategies=options["strategy"] or [project.strategy],
+            batch_size=project.batch_size if options["batch_size"] is None else options["batch_size"],
+            **{name: options[name] for name in ("seeds", "folds", "budget")},
+        )
+        schema = project.schema
+        examples = labelled(project, Split.TRAINING).examples + labelled(project, Split.VALIDATION).examples
+        if options["encoder"]:
+            learner = learners.encoder_learners(schema, load_encoder(project.encoder or None), settings_of(project))
+        else:
+            learner = learners.word_learners(schema)
+        with progress_bar() as display:
+            results = simulate(examples, schema, learner, plan, lambda done, total: display("Simulating", done / total))
+        if options["charts"]:
+            for cost in COSTS:
+                (options["charts"] / f"by-{cost}.svg").write_text(_chart(results, cost), encoding="utf-8")
+        if options["json"]:
+            self.print_json({"strategies": results})
+            return
+        for strategy, result in results.items():
+            self._describe(strategy, result)
+
+    def _describe(self, strategy: str, result: dict[str, Any]) -> None:
+        self.stdout.write(f"{strategy}\n{'sentences':>11}{'pairs':>8}{'F1':>8}{'average precision':>19}")
+        for step in result["curve"]:
+            scores = f"{percent(step['f1']):>8}{percent(step['average_precision']):>19}"
+            self.stdout.write(f"{step['sentences']:11,.0f}{step['pairs']:8,.0f}{scores}")
+        if step := result.get("matches_random"):
+            self.stdout.write(
+                f"  Matches random's last step at {step['sentences']:,.0f} sentences, {step['pairs']:,.0f} pairs."
+            )
+        for cost in COSTS:
+            if test := result.get(f"by_{cost}"):
+                chance = "undefined" if test["p"] is None else f"{test['p']:.3f}"
+                self.stdout.write(
+                    f"  For as many {cost}: {100 * test['gain']:+.1f} points on random (t-test, p {chance})."
+                )
+
+
+def _chart(results: dict[str, Any], cost: str) -> str:
+    lines = {
+        strategy: [Point(step[cost], step["average_precision"], step["interval"]) for step in result["curve"]]
+        for strategy, result in results.items()
+    }
+    ticks = {point.x: f"{point.x:,.0f}" for point in lines["random"]}
+    return line_chart("Sampling strategies", lines, ticks, x_title=COSTS[cost], y_title="Average precision")

@@ -1,0 +1,52 @@
+"""Searching for a project's learning rate and epochs, and using what was found."""
+
+from functools import partial
+from typing import Any
+
+from annotator.corpus.models import Split
+from annotator.jobs.run import Run
+from annotator.projects.models import Project
+from ml.relations.encoders import load_encoder
+from ml.relations.settings import Settings
+from models_app.learning import datasets
+from models_app.learning.models import Tuning
+
+TRIALS = 8
+
+
+def latest_tuning(project: Project) -> Tuning | None:
+    """What suits one encoder says little about another."""
+    return project.tunings.filter(requested_encoder=project.encoder).order_by("pk").last()
+
+
+def settings_of(project: Project, *, seed: int = 0) -> Settings:
+    if tuning := latest_tuning(project):
+        return Settings(seed=seed, learning_rate=tuning.trials[0]["learning_rate"], epochs=tuning.trials[0]["epochs"])
+    return Settings(seed=seed)
+
+
+def run_tuning(run: Run, trials: int = TRIALS) -> list[dict[str, Any]]:
+    from ml.relations.tuning import tune
+
+    project = run.project
+    run.progress("Loading the encoder")
+    tried = tune(
+        datasets.labelled(project, Split.TRAINING).examples,
+        datasets.labelled(project, Split.VALIDATION).examples,
+        project.schema,
+        encoder=load_encoder(project.encoder or None),
+        trials=trials,
+        settings=settings_of(project),
+        progress=partial(run.progress, "Trying settings"),
+    )
+    results = [
+        {
+            "learning_rate": trial.settings.learning_rate,
+            "epochs": trial.settings.epochs,
+            "average_precision": trial.average_precision,
+        }
+        for trial in tried
+    ]
+    with run.writing():
+        project.tunings.create(requested_encoder=project.encoder, trials=results)
+    return results
