@@ -1,7 +1,8 @@
 from collections.abc import Callable
+from http import HTTPStatus
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -17,6 +18,25 @@ def content_security_policy(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", POLICY)
+        return response
+
+    return middleware
+
+
+def api_errors_as_json(get_response: Handler) -> Handler:
+    """For what goes wrong before or after a route runs: an unknown path, a refused host, a crash."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if not request.path_info.startswith("/api/"):
+            return response
+        status = response.status_code
+        if status == HTTPStatus.MOVED_PERMANENTLY:
+            # A missing final slash. After a 301, clients would turn a POST into a GET.
+            response.status_code = HTTPStatus.PERMANENT_REDIRECT
+        elif status >= 400 and "json" not in response.get("Content-Type", ""):
+            detail = "There is no such route. /api/docs/ lists them." if status == 404 else f"{response.reason_phrase}."
+            return JsonResponse({"detail": detail}, status=status)
         return response
 
     return middleware

@@ -4,7 +4,7 @@ from importlib import import_module
 
 from django.urls import URLPattern, include, path
 
-from annotator.config.views import healthz
+from annotator.config.views import api_docs, api_schema, healthz
 
 PACKAGES = [
     "annotator.curation",
@@ -29,5 +29,7 @@ urlpatterns = [
     path("api/projects/<slug:slug>/", include(routes("api"))),
     path("projects/<slug:slug>/", include(routes("pages"))),
     *routes("site"),
+    path("api/schema/", api_schema, name="api-schema"),
+    path("api/docs/", api_docs, name="api-docs"),
     path("healthz", healthz),
 ]

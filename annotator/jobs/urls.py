@@ -1,8 +1,15 @@
 from django.urls import path
 
+from annotator.jobs import api as routes
 from annotator.jobs import views
 
 pages = [
     path("jobs/<int:job_id>/", views.progress, name="job"),
     path("jobs/<int:job_id>/cancel/", views.cancel_job, name="cancel-job"),
+]
+
+api = [
+    path("jobs/", routes.list_jobs),
+    path("jobs/<int:job_id>/", routes.read_job),
+    path("jobs/<int:job_id>/cancel/", routes.cancel_job),
 ]

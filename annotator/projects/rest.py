@@ -1,19 +1,118 @@
-"""What all API routes share."""
+"""What all API routes share. `route` states what one takes and gives, and openapi.py describes it from that."""
 
-from collections.abc import Collection
-from typing import Any, TypeVar
+from collections.abc import Callable, Collection, Mapping, Sequence
+from http import HTTPStatus
+from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 
 import msgspec
 from django.core.exceptions import RequestDataTooBig
-from rest_framework import renderers
+from django.db.models import QuerySet
+from django.http import HttpResponseBase, QueryDict
+from msgspec.inspect import CollectionType, type_info
+from rest_framework import negotiation, renderers
+from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
 
-from annotator.projects.access import member_or_404, user_of
+from annotator.projects.access import View, member_or_404, user_of
 from annotator.projects.models import Member, Role
 from ml.errors import InputError
 
 T = TypeVar("T")
+
+MAX_PAGE_SIZE = 500
+
+
+class Problem(msgspec.Struct):
+    detail: str
+
+
+class Paging(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    page: Annotated[int, msgspec.Meta(ge=1, le=10**9)] = 1
+    page_size: Annotated[int, msgspec.Meta(ge=1, le=MAX_PAGE_SIZE)] = 100
+
+
+class Page(msgspec.Struct, Generic[T]):
+    count: int
+    next: str | None
+    previous: str | None
+    results: list[T]
+
+
+class Operation(NamedTuple):
+    method: str
+    roles: Collection[Role] | None
+    answers: Mapping[int, Any]
+    body: Any
+    query: Any
+    form: Any
+    handler: Callable[..., Any]
+
+    def __call__(self, request: Request, **arguments: Any) -> HttpResponseBase:
+        if self.roles is not None:
+            arguments["member"] = caller(request, arguments.pop("slug"), self.roles)
+        if self.query:
+            arguments["query"] = fields_of(request.query_params, self.query)
+        if self.body:
+            arguments["body"] = body_of(request, self.body)
+        if self.form:
+            fields = request.POST.copy()
+            fields.pop("files", None)
+            arguments["form"] = fields_of(fields, self.form)
+        answer = self.handler(request, **arguments)
+        return answer if isinstance(answer, HttpResponseBase) else Response(answer, status=next(iter(self.answers)))
+
+
+def route(
+    method: str,
+    roles: Collection[Role] | None,
+    answers: Mapping[int, Any],
+    *,
+    body: Any = None,
+    query: Any = None,
+    form: Any = None,
+) -> Callable[[Callable[..., Any]], View]:
+    """Makes a view of a function, whose docstring describes it.
+
+    `roles` is None outside a project; otherwise the function gets `member` in place of the slug. `answers` gives the
+    type for each status: None for no content, and `bytes` for a file. What the function returns goes out with the
+    first status, unless it is a response. It gets `body` (JSON), `query` or `form` (multipart, beside the uploads in
+    `request.FILES.getlist("files")`) as checked Structs.
+    """
+    return lambda handler: _view([Operation(method, roles, answers, body, query, form, handler)])
+
+
+def together(*views: Any) -> View:
+    """Several routes, each with a method of its own, at one path."""
+    return _view([operation for view in views for operation in view.cls.operations.values()])
+
+
+def _view(operations: list[Operation]) -> View:
+    # Imported late: the views module reads the settings that name this one.
+    from rest_framework.views import APIView
+
+    handlers = {operation.method.lower(): operation for operation in operations}
+    return type("Route", (APIView,), {"operations": handlers, **handlers}).as_view()  # type: ignore[attr-defined]
+
+
+def page_of(
+    request: Request, paging: Paging, rows: Sequence[Any] | QuerySet[Any], show: Callable[[list[Any]], list[T]]
+) -> Page[T]:
+    """`rows` must be in a fixed order. `show` gets the page's rows all at once."""
+    count = rows.count() if isinstance(rows, QuerySet) else len(rows)
+    end, url = paging.page * paging.page_size, request.build_absolute_uri()
+    return Page(
+        count,
+        next=replace_query_param(url, "page", paging.page + 1) if end < count else None,
+        previous=replace_query_param(url, "page", paging.page - 1) if paging.page > 1 else None,
+        results=show(list(rows[end - paging.page_size : end])),
+    )
+
+
+def shaped(value: Any, shape: type[T]) -> T:
+    """A Struct, or a list of them, from the attributes of the same names."""
+    return msgspec.convert(value, shape, from_attributes=True)
 
 
 class JSONRenderer(renderers.JSONRenderer):
@@ -22,23 +121,47 @@ class JSONRenderer(renderers.JSONRenderer):
         return b"" if data is None else msgspec.json.encode(data, enc_hook=str)
 
 
+class OneAnswer(negotiation.DefaultContentNegotiation):
+    """A route has one kind of answer, whatever the client accepts, and `format` is left to exports."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
-    # Imported late: the views module reads the setting that names this one.
     from rest_framework.views import exception_handler
 
     if isinstance(error, InputError):
-        return Response({"detail": str(error)}, status=400)
+        return Response(Problem(str(error)), status=HTTPStatus.BAD_REQUEST)
     if isinstance(error, RequestDataTooBig):
-        return Response({"detail": "The request is larger than 2.5 MB."}, status=413)
+        return Response(Problem("The request is larger than 2.5 MB."), status=HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
     return exception_handler(error, context)
 
 
 def caller(request: Request, slug: str, roles: Collection[Role]) -> Member:
-    return member_or_404(user_of(request), slug, roles)
+    member = member_or_404(user_of(request), slug, roles)
+    # The editor says whose work it is sending, as someone else may have signed in since its page loaded.
+    if request.headers.get("X-Axonote-Member", str(member.pk)) != str(member.pk):
+        raise PermissionDenied("This page was opened by another member. Sign in as them to save its work.")
+    return member
 
 
 def body_of(request: Request, shape: type[T]) -> T:
     try:
         return msgspec.json.decode(request.body, type=shape)
-    except (msgspec.DecodeError, UnicodeError) as error:
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"The request's JSON is not right: {error}") from None
+
+
+def fields_of(given: QueryDict, shape: type[T]) -> T:
+    lists = {field.encode_name for field in type_info(shape).fields if isinstance(field.type, CollectionType)}  # type: ignore[attr-defined]
+    for name, values in given.lists():
+        if len(values) > 1 and name not in lists:
+            raise InputError(f"Give the parameter {name!r} once.")
+        if any("\0" in value for value in values):
+            raise InputError(f"The parameter {name!r} holds a null character.")
+    try:
+        fields = {name: values if name in lists else values[0] for name, values in given.lists()}
+        return msgspec.convert(fields, shape, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(f"The request's parameters are not right: {error}") from None

@@ -1,0 +1,63 @@
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from django.shortcuts import get_object_or_404
+from rest_framework.request import Request
+
+from annotator.jobs.models import Job
+from annotator.jobs.queueing import cancel
+from annotator.projects.access import LEADS, MEMBERS
+from annotator.projects.models import Member
+from annotator.projects.rest import Page, Paging, page_of, route, shaped
+
+
+class JobInfo(msgspec.Struct):
+    """`result` and `error` are for leads alone: they can quote people's work."""
+
+    id: int
+    kind: str
+    title: str
+    state: Job.State
+    active: bool
+    cancelling: bool
+    stage: str
+    fraction: float | None
+    result: Any
+    error: str
+    created: datetime
+    started: datetime | None
+    finished: datetime | None
+
+
+class JobQuery(Paging, frozen=True, kw_only=True):
+    kind: str = ""
+    state: Job.State | None = None
+
+
+def show_job(job: Job, member: Member) -> JobInfo:
+    shown = shaped(job, JobInfo)
+    return shown if member.leads else msgspec.structs.replace(shown, result=None, error="")
+
+
+@route("GET", MEMBERS, {200: Page[JobInfo]}, query=JobQuery)
+def list_jobs(request: Request, member: Member, query: JobQuery) -> Page[JobInfo]:
+    """The project's jobs, newest first."""
+    wanted = {name: value for name in ("kind", "state") if (value := getattr(query, name))}
+    jobs = member.project.jobs.filter(**wanted).order_by("-pk")
+    return page_of(request, query, jobs, lambda page: [show_job(job, member) for job in page])
+
+
+@route("GET", MEMBERS, {200: JobInfo})
+def read_job(request: Request, member: Member, job_id: int) -> JobInfo:
+    """A job's progress. Ask again until `active` is false."""
+    return show_job(get_object_or_404(member.project.jobs, pk=job_id), member)
+
+
+@route("POST", LEADS, {200: JobInfo})
+def cancel_job(request: Request, member: Member, job_id: int) -> JobInfo:
+    """Call a job off. One that has ended stays as it is."""
+    job = get_object_or_404(member.project.jobs, pk=job_id)
+    cancel(job)
+    job.refresh_from_db()
+    return show_job(job, member)
