@@ -18,6 +18,7 @@ import msgspec
 from ml.errors import InputError
 from ml.markup import Example, Markup
 from ml.relations.model import RelationModel
+from ml.relations.progress import Progress
 from ml.schema import NO_RELATION, Schema
 from ml.text.abbreviations import defined_abbreviations
 from ml.text.sentences import split_sentences
@@ -35,24 +36,30 @@ class _Contents(msgspec.Struct):
 class Pipeline:
     schema: Schema
     vocabulary: Sequence[Entry]
-    relations: RelationModel
+    relations: RelationModel | None
 
     @cached_property
     def matcher(self) -> Matcher:
         return Matcher(self.vocabulary)
 
+    def mark(self, examples: Sequence[Example], progress: Progress | None = None) -> list[Example]:
+        """Takes sentences with the vocabulary's mentions, and gives them the mentions that this version pre-marks."""
+        return list(examples)
+
     def read(self, text: str) -> list[dict[str, Any]]:
         """Each sentence of a text, with its mentions and its related pairs, in the shape of a jsonl line."""
         abbreviations = defined_abbreviations(text, self.matcher)
         sentences = [text[start:end] for start, end in split_sentences(text)]
-        examples = [Example(each, Markup(self.matcher.find(each, abbreviations))) for each in sentences]
-        scores = self.relations.score(examples)
+        examples = self.mark([Example(each, Markup(self.matcher.find(each, abbreviations))) for each in sentences])
+        scores = self.relations.score(examples) if self.relations else None
         return [
             msgspec.to_builtins(
                 {
                     "text": example.text,
                     "mentions": example.markup.mentions,
-                    "relations": [each for each in scores.relations(index) if each.label != NO_RELATION],
+                    "relations": [
+                        each for each in (scores.relations(index) if scores else ()) if each.label != NO_RELATION
+                    ],
                 }
             )
             for index, example in enumerate(examples)
@@ -60,7 +67,8 @@ class Pipeline:
 
     def save(self, file: File) -> None:
         with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(file, "w") as archive:
-            self.relations.save(Path(folder, "relations"))
+            if self.relations:
+                self.relations.save(Path(folder, "relations"))
             archive.writestr("pipeline.json", msgspec.json.encode(_Contents(self.schema, list(self.vocabulary))))
             for path in sorted(Path(folder).glob("*/*")):
                 archive.write(path, path.relative_to(folder))
@@ -75,4 +83,7 @@ class Pipeline:
                     archive.extractall(folder)
             except (zipfile.BadZipFile, KeyError, msgspec.DecodeError) as error:
                 raise InputError(f"This is not a whole Axonote model: {error}.") from None
-            return cls(contents.schema, contents.vocabulary, RelationModel.load(Path(folder, "relations")))
+            relations = Path(folder, "relations")
+            return cls(
+                contents.schema, contents.vocabulary, RelationModel.load(relations) if relations.exists() else None
+            )
