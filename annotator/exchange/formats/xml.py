@@ -1,8 +1,7 @@
 """Reading XML a piece at a time, and never anything that it points to."""
 
-import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from lxml import etree
@@ -12,22 +11,58 @@ from ml.errors import InputError
 
 Element = Any
 
+_BLOCK = 1 << 16
+_RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
+_POWER = re.compile(r"[+−–-]?\d+")
+
 
 def elements(source: Source, *tags: str) -> Iterator[Element]:
     """Each finished element with one of these tags. It is freed once the next is asked for."""
-    # An editor may leave blank lines above the declaration, where XML allows none.
-    data = re.sub(rb"\A(\s+)(<\?xml[^>]*>)", rb"\2\1", source.data)
-    events = etree.iterparse(
-        io.BytesIO(data), tag=tags, resolve_entities="internal", no_network=True, remove_comments=True, remove_pis=True
+    return (element for _, element in located(source, *tags))
+
+
+def located(source: Source, *tags: str) -> Iterator[tuple[float, Element]]:
+    """As `elements`, each with how far through the file it is, from 0 to 1."""
+    parser = etree.XMLPullParser(
+        tag=tags, resolve_entities="internal", load_dtd=False, no_network=True, remove_comments=True, remove_pis=True
     )
-    try:
-        for _, element in events:
-            yield element
-            element.clear(keep_tail=True)
-            while element.getprevious() is not None:
-                del element.getparent()[0]
-    except etree.XMLSyntaxError as error:
-        raise InputError(f"line {error.lineno}: broken XML: {error.msg}") from None
+    position = 0
+    with source.open() as file:
+        # An editor may leave blank lines above the declaration, where XML allows none.
+        block = re.sub(rb"\A(?:\xef\xbb\xbf)?(\s+)(<\?xml[^>]*>)", rb"\2\1", file.read(_BLOCK))
+        while True:
+            try:
+                parser.feed(block) if block else parser.close()
+            except etree.XMLSyntaxError as error:
+                raise InputError(f"line {error.lineno}: broken XML: {error.msg}") from None
+            for _, element in parser.read_events():
+                yield source.share(position), element
+                element.clear(keep_tail=True)
+                while element.getprevious() is not None:
+                    del element.getparent()[0]
+            if not block:
+                return
+            position += len(block)
+            block = file.read(_BLOCK)
+
+
+def text_of(element: Element | None, stand_in: Callable[[Element], str | None] = lambda element: None) -> str:
+    """Without its markup, and with single spaces. `stand_in` may give the text to use for an inner element."""
+    return "" if element is None else " ".join(_inner_text(element, stand_in).split())
+
+
+def _inner_text(element: Element, stand_in: Callable[[Element], str | None]) -> str:
+    text = element.text or ""
+    for child in element:
+        if (inner := stand_in(child)) is None:
+            inner = _inner_text(child, stand_in)
+            # Ten to the fifth is not 105.
+            if child.tag == "sup" and text[-1:].isdigit() and _POWER.fullmatch(inner):
+                inner = inner.translate(_RAISED)
+            elif child.tag.endswith("math"):
+                inner = "".join(inner.split())
+        text += inner + (child.tail or "")
+    return text
 
 
 def whole_number(element: Element, attribute: str) -> int:

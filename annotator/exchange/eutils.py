@@ -1,0 +1,214 @@
+"""Fetching papers from PubMed and PMC through NCBI's E-utilities."""
+
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from http.client import HTTPException
+from urllib.error import HTTPError
+from urllib.parse import urlencode, urlsplit
+from urllib.request import urlopen
+
+from annotator.exchange.formats.literature.jats import article_name
+from annotator.exchange.formats.literature.papers import name_of
+from annotator.exchange.formats.xml import elements, text_of
+from annotator.exchange.records import Lose, SetAside, Source
+from ml.errors import InputError
+
+BASE_URL = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils/"
+NOTICE = (
+    "Records come from the US National Library of Medicine, through NCBI's E-utilities. NLM does not claim the "
+    "copyright on abstracts or articles, but their publishers or authors may, and you must keep to their terms. "
+    "See NCBI's Disclaimer and Copyright notice: https://www.ncbi.nlm.nih.gov/About/disclaimer.html"
+)
+
+SEARCH_CAP = 9_999
+# Seconds to wait before each further try.
+PAUSES = (1.0, 2.0, 4.0, 8.0, 16.0)
+_BATCH = {"pubmed": 200, "pmc": 20}
+_TIMEOUT = 120
+_LONGEST_PAUSE = 60
+_FIRST_DAY = date(1700, 1, 1)
+_PASSING = re.compile(r"backend|time.?out|timed out|temporar|unavailable|try again", re.IGNORECASE)
+
+
+class _PassingFault(Exception):
+    def __init__(self, why: str, wait: float = 0) -> None:
+        super().__init__(why)
+        self.wait = wait
+
+
+def fetch(
+    query_or_ids: str | Sequence[str],
+    *,
+    limit: int | None = None,
+    email: str = "",
+    api_key: str = "",
+    base_url: str = BASE_URL,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+    lose: Lose | None = None,
+) -> Iterator[Source]:
+    """Files of PubMed XML, or of JATS for PMCIDs. Text that holds nothing but ids is a list, and any other a query.
+
+    `progress` hears how many papers have been asked for, and of how many. `lose` hears of ids that were not found,
+    and of papers past the limit. Without it, ids that were not found are an error, once the rest have been given.
+    """
+    if limit is not None and limit < 1:
+        raise InputError("the most papers to fetch must be 1 or more")
+    client = _Client(base_url or BASE_URL, email, api_key)
+    report: Lose = lose or (lambda item: None)
+    ids = _chosen(client, query_or_ids, limit, report)
+    missing: list[str] = []
+    done = 0
+    progress(done, len(ids))
+    for database, batch in _batches(ids):
+        source, found = _download(client, database, batch)
+        missing += [each for each in batch if each not in found]
+        if found:
+            yield source
+        progress(done := done + len(batch), len(ids))
+    if missing and (lose is None or len(missing) == len(ids)):
+        more = f" and {len(missing) - 20:,} more" if len(missing) > 20 else ""
+        raise InputError(f"NCBI has no record of {', '.join(missing[:20])}{more}")
+    for each in missing:
+        report(SetAside(each, "NCBI has no record with this id"))
+
+
+def _chosen(client: "_Client", query_or_ids: str | Sequence[str], limit: int | None, lose: Lose) -> list[str]:
+    text = query_or_ids if isinstance(query_or_ids, str) else " ".join(map(str, query_or_ids))
+    words = re.findall(r"[^\s,;]+", re.sub(r"\bPM(?:C?)IDs?\b:?|\ufeff", " ", text, flags=re.IGNORECASE))
+    names = [name_of(pmid=word, pmcid=word if "PMC" in word.upper() else "") for word in words]
+    if not words:
+        raise InputError("give a PubMed query, or a list of PMIDs or PMCIDs")
+    if all(names):
+        ids = list(dict.fromkeys(names))
+        count = len(ids)
+    elif isinstance(query_or_ids, str) and not (len(names) > 3 and sum(map(bool, names)) > 0.7 * len(names)):
+        ids, count = _search(client, " ".join(text.split()), limit, lose)
+    else:
+        raise InputError(f"{words[names.index('')][:80]!r} is neither a PMID nor a PMCID")
+    if limit and count > limit:
+        lose(SetAside("PubMed", f"papers past the limit of {limit:,}: {count - limit:,}"))
+    return ids[:limit]
+
+
+def _search(client: "_Client", query: str, limit: int | None, lose: Lose) -> tuple[list[str], int]:
+    page = _page(client, query, limit or SEARCH_CAP)
+    if not page.count:
+        raise InputError(f"PubMed finds nothing for {query[:200]!r}")
+    for phrase in page.ignored:
+        lose(SetAside("PubMed", f"the search left out {phrase[:200]!r}, which PubMed does not know"))
+    wanted = min(page.count, limit or page.count)
+    ids: dict[str, None] = {}
+    # Ahead of today, since NCBI's day may not be ours.
+    last = date.today() + timedelta(days=366)
+    for each in page.ids if wanted <= SEARCH_CAP else _by_dates(client, query, _FIRST_DAY, last):
+        ids[each] = None
+        if len(ids) == wanted:
+            break
+    if len(ids) < wanted:
+        lose(SetAside("PubMed", f"papers that the search counted but did not list: {wanted - len(ids):,}"))
+    if not ids:
+        raise InputError("PubMed counted papers for this query but listed none. Try again later")
+    return list(ids), page.count
+
+
+def _by_dates(client: "_Client", query: str, first: date, last: date) -> Iterator[str]:
+    """The newest first. A paper entered PubMed on one day, whereas it may have two dates of publication."""
+    page = _page(client, query, SEARCH_CAP, datetype="edat", mindate=f"{first:%Y/%m/%d}", maxdate=f"{last:%Y/%m/%d}")
+    if page.count <= SEARCH_CAP or first == last:
+        yield from page.ids
+    else:
+        middle = first + (last - first) // 2
+        yield from _by_dates(client, query, middle + timedelta(days=1), last)
+        yield from _by_dates(client, query, first, middle)
+
+
+@dataclass
+class _Page:
+    count: int
+    ids: list[str]
+    ignored: list[str]
+
+
+def _page(client: "_Client", query: str, most: int, **dates: str) -> _Page:
+    reply = client.ask("esearch", "eSearchResult", db="pubmed", term=query, retmax=str(min(most, SEARCH_CAP)), **dates)
+    for result in elements(Source("", reply), "eSearchResult"):
+        if (count := result.findtext("Count", "")).isdecimal():
+            ignored = result.xpath("ErrorList/* | WarningList/QuotedPhraseNotFound")
+            return _Page(int(count), list(map(text_of, result.iterfind("IdList/Id"))), list(map(text_of, ignored)))
+    raise InputError("NCBI's answer to the search has no count. Try again later")
+
+
+def _batches(ids: list[str]) -> Iterator[tuple[str, list[str]]]:
+    for database, size in _BATCH.items():
+        own = [each for each in ids if each.startswith("PMC") == (database == "pmc")]
+        yield from ((database, own[start : start + size]) for start in range(0, len(own), size))
+
+
+def _download(client: "_Client", database: str, ids: list[str]) -> tuple[Source, set[str]]:
+    """The file, and the ids of the papers in it."""
+    root = "pmc-articleset" if database == "pmc" else "PubmedArticleSet"
+    numbers = ",".join(each.removeprefix("PMC") for each in ids)
+    reply = client.ask("efetch", root, db=database, id=numbers, retmode="xml")
+    source = Source(f"{database}-{ids[0]}.xml", reply, len(reply))
+    papers = elements(source, "MedlineCitation", "BookDocument", "article")
+    return source, {article_name(each) if each.tag == "article" else text_of(each.find("PMID")) for each in papers}
+
+
+@dataclass
+class _Client:
+    base_url: str
+    email: str
+    api_key: str
+    ready_at: float = 0
+
+    def ask(self, tool: str, root: str, **fields: str) -> bytes:
+        """A whole reply with this root element."""
+        if urlsplit(self.base_url).scheme not in ("http", "https"):
+            raise InputError("the address of E-utilities must start with https:// or http://")
+        fields |= {"tool": "axonote", "email": self.email, "api_key": self.api_key}
+        # By POST, which takes any number of ids and keeps the key out of logs.
+        form = urlencode({name: value for name, value in fields.items() if value}).encode()
+        pauses = iter(PAUSES)
+        while True:
+            try:
+                return _checked(self._post(f"{self.base_url.rstrip('/')}/{tool}.fcgi", form), root)
+            except _PassingFault as fault:
+                if (pause := next(pauses, None)) is None:
+                    tries = len(PAUSES) + 1
+                    raise InputError(f"NCBI gave no answer in {tries} tries ({fault}). Try again later") from None
+                time.sleep(max(pause, min(fault.wait, _LONGEST_PAUSE)))
+
+    def _post(self, url: str, form: bytes) -> bytes:
+        time.sleep(max(0, self.ready_at - time.monotonic()))
+        try:
+            with urlopen(url, form, timeout=_TIMEOUT) as response:
+                return response.read()
+        except HTTPError as error:
+            with error:
+                if error.code in (408, 429) or error.code >= 500:
+                    wait = error.headers.get("Retry-After", "")
+                    raise _PassingFault(f"HTTP {error.code}", int(wait) if wait.isdecimal() else 0) from None
+                hint = " and the API key" if self.api_key else ""
+                raise InputError(f"NCBI refused the request (HTTP {error.code}). Check the query{hint}") from None
+        except (OSError, HTTPException) as error:
+            raise _PassingFault(str(getattr(error, "reason", error))) from None
+        finally:
+            # NCBI allows 3 requests a second, or 10 with a key. From the reply, so that delays cannot bunch them.
+            self.ready_at = time.monotonic() + (0.11 if self.api_key else 0.34)
+
+
+def _checked(reply: bytes, root: str) -> bytes:
+    """NCBI reports errors with the status 200, and sometimes cuts a reply short."""
+    file = Source("", reply)
+    try:
+        found = {each.tag: text_of(each) if each.tag == "ERROR" else "" for each in elements(file, root, "ERROR")}
+    except InputError:
+        raise _PassingFault("the reply was cut short, or was not XML") from None
+    if error := found.get("ERROR", "")[:300]:
+        raise _PassingFault(error) if _PASSING.search(error) else InputError(f"NCBI refused the request: {error}")
+    if root not in found:
+        raise _PassingFault("the reply was not from E-utilities")
+    return reply

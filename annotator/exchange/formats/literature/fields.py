@@ -1,0 +1,71 @@
+"""A paper from named fields: the columns of a table, or the keys of a JSON line."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from annotator.exchange.formats.literature.abstracts import ABSTRACT, Part, sections, squeeze, without_notice
+from annotator.exchange.formats.literature.papers import Paper, is_blank, local_name, name_of, plain, year_of
+from annotator.exchange.records import Source
+from ml.errors import InputError
+
+_SENTENCE = "sentence sentences sentencetext"
+_ABSTRACT = "abstract abstracts abstracttext abstractnote paperabstract ab"
+# The headings that each field goes by, the likeliest first: PubMed's, Scopus's, Web of Science's, Zotero's and others.
+HEADINGS = {
+    "text": f"{_SENTENCE} {_ABSTRACT} text fulltext body bodytext content contents passage paragraph summary",
+    "title": "title articletitle documenttitle papertitle primarytitle ti",
+    "year": "year publicationyear pubyear yearpublished py publicationdate pubdate published date",
+    "pmid": "pmid pmids pubmedid pubmed medlinepmid entrezuid pm",
+    "pmcid": "pmcid pmc",
+    "doi": "doi di",
+    "document": "document documentid docid doc paperid articleid abstractid abstractno id recordid uid key",
+    "section": "section",
+    "licence": "licence license copyright rights",
+}
+IDS = ("pmid", "pmcid", "doi", "document")
+# A shorter number under a heading such as "id" is far more often a count than a PMID from before 1976.
+_COUNT = re.compile(r"(\d{1,6})(?:\.0+)?")
+_GROUPED = re.compile(r"\d{1,3}(?:[,.'’\s]\d{3})+")
+_ROUNDED = re.compile(r"\d[.,]\d+E\+?\d+", re.IGNORECASE)
+
+
+def heading_key(heading: str) -> str:
+    return "".join(filter(str.isalnum, heading.casefold()))
+
+
+def find_fields(headings: Sequence[str]) -> dict[str, int]:
+    """Where each field is that has one of its usual headings."""
+    keys = [heading_key(heading) for heading in headings]
+    places = {field: [keys.index(key) for key in usual.split() if key in keys] for field, usual in HEADINGS.items()}
+    return {field: found[0] for field, found in places.items() if found}
+
+
+def paper_of(where: str, reached: float, values: Mapping[str, str], source: Source, text_heading: str) -> Paper:
+    """`text_heading` is a `heading_key`, and says whether the text is a sentence, an abstract or other prose."""
+    text, section, notice = values.get("text", ""), squeeze(values.get("section", "")), ""
+    if text_heading in _SENTENCE.split():
+        parts = [] if is_blank(text) else [Part(section, re.sub(r"\s*[\r\n]\s*", " ", text), is_sentence=True)]
+    elif text_heading in _ABSTRACT.split():
+        text, notice = without_notice(squeeze(plain(text)))
+        parts = sections(text, section or ABSTRACT)
+    else:
+        parts = sections(plain(text), section)
+    title, licence = (squeeze(plain(values.get(field, ""))) for field in ("title", "licence"))
+    name = _name(where, values, source)
+    return Paper(where, reached, name, title, parts, year_of(values.get("year", "")), licence or notice)
+
+
+def _name(where: str, values: Mapping[str, str], source: Source) -> str:
+    pmid, pmcid, doi, other = (_id(where, values.get(field, "")) for field in IDS)
+    if name := name_of(pmid=pmid, pmcid=pmcid, doi=doi):
+        return name
+    if count := _COUNT.fullmatch(other):
+        return local_name(source, count[1])
+    other = other or pmid or pmcid or doi
+    return name_of(pmid=other, pmcid=other if "PMC" in other.upper() else "", doi=other) or other
+
+
+def _id(where: str, cell: str) -> str:
+    if _ROUNDED.fullmatch(cell):
+        raise InputError(f"{where}: a spreadsheet has rounded the id to {cell}. Format the column as text, and save it")
+    return "" if is_blank(cell) else re.sub(r"\D", "", cell) if _GROUPED.fullmatch(cell) else squeeze(cell)

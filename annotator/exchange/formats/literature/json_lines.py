@@ -1,0 +1,60 @@
+"""JSON lines with a paper each: a title or an abstract, and no "text"."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from annotator.exchange.formats.foreign import HEADER_WITHIN
+from annotator.exchange.formats.literature.fields import find_fields, heading_key, paper_of
+from annotator.exchange.formats.literature.papers import Paper, numbered_lines, records_of
+from annotator.exchange.records import Lose, Record, SetAside, Source
+from ml.errors import InputError
+
+_decode = msgspec.json.Decoder(dict[str, Any]).decode
+
+
+def recognises(head: str) -> bool:
+    for line in [line for line in head.split("\n") if line.strip()][:HEADER_WITHIN]:
+        with suppress(msgspec.DecodeError, RecursionError):
+            keys = list(_decode(line))
+            return "text" not in keys and not {"text", "title"}.isdisjoint(find_fields(keys))
+    return False
+
+
+def read(source: Source, lose: Lose) -> Iterator[Record]:
+    return records_of(_papers(source, lose), source, lose)
+
+
+def _papers(source: Source, lose: Lose) -> Iterator[Paper]:
+    met: set[str] = set()
+    for number, reached, line in numbered_lines(source):
+        if not line.strip() or line.startswith(("//", "#", "```")):
+            continue
+        where = f"line {number}"
+        try:
+            given = _decode(line)
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise InputError(f"{where}: not a JSON object ({error})") from None
+        if "text" in given:
+            raise InputError(f'{where}: a line with "text" is a sentence. Keep sentences and papers in separate files')
+        keys = list(given)
+        fields = {field: keys[at] for field, at in find_fields(keys).items()}
+        if unread := sorted(given.keys() - fields.values() - met):
+            met.update(unread)
+            lose(SetAside(where, f"fields that are not read, here or on later lines: {', '.join(unread)[:200]}"))
+        values = {field: _text(given[key]).strip() for field, key in fields.items()}
+        yield paper_of(where, reached, values, source, heading_key(fields.get("text", "")))
+
+
+def _text(value: Any) -> str:
+    """An abstract may come as a list of sentences or paragraphs, or by section."""
+    if isinstance(value, list):
+        return "\n\n".join(map(_text, value))
+    if isinstance(value, dict):
+        fields = {heading_key(key): inner for key, inner in value.items()}
+        if "text" in fields:
+            value = {_text(fields.get("label") or fields.get("section")): fields["text"]}
+        return "\n\n".join(f"{label.upper()}: " * bool(label) + _text(inner) for label, inner in value.items())
+    return "" if value is None else str(value)

@@ -1,0 +1,127 @@
+"""What the formats of literature have in common: a paper, its name, and the records that it becomes."""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import PurePath
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from annotator.exchange.formats.literature.abstracts import Part
+from annotator.exchange.limits import MAX_DOCUMENT_NAME
+from annotator.exchange.records import Lose, Record, SetAside, Source
+from ml.errors import InputError
+from ml.validation import MAX_SENTENCE
+
+_PMID = re.compile(r"(?:PMID:? ?|\S*pubmed(?:\.ncbi\.nlm\.nih\.gov)?/)?0*([1-9]\d{0,8})(?:\.0+|/)?", re.IGNORECASE)
+_PMCID = re.compile(r"(?:PMCID:? ?|\S*/articles/)?(?:PMC ?)?(\d{1,9})(?:\.\d+)?/?", re.IGNORECASE)
+_DOI = re.compile(r"\b10\.\d{4,9}/\S+")
+_YEAR = re.compile(r"(?<!\d)(?:1[5-9]|2[01])\d\d(?=(?:[01]\d[0-3]\d)?(?!\d))")
+_INLINE_TAG = re.compile(r"</?(?:i|b|u|em|strong|su[bp]|inf|italic|bold|sc|scp)>", re.IGNORECASE)
+_BLOCK_TAG = re.compile(r"</?(?:jats:)?(?:p|br|sec)\s?/?>", re.IGNORECASE)
+_ENTITY = re.compile(r"&#?\w{2,8};")
+_NOTHING = re.compile(r"\W*(?:na|n/a|nan|null|none|(?:no (?:abstract|title) |not )available|no abstract)?\W*", re.I)
+
+
+class Paper(NamedTuple):
+    where: str
+    reached: float
+    # Empty if the file gives no id.
+    name: str
+    title: str
+    parts: Sequence[Part] = ()
+    year: int | None = None
+    licence: str = ""
+
+
+class Tally:
+    """Counts what recurs, so that a large file's report has a line for each reason, not for each record."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+        self._first: dict[str, str] = {}
+
+    def add(self, where: str, what: str, count: int = 1) -> None:
+        if count:
+            self._counts[what] += count
+            self._first.setdefault(what, where)
+
+    def report(self, lose: Lose) -> None:
+        for what, count in self._counts.items():
+            lose(SetAside(f"from {self._first[what]}", f"{what}: {count:,}"))
+
+
+def records_of(papers: Iterable[Paper], source: Source, lose: Lose, tally: Tally | None = None) -> Iterator[Record]:
+    tally = tally or Tally()
+    titled = ""
+    for number, paper in enumerate(papers, 1):
+        name = paper.name or paper.title[:MAX_DOCUMENT_NAME] or local_name(source, str(number))
+        parts = [part for part in paper.parts if part.text]
+        if not parts:
+            only = "no abstract, of which only the title is read" if paper.title else "no title and no text"
+            tally.add(paper.where, f"records with {only}")
+        # A table with a row for each sentence repeats the title.
+        if paper.title and titled != (titled := f"{name}\n{paper.title}"):
+            parts.insert(0, Part("Title", paper.title, is_sentence=True))
+        for part in parts:
+            yield Record(
+                where=", ".join(filter(None, [paper.where, part.section[:40]])),
+                reached=paper.reached,
+                document=name,
+                title=paper.title,
+                year=paper.year,
+                licence=paper.licence,
+                section=part.section,
+                text=part.text,
+                is_sentence=part.is_sentence and len(part.text) <= MAX_SENTENCE,
+            )
+    tally.report(lose)
+
+
+def local_name(source: Source, number: str) -> str:
+    """For a number that means something only in its file, and would otherwise pass for a PMID."""
+    return f"{PurePath(source.name.removesuffix('.gz')).stem[-200:]}-{number}"
+
+
+def name_of(*, pmid: str = "", pmcid: str = "", doi: str = "") -> str:
+    """The first id that is given, in one spelling however the file writes it."""
+    if found := _PMID.fullmatch(pmid.strip()):
+        return found[1]
+    if found := _PMCID.fullmatch(pmcid.strip()):
+        return f"PMC{found[1]}"
+    found = _DOI.search(unquote(doi))
+    return found[0].rstrip(".,;").lower() if found else ""
+
+
+def year_of(date: str) -> int | None:
+    return int(found[0]) if (found := _YEAR.search(date)) else None
+
+
+def plain(text: str) -> str:
+    """Without the HTML that databases leave in their exports, and empty if it only says that there is nothing."""
+    if "<" in text:
+        text = _INLINE_TAG.sub("", _BLOCK_TAG.sub("\n\n", text))
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    return "" if is_blank(text) else text.strip()
+
+
+def is_blank(text: str) -> bool:
+    return not text or (len(text) < 30 and bool(_NOTHING.fullmatch(text)))
+
+
+class Line(NamedTuple):
+    number: int
+    reached: float
+    text: str
+
+
+def numbered_lines(source: Source) -> Iterator[Line]:
+    position = 0
+    for number, text in enumerate(source.lines(), 1):
+        if "\0" in text:
+            raise InputError(f"line {number}: a NUL character, so this is a binary or a damaged file")
+        # Files that were joined end to end keep their byte-order marks.
+        yield Line(number, source.share(position), text.lstrip("\ufeff"))
+        position += len(text)

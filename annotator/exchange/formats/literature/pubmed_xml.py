@@ -1,0 +1,57 @@
+"""PubMed's XML, from E-utilities or the baseline and update files."""
+
+import re
+from collections.abc import Iterator
+
+from annotator.exchange.formats.literature.abstracts import section_name, sections, without_notice
+from annotator.exchange.formats.literature.papers import Paper, Tally, name_of, plain, records_of, year_of
+from annotator.exchange.formats.xml import Element, located, text_of
+from annotator.exchange.records import Lose, Record, Source
+from ml.errors import InputError
+
+
+def recognises(head: str) -> bool:
+    return head.startswith("<") and bool(re.search(r"<(?:Pubmed(?:Book)?Article(?:Set)?|MedlineCitation)[\s>/]", head))
+
+
+def read(source: Source, lose: Lose) -> Iterator[Record]:
+    tally = Tally()
+    return records_of(_papers(source, tally), source, lose, tally)
+
+
+def _papers(source: Source, tally: Tally) -> Iterator[Paper]:
+    tags = ("PubmedArticle", "PubmedBookArticle", "MedlineCitation", "BookDocument", "DeleteCitation", "DeleteDocument")
+    for reached, element in located(source, *tags):
+        where = f"line {element.sourceline}"
+        if element.tag.startswith("Delete"):
+            tally.add(where, "citations that PubMed has deleted", len(element))
+        # The wrappers are asked for only so that they are freed.
+        elif not element.tag.startswith("Pubmed"):
+            yield _paper(element, where, reached, tally)
+
+
+def _paper(citation: Element, where: str, reached: float, tally: Tally) -> Paper:
+    if not (name := name_of(pmid=citation.findtext("PMID", ""))):
+        raise InputError(f"{where}: this citation has no PMID")
+    article = next(citation.iterchildren("Article"), citation)
+    titles = (plain(text_of(article.find(path))) for path in ("ArticleTitle", "VernacularTitle", "Book/BookTitle"))
+    others = citation.findall("OtherAbstract")
+    english = (other for other in others if other.get("Language", "eng") == "eng")
+    abstract = next(article.iterchildren("Abstract"), next(english, None))
+    parts, licence = [], ""
+    for piece in () if abstract is None else abstract:
+        if piece.tag == "AbstractText":
+            text, notice = without_notice(plain(text_of(piece)))
+            parts += sections(text, section_name(piece.get("Label", "")))
+            licence = notice or licence
+        else:
+            licence = text_of(piece)
+    where = f"PMID {name}"
+    tally.add(where, "translated or plain-language abstracts", sum(other is not abstract for other in others))
+    return Paper(where, reached, name, next(filter(None, titles), ""), parts, _year(article), licence)
+
+
+def _year(article: Element) -> int | None:
+    paths = ("Journal/JournalIssue/PubDate", "ContributionDate", "Book/PubDate", "ArticleDate")
+    dates = (date for path in paths for date in article.iterfind(path))
+    return next(filter(None, (year_of(" ".join(date.itertext())) for date in dates)), None)

@@ -1,0 +1,167 @@
+"""CSV, TSV and XLSX, with a paper, a passage or a sentence in each row. PubMed's own CSV is one of them."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import islice, pairwise
+
+from annotator.exchange.formats.foreign import HEADER_WITHIN, head_of, is_table, layout_of
+from annotator.exchange.formats.literature.fields import IDS, find_fields, heading_key, paper_of
+from annotator.exchange.formats.literature.grids import Sheet, Table, find_table, is_workbook, sheets_of
+from annotator.exchange.formats.literature.papers import Paper, records_of
+from annotator.exchange.records import Lose, Record, SetAside, Source
+from ml.errors import InputError
+
+PICKED = ("text", "document", "title", "year")
+# PubMed's CSV, now and before 2020. Neither has abstracts.
+_PUBMED = ({"pmid", "title", "citation", "journalbook"}, {"title", "shortdetails", "entrezuid"})
+_LONGEST_HEADING = 100
+
+
+def recognises(head: str) -> bool:
+    return any("text" in find_fields(headings) for headings in _headers(head))
+
+
+def recognises_pubmed(head: str) -> bool:
+    return any(_is_pubmed(headings) and "text" not in find_fields(headings) for headings in _headers(head))
+
+
+def _headers(head: str) -> Iterator[list[str]]:
+    """Rows that could head the row below. Prose may hold "title, abstract, and keywords" too."""
+    if layout_of(head):
+        return
+    for reading in next(sheets_of(Source("", head.encode(errors="replace")))).readings:
+        with suppress(InputError):
+            for row, below in pairwise(islice(reading(), HEADER_WITHIN + 1)):
+                fits = len(below.cells) >= len(row.cells) > 1 and not any(below.cells[len(row.cells) :])
+                if fits and _could_head(row.cells) and not row.cells[-1].endswith("."):
+                    yield row.cells
+
+
+def _could_head(cells: list[str]) -> bool:
+    return max(map(len, cells)) <= _LONGEST_HEADING
+
+
+def _is_pubmed(headings: list[str]) -> bool:
+    return any(layout <= set(map(heading_key, headings)) for layout in _PUBMED)
+
+
+def columns_of(source: Source) -> list[str]:
+    """The headings to pick from. Empty if this is not a table."""
+    return _named(table.headings) if (table := _first_table(source)) else []
+
+
+def guess_columns(source: Source) -> dict[str, str]:
+    """The heading that would be read for "text", "document", "title" and "year", where there is one."""
+    if not (table := _first_table(source)):
+        return {}
+    found = find_fields(table.headings)
+    found |= {"document": found[field] for field in reversed(IDS) if field in found}
+    return {field: table.headings[found[field]] for field in PICKED if field in found}
+
+
+def _first_table(source: Source) -> Table | None:
+    with suppress(InputError):
+        if not is_workbook(source):
+            head = head_of(source)
+            if layout_of(head) or not (recognises(head) or recognises_pubmed(head) or is_table(source.name, head)):
+                return None
+        tables = [table for sheet in sheets_of(source) if (table := _table(sheet, {}))]
+        return max(tables, key=lambda table: "text" in find_fields(table.headings), default=None)
+    return None
+
+
+def _named(headings: list[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, headings)))
+
+
+def _table(sheet: Sheet, picked: Mapping[str, str]) -> Table | None:
+    wanted = {heading_key(heading) for heading in picked.values() if heading}
+
+    def score(cells: list[str], above: int) -> int:
+        if not _could_head(cells):
+            return 0
+        found = find_fields(cells)
+        known = len(found) + 2 * ("text" in found) + 10 * len(wanted.intersection(map(heading_key, cells)))
+        # With no heading that we know, it is the first row that is divided at all, or else the very first.
+        width = len(_named(cells))
+        return 100_000 * known + (1000 * (HEADER_WITHIN - above) + min(width, 999) if width > 1 else int(not above))
+
+    return find_table(sheet, score)
+
+
+def read(source: Source, lose: Lose) -> Iterator[Record]:
+    return records_of(_papers(source, lose), source, lose)
+
+
+def _papers(source: Source, lose: Lose) -> Iterator[Paper]:
+    if unknown := sorted(source.columns.keys() - {*PICKED, "id"}):
+        raise InputError(f"a column can be picked for {', '.join(PICKED)}, but not for {unknown[0][:80]!r}")
+    problems, any_read = [], False
+    for sheet in sheets_of(source):
+        try:
+            table, fields = _understood(sheet, source.columns)
+        except InputError as error:
+            problems.append(SetAside(sheet.place.removesuffix(", row"), str(error)))
+            continue
+        any_read = True
+        unread = _named([heading for at, heading in enumerate(table.headings) if at not in fields.values()])
+        if unread and not _is_pubmed(table.headings):
+            lose(SetAside(f"{table.place} {table.start}", f"columns that are not read: {', '.join(unread)[:200]}"))
+        yield from _rows(table, fields, source)
+    if not any_read:
+        raise InputError(problems[0].why if problems else "the spreadsheet is empty")
+    for problem in problems:
+        lose(problem)
+
+
+def _rows(table: Table, fields: dict[str, int], source: Source) -> Iterator[Paper]:
+    text_heading = heading_key(table.headings[fields["text"]]) if "text" in fields else ""
+    for where, row in table.rows():
+        yield paper_of(where, row.reached, {name: row.cells[at] for name, at in fields.items()}, source, text_heading)
+
+
+def _understood(sheet: Sheet, picked: Mapping[str, str]) -> tuple[Table, dict[str, int]]:
+    if not (table := _table(sheet, picked)):
+        raise InputError(
+            "this table has no header. Add a first row that names a column text, abstract or sentence. "
+            "If it is prose after all, choose the format text (--format text)"
+        )
+    fields = find_fields(table.headings)
+    if _is_pubmed(table.headings) and "year" not in fields:
+        fields |= {"year": at for at, name in enumerate(table.headings) if heading_key(name) == "shortdetails"}
+    for field, heading in picked.items():
+        if heading:
+            fields = _with_pick(fields, "document" if field == "id" else field, _place(heading, table.headings))
+    # Titles alone will do only where no other column could be the text.
+    titles = picked.get("title") or _is_pubmed(table.headings) or len(fields) == len(_named(table.headings))
+    if "text" not in fields and not ("title" in fields and titles):
+        raise InputError(
+            f"this table has no column headed text, abstract or sentence. Its columns are {_listed(table.headings)}. "
+            "Pick the one with the text (--column text=NAME). If it is prose after all, give --format text"
+        )
+    return table, fields
+
+
+def _with_pick(fields: dict[str, int], field: str, at: int) -> dict[str, int]:
+    if field == "document":
+        # Picking the column that was guessed keeps the others, for the rows in which it is empty.
+        if at == next((fields[name] for name in IDS if name in fields), None):
+            return fields
+        field = next((name for name in IDS if fields.get(name) == at), field)
+        fields = {name: place for name, place in fields.items() if name not in IDS}
+    elif field == "text":
+        fields = {name: place for name, place in fields.items() if place != at}
+    return fields | {field: at}
+
+
+def _place(heading: str, headings: list[str]) -> int:
+    keys = [heading_key(each) for each in headings]
+    if heading in headings:
+        return headings.index(heading)
+    if heading_key(heading) and heading_key(heading) in keys:
+        return keys.index(heading_key(heading))
+    raise InputError(f"this table has no column {heading[:80]!r}. Its columns are {_listed(headings)}")
+
+
+def _listed(headings: list[str]) -> str:
+    return ", ".join(map(repr, _named(headings)))[:600]

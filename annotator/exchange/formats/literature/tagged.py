@@ -1,0 +1,111 @@
+"""MEDLINE (.nbib) and RIS, in which each line is a tag and a value."""
+
+import re
+from collections.abc import Iterator
+
+from annotator.exchange.formats.literature.abstracts import sections, squeeze, without_notice
+from annotator.exchange.formats.literature.papers import (
+    Line,
+    Paper,
+    name_of,
+    numbered_lines,
+    plain,
+    records_of,
+    year_of,
+)
+from annotator.exchange.records import Lose, Record, Source
+from ml.errors import InputError
+
+_MEDLINE_TAG = re.compile(r"(?=.{4}-)([A-Z]{2,4}) *-(?: |$)(.*)")
+_RIS_TAG = re.compile(r"([A-Z][A-Z0-9]) {1,2}-(?: |$)(.*)")
+_RIS_READ = ("TI", "T1", "CT", "BT", "AB", "N2", "PY", "Y1", "DA", "DO", "UR", "L2", "AN", "C2", "C5", "PM", "DB", "DP")
+
+
+def recognises_medline(head: str) -> bool:
+    return bool(re.search(r"(?:\A|[\r\n])PMID- *\d+\s*[\r\n][A-Z]{2,4} *- ", head))
+
+
+def recognises_ris(head: str) -> bool:
+    return bool(re.search(r"(?:\A|[\r\n])TY {1,2}- \w+\s*[\r\n][A-Z][A-Z0-9] {1,2}-", head))
+
+
+def read_medline(source: Source, lose: Lose) -> Iterator[Record]:
+    papers = (_medline_paper(start, lines) for start, lines in _entries(source, _MEDLINE_TAG, "PMID"))
+    return records_of(papers, source, lose)
+
+
+def read_ris(source: Source, lose: Lose) -> Iterator[Record]:
+    return records_of((_ris_paper(start, lines) for start, lines in _entries(source, _RIS_TAG, "TY")), source, lose)
+
+
+def _entries(source: Source, tagged: re.Pattern[str], first_tag: str) -> Iterator[tuple[Line, list[str]]]:
+    """Each record's lines, laid out as the parsers need them. Given a whole file, they skip what is not."""
+    start: Line | None = None
+    lines: list[str] = []
+    for line in numbered_lines(source):
+        text = line.text.rstrip()
+        found = tagged.match(text)
+        if found and found[1] == first_tag:
+            if start:
+                yield start, lines
+            start, lines = line, []
+        if start and text:
+            lines.append(f"{found[1]:4}- {found[2].strip()}" if found else f"      {text.strip()}")
+    if not start:
+        raise InputError(f"no line starts a record with the tag {first_tag}")
+    yield start, lines
+
+
+def _medline_paper(start: Line, lines: list[str]) -> Paper:
+    from Bio import Medline
+
+    entry = Medline.read(iter(lines))
+
+    def field(tag: str) -> str:
+        value = entry.get(tag, "")
+        return squeeze(value if isinstance(value, str) else " ".join(value))
+
+    where = f"line {start.number}"
+    if not (name := name_of(pmid=field("PMID"))):
+        raise InputError(f"{where}: {field('PMID')[:40]!r} is not a PMID")
+    title = plain(field("TI")) or field("TT") or field("BTI")
+    abstract, notice = without_notice(plain(field("AB")))
+    return Paper(where, start.reached, name, title, sections(abstract), year_of(field("DP")), field("CI") or notice)
+
+
+def _ris_paper(start: Line, lines: list[str]) -> Paper:
+    from rispy import RisParser
+
+    where = f"line {start.number}"
+    mapping = {tag: tag for tag in ("TY", *_RIS_READ)}
+    parser = RisParser(mapping=mapping, list_tags=list(_RIS_READ), skip_unknown_tags=True)
+    entries = parser.parse_lines(iter(lines))
+    if not entries:
+        raise InputError(f"{where}: this record has no ER line to end it. Was the file cut short?")
+    entry = {tag: squeeze(" ".join(map(_flat, values))) for tag, values in entries[0].items() if tag != "TY"}
+
+    def first(*tags: str) -> str:
+        return next(filter(None, (plain(entry.get(tag, "")) for tag in tags)), "")
+
+    abstract, notice = without_notice(squeeze(first("AB", "N2")))
+    title, year = squeeze(first("TI", "T1", "CT", "BT")), year_of(first("PY", "Y1", "DA"))
+    return Paper(where, start.reached, _ris_name(entry), title, sections(abstract), year, notice)
+
+
+def _flat(value: str | list[str]) -> str:
+    return value if isinstance(value, str) else " ".join(value)
+
+
+def _ris_name(entry: dict[str, str]) -> str:
+    """RIS has no tag for a PMID. Scopus uses C2, Embase C5, and EndNote AN, as it does for other databases' ids."""
+    links = f"{entry.get('UR', '')} {entry.get('L2', '')}".split()
+    database = f"{entry.get('DB', '')} {entry.get('DP', '')}".lower()
+    from_pubmed = re.search(r"pubmed|nlm", database) or ("medline" in database and "embase" not in database)
+    numbers = [entry.get(tag, "") for tag in ("PM", "C2")]
+    numbers += [entry.get("C5", "")] if "embase" in database else []
+    unnamed = not database.strip() and re.fullmatch(r"\d{7,8}", entry.get("AN", ""))
+    numbers += [entry.get("AN", "")] if from_pubmed or unnamed else []
+    names = [name_of(pmid=each) for each in (*numbers, *links)]
+    names += [name_of(pmcid=each) for each in (*entry.get("C2", "").split(), *links) if "PMC" in each]
+    names += [name_of(doi=each) for each in (entry.get("DO", ""), *(link for link in links if "doi.org/" in link))]
+    return next(filter(None, names), "")
