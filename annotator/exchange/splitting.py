@@ -1,25 +1,43 @@
-"""From a record of running text to a record for each sentence, with the vocabulary's mentions."""
+"""From a record of running text to a record for each sentence, with its own mentions or else the vocabulary's."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, pairwise
 
-from annotator.exchange.records import Record
+from msgspec.structs import replace
+
+from annotator.exchange.records import Record, SetAside, Work
+from ml.errors import InputError
+from ml.markup import Markup, Mention, Relation, Span
 from ml.text.abbreviations import defined_abbreviations
 from ml.text.sentences import sentence_spans
 from ml.text.vocabulary import Matcher
 from ml.validation import MAX_SENTENCE
 
-_LINE_BREAK = re.compile(r"[ \t]*(?:\r\n?|\n)\s*")
+_LINE_BREAK = re.compile(r"(?<![ \t])[ \t]*(?:\r\n?|\n)\s*")
+
+
+class NotedWork(Work, frozen=True, gc=False):
+    """Work on running text. Each note becomes a comment on the sentence that its mention falls in."""
+
+    notes: Mapping[str, str] = {}
 
 
 def sentences_of(record: Record, matcher: Matcher) -> Iterator[Record]:
     if record.is_sentence:
         yield record
-        return
-    abbreviations = defined_abbreviations(record.text, matcher)
-    # A sentence is the same sentence however its file was wrapped.
-    sentences = ((start, _LINE_BREAK.sub(" ", record.text[start:end])) for start, end in sentence_spans(record.text))
+    elif record.works or record.mentions is not None:
+        yield from _annotated(record)
+    else:
+        abbreviations = defined_abbreviations(record.text, matcher)
+        for sentence in _cut(record, sentence_spans(record.text)):
+            sentence.mentions = matcher.find(sentence.text, abbreviations)
+            yield sentence
+
+
+def _cut(record: Record, spans: Iterable[Span]) -> Iterator[Record]:
+    sentences = ((start, _unwrapped(record.text[start:end])) for start, end in spans)
     before = ""
     for number, ((start, text), (_, after)) in enumerate(pairwise(chain(sentences, [(0, "")])), 1):
         yield Record(
@@ -32,8 +50,86 @@ def sentences_of(record: Record, matcher: Matcher) -> Iterator[Record]:
             licence=record.licence,
             section=record.section,
             text=text,
-            mentions=matcher.find(text, abbreviations),
             before=before[-MAX_SENTENCE:],
             after=after[:MAX_SENTENCE],
+            set_aside=record.set_aside if number == 1 else (),
         )
         before = text
+
+
+def _unwrapped(text: str) -> str:
+    """A sentence is the same sentence however its file was wrapped."""
+    return _LINE_BREAK.sub(" ", text) if "\n" in text or "\r" in text else text
+
+
+def _annotated(record: Record) -> Iterator[Record]:
+    """Whoever annotated a text read all of it, so a sentence in which they marked nothing is their work too."""
+    spans = _uncut_spans(record, [*(record.mentions or ()), *(m for w in record.works for m in w.markup.mentions)])
+    starts = [start for start, _ in spans]
+    sentences = list(_cut(record, spans))
+    if record.mentions is not None:
+        for sentence, mentions in zip(sentences, _shared_out(record.text, record.mentions, starts), strict=True):
+            sentence.mentions = tuple(mentions)
+    for work in record.works:
+        mentions_in = _shared_out(record.text, work.markup.mentions, starts)
+        relations_in = _relations_within(record, work.markup, starts, sentences)
+        for sentence, mentions, relations in zip(sentences, mentions_in, relations_in, strict=True):
+            sentence.works += (work_on(sentence.text, work, Markup(tuple(mentions), tuple(relations))),)
+    yield from sentences
+
+
+def work_on(text: str, work: Work, markup: Markup) -> Work:
+    """The part of a work that is on one sentence."""
+    notes = work.notes if isinstance(work, NotedWork) else {}
+    remarks = [f"{mention.surface(text)}: {notes[mention.id]}" for mention in markup.mentions if mention.id in notes]
+    return Work(markup, work.annotator, "\n".join(filter(None, [work.comment, *remarks])), work.unsure, work.unusable)
+
+
+def _uncut_spans(record: Record, mentions: Sequence[Mention]) -> list[Span]:
+    """The sentences, joined wherever a mention runs from one into the next."""
+    for mention in mentions:
+        if not mention.spans or not all(0 <= start < end <= len(record.text) for start, end in mention.spans):
+            raise InputError(f"{record.where or record.document}: mention {mention.id!r} is not within the text")
+    reaches = [(min(mention.spans)[0], max(mention.spans)[1]) for mention in mentions]
+    spans: list[Span] = []
+    for start, end in sorted([*sentence_spans(record.text), *reaches]):
+        if spans and start < spans[-1][1]:
+            spans[-1] = spans[-1][0], max(end, spans[-1][1])
+        else:
+            spans.append((start, end))
+    return spans
+
+
+def _shared_out(text: str, mentions: Iterable[Mention], starts: Sequence[int]) -> list[list[Mention]]:
+    mentions_in: list[list[Mention]] = [[] for _ in starts]
+    for mention in mentions:
+        index = bisect_right(starts, mention.start) - 1
+        origin = starts[index]
+        spans = tuple(
+            (len(_unwrapped(text[origin:start])), len(_unwrapped(text[origin:end]))) for start, end in mention.spans
+        )
+        mentions_in[index].append(replace(mention, spans=spans))
+    return mentions_in
+
+
+def _relations_within(
+    record: Record, markup: Markup, starts: Sequence[int], sentences: Sequence[Record]
+) -> list[list[Relation]]:
+    """Those of each sentence. One that leaves its sentence is set aside there."""
+    mentions = {mention.id: mention for mention in markup.mentions}
+    relations_in: list[list[Relation]] = [[] for _ in starts]
+    for relation in markup.relations:
+        if relation.head not in mentions or relation.tail not in mentions:
+            raise InputError(f"{record.where or record.document}: a relation points at a mention that is missing")
+        head, tail = mentions[relation.head], mentions[relation.tail]
+        first, second = (bisect_right(starts, mention.start) - 1 for mention in (head, tail))
+        if first == second:
+            relations_in[first].append(relation)
+        else:
+            why = across_sentences(relation.label, head.surface(record.text), tail.surface(record.text))
+            sentences[first].set_aside += (SetAside(sentences[first].where, why, labels=1),)
+    return relations_in
+
+
+def across_sentences(label: str, head: str, tail: str) -> str:
+    return f"a relation across sentences: {label[:80]} from {head[:60]!r} to {tail[:60]!r}"

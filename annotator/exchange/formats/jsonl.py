@@ -1,17 +1,14 @@
 """Axonote's own format: one sentence a line, in the shapes that the API uses."""
 
-import io
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
 
-from annotator.exchange.formats.foreign import HEADER_WITHIN
+from annotator.exchange.formats.annotations.objects import broken_line, has_json_lines, has_key, json_lines
 from annotator.exchange.records import About, Lose, Record, SetAside, Source, Work
 from ml.errors import InputError
 from ml.markup import Markup, Mention, Relation
-from ml.text.decoding import decode
 
 
 class _Annotation(msgspec.Struct, kw_only=True):
@@ -34,6 +31,10 @@ class _Annotation(msgspec.Struct, kw_only=True):
 class _Line(_Annotation, kw_only=True):
     text: str
     document: str | int | None = None
+    title: str | None = None
+    year: int | None = None
+    licence: str | None = None
+    section: str | None = None
     annotations: tuple[_Annotation, ...] = ()
     # Tells a finished sentence that has no pair from one that is still to be labelled.
     annotated: bool = False
@@ -42,28 +43,21 @@ class _Line(_Annotation, kw_only=True):
 # Not strict, so that 12.0 and "12" are the offset 12.
 _decode_line = msgspec.json.Decoder(_Line, strict=False).decode
 _decode_fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
-_COMMENT_MARKS = ("//", "#", "```")
 
 
 def recognises(head: str) -> bool:
-    # Not the first line alone: under a title, the rest would be taken for prose.
-    return any(re.match(r'\{[ \t]*"', line) for line in head.splitlines()[:HEADER_WITHIN])
+    is_literature = has_key(head, "(?i:abstract|title)") and not has_key(head, "text")
+    return has_json_lines(head) and not is_literature
 
 
 def read(source: Source, lose: Lose) -> Iterator[Record]:
-    text = decode(source.data)
     met = set(_Line.__struct_fields__)
-    offset = 0
-    # Not splitlines(), which also cuts at the Unicode line separators that JSON strings may hold.
-    for number, raw in enumerate(io.StringIO(text, newline=""), 1):
-        where = f"line {number}"
-        if raw.strip() and not raw.startswith(_COMMENT_MARKS):
-            line, fields = _parse(raw, where)
-            for name in sorted(fields - met):
-                lose(SetAside(where, f"the unknown field {name[:80]!r} is not kept, here or on later lines"))
-            met |= fields
-            yield _record(line, where, offset / len(text))
-        offset += len(raw)
+    for where, reached, raw in json_lines(source):
+        line, fields = _parse(raw, where)
+        for name in sorted(fields - met):
+            lose(SetAside(where, f"the unknown field {name[:80]!r} is not kept, here or on later lines"))
+        met |= fields
+        yield _record(line, where, reached)
 
 
 def _parse(raw: str, where: str) -> tuple[_Line, set[str]]:
@@ -72,7 +66,7 @@ def _parse(raw: str, where: str) -> tuple[_Line, set[str]]:
     except msgspec.ValidationError as error:
         raise InputError(f"{where}: {error}") from None
     except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(f"{where}: broken JSON ({error}). Each line must be one whole JSON object") from None
+        raise broken_line(where, error) from None
     if line.annotations and line.relations:
         raise InputError(f'{where}: it has both "relations" and "annotations", so it is unclear whose the labels are')
     return line, set(_decode_fields(raw))
@@ -80,7 +74,8 @@ def _parse(raw: str, where: str) -> tuple[_Line, set[str]]:
 
 def _record(line: _Line, where: str, reached: float) -> Record:
     document = "" if line.document is None else str(line.document)
-    record = Record(where=where, reached=reached, document=document, text=line.text)
+    record = Record(where=where, reached=reached, document=document, text=line.text, year=line.year)
+    record.title, record.licence, record.section = line.title or "", line.licence or "", line.section or ""
     if line.annotations:
         record.works = tuple(annotation.work() for annotation in line.annotations)
     elif line.labels or line.annotated or line.unusable:
@@ -96,6 +91,8 @@ def _record(line: _Line, where: str, reached: float) -> Record:
 def write(records: Iterable[Record], lose: Lose, about: About) -> Iterator[bytes]:
     for record in records:
         line: dict[str, Any] = {"document": record.document, "text": record.text}
+        paper = {"title": record.title, "year": record.year, "licence": record.licence, "section": record.section}
+        line |= {name: value for name, value in paper.items() if value}
         if not record.works:
             line["mentions"] = record.mentions or ()
         elif record.works[0].annotator:

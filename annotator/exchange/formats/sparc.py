@@ -5,10 +5,11 @@ What the original has no place for (gaps, concepts, ids, annotators) is written 
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 
 from lxml import etree
 
+from annotator.exchange.formats.annotations.extras import documents_of
+from annotator.exchange.formats.annotations.objects import year_in
 from annotator.exchange.formats.xml import Element, elements, whole_number
 from annotator.exchange.records import About, Lose, Record, SetAside, Source, Work
 from ml.agreement.consensus import Place
@@ -56,10 +57,12 @@ def _record(sentence: Element, reached: float, *, finished: bool) -> Record:
     if len(texts := sentence.findall("text")) != 1:
         raise InputError(f"{where}: a <sentence> needs one <text>, not {len(texts)}")
     text = "".join(texts[0].itertext())
-    document = next((each.get("PMID", "") for each in sentence.iterancestors("document")), "")
+    paper: dict[str, str] = next((each.attrib for each in sentence.iterancestors("document")), {})
     mentions = _mentions(sentence)
     relations, stale = _frames(sentence, text, mentions)
-    record = Record(where=where, reached=reached, document=document, text=text, set_aside=tuple(stale))
+    record = Record(where=where, reached=reached, document=paper.get("PMID", ""), text=text, set_aside=tuple(stale))
+    record.title, record.licence = paper.get("title", ""), paper.get("licence", "")
+    record.year, record.section = year_in(paper.get("year", "")), sentence.get("section", "")
     markup = Markup(tuple(mentions.values()), tuple(relations))
     if finished or relations or stale or sentence.get("annotated") == "true":
         comment, unsure = sentence.findtext("description") or "", sentence.get("unsure") == "true"
@@ -110,24 +113,36 @@ def _spans(element: Element) -> tuple[Span, ...]:
 
 def write(records: Iterable[Record], lose: Lose, about: About) -> Iterator[bytes]:
     yield b'<?xml version="1.0" encoding="UTF-8"?>\n<index>\n<file xml="" in="" out="">\n'
-    for number, (name, group) in enumerate(groupby(records, key=lambda record: record.document)):
+    for number, group in enumerate(documents_of(records)):
         document = etree.Element("document", idx=str(number))
         for index, record in enumerate(group):
             try:
-                document.set("PMID", name)
-                document.extend([_sentence(record.text, work, index) for work in record.works])
+                document.set("PMID", record.document)
+                paper = _given(title=record.title, year=str(record.year or ""), licence=record.licence)
+                document.attrib.update(paper)
+                document.extend([_sentence(record, work, index) for work in record.works])
             except ValueError:
-                lose(SetAside(record.where, "it holds a control character, which XML cannot. Export jsonl to keep it"))
+                lose(unwritable(record))
                 document.append(etree.Comment(" A sentence with a control character is left out here. "))
         yield etree.tostring(document, encoding="utf-8", pretty_print=True)
     yield b"</file>\n</index>\n"
 
 
-def _sentence(text: str, work: Work, index: int) -> Element:
+def unwritable(record: Record) -> SetAside:
+    return SetAside(
+        record.where,
+        "it holds a control character, which XML cannot. Export jsonl to keep it",
+        sentences=1,
+        mentions=sum(len(work.markup.mentions) for work in record.works),
+        labels=sum(len(work.markup.relations) for work in record.works),
+    )
+
+
+def _sentence(record: Record, work: Work, index: int) -> Element:
     unpaired = not work.markup.relations
     notes = _given(annotator=work.annotator, annotated=unpaired, unsure=work.unsure, unusable=work.unusable)
-    sentence = etree.Element("sentence", notes)
-    etree.SubElement(sentence, "text", idx=str(index)).text = text
+    sentence = etree.Element("sentence", notes | _given(section=record.section))
+    etree.SubElement(sentence, "text", idx=str(index)).text = record.text
     etree.SubElement(sentence, "pt", idx=str(index))
     if work.comment:
         etree.SubElement(sentence, "description").text = work.comment

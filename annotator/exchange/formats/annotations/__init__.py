@@ -1,7 +1,40 @@
 """The formats of annotation tools and corpora."""
 
 from annotator.exchange.formats import jsonl, sparc
+from annotator.exchange.formats.annotations import (
+    bioc_json,
+    bioc_xml,
+    brat,
+    brat_writing,
+    doccano,
+    ehost,
+    label_studio,
+    prodigy,
+    pubtator,
+    webanno,
+)
 from annotator.exchange.records import FolderWriter, Reader, Writer
 
-READERS = {"sparc": Reader(sparc.recognises, sparc.read), "jsonl": Reader(jsonl.recognises, jsonl.read)}
-WRITERS: dict[str, Writer | FolderWriter] = {"jsonl": Writer(jsonl.write, "jsonl"), "sparc": Writer(sparc.write, "xml")}
+# In the order in which they are tried. Our own jsonl comes last, since it takes any JSON lines.
+READERS = {
+    "sparc": Reader(sparc.recognises, sparc.read),
+    "bioc-xml": Reader(bioc_xml.recognises, bioc_xml.read),
+    "bioc-json": Reader(bioc_json.recognises, bioc_json.read),
+    "brat": Reader(brat.recognises, brat.read, brat.companions),
+    "ehost": Reader(ehost.recognises, ehost.read, ehost.companions),
+    "webanno-tsv": Reader(webanno.recognises, webanno.read),
+    "pubtator": Reader(pubtator.recognises, pubtator.read),
+    "label-studio": Reader(label_studio.recognises, label_studio.read),
+    "prodigy": Reader(prodigy.recognises, prodigy.read),
+    "doccano": Reader(doccano.recognises, doccano.read),
+    "jsonl": Reader(jsonl.recognises, jsonl.read),
+}
+WRITERS: dict[str, Writer | FolderWriter] = {
+    "jsonl": Writer(jsonl.write, "jsonl"),
+    "sparc": Writer(sparc.write, "xml"),
+    "brat": FolderWriter(brat_writing.write),
+    "bioc-xml": Writer(bioc_xml.write, "xml"),
+    "bioc-json": Writer(bioc_json.write, "json"),
+    "label-studio": Writer(label_studio.write, "json"),
+    "doccano": Writer(doccano.write, "jsonl"),
+}

@@ -1,0 +1,231 @@
+"""BioC, as its XML and its JSON both have it: documents of passages, with annotations and relations."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any
+
+import msgspec
+
+from annotator.exchange.formats.annotations.extras import KEY, Extras, extras_of, restored, works_of
+from annotator.exchange.formats.annotations.objects import Item, year_in
+from annotator.exchange.formats.annotations.standoff import Link, Mark, Standoff, Tally
+from annotator.exchange.records import Lose, Record, SetAside, Work
+from annotator.exchange.splitting import across_sentences, work_on
+from ml.errors import InputError
+
+_CONCEPT_KEYS = ("identifier", "mesh", "cui", "concept", "concept_id", "conceptid", "ncbi gene", "omim")
+_LABEL_KEYS = ("type", "relation", "relation type", "label")
+_TAIL_ROLES = ("arg2", "tail", "object", "target", "to", "effect")
+
+
+class _Part(msgspec.Struct, kw_only=True):
+    infons: dict[str, Any] = {}
+
+    def infon(self, *keys: str) -> str:
+        given = {key.lower(): value for key, value in self.infons.items() if value is not None}
+        return next((str(given[key]) for key in keys if key in given), "")
+
+
+class Location(msgspec.Struct):
+    offset: int
+    length: int
+
+
+class Annotation(_Part, kw_only=True):
+    id: str | int = ""
+    text: str | None = None
+    locations: list[Location] = []
+
+
+class Node(msgspec.Struct):
+    refid: str | int
+    role: str | None = ""
+
+
+class Relation(_Part, kw_only=True):
+    id: str | int = ""
+    nodes: list[Node] = []
+
+
+class _Annotated(_Part, kw_only=True):
+    annotations: list[Annotation] = []
+    relations: list[Relation] = []
+
+
+class Passage(_Annotated, kw_only=True):
+    """Or a sentence of one."""
+
+    offset: int
+    text: str | None = None
+    sentences: list["Passage"] = []
+
+
+class Document(_Annotated, kw_only=True):
+    id: str | int = ""
+    passages: list[Passage]
+
+
+@dataclass
+class _Piece:
+    """A passage or a sentence that has text, with all that is said about it at any level."""
+
+    where: str
+    part: Passage
+    passage: Passage
+    # By annotator, in our own exports. Elsewhere that infon names whoever last touched a shared annotation.
+    layers: dict[str, Standoff] = field(default_factory=dict)
+
+    def layer(self, part: _Part) -> Standoff:
+        name = part.infon("annotator") if KEY in self.part.infons else ""
+        return self.layers.setdefault(name, Standoff(annotator=name))
+
+
+def records(items: Iterable[Item], lose: Lose) -> Iterator[Record]:
+    tally = Tally()
+    for item in items:
+        document = item.read_as(Document)
+        where = f"{item.where}, document {str(document.id)[:60]}"
+        pieces = _pieces(document, where)
+        if not pieces:
+            lose(SetAside(where, "it has no text"))
+            continue
+        _share_out(document, pieces, where, lose, tally)
+        paper = _paper(document, item.reached)
+        is_annotated = any(layer.marks for piece in pieces for layer in piece.layers.values())
+        for piece in pieces:
+            if KEY in piece.part.infons:
+                yield _exported(piece, item.reached, lose)
+            elif piece.passage.infon("section_type") == "REF" and not piece.layers:
+                tally.add(piece.where, "an entry of a reference list")
+            else:
+                yield _record(piece, paper, lose, is_annotated=is_annotated)
+    tally.report(lose)
+
+
+def _pieces(document: Document, where: str) -> list[_Piece]:
+    pieces = []
+    for passage in document.passages:
+        parts = [sentence for sentence in passage.sentences if (sentence.text or "").strip()] or [passage]
+        pieces += [_Piece(f"{where}, offset {p.offset}", p, passage) for p in parts if (p.text or "").strip()]
+    return sorted(pieces, key=lambda piece: piece.part.offset)
+
+
+def _share_out(document: Document, pieces: list[_Piece], where: str, lose: Lose, tally: Tally) -> None:
+    holders: list[_Annotated] = [document, *(part for each in document.passages for part in (each, *each.sentences))]
+    own = {id(piece.part): piece for piece in pieces}
+    starts = [piece.part.offset for piece in pieces]
+    # Some files start their ids again in each passage, so a relation looks in its own first.
+    homes: dict[tuple[int | None, str], _Piece] = {}
+    for holder in holders:
+        for annotation in holder.annotations:
+            start = min((location.offset for location in annotation.locations), default=0)
+            piece = own.get(id(holder)) or pieces[max(bisect_right(starts, start) - 1, 0)]
+            piece.layer(annotation).marks.append(_mark(annotation, piece, tally))
+            homes[id(holder), str(annotation.id)] = homes[None, str(annotation.id)] = piece
+    for holder in holders:
+        for relation in holder.relations:
+            link = _link(relation, f"{where}, relation {relation.id}", lose, tally)
+            if link is None:
+                continue
+            head, tail = (homes.get((id(holder), end)) or homes.get((None, end)) for end in (link.head, link.tail))
+            if head and head is tail:
+                head.layer(relation).links.append(link)
+            elif head and tail:
+                lose(SetAside(link.where, across_sentences(link.label, link.head, link.tail), labels=1))
+            else:
+                why = f"a relation between whole-document concepts or other relations: {link.head} and {link.tail}"
+                lose(SetAside(link.where, why[:200], labels=1))
+
+
+def _mark(annotation: Annotation, piece: _Piece, tally: Tally) -> Mark:
+    where, origin = f"{piece.where}, annotation {annotation.id}", piece.part.offset
+    kept = ("type", *_CONCEPT_KEYS, "note", "annotator" if KEY in piece.part.infons else "")
+    for key in annotation.infons:
+        if key.lower() not in kept:
+            tally.add(where, f"the attribute {key!r} of a mention")
+    spans = tuple((each.offset - origin, each.offset - origin + each.length) for each in annotation.locations)
+    kind, concept, note = annotation.infon("type"), annotation.infon(*_CONCEPT_KEYS), annotation.infon("note")
+    return Mark(where, str(annotation.id), spans, kind, annotation.text or None, concept, note)
+
+
+def _link(relation: Relation, where: str, lose: Lose, tally: Tally) -> Link | None:
+    if len(relation.nodes) != 2:
+        what = f"with {len(relation.nodes)} ends" if relation.nodes else "between whole-document concepts"
+        said = " ".join(map(str, relation.infons.values()))
+        lose(SetAside(where, f"a relation {what}: {said[:100]}", labels=1))
+        return None
+    for key in relation.infons:
+        if key.lower() not in (*_LABEL_KEYS, "annotator"):
+            tally.add(where, f"the attribute {key!r} of a relation")
+    head, tail = sorted(relation.nodes, key=lambda node: (node.role or "").lower() in _TAIL_ROLES)
+    return Link(where, str(head.refid), str(tail.refid), relation.infon(*_LABEL_KEYS))
+
+
+def _paper(document: Document, reached: float) -> Record:
+    first = document.passages[0]
+    title = (first.text or "").strip() if first.infon("type").lower() in ("title", "front") else ""
+    # PMC's own files give the number of a PMCID bare, where it would pass for a PMID.
+    is_pmc = str(document.id).isdigit() and first.infon("article-id_pmc") == str(document.id)
+    return Record(
+        where="",
+        reached=reached,
+        document=f"PMC{document.id}" if is_pmc else str(document.id),
+        title=title or document.infon("title"),
+        year=year_in(first.infon("year") or document.infon("year")),
+        licence=document.infon("license", "licence") or first.infon("license"),
+        text="",
+    )
+
+
+def _record(piece: _Piece, paper: Record, lose: Lose, *, is_annotated: bool) -> Record:
+    text, is_sentence = piece.part.text or "", piece.part is not piece.passage
+    work = piece.layer(piece.part).work(text, lose)
+    return msgspec.structs.replace(
+        paper,
+        where=piece.where,
+        section=piece.passage.infon("section_type", "section", "type").lower(),
+        text=text,
+        is_sentence=is_sentence,
+        works=(work_on(text, work, work.markup) if is_sentence else work,) if is_annotated else (),
+    )
+
+
+def _exported(piece: _Piece, reached: float, lose: Lose) -> Record:
+    try:
+        extras = msgspec.json.decode(piece.part.infon(KEY), type=Extras)
+    except msgspec.DecodeError as error:
+        raise InputError(f"{piece.where}: the infon {KEY!r} is broken ({error})") from None
+    text = piece.part.text or ""
+    names = dict.fromkeys([*(work.annotator for work in extras.works), *piece.layers])
+    works: list[Work] = [piece.layers.get(name, Standoff()).work(text, lose, ours=True) for name in names]
+    return restored(piece.where, reached, text, extras, works)
+
+
+def passages_of(sentences: list[Record]) -> Iterator[tuple[Record, Passage]]:
+    """A passage for each sentence, since more programs read a passage's text than a sentence's."""
+    numbers, offset = count(1), 0
+    for record in sentences:
+        infons = {
+            "type": record.section or "sentence",
+            KEY: msgspec.json.encode(extras_of(record, record.works)).decode(),
+        }
+        passage = Passage(infons=infons, offset=offset, text=record.text)
+        for work in works_of(record):
+            _add_work(passage, work, numbers)
+        yield record, passage
+        offset += len(record.text) + 1
+
+
+def _add_work(passage: Passage, work: Work, numbers: Iterator[int]) -> None:
+    whose = {"annotator": work.annotator} if work.annotator else {}
+    ids = {mention.id: f"T{next(numbers)}" for mention in work.markup.mentions}
+    for mention in work.markup.mentions:
+        infons = {"type": mention.type} | ({"identifier": mention.concept} if mention.concept else {}) | whose
+        locations = [Location(passage.offset + start, end - start) for start, end in mention.spans]
+        text = mention.surface(passage.text or "")
+        passage.annotations.append(Annotation(id=ids[mention.id], infons=infons, text=text, locations=locations))
+    for relation in work.markup.relations:
+        nodes = [Node(ids[relation.head], "Arg1"), Node(ids[relation.tail], "Arg2")]
+        passage.relations.append(Relation(id=f"R{next(numbers)}", infons={"type": relation.label} | whose, nodes=nodes))

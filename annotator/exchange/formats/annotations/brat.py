@@ -1,0 +1,131 @@
+"""Reading brat standoff: NAME.ann beside NAME.txt."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+from pathlib import PurePosixPath
+
+import msgspec
+from msgspec.structs import replace
+
+from annotator.exchange.formats.annotations import offsets
+from annotator.exchange.formats.annotations.companions import find, near, text_for
+from annotator.exchange.formats.annotations.extras import KEY, Extras, restored
+from annotator.exchange.formats.annotations.standoff import USUAL_UNITS, Link, Mark, Standoff, located
+from annotator.exchange.records import Lose, Record, SetAside, Source
+from annotator.exchange.splitting import across_sentences
+from ml.errors import InputError
+
+EXTRAS_SUFFIX = f".{KEY}.json"
+# brat wants DATABASE:ID, so a concept that names no database is given this one.
+NO_DATABASE = "Concept:"
+# What would end a line or a field of a brat file, or go unseen in one.
+UNWRITABLE = re.compile("[\x00-\x1f\x85\u2028\u2029\ufeff]")
+
+_CONFIGURATION = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf", ".stats_cache")
+_MENTION = re.compile(r"(T\S*)[\t ]+(\S+) (\d{1,9} \d{1,9}(?:; ?\d{1,9} \d{1,9})*)(?:[\t ](.*))?")
+_RELATION = re.compile(r"R\S*\s+(\S+)\s+(\S+):(\S+)\s+(\S+):(\S+)\s*")
+_CONCEPT = re.compile(r"N\S*\s+\S+ (\S+) (\S+).*")
+_NOTE = re.compile(r"#\S*\t\S+ (\S+)\t(.*)")
+_KINDS = {"E": "an event", "A": "an attribute", "M": "an attribute", "*": "an equivalence", "#": "a note"}
+
+
+class Sidecar(msgspec.Struct, omit_defaults=True):
+    """Goes with each document of an export."""
+
+    # One for each line of the text.
+    lines: list[Extras]
+    # The true names of the types and labels that brat would not take.
+    names: dict[str, str] = {}
+
+
+def recognises(head: str) -> bool:
+    return bool(re.match(r"[TREAMN#*]\S*[\t ]", head) and re.search(r"^T\d\S*[\t ]+\S+ \d+ \d+[\t ;]", head, re.M))
+
+
+def companions(source: Source) -> list[str]:
+    path = PurePosixPath(source.name)
+    own = find(source, f"{path.stem}.txt"), near(source, path.stem + EXTRAS_SUFFIX)
+    shared = (str(folder / name) for folder in path.parents for name in _CONFIGURATION)
+    return [name for name in (*own, *shared) if name and name in source.beside]
+
+
+def read(source: Source, lose: Lose) -> Iterator[Record]:
+    stem = PurePosixPath(source.name).stem
+    sidecar = source.beside.get(near(source, stem + EXTRAS_SUFFIX))
+    standoff = _parse(source, lose)
+    text, units = text_for(source, (f"{stem}.txt",), standoff.marks, USUAL_UNITS)
+    if sidecar:
+        yield from _exported(text, standoff, units, sidecar, lose)
+    else:
+        work = standoff.work(text, lose, units)
+        # brat wants an empty file beside each text before anyone has read it, so that proves nothing.
+        works = (work,) if work.markup.mentions else ()
+        yield Record(where="", document=stem, text=text, is_sentence=False, works=works)
+
+
+def _parse(source: Source, lose: Lose) -> Standoff:
+    lines = [(f"line {number}", line.strip("\r\n")) for number, line in enumerate(source.lines(), 1) if line.strip()]
+    marks = [_mark(where, line) for where, line in lines if line[0] == "T"]
+    standoff, by_id = Standoff(marks), {mark.id: mark for mark in marks}
+    for where, line in lines:
+        if match := _RELATION.fullmatch(line):
+            label, first_role, first, _, second = match.groups()
+            standoff.links.append(Link(where, *((second, first) if first_role == "Arg2" else (first, second)), label))
+        elif (match := _CONCEPT.fullmatch(line)) and (mark := by_id.get(match[1])):
+            mark.concept = "|".join(filter(None, [mark.concept, match[2].removeprefix(NO_DATABASE)]))
+        elif (match := _NOTE.fullmatch(line)) and (mark := by_id.get(match[1])):
+            mark.note = f"{mark.note} {match[2]}".strip()
+        elif line[0] == "#" or re.match(r"[EAMN]\S*\d\s|\*\s", line):
+            what = _KINDS.get(line[0], "a concept of something that is not a mention")
+            lose(SetAside(where, f"{what}, which a sentence cannot hold: {' '.join(line.split())[:100]}"))
+        elif line[0] != "T":
+            raise InputError(f"{where}: this is not a line of brat standoff: {line[:60]!r}")
+    return standoff
+
+
+def _mark(where: str, line: str) -> Mark:
+    if not (match := _MENTION.fullmatch(line)):
+        raise InputError(f"{where}: a mention is written as in 'T1<tab>Drug 0 7<tab>Calcium', not {line[:60]!r}")
+    spans = tuple((int(start), int(end)) for start, end in map(str.split, match[3].split(";")))
+    return Mark(where, match[1], spans, match[2], match[4] or None)
+
+
+def _exported(
+    text: str, standoff: Standoff, units: tuple[offsets.Unit, ...], source: Source, lose: Lose
+) -> Iterator[Record]:
+    try:
+        sidecar = msgspec.json.decode("".join(source.lines()), type=Sidecar)
+    except msgspec.DecodeError as error:
+        raise InputError(f"{source.name} is broken ({error}). Remove it to import the rest without it") from None
+    lines = text.rstrip("\r\n").split("\n")
+    if len(lines) != len(sidecar.lines):
+        raise InputError(f"lines were added to its text or removed. Remove {source.name} to import it as it is now")
+    parts = _by_line(text, lines, standoff, units, sidecar.names, lose)
+    for number, (whole, extras, part) in enumerate(zip(lines, sidecar.lines, parts, strict=True), 1):
+        line = whole.removesuffix("\r")
+        work = part.work(line, lose, (offsets.code_points,), ours=True)
+        true_text = extras.text if extras.text and UNWRITABLE.sub(" ", extras.text) == line else line
+        yield restored(f"sentence {number}", number / len(lines), true_text, extras, [work])
+
+
+def _by_line(
+    text: str, lines: list[str], whole: Standoff, units: tuple[offsets.Unit, ...], names: dict[str, str], lose: Lose
+) -> list[Standoff]:
+    starts = list(accumulate((len(line) + 1 for line in lines[:-1]), initial=0))
+    parts = [Standoff() for _ in lines]
+    homes = {}
+    for mark, fitted in zip(whole.marks, located(text, whole.marks, units), strict=True):
+        spans = fitted or mark.spans
+        index = bisect_right(starts, spans[0][0]) - 1
+        moved = tuple((start - starts[index], end - starts[index]) for start, end in spans)
+        parts[index].marks.append(replace(mark, spans=moved, type=names.get(mark.type, mark.type)))
+        homes[mark.id] = index
+    for link in whole.links:
+        label = names.get(link.label, link.label)
+        if link.head in homes and link.tail in homes and homes[link.head] != homes[link.tail]:
+            lose(SetAside(link.where, across_sentences(label, link.head, link.tail), labels=1))
+        else:
+            parts[homes.get(link.head, 0)].links.append(replace(link, label=label))
+    return parts

@@ -1,0 +1,123 @@
+"""doccano's JSONL. It counts in UTF-16 units, as the browser does."""
+
+from collections.abc import Iterable, Iterator
+from itertools import count
+
+import msgspec
+
+from annotator.exchange.formats.annotations import offsets
+from annotator.exchange.formats.annotations.extras import KEY, Extras, extras_of, in_pieces, restored, works_of
+from annotator.exchange.formats.annotations.objects import PAPER_KEYS, Item, has_key, objects, running_text
+from annotator.exchange.formats.annotations.standoff import Link, Mark, Standoff, Tally
+from annotator.exchange.records import About, Lose, Record, Source, Work
+
+
+class _Entity(msgspec.Struct):
+    start_offset: int
+    end_offset: int
+    label: str | int
+    id: int | str | None = None
+
+
+class _Relation(msgspec.Struct):
+    from_id: int | str
+    to_id: int | str
+    type: str | int = ""
+
+
+class _Comment(msgspec.Struct):
+    comment: str = ""
+
+
+class _Line(msgspec.Struct):
+    text: str | None = None
+    # The text, in older versions.
+    data: str | None = None
+    entities: list[_Entity | tuple[int, int, str]] = []
+    # A project without relations has its spans here, and one that classifies texts its classes.
+    label: list[str | tuple[int, int, str]] = []
+    labels: list[str | tuple[int, int, str]] = []
+    relations: list[_Relation] = []
+    comments: list[str | _Comment] = msgspec.field(default=[], name="Comments")
+    axonote: Extras | None = None
+
+
+_KNOWN = {"id", *_Line.__struct_encode_fields__, *PAPER_KEYS}
+
+
+def recognises(head: str) -> bool:
+    has_spans = has_key(head, "entities|Comments", r"\[") or has_key(head, "labels?", r"\[\s*(?:\[\s*\d|\])")
+    return has_spans and has_key(head, "text|data") and not has_key(head, "mentions")
+
+
+def read(source: Source, lose: Lose) -> Iterator[Record]:
+    tally = Tally()
+    for item in objects(source):
+        line = item.read_as(_Line)
+        for key in item.value.keys() - _KNOWN:
+            tally.add(item.where, f"the field {key!r}")
+        text = line.text if line.text is not None else line.data or item.read_as(_Text).text
+        yield _record(item, line, text, lose, tally)
+    tally.report(lose)
+
+
+class _Text(msgspec.Struct):
+    text: str
+
+
+def _record(item: Item, line: _Line, text: str, lose: Lose, tally: Tally) -> Record:
+    standoff = _standoff(item.where, line, tally)
+    comment = "\n".join(each if isinstance(each, str) else each.comment for each in line.comments)
+    if line.axonote:
+        work = standoff.work(text, lose, (offsets.utf16,), ours=True)
+        record = restored(item.where, item.reached, text, line.axonote, [work])
+    else:
+        record = running_text(item, text, item.value)
+        # Scripts that write this format mostly count code points.
+        work = standoff.work(text, lose, (offsets.utf16, offsets.code_points))
+        # doccano also exports the texts that nobody has opened, so one with no span proves nothing.
+        record.works = (work,) if work.markup.mentions else ()
+    if comment and record.works:
+        joined = "\n".join(filter(None, [record.works[0].comment, comment]))
+        record.works = (msgspec.structs.replace(record.works[0], comment=joined),)
+    elif comment:
+        tally.add(item.where, "a comment on a text with no annotation")
+    return record
+
+
+def _standoff(where: str, line: _Line, tally: Tally) -> Standoff:
+    standoff = Standoff(
+        links=[Link(where, str(each.from_id), str(each.to_id), str(each.type)) for each in line.relations]
+    )
+    given: list[_Entity | str | tuple[int, int, str]] = [*line.entities, *line.label, *line.labels]
+    for number, span in enumerate(given, 1):
+        if isinstance(span, str):
+            tally.add(where, "a class of the whole text")
+            continue
+        entity = span if isinstance(span, _Entity) else _Entity(*span)
+        name = f"span {number}" if entity.id is None else str(entity.id)
+        standoff.marks.append(Mark(where, name, ((entity.start_offset, entity.end_offset),), str(entity.label)))
+    return standoff
+
+
+def write(records: Iterable[Record], lose: Lose, about: About) -> Iterator[bytes]:
+    # Some versions of doccano look a relation's ends up across the whole file.
+    ids = count(1)
+    for record in records:
+        for work in works_of(record):
+            yield msgspec.json.encode(_line(record, work, ids)) + b"\n"
+
+
+def _line(record: Record, work: Work, ids: Iterator[int]) -> dict[str, object]:
+    text, standoff = record.text, in_pieces(record.text, work.markup, ids)
+    entities = [
+        _Entity(offsets.to_utf16(text, start), offsets.to_utf16(text, end), mark.type, int(mark.id))
+        for mark in standoff.marks
+        for start, end in mark.spans
+    ]
+    relations = [
+        {"id": next(ids), "from_id": int(link.head), "to_id": int(link.tail), "type": link.label}
+        for link in standoff.links
+    ]
+    line = {"text": text, "entities": entities, "relations": relations, "document": record.document}
+    return {**line, KEY: extras_of(record, [work])}

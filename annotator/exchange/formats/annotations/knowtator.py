@@ -1,0 +1,96 @@
+"""Knowtator XML, as eHOST saves it: NAME.txt.knowtator.xml, with its text in NAME.txt."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath, PureWindowsPath
+
+from annotator.exchange.formats.annotations.companions import find, near, text_for
+from annotator.exchange.formats.annotations.standoff import JAVA_UNITS, Link, Mark, Standoff
+from annotator.exchange.formats.xml import Element, elements, whole_number
+from annotator.exchange.records import Lose, Record, SetAside, Source
+from ml.errors import InputError
+
+_ONTOLOGY_CLASS = re.compile(r"([A-Za-z_]+):\S*\d\S*")
+
+
+def recognises(head: str) -> bool:
+    return head.startswith("<") and bool(re.search(r"<annotations\s[^>]*textSource=", head))
+
+
+def companions(source: Source) -> list[str]:
+    schemas = [near(source, path) for path in ("projectschema.xml", "../config/projectschema.xml")]
+    return [name for name in (find(source, *_text_paths(source)), *schemas) if name and name in source.beside]
+
+
+def _text_paths(source: Source) -> tuple[str, ...]:
+    """Beside it, or where an eHOST project keeps texts."""
+    stated = next((match[1] for line in source.lines() if (match := re.search('textSource="([^"]+)"', line))), "")
+    own = re.sub(r"(\.knowtator)?\.xml$", "", PurePosixPath(source.name).name, flags=re.IGNORECASE)
+    names = dict.fromkeys(filter(None, [PureWindowsPath(stated).name, own, f"{own}.txt"]))
+    return tuple(folder + name for name in names for folder in ("", "../corpus/"))
+
+
+def read(source: Source, lose: Lose) -> Iterator[Record]:
+    layers = [layer for root in elements(source, "annotations") for layer in _layers(root, lose)]
+    paths = _text_paths(source)
+    text, units = text_for(source, paths, [mark for layer in layers for mark in layer.marks], JAVA_UNITS)
+    works = tuple(layer.work(text, lose, units) for layer in layers)
+    yield Record(where="", document=paths[0].removesuffix(".txt"), text=text, is_sentence=False, works=works)
+
+
+def _layers(root: Element, lose: Lose) -> list[Standoff]:
+    classes = {each.get("id"): each for each in root.iterfind("classMention")}
+    slots = {each.get("id"): each for each in root if str(each.tag).endswith("SlotMention")}
+    layers: dict[str, Standoff] = {}
+    for annotation in root.iterfind("annotation"):
+        name = _attribute(annotation, "mention", "id")
+        if name not in classes:
+            raise InputError(f"line {annotation.sourceline}: the annotation {name[:60]!r} has no <classMention>")
+        annotator = " ".join((annotation.findtext("annotator") or "").split())
+        layer = layers.setdefault(annotator, Standoff(annotator=annotator))
+        layer.marks.append(_mark(annotation, name, _attribute(classes[name], "mentionClass", "id")))
+        for reference in classes[name].iterfind("hasSlotMention"):
+            if (slot := slots.get(reference.get("id"))) is not None:
+                layer.links += _links(name, slot, lose)
+    for each in root.iterfind("adjudicating"):
+        lose(SetAside(f"line {each.sourceline}", "a working copy from eHOST's adjudication mode"))
+    if len(layers) < 2 or _worked_apart(list(layers.values())):
+        return list(layers.values())
+    lose(SetAside("", f"{' and '.join(layers)} made one annotation together, and who marked what is not kept"[:300]))
+    shared = Standoff()
+    for layer in layers.values():
+        shared.marks += layer.marks
+        shared.links += layer.links
+    return [shared]
+
+
+def _worked_apart(layers: list[Standoff]) -> bool:
+    """In eHOST each person has an annotation of their own. In Knowtator, one may add to another's."""
+    places = [{mark.spans for mark in layer.marks} for layer in layers]
+    return layers[0].marks[0].id.startswith("EHOST") or sum(map(len, places)) > len(set().union(*places))
+
+
+def _attribute(parent: Element, tag: str, name: str) -> str:
+    child = parent.find(tag)
+    return "" if child is None else str(child.get(name, ""))
+
+
+def _mark(annotation: Element, name: str, kind: str) -> Mark:
+    spans = tuple((whole_number(span, "start"), whole_number(span, "end")) for span in annotation.iterfind("span"))
+    note = (annotation.findtext("annotationComment") or "").strip()
+    mark = Mark(f"line {annotation.sourceline}", name, spans, kind, annotation.findtext("spannedText"), note=note)
+    # Where the classes are an ontology's, there are thousands: they are concepts, and the ontology is the type.
+    if match := _ONTOLOGY_CLASS.fullmatch(kind):
+        mark.type, mark.concept = match[1], kind
+    return mark
+
+
+def _links(name: str, slot: Element, lose: Lose) -> list[Link]:
+    where, label = f"line {slot.sourceline}", _attribute(slot, "mentionSlot", "id")
+    values = [each.get("value", "") for each in slot.iterfind(f"{slot.tag}Value")]
+    if slot.tag != "complexSlotMention":
+        lose(SetAside(where, f"an attribute, which a sentence cannot hold: {label} {' '.join(values)}"[:200]))
+        return []
+    for each in slot.iterfind("attribute"):
+        lose(SetAside(where, f"an attribute, which a sentence cannot hold: {each.get('id')} {each.text}"[:200]))
+    return [Link(where, name, value, label) for value in values]

@@ -1,0 +1,205 @@
+"""Label Studio's JSON: tasks, each with its annotations. Older versions counted UTF-16 units."""
+
+from collections.abc import Iterable, Iterator
+from itertools import count
+from typing import Any
+
+import msgspec
+
+from annotator.exchange.formats.annotations.extras import KEY, Extras, WorkExtras, extras_of, in_pieces, restored
+from annotator.exchange.formats.annotations.objects import (
+    PAPER_KEYS,
+    Item,
+    has_key,
+    json_array,
+    objects,
+    running_text,
+)
+from annotator.exchange.formats.annotations.standoff import GAP, Link, Mark, Standoff, Tally
+from annotator.exchange.records import About, Lose, Record, SetAside, Source, Work
+from ml.errors import InputError
+from ml.markup import Markup
+
+
+class _Span(msgspec.Struct):
+    start: int
+    end: int
+    text: str | None = None
+    labels: list[str] = []
+
+
+class _Result(msgspec.Struct):
+    type: str = ""
+    id: str | int = ""
+    to_name: str = ""
+    value: dict[str, Any] = {}
+    meta: dict[str, Any] | None = None
+    from_id: str | int = ""
+    to_id: str | int = ""
+    direction: str = "right"
+    labels: list[str] | None = None
+
+
+class _Annotation(msgspec.Struct):
+    result: list[_Result] = []
+    completed_by: int | str | dict[str, Any] | None = None
+    was_cancelled: bool = False
+
+    @property
+    def author(self) -> str:
+        who = self.completed_by
+        if isinstance(who, dict):
+            who = who.get("email") or who.get("id")
+        return f"label-studio-{who}" if isinstance(who, int) else who or ""
+
+
+class _Task(msgspec.Struct):
+    data: dict[str, Any]
+    annotations: list[_Annotation] = []
+    # The annotations, before version 1.
+    completions: list[_Annotation] = []
+    # An export may give these by number alone.
+    predictions: list[_Annotation | int] = []
+    drafts: list[Any] = []
+
+
+def recognises(head: str) -> bool:
+    is_flat = has_key(head, "annotation_id") and has_key(head, "annotator|lead_time")
+    is_task = has_key(head, "data", r"\{") and (head.startswith("[") or has_key(head, "annotations|predictions"))
+    return is_flat or is_task or (has_key(head, "result", r"\[") and has_key(head, "from_name|completed_by"))
+
+
+def read(source: Source, lose: Lose) -> Iterator[Record]:
+    tally = Tally()
+    is_team = _has_several_authors(source)
+    for item in objects(source):
+        yield _record(item, _task(item, tally), lose, tally, is_team=is_team)
+    tally.report(lose)
+
+
+def _has_several_authors(source: Source) -> bool:
+    """A user's number is no name, so it is used only to keep people apart."""
+    authors: set[str] = set()
+    for item in objects(source):
+        task = _task(item, Tally())
+        authors.update(each.author for each in task.annotations + task.completions if not each.was_cancelled)
+        # Our own exports name their annotators.
+        if len(authors) > 1 or KEY in task.data:
+            return True
+    return False
+
+
+def _task(item: Item, tally: Tally) -> _Task:
+    fields = item.read_as(dict[str, Any])
+    if "annotation_id" not in fields or isinstance(fields.get("data"), dict):
+        return item.read_as(_Task)
+    tally.add(item.where, "any relation of a JSON-MIN task (Label Studio leaves them out: export JSON instead)")
+    lists = {key: value for key, value in fields.items() if isinstance(value, list)}
+    result = [{"type": "labels", "id": n, "value": span} for n, span in enumerate(s for v in lists.values() for s in v)]
+    bookkeeping = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time", *lists)
+    data = {key: value for key, value in fields.items() if key not in bookkeeping}
+    annotations = [{"result": result, "completed_by": fields.get("annotator")}] if fields["annotation_id"] else []
+    return item._replace(value={"data": data, "annotations": annotations}).read_as(_Task)
+
+
+def _record(item: Item, task: _Task, lose: Lose, tally: Tally, *, is_team: bool) -> Record:
+    given = task.annotations + task.completions
+    done = [annotation for annotation in given if not annotation.was_cancelled]
+    predictions = [each for each in task.predictions if isinstance(each, _Annotation)]
+    starting = [] if done else predictions[-1:]
+    unkept = {"a skipped annotation": len(given) - len(done), "a draft": len(task.drafts)}
+    for what, number in (unkept | {"a prediction": len(task.predictions) - len(starting)}).items():
+        for _ in range(number):
+            tally.add(item.where, what)
+    key = _text_key(item.where, task.data, done or starting)
+    text, ours = task.data[key], KEY in task.data
+    for other in task.data.keys() - {key, KEY, "id"}:
+        if other.lower() not in PAPER_KEYS:
+            tally.add(item.where, f"the field {other!r}")
+    works: list[Work] = []
+    for annotation in done or starting:
+        standoff = _standoff(item, annotation, lose, tally)
+        is_named = is_team or not annotation.author.startswith("label-studio-")
+        standoff.annotator = annotation.author if is_named else ""
+        if not done:
+            _drop_predicted_relations(item.where, standoff, tally)
+        work = standoff.work(text, lose, ours=ours)
+        # If none of its mentions could be kept, it must not pass for an annotation that has none.
+        if ours or work.markup.mentions or not standoff.marks:
+            works.append(work)
+    if ours:
+        extras = item._replace(value=task.data[KEY]).read_as(Extras)
+        # It may have been labelled in Label Studio since, or have lost its annotations there.
+        extras.works = (extras.works or (WorkExtras(works[0].annotator),)) if done else ()
+        return restored(item.where, item.reached, text, extras, works)
+    record = running_text(item, text, task.data)
+    if done:
+        record.works = tuple(works)
+    elif works:
+        record.mentions = works[0].markup.mentions
+    return record
+
+
+def _drop_predicted_relations(where: str, standoff: Standoff, tally: Tally) -> None:
+    for link in standoff.links:
+        if link.label != GAP:
+            tally.add(where, "a predicted relation")
+    standoff.links = [link for link in standoff.links if link.label == GAP]
+
+
+def _text_key(where: str, data: dict[str, Any], annotations: list[_Annotation]) -> str:
+    """The labelling configuration says which field is the text, and an export does not have it."""
+    texts = {key: value for key, value in data.items() if isinstance(value, str)}
+    if not texts:
+        raise InputError(f"{where}: the task has no text. Only tasks on plain text can be imported")
+    targets = {result.to_name for each in annotations for result in each.result if result.type == "labels"}
+    named = [key for key in (*sorted(targets), "text") if key in texts]
+    return named[0] if named else max(texts, key=lambda key: len(texts[key]))
+
+
+def _standoff(item: Item, annotation: _Annotation, lose: Lose, tally: Tally) -> Standoff:
+    standoff, where = Standoff(), item.where
+    for result in annotation.result:
+        if result.type == "labels":
+            span = item._replace(value=result.value).read_as(_Span)
+            kind, *others = span.labels or [""]
+            note = " ".join(map(str, (result.meta or {}).get("text") or ()))
+            standoff.marks.append(Mark(where, str(result.id), ((span.start, span.end),), kind, span.text, note=note))
+            for other in others:
+                lose(SetAside(where, f"a further type, {other[:80]!r}, of the mention {(span.text or '')[:60]!r}"))
+        elif result.type == "relation":
+            ends = str(result.from_id), str(result.to_id)
+            head, tail = reversed(ends) if result.direction == "left" else ends
+            standoff.links += [Link(where, head, tail, label) for label in result.labels or [""]]
+            if result.direction == "bi":
+                tally.add(where, "the way back of a two-way relation")
+        else:
+            tally.add(where, f"a result of the type {result.type!r}")
+    return standoff
+
+
+def write(records: Iterable[Record], lose: Lose, about: About) -> Iterator[bytes]:
+    yield from json_array(map(_written, records))
+    yield b"\n"
+
+
+def _written(record: Record) -> dict[str, Any]:
+    # No "completed_by": Label Studio refuses a user that it does not have.
+    data = {"text": record.text, "document": record.document, KEY: extras_of(record, record.works)}
+    if record.works:
+        return {"data": data, "annotations": [_results(record.text, work.markup) for work in record.works]}
+    return {"data": data, "predictions": [_results(record.text, Markup(record.mentions or ()))]}
+
+
+def _results(text: str, markup: Markup) -> dict[str, Any]:
+    standoff = in_pieces(text, markup, (f"s{number}" for number in count(1)))
+    regions = [
+        {"id": mark.id, "type": "labels", "from_name": "label", "to_name": "text"}
+        | {"value": _Span(*mark.spans[0], mark.quote, [mark.type])}
+        for mark in standoff.marks
+    ]
+    relations = [
+        {"type": "relation", "from_id": link.head, "to_id": link.tail, "direction": "right", "labels": [link.label]}
+        for link in standoff.links
+    ]
+    return {"result": [*regions, *relations]}

@@ -1,0 +1,48 @@
+"""The ways in which other tools count their way through a text."""
+
+import re
+from collections.abc import Callable
+from itertools import accumulate
+
+# From a tool's offset to ours. It gives -1 for one that falls within a character or outside the text.
+Convert = Callable[[int], int]
+Unit = Callable[[str], Convert]
+
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+
+
+def code_points(text: str) -> Convert:
+    return int
+
+
+def utf16(text: str) -> Convert:
+    """As Java and JavaScript count."""
+    return _by_widths([1 + (char > "\uffff") for char in text]) if _ASTRAL.search(text) else int
+
+
+def utf8(text: str) -> Convert:
+    return int if text.isascii() else _by_widths([len(char.encode()) for char in text])
+
+
+def line_ends_as_one(text: str) -> Convert:
+    """The text was given Windows line ends after it was annotated."""
+    return _by_widths([int(text[at : at + 2] != "\r\n") for at in range(len(text))]) if "\r\n" in text else int
+
+
+def line_ends_as_two(text: str) -> Convert:
+    """The text had Windows line ends when it was annotated."""
+    return _by_widths([1 + (char == "\n") for char in text]) if "\n" in text else int
+
+
+def after_byte_order_mark(text: str) -> Convert:
+    """The tool took the mark for a character."""
+    return lambda offset: offset - 1
+
+
+def _by_widths(widths: list[int]) -> Convert:
+    ours = {theirs: index for index, theirs in enumerate(accumulate(widths, initial=0))}
+    return lambda offset: ours.get(offset, -1)
+
+
+def to_utf16(text: str, offset: int) -> int:
+    return offset if text.isascii() else offset + len(_ASTRAL.findall(text, 0, offset))

@@ -1,0 +1,109 @@
+"""Prodigy's JSONL, from its recipes for spans and relations."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from annotator.exchange.formats.annotations.objects import PAPER_KEYS, has_key, objects, running_text
+from annotator.exchange.formats.annotations.standoff import Link, Mark, Standoff, Tally
+from annotator.exchange.records import Lose, Record, SetAside, Source
+from ml.errors import InputError
+from ml.markup import Span
+
+
+class _Span(msgspec.Struct):
+    """Or a token."""
+
+    start: int | None = None
+    end: int | None = None
+    token_start: int | None = None
+    # Inclusive.
+    token_end: int | None = None
+    label: str | None = None
+    text: str | None = None
+
+
+class _Relation(msgspec.Struct):
+    label: str = ""
+    head: int | None = None
+    child: int | None = None
+    head_span: _Span | None = None
+    child_span: _Span | None = None
+
+
+class _Task(msgspec.Struct):
+    text: str
+    tokens: list[_Span] = []
+    spans: list[_Span] | None = None
+    relations: list[_Relation] = []
+    answer: str | None = None
+    accept: list[Any] = []
+    meta: dict[str, Any] = {}
+    view: str | None = msgspec.field(default=None, name="_view_id")
+    annotator: str | None = msgspec.field(default=None, name="_annotator_id")
+    session: str | None = msgspec.field(default=None, name="_session_id")
+
+
+def recognises(head: str) -> bool:
+    is_prodigy = has_key(head, "_input_hash|_view_id|head_span") or has_key(head, "spans", r"\[\s*\{")
+    return is_prodigy and has_key(head, "text") and not has_key(head, "mentions")
+
+
+def read(source: Source, lose: Lose) -> Iterator[Record]:
+    tally = Tally()
+    for item in objects(source):
+        task = item.read_as(_Task)
+        if task.answer not in (None, "accept"):
+            lose(SetAside(item.where, f"its answer is {task.answer[:20]!r}: {task.text[:60]}", sentences=1))
+            continue
+        for key in task.meta:
+            if key.lower() not in PAPER_KEYS:
+                tally.add(item.where, f"the field {key!r} of meta")
+        if task.accept:
+            tally.add(item.where, "a class of the whole text")
+        record = running_text(item, task.text, item.value | task.meta)
+        work = _standoff(item.where, task).work(task.text, lose)
+        is_lost = bool(task.spans) and not work.markup.mentions
+        # The "ner" view asks about one span, and says nothing of the rest of the text.
+        if task.relations or (task.answer and task.view not in ("ner", "choice", "classification", "text")):
+            record.works = () if is_lost else (work,)
+        elif task.spans is not None:
+            record.mentions = work.markup.mentions
+        yield record
+    tally.report(lose)
+
+
+def _standoff(where: str, task: _Task) -> Standoff:
+    standoff = Standoff(annotator=task.annotator or task.session or "")
+    at_place: dict[Span, list[Mark]] = {}
+
+    def add(span: _Span) -> Mark:
+        place = _place(where, span, task.tokens)
+        mark = Mark(where, f"span {len(standoff.marks) + 1}", (place,), span.label or "", span.text)
+        standoff.marks.append(mark)
+        at_place.setdefault(place, []).append(mark)
+        return mark
+
+    def end(span: _Span | None, token: int | None) -> str:
+        """A relation may also join bare tokens, which then become mentions."""
+        span = span or next((each for each in task.spans or () if token is not None and each.token_end == token), None)
+        span = span or _Span(token_start=token, token_end=token)
+        marks = at_place.get(_place(where, span, task.tokens)) or [add(span)]
+        return next((mark for mark in marks if mark.type == span.label), marks[0]).id
+
+    for span in task.spans or ():
+        add(span)
+    for each in task.relations:
+        standoff.links.append(Link(where, end(each.head_span, each.head), end(each.child_span, each.child), each.label))
+    return standoff
+
+
+def _place(where: str, span: _Span, tokens: list[_Span]) -> Span:
+    start, end = span.start, span.end
+    first, last = span.token_start, span.token_end
+    if (start is None or end is None) and first is not None and last is not None and 0 <= first <= last < len(tokens):
+        start, end = tokens[first].start, tokens[last].end
+    if start is None or end is None:
+        raise InputError(f'{where}: a span needs "start" and "end", or the numbers of tokens that the line has')
+    return start, end

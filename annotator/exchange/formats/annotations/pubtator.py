@@ -1,0 +1,91 @@
+"""PubTator: a title and an abstract, their mentions, and relations between concepts of the whole document."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from annotator.exchange.formats.annotations.standoff import Mark, Standoff, Tally
+from annotator.exchange.records import Lose, Record, SetAside, Source
+from ml.errors import InputError
+
+_TEXT = re.compile(r"([^\s|]+)\|([taTA])\|(.*)", re.DOTALL)
+_SECTIONS = {"t": "title", "a": "abstract"}
+
+
+@dataclass
+class _Document:
+    where: str
+    reached: float
+    name: str
+    texts: dict[str, str] = field(default_factory=dict)
+    marks: list[Mark] = field(default_factory=list)
+
+
+def recognises(head: str) -> bool:
+    return bool(re.search(r"\A[^\s|]+\|[tT]\||^([^\s|]+)\|[tT]\|.*\s+\1\|[aA]\|", head, re.MULTILINE))
+
+
+def read(source: Source, lose: Lose) -> Iterator[Record]:
+    tally = Tally()
+    for document in _documents(source, lose, tally):
+        yield from _records(document, lose)
+    tally.report(lose)
+
+
+def _documents(source: Source, lose: Lose, tally: Tally) -> Iterator[_Document]:
+    document, position = None, 0
+    for number, whole in enumerate(source.lines(), 1):
+        where, line = f"line {number}", whole.rstrip("\r\n")
+        position += len(whole)
+        if match := _TEXT.match(line):
+            name, section = match[1], _SECTIONS[match[2].lower()]
+            if document is None or document.name != name or section in document.texts:
+                yield from filter(None, [document])
+                document = _Document(where, source.share(position), name)
+            document.texts[section] = match[3]
+        elif line.strip() and (document is None or line.startswith("#")):
+            lose(SetAside(where, f"it is not part of a document: {line[:60]}"))
+        elif line.strip() and document:
+            _add_line(document, where, line, lose, tally)
+    yield from filter(None, [document])
+
+
+def _add_line(document: _Document, where: str, line: str, lose: Lose, tally: Tally) -> None:
+    name, *cells = line.rstrip("\t ").split("\t")
+    if name.strip() != document.name or len(cells) < 3:
+        raise InputError(
+            f"{where}: a mention or relation of document {document.name} was expected, with tabs between its "
+            f"columns, not {line[:60]!r}"
+        )
+    if not cells[0].strip().isdecimal():
+        lose(SetAside(where, f"a relation between whole-document concepts: {' '.join(cells)[:100]}", labels=1))
+        return
+    if not all(re.fullmatch(r"\s*\d{1,9}\s*", cell) for cell in cells[:2]):
+        raise InputError(f"{where}: a mention's offsets are whole numbers, not {cells[0][:20]!r} and {cells[1][:20]!r}")
+    start, end, quote, kind, concept, more = [*cells, "", "", ""][:6]
+    document.marks.append(Mark(where, where, ((int(start), int(end)),), kind.strip(), quote, concept.strip()))
+    if more:
+        tally.add(where, "the list of a composite mention's parts")
+
+
+def _records(document: _Document, lose: Lose) -> Iterator[Record]:
+    title, abstract = document.texts.get("title", ""), document.texts.get("abstract", "")
+    text = f"{title} {abstract}" if "title" in document.texts else abstract
+    work = Standoff(document.marks).work(text, lose)
+    whole = Record(where=document.where, reached=document.reached, document=document.name, title=title.strip(), text="")
+    border = len(text) - len(abstract)
+    parts = [("title", 0, border), ("abstract", border, len(text))]
+    if any(mention.start < border <= mention.end for mention in work.markup.mentions):
+        parts = [("abstract", 0, len(text))]
+    for section, start, end in parts:
+        mentions = tuple(
+            replace(mention, spans=((mention.start - start, mention.end - start),))
+            for mention in work.markup.mentions
+            if start <= mention.start < end
+        )
+        works = (replace(work, markup=replace(work.markup, mentions=mentions)),) if work.markup.mentions else ()
+        if text[start:end].strip():
+            where = f"{document.where}, {section}"
+            yield replace(whole, where=where, section=section, text=text[start:end], is_sentence=False, works=works)

@@ -1,0 +1,209 @@
+"""From what a tool's file says about a text to markup that fits the text. Whatever does not fit is listed."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import msgspec
+
+from annotator.exchange.formats.annotations import offsets
+from annotator.exchange.records import Lose, SetAside
+from annotator.exchange.splitting import NotedWork
+from ml.agreement.consensus import Place
+from ml.markup import Markup, Mention, Relation, Span
+from ml.schema import NO_RELATION
+from ml.validation import MAX_ID, spelling
+
+# In a tool that has no gaps, a relation of this name joins the first piece of a mention to each later one.
+GAP = "_gap"
+USUAL_UNITS = (offsets.code_points, offsets.utf16, offsets.utf8, offsets.line_ends_as_one, offsets.line_ends_as_two)
+JAVA_UNITS = (offsets.utf16, offsets.code_points, offsets.line_ends_as_one, offsets.line_ends_as_two)
+
+
+class Mark(msgspec.Struct, gc=False):
+    """A mention, in the file's own ids and offsets."""
+
+    where: str
+    id: str
+    spans: tuple[Span, ...]
+    type: str
+    # Its text, if the file repeats it.
+    quote: str | None = None
+    concept: str | None = None
+    note: str = ""
+
+
+class Link(msgspec.Struct, gc=False):
+    where: str
+    head: str
+    tail: str
+    label: str
+
+
+@dataclass
+class Standoff:
+    """One person's marks and links on one text."""
+
+    marks: list[Mark] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    annotator: str = ""
+
+    def work(
+        self, text: str, lose: Lose, units: Sequence[offsets.Unit] = USUAL_UNITS, *, ours: bool = False
+    ) -> NotedWork:
+        """`units` are the ways that the file may count, the likeliest first. Our own exports are not tidied."""
+        marks, links = _gaps_closed(self.marks, self.links)
+        mentions: dict[Place, Mention] = {}
+        ids: dict[str, str] = {}
+        notes: dict[str, str] = {}
+        for mark, fitted in zip(marks, located(text, marks, units), strict=True):
+            spans = fitted if ours else _trimmed(text, fitted)
+            if not spans:
+                lose(
+                    SetAside(
+                        mark.where, "a mention of nothing but space" if fitted else _misfit(text, mark), mentions=1
+                    )
+                )
+                continue
+            name = f"m{len(mentions) + 1}"
+            mention = mentions.setdefault((spans, mark.type), Mention(name, spans, mark.type, _concept(mark, lose)))
+            if mention.id != name:
+                why = f"the mention {mention.surface(text)[:60]!r} is there twice, and is kept once"
+                lose(SetAside(mark.where, why, mentions=1))
+            # A link to an id that two marks have could mean either.
+            ids[mark.id] = mention.id if ids.get(mark.id, mention.id) == mention.id else ""
+            if mark.note:
+                notes[mention.id] = f"{notes.get(mention.id, '')} {mark.note}".strip()
+        relations = _relations(links, ids, lose)
+        markup = Markup(tuple(mentions.values()), relations if ours else _negatives_last(relations))
+        return NotedWork(markup, self.annotator, notes=notes)
+
+
+def located(text: str, marks: Sequence[Mark], units: Sequence[offsets.Unit]) -> list[tuple[Span, ...]]:
+    """Each mark's spans in code points, or none, in the unit that explains the most marks."""
+    best: list[tuple[Span, ...]] = []
+    best_score = -1
+    for unit in units:
+        convert = unit(text)
+        placed = [_fitted(text, mark, convert) for mark in marks]
+        score = sum(_is_convincing(text, mark, spans) for mark, spans in zip(marks, placed, strict=True))
+        if score == len(marks):
+            return placed
+        if score > best_score:
+            best, best_score = placed, score
+    return best
+
+
+def _fitted(text: str, mark: Mark, convert: offsets.Convert) -> tuple[Span, ...]:
+    given = [(convert(start), convert(end)) for start, end in mark.spans]
+    spans = tuple(sorted(given))
+    reached = 0
+    for start, end in spans:
+        if not reached <= start < end <= len(text):
+            return ()
+        reached = end
+    if not spans or mark.quote is None:
+        return spans
+    pieces = [text[start:end] for start, end in given]
+    if pieces == [mark.quote]:
+        return spans
+    # Tools show a gap as a space, as dots, or by quoting what is in it.
+    readings = ("".join(pieces), "...".join(pieces), text[spans[0][0] : reached])
+    return spans if _squeezed(mark.quote) in map(_squeezed, readings) else ()
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def _is_convincing(text: str, mark: Mark, spans: tuple[Span, ...]) -> bool:
+    """With no quote to go by, the right unit is the one that gives whole words."""
+    if not spans or mark.quote is not None:
+        return bool(spans)
+    start, end = spans[0][0], spans[-1][1]
+    cuts_a_word = any(0 < at < len(text) and text[at - 1 : at + 1].isalnum() for at in (start, end))
+    return not (cuts_a_word or text[start].isspace() or text[end - 1].isspace())
+
+
+def _trimmed(text: str, spans: tuple[Span, ...]) -> tuple[Span, ...]:
+    """A double click often takes a space along with the word."""
+    pieces = ((start, end, text[start:end]) for start, end in spans)
+    return tuple(
+        (end - len(piece.lstrip()), start + len(piece.rstrip())) for start, end, piece in pieces if piece.strip()
+    )
+
+
+def _misfit(text: str, mark: Mark) -> str:
+    places = ", ".join(f"{start} to {end}" for start, end in mark.spans[:5]) or "none"
+    found = " ".join(text[max(start, 0) : end][:60] for start, end in mark.spans[:5])
+    name = mark.id if mark.quote is None else mark.quote
+    return f"the mention {name[:60]!r} does not match its offsets ({places}), where the text has {found!r}"
+
+
+def _concept(mark: Mark, lose: Lose) -> str | None:
+    if mark.concept and len(mark.concept) > MAX_ID:
+        lose(SetAside(mark.where, f"a concept id of over {MAX_ID} characters: {mark.concept[:60]}"))
+        return None
+    # PubTator's ways of saying that there is none.
+    return None if mark.concept in ("", "-", "-1") else mark.concept
+
+
+def _gaps_closed(marks: list[Mark], links: list[Link]) -> tuple[list[Mark], list[Link]]:
+    known = {mark.id: mark for mark in marks}
+    gaps = [link for link in links if link.label == GAP]
+    heads = {link.head for link in gaps}
+    firsts = {link.tail: link.head for link in gaps if link.head in known and link.tail in known.keys() - heads}
+    if not firsts:
+        return marks, links
+    for piece, first in firsts.items():
+        whole, more = known[first], known[piece]
+        quote = None if whole.quote is None or more.quote is None else f"{whole.quote} {more.quote}"
+        known[first] = msgspec.structs.replace(whole, spans=whole.spans + more.spans, quote=quote)
+    return [known[mark.id] for mark in marks if mark.id not in firsts], [
+        Link(link.where, firsts.get(link.head, link.head), firsts.get(link.tail, link.tail), link.label)
+        for link in links
+        if link.label != GAP or firsts.get(link.tail) != link.head
+    ]
+
+
+def _relations(links: list[Link], ids: dict[str, str], lose: Lose) -> tuple[Relation, ...]:
+    relations: dict[Relation, None] = {}
+    for link in links:
+        relation = Relation(ids.get(link.head, ""), ids.get(link.tail, ""), link.label)
+        if not relation.head or not relation.tail:
+            fault = "an end of it is not a mention that could be kept"
+        elif relation.head == relation.tail:
+            fault = "it joins a mention to itself"
+        elif link.label in ("", GAP):
+            fault = "it has no label"
+        elif relation in relations:
+            fault = "it is there twice, and is kept once"
+        else:
+            relations[relation] = None
+            continue
+        what = f"the relation {link.label[:80]!r} from {link.head[:40]} to {link.tail[:40]}"
+        lose(SetAside(link.where, f"{what}: {fault}", labels=1))
+    return tuple(relations)
+
+
+def _negatives_last(relations: tuple[Relation, ...]) -> tuple[Relation, ...]:
+    """A pair keeps its first label, and "no relation from B to A" must not push out a relation from A to B."""
+    negative = {each.label for each in relations if spelling(each.label) in ("no relation", "no rel", "norelation")}
+    stated = [each for each in relations if each.label not in negative]
+    return (*stated, *(Relation(each.head, each.tail, NO_RELATION) for each in relations if each.label in negative))
+
+
+class Tally:
+    """Losses that would repeat on every record. Each kind is listed once, with its count and first place."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+        self._places: dict[str, str] = {}
+
+    def add(self, where: str, what: str) -> None:
+        self._counts[what] += 1
+        self._places.setdefault(what, where)
+
+    def report(self, lose: Lose) -> None:
+        for what, count in self._counts.items():
+            lose(SetAside(self._places[what], f"{what[:200]} is not kept: {count:,} in this file"))

@@ -1,0 +1,204 @@
+"""WebAnno TSV 3, as INCEpTION exports it: a token a line, with columns for each layer, in UTF-16 offsets."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from annotator.exchange.formats.annotations.standoff import JAVA_UNITS, Link, Mark, Standoff, Tally
+from annotator.exchange.records import Lose, Record, SetAside, Source
+from annotator.exchange.splitting import across_sentences, work_on
+from ml.errors import InputError
+
+_ROW = re.compile(r"(\d+-\d+(?:\.\d+)?)\t(\d{1,9})-(\d{1,9})\t(.*)")
+_VALUE = re.compile(r"(?:\\.|[^|\\])+")
+_NUMBERED = re.compile(r"(.*?)(?:(?<!\\)\[(\d+)(?:_(\d+))?\])?")
+# Parts of speech, lemmas and parses cover every word, and are not mentions.
+_GRAMMAR = re.compile(r"\.api\.(?:lexmorph|segmentation|syntax|transform)\.")
+_LABELS = ("value", "label", "type", "entity", "relation", "category", "class")
+_CONCEPTS = ("identifier", "identity", "iri", "concept")
+_ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f"}
+
+
+@dataclass
+class _Layer:
+    kind: str
+    name: str
+    features: list[str]
+    column: int
+
+    @property
+    def short_name(self) -> str:
+        return self.name.rpartition(".")[2]
+
+    @property
+    def label_feature(self) -> str | None:
+        plain = [each for each in self.features if not each.startswith(("ROLE_", "BT_")) and "." not in each]
+        named = [each for wanted in _LABELS for each in plain if each.lower() == wanted]
+        return next((each for each in named + plain if each.lower() not in _CONCEPTS), None)
+
+
+@dataclass
+class _Row:
+    where: str
+    id: str
+    start: int
+    end: int
+    token: str
+    cells: list[str]
+    sentence: int
+
+
+@dataclass
+class _Sentence:
+    where: str
+    lines: list[str] = field(default_factory=list)
+    rows: list[_Row] = field(default_factory=list)
+    standoff: Standoff = field(default_factory=Standoff)
+
+
+def recognises(head: str) -> bool:
+    return head.upper().startswith("#FORMAT=WEBANNO")
+
+
+def read(source: Source, lose: Lose) -> Iterator[Record]:
+    layers, sentences = _parse(source)
+    tally = Tally()
+    _annotate(layers, sentences, lose, tally)
+    tally.report(lose)
+    document, annotator = _names(source)
+    is_annotated = any(sentence.standoff.marks for sentence in sentences)
+    texts = ["", *("\n".join(sentence.lines).strip() for sentence in sentences), ""]
+    for index, sentence in enumerate(sentences):
+        before, text, after = texts[index : index + 3]
+        record = Record(where=sentence.where, reached=index / len(sentences), document=document, text=text)
+        record.before, record.after, sentence.standoff.annotator = before, after, annotator
+        if is_annotated:
+            work = sentence.standoff.work(text, lose, JAVA_UNITS)
+            record.works = (work_on(text, work, work.markup),)
+        yield record
+
+
+def _names(source: Source) -> tuple[str, str]:
+    """The document and the annotator. A project's export has annotation/DOCUMENT/USER.tsv."""
+    path = PurePosixPath(source.name)
+    folder = path.parent.parent.name
+    if folder in ("annotation", "curation") and path.parent.suffix:
+        return path.parent.stem, path.stem if folder == "annotation" else ""
+    return path.stem, ""
+
+
+def _parse(source: Source) -> tuple[list[_Layer], list[_Sentence]]:
+    layers: list[_Layer] = []
+    sentences: list[_Sentence] = []
+    width = 0
+    for number, whole in enumerate(source.lines(), 1):
+        where, line = f"line {number}", whole.rstrip("\r\n")
+        if line.startswith(("#T_SP=", "#T_CH=", "#T_RL=")):
+            name, *features = filter(None, line[6:].strip().split("|")) if line[6:].strip("| \t") else [""]
+            layers.append(_Layer(line[3:5], name, features or [""], width))
+            width += len(features) or 1
+        elif line.startswith("#Text="):
+            if not sentences or sentences[-1].rows:
+                sentences.append(_Sentence(where))
+            sentences[-1].lines.append(_unescaped(line[6:]))
+        elif (match := _ROW.fullmatch(line)) and sentences:
+            token, *cells = match[4].split("\t")
+            if len(cells) < width:
+                raise InputError(f"{where}: the header names {width} columns after the token, and it has {len(cells)}")
+            row = _Row(where, match[1], int(match[2]), int(match[3]), _unescaped(token), cells, len(sentences) - 1)
+            sentences[-1].rows.append(row)
+        elif line.strip() and not line.startswith("#"):
+            raise InputError(f"{where}: this is not a token's row of WebAnno TSV 3: {line[:60]!r}")
+    return layers, sentences
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\\([\\\[\]|_;*tnrf]|-(?=>))", lambda match: _ESCAPES.get(match[1], match[1]), text)
+
+
+def _stacked(layer: _Layer, row: _Row) -> list[dict[str, tuple[str, ...]]]:
+    """The layer's annotations on this token: for each feature, its value and the numbers in brackets after it."""
+    stack: list[dict[str, tuple[str, ...]]] = []
+    for feature, cell in zip(layer.features, row.cells[layer.column :], strict=False):
+        for index, value in enumerate(_VALUE.findall(cell) if cell != "_" else ()):
+            if index == len(stack):
+                stack.append({})
+            if match := _NUMBERED.fullmatch(value):
+                stack[index][feature] = ("" if match[1] in "*_" else _unescaped(match[1]), *match.groups("")[1:])
+    return stack
+
+
+def _label(layer: _Layer, values: dict[str, tuple[str, ...]], where: str, tally: Tally) -> str:
+    chosen = layer.label_feature
+    for feature, (value, *_) in values.items():
+        if value and feature != chosen and feature.lower() not in _CONCEPTS and not feature.startswith("BT_"):
+            tally.add(where, f"the feature {feature!r} of the layer {layer.short_name}")
+    return values.get(chosen or "", ("",))[0] or layer.short_name
+
+
+def _annotate(layers: list[_Layer], sentences: list[_Sentence], lose: Lose, tally: Tally) -> None:
+    rows = [row for sentence in sentences for row in sentence.rows]
+    spans: dict[str, list[_Row]] = {}
+    # A relation names its ends by layer, token and, where that is not enough, number.
+    ends: dict[tuple[str, str, str], str] = {}
+    for layer in sorted(layers, key=lambda layer: layer.kind == "RL"):
+        found = [(row, values) for row in rows for values in _stacked(layer, row)]
+        if layer.kind == "CH" or _GRAMMAR.search(layer.name):
+            for row, _ in found:
+                tally.add(row.where, f"an annotation of the layer {layer.short_name}")
+        elif layer.kind == "SP":
+            firsts = {}
+            for index, (row, values) in enumerate(found):
+                number = next((each[1] for each in values.values() if each[1]), "")
+                name = f"{layer.short_name}[{number}]" if number else f"{layer.short_name} {row.id} ({index})"
+                spans.setdefault(name, []).append(row)
+                firsts.setdefault(name, values)
+                ends[layer.name, row.id, number] = name
+                ends.setdefault((layer.name, row.id, ""), name)
+            for name, values in firsts.items():
+                _add_mark(
+                    name, _label(layer, values, spans[name][0].where, tally), values, spans[name], sentences, lose
+                )
+        else:
+            for row, values in found:
+                link = _link(layer, row, values, ends, tally)
+                head, tail = spans.get(link.head), spans.get(link.tail)
+                if head and tail and head[0].sentence != tail[0].sentence:
+                    lose(SetAside(row.where, across_sentences(link.label, _quote(head), _quote(tail)), labels=1))
+                else:
+                    sentences[row.sentence].standoff.links.append(link)
+
+
+def _link(
+    layer: _Layer, row: _Row, values: dict[str, tuple[str, ...]], ends: dict[tuple[str, str, str], str], tally: Tally
+) -> Link:
+    """It is written on its target, and names its source."""
+    base = layer.features[-1]
+    token, *numbers = values.get(base, ("", "", ""))
+    head, tail = (
+        ends.get((base.removeprefix("BT_"), end, number.lstrip("0")), end)
+        for end, number in zip((token, row.id), numbers, strict=True)
+    )
+    return Link(row.where, head, tail, _label(layer, values, row.where, tally))
+
+
+def _add_mark(
+    name: str, kind: str, values: dict[str, tuple[str, ...]], rows: list[_Row], sentences: list[_Sentence], lose: Lose
+) -> None:
+    # Where a span takes part of a token, some versions mark the whole token too.
+    divided = {row.id.partition(".")[0] for row in rows if "." in row.id}
+    rows = sorted((row for row in rows if row.id not in divided), key=lambda row: row.start)
+    first, last = rows[0], rows[-1]
+    if first.sentence != last.sentence:
+        lose(SetAside(first.where, f"a mention across the file's own sentences: {_quote(rows)[:60]!r}", mentions=1))
+        return
+    sentence = sentences[first.sentence]
+    origin = sentence.rows[0].start
+    concept = next((value[0] for feature, value in values.items() if feature.lower() in _CONCEPTS), None)
+    span = first.start - origin, last.end - origin
+    sentence.standoff.marks.append(Mark(first.where, name, (span,), kind, _quote(rows), concept))
+
+
+def _quote(rows: list[_Row]) -> str:
+    return " ".join(row.token for row in rows)
