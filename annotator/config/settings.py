@@ -29,7 +29,9 @@ INSTALLED_APPS = [
     "annotator.curation",
     "annotator.agreement",
     "annotator.exchange",
+    "annotator.exchange.exports",
     "models_app.learning",
+    "models_app.learning.review",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -128,6 +130,7 @@ JOB_KINDS = {
     "round": ("models_app.learning.rounds.run_round", "training"),
     "idle-round": ("models_app.learning.rounds.run_idle_round", "training"),
     "ranking": ("models_app.learning.ranking.run_ranking", "training"),
+    "review": ("models_app.learning.review.searching.run_search", "training"),
     "tuning": ("models_app.learning.tuning.run_tuning", "training"),
 }
 

@@ -16,8 +16,10 @@ PACKAGES = [
     "annotator.jobs",
     "annotator.agreement",
     "annotator.agreement.adjudication",
+    "annotator.exchange.exports",
     "annotator.exchange",
     "models_app.learning",
+    "models_app.learning.review",
 ]
 
 

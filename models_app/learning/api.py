@@ -1,22 +1,59 @@
+from datetime import datetime
 from typing import Any
 
-from rest_framework.decorators import api_view
+import msgspec
+from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
-from rest_framework.response import Response
 
-from annotator.projects.access import MEMBERS
-from annotator.projects.rest import caller
+from annotator.jobs.api import JobInfo, show_job
+from annotator.projects.access import LEADS, MEMBERS
+from annotator.projects.models import Member
+from annotator.projects.rest import Page, Paging, page_of, route, together
+from models_app.learning import triggers
 from models_app.learning.models import ModelVersion
 
-FIELDS = ("encoder", "encoder_note", "active", "sentences", "pairs", "settings", "test", "seconds", "created")
+
+class Version(msgspec.Struct):
+    """`test` is what `evaluate --json` prints, for the gold test sentences that there were at the time."""
+
+    version: int
+    encoder: str
+    encoder_note: str
+    active: bool
+    held_back: bool
+    sentences: int
+    pairs: int
+    settings: dict[str, Any]
+    test: dict[str, Any]
+    seconds: float
+    created: datetime
 
 
-def describe(version: ModelVersion) -> dict[str, Any]:
-    return {"version": version.number} | {name: getattr(version, name) for name in FIELDS}
+class Training(msgspec.Struct, forbid_unknown_fields=True):
+    full: bool = False
 
 
-@api_view(["GET"])
-def versions(request: Request, slug: str) -> Response:
+def describe(version: ModelVersion) -> Version:
+    return Version(version.number, *(getattr(version, name) for name in Version.__struct_fields__[1:]))
+
+
+@route("GET", MEMBERS, {200: Page[Version]}, query=Paging)
+def list_versions(request: Request, member: Member, query: Paging) -> Page[Version]:
     """The model's versions, newest first."""
-    project = caller(request, slug, MEMBERS).project
-    return Response({"results": [describe(each) for each in project.versions.defer("data").order_by("-number")]})
+    rows = member.project.versions.defer("data").order_by("-number")
+    return page_of(request, query, rows, lambda page: [describe(version) for version in page])
+
+
+@route("POST", LEADS, {202: JobInfo}, body=Training)
+def train(request: Request, member: Member, body: Training) -> JobInfo:
+    """Start a round, or with `full` a training from the pretrained encoder."""
+    return show_job(triggers.request_round(member.project, full=body.full), member)
+
+
+@route("POST", LEADS, {202: JobInfo})
+def use_version(request: Request, member: Member, number: int) -> JobInfo:
+    """Put this version in use, and rank the pool with it."""
+    return show_job(triggers.roll_back(get_object_or_404(member.project.versions, number=number)), member)
+
+
+versions = together(list_versions, train)

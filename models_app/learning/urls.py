@@ -11,4 +11,7 @@ pages = [
     path("model/versions/<int:number>/download/", views.download, name="download-version"),
 ]
 
-api = [path("models/", routes.versions)]
+api = [
+    path("models/", routes.versions),
+    path("models/<int:number>/use/", routes.use_version),
+]

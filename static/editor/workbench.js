@@ -27,11 +27,11 @@ export class Workbench {
   #lastAction = 0;
 
   /** `onFinish(sheet, content)` gets the submission, `onChange(sheet)` hears of each edit, and `doubt()` can hold Enter up. */
-  constructor({ commands, onFinish, onChange, onRender = () => {}, doubt = () => "" }) {
+  constructor({ commands, onFinish, onChange, onRender = () => {}, doubt = () => "", submitText = () => "" }) {
     this.settings = JSON.parse(part("editor-settings").textContent);
     this.api = new Api(this.settings);
     this.commands = [...COMMANDS.filter(({ id }) => !commands.some((own) => own.id === id)), ...commands];
-    Object.assign(this, { onFinish, onChange, onRender, doubt });
+    Object.assign(this, { onFinish, onChange, onRender, doubt, submitText });
     this.view = new SentenceView(part("sentence"), this);
     renderLegend(part("legend"), this);
     document.addEventListener("keydown", (event) => this.#pressed(event));
@@ -118,7 +118,7 @@ export class Workbench {
     renderInspector(part("inspector"), this);
     renderList(part("list"), this);
     this.view.render();
-    fill(part("submit"), this.#submitText(), " ", kbd("Enter"));
+    fill(part("submit"), this.submitText(sheet) || this.#submitText(), " ", kbd("Enter"));
     const ends = sheet.aimed.length === 1 ? sheet.aimed[0] : sheet.picked.slice(0, 1);
     const spoken = ends.map((id) => sheet.text.surface(sheet.work.mention(id).spans)).join(" and ");
     if (part("spoken").textContent !== spoken) fill(part("spoken"), spoken);

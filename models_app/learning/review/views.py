@@ -1,0 +1,54 @@
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from annotator.curation.display import hue_of, pieces_of
+from annotator.curation.models import Help
+from annotator.curation.serving import editor_settings
+from annotator.curation.suggestions import record_exposure
+from annotator.jobs.models import ACTIVE
+from annotator.projects.access import LEADS, for_roles, project_page
+from annotator.projects.models import Member
+from models_app.learning import triggers
+from models_app.learning.review.models import Review
+from models_app.learning.review.queue import queue_of
+
+PAGE = 25
+
+
+@for_roles(LEADS)
+def queue(request: HttpRequest, member: Member) -> HttpResponse:
+    project = member.project
+    if request.method == "POST":
+        triggers.request(project, "review", "The search for wrong labels")
+        return redirect("review", project.slug)
+    items = queue_of(member)
+    missed = [item for item in items if item.relation.label not in project.schema.targets]
+    page = Paginator(missed if "missed" in request.GET else items, PAGE).get_page(request.GET.get("page"))
+    record_exposure(member, [item.sentence_id for item in page], Help.OTHERS)
+    rows = [
+        (
+            item,
+            pieces_of(item.text, (m for m in item.markup.mentions if m.id in (item.relation.head, item.relation.tail))),
+            hue_of(item.relation.label, project.schema),
+        )
+        for item in page
+    ]
+    jobs = project.jobs.filter(kind="review").order_by("pk")
+    return project_page(
+        request,
+        member,
+        "review/queue.html",
+        page=page,
+        rows=rows,
+        doubted=len(items),
+        missed=len(missed),
+        reviewed=Review.objects.filter(sentence__project=project).count(),
+        jobs=jobs.filter(state__in=ACTIVE),
+        last=jobs.exclude(state__in=ACTIVE).last(),
+    )
+
+
+@for_roles(LEADS)
+def editor(request: HttpRequest, member: Member) -> HttpResponse:
+    return project_page(request, member, "review/editor.html", settings=editor_settings(member))

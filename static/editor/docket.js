@@ -1,0 +1,93 @@
+// A lead's list of sentences to decide. A decision is saved before the screen moves on, so it needs no outbox.
+
+import { troubleWith } from "./api.js";
+import { noteCommand } from "./commands.js";
+import { counted, fill, h } from "./dom.js";
+import { Shelf } from "./shelf.js";
+import { Workbench, part } from "./workbench.js";
+
+export class Docket {
+  #ids = [];
+  #passed = [];
+  #saving = false;
+  #example = false;
+
+  /**
+   * `list` is the API path of the ids, and `item` that of one sentence. `prepare(sheet)` sets a sentence up, and
+   * `save(sheet, content)` gives the server's answer. The other options go to the workbench.
+   */
+  constructor({ list, item, noun, done, prepare, save, commands = [], ...options }) {
+    Object.assign(this, { list, item, noun, done, prepare, save });
+    const example = { pressed: () => this.#example, run: () => (this.#example = !this.#example) };
+    this.bench = new Workbench({
+      ...options,
+      commands: [
+        ...commands,
+        noteCommand("Note for the curators", "Note"),
+        { id: "example", keys: ["Shift+E"], title: "Add the verdict and its note to the guidelines", button: "Guideline example", ...example },
+        { id: "skip", keys: ["Shift+S"], title: "Leave this for later", button: "Skip", run: ({ sheet }) => this.#skip(sheet.sentence.id) },
+        { id: "back", keys: ["Shift+B"], title: "Step back", button: "Back", idle: true, run: () => this.#passed.length && this.#open(this.#passed.pop()) },
+      ],
+      onFinish: (sheet, content) => this.#finish(sheet, content),
+      onChange: (sheet) => this.shelf.put(sheet.sentence.id, sheet.work.content()),
+    });
+    this.shelf = new Shelf(localStorage, `${this.bench.settings.scope}:${item}`);
+  }
+
+  get wantsExample() {
+    return this.#example;
+  }
+
+  async start() {
+    const { ok, status, body } = await this.bench.api.call("GET", this.list);
+    if (!ok) return this.bench.showNothing(h("p", {}, `The list cannot be fetched: ${troubleWith(status)}.`));
+    this.#ids = body.results;
+    this.#open(Number(new URLSearchParams(location.search).get("sentence")) || this.#ids[0]);
+  }
+
+  sendVerdict({ sentence: { id, revision, basis } }, content) {
+    return this.bench.api.call("PUT", `sentences/${id}/verdict/`, { ...content, revision, basis, example: this.#example });
+  }
+
+  #show(sentence, draft = this.shelf.get(sentence.id)) {
+    this.#example = false;
+    history.replaceState(null, "", `?sentence=${sentence.id}`);
+    this.bench.show({ ...sentence, draft }, this.prepare);
+  }
+
+  async #open(id) {
+    const { bench } = this;
+    fill(part("batch"), h("b", {}, `${counted(this.#ids.length, this.noun)} left`));
+    fill(part("place"));
+    if (!id) return bench.showNothing(h("h2", {}, this.done), h("p", {}, "What you decided is gold, for training and for export."));
+    const { ok, status, body } = await bench.api.call("GET", `sentences/${id}/${this.item}/`);
+    if (ok) return this.#show(body);
+    const why = status === 404 ? "it is not ready for this, or you may still have to label it" : troubleWith(status);
+    bench.showNothing(h("p", {}, `That sentence cannot be opened: ${why}.`), h("a.button", { href: "?" }, "Go on with the others"));
+  }
+
+  #skip(id) {
+    this.#passed.push(id);
+    this.#ids = [...this.#ids.filter((each) => each !== id), ...this.#ids.filter((each) => each === id)];
+    this.#open(this.#ids[0]);
+  }
+
+  async #finish(sheet, content) {
+    if (this.#saving) return;
+    this.#saving = true;
+    const { id } = sheet.sentence;
+    const { ok, status, body } = await this.save(sheet, content);
+    fill(part("saved"), ok ? "Saved ✓" : "Not saved ⚠").className = ok ? "hint" : "problem";
+    if (ok) {
+      this.shelf.drop(id);
+      this.#passed.push(id);
+      this.#ids = this.#ids.filter((each) => each !== id);
+      await this.#open(this.#ids[0]);
+    } else {
+      if (body?.current) this.#show({ ...sheet.sentence, ...body.current }, content);
+      const why = body?.current || status === 400 ? body.detail : `${troubleWith(status)}.`;
+      this.bench.say(`Not saved: ${why} Your decision is kept here. Submit it again.`);
+    }
+    this.#saving = false;
+  }
+}
