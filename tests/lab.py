@@ -7,8 +7,9 @@ from django.core.management import call_command
 from django.test import Client
 
 from annotator.corpus.models import Sentence, Split
-from annotator.exchange.importing import File, import_files, summary
-from annotator.exchange.preparing import Options
+from annotator.exchange.importing import import_files, summary
+from annotator.exchange.options import Options
+from annotator.exchange.records import Source
 from annotator.jobs.models import Job
 from annotator.jobs.running import run_here, run_queued
 from annotator.projects import schemas
@@ -106,7 +107,7 @@ class Lab:
         self.project.refresh_from_db()
 
         def work(run):
-            return summary(import_files(run, [File(name, lambda: data)], Options(**options)))
+            return summary(import_files(run, [Source(name, data)], Options(**options)))
 
         return run_here(self.project, "import", name, work, show=False)
 

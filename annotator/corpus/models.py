@@ -9,8 +9,14 @@ from ml.markup import Markup, load_markup
 from ml.text.folding import Folded
 
 
+class ImportQuerySet(models.QuerySet["Import"]):
+    def finished(self) -> "ImportQuerySet":
+        """Those that went in or failed, newest first."""
+        return self.exclude(published=False, error="").order_by("-pk")
+
+
 class Import(models.Model):
-    """One file. Nobody sees the rows that it wrote until `published` flips."""
+    """One file, or a folder's many small ones. Nobody sees the rows that it wrote until `published` flips."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="imports")
@@ -21,8 +27,35 @@ class Import(models.Model):
     # False until the states of the older sentences that it annotated are up to date.
     settled = models.BooleanField(default=False)
     counts = models.JSONField(default=dict)
-    set_aside = models.JSONField(default=list)
+    # The ids of the imports whose sentences or annotations it also holds, which cannot be undone before it.
+    builds_on = models.JSONField(default=list)
+    # The ids of the members that it added.
+    annotators = models.JSONField(default=list)
     error = models.TextField(blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+    objects = ImportQuerySet.as_manager()
+
+
+class Leftover(models.Model):
+    """Something that an import set aside."""
+
+    source = models.ForeignKey(Import, models.CASCADE, related_name="leftovers")
+    where = models.TextField()
+    why = models.TextField()
+    # The reason without its particulars, to count and filter by.
+    kind = models.TextField()
+
+
+class Upload(models.Model):
+    """Files that wait in storage while a lead looks at their preview."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
+    # Each file's name, its path in storage and its size.
+    files = models.JSONField()
+    options = models.JSONField()
+    # The job whose result is the preview for these options.
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
 
 

@@ -13,7 +13,7 @@ class Annotators:
         self.default = default
         self._run = run
         self._by_name: dict[str, Member] = {}
-        self._new_ids: list[int] = []
+        self.new_ids: list[int] = []
 
     def author_of(self, work: Work) -> Member:
         name = work.annotator or self.default or UNNAMED
@@ -22,7 +22,7 @@ class Annotators:
         return self._by_name[name]
 
     def publish(self) -> None:
-        Member.objects.filter(pk__in=self._new_ids).update(removed=False)
+        Member.objects.filter(pk__in=self.new_ids).update(removed=False)
 
     def _find_or_add(self, name: str) -> Member:
         members = self._run.project.members
@@ -31,8 +31,16 @@ class Annotators:
             member = annotator_named(self._run.project, name)
             if member.pk not in earlier:
                 members.filter(pk=member.pk).update(removed=True)
-                self._new_ids.append(member.pk)
+                self.new_ids.append(member.pk)
         return member
+
+
+class TrialAnnotators(Annotators):
+    """For a preview, which adds nobody."""
+
+    def _find_or_add(self, name: str) -> Member:
+        known = self._run.project.members.filter(name__iexact=name).first()
+        return known or Member(pk=-1 - len(self._by_name), name=name)
 
 
 def sweep_annotators(project: Project) -> None:

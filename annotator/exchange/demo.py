@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from django.conf import settings
 
-from annotator.exchange.importing import File, import_files
-from annotator.exchange.preparing import Options
+from annotator.exchange.importing import import_files
+from annotator.exchange.options import Options
 from annotator.exchange.records import Source
 from annotator.exchange.vocabularies import Added, import_vocabulary
 from annotator.jobs.run import Run
@@ -40,7 +40,7 @@ def demo_project() -> Project:
     paths = [settings.ASSETS / "fixtures" / "demo" / name for name in ("labelled.jsonl", "pool.jsonl")]
     if project.imports.filter(published=True).count() < len(paths):
         add_starter_vocabulary(project)
-        files = [File(path.name, path.read_bytes) for path in paths]
+        files = [Source(path.name, path.read_bytes()) for path in paths]
 
         def load(run: Run) -> None:
             import_files(run, files, Options(annotator=ANNOTATOR))

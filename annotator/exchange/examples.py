@@ -1,36 +1,49 @@
-"""A file's sentences for a model to read, without importing them."""
+"""Files' sentences for a model to read, without importing them."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
-from annotator.exchange import formats
-from annotator.exchange.preparing import Options, Preparer
-from annotator.exchange.records import SetAside, Source
+from annotator.exchange.delivery import delivered, failure
+from annotator.exchange.intake import Intake, ignore
+from annotator.exchange.options import Options
+from annotator.exchange.records import Lose, Record, Source
 from annotator.projects.models import Project
 from ml.agreement.consensus import common_ground
 from ml.errors import InputError
 from ml.markup import Example, Markup
-from ml.text.vocabulary import Matcher
+
+EVERY_SENTENCE = Options(keep_all=True)
 
 
-def _ignore(item: SetAside) -> None:
-    """Nothing is stored, so nothing is lost."""
+def sentences_in(
+    project: Project, given: Sequence[Source], lose: Lose = ignore, options: Options = EVERY_SENTENCE
+) -> Iterator[Record]:
+    """Every checked sentence, with the file's mentions or else the vocabulary's. A broken file is an InputError.
+
+    `given` comes from `sources.files_at(paths)` or `uploads.sources_of(uploads.store(files))`, packed or not.
+    """
+    intake = Intake(project, options)
+    with delivered(given, options) as delivery:
+        for item in delivery.litter:
+            lose(item)
+        for file in delivery.files:
+            try:
+                yield from intake.sentences(file, lose)
+            except (InputError, OSError) as error:
+                raise InputError(failure(file.source.name, error)) from None
 
 
-def labelled_examples(project: Project, source: Source) -> tuple[list[Example], int]:
+def labelled_examples(project: Project, *given: Source) -> tuple[list[Example], int]:
     """The labelled sentences, and how many others there are. Of several annotations, what they agree on counts."""
     schema = project.schema
     markups: defaultdict[tuple[str, str], list[Markup]] = defaultdict(list)
-    preparer = Preparer(schema, Matcher([]), Options(keep_all=True), _ignore)
-    try:
-        for record in preparer.prepare(formats.read(source, _ignore)):
-            markups[record.document, record.text] += [schema.resolve(work.markup) for work in record.works]
-    except InputError as error:
-        raise InputError(f"{source.name}: {error}") from None
+    for record in sentences_in(project, given):
+        markups[record.document, record.text] += [schema.resolve(work.markup) for work in record.works]
     examples = [
         Example(text, common_ground(all_of_them, schema.directed), number, document)
         for number, ((document, text), all_of_them) in enumerate(markups.items())
         if all_of_them
     ]
     if not any(example.markup.relations for example in examples):
-        raise InputError(f"{source.name}: it holds no labelled pair")
+        raise InputError(f"{given[0].name}: it holds no labelled pair")
     return examples, len(markups) - len(examples)

@@ -1,153 +1,196 @@
 """Importing files: all or nothing for each, and safe to repeat."""
 
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
 
 import msgspec
-from django.db.models import Count, Q
 
-from annotator.corpus.chunks import chunks, delete_in_chunks, ids_of
-from annotator.corpus.models import Import, Sentence, State
-from annotator.corpus.vocabulary import matcher_of
-from annotator.curation.gold import settle
-from annotator.exchange import formats
-from annotator.exchange.annotators import Annotators, sweep_annotators
-from annotator.exchange.preparing import Options, Preparer, extended
-from annotator.exchange.records import SetAside, Source
+from annotator.corpus.chunks import chunks
+from annotator.corpus.models import Document, Import
+from annotator.exchange.annotators import Annotators
+from annotator.exchange.delivery import File, delivered, failure
+from annotator.exchange.intake import Intake, Progress
+from annotator.exchange.leftovers import Leftovers, set_aside_by
+from annotator.exchange.options import Options
+from annotator.exchange.preparing import extended
+from annotator.exchange.records import Lose, Record, SetAside, Source
 from annotator.exchange.staging import Counts, Stager
+from annotator.exchange.upkeep import settle_states, sweep, tidy
 from annotator.jobs.run import Run
-from annotator.projects.models import Project
 from annotator.projects.schemas import locked_schema, store_schema
 from ml.errors import InputError
-from ml.text.vocabulary import Matcher
+
+# More small files than this, from one folder, archive or upload, are one import: quicker, and undone at one go.
+FEW = 20
+SMALL_BYTES = 256 << 10
 
 
-class File(NamedTuple):
+@dataclass
+class _Lot:
+    """The files of one Import."""
+
     name: str
-    read: Callable[[], bytes]
+    # How many of the job's files come before these, and how many it has.
+    start: int = 0
+    total: int = 0
+    files: list[File] = field(default_factory=list)
+    # The small files that were found broken before anything of theirs was written, each with its error.
+    broken: list[tuple[str, str]] = field(default_factory=list)
 
 
-Progress = Callable[[float], None]
+def import_files(
+    run: Run, given: Sequence[Source], options: Options, *, lost: Sequence[SetAside] = (), as_one: str = ""
+) -> list[Import]:
+    """A broken file gets an Import with an `error`, and the others still go in.
 
-
-def files_at(paths: Sequence[Path]) -> list[File]:
-    files = []
-    for path in paths:
-        inside = _files_in(path) if path.is_dir() else [path]
-        if not inside or not path.exists():
-            raise InputError(f"{path}: there is no file there.")
-        files += [File(each.name, each.read_bytes) for each in inside]
-    return files
-
-
-def _files_in(folder: Path) -> list[Path]:
-    shown = (each for each in folder.rglob("*") if not any(part[0] == "." for part in each.relative_to(folder).parts))
-    return sorted(filter(Path.is_file, shown))
-
-
-def import_files(run: Run, files: Sequence[File], options: Options) -> list[Import]:
-    """One Import for each file. A broken file gets an `error`, and the others still go in."""
+    `lost` was set aside on the way here. `as_one` names a single Import for all the files, which must be small.
+    """
     # The import that this one waited for may have extended the schema.
     run.project.refresh_from_db()
     tidy(run.project)
-    matcher = matcher_of(run.project)
-    done = {source.position: source for source in run.job.imports.all()}
-    for position, file in enumerate(files):
-        if position not in done:
-            source = done[position] = run.project.imports.create(job=run.job, position=position, name=file.name[-300:])
-            _import_file(run, source, file, matcher, options, _progress_of(run, source, len(files)))
-    return [done[position] for position in range(len(files))]
+    intake = Intake(run.project, options)
+    run.progress("Opening the files")
+    with delivered(given, options) as delivery:
+        _draw_sample(run, intake, delivery.files)
+        done = set(run.job.imports.values_list("position", flat=True))
+        litter = [] if run.job.imports.filter(published=True).exists() else [*lost, *delivery.litter]
+        lots = [_Lot(as_one, 0, len(delivery.files), delivery.files)] if as_one else _lots(delivery.files)
+        for position, lot in enumerate(lots):
+            if position not in done and _import_lot(run, intake, lot, position, litter):
+                litter = []
+    return list(run.job.imports.order_by("position", "pk"))
 
 
-def _progress_of(run: Run, source: Import, files: int) -> Progress:
+def _draw_sample(run: Run, intake: Intake, files: Sequence[File]) -> None:
+    """A first reading of all the files, so that the last sentence has the same chance as the first."""
+    if intake.recipe and intake.options.per_focus:
+        for number, file in enumerate(files):
+            intake.schema = run.project.schema
+            with suppress(InputError, OSError):
+                progress = _progress(run, "Drawing the sample", number, len(files))
+                intake.recipe.consider(intake.sentences(file, progress=progress))
+        intake.recipe.choose()
+
+
+def _lots(files: Sequence[File]) -> list[_Lot]:
+    origins = [_origin(file) if file.source.size <= SMALL_BYTES else None for file in files]
+    sizes = Counter(origins)
+    lots: dict[str | int, _Lot] = {}
+    for number, (file, origin) in enumerate(zip(files, origins, strict=True)):
+        if origin is not None and sizes[origin] > FEW:
+            name = f"{origin} ({sizes[origin]:,} files)" if origin else f"{sizes[origin]:,} files"
+            lots.setdefault(origin, _Lot(name)).files.append(file)
+        else:
+            lots[number] = _Lot(file.source.name, files=[file])
+    start = 0
+    for lot in lots.values():
+        lot.start, lot.total = start, len(files)
+        start += len(lot.files)
+    return list(lots.values())
+
+
+def _origin(file: File) -> str:
+    folder, inside, _ = file.source.name.partition("/")
+    return folder if inside else ""
+
+
+def _progress(run: Run, stage: str, before: int, files: int) -> Progress:
     """One bar for the whole job, with an equal part for each file."""
-    stage = f"Importing {source.name}"
-    return lambda reached: run.progress(stage, source.position + reached, files)
+    return lambda reached: run.progress(stage, before + reached, files)
 
 
-def _import_file(run: Run, source: Import, file: File, matcher: Matcher, options: Options, progress: Progress) -> None:
+def _import_lot(run: Run, intake: Intake, lot: _Lot, position: int, litter: Sequence[SetAside]) -> bool:
+    source = run.project.imports.create(job=run.job, position=position, name=lot.name[-300:])
+    intake.schema = run.project.schema
     try:
-        progress(0)
-        _write(run, source, Source(file.name, file.read()), matcher, options, progress)
+        stager = _write(run, source, intake, lot, litter)
     except (InputError, OSError) as error:
-        source.error = f"{file.name}: {getattr(error, 'strerror', None) or error}".replace("\0", "")
-        source.published, source.counts, source.set_aside = False, {}, []
+        source.error = failure(lot.name, error)
+        source.published, source.counts, source.builds_on, source.annotators = False, {}, [], []
         if run.row.exists():
-            _sweep(source)
+            sweep(source)
         with run.writing():
-            source.save()
+            _save(source, lot)
+        return False
     except BaseException:
         # A run that has lost its job leaves the sweeping to the one that has it now.
         if run.row.exists():
             tidy(run.project)
         raise
-    else:
-        _settle(source)
+    settle_states(source)
+    for name, values in stager.details.items():
+        for chunk in chunks(values.items()):
+            Document.objects.bulk_update([Document(pk=pk, **{name: value}) for pk, value in chunk], [name])
+    return True
 
 
-def _write(run: Run, source: Import, content: Source, matcher: Matcher, options: Options, progress: Progress) -> None:
-    set_aside: list[SetAside] = []
-    annotators = Annotators(run, options.annotator.strip())
-    preparer = Preparer(run.project.schema, matcher, options, set_aside.append, progress)
-    stager = Stager(run, source, annotators, set_aside.append)
-    for chunk in chunks(preparer.prepare(formats.read(content, set_aside.append, options.format))):
-        stager.write(chunk, preparer.schema)
+def _write(run: Run, source: Import, intake: Intake, lot: _Lot, litter: Sequence[SetAside]) -> Stager:
+    leftovers = Leftovers(run, source)
+    annotators = Annotators(run, intake.options.annotator.strip())
+    stager = Stager(run, source, annotators, leftovers.add)
+    for chunk in chunks(_sentences(run, intake, lot, leftovers.add)):
+        stager.write(chunk, intake.schema)
     if stager.counts == Counts():
-        raise InputError(_why_nothing(run.project, preparer.read, set_aside))
-    progress(1)
-    source.counts = msgspec.to_builtins(stager.counts) | {"set_aside": len(set_aside)}
-    source.set_aside = msgspec.to_builtins(set_aside)
+        raise InputError(_why_nothing(run, intake, leftovers.last))
+    for item in litter:
+        leftovers.add(item)
+    leftovers.flush()
+    source.counts = msgspec.to_builtins(stager.counts) | {"set_aside": leftovers.count}
+    source.builds_on = sorted(pk for pk in stager.builds_on if pk and pk != source.pk)
+    source.annotators = annotators.new_ids
     source.published = True
     with run.writing():
-        if options.extend_schema:
+        if intake.options.extend_schema:
             with locked_schema(run.project) as schema:
-                store_schema(run.project, extended(schema, preparer.schema.type_names, preparer.schema.label_names))
+                store_schema(run.project, extended(schema, intake.schema.type_names, intake.schema.label_names))
         annotators.publish()
-        source.save()
+        _save(source, lot)
+    return stager
 
 
-def _why_nothing(project: Project, sentences: int, set_aside: Sequence[SetAside]) -> str:
-    if not sentences:
-        return "it holds no sentence"
-    last = set_aside[-1]
-    advice = "" if project.terms.exists() else " The project has no vocabulary to find mentions with."
-    return (
-        f"none of its {sentences:,} sentences can join the pool ({last.where}: {last.why}).{advice} "
-        "Import a vocabulary that has its terms, or keep all sentences (--keep-all)."
+def _sentences(run: Run, intake: Intake, lot: _Lot, lose: Lose) -> Iterator[Record]:
+    for number, file in enumerate(lot.files, lot.start):
+        progress = _progress(run, f"Importing {lot.name}", number, lot.total)
+        progress(0)
+        if len(lot.files) == 1:
+            yield from intake.sentences(file, lose, progress)
+        else:
+            try:
+                yield from intake.all_of(file, lose, progress)
+            except (InputError, OSError) as error:
+                lot.broken.append((file.source.name, failure(file.source.name, error)))
+        progress(1)
+
+
+def _save(source: Import, lot: _Lot) -> None:
+    source.save()
+    Import.objects.bulk_create(
+        Import(project=source.project, job=source.job, position=source.position, name=name[-300:], error=error)
+        for name, error in lot.broken
     )
 
 
-def _settle(source: Import) -> None:
-    """A new sentence got its state as it was written, unless another of its annotations came later in the file."""
-    touched = Sentence.objects.filter(pk__in=source.revisions.values("sentence"))
-    doubtful = touched.annotate(n=Count("revisions")).filter(~Q(source=source) | Q(n__gt=1) | Q(state=State.OPEN))
-    settle(source.project, ids_of(doubtful))
-    Import.objects.filter(pk=source.pk).update(settled=True)
+def _why_nothing(run: Run, intake: Intake, last: SetAside | None) -> str:
+    if last is None:
+        return "none of them could be read"
+    if intake.recipe:
+        advice = "Add focus terms, or ask for less of the recipe."
+    else:
+        lack = "" if run.project.terms.exists() else "The project has no vocabulary to find mentions with. "
+        advice = f"{lack}Import a vocabulary that has its terms, or keep all sentences (--keep-all)."
+    return f"none of its sentences can join the pool ({last.where}: {last.why}). {advice}"
 
 
-def _sweep(source: Import) -> None:
-    for rows in (source.revisions.all(), source.sentences.all(), source.documents.all()):
-        delete_in_chunks(rows)
-    sweep_annotators(source.project)
-
-
-def tidy(project: Project) -> None:
-    """Finishes what a crash interrupted. Only the job that holds the project's queue may call it."""
-    for source in project.imports.filter(published=False, error="").defer("set_aside"):
-        _sweep(source)
-        source.delete()
-    for source in project.imports.filter(published=True, settled=False).defer("set_aside"):
-        _settle(source)
+def totals(imports: Sequence[Import]) -> dict[str, Any]:
+    """What the files added together, with the number of things set aside."""
+    names = (*Counts.__struct_fields__, "set_aside")
+    counts = {name: sum(source.counts.get(name, 0) for source in imports) for name in names}
+    return counts | {"errors": [source.error for source in imports if source.error]}
 
 
 def summary(imports: Sequence[Import]) -> dict[str, Any]:
-    """What the files added together."""
-    return {name: sum(source.counts.get(name, 0) for source in imports) for name in Counts.__struct_fields__} | {
-        "set_aside": [
-            {"where": f"{source.name}, {item['where']}", "why": item["why"]}
-            for source in imports
-            for item in source.set_aside
-        ],
-        "errors": [source.error for source in imports if source.error],
-    }
+    """As `totals`, with each thing that was set aside."""
+    return totals(imports) | {"set_aside": msgspec.to_builtins(list(set_aside_by(imports)))}

@@ -4,26 +4,20 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import get_args
 
-import msgspec
 from msgspec.structs import replace
 
 from annotator.curation.submitting import MAX_COMMENT, Unusable
 from annotator.exchange.limits import MAX_ANNOTATOR_NAME, MAX_DOCUMENT_NAME
+from annotator.exchange.options import Options
 from annotator.exchange.records import Lose, Record, SetAside, Work
+from annotator.exchange.sources import storable
 from annotator.exchange.splitting import sentences_of
 from annotator.projects import schemas
 from ml.errors import InputError
 from ml.markup import Markup, Mention
 from ml.schema import Label, Schema, Term
 from ml.text.vocabulary import Matcher
-from ml.validation import check_text, checked, spelling
-
-
-class Options(msgspec.Struct, frozen=True):
-    annotator: str = ""
-    format: str | None = None
-    extend_schema: bool = False
-    keep_all: bool = False
+from ml.validation import MAX_SENTENCE, check_text, checked, spelling
 
 
 @dataclass
@@ -34,13 +28,13 @@ class Preparer:
     lose: Lose
     # Hears how far through the file each sentence is, whether or not it goes in.
     on_read: Callable[[float], None] = lambda reached: None
-    read: int = 0
+    # Why the corpus's recipe leaves an unlabelled sentence out, if it does.
+    recipe: Callable[[Record], str | None] = lambda record: None
 
     def prepare(self, records: Iterable[Record]) -> Iterator[Record]:
         """Sentences whose `mentions` are those that curators start from."""
         for record in records:
             for sentence in sentences_of(record, self.matcher):
-                self.read += 1
                 self.on_read(sentence.reached)
                 found = not record.is_sentence or record.mentions is None
                 try:
@@ -53,6 +47,8 @@ class Preparer:
                     continue
                 if why := self._left_out(sentence, found=found):
                     self.lose(SetAside(sentence.where, f"{why}: {sentence.text[:60]}"))
+                    for item in sentence.set_aside:
+                        self.lose(item)
                 else:
                     yield sentence
 
@@ -61,12 +57,13 @@ class Preparer:
         record.document = record.document.strip()
         if len(record.document) > MAX_DOCUMENT_NAME or "\0" in record.document:
             raise InputError(f"a document's name is text of at most {MAX_DOCUMENT_NAME} characters")
+        _tidy_details(record)
         if record.mentions and self.options.annotator and not (self.schema.labels or found):
             # Where there is nothing but mentions to mark, they are the named person's work.
             record.works, record.mentions = (Work(Markup(record.mentions)),), None
         record.works = tuple(self._checked_work(record, work) for work in record.works)
         mentions = self.matcher.find(record.text) if record.mentions is None else record.mentions
-        record.mentions = self._checked_markup(record, Markup(mentions)).mentions
+        record.mentions = self._checked_markup(record, Markup(mentions)).mentions if mentions else ()
 
     def _checked_work(self, record: Record, work: Work) -> Work:
         if work.unusable not in get_args(Unusable):
@@ -86,12 +83,25 @@ class Preparer:
         return checked(record.text, markup, self.schema, on_clash=clash)
 
     def _left_out(self, record: Record, *, found: bool) -> str | None:
-        if record.works or self.options.keep_all or not self.schema.labels:
+        if record.works:
             return None
-        mentions = record.mentions or ()
-        if len(mentions) < 2:
-            return "fewer than two mentions"
-        return "its mentions all name one thing" if found and _distinct(mentions, record.text) < 2 else None
+        if self.options.distinct or (self.schema.labels and not self.options.keep_all):
+            mentions = record.mentions or ()
+            if len(mentions) < 2:
+                return "fewer than two mentions"
+            if (found or self.options.distinct) and _distinct(mentions, record.text) < 2:
+                return "its mentions all name one thing"
+        return self.recipe(record)
+
+
+def _tidy_details(record: Record) -> None:
+    if record.title or record.licence or record.section:
+        record.title, record.licence, record.section = (
+            storable(each[:MAX_SENTENCE]).strip() for each in (record.title, record.licence, record.section)
+        )
+    if record.year is not None and not 0 < record.year < 10_000:
+        record.set_aside += (SetAside(record.where, f"the year is not one: {record.year}"),)
+        record.year = None
 
 
 def _distinct(mentions: Iterable[Mention], text: str) -> int:

@@ -1,56 +1,126 @@
-"""Files from a browser wait in storage until a worker imports them."""
+"""Files from a browser or the API wait in storage until a worker previews or imports them."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
 from functools import partial
+from typing import Any
 
 import msgspec
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
-from annotator.exchange.importing import File, import_files
+from annotator.corpus.models import Upload
+from annotator.exchange.importing import import_files, totals
 from annotator.exchange.limits import MAX_UPLOAD_BYTES
-from annotator.exchange.preparing import Options
+from annotator.exchange.options import Options
+from annotator.exchange.previewing import Preview, preview
+from annotator.exchange.pubmed import Search, import_papers
+from annotator.exchange.records import Source
+from annotator.exchange.sources import storable
+from annotator.exchange.undoing import undo
 from annotator.jobs.models import ACTIVE, Job
-from annotator.jobs.queueing import enqueue
+from annotator.jobs.queueing import cancel, enqueue
 from annotator.jobs.run import Run
 from annotator.projects.models import Project
 from ml.errors import InputError
 
+PREVIEW_LASTS = timedelta(days=7)
 
-def start_import(project: Project, uploads: Sequence[UploadedFile], options: Options) -> Job:
+# A file's name, its path in storage and its size.
+Stored = tuple[str, str, int]
+
+
+def store(uploads: Sequence[UploadedFile]) -> list[Stored]:
+    if not uploads:
+        raise InputError("Choose at least one file.")
     if sum(upload.size or 0 for upload in uploads) > MAX_UPLOAD_BYTES:
         raise InputError(f"An upload can be {MAX_UPLOAD_BYTES >> 20:,} MB at most. Use import_corpus for more.")
-    files = [(upload.name, default_storage.save(f"uploads/{secrets.token_hex(16)}", upload)) for upload in uploads]
-    title = f"Import of {uploads[0].name}" if len(uploads) == 1 else f"Import of {len(uploads)} files"
-    return enqueue(project, "import", title, files=files, options=msgspec.to_builtins(options))
+    return [
+        (storable(each.name or ""), default_storage.save(f"uploads/{secrets.token_hex(16)}", each), each.size or 0)
+        for each in uploads
+    ]
 
 
-def run_upload(run: Run) -> None:
-    """Ctrl-C, or a worker that is being stopped, leaves the files: the job will run again."""
+def sources_of(files: Iterable[Stored]) -> list[Source]:
+    return [Source(name, partial(default_storage.open, path), size) for name, path, size in files]
+
+
+def name_of(files: Sequence[Stored]) -> str:
+    return files[0][0] if len(files) == 1 else f"{len(files)} files"
+
+
+def start_import(project: Project, files: Sequence[Stored], options: Options) -> Job:
+    return enqueue(project, "import", f"Import of {name_of(files)}", files=files, options=msgspec.to_builtins(options))
+
+
+@transaction.atomic
+def start_preview(upload: Upload, options: Options) -> None:
+    """In a worker, since finding abbreviations loads spaCy."""
+    if upload.job:
+        cancel(upload.job)
+    upload.options = msgspec.to_builtins(options)
+    title = f"Preview of {name_of(upload.files)}"
+    upload.job = enqueue(upload.project, "import", title, preview=upload.files, options=upload.options)
+    upload.save()
+
+
+@transaction.atomic
+def commit(upload: Upload, options: Options) -> None:
+    """A second click finds the upload gone."""
+    if _take(upload):
+        start_import(upload.project, upload.files, options)
+
+
+def discard(upload: Upload) -> None:
+    if _take(upload):
+        _delete(upload.files)
+
+
+def _take(upload: Upload) -> bool:
+    if upload.job:
+        cancel(upload.job)
+    return bool(Upload.objects.filter(pk=upload.pk).delete()[0])
+
+
+def run_upload(run: Run) -> Preview | dict[str, Any] | None:
+    """Does any job of the kind "import": its arguments say which."""
+    arguments = run.job.arguments
     discard_spent_uploads(run.project)
-    files = [File(name, partial(_read, path)) for name, path in run.job.arguments["files"]]
+    if "undo" in arguments:
+        undo(run, arguments["undo"])
+        return None
+    options = msgspec.convert(arguments["options"], Options)
+    if "preview" in arguments:
+        return preview(run, sources_of(arguments["preview"]), options)
+    if "search" in arguments:
+        return totals(import_papers(run, msgspec.convert(arguments["search"], Search), options))
+    # Ctrl-C, or a worker that is being stopped, leaves the files: the job will run again.
     try:
-        import_files(run, files, msgspec.convert(run.job.arguments["options"], Options))
+        imports = import_files(run, sources_of(arguments["files"]), options)
     except Exception:
         _discard(run.row)
         raise
     _discard(run.row)
+    return totals(imports)
 
 
 def discard_spent_uploads(project: Project) -> None:
-    """For the jobs that could not clear up: those cancelled while they waited, and those whose workers died."""
+    """For forgotten previews, and for jobs that were cancelled while they waited or whose workers died."""
     _discard(project.jobs.filter(kind="import").exclude(state__in=ACTIVE))
+    for upload in project.uploads.filter(created__lt=timezone.now() - PREVIEW_LASTS):
+        discard(upload)
 
 
 def _discard(jobs: QuerySet[Job]) -> None:
     for job in jobs.filter(arguments__has_key="files").exclude(arguments__has_key="discarded"):
-        for _, path in job.arguments["files"]:
-            default_storage.delete(path)
+        _delete(job.arguments["files"])
         Job.objects.filter(pk=job.pk).update(arguments=job.arguments | {"discarded": True})
 
 
-def _read(path: str) -> bytes:
-    with default_storage.open(path) as file:
-        return file.read()
+def _delete(files: Iterable[Stored]) -> None:
+    for _, path, *_ in files:
+        default_storage.delete(path)

@@ -2,23 +2,25 @@ import msgspec
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
-from annotator.corpus.models import State
-from annotator.curation.blindness import may_have_to_label
-from annotator.curation.gold import count_states
+from annotator.corpus.models import Upload
+from annotator.exchange import uploads
 from annotator.exchange.demo import add_starter_vocabulary, demo_project
-from annotator.exchange.exporting import Export, Report
-from annotator.exchange.forms import ExportForm, ImportForm, VocabularyForm
-from annotator.exchange.preparing import Options
+from annotator.exchange.eutils import NOTICE
+from annotator.exchange.forms import OptionsForm, PubMedForm, UploadForm, VocabularyForm
+from annotator.exchange.leftovers import kinds_in, leftovers_of
+from annotator.exchange.options import Options
+from annotator.exchange.previewing import Preview
+from annotator.exchange.pubmed import Search, start_fetch
 from annotator.exchange.records import Source
-from annotator.exchange.uploads import discard_spent_uploads, start_import
+from annotator.exchange.sources import storable
+from annotator.exchange.undoing import obstacle, start_undo
 from annotator.exchange.vocabularies import describe, import_vocabulary
 from annotator.jobs.models import ACTIVE
-from annotator.projects.access import LEADS, OVERSEERS, for_roles, project_page, user_of
+from annotator.projects.access import LEADS, for_roles, project_page, user_of
 from annotator.projects.forms import errors_to
 from annotator.projects.models import Member
 from ml.errors import InputError
@@ -34,14 +36,15 @@ def open_demo(request: HttpRequest) -> HttpResponse:
 @for_roles(LEADS)
 def imports(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
-    form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
     if form.is_valid():
         with errors_to(form):
-            start_import(project, form.cleaned_data["uploads"], msgspec.convert(form.cleaned_data, Options))
-            return redirect("imports", project.slug)
-    discard_spent_uploads(project)
-    jobs = project.jobs.filter(kind="import").order_by("pk")
-    finished = project.imports.exclude(published=False, error="").defer("set_aside").order_by("-pk")
+            upload = Upload(project=project, files=uploads.store(form.cleaned_data["uploads"]))
+            uploads.start_preview(upload, Options())
+            return redirect("import-preview", project.slug, upload.pk)
+    uploads.discard_spent_uploads(project)
+    jobs = project.jobs.filter(kind="import").exclude(arguments__has_key="preview").order_by("pk")
+    last = jobs.last()
     return project_page(
         request,
         member,
@@ -49,17 +52,65 @@ def imports(request: HttpRequest, member: Member) -> HttpResponse:
         form=form,
         vocabulary_form=VocabularyForm(),
         terms=project.terms.count(),
+        waiting=[(each.pk, uploads.name_of(each.files)) for each in project.uploads.order_by("pk")],
         jobs=jobs.filter(state__in=ACTIVE),
-        last=jobs.last(),
-        page=Paginator(finished, 20).get_page(request.GET.get("page")),
+        last=last,
+        errors=last.imports.exclude(error="").order_by("pk").values_list("error", flat=True) if last else [],
+        page=Paginator(project.imports.finished(), 20).get_page(request.GET.get("page")),
     )
 
 
 @for_roles(LEADS)
+def preview(request: HttpRequest, member: Member, upload_id: int) -> HttpResponse:
+    project = member.project
+    upload = project.uploads.filter(pk=upload_id).select_related("job").first()
+    if upload and "discard" in request.POST:
+        uploads.discard(upload)
+        messages.success(request, f"Discarded {uploads.name_of(upload.files)}. Nothing was imported.")
+    if upload is None or "discard" in request.POST:
+        return redirect("imports", project.slug)
+    result = upload.job and upload.job.result
+    shown = msgspec.convert(result or {}, Preview)
+    data = request.POST if request.method == "POST" else None
+    form = OptionsForm(data, msgspec.convert(upload.options, Options), shown)
+    if form.is_valid():
+        if "import" in request.POST:
+            uploads.commit(upload, form.options())
+            return redirect("imports", project.slug)
+        uploads.start_preview(upload, form.options())
+        return redirect("import-preview", project.slug, upload.pk)
+    context = {"name": uploads.name_of(upload.files), "job": upload.job, "preview": shown if result else None}
+    return project_page(request, member, "exchange/preview.html", form=form, **context)
+
+
+@for_roles(LEADS)
+def pubmed(request: HttpRequest, member: Member) -> HttpResponse:
+    form = PubMedForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with errors_to(form):
+            start_fetch(member.project, msgspec.convert(form.cleaned_data, Search), form.options())
+            return redirect("imports", member.project.slug)
+    return project_page(request, member, "exchange/pubmed.html", form=form, notice=NOTICE)
+
+
+@for_roles(LEADS)
 def set_aside(request: HttpRequest, member: Member, import_id: int) -> HttpResponse:
-    source = get_object_or_404(member.project.imports, pk=import_id)
-    page = Paginator(source.set_aside, 250).get_page(request.GET.get("page"))
-    return project_page(request, member, "exchange/set_aside.html", source=source, page=page)
+    source = get_object_or_404(member.project.imports.finished(), pk=import_id)
+    query = storable(request.GET.get("q", "")).strip()
+    rows = leftovers_of(source, storable(request.GET.get("kind", "")), query)
+    page = Paginator(rows, 250).get_page(request.GET.get("page"))
+    context = {"source": source, "kinds": kinds_in(source), "page": page, "query": query}
+    return project_page(request, member, "exchange/set_aside.html", **context)
+
+
+@for_roles(LEADS)
+def undo(request: HttpRequest, member: Member, import_id: int) -> HttpResponse:
+    source = get_object_or_404(member.project.imports.finished(), pk=import_id)
+    why_not = obstacle(source)
+    if request.method == "POST" and not why_not:
+        start_undo(source)
+        return redirect("imports", member.project.slug)
+    return project_page(request, member, "exchange/undo.html", source=source, obstacle=why_not)
 
 
 @require_POST
@@ -75,34 +126,3 @@ def upload_vocabulary(request: HttpRequest, member: Member) -> HttpResponse:
         raise InputError("Choose a file that has terms in it.")
     messages.success(request, describe(counts))
     return redirect("imports", member.project.slug)
-
-
-@for_roles(OVERSEERS)
-def exports(request: HttpRequest, member: Member) -> HttpResponseBase:
-    form = ExportForm(request.GET or None)
-    if not form.is_valid():
-        return _export_page(request, member, form)
-    if form.cleaned_data["all_annotators"] and not member.leads:
-        raise PermissionDenied("Viewers can export gold, but not each curator's work.")
-    export = Export(member.project, reader=member if member.leads else None, **form.cleaned_data)
-    if "check" in request.GET:
-        return _export_page(request, member, form, export.rehearse())
-    disposition = content_disposition_header(True, export.file_name)
-    return StreamingHttpResponse(
-        export, content_type="application/octet-stream", headers={"Content-Disposition": disposition}
-    )
-
-
-def _export_page(request: HttpRequest, member: Member, form: ExportForm, report: Report | None = None) -> HttpResponse:
-    if not member.leads:
-        del form.fields["all_annotators"]
-    return project_page(
-        request,
-        member,
-        "exchange/exports.html",
-        form=form,
-        states=count_states(member.project),
-        hidden=may_have_to_label(member).exclude(state=State.OPEN).count() if member.leads else 0,
-        report=report,
-        page=Paginator(report.left_out if report else [], 250).get_page(request.GET.get("page")),
-    )

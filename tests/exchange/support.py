@@ -5,7 +5,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotator.corpus.models import Document, Sentence
 from annotator.curation.models import Revision
-from annotator.exchange.exporting import Export
+from annotator.exchange.exports.exporting import Export
+from annotator.exchange.exports.selection import Selection
 from annotator.exchange.records import Source
 from annotator.exchange.vocabularies import import_vocabulary
 from tests.lab import line
@@ -30,17 +31,23 @@ def add_terms(lab, data=TERMS, name="terms.csv", **options):
     return import_vocabulary(lab.project, Source(name, data), **options)
 
 
+def preview(person, files):
+    """Uploads the files, and returns the path of their preview."""
+    response = person.post("imports/", uploads=[SimpleUploadedFile(*file) for file in files.items()])
+    return response.request["PATH_INFO"].removeprefix(person.pages)
+
+
 def upload(person, files, **fields):
-    return person.post("imports/", uploads=[SimpleUploadedFile(*file) for file in files.items()], **fields)
+    return person.post(preview(person, files), **{"import": ""}, **fields)
 
 
 def stored_uploads(job):
-    return [path for _, path in job.arguments["files"] if default_storage.exists(path)]
+    return [path for _, path, _ in job.arguments["files"] if default_storage.exists(path)]
 
 
 def exported(lab, name="jsonl", **options):
     lab.project.refresh_from_db()
-    return b"".join(Export(lab.project, name, **options))
+    return b"".join(Export(lab.project, Selection(format=name, **options)))
 
 
 def parsed(data):

@@ -26,7 +26,7 @@ def spans(*spans):
 def workbook():
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
-        archive.writestr(zipfile.ZipInfo("xl/sharedStrings.xml"), PROSE)
+        archive.writestr(zipfile.ZipInfo("xl/workbook.xml"), PROSE)
     return data.getvalue()
 
 
@@ -68,23 +68,17 @@ CASES = {
     ),
     "XML slots": (sparc(f"<sentence>{TEXT}<base-frame type='general'/></sentence>"), "line 3: .*two slots"),
     "XML with no sentence": (sparc(), "it holds no sentence"),
-    "other XML": (f"<?xml version='1.0'?><PubmedArticleSet>{PROSE}</PubmedArticleSet>".encode(), "this is XML"),
+    "other XML": (f"<?xml version='1.0'?><papers>{PROSE}</papers>".encode(), "this is XML"),
     "HTML": (f"<!doctype html><p>{PROSE}".encode(), "this is XML or HTML"),
-    "JSON array": (b'[{"text": "The vagus nerve supplies the stomach."}]', "this is JSON"),
     "indented JSON": (b'{\n "text": "The vagus nerve supplies the stomach."\n}', "this is JSON"),
-    "CSV": (f'pmid,text\n1,{PROSE}\n2,"So, {PROSE}"\n'.encode(), "this is a table"),
-    "CSV with a title": (f"Papers\n\npmid;text\r\n1;{PROSE}\r\n".encode("utf-16"), "this is a table"),
-    "CSV with an index": (f",text\n0,{PROSE}\n1,{PROSE}\n".encode(), "this is a table"),
-    "TSV": (f"{PROSE}\t1\n{PROSE}\t0\n".encode(), "this is a table"),
-    "spreadsheet": (workbook(), "this is a spreadsheet"),
+    "TSV": (f"{PROSE}\t1\n{PROSE}\t0\n".encode(), ".*column"),
+    "spreadsheet": (workbook(), "the spreadsheet is damaged"),
     "old spreadsheet": (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "this is an Excel"),
     "PDF": (f"%PDF-1.4\n({PROSE}) Tj".encode(), "this is a PDF"),
-    "gzip": (gzip.compress(PROSE.encode(), mtime=0), "this is a gzip"),
+    "cut gzip": (gzip.compress(PROSE.encode())[:-12], "the archive is damaged"),
+    "cut zip": (workbook()[:-30], "the archive is damaged"),
     "RTF": (b"{\\rtf1 " + PROSE.encode(), "this is rich text"),
     "picture": (b"\x89PNG\r\n\x1a\n\0\0", "this is a binary file"),
-    "MEDLINE": (f"PMID- 1\nAB  - {PROSE}".encode(), "this is a MEDLINE"),
-    "RIS": (f"TY  - JOUR\nAB  - {PROSE}".encode(), "this is a RIS"),
-    "PubTator": (f"1|t|{PROSE}".encode(), "this is a PubTator"),
     "empty": (b"", "the file is empty"),
     "blank": (b"\xef\xbb\xbf \r\n", "the file is empty"),
 }
@@ -111,7 +105,7 @@ def test_the_page_names_a_bad_file_and_takes_the_others(lab):
 
 
 def test_choosing_text_overrules_the_look_of_a_table_but_not_a_pdf(lab):
-    assert "table" in lab.load(PROSE.encode(), "one-column.csv", keep_all=True)["errors"][0]
+    assert lab.load(PROSE.encode(), "one-column.csv", keep_all=True)["errors"]
     assert lab.load(PROSE.encode(), "one-column.csv", keep_all=True, format="text")["sentences"] == 1
     assert "PDF" in lab.load(CASES["PDF"][0], keep_all=True, format="text")["errors"][0]
 

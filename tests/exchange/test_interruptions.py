@@ -12,7 +12,8 @@ from django.db.models import F
 from annotator.corpus.models import Sentence
 from annotator.curation.gold import count_states
 from annotator.exchange import importing
-from annotator.exchange.preparing import Options
+from annotator.exchange.options import Options
+from annotator.exchange.records import Source
 from annotator.exchange.staging import Stager
 from annotator.jobs.models import Job
 from annotator.jobs.run import Run
@@ -149,7 +150,7 @@ def test_two_imports_at_once_make_no_duplicates(lab):
 
     def load(name):
         project = Project.objects.get()
-        files, options = [importing.File(name, lambda: jsonl(LINES))], Options(annotator="new", extend_schema=True)
+        files, options = [Source(name, jsonl(LINES))], Options(annotator="new", extend_schema=True)
         start.wait()
         try:
             return run_here(
@@ -185,7 +186,7 @@ FILES = {
 def test_the_bar_advances_evenly_even_where_sentences_are_set_aside(lab, names, monkeypatch):
     add_terms(lab)
     shares = []
-    monkeypatch.setattr(Run, "progress", lambda run, stage, done, total: shares.append(done / total))
+    monkeypatch.setattr(Run, "progress", lambda run, stage, done=0, total=1: shares.append(done / total))
     upload(lab.lead, {name: FILES[name] for name in names})
     lab.work()
     assert (shares[0], shares[-1]) == (0, 1)

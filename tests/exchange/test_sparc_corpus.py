@@ -39,7 +39,7 @@ def test_base_goes_in_once_with_its_stale_frames_listed(lab):
 
 
 def test_base_through_the_page(lab):
-    upload(lab.lead, {"base.xml": BASE.read_bytes()}, annotator="curator-a", keep_all="on")
+    upload(lab.lead, {"base.xml": BASE.read_bytes()}, annotator="curator-a", keep="all")
     lab.work()
     page = lab.lead.get("imports/").text
     assert all(f">{figure}<" in page for figure in ("805", "2,525", "3,886", "202"))

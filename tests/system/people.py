@@ -48,6 +48,7 @@ class Visitor:
 
     def upload(self, lines):
         response = self.fill_in(f"{PAGES}imports/", files={"uploads": ("lines.jsonl", jsonl(lines))})
+        response = self.request("POST", response.url.removeprefix(self.site.url), data={"import": ""})
         assert response.ok, response.text
         return response
 

@@ -1,6 +1,11 @@
-"""One module a format. Each has `recognises(head)` and `read(source, lose)`; some have `write(records, lose)`."""
+"""One module a format, and the recognition of a file's format from its content."""
 
+import io
+import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
+
+from python_calamine import CalamineError, CalamineWorkbook
 
 from annotator.exchange.formats import annotations, datasets, foreign, literature, text
 from annotator.exchange.records import FolderWriter, Lose, Reader, Record, Source, Writer
@@ -9,22 +14,63 @@ from ml.errors import InputError
 # In the order in which they are tried. Plain text comes last, since it takes anything.
 READERS = annotations.READERS | literature.READERS | {"text": Reader(text.recognises, text.read)}
 WRITERS: dict[str, Writer | FolderWriter] = annotations.WRITERS | datasets.WRITERS
-_CHOICE = "SPARC XML, JSONL with one sentence a line, or plain text"
+
+TABLES = ("csv", "xlsx", "pubmed-csv")
+
+_FIRST_ROWS = 50
 
 
 def read(source: Source, lose: Lose, name: str | None = None) -> Iterator[Record]:
     """`lose` hears of what the file holds, outside its records, that cannot be taken."""
-    head = foreign.head_of(source)
-    return READERS[name or _recognise(source.name, head)].read(source, lose)
+    name = name or recognise(source)
+    if not _is_blank_brat(source) and not (name != "text" and _is_workbook(source)):
+        # Whatever format was chosen, an empty or a binary file is refused.
+        foreign.head_of(source)
+    return READERS[name].read(source, lose)
 
 
-def _recognise(file_name: str, head: str) -> str:
+def recognise(source: Source) -> str:
+    if _is_blank_brat(source):
+        return "brat"
+    workbook = _is_workbook(source)
+    head = _first_rows(source) if workbook else foreign.head_of(source)
     name = next((name for name, reader in READERS.items() if reader.recognises(head)), None)
     if name is None:
-        raise InputError(f"this is {foreign.layout_of(head)}, and not in a format that can be imported ({_CHOICE})")
-    if name == "text" and foreign.is_table(file_name, head):
-        raise InputError(
-            "this is a table (CSV or TSV), which cannot be imported. Save its text column as plain text. "
-            "If it is prose after all, choose the format text (--format text)"
-        )
-    return name
+        raise InputError(f"this is {foreign.layout_of(head)}, but in none of the formats {', '.join(READERS)}")
+    if name == "text" and source.name.lower().endswith(".ann"):
+        # With no mention in it, or a broken one.
+        return "brat"
+    # The reader of tables takes the columns that the user picked, or says what is wrong.
+    if workbook and name in ("text", "csv"):
+        return "xlsx"
+    return "csv" if name == "text" and foreign.is_table(source.name, head) else name
+
+
+def looks_like(source: Source, name: str) -> bool:
+    if _is_blank_brat(source):
+        return name == "brat"
+    return READERS[name].recognises(_first_rows(source) if _is_workbook(source) else foreign.head_of(source))
+
+
+def _is_blank_brat(source: Source) -> bool:
+    """brat keeps an empty file beside a text in which nothing is marked, so only its name tells what it is."""
+    return source.name.lower().endswith(".ann") and source.size < 8 and not source.data.strip()
+
+
+def _is_workbook(source: Source) -> bool:
+    with source.open() as file, suppress(zipfile.BadZipFile):
+        return file.read(2) == b"PK" and "xl/workbook.xml" in zipfile.ZipFile(file).namelist()
+    return False
+
+
+def _first_rows(source: Source) -> str:
+    """Of the first sheet that has any, as tab-separated text."""
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
+        sheets = (book.get_sheet_by_name(name).to_python(nrows=_FIRST_ROWS) for name in book.sheet_names)
+        rows = next(filter(None, sheets), None)
+    except CalamineError as error:
+        raise InputError(f"the spreadsheet is damaged ({error}). Save it again") from None
+    if not rows:
+        raise InputError("the spreadsheet is empty")
+    return "\n".join("\t".join(" ".join(str(cell).split()) for cell in row) for row in rows)

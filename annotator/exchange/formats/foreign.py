@@ -20,6 +20,10 @@ _SIGNATURES = {
     b"\x1f\x8b": "a gzip archive. Unpack it first",
     b"PK\x03\x04": "a spreadsheet, a Word file or a zip archive. Unpack it, or save it as plain text",
     b"\xd0\xcf\x11\xe0": "an Excel or Word file. Save it as plain text",
+    b"7z\xbc\xaf": "a 7z archive. Pack it as zip or tar.gz",
+    b"Rar!\x1a": "a RAR archive. Pack it as zip or tar.gz",
+    b"\xfd7zXZ": "an xz archive. Pack it as zip or tar.gz",
+    b"BZh91AY": "a bzip2 archive. Pack it as zip or tar.gz",
     b"{\\rtf": "rich text (RTF). Save it as plain text",
 }
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
@@ -39,10 +43,12 @@ _LIST_MARK = re.compile(r"\W*|\(?\w{1,3}[.)]")
 
 def head_of(source: Source) -> str:
     """The start of the file as text. An empty or a binary file is refused."""
+    with source.open() as file:
+        start = file.read(_HEAD)
     for signature, kind in _SIGNATURES.items():
-        if source.data.startswith(signature):
+        if start.startswith(signature):
             raise InputError(f"this is {kind}")
-    head = decode(source.data)[:_HEAD].lstrip()
+    head = decode(start).lstrip()
     if _CONTROL.search(head):
         raise InputError("this is a binary file, or text in UTF-16 with no byte-order mark. Save it as UTF-8 text")
     if not head:

@@ -1,17 +1,38 @@
+import os
 from argparse import ArgumentParser
+from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from annotator.corpus.chunks import chunks
+from annotator.corpus.models import Import
+from annotator.exchange.eutils import NOTICE
 from annotator.exchange.formats import READERS
-from annotator.exchange.importing import files_at, import_files, summary
-from annotator.exchange.preparing import Options
+from annotator.exchange.importing import import_files, totals
+from annotator.exchange.leftovers import set_aside_by
+from annotator.exchange.options import Options, columns_from
+from annotator.exchange.pubmed import DEFAULT_PAPERS, Search, import_papers
+from annotator.exchange.sources import files_at
 from annotator.jobs.run import Run
 from annotator.jobs.running import run_here
 from annotator.projects.commands import ProjectCommand
 from annotator.projects.models import Project
 from ml.errors import InputError
+from ml.text.decoding import decode
+
+MOST_PRINTED = 20
+
+
+def _search(options: dict[str, Any]) -> Search | None:
+    query, ids = options["pubmed"], options["ids"]
+    if [bool(options["paths"]), query is not None, ids is not None].count(True) != 1:
+        raise InputError("Give files or folders, or --pubmed QUERY, or --ids: one of the three.")
+    if ids:
+        query = [decode(Path(each).read_bytes()) if os.path.isfile(each) else each for each in ids]  # noqa: PTH113
+    return None if query is None else Search(query, options["limit"])
 
 
 class Command(ProjectCommand):
@@ -19,34 +40,54 @@ class Command(ProjectCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files or folders")
-        parser.add_argument("--annotator", default="", metavar="NAME", help="whose work the labels are")
-        parser.add_argument("--format", choices=READERS, type=str.lower, help="default: recognised from the content")
-        parser.add_argument("--extend-schema", action="store_true", help="add the files' labels and mention types")
-        parser.add_argument("--keep-all", action="store_true", help="keep sentences with fewer than two mentions")
+        add = parser.add_argument
+        add("paths", nargs="*", type=Path, metavar="PATH", help="files or folders; plain, gzipped, zipped or tar")
+        add("--pubmed", metavar="QUERY", help="fetch the abstracts that this PubMed query finds")
+        add("--ids", nargs="+", metavar="ID", help="fetch these PMIDs and PMCIDs, or those that a file lists")
+        add("--limit", type=int, default=DEFAULT_PAPERS, metavar="N", help="the most papers to fetch (%(default)s)")
+        add("--annotator", default="", metavar="NAME", help="whose work the labels are")
+        add("--format", choices=READERS, type=str.lower, help="default: recognised from the content")
+        add("--column", action="append", default=[], metavar="ROLE=HEADER", help="text, document, title or year")
+        add("--extend-schema", action="store_true", help="add the files' labels and mention types")
+        add("--keep-all", action="store_true", help="keep sentences with fewer than two mentions")
+        add("--distinct", action="store_true", help="keep only sentences that name two distinct things")
+        add("--focus", action="store_true", help="keep only sentences with a focus term")
+        add("--per-focus", type=int, metavar="N", help="keep a random sample of at most N for each focus term")
 
     def run(self, project: Project, **options: Any) -> None:
-        files = files_at(options["paths"])
-        added: dict[str, Any] = {}
+        chosen = msgspec.convert(options | {"columns": columns_from(options["column"])}, Options)
+        search = _search(options)
+        files = [] if search else files_at(options["paths"])
+        name = search.name if search else files[0].name.partition("/")[0]
+        if search:
+            self.note(NOTICE)
+        imports: list[Import] = []
 
-        def work(run: Run) -> None:
-            added.update(summary(import_files(run, files, msgspec.convert(options, Options))))
+        def work(run: Run) -> dict[str, Any]:
+            imports.extend(import_papers(run, search, chosen) if search else import_files(run, files, chosen))
+            return totals(imports)
 
-        run_here(project, "import", f"Import of {options['paths'][0].name}", work)
-        if len(added["errors"]) < len(files):
-            self._report(added, as_json=options["json"])
-        if added["errors"]:
-            raise InputError(f"Not imported: {' | '.join(added['errors'])}")
+        added = run_here(project, "import", f"Import of {name}", work)
+        if any(source.published for source in imports):
+            (self._print_all if options["json"] else self._report)(added, imports)
+        if errors := added["errors"]:
+            more = f" | and {len(errors) - MOST_PRINTED:,} more" if len(errors) > MOST_PRINTED else ""
+            raise InputError(f"Not imported: {' | '.join(errors[:MOST_PRINTED])}{more}")
 
-    def _report(self, added: dict[str, Any], *, as_json: bool) -> None:
-        if as_json:
-            self.print_json(added)
-            return
-        for item in added["set_aside"]:
-            self.stdout.write(f"Set aside: {item['where']}: {item['why']}")
+    def _print_all(self, added: dict[str, Any], imports: Sequence[Import]) -> None:
+        """The list may have hundreds of thousands of items, so it goes out in pieces."""
+        counts = msgspec.json.encode({name: value for name, value in added.items() if name != "set_aside"}).decode()
+        self.stdout.write(f'{counts[:-1]},"set_aside":[', ending="")
+        for number, chunk in enumerate(chunks(set_aside_by(imports))):
+            self.stdout.write(("," if number else "") + msgspec.json.encode(chunk).decode()[1:-1], ending="")
+        self.stdout.write("]}")
+
+    def _report(self, added: dict[str, Any], imports: Sequence[Import]) -> None:
+        for item in islice(set_aside_by(imports), MOST_PRINTED):
+            self.stdout.write(f"Set aside: {item.where}: {item.why}")
+        if added["set_aside"] > MOST_PRINTED:
+            self.stdout.write(f"And {added['set_aside'] - MOST_PRINTED:,} more. The Import page and --json list all.")
         self.stdout.write(
             "Added {documents:,} documents, {sentences:,} sentences, {mentions:,} mentions and {labels:,} labels. "
-            "{repeats:,} sentences were there already. {0:,} things were set aside.".format(
-                len(added["set_aside"]), **added
-            )
+            "{repeats:,} sentences were there already. {set_aside:,} things were set aside.".format(**added)
         )

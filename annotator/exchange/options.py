@@ -1,0 +1,40 @@
+"""The choices of an import, which are the same for the page, the command and the API."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from ml.errors import InputError
+
+COLUMNS = ("text", "document", "title", "year")
+MAX_PER_FOCUS = 1_000_000
+
+
+class Options(msgspec.Struct, frozen=True):
+    annotator: str = ""
+    format: str | None = None
+    extend_schema: bool = False
+    keep_all: bool = False
+    # For tables: the header of each of COLUMNS that is not left to be guessed.
+    columns: dict[str, str] = {}
+    # The paper's recipe. The first always holds for mentions that the vocabulary finds.
+    distinct: bool = False
+    focus: bool = False
+    per_focus: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.per_focus is not None and not 0 < self.per_focus <= MAX_PER_FOCUS:
+            raise InputError(f"The number of sentences for each focus term is from 1 to {MAX_PER_FOCUS:,}.")
+        if self.keep_all and self.distinct:
+            raise InputError("Keep all sentences, or only those that name two distinct things, but not both.")
+
+
+def columns_from(choices: Iterable[str]) -> dict[str, str]:
+    """From choices such as "text=Abstract"."""
+    columns = {}
+    for choice in choices:
+        role, _, header = (part.strip() for part in choice.partition("="))
+        if role.lower() not in COLUMNS or not header:
+            raise InputError(f"A column is given as ROLE=HEADER, where ROLE is one of {', '.join(COLUMNS)}.")
+        columns[role.lower()] = header
+    return columns

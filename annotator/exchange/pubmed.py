@@ -1,0 +1,77 @@
+"""Importing the papers that a PubMed query, or a list of ids, names."""
+
+import os
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import msgspec
+
+from annotator.corpus.models import Import
+from annotator.exchange import eutils
+from annotator.exchange.importing import import_files
+from annotator.exchange.options import Options
+from annotator.exchange.recipe import focus_concepts
+from annotator.exchange.records import SetAside, Source
+from annotator.exchange.sources import open_path
+from annotator.jobs.models import Job
+from annotator.jobs.queueing import enqueue
+from annotator.jobs.run import Run
+from annotator.projects.models import Project
+from ml.errors import InputError
+
+DEFAULT_PAPERS = 10_000
+MAX_PAPERS = 200_000
+
+
+class Search(msgspec.Struct, frozen=True):
+    # A query, or a list of PMIDs and PMCIDs.
+    query: str | list[str]
+    limit: int = DEFAULT_PAPERS
+
+    def __post_init__(self) -> None:
+        if not self.name.removeprefix("PubMed:") or "\0" in "".join(self.query):
+            raise InputError("Give a PubMed query, or a list of PMIDs or PMCIDs.")
+        if not 0 < self.limit <= MAX_PAPERS:
+            raise InputError(f"One fetch takes from 1 to {MAX_PAPERS:,} papers.")
+
+    @property
+    def name(self) -> str:
+        text = self.query if isinstance(self.query, str) else " ".join(self.query)
+        words = " ".join(text.split())
+        return f"PubMed: {words[:80]}{'…' if len(words) > 80 else ''}".strip()
+
+
+def start_fetch(project: Project, search: Search, options: Options) -> Job:
+    _check(project, options)
+    arguments = msgspec.to_builtins({"search": search, "options": options})
+    return enqueue(project, "import", f"Import of {search.name}", **arguments)
+
+
+def import_papers(run: Run, search: Search, options: Options) -> list[Import]:
+    """All are fetched before any is imported, so that a failure half way adds nothing and the sample is fair."""
+    _check(run.project, options)
+    lost: list[SetAside] = []
+    run.progress("Searching PubMed")
+    # From the environment alone, so that no user can aim the server at another address.
+    replies = eutils.fetch(
+        search.query,
+        limit=search.limit,
+        base_url=os.environ.get("AXONOTE_NCBI_URL", "").strip(),
+        email=os.environ.get("AXONOTE_NCBI_EMAIL", "").strip(),
+        api_key=os.environ.get("AXONOTE_NCBI_KEY", "").strip(),
+        progress=partial(run.progress, "Fetching papers"),
+        lose=lost.append,
+    )
+    with tempfile.TemporaryDirectory(prefix="axonote-") as folder:
+        files = []
+        for number, reply in enumerate(replies):
+            path = Path(folder, str(number))
+            files.append(Source(reply.name, partial(open_path, path), path.write_bytes(reply.data)))
+        return import_files(run, files, options, lost=lost, as_one=search.name)
+
+
+def _check(project: Project, options: Options) -> None:
+    """Before the wait for the papers, not after it."""
+    if options.focus or options.per_focus:
+        focus_concepts(project)

@@ -1,0 +1,72 @@
+"""The rows that some records come to, worked out beforehand so that the transaction is only the inserts."""
+
+import random
+from dataclasses import dataclass, field
+from typing import Any
+
+from annotator.corpus.inserting import insert_rows
+from annotator.corpus.models import Document, Import, Sentence, State
+from annotator.curation.gold import Annotation, outcome_of
+from annotator.curation.models import Revision
+from annotator.exchange.known import DETAILS, KnownDocument, KnownSentence
+from annotator.exchange.records import Record
+from annotator.jobs.run import Run
+from ml.markup import Markup
+from ml.schema import Schema
+from ml.text.folding import Folded
+
+_SENTENCE = (
+    "document",
+    "state",
+    "digest",
+    "split",
+    "text",
+    "folded",
+    "section",
+    "before",
+    "after",
+    "start_json",
+    "rank",
+)
+_REVISION = ("sentence", "member", "markup_json", "unusable", "unsure", "comment")
+
+
+@dataclass
+class NewRows:
+    documents: dict[str, KnownDocument] = field(default_factory=dict)
+    sentences: list[tuple[KnownSentence, KnownDocument, tuple[Any, ...]]] = field(default_factory=list)
+    annotations: list[tuple[KnownSentence, Annotation]] = field(default_factory=list)
+
+    def add_sentence(
+        self, sentence: KnownSentence, document: KnownDocument, record: Record, digest: int, split: str
+    ) -> None:
+        texts = (record.text, Folded(record.text).text, record.section, record.before, record.after)
+        start = Markup(record.mentions or ()).dumps()
+        self.sentences.append((sentence, document, (digest, split, *texts, start, random.random())))
+
+    def save(self, run: Run, source: Import, schema: Schema) -> None:
+        # A sentence that is saved already gets its new state once the import is published.
+        states = [_state_of(sentence, schema) for sentence, _, _ in self.sentences]
+        with run.writing():
+            self._save_documents(source)
+            rows = [(doc.id, state, *rest) for state, (_, doc, rest) in zip(states, self.sentences, strict=True)]
+            ids = insert_rows(Sentence(project=run.project, source=source), _SENTENCE, rows)
+            for pk, (sentence, _, _) in zip(ids, self.sentences, strict=True):
+                sentence.id = pk
+            rows = [
+                (sentence.id, each.member_id, each.markup_json, each.unusable, each.unsure, each.comment)
+                for sentence, each in self.annotations
+            ]
+            # A curator may have submitted one of these since the look-up. Their own save stands.
+            insert_rows(Revision(source=source, number=1), _REVISION, rows, unless_there=True)
+
+    def _save_documents(self, source: Import) -> None:
+        rows = [(name, each.split, each.title, each.year, each.licence) for name, each in self.documents.items()]
+        ids = insert_rows(Document(project_id=source.project_id, source=source), ("name", "split", *DETAILS), rows)
+        for pk, document in zip(ids, self.documents.values(), strict=True):
+            document.id = pk
+
+
+def _state_of(sentence: KnownSentence, schema: Schema) -> str:
+    annotations = list(sentence.annotations.values())
+    return (outcome_of(annotations, None, 1, schema).state if annotations else State.OPEN).value

@@ -1,0 +1,196 @@
+"""Opening gzip, zip and tar files, which are known by their content. Nothing is written under a name of theirs."""
+
+import gzip
+import io
+import lzma
+import os
+import re
+import shutil
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, NoReturn
+
+from annotator.exchange.limits import MAX_NESTING, MAX_UNPACKED_BYTES
+from annotator.exchange.records import Source
+from annotator.exchange.sources import Litter, check_count, is_litter, open_path, storable
+from ml.errors import InputError
+
+_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError)
+_TOO_MUCH = f"An import can unpack to {MAX_UNPACKED_BYTES >> 30} GB at most. Import it in parts."
+_BUFFER = 1 << 16
+
+
+class _Stream(io.RawIOBase):
+    """Bytes as they are unpacked. Damage is bad input, and so is more than the limit."""
+
+    def __init__(self, opener: Callable[[ExitStack], Any]) -> None:
+        self._held = ExitStack()
+        with _damage_named():
+            self._file = self._held.enter_context(opener(self._held))
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        with _damage_named():
+            return self._file.seek(offset, whence)
+
+    def tell(self) -> int:
+        return self._file.tell()
+
+    def readinto(self, buffer: Any) -> int:
+        with _damage_named():
+            count = self._file.readinto(buffer)
+        if self._file.tell() > MAX_UNPACKED_BYTES:
+            raise InputError(_TOO_MUCH)
+        return count
+
+    def close(self) -> None:
+        self._held.close()
+        super().close()
+
+
+@contextmanager
+def _damage_named() -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise InputError(f"the archive is damaged or cut short ({error}). Download or pack it again") from None
+    except NotImplementedError as error:
+        raise InputError(f"it cannot be unpacked ({error}). Pack it again as an ordinary zip") from None
+
+
+def _streamed(opener: Callable[[ExitStack], Any]) -> Callable[[], IO[bytes]]:
+    return lambda: io.BufferedReader(_Stream(opener), _BUFFER)
+
+
+def _refuse(why: str) -> NoReturn:
+    raise InputError(why)
+
+
+class _PastLimit(Exception):
+    """Unlike a damaged archive, this stops the whole import."""
+
+
+class Unpacker:
+    """Its Sources can be read for as long as `held` is open."""
+
+    def __init__(self, held: ExitStack, glance: int | None = None) -> None:
+        # With `glance`, no more than about so many bytes of tar files are unpacked, and `cut` says if there were more.
+        self.cut = False
+        self._held = held
+        self._glance = glance
+        self._bytes = 0
+
+    def unpack(self, given: Sequence[Source]) -> list[Source]:
+        files: list[Source] = []
+        for source in given:
+            try:
+                for file in self._files_of(source, 0):
+                    files.append(file)
+                    check_count(len(files))
+            except _PastLimit as error:
+                raise InputError(f"{source.name}: {error}") from None
+        return files
+
+    def _files_of(self, source: Source, depth: int) -> Iterator[Source]:
+        try:
+            with _damage_named():
+                members = None if isinstance(source, Litter) else self._members(source)
+            if members is not None and depth == MAX_NESTING:
+                raise InputError(f"archives can be packed inside each other {MAX_NESTING} deep at most")
+            if members == []:
+                raise InputError("the archive is empty")
+        except (InputError, OSError) as error:
+            # It fails in its turn, like any broken file, and the others still go in.
+            yield Source(source.name, partial(_refuse, getattr(error, "strerror", None) or str(error)))
+            return
+        if members is None:
+            yield source
+        for member in members or ():
+            yield from self._files_of(member, depth + 1)
+
+    def _members(self, source: Source) -> list[Source] | None:
+        with source.open() as file:
+            start = file.read(512)
+        if start.startswith(b"\x1f\x8b"):
+            return [self._gunzipped(source)]
+        if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+            return self._unzipped(source)
+        return self._untarred(source) if start[257:263] in (b"ustar\0", b"ustar ") else None
+
+    def _count(self, size: int) -> int:
+        self._bytes += size
+        if self._bytes > MAX_UNPACKED_BYTES:
+            raise _PastLimit(_TOO_MUCH)
+        return size
+
+    def _gunzipped(self, source: Source) -> Source:
+        with source.open() as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - 4, 0))
+            stated = int.from_bytes(file.read(4), "little")
+            # The end of a cut file is no size. Deflate packs 1,032 bytes into one at best.
+            size = min(stated, 1032 * file.tell())
+        content = _streamed(lambda held: gzip.GzipFile(fileobj=held.enter_context(source.open())))
+        name = re.sub(r"\.gz(ip)?$", "", source.name, flags=re.IGNORECASE)
+        with content() as file:
+            # A tar file's members are counted one by one.
+            return Source(name, content, size if file.read(262).endswith(b"ustar") else self._count(size))
+
+    def _unzipped(self, source: Source) -> list[Source] | None:
+        file = self._held.enter_context(source.open())
+        if isinstance(getattr(file, "raw", None), _Stream):
+            # A zip is read out of order, which is slow inside another archive.
+            copy = self._held.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+            shutil.copyfileobj(file, copy)
+            file = copy
+        archive = zipfile.ZipFile(file)
+        entries = sorted((each for each in archive.infolist() if not each.is_dir()), key=lambda each: each.filename)
+        self._count(sum(entry.file_size for entry in entries))
+        if {"[Content_Types].xml", "xl/workbook.xml", "mimetype"} & set(archive.namelist()):
+            # A spreadsheet or another office file, which is a zip in form only.
+            file.close()
+            return None
+        if any(entry.flag_bits & 1 for entry in entries):
+            raise InputError("the archive has a password. Unpack it first")
+        return [
+            _member(source, entry.filename, _streamed(partial(_zipped, archive, entry)), entry.file_size)
+            for entry in entries
+        ]
+
+    def _untarred(self, source: Source) -> list[Source]:
+        """A packed tar file can only be read from the start, so its members are copied out, under numbers."""
+        folder = self._held.enter_context(tempfile.TemporaryDirectory(prefix="axonote-"))
+        members: list[Source] = []
+        with source.open() as file, tarfile.open(fileobj=file, mode="r|") as archive:
+            for number, entry in enumerate(archive):
+                check_count(number)
+                if self._glance and members and self._bytes > self._glance:
+                    self.cut = True
+                    break
+                if entry.isfile() and (content := archive.extractfile(entry)):
+                    self._count(entry.size)
+                    with (path := Path(folder, str(number))).open("wb") as copy:
+                        shutil.copyfileobj(content, copy)
+                    members.append(_member(source, entry.name, partial(open_path, path), entry.size))
+                elif not entry.isdir():
+                    members.append(Litter(storable(f"{source.name}/{entry.name}"), b""))
+        return sorted(members, key=lambda member: member.name)
+
+
+def _zipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, held: ExitStack) -> IO[bytes]:
+    return archive.open(entry)
+
+
+def _member(archive: Source, path: str, content: Callable[[], IO[bytes]], size: int) -> Source:
+    inner = PurePosixPath(path.replace("\\", "/")).as_posix().lstrip("/")
+    return (Litter if is_litter(inner) else Source)(storable(f"{archive.name}/{inner}"), content, size)

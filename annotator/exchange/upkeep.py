@@ -1,0 +1,64 @@
+"""What follows an import's flip, either way. Each step can be repeated, so a crash leaves it to the next import."""
+
+from django.db import transaction
+from django.db.models import Count, Q
+
+from annotator.corpus.chunks import chunks, delete_in_chunks, ids_of
+from annotator.corpus.models import Document, Import, Sentence, State
+from annotator.curation.batches import lock_queue
+from annotator.curation.gold import read_cases, settle, store_states
+from annotator.curation.models import Assignment
+from annotator.exchange.annotators import sweep_annotators
+from annotator.projects.models import Project
+
+
+def tidy(project: Project) -> None:
+    """Only the job that holds the project's queue may call it."""
+    for source in project.imports.filter(published=False, error=""):
+        sweep(source)
+        source.delete()
+    for source in project.imports.filter(published=True, settled=False):
+        settle_states(source)
+
+
+def settle_states(source: Import) -> None:
+    """A new sentence got its state as it was written, unless another of its annotations came later in the file."""
+    touched = Sentence.objects.filter(pk__in=source.revisions.values("sentence"))
+    doubtful = touched.annotate(n=Count("revisions")).filter(~Q(source=source) | Q(n__gt=1) | Q(state=State.OPEN))
+    settle(source.project, ids_of(doubtful))
+    Import.objects.filter(pk=source.pk).update(settled=True)
+
+
+def sweep(source: Import) -> None:
+    """Removes what an unpublished import wrote."""
+    _withdraw_annotations(source)
+    # Claims and ranks go with their sentences.
+    delete_in_chunks(source.sentences.all())
+    _hand_on_documents(source)
+    delete_in_chunks(source.documents.all())
+    delete_in_chunks(source.leftovers.all())
+    sweep_annotators(source.project)
+
+
+def _withdraw_annotations(source: Import) -> None:
+    """From the sentences that stay, whose states go back in the same transaction."""
+    staying = source.revisions.exclude(sentence__source=source).values_list("sentence", flat=True)
+    for ids in chunks(sorted(set(staying))):
+        with transaction.atomic():
+            lock_queue(source.project)
+            source.revisions.filter(sentence__in=ids).delete()
+            cases = read_cases(ids)
+            store_states(source.project, cases)
+            bare = Sentence.objects.filter(pk__in=[case.id for case in cases if not case.annotations])
+            reserved = Assignment.objects.filter(sentence__in=ids).values("sentence")
+            bare.filter(pk__in=reserved).update(state=State.WAITING)
+            bare.exclude(pk__in=reserved).update(state=State.OPEN)
+
+
+def _hand_on_documents(source: Import) -> None:
+    """A document to which a later import added sentences becomes that import's."""
+    heirs = Sentence.objects.filter(document__source=source).order_by("source").values_list("source", flat=True)
+    for heir in list(heirs.distinct()):
+        shared = Sentence.objects.filter(source=heir).values("document")
+        for ids in chunks(ids_of(source.documents.filter(pk__in=shared))):
+            Document.objects.filter(pk__in=ids).update(source=heir)
