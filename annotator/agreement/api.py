@@ -1,15 +1,50 @@
-from rest_framework.decorators import api_view
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
 from rest_framework.request import Request
-from rest_framework.response import Response
 
 from annotator.agreement.measuring import Study
-from annotator.agreement.options import options_in
+from annotator.agreement.options import MAX_GOAL, options_in
 from annotator.projects.access import OVERSEERS
-from annotator.projects.rest import caller
+from annotator.projects.models import Member
+from annotator.projects.rest import route
+from ml.agreement.alignment import Match
+
+Figures = dict[str, Any]
 
 
-@api_view(["GET"])
-def agreement(request: Request, slug: str) -> Response:
-    """All the dashboard's figures. Takes `match`, `merge`, `curator`, `set` and `goal`."""
-    member = caller(request, slug, OVERSEERS)
-    return Response(Study(member.project, options_in(request.query_params, member.project), member).as_json())
+class AgreementQuery(msgspec.Struct):
+    match: Match = "exact"
+    merge: Annotated[tuple[str, ...], Meta(description="LABEL=LABEL: count the first as the second.")] = ()
+    curator: Annotated[tuple[str, ...], Meta(description="Two or more members' names.")] = ()
+    set: Annotated[str, Meta(description="A calibration set's name.")] = ""
+    goal: Annotated[int, Meta(ge=1, le=MAX_GOAL, description="Labelled sentences wanted, for the forecast.")] | None = (
+        None
+    )
+
+
+class CuratorPair(msgspec.Struct):
+    """With more figures besides."""
+
+    curators: list[str]
+    matched: int
+    only_first: int
+    only_second: int
+    agreement: float | None
+    kappa: float | None
+
+
+class Agreement(msgspec.Struct):
+    """With the dashboard's other parts besides. Proportions run from 0 to 1."""
+
+    counts: dict[str, int]
+    curator_pairs: list[CuratorPair]
+    team: Figures
+    mentions: Figures
+
+
+@route("GET", OVERSEERS, {200: Agreement}, query=AgreementQuery)
+def agreement(request: Request, member: Member) -> Figures:
+    """All the dashboard's figures."""
+    return Study(member.project, options_in(request.query_params, member.project), member).as_json()

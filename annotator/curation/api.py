@@ -1,8 +1,8 @@
-from collections.abc import Collection
+from typing import Any
 
+import msgspec
 from django.db.models import Min
-from rest_framework.decorators import api_view
-from rest_framework.exceptions import PermissionDenied
+from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -11,102 +11,109 @@ from annotator.curation import claims
 from annotator.curation.batches import batch_progress
 from annotator.curation.models import Revision
 from annotator.curation.serving import describe, serve
+from annotator.curation.shapes import Claims, Concepts, Ids, Served, Stale, Submitted
 from annotator.curation.submitting import Submission, save_draft, submit_annotation
-from annotator.projects.access import CURATORS
+from annotator.curation.team import staffing
+from annotator.projects.access import CURATORS, LEADS
+from annotator.projects.api import MemberInfo, show_member
 from annotator.projects.models import Member, Role
-from annotator.projects.rest import body_of, caller
+from annotator.projects.rest import Problem, route, together
 
 TRAIL = 200
 
 
-def curator(request: Request, slug: str, roles: Collection[Role] = CURATORS) -> Member:
-    """The editor says whose work it is sending, as someone else may have signed in since its page loaded."""
-    member = caller(request, slug, roles)
-    if request.headers.get("X-Axonote-Member", str(member.pk)) != str(member.pk):
-        raise PermissionDenied("This page was opened by another member. Sign in as them to save its work.")
-    return member
+class ConceptQuery(msgspec.Struct):
+    q: str = ""
 
 
-@api_view(["POST"])
-def next_sentence(request: Request, slug: str) -> Response:
+class MemberChange(msgspec.Struct, forbid_unknown_fields=True):
+    role: Role | None = None
+    removed: bool | None = None
+
+
+@route("POST", CURATORS, {200: Served, 204: None})
+def next_sentence(request: Request, member: Member) -> Any:
     """Claim a sentence, or get back your open claim. 204 when there is none."""
-    member = curator(request, slug)
     held = claims.claim_next(member)
-    return Response(serve(member, held[0])) if held else Response(status=204)
+    return serve(member, held[0]) if held else Response(status=204)
 
 
-@api_view(["POST"])
-def look_ahead(request: Request, slug: str) -> Response:
+@route("POST", CURATORS, {200: Claims})
+def look_ahead(request: Request, member: Member) -> dict[str, Any]:
     """Claim up to two sentences: one to label, and one to show the moment that it is done."""
-    member = curator(request, slug)
     held = claims.claim_next(member, count=2)
-    return Response(
-        {
-            "sentences": [serve(member, sentence) for sentence in held],
-            "batch": batch_progress(member.project),
-            "skipped": 0 if len(held) == 2 else claims.skipped(member).count(),
-        }
-    )
+    return {
+        "sentences": [serve(member, sentence) for sentence in held],
+        "batch": batch_progress(member.project),
+        "skipped": 0 if len(held) == 2 else claims.skipped(member).count(),
+    }
 
 
-@api_view(["GET", "PUT"])
-def annotation(request: Request, slug: str, sentence_id: int) -> Response:
-    """Read or submit your own annotation. A stale `revision` gets 409, and what you sent stays in the history."""
-    member = curator(request, slug)
+@route("GET", CURATORS, {200: Served})
+def read_annotation(request: Request, member: Member, sentence_id: int) -> dict[str, Any]:
+    """Your own annotation of a sentence."""
+    return serve(member, claims.sentence_or_404(member, sentence_id))
+
+
+@route("PUT", CURATORS, {200: Submitted, 409: Stale}, body=Submission)
+def submit(request: Request, member: Member, sentence_id: int, body: Submission) -> Any:
+    """Submit your annotation. A stale `revision` gets 409, and what you sent stays in the history."""
     sentence = claims.sentence_or_404(member, sentence_id)
-    if request.method != "PUT":
-        return Response(serve(member, sentence))
-    revision = submit_annotation(member, sentence, body_of(request, Submission))
+    revision = submit_annotation(member, sentence, body)
     if revision.number is None:
         detail = "You have saved this sentence since, perhaps in another tab. Both versions are in its history."
         return Response({"detail": detail, "current": serve(member, sentence)}, status=409)
-    return Response({"id": sentence.pk, "revision": revision.number, **describe(revision, member.project.schema)})
+    return {"id": sentence.pk, "revision": revision.number, **describe(revision, member.project.schema)}
 
 
-@api_view(["PUT"])
-def draft(request: Request, slug: str, sentence_id: int) -> Response:
+annotation = together(read_annotation, submit)
+
+
+@route("PUT", CURATORS, {204: None, 409: Problem}, body=Submission)
+def draft(request: Request, member: Member, sentence_id: int, body: Submission) -> Response | None:
     """Keep unfinished work, and your claim."""
-    member = curator(request, slug)
-    if save_draft(member, claims.sentence_or_404(member, sentence_id), body_of(request, Submission)):
-        return Response(status=204)
-    return Response({"detail": "You have submitted this sentence since. The draft is in its history."}, status=409)
+    if save_draft(member, claims.sentence_or_404(member, sentence_id), body):
+        return None
+    return Response(Problem("You have submitted this sentence since. The draft is in its history."), status=409)
 
 
-@api_view(["POST"])
-def claim(request: Request, slug: str, sentence_id: int) -> Response:
+@route("POST", CURATORS, {200: Served})
+def claim(request: Request, member: Member, sentence_id: int) -> dict[str, Any]:
     """Open a sentence of your choice, and claim it if it is unlabelled and free."""
-    member = curator(request, slug)
     sentence = claims.sentence_or_404(member, sentence_id)
     claims.claim_chosen(member, sentence)
-    return Response(serve(member, sentence))
+    return serve(member, sentence)
 
 
-@api_view(["POST"])
-def skip(request: Request, slug: str, sentence_id: int) -> Response:
+@route("POST", CURATORS, {204: None})
+def skip(request: Request, member: Member, sentence_id: int) -> None:
     """Leave a sentence to other curators."""
-    member = curator(request, slug)
     claims.skip(member, claims.sentence_or_404(member, sentence_id))
-    return Response(status=204)
 
 
-@api_view(["DELETE"])
-def skips(request: Request, slug: str) -> Response:
+@route("DELETE", CURATORS, {204: None})
+def skips(request: Request, member: Member) -> None:
     """Put the sentences that you skipped back in your queue."""
-    curator(request, slug).skips.all().delete()
-    return Response(status=204)
+    member.skips.all().delete()
 
 
-@api_view(["GET"])
-def trail(request: Request, slug: str) -> Response:
+@route("GET", CURATORS, {200: Ids})
+def trail(request: Request, member: Member) -> Ids:
     """The ids of the sentences that you labelled last, newest first. Correcting one does not move it."""
-    revisions = Revision.objects.published().filter(member=curator(request, slug))
-    firsts = revisions.values("sentence").annotate(first=Min("pk"))
-    return Response({"results": list(firsts.order_by("-first").values_list("sentence", flat=True)[:TRAIL])})
+    firsts = Revision.objects.published().filter(member=member).values("sentence").annotate(first=Min("pk"))
+    return Ids(list(firsts.order_by("-first").values_list("sentence", flat=True)[:TRAIL]))
 
 
-@api_view(["GET"])
-def concepts(request: Request, slug: str) -> Response:
+@route("GET", CURATORS, {200: Concepts}, query=ConceptQuery)
+def concepts(request: Request, member: Member) -> dict[str, Any]:
     """Search the vocabulary for `q`. `exact` is the concept of those very words, if it has one."""
-    project = curator(request, slug).project
-    query = request.query_params.get("q", "").replace("\0", "")[:200]
-    return Response({"exact": concept_of(project, query), "results": search_terms(project, query)})
+    words = request.query_params.get("q", "").replace("\0", "")[:200]
+    return {"exact": concept_of(member.project, words), "results": search_terms(member.project, words)}
+
+
+@route("PATCH", LEADS, {200: MemberInfo}, body=MemberChange)
+def change_member(request: Request, member: Member, member_id: int, body: MemberChange) -> MemberInfo:
+    """Change a member's role, remove them or bring them back. Their work stays."""
+    other = get_object_or_404(member.project.members, pk=member_id)
+    staffing.change_member(other, role=body.role, removed=body.removed)
+    return show_member(other)

@@ -22,4 +22,5 @@ api = [
     path("skips/", routes.skips),
     path("trail/", routes.trail),
     path("concepts/", routes.concepts),
+    path("members/<int:member_id>/", routes.change_member),
 ]

@@ -1,6 +1,7 @@
 """What all API routes share. `route` states what one takes and gives, and openapi.py describes it from that."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache
 from http import HTTPStatus
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 
@@ -8,7 +9,7 @@ import msgspec
 from django.core.exceptions import RequestDataTooBig
 from django.db.models import QuerySet
 from django.http import HttpResponseBase, QueryDict
-from msgspec.inspect import CollectionType, type_info
+from msgspec.inspect import CollectionType, Metadata, type_info
 from rest_framework import negotiation, renderers
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
@@ -52,7 +53,7 @@ class Operation(NamedTuple):
     def __call__(self, request: Request, **arguments: Any) -> HttpResponseBase:
         if self.roles is not None:
             arguments["member"] = caller(request, arguments.pop("slug"), self.roles)
-        if self.query:
+        if self.query and "query" in self.handler.__annotations__:
             arguments["query"] = fields_of(request.query_params, self.query)
         if self.body:
             arguments["body"] = body_of(request, self.body)
@@ -78,7 +79,7 @@ def route(
     `roles` is None outside a project; otherwise the function gets `member` in place of the slug. `answers` gives the
     type for each status: None for no content, and `bytes` for a file. What the function returns goes out with the
     first status, unless it is a response. It gets `body` (JSON), `query` or `form` (multipart, beside the uploads in
-    `request.FILES.getlist("files")`) as checked Structs.
+    `request.FILES.getlist("files")`) as checked Structs. One with no `query` parameter reads the query itself.
     """
     return lambda handler: _view([Operation(method, roles, answers, body, query, form, handler)])
 
@@ -153,8 +154,15 @@ def body_of(request: Request, shape: type[T]) -> T:
         raise InputError(f"The request's JSON is not right: {error}") from None
 
 
+@cache
+def _list_fields(shape: Any) -> set[str]:
+    struct: Any = type_info(shape)
+    kinds = {field.name: field.type.type if isinstance(field.type, Metadata) else field.type for field in struct.fields}
+    return {name for name, kind in kinds.items() if isinstance(kind, CollectionType)}
+
+
 def fields_of(given: QueryDict, shape: type[T]) -> T:
-    lists = {field.encode_name for field in type_info(shape).fields if isinstance(field.type, CollectionType)}  # type: ignore[attr-defined]
+    lists = _list_fields(shape)
     for name, values in given.lists():
         if len(values) > 1 and name not in lists:
             raise InputError(f"Give the parameter {name!r} once.")

@@ -2,6 +2,8 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from annotator.projects import account_views, guidelines_views, views
+from annotator.projects import api as routes
+from annotator.projects.rest import together
 
 pages = [
     path("settings/", views.project_settings, name="settings"),
@@ -10,7 +12,14 @@ pages = [
     path("settings/guidelines/<int:number>/", guidelines_views.version, name="guidelines-version"),
 ]
 
+api = [
+    path("", together(routes.read_project, routes.change_project)),
+    path("members/", routes.list_members),
+    path("invitations/", routes.invite),
+]
+
 site = [
+    path("api/projects/", together(routes.list_projects, routes.create_project)),
     path("", views.home, name="home"),
     path("new/", views.new_project, name="new-project"),
     path("setup/<slug:token>/", views.setup, name="setup"),

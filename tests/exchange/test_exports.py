@@ -1,9 +1,17 @@
+import zipfile
+from unittest.mock import ANY
+
 import pytest
 from django.core.management import CommandError
 
 from annotator.curation.gold import basis_of, read_cases, settle
 from annotator.curation.models import Verdict
-from tests.exchange.support import PAIR, labelled_lines, parsed, upload
+from annotator.exchange.exports.exporting import Export
+from annotator.exchange.exports.forms import EVERYONE
+from annotator.exchange.exports.saving import MANIFEST
+from annotator.exchange.exports.selection import Selection
+from annotator.exchange.formats import WRITERS
+from tests.exchange.support import PAIR, exported, labelled_lines, parsed, upload
 from tests.lab import Lab, command, line
 
 
@@ -81,3 +89,118 @@ def test_an_adjudication_is_gold_and_is_listed_where_it_is_not_exported(lab, dis
 def test_an_output_that_cannot_be_written_is_named(lab, tmp_path):
     with pytest.raises(CommandError, match="Cannot write"):
         command("export_corpus", "lab", "--format", "jsonl", "--output", tmp_path / "missing" / "out")
+
+
+def documents(lab, **filters):
+    return [each["document"] for each in parsed(exported(lab, **filters))]
+
+
+@pytest.fixture
+def varied(lab):
+    other = "Fibres of the [nodose ganglion] reach the [heart] and [lung]."
+    lab.load([line(PAIR, (1, 2, "anatomical"), document="a"), line(other, (1, 2, "general"), document="b, c")])
+    lab.project.documents.filter(name="a").update(title="On nerves", year=1999, licence="CC BY 4.0")
+    lab.project.documents.exclude(name="a").update(year=2020)
+    lab.sentences.update(split="training")
+    lab.sentences.filter(document__name="a").update(split="test", section="Results")
+
+
+def test_filters_choose_whole_sentences(lab, varied):
+    first = [{"split": ("test",)}, {"label": ("Anatomical",)}, {"text": "STOMACH vagus"}, {"document": ("A",)}]
+    for filters in (*first, {"year_to": 2000}, {"section": "result"}, {"mention": "vagus"}):
+        assert documents(lab, **filters) == ["a"], filters
+    assert documents(lab, year_from=2020, year_to=2020) == ["b, c"]
+    assert documents(lab, label=("general", "anatomical"), type=("structure",)) == ["a", "b, c"]
+    assert documents(lab, mention="fibres") == documents(lab, split=("test",), label=("general",)) == []
+    assert [each["document"] for each in download(lab.lead, document="b, c", split="training")] == ["b, c"]
+    assert len(download(lab.lead, document="a")) == len(download(lab.lead, label="general")) == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--label", "anatomic"], "unknown label 'anatomic'"),
+        (["--document", "z"], "no document 'z'"),
+        (["--annotator", "nobody"], "no member called 'nobody'"),
+        (["--annotator", "lab-lead", "--all-annotators"], "not both"),
+        (["--year-from", 2001, "--year-to", 2000], "earlier one first"),
+        (["--year-from", 10**30], "year_from"),
+    ],
+)
+def test_a_mistaken_filter_is_named_and_writes_nothing(lab, tmp_path, options, cause):
+    with pytest.raises(CommandError, match=cause):
+        command("export_corpus", "lab", "--format", "jsonl", "--output", tmp_path / "out", *options)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_one_curator_can_be_exported_by_a_lead_alone(lab, disputed):
+    [only] = download(lab.lead, annotator="second")
+    assert [(each["annotator"], each["relations"][0]["label"]) for each in only["annotations"]] == [
+        ("second", "general")
+    ]
+    assert len(download(lab.lead, annotator=EVERYONE)) == 2
+    viewer = lab.person("viewer", "viewer")
+    assert download(viewer, annotator="second") == download(viewer, annotator="nobody") == 403
+
+
+def test_a_download_is_recorded_as_sight_of_others_work_but_a_report_is_not(lab):
+    lab.fill(1)
+    lab.lead.label(1)
+    lab.load([line(PAIR, (1, 2, "general"), document="theirs")], annotator="first")
+    lab.lead.get("exports/", format="jsonl", check=1)
+    assert not lab.lead.member.exposures.exists()
+    assert len(download(lab.lead)) == 2
+    assert list(lab.lead.member.exposures.values_list("sentence__document__name", "help")) == [("theirs", "others")]
+
+
+def test_a_documents_sentences_come_together(lab):
+    for number, name in enumerate("aba"):
+        lab.load([line(f"{number}. {PAIR}", (1, 2, "general"), document=name)])
+    assert documents(lab) == ["a", "a", "b"]
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_every_format_counts_what_it_holds_and_streams_the_same_twice(lab, varied, name):
+    export = Export(lab.project, Selection(format=name))
+    assert b"".join(export) == exported(lab, name)
+    assert (export.report.sentences, export.report.labels) == (2, 2)
+    assert export.report.mentions == 5 - sum(item.mentions for item in export.report.left_out)
+    assert Export(lab.project, Selection(format=name, text="absent")).rehearse().sentences == 0
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def write_dataset(output, *options):
+    return command("export_corpus", "lab", "--format", "dataset", "--output", output, *options)
+
+
+def test_a_folder_and_a_zip_hold_the_same(lab, varied, tmp_path):
+    write_dataset(tmp_path / "folder")
+    write_dataset(tmp_path / "all.ZIP")
+    with zipfile.ZipFile(tmp_path / "all.ZIP") as archive:
+        assert {name: archive.read(name) for name in archive.namelist()} | {MANIFEST: ANY} == contents(
+            tmp_path / "folder"
+        )
+    command("export_corpus", "lab", "--format", "jsonl", "--output", tmp_path / "one.zip")
+    with zipfile.ZipFile(tmp_path / "one.zip") as archive:
+        assert [archive.read(name) for name in archive.namelist()] == [exported(lab)]
+
+
+def test_a_second_export_replaces_the_first_and_nothing_else(lab, varied, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    write_dataset(tmp_path)
+    write_dataset(tmp_path, "--split", "test")
+    assert set(contents(tmp_path)) == {"notes.txt", "test.jsonl", "sources.csv", "README.md", MANIFEST}
+
+
+@pytest.mark.parametrize("earlier", [False, True])
+def test_a_file_that_somebody_wrote_or_edited_is_never_replaced(lab, varied, tmp_path, earlier):
+    if earlier:
+        write_dataset(tmp_path, "--split", "test")
+    (tmp_path / "README.md").write_text("mine")
+    before = contents(tmp_path)
+    with pytest.raises(CommandError, match=r"README\.md"):
+        write_dataset(tmp_path)
+    assert contents(tmp_path) == before

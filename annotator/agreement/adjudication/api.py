@@ -1,35 +1,75 @@
+from typing import Any
+
+import msgspec
 from django.db import transaction
 from django.shortcuts import get_object_or_404
-from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.agreement.adjudication.disputes import Decision, adjudicate, disputes_of, open_to, present
-from annotator.curation.api import curator
+from annotator.corpus.models import Sentence, State
 from annotator.curation.schema.examples import append_example
+from annotator.curation.shapes import Ids, SentenceBase, WorkBase
 from annotator.projects.access import LEADS
-from annotator.projects.rest import body_of, caller
+from annotator.projects.models import Member
+from annotator.projects.rest import Problem, route, together
+from ml.markup import Mention, Relation
 
 
-@api_view(["GET"])
-def disputes(request: Request, slug: str) -> Response:
+class Side(WorkBase):
+    name: str
+
+
+class Presented(SentenceBase):
+    """With the verdict that holds, or else all that the curators agree on. Send `revision` and `basis` back."""
+
+    mentions: tuple[Mention, ...]
+    relations: tuple[Relation, ...]
+    comment: str
+    revision: int
+    basis: str
+    state: State
+    reopened: bool
+    sides: list[Side]
+
+
+class Settled(msgspec.Struct):
+    id: int
+    revision: int
+
+
+class Overtaken(Problem):
+    current: Presented
+
+
+def _sentence(lead: Member, sentence_id: int) -> Sentence:
+    return get_object_or_404(open_to(lead).select_related("document"), pk=sentence_id)
+
+
+@route("GET", LEADS, {200: Ids})
+def disputes(request: Request, member: Member) -> Ids:
     """The ids of the disputed sentences, those on target labels first."""
-    return Response({"results": [dispute.case.id for dispute in disputes_of(caller(request, slug, LEADS))]})
+    return Ids([dispute.case.id for dispute in disputes_of(member)])
 
 
-@api_view(["GET", "PUT"])
-def verdict(request: Request, slug: str, sentence_id: int) -> Response:
-    """Read every curator's side, or settle the sentence. 409 if it has changed since you read it."""
-    lead = curator(request, slug, LEADS)
-    sentence = get_object_or_404(open_to(lead).select_related("document"), pk=sentence_id)
-    if request.method != "PUT":
-        return Response(present(lead, sentence))
-    decision = body_of(request, Decision)
+@route("GET", LEADS, {200: Presented})
+def read_verdict(request: Request, member: Member, sentence_id: int) -> dict[str, Any]:
+    """Every curator's side of a sentence."""
+    return present(member, _sentence(member, sentence_id))
+
+
+@route("PUT", LEADS, {200: Settled, 409: Overtaken}, body=Decision)
+def settle(request: Request, member: Member, sentence_id: int, body: Decision) -> Settled | Response:
+    """Settle a sentence. 409 if it has changed since you read it."""
+    sentence = _sentence(member, sentence_id)
     with transaction.atomic():
-        saved = adjudicate(lead, sentence, decision)
-        if saved and decision.example:
-            append_example(lead, sentence, saved.markup, saved.comment)
+        saved = adjudicate(member, sentence, body)
+        if saved and body.example:
+            append_example(member, sentence, saved.markup, saved.comment)
     if saved is None:
         detail = "A curator or another lead changed this sentence meanwhile."
-        return Response({"detail": detail, "current": present(lead, sentence)}, status=409)
-    return Response({"id": sentence.pk, "revision": saved.pk})
+        return Response({"detail": detail, "current": present(member, sentence)}, status=409)
+    return Settled(sentence.pk, saved.pk)
+
+
+verdict = together(read_verdict, settle)

@@ -1,0 +1,130 @@
+from datetime import datetime
+from typing import Annotated
+
+from django.http import Http404
+from msgspec import Meta
+from rest_framework.request import Request
+
+from annotator.corpus.models import State
+from annotator.curation.blindness import visible_revisions
+from annotator.curation.models import Help, Revision
+from annotator.curation.search.filters import MAX_QUERY, Filters, check
+from annotator.curation.search.finding import search
+from annotator.curation.search.hits import Hit, show_hits
+from annotator.curation.serving import describe, describe_sentence
+from annotator.curation.shapes import SentenceBase, WorkBase
+from annotator.curation.suggestions import record_exposure
+from annotator.projects.access import CURATORS, MEMBERS
+from annotator.projects.models import Member
+from annotator.projects.rest import Page, Paging, page_of, route
+from ml.markup import Markup, Mention
+from ml.schema import Schema
+
+Words = Annotated[str, Meta(max_length=MAX_QUERY)]
+STATUSES = "mine, not-mine, unsure, commented or skipped; for a lead, also a state. A viewer has gold alone."
+
+
+class SentenceQuery(Paging, frozen=True, kw_only=True):
+    text: Annotated[Words, Meta(description='Words in any order, "a phrase", or a document\'s id.')] = ""
+    mention: Annotated[Words, Meta(description="Part of a mention's words, or the whole of its concept.")] = ""
+    type: Words = ""
+    label: Words = ""
+    curator: Annotated[Words, Meta(description="A member's name. Only a lead may give another's.")] = ""
+    status: Annotated[Words, Meta(description=STATUSES)] = ""
+    comment: Words = ""
+
+
+class AnnotationQuery(Paging, frozen=True, kw_only=True):
+    curator: Words = ""
+    sentence: Annotated[int, Meta(ge=1, le=2**53)] | None = None
+
+
+class AnnotationInfo(WorkBase):
+    """`help` names what the curator had been shown; it is empty for blind work."""
+
+    sentence: int
+    annotator: str
+    revision: int
+    help: list[str]
+    created: datetime
+
+
+class SentenceInfo(SentenceBase):
+    """`mentions` are those that every curator starts from. A curator gets no `state` or `gold`, and a viewer no
+    `annotations`. `withheld` says that others' work is left out, because the caller may still have to label it."""
+
+    title: str
+    year: int | None
+    section: str
+    mentions: tuple[Mention, ...]
+    state: State | None
+    withheld: bool
+    gold: Markup | None
+    annotations: list[AnnotationInfo]
+
+
+def _annotation(revision: Revision, schema: Schema) -> AnnotationInfo:
+    return AnnotationInfo(
+        **describe(revision, schema),
+        sentence=revision.sentence_id,
+        annotator=revision.member.name,
+        revision=revision.number or 0,
+        help=revision.help.split(",") if revision.help else [],
+        created=revision.created,
+    )
+
+
+def _sentence(hit: Hit, schema: Schema) -> SentenceInfo:
+    sentence = hit.sentence
+    return SentenceInfo(
+        **describe_sentence(sentence),
+        title=sentence.document.title,
+        year=sentence.document.year,
+        section=sentence.section,
+        mentions=schema.resolve(sentence.start).mentions,
+        state=hit.state,
+        withheld=hit.withheld,
+        gold=hit.gold,
+        annotations=[_annotation(revision, schema) for revision in hit.annotations],
+    )
+
+
+def _sentences(member: Member, ids: list[int]) -> list[SentenceInfo]:
+    return [_sentence(hit, member.project.schema) for hit in show_hits(member, ids)]
+
+
+@route("GET", MEMBERS, {200: Page[SentenceInfo]}, query=SentenceQuery)
+def list_sentences(request: Request, member: Member, query: SentenceQuery) -> Page[SentenceInfo]:
+    """Search the corpus, in the order of import.
+
+    Filters look only at work that you may see: a curator's own, or for a viewer, gold.
+    """
+    filters = Filters(**{name: getattr(query, name) for name in Filters.__struct_fields__})
+    return page_of(request, query, search(member, filters), lambda ids: _sentences(member, ids))
+
+
+@route("GET", MEMBERS, {200: SentenceInfo})
+def read_sentence(request: Request, member: Member, sentence_id: int) -> SentenceInfo:
+    """A sentence, with the work on it that you may see."""
+    # A larger number would overflow in the database.
+    found = _sentences(member, [sentence_id]) if sentence_id < 2**63 else []
+    if not found:
+        raise Http404("There is no such sentence.")
+    return found[0]
+
+
+@route("GET", CURATORS, {200: Page[AnnotationInfo]}, query=AnnotationQuery)
+def list_annotations(request: Request, member: Member, query: AnnotationQuery) -> Page[AnnotationInfo]:
+    """Each curator's latest annotation of each sentence.
+
+    A curator gets their own. A lead gets everyone's, except on sentences that they may still have to label.
+    """
+    check(member, Filters(curator=query.curator))
+    wanted = {"member__name": query.curator, "sentence": query.sentence}
+    revisions = visible_revisions(member).filter(current=True, **{key: value for key, value in wanted.items() if value})
+
+    def show(page: list[Revision]) -> list[AnnotationInfo]:
+        record_exposure(member, {each.sentence_id for each in page if each.member_id != member.pk}, Help.OTHERS)
+        return [_annotation(each, member.project.schema) for each in page]
+
+    return page_of(request, query, revisions.select_related("member").order_by("sentence", "member"), show)

@@ -1,0 +1,130 @@
+"""A data set's README.md: the header that `datasets` reads, and the card that people do."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+import yaml
+
+from annotator.exchange.records import About, Record
+from ml.schema import Label
+
+SPLITS = {"training": "train", "validation": "validation", "test": "test"}
+LISTED = 20
+
+
+def _fields(**types: str) -> list[dict[str, object]]:
+    return [{"name": name, "dtype": kind} for name, kind in types.items()]
+
+
+# Stated, because Arrow would guess from the first rows, where a field may be empty.
+FEATURES = [
+    *_fields(document="string", text="string"),
+    {
+        "name": "mentions",
+        "list": [
+            *_fields(id="string"),
+            {"name": "spans", "list": {"list": "int32"}},
+            *_fields(text="string", type="string", concept="string", edited="bool"),
+        ],
+    },
+    {"name": "relations", "list": _fields(head="string", tail="string", label="string", rest="bool")},
+    *_fields(title="string", year="int32", section="string", licence="string"),
+    *_fields(annotator="string", comment="string", unsure="bool", unusable="string"),
+]
+USE = """Load it with `datasets.load_dataset("path/to/this/folder")`. A row is one sentence with its mentions and
+labelled pairs. Offsets are Unicode code points, end exclusive. **A pair that is not in `relations` was not judged: do
+not take it for no-relation.** `rest` marks a label that was given to all of a sentence's remaining pairs at once.
+No document, and no text, is in two splits."""
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.labels: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.licences: Counter[str] = Counter()
+        self.years: set[int] = set()
+        self.first_documents: list[tuple[str, str]] = []
+
+    @property
+    def splits(self) -> list[str]:
+        return [split for split in SPLITS if split in self.counts]
+
+    def add(self, split: str, document: Sequence[Record]) -> None:
+        first, counts = document[0], self.counts[split]
+        markups = [work.markup for record in document for work in record.works]
+        labels = [relation.label for markup in markups for relation in markup.relations]
+        counts["Documents"] += 1
+        counts["Sentences"] += len(document)
+        counts["Mentions"] += sum(len(markup.mentions) for markup in markups)
+        counts["Labelled pairs"] += len(labels)
+        self.labels[split].update(labels)
+        self.licences[first.licence or "Not recorded"] += 1
+        if first.year:
+            self.years.add(first.year)
+        if len(self.first_documents) < LISTED:
+            self.first_documents.append((first.document, first.title))
+
+
+def readme(tally: Tally, about: About) -> str:
+    files = [{"split": SPLITS[split], "path": f"{SPLITS[split]}.jsonl"} for split in tally.splits]
+    header = {
+        "pretty_name": about.name,
+        "configs": [{"config_name": "default", "data_files": files}],
+        "dataset_info": {"features": FEATURES},
+    }
+    schema = about.schema
+    types = [(term.name, term.definition) for term in schema.mention_types if term.merged_into is None]
+    labels = [(label.name, _kind(label), label.definition) for label in schema.current_labels]
+    parts = [
+        f"---\n{yaml.safe_dump(header, sort_keys=False)}---",
+        f"# {_plain(about.name)}",
+        schema.description,
+        USE,
+        *_counts(tally, about),
+        "## Schema",
+        _table(["Mention type", "Definition"], types),
+        _table(["Label", "Kind", "Definition"], labels) if labels else "",
+        *_sources(tally),
+        about.card(),
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _kind(label: Label) -> str:
+    return ("head to tail" if label.directed else "undirected") + (", target" if label.target else "")
+
+
+def _counts(tally: Tally, about: About) -> list[str]:
+    def row(name: str, counts: dict[str, Counter[str]]) -> list[object]:
+        each = [counts[split][name] for split in tally.splits]
+        return [name, *each, sum(each)]
+
+    rows = [row(name, tally.counts) for name in ("Documents", "Sentences", "Mentions", "Labelled pairs")]
+    rows += [row(label.name, tally.labels) for label in about.schema.current_labels]
+    empty = [name for split, name in SPLITS.items() if split not in tally.splits]
+    return [
+        "## Counts",
+        _table(["", *(SPLITS[split] for split in tally.splits), "all"], rows),
+        f"No sentence fell in: {', '.join(empty)}." if empty else "",
+    ]
+
+
+def _sources(tally: Tally) -> list[str]:
+    years = f", from {min(tally.years)} to {max(tally.years)}" if tally.years else ""
+    return [
+        "## Sources",
+        f"`sources.csv` lists every document ({tally.licences.total():,}{years}). Each text stays under its source's "
+        "licence: check those before you share this.",
+        _table(["Licence", "Documents"], tally.licences.most_common(LISTED)),
+        _table(["First documents", "Title"], tally.first_documents),
+    ]
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    cells = [[f"{cell:,}" if isinstance(cell, int) else _plain(str(cell)) for cell in row] for row in (header, *rows)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (cells[0], ["---"] * len(header), *cells[1:]))
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&]", r"\\\g<0>", " ".join(text.split()))

@@ -1,0 +1,93 @@
+"""A spreadsheet with a row for each labelled pair, beside its evidence. A pair that nobody judged has no row."""
+
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
+from itertools import chain
+from typing import Any
+
+from annotator.exchange.formats.datasets.rows import Cell, as_text, blocks, lose_unpaired, spreadsheet_csv
+from annotator.exchange.records import About, Lose, Record, SetAside
+from ml.markup import Mention
+
+_END = ("type", "concept", "start", "end", "spans")
+HEADER = (
+    *("document", "head", "label", "tail", "sentence", "directed", "rest"),
+    *(f"{end}_{detail}" for end in ("head", "tail") for detail in _END),
+    *("title", "year", "section", "licence", "split", "annotator", "unsure", "unusable", "comment"),
+)
+# Excel's own limits.
+SHEET_ROWS = 1_048_576
+CELL_LENGTH = 32_767
+
+
+def _rows(records: Iterable[Record], lose: Lose, about: About, text: Callable[[str], str]) -> Iterator[list[Cell]]:
+    labels = {name: text(name) for name in about.schema.label_names}
+    directed = about.schema.directed
+    for record in records:
+        document, sentence = text(record.document), text(record.text)
+        source = (text(record.title), record.year, text(record.section), text(record.licence), record.split)
+        for work in record.works:
+            notes = (text(work.annotator), _yes(work.unsure), text(work.unusable), text(work.comment))
+            words = {mention.id: text(mention.surface(record.text)) for mention in work.markup.mentions}
+            details = {mention.id: _details(mention, text) for mention in work.markup.mentions}
+            for pair in work.markup.relations:
+                claim = (document, words[pair.head], labels[pair.label], words[pair.tail], sentence)
+                manner = (_yes(pair.label in directed), _yes(pair.rest))
+                yield [*claim, *manner, *details[pair.head], *details[pair.tail], *source, *notes]
+        lose_unpaired(record, [work.markup.relations for work in record.works], lose)
+
+
+def _yes(flag: bool) -> str:
+    return "yes" if flag else ""
+
+
+def _details(mention: Mention, text: Callable[[str], str]) -> tuple[Cell, ...]:
+    # Only for a mention with gaps: a spreadsheet would take a lone 4-15 for a date.
+    spans = "; ".join(f"{start}-{end}" for start, end in mention.spans) if len(mention.spans) > 1 else ""
+    return text(mention.type), text(mention.concept or ""), mention.start, mention.end, spans
+
+
+def write_csv(records: Iterable[Record], lose: Lose, about: About) -> Iterator[bytes]:
+    return spreadsheet_csv(chain([HEADER], _rows(records, lose, about, lambda text: text and as_text(text))))
+
+
+def write_xlsx(records: Iterable[Record], lose: Lose, about: About) -> Iterator[bytes]:
+    from xlsxwriter import Workbook
+
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as file:
+        with Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True}) as book:
+            # The date of writing would make two exports of the same work differ.
+            book.set_properties({"created": datetime(2000, 1, 1)})
+            sheet, number = _sheet(book), 0
+            for row in _rows(records, lose, about, str):
+                number += 1
+                if number == SHEET_ROWS:
+                    sheet, number = _sheet(book), 1
+                _write_row(sheet, number, row, lose)
+        yield from blocks(file)
+
+
+def _sheet(book: Any) -> Any:
+    sheet = book.add_worksheet(f"pairs {len(book.worksheets()) + 1}" if book.worksheets() else "pairs")
+    sheet.set_column(0, 3, 22)
+    sheet.set_column(4, 4, 90)
+    sheet.set_column(5, len(HEADER) - 1, 13)
+    sheet.freeze_panes(1, 0)
+    sheet.write_row(0, 0, HEADER, book.add_format({"bold": True}))
+    return sheet
+
+
+def _write_row(sheet: Any, number: int, row: list[Cell], lose: Lose) -> None:
+    for column, cell in enumerate(row):
+        if isinstance(cell, int):
+            sheet.write_number(number, column, cell)
+        elif cell:
+            if len(cell) > CELL_LENGTH:
+                lose(SetAside(f"row {number + 1}", f"the end of its {HEADER[column]}, which is too long for a cell"))
+                cell = cell[:CELL_LENGTH]
+            if cell.startswith("<r>"):
+                # XlsxWriter would take this for markup of its own. In pieces, it stays text.
+                sheet.write_rich_string(number, column, cell[0], cell[1], cell[2:])
+            else:
+                sheet.write_string(number, column, cell)

@@ -1,0 +1,55 @@
+"""What the formats with a row for each pair have in common."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import IO, Any
+
+from annotator.corpus.chunks import chunks
+from annotator.exchange.records import Lose, Record, SetAside
+from annotator.projects.charts.downloads import _inert
+from ml.markup import Relation
+
+Cell = str | int | None
+
+
+def lose_unpaired(record: Record, written: Sequence[Sequence[Relation]], lose: Lose) -> None:
+    """`written` has, for each of the record's works, the pairs that got a row."""
+    mentions = sum(
+        len(work.markup.mentions) - len({end for pair in pairs for end in (pair.head, pair.tail)})
+        for work, pairs in zip(record.works, written, strict=True)
+    )
+    if not any(written):
+        lose(SetAside(record.where, "it has no labelled pair to make a row of", sentences=1, mentions=mentions))
+        return
+    if mentions:
+        lose(SetAside(record.where, "mentions that are in no row's pair", mentions=mentions))
+    for work, pairs in zip(record.works, written, strict=True):
+        if not pairs:
+            lose(SetAside(record.where, f"the annotation by {work.annotator} has no labelled pair to make a row of"))
+
+
+def delimited(rows: Iterable[Iterable[Cell]], **dialect: Any) -> Iterator[bytes]:
+    for chunk in chunks(rows):
+        text = io.StringIO()
+        csv.writer(text, **dialect).writerows(chunk)
+        yield text.getvalue().encode()
+
+
+def spreadsheet_csv(rows: Iterable[Iterable[Cell]]) -> Iterator[bytes]:
+    """The text in `rows` has been through `as_text`."""
+    # Without the mark, Excel reads UTF-8 in the system's old code page.
+    yield "\ufeff".encode()
+    yield from delimited(rows, quoting=csv.QUOTE_NONNUMERIC)
+
+
+def as_text(text: str) -> str:
+    """With an apostrophe before what a spreadsheet would run, and before such an apostrophe, so it can be undone."""
+    bare = text.lstrip("'")
+    return text if _inert(bare) is bare else f"'{text}"
+
+
+def blocks(file: IO[bytes]) -> Iterator[bytes]:
+    file.seek(0)
+    return iter(partial(file.read, 1 << 16), b"")

@@ -1,0 +1,149 @@
+from datetime import datetime
+from typing import Annotated, Literal
+
+import msgspec
+from django.conf import settings
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import transaction
+from msgspec import UNSET, Meta, UnsetType
+from rest_framework.request import Request
+
+from annotator.projects import creation, invitations, schemas
+from annotator.projects.access import LEADS, MEMBERS, may_create_projects, user_of
+from annotator.projects.forms import encoder_field
+from annotator.projects.members import join
+from annotator.projects.models import Member, Project, Role
+from annotator.projects.rest import Page, Paging, page_of, route
+from ml.errors import InputError
+from ml.schema import Schema
+
+Name = Annotated[str, Meta(max_length=100, pattern=r"^[^\x00]*$")]
+Encoder = Annotated[str, Meta(max_length=500, description="Only an administrator may give any but the offered ones.")]
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class ProjectInfo(msgspec.Struct):
+    """`role` is the caller's."""
+
+    slug: str
+    name: str
+    role: Role
+    schema: Schema
+    encoder: str
+    suggestions: bool
+    test_share: float
+    overlap_share: float
+    overlap_curators: int
+    created: datetime
+
+
+class NewProject(msgspec.Struct, forbid_unknown_fields=True):
+    """Give a `template` or a `schema`. With neither, the template is connectivity."""
+
+    slug: Annotated[str, Meta(pattern=r"^[a-zA-Z0-9][a-zA-Z0-9_-]{0,49}$")]
+    name: Name = ""
+    template: Literal["connectivity", "disease-factors", "cause-effect"] | None = None
+    schema: Schema | None = None
+    encoder: Encoder = ""
+    test_share: Annotated[float, Meta(ge=0, le=creation.MAX_TEST_SHARE)] = 0.2
+    overlap_share: Share = 0.1
+
+
+class ProjectChange(msgspec.Struct, forbid_unknown_fields=True):
+    """What is left out stays as it is."""
+
+    name: Name | UnsetType = UNSET
+    encoder: Encoder | UnsetType = UNSET
+    suggestions: bool | UnsetType = UNSET
+    overlap_share: Share | UnsetType = UNSET
+    overlap_curators: Annotated[int, Meta(ge=2, le=20)] | UnsetType = UNSET
+
+
+class MemberInfo(msgspec.Struct):
+    id: int
+    name: str
+    role: Role
+    removed: bool
+    has_login: bool
+
+
+class NewInvitation(msgspec.Struct, forbid_unknown_fields=True):
+    role: Role
+
+
+class InvitationInfo(msgspec.Struct):
+    url: str
+
+
+def _show(project: Project, role: str) -> ProjectInfo:
+    fields = {name: getattr(project, name) for name in ProjectInfo.__struct_fields__ if name != "role"}
+    return ProjectInfo(role=Role(role), **fields)
+
+
+def show_member(member: Member) -> MemberInfo:
+    return MemberInfo(member.pk, member.name, Role(member.role), member.removed, member.user_id is not None)
+
+
+def _encoder(request: Request, name: str, current: str = "") -> str:
+    try:
+        return encoder_field(user_of(request), current).clean(name)
+    except ValidationError as error:
+        raise InputError(f"The encoder was refused: {' '.join(error.messages)}") from None
+
+
+@route("GET", None, {200: Page[ProjectInfo]}, query=Paging)
+def list_projects(request: Request, query: Paging) -> Page[ProjectInfo]:
+    """Your projects. An administrator gets all."""
+    user = user_of(request)
+    roles = dict(user.memberships.filter(removed=False).values_list("project", "role"))
+    projects = (Project.objects.all() if user.is_superuser else Project.objects.filter(pk__in=roles)).order_by("slug")
+    return page_of(request, query, projects, lambda page: [_show(each, roles.get(each.pk, Role.LEAD)) for each in page])
+
+
+@route("POST", None, {201: ProjectInfo}, body=NewProject)
+def create_project(request: Request, body: NewProject) -> ProjectInfo:
+    """Start a project, and lead it. For an administrator, or the lead of any project."""
+    if not may_create_projects(user_of(request)):
+        raise PermissionDenied("Projects are started by a lead or an administrator.")
+    if body.template and body.schema:
+        raise InputError("Give a template or a schema, not both.")
+    schema = body.schema or schemas.template(body.template or schemas.TEMPLATES[0])
+    if "\0" in schema.guidelines:
+        raise InputError("The guidelines hold a null character.")
+    shares = {"test_share": body.test_share, "overlap_share": body.overlap_share}
+    with transaction.atomic():
+        encoder = _encoder(request, body.encoder)
+        project = creation.create_project(body.slug, schema, name=body.name.strip(), encoder=encoder, **shares)
+        return _show(project, join(project, user_of(request), Role.LEAD).role)
+
+
+@route("GET", MEMBERS, {200: ProjectInfo})
+def read_project(request: Request, member: Member) -> ProjectInfo:
+    """A project's schema and settings."""
+    return _show(member.project, member.role)
+
+
+@route("PATCH", LEADS, {200: ProjectInfo}, body=ProjectChange)
+def change_project(request: Request, member: Member, body: ProjectChange) -> ProjectInfo:
+    """Change a project's settings."""
+    project, changes = member.project, msgspec.to_builtins(body)
+    if body.name is not UNSET and not body.name.strip():
+        raise InputError("A project needs a name.")
+    if body.encoder is not UNSET:
+        changes["encoder"] = _encoder(request, body.encoder, project.encoder)
+    Project.objects.filter(pk=project.pk).update(**changes)
+    project.refresh_from_db()
+    return _show(project, member.role)
+
+
+@route("GET", LEADS, {200: Page[MemberInfo]}, query=Paging)
+def list_members(request: Request, member: Member, query: Paging) -> Page[MemberInfo]:
+    """The members, with those who were removed and those whose work was imported."""
+    return page_of(request, query, member.project.members.order_by("pk"), lambda page: list(map(show_member, page)))
+
+
+@route("POST", LEADS, {201: InvitationInfo}, body=NewInvitation)
+def invite(request: Request, member: Member, body: NewInvitation) -> InvitationInfo:
+    """Get a link that lets one person join. It works once, for 7 days."""
+    path = invitations.invite(member.project, body.role)
+    return InvitationInfo(settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path))
