@@ -23,7 +23,7 @@ NO_DATABASE = "Concept:"
 # What would end a line or a field of a brat file, or go unseen in one.
 UNWRITABLE = re.compile("[\x00-\x1f\x85\u2028\u2029\ufeff]")
 
-_CONFIGURATION = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf", ".stats_cache")
+_CONFIGURATION = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf", ".stats_cache", f".{KEY}-export")
 _MENTION = re.compile(r"(T\S*)[\t ]+(\S+) (\d{1,9} \d{1,9}(?:; ?\d{1,9} \d{1,9})*)(?:[\t ](.*))?")
 _RELATION = re.compile(r"R\S*\s+(\S+)\s+(\S+):(\S+)\s+(\S+):(\S+)\s*")
 _CONCEPT = re.compile(r"N\S*\s+\S+ (\S+) (\S+).*")

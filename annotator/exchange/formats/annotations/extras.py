@@ -23,7 +23,7 @@ class WorkExtras(msgspec.Struct, omit_defaults=True, gc=False):
     unsure: bool = False
     unusable: str = ""
     # Left out when they are m1, m2 and so on, with nothing to add. Only ids, concepts and `edited` are read back.
-    mentions: tuple[Mention, ...] = ()
+    marked: tuple[Mention, ...] = ()
     rest: tuple[tuple[str, str], ...] = ()
 
 
@@ -80,10 +80,10 @@ def restored(where: str, reached: float, text: str, extras: Extras, works: list[
 
 
 def _markup(read: Markup, known: WorkExtras) -> Markup:
-    if not known.mentions:
+    if not known.marked:
         return read
-    earlier = {(mention.spans, mention.type): mention for mention in known.mentions}
-    taken = {mention.id for mention in known.mentions}
+    earlier = {(mention.spans, mention.type): mention for mention in known.marked}
+    taken = {mention.id for mention in known.marked}
     mentions = {}
     for mention in read.mentions:
         if same := earlier.get((mention.spans, mention.type)):

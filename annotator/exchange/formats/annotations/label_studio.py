@@ -66,6 +66,7 @@ class _Task(msgspec.Struct):
 def recognises(head: str) -> bool:
     is_flat = has_key(head, "annotation_id") and has_key(head, "annotator|lead_time")
     is_task = has_key(head, "data", r"\{") and (head.startswith("[") or has_key(head, "annotations|predictions"))
+    is_task = is_task and not has_key(head, "mentions")
     return is_flat or is_task or (has_key(head, "result", r"\[") and has_key(head, "from_name|completed_by"))
 
 
