@@ -29,7 +29,7 @@ _CITATION = re.compile(
     """,
     re.VERBOSE,
 )
-_SYMBOL_AFTER_STOP = re.compile(r"(?<=\.\s)[a-z](?=[a-z]{0,3}[A-Z\d])")
+_SYMBOL_AFTER_STOP = re.compile(r"\. [a-z](?=[a-z]{0,3}[A-Z\d])")
 # Punkt takes the letter in "vitamin D." for an initial.
 _STOP_AFTER_LETTER = re.compile(
     rf"""(\b(?i:class|factor|grade|group|hepatitis|panel|phase|stage|substance|type|vitamin)\s[A-Z])\.(?=\s+[A-Z])
@@ -38,6 +38,10 @@ _STOP_AFTER_LETTER = re.compile(
 )
 # These are words too, and abbreviations only before a number.
 _NUMBERED = re.compile(r"\b(nos?|cat|ver|p)\.(?=\s+(?:[A-Z]{0,3}[#\d]|no\.))", re.IGNORECASE)
+# The patterns above are tried at every character. These skip from stop to stop, and rule most paragraphs out.
+_MAYBE_LETTER = re.compile(r"\.(?<=\b[A-Za-z]\.)\s+[A-Z]")
+_MAYBE_NUMBERED = re.compile(r"\.(?<=[oOsStTrRpP]\.)\s+(?i:[A-Z]{0,3}[#\d]|no\.)")
+_MAYBE_CITATION = re.compile(r"[.?!](?:(?<!\d\.)\d|\s?\[|[(⁰¹²³⁴-⁹])")
 
 
 def split_sentences(text: str) -> list[Span]:
@@ -63,11 +67,14 @@ def _sentence_starts(block: str) -> Iterator[int]:
 
 def _disguise(block: str) -> str:
     """Text of the same length, without what misleads Punkt."""
-    block = re.sub(r"[^\S ]", " ", block)
+    if not block.isprintable():
+        block = re.sub(r"[^\S ]", " ", block)
     block = _SYMBOL_AFTER_STOP.sub(lambda match: match[0].upper(), block)
-    block = _STOP_AFTER_LETTER.sub(r"\1\2!", block)
-    block = _NUMBERED.sub(lambda match: match[0] if match[1] == "NO" else f"{match[1]} ", block)
-    return _CITATION.sub(lambda match: " " * len(match[0]), block)
+    if _MAYBE_LETTER.search(block):
+        block = _STOP_AFTER_LETTER.sub(r"\1\2!", block)
+    if _MAYBE_NUMBERED.search(block):
+        block = _NUMBERED.sub(lambda match: match[0] if match[1] == "NO" else f"{match[1]} ", block)
+    return _CITATION.sub(lambda match: " " * len(match[0]), block) if _MAYBE_CITATION.search(block) else block
 
 
 def _trim(text: str, start: int, end: int) -> Span:

@@ -91,10 +91,10 @@ def test_a_table_of_terms_however_it_is_saved(lab, table):
 
 
 def test_columns_and_rows_that_are_not_read_are_listed(lab):
-    added = add_terms(lab, b"label,term,synonyms\nx,heart,cor\ny,,gaster\nz,--,\n")
+    added = add_terms(lab, b"label,term,notes\nx,heart,cor\ny,,gaster\nz,--,\n")
     assert terms(lab) == [("heart", "heart")]
     assert [item.why for item in added["set_aside"]] == [
-        "columns that are not read: label, synonyms",
+        "columns that are not read: label, notes",
         "rows with no term: 2",
     ]
 
@@ -107,8 +107,8 @@ def test_columns_and_rows_that_are_not_read_are_listed(lab):
         (b"term,concept\nnerve, vagus,V\n", "line 2: it has more than 2 cells"),
         (b"organ,code\nheart,H\n", "no column headed term"),
         (b"heart\n" + b"long " * 50, "line 2: .*at most 200"),
-        (b"format-version: 1.2\n[Term]\nname: heart", "OBO"),
-        (b"PK\x03\x04", "spreadsheet"),
+        (b"format-version: 1.2\n[Term]\nname: heart", "line 2: this term has no id"),
+        (b"PK\x03\x04", "damaged"),
         (b"term\n", "no term"),
     ],
 )

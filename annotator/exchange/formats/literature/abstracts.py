@@ -21,7 +21,10 @@ _IN_SMALL_LETTERS = re.compile(
 )
 _COLON = re.compile(r":\s")
 _LONGEST_HEADING = 80
-_NOTICE = re.compile(r"(?:(?<=[.?!)])|(?<=[.?!)]\s))(?:(?:Crown )?Copyright:? ?(?:©|\([cC]\)|\d{4})|©).{0,400}$")
+_NOTICE = re.compile(
+    r"(?:(?<=[.?!)])|(?<=[.?!)]\s))"
+    r"(?:(?:Crown )?Copyright:? ?(?:©|\([cC]\)|\d{4})|©|This article is protected by copyright).{0,400}$"
+)
 
 
 class Part(NamedTuple):
@@ -50,6 +53,9 @@ def section_name(label: str) -> str:
 
 def _heading(text: str, start: int, colon: int, *, structured: bool) -> str:
     start = max(start, colon - _LONGEST_HEADING)
+    last = text[start:colon].rpartition(" ")[2]
+    if not last.isupper() and not _HAS_WORD.search(last):
+        return ""
     if found := _CAPITALS.search(text, start, colon):
         opens = found.start() == 0 or text[found.start() - 2 : found.start()].startswith(tuple(".?!)"))
         known = _HAS_WORD.search(found[0])
@@ -63,5 +69,5 @@ def _heading(text: str, start: int, colon: int, *, structured: bool) -> str:
 
 def without_notice(text: str) -> tuple[str, str]:
     """The abstract, and the copyright line that Scopus and Embase append to it."""
-    found = _NOTICE.search(text, max(0, len(text) - 420)) if "©" in text or "Copyright" in text else None
+    found = _NOTICE.search(text, max(0, len(text) - 420)) if "©" in text or "opyright" in text else None
     return (text[: found.start()].rstrip(), found[0]) if found else (text, "")

@@ -14,15 +14,16 @@ _ABSTRACT = "abstract abstracts abstracttext abstractnote paperabstract ab"
 HEADINGS = {
     "text": f"{_SENTENCE} {_ABSTRACT} text fulltext body bodytext content contents passage paragraph summary",
     "title": "title articletitle documenttitle papertitle primarytitle ti",
-    "year": "year publicationyear pubyear yearpublished py publicationdate pubdate published date",
+    "year": "year publicationyear pubyear yearpublished py publicationdate pubdate published date shortdetails",
     "pmid": "pmid pmids pubmedid pubmed medlinepmid entrezuid pm",
     "pmcid": "pmcid pmc",
     "doi": "doi di",
-    "document": "document documentid docid doc paperid articleid abstractid abstractno id recordid uid key",
+    "document": "document documentid docid doc paperid articleid abstractid id recordid uid key",
+    "abstract number": "abstractno",
     "section": "section",
     "licence": "licence license copyright rights",
 }
-IDS = ("pmid", "pmcid", "doi", "document")
+IDS = ("pmid", "pmcid", "doi", "document", "abstract number")
 # A shorter number under a heading such as "id" is far more often a count than a PMID from before 1976.
 _COUNT = re.compile(r"(\d{1,6})(?:\.0+)?")
 _GROUPED = re.compile(r"\d{1,3}(?:[,.'’\s]\d{3})+")
@@ -33,10 +34,10 @@ def heading_key(heading: str) -> str:
     return "".join(filter(str.isalnum, heading.casefold()))
 
 
-def find_fields(headings: Sequence[str]) -> dict[str, int]:
+def find_fields(headings: Sequence[str], known: Mapping[str, str] = HEADINGS) -> dict[str, int]:
     """Where each field is that has one of its usual headings."""
     keys = [heading_key(heading) for heading in headings]
-    places = {field: [keys.index(key) for key in usual.split() if key in keys] for field, usual in HEADINGS.items()}
+    places = {field: [keys.index(key) for key in usual.split() if key in keys] for field, usual in known.items()}
     return {field: found[0] for field, found in places.items() if found}
 
 
@@ -56,12 +57,15 @@ def paper_of(where: str, reached: float, values: Mapping[str, str], source: Sour
 
 
 def _name(where: str, values: Mapping[str, str], source: Source) -> str:
-    pmid, pmcid, doi, other = (_id(where, values.get(field, "")) for field in IDS)
+    pmid, pmcid, doi, other, abstract = (_id(where, values.get(field, "")) for field in IDS)
     if name := name_of(pmid=pmid, pmcid=pmcid, doi=doi):
         return name
+    if not other and (number := _COUNT.fullmatch(abstract)):
+        # The name that eHOST's review sheets of the Sjögren's corpus lead to as well.
+        return f"abstract {number[1]}"
     if count := _COUNT.fullmatch(other):
         return local_name(source, count[1])
-    other = other or pmid or pmcid or doi
+    other = other or abstract or pmid or pmcid or doi
     return name_of(pmid=other, pmcid=other if "PMC" in other.upper() else "", doi=other) or other
 
 

@@ -1,5 +1,6 @@
 """JSON lines with a paper each: a title or an abstract, and no "text"."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -16,11 +17,12 @@ _decode = msgspec.json.Decoder(dict[str, Any]).decode
 
 
 def recognises(head: str) -> bool:
-    for line in [line for line in head.split("\n") if line.strip()][:HEADER_WITHIN]:
+    for line in [line for line in re.split("[\r\n]", head) if line.strip()][:HEADER_WITHIN]:
         with suppress(msgspec.DecodeError, RecursionError):
             keys = list(_decode(line))
             return "text" not in keys and not {"text", "title"}.isdisjoint(find_fields(keys))
-    return False
+    # The first line may be longer than the head, or broken.
+    return head.startswith('{"') and bool(re.search(r'"abstract"\s*:', head, re.IGNORECASE)) and '"text"' not in head
 
 
 def read(source: Source, lose: Lose) -> Iterator[Record]:

@@ -10,6 +10,7 @@ from annotator.exchange.records import Lose, Record, Source
 from ml.errors import InputError
 
 _PMID = re.compile(r"(?:\A|[\r\n])PMID: (\d+)[ \t]*(?:\[[^\]\n]*\][ \t]*)?(?:[\r\n]|\Z)")
+_PMID_LINE = re.compile(r"PMID: \d+[ \t]*(?:\[[^\]]*\])?")
 _NUMBERED = re.compile(r"\d+[.:] ")
 _CITATION = re.compile(r"(?:\d+[.:] )?.{2,250}?\.\s+(?:1[6-9]|20)\d\d\b[ ;:.]")
 _BOOK = re.compile(r"In: .*(?:\[Internet\]|editors?\.)|.{0,200}\([A-Z]{2}\): .*; (?:19|20)\d\d")
@@ -40,11 +41,13 @@ def read(source: Source, lose: Lose) -> Iterator[Record]:
 def _papers(source: Source, tally: Tally) -> Iterator[Paper]:
     start: Line | None = None
     paragraphs: list[str] = []
-    for filled, group in groupby(numbered_lines(source), key=lambda line: bool(line.text.strip())):
+    for filled, group in groupby(_lines(source), key=lambda line: bool(line.text.strip())):
         if not filled:
             continue
         lines = list(group)
         text = "\n".join(line.text.strip() for line in lines)
+        if start is None and text.startswith("PMCID: "):
+            continue
         # What follows a record's PMID, such as its conflicts of interest, is not the start of the next.
         if start is None and not _NUMBERED.match(text) and (_ASIDE.match(text) or not _CITATION.match(squeeze(text))):
             if not _ASIDE.match(text):
@@ -58,6 +61,19 @@ def _papers(source: Source, tally: Tally) -> Iterator[Paper]:
             paragraphs.append(text)
     if start:
         raise InputError(f"line {start.number}: this record has no PMID line to end it. Was the file cut short?")
+
+
+def _lines(source: Source) -> Iterator[Line]:
+    """PubMed ends a download with no line end, so where two were joined a record starts on the last one's PMID line."""
+    for line in numbered_lines(source):
+        if not (found := _PMID_LINE.match(line.text)):
+            yield line
+        elif (rest := line.text[found.end() :].lstrip("\ufeff")).startswith(". "):
+            raise InputError(f"line {line.number}: a PMID runs into the next record's number. Start a new line there")
+        elif not rest.strip() or _NUMBERED.match(rest):
+            yield from (line._replace(text=text) for text in (found[0], "", rest))
+        else:
+            yield line
 
 
 def _paper(start: Line, pmid: str, paragraphs: list[str], tally: Tally) -> Paper:

@@ -55,8 +55,13 @@ def guess_columns(source: Source) -> dict[str, str]:
     if not (table := _first_table(source)):
         return {}
     found = find_fields(table.headings)
-    found |= {"document": found[field] for field in reversed(IDS) if field in found}
+    if (at := _id_column(found)) is not None:
+        found["document"] = at
     return {field: table.headings[found[field]] for field in PICKED if field in found}
+
+
+def _id_column(fields: dict[str, int]) -> int | None:
+    return next((fields[name] for name in IDS if name in fields), None)
 
 
 def _first_table(source: Source) -> Table | None:
@@ -90,7 +95,16 @@ def _table(sheet: Sheet, picked: Mapping[str, str]) -> Table | None:
 
 
 def read(source: Source, lose: Lose) -> Iterator[Record]:
-    return records_of(_papers(source, lose), source, lose)
+    """Rows that are sentences of one document are each other's context."""
+    last = None
+    for record in records_of(_papers(source, lose), source, lose):
+        if last:
+            if last.is_sentence and record.is_sentence and last.document == record.document:
+                last.after, record.before = record.text, last.text
+            yield last
+        last = record
+    if last:
+        yield last
 
 
 def _papers(source: Source, lose: Lose) -> Iterator[Paper]:
@@ -127,8 +141,6 @@ def _understood(sheet: Sheet, picked: Mapping[str, str]) -> tuple[Table, dict[st
             "If it is prose after all, choose the format text (--format text)"
         )
     fields = find_fields(table.headings)
-    if _is_pubmed(table.headings) and "year" not in fields:
-        fields |= {"year": at for at, name in enumerate(table.headings) if heading_key(name) == "shortdetails"}
     for field, heading in picked.items():
         if heading:
             fields = _with_pick(fields, "document" if field == "id" else field, _place(heading, table.headings))
@@ -145,7 +157,7 @@ def _understood(sheet: Sheet, picked: Mapping[str, str]) -> tuple[Table, dict[st
 def _with_pick(fields: dict[str, int], field: str, at: int) -> dict[str, int]:
     if field == "document":
         # Picking the column that was guessed keeps the others, for the rows in which it is empty.
-        if at == next((fields[name] for name in IDS if name in fields), None):
+        if at == _id_column(fields):
             return fields
         field = next((name for name in IDS if fields.get(name) == at), field)
         fields = {name: place for name, place in fields.items() if name not in IDS}

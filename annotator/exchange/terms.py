@@ -1,0 +1,115 @@
+"""Reading a vocabulary: a list with one term a line, a table whose header names a term column, or an ontology."""
+
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import islice
+
+from annotator.exchange import obo
+from annotator.exchange.formats.foreign import SEPARATORS, has_columns, head_of, layout_of
+from annotator.exchange.formats.literature.abstracts import squeeze
+from annotator.exchange.formats.literature.fields import find_fields, heading_key
+from annotator.exchange.formats.literature.grids import Sheet, Table, find_table, is_workbook, sheets_of
+from annotator.exchange.formats.literature.papers import Tally
+from annotator.exchange.limits import MAX_TERM
+from annotator.exchange.records import Lose, SetAside, Source
+from annotator.exchange.sources import Litter
+from annotator.exchange.unpacking import Unpacker
+from ml.errors import InputError
+from ml.schema import Schema
+from ml.text.vocabulary import Entry
+from ml.validation import known_name
+
+# The headings that each column goes by, the likeliest first.
+HEADINGS = {
+    "term": "term terms name preferredlabel preferredterm preferredname termname label",
+    "concept": "concept conceptid id termid classid curie identifier cui",
+    "type": "type",
+    "synonyms": "synonyms synonym exactsynonyms aliases",
+    "obsolete": "obsolete isobsolete deprecated",
+}
+_NO_HEADER = ["term", "concept", "type"]
+_OBO_ADDRESS = re.compile(r"https?://purl\.obolibrary\.org/obo/([A-Za-z]+)_(\w+)")
+_ID = re.compile(r"[A-Za-z]+[:_]\w*\d\w*")
+
+
+def read_entries(source: Source, schema: Schema, lose: Lose) -> Iterator[Entry]:
+    """Of two entries for one term, the first is the one to keep."""
+    tally = Tally()
+    with ExitStack() as held:
+        files = [file for file in Unpacker(held).unpack([source]) if not isinstance(file, Litter)]
+        if len(files) != 1:
+            raise InputError(f"the archive holds {len(files):,} files. Give one vocabulary at a time")
+        for where, term, concept, kind in _terms(files[0], lose, tally):
+            if max(len(term), len(concept)) > MAX_TERM:
+                raise InputError(f"{where}: a term or concept has at most {MAX_TERM} characters. Is this a vocabulary?")
+            if not any(map(str.isalnum, term)):
+                tally.add(where, "rows with no term")
+                continue
+            try:
+                yield Entry(term, concept or term, known_name(kind or schema.default_type, schema.type_names, "type"))
+            except InputError as error:
+                raise InputError(f"{where}: {error}") from None
+    tally.report(lose)
+
+
+def _terms(source: Source, lose: Lose, tally: Tally) -> Iterator[tuple[str, str, str, str]]:
+    """Each one's place, text, concept and type."""
+    head = "" if is_workbook(source) else head_of(source)
+    if obo.recognises(head):
+        for where, term, concept in obo.terms(source, tally):
+            if len(term) > MAX_TERM:
+                tally.add(where, f"terms of more than {MAX_TERM} characters")
+            else:
+                yield where, term, concept, ""
+        return
+    if kind := layout_of(head):
+        raise InputError(f"this is {kind}, not a term list, a table of terms or an OBO ontology")
+    sheets = [(sheet, find_table(sheet, _header_score)) for sheet in sheets_of(source)]
+    for sheet, table in sheets:
+        # Beside a sheet of terms, one with no header is more likely notes than a list.
+        if table or not any(other for _, other in sheets):
+            yield from _rows(table or _headless(sheet, head), lose, tally)
+        else:
+            lose(SetAside(sheet.place.removesuffix(", row"), "it has no column headed term"))
+
+
+def _rows(table: Table, lose: Lose, tally: Tally) -> Iterator[tuple[str, str, str, str]]:
+    columns = find_fields(table.headings, HEADINGS)
+    if unused := [name for at, name in enumerate(table.headings) if name and at not in columns.values()]:
+        lose(SetAside(f"{table.place} {table.start}", f"columns that are not read: {', '.join(unused)[:200]}"))
+    synonyms = []
+    for where, row in table.rows():
+        term, concept, kind, others, obsolete = (
+            squeeze(row.cells[columns[column]]) if column in columns else "" for column in HEADINGS
+        )
+        if obsolete.lower() in ("true", "yes", "1"):
+            tally.add(where, "obsolete terms")
+            continue
+        if address := _OBO_ADDRESS.fullmatch(concept):
+            concept = f"{address[1]}:{address[2]}"
+        yield where, term, concept, kind
+        # Not at commas, which terms hold: "nerve, vagus".
+        for other in filter(None, map(str.strip, re.split("[|;]", others))):
+            if len(other) > MAX_TERM:
+                tally.add(where, f"synonyms of more than {MAX_TERM} characters")
+            else:
+                synonyms.append((where, other, concept or term, kind))
+    yield from synonyms
+
+
+def _headless(sheet: Sheet, head: str) -> Table:
+    # With no header, a comma belongs to its term.
+    divided = any(has_columns(head, separator) for separator in SEPARATORS.replace("\t", ""))
+    first = [row.cells for row in islice(sheet.readings[0](), 5)] if not divided else []
+    ids_first = first and all(len(cells) > 1 and _ID.fullmatch(cells[0]) for cells in first)
+    if divided or ids_first:
+        raise InputError("this is a table with no column headed term. Add a header such as term,concept")
+    return Table(sheet.place, 0, _NO_HEADER, sheet.readings[0])
+
+
+def _header_score(cells: list[str], above: int) -> int:
+    columns = find_fields(cells, HEADINGS)
+    # Further down a plain list, "label" is a term like any other.
+    is_header = "term" in columns and (not above or sum(map(bool, cells)) > 1 or heading_key(cells[0]) == "term")
+    return 100 * len(columns) + min(len(cells), 99) if is_header else 0

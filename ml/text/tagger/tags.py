@@ -1,0 +1,70 @@
+"""A sentence as words, and mentions as a tag on each: 0 outside, then a first and a further tag for each type."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ml.markup import Mention, Span
+
+# Letters with their accents, digits, or one other character: a citation stuck to a word stays out of its mention.
+_WORD = re.compile(r"(?:[^\W\d_¹²³⁰⁴-⁹]|[\u0300-\u036f\u00ad])+|\d+|\S")
+
+
+class Run(NamedTuple):
+    """A mention, in words."""
+
+    first: int
+    stop: int
+    type: str
+
+
+class Words(NamedTuple):
+    forms: list[str]
+    starts: np.ndarray
+    ends: np.ndarray
+
+    @classmethod
+    def of(cls, text: str) -> "Words":
+        found = list(_WORD.finditer(text))
+        starts, ends = np.array([match.span() for match in found], dtype=int).reshape(-1, 2).T
+        return cls([match[0] for match in found], starts, ends)
+
+    def span(self, run: Run) -> Span:
+        return int(self.starts[run.first]), int(self.ends[run.stop - 1])
+
+    def runs(self, mentions: Iterable[Mention]) -> list[Run]:
+        """Tags cannot nest or skip. Whole mentions come before gapped ones, which give their longest piece; then the
+        longest of those that overlap stands."""
+        taken, runs = np.zeros(len(self.forms), dtype=bool), []
+        for mention in sorted(mentions, key=lambda each: (len(each.spans) > 1, each.start - each.end, each.type)):
+            start, end = max(mention.spans, key=lambda span: span[1] - span[0])
+            first, stop = int(self.ends.searchsorted(start, side="right")), int(self.starts.searchsorted(end))
+            if first < stop and not taken[first:stop].any():
+                taken[first:stop] = True
+                runs.append(Run(first, stop, mention.type))
+        return sorted(runs)
+
+
+def tags_of(runs: Iterable[Run], length: int, types: Sequence[str]) -> np.ndarray:
+    tags = np.zeros(length, dtype=int)
+    for first, stop, kind in runs:
+        if kind in types:
+            tags[first:stop] = 2 * types.index(kind) + 2
+            tags[first] -= 1
+    return tags
+
+
+def runs_of(tags: np.ndarray, types: Sequence[str]) -> list[Run]:
+    stops = np.append(np.flatnonzero((tags == 0) | (tags % 2 == 1)), len(tags))
+    return [
+        Run(first, int(stops[stops.searchsorted(first, side="right")]), types[tags[first] // 2])
+        for first in np.flatnonzero(tags % 2).tolist()
+    ]
+
+
+def allowed_steps(tag_count: int) -> np.ndarray:
+    """From each tag, in rows, to each. A further tag follows only the two of its own type."""
+    before, after = np.ogrid[:tag_count, :tag_count]
+    return (after == 0) | (after % 2 == 1) | (before == after) | (before == after - 1)
