@@ -183,3 +183,18 @@ def test_doccano_is_given_utf16_offsets_and_a_gap_as_linked_pieces():
     assert [(each["start_offset"], each["end_offset"]) for each in written["entities"]] == [(3, 7), (18, 23), (29, 31)]
     links = [(each["from_id"], each["type"], each["to_id"]) for each in written["relations"]]
     assert links == [(1, "_gap", 2), (3, "causes", 1)]
+
+
+def test_json_in_a_code_fence_is_not_taken_for_prose():
+    task = {"data": {"text": TEXT}, "annotations": [{"result": [region("a", 2, 7, "smoke")]}]}
+    assert read({"a": f"```json\n{json.dumps([task], indent=1)}\n```\n"}).mentions == ["smoke"]
+
+
+@pytest.mark.parametrize(("title", "start"), [("Dogs.", 8), ("Dogs.  ", 8), ("Dogs.  ", 10), ("", 3)])
+def test_pubtator_offsets_survive_space_after_the_title(title, start):
+    assert read({"a": f"1|t|{title}\n1|a|A cat.\n1\t{start}\t{start + 3}\tcat\tA\n"}).mentions == ["cat"]
+
+
+def test_a_doccano_span_that_cuts_a_word_is_pointed_out():
+    got = read({"a": json.dumps({"text": "A dog ran.", "label": [[3, 7, "A"]]})})
+    assert (got.mentions, got.losses("check the offsets")) == (["og r"], 1)

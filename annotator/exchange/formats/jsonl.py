@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from annotator.exchange.formats.annotations.objects import broken_line, has_json_lines, has_key, json_lines
+from annotator.exchange.formats.literature import json_lines as papers
 from annotator.exchange.records import About, Lose, Record, SetAside, Source, Work
 from ml.errors import InputError
 from ml.markup import Markup, Mention, Relation
@@ -46,8 +47,7 @@ _decode_fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
 def recognises(head: str) -> bool:
-    is_literature = has_key(head, "(?i:abstract|title)") and not has_key(head, "text")
-    return has_json_lines(head) and not is_literature
+    return has_json_lines(head) and (has_key(head, "mentions") or not papers.recognises(head))
 
 
 def read(source: Source, lose: Lose) -> Iterator[Record]:

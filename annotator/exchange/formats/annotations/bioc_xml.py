@@ -10,7 +10,7 @@ from annotator.exchange.formats.annotations import bioc
 from annotator.exchange.formats.annotations.extras import documents_of
 from annotator.exchange.formats.annotations.objects import Item
 from annotator.exchange.formats.sparc import unwritable
-from annotator.exchange.formats.xml import Element, elements
+from annotator.exchange.formats.xml import Element, located
 from annotator.exchange.records import About, Lose, Record, Source
 
 _LISTS = ("passage", "sentence", "annotation", "relation", "location", "node")
@@ -21,10 +21,9 @@ def recognises(head: str) -> bool:
 
 
 def read(source: Source, lose: Lose) -> Iterator[Record]:
-    lines = sum(1 for _ in source.lines())
     items = (
-        Item(f"line {each.sourceline}", min(each.sourceline / lines, 1), {"passages": []} | _fields(each))
-        for each in elements(source, "document")
+        Item(f"line {each.sourceline}", reached, {"passages": []} | _fields(each))
+        for reached, each in located(source, "document")
     )
     return bioc.records(items, lose)
 

@@ -53,7 +53,8 @@ def write(records: Iterable[Record], lose: Lose, about: About) -> Iterator[tuple
 
 
 def _files(sentences: list[tuple[Record, Work]], types: _Names, labels: _Names) -> dict[str, bytes]:
-    lines, annotations, extras = [], [], []
+    lines, extras = [], []
+    annotations: list[str] = []
     numbers, origin = count(1), 0
     for record, work in sentences:
         line = UNWRITABLE.sub(" ", record.text)

@@ -9,14 +9,17 @@ from annotator.exchange.formats.annotations import offsets
 from annotator.exchange.formats.annotations.extras import KEY, Extras, extras_of, in_pieces, restored, works_of
 from annotator.exchange.formats.annotations.objects import PAPER_KEYS, Item, has_key, objects, running_text
 from annotator.exchange.formats.annotations.standoff import Link, Mark, Standoff, Tally
-from annotator.exchange.records import About, Lose, Record, Source, Work
+from annotator.exchange.records import About, Lose, Record, SetAside, Source, Work
+from ml.markup import Mention
 
 
-class _Entity(msgspec.Struct):
+class _Entity(msgspec.Struct, omit_defaults=True):
     start_offset: int
     end_offset: int
     label: str | int
     id: int | str | None = None
+    # doccano does not quote a span, but scripts often do.
+    text: str | None = None
 
 
 class _Relation(msgspec.Struct):
@@ -75,6 +78,11 @@ def _record(item: Item, line: _Line, text: str, lose: Lose, tally: Tally) -> Rec
         record = running_text(item, text, item.value)
         # Scripts that write this format mostly count code points.
         work = standoff.work(text, lose, (offsets.utf16, offsets.code_points))
+        if cut := [m.surface(text) for m in work.markup.mentions if _cuts_a_word(text, m)]:
+            why = (
+                f"kept, but check the offsets: {len(cut)} mentions start or end within a word, as {cut[0][:60]!r} does"
+            )
+            lose(SetAside(item.where, why))
         # doccano also exports the texts that nobody has opened, so one with no span proves nothing.
         record.works = (work,) if work.markup.mentions else ()
     if comment and record.works:
@@ -83,6 +91,11 @@ def _record(item: Item, line: _Line, text: str, lose: Lose, tally: Tally) -> Rec
     elif comment:
         tally.add(item.where, "a comment on a text with no annotation")
     return record
+
+
+def _cuts_a_word(text: str, mention: Mention) -> bool:
+    edges = (text[at - 1 : at + 1] for at in (mention.start, mention.end) if 0 < at < len(text))
+    return any(edge.isascii() and edge.isalpha() for edge in edges)
 
 
 def _standoff(where: str, line: _Line, tally: Tally) -> Standoff:
@@ -96,7 +109,9 @@ def _standoff(where: str, line: _Line, tally: Tally) -> Standoff:
             continue
         entity = span if isinstance(span, _Entity) else _Entity(*span)
         name = f"span {number}" if entity.id is None else str(entity.id)
-        standoff.marks.append(Mark(where, name, ((entity.start_offset, entity.end_offset),), str(entity.label)))
+        standoff.marks.append(
+            Mark(where, name, ((entity.start_offset, entity.end_offset),), str(entity.label), entity.text)
+        )
     return standoff
 
 

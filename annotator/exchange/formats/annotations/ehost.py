@@ -1,7 +1,5 @@
 """eHOST: its Knowtator XML, and its review sheets, which have a row for each mention and no text."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator
 
@@ -10,6 +8,7 @@ from annotator.exchange.formats.annotations.companions import find
 from annotator.exchange.formats.annotations.objects import start_of
 from annotator.exchange.formats.annotations.standoff import JAVA_UNITS, Mark, Standoff
 from annotator.exchange.formats.foreign import HEADER_WITHIN, SEPARATORS
+from annotator.exchange.formats.literature.grids import find_table, is_workbook, sheets_of
 from annotator.exchange.records import Lose, Record, SetAside, Source
 from ml.errors import InputError
 from ml.text.decoding import decode
@@ -21,7 +20,8 @@ _SPAN = re.compile(r"\(\s*(\d{1,9})\s*,\s*(\d{1,9})\s*\)")
 
 
 def recognises(head: str) -> bool:
-    return knowtator.recognises(head) or _separator(head, _SHEET_COLUMNS) is not None
+    rows = (line.split(separator) for line in head.splitlines()[:HEADER_WITHIN] for separator in SEPARATORS)
+    return knowtator.recognises(head) or any(_is_header(cells, _SHEET_COLUMNS) for cells in rows)
 
 
 def companions(source: Source) -> list[str]:
@@ -32,12 +32,7 @@ def companions(source: Source) -> list[str]:
 
 
 def _is_xml(source: Source) -> bool:
-    return not _is_workbook(source) and start_of(source).startswith("<")
-
-
-def _is_workbook(source: Source) -> bool:
-    with source.open() as file:
-        return file.read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+    return not is_workbook(source) and start_of(source).startswith("<")
 
 
 def _text_file(source: Source, name: str) -> str | None:
@@ -79,8 +74,8 @@ def _marks(source: Source) -> dict[str, list[Mark]]:
         spans = tuple((int(start), int(end)) for start, end in _SPAN.findall(row["span"]))
         if not spans:
             raise InputError(f"{where}: a span is written as in '(66,83)', not {row['span'][:40]!r}")
-        mark = Mark(where, where, spans, row["class"].strip(), row["term"])
-        marks.setdefault(row["file name"].strip().removesuffix(".txt"), []).append(mark)
+        mark = Mark(where, where, spans, row["class"], row["term"])
+        marks.setdefault(row["file name"].removesuffix(".txt"), []).append(mark)
     return marks
 
 
@@ -91,47 +86,14 @@ def _sentences(source: Source) -> dict[str, tuple[str, str]]:
     }
 
 
-def _separator(head: str, columns: tuple[str, ...]) -> str | None:
-    lines = head.splitlines()[:HEADER_WITHIN]
-    return next((each for each in SEPARATORS for line in lines if _is_header(line.split(each), columns)), None)
-
-
 def _is_header(cells: list[str], columns: tuple[str, ...]) -> bool:
     return set(columns) <= {cell.strip('" ').lower() for cell in cells}
 
 
 def _rows(source: Source, columns: tuple[str, ...]) -> Iterator[tuple[str, dict[str, str]]]:
-    header: list[str] = []
-    for where, cells in _cells(source, columns):
-        if _is_header(cells, columns):
-            header = [cell.strip().lower() for cell in cells]
-        elif header and any(map(str.strip, cells)):
-            yield where, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
-    if not header:
+    tables = [find_table(sheet, lambda cells, _: _is_header(cells, columns)) for sheet in sheets_of(source)]
+    if not any(tables):
         raise InputError(f"{source.name} has no header with the columns {', '.join(columns)}")
-
-
-def _cells(source: Source, columns: tuple[str, ...]) -> Iterator[tuple[str, list[str]]]:
-    if _is_workbook(source):
-        yield from _workbook_cells(source, columns)
-        return
-    rows = csv.reader(source.lines(), delimiter=_separator(start_of(source), columns) or ",")
-    try:
-        yield from ((f"line {rows.line_num}", row) for row in rows)
-    except csv.Error as error:
-        raise InputError(f"{source.name}, line {rows.line_num}: {error}") from None
-
-
-def _workbook_cells(source: Source, columns: tuple[str, ...]) -> Iterator[tuple[str, list[str]]]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
-    except CalamineError as error:
-        raise InputError(f"the workbook is broken ({error})") from None
-    for name, values in sheets.items():
-        rows = [[f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row] for row in values]
-        if any(_is_header(row, columns) for row in rows[:HEADER_WITHIN]):
-            place = f"sheet {name}, row" if len(sheets) > 1 else "row"
-            yield from ((f"{place} {number}", row) for number, row in enumerate(rows, 1))
+    for table in filter(None, tables):
+        header = [heading.lower() for heading in table.headings]
+        yield from ((where, dict(zip(header, row.cells, strict=False))) for where, row in table.rows())

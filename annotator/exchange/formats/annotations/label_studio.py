@@ -10,6 +10,7 @@ from annotator.exchange.formats.annotations.extras import KEY, Extras, WorkExtra
 from annotator.exchange.formats.annotations.objects import (
     PAPER_KEYS,
     Item,
+    has_json_lines,
     has_key,
     json_array,
     objects,
@@ -65,7 +66,9 @@ class _Task(msgspec.Struct):
 
 def recognises(head: str) -> bool:
     is_flat = has_key(head, "annotation_id") and has_key(head, "annotator|lead_time")
-    is_task = has_key(head, "data", r"\{") and (head.startswith("[") or has_key(head, "annotations|predictions"))
+    is_task = has_key(head, "data", r"\{") and (
+        head.startswith("[") or not has_json_lines(head) or has_key(head, "annotations|predictions")
+    )
     is_task = is_task and not has_key(head, "mentions")
     return is_flat or is_task or (has_key(head, "result", r"\[") and has_key(head, "from_name|completed_by"))
 

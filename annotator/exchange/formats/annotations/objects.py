@@ -14,6 +14,7 @@ from ml.errors import InputError
 T = TypeVar("T")
 
 _COMMENT_MARKS = ("//", "#", "```")
+_COMMENTS = re.compile(r"\A(?:(?://|#|```).*\s*)+")
 _PIECE = 1 << 16
 _HEAD = 1 << 16
 _DOCUMENT_KEYS = ("document", "pmid", "pmcid", "doi", "doc_id", "document_id")
@@ -40,14 +41,15 @@ def has_json_lines(head: str) -> bool:
 
 def has_key(head: str, names: str, value: str = "") -> bool:
     """Whether this is JSON with such a key. Within a string the quotes would be escaped."""
-    is_json = re.match(r'(?:\[\s*)?\{\s*"', head) or has_json_lines(head)
+    is_json = re.match(r'(?:\[\s*)?\{\s*"', _COMMENTS.sub("", head)) or has_json_lines(head)
     return bool(is_json and re.search(rf'[{{,]\s*"(?:{names})"\s*:\s*{value}', head))
 
 
 def start_of(source: Source) -> str:
     head = ""
     for line in source.lines():
-        head = (head + line[:_HEAD]).lstrip()
+        if head or not line.startswith(_COMMENT_MARKS):
+            head = (head + line[:_HEAD]).lstrip()
         if len(head) >= _HEAD:
             break
     return head
@@ -88,7 +90,7 @@ def nested(source: Source, path: str) -> Iterator[Item]:
     position = count = number = 0
     try:
         for number, line in enumerate(source.lines(), 1):  # noqa: B007
-            for at in range(0, len(line), _PIECE):
+            for at in range(0, 0 if line.startswith(_COMMENT_MARKS) else len(line), _PIECE):
                 parser.send(line[at : at + _PIECE].encode())
                 for value in found:
                     count += 1

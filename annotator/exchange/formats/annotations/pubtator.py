@@ -72,7 +72,11 @@ def _add_line(document: _Document, where: str, line: str, lose: Lose, tally: Tal
 
 def _records(document: _Document, lose: Lose) -> Iterator[Record]:
     title, abstract = document.texts.get("title", ""), document.texts.get("abstract", "")
-    text = f"{title} {abstract}" if "title" in document.texts else abstract
+    # Space after the title may be part of it, or have been added by an editor since.
+    readings = dict.fromkeys(
+        [f"{title} {abstract}", f"{title.rstrip()} {abstract}"] if title else [f" {abstract}", abstract]
+    )
+    text = max(readings, key=lambda each: sum(each[slice(*mark.spans[0])] == mark.quote for mark in document.marks))
     work = Standoff(document.marks).work(text, lose)
     whole = Record(where=document.where, reached=document.reached, document=document.name, title=title.strip(), text="")
     border = len(text) - len(abstract)

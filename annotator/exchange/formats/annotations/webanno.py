@@ -148,7 +148,7 @@ def _annotate(layers: list[_Layer], sentences: list[_Sentence], lose: Lose, tall
             for row, _ in found:
                 tally.add(row.where, f"an annotation of the layer {layer.short_name}")
         elif layer.kind == "SP":
-            firsts = {}
+            firsts: dict[str, dict[str, tuple[str, ...]]] = {}
             for index, (row, values) in enumerate(found):
                 number = next((each[1] for each in values.values() if each[1]), "")
                 name = f"{layer.short_name}[{number}]" if number else f"{layer.short_name} {row.id} ({index})"
