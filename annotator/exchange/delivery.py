@@ -49,11 +49,14 @@ def delivered(given: Sequence[Source], options: Options, *, glance: bool = False
         beside: dict[str, Source] = {}
         sources = [replace(each, beside=beside, columns=options.columns) for each in unpacker.unpack(given)]
         beside.update({source.name: source for source in reversed(sources)})
-        taken = sources[:GLANCE_FILES] if glance else sources
+        # Texts last: most are companions by then, which need no recognising.
+        taken = sorted(sources, key=lambda each: each.name.endswith(".txt"))[: GLANCE_FILES if glance else None]
         files, companions = _recognised([each for each in taken if not isinstance(each, Litter)], options.format)
         if not files:
             raise InputError(f"{given[0].name}: there is no file there, hidden files and notes aside.")
-        litter = [each.name for each in taken if isinstance(each, Litter) and each.name not in companions]
+        places = {id(source): place for place, source in enumerate(sources)}
+        files.sort(key=lambda file: places[id(file.source)])
+        litter = [each.name for each in sources if isinstance(each, Litter) and each.name not in companions]
         whole = len(taken) == len(sources) and not unpacker.cut
         yield Delivery(files, [SetAside(name, _LITTER) for name in litter], whole)
 

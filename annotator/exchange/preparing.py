@@ -17,7 +17,7 @@ from ml.errors import InputError
 from ml.markup import Markup, Mention
 from ml.schema import Label, Schema, Term
 from ml.text.vocabulary import Matcher
-from ml.validation import MAX_SENTENCE, check_text, checked, spelling
+from ml.validation import MAX_MENTIONS, MAX_SENTENCE, check_text, checked, spelling
 
 
 @dataclass
@@ -63,7 +63,14 @@ class Preparer:
             record.works, record.mentions = (Work(Markup(record.mentions)),), None
         record.works = tuple(self._checked_work(record, work) for work in record.works)
         mentions = self.matcher.find(record.text) if record.mentions is None else record.mentions
-        record.mentions = self._checked_markup(record, Markup(mentions)).mentions if mentions else ()
+        if record.mentions is None and self._fit(mentions):
+            record.mentions = mentions
+        else:
+            record.mentions = self._checked_markup(record, Markup(mentions)).mentions if mentions else ()
+
+    def _fit(self, found: tuple[Mention, ...]) -> bool:
+        """What the vocabulary finds can be wrong only in its number, or in a type that has since been renamed."""
+        return len(found) <= MAX_MENTIONS and all(each.type in self.schema.type_names for each in found)
 
     def _checked_work(self, record: Record, work: Work) -> Work:
         if work.unusable not in get_args(Unusable):

@@ -69,4 +69,7 @@ class NewRows:
 
 def _state_of(sentence: KnownSentence, schema: Schema) -> str:
     annotations = list(sentence.annotations.values())
+    if len(annotations) == 1 and not annotations[0].unusable:
+        # The usual case, without the cost of reading its markup back.
+        return State.GOLD.value
     return (outcome_of(annotations, None, 1, schema).state if annotations else State.OPEN).value

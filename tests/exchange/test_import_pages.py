@@ -32,7 +32,8 @@ def test_a_preview_writes_nothing_and_its_counts_are_those_of_the_import(lab):
     before = everything(lab)
     path = preview(lab.lead, {"a.jsonl": jsonl([*labelled_lines(3), line("One [nerve].")]), "b.pdf": b"%PDF-1.4"})
     page = shown(lab, path)
-    assert "<mark>vagus nerve</mark>" in page and "b.pdf: this is a PDF" in page and "Fewer than two mentions" in page
+    for words in ("<mark>vagus nerve</mark>", "b.pdf: this is a PDF", "Fewer than two mentions"):
+        assert words in page
     assert everything(lab) == before
     for _ in range(2):
         lab.lead.post(path, **{"import": ""})
@@ -56,11 +57,12 @@ def test_a_preview_reads_only_the_start_and_discarding_removes_the_file(lab, mon
     monkeypatch.setattr(previewing, "MOST_READ", 100)
     path = preview(lab.lead, {"a.jsonl": jsonl(pool_lines(1000, 1000)) + b"{"})
     page = shown(lab, path)
-    assert "the first 100 sentences" in page and "about 1,000 sentences" in page and "broken" not in page
+    assert re.search("the first 100 sentences.*about 1,000 sentences", page)
+    assert "broken" not in page
     [[_, stored, _]] = Upload.objects.get().files
     assert "a.jsonl</a> waits" in lab.lead.get("imports/").text
     lab.lead.post(path, discard="")
-    assert not (default_storage.exists(stored) or Upload.objects.exists() or Import.objects.exists())
+    assert (default_storage.exists(stored), Upload.objects.count(), Import.objects.count()) == (False, 0, 0)
 
 
 def test_a_long_set_aside_list_is_counted_by_reason_and_can_be_narrowed(lab, tmp_path):
@@ -86,7 +88,7 @@ def test_the_api_goes_from_a_vocabulary_to_an_import(lab):
     assert lab.lead.api("GET", f"jobs/{job['id']}/").json()["result"]["sentences"] == 1
     [listed] = lab.lead.api("GET", f"imports/?job={job['id']}").json()["results"]
     assert lab.lead.api("GET", f"imports/{listed['id']}/").json() == listed
-    assert (listed["name"], listed["counts"]["set_aside"], listed["error"]) == ("a.csv", 2, "")
+    assert (listed["name"], listed["counts"]["set_aside"], listed["error"]) == ("a.csv", 3, "")
     for fields in ({"format": "pdf"}, {"column": "Words"}, {"per_focus": 0}, {"keepall": "true"}):
         assert send(lab.lead, "imports/", "a.csv", TABLE, **fields).status_code == 400
 

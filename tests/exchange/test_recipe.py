@@ -43,7 +43,7 @@ def test_the_sample_is_capped_drawn_from_all_the_files_and_repeatable(focused, t
     (tmp_path / "b.jsonl").write_bytes(jsonl(about("stomach", 500, 500) + about("heart", 3)))
     (tmp_path / "c.jsonl").write_bytes(jsonl(about("stomach", 500, 1000)) + b"{")
     for _ in range(2):
-        with pytest.raises(CommandError, match="^Not imported: [^|]*c.jsonl: line 501[^|]*$"):
+        with pytest.raises(CommandError, match=r"^Not imported: [^|]*c.jsonl: line 501[^|]*$"):
             command("import_corpus", "lab", tmp_path, "--per-focus", 40)
         assert (count(focused, "stomach"), count(focused, "the heart.")) == (40, 3)
     assert 10 < focused.sentences.filter(source__name__endswith="b.jsonl").count() < 33
@@ -60,11 +60,11 @@ def test_the_recipe_needs_focus_terms(lab, tmp_path):
 def test_picked_columns_give_a_document_its_details_even_after_its_labels(lab, tmp_path):
     add_terms(lab)
     lab.load([line("The [vagus] and the [heart].", (1, 2, "general"), document="paper-1")])
-    rows = "Key;Named;When;Words\npaper-1;On nerves;2019;The vagus and the heart.\npaper-2;On guts;2020;Vagus to stomach.\n"
+    rows = "Key;Named;When;Words\npaper-1;On nerves;2019;The vagus and the heart.\npaper-2;Guts;2020;Vagus, heart.\n"
     (tmp_path / "a.csv").write_text(rows)
     picks = [f"--column={each}" for each in ("text=Words", "document=Key", "title=Named", "YEAR=When")]
     command("import_corpus", "lab", tmp_path / "a.csv", *picks)
     details = lab.project.documents.order_by("pk").values_list("name", "title", "year")
-    assert list(details) == [("paper-1", "On nerves", 2019), ("paper-2", "On guts", 2020)]
+    assert list(details) == [("paper-1", "On nerves", 2019), ("paper-2", "Guts", 2020)]
     with pytest.raises(CommandError, match="ROLE=HEADER"):
         command("import_corpus", "lab", tmp_path / "a.csv", "--column", "Words")
