@@ -84,6 +84,13 @@ def test_a_colon_is_not_always_a_heading(text):
     assert [part.text for part in sections(text)] == [text]
 
 
+def test_files_that_passed_through_other_programs():
+    assert read(PAPER["ris"].replace("N2  - ", "N2\xa0\xa0– ").replace("ï", "i\u0308"))[0][1].text == AIM
+    assert read(PAPER["csv"].replace("31234567.0", "3.1234567E+07"))[0][0].document == "31234567"
+    assert read(PAPER["csv"].replace("31234567.0", "#DIV/0!"))[0][0].document == "10.1000/x"
+    assert [each.text for each in read('{"title": "Guts", "abstract": NaN}')[0]] == ["Guts"]
+
+
 def test_deleted_citations_and_missing_abstracts_are_counted():
     records, lost = read(
         "<PubmedArticleSet><PubmedArticle><MedlineCitation><PMID>9</PMID><Article>"

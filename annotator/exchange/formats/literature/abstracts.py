@@ -23,7 +23,7 @@ _COLON = re.compile(r":\s")
 _LONGEST_HEADING = 80
 _NOTICE = re.compile(
     r"(?:(?<=[.?!)])|(?<=[.?!)]\s))"
-    r"(?:(?:Crown )?Copyright:? ?(?:©|\([cC]\)|\d{4})|©|This article is protected by copyright).{0,400}$"
+    r"(?:(?:Crown )?Copyright:? ?(?:©|\([cC]\)|\d{4})|\(?©|This article is protected by copyright).{0,400}$"
 )
 
 
@@ -39,7 +39,8 @@ def squeeze(text: str) -> str:
 
 def sections(text: str, section: str = ABSTRACT) -> list[Part]:
     """Cut at "METHODS:" and "Results:"."""
-    parts, start = [], 0
+    parts: list[Part] = []
+    start = 0
     for colon in _COLON.finditer(text):
         if heading := _heading(text, start, colon.start(), structured=bool(parts)):
             parts.append(Part(section, text[start : colon.start() - len(heading)].strip()))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from unicodedata import normalize
 
 from annotator.exchange.formats.literature.abstracts import ABSTRACT, Part, sections, squeeze, without_notice
 from annotator.exchange.formats.literature.papers import Paper, is_blank, local_name, name_of, plain, year_of
@@ -27,7 +28,8 @@ IDS = ("pmid", "pmcid", "doi", "document", "abstract number")
 # A shorter number under a heading such as "id" is far more often a count than a PMID from before 1976.
 _COUNT = re.compile(r"(\d{1,6})(?:\.0+)?")
 _GROUPED = re.compile(r"\d{1,3}(?:[,.'’\s]\d{3})+")
-_ROUNDED = re.compile(r"\d[.,]\d+E\+?\d+", re.IGNORECASE)
+_POWER = re.compile(r"(\d)[.,](\d+)E\+?(\d\d?)", re.IGNORECASE)
+_ERROR_CELL = re.compile(r"#[A-Z/0]+[!?]")
 
 
 def heading_key(heading: str) -> str:
@@ -70,6 +72,12 @@ def _name(where: str, values: Mapping[str, str], source: Source) -> str:
 
 
 def _id(where: str, cell: str) -> str:
-    if _ROUNDED.fullmatch(cell):
-        raise InputError(f"{where}: a spreadsheet has rounded the id to {cell}. Format the column as text, and save it")
-    return "" if is_blank(cell) else re.sub(r"\D", "", cell) if _GROUPED.fullmatch(cell) else squeeze(cell)
+    """As it was before a spreadsheet took it for a number."""
+    cell = squeeze(normalize("NFKC", cell))
+    if power := _POWER.fullmatch(cell):
+        if len(power[2]) < int(power[3]):
+            raise InputError(f"{where}: a spreadsheet has rounded the id to {cell}. Format the column as text")
+        return power[1] + power[2][: int(power[3])]
+    if is_blank(cell) or _ERROR_CELL.fullmatch(cell):
+        return ""
+    return re.sub(r"\D", "", cell) if _GROUPED.fullmatch(cell) else cell

@@ -107,7 +107,7 @@ def _worksheets(source: Source) -> Iterator[Sheet]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
         for name in book.sheet_names:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             if sheet.height:
                 place = f"sheet {name}, row" if len(book.sheet_names) > 1 else "row"
                 yield Sheet(place, [partial(_sheet_rows, sheet.iter_rows, sheet.total_height + 1)])

@@ -1,11 +1,10 @@
 """JSON lines with a paper each: a title or an abstract, and no "text"."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
-
-import msgspec
 
 from annotator.exchange.formats.foreign import HEADER_WITHIN
 from annotator.exchange.formats.literature.fields import find_fields, heading_key, paper_of
@@ -13,12 +12,18 @@ from annotator.exchange.formats.literature.papers import Paper, numbered_lines, 
 from annotator.exchange.records import Lose, Record, SetAside, Source
 from ml.errors import InputError
 
-_decode = msgspec.json.Decoder(dict[str, Any]).decode
+
+def _decode(line: str) -> dict[str, Any]:
+    # pandas writes a missing abstract as NaN, which stricter parsers refuse.
+    value = json.loads(line, parse_constant=lambda name: None)
+    if not isinstance(value, dict):
+        raise ValueError("it is a list or a single value")
+    return value
 
 
 def recognises(head: str) -> bool:
     for line in [line for line in re.split("[\r\n]", head) if line.strip()][:HEADER_WITHIN]:
-        with suppress(msgspec.DecodeError, RecursionError):
+        with suppress(ValueError, RecursionError):
             keys = list(_decode(line))
             return "text" not in keys and not {"text", "title"}.isdisjoint(find_fields(keys))
     # The first line may be longer than the head, or broken.
@@ -37,8 +42,8 @@ def _papers(source: Source, lose: Lose) -> Iterator[Paper]:
         where = f"line {number}"
         try:
             given = _decode(line)
-        except (msgspec.DecodeError, RecursionError) as error:
-            raise InputError(f"{where}: not a JSON object ({error})") from None
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{where}: not a JSON object ({getattr(error, 'msg', error)})") from None
         if "text" in given:
             raise InputError(f'{where}: a line with "text" is a sentence. Keep sentences and papers in separate files')
         keys = list(given)
@@ -59,4 +64,5 @@ def _text(value: Any) -> str:
         if "text" in fields:
             value = {_text(fields.get("label") or fields.get("section")): fields["text"]}
         return "\n\n".join(f"{label.upper()}: " * bool(label) + _text(inner) for label, inner in value.items())
-    return "" if value is None else str(value)
+    # JSON can spell half of a surrogate pair, which no database stores.
+    return "" if value is None else str(value).encode(errors="replace").decode()

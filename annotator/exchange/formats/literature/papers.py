@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from annotator.exchange.formats.literature.abstracts import Part
@@ -104,7 +105,7 @@ def plain(text: str) -> str:
         text = _INLINE_TAG.sub("", _BLOCK_TAG.sub("\n\n", text))
     if "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-    return "" if is_blank(text) else text.strip()
+    return "" if is_blank(text) else normalize("NFC", text.strip())
 
 
 def is_blank(text: str) -> bool:

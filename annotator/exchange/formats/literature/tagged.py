@@ -16,8 +16,9 @@ from annotator.exchange.formats.literature.papers import (
 from annotator.exchange.records import Lose, Record, Source
 from ml.errors import InputError
 
-_MEDLINE_TAG = re.compile(r"(?=.{4}-)([A-Z]{2,4}) *-(?: |$)(.*)")
-_RIS_TAG = re.compile(r"([A-Z][A-Z0-9]) {1,2}-(?: |$)(.*)")
+# A word processor may have changed the spaces and the hyphen.
+_MEDLINE_TAG = re.compile(r"(?=.{4}[-–])([A-Z]{2,4})\s*[-–](?:\s|$)(.*)")
+_RIS_TAG = re.compile(r"([A-Z][A-Z0-9])\s{1,2}[-–](?:\s|$)(.*)")
 _RIS_READ = ("TI", "T1", "CT", "BT", "AB", "N2", "PY", "Y1", "DA", "DO", "UR", "L2", "AN", "C2", "C5", "PM", "DB", "DP")
 
 
