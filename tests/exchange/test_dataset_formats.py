@@ -10,7 +10,7 @@ from python_calamine import CalamineWorkbook
 
 from annotator.exchange.formats.datasets import pairs
 from tests.exchange.support import PAIR, exported, labelled_lines
-from tests.lab import command, line
+from tests.lab import Lab, command, line
 from tests.shared import SPARC, needs_corpora
 
 THREE = "The [vagus nerve] supplies the [stomach] and [heart]."
@@ -77,6 +77,7 @@ def test_masks_cover_gaps_and_overlaps_are_listed(lab, tmp_path):
     report = export("masked-tsv", tmp_path / "out")
     assert (tmp_path / "out").read_text().splitlines()[1:] == ["$STRUCTURE$ old  to $STRUCTURE$\t1"]
     assert counts(report) == (1, 2, 1)
+    assert report["left_out"][0]["where"] == "every row"
     assert [item["labels"] for item in report["left_out"] if "overlap" in item["why"]] == [1]
 
 
@@ -133,3 +134,11 @@ def test_hugging_face_loads_it_and_the_card_tells_its_story(lab, split_up, tmp_p
     for told in ("| Sentences | 6 | 3 | 9 |", "| CC BY 4.0 | 1 |", r"A \| title", "percent agreement", "## Guidelines"):
         assert told in card
     assert lab.project.guidelines.latest().text.strip().splitlines()[-1] in card
+
+
+def test_a_sentence_that_starts_like_a_formula_is_imported_again_unchanged(lab):
+    sentence = line(f"=1+1 {PAIR}", (1, 2, "general"))
+    lab.load([sentence])
+    other = Lab("other")
+    other.load(exported(lab, "pairs-xlsx"), keep_all=True)
+    assert [each.text for each in other.sentences] == [sentence["text"]]

@@ -107,9 +107,13 @@ class Export:
         self.report.left_out.append(SetAside(_where(case), why))
 
     def _records(self, shown: bool) -> Iterator[Record]:
+        """Starts the report at once, as a writer may add to it before it asks for a record."""
         self.report, self.ids = Report(), []
         self._names = dict(self.project.members.values_list("pk", "name"))
         self._hidden = set() if self._is_own else hidden_from(self.reader)
+        return self._stream(shown)
+
+    def _stream(self, shown: bool) -> Iterator[Record]:
         for ids in chunks(list(self._sentences.values_list("pk", flat=True))):
             chosen = [(case, works) for case in read_cases(ids) if (works := self._works(case))]
             ids = [case.id for case, _ in chosen]

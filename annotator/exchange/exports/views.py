@@ -29,8 +29,9 @@ def exports(request: HttpRequest, member: Member) -> HttpResponseBase:
         with errors_to(form):
             export = Export(member.project, form.selection(), member)
             if request.method == "POST":
-                return _freeze(request, member, export)
-            if "check" not in request.GET:
+                with errors_to(form):
+                    return _freeze(request, member, export)
+            elif "check" not in request.GET:
                 return attachment(export.file_name, export)
             shown = _shown(request, export.rehearse()) | {"export": export}
     return project_page(

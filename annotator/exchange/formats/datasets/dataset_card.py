@@ -111,7 +111,7 @@ def _counts(tally: Tally, about: About) -> list[str]:
 
 
 def _sources(tally: Tally) -> list[str]:
-    years = f", from {min(tally.years)} to {max(tally.years)}" if tally.years else ""
+    years = f", the latest from {max(tally.years)} and the earliest from {min(tally.years)}" if tally.years else ""
     return [
         "## Sources",
         f"`sources.csv` lists every document ({tally.licences.total():,}{years}). Each text stays under its source's "

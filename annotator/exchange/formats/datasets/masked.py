@@ -8,7 +8,7 @@ from annotator.exchange.formats.datasets.rows import Cell, delimited, lose_unpai
 from annotator.exchange.records import About, Lose, Record, SetAside, Work
 from ml.markup import Mention, Relation
 
-REDUCED = "all but the masked text and whether its label is a target: documents, label names, direction and notes"
+REDUCED = "documents, label names, direction and notes: a row has only the masked text, and 1 or 0"
 _BREAKS = re.compile("[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 
 
