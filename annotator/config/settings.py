@@ -31,6 +31,7 @@ INSTALLED_APPS = [
     "annotator.exchange",
     "annotator.exchange.exports",
     "models_app.learning",
+    "models_app.learning.knowledge",
     "models_app.learning.review",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -131,6 +132,7 @@ JOB_KINDS = {
     "idle-round": ("models_app.learning.rounds.run_idle_round", "training"),
     "ranking": ("models_app.learning.ranking.run_ranking", "training"),
     "review": ("models_app.learning.review.searching.run_search", "training"),
+    "prediction": ("models_app.learning.knowledge.jobs.run_prediction", "prediction"),
     "tuning": ("models_app.learning.tuning.run_tuning", "training"),
 }
 

@@ -19,6 +19,7 @@ PACKAGES = [
     "annotator.exchange.exports",
     "annotator.exchange",
     "models_app.learning",
+    "models_app.learning.knowledge",
     "models_app.learning.review",
 ]
 

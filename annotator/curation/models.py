@@ -33,6 +33,13 @@ class Queue(models.Model):
     batches = models.PositiveIntegerField(default=0)
 
 
+class Priority(models.Model):
+    """A sentence that a lead wants labelled before the rest of the pool, whatever the model's order."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    sentence = models.OneToOneField(Sentence, models.CASCADE, related_name="priority")
+
+
 class OnSentence(models.Model):
     """Something that a member has at most one of for a sentence."""
 
@@ -49,7 +56,9 @@ class Claim(OnSentence):
 
 
 class Skip(OnSentence):
-    pass
+    # What the curator had noted for the lead before they left it.
+    comment = models.TextField(blank=True, default="")
+    unsure = models.BooleanField(default=False)
 
 
 class Draft(OnSentence):

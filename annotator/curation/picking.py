@@ -3,12 +3,15 @@
 import random
 from datetime import timedelta
 
+from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotator.corpus.models import Sentence, Split, State
-from annotator.curation.models import Assignment, Claim, Queue, Revision, Skip
+from annotator.curation.batches import lock_queue
+from annotator.curation.models import Assignment, Claim, Priority, Queue, Revision, Skip
 from annotator.projects.models import Member, Project
+from ml.errors import InputError
 
 CLAIM_LAPSES = timedelta(minutes=30)
 RIDE_ALONG = 5
@@ -21,13 +24,27 @@ def unclaimed(sentences: QuerySet[Sentence]) -> QuerySet[Sentence]:
     return sentences.filter(~Exists(live))
 
 
+@transaction.atomic
+def send_to_front(lead: Member, sentence: Sentence) -> None:
+    """Ahead of the ranking, and of what was sent before. Held-out sentences keep their random places."""
+    lock_queue(lead.project)
+    sentence.refresh_from_db(fields=["state"])
+    if sentence.state != State.OPEN:
+        raise InputError("This sentence has left the pool: it has been labelled, or is in a calibration set.")
+    if sentence.split in HELD_OUT:
+        raise InputError("This sentence is held out to measure the model, so it is served at random.")
+    priorities = Priority.objects.filter(project=lead.project)
+    priorities.filter(Q(sentence=sentence) | ~Q(sentence__state=State.OPEN)).delete()
+    priorities.create(project=lead.project, sentence=sentence)
+
+
 def pick(member: Member, queue: Queue) -> Sentence | None:
     sentences = Sentence.objects.of(member.project).select_related("document")
     sentences = sentences.filter(~Exists(Skip.objects.filter(sentence=OuterRef("pk"), member=member)))
-    return _waiting(sentences, member) or _from_pool(unclaimed(sentences.filter(state=State.OPEN)), member, queue)
+    return waiting_for(member, sentences) or _from_pool(unclaimed(sentences.filter(state=State.OPEN)), member, queue)
 
 
-def _waiting(sentences: QuerySet[Sentence], member: Member) -> Sentence | None:
+def waiting_for(member: Member, sentences: QuerySet[Sentence]) -> Sentence | None:
     """A calibration sentence, or else an overlap sentence that another curator has finished."""
     waiting = sentences.filter(state=State.WAITING)
     if not Sentence.objects.filter(project=member.project, state=State.WAITING).exists():
@@ -46,6 +63,10 @@ def _from_pool(pool: QuerySet[Sentence], member: Member, queue: Queue) -> Senten
 
 
 def _training(pool: QuerySet[Sentence], queue: Queue) -> Sentence | None:
+    # Sorting is slow if the database starts from the pool, so it is given the few ids.
+    sent = pool.filter(pk__in=Priority.objects.filter(project=queue.project_id).values("sentence"))
+    if wanted := sent.order_by("-priority").first():
+        return wanted
     ranked = queue.ranking_id and pool.filter(ranks__ranking=queue.ranking_id).order_by("ranks__position").first()
     return ranked or pool.filter(split=Split.TRAINING).order_by("rank").first()
 

@@ -1,0 +1,118 @@
+"""A project's knowledge as one reader may see it. Pages, the API and the exports all ask here."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import pairwise
+
+from annotator.corpus.chunks import chunks
+from annotator.corpus.models import Document, Sentence
+from annotator.curation.blindness import may_have_to_label
+from annotator.curation.display import hue_of
+from annotator.curation.models import Help
+from annotator.curation.suggestions import record_exposure
+from annotator.exchange.exports.sight import record_sight
+from annotator.projects.models import Member, Project
+from ml.schema import NO_RELATION
+from ml.text.folding import Folded
+from models_app.learning.knowledge.graph import EdgeLabel, Evidence, Graph
+from models_app.learning.knowledge.index import tally_of
+from models_app.learning.knowledge.naming import Namer
+from models_app.learning.knowledge.statements import Statement, short_id
+from models_app.learning.knowledge.tally import Tally
+
+_COLUMNS = ("pk", "text", "document__title", "document__year", "priority")
+
+
+@contextmanager
+def _seen_by(project: Project, reader: Member | None) -> Iterator[Tally]:
+    """No reader means a command, whose user has the database anyway."""
+    hidden = list(may_have_to_label(reader).values_list("pk", flat=True)) if reader and reader.curates else []
+    with tally_of(project) as tally, tally.without(hidden):
+        yield tally
+
+
+def graph_of(project: Project, reader: Member | None) -> Graph:
+    with _seen_by(project, reader) as tally:
+        return _graph(project, tally)
+
+
+def _graph(project: Project, tally: Tally) -> Graph:
+    schema, edges = project.schema, tally.edges()
+    labels = [
+        EdgeLabel(label.name, label.directed, hue_of(label.name, schema))
+        for label in schema.current_labels
+        if label.name != NO_RELATION
+    ]
+    types = set(schema.type_names.values())
+    cited = {name for edge in edges for each in (edge.curated, edge.predicted) if each for name in each.cited}
+    links = {name: link for name in cited if (link := _link(name))}
+    return Graph(project.name, types.pop() if len(types) == 1 else "concept", labels, tally.nodes(), edges, links)
+
+
+@lru_cache(maxsize=1 << 16)
+def _link(document: str) -> str | None:
+    return Document(name=document).link
+
+
+def around(graph: Graph, name: str) -> Graph:
+    """The edges of the nodes with this id, concept or name, and of their sides and stretches."""
+    folded, key = Folded(name.strip()).text, Namer([]).name(name.strip()).key
+    named = {
+        node.id
+        for node in graph.nodes
+        if name in (node.id, node.concept)
+        or node.id == short_id(node.type, key)
+        or any(Folded(each).text == folded for each in (node.name, *node.aliases))
+    }
+    ends = named | {node.id for node in graph.nodes if named.intersection(node.within)}
+    return graph.only({edge.id for edge in graph.edges if edge.head in ends or edge.tail in ends})
+
+
+def statements_of(reader: Member, edge_id: str) -> list[Statement]:
+    with _seen_by(reader.project, reader) as tally:
+        return tally.statements(edge_id)
+
+
+def with_evidence(
+    project: Project, reader: Member | None, edge_ids: Iterable[str] | None = None
+) -> tuple[Graph, dict[str, list[Evidence]]]:
+    """These edges, or all, with every sentence behind each."""
+    with _seen_by(project, reader) as tally:
+        graph = _graph(project, tally) if edge_ids is None else _graph(project, tally).only(set(edge_ids))
+        statements = [each for edge in graph.edges for each in tally.statements(edge.id)]
+    evidence: dict[str, list[Evidence]] = {edge.id: [] for edge in graph.edges}
+    for chunk in chunks(statements):
+        for statement, shown in _shown(reader, chunk):
+            evidence[statement.edge].append(shown)
+    return graph, evidence
+
+
+def show_evidence(reader: Member, statements: Sequence[Statement]) -> list[Evidence]:
+    return [evidence for _, evidence in _shown(reader, statements)]
+
+
+def _shown(reader: Member | None, statements: Sequence[Statement]) -> Iterator[tuple[Statement, Evidence]]:
+    """Records that the reader has seen them, and so would not label these sentences blind."""
+    sentences = Sentence.objects.filter(pk__in={each.sentence for each in statements})
+    rows = {pk: rest for pk, *rest in sentences.values_list(*_COLUMNS)}
+    # An import may have been undone meanwhile.
+    statements = [each for each in statements if each.sentence in rows]
+    if reader:
+        record_exposure(reader, {s.sentence for s in statements if s.confidence is not None}, Help.SUGGESTIONS)
+        record_sight(reader, {s.sentence for s in statements if s.confidence is None})
+    for each in statements:
+        (text, title, year, priority), predicted = rows[each.sentence], each.confidence is not None
+        paper = {"link": _link(each.document), "title": title, "year": year, "queued": predicted and bool(priority)}
+        yield each, Evidence(each.sentence, each.document, _pieces(text, each), predicted, each.confidence, **paper)
+
+
+def _pieces(text: str, statement: Statement) -> list[tuple[str, str]]:
+    parts = [(span, "head") for span in statement.head_spans] + [(span, "tail") for span in statement.tail_spans]
+    # Where one mention lies inside the other, the inner one shows.
+    parts.sort(key=lambda part: part[0][1] - part[0][0])
+    cuts = sorted({0, len(text), *(offset for span, _ in parts for offset in span)})
+    return [
+        (text[left:right], next((part for (start, end), part in parts if start <= left < end), ""))
+        for left, right in pairwise(cuts)
+    ]

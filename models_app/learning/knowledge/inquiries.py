@@ -1,0 +1,134 @@
+"""The API and the model page's box: a worker reads what a member gave, since the web process has no torch."""
+
+import secrets
+import tempfile
+from collections.abc import Sequence
+from datetime import timedelta
+from functools import partial
+from itertools import islice
+
+import msgspec
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile, UploadedFile
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from annotator.corpus.chunks import chunks
+from annotator.corpus.models import Sentence
+from annotator.corpus.splits import digest_of
+from annotator.curation.models import Help
+from annotator.curation.suggestions import record_exposure
+from annotator.exchange.formats import READERS
+from annotator.exchange.records import SetAside
+from annotator.exchange.uploads import sources_of, store
+from annotator.jobs.models import ACTIVE
+from annotator.jobs.queueing import enqueue
+from annotator.jobs.run import Run
+from annotator.projects.models import Member, Project
+from ml.errors import InputError
+from models_app.learning.knowledge.models import Inquiry
+from models_app.learning.knowledge.predicting import (
+    Input,
+    Predicted,
+    active_version,
+    as_jsonl,
+    inputs_in,
+    pipeline_of,
+    predict,
+)
+
+# Other people's inquiries wait meanwhile. The command has no limit.
+MAX_BYTES = 20 << 20
+MAX_SENTENCES = 10_000
+MAX_SET_ASIDE = 100
+LASTS = timedelta(days=1)
+
+_decode = msgspec.json.Decoder(Predicted).decode
+
+
+def ask_about_text(member: Member, text: str, format: str = "") -> Inquiry:
+    if not text.strip():
+        raise InputError("Give some text for the model to read.")
+    # Prose with many commas must not be taken for a table.
+    format = format or ("" if text.lstrip().startswith(("{", "<")) else "text")
+    return ask(member, [SimpleUploadedFile("text", text.encode())], format)
+
+
+def ask(member: Member, uploads: Sequence[UploadedFile], format: str = "") -> Inquiry:
+    active_version(member.project)
+    if format and format not in READERS:
+        raise InputError(f"There is no format {format[:40]!r}. The formats are {', '.join(READERS)}.")
+    if sum(upload.size or 0 for upload in uploads) > MAX_BYTES:
+        raise InputError(f"The model reads {MAX_BYTES >> 20} MB at most here. Use `axonote predict` for more.")
+    files = store(uploads)
+    with transaction.atomic():
+        inquiry = member.inquiries.create(files=files, format=format)
+        inquiry.job = enqueue(member.project, "prediction", "Reading a text", inquiry=inquiry.pk)
+        inquiry.save(update_fields=["job"])
+    return inquiry
+
+
+def inquiry_or_404(member: Member, inquiry_id: int) -> Inquiry:
+    return get_object_or_404(member.inquiries.select_related("job"), pk=inquiry_id)
+
+
+def open_answer(inquiry: Inquiry) -> File:
+    if not inquiry.answer:
+        raise InputError("The model has not answered this.")
+    return default_storage.open(inquiry.answer)
+
+
+def read_answer(inquiry: Inquiry, start: int, count: int) -> list[Predicted]:
+    if not inquiry.answer:
+        return []
+    with open_answer(inquiry) as lines:
+        return [_decode(line) for line in islice(lines, start, start + count)]
+
+
+def answer(run: Run, inquiry_id: int) -> None:
+    project, inquiry = run.project, Inquiry.objects.get(pk=inquiry_id)
+    _forget_old(project)
+    if inquiry.answer:
+        # A worker died between saving the answer and closing the job.
+        return
+    run.progress("Finding the sentences")
+    inputs = _read(project, inquiry)
+    run.progress("Loading the model")
+    version = active_version(project)
+    predicted = predict(pipeline_of(project, version), inputs, partial(run.progress, "Reading"))
+    with tempfile.TemporaryFile() as lines:
+        lines.writelines(map(as_jsonl, predicted))
+        _record_sight(inquiry.member, inputs)
+        inquiry.answer = default_storage.save(f"predictions/{secrets.token_hex(16)}.jsonl", File(lines))
+    inquiry.model_version, inquiry.sentences = version.number, len(inputs)
+    inquiry.save()
+
+
+def _read(project: Project, inquiry: Inquiry) -> list[Input]:
+    def lose(item: SetAside) -> None:
+        if len(inquiry.set_aside) < MAX_SET_ASIDE:
+            inquiry.set_aside.append({"where": item.where, "why": item.why})
+
+    sentences = inputs_in(project, sources_of(inquiry.files), lose, inquiry.format or None)
+    inputs = list(islice(sentences, MAX_SENTENCES + 1))
+    if len(inputs) > MAX_SENTENCES:
+        raise InputError(f"The model reads {MAX_SENTENCES:,} sentences at most here. Use `axonote predict` for more.")
+    return inputs
+
+
+def _record_sight(member: Member, inputs: Sequence[Input]) -> None:
+    """Whoever has the model read one of the project's own sentences no longer labels it blind."""
+    for digests in chunks({digest_of(each.example.text) for each in inputs}):
+        # With the project in the query, SQLite would walk all its sentences.
+        same = Sentence.objects.filter(digest__in=digests).values_list("pk", "project")
+        record_exposure(member, [pk for pk, project in same if project == member.project_id], Help.SUGGESTIONS)
+
+
+def _forget_old(project: Project) -> None:
+    old = Inquiry.objects.filter(member__project=project, created__lt=timezone.now() - LASTS)
+    for inquiry in old.exclude(job__state__in=ACTIVE):
+        for path in filter(None, [inquiry.answer, *(path for _, path, _ in inquiry.files)]):
+            default_storage.delete(path)
+        inquiry.delete()

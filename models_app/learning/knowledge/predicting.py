@@ -1,0 +1,105 @@
+"""A model version's mentions and relations for the sentences of any files. The command and the jobs share this."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+import msgspec
+
+from annotator.corpus.chunks import chunks
+from annotator.exchange.delivery import File, delivered, failure
+from annotator.exchange.intake import Intake
+from annotator.exchange.options import Options
+from annotator.exchange.records import Lose, Record, Source
+from annotator.projects.models import Project
+from ml.errors import InputError
+from ml.markup import Example, Markup, Mention, Relation
+from ml.relations.progress import Progress
+from models_app.learning.models import ModelVersion
+from models_app.learning.storage import load_pipeline
+
+if TYPE_CHECKING:
+    from ml.pipeline import Pipeline
+
+# Enough to repay preparing the int8 encoder, and few enough to hold in memory.
+AT_ONCE = 2_000
+
+
+class Predicted(msgspec.Struct):
+    """A jsonl line. Every pair has a relation, no-relation included, with the probability of its label."""
+
+    document: str
+    text: str
+    mentions: tuple[Mention, ...]
+    relations: tuple[Relation, ...]
+
+
+class Input(NamedTuple):
+    example: Example
+    # Its mentions are the file's own, and stay as they are.
+    given: bool
+
+
+def active_version(project: Project) -> ModelVersion:
+    version = project.versions.defer("data").filter(active=True).first()
+    if version is None:
+        raise InputError(
+            f"{project.slug} has no model yet. Label some sentences, or run `axonote train {project.slug}`."
+        )
+    return version
+
+
+def pipeline_of(project: Project, version: ModelVersion) -> "Pipeline":
+    pipeline = _loaded(version, version.file)
+    if pipeline.relations and not pipeline.relations.fits(project.schema):
+        raise InputError(f"The schema has changed since version {version.number}. Run `axonote train {project.slug}`.")
+    return pipeline
+
+
+@lru_cache(maxsize=2)
+def _loaded(version: ModelVersion, file: str) -> "Pipeline":
+    """Kept, so that a worker's second answer comes at once."""
+    return load_pipeline(version)
+
+
+class _Watched(File):
+    """Notes whether the record being read came with mentions: once it is checked, it has some either way."""
+
+    marked = False
+
+    def read(self, lose: Lose) -> Iterator[Record]:
+        for record in super().read(lose):
+            self.marked = record.mentions is not None
+            yield record
+
+
+def inputs_in(project: Project, sources: Sequence[Source], lose: Lose, format: str | None = None) -> Iterator[Input]:
+    """Every sentence, with the file's mentions or else those of the project's present vocabulary."""
+    options = Options(keep_all=True, format=format)
+    intake = Intake(project, options)
+    with delivered(sources, options) as delivery:
+        for item in delivery.litter:
+            lose(item)
+        for file in map(_Watched._make, delivery.files):
+            try:
+                for record in intake.sentences(file, lose):
+                    mentions = record.works[0].markup.mentions if record.works else record.mentions or ()
+                    markup = project.schema.resolve(Markup(mentions))
+                    yield Input(Example(record.text, markup, 0, record.document), file.marked or bool(record.works))
+            except (InputError, OSError) as error:
+                raise InputError(failure(file.source.name, error)) from None
+
+
+def predict(pipeline: "Pipeline", inputs: Iterable[Input], progress: Progress | None = None) -> Iterator[Predicted]:
+    """In the order given. `progress` hears how far each lot of sentences has come."""
+    for lot in chunks(inputs, AT_ONCE):
+        marked = iter(pipeline.mark([each.example for each in lot if not each.given], progress))
+        examples = [each.example if each.given else next(marked) for each in lot]
+        scores = pipeline.relations.score(examples, progress) if pipeline.relations else None
+        for index, (each, example) in enumerate(zip(lot, examples, strict=True)):
+            relations = () if scores is None else scores.relations(index)
+            yield Predicted(each.example.document, example.text, example.markup.mentions, relations)
+
+
+def as_jsonl(sentence: Predicted) -> bytes:
+    return msgspec.json.encode(sentence) + b"\n"

@@ -1,0 +1,142 @@
+"""Sentences' related pairs, each as a statement about two concepts."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from hashlib import blake2b
+from typing import NamedTuple
+
+import msgspec
+from django.db.models import F
+
+from annotator.corpus.models import Sentence, State
+from annotator.curation.gold import read_cases
+from annotator.projects.models import Project
+from ml.markup import Markup, Mention, Span, load_markup
+from ml.schema import NO_RELATION
+from ml.text.vocabulary import Entry
+from models_app.learning.knowledge.context import completed, definitions_in, short_form
+from models_app.learning.knowledge.models import Prediction
+from models_app.learning.knowledge.naming import Name, Namer
+
+# "SC" is the spinal cord in one paper, and the superior colliculus in the next.
+LONGEST_LOCAL = 2
+# XML cannot hold these, and names go into GraphML and SVG.
+_UNWRITABLE = re.compile("[\x00-\x1f\ufffe\uffff]")
+
+
+class Naming(msgspec.Struct, frozen=True, gc=False):
+    """One way in which a node has been written."""
+
+    node: str
+    name: Name
+    type: str
+    words: str
+
+
+class Statement(msgspec.Struct, frozen=True, gc=False):
+    edge: str
+    label: str
+    head: Naming
+    tail: Naming
+    head_spans: tuple[Span, ...]
+    tail_spans: tuple[Span, ...]
+    sentence: int
+    document: str
+    # None for gold.
+    confidence: float | None
+
+
+class _Marked(NamedTuple):
+    id: int
+    document: str
+    text: str
+    markup: Markup
+
+
+def short_id(*parts: str) -> str:
+    """The same from one day to the next, so that a link to a node or an edge keeps working."""
+    return blake2b("\0".join(parts).encode(), digest_size=7).hexdigest()
+
+
+class Stater:
+    """For one state of a project's schema, vocabulary and imports."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        terms = project.terms.exclude(concept=F("text")).order_by("pk").values_list("text", "concept")
+        self.namer = Namer(Entry(*row) for row in terms)
+        self._definitions: dict[str, dict[str, str]] = {}
+        self._naming = lru_cache(maxsize=1 << 16)(self._name)
+
+    def curated(self, ids: Sequence[int]) -> Iterator[Statement]:
+        outcomes = ((case, case.outcome(self.project.schema)) for case in read_cases(ids))
+        gold = [(case, outcome.markup) for case, outcome in outcomes if outcome.state == State.GOLD]
+        return self._state([_Marked(case.id, case.document, case.text, markup) for case, markup in gold], False)
+
+    def predicted(self, prediction_ids: Sequence[int]) -> Iterator[Statement]:
+        columns = ("sentence", "sentence__document__name", "sentence__text", "markup_json")
+        rows = Prediction.objects.filter(pk__in=prediction_ids).values_list(*columns)
+        return self._state([_Marked(pk, name, text, load_markup(marks)) for pk, name, text, marks in rows], True)
+
+    def _state(self, sentences: list[_Marked], predicted: bool) -> Iterator[Statement]:
+        related = [each for each in sentences if any(pair.label != NO_RELATION for pair in each.markup.relations)]
+        abbreviated = (s for s in related if any(short_form(m.surface(s.text)) for m in s.markup.mentions))
+        self._find_definitions({each.document for each in abbreviated} - self._definitions.keys())
+        for sentence in related:
+            yield from self._statements(sentence, predicted)
+
+    def _statements(self, sentence: _Marked, predicted: bool) -> Iterator[Statement]:
+        schema = self.project.schema
+        mentions = {mention.id: mention for mention in sentence.markup.mentions}
+        # The surest first: a sentence that names a structure twice is still one piece of evidence.
+        relations, seen = sorted(sentence.markup.relations, key=lambda each: -(each.confidence or 0)), set()
+        for relation in relations:
+            # A predicted label may have been renamed, merged or deleted since.
+            label = schema.label_names.get(relation.label, NO_RELATION)
+            if label == NO_RELATION:
+                continue
+            first, second = mentions[relation.head], mentions[relation.tail]
+            head, tail = self._naming_of(sentence, first), self._naming_of(sentence, second)
+            if label not in schema.directed and tail.node < head.node:
+                head, tail, first, second = tail, head, second, first
+            edge = short_id(head.node, label, tail.node)
+            if head.node != tail.node and edge not in seen:
+                seen.add(edge)
+                confidence = (relation.confidence or 0) if predicted else None
+                yield Statement(
+                    edge, label, head, tail, first.spans, second.spans, sentence.id, sentence.document, confidence
+                )
+
+    def _naming_of(self, sentence: _Marked, mention: Mention) -> Naming:
+        words = completed(sentence.text, mention)
+        # A plain list makes each term its own concept, which says no more than the words do.
+        meaning = mention.concept if mention.concept and mention.concept != short_form(words) else None
+        scope = ""
+        if not meaning and (short := short_form(words)):
+            defined = dict(definitions_in(sentence.text, sentence.markup.mentions))
+            meaning = defined.get(short) or self._definitions.get(sentence.document, {}).get(short)
+            scope = sentence.document if not meaning and len(short) <= LONGEST_LOCAL else ""
+        return self._naming(meaning or words, words, mention.type, scope)
+
+    def _name(self, meaning: str, words: str, type: str, scope: str) -> Naming:
+        name, type = self.namer.name(meaning), self.project.schema.type_names.get(type, type)
+        if scope and not name.preferred:
+            name = Name(f"{name.key}\0{scope}", f"{words} (in {scope})")
+        elif not name.preferred and not name.identifier and short_form(words):
+            # The long form is the better name, even if no related pair spells it out.
+            name = name._replace(preferred="" if short_form(meaning) else meaning)
+        name = Name(name.key, _UNWRITABLE.sub(" ", name.preferred), _UNWRITABLE.sub(" ", name.identifier))
+        return Naming(short_id(type, name.key), name, type, _UNWRITABLE.sub(" ", words))
+
+    def _find_definitions(self, documents: set[str]) -> None:
+        """From the mentions that curators start with, which are nobody's work. The first definition holds."""
+        found: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        if documents:
+            names = dict(self.project.documents.filter(name__in=documents).values_list("pk", "name"))
+            sentences = Sentence.objects.filter(document__in=names, source__published=True).order_by("pk")
+            for document, text, marks in sentences.values_list("document", "text", "start_json"):
+                for short, meaning in definitions_in(text, load_markup(marks).mentions):
+                    found[names[document]].setdefault(short, meaning)
+        self._definitions |= {name: found[name] for name in documents}

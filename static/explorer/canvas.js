@@ -1,0 +1,101 @@
+// The graph on screen, drawn by Cytoscape.js.
+
+import { FONT, palette } from "./scene.js";
+
+const MAX_FIT = 1.25;
+// Every edge carries its label's name from this zoom on, since colour alone must not tell labels apart.
+const NAMED_FROM = 1.2;
+
+export class Canvas {
+  constructor(container, network, { onNode, onEdge }) {
+    this.container = container;
+    this.network = network;
+    this.handlers = { onNode, onEdge };
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.cy?.style(this.style()));
+  }
+
+  draw(scene) {
+    this.cy?.destroy();
+    this.crowded = scene.crowded;
+    const kind = (line) => [line.bend ? "bent" : line.directed && "straight", line.directed && "directed", line.dashed && "dashed"];
+    const cy = (this.cy = cytoscape({
+      container: this.container,
+      elements: {
+        nodes: scene.nodes.map(({ position, ...data }) => ({ data, position: { ...position }, classes: data.chosen ? "chosen" : "" })),
+        edges: scene.lines.map((data) => ({ data: { ...data }, classes: kind(data).filter(Boolean) })),
+      },
+      style: this.style(),
+      layout: { name: "preset", fit: false },
+      // While a crowd moves, a picture of it stands in for it.
+      textureOnViewport: scene.crowded,
+      autoungrabify: scene.crowded,
+      autounselectify: true,
+      boxSelectionEnabled: false,
+      minZoom: 0.02,
+      maxZoom: 4,
+    }));
+    cy.on("tap", "node", (event) => this.handlers.onNode(event.target.id()));
+    cy.on("tap", "edge", (event) => this.handlers.onEdge(event.target.id()));
+    cy.on("mouseover mouseout", "*", ({ type, target }) => this.point(target, type === "mouseover"));
+    this.zoom("fit");
+  }
+
+  point(element, over) {
+    this.container.style.cursor = over ? "pointer" : "";
+    // A tooltip needs no redrawing, which in a crowd takes longer than a frame.
+    const ends = element.isEdge() && [element.source().data("name"), element.data("label"), element.target().data("name")];
+    this.container.title = over ? (ends ? ends.join(" · ") : element.data("name")) : "";
+    if (!this.crowded) element.toggleClass("pointed", over);
+  }
+
+  mark(edgeId) {
+    this.cy?.edges(".read").removeClass("read");
+    this.cy?.getElementById(edgeId).addClass("read");
+  }
+
+  zoom(by) {
+    const { cy } = this;
+    if (!cy) return;
+    if (by !== "fit") return void cy.zoom({ level: cy.zoom() * by, renderedPosition: { x: cy.width() / 2, y: cy.height() / 2 } });
+    cy.fit(undefined, 16);
+    if (cy.zoom() > MAX_FIT) cy.zoom(MAX_FIT).center();
+  }
+
+  /** Where a node is now: it may have been dragged. */
+  position(id) {
+    return this.cy.getElementById(id).position();
+  }
+
+  style() {
+    const colours = palette(this.network.labels);
+    const colour = (edge) => colours.labels.get(edge.data("label"));
+    const text = { "font-family": FONT, "text-outline-color": colours.card, "text-outline-width": 2 };
+    const named = { ...text, label: "data(label)", color: colour, "font-size": 10, "text-rotation": "autorotate" };
+    const rules = {
+      node: {
+        ...text,
+        label: "data(name)",
+        color: colours.ink,
+        width: "data(size)",
+        height: "data(size)",
+        "background-color": colours.soft,
+        "font-size": "data(font)",
+        "min-zoomed-font-size": this.crowded ? 9 : 0,
+        "text-valign": "bottom",
+        "text-wrap": "wrap",
+        "text-max-width": (node) => node.data("font") * 7,
+      },
+      "node.chosen": { "background-color": colours.accent, "font-weight": "bold", shape: "diamond" },
+      // Haystack is the cheapest line, but can have no arrow.
+      edge: { width: "data(width)", "line-color": colour, "curve-style": "haystack", "haystack-radius": 0 },
+      ...(this.crowded ? {} : { "edge[label]": { ...named, "min-zoomed-font-size": 10 * NAMED_FROM * devicePixelRatio } }),
+      "edge.straight": { "curve-style": "straight" },
+      "edge.bent": { "curve-style": "unbundled-bezier", "control-point-distances": "data(bend)" },
+      "edge.directed": { "target-arrow-shape": "triangle", "target-arrow-color": colour },
+      "edge.dashed": { "line-style": "dashed" },
+      "edge.pointed, edge.read": { ...named, "font-size": 13, "min-zoomed-font-size": 0, "z-index": 1 },
+      "edge.read": { "underlay-color": colours.accent, "underlay-opacity": 0.3, "underlay-padding": 7 },
+    };
+    return Object.entries(rules).map(([selector, style]) => ({ selector, style }));
+  }
+}

@@ -1,0 +1,88 @@
+// A graph, and the questions that the explorer asks of it. No DOM here.
+
+export const DEFAULTS = { node: "", edge: "", view: "table", evidence: "all", papers: "1", most: "40", hide: "", page: "1" };
+
+const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/[\s\-‐–]+/g, " ").trim();
+
+/** How many papers back an edge, counting only the kind of evidence that is asked for. */
+export const papersOf = (edge, evidence) => (evidence === "all" ? edge.papers : (edge[evidence]?.papers ?? 0));
+
+export const hiddenLabels = (settings) => new Set(settings.hide ? settings.hide.split("\n") : []);
+
+export class Network {
+  constructor(graph) {
+    this.graph = graph;
+    this.nodes = new Map(graph.nodes.map((node) => [node.id, node]));
+    this.labels = new Map(graph.labels.map((label) => [label.name, label]));
+    this.links = new Map(Object.entries(graph.links));
+    this.typed = new Set(graph.nodes.map((node) => node.type)).size > 1;
+    /** The values of each attribute that any edge has. */
+    this.attributes = new Map();
+    this.degrees = degreesOf(graph.edges);
+    for (const edge of graph.edges) {
+      for (const [name, value] of Object.entries(edge.attributes ?? {})) {
+        this.attributes.set(name, (this.attributes.get(name) ?? new Set()).add(value));
+      }
+    }
+  }
+
+  /** With its type, where two nodes could differ by that alone. */
+  nameOf(id) {
+    const node = this.nodes.get(id);
+    return this.typed && node.type ? `${node.name} (${node.type})` : node.name;
+  }
+
+  narrower(id) {
+    return this.graph.nodes.filter((node) => node.within?.includes(id));
+  }
+
+  /** The chosen node with its sides and stretches. */
+  family(id) {
+    return new Set(this.nodes.has(id) ? [id, ...this.narrower(id).map((node) => node.id)] : []);
+  }
+
+  /** The edges that the settings let through, the best supported first. */
+  select(settings) {
+    const family = this.family(settings.node);
+    const hidden = hiddenLabels(settings);
+    const least = Math.max(1, Number(settings.papers) || 1);
+    const wanted = [...this.attributes.keys()].filter((name) => settings[`with:${name}`]);
+    const edges = this.graph.edges.filter(
+      (edge) =>
+        (!family.size || family.has(edge.head) || family.has(edge.tail)) &&
+        !hidden.has(edge.label) &&
+        papersOf(edge, settings.evidence) >= least &&
+        wanted.every((name) => edge.attributes?.[name] === settings[`with:${name}`]),
+    );
+    return edges.sort((a, b) => papersOf(b, settings.evidence) - papersOf(a, settings.evidence));
+  }
+
+  /** An edge's two ends in reading order: the chosen node first, unless the edge has a direction. */
+  ends(edge, family) {
+    const turned = !this.labels.get(edge.label).directed && family.has(edge.tail) && !family.has(edge.head);
+    return turned ? [edge.tail, edge.head] : [edge.head, edge.tail];
+  }
+
+  /** The nodes with every word of the query in one of their names. A whole name comes first, then the best connected. */
+  search(query, most) {
+    const whole = fold(query);
+    if (!whole) return [];
+    this.spellings ??= this.graph.nodes.map((node) => {
+      const names = [node.name, ...(node.aliases ?? []), ...(node.concept ? [node.concept] : [])];
+      return { node, names, folded: names.map(fold) };
+    });
+    const words = whole.split(" ");
+    const found = this.spellings.flatMap(({ node, names, folded }) => {
+      const exact = folded.indexOf(whole);
+      const at = exact >= 0 ? exact : folded.findIndex((name) => words.every((word) => name.includes(word)));
+      return at < 0 ? [] : [{ node, exact: exact >= 0, alias: at ? names[at] : "", degree: this.degrees.get(node.id) ?? 0 }];
+    });
+    return found.sort((a, b) => b.exact - a.exact || b.degree - a.degree).slice(0, most);
+  }
+}
+
+export function degreesOf(edges) {
+  const degrees = new Map();
+  for (const edge of edges) for (const end of [edge.head, edge.tail]) degrees.set(end, (degrees.get(end) ?? 0) + 1);
+  return degrees;
+}

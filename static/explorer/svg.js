@@ -1,0 +1,79 @@
+// A scene as an SVG file, on white for print. It is built as a document, so names stay text.
+
+import { FONT, palette } from "./scene.js";
+
+const MARGIN = 90;
+const LINE_LENGTH = 15;
+const DASHES = "6 3";
+
+function s(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value !== false) element.setAttribute(name, typeof value === "number" ? +value.toFixed(1) : value);
+  }
+  for (const child of children.flat(2).filter(Boolean)) {
+    element.append(typeof child === "string" ? child.replace(/[\0-\x1f\ufffe\uffff]/g, " ") : child);
+  }
+  return element;
+}
+
+export function svgOf(network, scene, positionOf) {
+  const colours = palette(network.labels, "light");
+  const nodes = new Map(scene.nodes.map((node) => [node.id, { ...node, ...positionOf(node) }]));
+  const [xs, ys] = ["x", "y"].map((axis) => [0, ...[...nodes.values()].map((node) => node[axis])]);
+  const [left, top] = [Math.min(...xs) - MARGIN, Math.min(...ys) - MARGIN];
+  const key = legend(scene, colours);
+  const width = Math.max(...xs) + MARGIN - left + 170;
+  const height = Math.max(Math.max(...ys) + MARGIN - top, 20 * key.length + 40);
+  const picture = s(
+    "svg",
+    { viewBox: `${left} ${top} ${width} ${height}`, width, height, "font-family": FONT, role: "img" },
+    s("title", {}, network.graph.title),
+    s("rect", { x: left, y: top, width, height, fill: colours.card }),
+    scene.lines.map((each) => line(each, nodes.get(each.source), nodes.get(each.target), colours)),
+    [...nodes.values()].map((node) => dot(node, colours)),
+    s("g", { transform: `translate(${left + width - 170} ${top + 24})`, "font-size": 13, fill: colours.ink }, key),
+  );
+  return new Blob([new XMLSerializer().serializeToString(picture)], { type: "image/svg+xml" });
+}
+
+function line(edge, from, to, colours) {
+  const colour = colours.labels.get(edge.label);
+  const angle = Math.atan2(to.y - from.y, to.x - from.x);
+  const via = { x: (from.x + to.x) / 2 - edge.bend * Math.sin(angle), y: (from.y + to.y) / 2 + edge.bend * Math.cos(angle) };
+  const path = `M${from.x.toFixed(1)} ${from.y.toFixed(1)}Q${[via.x, via.y, to.x, to.y].map((n) => n.toFixed(1)).join(" ")}`;
+  const arrival = (Math.atan2(to.y - via.y, to.x - via.x) * 180) / Math.PI;
+  const tip = `translate(${to.x} ${to.y}) rotate(${arrival}) translate(${-to.size / 2} 0)`;
+  return s(
+    "g",
+    { class: "edge" },
+    s("title", {}, `${from.name} · ${edge.label} · ${to.name}${edge.dashed ? " (predicted)" : ""}`),
+    s("path", { d: path, fill: "none", stroke: colour, "stroke-width": edge.width, "stroke-dasharray": edge.dashed && DASHES }),
+    edge.directed && s("path", { d: "M0 0L-12 -6V6Z", fill: colour, transform: tip }),
+  );
+}
+
+function dot(node, colours) {
+  const rows = node.name.split(" ").reduce((lines, word) => {
+    const fits = lines.length && `${lines.at(-1)}${word}`.length <= LINE_LENGTH;
+    return fits ? lines.with(-1, `${lines.at(-1)}${word} `) : [...lines, `${word} `];
+  }, []);
+  const halo = { stroke: colours.card, "stroke-width": 3, "paint-order": "stroke" };
+  const text = { y: node.y + node.size / 2, "text-anchor": "middle", "font-size": node.font, "font-weight": node.chosen && "bold" };
+  return s(
+    "g",
+    { class: "node" },
+    s("circle", { cx: node.x, cy: node.y, r: node.size / 2, fill: node.chosen ? colours.accent : colours.soft }),
+    s("text", { ...text, ...halo, fill: colours.ink }, rows.map((row) => s("tspan", { x: node.x, dy: node.font }, row))),
+  );
+}
+
+function legend(scene, colours) {
+  const used = new Set(scene.lines.map((each) => each.label));
+  const entries = [...colours.labels].filter(([name]) => used.has(name));
+  entries.push(["curated", colours.ink], ["predicted only", colours.ink, DASHES]);
+  return entries.map(([name, stroke, dashes = false], row) => [
+    s("path", { d: `M0 ${20 * row - 4}h26`, stroke, "stroke-width": 3, "stroke-dasharray": dashes }),
+    s("text", { x: 34, y: 20 * row }, name),
+  ]);
+}

@@ -1,0 +1,60 @@
+import { h } from "../editor/dom.js";
+import { capitalised, count, kindTag, kindsOf, labelTag, paperLink } from "./parts.js";
+
+const PAGE = 25;
+
+/** The page of the table that the settings ask for. */
+export function pageOf(edges, settings) {
+  const pages = Math.max(1, Math.ceil(edges.length / PAGE));
+  const page = Math.min(Math.max(1, Math.trunc(Number(settings.page)) || 1), pages);
+  return { page, pages, rows: edges.slice((page - 1) * PAGE, page * PAGE) };
+}
+
+export function table(network, edges, settings, actions) {
+  const { page, pages, rows } = pageOf(edges, settings);
+  const family = network.family(settings.node);
+  const noun = capitalised(network.graph.noun);
+  const attributes = [...network.attributes.keys()].map((name) => h("th", {}, capitalised(name)));
+  const turn = (to, text) => h("button.small", { disabled: to < 1 || to > pages, onclick: () => actions.turn(to) }, text);
+  return [
+    h(
+      "table",
+      {},
+      h("thead", {}, h("tr", {}, h("th", {}, noun), h("th.relation", {}, "Relation"), h("th", {}, noun), attributes, h("th.papers", {}, "Papers"))),
+      h("tbody", {}, rows.map((edge) => row(network, edge, family, settings, actions))),
+    ),
+    pages > 1 &&
+      h("nav.row.pages", { "aria-label": "Pages" }, turn(page - 1, "← Previous"), h("span.hint", {}, `Page ${page} of ${pages}`), turn(page + 1, "Next →")),
+  ];
+}
+
+function row(network, edge, family, settings, actions) {
+  const ends = network.ends(edge, family);
+  const [first, second] = ends.map((id) =>
+    h(`button.name${family.size && !family.has(id) ? ".other" : ""}`, { onclick: () => actions.choose(id) }, network.nameOf(id)),
+  );
+  const kinds = kindsOf(settings).filter((kind) => edge[kind]);
+  const read = h(
+    "button.support",
+    { title: "Read the sentences", onclick: (event) => actions.read(edge, { byKeyboard: event.detail === 0 }) },
+    kinds.map((kind) => kindTag(kind, `${edge[kind].papers.toLocaleString("en")} ${kind}`)),
+    h("span.unseen", {}, `: read the sentences on ${ends.map((id) => network.nameOf(id)).join(" and ")}`),
+  );
+  return h(
+    "tr",
+    { "data-edge": edge.id, onclick: (event) => event.target.closest("a, button") || actions.read(edge) },
+    h("td", {}, first),
+    h("td", {}, labelTag(network.labels.get(edge.label), kinds.includes("curated"))),
+    h("td", {}, second),
+    [...network.attributes.keys()].map((name) => h("td", {}, edge.attributes?.[name])),
+    h("td", {}, read, cited(network, edge[kinds[0]], kinds[0])),
+  );
+}
+
+/** Of one kind alone, so that a paper is never taken for curated when it is not. */
+function cited(network, support, kind) {
+  const names = support.cited.slice(0, 2);
+  const rest = support.papers - names.length;
+  const links = names.map((name) => [paperLink(name, network.links.get(name), { tabindex: -1 }), " "]);
+  return h("p.cited", { title: `${count(support.sentences, `${kind} sentence`)}` }, links, rest > 0 && `+${rest}`);
+}
