@@ -10,8 +10,8 @@ from annotator.corpus.concepts import concept_of, search_terms
 from annotator.curation import claims
 from annotator.curation.batches import batch_progress
 from annotator.curation.models import Revision
-from annotator.curation.serving import describe, serve
-from annotator.curation.shapes import Claims, Concepts, Ids, Served, Stale, Submitted
+from annotator.curation.serving import describe, schema_mark, serve
+from annotator.curation.shapes import Chosen, Claims, Concepts, Ids, Served, Stale, Submitted
 from annotator.curation.submitting import Submission, save_draft, submit_annotation
 from annotator.curation.team import staffing
 from annotator.projects.access import CURATORS, LEADS
@@ -45,6 +45,7 @@ def look_ahead(request: Request, member: Member) -> dict[str, Any]:
     return {
         "sentences": [serve(member, sentence) for sentence in held],
         "batch": batch_progress(member.project),
+        "schema": schema_mark(member.project),
         "skipped": 0 if len(held) == 2 else claims.skipped(member).count(),
     }
 
@@ -77,12 +78,12 @@ def draft(request: Request, member: Member, sentence_id: int, body: Submission) 
     return Response(Problem("You have submitted this sentence since. The draft is in its history."), status=409)
 
 
-@route("POST", CURATORS, {200: Served})
+@route("POST", CURATORS, {200: Chosen})
 def claim(request: Request, member: Member, sentence_id: int) -> dict[str, Any]:
     """Open a sentence of your choice, and claim it if it is unlabelled and free."""
     sentence = claims.sentence_or_404(member, sentence_id)
-    claims.claim_chosen(member, sentence)
-    return serve(member, sentence)
+    claimed = claims.claim_chosen(member, sentence)
+    return serve(member, sentence) | {"claimed": claimed}
 
 
 @route("POST", CURATORS, {204: None})

@@ -9,7 +9,8 @@ from annotator.corpus.models import Sentence, State
 from annotator.corpus.splits import draw
 from annotator.curation.batches import lock_queue
 from annotator.curation.models import Claim, Revision, Skip
-from annotator.curation.picking import pick, unclaimed
+from annotator.curation.picking import pick, unclaimed, waiting_for
+from annotator.curation.submitting import draft_of
 from annotator.projects.models import Member, Project, Role
 
 
@@ -41,18 +42,27 @@ def claim_next(member: Member, *, count: int = 1) -> list[Sentence]:
 
 
 @transaction.atomic
-def claim_chosen(member: Member, sentence: Sentence) -> None:
-    """Holds a pool sentence that the member opened by choice, if it is free. It takes the place of their look-ahead."""
+def claim_chosen(member: Member, sentence: Sentence) -> bool:
+    """Holds a sentence that the member opened by choice, in place of their look-ahead. False if it is not for them."""
     lock_queue(member.project)
-    if unclaimed(Sentence.objects.filter(pk=sentence.pk, state=State.OPEN)).exists():
-        member.claims.exclude(pk__in=list(member.claims.order_by("pk").values_list("pk", flat=True)[:1])).delete()
-        _hold(member, sentence)
+    if member.claims.filter(sentence=sentence).exists():
+        return True
+    row = Sentence.objects.filter(pk=sentence.pk)
+    if unclaimed(row.filter(state=State.OPEN)).exists():
+        _decide_overlap(member.project, sentence)
+    elif not waiting_for(member, row):
+        return False
+    member.claims.exclude(pk__in=list(member.claims.order_by("pk").values_list("pk", flat=True)[:1])).delete()
+    _hold(member, sentence)
+    return True
 
 
 @transaction.atomic
 def skip(member: Member, sentence: Sentence) -> None:
     """Leaves the sentence to other curators."""
-    Skip.objects.get_or_create(member=member, sentence=sentence)
+    draft = draft_of(member, sentence)
+    notes = {"comment": draft.comment, "unsure": draft.unsure} if draft else {}
+    Skip.objects.update_or_create(member=member, sentence=sentence, defaults=notes)
     member.claims.filter(sentence=sentence).delete()
 
 

@@ -44,7 +44,8 @@ def basis_of(annotations: Iterable[Annotation]) -> str:
         markup = load_markup(each.markup_json)
         places = {mention.id: place_of(mention) for mention in markup.mentions}
         labels = sorted((places[pair.head], places[pair.tail], pair.label) for pair in markup.relations)
-        work.append((each.member_id, each.unusable, sorted(places.values()), labels))
+        mentions = sorted((places[mention.id], mention.concept or "") for mention in markup.mentions)
+        work.append((each.member_id, each.unusable, mentions, labels))
     return blake2b(repr(work).encode(), digest_size=16).hexdigest()
 
 

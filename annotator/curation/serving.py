@@ -1,5 +1,7 @@
 """A sentence as its curator's editor, or script, receives it."""
 
+import zlib
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -10,9 +12,9 @@ from annotator.corpus.splits import draw
 from annotator.curation.models import Revision
 from annotator.curation.submitting import Submission, draft_of
 from annotator.curation.suggestions import show_suggestions
-from annotator.projects.models import Member
+from annotator.projects.models import Member, Project
 from ml.markup import Markup
-from ml.schema import Schema
+from ml.schema import Schema, Term
 from ml.validation import MAX_MENTIONS
 
 
@@ -51,17 +53,26 @@ def serve(member: Member, sentence: Sentence) -> dict[str, Any]:
     }
 
 
+def schema_mark(project: Project) -> int:
+    return zlib.crc32(project.schema_json.encode())
+
+
+def _offered(terms: Sequence[Term]) -> list[dict[str, Any]]:
+    """A term that is retired or merged leaves a gap, so that no digit comes to mean another."""
+    return [msgspec.structs.asdict(term) | {"digit": at} for at, term in enumerate(terms, 1) if term.offered]
+
+
 def editor_settings(member: Member) -> dict[str, Any]:
     project = member.project
-    labels = [label for label in project.schema.current_labels if not label.retired]
     return {
         "api": f"/api/projects/{project.slug}/",
         "pages": reverse("overview", args=[project.slug]),
         "member": member.pk,
         # Keeps apart what people, and installations, that share a browser have left unsent.
         "scope": f"{draw(project, 'browser', member.pk):.12f}",
-        "labels": [msgspec.structs.asdict(label) for label in labels],
+        "schema": schema_mark(project),
+        "labels": _offered(project.schema.labels),
         "directed": sorted(project.schema.directed),
-        "types": [msgspec.structs.asdict(term) for term in project.schema.mention_types if term.offered],
+        "types": _offered(project.schema.mention_types),
         "maxMentions": MAX_MENTIONS,
     }

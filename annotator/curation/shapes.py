@@ -36,6 +36,12 @@ class Served(SentenceBase):
     suggestions: tuple[Relation, ...]
 
 
+class Chosen(Served):
+    """`claimed` is false if the sentence needs no annotation from you."""
+
+    claimed: bool
+
+
 class Submitted(WorkBase):
     id: int
     revision: int
@@ -55,6 +61,8 @@ class Batch(msgspec.Struct):
 class Claims(msgspec.Struct):
     sentences: list[Served]
     batch: Batch
+    # Changes when the schema does.
+    schema: int
     skipped: int
 
 

@@ -4,13 +4,14 @@ from typing import Annotated, Literal
 
 import msgspec
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 from msgspec.structs import replace
 
-from annotator.corpus.models import Sentence, Split
+from annotator.corpus.models import Sentence, Split, State
 from annotator.curation.batches import count_first_submission, lock_queue
 from annotator.curation.gold import read_cases, store_states
-from annotator.curation.models import Draft, Revision
+from annotator.curation.models import Draft, Help, Revision
 from annotator.projects.models import Member
 from ml.errors import InputError
 from ml.markup import Markup, Mention, Relation
@@ -69,7 +70,7 @@ def submit_annotation(member: Member, sentence: Sentence, submission: Submission
             unusable=submission.unusable,
             unsure=submission.unsure,
             comment=submission.comment,
-            help=",".join(sorted(member.exposures.filter(sentence=sentence).values_list("help", flat=True))),
+            help=_help_shown(member, sentence),
             seconds=submission.seconds,
             key=submission.key,
         )
@@ -77,12 +78,29 @@ def submit_annotation(member: Member, sentence: Sentence, submission: Submission
             return revision
         member.claims.filter(sentence=sentence).delete()
         member.drafts.filter(sentence=sentence).delete()
+        if previous is None and sentence.needed > 1:
+            _make_room(member, sentence)
         [case] = read_cases([sentence.pk])
         store_states(project, [case])
         first = previous is None and len(case.annotations) == 1
         if first and case.split == Split.TRAINING and not submission.unusable:
             count_first_submission(project, queue)
     return revision
+
+
+def _help_shown(member: Member, sentence: Sentence) -> str:
+    shown = set(member.exposures.filter(sentence=sentence).values_list("help", flat=True))
+    # A verdict gets about, through the guidelines or across the table, so nothing after one is blind.
+    if sentence.state != State.OPEN and sentence.verdicts.exists():
+        shown.add(Help.OTHERS)
+    return ",".join(sorted(shown))
+
+
+def _make_room(member: Member, sentence: Sentence) -> None:
+    """Someone outside a calibration set does not take the place of a participant."""
+    assigned = set(sentence.assignments.values_list("member", flat=True))
+    if assigned and member.pk not in assigned:
+        Sentence.objects.filter(pk=sentence.pk).update(needed=F("needed") + 1)
 
 
 def _under_stored_names(markup: Markup, stored: Markup, schema: Schema) -> Markup:

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
+from msgspec.structs import replace
+
 from ml.markup import Markup, Mention, Relation, Span
 
 # Ids differ between curators, so a mention is known by where it is and what it is.
@@ -28,26 +30,26 @@ def judgements(markup: Markup, directed: Collection[str]) -> dict[tuple[Place, P
 def common_ground(markups: Sequence[Markup], directed: Collection[str]) -> Markup:
     """The mentions that all marked, and the pairs that all gave one label, under the first one's ids."""
     first, *others = markups
-    mentions = {place_of(mention): mention for mention in first.mentions}
+    marked = [{place_of(mention): mention for mention in markup.mentions} for markup in markups]
+    shared = [place for place in marked[0] if all(place in theirs for theirs in marked)]
     judged = judgements(first, directed)
     for other in others:
-        theirs = {place_of(mention): mention for mention in other.mentions}
-        mentions = {
-            place: mention if mention.concept or not theirs[place].concept else _linked(mention, theirs[place])
-            for place, mention in mentions.items()
-            if place in theirs and len({mention.concept, theirs[place].concept} - {None}) < 2
-        }
         labels = judgements(other, directed)
         judged = {pair: mine for pair, mine in judged.items() if pair in labels and labels[pair][0] == mine[0]}
-    relations = (relation for pair, (_, relation) in judged.items() if pair[0] in mentions and pair[1] in mentions)
-    return Markup(tuple(mentions.values()), tuple(relations))
+    mentions = (_linked([theirs[place] for theirs in marked]) for place in shared)
+    return Markup(tuple(mentions), tuple(relation for _, relation in judged.values()))
 
 
-def _linked(mention: Mention, other: Mention) -> Mention:
-    # Most formats have no concepts, so a missing one is not a difference of opinion.
-    return Mention(mention.id, mention.spans, mention.type, other.concept, mention.edited)
+def _linked(alike: Sequence[Mention]) -> Mention:
+    """Most formats have no concepts, so a missing one is not a difference of opinion. Two different ones leave none."""
+    concepts = {mention.concept for mention in alike} - {None}
+    concept = concepts.pop() if len(concepts) == 1 else None
+    return alike[0] if concept == alike[0].concept else replace(alike[0], concept=concept)
 
 
 def is_whole(common: Markup, markups: Sequence[Markup]) -> bool:
     size = len(common.mentions), len(common.relations)
-    return all((len(markup.mentions), len(markup.relations)) == size for markup in markups)
+    if any((len(markup.mentions), len(markup.relations)) != size for markup in markups):
+        return False
+    concepts = {place_of(mention): mention.concept for mention in common.mentions}
+    return all(each.concept in (None, concepts[place_of(each)]) for markup in markups for each in markup.mentions)

@@ -1,5 +1,6 @@
 // The lead's page for settling disputes.
 
+import { UNUSABLE } from "./commands.js";
 import * as dialogs from "./dialogs.js";
 import { Docket } from "./docket.js";
 import { fill, h } from "./dom.js";
@@ -26,8 +27,8 @@ function prepare(sheet) {
 function chooseMention() {
   const items = sides.all.flatMap((side, index) =>
     sides.contested(side).map((mention) => ({
-      title: `${sides.has(mention) ? "Drop" : "Take"} ${bench.sheet.text.surface(mention.spans)}`,
-      note: `${mention.type}, from ${nameOf(index)}`,
+      title: `${sides.isTaken(mention) ? "Drop" : "Take"} ${bench.sheet.text.surface(mention.spans)}`,
+      note: `${mention.concept ?? mention.type}, from ${nameOf(index)}`,
       run: () => bench.act(() => sides.toggle(mention)),
     })),
   );
@@ -43,7 +44,8 @@ const docket = new Docket({
   noun: "dispute",
   done: "Every dispute is settled",
   prepare,
-  save: (sheet, content) => docket.sendVerdict(sheet, content),
+  save: (sheet, content) => docket.sendVerdict(sheet, sides.unusable ? { ...sheet.work.content(), unusable: sides.unusable } : content),
+  submitText: () => sides.unusable && `Settle as unusable: ${UNUSABLE[sides.unusable].toLowerCase()}`,
   onRender: () => renderSides(part("sides"), bench, sides, nameOf),
   doubt: () => sides.doubt,
   commands: [

@@ -4,7 +4,7 @@ import * as dialogs from "./dialogs.js";
 import { h, kbd } from "./dom.js";
 import { Refusal } from "./work.js";
 
-const UNUSABLE = { "not-a-sentence": "Not a sentence", "bad-split": "Badly split" };
+export const UNUSABLE = { "not-a-sentence": "Not a sentence", "bad-split": "Badly split" };
 
 const BASICS = [
   ["1 … 9", "Label the current pair, and go on to the next"],
@@ -105,7 +105,7 @@ function palette(bench) {
   const commands = bench.commands.filter((command) => sheet || command.idle);
   const items = commands.map(({ id, title, keys }) => ({ title, keys: keys[0], run: () => bench.run(id) }));
   if (sheet) {
-    const label = ({ name }, index) => ({ title: name, note: "label", keys: index < 9 && String(index + 1), run: () => bench.act(() => sheet.label(name)) });
+    const label = ({ name, digit }) => ({ title: name, note: "label", keys: digit < 10 && String(digit), run: () => bench.act(() => sheet.label(name)) });
     const mention = ({ id, spans }) => ({ title: sheet.text.surface(spans), note: "mention", keys: sheet.work.letter(id), run: () => bench.act(() => sheet.pick(id)) });
     items.unshift(...(sheet.mentionsOnly ? typeItems(bench) : settings.labels.map(label)));
     items.push(...sheet.work.mentions.map(mention));

@@ -20,6 +20,13 @@ async function showHistory(bench) {
 
 const commands = [
   {
+    id: "undo",
+    keys: ["Ctrl+Z"],
+    title: "Undo; with nothing to undo, step back",
+    button: "Undo",
+    run: ({ sheet }) => (sheet.work.canUndo || sheet.work.canRedo ? sheet.undo() : session.back()),
+  },
+  {
     id: "precedents",
     keys: ["Shift+P"],
     title: "How were sentences like this settled?",
@@ -45,6 +52,7 @@ const bench = new Workbench({
   commands,
   onFinish: (sheet, content) => session.finish(sheet, content),
   onChange: (sheet) => session.edited(sheet),
+  doubt: ({ sentence }) => sentence.claimed === false && !sentence.revision && "This sentence needs no annotation from you",
 });
 const session = new Session(bench);
-session.start(new URLSearchParams(location.search).get("sentence"));
+session.start(new URLSearchParams(location.search));

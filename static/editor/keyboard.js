@@ -69,7 +69,7 @@ export class Keyboard {
 
   digit(number) {
     const { sheet } = this;
-    const term = (sheet.mentionsOnly ? sheet.schema.types : sheet.schema.labels)[number - 1];
+    const term = (sheet.mentionsOnly ? sheet.schema.types : sheet.schema.labels).find(({ digit }) => digit === number);
     if (number && !term) throw new Refusal(`Nothing has the number ${number}.`);
     if (!sheet.mentionsOnly) sheet.label(term?.name ?? null);
     else if (term) sheet.setType(term.name);

@@ -38,12 +38,15 @@ export class Outbox {
     return items.find((item) => !held.has(item.sentence.id));
   }
 
+  async #send({ sentence: { id, draft }, content, key }) {
+    if (content) return this.api.call("PUT", `sentences/${id}/annotation/`, { ...content, key });
+    const kept = draft && (await this.api.call("PUT", `sentences/${id}/draft/`, draft));
+    return kept && !kept.ok && kept.status !== 409 ? kept : this.api.call("POST", `sentences/${id}/skip/`);
+  }
+
   async #sendAll() {
     for (let item = this.next; item; item = this.next) {
-      const path = `sentences/${item.sentence.id}/`;
-      const { ok, status, body } = item.content
-        ? await this.api.call("PUT", `${path}annotation/`, { ...item.content, key: item.key })
-        : await this.api.call("POST", `${path}skip/`);
+      const { ok, status, body } = await this.#send(item);
       if (ok) this.drop(item);
       else if ([400, 404, 409, 413].includes(status) && body?.detail) this.shelf.put(item.key, { ...item, refusal: body });
       else {

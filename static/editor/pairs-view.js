@@ -36,11 +36,11 @@ function pairRow(bench, pair, aimed) {
     });
   };
   const flip = h("button.arrow", { tabindex: -1, title: "Flip the direction", onclick: here(() => sheet.flip()) }, arrow);
-  const quick = [...sheet.schema.labels.slice(0, 9), { name: null }].map(({ name }, index) =>
+  const quick = [...sheet.schema.labels.filter(({ digit }) => digit < 10), { name: null }].map(({ name, digit }) =>
     h(
       `button.${hueOf(sheet.schema.labels, name)}`,
       { tabindex: -1, title: name ?? "Clear", onclick: here(() => sheet.label(name)) },
-      name ? index + 1 : "×",
+      digit ?? "×",
     ),
   );
   return h(
@@ -97,11 +97,11 @@ function foldButton(bench, folded) {
 export function renderLegend(root, bench) {
   const { labels, types } = bench.settings;
   const terms = labels.length ? labels : types;
-  const entries = terms.map(({ name, definition, example, directed }, index) =>
+  const entries = terms.map(({ name, definition, example, directed, digit }) =>
     h(
       `button.${hueOf(terms, name)}`,
-      { title: example && `For example: ${example}`, onclick: () => bench.act(() => bench.keyboard.digit(index + 1)) },
-      index < 9 ? kbd(String(index + 1)) : h("span"),
+      { title: `${definition}${example && ` For example: ${example}`}`, onclick: () => bench.act(() => bench.keyboard.digit(digit)) },
+      digit < 10 ? kbd(String(digit)) : h("span"),
       h("span", {}, h("b", {}, name, directed && " →"), " ", h(".hint", {}, definition)),
     ),
   );

@@ -5,6 +5,8 @@ import { endOf, sizeOf, startOf } from "./spans.js";
 
 const LANE = 5;
 const BADGE = 19;
+// How far, in pixels, a click may slip.
+const SLIP = 5;
 
 export class SentenceView {
   constructor(root, bench) {
@@ -18,7 +20,7 @@ export class SentenceView {
       // A handle or a letter under the pointer would cut the selection short.
       root.classList.add("selecting");
       // On the document, as a selection often ends outside the sentence.
-      document.addEventListener("mouseup", (up) => this.#released(up), { once: true });
+      document.addEventListener("mouseup", (up) => this.#released(down, up), { once: true });
     });
     new ResizeObserver(() => bench.sheet && this.render()).observe(this.paragraph);
   }
@@ -138,17 +140,24 @@ export class SentenceView {
     return node === this.paragraph.firstChild ? this.bench.sheet.text.pointAt(unit) : null;
   }
 
-  #released(event) {
+  #released(down, up) {
     const { sheet, keyboard } = this.bench;
     this.root.classList.remove("selecting");
     if (!sheet) return;
     const span = this.#selectedSpan();
     getSelection().removeAllRanges();
-    if (span) return this.bench.act(() => keyboard.mark(span));
-    const [x, y] = [event.clientX, event.clientY];
+    const offset = this.#characterAt(down) ?? this.#offsetAt(down) ?? -1;
+    const dragged = Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) > SLIP;
+    // A double click selects a word, unless that is part of a mention already.
+    const word = down.detail === 2 && (keyboard.marking || !sheet.mentionsAt(offset).length);
+    if (span && (dragged || word)) this.bench.act(() => keyboard.mark(up.altKey ? span : sheet.text.widen(span)));
+    else if (!keyboard.marking) this.bench.act(() => sheet.pickAt(offset, joinOf(up)));
+  }
+
+  #characterAt({ clientX, clientY }) {
     this.origin = this.layer.getBoundingClientRect();
-    const under = sheet.text.characters.find((character) => this.#boxes(character).some((box) => holds(box, x - this.origin.left, y - this.origin.top)));
-    if (!keyboard.marking) this.bench.act(() => sheet.pickAt(under?.[0] ?? this.#offsetAt(event) ?? -1, joinOf(event)));
+    const under = (box) => holds(box, clientX - this.origin.left, clientY - this.origin.top);
+    return this.bench.sheet.text.characters.find((character) => this.#boxes(character).some(under))?.[0];
   }
 
   #selectedSpan() {

@@ -10,6 +10,8 @@ import { part } from "./workbench.js";
 
 const RETRY_MS = [1000, 2000, 4000, 8000];
 const EMPTY_POLL_MS = 15000;
+// A little less than a claim lasts.
+const STALE_MS = 25 * 60000;
 
 export class Session {
   // The claimed sentences that are still to do. The first is on screen, unless the curator has gone back.
@@ -21,6 +23,8 @@ export class Session {
   #syncing = false;
   #again = false;
   #failures = 0;
+  #refilled = Date.now();
+  #schemaChanged = false;
   #timer;
 
   constructor(bench) {
@@ -34,9 +38,10 @@ export class Session {
     addEventListener("beforeunload", (event) => (this.outbox.shelf.fragile || this.drafts.shelf.fragile) && event.preventDefault());
   }
 
-  async start(sentenceId) {
-    if (sentenceId) await this.visit(Number(sentenceId), "POST", "claim");
+  async start(query) {
+    if (query.has("sentence")) await this.visit(Number(query.get("sentence")), "POST", "claim");
     await this.sync();
+    if (query.has("changed")) this.bench.say("The lead has changed the labels or mention types. Check the legend.");
   }
 
   edited(sheet) {
@@ -48,11 +53,12 @@ export class Session {
 
   /** `content` is the submission, or null for a skip. The next sentence is on screen before anything is sent. */
   finish({ sentence }, content) {
-    const { id, text, document, link, revision, mentions } = sentence;
-    this.outbox.add({ id, text, document, link, mentions }, content && { ...content, revision });
+    const { id, text, document, link, revision, mentions, draft } = sentence;
+    // A skipped sentence takes its draft along, for the comment in it.
+    this.outbox.add({ id, text, document, link, mentions, draft: content ? null : draft && { ...draft, revision } }, content && { ...content, revision });
     if (content) this.drafts.forget(id);
     this.#finished.add(id);
-    this.#queue = this.#queue.filter((each) => each.id !== id);
+    this.#queue = this.#queue.filter((each) => each.id !== id && Date.now() - this.#refilled < STALE_MS);
     this.resume();
     renderSaveStatus(this);
     // After the paint.
@@ -62,6 +68,10 @@ export class Session {
   resume() {
     [this.#visiting, this.#trail] = [false, null];
     history.replaceState(null, "", location.pathname);
+    if (this.#schemaChanged) {
+      this.#showNothing();
+      return location.replace("?changed");
+    }
     if (this.#queue.length) this.#show(this.#queue[0]);
     else this.#showNothing(h("p", {}, "Fetching the next sentence…"));
   }
@@ -157,6 +167,8 @@ export class Session {
       const kept = this.#queue.filter((sentence) => sentence.id === this.bench.sheet?.sentence.id);
       this.#queue = [...kept, ...body.sentences.filter(({ id }) => !away.has(id) && id !== kept[0]?.id)];
       renderBatch(body.batch);
+      this.#refilled = Date.now();
+      this.#schemaChanged = body.schema !== this.bench.settings.schema;
     }
     if (this.bench.sheet) return ok;
     if (this.#queue.length) this.resume();
@@ -167,7 +179,7 @@ export class Session {
 
   #show(sentence) {
     this.bench.show(this.drafts.onto(sentence));
-    const back = h("button.link", { onclick: () => this.bench.run("resume") }, "Return to the queue");
+    const back = h("button.link", { onclick: () => this.bench.run("resume") }, "To the queue");
     fill(part("place"), this.#visiting && [h(".tag.warn", {}, sentence.revision ? `Your revision ${sentence.revision}` : "Opened by choice"), " ", back]);
     renderSaveStatus(this);
   }

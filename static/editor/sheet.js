@@ -134,10 +134,14 @@ export class Sheet {
     this.#cursor = keyOf(anchor, id);
   }
 
+  mentionsAt(offset) {
+    const there = this.work.mentions.filter((mention) => overlaps(mention.spans, [offset, offset + 1]));
+    return there.sort((a, b) => sizeOf(a.spans) - sizeOf(b.spans));
+  }
+
   /** A click in the text picks the shortest mention there, and each further click the next longer one. */
   pickAt(offset, join) {
-    const there = this.work.mentions.filter((mention) => overlaps(mention.spans, [offset, offset + 1]));
-    there.sort((a, b) => sizeOf(a.spans) - sizeOf(b.spans));
+    const there = this.mentionsAt(offset);
     const at = there.indexOf(this.selected);
     if (!there.length || at >= 0) this.letGo();
     if (there.length) this.pick(there[(at + 1) % there.length].id, join);

@@ -12,8 +12,9 @@ export function renderSides(root, bench, sides, nameOf) {
     const chip = (mention) =>
       h(
         "button.small.chip",
-        { "aria-pressed": String(Boolean(sides.has(mention))), onclick: () => bench.act(() => sides.toggle(mention)) },
+        { "aria-pressed": String(sides.isTaken(mention)), onclick: () => bench.act(() => sides.toggle(mention)) },
         bench.sheet.text.surface(mention.spans),
+        sides.clashes(mention) && h(".hint", {}, ` as ${mention.concept}`),
         bench.settings.types.length > 1 && h(".hint", {}, ` ${mention.type}`),
       );
     return h(

@@ -15,21 +15,40 @@ function counterpart(mention, mentions, rivals) {
 
 export class Sides {
   #opening;
+  #unusable;
 
   constructor(sheet, sides) {
     this.sheet = sheet;
     this.all = sides.map((side) => ({ ...side, labels: new Map(side.relations.map((each) => [keyOf(each.head, each.tail), each])) }));
     this.#opening = sheet.saved.mentions;
+    this.#unusable = { ...sheet.saved, reason: sheet.sentence.unusable };
     this.taken = null;
   }
 
-  /** The mentions of this side that not every side has. */
+  /** The mentions of this side that another lacks, or links to a different concept. */
   contested(side) {
-    return side.mentions.filter((mention) => !this.all.every((other) => other.mentions.some((each) => same(each, mention))));
+    const shared = (mention) => this.all.every((other) => other.mentions.some((each) => same(each, mention)));
+    return side.mentions.filter((mention) => !shared(mention) || this.clashes(mention));
+  }
+
+  clashes(mention) {
+    const differs = (each) => same(each, mention) && each.concept && each.concept !== mention.concept;
+    return Boolean(mention.concept) && this.all.some((side) => side.mentions.some(differs));
   }
 
   has(mention) {
     return this.sheet.work.mentions.find((each) => same(each, mention));
+  }
+
+  isTaken(mention) {
+    const there = this.has(mention);
+    return Boolean(there) && (!this.clashes(mention) || there.concept === mention.concept);
+  }
+
+  /** The reason, while the verdict on screen is that the sentence is unusable. Any edit takes that back. */
+  get unusable() {
+    const { mentions, labels } = this.sheet.work.now;
+    return mentions === this.#unusable.mentions && labels === this.#unusable.labels ? this.#unusable.reason : "";
   }
 
   /** What this side says of a pair on the sheet, under the sheet's ids. */
@@ -51,6 +70,7 @@ export class Sides {
       mentions: mentions.map((mention) => ({ ...mention, id: ids.get(mention.id) })),
       relations: relations.map((relation) => ({ ...relation, head: ids.get(relation.head), tail: ids.get(relation.tail) })),
     });
+    this.#unusable = { ...work.now, reason: this.all[index].unusable };
     this.taken = index;
     this.sheet.letGo();
   }
@@ -68,7 +88,8 @@ export class Sides {
     const { sheet } = this;
     const there = this.has(mention);
     sheet.letGo();
-    if (there) return sheet.work.remove([there.id]);
+    if (this.isTaken(mention)) return sheet.work.remove([there.id]);
+    if (there) return sheet.work.update(there.id, { concept: mention.concept });
     const id = sheet.work.add({ edited: false, ...mention });
     const agreed = sheet.unjudged.filter(({ first, second }) => [first.id, second.id].includes(id)).flatMap((pair) => {
       const [first, ...others] = this.all.map((side) => this.labelOf(side, pair)).filter(Boolean);
@@ -81,10 +102,12 @@ export class Sides {
 
   /** Why Enter should ask once more, or "". */
   get doubt() {
+    if (this.unusable) return "";
     const related = (pair) => this.all.some((side) => (this.labelOf(side, pair)?.label ?? NO_RELATION) !== NO_RELATION);
     const open = this.sheet.unjudged.filter(related).length;
     if (open) return `${open} disputed ${open > 1 ? "pairs are" : "pair is"} not settled`;
     const untouched = this.sheet.work.mentions === this.#opening && !this.sheet.sentence.revision;
+    if (!this.sheet.changed && !this.sheet.sentence.revision && this.all.some((side) => side.unusable)) return "A curator found it unusable";
     return untouched && this.all.some((side) => this.contested(side).length) ? "No disputed mention has been taken" : "";
   }
 }

@@ -43,6 +43,14 @@ export class Text {
     return inside.length && start < end ? [inside[0][0], inside.at(-1)[1]] : null;
   }
 
+  /** The span widened so that it cuts no word. A digit is no part of one, as citations are often glued on. */
+  widen([start, end]) {
+    const cuts = (offset) => /^[\p{Ll}\p{Lu}]\p{Ll}$/u.test(offset > 0 ? this.slice([offset - 1, Math.min(offset + 1, this.length)]) : "");
+    while (cuts(start)) start -= 1;
+    while (cuts(end)) end += 1;
+    return [start, end];
+  }
+
   /** Where a start (edge 0) or an end (edge 1) can stand, by "words" or by "characters". */
   stops(edge, unit) {
     return this[unit].map((span) => span[edge]);

@@ -30,14 +30,14 @@ export class Workbench {
   constructor({ commands, onFinish, onChange, onRender = () => {}, doubt = () => "", submitText = () => "" }) {
     this.settings = JSON.parse(part("editor-settings").textContent);
     this.api = new Api(this.settings);
-    this.commands = [...COMMANDS.filter(({ id }) => !commands.some((own) => own.id === id)), ...commands];
+    this.commands = [...new Map([...COMMANDS, ...commands].map((command) => [command.id, command])).values()];
     Object.assign(this, { onFinish, onChange, onRender, doubt, submitText });
     this.view = new SentenceView(part("sentence"), this);
     renderLegend(part("legend"), this);
     document.addEventListener("keydown", (event) => this.#pressed(event));
-    // A button that took the focus would take Enter and Space too.
-    part("editor").addEventListener("mousedown", (event) => event.target.closest("button") && event.preventDefault());
-    for (const id of ["submit", "keys", "palette"]) part(id).addEventListener("click", () => this.run(id));
+    // A button or link that took the focus would take Enter and Space too.
+    part("editor").addEventListener("mousedown", (event) => event.target.closest("button, a") && event.preventDefault());
+    for (const id of ["submit", "keys", "palette"]) part(id).addEventListener("click", (event) => this.#clicked(event, id));
   }
 
   show(sentence, prepare = () => {}) {
@@ -45,7 +45,7 @@ export class Workbench {
     prepare(this.sheet);
     this.keyboard = new Keyboard(this.sheet);
     [this.#asked, this.#busyMs, this.#lastAction] = ["", 0, performance.now()];
-    this.#message = sentence.unusable ? "You marked this unusable. Submitting it takes that back." : "";
+    this.#message = sentence.unusable ? "This is marked unusable. Submitting labels for it takes that back." : "";
     const { document: name, link } = sentence;
     fill(part("source"), link ? h("a", { href: link, target: "_blank", rel: "noopener" }, `${name} ↗`) : name);
     this.render();
@@ -97,7 +97,7 @@ export class Workbench {
   }
 
   submit() {
-    const doubt = this.doubt() || this.sheet.doubt;
+    const doubt = this.doubt(this.sheet) || this.sheet.doubt;
     if (doubt && !this.#asked) this.#asked = doubt;
     else this.finish();
   }
@@ -134,11 +134,16 @@ export class Workbench {
     const { sheet } = this;
     const button = ({ id, button: text, pressed, idle }) => {
       const state = { disabled: !sheet && !idle, "aria-pressed": pressed && String(Boolean(sheet && pressed(this))) };
-      return h("button.small", { ...state, title: this.titleOf(id), onclick: () => this.run(id) }, text);
+      return h("button.small", { ...state, title: this.titleOf(id), onclick: (event) => this.#clicked(event, id) }, text);
     };
     const open = sheet?.openSuggestions.length;
     fill(part("toolbar"), this.commands.filter((command) => command.button).map(button));
     fill(part("accept"), open > 0 && h("button", { onclick: () => this.run("accept") }, `Accept ${counted(open, "suggestion")} `, kbd("Space")));
+  }
+
+  /** The second half of a double click would submit or skip a sentence that nobody has read. */
+  #clicked(event, id) {
+    if (event.detail < 2 || !["submit", "skip"].includes(id)) this.run(id);
   }
 
   #pressed(event) {

@@ -99,3 +99,10 @@ def test_a_curator_sees_how_their_disputes_were_settled_and_no_one_elses_side(te
     assert "None yet" in team.person("third").get("disputes/settled/").text
     team.second.submit(team.second.open(team.major))
     assert Revision.objects.latest("pk").help == "others"
+
+
+def test_nothing_submitted_after_a_verdict_counts_as_blind(team):
+    before = command("agreement", "lab")["curator_pairs"]
+    settle(team, presented(team, team.major), "functional")
+    team.second.submit(team.second.open(team.major), (1, 2, "anatomical"), (1, 3, "functional"))
+    assert command("agreement", "lab")["curator_pairs"] == before

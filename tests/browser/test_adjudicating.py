@@ -48,3 +48,27 @@ def test_names_can_be_hidden_and_a_verdict_that_is_not_saved_is_kept(editor, con
     editor.page.reload()
     expect(editor.rows.first.locator(".verdict")).to_have_text("functional")
     expect(editor.page.locator("#editor")).not_to_contain_text("curator-a")
+
+
+def test_a_dispute_over_a_concept_keeps_the_agreed_labels(lab, visit):
+    for name in ("curator-a", "curator-b"):
+        given = line("The [vagus] supplies the [gut].", (1, 2, "anatomical"))
+        given["mentions"][1]["concept"] = f"gut of {name}"
+        lab.load([given], annotator=name)
+    editor = Editor(visit(lab.lead, "disputes/adjudicate/"))
+    editor.page.locator(".chip", has_text="as gut of curator-b").click()
+    editor.press("Enter")
+    assert verdict(editor) == ["vagus anatomical gut"]
+    assert Verdict.objects.get().markup.mentions[1].concept == "gut of curator-b"
+
+
+def test_taking_the_side_that_found_it_unusable_settles_it_as_unusable(lab, visit):
+    lab.fill(1)
+    first, second = lab.person("first"), lab.person("second")
+    held = first.next()
+    first.submit(held, unusable="bad-split")
+    second.submit(held, (1, 2, "anatomical"))
+    editor = Editor(visit(lab.lead, "disputes/adjudicate/"))
+    editor.press("[")
+    editor.button("Settle as unusable")
+    assert (verdict(editor), lab.sentences.get().state) == ([], "unusable")

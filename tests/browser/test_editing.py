@@ -1,9 +1,11 @@
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from annotator.corpus.vocabulary import add_terms
 from annotator.curation import suggestions
 from annotator.curation.models import Revision, Skip
+from annotator.projects.schemas import store_schema
 from ml.markup import Relation
 from ml.text.vocabulary import Entry
 from tests.browser.editor import stored
@@ -177,3 +179,31 @@ def test_a_held_enter_submits_one_sentence(editing):
     editor.expect_status("Saved")
     expect(editor.text).to_contain_text("Then")
     assert Revision.objects.count() == 1
+
+
+def test_a_slip_of_the_mouse_adds_no_mention_and_submits_no_unread_sentence(editing):
+    editor = editing(LIST, line("Then [vagus] and [gut]."))
+    x, y = editor.edge("agus", "left")
+    editor.drag((x, y), (x + 4, y))
+    editor.page.mouse.dblclick(x, y)
+    editor.select("ats")
+    editor.page.locator("#submit").dblclick()
+    editor.expect_status("Saved")
+    expect(editor.text).to_contain_text("Then")
+    assert (Revision.objects.count(), stored()[0]) == (1, ["vagus", "heart", "lungs", "gut", "rats"])
+    editor.press("Control+z")
+    expect(editor.text).to_contain_text("supplies")
+
+
+def test_an_open_editor_learns_of_a_schema_change_and_no_digit_changes_its_meaning(lab, editing):
+    editor = editing(*(line(f"Sentence {n} has [vagus] and [gut].") for n in range(4)))
+    labels = [replace(each, retired=each.name == "structural") for each in lab.project.schema.labels]
+    store_schema(lab.project, replace(lab.project.schema, labels=tuple(labels)))
+    with editor.page.expect_response("**/claims/"):
+        editor.submit()
+    editor.press("Enter")
+    expect(editor.page.locator("#message")).to_contain_text("The lead has changed the labels")
+    expect(editor.page.locator("#legend")).not_to_contain_text("structural")
+    editor.press("4")
+    editor.submit()
+    assert (Revision.objects.count(), stored()[1]) == (3, ["vagus topological gut"])

@@ -95,7 +95,8 @@ def test_a_skipped_sentence_goes_to_others_until_it_is_asked_back(lab):
     lab.fill(1)
     held = lab.lead.next()
     lab.lead.api("POST", f"sentences/{held['id']}/skip/")
-    assert lab.lead.api("POST", "claims/").json() | {"batch": 0} == {"sentences": [], "skipped": 1, "batch": 0}
+    claims = lab.lead.api("POST", "claims/").json()
+    assert (claims["sentences"], claims["skipped"]) == ([], 1)
     assert not Claim.objects.exists()
     lab.lead.api("DELETE", "skips/")
     assert lab.lead.next()["id"] == held["id"]
@@ -132,3 +133,28 @@ def test_save_and_next_take_a_fixed_number_of_queries(lab, django_assert_max_num
     lab.lead.label(2)
     with django_assert_max_num_queries(36):
         lab.lead.label(1)
+
+
+def test_a_sentence_opened_by_choice_is_claimed_only_if_it_needs_that_curator(lab):
+    lab.fill(1)
+    lab.configure(overlap_share=1)
+    first, second, third = (lab.person(name) for name in ("first", "second", "third"))
+
+    def choose(person):
+        return person.api("POST", f"sentences/{lab.sentences.get().pk}/claim/").json()
+
+    first.submit(choose(first))
+    assert lab.sentences.get().state == State.WAITING
+    assert [choose(person)["claimed"] for person in (second, third)] == [True, False]
+
+
+def test_a_comment_made_before_a_skip_reaches_the_lead(lab):
+    lab.fill(2)
+    curator = lab.person("curator")
+    held = curator.next()
+    curator.api("PUT", f"sentences/{held['id']}/draft/", held | {"comment": "Not my field", "unsure": True})
+    curator.api("POST", f"sentences/{held['id']}/skip/")
+    for query in ({"status": "unsure"}, {"status": "commented"}, {"comment": "field"}):
+        page = lab.lead.get("corpus/", **query).text
+        assert ("Not my field" in page, page.count("Open in the editor")) == (True, 1)
+    assert "Not my field" not in lab.person("other").get("corpus/").text

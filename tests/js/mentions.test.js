@@ -69,7 +69,7 @@ test("clicks go through nested mentions, from the shortest", () => {
 });
 
 test("in a project without labels, a digit sets the type", () => {
-  const at = typist("[dry mouth] and [biopsy]", { schema: { ...SCHEMA, labels: [], types: [{ name: "sign" }, { name: "test" }] } });
+  const at = typist("[dry mouth] and [biopsy]", { schema: { ...SCHEMA, labels: [], types: [{ name: "sign", digit: 1 }, { name: "test", digit: 2 }] } });
   at.type("b 2");
   assert.deepEqual(at.sheet.submission().mentions.map(({ type }) => type), ["sign", "test"]);
   assert.deepEqual(at.sheet.submission().relations, []);
@@ -99,4 +99,9 @@ test("undo and redo retrace any run of edits, and the work stays valid throughou
     for (const state of states.toReversed().slice(1)) assert.equal((sheet.undo(), sheet.work.now), state);
     for (const state of states.slice(1)) assert.equal((sheet.redo(), sheet.work.now), state);
   }
+});
+
+test("a selection is widened to whole words, but not over a citation", () => {
+  const { text } = typist("The vagus nerve2 and 迷走神経").sheet;
+  assert.deepEqual([[5, 13], [22, 23]].map((span) => text.slice(text.widen(span))), ["vagus nerve", "走"]);
 });

@@ -1,7 +1,7 @@
 import { Keyboard } from "../../static/editor/keyboard.js";
 import { Sheet } from "../../static/editor/sheet.js";
 
-const LABELS = ["anatomical", "functional", "causes", "no-relation"].map((name) => ({ name }));
+const LABELS = ["anatomical", "functional", "causes", "no-relation"].map((name, index) => ({ name, digit: index + 1 }));
 export const SCHEMA = { labels: LABELS, directed: ["causes"], types: [{ name: "structure" }], maxMentions: 100 };
 
 /** A sheet for text with [mentions] in brackets, and short ways to type at it and read it. */

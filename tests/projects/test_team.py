@@ -148,3 +148,24 @@ def test_a_token_is_shown_once_stored_as_a_digest_and_can_be_revoked(lab):
     assert script.post("/api/projects/lab/next/").status_code == 204
     lab.lead.client.post(f"/accounts/tokens/{token.pk}/revoke/")
     assert script.post("/api/projects/lab/next/").status_code == 401
+
+
+def test_an_outsiders_annotation_does_not_take_a_participants_place(lab):
+    lab.fill(1)
+    first, second = lab.person("first"), lab.person("second")
+    start_set(lab, 1, first, second)
+    [pk] = first.label(1)
+    assert lab.lead.api("GET", f"sentences/{pk}/verdict/").status_code == 404
+    lab.lead.submit(lab.lead.open(pk), (1, 2, "anatomical"))
+    assert (second.label(1), states(lab)) == ([pk], [State.GOLD])
+
+
+def test_the_lead_can_accept_an_overlap_sentence_that_all_the_others_skipped(lab):
+    lab.fill(2)
+    lab.configure(overlap_share=1)
+    first, second = lab.person("first"), lab.person("second")
+    first.label(2)
+    second.api("POST", f"sentences/{second.next()['id']}/skip/")
+    assert "skipped 1 overlap sentence" in lab.lead.get("settings/team/").text
+    lab.lead.post("settings/team/", form="passed-over")
+    assert states(lab) == [State.GOLD, State.WAITING]

@@ -26,6 +26,7 @@ class Presented(SentenceBase):
     mentions: tuple[Mention, ...]
     relations: tuple[Relation, ...]
     comment: str
+    unusable: str
     revision: int
     basis: str
     state: State

@@ -38,7 +38,8 @@ class Decision(Submission):
 
 
 def open_to(lead: Member) -> QuerySet[Sentence]:
-    return annotated(lead.project).exclude(pk__in=may_have_to_label(lead))
+    """Not one that awaits a curator: a verdict would take it from them."""
+    return annotated(lead.project).exclude(state=State.WAITING).exclude(pk__in=may_have_to_label(lead))
 
 
 def markups_of(case: Case, schema: Schema) -> list[Markup]:
@@ -86,6 +87,7 @@ def present(lead: Member, sentence: Sentence) -> dict[str, Any]:
         **describe_sentence(sentence),
         **msgspec.structs.asdict(start),
         "comment": case.verdict.comment if case.verdict else "",
+        "unusable": outcome.verdict.unusable if outcome.verdict else "",
         "revision": case.verdict.pk if case.verdict else 0,
         "basis": basis_of(case.annotations),
         "state": outcome.state,

@@ -33,6 +33,8 @@ def search(member: Member, filters: Filters) -> list[int]:
     found: set[int] = set()
     for work in _work(member, filters):
         found.update(_in_work(work.filter(_is_on(sentences)) if narrowing else work, member, filters))
+    if not (filters.label or filters.mention or filters.type or filters.status == "mine"):
+        found.update(_in_skips(visible_skips(member).filter(_is_on(sentences)), filters))
     if not needs_work and member.curates:
         untouched = sentences.exclude(pk__in=visible_revisions(member).filter(current=True).values("sentence"))
         found.update(_with_mention(untouched, member, filters, columns=("pk", "text", "folded", "start_json")))
@@ -100,14 +102,25 @@ def _work(member: Member, filters: Filters) -> list[QuerySet[Any]]:
     return [annotations, verdicts.filter(flagged)]
 
 
+def _in_skips(skips: QuerySet[Skip], filters: Filters) -> Iterator[int]:
+    """A curator often says why before they skip."""
+    if filters.status in FLAGS or filters.comment:
+        noted = skips.filter(FLAGS.get(filters.status, Q()), _by(filters.curator)).values_list("sentence", "comment")
+        yield from (pk for pk, comment in noted if not filters.comment or _says(comment, filters))
+
+
+def _says(comment: str, filters: Filters) -> bool:
+    return all(word in fold(comment) for word in words_of(filters.comment) or [filters.comment])
+
+
 def _in_work(work: QuerySet[Any], member: Member, filters: Filters) -> Iterator[int]:
     work = work.filter(_has_name("markup_json", "label", filters.label, member.project.schema.label_names))
     columns = ("sentence__text", "sentence__folded", "markup_json")
     if not filters.comment:
         return _with_mention(work, member, filters, columns=("sentence", *columns))
-    work, words = work.exclude(comment=""), words_of(filters.comment) or [filters.comment]
+    work = work.exclude(comment="")
     comments = work.values_list("pk", "sentence", "comment")
-    said = {pk: sentence for pk, sentence, comment in comments if all(word in fold(comment) for word in words)}
+    said = {pk: sentence for pk, sentence, comment in comments if _says(comment, filters)}
     return (said[pk] for pk in _with_mention(work, member, filters, columns=("pk", *columns)) if pk in said)
 
 

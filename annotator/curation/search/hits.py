@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from annotator.corpus.models import Sentence, State
 from annotator.curation.blindness import may_have_to_label, visible_gold, visible_revisions
 from annotator.curation.gold import read_cases
-from annotator.curation.models import Help, Revision, Verdict
+from annotator.curation.models import Help, Revision, Skip, Verdict
 from annotator.curation.search.finding import visible_skips
 from annotator.curation.suggestions import record_exposure
 from annotator.projects.models import Member
@@ -23,7 +23,7 @@ class Hit:
     gold: Markup | None = None
     verdict: Verdict | None = None
     annotations: list[Revision] = field(default_factory=list)
-    skipped_by: list[str] = field(default_factory=list)
+    skips: list[Skip] = field(default_factory=list)
 
 
 def show_hits(member: Member, ids: Sequence[int]) -> list[Hit]:
@@ -42,8 +42,8 @@ def _add_work(member: Member, hits: dict[int, Hit]) -> None:
     annotations = visible_revisions(member).filter(current=True, sentence__in=hits)
     for revision in annotations.select_related("member").order_by("member__name"):
         hits[revision.sentence_id].annotations.append(revision)
-    for pk, name in visible_skips(member).filter(sentence__in=hits).values_list("sentence", "member__name"):
-        hits[pk].skipped_by.append(name)
+    for skip in visible_skips(member).filter(sentence__in=hits).select_related("member"):
+        hits[skip.sentence_id].skips.append(skip)
 
 
 def _add_outcomes(member: Member, hits: dict[int, Hit]) -> None:
@@ -62,4 +62,5 @@ def _shows_others(member: Member, hit: Hit) -> bool:
     if not member.curates or hit.verdict:
         # A viewer may be made a curator later.
         return hit.gold is not None
-    return any(each.member_id != member.pk for each in hit.annotations)
+    said = {each.member_id for each in hit.annotations} | {each.member_id for each in hit.skips if each.comment}
+    return bool(said - {member.pk})

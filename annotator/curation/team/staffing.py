@@ -8,7 +8,7 @@ from annotator.corpus.models import Sentence, State
 from annotator.curation.batches import lock_queue
 from annotator.curation.claims import working_curators
 from annotator.curation.gold import read_cases, store_states
-from annotator.curation.models import Assignment, Claim, Revision
+from annotator.curation.models import Assignment, Claim, Revision, Skip
 from annotator.projects.models import Member, Project, Role
 from ml.errors import InputError
 
@@ -54,3 +54,20 @@ def release(project: Project, assignments: QuerySet[Assignment]) -> None:
                 state = State.WAITING if possible else State.OPEN
                 Sentence.objects.filter(pk=case.id).update(needed=case.needed, state=state)
         store_states(project, cases)
+
+
+def passed_over(project: Project) -> QuerySet[Sentence]:
+    """Overlap sentences that every curator who could still label them has skipped."""
+    theirs = {"sentence": OuterRef(OuterRef("pk")), "member": OuterRef("pk")}
+    willing = working_curators(project).filter(
+        ~Exists(Skip.objects.filter(**theirs)), ~Exists(Revision.objects.filter(**theirs))
+    )
+    return Sentence.objects.of(project).filter(~Exists(willing), state=State.WAITING, assignments=None)
+
+
+@transaction.atomic
+def accept_passed_over(project: Project) -> None:
+    lock_queue(project)
+    for ids in chunks(ids_of(passed_over(project))):
+        Sentence.objects.filter(pk__in=ids).update(needed=1)
+        store_states(project, read_cases(ids))

@@ -11,7 +11,7 @@ from annotator.curation.claims import working_curators
 from annotator.curation.models import Assignment, Revision
 from annotator.curation.team.calibration import start_calibration
 from annotator.curation.team.forms import CalibrationForm, OverlapForm, RoleForm
-from annotator.curation.team.staffing import change_member, outstanding, release
+from annotator.curation.team.staffing import accept_passed_over, change_member, outstanding, passed_over, release
 from annotator.projects import invitations
 from annotator.projects.access import LEADS, for_roles, project_page
 from annotator.projects.forms import errors_to
@@ -22,6 +22,9 @@ from ml.errors import InputError
 @for_roles(LEADS)
 def team(request: HttpRequest, member: Member) -> HttpResponse:
     project, asked = member.project, request.POST.get("form")
+    if asked == "passed-over":
+        accept_passed_over(project)
+        return redirect("team", project.slug)
     initial = {"percent": round(project.overlap_share * 100, 2), "curators": project.overlap_curators}
     overlap = OverlapForm(request.POST if asked == "overlap" else None, initial=initial)
     if overlap.is_valid():
@@ -46,6 +49,7 @@ def team(request: HttpRequest, member: Member) -> HttpResponse:
         link=request.session.pop("link", None),
         overlap=overlap,
         alone=working_curators(project).count() < 2,
+        passed_over=passed_over(project).count(),
         calibration=calibration,
         sets=_sets(project),
     )
