@@ -22,10 +22,10 @@ from benchmarks.data import SPARC
 from benchmarks.site import CHECKOUT, PATIENCE, Site
 
 # The first is jsonl with mentions and no labels.
-ANNOTATED = (
-    ["pre-marked", "jsonl", "sparc", "brat", "bioc-xml", "bioc-json", "label-studio", "doccano", "pubtator", "prodigy", "webanno-tsv", "ehost"]
-)
-LITERATURE = "text csv xlsx literature-jsonl pubmed-xml jats medline ris pubmed-text pubmed-csv".split()  # noqa: SIM905
+ANNOTATED = ["pre-marked", "jsonl", "sparc", "brat", "bioc-xml", "bioc-json", "label-studio", "doccano"]
+ANNOTATED += ["pubtator", "prodigy", "webanno-tsv", "ehost"]
+LITERATURE = ["text", "csv", "xlsx", "literature-jsonl", "pubmed-xml", "jats", "medline", "ris"]
+LITERATURE += ["pubmed-text", "pubmed-csv"]
 PARTS = ("formats", "mining", "saving")
 
 

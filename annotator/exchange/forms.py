@@ -93,5 +93,7 @@ class PubMedForm(RecipeForm):
 
 
 class VocabularyForm(forms.Form):
-    file = forms.FileField(label="Term list", help_text="One term a line, or a table with term and concept columns.")
+    file = forms.FileField(
+        label="Term list", help_text="One term a line, a table with term and concept columns, or OBO."
+    )
     focus = forms.BooleanField(label="These are focus terms", required=False)

@@ -13,7 +13,7 @@ from annotator.corpus.models import Document, Import
 from annotator.exchange.annotators import Annotators
 from annotator.exchange.delivery import File, delivered, failure
 from annotator.exchange.intake import Intake, Progress
-from annotator.exchange.leftovers import Leftovers, set_aside_by
+from annotator.exchange.leftovers import Leftovers, kinds_in, set_aside_by
 from annotator.exchange.options import Options
 from annotator.exchange.preparing import extended
 from annotator.exchange.records import Lose, Record, SetAside, Source
@@ -134,7 +134,8 @@ def _write(run: Run, source: Import, intake: Intake, lot: _Lot, litter: Sequence
     for chunk in chunks(_sentences(run, intake, lot, leftovers.add)):
         stager.write(chunk, intake.schema)
     if stager.counts == Counts():
-        raise InputError(_why_nothing(run, intake, leftovers.last))
+        leftovers.flush()
+        raise InputError(_why_nothing(run, intake, kinds_in(source)))
     for item in litter:
         leftovers.add(item)
     leftovers.flush()
@@ -173,15 +174,16 @@ def _save(source: Import, lot: _Lot) -> None:
     )
 
 
-def _why_nothing(run: Run, intake: Intake, last: SetAside | None) -> str:
-    if last is None:
+def _why_nothing(run: Run, intake: Intake, reasons: Sequence[tuple[str, int]]) -> str:
+    if not reasons:
         return "none of them could be read"
     if intake.recipe:
-        advice = "Add focus terms, or ask for less of the recipe."
+        advice = "Add focus terms, or allow more sentences for each."
     else:
         lack = "" if run.project.terms.exists() else "The project has no vocabulary to find mentions with. "
         advice = f"{lack}Import a vocabulary that has its terms, or keep all sentences (--keep-all)."
-    return f"none of its sentences can join the pool ({last.where}: {last.why}). {advice}"
+    commonest = "; ".join(f"{kind}: {count:,}" for kind, count in reasons[:2])
+    return f"none of its sentences can join the pool ({commonest}). {advice}"
 
 
 def totals(imports: Sequence[Import]) -> dict[str, Any]:

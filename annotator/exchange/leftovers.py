@@ -29,14 +29,12 @@ def _general(reason: str) -> str:
 class Leftovers:
     def __init__(self, run: Run, source: Import) -> None:
         self.count = 0
-        self.last: SetAside | None = None
         self._run = run
         self._source = source
         self._rows: list[tuple[str, str, str]] = []
 
     def add(self, item: SetAside) -> None:
         self.count += 1
-        self.last = item
         self._rows.append((storable(item.where), storable(item.why), kind_of(item.why)))
         if len(self._rows) == _AT_ONCE:
             self.flush()

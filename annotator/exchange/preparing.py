@@ -19,6 +19,8 @@ from ml.schema import Label, Schema, Term
 from ml.text.vocabulary import Matcher
 from ml.validation import MAX_MENTIONS, MAX_SENTENCE, check_text, checked, spelling
 
+_QUOTED = 100
+
 
 @dataclass
 class Preparer:
@@ -46,7 +48,7 @@ class Preparer:
                     self.lose(SetAside(sentence.where, str(error)))
                     continue
                 if why := self._left_out(sentence, found=found):
-                    self.lose(SetAside(sentence.where, f"{why}: {sentence.text[:60]}"))
+                    self.lose(SetAside(sentence.where, f"{why}: {_start_of(sentence.text)}"))
                     for item in sentence.set_aside:
                         self.lose(item)
                 else:
@@ -99,6 +101,10 @@ class Preparer:
             if (found or self.options.distinct) and _distinct(mentions, record.text) < 2:
                 return "its mentions all name one thing"
         return self.recipe(record)
+
+
+def _start_of(text: str) -> str:
+    return text if len(text) <= _QUOTED else f"{text[:_QUOTED]}…"
 
 
 def _tidy_details(record: Record) -> None:

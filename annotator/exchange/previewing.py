@@ -38,6 +38,10 @@ class Reason(msgspec.Struct):
     count: int
     example: SetAside
 
+    @property
+    def particulars(self) -> str:
+        return self.example.why.removeprefix(self.kind).removeprefix(": ")
+
 
 class Preview(msgspec.Struct):
     # False if the counts are only those of the first `read` sentences.

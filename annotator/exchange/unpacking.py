@@ -140,6 +140,9 @@ class Unpacker:
             stated = int.from_bytes(file.read(4), "little")
             # The end of a cut file is no size. Deflate packs 1,032 bytes into one at best.
             size = min(stated, 1032 * file.tell())
+            if file.tell() > _BUFFER:
+                # One packed in blocks states only its last block's size.
+                size = max(size, file.tell())
         content = _streamed(lambda held: gzip.GzipFile(fileobj=held.enter_context(source.open())))
         name = re.sub(r"\.gz(ip)?$", "", source.name, flags=re.IGNORECASE)
         with content() as file:

@@ -1,9 +1,11 @@
 import msgspec
+from django.conf import settings
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, TooManyFilesSent
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_POST
 
 from annotator.corpus.models import Upload
@@ -33,8 +35,21 @@ def open_demo(request: HttpRequest) -> HttpResponse:
     return redirect("overview", demo_project().slug)
 
 
+@csrf_exempt
 @for_roles(LEADS)
 def imports(request: HttpRequest, member: Member) -> HttpResponse:
+    """The CSRF check comes after the files are counted. It reads them too, and would answer with a bare 400."""
+    try:
+        request.FILES  # noqa: B018
+    except TooManyFilesSent:
+        most = settings.DATA_UPLOAD_MAX_NUMBER_FILES
+        messages.error(request, f"One upload can have {most:,} files at most. Pack them into a zip, and upload that.")
+        return redirect("imports", member.project.slug)
+    return _imports(request, member)
+
+
+@csrf_protect
+def _imports(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
     if form.is_valid():

@@ -77,6 +77,14 @@ def test_a_long_set_aside_list_is_counted_by_reason_and_can_be_narrowed(lab, tmp
     assert lab.lead.api("GET", f"{path}set-aside/?page=26").json()["results"][0]["where"] == "a, line 2501"
 
 
+def test_too_many_files_are_refused_with_advice_and_an_upload_needs_its_token(lab):
+    files = [SimpleUploadedFile(f"{n}.txt", b"a") for n in range(101)]
+    assert "Pack them into a zip" in lab.lead.post("imports/", uploads=files).text
+    lab.lead.client.handler.enforce_csrf_checks = True
+    assert lab.lead.post("imports/", uploads=SimpleUploadedFile("a.txt", b"a")).status_code == 403
+    assert not Upload.objects.exists()
+
+
 def send(person, path, name, content, **fields):
     return person.client.post(f"/api{person.pages}{path}", {"files": SimpleUploadedFile(name, content), **fields})
 
