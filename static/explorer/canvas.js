@@ -71,6 +71,7 @@ export class Canvas {
     const colour = (edge) => colours.labels.get(edge.data("label"));
     const text = { "font-family": FONT, "text-outline-color": colours.card, "text-outline-width": 2 };
     const named = { ...text, label: "data(label)", color: colour, "font-size": 10, "text-rotation": "autorotate" };
+    const plate = { "text-background-color": colours.card, "text-background-opacity": 1, "text-background-padding": 1 };
     const rules = {
       node: {
         ...text,
@@ -85,6 +86,12 @@ export class Canvas {
         "text-wrap": "wrap",
         "text-max-width": (node) => node.data("font") * 7,
       },
+      "node[side != 0]": {
+        "text-valign": "center",
+        "text-halign": (node) => (node.data("side") < 0 ? "left" : "right"),
+        "text-margin-x": (node) => node.data("side") * 4,
+        "text-max-width": 150,
+      },
       "node.chosen": { "background-color": colours.accent, "font-weight": "bold", shape: "diamond" },
       // Haystack is the cheapest line, but can have no arrow.
       edge: { width: "data(width)", "line-color": colour, "curve-style": "haystack", "haystack-radius": 0 },
@@ -93,7 +100,7 @@ export class Canvas {
       "edge.bent": { "curve-style": "unbundled-bezier", "control-point-distances": "data(bend)" },
       "edge.directed": { "target-arrow-shape": "triangle", "target-arrow-color": colour },
       "edge.dashed": { "line-style": "dashed" },
-      "edge.pointed, edge.read": { ...named, "font-size": 13, "min-zoomed-font-size": 0, "z-index": 1 },
+      "edge.pointed, edge.read": { ...named, ...plate, "font-size": 12, "min-zoomed-font-size": 0, "z-index": 1 },
       "edge.read": { "underlay-color": colours.accent, "underlay-opacity": 0.3, "underlay-padding": 7 },
     };
     return Object.entries(rules).map(([selector, style]) => ({ selector, style }));

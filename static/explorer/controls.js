@@ -40,7 +40,7 @@ export function focusLine(network, edges, settings, choose) {
   return [
     h("h2", { tabindex: -1 }, network.nameOf(node.id)),
     node.concept && node.concept !== node.name && h("code", {}, node.concept),
-    narrower.length > 0 && [h("span.hint", {}, "with"), narrower.map((each) => chip(each.id))],
+    narrower.length > 0 && [h("span.hint", {}, "including"), narrower.map((each) => chip(each.id))],
     broader.length > 0 && [h("span.hint", {}, "within"), broader.map(chip)],
     h("span.grow"),
     h("button.link", { onclick: () => choose("") }, `All ${network.graph.noun}s`),

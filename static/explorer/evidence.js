@@ -8,7 +8,13 @@ export function showEvidence(panel, { network, edge, settings, source, attempt }
   const [first, second] = network.ends(edge, network.family(settings.node)).map((id) => network.nameOf(id));
   const kinds = kindsOf(settings).filter((kind) => edge[kind]);
   const title = h("h2", {}, first, " ", labelTag(network.labels.get(edge.label), kinds.includes("curated")), " ", second);
-  return fill(panel, title, kinds.map((kind) => list(edge, kind, source, attempt)));
+  const lists = kinds.map((kind) => list(edge, kind, source, attempt));
+  const skip = () => {
+    lists[1].focus({ preventScroll: true });
+    panel.scrollTop = lists[1].offsetTop - 8;
+  };
+  const shortcut = lists.length > 1 && edge.curated.sentences > 1 && h("button.link.hint", { onclick: skip }, "Skip to the predicted");
+  return fill(panel, title, shortcut, lists);
 }
 
 function list(edge, kind, source, attempt) {
@@ -32,7 +38,7 @@ function list(edge, kind, source, attempt) {
 
   attempt(load);
   const heading = h("h3", {}, capitalised(kind), h("span.hint", {}, ` ${count(sentences, "sentence")} in ${count(papers, "paper")}`));
-  return h("div", {}, heading, articles, more);
+  return h("div", { tabindex: -1 }, heading, articles, more);
 }
 
 function article(sentence, kind, source, attempt) {

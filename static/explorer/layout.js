@@ -1,10 +1,23 @@
-// Where each node goes, by d3-force. It starts from no random numbers, so one graph always gets one picture.
+// Where each node goes. Nothing here is left to chance, so one graph always gets one picture.
 
 const SLICE_MS = 12;
+const ROW = 30;
 // Up to this many nodes get room for their names.
 export const ROOMY = 200;
 
-/** Works a few milliseconds at a time, so that the page stays alive. Null if `wanted` turns false meanwhile. */
+/** A node's neighbours on two arcs, a row each, so that no line runs through a node and no two names meet. */
+export function fanOut(centre, neighbours) {
+  const rows = Math.ceil(neighbours.length / 2);
+  const height = Math.max(rows * ROW, 120);
+  const places = neighbours.map((id, rank) => {
+    const side = rank % 2 ? -1 : 1;
+    const y = ((Math.floor(rank / 2) + 0.5) / rows - 0.5) * height;
+    return [id, { x: side * Math.max(160, height / 3) * Math.sqrt(1 - (y / (0.56 * height)) ** 2), y, side }];
+  });
+  return new Map([...centre.map((id, at) => [id, { x: 0, y: (at - (centre.length - 1) / 2) * 3 * ROW }]), ...places]);
+}
+
+/** By d3-force, a few milliseconds at a time so that the page stays alive. Null if `wanted` turns false meanwhile. */
 export async function layOut(degrees, edges, { aspect, wanted }) {
   const nodes = [...degrees.keys()].sort((a, b) => degrees.get(b) - degrees.get(a)).map((id) => ({ id }));
   const roomy = nodes.length <= ROOMY;
@@ -17,8 +30,8 @@ export async function layOut(degrees, edges, { aspect, wanted }) {
     .force("links", d3.forceLink(links).id((node) => node.id).distance(roomy ? 80 : 60))
     .force("apart", d3.forceManyBody().strength(roomy ? -160 : -220).theta(1.2))
     // Keeps separate parts together, in the shape of the window.
-    .force("x", d3.forceX().strength(0.11 / aspect))
-    .force("y", d3.forceY().strength(0.11 * aspect))
+    .force("x", d3.forceX().strength(0.11 / Math.sqrt(aspect)))
+    .force("y", d3.forceY().strength(0.11 * Math.sqrt(aspect)))
     .force("names", roomy ? d3.forceCollide(44).iterations(2) : null);
   for (let tick = 0; tick < ticks; ) {
     for (const end = performance.now() + SLICE_MS; tick < ticks && performance.now() < end; tick += 1) simulation.tick();

@@ -57,9 +57,10 @@ export class Network {
     return edges.sort((a, b) => papersOf(b, settings.evidence) - papersOf(a, settings.evidence));
   }
 
-  /** An edge's two ends in reading order: the chosen node first, unless the edge has a direction. */
+  /** An edge's two ends in reading order: unless it has a direction, the chosen node first, or else the better connected. */
   ends(edge, family) {
-    const turned = !this.labels.get(edge.label).directed && family.has(edge.tail) && !family.has(edge.head);
+    const ahead = family.has(edge.tail) - family.has(edge.head) || this.degrees.get(edge.tail) - this.degrees.get(edge.head);
+    const turned = !this.labels.get(edge.label).directed && ahead > 0;
     return turned ? [edge.tail, edge.head] : [edge.head, edge.tail];
   }
 

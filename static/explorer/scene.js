@@ -1,7 +1,7 @@
 // How each node and edge looks. The canvas and the SVG export both draw from this.
 
 import { h } from "../editor/dom.js";
-import { ROOMY, layOut } from "./layout.js";
+import { ROOMY, fanOut, layOut } from "./layout.js";
 import { degreesOf, papersOf } from "./network.js";
 
 // In a crowd, this many of the best connected keep a name that can be read from afar.
@@ -22,14 +22,18 @@ export function palette(labels, scheme = "") {
 
 export async function sceneOf(network, edges, settings, options) {
   const degrees = degreesOf(edges);
-  const positions = await layOut(degrees, edges, options);
-  if (!positions) return null;
   const family = network.family(settings.node);
+  const centre = [...family].filter((id) => degrees.has(id));
+  const fanned = centre.length && degrees.size <= ROOMY;
+  const positions = fanned ? fanOut(centre, [...degrees.keys()].filter((id) => !family.has(id))) : await layOut(degrees, edges, options);
+  if (!positions) return null;
   const crowded = positions.size > ROOMY;
   const scale = crowded ? Math.sqrt(positions.size) / 10 : 1;
-  const nodes = [...positions].map(([id, position], rank) => ({
+  const nodes = [...positions].map(([id, { side = 0, ...position }], rank) => ({
     id,
     position,
+    // Its name stands to its left (-1), under it (0) or to its right (1).
+    side,
     name: network.nameOf(id),
     size: Math.min(34, 8 + 3 * Math.sqrt(degrees.get(id))),
     font: crowded && rank < LANDMARKS ? Math.round(20 * scale) : 13,

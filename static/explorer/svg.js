@@ -2,7 +2,7 @@
 
 import { FONT, palette } from "./scene.js";
 
-const MARGIN = 90;
+const [MARGIN_X, MARGIN_Y] = [190, 70];
 const LINE_LENGTH = 15;
 const DASHES = "6 3";
 
@@ -21,10 +21,10 @@ export function svgOf(network, scene, positionOf) {
   const colours = palette(network.labels, "light");
   const nodes = new Map(scene.nodes.map((node) => [node.id, { ...node, ...positionOf(node) }]));
   const [xs, ys] = ["x", "y"].map((axis) => [0, ...[...nodes.values()].map((node) => node[axis])]);
-  const [left, top] = [Math.min(...xs) - MARGIN, Math.min(...ys) - MARGIN];
+  const [left, top] = [Math.min(...xs) - MARGIN_X, Math.min(...ys) - MARGIN_Y];
   const key = legend(scene, colours);
-  const width = Math.max(...xs) + MARGIN - left + 170;
-  const height = Math.max(Math.max(...ys) + MARGIN - top, 20 * key.length + 40);
+  const width = Math.max(...xs) + MARGIN_X - left + 170;
+  const height = Math.max(Math.max(...ys) + MARGIN_Y - top, 20 * key.length + 40);
   const picture = s(
     "svg",
     { viewBox: `${left} ${top} ${width} ${height}`, width, height, "font-family": FONT, role: "img" },
@@ -55,16 +55,18 @@ function line(edge, from, to, colours) {
 
 function dot(node, colours) {
   const rows = node.name.split(" ").reduce((lines, word) => {
-    const fits = lines.length && `${lines.at(-1)}${word}`.length <= LINE_LENGTH;
+    const fits = lines.length && `${lines.at(-1)}${word}`.length <= LINE_LENGTH * (node.side ? 1.6 : 1);
     return fits ? lines.with(-1, `${lines.at(-1)}${word} `) : [...lines, `${word} `];
   }, []);
   const halo = { stroke: colours.card, "stroke-width": 3, "paint-order": "stroke" };
-  const text = { y: node.y + node.size / 2, "text-anchor": "middle", "font-size": node.font, "font-weight": node.chosen && "bold" };
+  const x = node.x + node.side * (node.size / 2 + 4);
+  const y = node.y + (node.side ? -node.font * (rows.length / 2 + 0.15) : node.size / 2);
+  const text = { y, "text-anchor": ["end", "middle", "start"][node.side + 1], "font-size": node.font, "font-weight": node.chosen && "bold" };
   return s(
     "g",
     { class: "node" },
     s("circle", { cx: node.x, cy: node.y, r: node.size / 2, fill: node.chosen ? colours.accent : colours.soft }),
-    s("text", { ...text, ...halo, fill: colours.ink }, rows.map((row) => s("tspan", { x: node.x, dy: node.font }, row))),
+    s("text", { ...text, ...halo, fill: colours.ink }, rows.map((row) => s("tspan", { x, dy: node.font }, row))),
   );
 }
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ml.markup import Mention
 
 _ABBREVIATION = re.compile(r"(?=\S*[A-Z]\S*[A-Z])[^\W_][\w-]{1,8}")
-_BRACKETED = re.compile(r"\s*[(\[]\s*([\w-]{2,9})\s*[)\];,]")
+_BRACKETED = re.compile(r"[(\[]\s*([\w-]{2,9})\s*[)\];,]")
 _ADJECTIVE = re.compile(r"[^\W\d]{2,}(?:al|ic|ary|ar|ory)")
 # What follows "pudendal" in "the pudendal, pelvic and hypogastric nerves".
 _REST_OF_LIST = re.compile(rf"(?:, {_ADJECTIVE.pattern})*,? (?:and|or) \w+ (nerves|arteries|veins|ganglia|nuclei)\b")
@@ -18,15 +18,26 @@ def short_form(words: str) -> str | None:
 
 
 def definitions_in(text: str, mentions: Sequence[Mention]) -> Iterator[tuple[str, str]]:
-    """Each abbreviation in brackets straight after a mention that spells it, with that mention's concept or words.
+    """Each abbreviation in brackets, with the concept or words that stand before it and spell it.
 
     Imported annotations never pass through ml.text.abbreviations, which needs spaCy and a vocabulary.
     """
-    for mention in mentions:
-        if (bracket := _BRACKETED.match(text, mention.end)) and (short := short_form(bracket[1])):
-            words = mention.surface(text)
-            if not short_form(words) and _spells(words, short):
-                yield short, mention.concept or words
+    for bracket in _BRACKETED.finditer(text):
+        if short := short_form(bracket[1]):
+            before = text[: bracket.start()].rstrip()
+            marked = [(each.surface(text), each.concept) for each in mentions if each.end == len(before)]
+            for words, concept in [*marked, *((each, None) for each in _endings(before, short))]:
+                if not short_form(words) and _spells(words, short):
+                    yield short, concept or words
+                    break
+
+
+def _endings(text: str, short: str) -> list[str]:
+    """Where to look for a long form (Schwartz and Hearst 2003), but first in as many words as it has letters."""
+    words = re.split(r"[,;:.()\[\]]", text)[-1].split()[-min(len(short) + 5, 2 * len(short)) :]
+    endings = [words[start:] for start in reversed(range(len(words)))]
+    endings.sort(key=lambda ending: "".join(word[0] for word in ending).lower() != short.lower())
+    return [" ".join(ending) for ending in endings]
 
 
 def _spells(words: str, short: str) -> bool:

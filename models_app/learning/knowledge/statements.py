@@ -112,9 +112,10 @@ class Stater:
     def _naming_of(self, sentence: _Marked, mention: Mention) -> Naming:
         words = completed(sentence.text, mention)
         # A plain list makes each term its own concept, which says no more than the words do.
-        meaning = mention.concept if mention.concept and mention.concept != short_form(words) else None
+        own = mention.surface(sentence.text).lower()
+        meaning = None if (mention.concept or own).lower() in (own, own.removesuffix("s")) else mention.concept
         scope = ""
-        if not meaning and (short := short_form(words)):
+        if not meaning and (short := words if len(words) == 1 else short_form(words)):
             defined = dict(definitions_in(sentence.text, sentence.markup.mentions))
             meaning = defined.get(short) or self._definitions.get(sentence.document, {}).get(short)
             scope = sentence.document if not meaning and len(short) <= LONGEST_LOCAL else ""

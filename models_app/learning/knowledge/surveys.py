@@ -1,6 +1,6 @@
 """Predicted evidence: the model reads the unlabelled pool, and gives way to whatever people are waiting for."""
 
-import time
+from time import monotonic, sleep
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -80,11 +80,11 @@ class _Pace:
         self.due = 0.0
 
     def __call__(self, done: int, of: int) -> None:
-        if time.monotonic() >= self.due:
+        if monotonic() >= self.due:
             while self._training_runs():
                 self.run.progress("Paused while a model trains", self.survey.sentences + done, self.total)
-                time.sleep(GLANCE_SECONDS)
-            self.due = time.monotonic() + GLANCE_SECONDS
+                sleep(GLANCE_SECONDS)
+            self.due = monotonic() + GLANCE_SECONDS
         self.run.progress("Reading the pool", self.survey.sentences + done, self.total)
 
     def _training_runs(self) -> bool:

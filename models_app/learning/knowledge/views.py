@@ -46,7 +46,8 @@ def start_survey(request: HttpRequest, member: Member) -> HttpResponse:
 def try_box(request: HttpRequest, member: Member) -> HttpResponse:
     """The form, and on POST the start of its answer. htmx shows only a successful response, so a refusal is one."""
     if request.method != "POST":
-        return project_page(request, member, "knowledge/try_form.html", formats=READERS)
+        template = "try_form" if request.headers.get("HX-Request") else "try_page"
+        return project_page(request, member, f"knowledge/{template}.html", formats=READERS)
     text, files, format = request.POST.get("text", ""), request.FILES.getlist("files"), request.POST.get("format", "")
     try:
         if files and text.strip():
