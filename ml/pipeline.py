@@ -22,6 +22,7 @@ from ml.relations.progress import Progress
 from ml.schema import NO_RELATION, Schema
 from ml.text.abbreviations import defined_abbreviations
 from ml.text.sentences import split_sentences
+from ml.text.tagger.model import Tagger
 from ml.text.vocabulary import Entry, Matcher
 
 File = str | Path | IO[bytes]
@@ -30,36 +31,49 @@ File = str | Path | IO[bytes]
 class _Contents(msgspec.Struct):
     schema: Schema
     vocabulary: list[Entry]
+    premarks: bool = False
 
 
 @dataclass(eq=False)
 class Pipeline:
     schema: Schema
     vocabulary: Sequence[Entry]
+    # None in a project with mentions only.
     relations: RelationModel | None
+    tagger: Tagger | None = None
+    # Whether the tagger beat the vocabulary on validation.
+    premarks: bool = False
 
     @cached_property
     def matcher(self) -> Matcher:
         return Matcher(self.vocabulary)
 
+    def fits(self, schema: Schema) -> bool:
+        """Whether the schema still has the labels and mention types that this was trained for."""
+        parts = [part for part in (self.relations, self.tagger) if part]
+        return bool(self.relations) == bool(schema.labels) and all(part.fits(schema) for part in parts)
+
+    def tag(self, examples: Sequence[Example], progress: Progress | None = None) -> list[Example]:
+        """With the tagger's mentions, whether or not it beats the vocabulary."""
+        return self.tagger.score(examples, progress).marked(self.matcher) if self.tagger else list(examples)
+
     def mark(self, examples: Sequence[Example], progress: Progress | None = None) -> list[Example]:
         """Takes sentences with the vocabulary's mentions, and gives them the mentions that this version pre-marks."""
-        return list(examples)
+        return self.tag(examples, progress) if self.premarks else list(examples)
 
     def read(self, text: str) -> list[dict[str, Any]]:
         """Each sentence of a text, with its mentions and its related pairs, in the shape of a jsonl line."""
         abbreviations = defined_abbreviations(text, self.matcher)
         sentences = [text[start:end] for start, end in split_sentences(text)]
-        examples = self.mark([Example(each, Markup(self.matcher.find(each, abbreviations))) for each in sentences])
-        scores = self.relations.score(examples) if self.relations else None
+        matched = [self.schema.resolve(Markup(self.matcher.find(each, abbreviations))) for each in sentences]
+        examples = self.mark(list(map(Example, sentences, matched)))
+        pairs = self.relations.score(examples).relations if self.relations else lambda index: ()
         return [
             msgspec.to_builtins(
                 {
                     "text": example.text,
                     "mentions": example.markup.mentions,
-                    "relations": [
-                        each for each in (scores.relations(index) if scores else ()) if each.label != NO_RELATION
-                    ],
+                    "relations": [each for each in pairs(index) if each.label != NO_RELATION],
                 }
             )
             for index, example in enumerate(examples)
@@ -69,7 +83,10 @@ class Pipeline:
         with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(file, "w") as archive:
             if self.relations:
                 self.relations.save(Path(folder, "relations"))
-            archive.writestr("pipeline.json", msgspec.json.encode(_Contents(self.schema, list(self.vocabulary))))
+            if self.tagger:
+                self.tagger.save(Path(folder, "tagger"))
+            contents = _Contents(self.schema, list(self.vocabulary), self.premarks)
+            archive.writestr("pipeline.json", msgspec.json.encode(contents))
             for path in sorted(Path(folder).glob("*/*")):
                 archive.write(path, path.relative_to(folder))
 
@@ -83,7 +100,11 @@ class Pipeline:
                     archive.extractall(folder)
             except (zipfile.BadZipFile, KeyError, msgspec.DecodeError) as error:
                 raise InputError(f"This is not a whole Axonote model: {error}.") from None
-            relations = Path(folder, "relations")
+            relations, tagger = Path(folder, "relations"), Path(folder, "tagger")
             return cls(
-                contents.schema, contents.vocabulary, RelationModel.load(relations) if relations.exists() else None
+                contents.schema,
+                contents.vocabulary,
+                RelationModel.load(relations) if relations.exists() else None,
+                Tagger.load(tagger) if tagger.exists() else None,
+                contents.premarks,
             )

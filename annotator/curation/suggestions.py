@@ -1,6 +1,6 @@
-"""What models give to curation: an order for the pool, and suggested labels."""
+"""What models give to curation: an order for the pool, mentions to start from, and suggested labels."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import msgspec
 from django.db import transaction
@@ -10,6 +10,7 @@ from annotator.corpus.models import Sentence, Split
 from annotator.corpus.splits import draw
 from annotator.curation.batches import lock_queue
 from annotator.curation.models import Exposure, Help, Queue, Rank, Ranking
+from annotator.curation.premarking import Change, note_opened, publish_changes
 from annotator.projects.models import Member, Project
 from ml.markup import Markup, Relation
 
@@ -33,8 +34,10 @@ def stage_ranking(project: Project, version: int, ranked: Iterable[tuple[int, tu
 
 
 @transaction.atomic
-def publish_ranking(ranking: Ranking) -> None:
+def publish_ranking(ranking: Ranking, changes: Sequence[Change] = ()) -> None:
+    """The order, its suggestions and the mentions that those were scored on all appear at once."""
     queue = lock_queue(ranking.project)
+    publish_changes(changes, ranking)
     queue.ranking = ranking
     queue.save(update_fields=["ranking"])
 
@@ -57,6 +60,8 @@ def record_exposure(member: Member, sentence_ids: Iterable[int], help: Help) -> 
 
 
 def show_suggestions(member: Member, sentence: Sentence) -> tuple[Relation, ...]:
+    """Asked whenever a sentence is served to someone who has not annotated it, with or without a claim."""
+    note_opened(sentence)
     project = member.project
     if not (project.suggestions and may_help(project, sentence)):
         return ()

@@ -1,14 +1,25 @@
 """A project's sentences as models see them."""
 
 import zlib
+from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+from msgspec.structs import replace
+
+from annotator.corpus.chunks import chunks
+from annotator.corpus.concepts import cached_matcher
 from annotator.corpus.models import Sentence, Split, State
+from annotator.curation import gold
 from annotator.curation.gold import annotated, cases_of
 from annotator.curation.models import Queue
+from annotator.curation.picking import ENOUGH_HELD_OUT, HELD_OUT, RIDE_ALONG
+from annotator.curation.premarking import load_start
+from annotator.curation.vocabulary.marking import with_matches
 from annotator.projects.models import Project
-from ml.markup import Example, load_markup
+from ml.markup import Example, Markup, load_markup
+from ml.text.tagger.cases import Case
 
 # Its multiples spread evenly, however many there are.
 _GOLDEN = 0.6180339887
@@ -20,21 +31,67 @@ class Labelled(NamedTuple):
     left_out: int
 
 
+class Marked(NamedTuple):
+    cases: list[Case]
+    left_out: int
+
+
+def _annotated(project: Project, split: Split, limit: int | None) -> QuerySet[Sentence]:
+    sentences = annotated(project).filter(split=split)
+    if not limit:
+        return sentences
+    return Sentence.objects.filter(pk__in=list(sentences.order_by("rank").values_list("pk", flat=True)[:limit]))
+
+
 def labelled(project: Project, split: Split, *, limit: int | None = None) -> Labelled:
     """Gold. For training, also the pairs that the curators of an unsettled sentence agree on."""
-    sentences = annotated(project).filter(split=split)
-    if limit:
-        sentences = Sentence.objects.filter(
-            pk__in=list(sentences.order_by("rank").values_list("pk", flat=True)[:limit])
-        )
     examples, left_out = [], 0
-    for case in cases_of(sentences):
+    for case in cases_of(_annotated(project, split, limit)):
         outcome = case.outcome(project.schema)
         if outcome.state == State.GOLD or (split == Split.TRAINING and outcome.markup.relations):
             examples.append(Example(case.text, outcome.markup, case.id, case.document))
         else:
             left_out += 1
     return Labelled(examples, left_out)
+
+
+def marked(project: Project, split: Split, *, limit: int | None = None) -> Marked:
+    """Gold mentions. For training, also those of an unsettled sentence whose curators have all marked the same.
+
+    What disagreeing curators have in common will not do: it would teach that the rest are not mentions.
+    """
+    schema, kept, left_out = project.schema, [], 0
+    for case in cases_of(_annotated(project, split, limit)):
+        outcome = case.outcome(schema)
+        if outcome.state == State.GOLD or (split == Split.TRAINING and _all_marked(case, outcome.markup)):
+            kept.append(Case(case.text, (), outcome.markup.mentions, case.document, case.id))
+        else:
+            left_out += 1
+    matches = {each.id: each.markup.mentions for each in matched(project, [case.id for case in kept])}
+    return Marked([replace(case, matches=matches[case.id]) for case in kept if case.id in matches], left_out)
+
+
+def _all_marked(case: gold.Case, common: Markup) -> bool:
+    if case.verdict or not case.annotations or any(each.unusable for each in case.annotations):
+        return False
+    return all(len(load_markup(each.markup_json).mentions) == len(common.mentions) for each in case.annotations)
+
+
+def matched(project: Project, ids: Iterable[int]) -> list[Example]:
+    """With the mentions that they came with, never a tagger's, and with the terms that were added since."""
+    matcher, resolve = cached_matcher(project), project.schema.resolve
+    return [
+        Example(text, resolve(Markup(with_matches(load_start(stored).given, matcher.matches(text)))), pk)
+        for chunk in chunks(ids)
+        for pk, text, stored in Sentence.objects.filter(pk__in=chunk).values_list("pk", "text", "start_json")
+    ]
+
+
+def next_held_out(project: Project, *, beside: int) -> list[int]:
+    """The held-out sentences that will ride along with so many others."""
+    sentences = Sentence.objects.of(project).filter(state=State.OPEN, split__in=HELD_OUT).order_by("rank")
+    count = min(ENOUGH_HELD_OUT, RIDE_ALONG * (beside // project.batch_size + 1))
+    return list(sentences.values_list("pk", flat=True)[:count])
 
 
 def pool(project: Project, *, limit: int, turn: int = 0) -> list[Example]:

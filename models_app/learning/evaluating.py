@@ -1,31 +1,85 @@
+"""Scoring a model version on gold that it has not trained on."""
+
+from collections import defaultdict
 from typing import Any
 
+from annotator.corpus.concepts import cached_matcher
 from annotator.corpus.models import Split
+from annotator.exchange.examples import labelled_examples, sentences_in
+from annotator.exchange.options import Options
+from annotator.exchange.records import Source
 from annotator.projects.models import Project
+from ml.agreement.consensus import common_ground
 from ml.errors import InputError
+from ml.markup import Example, Markup
+from ml.pipeline import Pipeline
 from ml.relations.metrics import evaluate
-from ml.relations.model import RelationModel
-from ml.relations.progress import Progress
-from models_app.learning.datasets import Labelled, labelled
+from ml.relations.progress import Progress, part_of
+from ml.text.tagger import metrics
+from ml.text.tagger.cases import Case
+from models_app.learning.datasets import Labelled, Marked, labelled, marked
 from models_app.learning.models import ModelVersion
 from models_app.learning.storage import load_pipeline
 
+Gold = tuple[Labelled, Marked]
 
-def active_model(project: Project) -> tuple[ModelVersion, RelationModel]:
+
+def active_model(project: Project) -> tuple[ModelVersion, Pipeline]:
     version = project.versions.filter(active=True).first()
     if version is None:
         raise InputError(
             f"{project.slug} has no model yet. Label some sentences, or run `axonote train {project.slug}`."
         )
-    model = load_pipeline(version).relations
-    if not model.fits(project.schema):
+    pipeline = load_pipeline(version)
+    if not pipeline.fits(project.schema):
         raise InputError(f"The schema has changed since version {version.number}. Run `axonote train {project.slug}`.")
-    return version, model
+    return version, pipeline
 
 
-def score(
-    project: Project, model: RelationModel, data: Labelled | None = None, progress: Progress | None = None
-) -> dict[str, Any]:
-    """The model's figures on `data`, or else on the project's test sentences."""
-    examples, left_out = data or labelled(project, Split.TEST)
-    return evaluate(examples, model.score(examples, progress), project.schema) | {"left_out": left_out}
+def held_out_gold(project: Project, *, limit: int | None = None) -> Gold:
+    return labelled(project, Split.TEST, limit=limit), marked(project, Split.TEST, limit=limit)
+
+
+def gold_in(project: Project, source: Source) -> Gold:
+    examples, left_out = labelled_examples(project, source) if project.schema.labels else _mentions_in(project, source)
+    matcher, resolve = cached_matcher(project), project.schema.resolve
+    cases = [
+        Case(each.text, resolve(Markup(matcher.find(each.text))).mentions, each.markup.mentions, each.document)
+        for each in examples
+    ]
+    return Labelled(examples, left_out), Marked(cases, left_out)
+
+
+def _mentions_in(project: Project, source: Source) -> tuple[list[Example], int]:
+    markups: defaultdict[tuple[str, str], list[Markup]] = defaultdict(list)
+    # As in an import, naming an annotator makes the file's mentions somebody's work.
+    for record in sentences_in(project, [source], options=Options(keep_all=True, annotator="file")):
+        markups[record.text, record.document] += [project.schema.resolve(work.markup) for work in record.works]
+    examples = [Example(text, common_ground(each, ()), 0, name) for (text, name), each in markups.items() if each]
+    if not any(example.markup.mentions for example in examples):
+        raise InputError(f"{source.name}: it holds no mention")
+    return examples, len(markups) - len(examples)
+
+
+def tags_on(pipeline: Pipeline, cases: list[Case], progress: Progress | None = None) -> metrics.Marks:
+    return [example.markup.mentions for example in pipeline.tag([case.given for case in cases], progress)]
+
+
+def score(project: Project, pipeline: Pipeline, gold: Gold, progress: Progress | None = None) -> dict[str, Any]:
+    """Relations are scored on the curators' mentions. With mentions only, "target" and "labels" are the tagger's."""
+    (examples, left_out), (cases, _) = gold
+    share = 0.1 if pipeline.relations else 1
+    mentions = metrics.evaluate(cases, tags_on(pipeline, cases, part_of(progress, 0, share)))
+    both = {"left_out": left_out, "mentions": mentions if pipeline.tagger else None}
+    if pipeline.relations:
+        return (
+            evaluate(examples, pipeline.relations.score(examples, part_of(progress, share, 1)), project.schema) | both
+        )
+    return both | {
+        "target": {name: mentions["tagger"][name] for name in metrics.MEASURES} | {"average_precision": None},
+        "intervals": mentions["intervals"],
+        "labels": mentions["tagger"]["types"],
+        "sentences": len(cases),
+        "pairs": 0,
+        "positives": mentions["tagger"]["support"],
+    }

@@ -22,6 +22,9 @@ class ModelVersion(models.Model):
     sentences = models.PositiveIntegerField()
     pairs = models.PositiveIntegerField()
     test = models.JSONField()
+    # The tagger's training "sentences" and "mentions", its figures on "validation", and whether it therefore
+    # "premarks". Empty if there was nothing to train one on.
+    tagging = models.JSONField(default=dict)
     # Cohen's kappa with the version that served before it, on which pairs are targets.
     agreement = models.FloatField(null=True)
     # It was clearly worse on validation than that version, and so did not take over.

@@ -1,37 +1,88 @@
-"""Scoring the pool, and putting it in the order in which it is most worth labelling."""
+"""Marking and scoring the pool, and putting it in the order in which it is most worth labelling."""
 
+from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from annotator.curation.models import Ranking
+from annotator.curation.premarking import Change, Start, unopened_starts
 from annotator.curation.suggestions import publish_ranking, stage_ranking, sweep_rankings
 from annotator.jobs.run import Run
-from ml.relations.model import RelationModel
+from ml.markup import Example, Markup
+from ml.pipeline import Pipeline
+from ml.relations.scores import Scores
 from ml.sampling.shortlist import SCREENED, SIZE, shortlist
 from ml.sampling.strategies import rank
+from ml.text.tagger import screening
 from models_app.learning import datasets
 from models_app.learning.evaluating import active_model
 
 
-def rank_pool(run: Run, model: RelationModel, number: int) -> Ranking:
-    """The ranking of version `number`, not yet published."""
-    project, seed = run.project, run.job.pk
-    if project.strategy == "random":
-        # Scored all the same, for the suggestions.
-        pool = datasets.pool(project, limit=SIZE, turn=seed)
-    else:
-        screened = datasets.pool(project, limit=SCREENED, turn=seed)
-        pool = shortlist(screened, model.words, seed=seed, progress=partial(run.progress, "Screening the pool"))
-    scores = model.score(pool, partial(run.progress, "Scoring the pool"))
+class Staged(NamedTuple):
+    """Nobody sees either until `publish_ranking` takes both."""
+
+    ranking: Ranking
+    changes: list[Change]
+
+
+def rank_pool(run: Run, pipeline: Pipeline, number: int) -> Staged:
+    """The ranking of version `number`, and its mentions for the sentences that will be served first."""
+    project = run.project
+    pool, scores, changes = (_by_relations if pipeline.relations else _by_mentions)(run, pipeline)
     run.progress("Picking the next batch")
-    order = rank(pool, scores, strategy=project.strategy, batch_size=project.batch_size, seed=seed)
-    return stage_ranking(project, number, ((pool[index].id, scores.relations(index)) for index in order))
+    order = rank(pool, scores, strategy=project.strategy, batch_size=project.batch_size, seed=run.job.pk)
+    return Staged(stage_ranking(project, number, ((pool[i].id, scores.relations(i)) for i in order)), changes)
+
+
+def _by_relations(run: Run, pipeline: Pipeline) -> tuple[list[Example], Scores, list[Change]]:
+    assert pipeline.relations
+    project, seed = run.project, run.job.pk
+    # A random order is scored all the same, for the suggestions.
+    screened = datasets.pool(project, limit=SIZE if project.strategy == "random" else SCREENED, turn=seed)
+    pool = shortlist(
+        screened, pipeline.relations.words, seed=seed, progress=partial(run.progress, "Screening the pool")
+    )
+    changes = _marks(run, pipeline, [each.id for each in pool] + datasets.next_held_out(project, beside=SIZE))
+    new = {change.sentence_id: project.schema.resolve(Markup(change.after.mentions)) for change in changes}
+    pool = [replace(each, markup=new.get(each.id, each.markup)) for each in pool]
+    return pool, pipeline.relations.score(pool, partial(run.progress, "Scoring the pool")), changes
+
+
+def _by_mentions(run: Run, pipeline: Pipeline) -> tuple[list[Example], Scores, list[Change]]:
+    assert pipeline.tagger
+    project, seed = run.project, run.job.pk
+    most = screening.SIZE if project.strategy == "random" else screening.SCREENED
+    starts = unopened_starts(ids := [each.id for each in datasets.pool(project, limit=most, turn=seed)])
+    progress = partial(run.progress, "Screening the pool")
+    pool = screening.shortlist(datasets.matched(project, ids), pipeline.tagger, seed=seed, progress=progress)
+    scores = pipeline.tagger.score(pool, partial(run.progress, "Scoring the pool"))
+    changes = _changes(pipeline, starts, scores.marked(pipeline.matcher))
+    return pool, scores, changes + _marks(run, pipeline, datasets.next_held_out(project, beside=screening.SIZE))
+
+
+def _marks(run: Run, pipeline: Pipeline, ids: Sequence[int]) -> list[Change]:
+    starts = unopened_starts(ids)
+    marked = pipeline.mark(datasets.matched(run.project, starts), partial(run.progress, "Marking mentions"))
+    return _changes(pipeline, starts, marked)
+
+
+def _changes(pipeline: Pipeline, starts: dict[int, Start], marked: Sequence[Example]) -> list[Change]:
+    """A version that does not pre-mark takes back what an earlier one did."""
+    changes = (
+        Change(each.id, start, Start.of(each.markup.mentions if pipeline.premarks else start.given, start.given))
+        for each in marked
+        if (start := starts.get(each.id))
+    )
+    return [change for change in changes if change.after != change.before]
 
 
 def run_ranking(run: Run) -> int:
     """After a roll-back, the queue follows the version that is in use again."""
-    version, model = active_model(run.project)
-    ranking = rank_pool(run, model, version.number)
+    version, pipeline = active_model(run.project)
+    staged = rank_pool(run, pipeline, version.number)
     with run.writing():
-        publish_ranking(ranking)
-    sweep_rankings(ranking)
+        publish_ranking(*staged)
+    sweep_rankings(staged.ranking)
     return version.number

@@ -1,4 +1,4 @@
-"""A round: train, evaluate, score the pool, and sample the next batch."""
+"""A round: train, evaluate, mark and score the pool, and sample the next batch."""
 
 import logging
 import time
@@ -11,9 +11,9 @@ from django.db.models import Max
 from annotator.corpus.models import Split
 from annotator.corpus.vocabulary import entries_of
 from annotator.curation.batches import restart_count
-from annotator.curation.models import Ranking
 from annotator.curation.suggestions import publish_ranking, sweep_rankings
 from annotator.jobs.run import Run, Stopped
+from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.markup import Example
 from ml.pipeline import Pipeline
@@ -21,10 +21,12 @@ from ml.relations.comparison import agreement, clearly_worse
 from ml.relations.encoders import load_encoder
 from ml.relations.model import RelationModel
 from ml.relations.training import MAX_VALIDATION, train
+from ml.text.tagger.cases import Case
 from models_app.learning import datasets, storage
-from models_app.learning.evaluating import score
+from models_app.learning.evaluating import held_out_gold, score
 from models_app.learning.models import ModelVersion
-from models_app.learning.ranking import rank_pool
+from models_app.learning.ranking import Staged, rank_pool
+from models_app.learning.tagging import add_tagger
 from models_app.learning.tuning import settings_of
 
 logger = logging.getLogger(__name__)
@@ -56,63 +58,85 @@ def _play(run: Run, *, full: bool) -> ModelVersion:
     number = (project.versions.aggregate(last=Max("number"))["last"] or 0) + 1
     version = ModelVersion(project=project, job=run.job, number=number, requested_encoder=project.encoder)
     run.progress("Gathering the labels")
-    training = datasets.labelled(project, Split.TRAINING).examples
-    if not any(example.markup.relations for example in training):
-        raise InputError("There is nothing to train on: no training sentence has a labelled pair yet.")
-    validation = datasets.labelled(project, Split.VALIDATION, limit=MAX_VALIDATION).examples
+    cases = datasets.marked(project, Split.TRAINING).cases
+    training = _training(project, cases)
     run.progress("Loading the encoder")
     last = project.versions.filter(active=True, requested_encoder=project.encoder).first()
     old = last and _resume(run, last)
-    model = _train(run, version, training, validation, None if full or not (last and old) else (last, old))
-    if old:
-        _compare(run, version, validation, model, old)
-    test = datasets.labelled(project, Split.TEST, limit=MAX_TEST)
-    version.test = score(project, model, test, partial(run.progress, "Scoring the test sentences"))
-    ranking = rank_pool(run, old, last.number) if last and old and version.held_back else rank_pool(run, model, number)
+    new = _plan(version, training, last if old and not full else None)
+    start = old if version.continued_from else None
+    relations = _train_relations(run, version, training, new, start, old) if project.schema.labels else None
+    pipeline = Pipeline(project.schema, entries_of(project), relations)
+    if cases:
+        add_tagger(run, version, pipeline, cases, new=new, start=start, old=old)
+    test = held_out_gold(project, limit=MAX_TEST)
+    version.test = score(project, pipeline, test, partial(run.progress, "Scoring the test sentences"))
+    serving = (old, last.number) if last and old and version.held_back else (pipeline, number)
+    staged = rank_pool(run, *serving)
     run.progress("Saving the model")
-    version.file = storage.store_pipeline(project, Pipeline(project.schema, entries_of(project), model))
+    version.file = storage.store_pipeline(project, pipeline)
     version.seconds = time.monotonic() - began
-    _publish(run, version, ranking)
-    sweep_rankings(ranking)
+    _publish(run, version, staged)
+    sweep_rankings(staged.ranking)
     storage.prune(project)
     outcome = "is held back, as it is worse on validation" if version.held_back else "is ready"
     logger.info("%s: version %s, on %s, %s. %s", project.slug, number, version.encoder, outcome, version.encoder_note)
     return version
 
 
-def _resume(run: Run, last: ModelVersion) -> RelationModel | None:
+def _training(project: Project, cases: list[Case]) -> list[Example]:
+    if not project.schema.labels:
+        if not cases:
+            raise InputError("There is nothing to train on: no training sentence has been annotated yet.")
+        return [case.curated for case in cases]
+    training = datasets.labelled(project, Split.TRAINING).examples
+    if not any(example.markup.relations for example in training):
+        raise InputError("There is nothing to train on: no training sentence has a labelled pair yet.")
+    return training
+
+
+def _resume(run: Run, last: ModelVersion) -> Pipeline | None:
     try:
-        model = storage.load_pipeline(last).relations
+        pipeline = storage.load_pipeline(last)
     except InputError as error:
         logger.warning("%s: %s Training in full instead.", run.project.slug, error)
         return None
-    return model if model.fits(run.project.schema) else None
+    return pipeline if pipeline.fits(run.project.schema) else None
 
 
-def _train(
+def _plan(version: ModelVersion, training: list[Example], last: ModelVersion | None) -> set[int]:
+    """Decides whether to go on from `last`, and gives the ids of the sentences that it has not seen as they are."""
+    version.data = datasets.fingerprints(training)
+    version.sentences, version.pairs = len(training), sum(len(example.markup.relations) for example in training)
+    new = {int(pk) for pk, mark in version.data.items() if not last or last.data.get(pk) != mark}
+    # When most of the labels are new, there is little to go on from.
+    version.continued_from = last if len(new) < len(training) / 2 else None
+    return new
+
+
+def _train_relations(
     run: Run,
     version: ModelVersion,
     training: list[Example],
-    validation: list[Example],
-    last: tuple[ModelVersion, RelationModel] | None,
+    new: set[int],
+    start: Pipeline | None,
+    old: Pipeline | None,
 ) -> RelationModel:
     project = run.project
-    version.data = datasets.fingerprints(training)
-    new = {int(pk) for pk, mark in version.data.items() if not last or last[0].data.get(pk) != mark}
-    # When most of the labels are new, there is little to go on from.
-    version.continued_from, start = last if last and len(new) < len(training) / 2 else (None, None)
+    validation = datasets.labelled(project, Split.VALIDATION, limit=MAX_VALIDATION).examples
     settings = settings_of(project, seed=version.number)
     model = train(
         training,
         validation,
         project.schema,
-        start=start or load_encoder(project.encoder or None),
+        start=(start and start.relations) or load_encoder(project.encoder or None),
         new=new,
         settings=settings,
         progress=partial(run.progress, "Training"),
     )
     version.encoder, version.encoder_note, version.settings = model.encoder_name, model.encoder_note, asdict(settings)
-    version.sentences, version.pairs = len(training), sum(len(example.markup.relations) for example in training)
+    if old and old.relations:
+        _compare(run, version, validation, model, old.relations)
     return model
 
 
@@ -127,13 +151,13 @@ def _compare(
     version.held_back = clearly_worse(sample, now, before, run.project.schema)
 
 
-def _publish(run: Run, version: ModelVersion, ranking: Ranking) -> None:
+def _publish(run: Run, version: ModelVersion, staged: Staged) -> None:
     try:
         with run.writing():
             version.save()
             if not version.held_back:
                 version.activate()
-            publish_ranking(ranking)
+            publish_ranking(*staged)
     except Stopped:
         default_storage.delete(version.file)
         raise

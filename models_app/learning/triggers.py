@@ -34,8 +34,7 @@ def request_round(project: Project, *, full: bool = False) -> Job:
 
 
 def on_batch_finished(project: Project, **kwargs: object) -> None:
-    if project.schema.labels:
-        request_round(project)
+    request_round(project)
 
 
 @transaction.atomic

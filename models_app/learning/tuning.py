@@ -6,6 +6,7 @@ from typing import Any
 from annotator.corpus.models import Split
 from annotator.jobs.run import Run
 from annotator.projects.models import Project
+from ml.errors import InputError
 from ml.relations.encoders import load_encoder
 from ml.relations.settings import Settings
 from models_app.learning import datasets
@@ -25,7 +26,16 @@ def settings_of(project: Project, *, seed: int = 0) -> Settings:
     return Settings(seed=seed)
 
 
+def check_tunable(project: Project) -> None:
+    if not project.schema.labels:
+        raise InputError(
+            f"Tuning searches the settings of the relation model, and {project.slug} has mentions only. "
+            "The mention tagger's settings are fixed."
+        )
+
+
 def run_tuning(run: Run, trials: int = TRIALS) -> list[dict[str, Any]]:
+    check_tunable(run.project)
     from ml.relations.tuning import tune
 
     project = run.project

@@ -9,7 +9,7 @@ from annotator.projects.access import LEADS, MEMBERS, for_roles, project_page
 from annotator.projects.models import Member
 from models_app.learning import reports, triggers
 from models_app.learning.storage import open_file
-from models_app.learning.tuning import latest_tuning
+from models_app.learning.tuning import check_tunable, latest_tuning
 
 
 @for_roles(MEMBERS)
@@ -30,6 +30,7 @@ def model(request: HttpRequest, member: Member, number: int | None = None) -> Ht
         active=active,
         shown=shown,
         details=reports.details_of(shown) if shown and shown.test["pairs"] else None,
+        mentions=reports.mentions_of(shown) if shown and shown.tagging else None,
         curve=reports.learning_curve(versions),
         advice=None if project.demo else reports.advice_on(versions),
         tuning=latest_tuning(project),
@@ -41,6 +42,7 @@ def model(request: HttpRequest, member: Member, number: int | None = None) -> Ht
 @for_roles(LEADS)
 def train_now(request: HttpRequest, member: Member) -> HttpResponse:
     if "tune" in request.POST:
+        check_tunable(member.project)
         triggers.request(member.project, "tuning", "Tuning")
     else:
         triggers.request_round(member.project, full="full" in request.POST)

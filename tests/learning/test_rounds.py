@@ -46,7 +46,7 @@ def test_with_no_model_sentences_come_in_their_random_order(lab):
     assert lab.lead.label(24) == expected
     assert round_states(lab) == []
     assert "No model yet" in lab.lead.get("model/").text
-    assert lab.lead.api("GET", "models/").json() == {"results": []}
+    assert lab.lead.api("GET", "models/").json()["results"] == []
 
 
 def test_the_next_batch_follows_the_new_model(trained):

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 
 import msgspec
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
 
 from annotator.corpus.chunks import CHUNK, chunks, ids_of
 from annotator.corpus.models import Sentence, State, Term
 from annotator.corpus.vocabulary import add_terms, checked_term
 from annotator.curation.batches import lock_queue
-from annotator.curation.models import Claim, Draft, Rank, Revision, Skip
+from annotator.curation.models import Rank
+from annotator.curation.premarking import Start, load_start, unopened
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue_once
 from annotator.jobs.run import Run
 from annotator.projects.models import Project
 from ml.errors import InputError
-from ml.markup import Markup, Mention, Relation, in_text_order
+from ml.markup import Mention, Relation, in_text_order
 from ml.text.vocabulary import Entry, Match, Matcher, term_key
 from ml.validation import MAX_MENTIONS, known_name
 
@@ -55,24 +55,19 @@ def mark_term(run: Run) -> int:
                 lock_queue(project)
                 if not term.exists():
                     break
-                changed += sum(_mark(each, found[each.pk]) for each in _unopened(list(found)))
+                sentences = unopened(list(found)).only("start_json").prefetch_related("ranks")
+                changed += sum(_mark(each, found[each.pk]) for each in sentences)
     return changed
 
 
-def _unopened(ids: Sequence[int]) -> QuerySet[Sentence]:
-    traces = (model.objects.filter(sentence=OuterRef("pk")) for model in (Claim, Draft, Skip, Revision))
-    sentences = Sentence.objects.filter(*(~Exists(each) for each in traces), pk__in=ids, state=State.OPEN)
-    return sentences.only("start_json").prefetch_related("ranks")
-
-
 def _mark(sentence: Sentence, matches: Sequence[Match]) -> bool:
-    before = sentence.start.mentions
-    after = with_matches(before, matches)
+    before = load_start(sentence.start_json)
+    after = Start.of(with_matches(before.mentions, matches), with_matches(before.given, matches))
     if after == before:
         return False
-    Sentence.objects.filter(pk=sentence.pk).update(start_json=Markup(after).dumps())
+    Sentence.objects.filter(pk=sentence.pk).update(start_json=after.dumps())
     for rank in sentence.ranks.all():
-        _drop_stranded_suggestions(rank, {mention.id for mention in after})
+        _drop_stranded_suggestions(rank, {mention.id for mention in after.mentions})
     return True
 
 

@@ -2,9 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Self
+
+import msgspec
 
 from ml.markup import Example
 from ml.text.folding import Folded
@@ -30,8 +31,7 @@ def phrase_of(forms: Sequence[str]) -> str:
     return " ".join(map(stem, forms))
 
 
-@dataclass(frozen=True)
-class Memory:
+class Memory(msgspec.Struct, frozen=True, dict=True):
     counts: Counts
     # The concept that curators gave a phrase most often.
     concepts: dict[str, str]
@@ -60,6 +60,9 @@ class Memory:
                     counts[phrase][kind] += 1
                     shares[source][phrase][kind] += 1
         return memory, [shares[source] for source in sources]
+
+    def concept_of(self, words: str) -> str | None:
+        return self.concepts.get(phrase_of(Words.of(words).forms))
 
     @cached_property
     def _openings(self) -> set[str]:

@@ -1,15 +1,21 @@
 """How good some mentions are, beside the curators', as plain JSON. Importable without torch."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from ml.agreement.consensus import place_of
 from ml.markup import Mention
+from ml.relations.bootstrap import DRAWS, interval
+from ml.relations.comparison import LEAST_LOSS
+from ml.relations.outcomes import MIN_POSITIVES
 from ml.text.tagger.cases import Case
 
 # Validation must hold this many mentions before it can show that a tagger beats the vocabulary.
 MIN_MENTIONS = 10
+MEASURES = ("precision", "recall", "f1")
 
 Marks = Sequence[Sequence[Mention]]
 
@@ -49,10 +55,28 @@ def figures_of(cases: Sequence[Case], marks: Marks) -> dict[str, Any]:
     }
 
 
+def _counts(cases: Sequence[Case], marks: Marks) -> np.ndarray:
+    """For each resample of the documents, the same on every call: mentions found, called and in the gold."""
+    documents: defaultdict[str, np.ndarray] = defaultdict(lambda: np.zeros(3))
+    for case, marked in zip(cases, marks, strict=True):
+        ours, gold = set(map(place_of, marked)), set(map(place_of, case.gold))
+        documents[case.document or case.text] += len(ours & gold), len(ours), len(gold)
+    if (count := len(documents)) < 2:
+        return np.zeros((0, 3))
+    return np.random.default_rng(0).multinomial(count, [1 / count] * count, DRAWS) @ np.array([*documents.values()])
+
+
+def _draws(cases: Sequence[Case], marks: Marks) -> list[dict[str, float | None]]:
+    return [_figures(*counts) for counts in _counts(cases, marks).tolist()]
+
+
 def evaluate(cases: Sequence[Case], marks: Marks) -> dict[str, Any]:
+    draws = _draws(cases, marks)
+    vocabulary = figures_of(cases, [case.matches for case in cases])
     return {
+        "intervals": {name: interval(draw[name] for draw in draws) for name in MEASURES},
         "tagger": figures_of(cases, marks),
-        "vocabulary": figures_of(cases, [case.matches for case in cases]),
+        "vocabulary": vocabulary,
         "sentences": len(cases),
     }
 
@@ -61,3 +85,13 @@ def beats_vocabulary(figures: dict[str, Any]) -> bool:
     """From `evaluate` on validation. F1 counts too, since marking nothing needs few corrections and helps nobody."""
     ours, theirs = figures["tagger"], figures["vocabulary"]
     return ours["support"] >= MIN_MENTIONS and ours["corrections"] < theirs["corrections"] and ours["f1"] > theirs["f1"]
+
+
+def clearly_worse(validation: Sequence[Case], new: Marks, old: Marks) -> bool:
+    """Whether F1 fell by two points or more, and by more than chance. Never on few mentions."""
+    now, before = figures_of(validation, new), figures_of(validation, old)
+    if now["support"] < MIN_POSITIVES or before["f1"] - now["f1"] < LEAST_LOSS:
+        return False
+    pairs = zip(_draws(validation, new), _draws(validation, old), strict=True)
+    bounds = interval((theirs["f1"] or 0) - (ours["f1"] or 0) for ours, theirs in pairs)
+    return bounds is not None and bounds[0] > 0

@@ -1,16 +1,19 @@
 """The encoder with a tag head. It reads as the relation network does, with the vocabulary's matches as its marks."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
+from safetensors.torch import load_model, save_model
 from tokenizers import Tokenizer
 from torch import Tensor, nn
-from transformers import get_linear_schedule_with_warmup
+from transformers import AutoConfig, AutoModel, get_linear_schedule_with_warmup
 
 from ml.relations.batches import batched
 from ml.relations.encoders import Encoder
+from ml.relations.model import WORTH_QUANTISING
 from ml.relations.network import PairNetwork, Reader, best_device
 from ml.relations.progress import Progress
 from ml.relations.scoring import BATCH
@@ -25,16 +28,6 @@ class Pieces(NamedTuple):
     firsts: np.ndarray
 
 
-def pieces_of(text: str, words: Words, matched: np.ndarray, tokenizer: Tokenizer) -> Pieces:
-    """`matched` has the tag that the vocabulary gives each word."""
-    encoding = tokenizer.encode(text)
-    inner = slice(1, max(2, len(encoding) - 1))
-    starts, ends = np.array(encoding.offsets[inner]).T
-    marks = matched[words.ends.searchsorted(starts, side="right").clip(max=len(matched) - 1)]
-    firsts = ends.searchsorted(words.starts, side="right").clip(max=len(ends) - 1)
-    return Pieces(Tokens(np.array(encoding.ids[inner]), marks[None], np.ones(1, dtype=int)), firsts)
-
-
 class TagNetwork(nn.Module):
     def __init__(self, encoder: Encoder, tag_count: int) -> None:
         super().__init__()
@@ -43,6 +36,28 @@ class TagNetwork(nn.Module):
         del self.reader.head
         self.head = nn.Linear(encoder.transformer.config.hidden_size, tag_count)
         self.to(best_device())
+
+    def save(self, folder: Path) -> None:
+        self.reader.transformer.config.to_json_file(folder / "config.json")
+        self.tokenizer.save(str(folder / "tokenizer.json"))
+        save_model(self, str(folder / "weights.safetensors"))
+
+    @classmethod
+    def load(cls, folder: Path, tag_count: int) -> Self:
+        config = AutoConfig.from_pretrained(folder, local_files_only=True, trust_remote_code=False)
+        tokenizer = Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes())
+        network = cls(Encoder("", tokenizer, AutoModel.from_config(config, trust_remote_code=False)), tag_count)
+        load_model(network, folder / "weights.safetensors")
+        return network
+
+    def pieces(self, text: str, words: Words, matched: np.ndarray) -> Pieces:
+        """`matched` has the tag that the vocabulary gives each word."""
+        encoding = self.tokenizer.encode(text)
+        inner = slice(1, max(2, len(encoding) - 1))
+        starts, ends = np.array(encoding.offsets[inner]).T
+        marks = matched[words.ends.searchsorted(starts, side="right").clip(max=len(matched) - 1)]
+        firsts = ends.searchsorted(words.starts, side="right").clip(max=len(ends) - 1)
+        return Pieces(Tokens(np.array(encoding.ids[inner]), marks[None], np.ones(1, dtype=int)), firsts)
 
     def forward(self, batch: Sequence[Pieces], read: Reader | None = None) -> Tensor:
         """The logits of each word, sentence after sentence."""
@@ -55,7 +70,7 @@ class TagNetwork(nn.Module):
     ) -> list[np.ndarray]:
         self.eval()
         tokens, read = [each.tokens for each in sentences], None
-        if quantised and self.reader.device.type == "cpu":
+        if len(tokens) >= WORTH_QUANTISING and self.reader.device.type == "cpu":
             from ml.relations.int8 import int8_reader
 
             read = int8_reader(self.reader, self.reader.windows(tokens[:4])[:4])
@@ -68,12 +83,18 @@ class TagNetwork(nn.Module):
         return [results[index] for index in range(len(tokens))]
 
     def finetune(
-        self, sentences: Sequence[Pieces], tags: Sequence[np.ndarray], settings: Settings, progress: Progress
+        self,
+        sentences: Sequence[Pieces],
+        tags: Sequence[np.ndarray],
+        epochs: Sequence[Sequence[int]],
+        settings: Settings,
+        progress: Progress,
     ) -> None:
+        """Each epoch lists the indexes of its sentences."""
         rng, tokens = np.random.default_rng(settings.seed), [each.tokens for each in sentences]
         steps = []
-        for _ in range(settings.epochs):
-            order = np.argsort([len(each.ids) for each in tokens] * rng.uniform(0.9, 1.1, len(tokens)))
+        for epoch in epochs:
+            order = sorted(epoch, key=lambda index: len(tokens[index].ids) * rng.uniform(0.9, 1.1))
             batches = list(batched(order, tokens, settings.batch_size))
             steps += [batches[number] for number in rng.permutation(len(batches))]
         new = [*self.head.parameters(), *self.reader.marks.parameters()]

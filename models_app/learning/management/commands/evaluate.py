@@ -2,41 +2,50 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from annotator.exchange.examples import labelled_examples
 from annotator.exchange.records import Source
 from annotator.projects.commands import ProjectCommand
 from annotator.projects.filters import percent
 from annotator.projects.models import Project
 from ml.errors import InputError
-from models_app.learning.datasets import Labelled
 
 
 class Command(ProjectCommand):
-    help = "Score the active model on the test sentences, or on every labelled pair of a file."
+    help = "Score the active model on the test sentences, or on every labelled pair and mention of a file."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("file", nargs="?", type=Path)
 
     def run(self, project: Project, **options: Any) -> None:
-        path = options["file"]
-        data = Labelled(*labelled_examples(project, Source(path.name, path.read_bytes()))) if path else None
-        from models_app.learning.evaluating import active_model, score
+        from models_app.learning.evaluating import active_model, gold_in, held_out_gold, score
 
-        version, model = active_model(project)
+        path = options["file"]
+        gold = gold_in(project, Source(path.name, path.read_bytes())) if path else held_out_gold(project)
+        version, pipeline = active_model(project)
         self.note(f"Scoring with version {version.number}")
-        figures = score(project, model, data)
-        if not figures["pairs"]:
+        figures = score(project, pipeline, gold)
+        if not figures["pairs" if pipeline.relations else "sentences"]:
             raise InputError("No test sentence has gold labels yet. Label more, or give a file to score.")
         if options["json"]:
             self.print_json({"version": version.number, **figures})
             return
-        rows = {"target labels": figures["target"] | {"support": figures["positives"]}, **figures["labels"]}
-        self.stdout.write(f"{'':24}{'precision':>10}{'recall':>10}{'F1':>10}{'pairs':>10}")
+        overall = "target labels" if pipeline.relations else "all mentions"
+        rows = {overall: figures["target"] | {"support": figures["positives"]}, **figures["labels"]}
+        self._table(rows, "support", "pairs" if pipeline.relations else "mentions")
+        if mentions := figures["mentions"]:
+            self._table(
+                {f"mentions: {by}": mentions[by] for by in ("tagger", "vocabulary")}, "corrections", "to correct"
+            )
+        average = (
+            f"Average precision {percent(figures['target']['average_precision'])}," if figures["pairs"] else "Scored"
+        )
+        self.stdout.write(
+            f"{average} on {figures['sentences']:,} sentences. "
+            f"{figures['left_out']:,} were left out: unsettled, unusable or unlabelled."
+        )
+
+    def _table(self, rows: dict[str, dict[str, Any]], count: str, title: str) -> None:
+        self.stdout.write(f"{'':24}{'precision':>10}{'recall':>10}{'F1':>10}{title:>12}")
         for name, row in rows.items():
             cells = "".join(f"{percent(row[measure]):>10}" for measure in ("precision", "recall", "f1"))
-            self.stdout.write(f"{name:24}{cells}{row['support']:>10,}")
-        self.stdout.write(
-            f"Average precision {percent(figures['target']['average_precision'])}, on {figures['sentences']:,} "
-            f"sentences. {figures['left_out']:,} were left out: unsettled, unusable or unlabelled."
-        )
+            self.stdout.write(f"{name:24}{cells}{row[count]:>12,}")

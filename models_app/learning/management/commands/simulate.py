@@ -8,6 +8,7 @@ from annotator.projects.charts.lines import Point, line_chart
 from annotator.projects.commands import ProjectCommand
 from annotator.projects.filters import percent
 from annotator.projects.models import Project
+from ml.errors import InputError
 from ml.relations.encoders import load_encoder
 from ml.sampling.names import STRATEGIES
 from models_app.learning.datasets import labelled
@@ -30,6 +31,8 @@ class Command(ProjectCommand):
         parser.add_argument("--charts", type=Path, metavar="DIR", help="draw the curves as SVG files here")
 
     def run(self, project: Project, **options: Any) -> None:
+        if not project.schema.labels:
+            raise InputError(f"A simulation replays labelled pairs, and {project.slug} has mentions only.")
         from ml.sampling import learners
         from ml.sampling.simulation import Plan, simulate
 

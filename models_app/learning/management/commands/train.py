@@ -7,6 +7,7 @@ from annotator.projects.commands import ProjectCommand
 from annotator.projects.filters import percent
 from annotator.projects.models import Project
 from models_app.learning.api import describe
+from models_app.learning.reports import premarking_of
 
 
 class Command(ProjectCommand):
@@ -27,7 +28,7 @@ class Command(ProjectCommand):
         self.stdout.write(
             f"Version {version.number}: {version.encoder}, {version.sentences:,} sentences, {version.seconds:.0f} s. "
             f"F1 on {version.test['sentences']:,} test sentences: {percent(version.test['target']['f1'])}. "
-            f"{version.encoder_note}".strip()
+            f"{premarking_of(version)} {version.encoder_note}".strip()
         )
         if version.held_back:
             self.stdout.write("It is clearly worse on validation than the version in use, so it does not take over.")

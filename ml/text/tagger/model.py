@@ -1,0 +1,124 @@
+"""A trained mention tagger: scoring, saving and loading. Only one that has an encoder imports torch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import msgspec
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save_file
+
+from ml.errors import InputError
+from ml.markup import Example, Span
+from ml.relations.progress import Progress, part_of
+from ml.schema import Schema
+from ml.text.tagger.chain import best_tags, expectations
+from ml.text.tagger.features import features_of
+from ml.text.tagger.memory import Memory
+from ml.text.tagger.scores import TagScores, classes_of
+from ml.text.tagger.tags import Run, Words, runs_of, tags_of
+from ml.text.tagger.words import WordTagger
+
+if TYPE_CHECKING:
+    from ml.text.tagger.network import Pieces, TagNetwork
+
+# Both chosen on validation. The word model underrates the mentions that it has never seen.
+NETWORK_WEIGHT, SHIFT = 1.0, 0.5
+BATCH = 64
+
+
+class Card(msgspec.Struct, frozen=True):
+    """All of a tagger that is not weights."""
+
+    types: tuple[str, ...]
+    memory: Memory
+    # Known to it, and never marked.
+    retired: tuple[str, ...] = ()
+    # Whether any training sentence had a match of the vocabulary.
+    saw_matches: bool = True
+    # Empty for the word model alone.
+    encoder_name: str = ""
+    encoder_note: str = ""
+
+
+def types_of(schema: Schema) -> tuple[str, ...]:
+    return tuple(sorted(set(schema.type_names.values())))
+
+
+@dataclass(eq=False)
+class Tagger:
+    card: Card
+    words: WordTagger
+    network: "TagNetwork | None" = None
+
+    def fits(self, schema: Schema) -> bool:
+        return self.card.types == types_of(schema)
+
+    def save(self, folder: Path | str) -> None:
+        folder = Path(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "tagger.json").write_bytes(msgspec.json.encode(self.card))
+        save_file(vars(self.words), folder / "words.safetensors")
+        if self.network:
+            self.network.save(folder)
+
+    @classmethod
+    def load(cls, folder: Path | str) -> Self:
+        folder = Path(folder)
+        try:
+            card = msgspec.json.decode((folder / "tagger.json").read_bytes(), type=Card)
+            tagger = cls(card, WordTagger(**load_file(folder / "words.safetensors")))
+            if card.encoder_name:
+                from ml.text.tagger.network import TagNetwork
+
+                tagger.network = TagNetwork.load(folder, len(tagger.words.steps))
+        except (OSError, ValueError, RuntimeError, msgspec.DecodeError, SafetensorError) as error:
+            raise InputError(f"{folder} does not hold a whole tagger: {str(error).splitlines()[0]}") from error
+        return tagger
+
+    def pieces(self, text: str, words: Words, matches: Sequence[Run]) -> "Pieces":
+        assert self.network
+        return self.network.pieces(text, words, tags_of(matches, len(words.forms), self.card.types))
+
+    def score(self, examples: Sequence[Example], progress: Progress | None = None) -> TagScores:
+        """The examples carry the vocabulary's mentions, if there are any."""
+        card, steps = self.card, self.words.steps
+        sentences = [Words.of(example.text) for example in examples]
+        matches = [
+            words.runs(example.markup.mentions if card.saw_matches else ())
+            for example, words in zip(examples, sentences, strict=True)
+        ]
+        lengths = [len(words.forms) for words in sentences]
+        order = sorted(np.flatnonzero(lengths).tolist(), key=lengths.__getitem__)
+        share, by_network = 0.9 * bool(self.network), {}
+        if self.network:
+            pieces = [self.pieces(examples[index].text, sentences[index], matches[index]) for index in order]
+            read = self.network.log_probabilities(pieces, part_of(progress, 0, share))
+            by_network = dict(zip(order, read, strict=True))
+        offsets = np.cumsum([0, *lengths])
+        probabilities = np.zeros((offsets[-1], len(steps)), dtype=np.float32)
+        found: list[list[tuple[Span, str]]] = [[] for _ in examples]
+        for at in range(0, len(order), BATCH):
+            batch = order[at : at + BATCH]
+            features = features_of([sentences[i] for i in batch], [matches[i] for i in batch], card.memory)
+            scores, sizes = self.words.scores(features), [lengths[index] for index in batch]
+            scores[:, 0] -= SHIFT
+            if by_network:
+                scores += NETWORK_WEIGHT * np.concatenate([by_network[index] for index in batch])
+            rows = np.concatenate([np.arange(offsets[index], offsets[index + 1]) for index in batch])
+            probabilities[rows] = expectations(scores, steps, sizes)[0]
+            for index, tags in zip(batch, np.split(best_tags(scores, steps, sizes), np.cumsum(sizes)), strict=False):
+                runs = [run for run in runs_of(tags, card.types) if run.type not in card.retired]
+                found[index] = [(sentences[index].span(run), run.type) for run in runs]
+            part_of(progress, share, 1)(at + len(batch), len(order))
+        return TagScores(
+            examples,
+            classes_of(card.types),
+            probabilities,
+            lengths=lengths,
+            found=found,
+            memory=card.memory,
+            overrules=card.saw_matches,
+        )

@@ -1,0 +1,81 @@
+"""A tagger's probabilities for every word of some sentences, and the mentions that follow from them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from msgspec.structs import replace
+
+from ml.markup import Example, Markup, Mention, Relation, Span, in_text_order
+from ml.relations.classes import Classes, PairClass
+from ml.relations.scores import Scores
+from ml.text.tagger.memory import Memory
+from ml.text.vocabulary import Matcher
+from ml.validation import MAX_MENTIONS
+
+
+def classes_of(types: Sequence[str]) -> Classes:
+    """One for each tag. Any mention is a target."""
+    return (PairClass("", 0, target=False), *(PairClass(kind, 0, target=True) for kind in types for _ in range(2)))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TagScores(Scores):
+    """With a row for each word where `Scores` has one for each pair, so that every sampling strategy can rank it."""
+
+    lengths: Sequence[int]
+    # For each example, the place and type of each mention on its best path.
+    found: Sequence[Sequence[tuple[Span, str]]]
+    memory: Memory
+    # Whether the tagger learnt from sentences that had given mentions, and so can tell the wrong ones.
+    overrules: bool
+
+    @cached_property
+    def offsets(self) -> np.ndarray:
+        return np.cumsum([0, *self.lengths])
+
+    def relations(self, index: int) -> tuple[Relation, ...]:
+        return ()
+
+    def marked(self, matcher: Matcher) -> list[Example]:
+        """The examples with the tagger's mentions. Labels are dropped, as they may point at a mention that is gone."""
+        return [
+            replace(example, markup=Markup(self._mentions(example, found, matcher)))
+            for example, found in zip(self.examples, self.found, strict=True)
+        ]
+
+    def _mentions(self, example: Example, found: Sequence[tuple[Span, str]], matcher: Matcher) -> tuple[Mention, ...]:
+        given = example.markup.mentions
+        # The tagger yields to a person's mention, and to one with a gap, which it could not have drawn.
+        fixed = [each for each in given if each.edited or len(each.spans) > 1 or not self.overrules]
+        same, ids = {each.spans: each for each in given}, {each.id for each in given}
+        mentions = list(fixed)
+        for span, kind in found:
+            if any(_shared(span, piece) for each in fixed for piece in each.spans):
+                continue
+            if old := same.get((span,)):
+                mentions.append(replace(old, type=kind))
+                continue
+            # Named by its place, so that a suggested label never comes to point at another mention.
+            name = f"t{span[0]}-{span[1]}"
+            while name in ids:
+                name += "+"
+            mentions.append(Mention(name, (span,), kind, self._concept(example, span, matcher)))
+        return tuple(in_text_order(mentions[:MAX_MENTIONS]))
+
+    def _concept(self, example: Example, span: Span, matcher: Matcher) -> str | None:
+        """The vocabulary's for these words, or the curators', or that of a given mention which is most of them."""
+        words = example.text[span[0] : span[1]]
+        exact = (match.entry.concept for match in matcher.matches(words) if match[:2] == (0, len(words)))
+        under = [each for each in example.markup.mentions if _shared(span, (each.start, each.end))]
+        resized = (
+            each.concept
+            for each in under
+            if len(under) == 1 and 2 * _shared(span, (each.start, each.end)) > max(len(words), each.end - each.start)
+        )
+        return next(exact, None) or self.memory.concept_of(words) or next(resized, None)
+
+
+def _shared(first: Span, second: Span) -> int:
+    return max(0, min(first[1], second[1]) - max(first[0], second[0]))

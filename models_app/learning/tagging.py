@@ -1,0 +1,58 @@
+"""The mention tagger's part in a round."""
+
+from dataclasses import asdict, replace
+from functools import partial
+
+from annotator.corpus.models import Split
+from annotator.jobs.run import Run
+from ml.pipeline import Pipeline
+from ml.relations.encoders import load_encoder
+from ml.relations.training import MAX_VALIDATION
+from ml.text.tagger import metrics
+from ml.text.tagger.cases import Case
+from ml.text.tagger.training import DEFAULTS, train
+from models_app.learning import datasets
+from models_app.learning.evaluating import tags_on
+from models_app.learning.models import ModelVersion
+
+
+def add_tagger(
+    run: Run,
+    version: ModelVersion,
+    pipeline: Pipeline,
+    cases: list[Case],
+    *,
+    new: set[int],
+    start: Pipeline | None,
+    old: Pipeline | None,
+) -> None:
+    """Trains one, going on from `start` if there is one, and lets it pre-mark if it beats the vocabulary.
+
+    Beside a relation model it is the word model alone, as a round has time for one encoder. With mentions only it
+    has the encoder, and is what the version is judged by against the `old` one.
+    """
+    project, alone = run.project, pipeline.relations is None
+    settings = replace(DEFAULTS, seed=version.number)
+    pipeline.tagger = train(
+        cases,
+        project.schema,
+        start=(start and start.tagger) or (load_encoder(project.encoder or None) if alone else None),
+        new=new,
+        settings=settings,
+        progress=partial(run.progress, "Training the mention tagger"),
+    )
+    validation = datasets.marked(project, Split.VALIDATION, limit=MAX_VALIDATION).cases
+    progress = partial(run.progress, "Checking the mention tagger")
+    marks = tags_on(pipeline, validation, progress)
+    figures = metrics.evaluate(validation, marks)
+    pipeline.premarks = metrics.beats_vocabulary(figures)
+    version.tagging = {
+        "sentences": len(cases),
+        "mentions": sum(len(case.gold) for case in cases),
+        "validation": figures,
+        "premarks": pipeline.premarks,
+    }
+    if alone:
+        card = pipeline.tagger.card
+        version.encoder, version.encoder_note, version.settings = card.encoder_name, card.encoder_note, asdict(settings)
+        version.held_back = bool(old and metrics.clearly_worse(validation, marks, tags_on(old, validation, progress)))
