@@ -51,8 +51,9 @@ def _variables(path: str) -> list[str]:
 
 
 def _answers(operation: Operation) -> dict[int, Any]:
-    refusals = [400] if operation.body or operation.query or operation.form else []
-    return dict.fromkeys([*refusals, 401, 403, 404], Problem) | dict(operation.answers)
+    # Any route may raise InputError.
+    too_large = [413] if operation.body else []
+    return dict.fromkeys([400, 401, 403, 404, *too_large], Problem) | dict(operation.answers)
 
 
 def _json(shape: Any) -> dict[str, Any]:
@@ -60,7 +61,7 @@ def _json(shape: Any) -> dict[str, Any]:
 
 
 def _response(status: int, shape: Any) -> dict[str, Any]:
-    content = {"application/octet-stream": {"schema": FILE}} if shape is bytes else _json(shape)
+    content = {"*/*": {"schema": FILE}} if shape is bytes else _json(shape)
     return {"description": HTTPStatus(status).phrase} | ({"content": content} if shape else {})
 
 

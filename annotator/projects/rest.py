@@ -170,6 +170,10 @@ def fields_of(given: QueryDict, shape: type[T]) -> T:
             raise InputError(f"The parameter {name!r} holds a null character.")
     try:
         fields = {name: values if name in lists else values[0] for name, values in given.lists()}
-        return msgspec.convert(fields, shape, strict=False)
+        checked = msgspec.convert(fields, shape, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"The request's parameters are not right: {error}") from None
+    # Most likely a script's missing value, which would otherwise turn a filter off.
+    if nulls := [name for name in given if getattr(checked, name, "") is None]:
+        raise InputError(f"The parameter {nulls[0]!r} cannot be null: leave it out.")
+    return checked

@@ -49,6 +49,7 @@ def test_every_route_turns_away_whom_its_description_does_not_name(lab):
         ("GET", "/api/projects/lab/sentences/?page=1&page=2", 400),
         ("GET", "/api/projects/lab/jobs/?kind=%00", 400),
         ("GET", "/api/projects/lab/export/?format=jsonl&lable=general", 400),
+        ("GET", "/api/projects/lab/annotations/?sentence=null", 400),
         ("PATCH", "/api/projects/lab/", 400),
     ],
 )

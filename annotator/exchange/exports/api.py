@@ -11,7 +11,7 @@ from annotator.exchange.exports.packing import attachment
 from annotator.exchange.exports.selection import Selection
 from annotator.projects.access import LEADS, OVERSEERS
 from annotator.projects.models import Member
-from annotator.projects.rest import Page, Paging, Problem, page_of, route, shaped
+from annotator.projects.rest import Page, Paging, page_of, route, shaped
 
 
 class NewRelease(Selection, frozen=True, kw_only=True):
@@ -79,7 +79,7 @@ def release_report(request: Request, member: Member, name: str) -> Report:
     return releases.report_of(releases.release_or_404(member, name))
 
 
-@route("GET", OVERSEERS, {200: bytes, 400: Problem})
+@route("GET", OVERSEERS, {200: bytes})
 def download_release(request: Request, member: Member, name: str) -> HttpResponseBase:
     """A release's file, byte for byte as it was made."""
     return releases.download(member, releases.release_or_404(member, name))

@@ -38,7 +38,7 @@ class Selection(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, f
     type: Annotated[tuple[Words, ...], Meta(description="Sentences with a mention of this type.")] = ()
     mention: Annotated[Words, Meta(description="Part of a mention's words, or the whole of its concept.")] = ""
     text: Annotated[Words, Meta(description='Words in any order, or "a phrase".')] = ""
-    document: Annotated[tuple[Name, ...], Meta(max_length=500, description="A document's id.")] = ()
+    document: Annotated[tuple[Name, ...], Meta(max_length=200, description="A document's id.")] = ()
     section: Annotated[Words, Meta(description="Part of a section's name.")] = ""
     year_from: Year | None = None
     year_to: Year | None = None
