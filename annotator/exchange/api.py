@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import msgspec
 from django.shortcuts import get_object_or_404
@@ -23,7 +23,10 @@ from annotator.projects.models import Member
 from annotator.projects.rest import Page, Paging, Problem, page_of, route, shaped
 from ml.errors import InputError
 
-ReadableFormat = Literal[tuple(READERS)]  # type: ignore[valid-type]
+if TYPE_CHECKING:
+    ReadableFormat = str
+else:
+    ReadableFormat = Literal[tuple(READERS)]
 
 
 class RecipeFields(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
@@ -142,5 +145,5 @@ def upload_vocabulary(request: Request, member: Member, form: VocabularyFields) 
     files = request.FILES.getlist("files")
     if len(files) != 1:
         raise InputError('Send one file, in the field "files".')
-    added = import_vocabulary(member.project, Source(files[0].name, files[0].read()), focus=form.focus)
+    added = import_vocabulary(member.project, Source(files[0].name or "", files[0].read()), focus=form.focus)
     return shaped(added, TermsAdded)
