@@ -75,7 +75,9 @@ def _object(shape: Any) -> dict[str, Any]:
         if not isinstance(node, dict):
             return node
         return {
-            key: inline(value) for key, value in (components.get(node.get("$ref"), {}) | node).items() if key != "$ref"
+            key: inline(value)
+            for key, value in (components.get(node.get("$ref", ""), {}) | node).items()
+            if key != "$ref"
         }
 
     return inline(components[shape.__name__])

@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from django.conf import settings
@@ -110,7 +110,7 @@ def create_project(request: Request, body: NewProject) -> ProjectInfo:
     schema = body.schema or schemas.template(body.template or schemas.TEMPLATES[0])
     if "\0" in schema.guidelines:
         raise InputError("The guidelines hold a null character.")
-    shares = {"test_share": body.test_share, "overlap_share": body.overlap_share}
+    shares: dict[str, Any] = {"test_share": body.test_share, "overlap_share": body.overlap_share}
     with transaction.atomic():
         encoder = _encoder(request, body.encoder)
         project = creation.create_project(body.slug, schema, name=body.name.strip(), encoder=encoder, **shares)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from http import HTTPStatus
-from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+from typing import Annotated, Any, Generic, NamedTuple, TypeVar, cast
 
 import msgspec
 from django.core.exceptions import RequestDataTooBig
@@ -162,7 +162,7 @@ def _list_fields(shape: Any) -> set[str]:
 
 
 def fields_of(given: QueryDict, shape: type[T]) -> T:
-    lists = _list_fields(shape)
+    lists = _list_fields(cast(Any, shape))
     for name, values in given.lists():
         if len(values) > 1 and name not in lists:
             raise InputError(f"Give the parameter {name!r} once.")

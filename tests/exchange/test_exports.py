@@ -1,3 +1,5 @@
+import io
+import random
 import zipfile
 from unittest.mock import ANY
 
@@ -8,6 +10,7 @@ from annotator.curation.gold import basis_of, read_cases, settle
 from annotator.curation.models import Verdict
 from annotator.exchange.exports.exporting import Export
 from annotator.exchange.exports.forms import EVERYONE
+from annotator.exchange.exports.packing import BLOCK, zipped
 from annotator.exchange.exports.saving import MANIFEST
 from annotator.exchange.exports.selection import Selection
 from annotator.exchange.formats import WRITERS
@@ -204,3 +207,11 @@ def test_a_file_that_somebody_wrote_or_edited_is_never_replaced(lab, varied, tmp
     with pytest.raises(CommandError, match=r"README\.md"):
         write_dataset(tmp_path)
     assert contents(tmp_path) == before
+
+
+def test_a_zip_of_many_blocks_is_streamed_and_opens():
+    files = {f"folder/{number}": random.Random(number).randbytes(BLOCK) for number in range(5)}
+    pieces = list(zipped((name, [data]) for name, data in files.items()))
+    with zipfile.ZipFile(io.BytesIO(b"".join(pieces))) as archive:
+        assert {name: archive.read(name) for name in archive.namelist()} == files
+    assert len(pieces) > 2

@@ -23,8 +23,8 @@ EVERYONE = "every  curator"
 FILTERS = ("split", "label", "type", "text", "mention", "document", "section", "year_from", "year_to")
 
 
-def _same(names: Iterable[str]) -> dict[str, str]:
-    return {name: name for name in names}
+def _menu(first: dict[str, str], names: Iterable[str]) -> forms.Select:
+    return forms.Select(choices=list((first | {name: name for name in names}).items()))
 
 
 def _words(label: str, placeholder: str, length: int = MAX_QUERY) -> forms.Field:
@@ -54,9 +54,9 @@ class ExportForm(forms.Form):
         self.member, schema = member, member.project.schema
         names = member.project.members.order_by("name").values_list("name", flat=True) if member.leads else []
         # Not ChoiceFields: the export decides what may be asked for, and says why not.
-        self.fields["annotator"].widget = forms.Select(choices={"": "Gold", EVERYONE: "Every curator"} | _same(names))
-        self.fields["label"].widget = forms.Select(choices={"": "Any"} | _same(schema.label_names.values()))
-        self.fields["type"].widget = forms.Select(choices={"": "Any"} | _same(schema.type_names.values()))
+        self.fields["annotator"].widget = _menu({"": "Gold", EVERYONE: "Every curator"}, names)
+        self.fields["label"].widget = _menu({"": "Any"}, schema.label_names.values())
+        self.fields["type"].widget = _menu({"": "Any"}, schema.type_names.values())
 
     def choices(self) -> dict[str, Any]:
         """A part of the form, for parts/fields.html."""

@@ -3,6 +3,7 @@
 import io
 import zipfile
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
@@ -12,16 +13,18 @@ Files = Iterator[tuple[str, Iterable[bytes]]]
 BLOCK = 1 << 16
 
 
-class _Pipe(io.BytesIO):
-    """Is emptied as it fills. It cannot seek, so zipfile never goes back."""
+class _Pipe(io.RawIOBase):
+    """Is emptied as it fills. It can neither seek nor tell, so zipfile counts the bytes itself."""
 
-    def seek(self, *_: int) -> int:
-        raise OSError("a stream has no way back")
+    def __init__(self) -> None:
+        self.held = bytearray()
+
+    def write(self, data: Any) -> int:
+        self.held += data
+        return len(data)
 
     def drain(self) -> bytes:
-        data = self.getvalue()
-        super().seek(0)
-        self.truncate()
+        data, self.held = bytes(self.held), bytearray()
         return data
 
 
@@ -30,7 +33,7 @@ def gathered(pieces: Iterable[bytes]) -> Iterator[bytes]:
     pipe = _Pipe()
     for piece in pieces:
         pipe.write(piece)
-        if pipe.tell() >= BLOCK:
+        if len(pipe.held) >= BLOCK:
             yield pipe.drain()
     yield pipe.drain()
 
@@ -43,7 +46,7 @@ def zipped(files: Files) -> Iterator[bytes]:
             with archive.open(name, "w") as entry:
                 for piece in pieces:
                     entry.write(piece)
-                    if pipe.tell() >= BLOCK:
+                    if len(pipe.held) >= BLOCK:
                         yield pipe.drain()
     yield pipe.drain()
 
