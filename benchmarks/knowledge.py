@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import django
+import psutil
 from playwright.sync_api import Browser, Page
 
 from benchmarks.browser import chromium, sign_in
@@ -119,9 +120,8 @@ def lead_of(browser: Browser, site: Site, slug: str) -> Page:
     return page
 
 
-def ask_about_the_vagus(page: Page, site: Site, slug: str) -> float:
+def ask_about_the_vagus(page: Page) -> float:
     """Seconds from a click on Knowledge, through a click on the nerve as soon as it shows, to its first sentence."""
-    page.goto(f"{site.url}/projects/{slug}/")
     page.get_by_role("link", name="Knowledge").click()
     page.wait_for_url("**/knowledge/", wait_until="commit")
     second_click = "[...document.querySelectorAll('.chip')].find(chip => chip.textContent === 'vagus nerve').click()"
@@ -130,12 +130,19 @@ def ask_about_the_vagus(page: Page, site: Site, slug: str) -> float:
 
 
 def time_question(page: Page, site: Site, slug: str) -> None:
-    first, *later = (ask_about_the_vagus(page, site, slug) for _ in range(1 + VISITS))
+    assert site.server
+    server, seconds, costs = psutil.Process(site.server.pid), [], []
+    for _ in range(1 + VISITS):
+        page.goto(f"{site.url}/projects/{slug}/")
+        before = sum(server.cpu_times()[:2])
+        seconds.append(ask_about_the_vagus(page))
+        costs.append(sum(server.cpu_times()[:2]) - before)
     answer = page.request.get(f"{site.url}/api/projects/{slug}/knowledge/")
     graph = answer.json()
     print(
         f"{slug}: {len(graph['nodes']):,} nodes, {len(graph['edges']):,} edges, {len(answer.body()) / 1e6:.1f} MB. "
-        f"Two clicks: {first:.2f} s on a new server, then a median of {statistics.median(later):.2f} s. "
+        f"Two clicks: {seconds[0]:.2f} s on a new server, then a median of {statistics.median(seconds[1:]):.2f} s. "
+        f"The server's processor time: {costs[0]:.2f} s, then {statistics.median(costs[1:]):.2f} s. "
         f"The vagus nerve has {page.locator('[data-part=count]').inner_text()}."
     )
 
@@ -151,7 +158,7 @@ def time_model(page: Page, site: Site) -> None:
     page.goto(f"{site.url}/projects/sparc/knowledge/")
     began = time.time()
     page.get_by_role("button", name="Predict over the pool").click()
-    page.get_by_text("Predicted by version").wait_for()
+    page.get_by_text("Predicted by version").wait_for(timeout=0)
     print(f"{time.time() - began:.0f} s: {' '.join(page.locator('.survey').inner_text().split())}")
 
 

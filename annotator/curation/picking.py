@@ -63,10 +63,10 @@ def _from_pool(pool: QuerySet[Sentence], member: Member, queue: Queue) -> Senten
 
 
 def _training(pool: QuerySet[Sentence], queue: Queue) -> Sentence | None:
-    # Sorting is slow if the database starts from the pool, so it is given the few ids.
-    sent = pool.filter(pk__in=Priority.objects.filter(project=queue.project_id).values("sentence"))
-    if wanted := sent.order_by("-priority").first():
-        return wanted
+    # From the few priorities: starting from the pool, SQLite would walk all of it.
+    sent = Priority.objects.filter(Exists(pool.filter(pk=OuterRef("sentence"))), project=queue.project_id)
+    if wanted := sent.select_related("sentence__document").order_by("-pk").first():
+        return wanted.sentence
     ranked = queue.ranking_id and pool.filter(ranks__ranking=queue.ranking_id).order_by("ranks__position").first()
     return ranked or pool.filter(split=Split.TRAINING).order_by("rank").first()
 

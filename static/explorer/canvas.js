@@ -1,6 +1,6 @@
 // The graph on screen, drawn by Cytoscape.js.
 
-import { FONT, palette } from "./scene.js";
+import { FONT, FONT_SIZE, palette } from "./scene.js";
 
 const MAX_FIT = 1.25;
 // Every edge carries its label's name from this zoom on, since colour alone must not tell labels apart.
@@ -92,7 +92,8 @@ export class Canvas {
         "text-margin-x": (node) => node.data("side") * 4,
         "text-max-width": 150,
       },
-      "node.chosen": { "background-color": colours.accent, "font-weight": "bold", shape: "diamond" },
+      [`node[font > ${FONT_SIZE}]`]: { ...plate, "min-zoomed-font-size": 0, "text-background-opacity": 0.85, "z-index": 1 },
+      "node.chosen": { ...plate, "background-color": colours.accent, "font-weight": "bold", shape: "diamond" },
       // Haystack is the cheapest line, but can have no arrow.
       edge: { width: "data(width)", "line-color": colour, "curve-style": "haystack", "haystack-radius": 0 },
       ...(this.crowded ? {} : { "edge[label]": { ...named, "min-zoomed-font-size": 10 * NAMED_FROM * devicePixelRatio } }),

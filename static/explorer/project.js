@@ -1,7 +1,6 @@
 // The knowledge page: the explorer, fed by a project's API.
 
 import { fill, h } from "../editor/dom.js";
-import { Explorer } from "./explorer.js";
 import { download } from "./parts.js";
 
 const { api, libraries, editor } = document.getElementById("knowledge").dataset;
@@ -66,7 +65,8 @@ function source(graph) {
 
 const status = document.getElementById("gathering");
 try {
-  const graph = await (await ask("")).json();
+  // The explorer's modules load while the server gathers.
+  const [graph, { Explorer }] = await Promise.all([ask("").then((response) => response.json()), import("./explorer.js")]);
   status.hidden = true;
   if (graph.edges.length) new Explorer(document.getElementById("explorer"), graph, source(graph));
   else document.getElementById("nothing").hidden = false;

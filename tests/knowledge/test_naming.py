@@ -80,3 +80,13 @@ def test_a_new_term_merges_what_is_already_labelled(lab):
     assert len(edges(lab.lead)) == 2
     lab.project.terms.create(text="bowel", key="bowel", concept="gut", type="structure")
     assert edges(lab.lead)["gut", "anatomical", "plexus"]["papers"] == 2
+
+
+def test_imported_concepts_merge_mentions_but_an_unknown_one_does_not(lab):
+    lines = []
+    for name, concept in (("APOE", "348"), ("ApoE4", "348"), ("liver", "-1"), ("spleen", "-1")):
+        lines.append(related(f"The [{name}] meets the [gut].", name))
+        lines[-1]["mentions"][0]["concept"] = concept
+    curate(lab, *lines)
+    papers = {(first, second): edge["papers"] for (first, _, second), edge in edges(lab.lead).items()}
+    assert papers == {("APOE", "gut"): 2, ("gut", "liver"): 1, ("gut", "spleen"): 1}

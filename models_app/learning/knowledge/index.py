@@ -29,7 +29,8 @@ class _Index:
         predictions = Prediction.objects.filter(survey=survey_id, sentence__source__published=True)
         self._predictions = dict(predictions.values_list("sentence", "pk")) if survey_id else {}
         self._states: dict[int, str] = {}
-        self._latest = {Revision: 0, Verdict: 0}
+        # The ids of the last revision and the last verdict that it has seen.
+        self._latest = [0, 0]
         self._stamp: object = None
 
     def update(self, project: Project) -> None:
@@ -51,10 +52,10 @@ class _Index:
     def _changes(self, project: Project) -> tuple[object, set[int]]:
         """A project's submissions take turns, so their ids rise in the order in which they become visible."""
         worked_on: set[int] = set()
-        for model, latest in self._latest.items():
-            saved = model.objects.filter(member__project=project, pk__gt=latest)
-            rows = dict(saved.values_list("pk", "sentence"))
-            self._latest[model] = max(rows, default=latest)
+        # Imports take no turn, but each one changes the basis.
+        for at, saved in enumerate([Revision.objects.filter(source=None), Verdict.objects.all()]):
+            rows = dict(saved.filter(member__project=project, pk__gt=self._latest[at]).values_list("pk", "sentence"))
+            self._latest[at] = max(rows, default=self._latest[at])
             worked_on.update(rows.values())
         # States also change with no new work: when a calibration set is made, or a curator leaves.
         annotated = Sentence.objects.filter(project=project, state__in=_OUT_OF_THE_POOL)

@@ -12,7 +12,7 @@ from django.conf import settings
 from ml.text.plurals import plurals
 from ml.text.vocabulary import Entry, term_key
 
-_IDENTIFIER = re.compile(r"\S*[:_/]\S*\d\S*|[A-Z]?\d{4,}")
+_IDENTIFIER = re.compile(r"\d+|\S*(?:[:_|]\S*\d|\d{3})\S*")
 _PLURAL_ENDINGS = (("ies", "y"), ("sses", "ss"), ("xes", "x"), ("ches", "ch"), ("shes", "sh"), ("ae", "a"))
 # "brain stem" is "brainstem", but "T1 2" is not "T12".
 _SPACE_BETWEEN_WORDS = re.compile(r"(?<=[a-z]{3}) (?=[a-z]{3})")

@@ -22,6 +22,8 @@ from models_app.learning.knowledge.naming import Name, Namer
 
 # "SC" is the spinal cord in one paper, and the superior colliculus in the next.
 LONGEST_LOCAL = 2
+# What PubTator files give as the concept of a mention that has none.
+UNKNOWN = ("-", "-1")
 # XML cannot hold these, and names go into GraphML and SVG.
 _UNWRITABLE = re.compile("[\x00-\x1f\ufffe\uffff]")
 
@@ -113,7 +115,9 @@ class Stater:
         words = completed(sentence.text, mention)
         # A plain list makes each term its own concept, which says no more than the words do.
         own = mention.surface(sentence.text).lower()
-        meaning = None if (mention.concept or own).lower() in (own, own.removesuffix("s")) else mention.concept
+        meaning = (
+            None if (mention.concept or own).lower() in (own, own.removesuffix("s"), *UNKNOWN) else mention.concept
+        )
         scope = ""
         if not meaning and (short := words if len(words) == 1 else short_form(words)):
             defined = dict(definitions_in(sentence.text, sentence.markup.mentions))
