@@ -15,6 +15,8 @@ class Options(msgspec.Struct, frozen=True):
     format: str | None = None
     extend_schema: bool = False
     keep_all: bool = False
+    # The file's mentions are what curators start from, not anybody's finished work.
+    as_pool: bool = False
     # For tables: the header of each of COLUMNS that is not left to be guessed.
     columns: dict[str, str] = {}
     # The paper's recipe. The first always holds for mentions that the vocabulary finds.

@@ -16,7 +16,7 @@ from annotator.projects import schemas
 from ml.errors import InputError
 from ml.markup import Markup, Mention
 from ml.schema import Label, Schema, Term
-from ml.text.vocabulary import Matcher
+from ml.text.vocabulary import Entry, Matcher
 from ml.validation import MAX_MENTIONS, MAX_SENTENCE, check_text, checked, spelling
 
 _QUOTED = 100
@@ -35,17 +35,22 @@ class Preparer:
 
     def prepare(self, records: Iterable[Record]) -> Iterator[Record]:
         """Sentences whose `mentions` are those that curators start from."""
+        document = ""
+        defined: dict[str, Entry] = {}
         for record in records:
-            for sentence in sentences_of(record, self.matcher):
+            if not record.document or record.document != document:
+                document, defined = record.document, {}
+            for sentence in sentences_of(record, self.matcher, defined):
                 self.on_read(sentence.reached)
                 found = not record.is_sentence or record.mentions is None
                 try:
                     self._check(sentence, found=found)
                 except InputError as error:
-                    if record.is_sentence:
+                    if record.is_sentence or not _is_too_big(sentence):
                         raise InputError(f"{sentence.where}: {error}") from None
                     # Our own splitting made this one, from a table perhaps: the file is not at fault.
-                    self.lose(SetAside(sentence.where, str(error)))
+                    lost = ", so it and its annotations are left out" if sentence.works else ""
+                    self.lose(SetAside(sentence.where, f"{error}{lost}"))
                     continue
                 if why := self._left_out(sentence, found=found):
                     self.lose(SetAside(sentence.where, f"{why}: {_start_of(sentence.text)}"))
@@ -60,7 +65,9 @@ class Preparer:
         if len(record.document) > MAX_DOCUMENT_NAME or "\0" in record.document:
             raise InputError(f"a document's name is text of at most {MAX_DOCUMENT_NAME} characters")
         _tidy_details(record)
-        if record.mentions and self.options.annotator and not (self.schema.labels or found):
+        if self.options.as_pool:
+            _unlabel(record)
+        elif record.mentions and self.options.annotator and not (self.schema.labels or found):
             # Where there is nothing but mentions to mark, they are the named person's work.
             record.works, record.mentions = (Work(Markup(record.mentions)),), None
         record.works = tuple(self._checked_work(record, work) for work in record.works)
@@ -103,8 +110,20 @@ class Preparer:
         return self.recipe(record)
 
 
+def _is_too_big(record: Record) -> bool:
+    marked = [record.mentions or (), *(work.markup.mentions for work in record.works)]
+    return len(record.text) > MAX_SENTENCE or max(map(len, marked)) > MAX_MENTIONS
+
+
 def _start_of(text: str) -> str:
     return text if len(text) <= _QUOTED else f"{text[:_QUOTED]}…"
+
+
+def _unlabel(record: Record) -> None:
+    if labels := sum(len(work.markup.relations) for work in record.works):
+        record.set_aside += (SetAside(record.where, f"labels are not taken into the pool: {labels}"),)
+    if record.works:
+        record.works, record.mentions = (), record.works[0].markup.mentions
 
 
 def _tidy_details(record: Record) -> None:

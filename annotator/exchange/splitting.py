@@ -12,7 +12,7 @@ from ml.errors import InputError
 from ml.markup import Markup, Mention, Relation, Span
 from ml.text.abbreviations import defined_abbreviations
 from ml.text.sentences import sentence_spans
-from ml.text.vocabulary import Matcher
+from ml.text.vocabulary import Entry, Matcher
 from ml.validation import MAX_SENTENCE
 
 _LINE_BREAK = re.compile(r"(?<![ \t])[ \t]*(?:\r\n?|\n)\s*")
@@ -24,15 +24,19 @@ class NotedWork(Work, frozen=True, gc=False):
     notes: Mapping[str, str] = {}
 
 
-def sentences_of(record: Record, matcher: Matcher) -> Iterator[Record]:
+def sentences_of(record: Record, matcher: Matcher, defined: dict[str, Entry] | None = None) -> Iterator[Record]:
+    """`defined` has the abbreviations of the document's earlier records, and is given this one's."""
+    defined = {} if defined is None else defined
+    unmarked = record.mentions is None and not record.works
+    if unmarked:
+        defined.update(defined_abbreviations(record.text, matcher) | defined)
     if record.is_sentence:
-        yield record
-    elif record.works or record.mentions is not None:
+        yield replace(record, mentions=matcher.find(record.text, defined)) if unmarked else record
+    elif not unmarked:
         yield from _annotated(record)
     else:
-        abbreviations = defined_abbreviations(record.text, matcher)
         for sentence in _cut(record, sentence_spans(record.text)):
-            sentence.mentions = matcher.find(sentence.text, abbreviations)
+            sentence.mentions = matcher.find(sentence.text, defined)
             yield sentence
 
 
