@@ -136,9 +136,10 @@ def test_hugging_face_loads_it_and_the_card_tells_its_story(lab, split_up, tmp_p
     assert lab.project.guidelines.latest().text.strip().splitlines()[-1] in card
 
 
-def test_a_sentence_that_starts_like_a_formula_is_imported_again_unchanged(lab):
+@pytest.mark.parametrize("name", ["pairs", "pairs-xlsx"])
+def test_a_sentence_that_starts_like_a_formula_is_imported_again_unchanged(lab, name):
     sentence = line(f"=1+1 {PAIR}", (1, 2, "general"))
     lab.load([sentence])
     other = Lab("other")
-    other.load(exported(lab, "pairs-xlsx"), keep_all=True)
+    other.load(exported(lab, name), keep_all=True)
     assert [each.text for each in other.sentences] == [sentence["text"]]

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from annotator.exchange.formats.datasets.dataset_card import SPLITS, Tally, readme
-from annotator.exchange.formats.datasets.rows import as_text, blocks, spreadsheet_csv
+from annotator.exchange.formats.datasets.rows import blocks, spreadsheet_csv
 from annotator.exchange.records import About, Lose, Record, SetAside, Work
 
 STRAY = "the same text is in a document of another split, and would leak from one to the other"
@@ -49,8 +49,8 @@ def _sources(documents: Iterable[tuple[str, list[Record]]], files: dict[str, Any
         files[split].write(encode([_row(record, work) for record in sentences for work in record.works]))
         tally.add(split, sentences)
         first = sentences[0]
-        names = (as_text(first.document), as_text(first.title))
-        yield [*names, first.year, as_text(first.licence), SPLITS[split], len(sentences)]
+        names = (guarded(first.document), guarded(first.title))
+        yield [*names, first.year, guarded(first.licence), SPLITS[split], len(sentences)]
 
 
 def _row(record: Record, work: Work) -> dict[str, Any]:

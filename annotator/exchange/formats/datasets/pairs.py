@@ -6,9 +6,10 @@ from datetime import datetime
 from itertools import chain
 from typing import Any
 
-from annotator.exchange.formats.datasets.rows import Cell, as_text, blocks, lose_unpaired, spreadsheet_csv
+from annotator.exchange.formats.datasets.rows import Cell, blocks, lose_unpaired, spreadsheet_csv
 from annotator.exchange.records import About, Lose, Record, SetAside
 from ml.markup import Mention
+from ml.text.spreadsheets import guarded
 
 _END = ("type", "concept", "start", "end", "spans")
 HEADER = (
@@ -49,7 +50,7 @@ def _details(mention: Mention, text: Callable[[str], str]) -> tuple[Cell, ...]:
 
 
 def write_csv(records: Iterable[Record], lose: Lose, about: About) -> Iterator[bytes]:
-    return spreadsheet_csv(chain([HEADER], _rows(records, lose, about, lambda text: text and as_text(text))))
+    return spreadsheet_csv(chain([HEADER], _rows(records, lose, about, lambda text: text and guarded(text))))
 
 
 def write_xlsx(records: Iterable[Record], lose: Lose, about: About) -> Iterator[bytes]:

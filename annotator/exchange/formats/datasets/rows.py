@@ -8,7 +8,6 @@ from typing import IO, Any
 
 from annotator.corpus.chunks import chunks
 from annotator.exchange.records import Lose, Record, SetAside
-from annotator.projects.charts.downloads import _inert
 from ml.markup import Relation
 
 Cell = str | int | None
@@ -38,16 +37,10 @@ def delimited(rows: Iterable[Iterable[Cell]], **dialect: Any) -> Iterator[bytes]
 
 
 def spreadsheet_csv(rows: Iterable[Iterable[Cell]]) -> Iterator[bytes]:
-    """The text in `rows` has been through `as_text`."""
+    """The text in `rows` has been through `guarded`."""
     # Without the mark, Excel reads UTF-8 in the system's old code page.
     yield "\ufeff".encode()
     yield from delimited(rows, quoting=csv.QUOTE_NONNUMERIC)
-
-
-def as_text(text: str) -> str:
-    """With an apostrophe before what a spreadsheet would run, and before such an apostrophe, so it can be undone."""
-    bare = text.lstrip("'")
-    return text if _inert(bare) is bare else f"'{text}"
 
 
 def blocks(file: IO[bytes]) -> Iterator[bytes]:

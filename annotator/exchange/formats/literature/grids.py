@@ -12,6 +12,7 @@ from annotator.exchange.formats.foreign import HEADER_WITHIN, SEPARATORS
 from annotator.exchange.formats.literature.papers import numbered_lines
 from annotator.exchange.records import Source
 from ml.errors import InputError
+from ml.text.spreadsheets import unguarded
 
 # A cell may hold a whole paper.
 csv.field_size_limit(1 << 24)
@@ -97,7 +98,7 @@ def _text_rows(source: Source, separator: str) -> Iterator[Row]:
             cells = taken.split("\t")
         if cells is None:
             return
-        if any(cells := [cell.strip() for cell in cells]):
+        if any(cells := [unguarded(cell.strip()) for cell in cells]):
             yield Row(number, reached, cells)
 
 
