@@ -26,8 +26,8 @@ def table(data, **dialect):
 
 
 def sheets(path):
-    book = CalamineWorkbook.from_path(path, load_merged_cells=False)
-    return [book.get_sheet_by_name(name).to_python() for name in book.sheet_names]
+    book = CalamineWorkbook.from_path(path)
+    return [book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in book.sheet_names]
 
 
 def counts(report):

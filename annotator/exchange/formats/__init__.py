@@ -67,7 +67,10 @@ def _first_rows(source: Source) -> str:
     """Of the first sheet that has any, as tab-separated text."""
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
-        sheets = (book.get_sheet_by_name(name).to_python(nrows=_FIRST_ROWS) for name in book.sheet_names)
+        sheets = (
+            book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=_FIRST_ROWS)
+            for name in book.sheet_names
+        )
         rows = next(filter(None, sheets), None)
     except CalamineError as error:
         raise InputError(f"the spreadsheet is damaged ({error}). Save it again") from None

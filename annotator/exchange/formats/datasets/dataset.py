@@ -12,6 +12,7 @@ import msgspec
 from annotator.exchange.formats.datasets.dataset_card import SPLITS, Tally, readme
 from annotator.exchange.formats.datasets.rows import blocks, spreadsheet_csv
 from annotator.exchange.records import About, Lose, Record, SetAside, Work
+from ml.text.spreadsheets import guarded
 
 STRAY = "the same text is in a document of another split, and would leak from one to the other"
 
