@@ -25,6 +25,8 @@ TEMPLATES: tuple[tuple[tuple[int, int], ...], ...] = (
     *(((STEM, 0), (attribute, at)) for attribute in (MATCH, KNOWN) for at in (-1, 0, 1)),
     *(((MATCH, 0), (STEM, at)) for at in (-1, 1)),
     ((MATCH, 0), (KNOWN, 0)),
+    ((MATCH, 0), (OUTLINE, 0)),
+    *(((MATCH, at), (MATCH, at + 1)) for at in (-1, 0)),
     ((MATCH, -1), (MATCH, 0), (MATCH, 1)),
     ((MATCH, 0), (MATCH, 1), (MATCH, 2)),
     ((END2, 0), (MATCH, 1)),

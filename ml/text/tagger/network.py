@@ -65,9 +65,8 @@ class TagNetwork(nn.Module):
         return self.head(torch.cat([rows[each.firsts] for rows, each in zip(states, batch, strict=True)]))
 
     @torch.no_grad()
-    def log_probabilities(
-        self, sentences: Sequence[Pieces], progress: Progress, *, quantised: bool
-    ) -> list[np.ndarray]:
+    def log_probabilities(self, sentences: Sequence[Pieces], progress: Progress) -> list[np.ndarray]:
+        """For each sentence, a row for each word and a column for each tag."""
         self.eval()
         tokens, read = [each.tokens for each in sentences], None
         if len(tokens) >= WORTH_QUANTISING and self.reader.device.type == "cpu":

@@ -14,7 +14,7 @@ from ml.text.tagger.chain import expectations
 EPOCHS = 8
 LEAST_STEPS = 60
 BATCH = 16
-RATE = 0.15
+RATE = 0.05
 DROPOUT = 0.3
 # AdaGrad's sum of squares starts here, so that one small error does not move a rare feature by a whole step.
 DAMPING = 0.1

@@ -1,0 +1,163 @@
+"""The mention tagger against a vocabulary: python -m benchmarks.tagger NAME... See docs/tagger.md.
+
+Results are kept in .cache/tagger, so that a run can be resumed. Delete that folder after changing the tagger.
+"""
+
+import hashlib
+import json
+import statistics
+import time
+from argparse import ArgumentParser
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from benchmarks.keys import correct_mentions
+from benchmarks.mention_corpora import CACHE, Corpus, corpus, dictionary_of, folds
+from ml.markup import Mention
+from ml.relations.bootstrap import DRAWS, interval
+from ml.relations.encoders import FALLBACK_ENCODER, load_encoder
+from ml.sampling.strategies import rank
+from ml.schema import Schema, Term
+from ml.text.tagger.cases import Case
+from ml.text.tagger.metrics import Marks, evaluate, figures_of
+from ml.text.tagger.model import Tagger
+from ml.text.tagger.training import train
+from ml.text.vocabulary import Matcher
+
+# The encoder trains on this many sentences: about what a project has after thirty rounds.
+SUBSET = 800
+SIZES = (25, 100, 300, None)
+
+
+def kept(name: str, compute: Callable[[], Any]) -> Any:
+    path = CACHE / "results" / f"{name}.json"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(compute()))
+    return json.loads(path.read_text())
+
+
+def schema_of(data: Corpus) -> Schema:
+    return Schema(tuple(map(Term, data.types)))
+
+
+def first(cases: Sequence[Case], count: int | None) -> list[Case]:
+    """Whole documents, in an order that is random and the same each time."""
+    return sorted(cases, key=lambda case: hashlib.md5(case.document.encode()).digest())[:count]
+
+
+def marks_of(tagger: Tagger, cases: Sequence[Case]) -> Marks:
+    return [each.markup.mentions for each in tagger.score([case.given for case in cases]).marked(Matcher([]))]
+
+
+def _corrections(case: Case, marked: Sequence[Mention]) -> int:
+    start, gold = ([(each.start, each.end) for each in mentions] for mentions in (marked, case.gold))
+    return correct_mentions(case.text, start, gold)[2]
+
+
+def _cross_validated(size: int | None) -> dict[str, Any]:
+    data = corpus("sparc")
+    cases: list[Case] = []
+    marks: list[Sequence[Mention]] = []
+    for training, test in folds(data.training):
+        cases += test
+        marks += marks_of(train(first(training, size), schema_of(data)), test)
+    _, documents = np.unique([case.document for case in cases], return_inverse=True)
+    ours = np.bincount(documents, list(map(_corrections, cases, marks)))
+    theirs = np.bincount(documents, [_corrections(case, case.matches) for case in cases])
+    draws = np.random.default_rng(0).integers(len(ours), size=(DRAWS, len(ours)))
+    saved = interval(1 - ours[draws].sum(axis=1) / theirs[draws].sum(axis=1))
+    return evaluate(cases, marks) | {"ours": ours.sum(), "theirs": theirs.sum(), "saved": saved}
+
+
+def sparc() -> None:
+    for size in SIZES:
+        got = kept(f"sparc-{size}", partial(_cross_validated, size))
+        print(
+            f"base.xml, trained on {size or 'all the other'} sentences: {got['ours']:.0f} corrections against "
+            f"{got['theirs']:.0f}, {1 - got['ours'] / got['theirs']:.1%} fewer ({got['saved'][0]:.1%} to "
+            f"{got['saved'][1]:.1%}); {_scores(got['tagger'])}; the vocabulary has {_scores(got['vocabulary'])}"
+        )
+
+
+def _scores(figures: dict[str, Any]) -> str:
+    return ", ".join(f"{name} {figures[name] or 0:.1%}" for name in ("precision", "recall", "f1"))
+
+
+def _scored(name: str, part: str, size: int | None, model: str) -> dict[str, Any]:
+    data = corpus(name)
+    training, held_out = first(data.training, size), getattr(data, part)
+    start = load_encoder(FALLBACK_ENCODER) if model == "encoder" else None
+    began = time.process_time()
+    if model == "dictionary":
+        matcher = dictionary_of(training)
+        trained = time.process_time()
+        marks: Marks = [matcher.find(case.text) for case in held_out]
+    else:
+        tagger = train(training, schema_of(data), start=start)
+        trained = time.process_time()
+        marks = marks_of(tagger, held_out)
+    return evaluate(held_out, marks) | {"training": trained - began, "marking": time.process_time() - trained}
+
+
+def other_schemas(part: str, model: str) -> None:
+    for name in ("bc5cdr", "anatem"):
+        for size in (SUBSET,) if model == "encoder" else (SUBSET, None):
+            got = kept(f"{name}-{part}-{size}-{model}", partial(_scored, name, part, size, model))
+            low, high = got["intervals"]["f1"]
+            print(
+                f"{name} {part}, {model}, {size or 'all'} sentences: {_scores(got['tagger'])} ({low:.1%} to "
+                f"{high:.1%}); {got['training']:.0f} CPU s to train, {got['marking']:.0f} to mark {got['sentences']:,}",
+                flush=True,
+            )
+
+
+def _labelled_by(strategy: str, seed: int) -> float:
+    data = corpus("bc5cdr")
+    pool = [data.training[index] for index in np.random.default_rng(seed).permutation(len(data.training))[:1500]]
+    chosen = list(range(25))
+    while len(chosen) < 200:
+        rest = [index for index in range(len(pool)) if index not in chosen]
+        order: Sequence[int] = range(25)
+        if strategy != "random":
+            given = [pool[index].given for index in rest]
+            scores = train([pool[index] for index in chosen], schema_of(data)).score(given)
+            order = rank(given, scores, strategy=strategy, limit=25, seed=seed)
+        chosen += [rest[place] for place in order]
+    validation = first(data.validation, 1500)
+    return figures_of(validation, marks_of(train([pool[i] for i in chosen], schema_of(data)), validation))["f1"]
+
+
+def sampling() -> None:
+    for strategy in ("uncertainty", "random"):
+        runs = [kept(f"sampling-{strategy}-{seed}", partial(_labelled_by, strategy, seed)) for seed in range(3)]
+        print(f"bc5cdr validation, 200 sentences by {strategy}: F1 {statistics.mean(runs):.1%}", np.round(runs, 3))
+
+
+def cost() -> None:
+    """What the word model adds to a round with relations, at the most sentences that each step takes."""
+    data = corpus("sparc")
+    began = time.process_time()
+    tagger = train((data.training + data.validation)[:1000], schema_of(data))
+    trained = time.process_time()
+    marks_of(tagger, (data.training * 4)[:2600])
+    print(
+        f"Training on 1,000 sentences: {trained - began:.1f} CPU s. Marking 2,600: {time.process_time() - trained:.1f}"
+    )
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="+", choices=("sparc", "dictionary", "words", "encoder", "sampling", "cost"))
+    parser.add_argument("--part", choices=("validation", "test"), default="validation", help="of anatem and bc5cdr")
+    options = parser.parse_args()
+    for name in options.names:
+        whole = {"sparc": sparc, "sampling": sampling, "cost": cost}
+        whole.get(name, partial(other_schemas, options.part, name))()
+
+
+if __name__ == "__main__":
+    main()
