@@ -46,7 +46,8 @@ def _csv(rows: list[dict[str, Cell]]) -> bytes:
 
 
 def relations_csv(graph: Graph, sentences: Sentences) -> bytes:
-    nodes, rows = {node.id: node for node in graph.nodes}, []
+    nodes = {node.id: node for node in graph.nodes}
+    rows: list[dict[str, Cell]] = []
     for edge, facts in _facts(graph, sentences):
         head, tail = nodes[edge.head], nodes[edge.tail]
         concepts = {"head_concept": head.concept, "tail_concept": tail.concept}
