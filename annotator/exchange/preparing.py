@@ -42,9 +42,9 @@ class Preparer:
                 document, defined = record.document, {}
             for sentence in sentences_of(record, self.matcher, defined):
                 self.on_read(sentence.reached)
-                found = not record.is_sentence or record.mentions is None
+                sentence.found = record.mentions is None and not record.works
                 try:
-                    self._check(sentence, found=found)
+                    self._check(sentence)
                 except InputError as error:
                     if record.is_sentence or not _is_too_big(sentence):
                         raise InputError(f"{sentence.where}: {error}") from None
@@ -52,14 +52,14 @@ class Preparer:
                     lost = ", so it and its annotations are left out" if sentence.works else ""
                     self.lose(SetAside(sentence.where, f"{error}{lost}"))
                     continue
-                if why := self._left_out(sentence, found=found):
+                if why := self._left_out(sentence):
                     self.lose(SetAside(sentence.where, f"{why}: {_start_of(sentence.text)}"))
                     for item in sentence.set_aside:
                         self.lose(item)
                 else:
                     yield sentence
 
-    def _check(self, record: Record, *, found: bool) -> None:
+    def _check(self, record: Record) -> None:
         check_text(record.text)
         record.document = record.document.strip()
         if len(record.document) > MAX_DOCUMENT_NAME or "\0" in record.document:
@@ -67,7 +67,7 @@ class Preparer:
         _tidy_details(record)
         if self.options.as_pool:
             _unlabel(record)
-        elif record.mentions and self.options.annotator and not (self.schema.labels or found):
+        elif record.mentions and self.options.annotator and not (self.schema.labels or record.found):
             # Where there is nothing but mentions to mark, they are the named person's work.
             record.works, record.mentions = (Work(Markup(record.mentions)),), None
         record.works = tuple(self._checked_work(record, work) for work in record.works)
@@ -98,14 +98,14 @@ class Preparer:
             self.schema = extended(self.schema, [m.type for m in markup.mentions], [r.label for r in markup.relations])
         return checked(record.text, markup, self.schema, on_clash=clash)
 
-    def _left_out(self, record: Record, *, found: bool) -> str | None:
+    def _left_out(self, record: Record) -> str | None:
         if record.works:
             return None
         if self.options.distinct or (self.schema.labels and not self.options.keep_all):
             mentions = record.mentions or ()
             if len(mentions) < 2:
                 return "fewer than two mentions"
-            if (found or self.options.distinct) and _distinct(mentions, record.text) < 2:
+            if (record.found or self.options.distinct) and _distinct(mentions, record.text) < 2:
                 return "its mentions all name one thing"
         return self.recipe(record)
 

@@ -87,6 +87,8 @@ class Record(msgspec.Struct, kw_only=True, gc=False):
     # Marked by a machine; None if the vocabulary is to find them.
     mentions: tuple[Mention, ...] | None = None
     works: tuple[Work, ...] = ()
+    # Set once it is checked: the file marked nothing here, and the mentions are the vocabulary's.
+    found: bool = False
     before: str = ""
     after: str = ""
     set_aside: tuple[SetAside, ...] = ()

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 
 from annotator.corpus.chunks import chunks
-from annotator.exchange.delivery import File, delivered, failure
-from annotator.exchange.intake import Intake
+from annotator.exchange.examples import sentences_in
 from annotator.exchange.options import Options
-from annotator.exchange.records import Lose, Record, Source
+from annotator.exchange.records import Lose, Source
 from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.markup import Example, Markup, Mention, Relation
@@ -62,32 +61,12 @@ def _loaded(version: ModelVersion, file: str) -> "Pipeline":
     return load_pipeline(version)
 
 
-class _Watched(File):
-    """Notes whether the record being read came with mentions: once it is checked, it has some either way."""
-
-    marked = False
-
-    def read(self, lose: Lose) -> Iterator[Record]:
-        for record in super().read(lose):
-            self.marked = record.mentions is not None
-            yield record
-
-
 def inputs_in(project: Project, sources: Sequence[Source], lose: Lose, format: str | None = None) -> Iterator[Input]:
     """Every sentence, with the file's mentions or else those of the project's present vocabulary."""
-    options = Options(keep_all=True, format=format)
-    intake = Intake(project, options)
-    with delivered(sources, options) as delivery:
-        for item in delivery.litter:
-            lose(item)
-        for file in map(_Watched._make, delivery.files):
-            try:
-                for record in intake.sentences(file, lose):
-                    mentions = record.works[0].markup.mentions if record.works else record.mentions or ()
-                    markup = project.schema.resolve(Markup(mentions))
-                    yield Input(Example(record.text, markup, 0, record.document), file.marked or bool(record.works))
-            except (InputError, OSError) as error:
-                raise InputError(failure(file.source.name, error)) from None
+    for record in sentences_in(project, sources, lose, Options(keep_all=True, format=format)):
+        mentions = record.works[0].markup.mentions if record.works else record.mentions or ()
+        example = Example(record.text, project.schema.resolve(Markup(mentions)), 0, record.document)
+        yield Input(example, given=not record.found)
 
 
 def predict(pipeline: "Pipeline", inputs: Iterable[Input], progress: Progress | None = None) -> Iterator[Predicted]:

@@ -16,7 +16,7 @@ class Command(BaseCommand):
 
     def handle(self, *, queue: list[str] | None, parent: int | None, **options: Any) -> None:
         queues = queue or QUEUES
-        if "training" in queues and hasattr(os, "nice"):
+        if queues != ["short"] and hasattr(os, "nice"):
             # The curators' pages come first.
             os.nice(10)
         run_worker(queues, parent=parent)
