@@ -7,6 +7,7 @@ from django.utils.safestring import SafeString
 
 from annotator.projects.charts.grids import confusion_matrix
 from annotator.projects.charts.lines import Point, line_chart
+from annotator.projects.filters import counted
 from ml.relations import advice
 from ml.text.tagger.metrics import MIN_MENTIONS
 from models_app.learning.models import ModelVersion
@@ -84,8 +85,8 @@ def premarking_of(version: ModelVersion) -> str:
         )
     verdict = "The tagger pre-marks mentions" if version.tagging["premarks"] else "The vocabulary marks the mentions"
     return (
-        f"{verdict}: on validation, the tagger's corrections come to {ours['corrections']:,} and its F1 to "
-        f"{ours['f1']:.1%}, against the vocabulary's {theirs['corrections']:,} and {theirs['f1']:.1%}."
+        f"{verdict}: on validation, the tagger needs {counted(ours['corrections'], 'correction')} "
+        f"(F1 {ours['f1']:.1%}) and the vocabulary {theirs['corrections']:,} (F1 {theirs['f1']:.1%})."
     )
 
 

@@ -62,7 +62,7 @@ def _play(run: Run, *, full: bool) -> ModelVersion:
     training = _training(project, cases)
     run.progress("Loading the encoder")
     last = project.versions.filter(active=True, requested_encoder=project.encoder).first()
-    old = last and _resume(run, last)
+    old = _resume(run, last) if last else None
     new = _plan(version, training, last if old and not full else None)
     start = old if version.continued_from else None
     relations = _train_relations(run, version, training, new, start, old) if project.schema.labels else None

@@ -74,8 +74,8 @@ def _attributes(words: Words, matches: Iterable[Run], memory: Memory, without: C
         if taken.isdisjoint(covered := range(run.first, run.stop)):
             taken.update(covered)
             trust = f"{round(3 * marked / (marked + unmarked))}{marked > 1}"
-            rows = [(_hash(place + trust), _hash(f"{place}{run.type}{marked > unmarked}")) for place in _places(run)]
-            table[run.first : run.stop, KNOWN:SPACED] = rows
+            known = [(_hash(place + trust), _hash(f"{place}{run.type}{marked > unmarked}")) for place in _places(run)]
+            table[run.first : run.stop, KNOWN:SPACED] = known
     return table
 
 

@@ -97,8 +97,11 @@ class TagNetwork(nn.Module):
             batches = list(batched(order, tokens, settings.batch_size))
             steps += [batches[number] for number in rng.permutation(len(batches))]
         new = [*self.head.parameters(), *self.reader.marks.parameters()]
-        groups = [{"params": self.reader.transformer.parameters()}, {"params": new, "lr": settings.head_learning_rate}]
-        optimizer = torch.optim.AdamW(groups, settings.learning_rate, fused=self.reader.device.type in ("cpu", "cuda"))
+        groups = [
+            {"params": self.reader.transformer.parameters(), "lr": settings.learning_rate},
+            {"params": new, "lr": settings.head_learning_rate},
+        ]
+        optimizer = torch.optim.AdamW(groups, fused=self.reader.device.type in ("cpu", "cuda"))
         schedule = get_linear_schedule_with_warmup(optimizer, len(steps) // 10, len(steps))
         self.train()
         for done, batch in enumerate(steps, 1):
