@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ml.errors import InputError
 from ml.markup import Markup, Mention, Relation
-from ml.schema import Schema
+from ml.schema import NO_RELATION, Schema
 
 # The longest sentence of the SPARC corpus has 299 characters and 15 mentions.
 MAX_SENTENCE = 5_000
@@ -16,6 +16,10 @@ MAX_MENTIONS = 100
 MAX_ID = 200
 
 Complain = Callable[[str], None]
+
+
+class UnknownName(InputError):
+    """A label or a mention type that the schema lacks."""
 
 
 def refuse(problem: str) -> None:
@@ -94,9 +98,16 @@ def spelling(name: str) -> str:
     return " ".join(normalize("NFKC", name).casefold().replace("_", " ").replace("-", " ").split())
 
 
+def means_no_relation(label: str) -> bool:
+    """By the names that other tools and corpora give it."""
+    return spelling(label) in ("no relation", "no rel", "norelation", "none", "na", "n/a", "unrelated", "not related")
+
+
 def known_name(name: str, names: Mapping[str, str], kind: str) -> str:
     for known in names:
         if known == name or spelling(known) == spelling(name):
             return known
+    if NO_RELATION in names and means_no_relation(name):
+        return NO_RELATION
     listed = ", ".join(dict.fromkeys(names.values())) or "none"
-    raise InputError(f"unknown {kind} {name[:80]!r} (this project has: {listed})")
+    raise UnknownName(f"unknown {kind} {name[:80]!r} (this project has: {listed})")

@@ -32,6 +32,7 @@ else:
 class RecipeFields(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     keep_all: bool = False
     as_pool: bool = False
+    exhaustive: bool = False
     distinct: bool = False
     focus: bool = False
     per_focus: Annotated[int, msgspec.Meta(ge=1, le=MAX_PER_FOCUS)] | None = None

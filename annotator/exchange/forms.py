@@ -64,6 +64,7 @@ class OptionsForm(RecipeForm):
         help_text="A member's name, or a new one. It does not matter for files with no labels.",
     )
     extend_schema = forms.BooleanField(label="Add the files' labels and mention types to the schema", required=False)
+    exhaustive = forms.BooleanField(label="The files list every relation: the rest are no-relation", required=False)
     as_pool = forms.BooleanField(label="Take only the mentions, as marks for curators to start from", required=False)
     format = forms.ChoiceField(
         required=False, choices={"": "Recognise from the content"} | {name: name for name in READERS}

@@ -31,6 +31,8 @@ class KnownSentence:
     # By member id. Those that the running import wrote are among them.
     annotations: dict[int, Annotation] = field(default_factory=dict)
     gold: Markup | None = None
+    # What curators start from, while it is unlabelled.
+    start_json: str | None = None
 
 
 @dataclass
@@ -51,11 +53,13 @@ def look_up(project: Project, records: Sequence[Record], digests: Collection[int
     known = Known({name: KnownDocument(*fields) for name, *fields in documents})
     # The project is checked below, not in SQL, where it tempts SQLite away from the digest's index.
     same_text = Sentence.objects.filter(digest__in=set(digests))
-    columns = ("project", "digest", "split", "document__name", "text", "pk", "source")
-    for project_id, digest, split, document, text, pk, source_id in same_text.values_list(*columns):
+    columns = ("project", "digest", "split", "document__name", "text", "pk", "source", "state", "start_json")
+    for project_id, digest, split, document, text, pk, source_id, state, start in same_text.values_list(*columns):
         if project_id == project.pk:
             known.sides[digest] = split
-            known.sentences[document, text] = KnownSentence(pk, source_id)
+            known.sentences[document, text] = KnownSentence(
+                pk, source_id, start_json=start if state == State.OPEN else None
+            )
     labelled = (known.sentences.get((record.document, record.text)) for record in records if record.works)
     if by_id := {sentence.id: sentence for sentence in labelled if sentence}:
         _add_annotations(by_id, known)

@@ -17,6 +17,8 @@ class Options(msgspec.Struct, frozen=True):
     keep_all: bool = False
     # The file's mentions are what curators start from, not anybody's finished work.
     as_pool: bool = False
+    # The file lists every relation that there is, so its other pairs are no-relation.
+    exhaustive: bool = False
     # For tables: the header of each of COLUMNS that is not left to be guessed.
     columns: dict[str, str] = {}
     # The paper's recipe. The first always holds for mentions that the vocabulary finds.

@@ -14,10 +14,10 @@ from annotator.exchange.sources import storable
 from annotator.exchange.splitting import sentences_of
 from annotator.projects import schemas
 from ml.errors import InputError
-from ml.markup import Markup, Mention
-from ml.schema import Label, Schema, Term
+from ml.markup import Markup, Mention, Relation, pairs_of
+from ml.schema import NO_RELATION, Label, Schema, Term
 from ml.text.vocabulary import Entry, Matcher
-from ml.validation import MAX_MENTIONS, MAX_SENTENCE, check_text, checked, spelling
+from ml.validation import MAX_MENTIONS, MAX_SENTENCE, UnknownName, check_text, checked, means_no_relation, spelling
 
 _QUOTED = 100
 
@@ -88,7 +88,10 @@ class Preparer:
             raise InputError(f"a comment is text of at most {MAX_COMMENT:,} characters")
         if len(work.annotator) > MAX_ANNOTATOR_NAME or not work.annotator.isprintable():
             raise InputError(f"an annotator's name has at most {MAX_ANNOTATOR_NAME} characters, all printable")
-        return replace(work, annotator=work.annotator.strip(), markup=self._checked_markup(record, work.markup))
+        markup = self._checked_markup(record, work.markup)
+        if self.options.exhaustive and self.schema.labels and not work.unusable:
+            markup = _with_the_rest(markup)
+        return replace(work, annotator=work.annotator.strip(), markup=markup)
 
     def _checked_markup(self, record: Record, markup: Markup) -> Markup:
         def clash(why: str) -> None:
@@ -96,7 +99,10 @@ class Preparer:
 
         if self.options.extend_schema:
             self.schema = extended(self.schema, [m.type for m in markup.mentions], [r.label for r in markup.relations])
-        return checked(record.text, markup, self.schema, on_clash=clash)
+        try:
+            return checked(record.text, markup, self.schema, on_clash=clash)
+        except UnknownName as error:
+            raise InputError(f"{error}; an import with --extend-schema adds it") from None
 
     def _left_out(self, record: Record) -> str | None:
         if record.works:
@@ -117,6 +123,13 @@ def _is_too_big(record: Record) -> bool:
 
 def _start_of(text: str) -> str:
     return text if len(text) <= _QUOTED else f"{text[:_QUOTED]}…"
+
+
+def _with_the_rest(markup: Markup) -> Markup:
+    judged = {frozenset((relation.head, relation.tail)) for relation in markup.relations}
+    pairs = ((first.id, second.id) for first, second in pairs_of(markup.mentions))
+    rest = (Relation(*pair, NO_RELATION, rest=True) for pair in pairs if frozenset(pair) not in judged)
+    return Markup(markup.mentions, (*markup.relations, *rest))
 
 
 def _unlabel(record: Record) -> None:
@@ -151,7 +164,7 @@ def extended(schema: Schema, types: Iterable[str], labels: Iterable[str]) -> Sch
             mention_types=(*schema.mention_types, *map(Term, new_types)),
             labels=(
                 *schema.labels,
-                *(Label(name, directed=True, target=True) for name in new_labels if spelling(name) != "no relation"),
+                *(Label(name, directed=True, target=True) for name in new_labels if not means_no_relation(name)),
             ),
         )
     )

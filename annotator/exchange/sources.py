@@ -14,7 +14,7 @@ from ml.errors import InputError
 _HIDDEN = re.compile(r"(?:^|/)(?:\.[^/.]|__MACOSX(?:/|$)|~\$)")
 _NOTES = re.compile(
     r"(?:[^/]*[_-])?(?:read_?me|licen[cs]e|copying|changelog)(?:[-_.][^/]*)?(?<!\.ann)(?<!\.xml)(?<!\.csv)(?<!\.jsonl)"
-    r"|notice(?:\.txt)?|.*\.(?:md|conf)|thumbs\.db|desktop\.ini",
+    r"|notice(?:\.txt)?|.*\.(?:md|conf|copyright)|thumbs\.db|desktop\.ini",
     re.IGNORECASE,
 )
 

@@ -9,6 +9,7 @@ import msgspec
 from annotator.corpus.models import Import, Split
 from annotator.corpus.splits import digest_of, split_of
 from annotator.curation.gold import Annotation
+from annotator.curation.premarking import load_start
 from annotator.exchange.annotators import Annotators
 from annotator.exchange.known import DETAILS, Known, KnownDocument, KnownSentence, look_up
 from annotator.exchange.records import Lose, Record, SetAside, Work
@@ -29,6 +30,12 @@ class Counts(msgspec.Struct):
     repeats: int = 0
 
 
+def _brings_other_marks(record: Record, known: KnownSentence) -> bool:
+    if record.works or record.found or not known.start_json:
+        return False
+    return {each.spans for each in record.mentions or ()} != {each.spans for each in load_start(known.start_json).given}
+
+
 class Stager:
     def __init__(self, run: Run, source: Import, annotators: Annotators, lose: Lose) -> None:
         self.counts = Counts()
@@ -42,6 +49,7 @@ class Stager:
         self._annotators = annotators
         self._lose = lose
         self._has_documents = run.project.documents.exists()
+        self._unsaved = False
         # These three belong to the chunk in hand.
         self._schema = run.project.schema
         self._known = Known()
@@ -49,6 +57,9 @@ class Stager:
 
     def write(self, records: Sequence[Record], schema: Schema) -> None:
         self.weigh(records, schema)
+        if self._unsaved:
+            self._project.save(update_fields=["always_trained"])
+            self._unsaved = False
         self._new.save(self._run, self._source, schema)
 
     def weigh(self, records: Sequence[Record], schema: Schema) -> None:
@@ -70,6 +81,9 @@ class Stager:
         added = [work for work in record.works if self._offer(sentence, work, record.where)]
         if known and not added:
             self.counts.repeats += 1
+            if _brings_other_marks(record, known):
+                why = "the sentence is in the pool already, with other mentions; to use these, undo that import first"
+                self._lose(SetAside(record.where, why))
             return
         for item in record.set_aside:
             self._lose(item)
@@ -86,8 +100,11 @@ class Stager:
 
     def _add_document(self, name: str) -> KnownDocument:
         # The first always trains. Otherwise a project of one long text could be held out whole.
-        split = split_of(self._project, name) if self._has_documents else Split.TRAINING
+        if not self._has_documents and name not in self._project.always_trained:
+            self._project.always_trained.append(name)
+            self._unsaved = True
         self._has_documents = True
+        split = Split.TRAINING if name in self._project.always_trained else split_of(self._project, name)
         document = self._known.documents[name] = self._new.documents[name] = KnownDocument(0, split.value, "", None, "")
         self.counts.documents += 1
         return document
@@ -115,6 +132,8 @@ class Stager:
             self.builds_on.add(self._known.sources.get(earlier.id))
         else:
             why = f"{member.name} already has a different annotation of this sentence, which an import never alters"
+            if not (work.annotator or self._annotators.default):
+                why += ". If it is someone else's, import each person's files with --annotator NAME"
             self._lose(SetAside(where, why))
         return False
 

@@ -22,6 +22,8 @@ class Project(models.Model):
     # Empty for the default, which alone may fall back on another encoder.
     encoder = models.CharField(max_length=500, blank=True)
     salt = models.CharField(max_length=16, default=new_salt)
+    # Documents that train whatever their hash. Kept, so that undoing an import moves none to the test side.
+    always_trained = models.JSONField(default=list)
     test_share = models.FloatField(default=0.2)
     overlap_share = models.FloatField(default=0.1)
     overlap_curators = models.PositiveSmallIntegerField(default=2)

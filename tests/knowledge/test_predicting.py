@@ -177,3 +177,11 @@ def test_a_survey_sleeps_while_a_round_runs(ready, monkeypatch):
     surveys.request_survey(ready.project)
     ready.work()
     assert (read_by_then, ready.project.surveys.get().sentences) == ([0], 55)
+
+
+def test_a_file_from_another_schema_is_read_with_the_projects_own_mentions(ready, tmp_path):
+    foreign = line("The vagus nerve [supplies] the [stomach].", (1, 2, "inhibits"))
+    foreign["mentions"] = [mention | {"type": "Chemical"} for mention in foreign["mentions"]]
+    _, [out] = run_predict(tmp_path, [foreign])
+    assert [mention["spans"] for mention in out["mentions"]] == [[[4, 15]], [[29, 36]]]
+    assert "inhibits" not in ready.project.schema.label_names

@@ -32,6 +32,11 @@ class _Annotation(msgspec.Struct, kw_only=True):
 class _Line(_Annotation, kw_only=True):
     text: str
     document: str | int | None = None
+    # What other programs call the document.
+    pmid: str | int | None = None
+    pmcid: str | None = None
+    doi: str | None = None
+    doc_id: str | int | None = None
     title: str | None = None
     year: int | None = None
     licence: str | None = None
@@ -69,16 +74,20 @@ def _parse(raw: str, where: str) -> tuple[_Line, set[str]]:
         raise broken_line(where, error) from None
     if line.annotations and line.relations:
         raise InputError(f'{where}: it has both "relations" and "annotations", so it is unclear whose the labels are')
+    if any(each.mentions is None and not each.unusable for each in line.annotations):
+        advice = "If it is from an old doccano, export it again with the labels' names"
+        raise InputError(f'{where}: an entry of "annotations" has no "mentions". {advice}')
     return line, set(_decode_fields(raw))
 
 
 def _record(line: _Line, where: str, reached: float) -> Record:
-    document = "" if line.document is None else str(line.document)
+    names = (line.document, line.pmid, line.pmcid, line.doi, line.doc_id)
+    document = next((str(name) for name in names if name not in (None, "")), "")
     record = Record(where=where, reached=reached, document=document, text=line.text, year=line.year)
     record.title, record.licence, record.section = line.title or "", line.licence or "", line.section or ""
     if line.annotations:
         record.works = tuple(annotation.work() for annotation in line.annotations)
-    elif line.labels or line.annotated or line.unusable:
+    elif line.labels or line.annotated or line.unusable or (line.annotator and line.mentions is not None):
         record.works = (line.work(),)
     else:
         record.mentions = line.mentions

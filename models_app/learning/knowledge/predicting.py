@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 
 from annotator.corpus.chunks import chunks
+from annotator.corpus.concepts import cached_matcher
 from annotator.exchange.examples import sentences_in
 from annotator.exchange.options import Options
-from annotator.exchange.records import Lose, Source
+from annotator.exchange.records import Lose, SetAside, Source
 from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.markup import Example, Markup, Mention, Relation
@@ -63,10 +64,17 @@ def _loaded(version: ModelVersion, file: str) -> "Pipeline":
 
 def inputs_in(project: Project, sources: Sequence[Source], lose: Lose, format: str | None = None) -> Iterator[Input]:
     """Every sentence, with the file's mentions or else those of the project's present vocabulary."""
-    for record in sentences_in(project, sources, lose, Options(keep_all=True, format=format)):
-        mentions = record.works[0].markup.mentions if record.works else record.mentions or ()
-        example = Example(record.text, project.schema.resolve(Markup(mentions)), 0, record.document)
-        yield Input(example, given=not record.found)
+    # The file's labels do not matter here, and a type that the project lacks is no reason to refuse it.
+    options = Options(keep_all=True, as_pool=True, extend_schema=True, format=format)
+    for record in sentences_in(project, sources, lose, options):
+        marked = record.mentions or ()
+        mentions = tuple(each for each in marked if each.type in project.schema.type_names)
+        if strange := len(marked) - len(mentions):
+            lose(SetAside(record.where, f"mentions of types that this project lacks: {strange}"))
+        given = not record.found and bool(mentions or not strange)
+        if strange and not given:
+            mentions = cached_matcher(project).find(record.text)
+        yield Input(Example(record.text, project.schema.resolve(Markup(mentions)), 0, record.document), given)
 
 
 def predict(pipeline: "Pipeline", inputs: Iterable[Input], progress: Progress | None = None) -> Iterator[Predicted]:

@@ -12,7 +12,7 @@ from annotator.exchange.splitting import NotedWork
 from ml.agreement.consensus import Place
 from ml.markup import Markup, Mention, Relation, Span
 from ml.schema import NO_RELATION
-from ml.validation import MAX_ID, spelling
+from ml.validation import MAX_ID, means_no_relation
 
 # In a tool that has no gaps, a relation of this name joins the first piece of a mention to each later one.
 GAP = "_gap"
@@ -188,7 +188,7 @@ def _relations(links: list[Link], ids: dict[str, str], lose: Lose) -> tuple[Rela
 
 def _negatives_last(relations: tuple[Relation, ...]) -> tuple[Relation, ...]:
     """A pair keeps its first label, and "no relation from B to A" must not push out a relation from A to B."""
-    negative = {each.label for each in relations if spelling(each.label) in ("no relation", "no rel", "norelation")}
+    negative = {each.label for each in relations if means_no_relation(each.label)}
     stated = [each for each in relations if each.label not in negative]
     return (*stated, *(Relation(each.head, each.tail, NO_RELATION) for each in relations if each.label in negative))
 

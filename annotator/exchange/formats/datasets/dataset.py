@@ -31,7 +31,7 @@ def write(records: Iterable[Record], lose: Lose, about: About) -> Iterator[tuple
 
 def _documents(records: Iterable[Record], lose: Lose) -> Iterator[tuple[str, list[Record]]]:
     """Each with its split. A repeated sentence has the split of its first copy, which may not be its document's."""
-    for _, group in groupby(records, key=lambda record: record.document):
+    for _, group in groupby(records, key=lambda record: record.document or (record.where,)):
         sentences = list(group)
         [(split, _)] = Counter(record.split for record in sentences).most_common(1)
         for record in sentences:

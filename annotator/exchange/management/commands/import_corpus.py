@@ -49,6 +49,7 @@ class Command(ProjectCommand):
         add("--format", choices=READERS, type=str.lower, help="default: recognised from the content")
         add("--column", action="append", default=[], metavar="ROLE=HEADER", help="text, document, title or year")
         add("--extend-schema", action="store_true", help="add the files' labels and mention types")
+        add("--exhaustive", action="store_true", help="the files list every relation: the rest are no-relation")
         add("--as-pool", action="store_true", help="take only the mentions, as marks for curators to start from")
         add("--keep-all", action="store_true", help="keep sentences with fewer than two mentions")
         add("--distinct", action="store_true", help="keep only sentences that name two distinct things")
