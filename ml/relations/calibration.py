@@ -8,6 +8,7 @@ from scipy.special import expit, logit
 from ml.relations.outcomes import MIN_POSITIVES, Outcomes, cuts
 
 FIXED_THRESHOLD = 0.3
+LOWEST_THRESHOLD = 0.05
 # How firmly the scaling is held to no change: validation sets are small, and their pairs are not independent.
 FIRMNESS = 10
 
@@ -37,4 +38,4 @@ def calibrate(outcomes: Outcomes) -> Calibration:
     # For calibrated probabilities the best threshold is half the best F1 (Lipton et al. 2014). That moves much
     # less from one sample to the next than the cut at which the best F1 happens to fall.
     _, hits, calls = cuts(outcomes)
-    return Calibration(float(slope), float(shift), float((hits / (calls + positives)).max()))
+    return Calibration(float(slope), float(shift), float((hits / (calls + positives)).max(initial=LOWEST_THRESHOLD)))

@@ -4,13 +4,14 @@ import logging
 import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from copy import deepcopy
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import onnx
 import onnxruntime
 import torch
 from onnxruntime.quantization import quantize_dynamic
+from onnxruntime.quantization.quant_utils import add_pre_process_metadata
 from torch import Tensor, nn
 
 from ml.relations.network import PairNetwork, Reader
@@ -21,29 +22,10 @@ logger = logging.getLogger(__name__)
 FAITHFUL = 0.95
 
 
-class _Levelled(nn.Module):
-    """ONNX Runtime gives a whole window one 8-bit scale, which a few huge tokens would use up. This evens them."""
-
-    def __init__(self, linear: nn.Linear) -> None:
-        super().__init__()
-        self.linear = linear
-
-    def forward(self, values: Tensor) -> Tensor:
-        # The values come from GELU or ReLU, so the large ones are positive.
-        scale = values.amax(dim=-1, keepdim=True).clamp(min=0.2)
-        product = (values * scale.reciprocal()) @ self.linear.weight.T * scale
-        return product if self.linear.bias is None else product + self.linear.bias
-
-
 class _Exportable(nn.Module):
     def __init__(self, network: PairNetwork) -> None:
         super().__init__()
-        shared: dict[int, object] = {id(weights): weights for weights in network.transformer.parameters()}
-        self.transformer = deepcopy(network.transformer, shared)
-        self.transformer.set_attn_implementation("eager")
-        for name, module in list(self.transformer.named_modules()):
-            if isinstance(module, nn.Linear) and module.in_features > module.out_features:
-                self.transformer.set_submodule(name, _Levelled(module))
+        self.transformer = network.transformer
 
     def forward(self, window: Tensor) -> Tensor:
         return self.transformer(inputs_embeds=window[None]).last_hidden_state[0]
@@ -59,12 +41,11 @@ def _session(network: PairNetwork) -> onnxruntime.InferenceSession:
         sample, shape = (network.words.weight[:5].clone(),), {"window": {0: "tokens"}}
         exportable = _Exportable(network).eval()
         torch.onnx.export(exportable, sample, exact, dynamo=False, input_names=["window"], dynamic_axes=shape)
-        quiet, logging.root.disabled = logging.root.disabled, True  # It advises pre-processing, on the root logger.
-        try:
-            # Without the reduced range, sums overflow on processors that lack VNNI.
-            quantize_dynamic(exact, small, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True)
-        finally:
-            logging.root.disabled = quiet
+        graph = onnx.load(exact)
+        # The session optimises the graph itself. Unmarked, the quantiser prints advice to do that first.
+        add_pre_process_metadata(graph)
+        # Without the reduced range, sums overflow on processors that lack VNNI.
+        quantize_dynamic(graph, small, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True)
         return onnxruntime.InferenceSession(small, options, providers=["CPUExecutionProvider"])
 
 

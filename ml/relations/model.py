@@ -27,9 +27,8 @@ from ml.relations.tokens import Tokens, tokenize
 from ml.relations.words import WordModel, vectorise
 from ml.schema import Schema
 
-WORD_SHARE = 0.5
-# Both models have fitted their few positives too closely, and so underrate those of unseen sentences.
-BOLDNESS = 0.9
+# The blend of log odds, chosen on validation folds. Both models underrate the positives of unseen sentences.
+NETWORK_WEIGHT, WORD_WEIGHT, SHIFT = 0.3, 0.55, 0.6
 WORTH_QUANTISING = 400
 
 
@@ -133,7 +132,7 @@ class RelationModel:
         inside, outside = logits[:, targets], logits[:, ~targets]
         by_network = logsumexp(inside, axis=1) - logsumexp(outside, axis=1)
         by_words = self.words.log_odds(vectorise(examples))
-        target = self.card.calibration.probability((1 - WORD_SHARE) * by_network + WORD_SHARE * by_words + BOLDNESS)
+        target = self.card.calibration.probability(NETWORK_WEIGHT * by_network + WORD_WEIGHT * by_words + SHIFT)
         probabilities = np.empty_like(logits)
         probabilities[:, targets] = softmax(inside, axis=1) * target[:, None]
         probabilities[:, ~targets] = softmax(outside, axis=1) * (1 - target[:, None])

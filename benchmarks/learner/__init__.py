@@ -1,0 +1,1 @@
+"""The learner against the paper's recipe, on the SPARC corpus. Run `python -m benchmarks.learner --help`."""

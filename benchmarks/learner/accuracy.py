@@ -1,0 +1,106 @@
+"""Accuracy on held-out documents: against the baseline, in int8, and after quick rounds."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from benchmarks.learner import cache
+from benchmarks.learner.baseline import Baseline, all_pairs, judged_pairs
+from benchmarks.learner.corpus import SCHEMA, Fold, fold
+from benchmarks.learner.report import show
+from ml.markup import Example
+from ml.relations.classes import PairClass, classes_of
+from ml.relations.encoders import FALLBACK_ENCODER
+from ml.relations.outcomes import cuts, outcomes_of
+from ml.relations.scores import Scores
+from ml.relations.settings import Settings
+from ml.relations.training import train
+from ml.schema import NO_RELATION
+
+ROUNDS, BATCH = 10, 25
+TWO_SIDES = (PairClass("anatomical", 0, target=True), PairClass(NO_RELATION, 0, target=False))
+
+
+def _train_baseline(parts: Fold) -> dict[str, np.ndarray]:
+    baseline = Baseline(FALLBACK_ENCODER)
+    for _ in baseline.steps(judged_pairs(parts.training), pieces=3):
+        pass
+    return {"validation": baseline.score(all_pairs(parts.validation)), "test": baseline.score(all_pairs(parts.test))}
+
+
+def _as_scores(examples: Sequence[Example], chances: np.ndarray) -> Scores:
+    return Scores(examples, TWO_SIDES, np.column_stack([chances, 1 - chances]))
+
+
+def _baseline(number: int) -> tuple[Scores, Scores]:
+    """At the paper's threshold of 0.5, and at the best one on validation."""
+    parts = fold(number)
+    chances = cache.arrays(f"baseline-fold{number}", partial(_train_baseline, parts))
+    outcomes = outcomes_of(parts.validation, _as_scores(parts.validation, chances["validation"]), SCHEMA)
+    thresholds, hits, calls = cuts(outcomes)
+    scores = _as_scores(parts.test, chances["test"])
+    return scores, replace(scores, threshold=thresholds[(hits / (calls + outcomes.positive.sum())).argmax()])
+
+
+def _ours(number: int, *, quantised: bool = False) -> Scores:
+    def score() -> dict[str, np.ndarray]:
+        model = cache.trained(f"fold{number}", fold(number))
+        return _kept(model.score(fold(number).test, quantised=quantised))
+
+    return _restored(number, **cache.arrays(f"ours/fold{number}-{'int8' if quantised else 'exact'}", score))
+
+
+def _kept(scores: Scores) -> dict[str, np.ndarray]:
+    return {"probabilities": scores.probabilities, "threshold": np.array(scores.threshold)}
+
+
+def _restored(number: int, probabilities: np.ndarray, threshold: np.ndarray) -> Scores:
+    return Scores(fold(number).test, classes_of(SCHEMA), probabilities, float(threshold))
+
+
+def against_baseline(folds: Sequence[int]) -> None:
+    ours = [_ours(number) for number in folds]
+    plain, fitted = zip(*map(_baseline, folds), strict=True)
+    show("Axonote", ours)
+    show("Baseline", plain)
+    show("Baseline, threshold from validation", fitted)
+    show("Axonote minus baseline", ours, minus=plain)
+    show("Axonote minus that", ours, minus=fitted)
+
+
+def int8(folds: Sequence[int]) -> None:
+    exact = [_ours(number) for number in folds]
+    show("Exact", exact)
+    show("int8 minus exact", [_ours(number, quantised=True) for number in folds], minus=exact)
+
+
+def _play_rounds(number: int) -> dict[str, np.ndarray]:
+    """Test scores after a full training without 250 of the sentences, and after ten rounds that bring them in."""
+    parts = fold(number)
+    training = [parts.training[index] for index in np.random.default_rng(number).permutation(len(parts.training))]
+    known = len(training) - ROUNDS * BATCH
+    model = cache.trained(f"fold{number}-start", parts._replace(training=training[:known]))
+    first = _kept(model.score(parts.test))
+    for seed in range(1, ROUNDS + 1):
+        new = {example.id for example in training[known : known + BATCH]}
+        known += BATCH
+        # Calibration is fitted afresh in each round, so only the last one's counts.
+        validation = parts.validation if seed == ROUNDS else []
+        model = train(training[:known], validation, SCHEMA, start=model, new=new, settings=Settings(seed=seed))
+    last = _kept(model.score(parts.test))
+    return {name: np.stack([first[name], last[name]]) for name in first}
+
+
+def quick_rounds(folds: Sequence[int]) -> None:
+    played = {number: cache.arrays(f"ours/fold{number}-rounds", partial(_play_rounds, number)) for number in folds}
+    first, last = (
+        [_restored(number, kept["probabilities"][at], kept["threshold"][at]) for number, kept in played.items()]
+        for at in (0, 1)
+    )
+    full = [_ours(number) for number in folds]
+    show("Before the rounds", first)
+    show("After ten quick rounds", last)
+    show("One full training", full)
+    show("Quick minus full", last, minus=full)

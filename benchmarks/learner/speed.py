@@ -1,0 +1,123 @@
+"""The cost of a round and of scoring, beside the baseline's in the same run. All times are CPU seconds."""
+
+import resource
+import time
+from collections.abc import Callable, Sequence
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from msgspec.structs import replace
+from transformers import AutoTokenizer, ElectraConfig, ElectraModel
+
+from benchmarks.data import SPARC
+from benchmarks.learner import cache
+from benchmarks.learner.baseline import BATCH, Baseline, all_pairs, count_steps, judged_pairs
+from benchmarks.learner.corpus import SCHEMA, Fold, fold, labelled, pool, read
+from ml.markup import Example
+from ml.relations.comparison import clearly_worse
+from ml.relations.encoders import FALLBACK_ENCODER, load_encoder
+from ml.relations.metrics import evaluate
+from ml.relations.model import RelationModel
+from ml.relations.training import MAX_VALIDATION, train
+from ml.sampling.shortlist import shortlist
+from ml.sampling.strategies import rank
+
+MID = {"embedding_size": 384, "hidden_size": 512, "num_attention_heads": 8, "intermediate_size": 2048}
+SCORED_BATCHES = 20
+# As in the worker's rounds.
+MAX_TEST = 500
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    began = time.process_time()
+    work()
+    return time.process_time() - began
+
+
+def _prepare(shape: str) -> tuple[str, Path]:
+    """An encoder, and a saved model on it. "mid" has Bio-ELECTRA Mid's shape, random weights and MiniLM's words."""
+    if shape == "minilm":
+        cache.trained("fold0", fold(0))
+        return FALLBACK_ENCODER, cache.CACHE / "ours" / "fold0"
+    encoder, model = cache.CACHE / "mid", cache.CACHE / "ours" / "mid"
+    if not (model / "model.json").exists():
+        ElectraModel(ElectraConfig.from_dict({"num_hidden_layers": 12, **MID})).save_pretrained(encoder)
+        AutoTokenizer.from_pretrained(FALLBACK_ENCODER).save_pretrained(encoder)
+        RelationModel.untrained(load_encoder(str(encoder)), SCHEMA).save(model)
+    return str(encoder), model
+
+
+def _round(folder: Path, parts: Fold, unlabelled: Sequence[Example]) -> None:
+    """All that the worker does in a round, but for the database."""
+    old = RelationModel.load(folder)
+    new = {example.id for example in parts.training[-25:]}
+    validation, test = parts.validation[:MAX_VALIDATION], parts.test[:MAX_TEST]
+    model = train(parts.training, validation, SCHEMA, start=old, new=new)
+    clearly_worse(validation, model.score(validation), old.score(validation), SCHEMA)
+    evaluate(test, model.score(test), SCHEMA)
+    chosen = shortlist(unlabelled, model.words)
+    scores = model.score(chosen)
+    for index in rank(chosen, scores):
+        scores.relations(index)
+    with TemporaryDirectory() as saved:
+        model.save(saved)
+
+
+def _baseline_scoring(baseline: Baseline, examples: Sequence[Example]) -> float:
+    """From a sample of its batches."""
+    texts = all_pairs(examples)
+    starts = np.linspace(0, len(texts) // BATCH - 1, SCORED_BATCHES, dtype=int) * BATCH
+    sample = [text for start in starts for text in texts[start : start + BATCH]]
+    return _seconds(lambda: baseline.score(sample)) * len(texts) / len(sample)
+
+
+def _compare(name: str, ours: float, theirs: float) -> None:
+    print(f"{name:48} {ours:7.1f} s against {theirs:7.1f} s: {theirs / ours:.1f} times as fast", flush=True)
+
+
+def round_time(shape: str, steps: int) -> None:
+    """Both sides have fold 0's labels: they train on its training part, and score its test part."""
+    encoder, folder = _prepare(shape)
+    parts, unlabelled = fold(0), pool()
+    baseline, rows = Baseline(encoder), judged_pairs(parts.training)
+    run = baseline.steps(rows)
+    next(run)  # The first step allocates the optimizer's state.
+    training = _seconds(lambda: list(islice(run, steps))) * count_steps(rows) / steps
+    scoring = _baseline_scoring(baseline, [*unlabelled, *parts.test])
+    print(f"Baseline: training {training:.0f} s (from {steps} steps), scoring {scoring:.0f} s")
+    _compare("A round", _seconds(lambda: _round(folder, parts, unlabelled)), training + scoring)
+
+
+def scoring_time(shape: str) -> None:
+    encoder, folder = _prepare(shape)
+    baseline, model = Baseline(encoder), RelationModel.load(folder)
+    for name in ("base.xml", "pool.xml"):
+        _score_file(name, baseline, model)
+
+
+def _score_file(name: str, baseline: Baseline, model: RelationModel) -> None:
+    examples = read(SPARC / name)
+    theirs = _baseline_scoring(baseline, examples)
+    marks: list[float] = []
+    ours = _seconds(lambda: model.score(examples, lambda *_: marks.append(time.process_time()), quantised=True))
+    _compare(f"Scoring {name}", ours, theirs)
+    _compare("  less preparing int8, and the first batch", ours - (marks[1] - marks[0]), theirs)
+
+
+def _copies(examples: Sequence[Example], times: int) -> list[Example]:
+    """Each copy has a word of its own at the end."""
+    copies = (replace(each, text=f"{each.text} {'x' * (turn % 9)}") for turn in range(times) for each in examples)
+    return [replace(example, id=number) for number, example in enumerate(copies)]
+
+
+def large_round(shape: str) -> None:
+    _, folder = _prepare(shape)
+    parts, unlabelled = fold(0), pool()
+    usual = _seconds(lambda: _round(folder, parts, unlabelled))
+    many, vast = Fold(*(_copies(part, 10) for part in parts)), _copies(unlabelled, 100)
+    large = _seconds(lambda: _round(folder, many, vast))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(f"{usual:.1f} s; with {10 * len(labelled())} labelled and {len(vast)} in the pool, {large:.1f} s")
+    print(f"{large / usual:.2f} times as long, and {peak:.0f} MB at the peak")
