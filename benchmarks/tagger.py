@@ -3,7 +3,9 @@
 Results are kept in .cache/tagger, so that a run can be resumed. Delete that folder after changing the tagger.
 """
 
+import dataclasses
 import hashlib
+import importlib
 import json
 import statistics
 import time
@@ -13,6 +15,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from benchmarks.keys import correct_mentions
 from benchmarks.mention_corpora import CACHE, Corpus, corpus, dictionary_of, folds
@@ -21,10 +24,11 @@ from ml.relations.bootstrap import DRAWS, interval
 from ml.relations.encoders import FALLBACK_ENCODER, load_encoder
 from ml.sampling.strategies import rank
 from ml.schema import Schema, Term
+from ml.text.tagger import screening
 from ml.text.tagger.cases import Case
 from ml.text.tagger.metrics import Marks, evaluate, figures_of
 from ml.text.tagger.model import Tagger
-from ml.text.tagger.training import train
+from ml.text.tagger.training import DEFAULTS, train
 from ml.text.vocabulary import Matcher
 
 # The encoder trains on this many sentences: about what a project has after thirty rounds.
@@ -149,13 +153,50 @@ def cost() -> None:
     )
 
 
+def _quick_rounds() -> dict[str, float]:
+    data, encoder = corpus("bc5cdr"), load_encoder(FALLBACK_ENCODER)
+    cases = [replace(case, id=number) for number, case in enumerate(first(data.training, 250))]
+    schema, validation = schema_of(data), first(data.validation, 600)
+    tagger = train(cases[:150], schema, start=encoder)
+    results = {"a full training on 150": figures_of(validation, marks_of(tagger, validation))["f1"]}
+    for size in range(175, 251, 25):
+        settings = dataclasses.replace(DEFAULTS, seed=size)
+        tagger = train(cases[:size], schema, start=tagger, new=range(size - 25, size), settings=settings)
+    results["then four quick rounds to 250"] = figures_of(validation, marks_of(tagger, validation))["f1"]
+    full = train(cases, schema, start=encoder)
+    return results | {"a full training on 250": figures_of(validation, marks_of(full, validation))["f1"]}
+
+
+def quick() -> None:
+    for name, f1 in kept("quick-rounds", _quick_rounds).items():
+        print(f"bc5cdr validation, {name}: F1 {f1:.1%}", flush=True)
+
+
+def round_time() -> None:
+    """The models' work in a quick round with mentions only, at the most sentences that each step takes."""
+    data = corpus("bc5cdr")
+    cases = [replace(case, id=number) for number, case in enumerate(first(data.training, 1000))]
+    old = train(cases[:8], schema_of(data), start=load_encoder(FALLBACK_ENCODER))
+    pool = [case.given for case in data.training + data.validation][: screening.SCREENED]
+    # A worker has imported all that int8 needs by its second round.
+    importlib.import_module("ml.relations.int8")
+    began = time.process_time()
+    tagger = train(cases, schema_of(data), start=old, new=range(25))
+    trained = time.process_time()
+    for model, count in ((tagger, 300), (old, 300), (tagger, 500), (tagger, 105)):
+        marks_of(model, data.validation[:count])
+    shortlist = screening.shortlist(pool, tagger)
+    rank(shortlist, tagger.score(shortlist))
+    print(f"A quick round: {time.process_time() - began:.0f} CPU s, {trained - began:.0f} of them training", flush=True)
+
+
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="+", choices=("sparc", "dictionary", "words", "encoder", "sampling", "cost"))
+    whole = {"sparc": sparc, "sampling": sampling, "cost": cost, "quick": quick, "round": round_time}
+    parser.add_argument("names", nargs="+", choices=(*whole, "dictionary", "words", "encoder"))
     parser.add_argument("--part", choices=("validation", "test"), default="validation", help="of anatem and bc5cdr")
     options = parser.parse_args()
     for name in options.names:
-        whole = {"sparc": sparc, "sampling": sampling, "cost": cost}
         whole.get(name, partial(other_schemas, options.part, name))()
 
 

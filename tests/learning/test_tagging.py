@@ -142,6 +142,21 @@ def test_a_cancelled_round_changes_no_mention(lab, monkeypatch):
     assert len(unmarked(lab)) == 14
 
 
+def test_a_round_that_dies_while_publishing_changes_no_mention(lab, monkeypatch):
+    publish = rounds.publish_ranking
+
+    def die(*staged):
+        publish(*staged)
+        assert unmarked(lab) == set()
+        raise OSError("The power went.")
+
+    monkeypatch.setattr(rounds, "publish_ranking", die)
+    job = request_round(fill(lab).project)
+    lab.work()
+    job.refresh_from_db()
+    assert (job.error, len(unmarked(lab)), lab.project.versions.count()) == ("OSError: The power went.", 14, 0)
+
+
 def test_a_round_marks_only_those_that_will_be_served_first(lab, monkeypatch):
     monkeypatch.setattr(ranking, "SIZE", 4)
     monkeypatch.setattr(datasets, "RIDE_ALONG", 2)
