@@ -28,7 +28,7 @@ def correct_mentions(text: str, start: Sequence[Span], gold: Sequence[Span]) -> 
             ways = [_draw("Shift+R", text, wanted)]
             if len(under) == 1:
                 ways.append([letter, *_nudge(text, under[0], wanted)])
-            keys += min(ways, key=len)
+            keys += sorted(ways, key=len)[0]
             letters = {span: each for span, each in letters.items() if span not in under} | {wanted: letter}
         else:
             keys += _draw("Shift+N", text, wanted)

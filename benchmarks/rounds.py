@@ -9,6 +9,7 @@ import tempfile
 import time
 from argparse import ArgumentParser
 from collections.abc import Iterator
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +50,7 @@ class Curator:
         token = site.json("add_member", "lab", "curator", "--role", "curator")["token"]
         self.session.headers["Authorization"] = f"Token {token}"
 
-    def call(self, method: str, path: str, body: object = None) -> Any:
+    def call(self, method: str, path: str, body: Any = None) -> Any:
         response = self.session.request(method, self.url + path, json=body)
         response.raise_for_status()
         return response.json()
@@ -60,15 +61,16 @@ class Curator:
     def label(self) -> float:
         began = time.perf_counter()
         sentence = self.call("POST", "next/")
-        head, tail = (mention["id"] for mention in sentence["mentions"][:2])
-        relations = [{"head": head, "tail": tail, "label": "anatomical" if sentence["id"] % 4 else "no-relation"}]
+        pairs = enumerate(combinations((mention["id"] for mention in sentence["mentions"]), 2), sentence["id"])
+        relations = [{"head": a, "tail": b, "label": "no-relation" if n % 5 else "anatomical"} for n, (a, b) in pairs]
         self.call("PUT", f"sentences/{sentence['id']}/annotation/", sentence | {"relations": relations})
         return time.perf_counter() - began
 
 
 def time_round(site: Site, curator: Curator, name: str) -> float:
     [worker] = [each for each in site.processes() if "training" in each.cmdline()]
-    before, idle, busy = curator.batch(), [], []
+    before, idle = curator.batch(), []
+    busy: list[float] = []
     while curator.batch()["number"] == before["number"]:
         idle.append(curator.label())
     began, used = time.perf_counter(), sum(worker.cpu_times()[:2])

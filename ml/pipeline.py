@@ -59,7 +59,8 @@ class Pipeline:
 
     def mark(self, examples: Sequence[Example], progress: Progress | None = None) -> list[Example]:
         """Takes sentences with the vocabulary's mentions, and gives them the mentions that this version pre-marks."""
-        return self.tag(examples, progress) if self.premarks else list(examples)
+        # With no vocabulary there is nothing for the tagger to beat.
+        return self.tag(examples, progress) if self.premarks or not self.vocabulary else list(examples)
 
     def read(self, text: str) -> list[dict[str, Any]]:
         """Each sentence of a text, with its mentions and its related pairs, in the shape of a jsonl line."""

@@ -10,6 +10,7 @@ from django.urls import reverse
 from annotator.corpus.models import Sentence
 from annotator.corpus.splits import draw
 from annotator.curation.models import Revision
+from annotator.curation.premarking import note_opened
 from annotator.curation.submitting import Submission, draft_of
 from annotator.curation.suggestions import show_suggestions
 from annotator.projects.models import Member, Project
@@ -44,6 +45,7 @@ def serve(member: Member, sentence: Sentence) -> dict[str, Any]:
     own = Revision.objects.current().filter(sentence=sentence, member=member).first()
     number = (own and own.number) or 0
     draft = draft_of(member, sentence)
+    note_opened(sentence)
     return {
         **describe_sentence(sentence),
         **describe(own or Submission(sentence.start.mentions, revision=0), schema),

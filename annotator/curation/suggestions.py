@@ -10,7 +10,7 @@ from annotator.corpus.models import Sentence, Split
 from annotator.corpus.splits import draw
 from annotator.curation.batches import lock_queue
 from annotator.curation.models import Exposure, Help, Queue, Rank, Ranking
-from annotator.curation.premarking import Change, note_opened, publish_changes
+from annotator.curation.premarking import Change, publish_changes
 from annotator.projects.models import Member, Project
 from ml.markup import Markup, Relation
 
@@ -60,8 +60,6 @@ def record_exposure(member: Member, sentence_ids: Iterable[int], help: Help) -> 
 
 
 def show_suggestions(member: Member, sentence: Sentence) -> tuple[Relation, ...]:
-    """Asked whenever a sentence is served to someone who has not annotated it, with or without a claim."""
-    note_opened(sentence)
     project = member.project
     if not (project.suggestions and may_help(project, sentence)):
         return ()

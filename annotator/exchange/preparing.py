@@ -136,7 +136,8 @@ def _unlabel(record: Record) -> None:
     if labels := sum(len(work.markup.relations) for work in record.works):
         record.set_aside += (SetAside(record.where, f"labels are not taken into the pool: {labels}"),)
     if record.works:
-        record.works, record.mentions = (), record.works[0].markup.mentions
+        record.mentions = record.works[0].markup.mentions
+        record.works = ()
 
 
 def _tidy_details(record: Record) -> None:

@@ -6,10 +6,11 @@ from functools import lru_cache
 
 from annotator.corpus.models import Sentence
 from annotator.corpus.splits import draw
+from annotator.curation.premarking import load_start
 from annotator.exchange.records import Record
 from annotator.projects.models import Project
 from ml.errors import InputError
-from ml.markup import Mention, load_markup
+from ml.markup import Mention
 from ml.text.vocabulary import Matcher
 
 # A sentence counts for each of its focus terms, so some of a term's first choices find another term full.
@@ -75,7 +76,7 @@ class Recipe:
         self._chosen = set()
         stored = Sentence.objects.of(self._project).values_list("document__name", "text", "start_json")
         for document, text, start in stored.iterator():
-            if concepts := self._concepts(text, load_markup(start).mentions):
+            if concepts := self._concepts(text, load_start(start).given):
                 taken.update(concepts)
                 self._chosen.add(self._draw(document, text))
         for drawn in sorted(candidates.keys() - self._chosen):

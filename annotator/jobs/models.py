@@ -27,6 +27,8 @@ class Job(models.Model):
     foreground = models.BooleanField(default=False)
     # Rises with each start. A process whose number is out of date has lost the job, and publishes nothing.
     attempt = models.PositiveIntegerField(default=0)
+    # The host and process id of its last start.
+    process = models.CharField(max_length=300, blank=True)
     crashes = models.PositiveSmallIntegerField(default=0)
     cancelling = models.BooleanField(default=False)
     stage = models.CharField(max_length=200, blank=True)

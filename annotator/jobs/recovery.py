@@ -1,7 +1,10 @@
 """Finding the jobs that a dead process or a lost message left behind."""
 
+import os
+import socket
 from datetime import timedelta
 
+import psutil
 from django.db.models import F
 from django.utils import timezone
 
@@ -9,6 +12,20 @@ from annotator.jobs.models import SILENCE, Job, Worker
 
 REMINDER = timedelta(seconds=2)
 MAX_CRASHES = 3
+# A process that is known to be there may only be short of processor time, or just woken from sleep.
+HUNG = timedelta(minutes=5)
+
+
+def this_process() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}"
+
+
+def _is_here(process: str) -> bool:
+    host, _, pid = process.rpartition(":")
+    try:
+        return host == socket.gethostname() and psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
 
 
 def report_alive(name: str, queues: list[str]) -> None:
@@ -23,8 +40,10 @@ def sign_off(name: str) -> None:
 def requeue_abandoned() -> None:
     now = timezone.now()
     silent = Job.objects.filter(state=Job.State.RUNNING, touched__lt=now - SILENCE)
-    if not silent.exists():
+    gone = [job.pk for job in silent if job.touched < now - HUNG or not _is_here(job.process)]
+    if not gone:
         return
+    silent = silent.filter(pk__in=gone)
     silent.filter(cancelling=True).update(state=Job.State.CANCELLED, finished=now)
     silent.filter(foreground=True).update(
         state=Job.State.FAILED, finished=now, error="The command that ran this was stopped. Run it again."

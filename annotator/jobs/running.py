@@ -17,7 +17,7 @@ from tqdm import tqdm
 
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import announce, queue_of
-from annotator.jobs.recovery import requeue_abandoned
+from annotator.jobs.recovery import requeue_abandoned, this_process
 from annotator.jobs.run import Display, Run, Stopped
 from annotator.projects.models import Project
 from ml.errors import InputError
@@ -51,6 +51,7 @@ def run_here(project: Project, kind: str, title: str, work: Callable[[Run], T], 
                     title=title[:200],
                     state=Job.State.RUNNING,
                     foreground=True,
+                    process=this_process(),
                     started=timezone.now(),
                 )
                 break
@@ -66,7 +67,9 @@ def _take(job_id: int) -> Job | None:
     # The constraint refuses a second running job on the project's queue; the first wakes this one when it ends.
     with suppress(IntegrityError), transaction.atomic():
         queued = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
-        if queued.update(state=Job.State.RUNNING, attempt=F("attempt") + 1, started=now, touched=now):
+        if queued.update(
+            state=Job.State.RUNNING, attempt=F("attempt") + 1, started=now, touched=now, process=this_process()
+        ):
             return Job.objects.select_related("project").get(pk=job_id)
     return None
 

@@ -1,6 +1,7 @@
 """Scoring a model version on gold that it has not trained on."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 from annotator.corpus.concepts import cached_matcher
@@ -18,30 +19,16 @@ from ml.relations.progress import Progress, part_of
 from ml.text.tagger import metrics
 from ml.text.tagger.cases import Case
 from models_app.learning.datasets import Labelled, Marked, labelled, marked
-from models_app.learning.models import ModelVersion
-from models_app.learning.storage import load_pipeline
 
 Gold = tuple[Labelled, Marked]
-
-
-def active_model(project: Project) -> tuple[ModelVersion, Pipeline]:
-    version = project.versions.filter(active=True).first()
-    if version is None:
-        raise InputError(
-            f"{project.slug} has no model yet. Label some sentences, or run `axonote train {project.slug}`."
-        )
-    pipeline = load_pipeline(version)
-    if not pipeline.fits(project.schema):
-        raise InputError(f"The schema has changed since version {version.number}. Run `axonote train {project.slug}`.")
-    return version, pipeline
 
 
 def held_out_gold(project: Project, *, limit: int | None = None) -> Gold:
     return labelled(project, Split.TEST, limit=limit), marked(project, Split.TEST, limit=limit)
 
 
-def gold_in(project: Project, source: Source) -> Gold:
-    examples, left_out = labelled_examples(project, source) if project.schema.labels else _mentions_in(project, source)
+def gold_in(project: Project, files: Sequence[Source]) -> Gold:
+    examples, left_out = labelled_examples(project, *files) if project.schema.labels else _mentions_in(project, files)
     matcher, resolve = cached_matcher(project), project.schema.resolve
     cases = [
         Case(each.text, resolve(Markup(matcher.find(each.text))).mentions, each.markup.mentions, each.document)
@@ -50,14 +37,14 @@ def gold_in(project: Project, source: Source) -> Gold:
     return Labelled(examples, left_out), Marked(cases, left_out)
 
 
-def _mentions_in(project: Project, source: Source) -> tuple[list[Example], int]:
+def _mentions_in(project: Project, files: Sequence[Source]) -> tuple[list[Example], int]:
     markups: defaultdict[tuple[str, str], list[Markup]] = defaultdict(list)
     # As in an import, naming an annotator makes the file's mentions somebody's work.
-    for record in sentences_in(project, [source], options=Options(keep_all=True, annotator="file")):
+    for record in sentences_in(project, files, options=Options(keep_all=True, annotator="file")):
         markups[record.text, record.document] += [project.schema.resolve(work.markup) for work in record.works]
     examples = [Example(text, common_ground(each, ()), 0, name) for (text, name), each in markups.items() if each]
     if not any(example.markup.mentions for example in examples):
-        raise InputError(f"{source.name}: it holds no mention")
+        raise InputError(f"{files[0].name}: it holds no mention")
     return examples, len(markups) - len(examples)
 
 
@@ -72,9 +59,12 @@ def score(project: Project, pipeline: Pipeline, gold: Gold, progress: Progress |
     mentions = metrics.evaluate(cases, tags_on(pipeline, cases, part_of(progress, 0, share)))
     both = {"left_out": left_out, "mentions": mentions if pipeline.tagger else None}
     if pipeline.relations:
-        return (
-            evaluate(examples, pipeline.relations.score(examples, part_of(progress, share, 1)), project.schema) | both
-        )
+        figures = evaluate(examples, pipeline.relations.score(examples, part_of(progress, share, 1)), project.schema)
+        if figures["positives"] == figures["pairs"]:
+            # With no unrelated pair to get wrong, calling every pair related would score 100%.
+            for part in ("target", "intervals"):
+                figures[part] |= dict.fromkeys(("precision", "f1", "average_precision"))
+        return figures | both
     return both | {
         "target": {name: mentions["tagger"][name] for name in metrics.MEASURES} | {"average_precision": None},
         "intervals": mentions["intervals"],

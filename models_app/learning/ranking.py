@@ -17,7 +17,7 @@ from ml.sampling.shortlist import SCREENED, SIZE, shortlist
 from ml.sampling.strategies import rank
 from ml.text.tagger import screening
 from models_app.learning import datasets
-from models_app.learning.evaluating import active_model
+from models_app.learning.storage import active_version, pipeline_of
 
 
 class Staged(NamedTuple):
@@ -80,7 +80,8 @@ def _changes(pipeline: Pipeline, starts: dict[int, Start], marked: Sequence[Exam
 
 def run_ranking(run: Run) -> int:
     """After a roll-back, the queue follows the version that is in use again."""
-    version, pipeline = active_model(run.project)
+    version = active_version(run.project)
+    pipeline = pipeline_of(run.project, version)
     staged = rank_pool(run, pipeline, version.number)
     with run.writing():
         publish_ranking(*staged)

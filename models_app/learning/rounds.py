@@ -4,6 +4,7 @@ import logging
 import time
 from dataclasses import asdict
 from functools import partial
+from math import comb
 
 from django.core.files.storage import default_storage
 from django.db.models import Max
@@ -11,6 +12,7 @@ from django.db.models import Max
 from annotator.corpus.models import Split
 from annotator.corpus.vocabulary import entries_of
 from annotator.curation.batches import restart_count
+from annotator.curation.models import Revision
 from annotator.curation.suggestions import publish_ranking, sweep_rankings
 from annotator.jobs.run import Run, Stopped
 from annotator.projects.models import Project
@@ -92,7 +94,22 @@ def _training(project: Project, cases: list[Case]) -> list[Example]:
     training = datasets.labelled(project, Split.TRAINING).examples
     if not any(example.markup.relations for example in training):
         raise InputError("There is nothing to train on: no training sentence has a labelled pair yet.")
+    if _lists_only_related_pairs(project, training):
+        raise InputError(
+            "Every labelled pair has a target label and the others are not judged, so a model would relate them all. "
+            "If the imported files list every relation, undo the import and repeat it with --exhaustive."
+        )
     return training
+
+
+def _lists_only_related_pairs(project: Project, training: list[Example]) -> bool:
+    """As corpora from other tools mostly do. Once curators are at work, unrelated pairs will come by themselves."""
+    markups = [example.markup for example in training]
+    return (
+        all(relation.label in project.schema.targets for markup in markups for relation in markup.relations)
+        and any(len(markup.relations) < comb(len(markup.mentions), 2) for markup in markups)
+        and not Revision.objects.filter(member__project=project, source=None).exists()
+    )
 
 
 def _resume(run: Run, last: ModelVersion) -> Pipeline | None:

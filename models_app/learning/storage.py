@@ -2,6 +2,7 @@
 
 import secrets
 import tempfile
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from django.core.files import File
@@ -38,6 +39,29 @@ def load_pipeline(version: ModelVersion) -> "Pipeline":
             return Pipeline.load(packed)
         except InputError as error:
             raise InputError(f"The file of model version {version.number} is damaged. {error}") from None
+
+
+def active_version(project: Project) -> ModelVersion:
+    version = project.versions.defer("data").filter(active=True).first()
+    if version is None:
+        raise InputError(
+            f"{project.slug} has no model yet. Label some sentences, or run `axonote train {project.slug}`."
+        )
+    return version
+
+
+def pipeline_of(project: Project, version: ModelVersion) -> "Pipeline":
+    """For reading with, under today's schema."""
+    pipeline = _kept(version, version.file)
+    if not pipeline.fits(project.schema):
+        raise InputError(f"The schema has changed since version {version.number}. Run `axonote train {project.slug}`.")
+    return pipeline
+
+
+@lru_cache(maxsize=1)
+def _kept(version: ModelVersion, file: str) -> "Pipeline":
+    """So that a worker's second answer comes at once."""
+    return load_pipeline(version)
 
 
 def prune(project: Project) -> None:

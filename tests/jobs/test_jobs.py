@@ -33,7 +33,7 @@ def fresh(job):
 
 
 def fall_silent(job, **fields):
-    Job.objects.filter(pk=job.pk).update(touched=timezone.now() - 2 * SILENCE, **fields)
+    Job.objects.filter(pk=job.pk).update(touched=timezone.now() - 2 * SILENCE, **{"process": "elsewhere:1"} | fields)
 
 
 def fail_with(error):
@@ -171,3 +171,13 @@ def test_a_waiting_job_says_when_its_queue_has_no_worker(lab, queue):
     assert "No worker is running" not in lab.lead.get(path).text
     recovery.sign_off("two")
     assert "No worker is running" in lab.lead.get(path).text
+
+
+def test_a_silent_job_stays_with_a_process_that_is_still_there_until_it_seems_hung(queue):
+    job = queue(lambda run: None)
+    fall_silent(job, state=Job.State.RUNNING, process=recovery.this_process())
+    recovery.requeue_abandoned()
+    assert fresh(job).state == Job.State.RUNNING
+    Job.objects.update(touched=timezone.now() - 2 * recovery.HUNG)
+    recovery.requeue_abandoned()
+    assert fresh(job).state == Job.State.QUEUED

@@ -111,7 +111,7 @@ def test_the_api_reads_text_and_files_with_a_model_that_is_loaded_once(ready, mo
     assert "vagus" not in ready.lead.api("GET", "jobs/").text
     assert Job.objects.get(kind="prediction").queue != Job.objects.get(kind="round").queue
 
-    monkeypatch.setattr(predicting, "load_pipeline", None)
+    monkeypatch.setattr("models_app.learning.storage.load_pipeline", None)
     assert upload(ready, "text.txt", TEXT.encode("utf-16"))["results"] == answer["results"]
     assert "broken.jsonl" in upload(ready, "broken.jsonl", b'{"text": 5}')["error"]
     monkeypatch.setattr(inquiries, "MAX_SENTENCES", 1)

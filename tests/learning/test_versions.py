@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.core.management import CommandError
 from django.utils import timezone
 
 from annotator.corpus.models import Split, State
@@ -153,3 +154,25 @@ def test_simulate_gives_curves_and_a_test_against_random_without_test_sentences(
     assert [step["sentences"] for step in results["random"]["curve"]] == [10, 20]
     assert set(results["entropy"]) >= {"by_sentences", "by_pairs"}
     assert "Pairs judged" in (tmp_path / "by-pairs.svg").read_text()
+
+
+def test_a_corpus_of_related_pairs_alone_trains_only_if_it_is_declared_complete(lab):
+    lines = [
+        line(f"In rat {n} the [vagus] supplies the [gut], not the [skin].", (1, 2, "anatomical")) for n in range(4)
+    ]
+    lab.load(lines)
+    with pytest.raises(CommandError, match="--exhaustive"):
+        command("train", "lab")
+    lab.project.imports.all().delete()
+    lab.load(lines, exhaustive=True)
+    assert command("train", "lab")["pairs"] == 12
+
+
+def test_a_folder_with_no_unrelated_pair_gets_no_precision(trained, tmp_path):
+    (folder := tmp_path / "brat").mkdir()
+    (folder / "a.txt").write_text("The vagus supplies the gut.")
+    (folder / "a.ann").write_text(
+        "T1\tstructure 4 9\tvagus\nT2\tstructure 23 26\tgut\nR1\tanatomical Arg1:T1 Arg2:T2\n"
+    )
+    figures = command("evaluate", "lab", folder)
+    assert (figures["pairs"], figures["target"]["precision"], figures["target"]["f1"]) == (1, None, None)

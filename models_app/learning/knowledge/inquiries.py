@@ -29,15 +29,8 @@ from annotator.jobs.run import Run
 from annotator.projects.models import Member, Project
 from ml.errors import InputError
 from models_app.learning.knowledge.models import Inquiry
-from models_app.learning.knowledge.predicting import (
-    Input,
-    Predicted,
-    active_version,
-    as_jsonl,
-    inputs_in,
-    pipeline_of,
-    predict,
-)
+from models_app.learning.knowledge.predicting import Input, Predicted, as_jsonl, inputs_in, predict
+from models_app.learning.storage import active_version, pipeline_of
 
 # Other people's inquiries wait meanwhile. The command has no limit.
 MAX_BYTES = 20 << 20

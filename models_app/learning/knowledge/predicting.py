@@ -1,7 +1,6 @@
 """A model version's mentions and relations for the sentences of any files. The command and the jobs share this."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
@@ -12,11 +11,8 @@ from annotator.exchange.examples import sentences_in
 from annotator.exchange.options import Options
 from annotator.exchange.records import Lose, SetAside, Source
 from annotator.projects.models import Project
-from ml.errors import InputError
 from ml.markup import Example, Markup, Mention, Relation
 from ml.relations.progress import Progress
-from models_app.learning.models import ModelVersion
-from models_app.learning.storage import load_pipeline
 
 if TYPE_CHECKING:
     from ml.pipeline import Pipeline
@@ -38,28 +34,6 @@ class Input(NamedTuple):
     example: Example
     # Its mentions are the file's own, and stay as they are.
     given: bool
-
-
-def active_version(project: Project) -> ModelVersion:
-    version = project.versions.defer("data").filter(active=True).first()
-    if version is None:
-        raise InputError(
-            f"{project.slug} has no model yet. Label some sentences, or run `axonote train {project.slug}`."
-        )
-    return version
-
-
-def pipeline_of(project: Project, version: ModelVersion) -> "Pipeline":
-    pipeline = _loaded(version, version.file)
-    if pipeline.relations and not pipeline.relations.fits(project.schema):
-        raise InputError(f"The schema has changed since version {version.number}. Run `axonote train {project.slug}`.")
-    return pipeline
-
-
-@lru_cache(maxsize=2)
-def _loaded(version: ModelVersion, file: str) -> "Pipeline":
-    """Kept, so that a worker's second answer comes at once."""
-    return load_pipeline(version)
 
 
 def inputs_in(project: Project, sources: Sequence[Source], lose: Lose, format: str | None = None) -> Iterator[Input]:

@@ -16,7 +16,8 @@ from ml.errors import InputError
 from ml.markup import Example, Markup, load_markup
 from ml.schema import NO_RELATION
 from models_app.learning.knowledge.models import Prediction, Survey
-from models_app.learning.knowledge.predicting import AT_ONCE, Input, Predicted, active_version, pipeline_of, predict
+from models_app.learning.knowledge.predicting import AT_ONCE, Input, Predicted, predict
+from models_app.learning.storage import active_version, pipeline_of
 
 # How often it looks for something to give way to.
 GLANCE_SECONDS = 0.25

@@ -18,5 +18,5 @@ class Command(BaseCommand):
         queues = queue or QUEUES
         if queues != ["short"] and hasattr(os, "nice"):
             # The curators' pages come first.
-            os.nice(10)
+            os.nice(5)
         run_worker(queues, parent=parent)

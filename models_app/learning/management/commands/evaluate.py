@@ -2,11 +2,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from annotator.exchange.records import Source
+from annotator.exchange.sources import files_at
 from annotator.projects.commands import ProjectCommand
 from annotator.projects.filters import percent
 from annotator.projects.models import Project
 from ml.errors import InputError
+from models_app.learning.storage import active_version, pipeline_of
 
 
 class Command(ProjectCommand):
@@ -14,14 +15,15 @@ class Command(ProjectCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("file", nargs="?", type=Path)
+        parser.add_argument("file", nargs="?", type=Path, help="a file, an archive or a folder")
 
     def run(self, project: Project, **options: Any) -> None:
-        from models_app.learning.evaluating import active_model, gold_in, held_out_gold, score
+        version = active_version(project)
+        from models_app.learning.evaluating import gold_in, held_out_gold, score
 
         path = options["file"]
-        gold = gold_in(project, Source(path.name, path.read_bytes())) if path else held_out_gold(project)
-        version, pipeline = active_model(project)
+        gold = gold_in(project, files_at([path])) if path else held_out_gold(project)
+        pipeline = pipeline_of(project, version)
         self.note(f"Scoring with version {version.number}")
         figures = score(project, pipeline, gold)
         if not figures["pairs" if pipeline.relations else "sentences"]:

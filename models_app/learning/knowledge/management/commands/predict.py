@@ -14,7 +14,8 @@ from annotator.projects.commands import ProjectCommand
 from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.schema import NO_RELATION
-from models_app.learning.knowledge.predicting import active_version, as_jsonl, inputs_in, pipeline_of, predict
+from models_app.learning.knowledge.predicting import as_jsonl, inputs_in, predict
+from models_app.learning.storage import active_version, pipeline_of
 
 MOST_PRINTED = 20
 
