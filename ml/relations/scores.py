@@ -9,7 +9,6 @@ import numpy as np
 
 from ml.markup import Example, Relation, pairs_of
 from ml.relations.classes import Classes, target_mask
-from ml.relations.progress import Progress as Progress
 
 
 def pair_offsets(examples: Sequence[Example]) -> np.ndarray:
