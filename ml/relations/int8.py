@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import onnx
 import onnxruntime
@@ -13,6 +14,7 @@ import torch
 from onnxruntime.quantization import quantize_dynamic
 from onnxruntime.quantization.quant_utils import add_pre_process_metadata
 from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 
 from ml.relations.network import PairNetwork, Reader
 
@@ -22,13 +24,26 @@ logger = logging.getLogger(__name__)
 FAITHFUL = 0.95
 
 
+class _ScaledByToken(TorchFunctionMode):
+    """The runtime gives a whole window one 8-bit scale, so a token with a large value would blur all the others."""
+
+    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if function is not nn.functional.linear or kwargs:
+            return function(*args, **kwargs or {})
+        states, weight, bias = args
+        scale = states.abs().amax(-1, keepdim=True) + 1e-6
+        product = function(states / scale, weight) * scale
+        return product if bias is None else product + bias
+
+
 class _Exportable(nn.Module):
     def __init__(self, network: PairNetwork) -> None:
         super().__init__()
         self.transformer = network.transformer
 
     def forward(self, window: Tensor) -> Tensor:
-        return self.transformer(inputs_embeds=window[None]).last_hidden_state[0]
+        with _ScaledByToken():
+            return self.transformer(inputs_embeds=window[None]).last_hidden_state[0]
 
 
 def _session(network: PairNetwork) -> onnxruntime.InferenceSession:

@@ -59,7 +59,9 @@ def score(project: Project, pipeline: Pipeline, gold: Gold, progress: Progress |
     mentions = metrics.evaluate(cases, tags_on(pipeline, cases, part_of(progress, 0, share)))
     both = {"left_out": left_out, "mentions": mentions if pipeline.tagger else None}
     if pipeline.relations:
-        figures = evaluate(examples, pipeline.relations.score(examples, part_of(progress, share, 1)), project.schema)
+        figures = evaluate(
+            examples, pipeline.relations.score(examples, part_of(progress, share, 1), quantised=False), project.schema
+        )
         if figures["positives"] == figures["pairs"]:
             # With no unrelated pair to get wrong, calling every pair related would score 100%.
             for part in ("target", "intervals"):

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from django.urls import URLResolver, get_resolver
 
+from annotator.config.celery import QUEUES
 from benchmarks.site import Site
 from tests.lab import PASSWORD, pool_lines
 from tests.system.people import Visitor, go_round, open_project
@@ -36,7 +37,7 @@ def test_a_first_start_prints_one_link_that_works_once(site):
     assert "/accounts/login/" in late.url
     assert ask(site, "print(*User.objects.all())") == "lead"
 
-    site.wait_for(lambda: ask(site, COUNT_WORKERS) == "2")
+    site.wait_for(lambda: ask(site, COUNT_WORKERS) == str(len(QUEUES)))
     assert site.stop() == 0
     assert site.processes() == []
     assert ask(site, COUNT_WORKERS) == "0"
@@ -56,7 +57,7 @@ def test_ctrl_c_while_the_workers_are_starting_leaves_no_process(site):
 
 def test_the_workers_end_when_serve_is_killed(site):
     site.start()
-    site.wait_for(lambda: len(site.processes()) == 3)
+    site.wait_for(lambda: len(site.processes()) == 1 + len(QUEUES))
     site.server.kill()
     site.server.wait()
     site.wait_for(lambda: not site.processes())
