@@ -22,6 +22,8 @@ class Utility(ManagementUtility):
 def main() -> None:
     # Not setdefault: a variable left over from another Django project must not redirect this one.
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.config.settings"
+    # By default torch's threads spin while they wait for each other, which is several times slower on a busy machine.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     # Django offers no way to give every command another parser.
     CommandParser.error = _refuse  # type: ignore[method-assign, assignment]
     try:
