@@ -13,7 +13,6 @@ BENCHMARKS: dict[str, Callable[[argparse.Namespace], None]] = {
     "paper-split": lambda options: paper.paper_split(),
     "round": lambda options: speed.round_time(options.shape, options.steps),
     "scoring": lambda options: speed.scoring_time(options.shape),
-    "large-round": lambda options: speed.large_round(options.shape),
     "simulation": lambda options: sampling.simulation(),
     "shortlist": lambda options: sampling.shortlist_recall(),
 }

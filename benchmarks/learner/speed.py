@@ -1,6 +1,5 @@
 """The cost of a round and of scoring, beside the baseline's in the same run. All times are CPU seconds."""
 
-import resource
 import time
 from collections.abc import Callable, Sequence
 from itertools import islice
@@ -8,13 +7,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from msgspec.structs import replace
 from transformers import AutoTokenizer, ElectraConfig, ElectraModel
 
 from benchmarks.data import SPARC
 from benchmarks.learner import cache
 from benchmarks.learner.baseline import BATCH, Baseline, all_pairs, count_steps, judged_pairs
-from benchmarks.learner.corpus import SCHEMA, Fold, fold, labelled, pool, read
+from benchmarks.learner.corpus import SCHEMA, Fold, fold, pool, read
 from ml.markup import Example
 from ml.relations.comparison import clearly_worse
 from ml.relations.encoders import FALLBACK_ENCODER, load_encoder
@@ -104,20 +102,3 @@ def _score_file(name: str, baseline: Baseline, model: RelationModel) -> None:
     ours = _seconds(lambda: model.score(examples, lambda *_: marks.append(time.process_time()), quantised=True))
     _compare(f"Scoring {name}", ours, theirs)
     _compare("  less preparing int8, and the first batch", ours - (marks[1] - marks[0]), theirs)
-
-
-def _copies(examples: Sequence[Example], times: int) -> list[Example]:
-    """Each copy has a word of its own at the end."""
-    copies = (replace(each, text=f"{each.text} {'x' * (turn % 9)}") for turn in range(times) for each in examples)
-    return [replace(example, id=number) for number, example in enumerate(copies)]
-
-
-def large_round(shape: str) -> None:
-    _, folder = _prepare(shape)
-    parts, unlabelled = fold(0), pool()
-    usual = _seconds(lambda: _round(folder, parts, unlabelled))
-    many, vast = Fold(*(_copies(part, 10) for part in parts)), _copies(unlabelled, 100)
-    large = _seconds(lambda: _round(folder, many, vast))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(f"{usual:.1f} s; with {10 * len(labelled())} labelled and {len(vast)} in the pool, {large:.1f} s")
-    print(f"{large / usual:.2f} times as long, and {peak:.0f} MB at the peak")
