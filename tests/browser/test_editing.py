@@ -199,8 +199,8 @@ def test_an_open_editor_learns_of_a_schema_change_and_no_digit_changes_its_meani
     editor = editing(*(line(f"Sentence {n} has [vagus] and [gut].") for n in range(4)))
     labels = [replace(each, retired=each.name == "structural") for each in lab.project.schema.labels]
     store_schema(lab.project, replace(lab.project.schema, labels=tuple(labels)))
-    with editor.page.expect_response("**/claims/"):
-        editor.submit()
+    editor.submit()
+    expect(editor.page.locator("#batch")).to_contain_text("1/25")
     editor.press("Enter")
     expect(editor.page.locator("#message")).to_contain_text("The lead has changed the labels")
     expect(editor.page.locator("#legend")).not_to_contain_text("structural")
