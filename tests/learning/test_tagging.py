@@ -21,7 +21,7 @@ VOCABULARY, TAGGER = ["vagus nerve", "stomach"], ["left vagus nerve", "stomach",
 
 def curated(name):
     text = f"In {name} the [left vagus nerve] supplies the [stomach] and [heart]."
-    return line(text, (1, 2, "anatomical"), document=name)
+    return line(text, (1, 2, "anatomical"), (2, 3, "no-relation"), document=name)
 
 
 def load(lab, side, count, *, labelled):
