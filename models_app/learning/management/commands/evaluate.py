@@ -18,11 +18,12 @@ class Command(ProjectCommand):
         parser.add_argument("file", nargs="?", type=Path, help="a file, an archive or a folder")
 
     def run(self, project: Project, **options: Any) -> None:
+        files = options["file"] and files_at([options["file"]])
         version = active_version(project)
+        # After the checks that need no torch, so that a mistake is reported at once.
         from models_app.learning.evaluating import gold_in, held_out_gold, score
 
-        path = options["file"]
-        gold = gold_in(project, files_at([path])) if path else held_out_gold(project)
+        gold = gold_in(project, files) if files else held_out_gold(project)
         pipeline = pipeline_of(project, version)
         self.note(f"Scoring with version {version.number}")
         figures = score(project, pipeline, gold)
