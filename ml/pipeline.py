@@ -5,27 +5,22 @@ model = Pipeline.load("nerves-3.zip")
 print(model.read("The vagus nerve supplies the stomach."))
 """
 
-import tempfile
-import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import IO, Any, Self
+from typing import Any, Self
 
 import msgspec
 
-from ml.errors import InputError
 from ml.markup import Example, Markup
 from ml.relations.model import RelationModel
 from ml.relations.progress import Progress
+from ml.relations.saving import File, packing, unpacked
 from ml.schema import NO_RELATION, Schema
 from ml.text.abbreviations import defined_abbreviations
 from ml.text.sentences import split_sentences
 from ml.text.tagger.model import Tagger
 from ml.text.vocabulary import Entry, Matcher
-
-File = str | Path | IO[bytes]
 
 
 class _Contents(msgspec.Struct):
@@ -81,27 +76,19 @@ class Pipeline:
         ]
 
     def save(self, file: File) -> None:
-        with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(file, "w") as archive:
+        with packing(file) as folder:
             if self.relations:
-                self.relations.save(Path(folder, "relations"))
+                self.relations.save(folder / "relations")
             if self.tagger:
-                self.tagger.save(Path(folder, "tagger"))
+                self.tagger.save(folder / "tagger")
             contents = _Contents(self.schema, list(self.vocabulary), self.premarks)
-            archive.writestr("pipeline.json", msgspec.json.encode(contents))
-            for path in sorted(Path(folder).glob("*/*")):
-                archive.write(path, path.relative_to(folder))
+            (folder / "pipeline.json").write_bytes(msgspec.json.encode(contents))
 
     @classmethod
     def load(cls, file: File) -> Self:
-        with tempfile.TemporaryDirectory() as folder:
-            try:
-                # A zip file's checksums tell a damaged model from a sound one.
-                with zipfile.ZipFile(file) as archive:
-                    contents = msgspec.json.decode(archive.read("pipeline.json"), type=_Contents)
-                    archive.extractall(folder)
-            except (zipfile.BadZipFile, KeyError, msgspec.DecodeError) as error:
-                raise InputError(f"This is not a whole Axonote model: {error}.") from None
-            relations, tagger = Path(folder, "relations"), Path(folder, "tagger")
+        with unpacked(file) as folder:
+            contents = msgspec.json.decode((folder / "pipeline.json").read_bytes(), type=_Contents)
+            relations, tagger = folder / "relations", folder / "tagger"
             return cls(
                 contents.schema,
                 contents.vocabulary,

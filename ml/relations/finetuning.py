@@ -1,59 +1,91 @@
-"""The gradient steps of a training."""
+"""The gradient steps of any network's training."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import logging
+import time
+import zipfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 import torch
+from torch import nn
 from transformers import get_linear_schedule_with_warmup
 
-from ml.relations.batches import MAX_PAIRS, batched
-from ml.relations.classes import UNJUDGED
-from ml.relations.network import PairNetwork
+from ml.relations.batches import batched
 from ml.relations.progress import Progress
 from ml.relations.settings import Settings
 from ml.relations.tokens import Tokens
-from ml.relations.views import views_of
+
+logger = logging.getLogger(__name__)
+
+CHECKPOINT_SECONDS = 60
 
 
-class Lesson(NamedTuple):
-    tokens: Tokens
-    # The class of each pair.
-    gold: np.ndarray
+class Teachable(Protocol):
+    @property
+    def tokens(self) -> Tokens: ...
 
 
-def finetune(network: PairNetwork, epochs: Sequence[Sequence[Lesson]], settings: Settings, progress: Progress) -> None:
-    rng = np.random.default_rng(settings.seed)
-    steps = [batch for lessons in epochs for batch in _batches(lessons, settings.batch_size, rng)]
-    groups = [
-        {"params": network.transformer.parameters(), "lr": settings.learning_rate},
-        {"params": [*network.head.parameters(), *network.marks.parameters()], "lr": settings.head_learning_rate},
-    ]
-    optimizer = torch.optim.AdamW(groups, fused=network.device.type in ("cpu", "cuda"))
+T = TypeVar("T", bound=Teachable)
+
+
+def steps_of(epochs: Sequence[Sequence[T]], settings: Settings, rng: np.random.Generator) -> list[list[T]]:
+    steps = []
+    for lessons in epochs:
+        sentences = [lesson.tokens for lesson in lessons]
+        # Noise on the lengths gives different batches in each epoch, at little cost in padding.
+        order = np.argsort([len(tokens.ids) for tokens in sentences] * rng.uniform(0.9, 1.1, len(sentences)))
+        batches = list(batched(order, sentences, settings.batch_size))
+        steps += [[lessons[index] for index in batches[number]] for number in rng.permutation(len(batches))]
+    return steps
+
+
+def descend(
+    network: nn.Module,
+    steps: Sequence[Sequence[T]],
+    loss: Callable[[Sequence[T]], torch.Tensor],
+    settings: Settings,
+    progress: Progress,
+    checkpoint: Path | None = None,
+) -> None:
+    """With a `checkpoint`, a second call with the same steps goes on from where the first was stopped."""
+    pretrained: list[nn.Parameter] = []
+    new: list[nn.Parameter] = []
+    for name, weights in network.named_parameters():
+        (pretrained if "transformer" in name.split(".") else new).append(weights)
+    groups = [{"params": pretrained, "lr": settings.learning_rate}, {"params": new, "lr": settings.head_learning_rate}]
+    optimizer = torch.optim.AdamW(groups, fused=new[0].device.type in ("cpu", "cuda"))
     schedule = get_linear_schedule_with_warmup(optimizer, len(steps) // 10, len(steps))
+    parts = network, optimizer, schedule
+    if checkpoint and checkpoint.exists():
+        _resume(parts, checkpoint)
     network.train()
-    for done, batch in enumerate(steps, 1):
-        _loss(network, batch, rng).backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+    saved = time.monotonic()
+    for batch in steps[schedule.last_epoch :]:
+        loss(batch).backward()
+        nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimizer.step()
         schedule.step()
         optimizer.zero_grad()
-        progress(done, len(steps))
+        if checkpoint and time.monotonic() - saved >= CHECKPOINT_SECONDS:
+            draft = checkpoint.with_suffix(".draft")
+            torch.save([torch.get_rng_state(), *(part.state_dict() for part in parts)], draft)
+            draft.replace(checkpoint)
+            saved = time.monotonic()
+        progress(schedule.last_epoch, len(steps))
 
 
-def _batches(lessons: Sequence[Lesson], size: int, rng: np.random.Generator) -> list[list[Lesson]]:
-    sentences = [lesson.tokens for lesson in lessons]
-    # Noise on the lengths gives different batches in each epoch, at little cost in padding.
-    order = np.argsort([len(tokens.ids) for tokens in sentences] * rng.uniform(0.9, 1.1, len(sentences)))
-    batches = list(batched(order, sentences, size))
-    return [[lessons[index] for index in batches[number]] for number in rng.permutation(len(batches))]
-
-
-def _loss(network: PairNetwork, batch: Sequence[Lesson], rng: np.random.Generator) -> torch.Tensor:
-    views, gold = [], []
-    for lesson in batch:
-        pairs = rng.permutation(np.flatnonzero(lesson.gold != UNJUDGED))[:MAX_PAIRS]
-        views.append(views_of(lesson.tokens, pairs))
-        gold.append(torch.from_numpy(lesson.gold[pairs]))
-    logits = network.head(network.encode([lesson.tokens for lesson in batch]), views)
-    return torch.nn.functional.cross_entropy(logits, torch.cat(gold).to(network.device))
+def _resume(parts: Sequence[Any], checkpoint: Path) -> None:
+    try:
+        # torch does not check the sums that it writes.
+        with zipfile.ZipFile(checkpoint) as archive:
+            if damaged := archive.testzip():
+                raise zipfile.BadZipFile(f"{damaged} has a wrong checksum")
+    except zipfile.BadZipFile as error:
+        logger.warning("Starting this training afresh, since its checkpoint is damaged: %s", error)
+        return
+    random_state, *states = torch.load(checkpoint, map_location="cpu", weights_only=True)
+    torch.set_rng_state(random_state)
+    for part, state in zip(parts, states, strict=True):
+        part.load_state_dict(state)

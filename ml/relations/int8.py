@@ -16,7 +16,7 @@ from onnxruntime.quantization.quant_utils import add_pre_process_metadata
 from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
-from ml.relations.network import PairNetwork, Reader
+from ml.relations.reader import Read, Reader
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ class _ScaledByToken(TorchFunctionMode):
 
 
 class _Exportable(nn.Module):
-    def __init__(self, network: PairNetwork) -> None:
+    def __init__(self, network: Reader) -> None:
         super().__init__()
         self.transformer = network.transformer
 
@@ -46,7 +46,7 @@ class _Exportable(nn.Module):
             return self.transformer(inputs_embeds=window[None]).last_hidden_state[0]
 
 
-def _session(network: PairNetwork) -> onnxruntime.InferenceSession:
+def _session(network: Reader) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
@@ -64,7 +64,7 @@ def _session(network: PairNetwork) -> onnxruntime.InferenceSession:
         return onnxruntime.InferenceSession(small, options, providers=["CPUExecutionProvider"])
 
 
-def int8_reader(network: PairNetwork, probe: Sequence[Tensor]) -> Reader | None:
+def int8_reader(network: Reader, probe: Sequence[Tensor]) -> Read | None:
     """None if this architecture cannot be exported, or reads the `probe` windows wrongly once it is."""
 
     def read_one(window: Tensor) -> Tensor:

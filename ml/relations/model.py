@@ -7,20 +7,18 @@ from typing import Self
 
 import msgspec
 import numpy as np
-from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
-from safetensors.torch import load_model, save_model
 from scipy.special import logsumexp, softmax
 from tokenizers import Tokenizer
-from transformers import AutoConfig, AutoModel
 
-from ml.errors import InputError
 from ml.markup import Example
 from ml.relations.calibration import Calibration
 from ml.relations.classes import Classes, classes_of, target_mask
 from ml.relations.encoders import Encoder
-from ml.relations.network import PairNetwork, best_device
+from ml.relations.network import PairNetwork
 from ml.relations.progress import Progress
+from ml.relations.reader import best_device
+from ml.relations.saving import blank_encoder, load_weights, save_network, whole
 from ml.relations.scores import Scores, pair_offsets
 from ml.relations.scoring import logits_by_batch
 from ml.relations.tokens import Tokens, tokenize
@@ -29,7 +27,6 @@ from ml.schema import Schema
 
 # The blend of log odds, chosen on validation folds. Both models underrate the positives of unseen sentences.
 NETWORK_WEIGHT, WORD_WEIGHT, SHIFT = 0.3, 0.55, 0.6
-WORTH_QUANTISING = 400
 
 
 class Card(msgspec.Struct, frozen=True):
@@ -80,26 +77,18 @@ class RelationModel:
 
     def save(self, folder: Path | str) -> None:
         folder = Path(folder)
-        folder.mkdir(parents=True, exist_ok=True)
-        self.network.transformer.config.to_json_file(folder / "config.json")
-        self.tokenizer.save(str(folder / "tokenizer.json"))
-        save_model(self.network, str(folder / "weights.safetensors"))
+        save_network(self.network, self.network, folder)
         save_file({"weights": self.words.weights}, folder / "words.safetensors")
         (folder / "model.json").write_bytes(msgspec.json.format(msgspec.json.encode(self.card)))
 
     @classmethod
     def load(cls, folder: Path | str) -> Self:
         folder = Path(folder)
-        try:
+        with whole(folder, "model"):
             card = msgspec.json.decode((folder / "model.json").read_bytes(), type=Card)
-            config = AutoConfig.from_pretrained(folder, local_files_only=True, trust_remote_code=False)
-            tokenizer = Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes())
-            transformer = AutoModel.from_config(config, trust_remote_code=False)
-            model = cls._assemble(card, Encoder(card.encoder_name, tokenizer, transformer))
-            load_model(model.network, folder / "weights.safetensors")
+            model = cls._assemble(card, blank_encoder(folder))
+            load_weights(model.network, folder)
             model.words = WordModel(load_file(folder / "words.safetensors")["weights"])
-        except (OSError, ValueError, RuntimeError, msgspec.DecodeError, SafetensorError) as error:
-            raise InputError(f"{folder} does not hold a whole model: {str(error).splitlines()[0]}") from error
         return model
 
     def tokenize(self, examples: Sequence[Example]) -> list[Tokens]:
@@ -108,12 +97,9 @@ class RelationModel:
     def score(
         self, examples: Sequence[Example], progress: Progress | None = None, *, quantised: bool | None = None
     ) -> Scores:
-        """Unless told, a CPU uses int8 when there are sentences enough to repay the seconds of preparing it."""
         offsets = pair_offsets(examples)
         probabilities = np.zeros((offsets[-1], len(self.card.classes)), dtype=np.float32)
         paired = np.flatnonzero(np.diff(offsets))
-        if quantised is None:
-            quantised = len(paired) >= WORTH_QUANTISING
         sentences = self.tokenize([examples[index] for index in paired])
         report, done = progress or (lambda done, total: None), len(examples) - len(paired)
         report(done, len(examples))

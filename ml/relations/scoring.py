@@ -1,4 +1,4 @@
-"""Runs the network over many sentences, shortest first."""
+"""Runs a network over many sentences, shortest first."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,35 +6,46 @@ import numpy as np
 import torch
 
 from ml.relations.batches import MAX_PAIRS, batched
-from ml.relations.network import PairNetwork, Reader
+from ml.relations.network import PairNetwork
+from ml.relations.reader import Reader
 from ml.relations.tokens import Tokens
 from ml.relations.views import views_of
 
 BATCH = 32
+WORTH_QUANTISING = 400
+
+
+@torch.no_grad()
+def states_by_batch(
+    reader: Reader, sentences: Sequence[Tokens], *, quantised: bool | None = None
+) -> Iterator[tuple[list[int], Sequence[torch.Tensor]]]:
+    """The indexes of some sentences, and their tokens' states.
+
+    Unless told, a CPU uses int8 when there are sentences enough to repay the seconds of preparing it.
+    """
+    reader.eval()
+    read = None
+    if quantised is None:
+        quantised = len(sentences) >= WORTH_QUANTISING
+    if quantised and sentences and reader.device.type == "cpu":
+        from ml.relations.int8 import int8_reader
+
+        read = int8_reader(reader, reader.windows(sentences[:4])[:4])
+    order = sorted(range(len(sentences)), key=lambda index: len(sentences[index].ids))
+    for indexes in batched(order, sentences, BATCH):
+        yield indexes, reader.encode([sentences[index] for index in indexes], read)
 
 
 @torch.no_grad()
 def logits_by_batch(
-    network: PairNetwork, sentences: Sequence[Tokens], *, quantised: bool
+    network: PairNetwork, sentences: Sequence[Tokens], *, quantised: bool | None
 ) -> Iterator[tuple[list[int], np.ndarray]]:
     """The indexes of some sentences, and the logits of all their pairs."""
-    network.eval()
-    read = _quantise(network, sentences[:4]) if quantised and sentences else None
-    order = sorted(range(len(sentences)), key=lambda index: len(sentences[index].ids))
-    for indexes in batched(order, sentences, BATCH):
+    for indexes, states in states_by_batch(network, sentences, quantised=quantised):
         batch = [sentences[index] for index in indexes]
-        states = network.encode(batch, read)
         # Only a sentence that is alone in its batch has pairs enough for a second turn.
         turns = [
             network.head(states, [views_of(each, np.arange(each.pair_count)[at : at + MAX_PAIRS]) for each in batch])
             for at in range(0, batch[0].pair_count, MAX_PAIRS)
         ]
         yield indexes, torch.cat(turns).cpu().numpy()
-
-
-def _quantise(network: PairNetwork, probe: Sequence[Tokens]) -> Reader | None:
-    if network.device.type != "cpu":
-        return None
-    from ml.relations.int8 import int8_reader
-
-    return int8_reader(network, network.windows(probe)[:4])

@@ -1,6 +1,7 @@
 """How a model is trained. Importable without torch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,6 +15,11 @@ class Settings:
     batch_size: int = 8
     # A quick round sees each new sentence twice, among this many older ones.
     replay: int = 150
+
+    def paced(self, share: float) -> Self:
+        """For a quick round: the smaller the new sentences' share of all that is known, the less they may move it."""
+        pace = min(max(1.5 * share**0.5, 0.1), 1)
+        return replace(self, learning_rate=pace * self.learning_rate, head_learning_rate=pace * self.head_learning_rate)
 
 
 DEFAULTS = Settings()

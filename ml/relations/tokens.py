@@ -36,10 +36,16 @@ def tokenize(examples: Sequence[Example], tokenizer: Tokenizer, types: Sequence[
     return [_tokens(example, tokenizer.encode(example.text), numbers) for example in examples]
 
 
-def _tokens(example: Example, encoding: Encoding, type_numbers: dict[str, int]) -> Tokens:
+def inner_tokens(encoding: Encoding) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The ids, starts and ends of the tokens between the two special ones."""
     # A text that the tokenizer drops whole keeps its closing special token, so that mentions have one to stand on.
     inner = slice(1, max(2, len(encoding) - 1))
     starts, ends = np.array(encoding.offsets[inner]).T
+    return np.array(encoding.ids[inner]), starts, ends
+
+
+def _tokens(example: Example, encoding: Encoding, type_numbers: dict[str, int]) -> Tokens:
+    ids, starts, ends = inner_tokens(encoding)
     mentions = in_text_order(example.markup.mentions)
     covers = np.zeros((len(mentions), len(starts)), dtype=bool)
     for cover, mention in zip(covers, mentions, strict=True):
@@ -49,4 +55,4 @@ def _tokens(example: Example, encoding: Encoding, type_numbers: dict[str, int]) 
     covered = np.flatnonzero(covers.any(axis=0))
     kept = slice(max(0, covered[0] - CONTEXT), covered[-1] + 1 + CONTEXT)
     types = np.array([type_numbers.get(mention.type, 1) for mention in mentions])
-    return Tokens(np.array(encoding.ids[inner])[kept], covers[:, kept], types)
+    return Tokens(ids[kept], covers[:, kept], types)

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from copy import deepcopy
-from dataclasses import replace
 
 import msgspec
 import numpy as np
@@ -13,8 +12,8 @@ from ml.markup import Example
 from ml.relations.calibration import Calibration, calibrate
 from ml.relations.classes import UNJUDGED, classes_of, gold_classes
 from ml.relations.encoders import Encoder
-from ml.relations.finetuning import Lesson, finetune
 from ml.relations.model import RelationModel
+from ml.relations.network import Lesson
 from ml.relations.outcomes import outcomes_of
 from ml.relations.progress import Progress, part_of
 from ml.relations.settings import DEFAULTS, Settings
@@ -49,7 +48,7 @@ def train(
         epochs, settings = _quick_round(model, training, set(new), settings)
     else:
         raise InputError("The labels or mention types have changed since this model was trained: train in full.")
-    finetune(model.network, epochs, settings, part_of(progress, 0, 0.9))
+    model.network.finetune(epochs, settings, part_of(progress, 0, 0.9))
     model.words = WordModel.fit(training, classes)
     _calibrate(model, _sample(validation, MAX_VALIDATION, seed=0), schema, part_of(progress, 0.9, 1))
     return model
@@ -70,11 +69,7 @@ def _quick_round(
     fresh = _lessons(model, [example for example in training if example.id in new])
     old = [example for example in training if example.id not in new]
     replay = _lessons(model, _sample(old, settings.replay, settings.seed))
-    # The smaller the new sentences' share of all that is known, the less they may move the model.
-    pace = float(np.clip(1.5 * (len(fresh) / len(training)) ** 0.5, 0.1, 1))
-    rates = pace * settings.learning_rate, pace * settings.head_learning_rate
-    epochs = [fresh + replay[::2], fresh + replay[1::2]]
-    return epochs, replace(settings, learning_rate=rates[0], head_learning_rate=rates[1])
+    return [fresh + replay[::2], fresh + replay[1::2]], settings.paced(len(fresh) / len(training))
 
 
 def _calibrate(model: RelationModel, validation: Sequence[Example], schema: Schema, progress: Progress) -> None:

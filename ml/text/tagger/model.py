@@ -7,22 +7,22 @@ from typing import TYPE_CHECKING, Self
 
 import msgspec
 import numpy as np
-from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
-from ml.errors import InputError
 from ml.markup import Example, Span
 from ml.relations.progress import Progress, part_of
+from ml.relations.saving import blank_encoder, load_weights, save_network, whole
 from ml.schema import Schema
 from ml.text.tagger.chain import best_tags, expectations
 from ml.text.tagger.features import features_of
 from ml.text.tagger.memory import Memory
+from ml.text.tagger.pieces import Pieces, pieces_of
 from ml.text.tagger.scores import TagScores, classes_of
 from ml.text.tagger.tags import Run, Words, runs_of, tags_of
 from ml.text.tagger.words import WordTagger
 
 if TYPE_CHECKING:
-    from ml.text.tagger.network import Pieces, TagNetwork
+    from ml.text.tagger.network import TagNetwork
 
 # Both chosen on validation. The word model underrates the mentions that it has never seen.
 NETWORK_WEIGHT, SHIFT = 1.0, 0.5
@@ -62,25 +62,26 @@ class Tagger:
         (folder / "tagger.json").write_bytes(msgspec.json.encode(self.card))
         save_file(vars(self.words), folder / "words.safetensors")
         if self.network:
-            self.network.save(folder)
+            save_network(self.network, self.network.reader, folder)
 
     @classmethod
     def load(cls, folder: Path | str) -> Self:
         folder = Path(folder)
-        try:
+        with whole(folder, "tagger"):
             card = msgspec.json.decode((folder / "tagger.json").read_bytes(), type=Card)
             tagger = cls(card, WordTagger(**load_file(folder / "words.safetensors")))
             if card.encoder_name:
                 from ml.text.tagger.network import TagNetwork
 
-                tagger.network = TagNetwork.load(folder, len(tagger.words.steps))
-        except (OSError, ValueError, RuntimeError, msgspec.DecodeError, SafetensorError) as error:
-            raise InputError(f"{folder} does not hold a whole tagger: {str(error).splitlines()[0]}") from error
+                tagger.network = TagNetwork(blank_encoder(folder), len(tagger.words.steps))
+                load_weights(tagger.network, folder)
         return tagger
 
-    def pieces(self, text: str, words: Words, matches: Sequence[Run]) -> "Pieces":
+    def pieces(self, text: str, words: Words, matches: Sequence[Run]) -> Pieces:
         assert self.network
-        return self.network.pieces(text, words, tags_of(matches, len(words.forms), self.card.types))
+        return pieces_of(
+            self.network.reader.tokenizer, text, words, tags_of(matches, len(words.forms), self.card.types)
+        )
 
     def score(self, examples: Sequence[Example], progress: Progress | None = None) -> TagScores:
         """The examples carry the vocabulary's mentions, if there are any."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from copy import deepcopy
-from dataclasses import replace
 from typing import NamedTuple
 
 import msgspec
@@ -89,7 +88,7 @@ def _add_network(
 ) -> None:
     import torch
 
-    from ml.text.tagger.network import TagNetwork
+    from ml.text.tagger.network import Tagged, TagNetwork
 
     torch.manual_seed(settings.seed)
     if isinstance(start, Encoder):
@@ -101,10 +100,8 @@ def _add_network(
         network, name, note = deepcopy(start.network), start.card.encoder_name, start.card.encoder_note
         lessons = fresh + old[: settings.replay]
         epochs = [[*range(len(fresh)), *range(len(fresh) + half, len(lessons), 2)] for half in (0, 1)]
-        # As for relations: the smaller the new sentences' share, the less they may move the model.
-        pace = float(np.clip(1.5 * (len(fresh) / (len(fresh) + len(old))) ** 0.5, 0.1, 1))
-        rates = pace * settings.learning_rate, pace * settings.head_learning_rate
-        settings = replace(settings, learning_rate=rates[0], head_learning_rate=rates[1])
+        settings = settings.paced(len(fresh) / (len(fresh) + len(old)))
     tagger.network, tagger.card = network, msgspec.structs.replace(tagger.card, encoder_name=name, encoder_note=note)
     pieces = [tagger.pieces(each.case.text, each.words, each.matches) for each in lessons]
-    network.finetune(pieces, [each.tags for each in lessons], epochs, settings, report)
+    tagged = [Tagged(*each, lesson.tags) for each, lesson in zip(pieces, lessons, strict=True)]
+    network.finetune([[tagged[index] for index in epoch] for epoch in epochs], settings, report)

@@ -1,0 +1,77 @@
+"""Networks in folders, and folders in one zip file. Importable without torch."""
+
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+import msgspec
+from safetensors import SafetensorError
+from tokenizers import Tokenizer
+
+from ml.errors import InputError
+from ml.relations.encoders import Encoder
+
+if TYPE_CHECKING:
+    from torch import nn
+
+    from ml.relations.reader import Reader
+
+File = str | Path | IO[bytes]
+
+
+def save_network(network: "nn.Module", reader: "Reader", folder: Path) -> None:
+    from safetensors.torch import save_model
+
+    folder.mkdir(parents=True, exist_ok=True)
+    reader.transformer.config.to_json_file(folder / "config.json")
+    reader.tokenizer.save(str(folder / "tokenizer.json"))
+    save_model(network, str(folder / "weights.safetensors"))
+
+
+def blank_encoder(folder: Path) -> Encoder:
+    """Of the saved network's shape, for `load_weights` to fill."""
+    from transformers import AutoConfig, AutoModel
+
+    config = AutoConfig.from_pretrained(folder, local_files_only=True, trust_remote_code=False)
+    tokenizer = Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes())
+    return Encoder("", tokenizer, AutoModel.from_config(config, trust_remote_code=False))
+
+
+def load_weights(network: "nn.Module", folder: Path) -> None:
+    from safetensors.torch import load_model
+
+    load_model(network, folder / "weights.safetensors")
+
+
+@contextmanager
+def whole(folder: Path, noun: str) -> Iterator[None]:
+    """Around the reading of a saved model."""
+    try:
+        yield
+    except (OSError, ValueError, RuntimeError, msgspec.DecodeError, SafetensorError) as error:
+        raise InputError(f"{folder} does not hold a whole {noun}: {str(error).splitlines()[0]}") from error
+
+
+@contextmanager
+def packing(file: File) -> Iterator[Path]:
+    """A folder to fill, which becomes the zip file."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
+        with zipfile.ZipFile(file, "w") as archive:
+            for path in sorted(filter(Path.is_file, Path(folder).rglob("*"))):
+                archive.write(path, path.relative_to(folder))
+
+
+@contextmanager
+def unpacked(file: File) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            # A zip file's checksums tell a damaged model from a sound one.
+            with zipfile.ZipFile(file) as archive:
+                archive.extractall(folder)
+            yield Path(folder)
+        except (zipfile.BadZipFile, FileNotFoundError, msgspec.DecodeError) as error:
+            raise InputError(f"This is not a whole Axonote model: {str(error).replace(folder, '')}.") from None
