@@ -22,6 +22,7 @@ LIBRARIES = [
     "vendor/cytoscape/cytoscape.min.js",
     *(f"vendor/d3-force/d3-{name}.min.js" for name in ("dispatch", "quadtree", "timer", "force")),
 ]
+_NEED_A_SERVER = {"project.js", "run.js", "server.js"}
 _IMPORT = re.compile(r'from "(?:\./|\.\./(editor)/)([\w-]+)\.js"')
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -83,20 +84,35 @@ def graphml(graph: Graph, sentences: Sentences) -> bytes:
     network = networkx.MultiDiGraph() if directed else networkx.MultiGraph()
     for node in graph.nodes:
         details = {"label": node.name, "type": node.type, "concept": node.concept, "aliases": "; ".join(node.aliases)}
-        network.add_node(node.id, **_for_xml(details))
+        network.add_node(node.id, **for_xml(details))
     for edge, facts in edges:
-        network.add_edge(edge.head, edge.tail, edge.id, **_for_xml({"label": edge.label, **facts}))
+        network.add_edge(edge.head, edge.tail, edge.id, **for_xml({"label": edge.label, **facts}))
     written = io.BytesIO()
     networkx.write_graphml(network, written, named_key_ids=False)
     return written.getvalue()
 
 
-def _for_xml(values: Mapping[str, Cell]) -> dict[str, Any]:
+def for_xml(values: Mapping[str, Cell]) -> dict[str, Any]:
     given = {name: value for name, value in values.items() if value not in (None, "")}
     return {name: _NOT_XML.sub(" ", value) if isinstance(value, str) else value for name, value in given.items()}
 
 
-def standalone_page(graph: Graph, sentences: Sentences) -> bytes:
+def _packed(sentences: Sentences) -> dict[str, Any]:
+    """For standalone.js: each paper and each sentence once, however many edges and factors they stand behind."""
+    papers: dict[tuple[object, ...], int] = {}
+    texts: dict[tuple[int, str], int] = {}
+
+    def pack(each: Evidence) -> list[object]:
+        paper = papers.setdefault((each.document, each.link, each.title, each.year), len(papers))
+        text = texts.setdefault((paper, each.text), len(texts))
+        lengths = [(len(piece), part) if part else len(piece) for piece, part in each.pieces]
+        return [text, lengths, int(each.predicted), each.confidence, each.certainty]
+
+    evidence = {key: [pack(each) for each in listed] for key, listed in sentences.items()}
+    return {"papers": list(papers), "texts": list(texts), "evidence": evidence}
+
+
+def standalone_page(graph: Graph, sentences: Sentences, template: str = "knowledge/standalone.html") -> bytes:
     """The explorer in one file, whose own policy keeps it from calling any server."""
     static = settings.ASSETS / "static"
     # A module at a data address cannot import by a relative path, so each gets a bare name.
@@ -105,14 +121,14 @@ def standalone_page(graph: Graph, sentences: Sentences) -> bytes:
             lambda match: f'from "{match[1] or "explorer"}/{match[2]}"', path.read_text("utf-8")
         )
         for path in [*sorted((static / "explorer").glob("*.js")), static / "editor/dom.js"]
-        if path.name != "project.js"
+        if path.name not in _NEED_A_SERVER
     }
     addresses = {name: _address("text/javascript", code) for name, code in modules.items()}
     import_map = msgspec.json.encode({"imports": addresses})
     styles = "".join((static / "css" / name).read_text("utf-8") for name in ("site.css", "explorer.css"))
     context = {
-        "title": graph.title,
-        "data": msgspec.to_builtins({"graph": graph, "evidence": sentences}),
+        "graph": graph,
+        "data": {"graph": msgspec.to_builtins(graph), **_packed(sentences)},
         "import_map": import_map.decode(),
         "import_map_hash": b64encode(sha256(import_map).digest()).decode(),
         "main": addresses["explorer/standalone"],
@@ -122,7 +138,7 @@ def standalone_page(graph: Graph, sentences: Sentences) -> bytes:
             path.read_text("utf-8") for path in sorted({(static / each).with_name("LICENSE") for each in LIBRARIES})
         ],
     }
-    return render_to_string("knowledge/standalone.html", context).encode()
+    return render_to_string(template, context).encode()
 
 
 def _address(content_type: str, text: str) -> str:

@@ -1,6 +1,7 @@
 """What the explorer draws and the exports write. Nothing here knows where a graph comes from."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from itertools import pairwise
 
 import msgspec
 
@@ -15,6 +16,8 @@ class Node(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     aliases: tuple[str, ...] = ()
     # The nodes of which it is one side or stretch, as the left vagus nerve is of the vagus nerve.
     within: tuple[str, ...] = ()
+    # From 0 to 1, in a graph of causes.
+    centrality: float = 0
 
 
 class Support(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -39,13 +42,20 @@ class Edge(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     predicted: Support | None = None
     # Each becomes a filter of the explorer, and a column of its table and of the exports.
     attributes: dict[str, str] = {}
+    # In a graph of causes: the sentences that deny it, which are no part of `papers`.
+    negated: Support | None = None
+    # In a graph of causes: the nodes between its ends, and those that lead to both.
+    mediators: tuple[str, ...] = ()
+    confounders: tuple[str, ...] = ()
 
 
-class EdgeLabel(msgspec.Struct, frozen=True):
+class EdgeLabel(msgspec.Struct, frozen=True, omit_defaults=True):
     name: str
     directed: bool
     # A class of site.css.
     hue: str
+    # How it reads between two names, if not as its own name does.
+    verb: str = ""
 
 
 class Graph(msgspec.Struct, frozen=True):
@@ -72,7 +82,7 @@ class Evidence(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     sentence: int
     document: str
-    # The text in pieces, each with its part in the edge: "head", "tail" or "".
+    # The text in pieces, each with its part in the edge: "head", "tail" or "". A factor is "factor".
     pieces: list[tuple[str, str]]
     predicted: bool
     confidence: float | None = None
@@ -81,7 +91,20 @@ class Evidence(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     year: int | None = None
     # It has been sent to the front of the queue.
     queued: bool = False
+    # In a graph of causes: how firmly the sentence puts it.
+    certainty: str = ""
 
     @property
     def text(self) -> str:
         return "".join(piece for piece, _ in self.pieces)
+
+
+def in_pieces(text: str, parts: Iterable[tuple[tuple[int, int], str]]) -> list[tuple[str, str]]:
+    """An Evidence's `pieces`, from each span and its part."""
+    # Where one span lies inside the other, the inner one shows.
+    parts = sorted(parts, key=lambda part: part[0][1] - part[0][0])
+    cuts = sorted({0, len(text), *(offset for span, _ in parts for offset in span)})
+    return [
+        (text[left:right], next((part for (start, end), part in parts if start <= left < end), ""))
+        for left, right in pairwise(cuts)
+    ]

@@ -1,0 +1,42 @@
+"""The disease's factors, gathered by concept and ranked."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from ml.causal.findings import Factor, Findings, Route
+
+
+class RankedFactor(NamedTuple):
+    node: str
+    # Its commonest class, or empty if no mention has one.
+    kind: str
+    # BOTH if each route found it somewhere.
+    route: Route
+    papers: int
+    # Its mentions in each sentence, by the sentence's place in `findings.readings`.
+    mentions: dict[int, list[Factor]]
+
+
+def mentions_by_node(findings: Findings) -> dict[str, dict[int, list[Factor]]]:
+    """A disease is no factor of itself."""
+    found: dict[str, dict[int, list[Factor]]] = defaultdict(dict)
+    for sentence, reading in enumerate(findings.readings):
+        for factor in reading.factors:
+            if factor.phrase.node != findings.disease:
+                found[factor.phrase.node].setdefault(sentence, []).append(factor)
+    return dict(found)
+
+
+def ranked_factors(findings: Findings) -> list[RankedFactor]:
+    """By papers, then by sentences."""
+    ranked = [_gathered(findings, node, mentions) for node, mentions in mentions_by_node(findings).items()]
+    return sorted(ranked, key=lambda factor: (-factor.papers, -len(factor.mentions), factor.node))
+
+
+def _gathered(findings: Findings, node: str, mentions: dict[int, list[Factor]]) -> RankedFactor:
+    factors = [factor for each in mentions.values() for factor in each]
+    kinds = Counter(factor.kind for factor in factors if factor.kind)
+    kind = min(kinds, key=lambda name: (-kinds[name], name), default="")
+    routes = {factor.route for factor in factors}
+    papers = len({findings.readings[sentence].document for sentence in mentions})
+    return RankedFactor(node, kind, routes.pop() if len(routes) == 1 else Route.BOTH, papers, mentions)

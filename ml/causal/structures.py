@@ -1,0 +1,89 @@
+"""Chains, mediators, confounders and paths in a network from `graph.network_of`, which holds no negated link."""
+
+from collections.abc import Iterator
+from itertools import islice, pairwise
+
+import networkx
+
+from ml.causal.graph import CausalEdge
+
+Nodes = tuple[str, ...]
+
+# A hub with 300 causes and 700 effects is the middle of 210,000 chains, so only the best few ways on are followed.
+BRANCHES = 3
+LONGEST_CHAIN = 3
+LONGEST_PATH = 4
+MOST_PATHS = 50
+
+
+def steps_of(network: networkx.DiGraph, nodes: Nodes) -> list[CausalEdge]:
+    return [network[cause][effect]["edge"] for cause, effect in pairwise(nodes)]
+
+
+def _weakness(*weights: int) -> tuple[int, int]:
+    """Sorts the one with the most papers behind its weakest step first."""
+    return -min(weights), -sum(weights)
+
+
+def _weights(network: networkx.DiGraph, nodes: Nodes) -> list[int]:
+    return [network[cause][effect]["weight"] for cause, effect in pairwise(nodes)]
+
+
+def mediators_of(network: networkx.DiGraph, cause: str, effect: str) -> list[str]:
+    """Each M with cause → M → effect, the best supported first."""
+    return _thirds(network.succ[cause], network.pred[effect]) if network.has_edge(cause, effect) else []
+
+
+def confounders_of(network: networkx.DiGraph, cause: str, effect: str) -> list[str]:
+    """Each C with C → cause and C → effect, the best supported first."""
+    return _thirds(network.pred[cause], network.pred[effect]) if network.has_edge(cause, effect) else []
+
+
+def _thirds(one: networkx.classes.coreviews.AtlasView, other: networkx.classes.coreviews.AtlasView) -> list[str]:
+    few, many = sorted((one, other), key=len)
+    shared = [node for node in few if node in many]
+    return sorted(shared, key=lambda node: (_weakness(one[node]["weight"], other[node]["weight"]), node))
+
+
+def mediators(network: networkx.DiGraph) -> list[Nodes]:
+    """Each as (cause, mediator, effect)."""
+    return [(a, third, b) for a, b in network.edges for third in mediators_of(network, a, b)]
+
+
+def confounders(network: networkx.DiGraph) -> list[Nodes]:
+    """Each as (cause, confounder, effect)."""
+    return [(a, third, b) for a, b in network.edges for third in confounders_of(network, a, b)]
+
+
+def chains_from(network: networkx.DiGraph, *start: str) -> Iterator[Nodes]:
+    """The chains that begin with an edge, and go on by the best supported ways. None meets a node twice."""
+    if len(start) > LONGEST_CHAIN or not network.has_edge(*start[-2:]):
+        return
+    for node in islice((node for node in network.succ[start[-1]] if node not in start), BRANCHES):
+        yield (*start, node)
+        yield from chains_from(network, *start, node)
+
+
+def chains(network: networkx.DiGraph) -> list[Nodes]:
+    """Those of every edge, the best supported first."""
+    found = [chain for edge in network.edges for chain in chains_from(network, *edge)]
+    return sorted(found, key=lambda chain: (_weakness(*_weights(network, chain)), chain))
+
+
+def paths(network: networkx.DiGraph, cause: str, effect: str) -> list[Nodes]:
+    """The shortest ways from one node to another, along the arrows."""
+    if cause == effect or cause not in network or effect not in network:
+        return []
+    # A search that never enters a node from which the effect is out of reach, since most of a hub's are dead ends.
+    away = networkx.single_target_shortest_path_length(network, effect, LONGEST_PATH)
+
+    def walks(path: Nodes, left: int) -> Iterator[Nodes]:
+        if path[-1] == effect:
+            yield from [] if left else [path]
+            return
+        for node in network.succ[path[-1]]:
+            if away.get(node, left) < left and node not in path:
+                yield from walks((*path, node), left - 1)
+
+    found = islice((path for steps in range(1, LONGEST_PATH + 1) for path in walks((cause,), steps)), MOST_PATHS)
+    return sorted(found, key=lambda path: (len(path), _weakness(*_weights(network, path))))

@@ -1,0 +1,62 @@
+"""Made-up Findings, written as marked sentences."""
+
+import re
+
+from ml.causal.findings import Certainty, Concept, Factor, Findings, Link, Phrase, Reading, Route
+
+_MARKED = re.compile(r"\[([^\]|]+)(?:\|([^\]]+))?\]")
+
+
+def reading(marked, *links, document="PMC1", factors=()):
+    """A phrase is [words], or [words|node] if its node is not its words in lower case. They count from 1.
+
+    A link is (cause, effect[, certainty[, confidence]]), and a factor (phrase, class, route).
+    """
+    phrases, lost = [], 0
+    for match in _MARKED.finditer(marked):
+        start = match.start() - lost
+        phrases.append(Phrase(start, start + len(match[1]), match[2] or match[1].lower()))
+        lost += len(match[0]) - len(match[1])
+
+    def link(cause, effect, certainty="asserted", confidence=0.9):
+        return Link(phrases[cause - 1], phrases[effect - 1], confidence, Certainty(certainty))
+
+    found = tuple(Factor(phrases[at - 1], kind, Route(route)) for at, kind, route in factors)
+    return Reading(document, _MARKED.sub(r"\1", marked), tuple(phrases), tuple(link(*each) for each in links), found)
+
+
+def says(cause, effect, certainty="asserted", document="PMC1"):
+    verb = {"asserted": "causes", "hedged": "may cause", "associative": "goes with", "negated": "does not cause"}
+    return reading(f"[{cause}] {verb[certainty]} [{effect}].", (1, 2, certainty), document=document)
+
+
+def findings_of(*readings, disease=""):
+    """A concept's name is its id, and its other spellings are its aliases."""
+    spellings = {disease: {}} if disease else {}
+    for each in readings:
+        for phrase in each.phrases:
+            spellings.setdefault(phrase.node, {})[each.text[phrase.start : phrase.end]] = None
+    concepts = [Concept(node, node, tuple(w for w in words if w.lower() != node)) for node, words in spellings.items()]
+    causal = sum(bool(each.links) for each in readings)
+    return Findings(list(readings), concepts, disease, len(readings), len(readings), causal, "the vocabulary matcher")
+
+
+def kidneys():
+    """A chain of three edges, a triangle, a contradiction, an edge that is only denied, and a part on its own."""
+    sign, condition = "signs and symptoms", "associated conditions"
+    return findings_of(
+        reading("[Sicca] causes [nephritis].", (1, 2), factors=[(2, condition, "both")]),
+        reading(
+            "[Nephritis] may follow [SS|sicca].",
+            (2, 1, "hedged", 0.95),
+            document="PMC2",
+            factors=[(1, condition, "causal")],
+        ),
+        reading("[Nephritis] causes [acidosis], which causes [osteomalacia].", (1, 2), (2, 3), document="PMC3"),
+        reading("[Sicca] may cause [acidosis].", (1, 2, "hedged"), document="PMC3", factors=[(2, condition, "causal")]),
+        says("Sicca", "acidosis", "negated", "PMC4"),
+        says("Coffee", "sicca", "negated", "PMC4"),
+        says("Smoking", "cough", "associative", "PMC5"),
+        reading("Most had [dry eyes].", document="PMC5", factors=[(1, sign, "tagger")]),
+        disease="sicca",
+    )
