@@ -1,18 +1,53 @@
-"""The short forms that a document defines for vocabulary terms (Schwartz and Hearst 2003, through scispaCy)."""
+"""The short forms that a document defines (Schwartz and Hearst 2003, through scispaCy)."""
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from ml.text.folding import even_separators
 from ml.text.vocabulary import Entry, Matcher
 
 if TYPE_CHECKING:
-    from spacy.language import Language
+    from spacy.vocab import Vocab
 
 # One word in brackets, alone or as in "(SCG; Fig. 2)".
 _BRACKETED = re.compile(r"[(\[]\s*([^\W\d_][\w-]{1,8})\s*[)\];,]")
+# The other way round: "SCG (superior cervical ganglion)".
+_EXPLAINED = re.compile(r"(?<![\w/-])([^\W\d_][\w-]{0,7}[A-Z]s?) \(([^\W\d][\w'’` -]{5,80})\)")
+_CLAUSE_BREAK = re.compile(r"[;:()\[\]=]|[.,] ")
+_WORD = re.compile(r"\w+(?:['’`]\w*)?")
+_PLURAL = re.compile(r"(?<=\w[A-Z])s$")
+_SMALL_WORDS = frozenset(
+    [
+        "a",
+        "an",
+        "and",
+        "are",
+        "as",
+        "at",
+        "by",
+        "for",
+        "from",
+        "had",
+        "has",
+        "have",
+        "in",
+        "is",
+        "no",
+        "not",
+        "of",
+        "on",
+        "or",
+        "that",
+        "the",
+        "to",
+        "was",
+        "we",
+        "were",
+        "with",
+    ]
+)
 _LONGEST_TERM = 200
 
 
@@ -20,7 +55,7 @@ def defined_abbreviations(document_text: str, matcher: Matcher) -> dict[str, Ent
     """Each short form, and the vocabulary's entry for what it stands for. The first definition holds."""
     defined: dict[str, Entry] = {}
     for short, term, entry in _candidates(document_text, matcher):
-        if short not in defined and (long_form := _long_form(short, term)):
+        if short not in defined and (long_form := _long_form(even_separators(short), term)):
             # In "left vagus nerve (VN)", VN is any vagus nerve, if the vocabulary has that term too.
             whole = (match.entry for match in matcher.matches(long_form) if match[:2] == (0, len(long_form)))
             defined[short] = next(whole, entry)
@@ -40,24 +75,67 @@ def _candidates(text: str, matcher: Matcher) -> Iterator[tuple[str, str, Entry]]
                 yield short, even_separators(before[start:]), entry
 
 
+def definitions(sentence: str) -> Iterator[tuple[str, str]]:
+    """Each short form that the sentence defines, and its long form as written. No vocabulary is needed."""
+    if "(" not in sentence and "[" not in sentence:
+        return
+    for bracket in _BRACKETED.finditer(sentence):
+        before = sentence[max(0, bracket.start() - _LONGEST_TERM) : bracket.start()].rstrip()
+        if long_form := _spelt_by(bracket[1], _CLAUSE_BREAK.split(before)[-1]):
+            yield bracket[1], long_form
+    for short, explanation in _EXPLAINED.findall(sentence):
+        if _spelt_by(short, explanation) == explanation:
+            yield short, explanation
+
+
+def short_key(short: str) -> str:
+    """One key for "IL-6" and "IL6", and for "DRG" and "DRGs". Case is kept."""
+    return _PLURAL.sub("", even_separators(short).replace(" ", ""))
+
+
+def _spelt_by(short: str, clause: str) -> str | None:
+    letters = short_key(short)
+    if short.islower() or (short.istitle() and short.isalpha() and (len(short) > 3 or short.lower() in _SMALL_WORDS)):
+        return None
+    found = list(_WORD.finditer(clause))[-min(len(letters) + 5, 2 * len(letters)) :]
+    words = [word[0] for word in found]
+    # The detector takes the fewest words that will do, and so reads "systemic sclerosis (SS)" as "sclerosis".
+    if [word[0].lower() for word in words[-len(letters) :]] == list(letters.lower()):
+        count = len(letters)
+    else:
+        count = len((_long_form(letters, " ".join(words)) or "").split())
+    return clause[found[-count].start() :] if count and _is_plausible(letters, words[-count:]) else None
+
+
+def _is_plausible(letters: str, words: list[str]) -> bool:
+    """The detector finds a short form's letters in almost any run of words that is long enough."""
+    unused = [word for word in words if word[0].lower() not in letters.lower() and word.lower() not in _SMALL_WORDS]
+    return (
+        len(unused) <= 1
+        and len("".join(words)) > len(letters) + 1
+        and letters not in map(short_key, words)
+        and not _SMALL_WORDS & {words[0].lower(), words[-1]}
+    )
+
+
+@lru_cache(maxsize=1 << 14)
 def _long_form(short: str, term: str) -> str | None:
     """The end of the term that the short form spells, if any.
 
     The detector sees the term alone, so that "stimulation of the vagus nerve (SVN)" defines no nerve.
     """
     from scispacy.abbreviation import find_abbreviation, short_form_filter
+    from spacy.tokens import Doc
 
     # The "s" of "DRGs" is nowhere in "dorsal root ganglia".
-    letters = _tokenizer()(re.sub(r"(?<=\w[A-Z])s$", "", even_separators(short)))[:]
-    _, found = find_abbreviation(_tokenizer()(term)[:], letters)
-    if found is None or not short_form_filter(letters):
-        return None
-    # The detector cuts "Sjogren's syndrome" down to "'s syndrome", so go back to the start of the word.
-    return term[term.rfind(" ", 0, found.start_char) + 1 :]
+    letters = Doc(_vocab(), words=_PLURAL.sub("", short).split())[:]
+    # Whole words: with spaCy's tokens, the detector cuts "Sjogren's syndrome" down to "'s syndrome".
+    _, found = find_abbreviation(Doc(_vocab(), words=term.split())[:], letters)
+    return found.text if found is not None and short_form_filter(letters) else None
 
 
 @cache
-def _tokenizer() -> "Language":
-    import spacy
+def _vocab() -> "Vocab":
+    from spacy.vocab import Vocab
 
-    return spacy.blank("en")
+    return Vocab()

@@ -9,11 +9,9 @@ from typing import NamedTuple
 import msgspec
 from django.conf import settings
 
-from ml.text.plurals import plurals
+from ml.text.spelling import IDENTIFIER, head_last, singular, singulars_of, without_digraphs
 from ml.text.vocabulary import Entry, term_key
 
-_IDENTIFIER = re.compile(r"\d+|\S*(?:[:_|]\S*\d|\d{3})\S*")
-_PLURAL_ENDINGS = (("ies", "y"), ("sses", "ss"), ("xes", "x"), ("ches", "ch"), ("shes", "sh"), ("ae", "a"))
 # "brain stem" is "brainstem", but "T1 2" is not "T12".
 _SPACE_BETWEEN_WORDS = re.compile(r"(?<=[a-z]{3}) (?=[a-z]{3})")
 
@@ -39,7 +37,7 @@ def _anatomy() -> _Anatomy:
 
 @cache
 def _singulars() -> dict[str, str]:
-    return {plural: noun for noun in _anatomy().irregular_nouns for plural in plurals(noun)}
+    return singulars_of(_anatomy().irregular_nouns)
 
 
 @cache
@@ -52,25 +50,15 @@ def _synonyms() -> dict[str, Name]:
     return {_form(name): Name(_form(names[0]), names[0]) for names in _anatomy().synonyms for name in names}
 
 
-def singular(word: str) -> str:
-    if word in _singulars():
-        return _singulars()[word]
-    for ending, stem in _PLURAL_ENDINGS:
-        if word.endswith(ending) and len(word) > 4:
-            return word.removesuffix(ending) + stem
-    return word.removesuffix("s") if len(word) > 3 and not word.endswith(("ss", "us", "is", "'s")) else word
-
-
 @lru_cache(maxsize=1 << 16)
 def _form(name: str) -> str:
     """With case, number, British spelling and "X of the Y" evened out. The order of other words is kept."""
     folded = term_key(re.sub(r"(?<=[A-Z]{2})s$", "", name))
     if " " not in folded and folded != folded.lower():
         return folded
-    words = " ".join(singular(word) for word in folded.lower().split() if word != "the")
+    words = " ".join(singular(word, _singulars()) for word in folded.lower().split() if word != "the")
     words = _respelt().sub(lambda match: _anatomy().spellings[match[0]], words)
-    parts = re.sub(r"[ao]e(?=[a-z]{2})", "e", words).split(" of ")
-    return _SPACE_BETWEEN_WORDS.sub("", " ".join(reversed(parts)) if len(parts) == 2 else " of ".join(parts)) or name
+    return _SPACE_BETWEEN_WORDS.sub("", head_last(without_digraphs(words))) or name
 
 
 def _standard(name: str) -> Name:
@@ -103,9 +91,9 @@ class Namer:
         """For a mention's concept or, if it has none, its words."""
         # Twice, since "vagus" may point at "vagus nerve", and that at an identifier.
         for _ in range(2):
-            if not _IDENTIFIER.fullmatch(words):
+            if not IDENTIFIER.fullmatch(words):
                 words = self._concepts.get(term_key(words)) or self._variants.get(_standard(words).key, words)
-        if _IDENTIFIER.fullmatch(words):
+        if IDENTIFIER.fullmatch(words):
             return Name(f"#{words}", self._first_terms.get(words, ""), words)
         standard = _standard(words)
         return standard._replace(preferred=words) if words in self._first_terms else standard

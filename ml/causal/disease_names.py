@@ -1,0 +1,144 @@
+"""The other ways in which a corpus writes a disease's name, and the places where the name means something else."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from ml.causal.naming import LETTERS, POSSESSIVE, name_key, usual_order, word_key
+from ml.text.folding import Folded, even_separators
+
+NEAR_UNANIMOUS = 0.9
+# Both forms of a disease are that disease.
+FORM = r"(?i:(?:primary|secondary)(?: (?:and|or|and/or) (?:primary|secondary))?[ -])"
+_HEADS = ("syndrome", "disease")
+_ENDING = re.compile(rf"{POSSESSIVE}s?$", re.IGNORECASE)
+_WORD = re.compile(LETTERS)
+# A Latin adjective, as in "angina pectoris" and "anorexia nervosa".
+_EPITHET = re.compile(r"[a-z]{3,}(?:itus|osus|idus|aris|oris|osa)")
+_SAME_AS = re.compile(r"\b(?:also|formerly|previously|known|called|termed|renamed)\b|^\W*(?:[(/]|or\b)\W*$")
+_GRAMMAR = (
+    "and|or|but|is|are|was|were|has|have|had|can|may|might|in|of|on|at|to|by|for|from|with|without|who|which|that|as"
+    "|than|the|an?|often|also|causes?|caused|leads?|led|affects?|results?|patients?|cases?"
+)
+_AFTER_BARE_EPONYM = re.compile(
+    rf"\s*(?:$|[.,;:?!()\]])|[ -](?:{_GRAMMAR}|associated|related|induced)\b", re.IGNORECASE
+)
+_OTHER_BEFORE = re.compile(r"\b(?:anti|non|pseudo)[ ‐‑–-]$|\bno-$", re.IGNORECASE)
+_OTHER_AFTER = re.compile(r"[ ‐‑–-]like\b|-\d(?![\d.,]*%)")
+_NAMED_AFTER_IT = re.compile(
+    r"[ -][A-D]\b(?! [a-z]*cell|-cell| case)"
+    r"|[ -](?i:(?:(?:related|specific|associated|type) )?(?:auto)?anti(?:gen|bod))"
+    rf"|(?i:(?:[ -](?!(?:{_GRAMMAR.removesuffix('|patients?|cases?')})\b)[a-z]+){{0,3}}"
+    r" (?:index|indices|scale|questionnaire|foundation|alliance|society|registry|project)\b)"
+)
+_SURNAME_BEFORE = re.compile(r"\b(?!Primary|Secondary)[A-Z][a-z]{2,}[‐‑–-]$")
+
+
+def is_affixed(text: str, start: int, end: int) -> bool:
+    """As in "anti-TNF", "non-SS", "lupus-like" and "IL-6", none of which is the thing itself."""
+    return bool(_OTHER_BEFORE.search(text, max(0, start - 8), start) or _OTHER_AFTER.match(text, end))
+
+
+def is_namesake(text: str, start: int, end: int) -> bool:
+    """An antigen, index or society named after the disease, or another disease that shares a surname with it."""
+    second_surname = text[start : start + 2].istitle() and _SURNAME_BEFORE.search(text, max(0, start - 30), start)
+    return bool(second_surname or _NAMED_AFTER_IT.match(text, end))
+
+
+def stands_alone(text: str, start: int, end: int) -> bool:
+    """Whether a bare surname is the disease: "Fisher's is rare", but not "Fisher's exact test" or "Fisher (1956)"."""
+    after = _AFTER_BARE_EPONYM.match(text, end)
+    if after and not _ENDING.search(text[start:end]):
+        return after[0][1:].lower() in ("patient", "patients", "associated", "related")
+    return bool(after)
+
+
+class DiseaseNames:
+    """`full` names are the disease wherever they stand; `bare` surnames only where they stand alone."""
+
+    def __init__(self, given: Sequence[str], texts: Sequence[str]) -> None:
+        self._text = "\n".join(texts) if given else ""
+        self._words = Counter(_WORD.findall(self._text))
+        self.full: set[str] = set()
+        self.bare: set[str] = set()
+        # What "syndrome" for "disease", or the other way round, adds. A vocabulary may know better.
+        self.guessed: set[str] = set()
+        for name in given:
+            for variant in {name, *self._reworded(name)}:
+                self._add(variant)
+
+    def _add(self, name: str) -> None:
+        words = even_separators(name).split()
+        head = words.pop().lower() if len(words) > 1 and word_key(words[-1]) in _HEADS else ""
+        stems = [" ".join(each) for each in product(*map(self._spellings, words))] if len(words) < 9 else [name]
+        eponym = bool(_ENDING.search(words[-1])) or self._is_surname(stems)
+        if head or not eponym:
+            self.full |= {name, *(f"{stem} {head}".strip() for stem in stems if head or len(words) > 1)}
+        if eponym:
+            self.bare.update(stems)
+            others = [each for each in _HEADS if not head or not self._tells_apart(stems)]
+            self.guessed |= {f"{stem} {other}" for stem in stems for other in others}
+
+    def _reworded(self, name: str) -> Iterator[str]:
+        """With "type 2" at either end, and with or without the one Latin adjective that the corpus gives the noun."""
+        name = usual_order(name)
+        *first, last = name.split()
+        names = [name]
+        if len(first) > 1 and _EPITHET.fullmatch(last.lower()):
+            names.append(" ".join(first))
+        after = Counter(word.lower() for word in re.findall(rf"(?i){re.escape(last)} (\w+)", self._text))
+        epithets = Counter({word: count for word, count in after.items() if _EPITHET.fullmatch(word)})
+        for word, count in epithets.items():
+            uses = self._words[word] + self._words[word.title()]
+            if count >= NEAR_UNANIMOUS * max(uses, epithets.total()):
+                names.append(f"{name} {word}")
+        yield from names
+        yield from (re.sub(r"(?i)^(type[ -]\w+) (.+)", r"\2 \1", each) for each in names)
+
+    def _spellings(self, word: str) -> list[str]:
+        """The corpus's proper names that are this word with an accented letter dropped or written out."""
+        key = Folded(_ENDING.sub("", word)).text
+        alike = (
+            other
+            for other, count in self._words.items()
+            if other.istitle()
+            and Folded(other[0]).text == key[:1]
+            and self._words[other.lower()] <= (1 - NEAR_UNANIMOUS) * count
+            and _differ_by_accent(key, Folded(other).text)
+        )
+        return [word, *sorted(alike)[:4]]
+
+    def _is_surname(self, stems: list[str]) -> bool:
+        keys = {name_key(stem.split()[-1]) for stem in stems}
+        owners = re.findall(rf"\b([A-Z]\w+){POSSESSIVE}s? (?i:{'|'.join(_HEADS)})", self._text)
+        return any(name_key(owner) in keys for owner in owners)
+
+    def _tells_apart(self, stems: list[str]) -> bool:
+        """Whether the corpus sets the two side by side, as in "Cushing's disease causes Cushing's syndrome"."""
+        surnames = "|".join(re.escape(_ENDING.sub("", stem.split()[-1])) for stem in stems)
+        name = rf"(?:{surnames})\S{{0,2}} ({'|'.join(_HEADS)})"
+        heads = Counter(head.lower() for head in re.findall(name, self._text, re.IGNORECASE))
+        pairs = re.findall(rf"{name}(.*?){name}", self._text, re.IGNORECASE)
+        contrasts = sum(one.lower() != other.lower() and not _SAME_AS.search(between) for one, between, other in pairs)
+        return contrasts > (1 - NEAR_UNANIMOUS) / 2 * min(heads[head] for head in _HEADS)
+
+
+def _differ_by_accent(one: str, other: str) -> bool:
+    for first, second in product({one, one.removesuffix("s")}, {other, other.removesuffix("s")}):
+        shorter, longer = sorted((first, second), key=len)
+        if len(longer) >= 5 and shorter in _with_accents_lost(longer):
+            return True
+    return False
+
+
+def _with_accents_lost(word: str) -> Iterator[str]:
+    """Without one letter that can bear an accent, one "oe" or the like, or two of "e", as in "Ménière"."""
+    for index in range(1, len(word)):
+        before, after = word[:index], word[index + 1 :]
+        if word[index] in ("aeioucn" if after else "e"):
+            yield before + after
+        if word[index] in "aou" and after.startswith("e"):
+            yield before + after[1:]
+        if word[index] == "e":
+            yield from (before + after[:at] + after[at + 1 :] for at, letter in enumerate(after) if letter == "e")
