@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import islice, product
 
 from ml.causal.naming import LETTERS, POSSESSIVE, name_key, usual_order, word_key
 from ml.text.folding import Folded, even_separators
@@ -11,26 +11,29 @@ from ml.text.folding import Folded, even_separators
 NEAR_UNANIMOUS = 0.9
 # Both forms of a disease are that disease.
 FORM = r"(?i:(?:primary|secondary)(?: (?:and|or|and/or) (?:primary|secondary))?[ -])"
+_MOST_SPELLINGS = 200
 _HEADS = ("syndrome", "disease")
 _ENDING = re.compile(rf"{POSSESSIVE}s?$", re.IGNORECASE)
 _WORD = re.compile(LETTERS)
 # A Latin adjective, as in "angina pectoris" and "anorexia nervosa".
 _EPITHET = re.compile(r"[a-z]{3,}(?:itus|osus|idus|aris|oris|osa)")
-_SAME_AS = re.compile(r"\b(?:also|formerly|previously|known|called|termed|renamed)\b|^\W*(?:[(/]|or\b)\W*$")
-_GRAMMAR = (
-    "and|or|but|is|are|was|were|has|have|had|can|may|might|in|of|on|at|to|by|for|from|with|without|who|which|that|as"
-    "|than|the|an?|often|also|causes?|caused|leads?|led|affects?|results?|patients?|cases?"
+_SAME_AS = re.compile(r"\b(?:also|formerly|previously|known|called|termed|renamed)\b|^\W*(?:or)?\W*$")
+_AFTER_POSSESSIVE = re.compile(
+    r"\s*(?:$|[.,;:?!()\]])|[ -](?:and|or|but|is|are|was|were|has|have|had|can|may|might|in|of|on|at|to|by|for|from"
+    r"|with|without|who|which|that|as|than|the|an?|often|also|cause[sd]?|leads?|led|affects?|results?|patients?|cases?"
+    r"|associated|related|induced)\b",
+    re.IGNORECASE,
 )
-_AFTER_BARE_EPONYM = re.compile(
-    rf"\s*(?:$|[.,;:?!()\]])|[ -](?:{_GRAMMAR}|associated|related|induced)\b", re.IGNORECASE
-)
+_AFTER_SURNAME = re.compile(r"(?: patients?|-associated|-related)\b")
 _OTHER_BEFORE = re.compile(r"\b(?:anti|non|pseudo)[ ‐‑–-]$|\bno-$", re.IGNORECASE)
 _OTHER_AFTER = re.compile(r"[ ‐‑–-]like\b|-\d(?![\d.,]*%)")
 _NAMED_AFTER_IT = re.compile(
-    r"[ -][A-D]\b(?! [a-z]*cell|-cell| case)"
-    r"|[ -](?i:(?:(?:related|specific|associated|type) )?(?:auto)?anti(?:gen|bod))"
-    rf"|(?i:(?:[ -](?!(?:{_GRAMMAR.removesuffix('|patients?|cases?')})\b)[a-z]+){{0,3}}"
-    r" (?:index|indices|scale|questionnaire|foundation|alliance|society|registry|project)\b)"
+    r"(?-i:[ -][A-D])\b(?![ -](?:cell|lymph|case))"
+    r"|[ -](?:(?:related|specific|associated|type) )?(?:auto)?anti(?:gen|bod)"
+    r"|(?:[ -](?:disease|activity|damage|severity|patients?|reported|responder|symptoms?|impact|area|and(?= severity)"
+    r"|quality of life|international|collaborative|clinical)){0,4}"
+    r" (?:index|indices|scale|questionnaire|foundation|alliance|society|registry|project)\b",
+    re.IGNORECASE,
 )
 _SURNAME_BEFORE = re.compile(r"\b(?!Primary|Secondary)[A-Z][a-z]{2,}[‐‑–-]$")
 
@@ -48,10 +51,8 @@ def is_namesake(text: str, start: int, end: int) -> bool:
 
 def stands_alone(text: str, start: int, end: int) -> bool:
     """Whether a bare surname is the disease: "Fisher's is rare", but not "Fisher's exact test" or "Fisher (1956)"."""
-    after = _AFTER_BARE_EPONYM.match(text, end)
-    if after and not _ENDING.search(text[start:end]):
-        return after[0][1:].lower() in ("patient", "patients", "associated", "related")
-    return bool(after)
+    after = _AFTER_POSSESSIVE if _ENDING.search(text[start:end]) else _AFTER_SURNAME
+    return not text[start:end].islower() and bool(after.match(text, end))
 
 
 class DiseaseNames:
@@ -71,7 +72,7 @@ class DiseaseNames:
     def _add(self, name: str) -> None:
         words = even_separators(name).split()
         head = words.pop().lower() if len(words) > 1 and word_key(words[-1]) in _HEADS else ""
-        stems = [" ".join(each) for each in product(*map(self._spellings, words))] if len(words) < 9 else [name]
+        stems = [" ".join(each) for each in islice(product(*map(self._spellings, words)), _MOST_SPELLINGS)]
         eponym = bool(_ENDING.search(words[-1])) or self._is_surname(stems)
         if head or not eponym:
             self.full |= {name, *(f"{stem} {head}".strip() for stem in stems if head or len(words) > 1)}
@@ -107,7 +108,7 @@ class DiseaseNames:
             and self._words[other.lower()] <= (1 - NEAR_UNANIMOUS) * count
             and _differ_by_accent(key, Folded(other).text)
         )
-        return [word, *sorted(alike)[:4]]
+        return [word, *sorted(alike)]
 
     def _is_surname(self, stems: list[str]) -> bool:
         keys = {name_key(stem.split()[-1]) for stem in stems}
@@ -119,7 +120,7 @@ class DiseaseNames:
         surnames = "|".join(re.escape(_ENDING.sub("", stem.split()[-1])) for stem in stems)
         name = rf"(?:{surnames})\S{{0,2}} ({'|'.join(_HEADS)})"
         heads = Counter(head.lower() for head in re.findall(name, self._text, re.IGNORECASE))
-        pairs = re.findall(rf"{name}(.*?){name}", self._text, re.IGNORECASE)
+        pairs = re.findall(rf"{name}([^.\n]{{1,80}}?){name}", self._text, re.IGNORECASE)
         contrasts = sum(one.lower() != other.lower() and not _SAME_AS.search(between) for one, between, other in pairs)
         return contrasts > (1 - NEAR_UNANIMOUS) / 2 * min(heads[head] for head in _HEADS)
 

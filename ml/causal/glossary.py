@@ -23,7 +23,6 @@ TERM = "term"
 _FORM_FIRST = re.compile(f"^{FORM}")
 _FORM_BEFORE = re.compile(rf"\b{FORM}$")
 _BRACKET = re.compile(r" ?[(\[]([\w-]{2,9})(?:[)\]]|$)")
-# What makes a long form a statement about two things, as in "SS-associated lung disease (SS-LD)".
 _JOINING = re.compile(r"\b(?:associated|related|induced|with|without|and|in|to)\b|/", re.IGNORECASE)
 
 
@@ -52,10 +51,14 @@ class Glossary:
         given = self._given_names(aliases)
         texts = [sentence.text for sentence in sentences]
         names = self._learn_disease(given, texts, entries)
-        # Twice, since "primary SS (pSS)" may rest on what the corpus means by SS.
-        for _ in range(2):
-            self._short_forms.settle(lambda document, words: self._resolve(document, words)[0])
-        long_forms = self._other_long_forms(NameFinder(names))
+        self._settle_short_forms()
+        self._forget_statements(NameFinder(names))
+        self._settle_short_forms()
+        long_forms = {
+            words
+            for (document, _), words in self._short_forms.defined.items()
+            if not self._is_disease(self._resolve(document, words)[0])
+        }
         self._long_forms = set(map(name_key, long_forms))
         self._finder = NameFinder([*names, *long_forms, *(entry.text for entry in entries)])
         self._node = lru_cache(maxsize=1 << 16)(self._resolve)
@@ -121,9 +124,8 @@ class Glossary:
     def _learn_disease(self, given: list[str], texts: list[str], entries: list[Entry]) -> set[str]:
         """Returns every name to look for."""
         names = DiseaseNames(given, texts)
-        listed = (
-            self._concepts.get(name_key(name)) for name in [*given[:1], *sorted(names.full), *sorted(names.guessed)]
-        )
+        surest_first = [*given[:1], *sorted(names.full), *sorted(names.guessed)]
+        listed = (self._concepts.get(name_key(name)) for name in surest_first)
         self._disease_concept = next(filter(None, listed), "")
         ours = {self._disease_concept, *(self._concepts.get(name_key(name), "") for name in given)} - {""}
         synonyms = {entry.text for entry in entries if self._concepts.get(name_key(entry.text)) in ours}
@@ -134,19 +136,21 @@ class Glossary:
         self._bare = set(map(name_key, names.bare)) - self._full
         return full | names.bare
 
-    def _other_long_forms(self, disease: NameFinder) -> set[str]:
-        """Those that name one thing, other than the disease. A definition that joins it to another is forgotten."""
-        long_forms = set()
+    def _settle_short_forms(self) -> None:
+        # Twice, since "primary SS (pSS)" may rest on what the corpus means by SS.
+        for _ in range(2):
+            self._short_forms.settle(lambda document, words: self._resolve(document, words)[0])
+
+    def _forget_statements(self, disease: NameFinder) -> None:
+        """Taken as one name, "SS-associated lung disease (SS-LD)" would hide both the disease and its effect."""
         for (document, short), words in list(self._short_forms.defined.items()):
-            expanded = self._short_forms.expanded(document, words)
-            if self._is_disease(self._resolve(document, words)[0]):
+            text = self._short_forms.expanded(document, words)
+            places = [place[:2] for place in disease.find(text)]
+            if not places or any(is_affixed(text, *place) or is_namesake(text, *place) for place in places):
                 continue
-            named = [end for start, end, _ in disease.find(expanded) if not is_affixed(expanded, start, end)]
-            if named and _JOINING.search(expanded) and not is_namesake(expanded, 0, max(named)):
-                self._short_forms.forget(document, short)
-            else:
-                long_forms.add(words)
-        return long_forms
+            joined = _JOINING.search(text) or text.startswith("-", max(end for _, end in places))
+            if joined and not self._is_disease(self._resolve(document, words)[0]):
+                del self._short_forms.defined[document, short]
 
     def _is_disease(self, node: str) -> bool:
         return bool(self._disease) and node == self.disease_id

@@ -24,26 +24,9 @@ _TOKEN = re.compile(
     r"|(?<=\d)[ -](?=\d)|[-−](?![\w-])|[+<>≤≥/,;:.()\[\]]"
 )
 _TYPES = {"type i": "type1", "type ii": "type2", "type iii": "type3", "type iv": "type4"}
-_IRREGULAR = singulars_of(
-    [
-        "bacterium",
-        "bronchus",
-        "calculus",
-        "criterion",
-        "embolus",
-        "foot",
-        "fungus",
-        "ganglion",
-        "glomerulus",
-        "nucleus",
-        "phenomenon",
-        "thrombus",
-        "tooth",
-        "virus",
-        "sinus",
-        "fetus",
-    ]
-)
+_IRREGULAR_NOUNS = """bacterium bronchus calculus criterion embolus fetus foot fungus ganglion glomerulus nucleus
+    sinus thrombus tooth virus"""
+_IRREGULAR = singulars_of(_IRREGULAR_NOUNS.split()) | {"phenomena": "phenomenon"}
 _RESPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -51,6 +34,7 @@ _RESPELLINGS = [
         (r"(?<=\w{3})is(?=ation$|ed$|ing$)", "iz"),
         (r"(?<=\w\w[bt])re$", "er"),
         (r"oea", "ea"),
+        (r"logue$", "log"),
         (r"sulph", "sulf"),
         (r"^leuco", "leuko"),
         # What the plural leaves of "stenoses" and "headaches".
@@ -70,6 +54,7 @@ _BLEACHED = re.compile(
     r"|(?:(?<=oma)|(?<=itis)|(?<=osis)|(?<=cancer)|(?<=disease)|(?<=syndrome)|(?-i:(?<=[A-Z]{2}))) development$",
     re.IGNORECASE,
 )
+_NOT_ACRONYM = re.compile(r"\d[ -]\d|-$")
 _TYPE_LAST = re.compile(r"(.+?),? (type[ -](?:\d|iv|i{1,3}))", re.IGNORECASE)
 
 
@@ -99,9 +84,9 @@ def _spelt_out(letter: str) -> str:
 @lru_cache(maxsize=1 << 17)
 def name_key(name: str) -> str:
     """With case, hyphens, number, possessives, accents and British spelling evened out. An acronym keeps its case."""
-    acronym = short_key(name)
-    if acronym.isalnum() and not term_key(acronym).islower() and term_key(name) != term_key(name).lower():
-        return acronym
+    short = "".join(map(_spelt_out, short_key(name)))
+    if short.isalnum() and term_key(short) != term_key(short).lower() and not _NOT_ACRONYM.search(name):
+        return short
     return _any_case_key(name) or name
 
 

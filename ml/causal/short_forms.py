@@ -52,10 +52,6 @@ class ShortForms:
             elif len(best) >= min(_ENOUGH_DEFINITIONS, len(self._users[short]) / _USERS_PER_DEFINITION):
                 self._shared[short] = Counter(best).most_common(1)[0][0]
 
-    def forget(self, document: str, short: str) -> None:
-        del self.defined[document, short]
-        self._shared.pop(short, None)
-
     def long_form(self, document: str, short: str) -> str | None:
         return self.defined.get((document, short)) or self._shared.get(short)
 

@@ -17,37 +17,11 @@ _BRACKETED = re.compile(r"[(\[]\s*([^\W\d_][\w-]{1,8})\s*[)\];,]")
 _EXPLAINED = re.compile(r"(?<![\w/-])([^\W\d_][\w-]{0,7}[A-Z]s?) \(([^\W\d][\w'’` -]{5,80})\)")
 _CLAUSE_BREAK = re.compile(r"[;:()\[\]=]|[.,] ")
 _WORD = re.compile(r"\w+(?:['’`]\w*)?")
+_PEOPLE = re.compile(r" (patients?|group)$")
+_NUMERALS = {"I": "1", "II": "2", "III": "3"}
 _PLURAL = re.compile(r"(?<=\w[A-Z])s$")
-_SMALL_WORDS = frozenset(
-    [
-        "a",
-        "an",
-        "and",
-        "are",
-        "as",
-        "at",
-        "by",
-        "for",
-        "from",
-        "had",
-        "has",
-        "have",
-        "in",
-        "is",
-        "no",
-        "not",
-        "of",
-        "on",
-        "or",
-        "that",
-        "the",
-        "to",
-        "was",
-        "we",
-        "were",
-        "with",
-    ]
-)
+_GRAMMAR = "a an and are as at by for from had has have in is no not of on or that the to was we were with"
+_SMALL_WORDS = frozenset(_GRAMMAR.split())
 _LONGEST_TERM = 200
 
 
@@ -97,14 +71,25 @@ def _spelt_by(short: str, clause: str) -> str | None:
     letters = short_key(short)
     if short.islower() or (short.istitle() and short.isalpha() and (len(short) > 3 or short.lower() in _SMALL_WORDS)):
         return None
+    # In "systemic sclerosis patients (SS)", the last word is not part of the name.
+    if (people := _PEOPLE.search(clause)) and people[1][0] not in letters[1:].lower():
+        clause = clause[: people.start()]
     found = list(_WORD.finditer(clause))[-min(len(letters) + 5, 2 * len(letters)) :]
-    words = [word[0] for word in found]
-    # The detector takes the fewest words that will do, and so reads "systemic sclerosis (SS)" as "sclerosis".
-    if [word[0].lower() for word in words[-len(letters) :]] == list(letters.lower()):
-        count = len(letters)
-    else:
-        count = len((_long_form(letters, " ".join(words)) or "").split())
+    words = [_NUMERALS[word[0]] if _NUMERALS.get(word[0], "?") in letters else word[0] for word in found]
+    count = _by_initials(letters, words) or len((_long_form(letters, " ".join(words)) or "").split())
     return clause[found[-count].start() :] if count and _is_plausible(letters, words[-count:]) else None
+
+
+def _by_initials(letters: str, words: list[str]) -> int:
+    """How many of the last words spell the letters by their initials, if any do.
+
+    The detector takes the fewest words that will do, and so reads "systemic sclerosis (SS)" as "sclerosis".
+    """
+    for count in range(len(letters), len(words) + 1):
+        initials = "".join(word[0] for word in words[-count:]).lower()
+        if re.fullmatch(".{0,2}".join(map(re.escape, letters.lower())), initials):
+            return count if _is_plausible(letters, words[-count:]) else 0
+    return 0
 
 
 def _is_plausible(letters: str, words: list[str]) -> bool:
