@@ -16,7 +16,7 @@ EVERY_SENTENCE = Options(keep_all=True)
 
 
 def sentences_in(
-    project: Project, given: Sequence[Source], lose: Lose = ignore, options: Options = EVERY_SENTENCE
+    project: Project | None, given: Sequence[Source], lose: Lose = ignore, options: Options = EVERY_SENTENCE
 ) -> Iterator[Record]:
     """Every checked sentence, with the file's mentions or else the vocabulary's. A broken file is an InputError.
 

@@ -12,6 +12,8 @@ from annotator.exchange.recipe import Recipe
 from annotator.exchange.records import Lose, Record, SetAside
 from annotator.projects.models import Project
 from ml.errors import InputError
+from ml.schema import Schema, Term
+from ml.text.vocabulary import Matcher
 
 Progress = Callable[[float], None]
 
@@ -21,13 +23,14 @@ def ignore(item: object) -> None:
 
 
 class Intake:
-    def __init__(self, project: Project, options: Options) -> None:
+    def __init__(self, project: Project | None, options: Options) -> None:
+        """With no project there is no vocabulary, and a schema of one mention type."""
         self.options = options
         # With what the files have added to it, if the options let them.
-        self.schema = project.schema
-        self._matcher = matcher_of(project)
+        self.schema = project.schema if project else Schema((Term("mention"),))
+        self._matcher = matcher_of(project) if project else Matcher([])
         wanted = options.focus or options.per_focus
-        self.recipe = Recipe(project, self._matcher, options.per_focus) if wanted else None
+        self.recipe = Recipe(project, self._matcher, options.per_focus) if project and wanted else None
 
     def sentences(self, file: File, lose: Lose = ignore, progress: Progress = ignore) -> Iterator[Record]:
         """Those that would go in, each with the file's name in its `where`. `progress` hears of the others too."""

@@ -33,8 +33,8 @@ _OBO_ADDRESS = re.compile(r"https?://purl\.obolibrary\.org/obo/([A-Za-z]+)_(\w+)
 _ID = re.compile(r"[A-Za-z]+[:_]\w*\d\w*")
 
 
-def read_entries(source: Source, schema: Schema, lose: Lose) -> Iterator[Entry]:
-    """Of two entries for one term, the first is the one to keep."""
+def read_entries(source: Source, schema: Schema | None, lose: Lose) -> Iterator[Entry]:
+    """Of two entries for one term, the first is the one to keep. With no schema, any type will do."""
     tally = Tally()
     with ExitStack() as held:
         files = [file for file in Unpacker(held).unpack([source]) if not isinstance(file, Litter)]
@@ -47,7 +47,8 @@ def read_entries(source: Source, schema: Schema, lose: Lose) -> Iterator[Entry]:
                 tally.add(where, "rows with no term")
                 continue
             try:
-                yield Entry(term, concept or term, known_name(kind or schema.default_type, schema.type_names, "type"))
+                kind = known_name(kind or schema.default_type, schema.type_names, "type") if schema else kind
+                yield Entry(term, concept or term, kind)
             except InputError as error:
                 raise InputError(f"{where}: {error}") from None
     tally.report(lose)

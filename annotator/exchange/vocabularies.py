@@ -3,10 +3,12 @@
 from typing import TypedDict
 
 from annotator.corpus.vocabulary import add_terms
-from annotator.exchange.records import SetAside, Source
+from annotator.exchange.records import Lose, SetAside, Source
 from annotator.exchange.terms import read_entries
 from annotator.projects.models import Project
 from ml.errors import InputError
+from ml.schema import Schema
+from ml.text.vocabulary import Entry
 
 
 class Added(TypedDict):
@@ -15,14 +17,19 @@ class Added(TypedDict):
     set_aside: list[SetAside]
 
 
-def import_vocabulary(project: Project, source: Source, *, focus: bool = False) -> Added:
-    set_aside: list[SetAside] = []
+def entries_in(source: Source, schema: Schema | None, lose: Lose) -> list[Entry]:
     try:
-        entries = list(read_entries(source, project.schema, set_aside.append))
+        entries = list(read_entries(source, schema, lose))
         if not entries:
             raise InputError("it holds no term")
     except InputError as error:
         raise InputError(f"{source.name}: {error}") from None
+    return entries
+
+
+def import_vocabulary(project: Project, source: Source, *, focus: bool = False) -> Added:
+    set_aside: list[SetAside] = []
+    entries = entries_in(source, project.schema, set_aside.append)
     added = add_terms(project, entries, focus=focus)
     return {"terms": added, "repeats": len(entries) - added, "set_aside": set_aside}
 

@@ -118,3 +118,10 @@ def progress_bar() -> Iterator[Display]:
             last = stage
 
         yield display
+
+
+@contextmanager
+def reporting() -> Iterator[Callable[[str, float, float], None]]:
+    """Like `Run.progress`, for a command's work that belongs to no project."""
+    with progress_bar() as display:
+        yield lambda stage, done, total: display(stage, min(done / total, 1) if total else None)

@@ -12,6 +12,14 @@ from annotator.projects.models import Project
 from ml.errors import InputError
 
 
+def project_named(slug: str) -> Project:
+    project = Project.objects.filter(slug=slug.lower()).first()
+    if project is None:
+        known = ", ".join(Project.objects.order_by("slug").values_list("slug", flat=True)) or "none yet"
+        raise InputError(f"There is no project {slug!r} (projects: {known}).")
+    return project
+
+
 class BaseCommand(base.BaseCommand):
     # The checks import every view, which doubles the time that a command takes to start.
     requires_system_checks: list[str] = []
@@ -52,11 +60,7 @@ class ProjectCommand(BaseCommand):
         parser.add_argument("--json", action="store_true", help="print JSON alone on standard output")
 
     def handle(self, *, slug: str, **options: Any) -> None:
-        project = Project.objects.filter(slug=slug.lower()).first()
-        if project is None:
-            known = ", ".join(Project.objects.order_by("slug").values_list("slug", flat=True)) or "none yet"
-            raise InputError(f"There is no project {slug!r} (projects: {known}).")
-        self.run(project, **options)
+        self.run(project_named(slug), **options)
 
     def run(self, project: Project, **options: Any) -> None:
         raise NotImplementedError

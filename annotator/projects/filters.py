@@ -28,8 +28,8 @@ def counted(number: int, noun: str) -> str:
 
 
 @register.simple_tag(takes_context=True)
-def tab(context: template.Context, name: str, text: str, *, exact: bool = False) -> SafeString:
+def tab(context: template.Context, name: str, text: str, *args: object, exact: bool = False) -> SafeString:
     """A link to a project's page, marked when that page, or one under it, is open."""
-    url, path = reverse(name, args=[context["project"].slug]), context["request"].path
+    url, path = reverse(name, args=[context["project"].slug, *args]), context["request"].path
     here = path == url if exact else path.startswith(url)
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if here else "false", text)

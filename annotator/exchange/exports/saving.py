@@ -2,7 +2,7 @@
 
 import hashlib
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -42,15 +42,20 @@ def save_folder(output: Path, files: Files) -> None:
             _merge(draft, output, written)
 
 
-def _merge(draft: Path, output: Path, written: dict[str, str]) -> None:
+def replaceable(output: Path, written: Mapping[str, str | None]) -> set[str]:
+    """The files there that an export with these checksums (None if not yet known) replaces, unless one is a user's."""
     earlier = _manifest(output)
-    present = {name: _checksum(output / _inside(name)) for name in earlier | written if (output / name).exists()}
+    present = {name: _checksum(output / _inside(name)) for name in (*earlier, *written) if (output / name).exists()}
     for name, checksum in present.items():
         if name in earlier and checksum != earlier[name] and checksum != written.get(name):
             raise InputError(f"{output / name} was changed since it was exported. Move it, or choose another folder.")
         if name not in earlier and checksum != written[name]:
             raise InputError(f"{output / name} is not from an earlier export. Move it, or choose another folder.")
-    for name in present.keys() - written.keys():
+    return set(present)
+
+
+def _merge(draft: Path, output: Path, written: dict[str, str]) -> None:
+    for name in replaceable(output, written) - written.keys():
         (output / name).unlink()
     for name in (*written, MANIFEST):
         (output / name).parent.mkdir(parents=True, exist_ok=True)
