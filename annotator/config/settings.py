@@ -33,6 +33,7 @@ INSTALLED_APPS = [
     "models_app.learning",
     "models_app.learning.knowledge",
     "models_app.learning.review",
+    "models_app.causal",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -134,6 +135,10 @@ JOB_KINDS = {
     "review": ("models_app.learning.review.searching.run_search", "training"),
     "prediction": ("models_app.learning.knowledge.jobs.run_prediction", "prediction"),
     "tuning": ("models_app.learning.tuning.run_tuning", "training"),
+    "causal-training": ("models_app.causal.training.run_training", "causal"),
+    "causal-extraction": ("models_app.causal.runs.run_extraction", "causal"),
+    # It imports, so it takes its turn with the project's other imports.
+    "causal-sending": ("models_app.causal.sending.run_sending", "short"),
 }
 
 LOGGING = {

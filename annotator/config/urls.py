@@ -21,6 +21,8 @@ PACKAGES = [
     "models_app.learning",
     "models_app.learning.knowledge",
     "models_app.learning.review",
+    "models_app.causal",
+    "models_app.causal.review",
 ]
 
 

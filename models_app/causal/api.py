@@ -1,0 +1,143 @@
+"""Curators get none of this, as a model's view would sway their work. What they judge is in review/api.py."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+import msgspec
+from django.http import Http404, HttpResponse
+from django.utils.http import content_disposition_header
+from rest_framework.request import Request
+
+from annotator.jobs.api import JobInfo, show_job
+from annotator.projects.access import LEADS, OVERSEERS
+from annotator.projects.models import Member
+from annotator.projects.rest import Page, Paging, page_of, route, together
+from models_app.causal import drawing, runs, sending, showing, training
+from models_app.causal.cards import CausalModelInfo, describe_model
+from models_app.causal.extracting import RunSummary
+from models_app.causal.models import Extraction
+from models_app.causal.storage import newest_model
+from models_app.learning.knowledge.graph import Evidence
+
+
+class RunInfo(msgspec.Struct):
+    """`summary` and `model` are null until it has finished."""
+
+    id: int
+    title: str
+    disease: str
+    aliases: list[str]
+    created: datetime
+    job: JobInfo | None
+    summary: RunSummary | None
+    model: CausalModelInfo | None
+
+
+class TrainingChoice(msgspec.Struct, forbid_unknown_fields=True):
+    """`data` is a folder on the server. With none, the corpora are downloaded."""
+
+    projects: list[str] = []
+    data: str = ""
+    encoder: str = ""
+
+
+class FileQuery(msgspec.Struct, forbid_unknown_fields=True):
+    review: Annotated[
+        Literal["strictly causal", "associative", "unrelated", "disputed"] | None,
+        msgspec.Meta(description="Only the edges with this verdict."),
+    ] = None
+
+
+class SendingChoice(msgspec.Struct, forbid_unknown_fields=True):
+    count: Annotated[int, msgspec.Meta(ge=1, le=sending.MOST)] = sending.USUAL
+
+
+class Sending(msgspec.Struct):
+    """The job belongs to `project`, which gets the sentences."""
+
+    project: str
+    job: JobInfo
+
+
+def _info(run: Extraction, member: Member) -> RunInfo:
+    job = show_job(run.job, member) if run.job else None
+    summary, model = msgspec.convert(run.summary, RunSummary | None), describe_model(run.model) if run.model else None
+    return RunInfo(run.pk, run.title, run.disease, run.aliases, run.created, job, summary, model)
+
+
+@route("GET", OVERSEERS, {200: CausalModelInfo})
+def read_model(request: Request, member: Member) -> CausalModelInfo:
+    """The causal model that new runs use, with its figures."""
+    if trained := newest_model():
+        return describe_model(trained)
+    raise Http404("There is no causal model yet.")
+
+
+@route("POST", LEADS, {202: JobInfo}, body=TrainingChoice)
+def train_model(request: Request, member: Member, body: TrainingChoice) -> JobInfo:
+    """Train the causal model, which every project shares. Only a site administrator may."""
+    return show_job(training.request_training(member, body.projects, data=body.data, encoder=body.encoder), member)
+
+
+@route("GET", OVERSEERS, {200: Page[RunInfo]}, query=Paging)
+def list_runs(request: Request, member: Member, query: Paging) -> Page[RunInfo]:
+    """The project's extraction runs, newest first."""
+    return page_of(request, query, runs.runs_of(member.project), lambda page: [_info(run, member) for run in page])
+
+
+@route("POST", LEADS, {202: RunInfo}, body=runs.RunOptions)
+def read_project(request: Request, member: Member, body: runs.RunOptions) -> RunInfo:
+    """Start a run over the project's sentences. Held-out ones are read only if they are gold."""
+    return _info(runs.start_run(member.project, None, body), member)
+
+
+@route("POST", LEADS, {202: RunInfo}, form=runs.RunOptions)
+def read_files(request: Request, member: Member, form: runs.RunOptions) -> RunInfo:
+    """Start a run over files, in any import format."""
+    return _info(runs.start_run(member.project, request.FILES.getlist("files"), form), member)
+
+
+@route("GET", OVERSEERS, {200: RunInfo})
+def read_run(request: Request, member: Member, run_id: int) -> RunInfo:
+    """A run. Ask again until its job is no longer `active`."""
+    return _info(runs.run_or_404(member.project, run_id), member)
+
+
+@route("DELETE", LEADS, {204: None})
+def delete_run(request: Request, member: Member, run_id: int) -> None:
+    """Delete a run with its review, and cancel it if it is under way."""
+    runs.delete_run(runs.run_or_404(member.project, run_id))
+
+
+@route("GET", OVERSEERS, {200: drawing.CausalGraph})
+def read_graph(request: Request, member: Member, run_id: int) -> drawing.CausalGraph:
+    """A run's nodes, edges and factors."""
+    return showing.graph_for(member, runs.run_or_404(member.project, run_id))
+
+
+@route("GET", OVERSEERS, {200: Page[Evidence]}, query=drawing.SentenceQuery)
+def list_evidence(request: Request, member: Member, run_id: int, query: drawing.SentenceQuery) -> Page[Evidence]:
+    """The sentences behind an edge or a factor. What you later save on them counts as helped."""
+    sentences = showing.sentences_for(member, runs.run_or_404(member.project, run_id), query)
+    return page_of(request, query, sentences, lambda page: showing.hand_over(member, page))
+
+
+@route("GET", OVERSEERS, {200: bytes}, query=FileQuery)
+def download(request: Request, member: Member, run_id: int, file: str, query: FileQuery) -> HttpResponse:
+    """One of the files that causal_extract writes, such as edges.csv."""
+    pieces = showing.file_for(member, runs.run_or_404(member.project, run_id), file, query.review)
+    name = "-".join([member.project.slug, str(run_id), *(query.review or "").split(), file])
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(pieces, "application/octet-stream", headers=headers)
+
+
+@route("POST", LEADS, {202: Sending}, body=SendingChoice)
+def send_uncertain(request: Request, member: Member, run_id: int, body: SendingChoice) -> Sending:
+    """Send the run's most uncertain sentences to a cause-effect project, for curators to correct."""
+    job = sending.send_uncertain(member, runs.run_or_404(member.project, run_id), body.count)
+    return Sending(job.project.slug, show_job(job, member))
+
+
+model = together(read_model, train_model)
+all_runs = together(list_runs, read_project)
+one_run = together(read_run, delete_run)

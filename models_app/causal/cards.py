@@ -1,0 +1,46 @@
+"""A trained model's card as pages, the API and the command show it."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+import msgspec
+
+from models_app.causal.models import TrainedModel
+
+
+class CausalModelInfo(msgspec.Struct):
+    """`figures` are on held-out data, by row and measure. `corpora` and `gold_sentences` count training sentences."""
+
+    version: int
+    created: datetime
+    gold_sentences: int
+    encoder_name: str
+    encoder_note: str
+    classifier: str
+    corpora: dict[str, int]
+    figures: dict[str, dict[str, float | None]]
+
+
+class Table(NamedTuple):
+    measures: tuple[str, ...]
+    rows: list[tuple[str, list[str]]]
+
+
+def describe_model(trained: TrainedModel) -> CausalModelInfo:
+    # Not which projects: a member of one must not learn the names of the others.
+    known = {"version": trained.pk, "created": trained.created, "gold_sentences": sum(trained.gold.values())}
+    return msgspec.convert(trained.card | known, CausalModelInfo)
+
+
+def tables_of(info: CausalModelInfo) -> list[Table]:
+    """Rows with the same measures share a table."""
+    tables: dict[tuple[str, ...], Table] = {}
+    for name, figures in info.figures.items():
+        measures = tuple(sorted(figures))
+        table = tables.setdefault(measures, Table(tuple(each.replace("_", " ") for each in measures), []))
+        table.rows.append((name, [_written(figures[each]) for each in measures]))
+    return list(tables.values())
+
+
+def _written(value: float | None) -> str:
+    return "–" if value is None else f"{value:,.0f}" if value > 1 else f"{value:.3f}"

@@ -1,0 +1,111 @@
+"""From files to findings. The command and the job share this."""
+
+from collections.abc import Iterable, Sequence
+
+import msgspec
+
+from annotator.corpus.vocabulary import checked_term
+from annotator.exchange.examples import sentences_in
+from annotator.exchange.options import Options
+from annotator.exchange.records import SetAside, Source
+from ml.causal.findings import Findings
+from ml.errors import InputError
+from ml.markup import Example, Markup
+from ml.text.vocabulary import Entry
+from models_app.causal.models import TrainedModel
+from models_app.causal.outputs import summary_of
+from models_app.causal.storage import load_model
+from models_app.causal.training import Report
+
+# The findings are held in memory whole. The paper's corpus has 19,069.
+MAX_SENTENCES = 500_000
+MAX_ALIASES = 100
+MOST_LISTED = 20
+
+
+class Losses(msgspec.Struct):
+    """What was set aside: how many things, and the first few."""
+
+    count: int = 0
+    first: list[SetAside] = []
+
+    def add(self, item: SetAside) -> None:
+        self.count += 1
+        if len(self.first) < MOST_LISTED:
+            self.first.append(item)
+
+
+class RunSummary(msgspec.Struct):
+    """Of the `sentences`, `on_topic` name the disease (all, if there is none) and `causal` were taken for causal."""
+
+    sentences: int
+    on_topic: int
+    causal: int
+    nodes: int
+    edges: int
+    factors: int
+    entities_by: str
+    warning: str
+    set_aside: Losses
+
+
+def checked_names(disease: str, aliases: Iterable[str]) -> tuple[str, list[str]]:
+    try:
+        others = list(dict.fromkeys(checked_term(alias) for alias in aliases if alias.strip()))
+        disease = checked_term(disease) if disease.strip() else ""
+    except InputError as error:
+        raise InputError(f"A name of the disease cannot be used. {error}") from None
+    if others and not disease:
+        raise InputError("An alias is another name of the disease, so give the disease too.")
+    if len(others) > MAX_ALIASES:
+        raise InputError(f"A disease can have {MAX_ALIASES} aliases at most.")
+    return disease, others
+
+
+def read_sentences(sources: Sequence[Source], options: Options, losses: Losses, report: Report) -> list[Example]:
+    """Each sentence of each document once. What the files have marked or labelled plays no part."""
+    options = msgspec.structs.replace(options, keep_all=True, extend_schema=True)
+    seen: dict[tuple[str, str], None] = {}
+    for record in sentences_in(None, sources, losses.add, options):
+        report("Finding the sentences", 0, 0)
+        if (record.document, record.text) in seen:
+            losses.add(SetAside(record.where, "this sentence of this document has been read already"))
+        seen[record.document, record.text] = None
+        check_size(len(seen))
+    if not seen:
+        raise InputError(f"No sentence could be read. {losses.first[-1].where}: {losses.first[-1].why}")
+    return examples_of(seen)
+
+
+def examples_of(sentences: Iterable[tuple[str, str]]) -> list[Example]:
+    return [Example(text, Markup(), number, document) for number, (document, text) in enumerate(sentences)]
+
+
+def check_size(sentences: int) -> None:
+    if sentences > MAX_SENTENCES:
+        raise InputError(f"One extraction reads {MAX_SENTENCES:,} sentences at most. Give them in parts.")
+
+
+def find_causes(
+    trained: TrainedModel,
+    sentences: Sequence[Example],
+    disease: str,
+    aliases: Sequence[str],
+    vocabulary: Sequence[Entry],
+    report: Report,
+) -> Findings:
+    report("Loading the model", 0, 0)
+    from ml.causal.extraction import extract
+
+    model = load_model(trained)
+    return extract(model, sentences, disease=disease, aliases=aliases, vocabulary=vocabulary, report=report)
+
+
+def summarise(findings: Findings, disease: str, losses: Losses) -> RunSummary:
+    warning = ""
+    if disease and not findings.on_topic:
+        warning = (
+            f"No sentence names “{disease}”, so none was searched for causes. "
+            "Check its spelling, or give the name that the papers use as an alias."
+        )
+    return msgspec.convert(summary_of(findings) | {"warning": warning, "set_aside": losses}, RunSummary)

@@ -1,0 +1,62 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.models import User
+from django.http import QueryDict
+
+from annotator.exchange.forms import FilesInput
+from annotator.projects.forms import encoder_field
+from annotator.projects.models import Project
+from ml.errors import InputError
+from models_app.causal.gold import can_teach
+from models_app.causal.runs import RunOptions
+
+
+def number_in(data: QueryDict, name: str) -> int:
+    try:
+        return int(data.get(name, ""))
+    except ValueError:
+        raise InputError(f"Give a whole number as the {name}.") from None
+
+
+class RunForm(forms.Form):
+    files = forms.Field(
+        required=False,
+        widget=FilesInput,
+        help_text="Abstracts or papers in any import format. They are read, and not imported.",
+    )
+    disease = forms.CharField(
+        required=False,
+        help_text="Causes are sought in the sentences that name it, and its factors are listed. "
+        "Leave it empty to search every sentence.",
+    )
+    aliases = forms.CharField(
+        label="Its other names", required=False, widget=forms.Textarea({"rows": 2}), help_text="One a line."
+    )
+    vocabulary = forms.BooleanField(label="Merge names by the project's vocabulary", required=False, initial=True)
+
+    def options(self) -> RunOptions:
+        data = self.cleaned_data
+        return RunOptions(data["disease"], data["aliases"].splitlines(), data["vocabulary"])
+
+
+class TrainingForm(forms.Form):
+    projects = forms.MultipleChoiceField(
+        label="Also learn from the gold of",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Cause-effect and disease-factors projects. Their validation and test sentences never train.",
+    )
+    folder = forms.CharField(
+        label="A folder on the server that holds the corpora",
+        required=False,
+        help_text="Leave it empty to download them, under the licences below.",
+    )
+
+    def __init__(self, *args: Any, user: User, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        choices = [(each.slug, each.name) for each in Project.objects.order_by("name") if can_teach(each)]
+        self.fields["projects"].choices = choices  # type: ignore[attr-defined]
+        if not choices:
+            del self.fields["projects"]
+        self.fields["encoder"] = encoder_field(user)

@@ -1,0 +1,82 @@
+import os
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from annotator.exchange.exports.saving import replaceable, save_folder
+from annotator.exchange.formats import READERS
+from annotator.exchange.options import Options, columns_from
+from annotator.exchange.sources import files_at
+from annotator.exchange.vocabularies import entries_in
+from annotator.jobs.running import reporting
+from annotator.projects.commands import BaseCommand
+from ml.errors import InputError
+from ml.text.vocabulary import Entry
+from models_app.causal import extracting
+from models_app.causal.models import title_of
+from models_app.causal.outputs import FILES
+from models_app.causal.storage import model_in_use
+
+
+class Command(BaseCommand):
+    help = "Find what causes what in some files, and write the edges, a disease's factors and the graph."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("paths", nargs="+", type=Path, metavar="PATH", help="files or folders, in any import format")
+        add("--output", required=True, type=Path, metavar="DIR", help=f"gets {', '.join(FILES)}")
+        add("--disease", default="", metavar="NAME", help="seek causes in the sentences that name it; list its factors")
+        add("--alias", action="append", default=[], metavar="NAME", help="another name of the disease; may be repeated")
+        add("--vocabulary", type=Path, metavar="FILE", help="terms and synonyms to merge names by")
+        add("--format", choices=READERS, type=str.lower, help="of the input; default: recognised from the content")
+        add("--column", action="append", default=[], metavar="ROLE=HEADER", help="in a table: the text or document")
+        add("--json", action="store_true", help="print JSON alone on standard output")
+
+    def handle(self, *, paths: list[Path], output: Path, **options: Any) -> None:
+        disease, aliases = extracting.checked_names(options["disease"], options["alias"])
+        reading = Options(format=options["format"], columns=columns_from(options["column"]))
+        sources, losses = files_at(paths), extracting.Losses()
+        _check_output(output, paths)
+        vocabulary = _vocabulary(options["vocabulary"], losses)
+        trained = model_in_use()
+        with reporting() as report:
+            sentences = extracting.read_sentences(sources, reading, losses, report)
+            findings = extracting.find_causes(trained, sentences, disease, aliases, vocabulary, report)
+            report("Writing the files", 0, 0)
+            title = title_of(disease, sources[0].name if len(sources) == 1 else f"{len(sources):,} files")
+            output.parent.mkdir(parents=True, exist_ok=True)
+            save_folder(output, ((name, write(findings, title, {})) for name, write in FILES.items()))
+        summary = extracting.summarise(findings, disease, losses)
+        for item in losses.first:
+            self.note(f"Set aside: {item.where}: {item.why}")
+        if summary.warning:
+            self.note(summary.warning)
+        if options["json"]:
+            self.print_json({"model": trained.pk, **msgspec.structs.asdict(summary)})
+            return
+        named = f", naming the disease: {summary.on_topic:,}" if disease else ""
+        self.stdout.write(
+            f"Wrote {output} with causal model {trained.pk} (sentences: {summary.sentences:,}{named}, "
+            f"causal: {summary.causal:,}, edges: {summary.edges:,}, factors: {summary.factors:,}, "
+            f"set aside: {losses.count:,}).\nEntities found by: {summary.entities_by}"
+        )
+
+
+def _check_output(output: Path, inputs: list[Path]) -> None:
+    place = Path(os.path.realpath(output))
+    if any((place / name).is_relative_to(path.resolve()) for name in FILES for path in inputs):
+        raise InputError(f"What is written in {output} would lie among the inputs. Choose another --output.")
+    nearest = next(each for each in (place, *place.parents) if each.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+        raise InputError(f"Cannot write in {output}: {nearest} is not a folder that you can write in.")
+    replaceable(output, dict.fromkeys(FILES))
+
+
+def _vocabulary(path: Path | None, losses: extracting.Losses) -> list[Entry]:
+    if path is None:
+        return []
+    if not path.is_file():
+        raise InputError(f"{path}: there is no file there.")
+    return entries_in(files_at([path])[0], None, losses.add)

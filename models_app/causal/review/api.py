@@ -1,0 +1,65 @@
+from typing import Annotated
+
+import msgspec
+from rest_framework.request import Request
+
+from annotator.curation.shapes import Ids
+from annotator.projects.access import CURATORS, LEADS, OVERSEERS
+from annotator.projects.models import Member
+from annotator.projects.rest import Page, Paging, page_of, route, together
+from models_app.causal.models import EdgeVerdict
+from models_app.causal.review import judging, sampling
+from models_app.causal.review.figures import ReviewInfo, review_of
+from models_app.causal.runs import run_or_404
+
+
+class SampleSize(msgspec.Struct, forbid_unknown_fields=True):
+    size: Annotated[int, msgspec.Meta(ge=1, le=sampling.MOST)] = sampling.USUAL
+
+
+class EdgeJudgement(msgspec.Struct, forbid_unknown_fields=True):
+    verdict: EdgeVerdict
+
+
+@route("GET", CURATORS, {200: Ids})
+def list_reviews(request: Request, member: Member) -> Ids:
+    """The ids of the runs that have edges to judge, newest first."""
+    return Ids(list(member.project.extractions.sampled().order_by("-pk").values_list("pk", flat=True)))
+
+
+@route("GET", OVERSEERS, {200: ReviewInfo})
+def read_edge_review(request: Request, member: Member, run_id: int) -> ReviewInfo:
+    """How far a run's review has come, with precision and agreement."""
+    return review_of(member, run_or_404(member.project, run_id))
+
+
+@route("PUT", LEADS, {200: ReviewInfo}, body=SampleSize)
+def draw_sample(request: Request, member: Member, run_id: int, body: SampleSize) -> ReviewInfo:
+    """Draw a random sample of the run's edges, or enlarge it to this size. A smaller graph is taken whole."""
+    run = run_or_404(member.project, run_id)
+    sampling.draw_sample(run, body.size)
+    return review_of(member, run)
+
+
+@route("POST", LEADS, {200: ReviewInfo})
+def unblind(request: Request, member: Member, run_id: int) -> ReviewInfo:
+    """See the results and the others' verdicts from now on, and judge no more of this run's edges."""
+    run = run_or_404(member.project, run_id)
+    judging.unblind(member, run)
+    return review_of(member, run)
+
+
+@route("GET", CURATORS, {200: Page[judging.EdgeToJudge]}, query=Paging)
+def list_edges(request: Request, member: Member, run_id: int, query: Paging) -> Page[judging.EdgeToJudge]:
+    """The sampled edges, in your own random order."""
+    edges = judging.edges_for(member, run_or_404(member.project, run_id))
+    return page_of(request, query, edges, lambda page: judging.hand_over(member, page))
+
+
+@route("PUT", CURATORS, {204: None}, body=EdgeJudgement)
+def judge_edge(request: Request, member: Member, run_id: int, sampled_id: int, body: EdgeJudgement) -> None:
+    """Give or change your verdict on an edge."""
+    judging.judge(member, run_or_404(member.project, run_id), sampled_id, body.verdict)
+
+
+review = together(read_edge_review, draw_sample)

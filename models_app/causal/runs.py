@@ -1,0 +1,154 @@
+"""A project's extraction runs: asking for one, doing it in a worker, reading and deleting it."""
+
+import secrets
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Annotated
+
+import msgspec
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.shortcuts import get_object_or_404
+
+from annotator.corpus.models import Sentence, Split, State
+from annotator.corpus.vocabulary import entries_of
+from annotator.exchange.formats import READERS
+from annotator.exchange.options import Options
+from annotator.exchange.uploads import name_of, sources_of, store
+from annotator.jobs.queueing import cancel, enqueue
+from annotator.jobs.run import Run, Stopped
+from annotator.projects.models import Project
+from ml.causal.findings import Findings
+from ml.errors import InputError
+from ml.markup import Example
+from models_app.causal import extracting
+from models_app.causal.models import Extraction
+from models_app.causal.storage import clear_folder, model_in_use
+
+KIND = "causal-extraction"
+
+
+class RunOptions(msgspec.Struct, forbid_unknown_fields=True):
+    disease: str = ""
+    aliases: list[str] = []
+    vocabulary: Annotated[bool, msgspec.Meta(description="Merge names by the project's vocabulary.")] = True
+    format: str = ""
+
+
+def readable(project: Project) -> QuerySet[Sentence]:
+    """A held-out sentence only once it is gold: whoever labels one must not have seen a model's view of it."""
+    sentences = Sentence.objects.of(project).exclude(state=State.UNUSABLE)
+    return sentences.filter(Q(split=Split.TRAINING) | Q(state=State.GOLD))
+
+
+def start_run(project: Project, uploads: Sequence[UploadedFile] | None, options: RunOptions) -> Extraction:
+    """With None for the uploads, it reads the project's own sentences."""
+    model_in_use()
+    disease, aliases = extracting.checked_names(options.disease, options.aliases)
+    if options.format and options.format not in READERS:
+        raise InputError(f"There is no format {options.format[:40]!r}. The formats are {', '.join(READERS)}.")
+    if uploads is None:
+        _check_own(project)
+    files = [] if uploads is None else store(uploads)
+    with transaction.atomic():
+        extraction = project.extractions.create(
+            source=name_of(files)[:300] if files else "the project's sentences",
+            files=files,
+            format=options.format,
+            disease=disease,
+            aliases=aliases,
+            uses_vocabulary=options.vocabulary,
+        )
+        extraction.job = enqueue(project, KIND, extraction.title, extraction=extraction.pk)
+        extraction.save(update_fields=["job"])
+    return extraction
+
+
+def _check_own(project: Project) -> None:
+    count = readable(project).count()
+    if not count:
+        raise InputError("This project has no sentence to read, held-out ones aside. Import some, or upload files.")
+    extracting.check_size(count)
+
+
+def run_extraction(run: Run) -> None:
+    extraction = run.project.extractions.filter(pk=run.job.arguments["extraction"]).first()
+    if extraction is None:
+        return
+    # It has findings if a worker died between saving them and closing the job.
+    if not extraction.findings:
+        _extract(run, extraction)
+    clear_folder(_folder(extraction), keep=[extraction.findings])
+    _delete_uploads(extraction)
+
+
+def _extract(run: Run, extraction: Extraction) -> None:
+    losses = extracting.Losses()
+    sentences = _sentences(run, extraction, losses)
+    trained, vocabulary = model_in_use(), entries_of(run.project) if extraction.uses_vocabulary else []
+    disease = extraction.disease
+    findings = extracting.find_causes(trained, sentences, disease, extraction.aliases, vocabulary, run.progress)
+    summary = msgspec.to_builtins(extracting.summarise(findings, disease, losses))
+    content = ContentFile(msgspec.json.encode(findings))
+    extraction.findings = default_storage.save(f"{_folder(extraction)}/{secrets.token_hex(8)}.json", content)
+    try:
+        with run.writing():
+            row = Extraction.objects.filter(pk=extraction.pk)
+            row.update(findings=extraction.findings, summary=summary, model=trained)
+    except Stopped:
+        default_storage.delete(extraction.findings)
+        raise
+
+
+def _sentences(run: Run, extraction: Extraction, losses: extracting.Losses) -> list[Example]:
+    if extraction.files:
+        options = Options(format=extraction.format or None)
+        return extracting.read_sentences(sources_of(extraction.files), options, losses, run.progress)
+    _check_own(run.project)
+    return extracting.examples_of(readable(run.project).order_by("pk").values_list("document__name", "text"))
+
+
+def runs_of(project: Project) -> QuerySet[Extraction]:
+    return project.extractions.select_related("job", "model").order_by("-pk")
+
+
+def run_or_404(project: Project, run_id: int) -> Extraction:
+    return get_object_or_404(runs_of(project), pk=run_id)
+
+
+def findings_of(extraction: Extraction) -> Findings:
+    """All of them. What one member may see is in sight.py."""
+    if not extraction.findings:
+        raise InputError("This run has no findings: it has not finished.")
+    try:
+        return _parsed(extraction.findings)
+    except (FileNotFoundError, msgspec.DecodeError):
+        raise InputError("The file of this run's findings is gone or damaged. Start another run.") from None
+
+
+@lru_cache(maxsize=4)
+def _parsed(path: str) -> Findings:
+    with default_storage.open(path) as file:
+        return msgspec.json.decode(file.read(), type=Findings)
+
+
+def delete_run(extraction: Extraction) -> None:
+    """With its review. Sentences that it sent to curators stay with them."""
+    with transaction.atomic():
+        if extraction.job:
+            cancel(extraction.job)
+        Extraction.objects.filter(pk=extraction.pk).delete()
+    clear_folder(_folder(extraction))
+    _delete_uploads(extraction)
+
+
+def _folder(extraction: Extraction) -> str:
+    return f"causal/runs/{extraction.pk}"
+
+
+def _delete_uploads(extraction: Extraction) -> None:
+    for _, path, _ in extraction.files:
+        default_storage.delete(path)

@@ -1,0 +1,153 @@
+"""Sending a run's most uncertain sentences to curators, whose corrections train the next model."""
+
+from collections.abc import Iterator, Sequence
+from itertools import count, islice
+
+import msgspec
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotator.corpus.chunks import chunks
+from annotator.corpus.models import Sentence, Split, State
+from annotator.corpus.splits import digest_of
+from annotator.curation.batches import lock_queue
+from annotator.curation.models import Priority
+from annotator.curation.picking import HELD_OUT, send_to_front
+from annotator.curation.premarking import Start, unopened
+from annotator.exchange.importing import import_files
+from annotator.exchange.options import Options
+from annotator.exchange.records import Source
+from annotator.jobs.models import ACTIVE, Job
+from annotator.jobs.queueing import enqueue
+from annotator.jobs.run import Run
+from annotator.projects import schemas
+from annotator.projects.creation import create_project
+from annotator.projects.members import join
+from annotator.projects.models import Member, Project, Role
+from ml.causal.findings import Reading
+from ml.errors import InputError
+from ml.markup import Mention
+from ml.validation import MAX_MENTIONS
+from models_app.causal.gold import cause_labels
+from models_app.causal.models import Destination, Extraction
+from models_app.causal.runs import findings_of
+from models_app.causal.sight import with_texts
+
+KIND = "causal-sending"
+USUAL = 100
+MOST = 1000
+
+
+class _Line(msgspec.Struct):
+    """Of the jsonl format."""
+
+    document: str
+    text: str
+    mentions: tuple[Mention, ...]
+
+
+def destination_of(project: Project) -> Project | None:
+    """None until the first sending makes one."""
+    if cause_labels(project.schema):
+        return project
+    made = Destination.objects.filter(origin=project).select_related("project").first()
+    return made.project if made else None
+
+
+def lead_in(project: Project, lead: Member) -> Member | None:
+    return project.members.filter(user=lead.user, role=Role.LEAD, removed=False).first()
+
+
+@transaction.atomic
+def send_uncertain(lead: Member, extraction: Extraction, wanted: int = USUAL) -> Job:
+    """The job belongs to the project that gets the sentences."""
+    if not 0 < wanted <= MOST:
+        raise InputError(f"From 1 to {MOST:,} sentences can be sent at a time.")
+    readings = findings_of(extraction).readings
+    lock_queue(lead.project)
+    project = destination_of(lead.project) or _create_destination(lead.project)
+    there = lead_in(project, lead)
+    if there is None:
+        raise InputError(f"These sentences go to the project “{project.name}”. Ask its lead to make you a lead there.")
+    if project.jobs.filter(kind=KIND, state__in=ACTIVE).exists():
+        raise InputError("The last sentences are still on their way. Send more once they have arrived.")
+    kind = project.schema.type_names.get("factor", project.schema.default_type)
+    lines = [_line(each, kind, extraction) for each in islice(_unsent(readings, lead.project, project), wanted)]
+    if not lines:
+        raise InputError("Nothing is left to send: curators have been given every sentence with a phrase.")
+    name = f"Uncertain sentences of {extraction.title}"
+    job = enqueue(project, KIND, name, lines=msgspec.to_builtins(lines), lead=there.pk)
+    Extraction.objects.filter(pk=extraction.pk).update(sending=job)
+    return job
+
+
+def _create_destination(origin: Project) -> Project:
+    schema, name = schemas.template("cause-effect"), f"{origin.name[:90]}: causes"
+    slugs = (f"{origin.slug[:38]}-causes{f'-{number}' if number > 1 else ''}" for number in count(1))
+    slug = next(each for each in slugs if not Project.objects.filter(slug=each).exists())
+    project = create_project(slug, schema, name=name, encoder=origin.encoder, overlap_share=origin.overlap_share)
+    for lead in origin.members.filter(role=Role.LEAD, removed=False):
+        if lead.user:
+            join(project, lead.user, Role.LEAD)
+    Destination.objects.create(origin=origin, project=project)
+    return project
+
+
+def _unsent(readings: Sequence[Reading], origin: Project, project: Project) -> Iterator[Reading]:
+    """The most doubtful first. None is held out, since held-out sentences are served at random."""
+    marked = sorted((each for each in readings if 0 < len(each.phrases) <= MAX_MENTIONS), key=lambda each: -each.doubt)
+    taken: set[int] = set()
+    for chunk in chunks(marked):
+        texts = [each.text for each in chunk]
+        taken.update(each.digest for each in with_texts(origin, texts) if each.split in HELD_OUT)
+        present = with_texts(project, texts)
+        waiting = set(_sendable(present).values_list("pk", flat=True))
+        taken.update(each.digest for each in present if each.pk not in waiting)
+        documents = project.documents.filter(name__in={each.document for each in chunk}, split__in=HELD_OUT)
+        held_out = set(documents.values_list("name", flat=True))
+        for reading in chunk:
+            if (digest := digest_of(reading.text)) not in taken and reading.document not in held_out:
+                taken.add(digest)
+                yield reading
+
+
+def _sendable(sentences: Sequence[Sentence]) -> QuerySet[Sentence]:
+    """Those that wait in the pool, and have not been sent to its front."""
+    pool = Sentence.objects.filter(pk__in=[each.pk for each in sentences], state=State.OPEN, split=Split.TRAINING)
+    return pool.exclude(pk__in=Priority.objects.values("sentence"))
+
+
+def _line(reading: Reading, kind: str, extraction: Extraction) -> _Line:
+    # Ids of their own, so that no suggestion for a pool sentence's earlier mentions fits these.
+    mentions = (Mention(f"p{n}", ((each.start, each.end),), kind) for n, each in enumerate(reading.phrases, 1))
+    return _Line(reading.document or f"causal run {extraction.pk}", reading.text, tuple(mentions))
+
+
+def run_sending(run: Run) -> dict[str, int]:
+    """Each step can be repeated."""
+    project, lines = run.project, msgspec.convert(run.job.arguments["lines"], list[_Line])
+    present = {each.digest for each in with_texts(project, [line.text for line in lines])}
+    if new := [line for line in lines if digest_of(line.text) not in present]:
+        _import(run, new)
+    lead = project.members.get(pk=run.job.arguments["lead"])
+    # The last to be sent to the front is served first.
+    for done, line in enumerate(reversed(lines)):
+        run.progress("Putting them at the front of the queue", done, len(lines))
+        with run.writing():
+            lock_queue(project)
+            for sentence in _sendable(with_texts(project, [line.text]))[:1]:
+                unopened([sentence.pk]).filter(text=line.text).update(start_json=Start(line.mentions).dumps())
+                send_to_front(lead, sentence)
+    return {"sentences": len(lines)}
+
+
+def _import(run: Run, lines: list[_Line]) -> None:
+    with run.writing():
+        # Sentences that were picked for their difficulty would make an unfair test, and are wanted for training.
+        project = Project.objects.get(pk=run.project.pk)
+        project.always_trained = sorted({*project.always_trained, *(line.document for line in lines)})
+        project.save(update_fields=["always_trained"])
+    source = Source(run.job.title, msgspec.json.Encoder().encode_lines(lines))
+    for each in import_files(run, [source], Options(keep_all=True, format="jsonl")):
+        if each.error:
+            raise InputError(each.error)

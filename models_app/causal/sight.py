@@ -1,0 +1,58 @@
+"""Blindness for runs: what a member may not be shown, and the record of what they were.
+
+A run knows its sentences by their text, so uploaded copies of a project's sentences obey the same rules.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from annotator.corpus.chunks import chunks
+from annotator.corpus.models import Sentence
+from annotator.corpus.splits import digest_of
+from annotator.curation.blindness import may_have_to_label
+from annotator.curation.models import Help
+from annotator.curation.suggestions import record_exposure
+from annotator.projects.models import Member, Project
+from ml.causal.findings import Findings
+from models_app.causal.models import Extraction, Judgement
+from models_app.causal.runs import findings_of
+
+
+class Seen(NamedTuple):
+    findings: Findings
+    # How many sentences are left out of them.
+    withheld: int
+
+
+def with_texts(project: Project, texts: Iterable[str]) -> list[Sentence]:
+    # With the project in the query, SQLite would walk all its sentences.
+    same = Sentence.objects.filter(source__published=True).only("project", "digest", "split").order_by("pk")
+    found = (each for digests in chunks(set(map(digest_of, texts))) for each in same.filter(digest__in=digests))
+    return [each for each in found if each.project_id == project.pk]
+
+
+def due_from(member: Member) -> set[int]:
+    """The digests of the sentences that they hold, or may be served as overlap."""
+    return set(may_have_to_label(member).values_list("digest", flat=True)) if member.curates else set()
+
+
+def may_judge(member: Member, extraction: Extraction) -> bool:
+    return member.curates and not extraction.unblindings.filter(member=member).exists()
+
+
+def seen_by(member: Member, extraction: Extraction) -> Seen:
+    findings, hidden = findings_of(extraction), due_from(member)
+    if may_judge(member, extraction) and Judgement.objects.filter(edge__extraction=extraction, member=member).exists():
+        # A lead in the middle of a review must not look up what the model made of its edges.
+        hidden.update(map(digest_of, extraction.sample.values_list("text", flat=True)))
+    if not hidden:
+        return Seen(findings, 0)
+    readings = [each for each in findings.readings if digest_of(each.text) not in hidden]
+    return Seen(replace(findings, readings=readings), len(findings.readings) - len(readings))
+
+
+def record_reading(member: Member, texts: Iterable[str]) -> None:
+    """Whoever has seen the model's view of one of the project's sentences no longer labels it unaided."""
+    record_exposure(member, [each.pk for each in with_texts(member.project, texts)], Help.SUGGESTIONS)

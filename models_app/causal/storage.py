@@ -1,0 +1,63 @@
+"""The installation's causal model, as one zip file in Django's storage."""
+
+import secrets
+import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+
+from ml.errors import InputError
+from models_app.causal.models import TrainedModel
+
+if TYPE_CHECKING:
+    from ml.causal.model import CausalModel
+
+FOLDER = "causal/models"
+# The one before the newest may have been picked by a run that has yet to open it.
+KEPT = 2
+
+
+def newest_model() -> TrainedModel | None:
+    return TrainedModel.objects.order_by("pk").last()
+
+
+def model_in_use() -> TrainedModel:
+    trained = newest_model()
+    if trained is None:
+        raise InputError("There is no causal model yet. Run `axonote causal_train` first.")
+    if not default_storage.exists(trained.file):
+        raise InputError("The causal model's file is gone. Run `axonote causal_train` again.")
+    return trained
+
+
+def store_model(model: "CausalModel") -> str:
+    with tempfile.TemporaryFile() as packed:
+        model.save(packed)
+        return default_storage.save(f"{FOLDER}/{secrets.token_hex(8)}.zip", File(packed))
+
+
+def load_model(trained: TrainedModel) -> "CausalModel":
+    from ml.causal.model import CausalModel
+
+    with default_storage.open(trained.file) as packed:
+        try:
+            return CausalModel.load(packed)
+        except InputError as error:
+            raise InputError(f"The causal model's file is damaged. {error} Run `axonote causal_train` again.") from None
+
+
+def prune_models() -> None:
+    """For the training that holds the lock."""
+    kept = list(TrainedModel.objects.order_by("-pk").values_list("file", flat=True)[:KEPT])
+    TrainedModel.objects.exclude(file__in=kept).update(file="")
+    clear_folder(FOLDER, keep=kept)
+
+
+def clear_folder(folder: str, *, keep: Iterable[str] = ()) -> None:
+    """By listing, so that a file that a killed worker left half written goes too."""
+    with suppress(FileNotFoundError):
+        for path in {f"{folder}/{name}" for name in default_storage.listdir(folder)[1]}.difference(keep):
+            default_storage.delete(path)

@@ -1,0 +1,123 @@
+"""Training the installation's causal model. The command and the job share this."""
+
+import fcntl
+import os
+import shutil
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+import msgspec
+from django.conf import settings
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+
+from annotator.jobs.models import Job
+from annotator.jobs.queueing import enqueue_once
+from annotator.jobs.run import Run
+from annotator.projects.models import Member
+from ml.causal.corpora.catalogue import ORIGIN
+from ml.causal.corpora.downloading import download
+from ml.errors import InputError
+from models_app.causal.gold import Gold, gold_of, teachers
+from models_app.causal.models import TrainedModel
+from models_app.causal.storage import prune_models, store_model
+
+KIND = "causal-training"
+MIRROR = "AXONOTE_CORPORA_URL"
+GLANCE_SECONDS = 0.5
+FOR_ADMINISTRATORS = "The causal model serves every project, so only a site administrator trains it."
+
+Report = Callable[[str, float, float], None]
+
+
+def check_data(data: Path | None) -> None:
+    if data is None:
+        _origin()
+    elif not os.path.isdir(data):  # noqa: PTH112  Unlike Path's, it never raises.
+        raise InputError(f"{data} is not a folder. Give the folder that holds the corpora, or none to download them.")
+
+
+def _origin() -> str:
+    origin = os.environ.get(MIRROR, "").strip() or ORIGIN
+    if not origin.startswith(("http://", "https://")):
+        raise InputError(f"{MIRROR} must have the form https://HOST[:PORT][/PATH].")
+    return origin
+
+
+def may_train(member: Member) -> bool:
+    """The model serves every project, learns from any, and reads folders on the server."""
+    return member.leads and bool(member.user and member.user.is_superuser)
+
+
+def request_training(member: Member, slugs: Sequence[str], *, data: str = "", encoder: str = "") -> Job:
+    if not may_train(member):
+        raise PermissionDenied(FOR_ADMINISTRATORS)
+    if "\0" in "".join([data, encoder, *slugs]):
+        raise InputError("A name cannot hold a null character.")
+    # The worker may stand in another folder.
+    folder = Path(os.path.expanduser(data)).absolute() if data else None  # noqa: PTH111  Path's raises for ~nobody.
+    check_data(folder)
+    chosen = [project.slug for project in teachers(slugs)]
+    title = "Training the causal model"
+    return enqueue_once(member.project, KIND, title, projects=chosen, data=str(folder or ""), encoder=encoder)
+
+
+def run_training(run: Run) -> dict[str, int]:
+    arguments = run.job.arguments
+    # A worker may have died between saving the model and closing the job.
+    trained = TrainedModel.objects.filter(job=run.job).first()
+    if trained is None:
+        run.progress("Gathering the projects' gold")
+        gold = gold_of(teachers(arguments["projects"]))
+        data = Path(arguments["data"]) if arguments["data"] else None
+        trained = train_model(data, gold, arguments["encoder"], run.progress, job=run.job, writing=run.writing)
+    return {"model": trained.pk}
+
+
+def train_model(
+    data: Path | None,
+    gold: Gold,
+    encoder: str,
+    report: Report,
+    *,
+    job: Job | None = None,
+    writing: Callable[[], AbstractContextManager[None]] = transaction.atomic,
+) -> TrainedModel:
+    """With no `data` it downloads the corpora. One that is stopped goes on from its checkpoints the next time."""
+    with _workshop(report) as workshop:
+        if data is None:
+            data = workshop / "corpora"
+            download(data, partial(report, "Downloading the corpora"), origin=_origin())
+        report("Loading the libraries", 0, 0)
+        from ml.causal.training import train
+
+        work = workshop / "checkpoints"
+        model = train(data, work, encoder=encoder or None, gold=gold.pairs, factor_gold=gold.factors, report=report)
+        report("Saving the model", 0, 0)
+        # Through JSON, which makes an undefined figure null.
+        card, file = msgspec.json.decode(msgspec.json.encode(model.card)), store_model(model)
+        try:
+            with writing():
+                trained = TrainedModel.objects.create(job=job, card=card, gold=gold.counts, file=file)
+        finally:
+            prune_models()
+        shutil.rmtree(work, ignore_errors=True)
+    return trained
+
+
+@contextmanager
+def _workshop(report: Report) -> Iterator[Path]:
+    """The folder for downloads and checkpoints, to one training at a time. The lock ends with its process."""
+    folder = settings.HOME / "causal"
+    folder.mkdir(exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        while True:
+            with suppress(BlockingIOError):
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            report("Waiting for another training of the causal model", 0, 0)
+            time.sleep(GLANCE_SECONDS)
+        yield folder

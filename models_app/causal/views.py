@@ -1,0 +1,116 @@
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from annotator.corpus.models import State
+from annotator.curation.models import Priority
+from annotator.projects.access import LEADS, OVERSEERS, for_roles, project_page, user_of
+from annotator.projects.forms import errors_to
+from annotator.projects.models import Member
+from ml.causal.corpora.catalogue import CATALOGUE
+from ml.errors import InputError
+from models_app.causal import runs, sending, training
+from models_app.causal.cards import describe_model, tables_of
+from models_app.causal.forms import RunForm, TrainingForm, number_in
+from models_app.causal.models import TrainedModel
+from models_app.causal.sight import seen_by
+from models_app.causal.storage import newest_model
+
+
+@for_roles(OVERSEERS)
+def causes(request: HttpRequest, member: Member) -> HttpResponse:
+    return _causes(request, member, RunForm())
+
+
+def _causes(request: HttpRequest, member: Member, form: RunForm) -> HttpResponse:
+    project = member.project
+    return project_page(
+        request,
+        member,
+        "causal/causes.html",
+        form=form,
+        runs=runs.runs_of(project),
+        trained=newest_model(),
+        may_train=training.may_train(member),
+        own=runs.readable(project).count(),
+    )
+
+
+@require_POST
+@for_roles(LEADS)
+def start(request: HttpRequest, member: Member) -> HttpResponse:
+    form, uploads = RunForm(request.POST), request.FILES.getlist("files")
+    if form.is_valid():
+        with errors_to(form):
+            own = "own" in request.POST
+            if own and uploads:
+                raise InputError("Read files, or the project's sentences, but not both.")
+            run = runs.start_run(member.project, None if own else uploads, form.options())
+            return redirect("causal-run", member.project.slug, run.pk)
+    return _causes(request, member, form)
+
+
+@for_roles(OVERSEERS)
+def run_page(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
+    run = runs.run_or_404(member.project, run_id)
+    withheld = seen_by(member, run).withheld if run.findings else 0
+    return project_page(request, member, "causal/run.html", run=run, withheld=withheld, usual=sending.USUAL)
+
+
+@for_roles(OVERSEERS)
+def about(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
+    run = runs.run_or_404(member.project, run_id)
+    return project_page(request, member, "causal/about.html", run=run, **_card(run.model))
+
+
+@require_POST
+@for_roles(LEADS)
+def delete(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
+    runs.delete_run(runs.run_or_404(member.project, run_id))
+    messages.success(request, "The run is deleted.")
+    return redirect("causes", member.project.slug)
+
+
+@for_roles(LEADS)
+def correct(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
+    run = runs.run_or_404(member.project, run_id)
+    if request.method == "POST":
+        sending.send_uncertain(member, run, number_in(request.POST, "count"))
+        return redirect(request.path)
+    target = sending.destination_of(member.project)
+    there = target and sending.lead_in(target, member)
+    return project_page(
+        request,
+        member,
+        "causal/correct.html",
+        run=run,
+        target=target,
+        there=there,
+        waiting=Priority.objects.filter(project=target, sentence__state=State.OPEN).count() if there else 0,
+        usual=sending.USUAL,
+        most=sending.MOST,
+    )
+
+
+@for_roles(OVERSEERS)
+def model(request: HttpRequest, member: Member) -> HttpResponse:
+    project, trained, allowed = member.project, newest_model(), training.may_train(member)
+    if request.method == "POST" and not allowed:
+        raise PermissionDenied(training.FOR_ADMINISTRATORS)
+    target = sending.destination_of(project)
+    chosen = [*(trained.gold if trained else ()), *([target.slug] if target else ())]
+    form = TrainingForm(request.POST or None, user=user_of(request), initial={"projects": chosen}) if allowed else None
+    if form and form.is_valid():
+        with errors_to(form):
+            data = form.cleaned_data
+            training.request_training(member, data.get("projects", ()), data=data["folder"], encoder=data["encoder"])
+            return redirect(request.path)
+    job = project.jobs.filter(kind=training.KIND).order_by("pk").last()
+    corpora = CATALOGUE.values()
+    return project_page(request, member, "causal/model.html", form=form, job=job, corpora=corpora, **_card(trained))
+
+
+def _card(trained: TrainedModel | None) -> dict[str, object]:
+    return {"card": (card := describe_model(trained)), "tables": tables_of(card)} if trained else {}

@@ -1,0 +1,18 @@
+// The edge review's keys. The server draws each edge, and htmx swaps it in.
+
+const unsaved = document.getElementById("unsaved");
+
+document.addEventListener("keydown", (event) => {
+  // A key that is held down would judge edge after edge.
+  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  // By its place too: on some layouts a digit needs Shift.
+  const keys = [event.key, event.code.replace("Digit", "")];
+  [...document.querySelectorAll("[data-key]")].find((button) => keys.includes(button.dataset.key))?.click();
+});
+
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  unsaved.hidden = Boolean(detail.successful);
+  unsaved.textContent = detail.xhr.status
+    ? "That was refused, and nothing was saved. Reload the page."
+    : "The server cannot be reached, so that was not saved. Press the key again in a moment.";
+});
