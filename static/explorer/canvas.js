@@ -17,7 +17,13 @@ export class Canvas {
   draw(scene) {
     this.cy?.destroy();
     this.crowded = scene.crowded;
-    const kind = (line) => [line.bend ? "bent" : line.directed && "straight", line.directed && "directed", line.dashed && "dashed"];
+    const kind = (line) => [
+      line.bend ? "bent" : line.directed && "straight",
+      line.directed && "directed",
+      line.dashes && "dashed",
+      line.crossed && "crossed",
+      line.caption && "captioned",
+    ];
     const cy = (this.cy = cytoscape({
       container: this.container,
       elements: {
@@ -100,8 +106,10 @@ export class Canvas {
       "edge.straight": { "curve-style": "straight" },
       "edge.bent": { "curve-style": "unbundled-bezier", "control-point-distances": "data(bend)" },
       "edge.directed": { "target-arrow-shape": "triangle", "target-arrow-color": colour },
-      "edge.dashed": { "line-style": "dashed" },
+      "edge.dashed": { "line-style": "dashed", "line-dash-pattern": (edge) => edge.data("dashes") },
+      "edge.crossed": { "mid-target-arrow-shape": "tee", "mid-target-arrow-color": colours.ink },
       "edge.pointed, edge.read": { ...named, ...plate, "font-size": 12, "min-zoomed-font-size": 0, "z-index": 1 },
+      "edge.captioned": { ...named, label: "data(caption)", "min-zoomed-font-size": this.crowded ? 9 : 0, "text-margin-y": -10 },
       "edge.read": { "underlay-color": colours.accent, "underlay-opacity": 0.3, "underlay-padding": 7 },
     };
     return Object.entries(rules).map(([selector, style]) => ({ selector, style }));

@@ -1,7 +1,7 @@
 // The explorer's filters, and the line that says which node is chosen.
 
 import { h } from "../editor/dom.js";
-import { degreesOf, hiddenLabels } from "./network.js";
+import { hiddenLabels } from "./network.js";
 import { capitalised, labelTag } from "./parts.js";
 
 const STARTS = 7;
@@ -13,7 +13,7 @@ export function facets(network, change) {
   const onchange = () => change({ hide: boxes.filter((box) => !box.checked).map((box) => box.value).join("\n") });
   const boxes = labels.map((label) => h("input", { type: "checkbox", value: label.name, "data-label": true, onchange }));
   const menus = [...network.attributes].map(([name, values]) => {
-    const options = [h("option", { value: "" }, "any"), [...values].sort().map((value) => h("option", { value }, value))];
+    const options = [h("option", { value: "" }, "any"), values.map((value) => h("option", { value }, value))];
     return h("label.choice", {}, capitalised(name), h("select", { "data-setting": `with:${name}` }, options));
   });
   return [labels.map((label, index) => h("label", {}, boxes[index], labelTag(label, true))), menus];
@@ -22,17 +22,21 @@ export function facets(network, change) {
 export function showSettings(root, settings) {
   const hidden = hiddenLabels(settings);
   for (const box of root.querySelectorAll("[data-label]")) box.checked = !hidden.has(box.value);
-  for (const input of root.querySelectorAll("[data-setting]")) input.value = settings[input.dataset.setting] ?? "";
+  for (const input of root.querySelectorAll("[data-setting]")) {
+    const value = settings[input.dataset.setting] ?? "";
+    if (input.type === "checkbox") input.checked = Boolean(value);
+    else if (input.value !== value) input.value = value;
+  }
   for (const button of root.querySelectorAll("[data-view]")) button.ariaPressed = String(button.dataset.view === settings.view);
-  for (const part of root.querySelectorAll("[data-for]")) part.hidden = part.dataset.for !== settings.view;
+  for (const part of root.querySelectorAll("[data-for]")) part.hidden = !part.dataset.for.split(" ").includes(settings.view);
 }
 
-export function focusLine(network, edges, settings, choose) {
+export function focusLine(network, edges, settings, { choose }) {
   const chip = (id) => h("button.chip", { onclick: () => choose(id) }, network.nameOf(id));
   const node = network.nodes.get(settings.node);
   if (!node) {
-    const best = [...degreesOf(edges)].sort((a, b) => b[1] - a[1]).slice(0, STARTS);
-    return [best.length > 0 && h("span.hint", {}, "Most connected"), best.map(([id]) => chip(id))];
+    const best = network.ranked(edges).slice(0, STARTS);
+    return [best.length > 0 && h("span.hint", {}, network.causal ? "Most central" : "Most connected"), best.map(chip)];
   }
   const aliases = node.aliases ?? [];
   const narrower = network.narrower(node.id);
@@ -40,11 +44,21 @@ export function focusLine(network, edges, settings, choose) {
   return [
     h("h2", { tabindex: -1 }, network.nameOf(node.id)),
     node.concept && node.concept !== node.name && h("code", {}, node.concept),
+    node.centrality && h("span.hint", {}, `centrality ${node.centrality.toLocaleString("en", { maximumSignificantDigits: 2 })}`),
     narrower.length > 0 && [h("span.hint", {}, "including"), narrower.map((each) => chip(each.id))],
     broader.length > 0 && [h("span.hint", {}, "within"), broader.map(chip)],
     h("span.grow"),
     h("button.link", { onclick: () => choose("") }, `All ${network.graph.noun}s`),
     aliases.length > 0 &&
       h("p.hint", { title: aliases.join(", ") }, `Also written: ${aliases.slice(0, MOST_NAMED).join(", ")}${aliases.length > MOST_NAMED ? ", …" : ""}`),
+  ];
+}
+
+export function pathLine(network, { node, to }, { choose }) {
+  return [
+    h("h2", { tabindex: -1 }, `From ${network.nameOf(node)} to ${network.nameOf(to)}`),
+    h("button.small", { onclick: () => choose(to, { to: node }) }, "Reverse"),
+    h("span.grow"),
+    h("button.link", { onclick: () => choose(node) }, "Leave the paths"),
   ];
 }

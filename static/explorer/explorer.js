@@ -1,59 +1,86 @@
 // A graph as a table and a picture, with the sentences behind each edge. It fills templates/knowledge/explorer.html.
 //
-// `graph` has the shape of knowledge/graph.py's Graph. `source` says where the rest comes from:
-//   evidence(edge, kind, page)  a promise of {results, next}; kind is "curated" or "predicted"
+// `graph` has the shape of knowledge/graph.py's Graph, or of causal/drawing.py's CausalGraph, which adds paths and
+// factors. `source` says where the rest comes from:
+//   evidence(edge, kind, page)  a promise of {results, next}; kind is "curated", "predicted" or "negated", or else
+//                               "factor", with a factor in place of the edge
 //   actions(sentence, attempt)  optional: an element to show under a sentence
 //   exports                     optional: [{name, save(edges)}]
+//   exported                    optional: what those hold, if not the edges that they are given
 //   libraries()                 optional: a promise that Cytoscape.js and d3-force have loaded
 
 import { fill, h } from "../editor/dom.js";
 import { Canvas } from "./canvas.js";
-import { facets, focusLine, showSettings } from "./controls.js";
+import { Causes } from "./causes.js";
+import { facets, focusLine, pathLine, showSettings } from "./controls.js";
 import { showEvidence } from "./evidence.js";
-import { DEFAULTS, Network } from "./network.js";
-import { KINDS, count, download } from "./parts.js";
+import { classOptions, factorTable, showFactor } from "./factors.js";
+import { KINDS, Network } from "./network.js";
+import { count, download } from "./parts.js";
+import { pathList, triangles } from "./paths.js";
 import { sceneOf } from "./scene.js";
 import { searchBox } from "./search.js";
 import { svgOf } from "./svg.js";
 import { pageOf, table } from "./table.js";
 
 const MOST_DRAWN = 5000;
+const FACTOR_FILTERS = ["named", "kind", "route"];
+// A change to any other setting changes which edges are selected.
+const NOT_FILTERS = ["edge", "view", "page", "most", "factor", ...FACTOR_FILTERS];
 
 /** The settings live in the address, so that Back works and a view can be shared. */
-function settingsInAddress() {
-  const settings = { ...DEFAULTS, ...Object.fromEntries(new URLSearchParams(location.hash.slice(1))) };
+function settingsInAddress({ defaults, views }) {
+  const settings = { ...defaults, ...Object.fromEntries(new URLSearchParams(location.hash.slice(1))) };
   if (!KINDS.includes(settings.evidence)) settings.evidence = "all";
-  if (settings.view !== "graph") settings.view = "table";
+  if (!views.includes(settings.view)) settings.view = defaults.view;
   return settings;
 }
 
 export class Explorer {
   constructor(root, graph, source) {
-    Object.assign(this, { root, source, network: new Network(graph) });
+    Object.assign(this, { root, source, network: graph.factors ? new Causes(graph) : new Network(graph) });
     this.parts = Object.fromEntries([...root.querySelectorAll("[data-part]")].map((part) => [part.dataset.part, part]));
     this.canvas = new Canvas(this.parts.canvas, this.network, { onNode: this.choose, onEdge: (edge) => this.change({ edge }) });
     searchBox(this.parts.search, this.parts.matches, this.network, this.choose);
+    this.parts.search.placeholder = this.parts.search.ariaLabel = `Find a ${graph.noun}`;
     fill(this.parts.facets, facets(this.network, this.filter));
+    if (this.network.causal) this.offerCauses();
     this.offerExports();
     this.listen();
     root.hidden = false;
-    this.show(settingsInAddress());
+    this.show(settingsInAddress(this.network));
+  }
+
+  offerCauses() {
+    const { network, parts } = this;
+    const { disease, entities_by: entitiesBy } = network.graph;
+    searchBox(parts.destination, parts.destinations, network, (to) => this.choose(this.settings.node, { to }));
+    fill(parts.classes, classOptions(network));
+    parts.named.addEventListener("input", () => this.filter({ named: parts.named.value }));
+    fill(parts.origin, disease && `Disease: ${disease}. `, `Entities found by: ${entitiesBy}`);
   }
 
   listen() {
     const { root, parts } = this;
-    root.addEventListener("change", ({ target }) => target.dataset.setting && this.filter({ [target.dataset.setting]: target.value }));
+    root.addEventListener("change", ({ target }) => {
+      const [name, value] = [target.dataset.setting, target.type === "checkbox" && !target.checked ? "" : target.value];
+      if (name && value !== (this.settings[name] ?? "")) this.filter({ [name]: value });
+    });
     root.addEventListener("click", ({ target: { dataset } }) => {
-      if (dataset.view) this.change({ view: dataset.view });
+      if (dataset.view) this.change({ view: dataset.view, ...([dataset.view, this.settings.view].includes("factors") && { page: "1" }) });
       if (dataset.zoom) this.canvas.zoom(Number(dataset.zoom) || dataset.zoom);
     });
     document.addEventListener("click", ({ target }) => target.closest("summary") || (parts.exports.open = false));
     root.addEventListener("keydown", ({ key, target }) => {
       if (key !== "Escape") return;
       parts.exports.open = false;
-      if (parts.evidence.contains(target)) parts.table.querySelector('[aria-current="true"] .support')?.focus();
+      if (parts.evidence.contains(target)) this.listing.querySelector('[aria-current="true"] .reads')?.focus();
     });
-    addEventListener("popstate", () => this.show(settingsInAddress()));
+    addEventListener("popstate", () => this.show(settingsInAddress(this.network)));
+  }
+
+  get listing() {
+    return this.settings.view === "factors" ? this.parts.factors : this.parts.table;
   }
 
   /** Runs something that can fail, and says so if it does. */
@@ -66,8 +93,8 @@ export class Explorer {
     }
   };
 
-  choose = (node) => {
-    this.change({ node, edge: "", page: "1" }, { remember: true });
+  choose = (node, also) => {
+    this.change({ node, to: "", edge: "", page: "1", ...also }, { remember: true });
     (this.parts.focus.querySelector("h2") ?? this.parts.focus.querySelector("button"))?.focus();
   };
 
@@ -78,14 +105,19 @@ export class Explorer {
     if (byKeyboard) this.parts.evidence.focus();
   };
 
+  readFactor = (factor, { byKeyboard }) => {
+    this.change({ factor: factor.id });
+    if (byKeyboard) this.parts.evidence.focus();
+  };
+
   turn = (page) => {
     this.change({ page: String(page) });
-    this.parts.table.querySelector("tbody button").focus();
+    this.listing.querySelector("tbody button").focus();
   };
 
   change(changes, { remember } = {}) {
     const settings = { ...this.settings, ...changes };
-    const unusual = Object.entries(settings).filter(([name, value]) => value !== (DEFAULTS[name] ?? ""));
+    const unusual = Object.entries(settings).filter(([name, value]) => value !== (this.network.defaults[name] ?? ""));
     history[remember ? "pushState" : "replaceState"](null, "", `#${new URLSearchParams(unusual)}`);
     this.show(settings);
   }
@@ -94,46 +126,71 @@ export class Explorer {
   show(settings) {
     const before = this.settings;
     const changed = new Set(Object.keys({ ...before, ...settings }).filter((name) => before?.[name] !== settings[name]));
-    const refiltered = [...changed].some((name) => !["edge", "view", "page", "most"].includes(name));
+    const refiltered = [...changed].some((name) => !NOT_FILTERS.includes(name));
     const { network, parts } = this;
     this.settings = settings;
     parts.problem.hidden = true;
     showSettings(this.root, settings);
-    if (refiltered) {
-      this.edges = network.select(settings);
-      fill(parts.focus, focusLine(network, this.edges, settings, this.choose));
+    if (refiltered) this.select();
+    if (refiltered || changed.has("page")) fill(parts.table, this.edges.length > 0 && table(network, this.edges, settings, this));
+    if (refiltered || changed.has("most")) {
+      this.scene = null;
+      this.drawn = network.drawn(this.edges, settings, Math.min(Math.max(1, Number(settings.most) || 1), MOST_DRAWN));
     }
-    if (refiltered || changed.has("page")) {
-      const none = h("div.empty", {}, h("p", {}, "No relation passes these filters. Tick more labels, or ask for fewer papers."));
-      fill(parts.table, this.edges.length ? table(network, this.edges, settings, this) : none);
-    }
-    if (refiltered || changed.has("most")) this.scene = null;
+    parts.none.hidden = this.edges.length > 0 || settings.view === "factors" || this.tracing;
+    parts.picture.hidden ||= !this.edges.length;
     if (settings.view === "graph" && !this.scene) this.attempt(() => this.draw());
     else if (settings.view === "graph" && changed.has("view")) this.canvas.cy?.resize();
+    if (settings.view === "factors") return this.showFactors(["view", "page", ...FACTOR_FILTERS].some((name) => changed.has(name)));
     this.showCount();
-    this.showEdge(changed.has("evidence") || changed.has("node"));
+    // An edge's mediators and confounders follow the filters.
+    this.showEdge(changed.has("evidence") || changed.has("node") || (network.causal && refiltered));
+  }
+
+  select() {
+    const { network, parts, settings } = this;
+    this.edges = network.select(settings);
+    this.tracing = Boolean(network.causal && network.wantsPaths(settings));
+    fill(parts.focus, this.tracing ? pathLine(network, settings, this) : focusLine(network, this.edges, settings, this));
+    if (!network.causal) return;
+    const from = network.nodes.get(settings.node);
+    parts.destination.disabled = !from;
+    parts.destination.placeholder = from ? `Paths from ${from.name} to…` : "For paths, first find where they start";
+    fill(parts.paths, this.tracing && pathList(network, settings, this)).hidden = !this.tracing;
   }
 
   showCount() {
-    const [all, drawn] = [this.edges.length, this.drawn.length];
-    const part = this.settings.view === "graph" && drawn < all ? `The ${drawn.toLocaleString("en")} best supported of ` : "";
-    fill(this.parts.count, part + count(all, "relation"));
+    const { edges, nodes, among } = this.drawn;
+    const [all, number] = [count(this.edges.length, "relation"), (size) => size.toLocaleString("en")];
+    if (this.settings.view !== "graph") fill(this.parts.count, all);
+    else if (nodes?.size < among) fill(this.parts.count, `The ${number(nodes.size)} most central of ${number(among)} concepts, with ${number(edges.length)} of ${all}`);
+    else fill(this.parts.count, edges.length < this.edges.length && `The ${number(edges.length)} best supported of `, all);
   }
 
   showEdge(stale) {
-    const { network, settings, source, attempt, parts } = this;
+    const { network, settings, parts } = this;
     // With no node chosen, nobody is shown a sentence that they did not ask for.
     const first = network.nodes.has(settings.node) ? pageOf(this.edges, settings).rows[0] : undefined;
-    const edge = this.edges.find((each) => each.id === settings.edge) ?? first ?? null;
+    // A mediator's edge need not touch the chosen node.
+    const edge = (network.causal ? network.passing(settings) : this.edges).find((each) => each.id === settings.edge) ?? first ?? null;
     for (const row of parts.table.querySelectorAll("[data-edge]")) row.ariaCurrent = String(row.dataset.edge === edge?.id);
-    if (edge === this.edge && !stale) return;
-    this.edge = edge;
+    if (edge === this.open && !stale) return;
+    this.open = edge;
     this.canvas.mark(edge?.id ?? "");
-    showEvidence(parts.evidence, { network, edge, settings, source, attempt });
+    const about = edge && network.causal && [h("p.hint", {}, `Review: ${edge.attributes.review}`), triangles(network, edge, settings, this)];
+    showEvidence(parts.evidence, edge, about, this);
   }
 
-  get drawn() {
-    return this.edges.slice(0, Math.min(Math.max(1, Number(this.settings.most) || 1), MOST_DRAWN));
+  showFactors(relist) {
+    const { network, settings, parts } = this;
+    const factors = network.selectFactors(settings);
+    if (relist) fill(parts.factors, factorTable(network, factors, settings, this));
+    fill(parts.count, `${count(factors.length, "factor")}, ranked by papers`);
+    const factor = factors.find((each) => each.id === settings.factor) ?? pageOf(factors, settings).rows[0];
+    for (const row of parts.factors.querySelectorAll("[data-factor]")) row.ariaCurrent = String(row.dataset.factor === factor?.id);
+    if (factor && factor === this.open) return;
+    this.open = factor;
+    showFactor(parts.evidence, factor, this);
   }
 
   async compose(wanted) {
@@ -153,19 +210,19 @@ export class Explorer {
     if (this.scene !== mine) return;
     if (!scene) return void (this.scene = null);
     this.canvas.draw(scene);
-    this.canvas.mark(this.edge?.id ?? "");
+    this.canvas.mark(this.open?.id ?? "");
     canvas.ariaBusy = "false";
   }
 
   async saveSvg() {
     const onScreen = await this.scene;
     const scene = onScreen ?? (await this.compose(() => true));
-    download(svgOf(this.network, scene, (node) => (onScreen ? this.canvas.position(node.id) : node.position)), "knowledge.svg");
+    download(svgOf(this.network, scene, (node) => (onScreen ? this.canvas.position(node.id) : node.position)), this.network.causal ? "causes.svg" : "knowledge.svg");
   }
 
   offerExports() {
     const offers = [...(this.source.exports ?? []), { name: "The graph as drawn, as SVG", save: () => this.saveSvg() }];
     const buttons = offers.map(({ name, save }) => h("button", { onclick: () => this.attempt(() => save(this.edges)) }, name));
-    fill(this.parts.exports.querySelector("div"), h("p.hint", {}, "Of the relations that pass the filters"), buttons);
+    fill(this.parts.exports.querySelector("div"), h("p.hint", {}, this.source.exported ?? "Of the relations that pass the filters"), buttons);
   }
 }

@@ -17,6 +17,31 @@ export function fanOut(centre, neighbours) {
   return new Map([...centre.map((id, at) => [id, { x: 0, y: (at - (centre.length - 1) / 2) * 3 * ROW }]), ...places]);
 }
 
+/** The same, with what leads to a node on its left and what follows from it on its right. */
+export function flowThrough(centre, before, after) {
+  const height = Math.max(Math.max(before.length, after.length) * ROW, 120);
+  const arc = (ids, side) =>
+    ids.map((id, rank) => {
+      const y = (rank - (ids.length - 1) / 2) * ROW;
+      return [id, { x: side * Math.max(180, height / 3) * Math.sqrt(1 - (y / (0.56 * height)) ** 2), y, side }];
+    });
+  return new Map([[centre, { x: 0, y: 0 }], ...arc(before, -1), ...arc(after, 1)]);
+}
+
+/** Paths from left to right. A node stands in the column of the latest step that reaches it. */
+export function inColumns(paths) {
+  if (!paths.length) return new Map();
+  const last = paths.at(-1).length;
+  const steps = new Map([[paths[0][0].head, 0]]);
+  for (const path of paths) path.forEach(({ tail }, at) => steps.set(tail, Math.max(at + 1, steps.get(tail) ?? 0)));
+  const columns = Map.groupBy(steps.keys(), (id) => steps.get(id));
+  const width = Math.max(190, ...[...columns.values()].map((ids) => (ids.length * 3 * ROW) / last));
+  // Those in between keep off the straight line from end to end, and off each other's.
+  const lift = (step) => (step === 0 || step === last ? 0 : step % 2 ? -1.3 : 0.7);
+  const place = (step, ids, rank) => ({ x: step * width, y: (rank - Math.floor((ids.length - 1) / 2) + lift(step)) * 2 * ROW });
+  return new Map([...columns].flatMap(([step, ids]) => ids.map((id, rank) => [id, place(step, ids, rank)])));
+}
+
 /** By d3-force, a few milliseconds at a time so that the page stays alive. Null if `wanted` turns false meanwhile. */
 export async function layOut(degrees, edges, { aspect, wanted }) {
   const nodes = [...degrees.keys()].sort((a, b) => degrees.get(b) - degrees.get(a)).map((id) => ({ id }));

@@ -2,16 +2,23 @@
 
 export const DEFAULTS = { node: "", edge: "", view: "table", evidence: "all", papers: "1", most: "40", hide: "", page: "1" };
 
-const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/[\s\-‐–]+/g, " ").trim();
+export const KINDS = ["curated", "predicted"];
+
+const DASHES = [6, 3];
+
+export const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/[\s\-‐–]+/g, " ").trim();
 
 /** How many papers back an edge, counting only the kind of evidence that is asked for. */
-export const papersOf = (edge, evidence) => (evidence === "all" ? edge.papers : (edge[evidence]?.papers ?? 0));
+const papersOf = (edge, evidence) => (evidence === "all" ? edge.papers : (edge[evidence]?.papers ?? 0));
 
 export const hiddenLabels = (settings) => new Set(settings.hide ? settings.hide.split("\n") : []);
 
 export class Network {
   constructor(graph) {
     this.graph = graph;
+    this.views = ["table", "graph"];
+    this.defaults = DEFAULTS;
+    this.headings = [graph.noun, "relation", graph.noun];
     this.nodes = new Map(graph.nodes.map((node) => [node.id, node]));
     this.labels = new Map(graph.labels.map((label) => [label.name, label]));
     this.links = new Map(Object.entries(graph.links));
@@ -24,6 +31,12 @@ export class Network {
         this.attributes.set(name, (this.attributes.get(name) ?? new Set()).add(value));
       }
     }
+    for (const [name, values] of this.attributes) this.attributes.set(name, [...values].sort());
+  }
+
+  /** The kinds of evidence to show. */
+  kinds(settings) {
+    return settings.evidence === "all" ? KINDS : [settings.evidence];
   }
 
   /** With its type, where two nodes could differ by that alone. */
@@ -41,20 +54,49 @@ export class Network {
     return new Set(this.nodes.has(id) ? [id, ...this.narrower(id).map((node) => node.id)] : []);
   }
 
-  /** The edges that the settings let through, the best supported first. */
-  select(settings) {
-    const family = this.family(settings.node);
+  /** The edges that the filters let through, whichever node is chosen. */
+  passing(settings) {
     const hidden = hiddenLabels(settings);
     const least = Math.max(1, Number(settings.papers) || 1);
     const wanted = [...this.attributes.keys()].filter((name) => settings[`with:${name}`]);
-    const edges = this.graph.edges.filter(
+    return this.graph.edges.filter(
       (edge) =>
-        (!family.size || family.has(edge.head) || family.has(edge.tail)) &&
         !hidden.has(edge.label) &&
-        papersOf(edge, settings.evidence) >= least &&
+        (papersOf(edge, settings.evidence) || edge.negated?.papers) >= least &&
         wanted.every((name) => edge.attributes?.[name] === settings[`with:${name}`]),
     );
+  }
+
+  /** Those of the chosen node, the best supported first. */
+  select(settings) {
+    const family = this.family(settings.node);
+    const edges = this.passing(settings).filter((edge) => !family.size || family.has(edge.head) || family.has(edge.tail));
     return edges.sort((a, b) => papersOf(b, settings.evidence) - papersOf(a, settings.evidence));
+  }
+
+  /** The ends of these edges, the best connected first. */
+  ranked(edges) {
+    return [...degreesOf(edges)].sort((a, b) => b[1] - a[1]).map(([id]) => id);
+  }
+
+  /** The part of a selection that the picture has room for. */
+  drawn(edges, settings, most) {
+    return { edges: edges.slice(0, most) };
+  }
+
+  sizeOf(id, degree) {
+    return Math.min(34, 8 + 3 * Math.sqrt(degree));
+  }
+
+  /** A solid line is never thickened by predictions. */
+  strokeOf(edge, settings) {
+    if (settings.evidence !== "predicted" && edge.curated) return { papers: edge.curated.papers };
+    return { papers: edge.predicted.papers, dashes: DASHES, note: "predicted" };
+  }
+
+  /** The SVG's legend, for the labels that it uses. */
+  key(used) {
+    return [...used.map((name) => ({ name, label: name })), { name: "curated" }, { name: "predicted only", dashes: DASHES }];
   }
 
   /** An edge's two ends in reading order: unless it has a direction, the chosen node first, or else the better connected. */

@@ -1,18 +1,16 @@
 import { h } from "../editor/dom.js";
 
-export const KINDS = ["curated", "predicted"];
-
-export const kindsOf = (settings) => (settings.evidence === "all" ? KINDS : [settings.evidence]);
+const TAGS = { curated: "span.tag.good", predicted: "span.tag.predicted", negated: "span.tag.warn" };
 
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 export const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
 
-export const kindTag = (kind, text) => h(kind === "curated" ? "span.tag.good" : "span.tag.predicted", {}, text);
+export const kindTag = (kind, text) => h(TAGS[kind], {}, text);
 
 /** Dashed and in italics, as suggestions are in the editor, where no person has confirmed it. */
-export function labelTag(label, confirmed) {
-  return h(`span.label.${label.hue}${confirmed ? "" : ".suggested"}`, {}, label.name, label.directed && " →");
+export function labelTag(label, confirmed, text = label.directed ? `${label.name} →` : label.name) {
+  return h(`span.label.${label.hue}${confirmed ? "" : ".suggested"}`, {}, text);
 }
 
 export function paperLink(name, link, properties = {}) {

@@ -1,7 +1,7 @@
 // How each node and edge looks. The canvas and the SVG export both draw from this.
 
 import { h } from "../editor/dom.js";
-import { ROOMY, fanOut, layOut } from "./layout.js";
+import { ROOMY, fanOut, flowThrough, inColumns, layOut } from "./layout.js";
 import { degreesOf } from "./network.js";
 
 // In a crowd, this many of the best connected keep a name that can be read from afar.
@@ -32,12 +32,23 @@ function landmarksOf(positions) {
   return new Map(chosen.slice(0, LANDMARKS).map(({ id }) => [id, Math.max(font, FONT_SIZE)]));
 }
 
-export async function sceneOf(network, edges, settings, options) {
-  const degrees = degreesOf(edges);
-  const family = network.family(settings.node);
+function placesOf(network, { edges, paths }, degrees, family, options) {
+  if (paths) return inColumns(paths);
   const centre = [...family].filter((id) => degrees.has(id));
-  const fanned = centre.length && degrees.size <= ROOMY;
-  const positions = fanned ? fanOut(centre, [...degrees.keys()].filter((id) => !family.has(id))) : await layOut(degrees, edges, options);
+  if (!centre.length || degrees.size > ROOMY) return layOut(degrees, edges, options);
+  const others = [...degrees.keys()].filter((id) => !family.has(id));
+  if (!network.causal) return fanOut(centre, others);
+  // One that is both goes by its better supported edge.
+  const leads = (id) => edges.find((edge) => edge.head === id || edge.tail === id).head === id;
+  return flowThrough(centre[0], others.filter(leads), others.filter((id) => !leads(id)));
+}
+
+/** `drawn` is from Network.drawn. Its `nodes` are drawn even if none of its edges reaches them. */
+export async function sceneOf(network, drawn, settings, options) {
+  const { edges } = drawn;
+  const degrees = new Map([...[...(drawn.nodes ?? [])].map((id) => [id, 0]), ...degreesOf(edges)]);
+  const family = network.family(settings.node);
+  const positions = await placesOf(network, drawn, degrees, family, options);
   if (!positions) return null;
   const crowded = positions.size > ROOMY;
   const landmarks = crowded ? landmarksOf(positions) : new Map();
@@ -47,24 +58,23 @@ export async function sceneOf(network, edges, settings, options) {
     // Its name stands to its left (-1), under it (0) or to its right (1).
     side,
     name: network.nameOf(id),
-    size: Math.min(34, 8 + 3 * Math.sqrt(degrees.get(id))),
+    size: network.sizeOf(id, degrees.get(id)),
     font: landmarks.get(id) ?? FONT_SIZE,
-    chosen: family.has(id),
+    chosen: family.has(id) || Boolean(drawn.paths && id === settings.to),
   }));
   const pairOf = (edge) => [edge.head, edge.tail].sort().join();
   const pairs = Map.groupBy(edges, pairOf);
   const lines = edges.map((edge) => {
     const parallel = pairs.get(pairOf(edge));
-    // A solid line is never thickened by predictions.
-    const kind = settings.evidence === "predicted" || !edge.curated ? "predicted" : "curated";
+    const { papers, ...stroke } = network.strokeOf(edge, settings);
     return {
       id: edge.id,
       source: edge.head,
       target: edge.tail,
       label: edge.label,
       directed: network.labels.get(edge.label).directed,
-      dashed: kind === "predicted",
-      width: Math.min(8, 0.5 + 1.2 * Math.sqrt(edge[kind].papers)),
+      ...stroke,
+      width: Math.min(8, 0.5 + 1.2 * Math.sqrt(Math.max(1, papers))),
       // How far it bows out, to clear the other edges between the same two nodes.
       bend: (parallel.indexOf(edge) - (parallel.length - 1) / 2) * 18 * (edge.head < edge.tail ? 1 : -1),
     };

@@ -41,7 +41,6 @@ export function searchBox(input, list, network, choose) {
     draw();
   }
 
-  input.placeholder = input.ariaLabel = `Find a ${network.graph.noun}`;
   input.addEventListener("input", update);
   input.addEventListener("focus", update);
   input.addEventListener("blur", () => show(false));

@@ -4,7 +4,7 @@ import { FONT, palette } from "./scene.js";
 
 const [MARGIN_X, MARGIN_Y] = [190, 70];
 const LINE_LENGTH = 15;
-const DASHES = "6 3";
+const CROSS = "M0 -7V7";
 
 function s(tag, attributes, ...children) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -22,7 +22,7 @@ export function svgOf(network, scene, positionOf) {
   const nodes = new Map(scene.nodes.map((node) => [node.id, { ...node, ...positionOf(node) }]));
   const [xs, ys] = ["x", "y"].map((axis) => [0, ...[...nodes.values()].map((node) => node[axis])]);
   const [left, top] = [Math.min(...xs) - MARGIN_X, Math.min(...ys) - MARGIN_Y];
-  const key = legend(scene, colours);
+  const key = legend(network, scene, colours);
   const width = Math.max(...xs) + MARGIN_X - left + 170;
   const height = Math.max(Math.max(...ys) + MARGIN_Y - top, 20 * key.length + 40);
   const picture = s(
@@ -44,12 +44,15 @@ function line(edge, from, to, colours) {
   const path = `M${from.x.toFixed(1)} ${from.y.toFixed(1)}Q${[via.x, via.y, to.x, to.y].map((n) => n.toFixed(1)).join(" ")}`;
   const arrival = (Math.atan2(to.y - via.y, to.x - via.x) * 180) / Math.PI;
   const tip = `translate(${to.x} ${to.y}) rotate(${arrival}) translate(${-to.size / 2} 0)`;
+  const middle = `translate(${(from.x + 2 * via.x + to.x) / 4} ${(from.y + 2 * via.y + to.y) / 4})`;
   return s(
     "g",
     { class: "edge" },
-    s("title", {}, `${from.name} · ${edge.label} · ${to.name}${edge.dashed ? " (predicted)" : ""}`),
-    s("path", { d: path, fill: "none", stroke: colour, "stroke-width": edge.width, "stroke-dasharray": edge.dashed && DASHES }),
+    s("title", {}, `${from.name} · ${edge.label} · ${to.name}${edge.note ? ` (${edge.note})` : ""}`),
+    s("path", { d: path, fill: "none", stroke: colour, "stroke-width": edge.width, "stroke-dasharray": edge.dashes?.join(" ") ?? false }),
     edge.directed && s("path", { d: "M0 0L-12 -6V6Z", fill: colour, transform: tip }),
+    edge.crossed && s("path", { d: CROSS, stroke: colours.ink, "stroke-width": 3, transform: `${middle} rotate(${(angle * 180) / Math.PI})` }),
+    edge.caption && s("text", { y: -10, "text-anchor": "middle", "font-size": 10, fill: colour, transform: middle }, edge.caption),
   );
 }
 
@@ -70,12 +73,11 @@ function dot(node, colours) {
   );
 }
 
-function legend(scene, colours) {
+function legend(network, scene, colours) {
   const used = new Set(scene.lines.map((each) => each.label));
-  const entries = [...colours.labels].filter(([name]) => used.has(name));
-  entries.push(["curated", colours.ink], ["predicted only", colours.ink, DASHES]);
-  return entries.map(([name, stroke, dashes = false], row) => [
-    s("path", { d: `M0 ${20 * row - 4}h26`, stroke, "stroke-width": 3, "stroke-dasharray": dashes }),
+  return network.key([...colours.labels.keys()].filter((name) => used.has(name))).map(({ name, label, dashes, crossed }, row) => [
+    s("path", { d: `M0 ${20 * row - 4}h26`, stroke: colours.labels.get(label) ?? colours.ink, "stroke-width": 3, "stroke-dasharray": dashes?.join(" ") ?? false }),
+    crossed && s("path", { d: CROSS, stroke: colours.ink, "stroke-width": 3, transform: `translate(13 ${20 * row - 4})` }),
     s("text", { x: 34, y: 20 * row }, name),
   ]);
 }

@@ -1,30 +1,35 @@
 import { h } from "../editor/dom.js";
-import { capitalised, count, kindTag, kindsOf, labelTag, paperLink } from "./parts.js";
+import { capitalised, count, kindTag, labelTag, paperLink } from "./parts.js";
 
 const PAGE = 25;
+const CAUSAL_KINDS = { predicted: "for", negated: "against" };
 
 /** The page of the table that the settings ask for. */
-export function pageOf(edges, settings) {
-  const pages = Math.max(1, Math.ceil(edges.length / PAGE));
+export function pageOf(all, settings) {
+  const pages = Math.max(1, Math.ceil(all.length / PAGE));
   const page = Math.min(Math.max(1, Math.trunc(Number(settings.page)) || 1), pages);
-  return { page, pages, rows: edges.slice((page - 1) * PAGE, page * PAGE) };
+  return { page, pages, rows: all.slice((page - 1) * PAGE, page * PAGE) };
+}
+
+export function pager({ page, pages }, actions) {
+  const turn = (to, text) => h("button.small", { disabled: to < 1 || to > pages, onclick: () => actions.turn(to) }, text);
+  const place = h("span.hint", {}, `Page ${page} of ${pages}`);
+  return pages > 1 && h("nav.row.pages", { "aria-label": "Pages" }, turn(page - 1, "← Previous"), place, turn(page + 1, "Next →"));
 }
 
 export function table(network, edges, settings, actions) {
-  const { page, pages, rows } = pageOf(edges, settings);
+  const paged = pageOf(edges, settings);
   const family = network.family(settings.node);
-  const noun = capitalised(network.graph.noun);
-  const attributes = [...network.attributes.keys()].map((name) => h("th", {}, capitalised(name)));
-  const turn = (to, text) => h("button.small", { disabled: to < 1 || to > pages, onclick: () => actions.turn(to) }, text);
+  const [first, relation, second] = network.headings.map(capitalised);
+  const attributes = [...network.attributes.keys()].map((name) => h("th.attribute", {}, capitalised(name)));
   return [
     h(
       "table",
       {},
-      h("thead", {}, h("tr", {}, h("th", {}, noun), h("th.relation", {}, "Relation"), h("th", {}, noun), attributes, h("th.papers", {}, "Papers"))),
-      h("tbody", {}, rows.map((edge) => row(network, edge, family, settings, actions))),
+      h("thead", {}, h("tr", {}, h("th", {}, first), h("th.relation", {}, relation), h("th", {}, second), attributes, h("th.papers", {}, "Papers"))),
+      h("tbody", {}, paged.rows.map((edge) => row(network, edge, family, settings, actions))),
     ),
-    pages > 1 &&
-      h("nav.row.pages", { "aria-label": "Pages" }, turn(page - 1, "← Previous"), h("span.hint", {}, `Page ${page} of ${pages}`), turn(page + 1, "Next →")),
+    pager(paged, actions),
   ];
 }
 
@@ -33,18 +38,18 @@ function row(network, edge, family, settings, actions) {
   const [first, second] = ends.map((id) =>
     h(`button.name${family.size && !family.has(id) ? ".other" : ""}`, { onclick: () => actions.choose(id) }, network.nameOf(id)),
   );
-  const kinds = kindsOf(settings).filter((kind) => edge[kind]);
+  const kinds = network.kinds(settings).filter((kind) => edge[kind]);
   const read = h(
-    "button.support",
+    "button.support.reads",
     { title: "Read the sentences", onclick: (event) => actions.read(edge, { byKeyboard: event.detail === 0 }) },
-    kinds.map((kind) => kindTag(kind, `${edge[kind].papers.toLocaleString("en")} ${kind}`)),
+    kinds.map((kind) => kindTag(kind, `${edge[kind].papers.toLocaleString("en")} ${network.causal ? CAUSAL_KINDS[kind] : kind}`)),
     h("span.unseen", {}, `: read the sentences on ${ends.map((id) => network.nameOf(id)).join(" and ")}`),
   );
   return h(
     "tr",
     { "data-edge": edge.id, onclick: (event) => event.target.closest("a, button") || actions.read(edge) },
     h("td", {}, first),
-    h("td", {}, labelTag(network.labels.get(edge.label), kinds.includes("curated"))),
+    h("td", {}, labelTag(network.labels.get(edge.label), network.causal || kinds.includes("curated"))),
     h("td", {}, second),
     [...network.attributes.keys()].map((name) => h("td", {}, edge.attributes?.[name])),
     h("td", {}, read, cited(network, edge[kinds[0]], kinds[0])),

@@ -1,0 +1,43 @@
+// The ranked table of a disease's factors, and the sentences of one.
+
+import { fill, h } from "../editor/dom.js";
+import { sentenceList } from "./evidence.js";
+import { count } from "./parts.js";
+import { pageOf, pager } from "./table.js";
+
+export function classOptions(network) {
+  const kinds = [...new Set(network.graph.factors.map((factor) => factor.kind))].filter(Boolean).sort();
+  return [h("option", { value: "" }, "any"), kinds.map((value) => h("option", { value }, value))];
+}
+
+export function factorTable(network, factors, settings, actions) {
+  if (!factors.length) {
+    const advice = network.factors.size ? "No factor passes these filters. Clear the name, or choose any class." : "No factor was found. Extract again, and name a disease.";
+    return h("div.empty", {}, h("p", {}, advice));
+  }
+  const paged = pageOf(factors, settings);
+  const headings = [h("th.n.rank", {}, "Rank"), h("th.factor", {}, "Factor"), h("th.kind", {}, "Class"), h("th", {}, "Route"), h("th.n", {}, "Papers"), h("th.n", {}, "Sentences")];
+  const row = (factor) =>
+    h(
+      "tr",
+      { "data-factor": factor.id, onclick: (event) => actions.readFactor(factor, { byKeyboard: event.detail === 0 }) },
+      h("td.n", {}, factor.rank.toLocaleString("en")),
+      h("td", {}, h("button.name.other.reads", {}, factor.name)),
+      h("td", {}, factor.kind || "–"),
+      h("td", {}, factor.route),
+      [factor.papers, factor.sentences].map((number) => h("td.n", {}, number.toLocaleString("en"))),
+    );
+  return [h("table", {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, paged.rows.map(row))), pager(paged, actions)];
+}
+
+export function showFactor(panel, factor, { network, source, attempt, choose }) {
+  panel.scrollTop = 0;
+  if (!factor) return fill(panel, h("h2", {}, "Who says so?"), h("p.hint", {}, "Pick a factor to read the sentences that name it."));
+  const relations = network.degrees.get(factor.id);
+  return fill(
+    panel,
+    h("h2", {}, factor.name, " ", factor.kind && h("span.tag", {}, factor.kind)),
+    relations && h("button.link.hint", { onclick: () => choose(factor.id, { view: "graph" }) }, `Draw its ${count(relations, "relation")}`),
+    sentenceList(factor, "factor", factor, { title: "Named in", source, attempt }),
+  );
+}
