@@ -110,13 +110,19 @@ class Glossary:
         names = [" ".join(name.split()) for name in (self._disease, *aliases) if name.strip()]
         if names and not self._disease:
             raise InputError("An alias is another name for the disease, so give the disease too.")
+        # For a disease given as "systemic lupus erythematosus (SLE)".
+        if (bracket := _BRACKET.search(self._disease, 1)) and bracket[1][0].isalpha():
+            names += [self._disease[: bracket.start()], bracket[1]]
         for name in names:
             if not any(map(str.isalpha, name)):
                 raise InputError(f"“{name}” has no letters, so it cannot be the name of a disease.")
-        # For a disease given as "SLE" or as "systemic lupus erythematosus (SLE)".
-        if bracket := _BRACKET.search(self._disease, 1):
-            names += [self._disease[: bracket.start()], bracket[1]]
+        # People type "copd" for COPD, and "aids" must not find "aid".
         short = short_key(self._disease)
+        defined = {each for _, each in self._short_forms.defined}
+        if short not in defined and short.upper() in defined:
+            names[0] = short = short.upper()
+        names += [name.upper() for name in names if name.islower() and name.isalnum()]
+        # For a disease given as "SLE": what most definitions say that it stands for.
         meanings = [words for (_, each), words in self._short_forms.defined.items() if each == short]
         keys = Counter(map(name_key, meanings))
         return names + [words for words in dict.fromkeys(meanings) if 2 * keys[name_key(words)] > len(meanings)]

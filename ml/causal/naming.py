@@ -106,9 +106,8 @@ def tidied(words: str) -> str:
 def barer_names(words: str) -> Iterator[str]:
     """The words, and then what is left as each bleached modifier goes."""
     yield words
-    barer = _BLEACHED.sub("", words, count=1)
-    if barer and barer != words:
-        yield from barer_names(barer)
+    while (barer := _BLEACHED.sub("", words, count=1)) and barer != words:
+        yield (words := barer)
 
 
 def usual_order(name: str) -> str:

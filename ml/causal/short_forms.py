@@ -15,6 +15,8 @@ _MOST_PIECES = 3
 # Fewer definitions than this speak for the corpus only if they are a fair share of the documents that use the form.
 _ENOUGH_DEFINITIONS = 3
 _USERS_PER_DEFINITION = 5
+# In a larger corpus, one abstract's "PCP" says little about another's.
+_MOST_DOCUMENTS_FOR_ONE = 50
 
 
 def possible_short_forms(text: str) -> Iterator[tuple[int, int, str]]:
@@ -32,6 +34,7 @@ class ShortForms:
         self.defined: dict[tuple[str, str], str] = {}
         self._shared: dict[str, str] = {}
         self.contested: set[str] = set()
+        self._fewest = 1 if len({each.document for each in sentences}) <= _MOST_DOCUMENTS_FOR_ONE else 2
         self._users: defaultdict[str, set[str]] = defaultdict(set)
         for sentence in sentences:
             for short, long_form in definitions(sentence.text):
@@ -49,8 +52,11 @@ class ShortForms:
             best = max(meanings.values(), key=len)
             if len(best) < NEAR_UNANIMOUS * sum(map(len, meanings.values())):
                 self.contested.add(short)
-            elif len(best) >= min(_ENOUGH_DEFINITIONS, len(self._users[short]) / _USERS_PER_DEFINITION):
+            elif len(best) >= self._definitions_needed(short):
                 self._shared[short] = Counter(best).most_common(1)[0][0]
+
+    def _definitions_needed(self, short: str) -> float:
+        return max(self._fewest, min(_ENOUGH_DEFINITIONS, len(self._users[short]) / _USERS_PER_DEFINITION))
 
     def long_form(self, document: str, short: str) -> str | None:
         return self.defined.get((document, short)) or self._shared.get(short)

@@ -82,6 +82,8 @@ def test_the_disease_is_found_however_it_was_asked_for(disease):
         ("type 2 diabetes mellitus", "In type 2 diabetes (T2D).", ["type 2 diabetes", "T2D"]),
         ("SLE", "In systemic lupus erythematosus (SLE).", ["systemic lupus erythematosus", "SLE"]),
         ("multiple sclerosis (MS)", "MS is multiple sclerosis, in 5 ms.", ["MS", "multiple sclerosis"]),
+        ("copd", "Smoking causes COPD.", ["COPD"]),
+        ("aids", "We aid acquired immunodeficiency syndrome (AIDS).", ["acquired immunodeficiency syndrome", "AIDS"]),
         ("hepatitis B", "Hepatitis C is not hepatitis B.", ["hepatitis B"]),
         ("Hodgkin's lymphoma", "Non-Hodgkin lymphoma is not Hodgkin lymphoma.", ["Hodgkin lymphoma"]),
         ("Cushing's disease", "Cushing's disease is one cause of Cushing's syndrome.", ["Cushing's disease"]),
@@ -122,7 +124,7 @@ def test_short_aliases_match_by_case_and_yield_to_a_definition():
     assert marked("The anterior longitudinal ligament (ALL) tore.", **options) == []
 
 
-@pytest.mark.parametrize(("disease", "aliases"), [("", ["SS"]), ("?!", []), ("gout", ["-"])])
+@pytest.mark.parametrize(("disease", "aliases"), [("", ["SS"]), ("?!", []), ("- (SS)", []), ("gout", ["-"])])
 def test_a_name_that_can_name_nothing_is_refused(disease, aliases):
     with pytest.raises(InputError):
         Glossary([], disease=disease, aliases=aliases)
@@ -141,6 +143,8 @@ def test_an_undefined_abbreviation_takes_only_a_meaning_that_the_corpus_agrees_o
 def test_one_definition_does_not_speak_for_many_documents():
     glossary = Glossary(corpus("cerebral infarction (CI)", *["95% CI"] * 20))
     assert not merged(glossary, ("5", "CI"), ("0", "CI"))
+    glossary = Glossary(corpus("Pneumocystis pneumonia (PCP)", "PCP abuse", *["Other matters."] * 60))
+    assert not merged(glossary, ("1", "PCP"), ("0", "PCP"))
 
 
 @pytest.mark.parametrize(
