@@ -8,6 +8,7 @@ from annotator.corpus.vocabulary import checked_term
 from annotator.exchange.examples import sentences_in
 from annotator.exchange.options import Options
 from annotator.exchange.records import SetAside, Source
+from annotator.exchange.sources import storable
 from ml.causal.findings import Findings
 from ml.errors import InputError
 from ml.markup import Example, Markup
@@ -55,6 +56,8 @@ def checked_names(disease: str, aliases: Iterable[str]) -> tuple[str, list[str]]
         disease = checked_term(disease) if disease.strip() else ""
     except InputError as error:
         raise InputError(f"A name of the disease cannot be used. {error}") from None
+    if any(storable(name) != name for name in (disease, *others)):
+        raise InputError("A name of the disease is not valid text. Is the terminal set to UTF-8?")
     if others and not disease:
         raise InputError("An alias is another name of the disease, so give the disease too.")
     if len(others) > MAX_ALIASES:
@@ -66,14 +69,20 @@ def read_sentences(sources: Sequence[Source], options: Options, losses: Losses, 
     """Each sentence of each document once. What the files have marked or labelled plays no part."""
     options = msgspec.structs.replace(options, keep_all=True, extend_schema=True)
     seen: dict[tuple[str, str], None] = {}
-    for record in sentences_in(None, sources, losses.add, options):
+
+    def lose(item: SetAside) -> None:
+        if item.sentences or not (item.mentions or item.labels):
+            losses.add(item)
+
+    for record in sentences_in(None, sources, lose, options):
         report("Finding the sentences", 0, 0)
         if (record.document, record.text) in seen:
             losses.add(SetAside(record.where, "this sentence of this document has been read already"))
         seen[record.document, record.text] = None
         check_size(len(seen))
     if not seen:
-        raise InputError(f"No sentence could be read. {losses.first[-1].where}: {losses.first[-1].why}")
+        reasons = (f"{item.where}: {item.why}" for item in losses.first[-1:])
+        raise InputError(" ".join(["No sentence could be read.", *reasons]))
     return examples_of(seen)
 
 

@@ -34,10 +34,17 @@ class RunForm(forms.Form):
         label="Its other names", required=False, widget=forms.Textarea({"rows": 2}), help_text="One a line."
     )
     vocabulary = forms.BooleanField(label="Merge names by the project's vocabulary", required=False, initial=True)
+    text_column = forms.CharField(
+        label="In a table, the heading of the text's column",
+        required=False,
+        help_text="Only if it is not found by itself.",
+    )
 
     def options(self) -> RunOptions:
         data = self.cleaned_data
-        return RunOptions(data["disease"], data["aliases"].splitlines(), data["vocabulary"])
+        return RunOptions(
+            data["disease"], data["aliases"].splitlines(), data["vocabulary"], text_column=data["text_column"]
+        )
 
 
 class TrainingForm(forms.Form):
@@ -47,7 +54,7 @@ class TrainingForm(forms.Form):
         widget=forms.CheckboxSelectMultiple,
         help_text="Cause-effect and disease-factors projects. Their validation and test sentences never train.",
     )
-    folder = forms.CharField(
+    data_folder = forms.CharField(
         label="A folder on the server that holds the corpora",
         required=False,
         help_text="Leave it empty to download them, under the licences below.",

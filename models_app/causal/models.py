@@ -35,7 +35,8 @@ class Extraction(models.Model):
     source = models.CharField(max_length=300)
     # Each file's name, its path in storage and its size. With none, it reads the project's sentences.
     files = models.JSONField(default=list)
-    format = models.CharField(max_length=40, blank=True)
+    # How to read them: an import's options.
+    options = models.JSONField(default=dict)
     disease = models.CharField(max_length=200, blank=True)
     aliases = models.JSONField(default=list)
     uses_vocabulary = models.BooleanField(default=True)

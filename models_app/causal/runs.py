@@ -15,8 +15,9 @@ from django.shortcuts import get_object_or_404
 
 from annotator.corpus.models import Sentence, Split, State
 from annotator.corpus.vocabulary import entries_of
-from annotator.exchange.formats import READERS
+from annotator.exchange.formats import check_format
 from annotator.exchange.options import Options
+from annotator.exchange.sources import storable
 from annotator.exchange.uploads import name_of, sources_of, store
 from annotator.jobs.queueing import cancel, enqueue
 from annotator.jobs.run import Run, Stopped
@@ -36,6 +37,7 @@ class RunOptions(msgspec.Struct, forbid_unknown_fields=True):
     aliases: list[str] = []
     vocabulary: Annotated[bool, msgspec.Meta(description="Merge names by the project's vocabulary.")] = True
     format: str = ""
+    text_column: Annotated[str, msgspec.Meta(description="For a table whose headings leave it unclear.")] = ""
 
 
 def readable(project: Project) -> QuerySet[Sentence]:
@@ -48,8 +50,9 @@ def start_run(project: Project, uploads: Sequence[UploadedFile] | None, options:
     """With None for the uploads, it reads the project's own sentences."""
     model_in_use()
     disease, aliases = extracting.checked_names(options.disease, options.aliases)
-    if options.format and options.format not in READERS:
-        raise InputError(f"There is no format {options.format[:40]!r}. The formats are {', '.join(READERS)}.")
+    check_format(options.format)
+    column = storable(options.text_column).strip()
+    reading = Options(format=options.format or None, columns={"text": column} if column else {})
     if uploads is None:
         _check_own(project)
     files = [] if uploads is None else store(uploads)
@@ -57,7 +60,7 @@ def start_run(project: Project, uploads: Sequence[UploadedFile] | None, options:
         extraction = project.extractions.create(
             source=name_of(files)[:300] if files else "the project's sentences",
             files=files,
-            format=options.format,
+            options=msgspec.to_builtins(reading),
             disease=disease,
             aliases=aliases,
             uses_vocabulary=options.vocabulary,
@@ -105,7 +108,7 @@ def _extract(run: Run, extraction: Extraction) -> None:
 
 def _sentences(run: Run, extraction: Extraction, losses: extracting.Losses) -> list[Example]:
     if extraction.files:
-        options = Options(format=extraction.format or None)
+        options = msgspec.convert(extraction.options, Options)
         return extracting.read_sentences(sources_of(extraction.files), options, losses, run.progress)
     _check_own(run.project)
     return extracting.examples_of(readable(run.project).order_by("pk").values_list("document__name", "text"))

@@ -28,9 +28,12 @@ class Seen(NamedTuple):
 
 def with_texts(project: Project, texts: Iterable[str]) -> list[Sentence]:
     # With the project in the query, SQLite would walk all its sentences.
+    return [each for each in _in_any_project(texts) if each.project_id == project.pk]
+
+
+def _in_any_project(texts: Iterable[str]) -> list[Sentence]:
     same = Sentence.objects.filter(source__published=True).only("project", "digest", "split").order_by("pk")
-    found = (each for digests in chunks(set(map(digest_of, texts))) for each in same.filter(digest__in=digests))
-    return [each for each in found if each.project_id == project.pk]
+    return [each for digests in chunks(set(map(digest_of, texts))) for each in same.filter(digest__in=digests)]
 
 
 def due_from(member: Member) -> set[int]:
@@ -54,5 +57,7 @@ def seen_by(member: Member, extraction: Extraction) -> Seen:
 
 
 def record_reading(member: Member, texts: Iterable[str]) -> None:
-    """Whoever has seen the model's view of one of the project's sentences no longer labels it unaided."""
-    record_exposure(member, [each.pk for each in with_texts(member.project, texts)], Help.SUGGESTIONS)
+    """Whoever has seen the model's view of a sentence no longer labels it unaided, here or where it was sent."""
+    if sentences := _in_any_project(texts):
+        for own in Member.objects.filter(user=member.user):
+            record_exposure(own, [each.pk for each in sentences if each.project_id == own.project_id], Help.SUGGESTIONS)

@@ -62,7 +62,7 @@ def request_training(member: Member, slugs: Sequence[str], *, data: str = "", en
     check_data(folder)
     chosen = [project.slug for project in teachers(slugs)]
     title = "Training the causal model"
-    return enqueue_once(member.project, KIND, title, projects=chosen, data=str(folder or ""), encoder=encoder)
+    return enqueue_once(member.project, KIND, title, projects=chosen, data_folder=str(folder or ""), encoder=encoder)
 
 
 def run_training(run: Run) -> dict[str, int]:
@@ -72,7 +72,7 @@ def run_training(run: Run) -> dict[str, int]:
     if trained is None:
         run.progress("Gathering the projects' gold")
         gold = gold_of(teachers(arguments["projects"]))
-        data = Path(arguments["data"]) if arguments["data"] else None
+        data = Path(arguments["data_folder"]) if arguments["data_folder"] else None
         trained = train_model(data, gold, arguments["encoder"], run.progress, job=run.job, writing=run.writing)
     return {"model": trained.pk}
 

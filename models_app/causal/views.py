@@ -6,9 +6,10 @@ from django.views.decorators.http import require_POST
 
 from annotator.corpus.models import State
 from annotator.curation.models import Priority
+from annotator.jobs.models import Job
 from annotator.projects.access import LEADS, OVERSEERS, for_roles, project_page, user_of
 from annotator.projects.forms import errors_to
-from annotator.projects.models import Member
+from annotator.projects.models import Member, Project
 from ml.causal.corpora.catalogue import CATALOGUE
 from ml.errors import InputError
 from models_app.causal import runs, sending, training
@@ -99,17 +100,26 @@ def model(request: HttpRequest, member: Member) -> HttpResponse:
     project, trained, allowed = member.project, newest_model(), training.may_train(member)
     if request.method == "POST" and not allowed:
         raise PermissionDenied(training.FOR_ADMINISTRATORS)
-    target = sending.destination_of(project)
-    chosen = [*(trained.gold if trained else ()), *([target.slug] if target else ())]
-    form = TrainingForm(request.POST or None, user=user_of(request), initial={"projects": chosen}) if allowed else None
+    job = project.jobs.filter(kind=training.KIND).order_by("pk").last()
+    initial = _choices(project, trained, job)
+    form = TrainingForm(request.POST or None, user=user_of(request), initial=initial) if allowed else None
     if form and form.is_valid():
         with errors_to(form):
-            data = form.cleaned_data
-            training.request_training(member, data.get("projects", ()), data=data["folder"], encoder=data["encoder"])
+            chosen = form.cleaned_data
+            slugs = chosen.get("projects", ())
+            training.request_training(member, slugs, data=chosen["data_folder"], encoder=chosen["encoder"])
             return redirect(request.path)
-    job = project.jobs.filter(kind=training.KIND).order_by("pk").last()
     corpora = CATALOGUE.values()
     return project_page(request, member, "causal/model.html", form=form, job=job, corpora=corpora, **_card(trained))
+
+
+def _choices(project: Project, trained: TrainedModel | None, last: Job | None) -> dict[str, object]:
+    """Those of a training that did not finish, so that it goes on. Otherwise no project's lessons are forgotten."""
+    if last and last.state != Job.State.DONE:
+        return last.arguments
+    target = sending.destination_of(project)
+    projects = [*(trained.gold if trained else ()), *([target.slug] if target else ())]
+    return (last.arguments if last else {}) | {"projects": projects}
 
 
 def _card(trained: TrainedModel | None) -> dict[str, object]:

@@ -20,6 +20,12 @@ TABLES = ("csv", "xlsx", "pubmed-csv")
 _FIRST_ROWS = 50
 
 
+def check_format(name: str) -> None:
+    """Empty stands for recognising it."""
+    if name and name not in READERS:
+        raise InputError(f"There is no format {name[:40]!r}. The formats are {', '.join(READERS)}.")
+
+
 def read(source: Source, lose: Lose, name: str | None = None) -> Iterator[Record]:
     """`lose` hears of what the file holds, outside its records, that cannot be taken."""
     name = name or recognise(source)

@@ -20,7 +20,7 @@ from annotator.corpus.models import Sentence
 from annotator.corpus.splits import digest_of
 from annotator.curation.models import Help
 from annotator.curation.suggestions import record_exposure
-from annotator.exchange.formats import READERS
+from annotator.exchange.formats import check_format
 from annotator.exchange.records import SetAside
 from annotator.exchange.uploads import sources_of, store
 from annotator.jobs.models import ACTIVE
@@ -51,8 +51,7 @@ def ask_about_text(member: Member, text: str, format: str = "") -> Inquiry:
 
 def ask(member: Member, uploads: Sequence[UploadedFile], format: str = "") -> Inquiry:
     active_version(member.project)
-    if format and format not in READERS:
-        raise InputError(f"There is no format {format[:40]!r}. The formats are {', '.join(READERS)}.")
+    check_format(format)
     if sum(upload.size or 0 for upload in uploads) > MAX_BYTES:
         raise InputError(f"The model reads {MAX_BYTES >> 20} MB at most here. Use `axonote predict` for more.")
     files = store(uploads)

@@ -45,7 +45,7 @@ class Command(BaseCommand):
             sentences = extracting.read_sentences(sources, reading, losses, report)
             findings = extracting.find_causes(trained, sentences, disease, aliases, vocabulary, report)
             report("Writing the files", 0, 0)
-            title = title_of(disease, sources[0].name if len(sources) == 1 else f"{len(sources):,} files")
+            title = title_of(disease, sources[0].name.partition("/")[0] + (" and others" if paths[1:] else ""))
             output.parent.mkdir(parents=True, exist_ok=True)
             save_folder(output, ((name, write(findings, title, {})) for name, write in FILES.items()))
         summary = extracting.summarise(findings, disease, losses)
