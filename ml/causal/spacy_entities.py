@@ -17,9 +17,13 @@ _UNUSED = ("tok2vec", "tagger", "attribute_ruler", "lemmatizer", "parser")
 _STATIC_VECTORS = "components.ner.model.tok2vec.embed.include_static_vectors"
 
 
+def spacy_installed() -> bool:
+    return find_spec(PIPELINE) is not None
+
+
 def spacy_entities(texts: Sequence[str]) -> list[tuple[Mention, ...]] | None:
     """Each text's entities, or None if the pipeline is not installed."""
-    if find_spec(PIPELINE) is None:
+    if not spacy_installed():
         return None
     return [
         tuple(

@@ -1,6 +1,7 @@
 """The encoder and the head together: one encoder pass for a sentence, however many pairs it has."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -29,9 +30,12 @@ class PairNetwork(Reader):
         super().__init__(encoder, type_count)
         self.head = PairHead(self.width, type_count, class_count)
 
-    def finetune(self, epochs: Sequence[Sequence[Lesson]], settings: Settings, progress: Progress) -> None:
+    def finetune(
+        self, epochs: Sequence[Sequence[Lesson]], settings: Settings, progress: Progress, checkpoint: Path | None
+    ) -> None:
         rng = np.random.default_rng(settings.seed)
-        descend(self, steps_of(epochs, settings, rng), lambda batch: self._loss(batch, rng), settings, progress)
+        steps = steps_of(epochs, settings, rng)
+        descend(self, steps, lambda batch: self._loss(batch, rng), settings, progress, checkpoint)
 
     def _loss(self, batch: Sequence[Lesson], rng: np.random.Generator) -> torch.Tensor:
         views, gold = [], []

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from copy import deepcopy
+from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -33,6 +34,7 @@ def train(
     new: Collection[int] = (),
     settings: Settings = DEFAULTS,
     progress: Progress | None = None,
+    checkpoint: Path | None = None,
 ) -> RelationModel:
     """`start` is left as it was. From a model, the encoder sees only the examples with ids in `new`, and a replay."""
     classes = classes_of(schema)
@@ -48,7 +50,7 @@ def train(
         epochs, settings = _quick_round(model, training, set(new), settings)
     else:
         raise InputError("The labels or mention types have changed since this model was trained: train in full.")
-    model.network.finetune(epochs, settings, part_of(progress, 0, 0.9))
+    model.network.finetune(epochs, settings, part_of(progress, 0, 0.9), checkpoint)
     model.words = WordModel.fit(training, classes)
     _calibrate(model, _sample(validation, MAX_VALIDATION, seed=0), schema, part_of(progress, 0.9, 1))
     return model

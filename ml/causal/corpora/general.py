@@ -1,0 +1,74 @@
+"""The corpora of web, news and financial text."""
+
+import csv
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from lxml import etree
+
+from ml.causal.corpora.files import places_of, text_of, trimmed, untagged
+from ml.causal.statements import CAUSAL, FACTOR, NOTHING, Part, Statement, paired, part_by_hash
+from ml.markup import Span
+from ml.text.sentences import split_sentences
+
+_SEMEVAL = re.compile(r'^\d+\t"(.*)"\s*\n(\S+)', re.MULTILINE)
+_PAIR = re.compile(r"\((e\d+),\s*(e\d+)\)")
+
+
+def _tagged(text: str, spans: dict[str, Span], label: str, *, test: bool) -> Statement:
+    pairs = [(spans[cause], spans[effect]) for cause, effect in _PAIR.findall(label) if "Cause-Effect" in label]
+    markup = paired(pairs, dict.fromkeys(spans.values(), FACTOR))
+    # By its letters, so that SemEval and SCITE put the sentences that they share on one side.
+    part = Part.TEST if test else part_by_hash(re.sub("[^a-z]", "", text.lower())[:40], validation=0.06)
+    return Statement(text, part, "", CAUSAL if pairs else NOTHING, markup)
+
+
+def semeval(folder: Path) -> Iterator[Statement]:
+    for name, test in (("TRAIN_FILE.TXT", False), ("TEST_FILE_FULL.TXT", True)):
+        for tagged, label in _SEMEVAL.findall(text_of(folder, name)):
+            yield _tagged(*untagged(tagged), label, test=test)
+
+
+def scite(folder: Path) -> Iterator[Statement]:
+    parser = etree.XMLParser(resolve_entities=False, encoding="utf-8")
+    for name, test in (("train-corpus.xml", False), ("test-corpus.xml", True)):
+        for item in etree.fromstring((text_of(folder, name) or "<none/>").encode(), parser).iter("item"):
+            text, spans = untagged(item.findtext("sentence"))
+            yield _tagged(text, {tag: trimmed(text, span) for tag, span in spans.items()}, item.get("label"), test=test)
+
+
+def causal_timebank(folder: Path) -> Iterator[Statement]:
+    for name, test in (("ctb_train.csv", False), ("ctb_test.csv", True)):
+        sentences: defaultdict[tuple[str, str], list[tuple[Span, Span]]] = defaultdict(list)
+        for row in csv.DictReader(io.StringIO(text_of(folder, name))):
+            if row["num_sents"] == "1":
+                text, spans = untagged(row["text_w_pairs"])
+                sentences[row["doc_id"], text] += [(spans["ARG0"], spans["ARG1"])] if row["pair_label"] == "1" else []
+        for (document, text), pairs in sentences.items():
+            part = Part.TEST if test else part_by_hash(document)
+            yield Statement(text, part, document, CAUSAL if pairs else NOTHING, paired(pairs))
+
+
+def fincausal(folder: Path) -> Iterator[Statement]:
+    """As in the paper, only relations within one sentence."""
+    for stem in ("trial_fnp2020-fincausal", "practice_fnp2020-fincausal2"):
+        sentences: defaultdict[tuple[str, str], list[tuple[Span, Span]]] = defaultdict(list)
+        for document, row in _passages(text_of(folder, f"{stem}-task2.csv")):
+            for start, end in split_sentences(row["Text"]):
+                text = row["Text"][start:end]
+                if (causes := places_of(row["Cause"], text)) and (effects := places_of(row["Effect"], text)):
+                    sentences[document, text].append((causes[0], effects[0]))
+        for document, row in _passages(text_of(folder, f"{stem}-task1.csv")):
+            for start, end in split_sentences(row["Text"])[:1] if row["Gold"].strip() == "0" else ():
+                sentences.setdefault((document, row["Text"][start:end]), [])
+        for (document, text), pairs in sentences.items():
+            name = f"{stem} {document}"
+            yield Statement(text, part_by_hash(name, test=0.2), name, CAUSAL if pairs else NOTHING, paired(pairs))
+
+
+def _passages(table: str) -> Iterator[tuple[str, dict[str, str]]]:
+    for row in csv.DictReader(io.StringIO(table), delimiter=";", skipinitialspace=True):
+        yield row["Index"].partition(".")[0], row

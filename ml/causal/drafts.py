@@ -1,0 +1,105 @@
+"""One sentence on its way through the pipeline."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ml.causal.certainty import certainty_of
+from ml.causal.findings import Certainty, Factor, Link, Phrase, Reading, Route
+from ml.causal.glossary import DISEASE
+from ml.causal.network import Verdict
+from ml.causal.phrases import apart, normalised, overlap, runs_of
+from ml.causal.statements import ASSOCIATED, FACTOR, Claim
+from ml.markup import Example, Markup, Mention, Relation, Span
+from ml.schema import NO_RELATION
+from ml.text.tagger.tags import Words
+
+# The pairs of a sentence grow with the square of this.
+MOST_PHRASES = 20
+_SHORT_FORM = re.compile(r" ?[(\[]([\w-]{2,9})[)\];,]")
+
+
+def claim_of(claims: np.ndarray) -> float:
+    """The probability that a sentence claims a cause or an association."""
+    return 1 - float(claims[Claim.NONE])
+
+
+@dataclass(eq=False)
+class Draft:
+    sentence: Example
+    # The glossary's.
+    known: Sequence[Mention]
+    # The factor tagger's, with their classes.
+    tagged: Sequence[tuple[Span, str]] = ()
+    verdict: Verdict | None = None
+    phrases: list[Span] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    doubt: float = 0
+
+    @property
+    def diseases(self) -> list[Span]:
+        return [mention.spans[0] for mention in self.known if mention.type == DISEASE]
+
+    @property
+    def claim(self) -> float:
+        return claim_of(self.verdict.claims) if self.verdict else 0
+
+    def find_phrases(self, entities: Sequence[Span]) -> None:
+        """The disease is always one: it is often the subject, far from the words that the tagger takes for a cause."""
+        assert self.verdict
+        assert self.verdict.roles is not None
+        text = self.sentence.text
+        words = Words.of(text)
+        others = [*(mention.spans[0] for mention in self.known), *entities, *(span for span, _ in self.tagged)]
+        entities = apart([*self.diseases, *sorted(others, key=lambda span: span[0] - span[1])])
+        runs = runs_of(self.verdict.roles.argmax(axis=1))
+        marked = ((int(words.starts[first]), int(words.ends[stop - 1])) for first, stop in runs)
+        spans = apart([*self.diseases, *(span for each in marked for span in normalised(text, each, entities))])
+        # In "renal tubular acidosis (RTA)" the second is only the first again.
+        repeats = {
+            short.span(1) for _, end in spans if (short := _SHORT_FORM.match(text, end)) and not short[1].islower()
+        }
+        self.phrases = [span for span in spans if span not in repeats][:MOST_PHRASES]
+        self.doubt = min(2 * (1 - self.claim), 1) if len(self.phrases) > 1 else 0
+
+    @property
+    def paired(self) -> Example:
+        """As the pair model gets it. A mention's id is its phrase's index."""
+        mentions = (Mention(str(index), (span,), FACTOR) for index, span in enumerate(self.phrases))
+        return Example(self.sentence.text, Markup(tuple(mentions)))
+
+    def link(self, relations: Sequence[Relation], causes: np.ndarray) -> None:
+        """`causes` has the probability that each pair is a cause and its effect."""
+        self.doubt = float(1 - 2 * np.abs(causes - 0.5).min())
+        for relation in (each for each in relations if each.label != NO_RELATION):
+            cause, effect = self.phrases[int(relation.head)], self.phrases[int(relation.tail)]
+            others = [span for span in self.phrases if span not in (cause, effect)]
+            certainty = certainty_of(self.sentence.text, cause, effect, others)
+            if relation.label == ASSOCIATED and certainty != Certainty.NEGATED:
+                certainty = Certainty.ASSOCIATIVE
+            confidence = round(self.claim * (relation.confidence or 0), 3)
+            self.links.append(Link(Phrase(*cause), Phrase(*effect), confidence, certainty))
+
+    def opposite_the_disease(self) -> Iterator[Span]:
+        for link in (each for each in self.links if each.certainty != Certainty.NEGATED):
+            ends = [(phrase.start, phrase.end) for phrase in (link.cause, link.effect)]
+            if len(others := [span for span in ends if span not in self.diseases]) == 1:
+                yield others[0]
+
+    def reading(self, classes: dict[Span, str]) -> Reading:
+        """`classes` has those of the phrases opposite the disease. Where the routes meet, the tagger's stands."""
+        factors = [
+            Factor(Phrase(*span), kind, Route.BOTH if any(overlap(span, other) for other in classes) else Route.TAGGER)
+            for span, kind in self.tagged
+        ]
+        factors += [
+            Factor(Phrase(*span), kind, Route.CAUSAL)
+            for span, kind in classes.items()
+            if not any(overlap(span, other) for other, _ in self.tagged)
+        ]
+        factors.sort(key=lambda factor: factor.phrase.start)
+        phrases = tuple(Phrase(*span) for span in self.phrases)
+        document, text = self.sentence.document, self.sentence.text
+        return Reading(document, text, phrases, tuple(self.links), tuple(factors), round(self.doubt, 3))
