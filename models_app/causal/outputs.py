@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 import networkx
 
-from annotator.exchange.exports.saving import save_file
+from annotator.exchange.exports.saving import save_folder
 from ml.causal import structures
 from ml.causal.centrality import centrality_of
 from ml.causal.factors import mentions_by_node
@@ -162,11 +162,9 @@ FILES: dict[str, Callable[[Findings, str, Verdicts], Iterable[bytes]]] = {
 
 
 def write_all(findings: Findings, title: str, folder: Path) -> None:
-    """Every file is made before the first is replaced, and each is replaced whole."""
-    made = {name: list(write(findings, title, {})) for name, write in FILES.items()}
+    """Every file is made before the first is put in place. None is replaced that an earlier run did not write."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, pieces in made.items():
-            save_file(folder / name, pieces)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        save_folder(folder, ((name, write(findings, title, {})) for name, write in FILES.items()))
     except OSError as error:
         raise InputError(f"Cannot write in {folder}: {error.strerror}.") from None

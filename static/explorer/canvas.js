@@ -96,7 +96,7 @@ export class Canvas {
         "text-valign": "center",
         "text-halign": (node) => (node.data("side") < 0 ? "left" : "right"),
         "text-margin-x": (node) => node.data("side") * 4,
-        "text-max-width": 150,
+        "text-max-width": "data(room)",
       },
       [`node[font > ${FONT_SIZE}]`]: { ...plate, "min-zoomed-font-size": 0, "text-background-opacity": 0.85, "z-index": 1 },
       "node.chosen": { ...plate, "background-color": colours.accent, "font-weight": "bold", shape: "diamond" },
@@ -109,7 +109,7 @@ export class Canvas {
       "edge.dashed": { "line-style": "dashed", "line-dash-pattern": (edge) => edge.data("dashes") },
       "edge.crossed": { "mid-target-arrow-shape": "tee", "mid-target-arrow-color": colours.ink },
       "edge.pointed, edge.read": { ...named, ...plate, "font-size": 12, "min-zoomed-font-size": 0, "z-index": 1 },
-      "edge.captioned": { ...named, label: "data(caption)", "min-zoomed-font-size": this.crowded ? 9 : 0, "text-margin-y": -10 },
+      "edge.captioned": { ...named, ...plate, label: "data(caption)", "min-zoomed-font-size": this.crowded ? 9 : 0 },
       "edge.read": { "underlay-color": colours.accent, "underlay-opacity": 0.3, "underlay-padding": 7 },
     };
     return Object.entries(rules).map(([selector, style]) => ({ selector, style }));

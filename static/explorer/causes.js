@@ -28,8 +28,7 @@ export class Causes extends Network {
   }
 
   passing(settings) {
-    const edges = super.passing({ ...settings, evidence: "all" });
-    return settings.contradicted ? edges.filter((edge) => edge.predicted && edge.negated) : edges;
+    return super.passing({ ...settings, evidence: "all" });
   }
 
   wantsPaths(settings) {
@@ -37,7 +36,8 @@ export class Causes extends Network {
   }
 
   select(settings) {
-    return this.wantsPaths(settings) ? [...new Set(this.paths(settings).flat())] : super.select(settings);
+    const edges = this.wantsPaths(settings) ? [...new Set(this.paths(settings).flat())] : super.select(settings);
+    return settings.contradicted ? edges.filter((edge) => edge.predicted && edge.negated) : edges;
   }
 
   /** The ends of these edges, the most central first. */
@@ -47,7 +47,11 @@ export class Causes extends Network {
 
   /** With no node chosen, the most central nodes and the edges among them. */
   drawn(edges, settings, most) {
-    if (this.wantsPaths(settings)) return { edges, paths: this.paths(settings) };
+    if (this.wantsPaths(settings)) {
+      const all = this.paths(settings);
+      const paths = all.slice(0, Math.ceil(most / (LONGEST_PATH + 1)));
+      return { paths, among: all.length, edges: [...new Set(paths.flat())] };
+    }
     if (this.nodes.has(settings.node)) return super.drawn(edges, settings, most);
     const ranked = this.ranked(edges);
     const nodes = new Set(ranked.slice(0, most));
@@ -102,8 +106,10 @@ export class Causes extends Network {
   }
 
   strokeOf(edge) {
-    const denial = edge.predicted ? "" : this.labels.get(edge.label).verb;
-    return { papers: edge.papers, dashes: DASHES[edge.label], crossed: Boolean(edge.negated), caption: denial, note: edge.negated && edge.predicted && "contradicted" };
+    const doubted = edge.attributes.review === "unrelated" && "judged unrelated";
+    const caption = edge.predicted ? doubted : this.labels.get(edge.label).verb;
+    const note = edge.negated && edge.predicted && "contradicted";
+    return { papers: edge.papers, dashes: DASHES[edge.label], crossed: Boolean(edge.negated), caption, note };
   }
 
   /** The SVG's legend. */

@@ -160,9 +160,10 @@ export class Explorer {
   }
 
   showCount() {
-    const { edges, nodes, among } = this.drawn;
+    const { edges, nodes, paths, among } = this.drawn;
     const [all, number] = [count(this.edges.length, "relation"), (size) => size.toLocaleString("en")];
     if (this.settings.view !== "graph") fill(this.parts.count, all);
+    else if (paths?.length < among) fill(this.parts.count, `The picture has the first ${paths.length} of ${among} paths`);
     else if (nodes?.size < among) fill(this.parts.count, `The ${number(nodes.size)} most central of ${number(among)} concepts, with ${number(edges.length)} of ${all}`);
     else fill(this.parts.count, edges.length < this.edges.length && `The ${number(edges.length)} best supported of `, all);
   }

@@ -16,7 +16,7 @@ export function factorTable(network, factors, settings, actions) {
     return h("div.empty", {}, h("p", {}, advice));
   }
   const paged = pageOf(factors, settings);
-  const headings = [h("th.n.rank", {}, "Rank"), h("th.factor", {}, "Factor"), h("th.kind", {}, "Class"), h("th", {}, "Route"), h("th.n", {}, "Papers"), h("th.n", {}, "Sentences")];
+  const headings = [h("th.n", {}, "Rank"), h("th", {}, "Factor"), h("th.kind", {}, "Class"), h("th.route", {}, "Route"), h("th.n", {}, "Papers"), h("th.n", {}, "Sentences")];
   const row = (factor) =>
     h(
       "tr",

@@ -2,6 +2,7 @@
 
 const SLICE_MS = 12;
 const ROW = 30;
+const LINE = 20;
 // Up to this many nodes get room for their names.
 export const ROOMY = 200;
 
@@ -17,13 +18,13 @@ export function fanOut(centre, neighbours) {
   return new Map([...centre.map((id, at) => [id, { x: 0, y: (at - (centre.length - 1) / 2) * 3 * ROW }]), ...places]);
 }
 
-/** The same, with what leads to a node on its left and what follows from it on its right. */
+/** The same, with what leads to a node on its left and what follows on its right. One side may be long, so names take one line. */
 export function flowThrough(centre, before, after) {
-  const height = Math.max(Math.max(before.length, after.length) * ROW, 120);
+  const height = Math.max(Math.max(before.length, after.length) * LINE, 120);
   const arc = (ids, side) =>
     ids.map((id, rank) => {
-      const y = (rank - (ids.length - 1) / 2) * ROW;
-      return [id, { x: side * Math.max(180, height / 3) * Math.sqrt(1 - (y / (0.56 * height)) ** 2), y, side }];
+      const y = (rank - (ids.length - 1) / 2) * LINE;
+      return [id, { x: side * Math.max(180, height / 3) * Math.sqrt(1 - (y / (0.7 * height)) ** 2), y, side, room: 320 }];
     });
   return new Map([[centre, { x: 0, y: 0 }], ...arc(before, -1), ...arc(after, 1)]);
 }
@@ -35,11 +36,24 @@ export function inColumns(paths) {
   const steps = new Map([[paths[0][0].head, 0]]);
   for (const path of paths) path.forEach(({ tail }, at) => steps.set(tail, Math.max(at + 1, steps.get(tail) ?? 0)));
   const columns = Map.groupBy(steps.keys(), (id) => steps.get(id));
-  const width = Math.max(190, ...[...columns.values()].map((ids) => (ids.length * 3 * ROW) / last));
-  // Those in between keep off the straight line from end to end, and off each other's.
-  const lift = (step) => (step === 0 || step === last ? 0 : step % 2 ? -1.3 : 0.7);
-  const place = (step, ids, rank) => ({ x: step * width, y: (rank - Math.floor((ids.length - 1) / 2) + lift(step)) * 2 * ROW });
+  const width = Math.max(170, ...[...columns.values()].map((ids) => (ids.length * 3 * ROW) / last));
+  const place = (step, ids, rank) => ({ x: step * width, y: (rank - (ids.length - 1) / 2) * 2 * ROW });
   return new Map([...columns].flatMap(([step, ids]) => ids.map((id, rank) => [id, place(step, ids, rank)])));
+}
+
+/** The least bend, from `bend` on, at which a line clears every other node. One that ran through a node would look like a chain. */
+export function bendAround(from, to, nodes, bend) {
+  const [dx, dy] = [to.position.x - from.position.x, to.position.y - from.position.y];
+  const length = Math.hypot(dx, dy);
+  const between = nodes.flatMap((node) => {
+    const [x, y] = [node.position.x - from.position.x, node.position.y - from.position.y];
+    const along = (x * dx + y * dy) / length ** 2;
+    return node !== from && node !== to && along > 0 && along < 1 ? [{ along, aside: (y * dx - x * dy) / length, size: node.size }] : [];
+  });
+  const clearance = (tried) => Math.min(8, ...between.map(({ along, aside, size }) => Math.abs(2 * along * (1 - along) * tried - aside) - size / 2));
+  // A line with a twin keeps to its own side.
+  const tries = [0, 15, 30, 45, 60, 80, 100].flatMap((more) => (bend ? [bend + Math.sign(bend) * more] : [more, -more]));
+  return tries.reduce((best, tried) => (clearance(tried) > clearance(best) ? tried : best));
 }
 
 /** By d3-force, a few milliseconds at a time so that the page stays alive. Null if `wanted` turns false meanwhile. */

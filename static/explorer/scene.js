@@ -1,7 +1,7 @@
 // How each node and edge looks. The canvas and the SVG export both draw from this.
 
 import { h } from "../editor/dom.js";
-import { ROOMY, fanOut, flowThrough, inColumns, layOut } from "./layout.js";
+import { ROOMY, bendAround, fanOut, flowThrough, inColumns, layOut } from "./layout.js";
 import { degreesOf } from "./network.js";
 
 // In a crowd, this many of the best connected keep a name that can be read from afar.
@@ -52,11 +52,13 @@ export async function sceneOf(network, drawn, settings, options) {
   if (!positions) return null;
   const crowded = positions.size > ROOMY;
   const landmarks = crowded ? landmarksOf(positions) : new Map();
-  const nodes = [...positions].map(([id, { side = 0, ...position }]) => ({
+  const nodes = [...positions].map(([id, { side = 0, room = 150, ...position }]) => ({
     id,
     position,
     // Its name stands to its left (-1), under it (0) or to its right (1).
     side,
+    // How wide a name at its side may be.
+    room,
     name: network.nameOf(id),
     size: network.sizeOf(id, degrees.get(id)),
     font: landmarks.get(id) ?? FONT_SIZE,
@@ -79,5 +81,10 @@ export async function sceneOf(network, drawn, settings, options) {
       bend: (parallel.indexOf(edge) - (parallel.length - 1) / 2) * 18 * (edge.head < edge.tail ? 1 : -1),
     };
   });
+  // The lines of a fan meet no node.
+  if (network.causal && !crowded && (drawn.paths || !family.size)) {
+    const byId = new Map(nodes.map((node) => [node.id, node]));
+    for (const line of lines) line.bend = bendAround(byId.get(line.source), byId.get(line.target), nodes, line.bend);
+  }
   return { nodes, lines, crowded };
 }

@@ -2,7 +2,7 @@
 
 import { FONT, palette } from "./scene.js";
 
-const [MARGIN_X, MARGIN_Y] = [190, 70];
+const MARGIN_Y = 70;
 const LINE_LENGTH = 15;
 const CROSS = "M0 -7V7";
 
@@ -21,9 +21,10 @@ export function svgOf(network, scene, positionOf) {
   const colours = palette(network.labels, "light");
   const nodes = new Map(scene.nodes.map((node) => [node.id, { ...node, ...positionOf(node) }]));
   const [xs, ys] = ["x", "y"].map((axis) => [0, ...[...nodes.values()].map((node) => node[axis])]);
-  const [left, top] = [Math.min(...xs) - MARGIN_X, Math.min(...ys) - MARGIN_Y];
+  const marginX = 40 + Math.max(150, ...scene.nodes.map((node) => node.room));
+  const [left, top] = [Math.min(...xs) - marginX, Math.min(...ys) - MARGIN_Y];
   const key = legend(network, scene, colours);
-  const width = Math.max(...xs) + MARGIN_X - left + 170;
+  const width = Math.max(...xs) + marginX - left + 170;
   const height = Math.max(Math.max(...ys) + MARGIN_Y - top, 20 * key.length + 40);
   const picture = s(
     "svg",
@@ -58,7 +59,7 @@ function line(edge, from, to, colours) {
 
 function dot(node, colours) {
   const rows = node.name.split(" ").reduce((lines, word) => {
-    const fits = lines.length && `${lines.at(-1)}${word}`.length <= LINE_LENGTH * (node.side ? 1.6 : 1);
+    const fits = lines.length && `${lines.at(-1)}${word}`.length <= (node.side ? node.room * 0.16 : LINE_LENGTH);
     return fits ? lines.with(-1, `${lines.at(-1)}${word} `) : [...lines, `${word} `];
   }, []);
   const halo = { stroke: colours.card, "stroke-width": 3, "paint-order": "stroke" };
