@@ -18,7 +18,7 @@ class CausalModelInfo(msgspec.Struct):
     encoder_note: str
     classifier: str
     corpora: dict[str, int]
-    figures: dict[str, dict[str, float | None]]
+    figures: dict[str, dict[str, int | float | None]]
 
 
 class Table(NamedTuple):
@@ -35,7 +35,7 @@ def describe_model(trained: TrainedModel) -> CausalModelInfo:
 def tables_of(info: CausalModelInfo) -> list[Table]:
     """Rows with the same measures share a table."""
     tables: dict[tuple[str, ...], Table] = {}
-    for name, figures in info.figures.items():
+    for name, figures in sorted(info.figures.items()):
         measures = tuple(sorted(figures))
         table = tables.setdefault(measures, Table(tuple(each.replace("_", " ") for each in measures), []))
         table.rows.append((name, [_written(figures[each]) for each in measures]))
@@ -43,4 +43,4 @@ def tables_of(info: CausalModelInfo) -> list[Table]:
 
 
 def _written(value: float | None) -> str:
-    return "–" if value is None else f"{value:,.0f}" if value > 1 else f"{value:.3f}"
+    return "–" if value is None else f"{value:,.0f}" if isinstance(value, int) or value > 1 else f"{value:.3f}"

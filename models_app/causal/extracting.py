@@ -9,6 +9,7 @@ from annotator.exchange.examples import sentences_in
 from annotator.exchange.options import Options
 from annotator.exchange.records import SetAside, Source
 from annotator.exchange.sources import storable
+from ml.causal.card import Report
 from ml.causal.findings import Findings
 from ml.errors import InputError
 from ml.markup import Example, Markup
@@ -16,7 +17,6 @@ from ml.text.vocabulary import Entry
 from models_app.causal.models import TrainedModel
 from models_app.causal.outputs import summary_of
 from models_app.causal.storage import load_model
-from models_app.causal.training import Report
 
 # The findings are held in memory whole. The paper's corpus has 19,069.
 MAX_SENTENCES = 500_000

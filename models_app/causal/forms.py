@@ -20,7 +20,8 @@ def number_in(data: QueryDict, name: str) -> int:
 
 
 class RunForm(forms.Form):
-    files = forms.Field(
+    uploads = forms.Field(
+        label="Files",
         required=False,
         widget=FilesInput,
         help_text="Abstracts or papers in any import format. They are read, and not imported.",

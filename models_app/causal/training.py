@@ -18,6 +18,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue_once
 from annotator.jobs.run import Run
 from annotator.projects.models import Member
+from ml.causal.card import Classifier, Report
 from ml.causal.corpora.catalogue import ORIGIN
 from ml.causal.corpora.downloading import download
 from ml.errors import InputError
@@ -29,8 +30,6 @@ KIND = "causal-training"
 MIRROR = "AXONOTE_CORPORA_URL"
 GLANCE_SECONDS = 0.5
 FOR_ADMINISTRATORS = "The causal model serves every project, so only a site administrator trains it."
-
-Report = Callable[[str, float, float], None]
 
 
 def check_data(data: Path | None) -> None:
@@ -83,6 +82,7 @@ def train_model(
     encoder: str,
     report: Report,
     *,
+    classifier: Classifier = Classifier.ENCODER,
     job: Job | None = None,
     writing: Callable[[], AbstractContextManager[None]] = transaction.atomic,
 ) -> TrainedModel:
@@ -95,7 +95,15 @@ def train_model(
         from ml.causal.training import train
 
         work = workshop / "checkpoints"
-        model = train(data, work, encoder=encoder or None, gold=gold.pairs, factor_gold=gold.factors, report=report)
+        model = train(
+            data,
+            work,
+            encoder=encoder or None,
+            classifier=classifier,
+            gold=gold.pairs,
+            factor_gold=gold.factors,
+            report=report,
+        )
         report("Saving the model", 0, 0)
         # Through JSON, which makes an undefined figure null.
         card, file = msgspec.json.decode(msgspec.json.encode(model.card)), store_model(model)

@@ -42,7 +42,7 @@ def _causes(request: HttpRequest, member: Member, form: RunForm) -> HttpResponse
 @require_POST
 @for_roles(LEADS)
 def start(request: HttpRequest, member: Member) -> HttpResponse:
-    form, uploads = RunForm(request.POST), request.FILES.getlist("files")
+    form, uploads = RunForm(request.POST), request.FILES.getlist("uploads")
     if form.is_valid():
         with errors_to(form):
             own = "own" in request.POST

@@ -35,7 +35,7 @@ def upload(text="Smoking causes cough.", name="papers.txt"):
 def finished(lab, findings):
     """The path of a run that found these."""
     install_card()
-    lab.lead.post("causes/start/", files=upload())
+    lab.lead.post("causes/start/", uploads=upload())
     with finding(findings):
         lab.work()
     return f"causes/{lab.project.extractions.latest('pk').pk}/"

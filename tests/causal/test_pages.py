@@ -36,7 +36,7 @@ def test_a_run_reads_uploads_with_the_disease_and_vocabulary_and_offers_its_file
     lab.lead.client.post("/api/projects/lab/vocabulary/", {"files": upload("nephritis", "terms.txt")})
     text = "Sicca causes nephritis. It is rare. It is rare."
     page = lab.lead.post(
-        "causes/start/", files=upload(text), disease=" sicca ", aliases="SS\r\n\r\npSS", vocabulary="on"
+        "causes/start/", uploads=upload(text), disease=" sicca ", aliases="SS\r\n\r\npSS", vocabulary="on"
     )
     assert "Waiting to start" in page.text
     with finding(kidneys()) as model:
@@ -83,7 +83,7 @@ def test_a_broken_or_oversized_upload_fails_before_the_model_loads(lab, monkeypa
 
 def test_a_lead_names_the_column_of_a_table(lab):
     install_card()
-    lab.lead.post("causes/start/", files=upload("a,b,c\n1,It is rare.,It hurts.\n", "table.csv"), text_column="c")
+    lab.lead.post("causes/start/", uploads=upload("a,b,c\n1,It is rare.,It hurts.\n", "table.csv"), text_column="c")
     with finding(kidneys()) as model:
         lab.work()
     assert [each.text for each in model.call_args.args[1]] == ["It hurts."]
@@ -102,7 +102,7 @@ def test_a_run_is_applied_once_and_deleting_it_leaves_no_file(lab):
 
 def test_a_run_that_is_deleted_while_the_model_reads_saves_nothing(lab):
     install_card()
-    lab.lead.post("causes/start/", files=upload())
+    lab.lead.post("causes/start/", uploads=upload())
     extraction = Extraction.objects.get()
     with finding(None) as model:
         model.side_effect = lambda *_: lab.lead.post(f"causes/{extraction.pk}/delete/") and kidneys()
@@ -174,7 +174,7 @@ def test_a_cause_effect_project_gets_its_own_sentences_marked_and_first_but_no_h
 
 def test_a_run_says_when_no_sentence_names_the_disease(lab):
     install_card()
-    lab.lead.post("causes/start/", files=upload(), disease="lupus")
+    lab.lead.post("causes/start/", uploads=upload(), disease="lupus")
     with finding(findings_of(disease="lupus")):
         lab.work()
     assert "No sentence names “lupus”" in lab.lead.get(f"causes/{Extraction.objects.get().pk}/").text

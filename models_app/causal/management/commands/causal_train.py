@@ -4,6 +4,7 @@ from typing import Any
 
 from annotator.jobs.running import reporting
 from annotator.projects.commands import BaseCommand
+from ml.causal.card import Classifier
 from ml.causal.corpora.catalogue import CATALOGUE
 from models_app.causal.cards import CausalModelInfo, describe_model, tables_of
 from models_app.causal.gold import gold_of, teachers
@@ -24,6 +25,8 @@ class Command(BaseCommand):
             help="add the gold of a cause-effect or disease-factors project; may be repeated",
         )
         add("--encoder", default="", metavar="NAME", help="a Hugging Face id or a folder; default: Bio-ELECTRA Mid")
+        kinds = [each.value for each in Classifier]
+        add("--classifier", choices=kinds, default=Classifier.ENCODER, help="of causal sentences; default: %(default)s")
         add("--json", action="store_true", help="print JSON alone on standard output")
 
     def handle(self, *, data: Path | None, project: list[str], encoder: str, **options: Any) -> None:
@@ -36,7 +39,8 @@ class Command(BaseCommand):
             for each in CATALOGUE.values():
                 self.note(f"  {each.title}. {each.credit}. Licence: {each.licence}.")
         with reporting() as report:
-            info = describe_model(train_model(data, gold, encoder, report))
+            trained = train_model(data, gold, encoder, report, classifier=Classifier(options["classifier"]))
+        info = describe_model(trained)
         if options["json"]:
             self.print_json(info)
         else:
