@@ -123,9 +123,9 @@ def _steps(epochs: Sequence[Sequence[Lesson]], settings: Settings) -> list[list[
 def _pairs(
     corpora: Corpora, start: Encoder, entities: Tagger | None, progress: Progress, checkpoint: Path
 ) -> RelationModel:
-    examples = (pair_examples(corpora, part, entities) for part in (Part.TRAINING, Part.VALIDATION))
+    training, validation = (pair_examples(corpora, part, entities) for part in (Part.TRAINING, Part.VALIDATION))
     return relations.train(
-        *examples, PAIR_SCHEMA, start=start, settings=PAIRS, progress=progress, checkpoint=checkpoint
+        training, validation, PAIR_SCHEMA, start=start, settings=PAIRS, progress=progress, checkpoint=checkpoint
     )
 
 

@@ -50,8 +50,8 @@ def _tokens(example: Example, encoding: Encoding, type_numbers: dict[str, int]) 
     covers = np.zeros((len(mentions), len(starts)), dtype=bool)
     for cover, mention in zip(covers, mentions, strict=True):
         for start, end in mention.spans:
-            first = min(ends.searchsorted(start, side="right"), len(starts) - 1)
-            cover[first : max(first + 1, starts.searchsorted(end))] = True
+            first = min(int(ends.searchsorted(start, side="right")), len(starts) - 1)
+            cover[first : max(first + 1, int(starts.searchsorted(end)))] = True
     covered = np.flatnonzero(covers.any(axis=0))
     kept = slice(max(0, covered[0] - CONTEXT), covered[-1] + 1 + CONTEXT)
     types = np.array([type_numbers.get(mention.type, 1) for mention in mentions])

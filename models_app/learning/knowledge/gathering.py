@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from itertools import pairwise
 
 from annotator.corpus.chunks import chunks
 from annotator.corpus.models import Document, Sentence
@@ -15,7 +14,7 @@ from annotator.exchange.exports.sight import record_sight
 from annotator.projects.models import Member, Project
 from ml.schema import NO_RELATION
 from ml.text.folding import Folded
-from models_app.learning.knowledge.graph import EdgeLabel, Evidence, Graph
+from models_app.learning.knowledge.graph import EdgeLabel, Evidence, Graph, in_pieces
 from models_app.learning.knowledge.index import tally_of
 from models_app.learning.knowledge.naming import Namer
 from models_app.learning.knowledge.statements import Statement, short_id
@@ -109,10 +108,4 @@ def _shown(reader: Member | None, statements: Sequence[Statement]) -> Iterator[t
 
 def _pieces(text: str, statement: Statement) -> list[tuple[str, str]]:
     parts = [(span, "head") for span in statement.head_spans] + [(span, "tail") for span in statement.tail_spans]
-    # Where one mention lies inside the other, the inner one shows.
-    parts.sort(key=lambda part: part[0][1] - part[0][0])
-    cuts = sorted({0, len(text), *(offset for span, _ in parts for offset in span)})
-    return [
-        (text[left:right], next((part for (start, end), part in parts if start <= left < end), ""))
-        for left, right in pairwise(cuts)
-    ]
+    return in_pieces(text, parts)

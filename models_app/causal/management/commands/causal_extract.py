@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from annotator.exchange.exports.saving import replaceable, save_folder
+from annotator.exchange.exports.saving import replaceable
 from annotator.exchange.formats import READERS
 from annotator.exchange.options import Options, columns_from
 from annotator.exchange.sources import files_at
@@ -16,7 +16,7 @@ from ml.errors import InputError
 from ml.text.vocabulary import Entry
 from models_app.causal import extracting
 from models_app.causal.models import title_of
-from models_app.causal.outputs import FILES
+from models_app.causal.outputs import FILES, write_all
 from models_app.causal.storage import model_in_use
 
 
@@ -46,8 +46,7 @@ class Command(BaseCommand):
             findings = extracting.find_causes(trained, sentences, disease, aliases, vocabulary, report)
             report("Writing the files", 0, 0)
             title = title_of(disease, sources[0].name.partition("/")[0] + (" and others" if paths[1:] else ""))
-            output.parent.mkdir(parents=True, exist_ok=True)
-            save_folder(output, ((name, write(findings, title, {})) for name, write in FILES.items()))
+            write_all(findings, title, output)
         summary = extracting.summarise(findings, disease, losses)
         for item in losses.first:
             self.note(f"Set aside: {item.where}: {item.why}")

@@ -1,0 +1,1 @@
+"""The causal pipeline against its paper. See docs/causal-models.md."""

@@ -1,0 +1,63 @@
+"""Extraction from the whole Sjögren corpus, beside the same models run plainly."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from itertools import pairwise
+from unittest import mock
+
+import torch
+
+from benchmarks.causal.material import CORPORA, DISEASE, HOME, abstracts, axonote, findings_in, model
+from ml.causal.corpora.reading import FACTORS
+from ml.causal.findings import Findings
+from ml.causal.graph import edges_of, network_of
+from ml.relations.reader import Reader
+from ml.relations.tokens import Tokens
+
+CHAIN = (DISEASE, "tubulointerstitial nephritis", "renal tubular acidosis", "osteomalacia")
+READERS = ("ml.causal.network", "ml.relations.scoring", "ml.text.tagger.network")
+
+
+@torch.no_grad()
+def _plainly(
+    reader: Reader, sentences: Sequence[Tokens], **_: object
+) -> Iterator[tuple[list[int], Sequence[torch.Tensor]]]:
+    """Through transformers, in padded batches of 16, in the order given. All else in the pipeline stays as it is."""
+    reader.eval()
+    for at in range(0, len(sentences), 16):
+        batch = sentences[at : at + 16]
+        yield list(range(at, at + len(batch))), reader.encode(batch)
+
+
+def _timed() -> tuple[Findings, float]:
+    sentences, began, cpu = abstracts(), time.monotonic(), time.process_time()
+    findings = findings_in(sentences)
+    seconds = time.monotonic() - began
+    print(f"{len(sentences):,} sentences: {seconds:.0f} s, {time.process_time() - cpu:.0f} CPU s", flush=True)
+    return findings, seconds
+
+
+def _links(findings: Findings) -> set[tuple[str, str, str]]:
+    return {(each.text, link.cause.node, link.effect.node) for each in findings.readings for link in each.links}
+
+
+def speed() -> None:
+    model()
+    ours, quick = _timed()
+    with ExitStack() as stack:
+        for module in READERS:
+            stack.enter_context(mock.patch(f"{module}.states_by_batch", _plainly))
+        plain, slow = _timed()
+    same = len(_links(ours) & _links(plain)) / len(_links(plain))
+    print(f"{slow / quick:.2f} times as fast, with {same:.1%} of the plain run's links")
+    network = network_of(edges_of(ours))
+    nodes = {name.lower(): each.id for each in ours.concepts for name in (*each.aliases, each.name)}
+    for cause, effect in pairwise(CHAIN):
+        found = network.has_edge(nodes.get(cause.lower()), nodes.get(effect.lower()))
+        print(f"{cause} → {effect}: {'found' if found else 'missing'}")
+
+
+def command() -> None:
+    table = CORPORA / FACTORS / "pubmed_data_cleaned.csv"
+    axonote("causal_extract", str(table), f"--disease={DISEASE}", f"--output={HOME / 'sjogren'}")

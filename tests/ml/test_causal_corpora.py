@@ -1,0 +1,112 @@
+import gzip
+import shutil
+
+import pytest
+
+from ml.causal.corpora.files import trimmed, untagged
+from ml.causal.corpora.reading import FOLDERS, kept_apart, read_corpora
+from ml.causal.lessons import CAUSAL_SHARE, class_weights
+from ml.causal.statements import CAUSAL, NOTHING, Part, Statement
+from ml.errors import InputError
+from tests.causal.tiny import tiny_corpora
+from tests.shared import SHARED, needs_corpora
+
+
+@pytest.fixture(scope="module")
+def published():
+    return read_corpora(SHARED / "corpora")
+
+
+def pairs_in(statement):
+    return [(cause.surface(statement.text), effect.surface(statement.text)) for cause, effect in statement.pairs]
+
+
+@needs_corpora
+def test_the_corpora_have_their_published_counts(published):
+    def count(name, test):
+        return sum(map(test, published[name]))
+
+    assert list(published) == FOLDERS
+    assert count("semeval2010_task8", lambda each: each.part == Part.TEST) == 2717
+    assert count("semeval2010_task8", lambda each: each.causal) == 1003 + 328
+    assert count("scite", lambda each: each.causal) == 1079 + 191
+    assert count("pubmed_causal_language", lambda each: each.causal) == 494 + 213
+    assert len({each.text for each in published["ade_v2"] if each.pairs}) == 4271
+    assert len({each.document for each in published["bc5cdr"]}) == 1500
+    assert len({mention.type for each in published["sjogren"] for mention in each.markup.mentions}) == 4
+
+
+@needs_corpora
+def test_a_drug_that_is_named_twice_is_marked_where_the_corpus_marks_it(published):
+    [statement] = (each for each in published["ade_v2"] if "infliximab infusion reaction (IIR)" in each.text)
+    assert {cause.start for cause, _ in statement.pairs} == {71, 201}
+    assert ("infliximab", "severe infliximab infusion reaction") in pairs_in(statement)
+
+
+@needs_corpora
+def test_no_sentence_is_on_both_sides_of_a_split(published):
+    kept = [each for statements in kept_apart(published).values() for each in statements]
+    training, test = (
+        {"".join(filter(str.isalnum, each.text.lower())) for each in kept if each.part == part}
+        for part in (Part.TRAINING, Part.TEST)
+    )
+    assert len(training) > 30_000
+    assert not training & test
+
+
+@needs_corpora
+def test_a_sentence_that_may_be_causal_is_no_negative(published):
+    negatives = [each.text for name in ("ade_v2", "bc5cdr") for each in published[name] if each.claims == NOTHING]
+    assert len(negatives) > 10_000
+    assert not [text for text in negatives if " caused by " in text or " leads to " in text]
+
+
+def test_a_respelt_copy_of_a_test_sentence_does_not_train():
+    text = "The flood of that spring was caused by weeks of rain over the hills to the north"
+    corpora = {
+        "semeval2010_task8": [Statement(f"{text}, we herd.", Part.TEST, claims=CAUSAL)],
+        "scite": [Statement(f"{text}, we heard.", Part.TRAINING), Statement("Rain fell.", Part.TRAINING)],
+    }
+    assert [each.text for each in kept_apart(corpora)["scite"]] == ["Rain fell."]
+
+
+@pytest.mark.parametrize(("causal", "others"), [(10, 500), (300, 20), (40, 120)])
+def test_every_corpus_has_the_same_causal_share_in_the_loss(causal, others):
+    statements = [Statement("", Part.TRAINING, claims=claims) for claims in [CAUSAL] * causal + [NOTHING] * others]
+    weights = class_weights(statements)
+    assert sum(weights[:causal]) / sum(weights) == pytest.approx(CAUSAL_SHARE)
+
+
+def test_a_corpus_of_one_class_does_not_train_the_classifier():
+    assert class_weights([Statement("", Part.TRAINING, claims=CAUSAL)] * 3) == [0, 0, 0]
+
+
+def test_tags_and_edges():
+    assert untagged("<e1>Rain</e1> made <e2>mud<e2>.") == ("Rain made mud.", {"e1": (0, 4), "e2": (10, 13)})
+    assert trimmed("The lymphoma.", (0, 13)) == (4, 12)
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda path: path.write_text(path.read_text().replace("<item", "\r\n<item"), encoding="utf-8-sig"),
+        lambda path: path.write_text(path.read_text(), encoding="utf-16"),
+        lambda path: path.rename(f"{path}.gz").write_bytes(gzip.compress(path.with_suffix(".xml.gz").read_bytes())),
+    ],
+)
+def test_a_resaved_corpus_reads_the_same(tmp_path, resave):
+    clean = read_corpora(tiny_corpora(tmp_path))
+    resave(tmp_path / "scite" / "train-corpus.xml")
+    assert read_corpora(tmp_path) == clean
+
+
+def test_a_folder_that_is_wrong_is_named(tmp_path):
+    with pytest.raises(InputError, match="none of the corpus folders: semeval2010_task8"):
+        read_corpora(tmp_path)
+    tiny_corpora(tmp_path)
+    (tmp_path / "ade_v2").mkdir()
+    with pytest.raises(InputError, match="ade_v2 has none of the corpus's files"):
+        read_corpora(tmp_path)
+    shutil.copy(tmp_path / "scite" / "test-corpus.xml", tmp_path / "ade_v2" / "DRUG-AE.rel")
+    with pytest.raises(InputError, match="ade_v2 does not hold the corpus as it was published"):
+        read_corpora(tmp_path)
