@@ -104,7 +104,7 @@ class FoldedText(models.TextField):
 
 
 class SentenceQuerySet(models.QuerySet["Sentence"]):
-    def of(self, project: Project) -> "SentenceQuerySet":
+    def of(self, project: Project | int) -> "SentenceQuerySet":
         return self.filter(project=project, source__published=True)
 
 
@@ -135,6 +135,9 @@ class Sentence(models.Model):
         indexes = [
             models.Index(fields=["project", "state", "split", "rank"], name="queue_order"),
             models.Index(fields=["digest"], name="same_text"),
+            # Counts a project without reading its rows, and searches it in the order of the file on disk.
+            models.Index(fields=["project", "source"], name="import_order"),
+            models.Index(fields=["project", "rank"], condition=models.Q(state=State.WAITING), name="waiting_order"),
         ]
 
     @property

@@ -2,28 +2,56 @@
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.shortcuts import get_object_or_404
+from django.http import Http404
 from django.utils import timezone
 
 from annotator.corpus.models import Sentence, State
 from annotator.corpus.splits import draw
-from annotator.curation.batches import lock_queue
+from annotator.curation.batches import lock_queue, unflushed_turn
 from annotator.curation.models import Claim, Revision, Skip
-from annotator.curation.picking import pick, unclaimed, waiting_for
+from annotator.curation.picking import pick, unclaimed, waits_for
+from annotator.curation.premarking import note_opened
 from annotator.curation.submitting import draft_of
 from annotator.projects.models import Member, Project, Role
+from annotator.projects.prepared import first, prepared
+
+
+@prepared
+def _sentences(project: int, sentence: int) -> QuerySet[Sentence]:
+    return Sentence.objects.of(project).select_related("document").filter(pk=sentence)
 
 
 def sentence_or_404(member: Member, sentence_id: int) -> Sentence:
-    return get_object_or_404(Sentence.objects.of(member.project).select_related("document"), pk=sentence_id)
+    # A larger number would overflow in the database.
+    if sentence_id < 2**63 and (found := first(_sentences(member.project_id, sentence_id))):
+        return found
+    raise Http404("There is no such sentence.")
 
 
-@transaction.atomic
 def claim_next(member: Member, *, count: int = 1) -> list[Sentence]:
     """The member's open claims, topped up to `count`. A lapsed claim that nobody took is theirs again."""
-    queue = lock_queue(member.project)
+    with unflushed_turn(member.project) as queue:
+        held = _renewed(member, count)
+        while len(held) < count and (sentence := pick(member, queue)):
+            if sentence.state == State.OPEN:
+                queue.served += 1
+                queue.save(update_fields=["served"])
+                _decide_overlap(member.project, sentence)
+            _hold(member, sentence)
+            # Serving it would, in a transaction of its own.
+            note_opened(sentence)
+            held.append(sentence)
+    return held
+
+
+@prepared
+def _claims(member: int) -> QuerySet[Claim]:
+    return Claim.objects.filter(member=member).select_related("sentence__document").order_by("pk")
+
+
+def _renewed(member: Member, count: int) -> list[Sentence]:
     held = []
-    for claim in member.claims.select_related("sentence__document").order_by("pk"):
+    for claim in _claims(member.pk):
         if claim.sentence.state in (State.OPEN, State.WAITING):
             held.append(claim.sentence)
         else:
@@ -31,13 +59,6 @@ def claim_next(member: Member, *, count: int = 1) -> list[Sentence]:
             claim.delete()
     if held := held[:count]:
         member.claims.filter(sentence__in=held).update(touched=timezone.now())
-    while len(held) < count and (sentence := pick(member, queue)):
-        if sentence.state == State.OPEN:
-            queue.served += 1
-            queue.save(update_fields=["served"])
-            _decide_overlap(member.project, sentence)
-        _hold(member, sentence)
-        held.append(sentence)
     return held
 
 
@@ -50,7 +71,7 @@ def claim_chosen(member: Member, sentence: Sentence) -> bool:
     row = Sentence.objects.filter(pk=sentence.pk)
     if unclaimed(row.filter(state=State.OPEN)).exists():
         _decide_overlap(member.project, sentence)
-    elif not waiting_for(member, row):
+    elif not waits_for(member, sentence):
         return False
     member.claims.exclude(pk__in=list(member.claims.order_by("pk").values_list("pk", flat=True)[:1])).delete()
     _hold(member, sentence)

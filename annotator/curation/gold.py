@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import Count, QuerySet
@@ -14,6 +14,7 @@ from annotator.corpus.models import Sentence, State
 from annotator.curation.batches import lock_queue
 from annotator.curation.models import Revision, Verdict
 from annotator.projects.models import Project
+from annotator.projects.prepared import prepared
 from ml.agreement.consensus import common_ground, is_whole, place_of
 from ml.markup import Markup, load_markup
 from ml.schema import Schema
@@ -85,13 +86,27 @@ class Case:
         return outcome_of(self.annotations, self.verdict, self.needed, schema)
 
 
+@prepared
+def _sentences(ids: list[int]) -> QuerySet[Sentence, Any]:
+    return Sentence.objects.filter(pk__in=ids).values_list("pk", "document__name", "text", "split", "needed", "state")
+
+
+@prepared
+def _annotations(ids: list[int]) -> QuerySet[Revision, Any]:
+    revisions = Revision.objects.current().filter(sentence__id__in=ids).order_by("member")
+    return revisions.values_list("sentence", *Annotation._fields)
+
+
+@prepared
+def _verdicts(ids: list[int]) -> QuerySet[Verdict]:
+    return Verdict.objects.filter(sentence__id__in=ids).order_by("pk")
+
+
 def read_cases(ids: Sequence[int]) -> list[Case]:
-    columns = ("pk", "document__name", "text", "split", "needed", "state")
-    cases = {row[0]: Case(*row) for row in Sentence.objects.filter(pk__in=ids).values_list(*columns)}
-    revisions = Revision.objects.current().filter(sentence__in=cases).order_by("member")
-    for sentence_id, *fields in revisions.values_list("sentence", *Annotation._fields):
+    cases = {row[0]: Case(*row) for row in _sentences(list(ids))}
+    for sentence_id, *fields in _annotations(list(cases)):
         cases[sentence_id].annotations.append(Annotation(*fields))
-    for verdict in Verdict.objects.filter(sentence__in=cases).order_by("pk"):
+    for verdict in _verdicts(list(cases)):
         cases[verdict.sentence_id].verdict = verdict
     return [cases[pk] for pk in ids if pk in cases]
 

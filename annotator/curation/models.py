@@ -140,6 +140,8 @@ class Revision(Saved):
     objects = RevisionQuerySet.as_manager()
 
     class Meta:
+        # With an index for each alone, a database may look for one sentence among all of a member's work.
+        indexes = [models.Index(fields=["member", "sentence"], name="own_history")]
         constraints = [
             models.UniqueConstraint(
                 fields=["sentence", "member"], condition=models.Q(current=True), name="one_annotation_each"

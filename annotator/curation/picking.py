@@ -1,16 +1,18 @@
-"""Which sentence a curator gets next."""
+"""Which sentence a curator gets next. Each query walks an index in order, and stops at the first that is free."""
 
 import random
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from annotator.corpus.models import Sentence, Split, State
 from annotator.curation.batches import lock_queue
-from annotator.curation.models import Assignment, Claim, Priority, Queue, Revision, Skip
+from annotator.curation.models import Assignment, Claim, Priority, Queue, Rank, Revision, Skip
 from annotator.projects.models import Member, Project
+from annotator.projects.prepared import first, prepared
 from ml.errors import InputError
 
 CLAIM_LAPSES = timedelta(minutes=30)
@@ -19,8 +21,12 @@ ENOUGH_HELD_OUT = 300
 HELD_OUT = (Split.VALIDATION, Split.TEST)
 
 
-def unclaimed(sentences: QuerySet[Sentence]) -> QuerySet[Sentence]:
-    live = Claim.objects.filter(sentence=OuterRef("pk"), touched__gte=timezone.now() - CLAIM_LAPSES)
+def live_since() -> datetime:
+    return timezone.now() - CLAIM_LAPSES
+
+
+def unclaimed(sentences: QuerySet[Sentence], since: datetime | None = None) -> QuerySet[Sentence]:
+    live = Claim.objects.filter(sentence=OuterRef("pk"), touched__gte=since or live_since())
     return sentences.filter(~Exists(live))
 
 
@@ -39,41 +45,102 @@ def send_to_front(lead: Member, sentence: Sentence) -> None:
 
 
 def pick(member: Member, queue: Queue) -> Sentence | None:
-    sentences = Sentence.objects.of(member.project).select_related("document")
-    sentences = sentences.filter(~Exists(Skip.objects.filter(sentence=OuterRef("pk"), member=member)))
-    return waiting_for(member, sentences) or _from_pool(unclaimed(sentences.filter(state=State.OPEN)), member, queue)
+    """From a calibration set, or else an overlap sentence that another curator has finished, or else from the pool."""
+    asker = (member.project_id, member.pk, live_since())
+    [(waiting, assigned, wanted)] = _backlog(member.project_id, member.pk)
+    if waiting and assigned and (found := _assigned(member.project_id, member.pk)):
+        return found[0]
+    if waiting and (found := _overlap(*asker)):
+        return found[0]
+    if _held_out_is_due(member.project, queue.served) and (found := _held_out(*asker)):
+        return found[0]
+    if wanted and (found := _wanted(*asker)):
+        return found[0]
+    if queue.ranking_id and (found := _ranked(*asker, queue.ranking_id)):
+        return found[0]
+    return first(_training(*asker) or _held_out(*asker))
 
 
-def waiting_for(member: Member, sentences: QuerySet[Sentence]) -> Sentence | None:
-    """A calibration sentence, or else an overlap sentence that another curator has finished."""
-    waiting = sentences.filter(state=State.WAITING)
-    if not Sentence.objects.filter(project=member.project, state=State.WAITING).exists():
-        return None
+def waits_for(member: Member, sentence: Sentence) -> bool:
+    row = Sentence.objects.filter(pk=sentence.pk)
+    assigned = _needing(member.pk, row).filter(assignments__member=member)
+    return assigned.exists() or _overlap_for(member.pk, row, live_since()).exists()
+
+
+def _needing(member: int, sentences: QuerySet[Sentence]) -> QuerySet[Sentence]:
+    """Those that wait for a further annotation, and have neither this member's nor their claim."""
     mine = Q(sentence=OuterRef("pk"), member=member)
-    waiting = waiting.filter(~Exists(Revision.objects.current().filter(mine)), ~Exists(Claim.objects.filter(mine)))
-    assigned = waiting.filter(Exists(Assignment.objects.filter(mine)))
-    overlap = unclaimed(waiting.filter(~Exists(Assignment.objects.filter(sentence=OuterRef("pk")))))
-    return assigned.order_by("rank").first() or overlap.order_by("rank").first()
+    # Not NOT EXISTS, which PostgreSQL may answer by reading all that the member has ever labelled.
+    own = Subquery(Revision.objects.current().filter(mine).values("pk"))
+    waiting = sentences.filter(~Exists(Claim.objects.filter(mine)), state=State.WAITING)
+    return waiting.alias(own=own).filter(own__isnull=True)
 
 
-def _from_pool(pool: QuerySet[Sentence], member: Member, queue: Queue) -> Sentence | None:
-    if _held_out_is_due(member.project, queue.served):
-        return _held_out(pool) or _training(pool, queue)
-    return _training(pool, queue) or _held_out(pool)
+def _overlap_for(member: int, sentences: QuerySet[Sentence], since: datetime) -> QuerySet[Sentence]:
+    in_a_set = Exists(Assignment.objects.filter(sentence=OuterRef("pk")))
+    return unclaimed(_needing(member, sentences).filter(~in_a_set), since)
 
 
-def _training(pool: QuerySet[Sentence], queue: Queue) -> Sentence | None:
-    # From the few priorities: starting from the pool, SQLite would walk all of it.
-    sent = Priority.objects.filter(Exists(pool.filter(pk=OuterRef("sentence"))), project=queue.project_id)
-    if wanted := sent.select_related("sentence__document").order_by("-pk").first():
-        return wanted.sentence
-    ranked = queue.ranking_id and pool.filter(ranks__ranking=queue.ranking_id).order_by("ranks__position").first()
-    return ranked or pool.filter(split=Split.TRAINING).order_by("rank").first()
+def _whole(**wanted: Any) -> QuerySet[Sentence]:
+    return Sentence.objects.select_related("document").filter(**wanted)
 
 
-def _held_out(pool: QuerySet[Sentence]) -> Sentence | None:
-    firsts = [pool.filter(split=split).order_by("rank").first() for split in HELD_OUT]
-    return min(filter(None, firsts), key=lambda sentence: sentence.rank, default=None)
+def _first_drawn(sentences: QuerySet[Sentence]) -> Subquery:
+    return Subquery(sentences.order_by("rank").values("pk")[:1])
+
+
+def _first_listed(listed: QuerySet[Any], order: str, among: QuerySet[Sentence]) -> Subquery:
+    # From the short list: starting from the sentences, SQLite would walk them all.
+    there = Exists(among.filter(pk=OuterRef("sentence")))
+    return Subquery(listed.filter(there).order_by(order).values("sentence")[:1])
+
+
+def _unskipped(project: int, member: int) -> QuerySet[Sentence]:
+    return Sentence.objects.of(project).filter(~Exists(Skip.objects.filter(sentence=OuterRef("pk"), member=member)))
+
+
+def _pool(project: int, member: int, since: datetime) -> QuerySet[Sentence]:
+    return unclaimed(_unskipped(project, member).filter(state=State.OPEN), since)
+
+
+@prepared
+def _backlog(project: int, member: int) -> QuerySet[Queue, Any]:
+    """Which short lists are worth asking for. PostgreSQL takes longer to plan those queries than to run them."""
+    waiting = _first_drawn(_needing(member, Sentence.objects.filter(project=project)))
+    lists = Assignment.objects.filter(member=member), Priority.objects.filter(project=project)
+    return Queue.objects.filter(project=project).values_list(waiting, *map(Exists, lists))
+
+
+@prepared
+def _assigned(project: int, member: int) -> QuerySet[Sentence]:
+    due = _needing(member, _unskipped(project, member))
+    return _whole(pk=_first_listed(Assignment.objects.filter(member=member), "sentence__rank", due))
+
+
+@prepared
+def _overlap(project: int, member: int, since: datetime) -> QuerySet[Sentence]:
+    return _whole(pk=_first_drawn(_overlap_for(member, _unskipped(project, member), since)))
+
+
+@prepared
+def _wanted(project: int, member: int, since: datetime) -> QuerySet[Sentence]:
+    return _whole(pk=_first_listed(Priority.objects.filter(project=project), "-pk", _pool(project, member, since)))
+
+
+@prepared
+def _ranked(project: int, member: int, since: datetime, ranking: int) -> QuerySet[Sentence]:
+    return _whole(pk=_first_listed(Rank.objects.filter(ranking=ranking), "position", _pool(project, member, since)))
+
+
+@prepared
+def _training(project: int, member: int, since: datetime) -> QuerySet[Sentence]:
+    return _whole(pk=_first_drawn(_pool(project, member, since).filter(split=Split.TRAINING)))
+
+
+@prepared
+def _held_out(project: int, member: int, since: datetime) -> QuerySet[Sentence]:
+    pool = _pool(project, member, since)
+    return _whole(pk__in=[_first_drawn(pool.filter(split=split)) for split in HELD_OUT]).order_by("rank")[:1]
 
 
 def _held_out_is_due(project: Project, served: int) -> bool:

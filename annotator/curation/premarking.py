@@ -51,7 +51,9 @@ def note_opened(sentence: Sentence) -> None:
     """From now on its mentions stay as they were served, so that all its curators start from the same."""
     if sentence.state == State.OPEN and not (start := load_start(sentence.start_json)).opened:
         unchanged = Sentence.objects.filter(pk=sentence.pk, start_json=sentence.start_json)
-        unchanged.update(start_json=replace(start, opened=True).dumps())
+        opened = replace(start, opened=True).dumps()
+        if unchanged.update(start_json=opened):
+            sentence.start_json = opened
 
 
 def unopened(ids: Sequence[int]) -> QuerySet[Sentence]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import msgspec
+from django.db.models import QuerySet
 from django.urls import reverse
 
 from annotator.corpus.models import Sentence
@@ -14,6 +15,7 @@ from annotator.curation.premarking import note_opened
 from annotator.curation.submitting import Submission, draft_of
 from annotator.curation.suggestions import show_suggestions
 from annotator.projects.models import Member, Project
+from annotator.projects.prepared import first, prepared
 from ml.markup import Markup
 from ml.schema import Schema, Term
 from ml.validation import MAX_MENTIONS
@@ -39,10 +41,15 @@ def describe_sentence(sentence: Sentence) -> dict[str, Any]:
     }
 
 
+@prepared
+def _own(member: int, sentence: int) -> QuerySet[Revision]:
+    return Revision.objects.current().filter(sentence=sentence, member=member)
+
+
 def serve(member: Member, sentence: Sentence) -> dict[str, Any]:
     """Their own annotation if they have one, and otherwise the mentions that everyone starts from."""
     schema = member.project.schema
-    own = Revision.objects.current().filter(sentence=sentence, member=member).first()
+    own = first(_own(member.pk, sentence.pk))
     number = (own and own.number) or 0
     draft = draft_of(member, sentence)
     note_opened(sentence)

@@ -3,16 +3,16 @@
 from typing import Annotated, Literal
 
 import msgspec
-from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from msgspec.structs import replace
 
 from annotator.corpus.models import Sentence, Split, State
-from annotator.curation.batches import count_first_submission, lock_queue
+from annotator.curation.batches import count_first_submission, turn
 from annotator.curation.gold import read_cases, store_states
-from annotator.curation.models import Draft, Help, Revision
+from annotator.curation.models import Claim, Draft, Exposure, Help, Revision
 from annotator.projects.models import Member
+from annotator.projects.prepared import first, prepared
 from ml.errors import InputError
 from ml.markup import Markup, Mention, Relation
 from ml.schema import Schema
@@ -46,9 +46,8 @@ def submit_annotation(member: Member, sentence: Sentence, submission: Submission
     """The saved revision. One made from a stale revision is kept too, with no number, and changes nothing."""
     project = member.project
     markup = submission.checked_markup(sentence, member)
-    with transaction.atomic():
-        queue = lock_queue(project)
-        history = list(Revision.objects.filter(sentence=sentence, member=member).select_related("source"))
+    with turn(project) as queue:
+        history = _history(member.pk, sentence.pk)
         if repeat := next((each for each in history if each.key and each.key == submission.key), None):
             return repeat
         previous = next((each for each in history if each.current), None)
@@ -76,20 +75,30 @@ def submit_annotation(member: Member, sentence: Sentence, submission: Submission
         )
         if not fresh:
             return revision
-        member.claims.filter(sentence=sentence).delete()
-        member.drafts.filter(sentence=sentence).delete()
+        for model in (Claim, Draft):
+            model.objects.filter(sentence=sentence.pk, member=member.pk).delete()
         if previous is None and sentence.needed > 1:
             _make_room(member, sentence)
         [case] = read_cases([sentence.pk])
         store_states(project, [case])
-        first = previous is None and len(case.annotations) == 1
-        if first and case.split == Split.TRAINING and not submission.unusable:
+        is_first = previous is None and len(case.annotations) == 1
+        if is_first and case.split == Split.TRAINING and not submission.unusable:
             count_first_submission(project, queue)
     return revision
 
 
+@prepared
+def _history(member: int, sentence: int) -> QuerySet[Revision]:
+    return Revision.objects.filter(sentence=sentence, member=member).select_related("source")
+
+
+@prepared
+def _exposures(member: int, sentence: int) -> QuerySet[Exposure, str]:
+    return Exposure.objects.filter(sentence=sentence, member=member).values_list("help", flat=True)
+
+
 def _help_shown(member: Member, sentence: Sentence) -> str:
-    shown = set(member.exposures.filter(sentence=sentence).values_list("help", flat=True))
+    shown = set(_exposures(member.pk, sentence.pk))
     # A verdict gets about, through the guidelines or across the table, so nothing after one is blind.
     if sentence.state != State.OPEN and sentence.verdicts.exists():
         shown.add(Help.OTHERS)
@@ -113,17 +122,22 @@ def _under_stored_names(markup: Markup, stored: Markup, schema: Schema) -> Marku
     )
 
 
-@transaction.atomic
 def save_draft(member: Member, sentence: Sentence, draft: Submission) -> bool:
     """Also keeps the claim alive. False if the sentence was submitted since: the draft then shows in its history."""
     markup = draft.checked_markup(sentence, member)
     content = msgspec.json.encode(replace(draft, mentions=markup.mentions, relations=markup.relations)).decode()
-    lock_queue(member.project)
-    Draft.objects.update_or_create(sentence=sentence, member=member, defaults={"content_json": content})
-    member.claims.filter(sentence=sentence).update(touched=timezone.now())
-    return not Revision.objects.current().filter(sentence=sentence, member=member, number__gt=draft.revision).exists()
+    mine = {"sentence": sentence, "member": member}
+    with turn(member.project):
+        Draft.objects.update_or_create(**mine, defaults={"content_json": content})
+        Claim.objects.filter(**mine).update(touched=timezone.now())
+        return not Revision.objects.current().filter(**mine, number__gt=draft.revision).exists()
+
+
+@prepared
+def _drafts(member: int, sentence: int) -> QuerySet[Draft, str]:
+    return Draft.objects.filter(sentence=sentence, member=member).values_list("content_json", flat=True)
 
 
 def draft_of(member: Member, sentence: Sentence) -> Submission | None:
-    stored = member.drafts.filter(sentence=sentence).values_list("content_json", flat=True).first()
+    stored = first(_drafts(member.pk, sentence.pk))
     return msgspec.json.decode(stored, type=Submission) if stored else None

@@ -4,9 +4,11 @@ import hashlib
 import secrets
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from rest_framework import authentication, exceptions
 
 from annotator.projects.models import Token
+from annotator.projects.prepared import first, prepared
 
 
 def digest_of(secret: str) -> str:
@@ -19,9 +21,14 @@ def issue_token(user: User) -> str:
     return secret
 
 
+@prepared
+def _tokens(digest: str) -> QuerySet[Token]:
+    return Token.objects.select_related("user").filter(digest=digest, user__is_active=True)
+
+
 class TokenAuthentication(authentication.TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, Token]:
-        token = Token.objects.select_related("user").filter(digest=digest_of(key), user__is_active=True).first()
+        token = first(_tokens(digest_of(key)))
         if token is None:
             raise exceptions.AuthenticationFailed("This token is unknown, or was revoked.")
         return token.user, token

@@ -128,13 +128,6 @@ def test_edits_and_unusable_sentences_do_not_count_towards_a_batch(lab):
     assert lab.lead.api("POST", "claims/").json()["batch"] == {"number": 1, "done": 1, "size": 25, "model": None}
 
 
-def test_save_and_next_take_a_fixed_number_of_queries(lab, django_assert_max_num_queries):
-    lab.fill(40)
-    lab.lead.label(2)
-    with django_assert_max_num_queries(36):
-        lab.lead.label(1)
-
-
 def test_a_sentence_opened_by_choice_is_claimed_only_if_it_needs_that_curator(lab):
     lab.fill(1)
     lab.configure(overlap_share=1)

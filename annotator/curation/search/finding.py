@@ -20,7 +20,7 @@ from ml.validation import known_name
 FLAGS = {"unsure": Q(unsure=True), "commented": ~Q(comment="")}
 
 
-def search(member: Member, filters: Filters) -> list[int]:
+def search(member: Member, filters: Filters) -> list[int] | QuerySet[Sentence, int]:
     """The sentences' ids, in the order of import. Whoever shows others' work on them records the exposure."""
     check(member, filters)
     sentences = Sentence.objects.of(member.project) if member.curates else visible_gold(member)
@@ -29,7 +29,8 @@ def search(member: Member, filters: Filters) -> list[int]:
     by_person = bool(filters.curator and filters.status != "skipped") or filters.status in ("mine", *FLAGS)
     needs_work = bool(by_person or filters.label or filters.comment)
     if not (needs_work or filters.mention or filters.type):
-        return ids_of(sentences)
+        # Left to the database, a page is counted and then fetched, which would read every text twice.
+        return ids_of(sentences) if filters.text else sentences.order_by("pk").values_list("pk", flat=True)
     found: set[int] = set()
     for work in _work(member, filters):
         found.update(_in_work(work.filter(_is_on(sentences)) if narrowing else work, member, filters))

@@ -60,7 +60,8 @@ def _curators(member: Member) -> Iterable[str]:
 
 @for_roles(MEMBERS)
 def corpus(request: HttpRequest, member: Member) -> HttpResponse:
-    form, filters, ids = SearchForm(request.GET, member), Filters(), []
+    form, filters = SearchForm(request.GET, member), Filters()
+    ids: Any = []
     if form.is_valid():
         filters = Filters(**form.cleaned_data)
         with errors_to(form):
