@@ -6,7 +6,6 @@ eHOST's is not one to one: a mention matches if it overlaps any of the other cur
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import maximum_bipartite_matching
 
 from ml.agreement.alignment import Shared
 from ml.agreement.bootstrap import Counts, Figure, figure, support
@@ -27,6 +26,9 @@ def match_mentions(shared: Shared, first: int, second: int, both: np.ndarray) ->
     edges = ours[left] & theirs[right] & (shared.type[left] == shared.type[right])
     if not edges.any():
         return counts
+    # Imported late: it brings in 12 MB of linear algebra.
+    from scipy.sparse.csgraph import maximum_bipartite_matching
+
     # Only places that overlap a different place need a matching. The others match if both curators have them.
     nodes, ends = np.unique([left[edges], right[edges]], return_inverse=True)
     same = np.flatnonzero((ours & theirs)[nodes])

@@ -2,7 +2,6 @@
 
 import networkx
 import numpy as np
-from scipy.sparse.linalg import LinearOperator, eigsh
 
 # The weight of all of a node's faint ties together, where an edge with one paper weighs 1.
 FAINT = 0.1
@@ -16,6 +15,9 @@ def centrality_of(network: networkx.DiGraph) -> dict[str, float]:
     root cause as central as a final effect. The faint tie between every two nodes makes the matrix positive, so that
     by the Perron-Frobenius theorem there is one answer, in which every node is above zero.
     """
+    # Imported late: 12 MB that a web process needs only once it draws a causal graph.
+    from scipy.sparse.linalg import LinearOperator, eigsh
+
     nodes = sorted(network)
     if not nodes:
         return {}

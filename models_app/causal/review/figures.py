@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from itertools import combinations
+from statistics import NormalDist
 
 import msgspec
 import numpy as np
@@ -112,13 +113,13 @@ def _precision(name: str, verdicts: Verdicts) -> ReviewerFigures:
 
 def _share(part: int, whole: int) -> Figure:
     """With Wilson's interval, which, unlike a bootstrap's, still has a width when every edge is right."""
-    # It takes half a second to import, and only this page needs it.
-    from scipy.stats import binomtest
-
     if not whole:
         return Figure(share=True)
-    low, high = binomtest(part, whole).proportion_ci(method="wilson")
-    return Figure(part / whole, (float(low), float(high)), whole, share=True)
+    # scipy.stats has it, and would add 40 MB to the web process for good.
+    z = NormalDist().inv_cdf(0.975)
+    middle, reach = part + z**2 / 2, z * (part * (whole - part) / whole + z**2 / 4) ** 0.5
+    low, high = ((middle + side * reach) / (whole + z**2) for side in (-1, 1))
+    return Figure(part / whole, (low if part else 0.0, high if part < whole else 1.0), whole, share=True)
 
 
 def _agreement(names: tuple[str, str], ours: Verdicts, theirs: Verdicts) -> ReviewerPair:
