@@ -6,11 +6,14 @@ from typing import Any, cast
 
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
+from annotator.projects.archiving import check_open, would_change
 from annotator.projects.members import join
 from annotator.projects.models import Member, Project, Role
+from annotator.projects.prepared import first, prepared
 
 LEADS = (Role.LEAD,)
 CURATORS = (Role.LEAD, Role.CURATOR)
@@ -26,9 +29,14 @@ def user_of(request: HttpRequest) -> User:
     return cast(User, request.user)
 
 
+@prepared
+def _memberships(user: int, slug: str) -> QuerySet[Member]:
+    return Member.objects.select_related("project").filter(project__slug=slug, user=user, removed=False)
+
+
 def member_or_404(user: User, slug: str, roles: Collection[Role]) -> Member:
     """An outsider cannot tell a project that is closed to them from one that does not exist."""
-    member = Member.objects.select_related("project").filter(project__slug=slug, user=user, removed=False).first()
+    member = first(_memberships(user.pk, slug))
     if member is None:
         if not user.is_superuser:
             raise Http404("There is no such project, or you are not a member of it.")
@@ -44,7 +52,10 @@ def for_roles(roles: Collection[Role]) -> Callable[[View], View]:
     def decorate(view: View) -> View:
         @wraps(view)
         def guarded(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
-            return view(request, member_or_404(user_of(request), slug, roles), **kwargs)
+            member = member_or_404(user_of(request), slug, roles)
+            if would_change(request):
+                check_open(member.project)
+            return view(request, member, **kwargs)
 
         return guarded
 

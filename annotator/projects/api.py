@@ -8,7 +8,7 @@ from django.db import transaction
 from msgspec import UNSET, Meta, UnsetType
 from rest_framework.request import Request
 
-from annotator.projects import creation, invitations, schemas
+from annotator.projects import archiving, creation, deleting, invitations, schemas
 from annotator.projects.access import LEADS, MEMBERS, may_create_projects, user_of
 from annotator.projects.forms import encoder_field
 from annotator.projects.members import join
@@ -35,6 +35,15 @@ class ProjectInfo(msgspec.Struct):
     overlap_share: float
     overlap_curators: int
     created: datetime
+    archived: datetime | None
+
+
+class ProjectQuery(Paging, frozen=True, kw_only=True):
+    archived: Annotated[bool | None, Meta(description="Only the archived projects, or only the others.")] = None
+
+
+class Confirmation(msgspec.Struct, forbid_unknown_fields=True):
+    name: Annotated[str, Meta(description="The project's name, to confirm.")]
 
 
 class NewProject(msgspec.Struct, forbid_unknown_fields=True):
@@ -91,12 +100,14 @@ def _encoder(request: Request, name: str, current: str = "") -> str:
         raise InputError(f"The encoder was refused: {' '.join(error.messages)}") from None
 
 
-@route("GET", None, {200: Page[ProjectInfo]}, query=Paging)
-def list_projects(request: Request, query: Paging) -> Page[ProjectInfo]:
+@route("GET", None, {200: Page[ProjectInfo]}, query=ProjectQuery)
+def list_projects(request: Request, query: ProjectQuery) -> Page[ProjectInfo]:
     """Your projects. An administrator gets all."""
     user = user_of(request)
     roles = dict(user.memberships.filter(removed=False).values_list("project", "role"))
     projects = (Project.objects.all() if user.is_superuser else Project.objects.filter(pk__in=roles)).order_by("slug")
+    if query.archived is not None:
+        projects = projects.filter(archived__isnull=not query.archived)
     return page_of(request, query, projects, lambda page: [_show(each, roles.get(each.pk, Role.LEAD)) for each in page])
 
 
@@ -134,6 +145,26 @@ def change_project(request: Request, member: Member, body: ProjectChange) -> Pro
     Project.objects.filter(pk=project.pk).update(**changes)
     project.refresh_from_db()
     return _show(project, member.role)
+
+
+@route("POST", LEADS, {200: ProjectInfo})
+def archive(request: Request, member: Member) -> ProjectInfo:
+    """Make the project read-only, and cancel its jobs. From then on, any change to it gets 400."""
+    archiving.archive(member.project)
+    return _show(member.project, member.role)
+
+
+@route("POST", LEADS, {200: ProjectInfo})
+def unarchive(request: Request, member: Member) -> ProjectInfo:
+    """Open an archived project for work again."""
+    archiving.unarchive(member.project)
+    return _show(member.project, member.role)
+
+
+@route("DELETE", LEADS, {204: None}, query=Confirmation)
+def delete_project(request: Request, member: Member, query: Confirmation) -> None:
+    """Delete the project, with its annotations, releases and models. Export what you want to keep first."""
+    deleting.delete_project(member.project, query.name)
 
 
 @route("GET", LEADS, {200: Page[MemberInfo]}, query=Paging)

@@ -15,6 +15,11 @@ def new_salt() -> str:
     return secrets.token_hex(8)
 
 
+class ProjectManager(models.Manager["Project"]):
+    def get_queryset(self) -> models.QuerySet["Project"]:
+        return super().get_queryset().filter(deleted=False)
+
+
 class Project(models.Model):
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=100)
@@ -32,6 +37,13 @@ class Project(models.Model):
     suggestions = models.BooleanField(default=False)
     demo = models.BooleanField(default=False)
     created = models.DateTimeField(auto_now_add=True)
+    # Since when it has been read-only.
+    archived = models.DateTimeField(null=True)
+    # Nobody sees it, and a job is removing its rows.
+    deleted = models.BooleanField(default=False)
+
+    objects = ProjectManager()
+    with_deleted = models.Manager()
 
     @property
     def schema(self) -> Schema:

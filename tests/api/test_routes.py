@@ -43,7 +43,7 @@ def test_every_route_turns_away_whom_its_description_does_not_name(lab):
         ("POST", "/api/projects/lab/nothing/", 404),
         ("GET", "/api/projects/lab/jobs/one/", 404),
         ("GET", f"/api/projects/lab/sentences/{10**30}/", 404),
-        ("DELETE", "/api/projects/lab/", 405),
+        ("PUT", "/api/projects/lab/", 405),
         ("POST", "/api/schema/", 405),
         ("GET", "/api/projects/lab/sentences/?page=0", 400),
         ("GET", "/api/projects/lab/sentences/?page=1&page=2", 400),
