@@ -1,0 +1,15 @@
+from django.apps import AppConfig
+from django.db.models.signals import pre_save
+
+
+class Config(AppConfig):
+    name = "models_app.backup"
+
+    def ready(self) -> None:
+        from annotator.projects.archiving import project_closed
+        from models_app.backup import closing
+
+        project_closed.connect(closing.stop_jobs)
+        pre_save.connect(closing.guard_job, sender="jobs.Job")
+        pre_save.connect(closing.guard_member, sender="projects.Member")
+        pre_save.connect(closing.guard_release, sender="exports.Release")

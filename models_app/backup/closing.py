@@ -1,0 +1,42 @@
+"""What archiving or deleting a project means for its jobs, and for the commands that come by no route."""
+
+from django.utils import timezone
+
+from annotator.exchange.exports.models import Release
+from annotator.jobs.models import ACTIVE, Job
+from annotator.jobs.queueing import cancel, enqueue
+from annotator.projects.archiving import check_open
+from annotator.projects.models import Member, Project
+
+DELETION = "deletion"
+
+
+def stop_jobs(project: Project, **kwargs: object) -> None:
+    for job in project.jobs.filter(state__in=ACTIVE).exclude(kind=DELETION):
+        cancel(job)
+    # With any earlier deletion that failed, since no page shows its project any more.
+    under_way = Job.objects.filter(kind=DELETION, state__in=ACTIVE).values("project")
+    for doomed in Project.with_deleted.filter(deleted=True).exclude(pk__in=under_way):
+        enqueue(doomed, DELETION, f"Deleting {doomed.name}")
+
+
+def guard_job(instance: Job, **kwargs: object) -> None:
+    if instance.pk or instance.kind == DELETION:
+        return
+    # Read afresh: a job that asks for another may have loaded its project hours ago.
+    project = Project.with_deleted.only("name", "archived").get(pk=instance.project_id)
+    if project.archived and instance.kind == "idle-round":
+        # Nobody asked for it, so there is nobody to refuse. Its row keeps the worker from trying again.
+        instance.state, instance.finished = Job.State.CANCELLED, timezone.now()
+    else:
+        check_open(project)
+
+
+def guard_member(instance: Member, **kwargs: object) -> None:
+    # An administrator joins a project by looking at it.
+    if instance.project.archived and not (instance.user and instance.user.is_superuser):
+        check_open(instance.project)
+
+
+def guard_release(instance: Release, **kwargs: object) -> None:
+    check_open(instance.project)

@@ -1,0 +1,97 @@
+"""What backing up and restoring ask of the database as a whole."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+from django.apps import apps
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
+from django.db.models import Model
+
+from models_app.backup.archive import Key
+
+# Sign-ins and signs of life, which mean nothing anywhere else or at any other time.
+PASSING = {"django_session", "jobs_worker"}
+# `migrate` fills these in a new database.
+_BOOKKEEPING = {"django_migrations", "django_content_type", "auth_permission"}
+
+
+def applied_migrations() -> set[Key]:
+    return set(MigrationRecorder(connection).applied_migrations())
+
+
+def known_migrations() -> set[Key]:
+    return set(MigrationLoader(None).graph.nodes)
+
+
+def models_at(migrations: Collection[Key]) -> dict[str, type[Model]]:
+    """The models that a backup holds, by table, as those migrations left them."""
+    state = MigrationLoader(None).project_state(sorted(migrations))
+    models = state.apps.get_models(include_auto_created=True)
+    tables = {model._meta.db_table: model for model in models if model._meta.managed and not model._meta.proxy}
+    return {name: tables[name] for name in sorted(tables.keys() - PASSING)}
+
+
+def migrate_to(migrations: Collection[Key]) -> None:
+    """Forwards, inside the caller's transaction."""
+
+    def flush_checks(action: str, *arguments: object) -> None:
+        # PostgreSQL alters no table that has deferred checks waiting.
+        if action == "apply_success" and connection.vendor == "postgresql":
+            connection.check_constraints()
+
+    executor = MigrationExecutor(connection, flush_checks)
+    plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    if plan := [(each, back) for each, back in plan if (each.app_label, each.name) in migrations]:
+        executor.migrate(None, plan)
+
+
+def own_tables() -> list[str]:
+    """Of whichever version made them. Somebody's own table in the same database is not among them."""
+    labels = {"django", *(app.label for app in apps.get_app_configs()), *(app for app, _ in applied_migrations())}
+    prefixes = tuple(f"{label}_" for label in labels)
+    return [name for name in connection.introspection.table_names() if name.startswith(prefixes)]
+
+
+def has_data() -> bool:
+    with connection.cursor() as cursor:
+        for name in set(own_tables()) - PASSING - _BOOKKEEPING:
+            cursor.execute(f"SELECT 1 FROM {connection.ops.quote_name(name)} LIMIT 1")
+            if cursor.fetchall():
+                return True
+    return False
+
+
+def for_each_table(statement: str, tables: Collection[str]) -> None:
+    with connection.cursor() as cursor:
+        for name in tables:
+            cursor.execute(statement.format(connection.ops.quote_name(name)))
+
+
+@contextmanager
+def rebuilding(migrations: Collection[Key]) -> Iterator[None]:
+    """One transaction, which starts by putting empty tables, as of those migrations, in place of all of ours."""
+    # SQLite's foreign keys can only be turned off outside a transaction, and its migrations need them off.
+    with connection.constraint_checks_disabled(), transaction.atomic():
+        for_each_table("DROP TABLE {}" if connection.vendor == "sqlite" else "DROP TABLE {} CASCADE", own_tables())
+        migrate_to(migrations)
+        yield
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Every query inside sees the database as the first one did, and no writer waits."""
+    if connection.vendor == "postgresql":
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            yield
+        return
+    with connection.cursor() as cursor:
+        # Not atomic(), which takes the write lock here.
+        cursor.execute("BEGIN DEFERRED")
+        try:
+            yield
+        finally:
+            connection.rollback()

@@ -1,0 +1,23 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from annotator.jobs.running import reporting
+from annotator.projects.commands import BaseCommand
+from models_app.backup.saving import back_up
+from models_app.backup.summary import tell
+
+
+class Command(BaseCommand):
+    help = "Write everything to one file: accounts, projects, history and models. People can go on working."
+    needs_database = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("path", type=Path, help="the file to write; an earlier backup there is replaced")
+        parser.add_argument("--json", action="store_true", help="print JSON alone on standard output")
+
+    def handle(self, *, path: Path, **options: Any) -> None:
+        replacing = ", in place of the backup that was there" if path.exists() else ""
+        with reporting() as report:
+            manifest = back_up(path, report)
+        tell(self, "Wrote {contents} to {path}" + f"{replacing}.", path, manifest, options)
