@@ -34,6 +34,12 @@ def site(tmp_path_factory):
     print(made.log)
 
 
+def pytest_runtest_setup(item):
+    servers = os.environ.get("DATABASE_URL", "").startswith("postgres") and os.environ.get("CELERY_BROKER_URL")
+    if item.get_closest_marker("team") and not servers:
+        pytest.skip("it needs PostgreSQL in DATABASE_URL and Redis in CELERY_BROKER_URL")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     report = yield

@@ -8,16 +8,23 @@ from urllib.parse import unquote
 from celery import Celery
 from django.conf import settings
 from kombu import Queue
-from kombu.transport.sqlalchemy import Transport
 
 from annotator.config.environment import SQLITE_BROKER
+from annotator.config.resting import working
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotator.config.settings")
+# Django's checks import every view, which a worker would hold in memory for nothing.
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
 QUEUES = sorted({queue for _, queue in settings.JOB_KINDS.values()})
 
-# The transport passes its options on to SQLAlchemy, so the poll can only be set here.
-Transport.polling_interval = 0.2
+ONE_TRY = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 2}
+
+if settings.CELERY_BROKER_URL.startswith(SQLITE_BROKER):
+    from kombu.transport.sqlalchemy import Transport
+
+    # The transport passes its options on to SQLAlchemy, so the poll can only be set here.
+    Transport.polling_interval = 0.2
 
 app = Celery("axonote", broker=settings.CELERY_BROKER_URL)
 app.conf.update(
@@ -40,14 +47,28 @@ app.conf.update(
 def run_job(job_id: int) -> None:
     from annotator.jobs.running import run_queued
 
-    run_queued(job_id)
+    with working():
+        run_queued(job_id)
 
 
 def send(job_id: int, queue: str) -> None:
     """Tries once. A worker must wait for the broker for ever, but a sender that did could never exit."""
-    options = {} if _broker_is_sqlite() else {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 2}
-    with app.connection_for_write(transport_options=options) as connection:
+    with app.connection_for_write(transport_options={} if _broker_is_sqlite() else ONE_TRY) as connection:
         run_job.apply_async((job_id,), queue=queue, retry=False, connection=connection)
+
+
+def reach_broker() -> None:
+    """Raises PermissionError if Redis refuses the password or the number, and ConnectionError if it is away."""
+    if _broker_is_sqlite():
+        return
+    from redis import AuthenticationError, ResponseError
+
+    try:
+        with app.connection_for_write(transport_options=ONE_TRY) as connection:
+            connection.ensure_connection(max_retries=0)
+    except Exception as error:
+        refused = isinstance(error.__cause__ or error, AuthenticationError | ResponseError)
+        raise (PermissionError if refused else ConnectionError)(str(error)) from None
 
 
 def prepare_broker() -> None:

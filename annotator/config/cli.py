@@ -35,7 +35,8 @@ def main() -> None:
     except DatabaseError as error:
         if "--traceback" in sys.argv:
             raise
-        _fail(f"The database cannot be used: {error}")
+        named = " in DATABASE_URL" if os.environ.get("DATABASE_URL") else ""
+        _fail(f"The database{named} cannot be used: {error}")
     except KeyboardInterrupt:
         _fail("Stopped.", 130)
 

@@ -1,10 +1,12 @@
 """Reading the environment's variables. A bad one is named, but never repeated: it may hold a password."""
 
 import os
-import secrets
+import re
 import tempfile
 import warnings
 from contextlib import suppress
+from importlib.util import find_spec
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -26,17 +28,41 @@ def home() -> Path:
     return folder
 
 
-def secret_key(home: Path) -> str:
-    """The key made at first start. A hard link publishes it whole, even if two processes start at once."""
-    if key := os.environ.get("AXONOTE_SECRET_KEY"):
-        return key
-    path = home / "secret_key"
-    if not path.exists():
-        with tempfile.NamedTemporaryFile("w", dir=home) as draft, suppress(FileExistsError):
-            draft.write(secrets.token_urlsafe(50))
-            draft.flush()
-            path.hardlink_to(draft.name)
-    return path.read_text()
+def storage() -> dict[str, Any]:
+    """Where models, uploads and releases are kept."""
+    place = os.environ.get("AXONOTE_STORAGE", "").strip()
+    if place.startswith("s3://"):
+        return _bucket(place)
+    # Not made here: a folder that is missing is most likely a share that is not mounted.
+    if place and not (os.path.isabs(place) and os.path.isdir(place)):  # noqa: PTH112, PTH117  These never raise.
+        raise ImproperlyConfigured("AXONOTE_STORAGE must be the full path of a folder that exists, or s3://BUCKET.")
+    return {"BACKEND": "django.core.files.storage.FileSystemStorage", "OPTIONS": {"location": place or None}}
+
+
+def _bucket(url: str) -> dict[str, Any]:
+    """boto3 reads the address and the credentials from its own variables."""
+    bucket, _, prefix = url.removeprefix("s3://").partition("/")
+    if not re.fullmatch(r"[\w.-]+", bucket):
+        raise _malformed("AXONOTE_STORAGE", "s3://BUCKET[/PREFIX]")
+    if not (find_spec("storages") and find_spec("boto3")):
+        raise ImproperlyConfigured("AXONOTE_STORAGE names a bucket, which needs `pip install '.[s3]'` in the checkout.")
+    # By default a whole download is held in memory.
+    options = {"bucket_name": bucket, "location": prefix.strip("/"), "max_memory_size": 8 << 20}
+    return {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
+
+
+def proxies() -> list[IPv4Network | IPv6Network]:
+    try:
+        return [ip_network(each) for each in os.environ.get("AXONOTE_PROXIES", "").replace(",", " ").split()]
+    except ValueError:
+        raise _malformed("AXONOTE_PROXIES", "127.0.0.1,10.0.0.0/8: addresses or networks, with commas") from None
+
+
+def count(variable: str, *, default: int, most: int) -> int:
+    with suppress(ValueError):
+        if 1 <= (number := int(os.environ.get(variable, "").strip() or default)) <= most:
+            return number
+    raise ImproperlyConfigured(f"{variable} must be a whole number from 1 to {most}.")
 
 
 def public_url() -> str:
@@ -48,7 +74,10 @@ def public_url() -> str:
 
 
 def broker_url(home: Path) -> str:
-    url = _url("CELERY_BROKER_URL", ("redis", "rediss", "redis+socket"), "redis://HOST:PORT/NUMBER")
+    form = "redis://HOST:PORT/NUMBER"
+    url = _url("CELERY_BROKER_URL", ("redis", "rediss", "redis+socket"), form)
+    if not url.startswith("redis+socket") and not re.fullmatch(r"/?[0-9]*", urlsplit(url).path):
+        raise _malformed("CELERY_BROKER_URL", form)
     return url or SQLITE_BROKER + quote(str(home / "broker.sqlite3"))
 
 

@@ -14,6 +14,14 @@ RESTART_SECONDS = 2
 STOP_SECONDS = 5
 
 
+def spawn(*arguments: str, process_group: int | None = None) -> subprocess.Popen[bytes]:
+    """Starts a command of this same installation."""
+    # -P: a folder named ml or annotator where the user happens to stand must not be imported.
+    command = [sys.executable, "-P", "-m", "annotator", *arguments]
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    return subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, process_group=process_group)
+
+
 class Supervisor(threading.Thread):
     def __init__(self, queue: str, stopping: threading.Event) -> None:
         super().__init__(daemon=True)
@@ -21,23 +29,10 @@ class Supervisor(threading.Thread):
         self.stopping = stopping
 
     def run(self) -> None:
-        # -P: a folder named ml or annotator where the user happens to stand must not be imported.
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            "annotator",
-            "worker",
-            "--queue",
-            self.queue,
-            "--parent",
-            str(os.getpid()),
-        ]
-        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
         while not self.stopping.is_set():
             # In a group of its own, so that Ctrl-C reaches the launcher alone, which stops it in good order. Not a
             # session: Linux shares the processor evenly between sessions, however nice the worker is.
-            worker = subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, process_group=0)
+            worker = spawn("worker", "--queue", self.queue, "--parent", str(os.getpid()), process_group=0)
             while worker.poll() is None:
                 if self.stopping.wait(0.5):
                     _stop(worker)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from annotator.config import environment
+from annotator.config import environment, keys
 
 HOME = environment.home()
 
@@ -11,7 +11,7 @@ _package = Path(__file__).resolve().parents[1]
 # The wheel carries templates, static files and fixtures inside the package; a checkout keeps them beside it.
 ASSETS = _package if (_package / "templates").is_dir() else _package.parent
 
-SECRET_KEY = environment.secret_key(HOME)
+SECRET_KEY = keys.secret_key(HOME)
 DEBUG = False
 
 PUBLIC_URL = environment.public_url()
@@ -19,11 +19,22 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+PROXIES = environment.proxies()
+WEB_PROCESSES = environment.count("AXONOTE_WEB_PROCESSES", default=2, most=64)
+if PUBLIC_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600
+    # Only a proxy that is trusted can say that a request came without TLS.
+    SECURE_SSL_REDIRECT = bool(PROXIES)
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    # HSTS for subdomains, and its preloading, are for the domain's owner to choose. docs/deployment.md says more.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021", *([] if PROXIES else ["security.W008"])]
 
 INSTALLED_APPS = [
     "annotator.config",
     "annotator.projects",
+    "annotator.projects.throttling",
     "annotator.jobs",
     "annotator.corpus",
     "annotator.curation",
@@ -34,6 +45,7 @@ INSTALLED_APPS = [
     "models_app.learning.knowledge",
     "models_app.learning.review",
     "models_app.causal",
+    "models_app.backup",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -46,6 +58,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "annotator.config.proxies.behind_proxy",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "annotator.config.middleware.content_security_policy",
@@ -98,6 +111,10 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 
 MEDIA_ROOT = HOME / "files"
+STORAGES = {
+    "default": environment.storage(),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
@@ -107,7 +124,10 @@ REST_FRAMEWORK = {
         "annotator.projects.tokens.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PERMISSION_CLASSES": [
+        "rest_framework.permissions.IsAuthenticated",
+        "annotator.projects.permissions.NotArchived",
+    ],
     "DEFAULT_RENDERER_CLASSES": ["annotator.projects.rest.JSONRenderer"],
     "EXCEPTION_HANDLER": "annotator.projects.rest.handle_exception",
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "annotator.projects.rest.OneAnswer",
@@ -129,6 +149,7 @@ CELERY_BROKER_URL = environment.broker_url(HOME)
 JOB_KINDS = {
     "import": ("annotator.exchange.uploads.run_upload", "short"),
     "upkeep": ("annotator.curation.upkeep.run_upkeep", "short"),
+    "deletion": ("models_app.backup.purging.run_deletion", "short"),
     "round": ("models_app.learning.rounds.run_round", "training"),
     "idle-round": ("models_app.learning.rounds.run_idle_round", "training"),
     "ranking": ("models_app.learning.ranking.run_ranking", "training"),
@@ -144,9 +165,7 @@ JOB_KINDS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {
-        "plain": {"format": "{asctime} {levelname} {message}", "style": "{", "datefmt": "%Y-%m-%d %H:%M:%S"}
-    },
+    "formatters": {"plain": {"()": "annotator.config.logs.Formatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {

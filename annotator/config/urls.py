@@ -4,7 +4,7 @@ from importlib import import_module
 
 from django.urls import URLPattern, include, path
 
-from annotator.config.views import api_docs, api_schema, healthz
+from annotator.config.views import api_docs, api_schema, healthz, server_error
 
 PACKAGES = [
     "annotator.curation",
@@ -29,6 +29,8 @@ PACKAGES = [
 def routes(kind: str) -> list[URLPattern]:
     return [route for package in PACKAGES for route in getattr(import_module(f"{package}.urls"), kind, [])]
 
+
+handler500 = server_error
 
 urlpatterns = [
     path("api/projects/<slug:slug>/", include(routes("api"))),

@@ -1,19 +1,42 @@
+import sys
+from http import HTTPStatus
+from typing import Any
+
 from django.contrib.auth.decorators import login_not_required
-from django.db import DatabaseError, connection
+from django.db import Error as DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.views import defaults
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from drf_spectacular.generators import SchemaGenerator
 
+from annotator.config.outages import is_outage
+from annotator.jobs.overview import living_workers
+
+AWAY: dict[str, Any] = {"status": HTTPStatus.SERVICE_UNAVAILABLE, "headers": {"Retry-After": "5"}}
+
 
 @login_not_required
+@never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
+    """A missing worker is no failure: labelling goes on, and restarting the web server would not bring one."""
     try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
+        workers = {queue: len(names) for queue, names in living_workers().items()}
     except DatabaseError:
-        return JsonResponse({"status": "the database does not answer"}, status=503)
-    return JsonResponse({"status": "ok"})
+        return JsonResponse({"status": "the database does not answer"}, **AWAY)
+    return JsonResponse({"status": "ok", "workers": workers})
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """Here and not in a middleware, which would not see the session fail to load."""
+    if not is_outage(sys.exception()):
+        return defaults.server_error(request)
+    if request.path_info.startswith("/api/"):
+        return JsonResponse({"detail": "The database is away. Try again in a moment."}, **AWAY)
+    # Without the request, whose user is in the database.
+    return HttpResponse(render_to_string("503.html"), **AWAY)
 
 
 @login_not_required

@@ -11,25 +11,35 @@ from types import FrameType
 
 from celery.exceptions import SecurityWarning, WorkerTerminate
 from celery.signals import worker_ready
+from django.conf import settings
 from django.db import close_old_connections
 
 from annotator.config.celery import app, prune_broker, send
+from annotator.config.launcher import spawn
+from annotator.config.resting import rest_if_idle
 from annotator.jobs import recovery
+from annotator.jobs.models import Job
 from models_app.learning.triggers import use_idle_time
 
 logger = logging.getLogger(__name__)
 
 PATROL_SECONDS = 3
+FIRST_PRUNING_SECONDS = 10 * 60
+PRUNING_SECONDS = 6 * 3600
 
 
 def run_worker(queues: list[str], *, parent: int | None) -> None:
     name = f"{'+'.join(queues)}.{os.getpid()}@{socket.gethostname()}"
+    # A restarted container has its old host name and process id, so the job that it died in would seem alive.
+    Job.objects.filter(state=Job.State.RUNNING, process=recovery.this_process()).update(process="")
 
     def on_ready(**kwargs: object) -> None:
         # Celery would wait for a round to end. Stopping at once is safe: the job goes back to the queue.
         signal.signal(signal.SIGTERM, _terminate)
         signal.signal(signal.SIGINT, _terminate)
         threading.Thread(target=_patrol, args=(name, queues), daemon=True).start()
+        if "short" in queues:
+            threading.Thread(target=_prune, daemon=True).start()
 
     worker_ready.connect(on_ready, weak=False)
     # Celery warns root because of pickled messages, and this worker accepts JSON alone.
@@ -56,17 +66,28 @@ def _follow(parent: int) -> None:
     os.kill(os.getpid(), signal.SIGTERM)
 
 
+def _prune() -> None:
+    """In a process of its own, which takes its imports with it when it ends."""
+    time.sleep(FIRST_PRUNING_SECONDS)
+    while True:
+        spawn("prune").wait()
+        time.sleep(PRUNING_SECONDS)
+
+
 def _patrol(name: str, queues: list[str]) -> None:
     while True:
         try:
             close_old_connections()
             recovery.report_alive(name, queues)
+            # For a container's health check.
+            (settings.HOME / "worker-alive").touch()
             recovery.requeue_abandoned()
             for job in recovery.overdue(queues):
                 send(job.pk, job.queue)
             prune_broker()
             if "training" in queues:
                 use_idle_time()
+            rest_if_idle()
         except Exception as error:
             logger.warning("The worker cannot reach the database or the broker, and will try again: %s", error)
         time.sleep(PATROL_SECONDS)

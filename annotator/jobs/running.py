@@ -32,12 +32,16 @@ def run_queued(job_id: int) -> None:
     job = _take(job_id)
     if job is None:
         return
+    name, began = f"{job.project.slug}: job {job.pk}, {job.title!r},", time.monotonic()
+    logger.info("%s started.", name)
     try:
         _execute(Run(job), import_string(settings.JOB_KINDS[job.kind][0]))
     except InputError as error:
-        logger.warning("%s: %s did not finish. %s", job.project.slug, job.title, error)
+        logger.warning("%s did not finish, after %.1f s. %s", name, time.monotonic() - began, error)
     except Exception:
-        logger.exception("%s: %s failed.", job.project.slug, job.title)
+        logger.exception("%s failed after %.1f s.", name, time.monotonic() - began)
+    else:
+        logger.info("%s was done in %.1f s.", name, time.monotonic() - began)
 
 
 def run_here(project: Project, kind: str, title: str, work: Callable[[Run], T], *, show: bool = True) -> T:

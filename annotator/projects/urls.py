@@ -7,13 +7,18 @@ from annotator.projects.rest import together
 
 pages = [
     path("settings/", views.project_settings, name="settings"),
+    path("settings/archive/", views.archive, name="archive"),
+    path("settings/archive/undo/", views.unarchive, name="unarchive"),
+    path("settings/delete/", views.delete, name="delete-project"),
     path("settings/guidelines/", guidelines_views.edit, name="edit-guidelines"),
     path("settings/guidelines/preview/", guidelines_views.preview, name="preview-guidelines"),
     path("settings/guidelines/<int:number>/", guidelines_views.version, name="guidelines-version"),
 ]
 
 api = [
-    path("", together(routes.read_project, routes.change_project)),
+    path("", together(routes.read_project, routes.change_project, routes.delete_project)),
+    path("archive/", routes.archive),
+    path("archive/undo/", routes.unarchive),
     path("members/", routes.list_members),
     path("invitations/", routes.invite),
 ]
@@ -23,7 +28,7 @@ site = [
     path("", views.home, name="home"),
     path("new/", views.new_project, name="new-project"),
     path("setup/<slug:token>/", views.setup, name="setup"),
-    path("accounts/login/", views.sign_in, name="login"),
+    path("accounts/login/", account_views.sign_in, name="login"),
     path("accounts/logout/", LogoutView.as_view(), name="logout"),
     path("accounts/me/", account_views.account, name="account"),
     path("accounts/tokens/<int:token_id>/revoke/", account_views.revoke_token, name="revoke-token"),

@@ -1,6 +1,6 @@
+from django import forms
 from django.contrib import messages
 from django.contrib.auth import login
-from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
@@ -8,21 +8,21 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
 from django.utils.text import slugify
+from django.views.decorators.http import require_POST
 
-from annotator.projects import schemas
+from annotator.projects import archiving, schemas
 from annotator.projects.access import LEADS, for_roles, may_create_projects, project_page, user_of
 from annotator.projects.accounts import setup_path
 from annotator.projects.creation import create_project
+from annotator.projects.deleting import delete_project
 from annotator.projects.forms import AccountForm, NewProjectForm, SettingsForm, errors_to
 from annotator.projects.members import join
 from annotator.projects.models import Member, Project, Role
-
-sign_in = auth_views.LoginView.as_view(
-    template_name="accounts/login.html", extra_context={"needs_setup": lambda: bool(setup_path())}
-)
+from annotator.projects.throttling.guards import one_time_link
 
 
 @login_not_required
+@one_time_link
 def setup(request: HttpRequest, token: str) -> HttpResponse:
     path = setup_path()
     if path is None:
@@ -45,7 +45,11 @@ def home(request: HttpRequest) -> HttpResponse:
     roles = dict(user.memberships.filter(removed=False).values_list("project", "role"))
     projects = Project.objects.all() if user.is_superuser else Project.objects.filter(pk__in=roles)
     listed = [(project, roles.get(project.pk, Role.LEAD)) for project in projects.order_by("name")]
-    return render(request, "projects/home.html", {"projects": listed, "may_create": may_create_projects(user)})
+    apart = {
+        "projects": [(project, role) for project, role in listed if not project.archived],
+        "archived": [(project, role) for project, role in listed if project.archived],
+    }
+    return render(request, "projects/home.html", {**apart, "may_create": may_create_projects(user)})
 
 
 def new_project(request: HttpRequest) -> HttpResponse:
@@ -73,3 +77,35 @@ def project_settings(request: HttpRequest, member: Member) -> HttpResponse:
         messages.success(request, "The settings are saved.")
         return redirect("settings", project.slug)
     return project_page(request, member, "projects/settings.html", form=form)
+
+
+@require_POST
+@for_roles(LEADS)
+def archive(request: HttpRequest, member: Member) -> HttpResponse:
+    archiving.archive(member.project)
+    messages.success(request, "The project is archived.")
+    return redirect("settings", member.project.slug)
+
+
+@require_POST
+@for_roles(LEADS)
+def unarchive(request: HttpRequest, member: Member) -> HttpResponse:
+    archiving.unarchive(member.project)
+    messages.success(request, "The project is open for work again.")
+    return redirect("settings", member.project.slug)
+
+
+class DeletionForm(forms.Form):
+    name = forms.CharField(label="Type the project's name", widget=forms.TextInput({"autocomplete": "off"}))
+
+
+@for_roles(LEADS)
+def delete(request: HttpRequest, member: Member) -> HttpResponse:
+    form = DeletionForm(request.POST or None)
+    form.fields["name"].help_text = member.project.name
+    if form.is_valid():
+        with errors_to(form):
+            delete_project(member.project, form.cleaned_data["name"])
+            messages.success(request, f"“{member.project.name}” is deleted.")
+            return redirect("home")
+    return project_page(request, member, "projects/delete.html", form=form)

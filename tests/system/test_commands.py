@@ -71,6 +71,12 @@ def test_a_database_that_is_not_set_up(site):
         ("AXONOTE_URL", "localhost"),
         ("AXONOTE_URL", "https://localhost/axonote"),
         ("AXONOTE_HOME", "site.log"),
+        ("CELERY_BROKER_URL", "redis://:hidden@127.0.0.1:6379/first"),
+        ("AXONOTE_STORAGE", "/no/such/share"),
+        ("AXONOTE_STORAGE", "s3://key:hidden@bucket"),
+        ("AXONOTE_PROXIES", "nginx"),
+        ("AXONOTE_WEB_PROCESSES", "0"),
+        ("AXONOTE_WEB_PROCESSES", "two"),
     ],
 )
 def test_a_malformed_variable_is_named_but_not_its_password(site, variable, value):
@@ -87,4 +93,5 @@ def test_a_database_that_does_not_answer(site, arguments):
         site.env["DATABASE_URL"] = f"postgres://lab:hidden@127.0.0.1:{closed.getsockname()[1]}/lab"
         message = refusal(site, *arguments.split())
     assert "refused" in message
+    assert "DATABASE_URL" in message or arguments == "train lab"
     assert "hidden" not in message

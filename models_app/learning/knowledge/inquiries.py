@@ -81,7 +81,7 @@ def read_answer(inquiry: Inquiry, start: int, count: int) -> list[Predicted]:
 
 def answer(run: Run, inquiry_id: int) -> None:
     project, inquiry = run.project, Inquiry.objects.get(pk=inquiry_id)
-    _forget_old(project)
+    forget_old_inquiries(project)
     if inquiry.answer:
         # A worker died between saving the answer and closing the job.
         return
@@ -118,7 +118,7 @@ def _record_sight(member: Member, inputs: Sequence[Input]) -> None:
         record_exposure(member, [pk for pk, project in same if project == member.project_id], Help.SUGGESTIONS)
 
 
-def _forget_old(project: Project) -> None:
+def forget_old_inquiries(project: Project) -> None:
     old = Inquiry.objects.filter(member__project=project, created__lt=timezone.now() - LASTS)
     for inquiry in old.exclude(job__state__in=ACTIVE):
         for path in filter(None, [inquiry.answer, *(path for _, path, _ in inquiry.files)]):

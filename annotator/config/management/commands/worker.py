@@ -3,12 +3,13 @@ from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
 from annotator.config.celery import QUEUES
+from annotator.config.startup import ServiceCommand, warn_of_another_storage
 from annotator.config.worker import run_worker
-from annotator.projects.commands import BaseCommand
 
 
-class Command(BaseCommand):
+class Command(ServiceCommand):
     help = "Run a Celery worker. `serve` starts its own, so this is for a team deployment."
+    signs = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--queue", action="append", choices=QUEUES, help="default: all queues")
@@ -17,6 +18,7 @@ class Command(BaseCommand):
     def handle(self, *, queue: list[str] | None, parent: int | None, **options: Any) -> None:
         queues = queue or QUEUES
         if queues != ["short"] and hasattr(os, "nice"):
-            # The curators' pages come first.
-            os.nice(5)
+            # The curators' pages come first. A worker that has started afresh is nice already.
+            os.nice(max(5 - os.nice(0), 0))
+        warn_of_another_storage()
         run_worker(queues, parent=parent)
