@@ -5,6 +5,7 @@ from typing import TypedDict
 from annotator.corpus.vocabulary import add_terms
 from annotator.exchange.records import Lose, SetAside, Source
 from annotator.exchange.terms import read_entries
+from annotator.projects.archiving import check_open
 from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.schema import Schema
@@ -28,6 +29,7 @@ def entries_in(source: Source, schema: Schema | None, lose: Lose) -> list[Entry]
 
 
 def import_vocabulary(project: Project, source: Source, *, focus: bool = False) -> Added:
+    check_open(project)
     set_aside: list[SetAside] = []
     entries = entries_in(source, project.schema, set_aside.append)
     added = add_terms(project, entries, focus=focus)

@@ -2,7 +2,6 @@
 
 from django.utils import timezone
 
-from annotator.exchange.exports.models import Release
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.queueing import cancel, enqueue
 from annotator.projects.archiving import check_open
@@ -36,7 +35,3 @@ def guard_member(instance: Member, **kwargs: object) -> None:
     # An administrator joins a project by looking at it.
     if instance.project.archived and not (instance.user and instance.user.is_superuser):
         check_open(instance.project)
-
-
-def guard_release(instance: Release, **kwargs: object) -> None:
-    check_open(instance.project)

@@ -99,6 +99,8 @@ def test_no_command_or_invitation_changes_an_archived_project(lab, tmp_path):
     for name, *arguments in (
         ("import_corpus", file, "--annotator", "first"),
         ("add_member", "first", "--role", "curator"),
+        ("import_vocabulary", file),
+        ("export_corpus", "--format", "jsonl", "--release", "v2"),
         ("train",),
         ("tune",),
     ):
@@ -106,8 +108,6 @@ def test_no_command_or_invitation_changes_an_archived_project(lab, tmp_path):
             command(name, "lab", *arguments)
     assert command("export_corpus", "lab", "--format", "jsonl", "--output", tmp_path / "gold.jsonl")["sentences"] == 2
     assert (all_rows(), all_files()) == before
-    with pytest.raises(CommandError, match=ARCHIVED):
-        command("export_corpus", "lab", "--format", "jsonl", "--release", "v2")
     assert ARCHIVED in Client().post(link, {"username": "first", "password1": PASSWORD, "password2": PASSWORD}).text
     assert (lab.project.releases.count(), lab.project.members.count(), lab.project.invitations.count()) == (1, 1, 1)
 

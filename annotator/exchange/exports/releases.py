@@ -21,6 +21,7 @@ from annotator.exchange.exports.exporting import Export, Report
 from annotator.exchange.exports.models import Release
 from annotator.exchange.exports.packing import BLOCK, Files, attachment
 from annotator.exchange.exports.sight import hidden_from, record_sight
+from annotator.projects.archiving import check_open
 from annotator.projects.filters import counted
 from annotator.projects.models import Member
 from ml.errors import InputError
@@ -30,6 +31,7 @@ NAME = r"[a-zA-Z0-9][a-zA-Z0-9._-]{0,59}"
 
 def create_release(export: Export, name: str) -> Release:
     project, selection = export.project, export.selection
+    check_open(project)
     if not re.fullmatch(NAME, name):
         raise InputError(f"A release's name has 1 to 60 letters, digits, dots, - or _, unlike {name[:80]!r}.")
     name = name.lower()
