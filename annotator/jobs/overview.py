@@ -47,5 +47,6 @@ def jobs_for(user: User) -> QuerySet[Job]:
     led = memberships.filter(role=Role.LEAD)
     if not user.is_superuser and not led.exists():
         raise PermissionDenied("Jobs and workers are shown to leads and administrators.")
-    jobs = Job.objects.filter(project__in=Project.objects.all() if user.is_superuser else led.values("project"))
+    projects = Project.objects.all() if user.is_superuser else Project.objects.filter(pk__in=led.values("project"))
+    jobs = Job.objects.filter(project__in=projects)
     return jobs.annotate(withheld=Exists(memberships.exclude(role=Role.LEAD).filter(project=OuterRef("project"))))
