@@ -28,9 +28,8 @@ def claim_of(claims: np.ndarray) -> float:
 
 @dataclass(eq=False)
 class Draft:
+    # With the glossary's mentions.
     sentence: Example
-    # The glossary's.
-    known: Sequence[Mention]
     # The factor tagger's, with their classes.
     tagged: Sequence[tuple[Span, str]] = ()
     verdict: Verdict | None = None
@@ -40,7 +39,7 @@ class Draft:
 
     @property
     def diseases(self) -> list[Span]:
-        return [mention.spans[0] for mention in self.known if mention.type == DISEASE]
+        return [mention.spans[0] for mention in self.sentence.markup.mentions if mention.type == DISEASE]
 
     @property
     def claim(self) -> float:
@@ -52,7 +51,8 @@ class Draft:
         assert self.verdict.roles is not None
         text = self.sentence.text
         words = Words.of(text)
-        others = [*(mention.spans[0] for mention in self.known), *entities, *(span for span, _ in self.tagged)]
+        known = (mention.spans[0] for mention in self.sentence.markup.mentions)
+        others = [*known, *entities, *(span for span, _ in self.tagged)]
         entities = apart([*self.diseases, *sorted(others, key=lambda span: span[0] - span[1])])
         runs = runs_of(self.verdict.roles.argmax(axis=1))
         marked = ((int(words.starts[first]), int(words.ends[stop - 1])) for first, stop in runs)

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 
+import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from ml.causal.card import Report
 from ml.causal.drafts import Draft, claim_of
@@ -26,6 +28,17 @@ DOUBTFUL = 0.5
 CHUNK = 25_000
 
 
+class Portion(msgspec.Struct, frozen=True):
+    """What was found in some of the sentences, before any phrase has its node."""
+
+    readings: list[Reading]
+    sentences: int
+    on_topic: int
+    causal: int
+    # The model that found the entities, if one did.
+    entities_by: str
+
+
 def extract(
     model: CausalModel,
     sentences: Sequence[Example],
@@ -37,25 +50,44 @@ def extract(
 ) -> Findings:
     report("Finding names and abbreviations", 0, 0)
     glossary = Glossary(sentences, vocabulary, disease, aliases)
-    drafts = [Draft(each, glossary.mentions(each)) for each in sentences if each.text.strip()]
-    readings: list[Reading] = []
-    for at in range(0, len(drafts), CHUNK):
-        chunk = drafts[at : at + CHUNK]
-        scores = _tag_factors(model, chunk, report)
-        _find_links(model, [each for each in chunk if each.diseases or not disease.strip()], report)
-        readings += [each.reading(_classes(each, scores, index)) for index, each in enumerate(chunk)]
+    marked = glossed(sentences, glossary)
+    chunks = (marked[at : at + CHUNK] for at in range(0, len(marked), CHUNK))
+    portions = [read(model, chunk, narrowed=bool(glossary.disease_id), report=report) for chunk in chunks]
     report("Merging names", 0, 0)
-    kept, concepts = named([each for each in readings if each.phrases or each.factors], glossary)
-    on_topic = sum(each.verdict is not None for each in drafts)
-    causal = sum(each.claim >= THRESHOLD for each in drafts)
-    return Findings(kept, concepts, glossary.disease_id, len(drafts), on_topic, causal, _source(model, vocabulary))
+    return gathered(portions, glossary, vocabulary)
 
 
-def _source(model: CausalModel, vocabulary: Sequence[Entry]) -> str:
-    by_model = [f"scispaCy's {PIPELINE}"] if spacy_installed() else []
-    if not by_model and (model.entities or model.factors):
-        by_model = ["the trained mention tagger"]
-    return " and ".join(by_model + ["the vocabulary"] * bool(vocabulary)) or "the documents' own abbreviations alone"
+def glossed(sentences: Sequence[Example], glossary: Glossary) -> list[Example]:
+    return [replace(each, markup=Markup(glossary.mentions(each))) for each in sentences if each.text.strip()]
+
+
+def read(model: CausalModel, sentences: Sequence[Example], *, narrowed: bool, report: Report) -> Portion:
+    """The sentences carry the glossary's mentions. If `narrowed`, causes are sought only where the disease is named."""
+    drafts = [Draft(each) for each in sentences]
+    scores = _tag_factors(model, drafts, report)
+    on_topic = [each for each in drafts if each.diseases or not narrowed]
+    _find_links(model, on_topic, report)
+    readings = (each.reading(_classes(each, scores, index)) for index, each in enumerate(drafts))
+    tagger = "the trained mention tagger" if model.entities or model.factors else ""
+    return Portion(
+        [each for each in readings if each.phrases or each.factors],
+        len(drafts),
+        len(on_topic),
+        sum(each.claim >= THRESHOLD for each in drafts),
+        f"scispaCy's {PIPELINE}" if spacy_installed() else tagger,
+    )
+
+
+def gathered(portions: Sequence[Portion], glossary: Glossary, vocabulary: Sequence[Entry]) -> Findings:
+    finders = [*sorted({each.entities_by for each in portions} - {""}), *["the vocabulary"] * bool(vocabulary)]
+    return Findings(
+        *named([reading for each in portions for reading in each.readings], glossary),
+        glossary.disease_id,
+        sum(each.sentences for each in portions),
+        sum(each.on_topic for each in portions),
+        sum(each.causal for each in portions),
+        " and ".join(finders) or "the documents' own abbreviations alone",
+    )
 
 
 def _tag_factors(model: CausalModel, drafts: Sequence[Draft], report: Report) -> TagScores | None:
