@@ -1,7 +1,7 @@
 """Holding a sentence, so that nobody else is given it."""
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import Http404
 from django.utils import timezone
 
@@ -108,6 +108,8 @@ def _decide_overlap(project: Project, sentence: Sentence) -> None:
 
 def working_curators(project: Project) -> QuerySet[Member]:
     """A lead counts once they have labelled something, so that no sentence waits for one who never does."""
-    labels = Exists(Revision.objects.filter(member=OuterRef("pk"), source=None))
-    people = project.members.filter(removed=False, user__isnull=False)
-    return people.filter(Q(role=Role.CURATOR) | Q(labels, role=Role.LEAD))
+    # As a range, in the index's order. Asked any other way, PostgreSQL looks through everybody's revisions for one.
+    own = Revision.objects.filter(member__gte=OuterRef("pk"), member__lte=OuterRef("pk"), source=None)
+    own = own.order_by("member", "sentence")
+    people = project.members.filter(removed=False, user__isnull=False).alias(labelled=Subquery(own.values("pk")[:1]))
+    return people.filter(Q(role=Role.CURATOR) | Q(role=Role.LEAD, labelled__isnull=False))

@@ -1,6 +1,6 @@
 """Saving a curator's work."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from django.db.models import F, QuerySet
@@ -46,6 +46,8 @@ def submit_annotation(member: Member, sentence: Sentence, submission: Submission
     """The saved revision. One made from a stale revision is kept too, with no number, and changes nothing."""
     project = member.project
     markup = submission.checked_markup(sentence, member)
+    # Nothing that is shown from now on can have swayed it.
+    help_shown = _help_shown(member, sentence)
     with turn(project) as queue:
         history = _history(member.pk, sentence.pk)
         if repeat := next((each for each in history if each.key and each.key == submission.key), None):
@@ -69,7 +71,7 @@ def submit_annotation(member: Member, sentence: Sentence, submission: Submission
             unusable=submission.unusable,
             unsure=submission.unsure,
             comment=submission.comment,
-            help=_help_shown(member, sentence),
+            help=help_shown,
             seconds=submission.seconds,
             key=submission.key,
         )
@@ -126,7 +128,7 @@ def save_draft(member: Member, sentence: Sentence, draft: Submission) -> bool:
     """Also keeps the claim alive. False if the sentence was submitted since: the draft then shows in its history."""
     markup = draft.checked_markup(sentence, member)
     content = msgspec.json.encode(replace(draft, mentions=markup.mentions, relations=markup.relations)).decode()
-    mine = {"sentence": sentence, "member": member}
+    mine: dict[str, Any] = {"sentence": sentence, "member": member}
     with turn(member.project):
         Draft.objects.update_or_create(**mine, defaults={"content_json": content})
         Claim.objects.filter(**mine).update(touched=timezone.now())
