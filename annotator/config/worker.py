@@ -7,12 +7,13 @@ import socket
 import threading
 import time
 import warnings
+from contextlib import suppress
 from types import FrameType
 
 from celery.exceptions import SecurityWarning, WorkerTerminate
 from celery.signals import worker_ready
 from django.conf import settings
-from django.db import close_old_connections
+from django.db import Error, close_old_connections
 
 from annotator.config.celery import app, prune_broker, send
 from annotator.config.launcher import spawn
@@ -51,7 +52,8 @@ def run_worker(queues: list[str], *, parent: int | None) -> None:
             hostname=name, queues=queues, quiet=True, without_gossip=True, without_mingle=True, without_heartbeat=True
         ).start()
     finally:
-        recovery.sign_off(name)
+        with suppress(Error):
+            recovery.sign_off(name)
 
 
 def _terminate(number: int, frame: FrameType | None) -> None:
@@ -74,14 +76,19 @@ def _prune() -> None:
         time.sleep(PRUNING_SECONDS)
 
 
+def _report(name: str, queues: list[str]) -> None:
+    close_old_connections()
+    recovery.report_alive(name, queues)
+    # For a container's health check. A full disk must not keep the patrol from the jobs.
+    with suppress(OSError):
+        (settings.HOME / "worker-alive").touch()
+
+
 def _patrol(name: str, queues: list[str]) -> None:
+    watch = recovery.Watch()
     while True:
         try:
-            close_old_connections()
-            recovery.report_alive(name, queues)
-            # For a container's health check.
-            (settings.HOME / "worker-alive").touch()
-            recovery.requeue_abandoned()
+            watch.look(lambda: _report(name, queues))
             for job in recovery.overdue(queues):
                 send(job.pk, job.queue)
             prune_broker()

@@ -2,6 +2,8 @@
 
 import os
 import socket
+import time
+from collections.abc import Callable
 from datetime import timedelta
 
 import psutil
@@ -35,6 +37,24 @@ def report_alive(name: str, queues: list[str]) -> None:
 def sign_off(name: str) -> None:
     Worker.objects.filter(name=name).delete()
     Worker.objects.filter(seen__lt=timezone.now() - SILENCE).delete()
+
+
+class Watch:
+    """Takes nobody for dead just after an outage, when every job has been silent through no fault of its own."""
+
+    def __init__(self) -> None:
+        # None while the database is away, and at first, since it may only just have come back.
+        self._steady_since: float | None = None
+
+    def look(self, report: Callable[[], object]) -> None:
+        """`report` is any use of the database. One that fails, or hangs, shows an outage."""
+        since, self._steady_since = self._steady_since, None
+        began = time.monotonic()
+        report()
+        now, silence = time.monotonic(), SILENCE.total_seconds()
+        self._steady_since = now if since is None or now - began > silence / 2 else since
+        if now - self._steady_since >= silence:
+            requeue_abandoned()
 
 
 def requeue_abandoned() -> None:

@@ -4,16 +4,20 @@ import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from math import inf
 
-from django.db import DatabaseError, connection, transaction
+from django.db import Error, connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.jobs.models import Job
+from annotator.jobs.waiting import patiently
 
 logger = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 0.5
+# How long a command waits for the database. A worker has nothing else to do, and waits for ever.
+COMMAND_PATIENCE_SECONDS = 60
 
 Display = Callable[[str, float | None], None]
 
@@ -29,16 +33,24 @@ class Run:
         self._display = display
         self._progress: tuple[str, float | None] = ("Starting", None)
         self._stopped = False
+        self._cut_off = False
 
     @property
     def row(self) -> QuerySet[Job]:
         """The job's row, for as long as this run owns it."""
         return Job.objects.filter(pk=self.job.pk, attempt=self.job.attempt, state=Job.State.RUNNING)
 
+    def insist(self, act: Callable[[], object]) -> None:
+        patiently(act, seconds=COMMAND_PATIENCE_SECONDS if self.job.foreground else inf)
+
     def progress(self, stage: str, done: float = 0, total: float = 0) -> None:
         """Cheap enough for an inner loop: the heartbeat does the writing."""
         if self._stopped:
             raise Stopped
+        if self._cut_off and not connection.in_atomic_block:
+            # Or else a long training would find its connection dead at its last step, and have to start again.
+            self.insist(self.row.exists)
+            self._cut_off = False
         self._progress = (stage[:200], min(done / total, 1) if total else None)
         if self._display:
             self._display(*self._progress)
@@ -67,10 +79,14 @@ class Run:
         return bool(self.row.filter(cancelling=False).update(touched=timezone.now(), stage=stage, fraction=fraction))
 
     def _beat(self, ended: threading.Event) -> None:
+        failing = False
         while not self._stopped and not ended.wait(HEARTBEAT_SECONDS):
             try:
                 self._stopped = not self._touch()
-            except DatabaseError as error:
-                logger.warning("Job %s could not report its progress: %s", self.job.pk, error)
+                failing = False
+            except Error as error:
+                if not failing:
+                    logger.warning("Job %s could not report its progress: %s", self.job.pk, error)
+                failing = self._cut_off = True
                 connection.close()
         connection.close()

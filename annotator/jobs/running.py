@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 import msgspec
 from django.conf import settings
-from django.db import IntegrityError, transaction
-from django.db.models import F
+from django.db import Error, IntegrityError, transaction
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 from tqdm import tqdm
@@ -19,6 +19,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.queueing import announce, queue_of
 from annotator.jobs.recovery import requeue_abandoned, this_process
 from annotator.jobs.run import Display, Run, Stopped
+from annotator.jobs.waiting import TROUBLE, is_passing, patiently
 from annotator.projects.models import Project
 from ml.errors import InputError
 
@@ -26,22 +27,36 @@ logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
+# A job can itself be why the database drops its connection, so even that is not forgiven for ever.
+MAX_ATTEMPTS = 10
+
 
 def run_queued(job_id: int) -> None:
     """Does nothing if the job is taken or over, so a message may arrive any number of times."""
-    job = _take(job_id)
+    try:
+        job = _take(job_id)
+    except TROUBLE:
+        # It may have been taken, and only the answer lost. A worker is woken again for any job that is queued.
+        taken = Job.objects.filter(pk=job_id, state=Job.State.RUNNING, process=this_process())
+        patiently(lambda: _put_back(taken))
+        return
     if job is None:
         return
     name, began = f"{job.project.slug}: job {job.pk}, {job.title!r},", time.monotonic()
     logger.info("%s started.", name)
     try:
-        _execute(Run(job), import_string(settings.JOB_KINDS[job.kind][0]))
+        _execute(Run(job), _work)
     except InputError as error:
         logger.warning("%s did not finish, after %.1f s. %s", name, time.monotonic() - began, error)
     except Exception:
         logger.exception("%s failed after %.1f s.", name, time.monotonic() - began)
     else:
         logger.info("%s was done in %.1f s.", name, time.monotonic() - began)
+
+
+def _work(run: Run) -> object:
+    # Within the run, since importing torch can be slow, or fail.
+    return import_string(settings.JOB_KINDS[run.job.kind][0])(run)
 
 
 def run_here(project: Project, kind: str, title: str, work: Callable[[Run], T], *, show: bool = True) -> T:
@@ -82,25 +97,39 @@ def _execute(run: Run, work: Callable[[Run], T]) -> T:
     try:
         with run.heartbeat():
             result = work(run)
+        _end(run, Job.State.DONE, result=msgspec.to_builtins(result))
     except Stopped:
         _end(run, Job.State.CANCELLED)
         raise InputError("It was cancelled.") from None
     except Exception as error:
+        if is_passing(error) and not run.job.foreground and run.job.attempt < MAX_ATTEMPTS:
+            run.insist(lambda: _put_back(run.row))
+            raise InputError("The database was away, so it is queued again.") from None
         message = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        _end(run, Job.State.FAILED, error=message.replace("\0", ""))
+        # A database stores neither a null nor half a surrogate pair.
+        _end(run, Job.State.FAILED, error=message.replace("\0", "").encode(errors="replace").decode())
         raise
     except BaseException:
-        # Ctrl-C, or the worker is being stopped.
-        if run.job.foreground:
-            _end(run, Job.State.CANCELLED)
-        else:
-            run.row.update(state=Job.State.QUEUED, stage="", fraction=None)
+        # Ctrl-C, or the worker is being stopped. Neither waits for the database: the job's silence will tell.
+        with suppress(Error):
+            if run.job.foreground:
+                _close(run, Job.State.CANCELLED)
+            else:
+                _put_back(run.row)
         raise
-    _end(run, Job.State.DONE, result=msgspec.to_builtins(result))
     return result
 
 
+def _put_back(row: QuerySet[Job]) -> None:
+    row.filter(cancelling=True).update(state=Job.State.CANCELLED, finished=timezone.now())
+    row.update(state=Job.State.QUEUED, stage="", fraction=None)
+
+
 def _end(run: Run, state: Job.State, **outcome: Any) -> None:
+    run.insist(lambda: _close(run, state, **outcome))
+
+
+def _close(run: Run, state: Job.State, **outcome: Any) -> None:
     run.row.update(state=state, finished=timezone.now(), **outcome)
     if following := run.project.jobs.filter(queue=run.job.queue, state=Job.State.QUEUED).order_by("pk").first():
         announce(following)
