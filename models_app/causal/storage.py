@@ -1,16 +1,14 @@
 """The installation's causal model, as one zip file in Django's storage."""
 
-import secrets
-import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from django.core.files import File
 from django.core.files.storage import default_storage
 
 from ml.errors import InputError
 from models_app.causal.models import TrainedModel
+from models_app.learning.storage import store_packed, unpacking
 
 if TYPE_CHECKING:
     from ml.causal.model import CausalModel
@@ -34,23 +32,19 @@ def model_in_use() -> TrainedModel:
 
 
 def store_model(model: "CausalModel") -> str:
-    with tempfile.TemporaryFile() as packed:
-        model.save(packed)
-        return default_storage.save(f"{FOLDER}/{secrets.token_hex(8)}.zip", File(packed))
+    return store_packed(FOLDER, model.save)
 
 
 def load_model(trained: TrainedModel) -> "CausalModel":
     from ml.causal.model import CausalModel
 
-    with default_storage.open(trained.file) as packed:
-        try:
-            return CausalModel.load(packed)
-        except InputError as error:
-            raise InputError(f"The causal model's file is damaged. {error} Run `axonote causal_train` again.") from None
+    damaged = "The causal model's file is damaged. {} Run `axonote causal_train` again."
+    with default_storage.open(trained.file) as packed, unpacking(damaged.format):
+        return CausalModel.load(packed)
 
 
 def prune_models() -> None:
-    """For the training that holds the lock."""
+    """For the training whose turn it is to save: another's new file has no row yet, and would go too."""
     kept = list(TrainedModel.objects.order_by("-pk").values_list("file", flat=True)[:KEPT])
     TrainedModel.objects.exclude(file__in=kept).update(file="")
     clear_folder(FOLDER, keep=kept)

@@ -12,11 +12,12 @@ from pathlib import Path
 import msgspec
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
+from django.core.files.storage import default_storage
+from django.db import Error, connection, transaction
 
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue_once
-from annotator.jobs.run import Run
+from annotator.jobs.run import Run, Stopped
 from annotator.projects.models import Member
 from ml.causal.card import Classifier, Report
 from ml.causal.corpora.catalogue import ORIGIN
@@ -29,6 +30,8 @@ from models_app.causal.storage import prune_models, store_model
 KIND = "causal-training"
 MIRROR = "AXONOTE_CORPORA_URL"
 GLANCE_SECONDS = 0.5
+# Any number that nothing else takes as an advisory lock.
+SAVING_LOCK = int.from_bytes(b"causal")
 FOR_ADMINISTRATORS = "The causal model serves every project, so only a site administrator trains it."
 
 
@@ -106,11 +109,15 @@ def train_model(
         )
         report("Saving the model", 0, 0)
         # Through JSON, which makes an undefined figure null.
-        card, file = msgspec.json.decode(msgspec.json.encode(model.card)), store_model(model)
-        try:
-            with writing():
-                trained = TrainedModel.objects.create(job=job, card=card, gold=gold.counts, file=file)
-        finally:
+        card = msgspec.json.decode(msgspec.json.encode(model.card))
+        with _turn_to_save(report):
+            file = store_model(model)
+            try:
+                with writing():
+                    trained = TrainedModel.objects.create(job=job, card=card, gold=gold.counts, file=file)
+            except Stopped:
+                default_storage.delete(file)
+                raise
             prune_models()
         shutil.rmtree(work, ignore_errors=True)
     return trained
@@ -121,11 +128,44 @@ def _workshop(report: Report) -> Iterator[Path]:
     """The folder for downloads and checkpoints, to one training at a time. The lock ends with its process."""
     folder = settings.HOME / "causal"
     folder.mkdir(exist_ok=True)
-    with (folder / "lock").open("w") as lock:
+    with _locked(folder / "lock", report):
+        yield folder
+
+
+@contextmanager
+def _turn_to_save(report: Report) -> Iterator[None]:
+    """Trainings in different homes share the storage, so this lock goes with the database. It ends with its process."""
+    if connection.vendor == "sqlite":
+        with _locked(Path(f"{connection.settings_dict['NAME']}-causal.lock"), report):
+            yield
+        return
+    while not _advisory("pg_try_advisory_lock"):
+        _wait(report)
+    try:
+        yield
+    finally:
+        # A lost connection has let go already.
+        with suppress(Error):
+            _advisory("pg_advisory_unlock")
+
+
+def _advisory(function: str) -> bool:
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {function}(%s)", [SAVING_LOCK])
+        return cursor.fetchone()[0]
+
+
+@contextmanager
+def _locked(path: Path, report: Report) -> Iterator[None]:
+    with path.open("w") as lock:
         while True:
             with suppress(BlockingIOError):
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 break
-            report("Waiting for another training of the causal model", 0, 0)
-            time.sleep(GLANCE_SECONDS)
-        yield folder
+            _wait(report)
+        yield
+
+
+def _wait(report: Report) -> None:
+    report("Waiting for another training of the causal model", 0, 0)
+    time.sleep(GLANCE_SECONDS)

@@ -1,9 +1,14 @@
 """A model version as one zip file in Django's storage."""
 
+import errno
+import lzma
 import secrets
 import tempfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -17,12 +22,41 @@ if TYPE_CHECKING:
 
 # Each file is about as large as the encoder.
 KEPT = 5
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def store_pipeline(project: Project, pipeline: "Pipeline") -> str:
-    with tempfile.TemporaryFile() as packed:
-        pipeline.save(packed)
-        return default_storage.save(f"models/{project.pk}/{secrets.token_hex(8)}.zip", File(packed))
+    return store_packed(f"models/{project.pk}", pipeline.save)
+
+
+def store_packed(folder: str, pack: Callable[[IO[bytes]], None]) -> str:
+    """The path of a new, whole file. A failure leaves none, as half a model would keep a full disk full."""
+    from safetensors import SafetensorError
+
+    path = f"{folder}/{secrets.token_hex(8)}.zip"
+    try:
+        with tempfile.TemporaryFile() as packed:
+            pack(packed)
+            return default_storage.save(path, File(packed))
+    except BaseException as error:
+        # Each storage has errors of its own, and the first one is the news.
+        with suppress(Exception):
+            default_storage.delete(path)
+        if isinstance(error, OSError | SafetensorError):
+            advice = "Check that the storage and the worker's temporary folder have room, then train again."
+            raise InputError(f"The model could not be saved: {error}. {advice}") from error
+        raise
+
+
+@contextmanager
+def unpacking(complaint: Callable[[Exception], str]) -> Iterator[None]:
+    """Checksums cover a zip file's contents. Damage to its headers raises any of the others."""
+    try:
+        yield
+    except (InputError, OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError) as error:
+        if isinstance(error, OSError) and error.errno in NO_ROOM:
+            raise
+        raise InputError(complaint(error)) from None
 
 
 def open_file(version: ModelVersion) -> File:
@@ -34,11 +68,9 @@ def open_file(version: ModelVersion) -> File:
 def load_pipeline(version: ModelVersion) -> "Pipeline":
     from ml.pipeline import Pipeline
 
-    with open_file(version) as packed:
-        try:
-            return Pipeline.load(packed)
-        except InputError as error:
-            raise InputError(f"The file of model version {version.number} is damaged. {error}") from None
+    damaged = f"The file of model version {version.number} is damaged."
+    with open_file(version) as packed, unpacking(lambda error: f"{damaged} {error}"):
+        return Pipeline.load(packed)
 
 
 def active_version(project: Project) -> ModelVersion:
