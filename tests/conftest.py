@@ -3,8 +3,9 @@ import os
 import pytest
 from hypothesis import settings
 
-from annotator.config.wake import wake_worker
+from annotator.config.wake import wake_helpers, wake_worker
 from annotator.jobs.queueing import job_queued
+from annotator.jobs.shards import shards_offered
 from benchmarks.site import Site
 from tests.lab import Lab
 
@@ -19,6 +20,7 @@ os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
 def _no_broker_in_this_process():
     """Tests here run their jobs with Lab.work(). Those in tests/system start real workers."""
     job_queued.disconnect(wake_worker)
+    shards_offered.disconnect(wake_helpers)
 
 
 @pytest.fixture

@@ -1,13 +1,13 @@
-"""The Celery app. Its one task carries a job's id: the job's row is the truth, and a message only wakes a worker."""
+"""The Celery app. Its tasks carry the id of a row: the row is the truth, and a message only wakes a worker."""
 
 import os
 import sqlite3
 from contextlib import closing
 from urllib.parse import unquote
 
-from celery import Celery
+from celery import Celery, group
 from django.conf import settings
-from kombu import Queue
+from kombu import Connection, Queue
 
 from annotator.config.environment import SQLITE_BROKER
 from annotator.config.resting import working
@@ -51,10 +51,29 @@ def run_job(job_id: int) -> None:
         run_queued(job_id)
 
 
+@app.task(name="run_shards")
+def run_shards(fanout_id: int) -> None:
+    from annotator.jobs.helping import help_with
+
+    with working():
+        help_with(fanout_id, list(app.amqp.queues.consume_from))
+
+
 def send(job_id: int, queue: str) -> None:
-    """Tries once. A worker must wait for the broker for ever, but a sender that did could never exit."""
-    with app.connection_for_write(transport_options={} if _broker_is_sqlite() else ONE_TRY) as connection:
+    with _one_try() as connection:
         run_job.apply_async((job_id,), queue=queue, retry=False, connection=connection)
+
+
+def fan_out(fanout_id: int, queue: str, helpers: int) -> None:
+    """The results come back in the shards' rows, so the group needs no result backend."""
+    with _one_try() as connection:
+        tasks = group(run_shards.si(fanout_id) for _ in range(helpers))
+        tasks.apply_async(queue=queue, retry=False, producer=app.amqp.Producer(connection))
+
+
+def _one_try() -> Connection:
+    """A worker must wait for the broker for ever, but a sender that did could never exit."""
+    return app.connection_for_write(transport_options={} if _broker_is_sqlite() else ONE_TRY)
 
 
 def reach_broker() -> None:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -14,6 +15,7 @@ from annotator.exchange.annotators import Annotators
 from annotator.exchange.delivery import File, delivered, failure
 from annotator.exchange.intake import Intake, Progress
 from annotator.exchange.leftovers import Leftovers, kinds_in, set_aside_by
+from annotator.exchange.mining import mined
 from annotator.exchange.options import Options
 from annotator.exchange.preparing import extended
 from annotator.exchange.records import Lose, Record, SetAside, Source
@@ -58,20 +60,24 @@ def import_files(
         done = set(run.job.imports.values_list("position", flat=True))
         litter = [] if run.job.imports.filter(published=True).exists() else [*lost, *delivery.litter]
         lots = [_Lot(as_one, 0, len(delivery.files), delivery.files)] if as_one else _lots(delivery.files)
-        for position, lot in enumerate(lots):
-            if position not in done and _import_lot(run, intake, lot, position, litter):
-                litter = []
+        left = {position: lot for position, lot in enumerate(lots) if position not in done}
+        with mined(run, intake, [file for lot in left.values() for file in lot.files]) as files:
+            for position, lot in left.items():
+                lot.files = list(islice(files, len(lot.files)))
+                if _import_lot(run, intake, lot, position, litter):
+                    litter = []
     return list(run.job.imports.order_by("position", "pk"))
 
 
 def _draw_sample(run: Run, intake: Intake, files: Sequence[File]) -> None:
     """A first reading of all the files, so that the last sentence has the same chance as the first."""
     if intake.recipe and intake.options.per_focus:
-        for number, file in enumerate(files):
-            intake.schema = run.project.schema
-            with suppress(InputError, OSError):
-                progress = _progress(run, "Drawing the sample", number, len(files))
-                intake.recipe.consider(intake.sentences(file, progress=progress))
+        with mined(run, intake, files) as ahead:
+            for number, file in enumerate(ahead):
+                intake.schema = run.project.schema
+                with suppress(InputError, OSError):
+                    progress = _progress(run, "Drawing the sample", number, len(files))
+                    intake.recipe.consider(intake.sentences(file, progress=progress))
         intake.recipe.choose()
 
 

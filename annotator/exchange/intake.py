@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
-from annotator.corpus.vocabulary import matcher_of
+from annotator.corpus.vocabulary import entries_of
 from annotator.exchange.delivery import File
 from annotator.exchange.options import Options
 from annotator.exchange.preparing import Preparer
@@ -28,9 +28,10 @@ class Intake:
         self.options = options
         # With what the files have added to it, if the options let them.
         self.schema = project.schema if project else Schema((Term("mention"),))
-        self._matcher = matcher_of(project) if project else Matcher([])
+        self.vocabulary = entries_of(project) if project else []
+        self.matcher = Matcher(self.vocabulary)
         wanted = options.focus or options.per_focus
-        self.recipe = Recipe(project, self._matcher, options.per_focus) if project and wanted else None
+        self.recipe = Recipe(project, self.matcher, options.per_focus) if project and wanted else None
 
     def sentences(self, file: File, lose: Lose = ignore, progress: Progress = ignore) -> Iterator[Record]:
         """Those that would go in, each with the file's name in its `where`. `progress` hears of the others too."""
@@ -44,7 +45,7 @@ class Intake:
         def placed(item: SetAside) -> SetAside:
             return replace(item, where=file.place(item.where))
 
-        preparer = Preparer(self.schema, self._matcher, self.options, lambda item: lose(placed(item)), on_read)
+        preparer = Preparer(self.schema, self.matcher, self.options, lambda item: lose(placed(item)), on_read)
         if self.recipe:
             preparer.recipe = self.recipe.refusal
         for record in preparer.prepare(file.read(preparer.lose)):

@@ -42,7 +42,7 @@ class Preparer:
                 document, defined = record.document, {}
             for sentence in sentences_of(record, self.matcher, defined):
                 self.on_read(sentence.reached)
-                sentence.found = record.mentions is None and not record.works
+                sentence.found = record.unmarked
                 try:
                     self._check(sentence)
                 except InputError as error:

@@ -66,3 +66,27 @@ class Worker(models.Model):
     name = models.CharField(max_length=300, unique=True)
     queues = models.JSONField(default=list)
     seen = models.DateTimeField()
+
+
+class Fanout(models.Model):
+    """What the shards of a running job have in common."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="fanouts")
+    # The path of a `Work` class, its fields, and their digest.
+    work = models.CharField(max_length=200)
+    fields = models.BinaryField()
+    key = models.CharField(max_length=64)
+
+
+class Shard(models.Model):
+    fanout = models.ForeignKey(Fanout, models.CASCADE, related_name="shards")
+    # Its number and the digest of what is given, by which a job that starts again knows it.
+    key = models.CharField(max_length=80)
+    given = models.BinaryField()
+    result = models.BinaryField(null=True)
+    # The helper that has it, and its last sign of life. With a time and no helper, only the job itself may take it.
+    holder = models.CharField(max_length=16, blank=True)
+    touched = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["fanout", "key"], name="one_row_a_shard")]

@@ -6,7 +6,7 @@ from itertools import islice
 from django.db.models import CASCADE, Exists, ForeignObjectRel, Max, OuterRef
 from django.utils import timezone
 
-from annotator.jobs.models import ACTIVE, Job, Worker
+from annotator.jobs.models import ACTIVE, Fanout, Job, Worker
 
 JOBS_LAST = timedelta(days=30)
 WORKERS_LAST = timedelta(days=1)
@@ -15,6 +15,8 @@ AT_ONCE = 500
 
 def prune_jobs() -> None:
     """Keeps a job that an import, a model or a run points at, and each project's last of each kind: pages show them."""
+    # What a job left of its shards when its process died.
+    Fanout.objects.exclude(job__state__in=ACTIVE).only("pk").delete()
     last = Job.objects.values("project", "kind").annotate(last=Max("pk")).values("last")
     old = Job.objects.exclude(state__in=ACTIVE).filter(finished__lt=timezone.now() - JOBS_LAST).exclude(pk__in=last)
     for relation in Job._meta.get_fields(include_hidden=True):

@@ -1,6 +1,7 @@
 """Diseases and chemicals from scispaCy's BC5CDR pipeline, where the user has installed it."""
 
 from collections.abc import Sequence
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -34,6 +35,7 @@ def spacy_entities(texts: Sequence[str]) -> list[tuple[Mention, ...]] | None:
     ]
 
 
+@cache
 def _load() -> "Language":
     from spacy.util import get_model_meta, get_package_path
 

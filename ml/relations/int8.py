@@ -2,11 +2,13 @@
 
 import logging
 import warnings
+import zlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import onnx
 import onnxruntime
@@ -22,6 +24,15 @@ logger = logging.getLogger(__name__)
 
 # The least cosine between exact and quantised states that is accepted.
 FAITHFUL = 0.95
+# Always the same, so that every worker decides alike, whichever sentences it happens to get first.
+PROBE = (
+    "Fibres of the vagus nerve leave the nodose ganglion, and end in the wall of the stomach (Fig. 2).",
+    "In 12 of 40 patients, renal tubular acidosis led to osteomalacia, which resolved after treatment.",
+    "These results suggest that stimulation of the sympathetic chain may inhibit colonic motility in rats.",
+)
+
+# Beside the networks and not on them, so that no copy or file of one has a session.
+_prepared: WeakKeyDictionary[Reader, tuple[int, Read | None]] = WeakKeyDictionary()
 
 
 class _ScaledByToken(TorchFunctionMode):
@@ -64,9 +75,25 @@ def _session(network: Reader) -> onnxruntime.InferenceSession:
         return onnxruntime.InferenceSession(small, options, providers=["CPUExecutionProvider"])
 
 
-def int8_reader(network: Reader, probe: Sequence[Tensor]) -> Read | None:
-    """None if this architecture cannot be exported, or reads the `probe` windows wrongly once it is."""
+def int8_reader(network: Reader) -> Read | None:
+    """Prepared once for the same weights. None if this architecture cannot be exported, or reads wrongly once it is."""
+    checksum = _checksum(network)
+    if network not in _prepared or _prepared[network][0] != checksum:
+        _prepared[network] = checksum, _checked_reader(network)
+    return _prepared[network][1]
 
+
+def _checksum(network: Reader) -> int:
+    """Of the values themselves, since torch's version counters miss some ways of changing them."""
+    checksum = 0
+    for weights in network.transformer.parameters():
+        # The word embeddings are looked up outside the session.
+        if weights is not network.words.weight:
+            checksum = zlib.crc32(weights.detach().flatten().view(torch.uint8).numpy().data, checksum)
+    return checksum
+
+
+def _checked_reader(network: Reader) -> Read | None:
     def read_one(window: Tensor) -> Tensor:
         return torch.from_numpy(session.run(None, {"window": window.numpy()})[0])
 
@@ -75,6 +102,7 @@ def int8_reader(network: Reader, probe: Sequence[Tensor]) -> Read | None:
         with ThreadPoolExecutor(torch.get_num_threads()) as threads:
             return list(threads.map(read_one, windows))
 
+    probe = [network.words(torch.tensor(network.tokenizer.encode(text).ids[: network.window])) for text in PROBE]
     try:
         session = _session(network)
         likeness = torch.cosine_similarity(torch.cat(read(probe)), torch.cat(network.read(probe))).mean()

@@ -1,6 +1,8 @@
 """Runs a network over many sentences, shortest first."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 import numpy as np
 import torch
@@ -14,6 +16,18 @@ from ml.relations.views import views_of
 BATCH = 32
 WORTH_QUANTISING = 400
 
+_job_size = ContextVar("job_size", default=0)
+
+
+@contextmanager
+def part_of_job(sentences: int) -> Iterator[None]:
+    """Inside, the size of the whole job says whether to use int8, so that all its shards are scored alike."""
+    token = _job_size.set(sentences)
+    try:
+        yield
+    finally:
+        _job_size.reset(token)
+
 
 @torch.no_grad()
 def states_by_batch(
@@ -26,11 +40,11 @@ def states_by_batch(
     reader.eval()
     read = None
     if quantised is None:
-        quantised = len(sentences) >= WORTH_QUANTISING
+        quantised = max(len(sentences), _job_size.get()) >= WORTH_QUANTISING
     if quantised and sentences and reader.device.type == "cpu":
         from ml.relations.int8 import int8_reader
 
-        read = int8_reader(reader, reader.windows(sentences[:4])[:4])
+        read = int8_reader(reader)
     order = sorted(range(len(sentences)), key=lambda index: len(sentences[index].ids))
     for indexes in batched(order, sentences, BATCH):
         yield indexes, reader.encode([sentences[index] for index in indexes], read)

@@ -12,8 +12,8 @@ from django.db.models import Model
 
 from models_app.backup.archive import Key
 
-# Sign-ins and signs of life, which mean nothing anywhere else or at any other time.
-PASSING = {"django_session", "jobs_worker"}
+# Sign-ins, signs of life and shards, which mean nothing anywhere else or at any other time.
+PASSING = {"django_session", "jobs_worker", "jobs_fanout", "jobs_shard"}
 # `migrate` fills these in a new database.
 _BOOKKEEPING = {"django_migrations", "django_content_type", "auth_permission"}
 

@@ -9,6 +9,7 @@ from annotator.exchange.examples import sentences_in
 from annotator.exchange.options import Options
 from annotator.exchange.records import SetAside, Source
 from annotator.exchange.sources import storable
+from annotator.jobs.run import Run
 from ml.causal.card import Report
 from ml.causal.findings import Findings
 from ml.errors import InputError
@@ -16,7 +17,6 @@ from ml.markup import Example, Markup
 from ml.text.vocabulary import Entry
 from models_app.causal.models import TrainedModel
 from models_app.causal.outputs import summary_of
-from models_app.causal.storage import load_model
 
 # The findings are held in memory whole. The paper's corpus has 19,069.
 MAX_SENTENCES = 500_000
@@ -102,12 +102,15 @@ def find_causes(
     aliases: Sequence[str],
     vocabulary: Sequence[Entry],
     report: Report,
+    run: Run | None = None,
 ) -> Findings:
-    report("Loading the model", 0, 0)
-    from ml.causal.extraction import extract
+    """Other workers help only with a `run`."""
+    report("Finding names and abbreviations", 0, 0)
+    from ml.causal.glossary import Glossary
+    from models_app.causal.shards import extract_in_shards
 
-    model = load_model(trained)
-    return extract(model, sentences, disease=disease, aliases=aliases, vocabulary=vocabulary, report=report)
+    glossary = Glossary(sentences, vocabulary, disease, aliases)
+    return extract_in_shards(run, trained.file, sentences, glossary, vocabulary, report)
 
 
 def summarise(findings: Findings, disease: str, losses: Losses) -> RunSummary:

@@ -1,4 +1,5 @@
 import shutil
+from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -8,8 +9,10 @@ from ml.errors import InputError
 from ml.markup import Example, Markup, Mention, Relation
 from ml.relations.calibration import FIXED_THRESHOLD
 from ml.relations.encoders import load_encoder
+from ml.relations.int8 import int8_reader
 from ml.relations.metrics import evaluate
 from ml.relations.model import RelationModel
+from ml.relations.scoring import WORTH_QUANTISING, part_of_job
 from ml.relations.settings import Settings
 from ml.relations.training import train
 from ml.schema import NO_RELATION, Label, Term
@@ -202,10 +205,24 @@ def test_int8_scores_are_close_to_exact_ones_and_the_same_in_any_company(model):
     assert np.allclose(model.score(UNSEEN[:1], quantised=True).probabilities, quantised[:3], atol=1e-5)
 
 
+def test_an_int8_session_is_kept_until_the_weights_change(model):
+    model = deepcopy(model)
+    first = model.score(UNSEEN, quantised=True).probabilities
+    session = int8_reader(model.network)
+    with part_of_job(WORTH_QUANTISING):
+        assert np.array_equal(model.score(UNSEEN).probabilities, first)
+    assert int8_reader(model.network) is session
+    list(model.network.transformer.encoder.parameters())[-1].data += 1
+    changed = model.score(UNSEEN, quantised=True).probabilities
+    assert not np.array_equal(changed, first)
+    assert np.array_equal(changed, deepcopy(model).score(UNSEEN, quantised=True).probabilities)
+
+
 def test_an_encoder_that_cannot_be_exported_is_scored_exactly(model, monkeypatch, caplog):
     def refuse(*arguments, **options):
         raise RuntimeError("no such operator")
 
     monkeypatch.setattr("torch.onnx.export", refuse)
-    assert np.array_equal(model.score(UNSEEN, quantised=True).probabilities, probabilities(model))
+    # A copy has no session, whatever the model has prepared.
+    assert np.array_equal(deepcopy(model).score(UNSEEN, quantised=True).probabilities, probabilities(model))
     assert "no such operator" in caplog.text

@@ -1,6 +1,9 @@
 """Predicted evidence: the model reads the unlabelled pool, and gives way to whatever people are waiting for."""
 
+from collections.abc import Iterator
+from functools import cached_property
 from time import monotonic, sleep
+from typing import TYPE_CHECKING
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -11,14 +14,21 @@ from annotator.curation.batches import lock_queue
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.run import Run
+from annotator.jobs.shards import Progress, Work, sharded
 from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.markup import Example, Markup, load_markup
 from ml.schema import NO_RELATION
 from models_app.learning.knowledge.models import Prediction, Survey
-from models_app.learning.knowledge.predicting import AT_ONCE, Input, Predicted, predict
+from models_app.learning.knowledge.predicting import Input, Predicted, predict
+from models_app.learning.models import ModelVersion
 from models_app.learning.storage import active_version, pipeline_of
 
+if TYPE_CHECKING:
+    from ml.pipeline import Pipeline
+
+# Sentences in a shard: a few seconds' work.
+AT_ONCE = 500
 # How often it looks for something to give way to.
 GLANCE_SECONDS = 0.25
 
@@ -73,44 +83,81 @@ def run_survey(run: Run, survey_id: int) -> dict[str, int] | None:
     return {"sentences": survey.sentences}
 
 
+_TRAINING = Q(queue="training") & ~Q(kind="idle-round")
+
+
+def _round_runs() -> bool:
+    return Job.objects.filter(_TRAINING, state=Job.State.RUNNING).exists()
+
+
 class _Pace:
     """A progress callback that sleeps through rounds, and raises _Outranked."""
 
-    def __init__(self, run: Run, survey: Survey, total: int) -> None:
-        self.run, self.survey, self.total = run, survey, total
+    def __init__(self, run: Run, before: int, total: int) -> None:
+        self.run, self.before, self.total = run, before, total
         self.due = 0.0
 
-    def __call__(self, done: int, of: int) -> None:
+    def __call__(self, shards: float) -> None:
+        done = self.before + shards * AT_ONCE
         if monotonic() >= self.due:
             while self._training_runs():
-                self.run.progress("Paused while a model trains", self.survey.sentences + done, self.total)
+                self.run.progress("Paused while a model trains", done, self.total)
                 sleep(GLANCE_SECONDS)
             self.due = monotonic() + GLANCE_SECONDS
-        self.run.progress("Reading the pool", self.survey.sentences + done, self.total)
+        self.run.progress("Reading the pool", done, self.total)
 
     def _training_runs(self) -> bool:
-        training = Q(queue="training") & ~Q(kind="idle-round")
-        runs = Job.objects.filter(training, state=Job.State.RUNNING).exists()
+        runs = _round_runs()
         inquiry = Q(kind="prediction", arguments__has_key="inquiry")
         # Only to later jobs: an earlier one that still waits has no worker, and giving way to it would never end.
         later = Job.objects.filter(state=Job.State.QUEUED, pk__gt=self.run.job.pk)
-        if later.filter(inquiry if runs else inquiry | training).exists():
+        if later.filter(inquiry if runs else inquiry | _TRAINING).exists():
             raise _Outranked
         return runs
 
 
+class Surveying(Work):
+    version_id: int
+    # Of the whole survey.
+    sentences: int
+
+    @cached_property
+    def pipeline(self) -> "Pipeline":
+        version = ModelVersion.objects.defer("data").get(pk=self.version_id)
+        return pipeline_of(version.project, version)
+
+    def load(self) -> "Pipeline":
+        return self.pipeline
+
+    def wants_help(self) -> bool:
+        return not _round_runs()
+
+    def do(self, given: list[Example], progress: Progress) -> dict[int, Markup]:
+        from ml.relations.scoring import part_of_job
+
+        inputs = [Input(example, True) for example in given]
+        with part_of_job(self.sentences):
+            found = predict(self.pipeline, inputs, lambda done, total: progress(done / (total or 1)))
+            return {example.id: _related(sentence) for example, sentence in zip(given, found, strict=True)}
+
+
 def _read_pool(run: Run, survey: Survey) -> None:
-    project = run.project
-    pool = surveyed(project).order_by("pk").values_list("pk", "text", "start_json")
-    pace = _Pace(run, survey, survey.sentences + pool.filter(pk__gt=survey.reached).count())
-    pace(0, 0)
+    total = survey.sentences + surveyed(run.project).filter(pk__gt=survey.reached).count()
+    pace = _Pace(run, survey.sentences, total)
+    pace(0)
     run.progress("Loading the model")
-    pipeline = pipeline_of(project, project.versions.defer("data").get(number=survey.model_version))
-    while rows := list(pool.filter(pk__gt=survey.reached)[:AT_ONCE]):
+    work = Surveying(run.project.versions.only("pk", "project").get(number=survey.model_version).pk, total)
+    with sharded(run, work, _shards(run.project, survey.reached), pace) as results:
+        for found in results:
+            _save(run, survey, found)
+
+
+def _shards(project: Project, reached: int) -> Iterator[list[Example]]:
+    pool = surveyed(project).order_by("pk").values_list("pk", "text", "start_json")
+    while rows := list(pool.filter(pk__gt=reached)[:AT_ONCE]):
         # The mentions are those that a curator would start from, so that a label confirms or refutes the same pair.
-        inputs = [Input(Example(text, project.schema.resolve(load_markup(marks))), True) for _, text, marks in rows]
-        found = map(_related, predict(pipeline, inputs, pace))
-        _save(run, survey, {pk: markup for (pk, _, _), markup in zip(rows, found, strict=True)})
+        yield [Example(text, project.schema.resolve(load_markup(marks)), pk) for pk, text, marks in rows]
+        reached = rows[-1][0]
 
 
 def _related(sentence: Predicted) -> Markup:

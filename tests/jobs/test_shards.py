@@ -1,0 +1,240 @@
+"""Shards, with the helper's turns taken in this process. tests/system/test_shards.py has real workers."""
+
+from contextlib import suppress
+
+import pytest
+from django.db.models import F
+from django.utils import timezone
+
+from annotator.corpus.models import Leftover
+from annotator.exchange import mining
+from annotator.exchange.importing import import_files, summary
+from annotator.exchange.options import Options
+from annotator.exchange.records import Source
+from annotator.jobs import helping
+from annotator.jobs.helping import help_with
+from annotator.jobs.models import SILENCE, Fanout, Job, Shard
+from annotator.jobs.pruning import prune_jobs
+from annotator.jobs.queueing import cancel, enqueue
+from annotator.jobs.recovery import report_alive
+from annotator.jobs.running import run_here, run_queued
+from annotator.jobs.shards import AHEAD, Progress, Work, sharded, shards_offered
+from ml.errors import InputError
+from tests.exchange.support import add_terms, jsonl, labelled_lines
+from tests.lab import Lab
+
+NUMBERS = list(range(1, 21))
+SQUARES = [number**2 for number in NUMBERS]
+
+
+class Scene:
+    """Who did which shard, and what happens in the middle of some."""
+
+    def __init__(self):
+        self.who, self.done, self.shown, self.events = "job", [], [], {}
+
+    def help(self, fanout_id, **kwargs):
+        self.who = "helper"
+        try:
+            for _ in range(2):
+                help_with(fanout_id, ["short", "training"])
+        finally:
+            self.who = "job"
+
+    def by(self, who):
+        return [number for doer, number in self.done if doer == who]
+
+
+SCENE = Scene()
+
+
+class Squaring(Work):
+    power: int
+
+    def do(self, given: int, progress: Progress) -> int:
+        SCENE.events.pop((SCENE.who, given), int)()
+        progress(0.5)
+        SCENE.done.append((SCENE.who, given))
+        return given**self.power
+
+
+def square(run):
+    with sharded(run, Squaring(2), NUMBERS, SCENE.shown.append) as results:
+        return list(results)
+
+
+def raising(error):
+    def event():
+        raise error
+
+    return event
+
+
+@pytest.fixture
+def scene(monkeypatch):
+    SCENE.__init__()
+    monkeypatch.setattr(helping, "HEARTBEAT_SECONDS", 0)
+    return SCENE
+
+
+@pytest.fixture
+def job(lab, settings):
+    settings.JOB_KINDS = settings.JOB_KINDS | {"squares": (f"{__name__}.square", "short")}
+    return enqueue(lab.project, "squares", "Squares")
+
+
+@pytest.fixture
+def helper(scene, transactional_db):
+    """An idle worker that gets every message twice, and at once."""
+    for name in ("own", "other"):
+        report_alive(name, ["short"])
+    shards_offered.connect(scene.help)
+    yield scene
+    shards_offered.disconnect(scene.help)
+
+
+def finish(job):
+    run_queued(job.pk)
+    job.refresh_from_db()
+    assert not Fanout.objects.exists()
+    return job.result
+
+
+def test_a_worker_that_is_alone_does_every_shard_and_writes_no_row(scene, job):
+    report_alive("own", ["short"])
+    rows = []
+    scene.events["job", 9] = lambda: rows.append(Shard.objects.count())
+    assert (finish(job), scene.by("job"), rows) == (SQUARES, NUMBERS, [0])
+
+
+def test_each_shard_is_done_once_and_all_count_as_progress(helper, job):
+    rows = []
+    helper.events["helper", 9] = lambda: rows.append(Shard.objects.count())
+    assert finish(job) == SQUARES
+    assert sorted(helper.by("helper") + helper.by("job")) == NUMBERS
+    assert len(helper.by("helper")) > len(NUMBERS) / 2
+    assert 0 < rows[0] <= 2 * AHEAD
+    assert (helper.shown, helper.shown[-1]) == (sorted(helper.shown), len(NUMBERS))
+
+
+def test_a_job_whose_messages_are_all_lost_does_its_own_shards(helper, job):
+    shards_offered.disconnect(helper.help)
+    assert (finish(job), helper.by("job")) == (SQUARES, NUMBERS)
+
+
+def test_a_silent_helper_loses_its_shard_and_its_late_result_is_dropped(helper, job):
+    shards_offered.disconnect(helper.help)
+    held = Shard.objects.filter(holder="killed")
+    late = []
+
+    def take_the_second():
+        assert Shard.objects.filter(key__startswith="1:").update(holder="killed", touched=timezone.now())
+
+    helper.events = {
+        ("job", 1): take_the_second,
+        ("job", 5): lambda: held.update(touched=timezone.now() - SILENCE),
+        ("job", 2): lambda: late.append(held.update(result=b"\0")),
+    }
+    assert (finish(job), helper.by("job")[:6], late) == (SQUARES, [1, 3, 4, 5, 2, 6], [0])
+
+
+def test_a_shard_that_fails_everywhere_fails_its_job_with_its_error(helper, job):
+    helper.events = {(who, 3): raising(InputError("Three is too many.")) for who in ("helper", "job")}
+    finish(job)
+    assert (job.state, job.error) == ("failed", "Three is too many.")
+
+
+def test_a_fault_of_the_helper_alone_costs_the_job_nothing(helper, job, caplog):
+    helper.events["helper", 3] = raising(MemoryError("this machine is small"))
+    assert finish(job) == SQUARES
+    assert 3 in helper.by("job")
+    assert "this machine is small" in caplog.text
+
+
+def test_cancelling_stops_a_helper_in_mid_shard(helper, job):
+    helper.events["helper", 3] = lambda: cancel(job)
+    finish(job)
+    assert (job.state, helper.done) == ("cancelled", [("helper", 1), ("helper", 2)])
+
+
+def test_a_helper_drops_its_shard_for_a_round(helper, job):
+    helper.events["helper", 3] = lambda: enqueue(job.project, "round", "Round")
+    assert (finish(job), helper.by("helper")) == (SQUARES, [1, 2])
+
+
+@pytest.mark.parametrize("then", ["goes on", "is cancelled"])
+def test_a_job_that_starts_again_keeps_its_finished_shards(scene, job, monkeypatch, then):
+    monkeypatch.setattr(Squaring, "kept", True)
+    scene.events["job", 8] = raising(SystemExit)
+    with suppress(SystemExit):
+        run_queued(job.pk)
+    prune_jobs()
+    assert Shard.objects.exclude(result=None).count() == 7
+    if then == "goes on":
+        assert (finish(job), scene.by("job")) == (SQUARES, NUMBERS)
+    else:
+        cancel(job)
+        prune_jobs()
+        assert not Shard.objects.exists()
+
+
+def test_a_run_that_has_lost_its_job_leaves_the_shards_to_the_next(helper, job, monkeypatch):
+    monkeypatch.setattr(Squaring, "kept", True)
+    helper.events["helper", 8] = lambda: Job.objects.update(state="queued", attempt=F("attempt") + 1)
+    run_queued(job.pk)
+    assert finish(job) == SQUARES
+    assert sorted(number for _, number in helper.done) == NUMBERS
+
+
+def paper(number, sentences=1):
+    """Only a reading of its parts in order finds NG."""
+    texts = [f"The nodose ganglion (NG) of rat {number} was cut.", *["Nothing here."] * sentences]
+    texts.append(f"NG cells of rat {number} reach the stomach.")
+    return [{"document": f"doc{number}", "text": text} for text in texts]
+
+
+FILES = {
+    "a.jsonl": jsonl([*paper(1), *paper(2, 30), *paper(3)]),
+    "broken.jsonl": jsonl([*paper(4), {"text": 5}, *paper(5)]),
+    "refused.jsonl": jsonl([{"text": "A\0B"}, *(each for n in range(40, 60) for each in paper(n))]),
+    "labelled.jsonl": jsonl(labelled_lines(9, "inhibits")),
+    "empty.txt": b"",
+    **{f"many/{n}.txt": f"The vagus of rat {n} supplies\nthe heart. It is long.".encode() for n in range(25)},
+    "many/bad.txt": b"\0\1\2" * 9,
+}
+
+
+def imported(lab, **options):
+    add_terms(lab)
+    add_terms(lab, b"stomach\nheart", "focus.txt", focus=True)
+    sources = [Source(name, data, len(data)) for name, data in FILES.items()]
+
+    def work(run):
+        return summary(import_files(run, sources, Options(extend_schema=True, **options)))
+
+    added = run_here(lab.project, "import", "Import", work, show=False)
+    sentences = lab.sentences.values_list("document__name", "text", "before", "after", "start_json", "state")
+    lost = Leftover.objects.filter(source__project=lab.project).order_by("pk").values_list("where", "why")
+    return added, list(sentences), list(lost), lab.project.schema_json
+
+
+@pytest.mark.parametrize("options", [{}, {"per_focus": 100}], ids=["all", "sampled"])
+def test_mining_in_shards_imports_what_a_plain_reading_does(helper, monkeypatch, caplog, options):
+    with monkeypatch.context() as plain:
+        # Every document is then too long for a shard.
+        plain.setattr(mining, "LONGEST", 0)
+        alone = imported(Lab("alone"), **options)
+    assert "was done here" not in caplog.text
+    monkeypatch.setattr(mining, "SHARD", 200)
+    monkeypatch.setattr(mining, "LONGEST", 2000)
+    assert imported(Lab("helped"), **options) == alone
+    assert caplog.text.count("was done here") > 10
+    assert (alone[0]["sentences"], len(alone[0]["errors"])) == (3 + 9 + 25, 4)
+    assert not Fanout.objects.exists()
+
+
+def test_a_fault_in_mining_is_blamed_on_no_file(lab, monkeypatch):
+    monkeypatch.setattr(mining, "cuts_of", lambda *arguments: raising(OSError("no such library"))())
+    with pytest.raises(RuntimeError, match="no such library"):
+        imported(lab)
+    assert not lab.project.imports.exists()
