@@ -21,19 +21,29 @@ def insert_rows(
     others = [field for name, field in fields.items() if name not in names]
     rest = [field.get_db_prep_save(field.pre_save(shared, True), connection) for field in others]
     columns = ", ".join(quote(str(field.column)) for field in (*(fields[name] for name in names), *others))
-    places = f"({', '.join(['%s'] * len(fields))})"
     ending = "ON CONFLICT DO NOTHING" if unless_there else ""
     ids: list[int] = []
     with connection.cursor() as cursor:
         for chunk in chunks(rows, _MOST_VALUES // len(fields)):
-            values: list[Any] = []
-            for row in chunk:
-                values += row
-                values += rest
-            listed = ", ".join([places] * len(chunk))
-            cursor.execute(
-                f"INSERT INTO {quote(meta.db_table)} ({columns}) VALUES {listed} {ending} RETURNING id", values
-            )
+            spell = _by_column if connection.vendor == "postgresql" else _by_row
+            listed, values = spell([fields[name] for name in names], chunk, rest)
+            cursor.execute(f"INSERT INTO {quote(meta.db_table)} ({columns}) {listed} {ending} RETURNING id", values)
             # Ids rise in the order of the rows, but need not come back in it.
             ids += sorted(pk for (pk,) in cursor.fetchall())
     return ids
+
+
+def _by_row(fields: Sequence[Any], rows: Sequence[Sequence[Any]], rest: list[Any]) -> tuple[str, list[Any]]:
+    places = f"({', '.join(['%s'] * (len(fields) + len(rest)))})"
+    values: list[Any] = []
+    for row in rows:
+        values += row
+        values += rest
+    return f"VALUES {', '.join([places] * len(rows))}", values
+
+
+def _by_column(fields: Sequence[Any], rows: Sequence[Sequence[Any]], rest: list[Any]) -> tuple[str, list[Any]]:
+    """psycopg takes longer to find a statement's placeholders than PostgreSQL takes to store their values."""
+    # With no length, since a cast would cut a text short in silence.
+    arrays = ", ".join(f"%s::{field.db_type(connection).partition('(')[0]}[]" for field in fields)
+    return f"SELECT *{', %s' * len(rest)} FROM unnest({arrays})", [*rest, *map(list, zip(*rows, strict=True))]

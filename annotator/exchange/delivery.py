@@ -1,6 +1,6 @@
 """All that came together, sorted into the files to read, their companions, and litter."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
@@ -22,11 +22,9 @@ class File(NamedTuple):
     source: Source
     # None if it could not be recognised. Reading it says why.
     format: str | None
-    # Gives its records, if they are being read ahead.
-    ahead: Callable[[Lose], Iterator[Record]] | None = None
 
     def read(self, lose: Lose) -> Iterator[Record]:
-        return self.ahead(lose) if self.ahead else formats.read(self.source, lose, self.format)
+        return formats.read(self.source, lose, self.format)
 
     def place(self, where: str) -> str:
         return f"{self.source.name}, {where}" if where else self.source.name

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Any
 
 import msgspec
@@ -61,9 +60,8 @@ def import_files(
         litter = [] if run.job.imports.filter(published=True).exists() else [*lost, *delivery.litter]
         lots = [_Lot(as_one, 0, len(delivery.files), delivery.files)] if as_one else _lots(delivery.files)
         left = {position: lot for position, lot in enumerate(lots) if position not in done}
-        with mined(run, intake, [file for lot in left.values() for file in lot.files]) as files:
+        with mined(run, intake, [file for lot in left.values() for file in lot.files]):
             for position, lot in left.items():
-                lot.files = list(islice(files, len(lot.files)))
                 if _import_lot(run, intake, lot, position, litter):
                     litter = []
     return list(run.job.imports.order_by("position", "pk"))
@@ -72,8 +70,8 @@ def import_files(
 def _draw_sample(run: Run, intake: Intake, files: Sequence[File]) -> None:
     """A first reading of all the files, so that the last sentence has the same chance as the first."""
     if intake.recipe and intake.options.per_focus:
-        with mined(run, intake, files) as ahead:
-            for number, file in enumerate(ahead):
+        with mined(run, intake, files):
+            for number, file in enumerate(files):
                 intake.schema = run.project.schema
                 with suppress(InputError, OSError):
                     progress = _progress(run, "Drawing the sample", number, len(files))

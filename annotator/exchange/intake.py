@@ -13,9 +13,11 @@ from annotator.exchange.records import Lose, Record, SetAside
 from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.schema import Schema, Term
-from ml.text.vocabulary import Matcher
+from ml.text.vocabulary import Entry, Matcher
 
 Progress = Callable[[float], None]
+# A file as it was read: how far through it each step was, and the sentence that it gave or what it set aside.
+Reading = list[tuple[float, Record | None, SetAside | None]]
 
 
 def ignore(item: object) -> None:
@@ -23,18 +25,57 @@ def ignore(item: object) -> None:
 
 
 class Intake:
-    def __init__(self, project: Project | None, options: Options) -> None:
+    def __init__(self, project: Project | None, options: Options, vocabulary: list[Entry] | None = None) -> None:
         """With no project there is no vocabulary, and a schema of one mention type."""
         self.options = options
         # With what the files have added to it, if the options let them.
-        self.schema = project.schema if project else Schema((Term("mention"),))
-        self.vocabulary = entries_of(project) if project else []
-        self.matcher = Matcher(self.vocabulary)
+        self.schema = self._first_schema = project.schema if project else Schema((Term("mention"),))
+        self.vocabulary = entries_of(project) if project and vocabulary is None else vocabulary or []
+        self._matcher = Matcher(self.vocabulary)
         wanted = options.focus or options.per_focus
-        self.recipe = Recipe(project, self.matcher, options.per_focus) if project and wanted else None
+        self.recipe = Recipe(project, self._matcher, options.per_focus) if project and wanted else None
+        # Gives a file's rehearsal, if there has been one.
+        self.ahead: Callable[[File], Reading | None] | None = None
+
+    @property
+    def extended(self) -> bool:
+        return self.schema != self._first_schema
 
     def sentences(self, file: File, lose: Lose = ignore, progress: Progress = ignore) -> Iterator[Record]:
         """Those that would go in, each with the file's name in its `where`. `progress` hears of the others too."""
+        reading = self.ahead(file) if self.ahead else None
+        if reading is None or self.extended:
+            yield from self._read(file, lose, progress)
+            return
+        for reached, record, lost in reading:
+            progress(reached)
+            if record:
+                yield record
+            elif lost:
+                lose(lost)
+
+    def rehearse(self, file: File) -> Reading | None:
+        """Out of turn, and with no effect. None if the file fails or extends the schema: its turn will show how."""
+        reading: Reading = []
+        reached = 0.0
+
+        def progress(share: float) -> None:
+            nonlocal reached
+            reached = share
+
+        schema, self.schema = self.schema, self._first_schema
+        try:
+            for record in self._read(file, lambda item: reading.append((reached, None, item)), progress):
+                if self.extended:
+                    return None
+                reading.append((reached, record, None))
+        except Exception:
+            return None
+        finally:
+            self.schema = schema
+        return reading
+
+    def _read(self, file: File, lose: Lose, progress: Progress) -> Iterator[Record]:
         seen = False
 
         def on_read(reached: float) -> None:
@@ -45,7 +86,7 @@ class Intake:
         def placed(item: SetAside) -> SetAside:
             return replace(item, where=file.place(item.where))
 
-        preparer = Preparer(self.schema, self.matcher, self.options, lambda item: lose(placed(item)), on_read)
+        preparer = Preparer(self.schema, self._matcher, self.options, lambda item: lose(placed(item)), on_read)
         if self.recipe:
             preparer.recipe = self.recipe.refusal
         for record in preparer.prepare(file.read(preparer.lose)):

@@ -1,155 +1,117 @@
-"""Reading an import's files ahead of it, so that other workers can split their text and find its mentions.
+"""Reading an import's files ahead of it, in shards. The job still writes each file in its turn, whole or not at all."""
 
-Only that goes into shards. The job still reads, checks and writes every file in its turn, so the result is the same.
-"""
-
-from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import cached_property, partial
-from itertools import chain
-from typing import Self
+from contextlib import contextmanager, suppress
+from functools import cached_property
+
+import msgspec
 
 from annotator.exchange.delivery import File
-from annotator.exchange.intake import Intake, ignore
-from annotator.exchange.records import Cut, Lose, Record, SetAside
-from annotator.exchange.splitting import cuts_of
+from annotator.exchange.formats import literature
+from annotator.exchange.intake import Intake, Reading, ignore
+from annotator.exchange.options import Options
+from annotator.exchange.records import Source
 from annotator.jobs.run import Run
 from annotator.jobs.shards import Progress, Work, sharded
+from annotator.projects.models import Project
 from ml.errors import InputError
-from ml.text.vocabulary import Entry, Matcher
+from ml.text.vocabulary import Entry
 
-# Characters in a shard: a few tenths of a second's work.
-SHARD = 300_000
-# A document's abbreviations hold to its end, so it is never divided. One longer than this is left to the job.
-LONGEST = 2_000_000
-# What an item counts for, besides its text.
-_OVERHEAD = 100
+# A shard takes files until it has so many bytes, or so many files: a few tenths of a second's work.
+SHARD_BYTES = 400_000
+SHARD_FILES = 200
+# A shard is held in memory whole, so the job streams a larger file itself.
+MAX_FILE_BYTES = 8 << 20
+# None of these reads a file beside its own.
+FORMATS = {*literature.READERS, "text", "jsonl"}
 
-# A record's text, and whether it is one sentence. In bytes, since it is not yet known to be valid Unicode.
-_Passage = tuple[bytes, bool]
-# What reading a file gives, in order. It ends with its error, or with None.
-_Item = Record | SetAside | Exception | None
+
+class Packed(msgspec.Struct):
+    # Its place among the job's files.
+    number: int
+    name: str
+    format: str | None
+    size: int
+    data: bytes
 
 
 class Mining(Work):
-    vocabulary: list[Entry]
+    """All that the job's own Intake was made from, since terms and labels may change while it runs."""
 
-    @classmethod
-    def of(cls, intake: Intake) -> Self:
-        work = cls(intake.vocabulary)
-        work.matcher = intake.matcher
-        return work
+    project_id: int
+    options: Options
+    schema_json: str
+    vocabulary: list[Entry]
+    focus: frozenset[str]
+    chosen: set[float] | None
 
     @cached_property
-    def matcher(self) -> Matcher:
-        return Matcher(self.vocabulary)
+    def intake(self) -> Intake:
+        project = Project.objects.get(pk=self.project_id)
+        project.schema_json = self.schema_json
+        intake = Intake(project, self.options, self.vocabulary)
+        if intake.recipe:
+            intake.recipe.focus, intake.recipe.chosen = self.focus, self.chosen
+        return intake
 
-    def load(self) -> Matcher:
-        return self.matcher
+    def load(self) -> Intake:
+        return self.intake
 
-    def do(self, given: list[list[_Passage]], progress: Progress) -> list[list[Cut]]:
-        found = []
-        for done, document in enumerate(given):
+    def do(self, given: list[Packed], progress: Progress) -> dict[int, Reading]:
+        readings = {}
+        for done, each in enumerate(given):
             progress(done / len(given))
-            defined: dict[str, Entry] = {}
-            for text, is_sentence in document:
-                found.append(list(cuts_of(text.decode(errors="surrogatepass"), is_sentence, self.matcher, defined)))
-        return found
+            file = File(Source(each.name, each.data, each.size, columns=self.options.columns), each.format)
+            if reading := self.intake.rehearse(file):
+                readings[each.number] = reading
+        return readings
 
 
 @contextmanager
-def mined(run: Run, intake: Intake, files: Sequence[File]) -> Iterator[Iterator[File]]:
-    """The same files. Each can be read once, and not after a later one."""
-    ahead = _Ahead(files)
-    with sharded(run, Mining.of(intake), ahead.inputs(), ignore) as results:
-        items = ahead.with_cuts(results)
-        yield (file._replace(ahead=partial(ahead.replay, items, number)) for number, file in enumerate(files))
+def mined(run: Run, intake: Intake, files: Sequence[File]) -> Iterator[None]:
+    """Inside, the intake finds these files read already, if it asks for them in this order."""
+    shards = list(_divided(files))
+    if len(shards) < 2:
+        yield
+        return
+    recipe = (intake.recipe.focus, intake.recipe.chosen) if intake.recipe else (frozenset[str](), None)
+    work = Mining(run.project.pk, intake.options, run.project.schema_json, intake.vocabulary, *recipe)
+    work.intake = intake
+    numbers = {id(file): number for number, file in enumerate(files)}
+    inputs = ([] if intake.extended else _packed(files, shard) for shard in shards)
+    with sharded(run, work, inputs, ignore) as results:
+        turns = zip(shards, results, strict=True)
+        shard, readings = range(0), dict[int, Reading]()
 
+        def reading_of(file: File) -> Reading | None:
+            nonlocal shard, readings
+            while numbers[id(file)] >= shard.stop:
+                shard, readings = next(turns)
+            return readings.pop(numbers[id(file)], None)
 
-@dataclass
-class _Part:
-    # Each with the number of its file.
-    items: list[tuple[int, _Item]] = field(default_factory=list)
-    # The records that a shard is to mine.
-    documents: list[list[Record]] = field(default_factory=list)
-    size: int = 0
-
-
-class _Ahead:
-    def __init__(self, files: Sequence[File]) -> None:
-        self._files = files
-        self._parts: deque[_Part] = deque()
-        # The file that the import has come to.
-        self._reached = 0
-
-    def inputs(self) -> Iterator[list[list[_Passage]]]:
-        items = ((number, item) for number in range(len(self._files)) for item in self._read(number))
-        for part in _parts(items):
-            self._parts.append(part)
-            documents = filter(None, part.documents)
-            yield [
-                [(each.text.encode(errors="surrogatepass"), each.is_sentence) for each in all_] for all_ in documents
-            ]
-
-    def _read(self, number: int) -> Iterator[_Item]:
-        lost: list[SetAside] = []
-        end = None
+        intake.ahead = reading_of
         try:
-            for record in self._files[number].read(lost.append):
-                yield from (*lost, record)
-                lost.clear()
-                if self._reached > number:
-                    # The import has found the file broken.
-                    return
-        except Exception as error:
-            end = error
-        yield from (*lost, end)
-
-    def with_cuts(self, results: Iterator[list[list[Cut]]]) -> Iterator[tuple[int, _Item]]:
-        try:
-            for found in results:
-                part = self._parts.popleft()
-                for record, cuts in zip(chain.from_iterable(part.documents), found, strict=True):
-                    record.cuts = cuts
-                yield from part.items
-        except (InputError, OSError) as error:
-            # Or the file in hand would be blamed.
-            raise RuntimeError(f"Finding the sentences failed: {error}") from error
-
-    def replay(self, items: Iterator[tuple[int, _Item]], number: int, lose: Lose) -> Iterator[Record]:
-        self._reached = number
-        for item in (item for file, item in items if file == number):
-            if isinstance(item, Record):
-                yield item
-            elif isinstance(item, SetAside):
-                lose(item)
-            elif item is None:
-                return
-            else:
-                raise item
-        raise RuntimeError("The files were read out of turn.")
+            yield
+        finally:
+            intake.ahead = None
 
 
-def _parts(items: Iterator[tuple[int, _Item]]) -> Iterator[_Part]:
-    part, document = _Part(), (-1, "")
-    for number, item in items:
-        if isinstance(item, Record):
-            if not item.document or (number, item.document) != document:
-                document = number, item.document
-                if part.size >= SHARD:
-                    yield part
-                    part = _Part()
-                part.documents.append([])
-            if item.unmarked and part.documents:
-                part.documents[-1].append(item)
-            part.size += len(item.text)
-        part.items.append((number, item))
-        part.size += _OVERHEAD
-        if part.size >= LONGEST:
-            # The next part has no document until another begins, so the rest of this one is left out too.
-            del part.documents[-1:]
-            yield part
-            part = _Part()
-    yield part
+def _divided(files: Sequence[File]) -> Iterator[range]:
+    start = size = 0
+    for stop, file in enumerate(files, 1):
+        size += file.source.size
+        if size >= SHARD_BYTES or stop - start == SHARD_FILES or stop == len(files):
+            yield range(start, stop)
+            start, size = stop, 0
+
+
+def _packed(files: Sequence[File], shard: range) -> list[Packed]:
+    packed = []
+    for number in shard:
+        source, format = files[number]
+        if format in FORMATS and source.size <= MAX_FILE_BYTES:
+            with suppress(InputError, OSError), source.open() as opened:
+                # A gzipped file may be larger than it says.
+                if len(data := opened.read(source.size + 1)) == source.size:
+                    packed.append(Packed(number, source.name, format, source.size, data))
+    return packed

@@ -42,7 +42,7 @@ class Preparer:
                 document, defined = record.document, {}
             for sentence in sentences_of(record, self.matcher, defined):
                 self.on_read(sentence.reached)
-                sentence.found = record.unmarked
+                sentence.found = record.mentions is None and not record.works
                 try:
                     self._check(sentence)
                 except InputError as error:

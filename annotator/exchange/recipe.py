@@ -49,15 +49,15 @@ class Recipe:
     def __init__(self, project: Project, matcher: Matcher, most: int | None) -> None:
         self._project = project
         self._most = most or 0
-        self._focus = focus_concepts(project)
+        self.focus = focus_concepts(project)
         self._named = lru_cache(1 << 14)(lambda words: [match.entry.concept for match in matcher.matches(words)])
         self._shortlist = Shortlist(self._most * _CHOICES_A_PLACE)
-        self._chosen: set[float] | None = None
+        self.chosen: set[float] | None = None
 
     def refusal(self, record: Record) -> str | None:
         if not self._concepts(record.text, record.mentions or ()):
             return "no focus term"
-        if self._chosen is not None and self._draw(record.document, record.text) not in self._chosen:
+        if self.chosen is not None and self._draw(record.document, record.text) not in self.chosen:
             return "not in the sample for its focus terms"
         return None
 
@@ -73,23 +73,21 @@ class Recipe:
     def choose(self) -> None:
         """What the project has already counts towards each term's number, so that a repeat adds nothing."""
         candidates, taken = self._shortlist.all(), Counter[str]()
-        self._chosen = set()
+        self.chosen = set()
         stored = Sentence.objects.of(self._project).values_list("document__name", "text", "start_json")
         for document, text, start in stored.iterator():
             if concepts := self._concepts(text, load_start(start).given):
                 taken.update(concepts)
-                self._chosen.add(self._draw(document, text))
-        for drawn in sorted(candidates.keys() - self._chosen):
+                self.chosen.add(self._draw(document, text))
+        for drawn in sorted(candidates.keys() - self.chosen):
             if all(taken[concept] < self._most for concept in candidates[drawn]):
                 taken.update(candidates[drawn])
-                self._chosen.add(drawn)
+                self.chosen.add(drawn)
 
     def _draw(self, document: str, text: str) -> float:
         return draw(self._project, "sample", f"{document}\n{text}")
 
     def _concepts(self, text: str, mentions: Iterable[Mention]) -> frozenset[str]:
         # A file's own mentions may have no concept, or one from another vocabulary.
-        named = (
-            [each.concept] if each.concept in self._focus else self._named(each.surface(text)) for each in mentions
-        )
-        return self._focus.intersection(concept for concepts in named for concept in concepts)
+        named = ([each.concept] if each.concept in self.focus else self._named(each.surface(text)) for each in mentions)
+        return self.focus.intersection(concept for concepts in named for concept in concepts)

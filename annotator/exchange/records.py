@@ -6,7 +6,7 @@ from typing import IO, NamedTuple
 
 import msgspec
 
-from ml.markup import Markup, Mention, Span
+from ml.markup import Markup, Mention
 from ml.schema import Schema
 from ml.text.decoding import decoded_lines
 
@@ -68,10 +68,6 @@ class Work(msgspec.Struct, frozen=True, gc=False):
     unusable: str = ""
 
 
-# A sentence's place in a text, and the mentions that the vocabulary finds in it.
-Cut = tuple[Span, tuple[Mention, ...]]
-
-
 class Record(msgspec.Struct, kw_only=True, gc=False):
     # Its place in the file, for messages.
     where: str
@@ -96,12 +92,6 @@ class Record(msgspec.Struct, kw_only=True, gc=False):
     before: str = ""
     after: str = ""
     set_aside: tuple[SetAside, ...] = ()
-    # The sentences of unmarked text, if a shard has found them already.
-    cuts: list[Cut] | None = None
-
-    @property
-    def unmarked(self) -> bool:
-        return self.mentions is None and not self.works
 
 
 class Reader(NamedTuple):

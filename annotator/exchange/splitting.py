@@ -3,11 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, pairwise, tee
+from itertools import chain, pairwise
 
 from msgspec.structs import replace
 
-from annotator.exchange.records import Cut, Record, SetAside, Work
+from annotator.exchange.records import Record, SetAside, Work
 from ml.errors import InputError
 from ml.markup import Markup, Mention, Relation, Span
 from ml.text.abbreviations import defined_abbreviations
@@ -26,29 +26,18 @@ class NotedWork(Work, frozen=True, gc=False):
 
 def sentences_of(record: Record, matcher: Matcher, defined: dict[str, Entry] | None = None) -> Iterator[Record]:
     """`defined` has the abbreviations of the document's earlier records, and is given this one's."""
-    if not record.unmarked:
-        yield from [record] if record.is_sentence else _annotated(record)
-        return
-    cuts: Iterable[Cut] | None = record.cuts
-    if cuts is None:
-        cuts = cuts_of(record.text, record.is_sentence, matcher, {} if defined is None else defined)
+    defined = {} if defined is None else defined
+    unmarked = record.mentions is None and not record.works
+    if unmarked:
+        defined.update(defined_abbreviations(record.text, matcher) | defined)
     if record.is_sentence:
-        [(_, mentions)] = cuts
-        yield replace(record, mentions=mentions, cuts=None)
-        return
-    places, marks = tee(cuts)
-    for sentence, (_, mentions) in zip(_cut(record, (span for span, _ in places)), marks, strict=True):
-        sentence.mentions = mentions
-        yield sentence
-
-
-def cuts_of(text: str, is_sentence: bool, matcher: Matcher, defined: dict[str, Entry]) -> Iterator[Cut]:
-    defined.update(defined_abbreviations(text, matcher) | defined)
-    if is_sentence:
-        yield (0, len(text)), matcher.find(text, defined)
+        yield replace(record, mentions=matcher.find(record.text, defined)) if unmarked else record
+    elif not unmarked:
+        yield from _annotated(record)
     else:
-        for start, end in sentence_spans(text):
-            yield (start, end), matcher.find(_unwrapped(text[start:end]), defined)
+        for sentence in _cut(record, sentence_spans(record.text)):
+            sentence.mentions = matcher.find(sentence.text, defined)
+            yield sentence
 
 
 def _cut(record: Record, spans: Iterable[Span]) -> Iterator[Record]:

@@ -9,6 +9,7 @@ from django.utils import timezone
 from annotator.corpus.models import Leftover
 from annotator.exchange import mining
 from annotator.exchange.importing import import_files, summary
+from annotator.exchange.intake import Intake
 from annotator.exchange.options import Options
 from annotator.exchange.records import Source
 from annotator.jobs import helping
@@ -186,21 +187,25 @@ def test_a_run_that_has_lost_its_job_leaves_the_shards_to_the_next(helper, job, 
     assert sorted(number for _, number in helper.done) == NUMBERS
 
 
-def paper(number, sentences=1):
-    """Only a reading of its parts in order finds NG."""
-    texts = [f"The nodose ganglion (NG) of rat {number} was cut.", *["Nothing here."] * sentences]
-    texts.append(f"NG cells of rat {number} reach the stomach.")
+def paper(number):
+    texts = [
+        f"The vagus of rat {number} ends in the stomach.",
+        "Nothing here.",
+        "The vagus leaves the nodose ganglion.",
+    ]
     return [{"document": f"doc{number}", "text": text} for text in texts]
 
 
 FILES = {
-    "a.jsonl": jsonl([*paper(1), *paper(2, 30), *paper(3)]),
-    "broken.jsonl": jsonl([*paper(4), {"text": 5}, *paper(5)]),
-    "refused.jsonl": jsonl([{"text": "A\0B"}, *(each for n in range(40, 60) for each in paper(n))]),
-    "labelled.jsonl": jsonl(labelled_lines(9, "inhibits")),
+    "first.jsonl": jsonl([*paper(1), *paper(2)]),
+    "broken.jsonl": jsonl([*paper(3), {"text": 5}]),
+    "large.jsonl": jsonl(each for n in range(4, 14) for each in paper(n)),
     "empty.txt": b"",
     **{f"many/{n}.txt": f"The vagus of rat {n} supplies\nthe heart. It is long.".encode() for n in range(25)},
     "many/bad.txt": b"\0\1\2" * 9,
+    "labelled.jsonl": jsonl(labelled_lines(2)),
+    "new-label.jsonl": jsonl(labelled_lines(4, "inhibits")),
+    "its-other-spelling.jsonl": jsonl(labelled_lines(6, "Inhibits")),
 }
 
 
@@ -218,23 +223,24 @@ def imported(lab, **options):
     return added, list(sentences), list(lost), lab.project.schema_json
 
 
-@pytest.mark.parametrize("options", [{}, {"per_focus": 100}], ids=["all", "sampled"])
-def test_mining_in_shards_imports_what_a_plain_reading_does(helper, monkeypatch, caplog, options):
-    with monkeypatch.context() as plain:
-        # Every document is then too long for a shard.
-        plain.setattr(mining, "LONGEST", 0)
-        alone = imported(Lab("alone"), **options)
-    assert "was done here" not in caplog.text
-    monkeypatch.setattr(mining, "SHARD", 200)
-    monkeypatch.setattr(mining, "LONGEST", 2000)
-    assert imported(Lab("helped"), **options) == alone
-    assert caplog.text.count("was done here") > 10
-    assert (alone[0]["sentences"], len(alone[0]["errors"])) == (3 + 9 + 25, 4)
+@pytest.mark.parametrize("options", [{}, {"per_focus": 8}], ids=["all", "sampled"])
+def test_mining_in_shards_imports_what_a_plain_reading_does(helper, monkeypatch, options):
+    labs = Lab("alone"), Lab("helped")
+    for lab in labs:
+        lab.configure(salt="the same sample")
+    alone = imported(labs[0], **options)
+    assert (len(alone[0]["errors"]), alone[0]["labels"] > 0, len(alone[1]) > 20) == (3, True, True)
+
+    read, by_job = Intake._read, []
+
+    def noted(intake, file, *arguments):
+        by_job.extend([file.source.name] * (helper.who == "job"))
+        return read(intake, file, *arguments)
+
+    monkeypatch.setattr(Intake, "_read", noted)
+    monkeypatch.setattr(mining, "SHARD_FILES", 2)
+    monkeypatch.setattr(mining, "MAX_FILE_BYTES", len(FILES["large.jsonl"]) - 1)
+    assert imported(labs[1], **options) == alone
+    assert {"broken.jsonl", "large.jsonl", "new-label.jsonl", "its-other-spelling.jsonl"} <= set(by_job)
+    assert len(set(by_job)) < len(FILES) / 2
     assert not Fanout.objects.exists()
-
-
-def test_a_fault_in_mining_is_blamed_on_no_file(lab, monkeypatch):
-    monkeypatch.setattr(mining, "cuts_of", lambda *arguments: raising(OSError("no such library"))())
-    with pytest.raises(RuntimeError, match="no such library"):
-        imported(lab)
-    assert not lab.project.imports.exists()

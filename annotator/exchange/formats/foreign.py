@@ -38,6 +38,7 @@ _LAYOUTS = {
     r"\A#FORMAT=WebAnno": "a WebAnno TSV file",
     r"^T\d+\t\S+ \d+ \d+": "a brat annotation file",
 }
+_ANY_LAYOUT = re.compile("|".join(_LAYOUTS), re.MULTILINE)
 _LIST_MARK = re.compile(r"\W*|\(?\w{1,3}[.)]")
 
 
@@ -58,6 +59,9 @@ def head_of(source: Source) -> str:
 
 def layout_of(head: str) -> str | None:
     """The name of the structured text format that this is, tables aside."""
+    # Each begins a line, and a search would try it at every character.
+    if not any(_ANY_LAYOUT.match(head, at) for at in (0, *(each.end() for each in re.finditer("\n", head)))):
+        return None
     return next((kind for pattern, kind in _LAYOUTS.items() if re.search(pattern, head, re.MULTILINE)), None)
 
 
