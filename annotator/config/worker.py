@@ -49,7 +49,15 @@ def run_worker(queues: list[str], *, parent: int | None) -> None:
         threading.Thread(target=_follow, args=(parent,), daemon=True).start()
     try:
         app.Worker(
-            hostname=name, queues=queues, quiet=True, without_gossip=True, without_mingle=True, without_heartbeat=True
+            hostname=name,
+            queues=queues,
+            # No limit. A message that could not be acknowledged, since Redis was away, counts against one for ever,
+            # and the worker would ask for no more. It hoards none, as it reads nothing while it does a job.
+            prefetch_multiplier=0,
+            quiet=True,
+            without_gossip=True,
+            without_mingle=True,
+            without_heartbeat=True,
         ).start()
     finally:
         with suppress(Error):

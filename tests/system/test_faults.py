@@ -1,9 +1,6 @@
-import shutil
-import socket
-import subprocess
-
 import pytest
 
+from benchmarks.servers import REDIS, Redis
 from tests.lab import pool_lines, relations
 from tests.system.people import PAGES, POOL, jsonl, open_project
 
@@ -59,21 +56,16 @@ def test_with_no_worker_labelling_goes_on_and_the_round_waits_for_one(site, elec
     assert worker.wait() == 0
 
 
-@pytest.mark.skipif(not shutil.which("redis-server"), reason="Redis is not installed")
+@pytest.mark.skipif(not REDIS, reason="Redis is not installed")
 def test_a_job_that_is_queued_while_redis_is_down_runs_when_it_is_back(site):
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        port = spare.getsockname()[1]
-    site.env["CELERY_BROKER_URL"] = f"redis://127.0.0.1:{port}/0"
+    broker = Redis()
+    site.env["CELERY_BROKER_URL"] = broker.url
     lead = open_project(site.start())
     assert NO_WORKER in lead.upload(pool_lines(3)).text
     site.wait_for(lambda: "The broker did not take job" in site.log)
     assert site.stop() == 0
 
     site.start()
-    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    with subprocess.Popen(command, cwd=site.folder, stdout=subprocess.DEVNULL) as redis:
-        try:
-            site.wait_for(lambda: lead.api("POST", "claims/")["sentences"])
-            assert site.stop() == 0
-        finally:
-            redis.terminate()
+    with broker:
+        site.wait_for(lambda: lead.api("POST", "claims/")["sentences"])
+        assert site.stop() == 0

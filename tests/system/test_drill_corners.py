@@ -1,0 +1,174 @@
+"""The faults that a drill cannot time: each is placed by hand, in this process, on a real database."""
+
+import threading
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+from unittest import mock
+
+import pytest
+from django.core.files.storage import default_storage
+from django.db import OperationalError, connection
+from django.utils import timezone
+
+from annotator.jobs import recovery, running, waiting
+from annotator.jobs.models import SILENCE, Job
+from annotator.jobs.queueing import cancel, enqueue
+from benchmarks.site import PATIENCE, wait_for
+from ml.errors import InputError
+from models_app.causal import training
+from models_app.causal.gold import Gold
+from models_app.causal.models import TrainedModel
+from models_app.learning.models import ModelVersion
+from models_app.learning.storage import load_pipeline, store_packed
+
+LOST = OperationalError("server closed the connection unexpectedly")
+
+
+@pytest.fixture
+def play(lab, monkeypatch):
+    """Has a worker do a job of this work until it ends, and returns its row."""
+    monkeypatch.setattr(waiting, "RETRY_SECONDS", 0)
+
+    def played(work):
+        monkeypatch.setattr(running, "import_string", lambda name: work)
+        job = enqueue(lab.project, "round", "Round")
+        lab.work()
+        return Job.objects.get(pk=job.pk)
+
+    return played
+
+
+def test_a_job_that_always_loses_the_database_stops_in_the_end(play):
+    job = play(mock.Mock(side_effect=LOST))
+    assert (job.state, job.attempt, job.error) == ("failed", running.MAX_ATTEMPTS, f"OperationalError: {LOST}")
+
+
+def test_a_faulty_query_is_not_tried_again(play):
+    job = play(lambda run: connection.cursor().execute("SELECT * FROM absent"))
+    assert (job.state, job.attempt) == ("failed", 1)
+
+
+def test_a_cancelled_job_that_loses_the_database_is_not_started_again(play):
+    def work(run):
+        cancel(run.job)
+        raise LOST
+
+    job = play(work)
+    assert (job.state, job.attempt) == ("cancelled", 1)
+
+
+def test_a_job_that_was_taken_but_whose_answer_was_lost_is_put_back(play, monkeypatch):
+    def take(job_id, real=running._take):
+        job = real(job_id)
+        if job.attempt == 1:
+            raise LOST
+        return job
+
+    monkeypatch.setattr(running, "_take", take)
+    assert play(lambda run: run.job.attempt).result == 2
+
+
+@pytest.mark.parametrize(
+    "work", [lambda run: object(), mock.Mock(side_effect=InputError("In \udcff\0.txt"))], ids=["result", "error"]
+)
+def test_an_outcome_that_cannot_be_stored_still_ends_the_job(play, work):
+    job = play(work)
+    assert (job.state, bool(job.error)) == ("failed", True)
+
+
+def test_a_job_whose_code_cannot_be_loaded_fails(lab, settings):
+    settings.JOB_KINDS = {"round": ("absent.run", "training")}
+    enqueue(lab.project, "round", "Round")
+    lab.work()
+    assert "No module named 'absent'" in lab.project.jobs.get(state="failed").error
+
+
+def test_a_worker_that_is_stopped_in_an_outage_does_stop(play, monkeypatch):
+    monkeypatch.setattr(running, "_put_back", mock.Mock(side_effect=LOST))
+    with pytest.raises(SystemExit):
+        play(mock.Mock(side_effect=SystemExit))
+
+
+@pytest.mark.team
+def test_a_long_job_goes_on_after_its_connections_were_dropped(play, caplog):
+    def drop():
+        others = "datname = current_database() AND pid <> pg_backend_pid()"
+        connection.cursor().execute(f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE {others}")
+        connection.close()
+
+    def work(run):
+        run.progress("Training")
+        wait_for(run.row.filter(stage="Training").exists)
+        with ThreadPoolExecutor(1) as administrator:
+            administrator.submit(drop).result()
+        wait_for(lambda: run.progress("Training") or "waits for the database" in caplog.text)
+        with run.writing():
+            return "whole"
+
+    job = play(work)
+    assert (job.result, job.attempt) == ("whole", 1)
+
+
+@pytest.mark.parametrize("outage", ["refusing", "hanging"])
+def test_a_job_on_another_machine_is_not_taken_for_dead_just_after_an_outage(lab, monkeypatch, outage):
+    clock, watch, silence = SimpleNamespace(now=0), recovery.Watch(), SILENCE.total_seconds()
+    monkeypatch.setattr(recovery, "time", SimpleNamespace(monotonic=lambda: clock.now))
+
+    def pass_time():
+        clock.now += silence
+
+    watch.look(list)
+    enqueue(lab.project, "round", "Round")
+    Job.objects.update(state="running", process="elsewhere:1", touched=timezone.now() - 2 * SILENCE)
+    if outage == "refusing":
+        with pytest.raises(OperationalError):
+            watch.look(mock.Mock(side_effect=LOST))
+        pass_time()
+    watch.look(pass_time if outage == "hanging" else list)
+    assert Job.objects.get().state == "running"
+    pass_time()
+    watch.look(list)
+    assert Job.objects.get().state == "queued"
+
+
+@pytest.mark.parametrize(("offset", "value"), [(8, 1), (10, 8), (10, 12), (10, 99)])
+def test_a_model_with_a_damaged_zip_header_is_called_damaged(offset, value):
+    """One byte says that it is encrypted, or compressed in one way or another."""
+
+    def pack(file):
+        with zipfile.ZipFile(file, "w") as archive:
+            archive.writestr("pipeline.json", "~" * 100)
+        file.seek(0)
+        file.seek(file.read().index(b"PK\1\2") + offset)
+        file.write(bytes([value]))
+
+    with pytest.raises(InputError, match="version 1 is damaged"):
+        load_pipeline(ModelVersion(number=1, file=store_packed("damaged", pack)))
+
+
+def test_causal_trainings_in_two_homes_keep_each_others_model(transactional_db, settings, tmp_path, monkeypatch):
+    model = SimpleNamespace(card={}, save=lambda file: file.write(b"model"))
+    monkeypatch.setattr("ml.causal.training.train", lambda *given, **options: model)
+    no_further = threading.Event()
+
+    def second():
+        try:
+            training.train_model(tmp_path, Gold(), "", lambda stage, *_: "Waiting" in stage and no_further.set())
+        finally:
+            no_further.set()
+            connection.close()
+
+    def store(model, real=training.store_model):
+        file = real(model)
+        if tmp_path != settings.HOME:
+            # The first has a file, and no row yet.
+            settings.HOME = tmp_path
+            elsewhere.submit(second)
+            assert no_further.wait(PATIENCE)
+        return file
+
+    monkeypatch.setattr(training, "store_model", store)
+    with ThreadPoolExecutor(1) as elsewhere:
+        training.train_model(tmp_path, Gold(), "", lambda *_: None)
+    assert [default_storage.exists(each.file) for each in TrainedModel.objects.all()] == [True, True]
