@@ -41,9 +41,9 @@ def free_port() -> int:
 
 
 class Site:
-    """Its database is on the server of DATABASE_URL if that is PostgreSQL, and otherwise in its home."""
+    """Its database is on the server of `postgres` or DATABASE_URL if that is PostgreSQL, and otherwise in its home."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, postgres: str = "") -> None:
         self.folder = folder
         self.home = folder / "home"
         self.program = [sys.executable, str(CHECKOUT / "manage.py")]
@@ -57,7 +57,7 @@ class Site:
         self._log = folder / "site.log"
         self._log.touch()
         self._database = f"test_site_{secrets.token_hex(6)}"
-        self._postgres = urlsplit(os.environ.get("DATABASE_URL", ""))
+        self._postgres = urlsplit(postgres or os.environ.get("DATABASE_URL", ""))
         if self._administer(f"CREATE DATABASE {self._database}"):
             self.env["DATABASE_URL"] = self._postgres._replace(path=f"/{self._database}").geturl()
 
