@@ -43,7 +43,7 @@ class Project(models.Model):
     deleted = models.BooleanField(default=False)
 
     objects = ProjectManager()
-    with_deleted = models.Manager()
+    with_deleted = models.Manager()  # noqa: DJ012 (ruff takes it for a field)
 
     @property
     def schema(self) -> Schema:
