@@ -56,7 +56,8 @@ def epochs_of(corpora: Corpora, tokenizer: Tokenizer, count: int, seed: int = 0)
         negatives = [each for each in training if each.claims == NOTHING]
         draws = _draws(positives, kind.positives, count, rng), _draws(negatives, kind.negatives, count, rng)
         for epoch, first, second in zip(epochs, *draws, strict=True):
-            weighted = zip(first + second, class_weights(first + second), strict=True)
+            shown = first * kind.repeats + second
+            weighted = zip(shown, class_weights(shown), strict=True)
             epoch += [_lesson(each, weight, kind.style, tokenizer) for each, weight in weighted if weight or each.pairs]
     return epochs
 

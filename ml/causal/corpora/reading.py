@@ -27,12 +27,14 @@ class Kind(NamedTuple):
     positives: int
     negatives: int
     read: Callable[[Path], Iterator[Statement]] | None = None
+    # How often an epoch shows each of those with a pair.
+    repeats: int = 1
 
 
 # The draws keep a training within 40 minutes on two cores. Of two corpora with one sentence, the first classes it.
 KINDS = {
     PROJECT_PAIRS: Kind(Style.PHRASE, 5000, 5000),
-    "semeval2010_task8": Kind(Style.WORD, 1000, 4000, general.semeval),
+    "semeval2010_task8": Kind(Style.WORD, 1000, 4000, general.semeval, repeats=2),
     "scite": Kind(Style.PHRASE, 1100, 1000, general.scite),
     "pubmed_causal_language": Kind(Style.PHRASE, 1500, 1000, biomedical.causal_language),
     "ade_v2": Kind(Style.ENTITY, 3000, 900, biomedical.ade),
