@@ -1,4 +1,4 @@
-"""The mention tagger against a vocabulary: python -m benchmarks.tagger NAME... See docs/tagger.md.
+"""The mention tagger against a vocabulary: python -m benchmarks.tagger NAME... See docs/figures.md.
 
 Results are kept in .cache/tagger, so that a run can be resumed. Delete that folder after changing the tagger.
 """

@@ -19,7 +19,7 @@ BENCHMARKS: dict[str, Callable[[argparse.Namespace], None]] = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.learner", description="See docs/learner.md.")
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.learner", description="See docs/figures.md.")
     parser.add_argument("benchmarks", nargs="+", choices=BENCHMARKS)
     parser.add_argument("--folds", nargs="+", type=int, choices=range(FOLDS), default=range(FOLDS))
     parser.add_argument("--shape", choices=("minilm", "mid"), default="minilm", help="of the encoder, in timings")
