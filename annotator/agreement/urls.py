@@ -1,7 +1,9 @@
 from django.urls import path
 
-from annotator.agreement import api as routes
-from annotator.agreement import views
+from annotator.projects.lazy import LazyViews
+
+views = LazyViews("annotator.agreement.views")
+routes = LazyViews("annotator.agreement.api")
 
 pages = [
     path("agreement/", views.dashboard, name="agreement"),

@@ -10,7 +10,6 @@ from django.template.loader import render_to_string
 from django.views import defaults
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
-from drf_spectacular.generators import SchemaGenerator
 
 from annotator.config.outages import is_outage
 from annotator.jobs.overview import living_workers
@@ -42,6 +41,9 @@ def server_error(request: HttpRequest) -> HttpResponse:
 @login_not_required
 @require_safe
 def api_schema(request: HttpRequest) -> JsonResponse:
+    # It brings Django's test framework with it.
+    from drf_spectacular.generators import SchemaGenerator
+
     return JsonResponse(SchemaGenerator().get_schema(public=True))
 
 

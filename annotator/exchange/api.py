@@ -20,7 +20,7 @@ from annotator.exchange.vocabularies import import_vocabulary
 from annotator.jobs.api import JobInfo, show_job
 from annotator.projects.access import LEADS
 from annotator.projects.models import Member
-from annotator.projects.rest import Page, Paging, Problem, page_of, route, shaped
+from annotator.projects.rest import Page, Paging, Problem, page_of, route, shaped, together
 from ml.errors import InputError
 
 if TYPE_CHECKING:
@@ -149,3 +149,7 @@ def upload_vocabulary(request: Request, member: Member, form: VocabularyFields) 
         raise InputError('Send one file, in the field "files".')
     added = import_vocabulary(member.project, Source(files[0].name or "", files[0].read()), focus=form.focus)
     return shaped(added, TermsAdded)
+
+
+imports = together(list_imports, upload_files)
+one_import = together(read_import, undo_import)

@@ -1,8 +1,9 @@
 from django.urls import path
 
-from annotator.exchange import api as rest
-from annotator.exchange import views
-from annotator.projects.rest import together
+from annotator.projects.lazy import LazyViews
+
+views = LazyViews("annotator.exchange.views")
+routes = LazyViews("annotator.exchange.api")
 
 pages = [
     path("imports/", views.imports, name="imports"),
@@ -14,11 +15,11 @@ pages = [
 ]
 
 api = [
-    path("imports/", together(rest.list_imports, rest.upload_files)),
-    path("imports/<int:import_id>/", together(rest.read_import, rest.undo_import)),
-    path("imports/<int:import_id>/set-aside/", rest.list_set_aside),
-    path("imports/pubmed/", rest.fetch_papers),
-    path("vocabulary/", rest.upload_vocabulary),
+    path("imports/", routes.imports),
+    path("imports/<int:import_id>/", routes.one_import),
+    path("imports/<int:import_id>/set-aside/", routes.list_set_aside),
+    path("imports/pubmed/", routes.fetch_papers),
+    path("vocabulary/", routes.upload_vocabulary),
 ]
 
 site = [path("demo/", views.open_demo, name="demo")]

@@ -1,7 +1,9 @@
 from django.urls import path
 
-from models_app.causal import api as routes
-from models_app.causal import views
+from annotator.projects.lazy import LazyViews
+
+views = LazyViews("models_app.causal.views")
+routes = LazyViews("models_app.causal.api")
 
 pages = [
     path("causes/", views.causes, name="causes"),

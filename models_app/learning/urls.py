@@ -1,7 +1,9 @@
 from django.urls import path
 
-from models_app.learning import api as routes
-from models_app.learning import views
+from annotator.projects.lazy import LazyViews
+
+views = LazyViews("models_app.learning.views")
+routes = LazyViews("models_app.learning.api")
 
 pages = [
     path("model/", views.model, name="model"),

@@ -11,7 +11,7 @@ from annotator.exchange.exports.packing import attachment
 from annotator.exchange.exports.selection import Selection
 from annotator.projects.access import LEADS, OVERSEERS
 from annotator.projects.models import Member
-from annotator.projects.rest import Page, Paging, page_of, route, shaped
+from annotator.projects.rest import Page, Paging, page_of, route, shaped, together
 
 
 class NewRelease(Selection, frozen=True, kw_only=True):
@@ -83,3 +83,6 @@ def release_report(request: Request, member: Member, name: str) -> Report:
 def download_release(request: Request, member: Member, name: str) -> HttpResponseBase:
     """A release's file, byte for byte as it was made."""
     return releases.download(member, releases.release_or_404(member, name))
+
+
+all_releases = together(list_releases, create_release)

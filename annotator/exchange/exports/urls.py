@@ -1,8 +1,9 @@
 from django.urls import path
 
-from annotator.exchange.exports import api as routes
-from annotator.exchange.exports import views
-from annotator.projects.rest import together
+from annotator.projects.lazy import LazyViews
+
+views = LazyViews("annotator.exchange.exports.views")
+routes = LazyViews("annotator.exchange.exports.api")
 
 pages = [
     path("exports/", views.exports, name="exports"),
@@ -13,7 +14,7 @@ pages = [
 api = [
     path("export/", routes.export),
     path("export/report/", routes.export_report),
-    path("releases/", together(routes.list_releases, routes.create_release)),
+    path("releases/", routes.all_releases),
     path("releases/<str:name>/", routes.read_release),
     path("releases/<str:name>/file/", routes.download_release),
     path("releases/<str:name>/report/", routes.release_report),

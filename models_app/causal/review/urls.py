@@ -1,7 +1,9 @@
 from django.urls import path
 
-from models_app.causal.review import api as routes
-from models_app.causal.review import views
+from annotator.projects.lazy import LazyViews
+
+views = LazyViews("models_app.causal.review.views")
+routes = LazyViews("models_app.causal.review.api")
 
 pages = [
     path("causes/<int:run_id>/review/", views.results, name="causal-review"),

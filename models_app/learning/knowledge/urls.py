@@ -1,7 +1,9 @@
 from django.urls import path
 
-from models_app.learning.knowledge import api as routes
-from models_app.learning.knowledge import views
+from annotator.projects.lazy import LazyViews
+
+views = LazyViews("models_app.learning.knowledge.views")
+routes = LazyViews("models_app.learning.knowledge.api")
 
 pages = [
     path("knowledge/", views.knowledge, name="knowledge"),

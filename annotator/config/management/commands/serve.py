@@ -12,7 +12,6 @@ from annotator.config.celery import QUEUES, prepare_broker
 from annotator.config.launcher import workers
 from annotator.config.startup import ServiceCommand
 from annotator.config.wsgi import application
-from annotator.exchange.demo import demo_project
 from models_app.backup.copies import copy_before_migrating
 
 
@@ -32,6 +31,9 @@ class Command(ServiceCommand):
         call_command("migrate", verbosity=0)
         prepare_broker()
         if demo:
+            # It needs the readers of every format.
+            from annotator.exchange.demo import demo_project
+
             demo_project()
         settings.ALLOWED_HOSTS.append(listening.allowed_host(host))
         server = create_server(
