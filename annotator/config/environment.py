@@ -95,7 +95,8 @@ def database(home: Path) -> dict[str, Any]:
         # at the start waits its turn.
         options = {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": "PRAGMA journal_mode=WAL"}
     else:
-        options = {"connect_timeout": 10, **config.get("OPTIONS", {})}
+        # Only projects/statements.py binds on the server, so only its statements are prepared.
+        options = {"connect_timeout": 10, "prepare_threshold": 0, **config.get("OPTIONS", {})}
     return {**config, "OPTIONS": options, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 
 

@@ -124,10 +124,7 @@ REST_FRAMEWORK = {
         "annotator.projects.tokens.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": [
-        "rest_framework.permissions.IsAuthenticated",
-        "annotator.projects.permissions.NotArchived",
-    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["annotator.projects.rest.JSONRenderer"],
     "EXCEPTION_HANDLER": "annotator.projects.rest.handle_exception",
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "annotator.projects.rest.OneAnswer",

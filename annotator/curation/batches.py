@@ -12,7 +12,7 @@ from django.dispatch import Signal
 from annotator.corpus.models import Sentence, Split, State
 from annotator.curation.models import Queue
 from annotator.projects.models import Project
-from annotator.projects.prepared import first, prepared
+from annotator.projects.prepared import Update, first, prepared, prepared_update
 
 # Sent inside the submission's transaction, with `project`, so that a saved batch is never without its round.
 batch_finished = Signal()
@@ -64,12 +64,22 @@ def _next_to_train(project: int) -> QuerySet[Sentence, int]:
     return pool.order_by("rank").values_list("pk", flat=True)[:1]
 
 
+@prepared_update
+def _counted(project: int, served: int, fresh: int, batches: int) -> Update:
+    return Queue.objects.filter(project=project), {"served": served, "fresh": fresh, "batches": batches}
+
+
+def save_counters(queue: Queue) -> None:
+    """For a caller that has held the queue's lock since it read them."""
+    _counted(queue.pk, queue.served, queue.fresh, queue.batches)
+
+
 def count_first_submission(project: Project, queue: Queue) -> None:
     queue.fresh += 1
     # The last batch of a pool may be short.
     finished = queue.fresh % project.batch_size == 0 or not _next_to_train(project.pk)
     queue.batches += finished
-    queue.save(update_fields=["fresh", "batches"])
+    save_counters(queue)
     if finished:
         batch_finished.send(Project, project=project)
 
@@ -79,7 +89,7 @@ def restart_count(project: Project) -> None:
     """A round is about to take its data."""
     queue = lock_queue(project)
     queue.fresh = 0
-    queue.save(update_fields=["fresh"])
+    save_counters(queue)
 
 
 @prepared

@@ -1,5 +1,7 @@
 """Holding a sentence, so that nobody else is given it."""
 
+from datetime import datetime
+
 from django.db import transaction
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import Http404
@@ -7,13 +9,13 @@ from django.utils import timezone
 
 from annotator.corpus.models import Sentence, State
 from annotator.corpus.splits import draw
-from annotator.curation.batches import lock_queue, unflushed_turn
+from annotator.curation.batches import lock_queue, save_counters, unflushed_turn
 from annotator.curation.models import Claim, Revision, Skip
 from annotator.curation.picking import pick, unclaimed, waits_for
 from annotator.curation.premarking import note_opened
 from annotator.curation.submitting import draft_of
 from annotator.projects.models import Member, Project, Role
-from annotator.projects.prepared import first, prepared
+from annotator.projects.prepared import Update, first, prepared, prepared_delete, prepared_update
 
 
 @prepared
@@ -35,7 +37,7 @@ def claim_next(member: Member, *, count: int = 1) -> list[Sentence]:
         while len(held) < count and (sentence := pick(member, queue)):
             if sentence.state == State.OPEN:
                 queue.served += 1
-                queue.save(update_fields=["served"])
+                save_counters(queue)
                 _decide_overlap(member.project, sentence)
             _hold(member, sentence)
             # Serving it would, in a transaction of its own.
@@ -49,6 +51,11 @@ def _claims(member: int) -> QuerySet[Claim]:
     return Claim.objects.filter(member=member).select_related("sentence__document").order_by("pk")
 
 
+@prepared_update
+def _touch(member: int, sentence: int, now: datetime) -> Update:
+    return Claim.objects.filter(member=member, sentence=sentence), {"touched": now}
+
+
 def _renewed(member: Member, count: int) -> list[Sentence]:
     held = []
     for claim in _claims(member.pk):
@@ -57,9 +64,9 @@ def _renewed(member: Member, count: int) -> list[Sentence]:
         else:
             # An import, or a late submission, finished it meanwhile.
             claim.delete()
-    if held := held[:count]:
-        member.claims.filter(sentence__in=held).update(touched=timezone.now())
-    return held
+    for sentence in held[:count]:
+        _touch(member.pk, sentence.pk, timezone.now())
+    return held[:count]
 
 
 @transaction.atomic
@@ -91,10 +98,15 @@ def skipped(member: Member) -> QuerySet[Skip]:
     return member.skips.filter(sentence__state__in=[State.OPEN, State.WAITING])
 
 
+@prepared_delete
+def _release(sentence: int) -> QuerySet[Claim]:
+    return Claim.objects.filter(sentence=sentence)
+
+
 def _hold(member: Member, sentence: Sentence) -> None:
     # Only a calibration sentence is held by several people at once; any other claim on it has lapsed.
     if sentence.state == State.OPEN or not sentence.assignments.exists():
-        Claim.objects.filter(sentence=sentence).delete()
+        _release(sentence.pk)
     Claim.objects.create(sentence=sentence, member=member, touched=timezone.now())
 
 

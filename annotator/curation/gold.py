@@ -14,7 +14,7 @@ from annotator.corpus.models import Sentence, State
 from annotator.curation.batches import lock_queue
 from annotator.curation.models import Revision, Verdict
 from annotator.projects.models import Project
-from annotator.projects.prepared import prepared
+from annotator.projects.prepared import Update, prepared, prepared_update
 from ml.agreement.consensus import common_ground, is_whole, place_of
 from ml.markup import Markup, load_markup
 from ml.schema import Schema
@@ -128,6 +128,11 @@ def settle(project: Project, ids: Iterable[int]) -> None:
             store_states(project, read_cases(chunk))
 
 
+@prepared_update
+def _set_state(ids: list[int], state: str) -> Update:
+    return Sentence.objects.filter(pk__in=ids), {"state": state}
+
+
 def store_states(project: Project, cases: Sequence[Case]) -> None:
     """For a caller that holds the queue's lock."""
     if any(len(case.annotations) > 1 for case in cases):
@@ -139,7 +144,7 @@ def store_states(project: Project, cases: Sequence[Case]) -> None:
         if case.annotations and (state := case.outcome(project.schema).state) != case.stored_state:
             changed[state].append(case.id)
     for state, ids in changed.items():
-        Sentence.objects.filter(pk__in=ids).update(state=state)
+        _set_state(ids, state.value)
 
 
 def count_states(project: Project) -> dict[str, int]:

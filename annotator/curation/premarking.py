@@ -11,6 +11,7 @@ from msgspec.structs import astuple, replace
 from annotator.corpus.chunks import chunks
 from annotator.corpus.models import Sentence, State
 from annotator.curation.models import Assignment, Claim, Draft, Exposure, Ranking, Revision, Skip
+from annotator.projects.prepared import Update, prepared_update
 from ml.markup import Mention, Span
 
 _OPENED = '"opened":true'
@@ -47,12 +48,16 @@ class Change(NamedTuple):
     after: Start
 
 
+@prepared_update
+def _swap_start(sentence: int, before: str, after: str) -> Update:
+    return Sentence.objects.filter(pk=sentence, start_json=before), {"start_json": after}
+
+
 def note_opened(sentence: Sentence) -> None:
     """From now on its mentions stay as they were served, so that all its curators start from the same."""
     if sentence.state == State.OPEN and not (start := load_start(sentence.start_json)).opened:
-        unchanged = Sentence.objects.filter(pk=sentence.pk, start_json=sentence.start_json)
         opened = replace(start, opened=True).dumps()
-        if unchanged.update(start_json=opened):
+        if _swap_start(sentence.pk, sentence.start_json, opened):
             sentence.start_json = opened
 
 

@@ -12,7 +12,7 @@ from annotator.curation.batches import count_first_submission, turn
 from annotator.curation.gold import read_cases, store_states
 from annotator.curation.models import Claim, Draft, Exposure, Help, Revision
 from annotator.projects.models import Member
-from annotator.projects.prepared import first, prepared
+from annotator.projects.prepared import first, prepared, prepared_delete
 from ml.errors import InputError
 from ml.markup import Markup, Mention, Relation
 from ml.schema import Schema
@@ -77,8 +77,8 @@ def submit_annotation(member: Member, sentence: Sentence, submission: Submission
         )
         if not fresh:
             return revision
-        for model in (Claim, Draft):
-            model.objects.filter(sentence=sentence.pk, member=member.pk).delete()
+        _drop_claim(member.pk, sentence.pk)
+        _drop_draft(member.pk, sentence.pk)
         if previous is None and sentence.needed > 1:
             _make_room(member, sentence)
         [case] = read_cases([sentence.pk])
@@ -87,6 +87,16 @@ def submit_annotation(member: Member, sentence: Sentence, submission: Submission
         if is_first and case.split == Split.TRAINING and not submission.unusable:
             count_first_submission(project, queue)
     return revision
+
+
+@prepared_delete
+def _drop_claim(member: int, sentence: int) -> QuerySet[Claim]:
+    return Claim.objects.filter(sentence=sentence, member=member)
+
+
+@prepared_delete
+def _drop_draft(member: int, sentence: int) -> QuerySet[Draft]:
+    return Draft.objects.filter(sentence=sentence, member=member)
 
 
 @prepared

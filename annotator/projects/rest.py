@@ -17,6 +17,7 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
 from annotator.projects.access import View, member_or_404, user_of
+from annotator.projects.archiving import check_open, would_change
 from annotator.projects.models import Member, Role
 from ml.errors import InputError
 
@@ -141,6 +142,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
 
 def caller(request: Request, slug: str, roles: Collection[Role]) -> Member:
     member = member_or_404(user_of(request), slug, roles)
+    if would_change(request):
+        check_open(member.project)
     # The editor says whose work it is sending, as someone else may have signed in since its page loaded.
     if request.headers.get("X-Axonote-Member", str(member.pk)) != str(member.pk):
         raise PermissionDenied("This page was opened by another member. Sign in as them to save its work.")

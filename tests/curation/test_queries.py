@@ -5,7 +5,6 @@ from datetime import timedelta
 
 import pytest
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from annotator.corpus.models import Sentence, State
@@ -13,19 +12,21 @@ from annotator.curation import claims, picking
 from annotator.curation.gold import read_cases
 from annotator.curation.models import Claim
 from annotator.curation.suggestions import publish_ranking, stage_ranking
-from annotator.projects.prepared import prepared
+from annotator.projects.prepared import prepared, prepared_delete, prepared_update
 from tests.lab import pool_lines, relations
 
 NOT_QUERIES = ("BEGIN", "COMMIT", "PRAGMA", "SET LOCAL")
 # With the two that find the session's user.
-MOST = {"next": 14, "save": 17, "look-ahead": 23, "editor": 4, "overview": 8, "corpus": 15, "search": 16}
+MOST = {"next": 13, "save": 16, "look-ahead": 22, "editor": 4, "overview": 8, "corpus": 15, "search": 16}
 
 
-def statements(action):
-    with CaptureQueriesContext(connection) as made:
+def statements(action, leaving=NOT_QUERIES):
+    """Django's own log of queries lacks the text of those that PostgreSQL has prepared."""
+    made = []
+    with connection.execute_wrapper(lambda execute, sql, *rest: made.append(sql) or execute(sql, *rest)):
         response = action()
     assert response.status_code == 200
-    return response, [each["sql"] for each in made if not each["sql"].startswith(NOT_QUERIES)]
+    return response, [each for each in made if not each.startswith(leaving)]
 
 
 def grow(lab, count):
@@ -108,9 +109,8 @@ def test_a_claim_leaves_saves_as_durable_as_they_were_even_if_it_fails(lab, monk
     before = durability()
     served = lab.lead.next()
     assert durability() == before
-    with CaptureQueriesContext(connection) as made:
-        lab.lead.submit(served)
-    assert not any("synchronous" in each["sql"] for each in made)
+    _, made = statements(lambda: lab.lead.submit(served), leaving=())
+    assert not any("synchronous" in each for each in made)
     monkeypatch.setattr(claims, "pick", lambda member, queue: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         claims.claim_next(lab.lead.member)
@@ -140,6 +140,40 @@ def test_a_prepared_query_gives_what_the_plain_one_does_and_keeps_nothing_betwee
         [claim], [plain] = touched_since(member, now), touched_since.__wrapped__(member, now)
         assert (claim.touched, claim.sentence.text) == (plain.touched, plain.sentence.text)
         assert touched_since(member, claim.touched + timedelta(microseconds=1)) == []
+
+
+@prepared_update
+def set_section(ids, section):
+    return Sentence.objects.filter(pk__in=ids).exclude(section="100% '$1' %s"), {"section": section}
+
+
+@prepared_delete
+def drop_claims(member):
+    return Claim.objects.filter(member=member)
+
+
+def test_prepared_changes_touch_only_their_rows_and_take_text_as_text(lab):
+    lab.fill(3)
+    ids, awkward = list(lab.sentences.order_by("pk").values_list("pk", flat=True)), "100% '$1' %s"
+    assert [set_section(ids[:1], awkward), set_section(ids[:1], "lost"), set_section([], "lost")] == [1, 0, 0]
+    assert set_section(ids[:2], "Methods") == 1
+    assert list(lab.sentences.order_by("pk").values_list("section", flat=True)) == [awkward, "Methods", ""]
+    first, second = lab.person("first"), lab.person("second")
+    first.next(), second.next()
+    assert [drop_claims(first.member.pk), drop_claims(first.member.pk)] == [1, 0]
+    assert Claim.objects.get().member == second.member
+
+
+@pytest.mark.team
+def test_postgresql_keeps_its_plans_for_curating_and_for_nothing_else(lab):
+    lab.fill(3)
+    connection.close()
+    lab.lead.label(2)
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT statement, generic_plans + custom_plans FROM pg_prepared_statements")
+        uses = dict(cursor.fetchall())
+    assert sum(count for statement, count in uses.items() if statement.endswith("FOR UPDATE")) == 4
+    assert not any("django_session" in statement for statement in uses)
 
 
 def test_cases_are_the_same_read_singly_or_together(lab):
