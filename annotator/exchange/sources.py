@@ -38,6 +38,8 @@ def files_at(paths: Sequence[Path]) -> list[Source]:
     root = Path(os.path.commonpath([path.parent for path in whole]))
     files: list[Source] = []
     for given, path in zip(paths, whole, strict=True):
+        if not path.exists():
+            raise InputError(f"{given}: there is no file there.")
         name, before = path.relative_to(root).as_posix(), len(files)
         for file in _files_in(path, name) if path.is_dir() else [_file(path, name)] if path.is_file() else []:
             files.append(file)

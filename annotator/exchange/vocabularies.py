@@ -6,6 +6,7 @@ from annotator.corpus.vocabulary import add_terms
 from annotator.exchange.records import Lose, SetAside, Source
 from annotator.exchange.terms import read_entries
 from annotator.projects.archiving import check_open
+from annotator.projects.filters import counted
 from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.schema import Schema
@@ -38,4 +39,4 @@ def import_vocabulary(project: Project, source: Source, *, focus: bool = False) 
 
 def describe(added: Added) -> str:
     notes = "".join(f" Set aside, {item.where}: {item.why}." for item in added["set_aside"])
-    return f"Added {added['terms']:,} terms; {added['repeats']:,} were there already.{notes}"
+    return f"Added {counted(added['terms'], 'term')}, and found {added['repeats']:,} there already.{notes}"

@@ -3,7 +3,7 @@ import io
 import zipfile
 
 import pytest
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 
 from tests.exchange.support import PAIR, add_terms, everything, jsonl, sparc, upload
 from tests.lab import command, line
@@ -118,9 +118,15 @@ def test_xml_never_reads_another_file(lab, tmp_path):
     assert not lab.sentences
 
 
+def test_the_command_says_what_it_added(lab, tmp_path):
+    (path := tmp_path / "one.jsonl").write_bytes(jsonl([GOOD]))
+    call_command("import_corpus", "lab", str(path), stdout=(said := io.StringIO()), stderr=io.StringIO())
+    assert said.getvalue().startswith("Added 1 document, 1 sentence, 2 mentions and 1 label. Found 0 sentences there")
+
+
 def test_a_path_with_no_file_is_named(lab, tmp_path):
     (tmp_path / ".git").mkdir()
     (tmp_path / ".git" / "HEAD").write_text(PROSE)
-    for path in (tmp_path, tmp_path / "missing"):
-        with pytest.raises(CommandError, match="there is no file there"):
+    for path, why in ((tmp_path, "hidden files and notes aside"), (tmp_path / "missing", r"there is no file there\.$")):
+        with pytest.raises(CommandError, match=why):
             command("import_corpus", "lab", path, "--keep-all")

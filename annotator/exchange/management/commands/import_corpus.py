@@ -19,6 +19,7 @@ from annotator.exchange.sources import files_at
 from annotator.jobs.run import Run
 from annotator.jobs.running import run_here
 from annotator.projects.commands import ProjectCommand
+from annotator.projects.filters import counted
 from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.text.decoding import decode
@@ -90,6 +91,8 @@ class Command(ProjectCommand):
         if added["set_aside"] > MOST_PRINTED:
             self.stdout.write(f"And {added['set_aside'] - MOST_PRINTED:,} more. The Import page and --json list all.")
         self.stdout.write(
-            "Added {documents:,} documents, {sentences:,} sentences, {mentions:,} mentions and {labels:,} labels. "
-            "{repeats:,} sentences were there already. {set_aside:,} things were set aside.".format(**added)
+            f"Added {counted(added['documents'], 'document')}, {counted(added['sentences'], 'sentence')}, "
+            f"{counted(added['mentions'], 'mention')} and {counted(added['labels'], 'label')}. "
+            f"Found {counted(added['repeats'], 'sentence')} there already, "
+            f"and set aside {counted(added['set_aside'], 'thing')}."
         )
