@@ -18,7 +18,7 @@ from django.views.decorators.http import require_POST
 from annotator.projects.access import user_of
 from annotator.projects.accounts import setup_path
 from annotator.projects.forms import AccountForm, ResetForm, brief_password_help
-from annotator.projects.invitations import accept, open_invitations
+from annotator.projects.invitations import accept, open_invitations, reset_tokens
 from annotator.projects.throttling.attempts import Attempt, clear
 from annotator.projects.throttling.guards import one_time_link, own_password_limit, sign_in_limits, throttled
 from annotator.projects.tokens import digest_of, issue_token
@@ -55,6 +55,7 @@ class ChangeForm(PasswordChangeForm):
 class ResetView(PasswordResetConfirmView):
     template_name = "accounts/reset.html"
     form_class = ResetForm
+    token_generator = reset_tokens
     post_reset_login = True
     success_url = reverse_lazy("home")
 

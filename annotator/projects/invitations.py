@@ -2,16 +2,16 @@
 
 import secrets
 from datetime import timedelta
-from itertools import count
 
 from django.contrib.auth.models import User
-from django.contrib.auth.tokens import default_token_generator
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 
+from annotator.projects.members import free_name
 from annotator.projects.models import Invitation, Member, Project, Role
 from annotator.projects.tokens import digest_of
 from ml.errors import InputError
@@ -44,14 +44,23 @@ def accept(invitation: Invitation, user: User) -> Member:
         raise InputError(f"You are in this project already, as {member.name}. The link still works for someone else.")
     if not open_invitations().filter(pk=invitation.pk).delete()[0]:
         raise InputError("This invitation has been used.")
-    names = (user.username if number == 1 else f"{user.username[:140]} ({number})" for number in count(1))
     member = member or members.filter(pk=invitation.member_id or 0, user=None).first()
-    member = member or Member(
-        project=invitation.project, name=next(name for name in names if not members.filter(name__iexact=name).exists())
-    )
+    member = member or Member(project=invitation.project, name=free_name(invitation.project, user))
     member.user, member.role, member.removed = user, invitation.role, False
     member.save()
     return member
+
+
+class ResetTokens(PasswordResetTokenGenerator):
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
+        """A lead can keep a link. It lapses once the account opens something else, or its projects' leads change."""
+        own = user.memberships.filter(removed=False).values("project")
+        leads = Member.objects.filter(project__in=own, role=Role.LEAD, removed=False).order_by("pk")
+        reach = user.is_superuser, list(own.order_by("project")), list(leads.values_list("pk", flat=True))
+        return f"{super()._make_hash_value(user, timestamp)}{reach}"
+
+
+reset_tokens = ResetTokens()
 
 
 def reset_path(lead: Member, member: Member) -> str:
@@ -63,6 +72,4 @@ def reset_path(lead: Member, member: Member) -> str:
     beyond = user.is_superuser or user.memberships.filter(removed=False).exclude(project__in=led).exists()
     if beyond and not actor.is_superuser:
         raise InputError(f"{member.name}'s account reaches beyond your projects, so an administrator has to reset it.")
-    return reverse(
-        "reset", args=[urlsafe_base64_encode(str(user.pk).encode()), default_token_generator.make_token(user)]
-    )
+    return reverse("reset", args=[urlsafe_base64_encode(str(user.pk).encode()), reset_tokens.make_token(user)])

@@ -1,5 +1,7 @@
 """Putting people in a project."""
 
+from itertools import count
+
 from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
@@ -9,12 +11,18 @@ from annotator.projects.models import Member, Project, Role
 from ml.errors import InputError
 
 
+def free_name(project: Project, user: User) -> str:
+    """Theirs, with a number if a member has it already."""
+    names = (user.username if number == 1 else f"{user.username[:140]} ({number})" for number in count(1))
+    return next(name for name in names if not project.members.filter(name__iexact=name).exists())
+
+
 @transaction.atomic
 def join(project: Project, user: User, role: Role) -> Member:
     """Makes a user a member. Work that was imported under their name becomes theirs."""
     members = project.members
     member = members.filter(user=user).first() or members.filter(name__iexact=user.username, user=None).first()
-    member = member or Member(project=project, name=user.username)
+    member = member or Member(project=project, name=free_name(project, user))
     member.user, member.role, member.removed = user, role, False
     member.save()
     return member

@@ -18,12 +18,15 @@ def change_member(member: Member, *, role: Role | None = None, removed: bool | N
     """Their annotations stay, under their name, whatever becomes of them."""
     project = member.project
     lock_queue(project)
-    was_lead = member.leads
+    was_lead, could_invite = member.leads, member.leads and not member.removed
     member.role = role or member.role
     member.removed = member.removed if removed is None else removed
     member.save(update_fields=["role", "removed"])
     if was_lead and not project.members.filter(role=Role.LEAD, removed=False, user__isnull=False).exists():
         raise InputError("A project needs a lead. Make someone else one first.")
+    if could_invite and (member.removed or not member.leads):
+        # They may have kept a link, which would let them back in.
+        project.invitations.all().delete()
     if member.removed or not member.curates:
         member.claims.all().delete()
         release(project, member.assignments.all())
