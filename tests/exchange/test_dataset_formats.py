@@ -61,6 +61,10 @@ def test_text_stays_text_in_a_spreadsheet(lab, tmp_path):
     assert [row[header.index("sentence")] for row in rows] == texts
     guarded = [row["sentence"] for row in table(exported(lab, "pairs"))]
     assert guarded == [f"'{text}" if number in (0, 1, 3) else text for number, text in enumerate(texts)]
+    report = export("masked-tsv", tmp_path / "masked")
+    masked = [row["sentence"] for row in table((tmp_path / "masked").read_bytes(), delimiter="\t")]
+    assert [text.partition("$")[0] for text in masked] == ["'=1+1 ", "''=", "'", "'-", "<r>", '"']
+    assert sum("apostrophe" in item["why"] for item in report["left_out"]) == 3
 
 
 def test_rows_past_a_sheets_end_go_on_in_the_next(lab, tmp_path, monkeypatch):

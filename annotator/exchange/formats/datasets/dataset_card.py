@@ -11,6 +11,7 @@ from ml.schema import Label
 
 SPLITS = {"training": "train", "validation": "validation", "test": "test"}
 LISTED = 20
+_ACTIVE = re.compile(r"(\\.)|<(?=[A-Za-z/!?])|!(?=\[)|(?<=\])[(:](?!\s*https?://)")
 
 
 def _fields(**types: str) -> list[dict[str, object]]:
@@ -79,14 +80,14 @@ def readme(tally: Tally, about: About) -> str:
     parts = [
         f"---\n{yaml.safe_dump(header, sort_keys=False)}---",
         f"# {_plain(about.name)}",
-        schema.description,
+        _inert(schema.description),
         USE,
         *_counts(tally, about),
         "## Schema",
         _table(["Mention type", "Definition"], types),
         _table(["Label", "Kind", "Definition"], labels) if labels else "",
         *_sources(tally),
-        about.card(),
+        _inert(about.card()),
     ]
     return "\n\n".join(filter(None, parts))
 
@@ -124,6 +125,11 @@ def _sources(tally: Tally) -> list[str]:
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     cells = [[f"{cell:,}" if isinstance(cell, int) else _plain(str(cell)) for cell in row] for row in (header, *rows)]
     return "\n".join(f"| {' | '.join(row)} |" for row in (cells[0], ["---"] * len(header), *cells[1:]))
+
+
+def _inert(markdown: str) -> str:
+    """Raw HTML, images and links to anything but the web stay text. What is escaped already is kept."""
+    return _ACTIVE.sub(lambda match: match[1] or f"\\{match[0]}", markdown)
 
 
 def _plain(text: str) -> str:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from annotator.exchange.formats.datasets.rows import Cell, delimited, lose_unpaired
 from annotator.exchange.records import About, Lose, Record, SetAside, Work
 from ml.markup import Mention, Relation
+from ml.text.spreadsheets import guarded
 
 REDUCED = "documents, label names, direction and notes: a row has only the masked text, and 1 or 0"
 _BREAKS = re.compile("[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
@@ -30,7 +31,9 @@ def _rows(records: Iterable[Record], lose: Lose, about: About) -> Iterator[tuple
         for work in record.works:
             rows = _masked_pairs(text, work, masks, record.where, lose)
             written.append([pair for pair, _ in rows])
-            yield from ((masked, int(pair.label in targets)) for pair, masked in rows)
+            if any(guarded(masked) != masked for _, masked in rows):
+                lose(SetAside(record.where, "its exact start: an apostrophe keeps a spreadsheet from running it"))
+            yield from ((guarded(masked), int(pair.label in targets)) for pair, masked in rows)
         lose_unpaired(record, written, lose)
 
 
