@@ -16,26 +16,6 @@ def create(person, **body):
     return person.client.post("/api/projects/", body, "application/json")
 
 
-def operations():
-    paths = Client().get("/api/schema/").json()["paths"]
-    return [(method, path, about) for path, methods in paths.items() for method, about in methods.items()]
-
-
-def test_every_route_turns_away_whom_its_description_does_not_name(lab):
-    people = {role: lab.person(role, role) for role in ("curator", "viewer")}
-    outsider = Lab("other").lead
-    for method, path, about in operations():
-        names = {each["name"]: 1 for each in about["parameters"]} | {"slug": "lab"}
-        url = path.format(**names)
-        refused = Client().generic(method, url)
-        assert (refused.status_code, list(refused.json())) == (401, ["detail"]), url
-        if "{slug}" in path:
-            assert outsider.client.generic(method, url).status_code == 404, url
-            allowed = about["description"].rpartition("Roles:")[2]
-            for role, person in people.items():
-                assert (person.client.generic(method, url).status_code == 403) == (role not in allowed), (role, url)
-
-
 @pytest.mark.parametrize(
     ("method", "path", "status"),
     [
@@ -88,14 +68,6 @@ def test_a_lead_starts_and_changes_a_project(lab):
     assert [each["slug"] for each in curator.client.get("/api/projects/").json()["results"]] == ["lab"]
     before = lab.lead.api("GET", "").json()
     assert lab.lead.api("PATCH", "", {"suggestions": True}).json() == before | {"suggestions": True}
-
-
-def test_only_an_administrator_may_name_a_folder_as_the_encoder(lab):
-    assert create(lab.lead, slug="second", encoder="/models").status_code == 400
-    assert lab.lead.api("PATCH", "", {"encoder": "/models"}).status_code == 400
-    lab.lead.member.user.is_superuser = True
-    lab.lead.member.user.save()
-    assert lab.lead.api("PATCH", "", {"encoder": "/models"}).json()["encoder"] == "/models"
 
 
 def test_a_lead_invites_and_changes_members_but_keeps_a_lead(lab):

@@ -1,0 +1,242 @@
+"""Who may use each route of the site. A route or a method that is not here fails test_access.py.
+
+`page:` stands for /projects/SLUG/ and `api:` for /api/projects/SLUG/.
+"""
+
+import re
+from typing import NamedTuple
+
+from django.urls import URLResolver, get_resolver
+
+PREFIXES = {"page:": "/projects/<slug>/", "api:": "/api/projects/<slug>/"}
+
+# The administrator is no member. The outsider leads another project, and the former lead was removed from this one.
+ADMINISTRATORS = frozenset({"administrator"})
+LEADS = ADMINISTRATORS | {"lead"}
+CURATORS = LEADS | {"curator"}
+OVERSEERS = LEADS | {"viewer"}
+MEMBERS = CURATORS | OVERSEERS
+ANY_LEAD = LEADS | {"outsider"}
+SIGNED_IN = MEMBERS | {"outsider", "former lead"}
+EVERYONE = SIGNED_IN | {"stranger"}
+
+TABLE = {
+    EVERYONE: """
+        GET         /healthz
+        GET         /api/schema/
+        GET         /api/docs/
+        GET POST    /accounts/login/
+        GET POST    /accounts/reset/<uidb64>/<token>/
+        GET POST    /invitation/<secret>/
+        GET POST    /setup/<token>/
+    """,
+    SIGNED_IN: """
+        GET         /
+        GET POST    /accounts/me/
+        POST        /accounts/logout/
+        GET         /api/projects/
+    """,
+    ANY_LEAD: """
+        GET POST    /new/
+        POST        /api/projects/
+        GET         /jobs/
+    """,
+    MEMBERS: """
+        GET         page:
+        GET         page:corpus/
+        GET         page:guidelines/
+        GET         page:jobs/<job_id>/
+        GET         page:model/
+        GET         page:model/versions/<number>/
+        GET         api:
+        GET         api:jobs/
+        GET         api:jobs/<job_id>/
+        GET         api:models/
+        GET         api:sentences/
+        GET         api:sentences/<sentence_id>/
+    """,
+    CURATORS: """
+        GET         page:curate/
+        GET         page:disputes/settled/
+        GET         page:edges/
+        GET POST    page:edges/<run_id>/
+        GET         page:sentences/<sentence_id>/context/
+        GET         page:sentences/<sentence_id>/history/
+        GET         page:sentences/<sentence_id>/precedents/
+        GET         api:annotations/
+        GET         api:causes/reviews/
+        GET         api:causes/<run_id>/review/edges/
+        PUT         api:causes/<run_id>/review/edges/<sampled_id>/
+        POST        api:claims/
+        GET         api:concepts/
+        POST        api:next/
+        GET PUT     api:sentences/<sentence_id>/annotation/
+        POST        api:sentences/<sentence_id>/claim/
+        PUT         api:sentences/<sentence_id>/draft/
+        POST        api:sentences/<sentence_id>/skip/
+        DELETE      api:skips/
+        GET         api:trail/
+    """,
+    OVERSEERS: """
+        GET         page:agreement/
+        GET         page:agreement/methods/
+        GET         page:agreement/<name>.csv
+        GET         page:agreement/<name>.svg
+        GET         page:causes/
+        GET         page:causes/model/
+        GET         page:causes/<run_id>/
+        GET         page:causes/<run_id>/about/
+        GET         page:causes/<run_id>/review/
+        GET         page:exports/
+        GET         page:exports/releases/<name>/
+        GET         page:exports/releases/<name>/file/
+        GET         page:knowledge/
+        GET POST    page:model/try/
+        GET         api:agreement/
+        GET         api:causes/
+        GET         api:causes/model/
+        GET         api:causes/<run_id>/
+        GET         api:causes/<run_id>/evidence/
+        GET         api:causes/<run_id>/files/<file>/
+        GET         api:causes/<run_id>/graph/
+        GET         api:causes/<run_id>/review/
+        GET         api:export/
+        GET         api:export/report/
+        GET         api:knowledge/
+        GET         api:knowledge/edges/<edge_id>/evidence/
+        POST        api:knowledge/export/
+        POST        api:predictions/
+        POST        api:predictions/files/
+        GET         api:releases/
+        GET         api:releases/<name>/
+        GET         api:releases/<name>/file/
+        GET         api:releases/<name>/report/
+    """,
+    LEADS: """
+        POST        /jobs/<job_id>/cancel/
+        GET         page:agreement/cell/
+        POST        page:causes/start/
+        GET POST    page:causes/<run_id>/corrections/
+        POST        page:causes/<run_id>/delete/
+        POST        page:causes/<run_id>/review/sample/
+        POST        page:causes/<run_id>/review/unblind/
+        GET         page:disputes/
+        GET         page:disputes/adjudicate/
+        POST        page:exports/
+        GET POST    page:imports/
+        GET         page:imports/<import_id>/
+        GET POST    page:imports/<import_id>/undo/
+        GET POST    page:imports/previews/<upload_id>/
+        GET POST    page:imports/pubmed/
+        POST        page:jobs/<job_id>/cancel/
+        POST        page:knowledge/predict/
+        POST        page:model/train/
+        GET         page:model/versions/<number>/download/
+        POST        page:model/versions/<number>/use/
+        GET POST    page:review/
+        GET         page:review/labels/
+        GET POST    page:settings/
+        POST        page:settings/archive/
+        POST        page:settings/archive/undo/
+        GET POST    page:settings/delete/
+        GET POST    page:settings/guidelines/
+        GET         page:settings/guidelines/<number>/
+        POST        page:settings/guidelines/preview/
+        GET POST    page:settings/schema/
+        GET         page:settings/schema/download/
+        GET POST    page:settings/schema/label/
+        POST        page:settings/schema/label/act/
+        GET POST    page:settings/schema/type/
+        POST        page:settings/schema/type/act/
+        GET POST    page:settings/team/
+        POST        page:settings/team/invitations/<invitation_id>/withdraw/
+        POST        page:settings/team/invite/
+        POST        page:settings/team/members/<member_id>/
+        POST        page:settings/team/sets/<calibration_id>/close/
+        GET         page:settings/vocabulary/
+        POST        page:settings/vocabulary/accept/
+        POST        page:settings/vocabulary/dismiss/
+        POST        page:settings/vocabulary/dismissed/<dismissal_id>/undo/
+        GET         page:settings/vocabulary/terms/
+        POST        page:settings/vocabulary/terms/<term_id>/mark/
+        POST        page:settings/vocabulary/terms/<term_id>/remove/
+        POST        page:vocabulary/upload/
+        PATCH       api:
+        DELETE      api:
+        POST        api:archive/
+        POST        api:archive/undo/
+        POST        api:causes/
+        POST        api:causes/files/
+        DELETE      api:causes/<run_id>/
+        POST        api:causes/<run_id>/corrections/
+        PUT         api:causes/<run_id>/review/
+        POST        api:causes/<run_id>/review/unblind/
+        GET         api:disputes/
+        GET POST    api:imports/
+        GET DELETE  api:imports/<import_id>/
+        GET         api:imports/<import_id>/set-aside/
+        POST        api:imports/pubmed/
+        POST        api:invitations/
+        POST        api:jobs/<job_id>/cancel/
+        POST        api:knowledge/predict/
+        POST        api:knowledge/queue/<sentence_id>/
+        GET         api:members/
+        PATCH       api:members/<member_id>/
+        POST        api:models/
+        POST        api:models/<number>/use/
+        POST        api:releases/
+        GET         api:review/
+        GET POST    api:sentences/<sentence_id>/review/
+        GET PUT     api:sentences/<sentence_id>/verdict/
+        POST        api:vocabulary/
+    """,
+    ADMINISTRATORS: """
+        POST        /demo/
+        POST        page:causes/model/
+        POST        api:causes/model/
+    """,
+    # For their owners alone: the token is the curator's, and the viewer asked for the prediction.
+    frozenset({"curator"}): """
+        POST        /accounts/tokens/<token_id>/revoke/
+    """,
+    frozenset({"viewer"}): """
+        GET         page:model/try/<inquiry_id>/
+        GET         api:predictions/<inquiry_id>/
+        GET         api:predictions/<inquiry_id>/file/
+    """,
+}
+
+
+class Rule(NamedTuple):
+    method: str
+    route: str
+    allowed: frozenset[str]
+
+    def __str__(self):
+        return f"{self.method} {self.route}"
+
+    @property
+    def path(self):
+        return re.sub("^(page|api):", lambda match: PREFIXES[match[0]], self.route)
+
+    @property
+    def in_project(self):
+        return "<slug>" in self.path
+
+    @property
+    def in_api(self):
+        return self.path.startswith("/api/")
+
+
+RULES = [
+    Rule(method, route, allowed)
+    for allowed, lines in TABLE.items()
+    for *methods, route in map(str.split, lines.strip().splitlines())
+    for method in methods
+]
+
+
+def served_paths(patterns=None, prefix="/"):
+    for each in get_resolver().url_patterns if patterns is None else patterns:
+        path = prefix + re.sub(r"<\w+:", "<", str(each.pattern))
+        yield from served_paths(each.url_patterns, path) if isinstance(each, URLResolver) else [path]
