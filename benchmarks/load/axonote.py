@@ -10,6 +10,8 @@ from benchmarks.load.sentences import relations
 from benchmarks.site import Site
 
 API = "/api/projects/lab/"
+# What a curator's browser also asks for. Looking up a concept loads the vocabulary.
+EDITOR = ("/projects/lab/", "/projects/lab/curate/", "/projects/lab/guidelines/", f"{API}concepts/?q=vagus")
 # Seconds to wait for a round to get past reading its data, which takes longer the more is labelled.
 LEAD_IN = 30
 PREPARING = ("", "Gathering the labels", "Loading the encoder")
@@ -54,12 +56,15 @@ def measure(setup: Setup, *, sentences: int, seconds: float, pace: float, pages:
         # The rivals train nothing, so the rounds that these curators ask for wait until the crowd comes.
         pid = start_web(site)
         curators = [Curator(site, token) for token in visit["tokens"][:8]]
-        measured = Measured(*one_and_eight(curators, sentences, pid), megabytes(pid))
-        lead = Client(site.url, Cookie=visit["cookie"])
+        timings = one_and_eight(curators, sentences, pid)
+        lead = Client(site.url, Cookie=f"sessionid={visit['session']}")
         # Fails unless they are signed in.
         lead.call("GET", API)
+        for path in EDITOR:
+            lead.send("GET", path)
+        measured = Measured(*timings, megabytes(pid))
         if pages:
-            for path in (path for paths in visit["paths"].values() for path in paths):
+            for path in call(site, "inside.readable"):
                 lead.send("GET", path)
             measured = measured._replace(megabytes_after_pages=megabytes(pid))
         if seconds:

@@ -7,18 +7,21 @@ from typing import Any
 
 from django.apps import apps
 from django.contrib.auth.models import User
-from django.core.management import call_command
+from django.core.management import call_command, get_commands
 from django.db.models import Count
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
 from annotator.corpus.models import Sentence, State
-from annotator.jobs.models import Job
-from annotator.projects.models import Project
 from annotator.projects.tokens import issue_token
 
 # Values for routes whose parameter is not an id, and the queries that routes need or that are worth timing.
-NAMES: dict[str, list[Any]] = {".svg": ["confusion"], ".csv": ["labels"], "guidelines/": [1]}
+NAMES: dict[str, list[Any]] = {
+    ".svg": ["confusion"],
+    ".csv": ["labels"],
+    "guidelines/": [1],
+    "/files/": ["edges.csv", "structures.csv"],
+}
 SEARCHES = ["", "?text=vagus+nerve", "?mention=ganglion", "?label=anatomical", "?status=disputed", "?page=30"]
 QUERIES = {
     "/corpus/": SEARCHES,
@@ -27,32 +30,53 @@ QUERIES = {
     "/concepts/": ["?q=vagus"],
     "/export/": ["?format=jsonl"],
     "/export/report/": ["?format=jsonl"],
+    "/exports/": ["", "?format=jsonl&check="],
+    # The tour reads these, since they need an edge, or a doubted label.
+    "/evidence/": [],
+    "<int:sentence_id>/review/": [],
 }
-MODELS = {"import_id": "corpus.Import", "job_id": "jobs.Job", "member_id": "projects.Member"}
+# The model and field of each other parameter.
+MODELS = {
+    "import_id": ("corpus.Import", "pk"),
+    "upload_id": ("corpus.Upload", "pk"),
+    "job_id": ("jobs.Job", "pk"),
+    "inquiry_id": ("knowledge.Inquiry", "pk"),
+    "run_id": ("causal.Extraction", "pk"),
+    "number": ("learning.ModelVersion", "number"),
+    "name": ("exports.Release", "name"),
+}
 
 
 def visit() -> dict[str, Any]:
-    """`paths` gives each route's addresses: none where the project lacks what it would show."""
     call_command("migrate", verbosity=0)
-    project = Project.objects.get()
-    project.jobs.create(kind="import", queue="short", title="Import", state=Job.State.CANCELLED)
     browser = Client()
     browser.force_login(User.objects.get(username="lead"))
     curators = User.objects.filter(username__startswith="curator").order_by("pk")
-    return {
-        "tokens": [issue_token(user) for user in curators],
-        "cookie": f"sessionid={browser.cookies['sessionid'].value}",
-        "paths": {route: list(_addresses(route)) for route in _readable(get_resolver().url_patterns)},
-    }
+    return {"tokens": [issue_token(user) for user in curators], "session": browser.cookies["sessionid"].value}
 
 
-def _readable(patterns: Iterable[Any], prefix: str = "/") -> Iterator[str]:
+def offered() -> dict[str, list[str]]:
+    """`things` are the pages, each method of each API route, and the commands."""
+    routes = dict(_routes(get_resolver().url_patterns))
+    things = [f"{method} {route}".strip() for route, methods in routes.items() for method in methods or [""]]
+    commands = [name for name, app in get_commands().items() if app.startswith(("annotator.", "models_app."))]
+    return {"routes": list(routes), "things": things + commands}
+
+
+def readable() -> list[str]:
+    """No address for a route where the project lacks what it would show."""
+    routes = _routes(get_resolver().url_patterns)
+    return [path for route, methods in routes if not methods or "GET" in methods for path in _addresses(route)]
+
+
+def _routes(patterns: Iterable[Any], prefix: str = "/") -> Iterator[tuple[str, list[str]]]:
+    """Only an API route states its methods."""
     for each in patterns:
         route = prefix + str(each.pattern)
         if isinstance(each, URLResolver):
-            yield from _readable(each.url_patterns, route)
-        elif "get" in getattr(getattr(each.callback, "cls", None), "operations", ["get"]):
-            yield route
+            yield from _routes(each.url_patterns, route)
+        else:
+            yield route, [method.upper() for method in getattr(getattr(each.callback, "cls", None), "operations", [])]
 
 
 def _addresses(route: str) -> Iterator[str]:
@@ -60,13 +84,13 @@ def _addresses(route: str) -> Iterator[str]:
     for place in re.finditer(r"<(?:\w+:)?(\w+)>", route):
         paths = [path.replace(place[0], str(value)) for path in paths for value in _values(place[1], route)]
     for path in paths:
-        queries = next((queries for end, queries in QUERIES.items() if path.endswith(end)), [""])
+        queries = next((queries for end, queries in QUERIES.items() if route.endswith(end)), [""])
         yield from (path + query for query in queries)
 
 
 @cache
 def _dispute() -> int:
-    return Sentence.objects.filter(project=Project.objects.get(), state=State.DISPUTED).earliest("rank").pk
+    return Sentence.objects.filter(project__slug="lab", state=State.DISPUTED).earliest("rank").pk
 
 
 def _values(name: str, route: str) -> list[Any]:
@@ -74,9 +98,12 @@ def _values(name: str, route: str) -> list[Any]:
         return ["lab"]
     if name == "sentence_id":
         return [_dispute()]
-    if name in MODELS:
-        return list(apps.get_model(MODELS[name]).objects.values_list("pk", flat=True)[:1])
-    return next((values for part, values in NAMES.items() if part in route), [])
+    if values := next((values for part, values in NAMES.items() if part in route and name != "run_id"), None):
+        return values
+    if name not in MODELS:
+        return []
+    model, field = MODELS[name]
+    return list(apps.get_model(model).objects.order_by("-pk").values_list(field, flat=True)[:1])
 
 
 def surplus(given: dict[int, int]) -> int:

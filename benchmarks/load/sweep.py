@@ -1,81 +1,85 @@
-"""Every page, API route that reads, and quick command, slowest first: python -m benchmarks.load.sweep [SMALL LARGE]
+"""Every page, API route and command, slowest first: python -m benchmarks.load.sweep [SMALL LARGE]
 
-SMALL and LARGE are setups, as benchmarks.load takes them. A lead asks for each address once, so a time includes what
-the first visitor pays for. CPU time is the web process's or the command's, without PostgreSQL's.
+SMALL and LARGE are setups, as benchmarks.load takes them. A lead does each thing once, so a time includes what the
+first visitor pays for, such as imports. CPU time is the web process's, the workers' or the command's, without
+PostgreSQL's. The model is tiny, and the causal findings and doubted labels are made up: see furniture.py.
+It fails if anything is refused, or is neither timed nor in UNTIMED.
 """
 
-import resource
-import time
 from argparse import ArgumentParser
 from typing import NamedTuple
 
 import msgspec
 
 from benchmarks.data import SPARC
-from benchmarks.load.driving import Client
-from benchmarks.load.prepared import Setup, call, copy_of, cpu_seconds, megabytes, note, start_web
-from benchmarks.load.sentences import pool
+from benchmarks.load import tour
+from benchmarks.load.prepared import Setup, call, copy_of, megabytes, note, start_web
+from benchmarks.load.sentences import pool, relations
+from benchmarks.load.stopwatch import Cost, Stopwatch, time_command
 from benchmarks.load.tables import table
 from benchmarks.site import Site
 
-# Those that run no model.
 COMMANDS: list[list[object]] = [
     ["migrate"],
-    ["create_project", "other"],
     ["add_member", "lab", "newcomer", "--role", "curator"],
     ["import_vocabulary", "lab", SPARC / "focus_vocabulary.txt", "--focus"],
-    ["import_corpus", "lab", "hundred.jsonl"],
+    ["import_corpus", "lab", "pool.jsonl"],
     ["export_corpus", "lab", "--format", "jsonl", "--output", "gold.jsonl"],
     ["agreement", "lab"],
     ["export_knowledge", "lab", "--format", "csv", "--output", "knowledge.csv"],
+    ["evaluate", "lab"],
+    ["predict", "lab", "pool.jsonl", "--output", "found.jsonl"],
     ["prune"],
     ["backup", "copy.zip"],
 ]
+UNTIMED = {
+    "POST /api/projects/<slug:slug>/imports/pubmed/": "it waits for PubMed",
+    "serve": "it runs until it is stopped",
+    "web": "it runs until it is stopped",
+    "worker": "it runs until it is stopped",
+    "restore": "see benchmarks.backup",
+    "tune": "it is many trainings",
+    "simulate": "it is many trainings",
+    "causal_train": "see benchmarks.causal",
+    "causal_extract": "see benchmarks.causal",
+}
 
 
-class Cost(NamedTuple):
-    status: int
-    seconds: float
-    cpu: float
-    # What the web process kept afterwards.
-    megabytes: float = 0
+class Swept(NamedTuple):
+    costs: dict[str, dict[str, Cost]]
+    megabytes: float
+    missed: list[str]
 
 
-def time_routes(site: Site, only: str) -> tuple[dict[str, Cost], list[str]]:
-    """Also the routes that could not be reached."""
-    visit = call(site, "inside.visit")
-    pid, lead, costs = start_web(site), Client(site.url, Cookie=visit["cookie"]), {}
-    for route, paths in visit["paths"].items():
-        for path in paths if only in route else []:
-            memory, cpu, began = megabytes(pid), cpu_seconds(pid), time.perf_counter()
-            status, _ = lead.send("GET", path)
-            cost = Cost(status, time.perf_counter() - began, cpu_seconds(pid) - cpu, megabytes(pid) - memory)
-            # 405 is a form's address, which cannot be read.
-            if status != 405:
-                costs[_short(route) + "".join(path.partition("?")[1:])] = cost
-    site.stop()
-    return costs, [_short(route) for route, paths in visit["paths"].items() if not paths]
+def time_commands(site: Site) -> dict[str, Cost]:
+    """A round is timed on a small project of its own. benchmarks.rounds times real ones."""
+    encoder, labelled = site.folder / "encoder", [each | {"relations": relations(each)} for each in pool()[:40]]
+    for name, lines in (("pool", pool()[:100]), ("labelled", labelled)):
+        (site.folder / f"{name}.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(lines))
+    call(site, "furniture.make_encoder", str(encoder))
+    site.run("migrate")
+    costs = {"create_project": time_command(site, "create_project", "other", "--encoder", encoder)}
+    site.run("import_corpus", "other", "labelled.jsonl", "--annotator", "first")
+    costs["train"] = time_command(site, "train", "other")
+    call(site, "furniture.add_models")
+    return costs | {str(command[0]): time_command(site, *command) for command in COMMANDS}
 
 
-def _short(route: str) -> str:
-    return route.replace("projects/<slug:slug>", "…").replace("int:", "")
-
-
-def time_commands(site: Site, only: str) -> dict[str, Cost]:
-    (site.folder / "hundred.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(pool()[:100]))
-    costs = {}
-    for command in COMMANDS:
-        if only in (name := f"axonote {command[0]}"):
-            cpu, began = _childrens_cpu(), time.perf_counter()
-            done = site.run(*command, check=False)
-            costs[name] = Cost(done.returncode, time.perf_counter() - began, _childrens_cpu() - cpu)
-            if done.returncode:
-                note(f"{name}: {done.stderr}")
-    return costs
-
-
-def _childrens_cpu() -> float:
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+def sweep(site: Site) -> Swept:
+    commands = time_commands(site)
+    offered, pid = call(site, "inside.offered"), start_web(site)
+    site.workers.append(site.spawn("worker", "--queue", "short", "--queue", "prediction"))
+    site.wait_for(lambda: site.living_workers()["short"])
+    lead = Stopwatch(site, pid, offered["routes"])
+    lead.sign_in(call(site, "inside.visit")["session"])
+    tour.furnish(lead)
+    for path in call(site, "inside.readable"):
+        # 405 is a form's address, which cannot be read.
+        lead.send("GET", path, ok=(200, 405))
+    tour.finish(lead)
+    done = lead.reached | commands.keys() | UNTIMED.keys()
+    missed = [each for each in offered["things"] if each not in done]
+    return Swept({"Request": lead.requests, "Job": lead.jobs, "Command": commands}, megabytes(pid), missed)
 
 
 def report(title: str, setups: list[Setup], small: dict[str, Cost], large: dict[str, Cost], most: int) -> None:
@@ -83,14 +87,12 @@ def report(title: str, setups: list[Setup], small: dict[str, Cost], large: dict[
     rows = [
         (
             f"`{name}`",
-            cost.status,
             *(f"{1000 * each:,.0f}" for each in (small[name].seconds, cost.seconds, cost.cpu)),
-            f"{cost.megabytes:.0f}",
+            f"{cost.megabytes:.0f}" if cost.megabytes else "",
         )
-        for at, (name, cost) in enumerate(worst)
-        if at < most or cost.status >= 500
+        for name, cost in worst[:most]
     ]
-    table([title, "Status", *(f"{setup}, ms" for setup in setups), "CPU ms", "MB kept"], rows)
+    table([title, *(f"{setup}, ms" for setup in setups), "CPU ms", "MB kept"], rows)
     if rest := worst[most:]:
         print(f"The other {len(rest)} take {1000 * rest[0][1].seconds:.0f} ms or less.\n")
 
@@ -100,21 +102,22 @@ def main() -> None:
     parser.add_argument(
         "setups", nargs="*", type=Setup.parse, default=[Setup("sqlite", 1000), Setup("sqlite", 100_000)]
     )
-    parser.add_argument("--only", default="", help="those with this in their name, such as /api/ or axonote")
     parser.add_argument("--rows", type=int, default=25)
     options = parser.parse_args()
     if len(options.setups) != 2:
         parser.error("give two setups, or none")
-    routes, commands = [], []
+    results = []
     for setup in options.setups:
         note(str(setup))
         with copy_of(setup) as site:
-            costs, unreached = time_routes(site, options.only)
-            routes.append(costs)
-            commands.append(time_commands(site, options.only))
-    report("GET", options.setups, routes[0], routes[1], options.rows)
-    report("Command", options.setups, commands[0], commands[1], options.rows)
-    print("Not timed, for want of something to show:", ", ".join(f"`{route}`" for route in unreached))
+            results.append(sweep(site))
+    small, large = results
+    for title in large.costs:
+        report(title, options.setups, small.costs[title], large.costs[title], options.rows)
+    print(f"The largest web process ended with {small.megabytes:.0f} and {large.megabytes:.0f} MB.")
+    print("Not timed:", "; ".join(f"`{name}` ({why})" for name, why in UNTIMED.items()))
+    if missed := small.missed or large.missed:
+        raise SystemExit(f"Not swept. Add these to tour.py or COMMANDS: {', '.join(missed)}")
 
 
 if __name__ == "__main__":
