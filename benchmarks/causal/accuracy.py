@@ -42,14 +42,22 @@ def _classifier(kind: Classifier) -> Callable[[Sequence[Statement]], np.ndarray]
     return lambda statements: bilstm.claims([pieces_of(tokenizer, s.text, Words.of(s.text)).tokens for s in statements])
 
 
+def _mean_of_classes(causal: Tally, sentences: int) -> float:
+    """The paper's measure: the mean of the F1 on causal sentences and that on the others."""
+    called, wanted = sentences - causal.called, sentences - causal.wanted
+    return (causal.f1 + Tally(called - causal.wanted + causal.found, called, wanted).f1) / 2
+
+
 def classifiers() -> None:
-    print(f"| Classifier | Corpus | F1 at {THRESHOLD} | Precision | Recall | F1 at 0.5 |\n|---|---|---|---|---|---|")
+    _row("Classifier", "Corpus", f"F1 at {THRESHOLD}", "Precision", "Recall", "Mean of both classes", "F1 at 0.5")
+    _row(*["---"] * 7)
     for kind in Classifier:
         classify = _classifier(kind)
         for name in CLASSIFIED[:2]:
             claims = classify(statements := held_out(name))
             tallies = [classified(row[None], [each]) for row, each in zip(claims, statements, strict=True)]
-            _row(kind, name, *_cells(tallies), f"{classified(claims, statements, 0.5).f1:.3f}")
+            mean, lenient = _mean_of_classes(total(tallies), len(statements)), classified(claims, statements, 0.5).f1
+            _row(kind, name, *_cells(tallies), f"{mean:.3f}", f"{lenient:.3f}")
 
 
 def factors() -> None:
