@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 DEFAULT_ENCODER = "bozyurt/bio-electra-mid-1_2m"
 BASE_ENCODER = "bozyurt/bio-electra-base-1_2m"
 FALLBACK_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+# Or a config.json could name a kernel, which transformers would fetch from the hub and run.
+BUILT_IN_CODE: dict[str, Any] = {"attn_implementation": None, "experts_implementation": None}
 
 
 class EncoderUnavailable(InputError):
@@ -71,13 +73,18 @@ def _fetch(name: str) -> Encoder:
 def _read(name: str, *, download: bool = False) -> Encoder:
     # Or else transformers asks a hub service to convert any pytorch_model.bin, in a background thread.
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
-    from transformers import AutoModel, AutoTokenizer, logging
+    from transformers import AutoConfig, AutoModel, AutoTokenizer, logging
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     source = str(Path(name).expanduser()) if name.startswith("~") else name
     options: dict[str, Any] = {"trust_remote_code": False, "local_files_only": not download}
-    transformer, report = AutoModel.from_pretrained(source, dtype="float32", output_loading_info=True, **options)
+    config = AutoConfig.from_pretrained(source, **options)
+    if getattr(config, "quantization_config", None):
+        raise ValueError("it is quantised, and needs code of its own, which is never run")
+    transformer, report = AutoModel.from_pretrained(
+        source, config=config, dtype="float32", output_loading_info=True, **BUILT_IN_CODE, **options
+    )
     if any("pooler" not in key for key in report["missing_keys"]):
         raise ValueError("its weights do not match its config.json")
     tokenizer = AutoTokenizer.from_pretrained(source, **options).backend_tokenizer

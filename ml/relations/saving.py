@@ -12,7 +12,7 @@ from safetensors import SafetensorError
 from tokenizers import Tokenizer
 
 from ml.errors import InputError
-from ml.relations.encoders import Encoder
+from ml.relations.encoders import BUILT_IN_CODE, Encoder
 
 if TYPE_CHECKING:
     from torch import nn
@@ -37,7 +37,7 @@ def blank_encoder(folder: Path) -> Encoder:
 
     config = AutoConfig.from_pretrained(folder, local_files_only=True, trust_remote_code=False)
     tokenizer = Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes())
-    return Encoder("", tokenizer, AutoModel.from_config(config, trust_remote_code=False))
+    return Encoder("", tokenizer, AutoModel.from_config(config, trust_remote_code=False, **BUILT_IN_CODE))
 
 
 def load_weights(network: "nn.Module", folder: Path) -> None:

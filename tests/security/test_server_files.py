@@ -140,3 +140,18 @@ def test_a_pickle_among_the_weights_is_refused(checkpoint):
     (checkpoint / "pytorch_model.bin").write_bytes(pickle.dumps(Payload(), protocol=2))
     with pytest.raises(InputError, match="could not be loaded"):
         load_encoder(str(checkpoint))
+
+
+@pytest.mark.parametrize("name", ["kernels-community/flash-attn2", "flash_attention_2"])
+def test_a_configuration_cannot_call_for_a_kernel_from_the_hub(checkpoint, monkeypatch, name):
+    fetched = []
+    monkeypatch.setattr("transformers.integrations.hub_kernels.get_kernel", lambda name, **_: fetched.append(name))
+    configure(checkpoint, attn_implementation=name)
+    for encoder in (load_encoder(str(checkpoint)), blank_encoder(checkpoint)):
+        assert (encoder.transformer.config._attn_implementation, fetched) == ("sdpa", [])
+
+
+def test_a_quantised_encoder_is_refused(checkpoint):
+    configure(checkpoint, quantization_config={"quant_method": "eetq"})
+    with pytest.raises(InputError, match="never run"):
+        load_encoder(str(checkpoint))
