@@ -40,6 +40,10 @@ def test_the_api_describes_the_same_methods_and_roles(client):
             assert set(re.findall(r"\w+", described[key])) == roles & ROLES, rule
 
 
+def test_static_files_have_the_policy_too(client):
+    assert client.get("/static/logo.svg")["Content-Security-Policy"] == POLICY
+
+
 def test_every_route_admits_whom_its_rule_names_and_nobody_else(world):
     """One test, since its project takes seconds to make. It lists every fault."""
     walk = Walk(world)
