@@ -1,4 +1,13 @@
+from typing import Any
+
 from django.apps import AppConfig
+from django.db.backends.signals import connection_created
+
+
+def _without_jit(connection: Any, **kwargs: object) -> None:
+    """In a large project PostgreSQL would spend half a second compiling queries that then take milliseconds."""
+    if connection.vendor == "postgresql":
+        connection.connection.execute("SET jit = off")
 
 
 class Config(AppConfig):
@@ -11,6 +20,7 @@ class Config(AppConfig):
         from annotator.jobs.shards import shards_offered
         from models_app.learning.triggers import on_batch_finished
 
+        connection_created.connect(_without_jit)
         job_queued.connect(wake_worker)
         shards_offered.connect(wake_helpers)
         batch_finished.connect(on_batch_finished)

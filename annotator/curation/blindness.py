@@ -13,8 +13,9 @@ def may_have_to_label(member: Member) -> QuerySet[Sentence]:
     overlap = ~Exists(Assignment.objects.filter(sentence=OuterRef("pk")))
     waiting = Sentence.objects.filter(overlap | Exists(Assignment.objects.filter(mine)), state=State.WAITING)
     claimed = Claim.objects.filter(member=member).values("sentence")
-    due = Q(pk__in=waiting.filter(project=member.project).values("pk")) | Q(pk__in=claimed)
-    return Sentence.objects.filter(due, ~Exists(Revision.objects.current().filter(mine)))
+    # Joined by OR, PostgreSQL would test every sentence against the two short lists.
+    due = waiting.filter(project=member.project).values("pk").union(claimed, all=True)
+    return Sentence.objects.filter(~Exists(Revision.objects.current().filter(mine)), pk__in=due)
 
 
 def visible_revisions(member: Member) -> QuerySet[Revision]:

@@ -6,7 +6,7 @@ from annotator.agreement.adjudication.disputes import disputes_of, open_to
 from annotator.corpus.models import Sentence, State
 from annotator.curation.display import show
 from annotator.curation.gold import read_cases
-from annotator.curation.models import Help, Revision
+from annotator.curation.models import Help, Revision, Verdict
 from annotator.curation.serving import editor_settings
 from annotator.curation.suggestions import record_exposure
 from annotator.projects.access import CURATORS, LEADS, for_roles, project_page
@@ -41,7 +41,8 @@ def settled(request: HttpRequest, member: Member) -> HttpResponse:
     schema = member.project.schema
     own = Revision.objects.current().filter(member=member).values("sentence")
     sentences = open_to(member) if member.leads else Sentence.objects.filter(pk__in=own)
-    decided = sentences.filter(state__in=[State.GOLD, State.UNUSABLE]).annotate(last=Max("verdicts")).exclude(last=None)
+    adjudicated = sentences.filter(state__in=[State.GOLD, State.UNUSABLE], pk__in=Verdict.objects.values("sentence"))
+    decided = adjudicated.annotate(last=Max("verdicts"))
     page = Paginator(decided.order_by("-last").values_list("pk", flat=True), PAGE).get_page(request.GET.get("page"))
     entries = []
     for case in read_cases(list(page)):

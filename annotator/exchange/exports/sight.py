@@ -2,10 +2,7 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Exists, OuterRef
-
 from annotator.corpus.chunks import chunks
-from annotator.corpus.models import Sentence
 from annotator.curation.blindness import may_have_to_label
 from annotator.curation.models import Help, Revision, Verdict
 from annotator.curation.suggestions import record_exposure
@@ -18,9 +15,12 @@ def hidden_from(reader: Member | None) -> set[int]:
 
 def record_sight(reader: Member, ids: Iterable[int]) -> None:
     """What they save on these sentences from now on is not blind. A second export of them writes nothing."""
-    others = Exists(Revision.objects.filter(sentence=OuterRef("pk"), current=True).exclude(member=reader))
-    settled = Exists(Verdict.objects.filter(sentence=OuterRef("pk")))
-    known = Exists(reader.exposures.filter(sentence=OuterRef("pk"), help=Help.OTHERS))
+    others = Revision.objects.filter(current=True).exclude(member=reader)
+    known = reader.exposures.filter(help=Help.OTHERS)
     for chunk in chunks(ids):
-        unseen = Sentence.objects.filter(others | settled, ~known, pk__in=chunk)
-        record_exposure(reader, unseen.values_list("pk", flat=True), Help.OTHERS)
+        # Not EXISTS OR EXISTS, for which PostgreSQL would read every annotation again for each chunk.
+        worked, settled, seen = (
+            set(rows.filter(sentence__id__in=chunk).values_list("sentence", flat=True))
+            for rows in (others, Verdict.objects.all(), known)
+        )
+        record_exposure(reader, sorted((worked | settled) - seen), Help.OTHERS)
