@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager, nullcontext
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db.models import Field, Func, QuerySet
 from django.dispatch import Signal
 
 from annotator.corpus.models import Sentence, Split, State
@@ -17,11 +17,19 @@ from annotator.projects.prepared import Update, first, prepared, prepared_update
 # Sent inside the submission's transaction, with `project`, so that a saved batch is never without its round.
 batch_finished = Signal()
 _in_line = threading.Lock()
+# Any number that nothing else takes as an advisory lock.
+_LINE = 1
 
 
 @prepared
 def _locked(project: int) -> QuerySet[Queue]:
     return Queue.objects.select_for_update().filter(project=project)
+
+
+@prepared
+def _locked_in_line(project: int) -> QuerySet[Queue]:
+    line = Func(_LINE, project, function="pg_advisory_xact_lock", output_field=Field())
+    return Queue.objects.select_for_update().alias(line=line).filter(project=project, line__isnull=False)
 
 
 def lock_queue(project: Project) -> Queue:
@@ -32,12 +40,14 @@ def lock_queue(project: Project) -> Queue:
 def turn(project: Project) -> Iterator[Queue]:
     """A transaction that holds the queue's lock, for what curators do all day.
 
-    SQLite's writers do not form a line: each sleeps ever longer between tries, while newcomers go ahead of it. So a
-    process's threads line up here, except one that is in a transaction, and so has SQLite's lock already.
+    Neither database serves waiters in order. SQLite's sleep ever longer between tries, so a process's threads line up
+    here. PostgreSQL's race for each new version of the row, so they line up for an advisory lock. One that is in a
+    transaction already may hold the queue's lock, and so must not wait in line.
     """
-    waits = connection.vendor == "sqlite" and not connection.in_atomic_block
-    with _in_line if waits else nullcontext(), transaction.atomic():
-        yield lock_queue(project)
+    line = None if connection.in_atomic_block else connection.vendor
+    with _in_line if line == "sqlite" else nullcontext(), transaction.atomic():
+        queue = first(_locked_in_line(project.pk)) if line == "postgresql" else None
+        yield queue or lock_queue(project)
 
 
 @contextmanager

@@ -173,7 +173,7 @@ def test_postgresql_keeps_its_plans_for_curating_and_for_nothing_else(lab):
         cursor.execute("SELECT statement, generic_plans + custom_plans FROM pg_prepared_statements")
         uses = dict(cursor.fetchall())
         assert cursor.execute("SHOW jit").fetchone() == ("off",)
-    assert sum(count for statement, count in uses.items() if statement.endswith("FOR UPDATE")) == 4
+    assert sum(count for statement, count in uses.items() if "pg_advisory_xact_lock" in statement) == 4
     assert not any("django_session" in statement for statement in uses)
 
 
