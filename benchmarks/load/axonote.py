@@ -13,8 +13,8 @@ API = "/api/projects/lab/"
 # What a curator's browser also asks for. Looking up a concept loads the vocabulary.
 EDITOR = ("/projects/lab/", "/projects/lab/curate/", "/projects/lab/guidelines/", f"{API}concepts/?q=vagus")
 # Seconds to wait for a round to get past reading its data, which takes longer the more is labelled.
-LEAD_IN = 30
-PREPARING = ("", "Gathering the labels", "Loading the encoder")
+LEAD_IN = 90
+PREPARING = ("", "Starting", "Gathering the labels", "Loading the encoder")
 
 
 class Crowd(NamedTuple):
