@@ -3,6 +3,8 @@
 const SLICE_MS = 12;
 const ROW = 30;
 const LINE = 20;
+// Any narrower, and the name under the centre covers the labels of the lowest lines.
+const FAN = 230;
 // Up to this many nodes get room for their names.
 export const ROOMY = 200;
 
@@ -13,7 +15,7 @@ export function fanOut(centre, neighbours) {
   const places = neighbours.map((id, rank) => {
     const side = rank % 2 ? -1 : 1;
     const y = ((Math.floor(rank / 2) + 0.5) / rows - 0.5) * height;
-    return [id, { x: side * Math.max(160, height / 3) * Math.sqrt(1 - (y / (0.56 * height)) ** 2), y, side }];
+    return [id, { x: side * Math.max(FAN, height / 3) * Math.sqrt(1 - (y / (0.56 * height)) ** 2), y, side }];
   });
   return new Map([...centre.map((id, at) => [id, { x: 0, y: (at - (centre.length - 1) / 2) * 3 * ROW }]), ...places]);
 }

@@ -83,7 +83,11 @@ def test_a_round_marks_the_pool_held_out_sentences_too_and_scores_relations_on_t
         assert sorted(ends) == sorted(2 * [each.id for each in rank.sentence.start.mentions])
     figures = command("evaluate", "lab")["mentions"]
     assert [(figures[by]["f1"], figures[by]["corrections"]) for by in ("tagger", "vocabulary")] == [(1, 0), (0.4, 6)]
+    newest = lab.project.versions.latest("number")
+    newest.test["intervals"].update(precision=[0.25, 0.75], recall=[1, 1])
+    newest.save()
     page = lab.lead.get("model/").text
+    assert ("95% interval 25.0% to 75.0%" in page, "100.0% to 100.0%" in page) == (True, False)
     assert all(text in page for text in ("pre-marked by the tagger", "40.0%", "Confusion matrix"))
 
 
