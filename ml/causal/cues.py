@@ -11,7 +11,7 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w)(?:{'|'.join(patterns)})(?!\w)")
 
 
-def _words(text: str) -> frozenset[str]:
+def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
@@ -37,20 +37,20 @@ CAUSAL_VERBS = _inflected("""
     suppress trigger undermine upregulate weaken worsen
 """) | {"drove": "ed", "driven": "ed"}
 # As in "had increased pain".
-ADJECTIVAL = _words("altered decreased delayed diminished elevated enhanced impaired improved increased prolonged")
-ADJECTIVAL |= _words("lower raised reduced decreasing increasing worsening")
+ADJECTIVAL = words("altered decreased delayed diminished elevated enhanced impaired improved increased prolonged")
+ADJECTIVAL |= words("lower raised reduced decreasing increasing worsening")
 # These only help to tell where a clause starts.
 OTHER_VERBS = _inflected("""
     appear arise become complicate contribute correlate demonstrate develop exhibit experience explain fail find give
-    include indicate lead observe occur persist play predict remain resolve respond result reveal seem show stem suffer
-    suggest underlie
+    include indicate interfere lead observe occur persist play predict remain resolve respond result reveal seem show
+    stem suffer suggest underlie
 """) | dict.fromkeys(["arose", "became", "found", "gave", "led", "presented"], "ed")
-BE = _words("am are be been being is was were")
-HAVE = _words("had has have having")
-MODALS = _words("can could did do does may might must shall should will would")
-DETERMINERS = _words("a an any each her his its no our some the their")
-PREPOSITIONS = _words("after among at between by during following for from in of on than upon with within without")
-ADVERBS = _words("again also always even ever further however itself neither never not often still then thus yet")
+BE = words("am are be been being is was were")
+HAVE = words("had has have having")
+MODALS = words("can could did do does may might must shall should will would")
+DETERMINERS = words("a an any each her his its no our some the their")
+PREPOSITIONS = words("after among at between by during following for from in of on than upon with within without")
+ADVERBS = words("again also always even ever further however itself neither never not often still then thus yet")
 
 _FEW = r"(?:[^\sAB,;]+ ){0,5}?"
 _AGENT = r"(?:causes?|triggers?|inducers?|drivers?|determinants?|mediators?|a?etiolog(?:y|ies)|sources?|reasons?)"
@@ -106,7 +106,11 @@ ASSOCIATIVE = _any_of(
     r"(?:features?|signs?|symptoms?|hallmarks?) of(?! [AB]$)|coincid\w+|concomitant\w*|involved in",
 )
 # These join a pair as loosely, but are too common to mark a sentence out.
-CIRCUMSTANCE = _any_of(r"(?:after|following|during|while|when|despite|before) (?!\w+ed )[^,VFP]*B|followed by")
+CIRCUMSTANCE = _any_of(
+    r"(?:after|following|during|while|when|despite|before) (?!\w+ed )[^,VFP]*B|followed by",
+    # A test that "led to the diagnosis of B" did not cause B.
+    r"(?:diagnos[ie]s|detection|discovery|identification|suspicion) of (?:[a-z]+ ){0,2}B",
+)
 
 _RULE_OUT = r"(?:exclude[ds]?|ruled? out|rules out|dismiss(?:ed)?|discount(?:ed)?)"
 # Wording that has a negative word in it, and only weakens a claim.
@@ -190,7 +194,8 @@ HEDGE = _any_of(
     r"(?:argue[sd]?|contends?|claims?|notion|idea|view|assertion|concerns?|fears?|feared) that",
 )
 INQUIRY = _any_of(
-    r"aim(?:s|ed)?|objectives?|purpose|goal|sought|investigat(?:e[sd]?|ing)|examin(?:e[sd]?|ing)|explor(?:e[sd]?|ing)",
+    r"(?:aims?|objectives?|purpose|goal)(?! :)|aimed|sought",
+    r"investigat(?:e[sd]?|ing)|examin(?:e[sd]?|ing)|explor(?:e[sd]?|ing)",
     r"evaluat(?:e[sd]?|ing)|assess(?:e[sd]|ing)?|studied|tested|analy[sz]ed?|compared(?! (?:with|to))",
     r"(?:not (?:\w+ )?|poorly |incompletely )understood|(?:needed|required|warranted) to (?:confirm|show|prove)",
     r"to (?:determine|study|test|clarify|establish|elucidate|identify|compare|verify|estimate|ascertain)",

@@ -9,8 +9,9 @@ import numpy as np
 from ml.causal.certainty import certainty_of
 from ml.causal.findings import Certainty, Factor, Link, Phrase, Reading, Route
 from ml.causal.glossary import DISEASE
+from ml.causal.linking import mended
 from ml.causal.network import Verdict
-from ml.causal.phrases import apart, normalised, overlap, runs_of
+from ml.causal.phrases import INNER_VERB, apart, joined, normalised, overlap, runs_of
 from ml.causal.statements import ASSOCIATED, FACTOR, Claim
 from ml.markup import Example, Markup, Mention, Relation, Span
 from ml.schema import NO_RELATION
@@ -18,6 +19,8 @@ from ml.text.tagger.tags import Words
 
 # The pairs of a sentence grow with the square of this.
 MOST_PHRASES = 20
+# The pair model's own threshold is lower, and about half of the links between the two are wrong.
+LEAST_CONFIDENCE = 0.5
 _SHORT_FORM = re.compile(r" ?[(\[]([\w-]{2,9})[)\];,]")
 
 
@@ -52,11 +55,12 @@ class Draft:
         text = self.sentence.text
         words = Words.of(text)
         known = (mention.spans[0] for mention in self.sentence.markup.mentions)
-        others = [*known, *entities, *(span for span, _ in self.tagged)]
+        others = [*known, *(each for each in (*entities, *dict(self.tagged)) if not INNER_VERB.search(text, *each))]
         entities = apart([*self.diseases, *sorted(others, key=lambda span: span[0] - span[1])])
         runs = runs_of(self.verdict.roles.argmax(axis=1))
         marked = ((int(words.starts[first]), int(words.ends[stop - 1])) for first, stop in runs)
         spans = apart([*self.diseases, *(span for each in marked for span in normalised(text, each, entities))])
+        spans = joined(text, spans, self.diseases)
         # In "renal tubular acidosis (RTA)" the second is only the first again.
         repeats = {
             short.span(1) for _, end in spans if (short := _SHORT_FORM.match(text, end)) and not short[1].islower()
@@ -73,14 +77,18 @@ class Draft:
     def link(self, relations: Sequence[Relation], causes: np.ndarray) -> None:
         """`causes` has the probability that each pair is a cause and its effect."""
         self.doubt = float(1 - 2 * np.abs(causes - 0.5).min())
-        for relation in (each for each in relations if each.label != NO_RELATION):
-            cause, effect = self.phrases[int(relation.head)], self.phrases[int(relation.tail)]
-            others = [span for span in self.phrases if span not in (cause, effect)]
-            certainty = certainty_of(self.sentence.text, cause, effect, others)
-            if relation.label == ASSOCIATED and certainty != Certainty.NEGATED:
+        labelled = {
+            (self.phrases[int(each.head)], self.phrases[int(each.tail)]): each
+            for each in relations
+            if each.label != NO_RELATION
+        }
+        scored = {pair: round(self.claim * (each.confidence or 0), 3) for pair, each in labelled.items()}
+        likely = {pair: confidence for pair, confidence in scored.items() if confidence >= LEAST_CONFIDENCE}
+        for pair, confidence in mended(self.sentence.text, likely, self.diseases).items():
+            certainty = certainty_of(self.sentence.text, *pair, [span for span in self.phrases if span not in pair])
+            if pair in labelled and labelled[pair].label == ASSOCIATED and certainty != Certainty.NEGATED:
                 certainty = Certainty.ASSOCIATIVE
-            confidence = round(self.claim * (relation.confidence or 0), 3)
-            self.links.append(Link(Phrase(*cause), Phrase(*effect), confidence, certainty))
+            self.links.append(Link(Phrase(*pair[0]), Phrase(*pair[1]), confidence, certainty))
 
     def opposite_the_disease(self) -> Iterator[Span]:
         for link in (each for each in self.links if each.certainty != Certainty.NEGATED):

@@ -6,31 +6,28 @@ from itertools import pairwise
 
 import numpy as np
 
+from ml.causal import cues
+from ml.causal.things import completed, thing_in
 from ml.markup import Span
 
+# A tagger can take all of "infection triggers inflammation" for one name, or for one cause.
+INNER_VERB = re.compile(
+    rf"(?<=\w) (?:{'|'.join(verb for verb, ending in cues.CAUSAL_VERBS.items() if ending == 's')})"
+    rf" (?=\w)(?!(?:{'|'.join(cues.PREPOSITIONS)})\b)"
+)
 _SEPARATOR = re.compile(
     r"(?:[,;:()\[\]]|(?<=[a-z]{4})/(?=[a-z]{4})|\b(?:and/or|and|n?or|but|as well as|such as|including|mainly"
-    r"|particularly|especially|notably|namely)(?![\w-]))"
+    rf"|particularly|especially|notably|namely)(?![\w-])|{INNER_VERB.pattern})"
 )
-# What follows one of these is where or in whom the thing happens, and not the thing.
+# What follows one of these is where or in whom the thing happens, and not the thing. "Changes in" is no such place.
+_CHANGES = ("alteration", "change", "decrease", "defect", "elevation", "increase", "mutation", "reduction", "variant")
 _SETTING = re.compile(
-    r"(?<![\w-])(?:among|during|despite|that|which|who|when|while|by|via|through|(?<!increase )(?<!decrease )"
-    r"(?<!reduction )(?<!changes )(?<!mutations )(?<!defects )(?<!alterations )in|(?<!infection )(?<!treatment )"
-    r"(?<!therapy )with(?:out)?)(?![\w-])"
-)
-_ADJECTIVE = re.compile(r"\b[a-z]{2,}(?:al|ary|ic|ous|ive|ar|ate|ed|ory)\s*$")
-_FILLER = (
-    r"(?:the|an?|this|these|those|that|their|its|his|her|our|both|either|neither|no|not|any|some|such|other|of|to|in"
-    r"|by|with|for|from|on|as|is|are|was|were|be|also|it|they|we|which)"
-)
-_CORE = re.compile(rf"(?:\W|{_FILLER}\s)*(\w.*?)(?:\s{_FILLER}|[^\w%+])*", re.IGNORECASE | re.DOTALL)
-# These name nothing outside their sentence.
-_EMPTY = re.compile(
-    rf"{_FILLER}|[\d\W]+|.|(?:patient|case|subject|result|finding|stud|factor|condition|disease|disorder|symptom"
-    r"|change|effect|process|mechanism|manifestation|complication|cause|risk|feature)(?:s|es|y|ies)?",
+    r"(?<![\w-])(?:among|during|despite|that|which|who|when|while|by|via|through|"
+    + "".join(f"(?<!{change} )(?<!{change}s )" for change in _CHANGES)
+    + r"in|(?<!infection )(?<!treatment )(?<!therapy )with(?:out)?)(?![\w-])",
     re.IGNORECASE,
 )
-LONGEST = 8
+_ADJECTIVE = re.compile(r"\b[a-z]{2,}(?:al|ary|ic|ous|ive|ar|ate|ed|ory)\s*$")
 
 
 def overlap(first: Span, second: Span) -> bool:
@@ -46,12 +43,24 @@ def apart(spans: Iterable[Span]) -> list[Span]:
     return sorted(kept)
 
 
+def joined(text: str, spans: Sequence[Span], whole: Sequence[Span]) -> list[Span]:
+    """Side by side, "lacrimal gland" and "inflammation" are one thing. Those in `whole` stay as they are."""
+    kept: list[Span] = []
+    for span in spans:
+        if kept and text[kept[-1][1] : span[0]] == " " and kept[-1] not in whole and span not in whole:
+            kept[-1] = kept[-1][0], span[1]
+        else:
+            kept.append(span)
+    return kept
+
+
 def normalised(text: str, phrase: Span, entities: Sequence[Span]) -> list[Span]:
     """One or more spans for each item of the phrase."""
     spans = []
     for start, end in _items(text, phrase, entities):
         end = next((cut.start() for cut in _outside(_SETTING, text, (start + 3, end), entities)), end)
-        spans += [each for each in entities if overlap(each, (start, end))] or _own_words(text, start, end)
+        named = [completed(text, each) for each in entities if overlap(each, (start, end))]
+        spans += named or filter(None, [thing_in(text, (start, end))])
     return apart(spans)
 
 
@@ -70,11 +79,6 @@ def _items(text: str, phrase: Span, entities: Sequence[Span]) -> Iterator[Span]:
         yield start, cut.start()
         start = cut.end()
     yield start, phrase[1]
-
-
-def _own_words(text: str, start: int, end: int) -> list[Span]:
-    core = _CORE.fullmatch(text, start, end)
-    return [core.span(1)] if core and not _EMPTY.fullmatch(core[1]) and len(core[1].split()) <= LONGEST else []
 
 
 def runs_of(roles: np.ndarray) -> list[tuple[int, int]]:

@@ -11,7 +11,6 @@ from ml.causal.card import Classifier
 from ml.causal.extraction import extract
 from ml.causal.metrics import Tally, by_overlap
 from ml.causal.model import CausalModel
-from ml.causal.phrases import normalised
 from ml.causal.statements import paired
 from ml.errors import InputError
 from ml.markup import Example, Markup
@@ -72,23 +71,6 @@ def test_synonyms_are_one_node_and_the_output_says_what_found_them():
     findings = findings_of("Smoking causes emphysema and cancer.", vocabulary=vocabulary)
     assert len(findings.readings[0].links) == 1
     assert findings.entities_by == "the trained mention tagger and the vocabulary"
-
-
-@pytest.mark.parametrize(
-    ("phrase", "entities", "expected"),
-    [
-        ("sicca symptoms, mainly xerostomia and caries", ["xerostomia"], ["sicca symptoms", "xerostomia", "caries"]),
-        ("the development of annular erythema", ["annular erythema"], ["annular erythema"]),
-        ("gland infiltration in patients with lupus", ["lupus"], ["gland infiltration"]),
-        ("salivary and lacrimal dysfunction", [], ["salivary and lacrimal dysfunction"]),
-        ("dryness of the eyes and mouth", [], ["dryness of the eyes and mouth"]),
-        ("no damage", [], ["damage"]),
-        ("these factors", [], []),
-    ],
-)
-def test_a_phrase_gives_way_to_what_it_names(phrase, entities, expected):
-    spans = [(phrase.index(each), phrase.index(each) + len(each)) for each in entities]
-    assert [phrase[start:end] for start, end in normalised(phrase, (0, len(phrase)), spans)] == expected
 
 
 def test_factors_are_matched_one_to_one():

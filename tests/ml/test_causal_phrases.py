@@ -1,0 +1,95 @@
+import re
+
+import pytest
+
+from ml.causal.certainty import certainty_of
+from ml.causal.linking import mended
+from ml.causal.phrases import joined, normalised
+
+
+def place(text, words):
+    return re.search(rf"(?<!\w){re.escape(words)}", text).span()
+
+
+@pytest.mark.parametrize(
+    ("phrase", "entities", "expected"),
+    [
+        ("sicca symptoms, mainly xerostomia and caries", ["xerostomia"], ["sicca symptoms", "xerostomia", "caries"]),
+        ("the development of annular erythema", ["annular erythema"], ["annular erythema"]),
+        ("gland infiltration in patients with lupus", ["lupus"], ["gland infiltration"]),
+        ("salivary and lacrimal dysfunction", [], ["salivary and lacrimal dysfunction"]),
+        ("dryness of the eyes and mouth", [], ["dryness of the eyes and mouth"]),
+        ("no damage", [], ["damage"]),
+        ("NO synthesis", [], ["NO synthesis"]),
+        ("affects the exocrine glands", [], ["exocrine glands"]),
+        ("impaired sweating", [], ["impaired sweating"]),
+        ("infection triggers inflammation", [], ["infection", "inflammation"]),
+        ("sudden increases in pressure", [], ["sudden increases in pressure"]),
+        ("Mutations in BRCA1", [], ["Mutations in BRCA1"]),
+        ("drug withdrawal", [], ["drug withdrawal"]),
+        ("these factors", [], []),
+        ("significant advances", [], []),
+        ("a higher incidence", [], []),
+        ("268 participants", [], []),
+        ("significantly lower than", [], []),
+        ("may go undiagnosed", [], []),
+        ("intrinsic", [], []),
+    ],
+)
+def test_a_phrase_gives_way_to_what_it_names(phrase, entities, expected):
+    spans = [place(phrase, each) for each in entities]
+    assert [phrase[start:end] for start, end in normalised(phrase, (0, len(phrase)), spans)] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "entity", "name"),
+    [
+        ("It leads to exocrine gland damage, and so to dryness.", "exocrine", "exocrine gland damage"),
+        ("Vitamin D deficiency causes rickets.", "Vitamin D", "Vitamin D deficiency"),
+        ("Both lacrimal and salivary glands swell.", "lacrimal", "lacrimal and salivary glands"),
+        ("Interleukin (IL)-17 drives it.", "Interleukin", "Interleukin (IL)-17"),
+        ("Anti-Ro52 antibodies are common.", "Ro", "Anti-Ro52 antibodies"),
+        ("It causes dry eyes (xerophthalmia).", "dry eyes (xerophthalmia", "dry eyes"),
+        ("Pilocarpine-induced sweating.", "Pilocarpine", "Pilocarpine"),
+        ("Solvents damage nerves.", "Solvents", "Solvents"),
+        ("Inderal causes bradycardia.", "Inderal", "Inderal"),
+    ],
+)
+def test_an_entity_that_stops_short_goes_on_to_the_end_of_its_name(text, entity, name):
+    span = place(text, entity)
+    assert [text[start:end] for start, end in normalised(text, span, [span])] == [name]
+
+
+def test_neighbours_are_one_thing_unless_one_is_the_disease():
+    text = "lupus lacrimal gland inflammation"
+    spans = [place(text, each) for each in ("lupus", "lacrimal gland", "inflammation")]
+    assert joined(text, spans, spans[:1]) == [(0, 5), (6, 33)]
+
+
+@pytest.mark.parametrize(
+    ("text", "found", "kept"),
+    [
+        ("A causes B, which causes C.", "AB AC", "AB BC"),
+        ("A causes B (b), which in turn may lead to C and E.", "AB AC AE", "AB BC BE"),
+        ("A causes B, which is painful, and C.", "AB AC", "AB AC"),
+        ("A causes B and C.", "AB AC", "AB AC"),
+        ("A reduces D-related B.", "AD AB DB", "AB DB"),
+        ("A, compared with C, reduces B.", "AB CB", "AB"),
+        ("A reduces B in D.", "AB AD", "AB"),
+        ("In patients with C, A causes B.", "AB CB", "AB"),
+        ("A was higher in D patients.", "AD", "AD"),
+    ],
+)
+def test_chains_are_followed_and_bystanders_left_out(text, found, kept):
+    """D is the disease, and the first link is the surest."""
+    pairs = {(place(text, a), place(text, b)): 0.9 - n / 10 for n, (a, b) in enumerate(found.split())}
+    links = mended(text, pairs, [place(text, "D")] if "D" in text else [])
+    assert {text[cause[0]] + text[effect[0]] for cause, effect in links} == set(kept.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "certainty"),
+    [("Biopsy led to the diagnosis of lupus.", "associative"), ("OBJECTIVE: Biopsy leads to lupus.", "asserted")],
+)
+def test_a_diagnosis_is_no_effect_and_a_heading_no_hedge(text, certainty):
+    assert certainty_of(text, place(text, "Biopsy"), place(text, "lupus")) == certainty
