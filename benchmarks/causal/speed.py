@@ -1,5 +1,6 @@
 """Extraction from the whole Sjögren corpus, beside the same models run plainly."""
 
+import random
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -23,11 +24,12 @@ READERS = ("ml.causal.network", "ml.relations.scoring", "ml.text.tagger.network"
 def _plainly(
     reader: Reader, sentences: Sequence[Tokens], **_: object
 ) -> Iterator[tuple[list[int], Sequence[torch.Tensor]]]:
-    """Through transformers, in padded batches of 16, in the order given. All else in the pipeline stays as it is."""
+    """Through transformers, in padded batches of 16, not sorted by length. The rest of the pipeline stays as it is."""
     reader.eval()
-    for at in range(0, len(sentences), 16):
-        batch = sentences[at : at + 16]
-        yield list(range(at, at + len(batch))), reader.encode(batch)
+    # Shuffled, since the tagger hands them over sorted.
+    order = random.Random(0).sample(range(len(sentences)), len(sentences))
+    for at in range(0, len(order), 16):
+        yield order[at : at + 16], reader.encode([sentences[index] for index in order[at : at + 16]])
 
 
 def _timed() -> tuple[Findings, float]:
