@@ -25,6 +25,7 @@ from annotator.exchange.undoing import undo
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.queueing import cancel, enqueue
 from annotator.jobs.run import Run
+from annotator.jobs.waiting import is_passing
 from annotator.projects.models import Project
 from ml.errors import InputError
 
@@ -98,14 +99,22 @@ def run_upload(run: Run) -> Preview | dict[str, Any] | None:
         return preview(run, sources_of(arguments["preview"]), options)
     if "search" in arguments:
         return totals(import_papers(run, msgspec.convert(arguments["search"], Search), options))
-    # Ctrl-C, or a worker that is being stopped, leaves the files: the job will run again.
-    try:
-        imports = import_files(run, sources_of(arguments["files"]), options)
-    except Exception:
-        _discard(run.row)
-        raise
+    if "imported" not in arguments:
+        _import_stored(run, options)
     _discard(run.row)
-    return totals(imports)
+    return totals(list(run.job.imports.order_by("position", "pk")))
+
+
+def _import_stored(run: Run, options: Options) -> None:
+    try:
+        import_files(run, sources_of(run.job.arguments["files"]), options)
+    except Exception as error:
+        # After an outage, as after Ctrl-C or a worker's stop, the job runs again and needs them.
+        if not is_passing(error):
+            _discard(run.row)
+        raise
+    # The files go next, and the job may yet be cut off before it is closed.
+    run.row.update(arguments=run.job.arguments | {"imported": True})
 
 
 def discard_spent_uploads(project: Project) -> None:

@@ -8,9 +8,11 @@ from unittest import mock
 
 import pytest
 from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError, connection
 from django.utils import timezone
 
+from annotator.exchange import importing, uploads
 from annotator.jobs import recovery, running, waiting
 from annotator.jobs.models import SILENCE, Job
 from annotator.jobs.queueing import cancel, enqueue
@@ -21,6 +23,7 @@ from models_app.causal.gold import Gold
 from models_app.causal.models import TrainedModel
 from models_app.learning.models import ModelVersion
 from models_app.learning.storage import load_pipeline, store_packed
+from tests.backup.support import all_files
 
 LOST = OperationalError("server closed the connection unexpectedly")
 
@@ -42,6 +45,21 @@ def play(lab, monkeypatch):
 def test_a_job_that_always_loses_the_database_stops_in_the_end(play):
     job = play(mock.Mock(side_effect=LOST))
     assert (job.state, job.attempt, job.error) == ("failed", running.MAX_ATTEMPTS, f"OperationalError: {LOST}")
+
+
+@pytest.mark.parametrize(("module", "step"), [(importing, "_write"), (uploads, "totals")], ids=["midway", "at the end"])
+def test_an_import_that_loses_the_database_does_not_lose_its_upload(lab, monkeypatch, settings, tmp_path, module, step):
+    settings.MEDIA_ROOT = tmp_path
+    monkeypatch.setattr(module, step, mock.Mock(wraps=getattr(module, step), side_effect=[LOST, mock.DEFAULT]))
+    brat = {
+        "a.ann": b"T1\tstructure 0 5\tVagus\nT2\tstructure 15 20\theart\nR1\tanatomical Arg1:T1 Arg2:T2\n",
+        "a.txt": b"Vagus supplies heart.",
+    }
+    lab.lead.client.post("/api/projects/lab/imports/", {"files": [SimpleUploadedFile(*each) for each in brat.items()]})
+    lab.work()
+    job = lab.project.jobs.get(kind="import")
+    assert (job.state, job.attempt, job.error) == ("done", 2, "")
+    assert (job.result["errors"], job.result["sentences"], lab.sentences.count(), all_files()) == ([], 1, 1, {})
 
 
 def test_a_faulty_query_is_not_tried_again(play):
