@@ -9,6 +9,7 @@ from django.db.models import FileField, Model, Q, QuerySet
 
 from annotator.jobs.models import ACTIVE
 from annotator.projects.models import Project
+from models_app.learning.storage import clear_folder, folder_of
 
 # Besides every FileField: the columns that hold a path, or a list of uploads, with the rows that still need them.
 COLUMNS = {
@@ -37,11 +38,9 @@ def needed_paths(models: Iterable[type[Model]]) -> set[str]:
 
 def folders_of(project: Project) -> list[str]:
     """Where a killed worker may have left a file that no row refers to."""
-    return [f"models/{project.pk}", *(f"causal/runs/{pk}" for pk in project.extractions.values_list("pk", flat=True))]
+    return [folder_of(project), *(f"causal/runs/{pk}" for pk in project.extractions.values_list("pk", flat=True))]
 
 
 def delete_folder(folder: str) -> None:
-    with suppress(FileNotFoundError):
-        for name in default_storage.listdir(folder)[1]:
-            default_storage.delete(f"{folder}/{name}")
-        default_storage.delete(folder)
+    clear_folder(folder)
+    default_storage.delete(folder)

@@ -5,7 +5,7 @@ import lzma
 import secrets
 import tempfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import IO, TYPE_CHECKING
@@ -25,8 +25,12 @@ KEPT = 5
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
+def folder_of(project: Project) -> str:
+    return f"models/{project.pk}"
+
+
 def store_pipeline(project: Project, pipeline: "Pipeline") -> str:
-    return store_packed(f"models/{project.pk}", pipeline.save)
+    return store_packed(folder_of(project), pipeline.save)
 
 
 def store_packed(folder: str, pack: Callable[[IO[bytes]], None]) -> str:
@@ -100,8 +104,11 @@ def prune(project: Project) -> None:
     """Keeps the files of the version in use and of the latest few. For the job that holds the training queue."""
     versions = project.versions.order_by("-number")
     versions.filter(active=False).exclude(pk__in=list(versions.values_list("pk", flat=True)[:KEPT])).update(file="")
-    wanted = set(versions.values_list("file", flat=True))
-    # By listing, so that a file that a killed worker left half written goes too.
-    for name in default_storage.listdir(f"models/{project.pk}")[1]:
-        if (path := f"models/{project.pk}/{name}") not in wanted:
+    clear_folder(folder_of(project), keep=list(versions.values_list("file", flat=True)))
+
+
+def clear_folder(folder: str, *, keep: Iterable[str] = ()) -> None:
+    """By listing, so that a file that a killed worker left half written goes too."""
+    with suppress(FileNotFoundError):
+        for path in {f"{folder}/{name}" for name in default_storage.listdir(folder)[1]}.difference(keep):
             default_storage.delete(path)
