@@ -13,7 +13,11 @@ DELETION = "deletion"
 def stop_jobs(project: Project, **kwargs: object) -> None:
     for job in project.jobs.filter(state__in=ACTIVE).exclude(kind=DELETION):
         cancel(job)
-    # With any earlier deletion that failed, since no page shows its project any more.
+    start_deletions()
+
+
+def start_deletions() -> None:
+    """With any earlier one that failed, since no page shows its project any more."""
     under_way = Job.objects.filter(kind=DELETION, state__in=ACTIVE).values("project")
     for doomed in Project.with_deleted.filter(deleted=True).exclude(pk__in=under_way):
         enqueue(doomed, DELETION, f"Deleting {doomed.name}")

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 from django.test import Client
 from django.utils import timezone
 
@@ -169,9 +169,9 @@ def test_deleting_removes_all_that_is_the_projects_and_nothing_else(lab, admin_c
     assert ([name for name in before if after[name] != before[name]], all_files()) == ([], files)
 
 
-def test_a_deletion_that_failed_is_finished_with_the_next(lab):
+def test_a_deletion_that_failed_is_finished_after_pruning(lab):
     lab.lead.api("DELETE", "?name=lab")
     Job.objects.filter(kind="deletion").update(state="failed")
-    Lab("lab").lead.api("DELETE", "?name=lab")
+    call_command("prune")
     lab.work()
     assert (Project.with_deleted.count(), all_files()) == (0, {})

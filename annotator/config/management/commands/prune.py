@@ -8,6 +8,7 @@ from annotator.jobs.pruning import prune_jobs, prune_workers
 from annotator.projects.commands import BaseCommand
 from annotator.projects.models import Invitation, Project
 from annotator.projects.throttling.attempts import forget_old_failures
+from models_app.backup.closing import start_deletions
 from models_app.learning.knowledge.inquiries import forget_old_inquiries
 
 
@@ -19,6 +20,7 @@ class Command(BaseCommand):
         for project in Project.objects.all():
             discard_spent_uploads(project)
             forget_old_inquiries(project)
+        start_deletions()
         prune_jobs()
         prune_workers()
         SessionStore.clear_expired()
