@@ -100,6 +100,54 @@ def test_a_resaved_corpus_reads_the_same(tmp_path, resave):
     assert read_corpora(tmp_path) == clean
 
 
+CONCLUSIONS = "pubmed_causal_language/pubmed_causal_language_use.csv"
+NEGATIVES = "ade_v2/ADE-NEG.txt"
+
+
+def read_one(folder, name, text):
+    (folder / name).parent.mkdir()
+    (folder / name).write_bytes(text.encode())
+    [statements] = read_corpora(folder).values()
+    return [(each.text, each.causal) for each in statements]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "first_is_causal"),
+    [
+        (NEGATIVES, "1 NEG It rained.\r2 NEG We left.\r", False),
+        (CONCLUSIONS, "label,sentence \r1.0,It rained.\r \r0,We left.\r,\r", True),
+        (
+            "causal_timebank/ctb_test.csv",
+            "doc_id,text_w_pairs,pair_label,num_sents\na,<ARG0>It</ARG0> <ARG1>rained</ARG1>.,1.0,1\na,We left.,0,1.0",
+            True,
+        ),
+    ],
+)
+def test_line_ends_empty_rows_and_spellings_of_numbers_lose_nothing(tmp_path, name, text, first_is_causal):
+    assert read_one(tmp_path, name, text) == [("It rained.", first_is_causal), ("We left.", False)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "why"),
+    [
+        (CONCLUSIONS, "sentence;label\nIt rained.;1", "lacks 'sentence' and 'label', among headings separated by ','"),
+        (CONCLUSIONS, "sentence,label\nIt rained.,1\nWe left.,n/a", r"line 3: .*label"),
+        (NEGATIVES, "<html>Not found</html>", "no line has the form of its records"),
+    ],
+)
+def test_an_altered_file_is_named_with_the_cause(tmp_path, name, text, why):
+    with pytest.raises(InputError, match=f"{name} does not hold the corpus.*{why}"):
+        read_one(tmp_path, name, text)
+
+
+def test_a_space_after_a_title_does_not_move_the_abstracts_mentions(tmp_path):
+    (tmp_path / "bc5cdr").mkdir()
+    lines = ["1|t|Rain. ", "1|a|She took zinc daily. ", "1\t15\t19\tzinc\tChemical\tD1 "]
+    (tmp_path / "bc5cdr" / "CDR_TestSet.PubTator.txt").write_text("\n".join(lines))
+    _, second = read_corpora(tmp_path)["bc5cdr"]
+    assert [each.surface(second.text) for each in second.markup.mentions] == ["zinc"]
+
+
 def test_a_folder_that_is_wrong_is_named(tmp_path):
     with pytest.raises(InputError, match="none of the corpus folders: semeval2010_task8"):
         read_corpora(tmp_path)

@@ -4,8 +4,6 @@ Three of them mark only some kinds of causal statement. Their other sentences ar
 causal wording at all, and are otherwise of unknown class.
 """
 
-import csv
-import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,20 +14,27 @@ import msgspec
 from python_calamine import CalamineWorkbook
 
 from ml.causal.certainty import has_cue
-from ml.causal.corpora.files import places_of, text_of, trimmed
+from ml.causal.corpora.files import altered, matches_of, places_of, rows_of, text_of, trimmed
 from ml.causal.statements import NOTHING, RELATED, Claim, Part, Statement, paired, part_by_hash
 from ml.markup import Markup, Mention, Span
 from ml.text.sentences import split_sentences
+
+_NEGATIVE = re.compile(r"^(\d+) NEG (.*\S)", re.MULTILINE)
 
 
 def _unmarked(text: str) -> tuple[Claim, ...]:
     return () if has_cue(text) else NOTHING
 
 
+class _Conclusion(msgspec.Struct):
+    sentence: str
+    label: int
+
+
 def causal_language(folder: Path) -> Iterator[Statement]:
-    for row in csv.DictReader(io.StringIO(text_of(folder, "pubmed_causal_language_use.csv"))):
-        text = row["sentence"].strip()
-        yield Statement(text, part_by_hash(text, test=0.2), "", (Claim(int(row["label"])),))
+    for row in rows_of(folder, "pubmed_causal_language_use.csv", _Conclusion):
+        text = row.sentence.strip()
+        yield Statement(text, part_by_hash(text, test=0.2), "", (Claim(row.label),))
 
 
 def ade(folder: Path) -> Iterator[Statement]:
@@ -40,7 +45,7 @@ def ade(folder: Path) -> Iterator[Statement]:
     for (pmid, text), rows in sentences.items():
         if pairs := [pair for row in rows for pair in _adverse_effect(text, *row)]:
             yield Statement(text, part_by_hash(pmid, test=0.3, validation=0.05), pmid, RELATED, paired(pairs))
-    for pmid, text in re.findall(r"^(\d+) NEG (.*\S)", text_of(folder, "ADE-NEG.txt"), re.MULTILINE):
+    for pmid, text in matches_of(folder, "ADE-NEG.txt", _NEGATIVE):
         if claims := _unmarked(text):
             yield Statement(text, part_by_hash(pmid, test=0.3, validation=0.05), pmid, claims)
 
@@ -91,8 +96,8 @@ def bc5cdr(folder: Path) -> Iterator[Statement]:
 
 def _abstract(lines: list[str], *, test: bool) -> Iterator[Statement]:
     """Its relations join concepts of the whole abstract. A sentence states one if it has both, and causal wording."""
-    (pmid, _, title), (_, _, abstract) = (line.split("|", 2) for line in lines[:2])
-    rows = [line.split("\t")[1:] for line in lines[2:]]
+    (pmid, _, title), (_, _, abstract) = (line.rstrip().split("|", 2) for line in lines[:2])
+    rows = [line.rstrip(" ").split("\t")[1:] for line in lines[2:]]
     induced = {(row[1], row[2].strip()) for row in rows if row[0] == "CID"}
     marks = [(int(row[0]), int(row[1]), row[3].lower(), row[4].split("|")) for row in rows if row[0] != "CID"]
     whole, origin = f"{title} {abstract}", len(title) + 1
@@ -106,18 +111,26 @@ def _abstract(lines: list[str], *, test: bool) -> Iterator[Statement]:
         yield Statement(text, part, pmid, claims, markup if claims else Markup(markup.mentions))
 
 
+class _Sentence(msgspec.Struct, rename={"number": ""}):
+    number: int
+    abstract_no: int
+    sentence: str
+
+
 def disease_factors(folder: Path) -> Iterator[Statement]:
     """eHOST's review sheets. A sentence with no row may never have been read, so it is left out."""
-    table = csv.reader(io.StringIO(text_of(folder, "pubmed_data_cleaned.csv")))
-    sentences = {f"sentence_{row[0]}": row[1:] for row in table if row}
+    table = "pubmed_data_cleaned.csv"
+    sentences = {f"sentence_{row.number}": row for row in rows_of(folder, table, _Sentence)}
     marked: defaultdict[str, dict[tuple[Span, ...], str]] = defaultdict(dict)
     for path in sorted(folder.glob("Annotations*.xlsx")):
         sheet = CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False)
         for name, _, term, place, kind, *_ in ([str(cell) for cell in row] for row in sheet.to_python()[1:]):
-            if name and (spans := _factor(sentences[name][1], term, place)):
+            if name and name not in sentences:
+                raise altered(path, f"its first column has {name!r}, which is no sentence of {table}")
+            if name and (spans := _factor(sentences[name].sentence, term, place)):
                 marked[name].setdefault(spans, kind.strip().lower())
     for name, factors in marked.items():
-        abstract, text = sentences[name]
+        abstract, text = sentences[name].abstract_no, sentences[name].sentence
         mentions = tuple(Mention(f"m{n}", spans, kind) for n, (spans, kind) in enumerate(sorted(factors.items()), 1))
         document = f"abstract {abstract}"
         yield Statement(text, part_by_hash(document, test=0.25, validation=0), document, (), Markup(mentions))

@@ -1,11 +1,20 @@
 """What the corpus readers share."""
 
+import csv
 import gzip
+import io
 import re
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeVar
 
+import msgspec
+
+from ml.errors import InputError
 from ml.markup import Span
 from ml.text.decoding import decode
+
+Row = TypeVar("Row", bound=msgspec.Struct)
 
 # Three of SCITE's tags are mistyped: one lacks its ampersand, and two their slash.
 _TAG = re.compile(r"(?:</?|^lt;)(e\d+|ARG\d)>")
@@ -13,11 +22,40 @@ _TAG = re.compile(r"(?:</?|^lt;)(e\d+|ARG\d)>")
 _EDGES = re.compile(r"(?:[\s\"']|(?:the|an?)\s)*(.+?)[\s\"'.,;:]*", re.IGNORECASE | re.DOTALL)
 
 
+def altered(place: Path, why: object) -> InputError:
+    return InputError(
+        f"{place} does not hold the corpus as it was published: {why}. "
+        "Put the published files back, or train with no folder of corpora to have them downloaded."
+    )
+
+
 def text_of(folder: Path, name: str) -> str:
     """Of the file as published, or gzipped. Empty if it is not there."""
     plain, packed = folder / name, folder / f"{name}.gz"
     data = plain.read_bytes() if plain.exists() else gzip.decompress(packed.read_bytes()) if packed.exists() else b""
-    return decode(data).replace("\r\n", "\n")
+    return io.StringIO(decode(data), newline=None).read()
+
+
+def matches_of(folder: Path, name: str, record: re.Pattern[str]) -> list[tuple[str, str]]:
+    """A file with text and no record is some other file, and must not pass for an absent one."""
+    text = text_of(folder, name)
+    if not (found := record.findall(text)) and text.strip():
+        raise altered(folder / name, "no line has the form of its records")
+    return found
+
+
+def rows_of(folder: Path, name: str, kind: type[Row], delimiter: str = ",") -> Iterator[Row]:
+    table = csv.reader(io.StringIO(text_of(folder, name)), delimiter=delimiter, skipinitialspace=delimiter == ";")
+    rows = (row for row in table if "".join(row).strip())
+    headings = [each.strip() for each in next(rows, [])]
+    if headings and (missing := [each for each in kind.__struct_encode_fields__ if each not in headings]):
+        why = f"its first row lacks {' and '.join(map(repr, missing))}, among headings separated by {delimiter!r}"
+        raise altered(folder / name, why)
+    for row in rows:
+        try:
+            yield msgspec.convert(dict(zip(headings, row, strict=False)), kind, strict=False)
+        except msgspec.ValidationError as error:
+            raise altered(folder / name, f"line {table.line_num}: {error}") from None
 
 
 def untagged(tagged: str) -> tuple[str, dict[str, Span]]:

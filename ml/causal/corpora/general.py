@@ -1,15 +1,14 @@
 """The corpora of web, news and financial text."""
 
-import csv
-import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+import msgspec
 from lxml import etree
 
-from ml.causal.corpora.files import places_of, text_of, trimmed, untagged
+from ml.causal.corpora.files import matches_of, places_of, rows_of, text_of, trimmed, untagged
 from ml.causal.statements import CAUSAL, FACTOR, NOTHING, Part, Statement, paired, part_by_hash
 from ml.markup import Span
 from ml.text.sentences import split_sentences
@@ -28,7 +27,7 @@ def _tagged(text: str, spans: dict[str, Span], label: str, *, test: bool) -> Sta
 
 def semeval(folder: Path) -> Iterator[Statement]:
     for name, test in (("TRAIN_FILE.TXT", False), ("TEST_FILE_FULL.TXT", True)):
-        for tagged, label in _SEMEVAL.findall(text_of(folder, name)):
+        for tagged, label in matches_of(folder, name, _SEMEVAL):
             yield _tagged(*untagged(tagged), label, test=test)
 
 
@@ -40,35 +39,55 @@ def scite(folder: Path) -> Iterator[Statement]:
             yield _tagged(text, {tag: trimmed(text, span) for tag, span in spans.items()}, item.get("label"), test=test)
 
 
+class _EventPair(msgspec.Struct):
+    doc_id: str
+    text_w_pairs: str
+    pair_label: int
+    num_sents: int
+
+
 def causal_timebank(folder: Path) -> Iterator[Statement]:
     for name, test in (("ctb_train.csv", False), ("ctb_test.csv", True)):
         sentences: defaultdict[tuple[str, str], list[tuple[Span, Span]]] = defaultdict(list)
-        for row in csv.DictReader(io.StringIO(text_of(folder, name))):
-            if row["num_sents"] == "1":
-                text, spans = untagged(row["text_w_pairs"])
-                sentences[row["doc_id"], text] += [(spans["ARG0"], spans["ARG1"])] if row["pair_label"] == "1" else []
+        for row in rows_of(folder, name, _EventPair):
+            if row.num_sents == 1:
+                text, spans = untagged(row.text_w_pairs)
+                sentences[row.doc_id, text] += [(spans["ARG0"], spans["ARG1"])] if row.pair_label == 1 else []
         for (document, text), pairs in sentences.items():
             part = Part.TEST if test else part_by_hash(document)
             yield Statement(text, part, document, CAUSAL if pairs else NOTHING, paired(pairs))
+
+
+class _Passage(msgspec.Struct, rename="pascal"):
+    index: str
+    text: str
+
+    @property
+    def document(self) -> str:
+        return self.index.partition(".")[0]
+
+
+class _Classed(_Passage):
+    gold: int
+
+
+class _Quoted(_Passage):
+    cause: str
+    effect: str
 
 
 def fincausal(folder: Path) -> Iterator[Statement]:
     """As in the paper, only relations within one sentence."""
     for stem in ("trial_fnp2020-fincausal", "practice_fnp2020-fincausal2"):
         sentences: defaultdict[tuple[str, str], list[tuple[Span, Span]]] = defaultdict(list)
-        for document, row in _passages(text_of(folder, f"{stem}-task2.csv")):
-            for start, end in split_sentences(row["Text"]):
-                text = row["Text"][start:end]
-                if (causes := places_of(row["Cause"], text)) and (effects := places_of(row["Effect"], text)):
-                    sentences[document, text].append((causes[0], effects[0]))
-        for document, row in _passages(text_of(folder, f"{stem}-task1.csv")):
-            for start, end in split_sentences(row["Text"])[:1] if row["Gold"].strip() == "0" else ():
-                sentences.setdefault((document, row["Text"][start:end]), [])
+        for row in rows_of(folder, f"{stem}-task2.csv", _Quoted, ";"):
+            for start, end in split_sentences(row.text):
+                text = row.text[start:end]
+                if (causes := places_of(row.cause, text)) and (effects := places_of(row.effect, text)):
+                    sentences[row.document, text].append((causes[0], effects[0]))
+        for passage in rows_of(folder, f"{stem}-task1.csv", _Classed, ";"):
+            for start, end in split_sentences(passage.text)[:1] if passage.gold == 0 else ():
+                sentences.setdefault((passage.document, passage.text[start:end]), [])
         for (document, text), pairs in sentences.items():
             name = f"{stem} {document}"
             yield Statement(text, part_by_hash(name, test=0.2), name, CAUSAL if pairs else NOTHING, paired(pairs))
-
-
-def _passages(table: str) -> Iterator[tuple[str, dict[str, str]]]:
-    for row in csv.DictReader(io.StringIO(table), delimiter=";", skipinitialspace=True):
-        yield row["Index"].partition(".")[0], row

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from python_calamine import CalamineError
 
 from ml.causal.corpora import biomedical, general
+from ml.causal.corpora.files import altered
 from ml.causal.statements import Corpora, Part, Statement, Style
 from ml.errors import InputError
 
@@ -61,9 +62,9 @@ def read_corpora(data: Path) -> Corpora:
             try:
                 corpora[name] = [each for each in kind.read(data / name) if each.text.strip()]
             except (*_BROKEN, msgspec.DecodeError, etree.XMLSyntaxError, CalamineError) as error:
-                raise InputError(f"{data / name} does not hold the corpus as it was published: {error!r}") from None
+                raise altered(data / name, repr(error)) from None
             if not corpora[name]:
-                raise InputError(f"{data / name} has none of the corpus's files, under their published names.")
+                raise InputError(f"{data / name} has none of the corpus's files under their names, or they are empty.")
     if not corpora:
         raise InputError(f"{data} has none of the corpus folders: {', '.join(FOLDERS)}.")
     return corpora
