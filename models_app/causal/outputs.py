@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, pairwise
 from pathlib import Path
 
 import msgspec
@@ -76,20 +77,21 @@ def factors_csv(findings: Findings, title: str, verdicts: Verdicts) -> list[byte
 
 def structures_csv(findings: Findings, title: str, verdicts: Verdicts) -> list[bytes]:
     """`papers` and `certainty` are those of the weakest edge, and `edges` are ids in edges.csv."""
-    network, names = network_of(edges_of(findings)), names_of(findings)
+    edges, names, certainties = edges_of(findings), names_of(findings), list(FIRMNESS)
+    # Worked out once: each edge is a step of many rows.
+    facts = {(edge.cause, edge.effect): (len(edge.papers), FIRMNESS[edge.certainty], edge.id) for edge in edges}
+    network, cells = network_of(edges), {node: guarded(name) for node, name in names.items()}
 
-    def row(kind: str, nodes: structures.Nodes, *walks: structures.Nodes) -> Sequence[str | float]:
-        edges = [edge for walk in walks for edge in structures.steps_of(network, walk)]
-        cause, *through, effect = (names[node] for node in nodes)
-        certainty = max((edge.certainty for edge in edges), key=FIRMNESS.__getitem__)
-        papers, ids = min(len(edge.papers) for edge in edges), " ".join(edge.id for edge in edges)
-        return kind, guarded(cause), guarded(" → ".join(through)), guarded(effect), papers, certainty, ids
+    def row(kind: str, nodes: structures.Nodes, *steps: tuple[str, str]) -> Sequence[str | float]:
+        papers, firmness, ids = zip(*[facts[step] for step in steps], strict=True)
+        through = " → ".join([cells[nodes[1]], *[names[node] for node in nodes[2:-1]]])
+        return kind, cells[nodes[0]], through, cells[nodes[-1]], min(papers), certainties[max(firmness)], " ".join(ids)
 
-    rows = [
-        *(row("chain", chain, chain) for chain in structures.chains(network)),
-        *(row("mediator", (a, m, b), (a, m, b), (a, b)) for a, m, b in structures.mediators(network)),
-        *(row("confounder", (a, c, b), (c, a), (c, b), (a, b)) for a, c, b in structures.confounders(network)),
-    ]
+    rows = chain(
+        (row("chain", nodes, *pairwise(nodes)) for nodes in structures.chains(network)),
+        (row("mediator", (a, m, b), (a, m), (m, b), (a, b)) for a, m, b in structures.mediators(network)),
+        (row("confounder", (a, c, b), (c, a), (c, b), (a, b)) for a, c, b in structures.confounders(network)),
+    )
     return _csv("structure cause through effect papers certainty edges", rows)
 
 

@@ -48,6 +48,14 @@ def test_a_query_gets_the_support_the_denials_or_a_factors_sentences():
         sentences_of(findings, SentenceQuery())
 
 
+def test_an_edges_sentences_leave_out_their_other_links_and_keep_their_places():
+    findings = kidneys()
+    for edge, sentences in evidence_of(findings).items():
+        assert [
+            each for no in (False, True) for each in sentences_of(findings, SentenceQuery(edge=edge, negated=no))
+        ] == sentences
+
+
 def test_the_tables_start_with_their_public_columns():
     edges, factors = rows("edges.csv", kidneys()), rows("factors.csv", kidneys())
     assert len(edges) == 8
