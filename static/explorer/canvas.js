@@ -4,6 +4,7 @@ import { FONT, FONT_SIZE, palette } from "./scene.js";
 
 const MAX_FIT = 1.25;
 // Every edge carries its label's name from this zoom on, since colour alone must not tell labels apart.
+// A causal edge's dashes do that.
 const NAMED_FROM = 1.2;
 
 export class Canvas {
@@ -92,6 +93,7 @@ export class Canvas {
         "text-wrap": "wrap",
         "text-max-width": (node) => node.data("font") * 7,
       },
+      "node[?above]": { "text-valign": "top" },
       "node[side != 0]": {
         "text-valign": "center",
         "text-halign": (node) => (node.data("side") < 0 ? "left" : "right"),
@@ -102,7 +104,7 @@ export class Canvas {
       "node.chosen": { ...plate, "background-color": colours.accent, "font-weight": "bold", shape: "diamond" },
       // Haystack is the cheapest line, but can have no arrow.
       edge: { width: "data(width)", "line-color": colour, "curve-style": "haystack", "haystack-radius": 0 },
-      ...(this.crowded ? {} : { "edge[label]": { ...named, "min-zoomed-font-size": 10 * NAMED_FROM * devicePixelRatio } }),
+      ...(this.crowded || this.network.causal ? {} : { "edge[label]": { ...named, "min-zoomed-font-size": 10 * NAMED_FROM * devicePixelRatio } }),
       "edge.straight": { "curve-style": "straight" },
       "edge.bent": { "curve-style": "unbundled-bezier", "control-point-distances": "data(bend)" },
       "edge.directed": { "target-arrow-shape": "triangle", "target-arrow-color": colour },

@@ -58,6 +58,17 @@ export function bendAround(from, to, nodes, bend) {
   return tries.reduce((best, tried) => (clearance(tried) > clearance(best) ? tried : best));
 }
 
+/** Drawn out sideways towards the window's shape. A hub pulls its neighbours into a circle, where their names collide. */
+export function widened(positions, aspect) {
+  if (!positions) return null;
+  const extent = (axis) => {
+    const values = [...positions.values()].map((position) => position[axis]);
+    return Math.max(...values) - Math.min(...values);
+  };
+  const stretch = Math.min(1.8, Math.max(1, (0.9 * aspect * extent("y")) / extent("x") || 1));
+  return new Map([...positions].map(([id, { x, y }]) => [id, { x: x * stretch, y }]));
+}
+
 /** By d3-force, a few milliseconds at a time so that the page stays alive. Null if `wanted` turns false meanwhile. */
 export async function layOut(degrees, edges, { aspect, wanted }) {
   const nodes = [...degrees.keys()].sort((a, b) => degrees.get(b) - degrees.get(a)).map((id) => ({ id }));

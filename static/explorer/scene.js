@@ -1,7 +1,7 @@
 // How each node and edge looks. The canvas and the SVG export both draw from this.
 
 import { h } from "../editor/dom.js";
-import { ROOMY, bendAround, fanOut, flowThrough, inColumns, layOut } from "./layout.js";
+import { ROOMY, bendAround, fanOut, flowThrough, inColumns, layOut, widened } from "./layout.js";
 import { degreesOf } from "./network.js";
 
 // In a crowd, this many of the best connected keep a name that can be read from afar.
@@ -32,10 +32,13 @@ function landmarksOf(positions) {
   return new Map(chosen.slice(0, LANDMARKS).map(({ id }) => [id, Math.max(font, FONT_SIZE)]));
 }
 
-function placesOf(network, { edges, paths }, degrees, family, options) {
+async function placesOf(network, { edges, paths }, degrees, family, options) {
   if (paths) return inColumns(paths);
   const centre = [...family].filter((id) => degrees.has(id));
-  if (!centre.length || degrees.size > ROOMY) return layOut(degrees, edges, options);
+  if (!centre.length || degrees.size > ROOMY) {
+    const positions = await layOut(degrees, edges, options);
+    return network.causal ? widened(positions, options.aspect) : positions;
+  }
   const others = [...degrees.keys()].filter((id) => !family.has(id));
   if (!network.causal) return fanOut(centre, others);
   // One that is both goes by its better supported edge.
@@ -85,6 +88,11 @@ export async function sceneOf(network, drawn, settings, options) {
   if (network.causal && !crowded && (drawn.paths || !family.size)) {
     const byId = new Map(nodes.map((node) => [node.id, node]));
     for (const line of lines) line.bend = bendAround(byId.get(line.source), byId.get(line.target), nodes, line.bend);
+    // A name under its node would hide the lines and arrows that come from below.
+    for (const node of nodes) {
+      const others = lines.flatMap(({ source, target }) => (source === node.id ? [target] : target === node.id ? [source] : []));
+      node.above = 2 * others.filter((id) => byId.get(id).position.y > node.position.y).length > others.length;
+    }
   }
   return { nodes, lines, crowded };
 }

@@ -64,7 +64,8 @@ function dot(node, colours) {
   }, []);
   const halo = { stroke: colours.card, "stroke-width": 3, "paint-order": "stroke" };
   const x = node.x + node.side * (node.size / 2 + 4);
-  const y = node.y + (node.side ? -node.font * (rows.length / 2 + 0.15) : node.size / 2);
+  const upright = node.above ? -node.size / 2 - node.font * (rows.length + 0.3) : node.size / 2;
+  const y = node.y + (node.side ? -node.font * (rows.length / 2 + 0.15) : upright);
   const text = { y, "text-anchor": ["end", "middle", "start"][node.side + 1], "font-size": node.font, "font-weight": node.chosen && "bold" };
   return s(
     "g",
