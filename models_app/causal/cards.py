@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from ml.causal.corpora.catalogue import CATALOGUE
 from models_app.causal.models import TrainedModel
 
 
@@ -37,9 +38,14 @@ def tables_of(info: CausalModelInfo) -> list[Table]:
     tables: dict[tuple[str, ...], Table] = {}
     for name, figures in sorted(info.figures.items()):
         measures = tuple(sorted(figures))
-        table = tables.setdefault(measures, Table(tuple(each.replace("_", " ") for each in measures), []))
-        table.rows.append((name, [_written(figures[each]) for each in measures]))
+        table = tables.setdefault(measures, Table(tuple(each.replace("_", " ").capitalize() for each in measures), []))
+        what, comma, corpus = name.rpartition(", ")
+        table.rows.append((what + comma + title_of_corpus(corpus), [_written(figures[each]) for each in measures]))
     return list(tables.values())
+
+
+def title_of_corpus(name: str) -> str:
+    return CATALOGUE[name].title if name in CATALOGUE else name
 
 
 def _written(value: float | None) -> str:

@@ -1,5 +1,6 @@
 """A run's graph, sentences and files, as one member may have them."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Mapping
 
 from django.http import Http404
@@ -40,7 +41,8 @@ def file_for(member: Member, run: Extraction, name: str, verdict: str | None = N
             raise InputError("The verdicts are kept from you while you may judge. Ask for the review's results first.")
         findings, title = _only(findings, verdicts, verdict), f"{title}: {verdict}"
     record_reading(member, [each.text for each in findings.readings])
-    return FILES[name](findings, title, verdicts)
+    # Without the mark, Excel shows "SjÃ¶gren". The command's files have none, as scripts rely on their first heading.
+    return [BOM_UTF8 if name.endswith(".csv") else b"", *FILES[name](findings, title, verdicts)]
 
 
 def _only(findings: Findings, verdicts: Mapping[str, str], verdict: str) -> Findings:

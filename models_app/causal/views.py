@@ -13,7 +13,7 @@ from annotator.projects.models import Member, Project
 from ml.causal.corpora.catalogue import CATALOGUE
 from ml.errors import InputError
 from models_app.causal import runs, sending, training
-from models_app.causal.cards import describe_model, tables_of
+from models_app.causal.cards import describe_model, tables_of, title_of_corpus
 from models_app.causal.forms import RunForm, TrainingForm, number_in
 from models_app.causal.models import TrainedModel
 from models_app.causal.sight import seen_by
@@ -123,4 +123,8 @@ def _choices(project: Project, trained: TrainedModel | None, last: Job | None) -
 
 
 def _card(trained: TrainedModel | None) -> dict[str, object]:
-    return {"card": (card := describe_model(trained)), "tables": tables_of(card)} if trained else {}
+    if trained is None:
+        return {}
+    card = describe_model(trained)
+    taught = [(title_of_corpus(name), count) for name, count in card.corpora.items()]
+    return {"card": card, "tables": tables_of(card), "taught": taught}

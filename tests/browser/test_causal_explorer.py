@@ -42,6 +42,11 @@ def test_it_opens_on_the_fifty_most_central_and_one_choice_gives_the_strictly_ca
     findings = findings_of(*(says("hub", f"weak{n}") for n in range(9)), says("x", "y"), *strong)
     page = saved(findings, {edge_id("x", "y"): "strictly causal", edge_id("hub", "weak1"): "associative"})
     assert drawn(page, "nodes()") == sorted(["hub", *(f"strong{n}" for n in range(49))])
+    box = page.evaluate(f"{CY}.nodes().boundingBox({{includeLabels: false}})")
+    assert box["w"] > 1.2 * box["h"], "a hub's neighbours use the window's width"
+    above = f"{CY}.nodes().filter(node => node.position('y') < {CY}.$id('hub').position('y')).map(node => node.id())"
+    on_top = drawn(page, "nodes('[id != \"hub\"]').filter(node => node.style('text-valign') === 'top')")
+    assert on_top == sorted(page.evaluate(above)) != [], "no name hides its arrow"
     expect(page.get_by_text("The 50 most central of 61 concepts")).to_be_visible()
     expect(page.get_by_text("Entities found by: the vocabulary matcher")).to_be_visible()
     page.get_by_role("combobox", name="Review").select_option("strictly causal")
@@ -125,4 +130,4 @@ def test_the_site_ranks_factors_and_serves_sentences_and_files(lab, visit, tmp_p
     page.get_by_role("button", name="Table").click()
     rows(page).filter(has_text="1 against").locator(".support").click()
     expect(page.locator(".quote")).to_have_text(["Sicca may cause acidosis.", "Sicca does not cause acidosis."])
-    assert export(page, "Factors, as CSV", tmp_path).read_text().startswith("factor,class,route")
+    assert export(page, "Factors, as CSV", tmp_path).read_text().startswith("\ufefffactor,class,route")

@@ -67,7 +67,8 @@ def test_a_trained_model_is_stored_and_extracts_from_a_command_and_from_a_job(tr
     lab = Lab()
     run = lab.lead.client.post("/api/projects/lab/causes/files/", {"files": upload(papers.read_text())}).json()
     lab.work()
-    assert lab.lead.api("GET", f"causes/{run['id']}/files/edges.csv/").content == (output / "edges.csv").read_bytes()
+    for_excel = lab.lead.api("GET", f"causes/{run['id']}/files/edges.csv/").content
+    assert for_excel == b"\xef\xbb\xbf" + (output / "edges.csv").read_bytes()
 
 
 def test_it_says_when_no_sentence_names_the_disease(papers, tmp_path):

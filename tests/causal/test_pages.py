@@ -41,7 +41,7 @@ def test_a_run_reads_uploads_with_the_disease_and_vocabulary_and_offers_its_file
     assert "Waiting to start" in page.text
     with finding(kidneys()) as model:
         lab.work()
-    _, sentences, disease, aliases, vocabulary, _ = model.call_args.args
+    _, sentences, disease, aliases, vocabulary, *_ = model.call_args.args
     assert [each.text for each in sentences] == ["Sicca causes nephritis.", "It is rare."]
     assert (disease, aliases, [each.text for each in vocabulary]) == ("sicca", ["SS", "pSS"], ["nephritis"])
     viewer, extraction = lab.person("viewer", "viewer"), Extraction.objects.get()

@@ -35,6 +35,15 @@ def reviews_in_graph(person, run):
     return [each["attributes"]["review"] for each in person.api("GET", f"{run}graph/").json()["edges"]]
 
 
+def test_the_page_offers_no_more_edges_than_there_are(lab):
+    run = sampled(lab, drugs(3), 2)
+    assert 'min="3" max="3" value="3"' in lab.lead.get(f"{run}review/").text
+    lab.lead.post(f"{run}review/sample/", size=3)
+    assert "Enlarge the sample" not in lab.lead.get(f"{run}review/").text
+    denied = finished(lab, findings_of(says("Coffee", "sicca", "negated")))
+    assert "no edge to review" in lab.lead.get(f"{denied}review/").text
+
+
 def test_a_sample_has_each_edge_once_and_no_negated_link(lab):
     shown = edges(lab.lead, sampled(lab, kidneys()))
     assert len({(each["cause"], each["effect"]) for each in shown}) == len(shown) == 5
@@ -104,7 +113,7 @@ def test_the_figures_are_those_of_other_libraries_and_the_subgraph_is_what_most_
     assert pair["kappa"]["value"] == pytest.approx(cohen_kappa_score(list(ours), list(theirs)))
     assert pair["f1"]["value"] == pytest.approx(f1_score(*([c != "u" for c in each] for each in (ours, theirs))))
     assert (results["verdicts"], results["disputed"]) == ({"unrelated": 1, "associative": 2, "strictly causal": 3}, 4)
-    table = viewer.api("GET", f"{run}files/edges.csv/?review=strictly+causal").text
+    table = viewer.api("GET", f"{run}files/edges.csv/?review=strictly+causal").content.decode("utf-8-sig")
     assert [row["cause"] for row in csv.DictReader(io.StringIO(table))] == ["drug0", "drug1", "drug8"]
 
 

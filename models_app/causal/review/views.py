@@ -70,6 +70,6 @@ def unblind(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
 @for_roles(OVERSEERS)
 def results(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
     run = run_or_404(member.project, run_id)
-    return project_page(
-        request, member, "causal/review.html", run=run, review=review_of(member, run), usual=USUAL, most=MOST
-    )
+    review, most = review_of(member, run), min(MOST, run.summary["edges"] if run.summary else 0)
+    offered = min(review.size + USUAL, most)
+    return project_page(request, member, "causal/review.html", run=run, review=review, offered=offered, most=most)
