@@ -109,7 +109,7 @@ ASSOCIATIVE = _any_of(
 CIRCUMSTANCE = _any_of(
     r"(?:after|following|during|while|when|despite|before) (?!\w+ed )[^,VFP]*B|followed by",
     # A test that "led to the diagnosis of B" did not cause B.
-    r"(?:diagnos[ie]s|detection|discovery|identification|suspicion) of (?:[a-z]+ ){0,2}B",
+    r"(?:diagnos[ie]s|detection|discovery|identification|suspicion) (?:of|for|in) (?:[a-z]+ ){0,2}B",
 )
 
 _RULE_OUT = r"(?:exclude[ds]?|ruled? out|rules out|dismiss(?:ed)?|discount(?:ed)?)"
@@ -204,7 +204,7 @@ INQUIRY = _any_of(
 TAKES_FOR_GRANTED = _any_of(
     rf"F|P|{_BECAUSE}|treat(?:s|ing)?|manag\w+|respond\w*|remov\w+|cure|antidote|mechanisms?|pathogenesis|against",
     r"(?:treatments?|therap(?:y|ies)|prophylaxis|prevention|tests?|models?|protection) (?:of|for|from)|effects? on",
-    r"(?:useful|effective|beneficial|role) (?:in|for)",
+    r"(?:useful|effective|beneficial|role) (?:in|for)|to (?:diagnose|detect)|(?:interventions?|markers?) for",
 )
 
 _MARKS = re.compile(r"[^\W\d]+")

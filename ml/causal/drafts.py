@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 
 import numpy as np
 
@@ -21,6 +22,9 @@ from ml.text.tagger.tags import Words
 MOST_PHRASES = 20
 # The pair model's own threshold is lower, and about half of the links between the two are wrong.
 LEAST_CONFIDENCE = 0.5
+# It underrates what a sentence says of the disease that is its subject, often a clause or two away.
+LEAST_FOR_THE_SUBJECT = 0.25
+_OPENING = re.compile(r"(?:[A-Z ]+: )?(?:(?:Patients|People|Individuals|Women|Men) with )?")
 _SHORT_FORM = re.compile(r" ?[(\[]([\w-]{2,9})[)\];,]")
 
 
@@ -84,6 +88,10 @@ class Draft:
         }
         scored = {pair: round(self.claim * (each.confidence or 0), 3) for pair, each in labelled.items()}
         likely = {pair: confidence for pair, confidence in scored.items() if confidence >= LEAST_CONFIDENCE}
+        for (first, second), probability in zip(combinations(self.phrases, 2), causes, strict=True):
+            is_subject = first in self.diseases and _OPENING.fullmatch(self.sentence.text, 0, first[0])
+            if is_subject and probability >= LEAST_FOR_THE_SUBJECT and (second, first) not in likely:
+                likely.setdefault((first, second), round(self.claim * float(probability), 3))
         for pair, confidence in mended(self.sentence.text, likely, self.diseases).items():
             certainty = certainty_of(self.sentence.text, *pair, [span for span in self.phrases if span not in pair])
             if pair in labelled and labelled[pair].label == ASSOCIATED and certainty != Certainty.NEGATED:

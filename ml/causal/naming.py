@@ -26,7 +26,12 @@ _TOKEN = re.compile(
 _TYPES = {"type i": "type1", "type ii": "type2", "type iii": "type3", "type iv": "type4"}
 _IRREGULAR_NOUNS = """bacterium bronchus calculus criterion embolus fetus foot fungus ganglion glomerulus nucleus
     sinus thrombus tooth virus"""
-_IRREGULAR = singulars_of(_IRREGULAR_NOUNS.split()) | {"phenomena": "phenomenon"}
+_IRREGULAR = singulars_of(_IRREGULAR_NOUNS.split()) | {
+    "phenomena": "phenomenon",
+    "women": "woman",
+    "men": "man",
+    "children": "child",
+}
 _RESPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -48,8 +53,9 @@ _BLEACHED = re.compile(
     r"^(?:(?-i:[Aa]n?|[Tt]he|THE)|this|these|their|its|severe|mild|moderate|marked|profound|serious|significant|overt"
     r"|concomitant|coexisting|underlying|subsequent"
     rf"|{_PEOPLE} (?:with|suffering from|diagnosed with)"
-    r"|(?:development|presence|occurrence|onset|history|episodes?|cases?) of"
-    r"|(?:(?:increased|elevated|high|higher|greater) )?risk (?:of|for)(?: developing)?) (?!(?:and|or|to|of)\b)"
+    r"|develops?|(?:development|presence|occurrence|onset|history|episodes?|cases?) of"
+    r"|(?:(?:increased|elevated|high|higher|greater) )?(?:risk|probability) (?:of|for)(?: developing)?)"
+    r" (?!(?:and|or|to|of)\b)"
     rf"|(?<!\bof)(?<!\bin)[ -]{_PEOPLE}$"
     r"|(?:(?<=oma)|(?<=itis)|(?<=osis)|(?<=cancer)|(?<=disease)|(?<=syndrome)|(?-i:(?<=[A-Z]{2}))) development$",
     re.IGNORECASE,

@@ -25,6 +25,7 @@ _OPENING = re.compile(
     r"(?! (?:O , )*(?:O )?(?:or|and|nor) $)"
 )
 _CONTRAST = re.compile(r"[O,] but |but (?:rather|instead|by|to|from|with|of|in) ")
+_HYPHENATED = re.compile(r"- (?:F|associated|related)")
 _GAPPED = re.compile(r" V (?:also )?(?:do|does|did|can|could|may|might|is|was|are|were|has|had)( not| too)? ?[.,;]? ?")
 
 
@@ -49,7 +50,7 @@ class Clause:
         """Whether the link only describes a noun: "A-induced B", "A due to B", "the A that causes B"."""
         if _RELATIVE.match(self.between.strip()):
             return True
-        return "V" not in self.between and bool(re.search(r"- F", self.between) or cues.BACKWARD.search(self.between))
+        return "V" not in self.between and bool(_HYPHENATED.search(self.between) or cues.BACKWARD.search(self.between))
 
 
 def clause_of(sketch: str) -> Clause:

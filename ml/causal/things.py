@@ -10,17 +10,17 @@ LONGEST = 8
 
 _FUNCTION = cues.DETERMINERS | cues.PREPOSITIONS | cues.ADVERBS
 _FUNCTION |= cues.words("""
-    about according across against all along although and as because before both but despite due either if into it
-    like nor only or other over per since so such that there these they this those through to toward towards under
-    unlike versus via vs we when where whereas whether which while who whose
+    about according across against all along although and as because before both but despite due either if into it like
+    nor only or other over per since so such that there these they this those through to toward towards under unlike
+    versus via vs we when where whereas whether which while who whose
 """)
 _AUXILIARIES = cues.BE | cues.HAVE | cues.MODALS
 # The words in which any study is written up. A phrase of nothing else names nothing.
 _GENERAL = cues.words("""
     activation activity additional advance advantage aid alteration analysis application approach aspect assessment
-    association attention background baseline benefit better burden case cause change characteristic clinical
-    combination common comparison complication condition considerable control correlation course criteria data decrease
-    definitive degree delay detection development diagnoses diagnosis diagnostic difference different difficult
+    association attention background baseline benefit better burden case cause change characteristic choice clinical
+    combination common comparison complication condition considerable control correlation course criteria daily data
+    decrease definitive degree delay detection development diagnoses diagnosis diagnostic difference different difficult
     difficulty disease disorder disturbance drop duration earlier early effect effort elevation etiology evaluation
     evidence examination excess exclusion expression factor feature few fewer finding frequency function further general
     good great greater group heterogeneity high higher identification illness impact impairment important improvement
@@ -30,20 +30,20 @@ _GENERAL = cues.words("""
     pathogenesis pathologic pathological pathology pathophysiology patient pattern people poor poorer population
     positive positivity potential presence presentation prevalence previous problem process profile prognosis prognostic
     progress proportion range rate ratio reason recent recognition reduction relation relationship report research
-    response result review rise risk role score sensitivity setting several severe severity sign significance
+    response result review rise risk role score sensitivity setting several severe severity shed sign significance
     significant similar smaller specific specificity spectrum strategy strength study subject subsequent substantial
     symptom test therapeutic therapy titer titre total treatment type understanding use value variable variety various
-    wide worse workup
+    wide workup worse
 """)
 _GENERAL |= frozenset(map(word_key, _GENERAL))
 # After a thing's name, each of these makes it another thing: a lack of vitamin D is not vitamin D.
 _HEADS = cues.words("""
-    agonist antagonist antibody autoantibody blockade cell cessation damage deficiency depletion dysfunction failure
-    gland inhibition inhibitor injury insufficiency knockout loss mutation receptor resistance withdrawal
+    agonist antagonist antibody autoantibody blockade cell cessation criterion damage deficiency depletion dysfunction
+    failure gland inhibition inhibitor injury insufficiency knockout loss mutation receptor resistance withdrawal
 """)
 _ADJECTIVE = re.compile(r"[a-z-]{2,}(?:al|ic|ous|ive|ary|ory|[ui]lar|crine|[a-z](?<!e)ed)|.+-(?:like|bound)|anti-?")
 _NOT_ADJECTIVES = cues.words("""
-    additive analgesic anesthetic animal antibiotic antipsychotic arsenic arrival approval cereal chemical colic
+    additive analgesic anesthetic animal antibiotic antipsychotic approval arrival arsenic cereal chemical colic
     contraceptive denial diuretic epidemic fabric garlic hospital laxative meal memory metal mineral music ovary
     pandemic panic plastic preservative refusal removal scandal sedative signal survival traffic trial withdrawal
 """)

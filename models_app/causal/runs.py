@@ -27,7 +27,8 @@ from ml.errors import InputError
 from ml.markup import Example
 from models_app.causal import extracting
 from models_app.causal.models import Extraction
-from models_app.causal.storage import clear_folder, model_in_use
+from models_app.causal.storage import model_in_use
+from models_app.learning.storage import clear_folder
 
 KIND = "causal-extraction"
 

@@ -1,14 +1,12 @@
 """The installation's causal model, as one zip file in Django's storage."""
 
-from collections.abc import Iterable
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from django.core.files.storage import default_storage
 
 from ml.errors import InputError
 from models_app.causal.models import TrainedModel
-from models_app.learning.storage import store_packed, unpacking
+from models_app.learning.storage import clear_folder, store_packed, unpacking
 
 if TYPE_CHECKING:
     from ml.causal.model import CausalModel
@@ -48,10 +46,3 @@ def prune_models() -> None:
     kept = list(TrainedModel.objects.order_by("-pk").values_list("file", flat=True)[:KEPT])
     TrainedModel.objects.exclude(file__in=kept).update(file="")
     clear_folder(FOLDER, keep=kept)
-
-
-def clear_folder(folder: str, *, keep: Iterable[str] = ()) -> None:
-    """By listing, so that a file that a killed worker left half written goes too."""
-    with suppress(FileNotFoundError):
-        for path in {f"{folder}/{name}" for name in default_storage.listdir(folder)[1]}.difference(keep):
-            default_storage.delete(path)

@@ -1,10 +1,16 @@
 import re
 
+import numpy as np
 import pytest
 
 from ml.causal.certainty import certainty_of
+from ml.causal.drafts import Draft
+from ml.causal.glossary import DISEASE
 from ml.causal.linking import mended
+from ml.causal.network import Verdict
 from ml.causal.phrases import joined, normalised
+from ml.markup import Example, Markup, Mention, Relation
+from ml.schema import NO_RELATION
 
 
 def place(text, words):
@@ -93,3 +99,18 @@ def test_chains_are_followed_and_bystanders_left_out(text, found, kept):
 )
 def test_a_diagnosis_is_no_effect_and_a_heading_no_hedge(text, certainty):
     assert certainty_of(text, place(text, "Biopsy"), place(text, "lupus")) == certainty
+
+
+def test_a_lack_of_tests_denies_no_link():
+    text = "There is no single test to diagnose lupus-associated nephritis."
+    assert certainty_of(text, place(text, "lupus"), place(text, "nephritis")) == "associative"
+
+
+@pytest.mark.parametrize(("opening", "links"), [("RESULTS: Patients with ", 1), ("We saw that ", 0)])
+def test_a_doubtful_link_stands_only_from_the_disease_that_is_the_subject(opening, links):
+    text = f"{opening}lupus have a higher risk of lymphoma."
+    lupus, lymphoma = place(text, "lupus"), place(text, "lymphoma")
+    sentence = Example(text, Markup((Mention("m1", (lupus,), DISEASE),)))
+    draft = Draft(sentence, verdict=Verdict(np.array([0, 1, 0, 0]), None), phrases=[lupus, lymphoma])
+    draft.link([Relation("0", "1", NO_RELATION)], np.array([0.3]))
+    assert [(each.cause.start, each.confidence) for each in draft.links] == [(lupus[0], 0.3)] * links
