@@ -211,5 +211,5 @@ export class Session {
 
 function renderBatch({ number, done, size, model }) {
   const bar = h("progress", { max: size, value: done, "aria-label": "This batch" });
-  fill(part("batch"), h("b", {}, `Batch ${number}`), bar, `${done}/${size}`, h(".hint", {}, model ? `picked by model ${model}` : "in random order"));
+  fill(part("batch"), h("b", {}, `Batch ${number}`), bar, `${done}/${size}`, h(".hint", {}, model ? `picked by model ${model}` : "no model yet"));
 }
