@@ -121,7 +121,8 @@ def _decide_overlap(project: Project, sentence: Sentence) -> None:
 def working_curators(project: Project) -> QuerySet[Member]:
     """A lead counts once they have labelled something, so that no sentence waits for one who never does."""
     # As a range, in the index's order. Asked any other way, PostgreSQL looks through everybody's revisions for one.
-    own = Revision.objects.filter(member__gte=OuterRef("pk"), member__lte=OuterRef("pk"), source=None)
-    own = own.order_by("member", "sentence")
+    own = Revision.objects.filter(member__gte=OuterRef("pk"), member__lte=OuterRef("pk"))
+    # Not source=None, for which SQLite would take the index of sources and read all that was ever typed in.
+    own = own.exclude(source__isnull=False).order_by("member", "sentence")
     people = project.members.filter(removed=False, user__isnull=False).alias(labelled=Subquery(own.values("pk")[:1]))
     return people.filter(Q(role=Role.CURATOR) | Q(role=Role.LEAD, labelled__isnull=False))

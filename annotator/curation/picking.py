@@ -2,6 +2,7 @@
 
 import random
 from datetime import datetime, timedelta
+from itertools import accumulate, product
 from typing import Any
 
 from django.db import transaction
@@ -151,7 +152,13 @@ def _held_out_is_due(project: Project, served: int) -> bool:
     batch, slot = divmod(served - project.batch_size, length)
     if slot not in random.Random(f"{project.salt}:{batch}").sample(range(length), RIDE_ALONG):
         return False
-    done = Sentence.objects.of(project).filter(
-        split__in=HELD_OUT, state__in=[State.GOLD, State.WAITING, State.DISPUTED]
-    )
-    return done[:ENOUGH_HELD_OUT].count() < ENOUGH_HELD_OUT
+    kinds = product((State.GOLD, State.WAITING, State.DISPUTED), HELD_OUT)
+    counts = accumulate(len(_up_to_enough(project.pk, state, split)) for state, split in kinds)
+    return all(count < ENOUGH_HELD_OUT for count in counts)
+
+
+@prepared
+def _up_to_enough(project: int, state: str, split: str) -> QuerySet[Sentence, int]:
+    # One kind at a time, in the index's order. Asked for all at once, PostgreSQL reads every labelled sentence.
+    sentences = Sentence.objects.of(project).filter(state=state, split=split)
+    return sentences.order_by("rank").values_list("pk", flat=True)[:ENOUGH_HELD_OUT]
