@@ -66,7 +66,7 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("setups", nargs="*", type=Setup.parse, default=list(map(Setup.parse, SETUPS)))
     parser.add_argument("--rivals", type=Path, help="the folder that holds their venvs")
-    parser.add_argument("--sentences", type=int, default=72, help="for one curator; eight label four times as many")
+    parser.add_argument("--sentences", type=int, default=72, help="for one curator; 100 or more empty a pool of 1,000")
     parser.add_argument("--seconds", type=float, default=20, help="for 50 curators while a round trains; 0 for none")
     parser.add_argument("--pace", type=float, default=8, help="seconds that each of those spends on a sentence")
     options = parser.parse_args()
