@@ -6,6 +6,7 @@ from hypothesis import settings
 from annotator.config.wake import wake_helpers, wake_worker
 from annotator.jobs.queueing import job_queued
 from annotator.jobs.shards import shards_offered
+from benchmarks.browser import CHROMIUM, chromium
 from benchmarks.site import Site
 from tests.lab import Lab
 
@@ -21,6 +22,15 @@ def _no_broker_in_this_process():
     """Tests here run their jobs with Lab.work(). Those in tests/system start real workers."""
     job_queued.disconnect(wake_worker)
     shards_offered.disconnect(wake_helpers)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """One for all folders, since a thread has room for one Playwright."""
+    if not CHROMIUM:
+        pytest.skip("chromium is not on PATH")
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture

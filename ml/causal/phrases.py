@@ -56,7 +56,7 @@ def joined(text: str, spans: Sequence[Span], whole: Sequence[Span]) -> list[Span
 
 def normalised(text: str, phrase: Span, entities: Sequence[Span]) -> list[Span]:
     """One or more spans for each item of the phrase."""
-    spans = []
+    spans: list[Span] = []
     for start, end in _items(text, phrase, entities):
         end = next((cut.start() for cut in _outside(_SETTING, text, (start + 3, end), entities)), end)
         named = [completed(text, each) for each in entities if overlap(each, (start, end))]

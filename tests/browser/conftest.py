@@ -1,15 +1,6 @@
 import pytest
 
-from benchmarks.browser import CHROMIUM, chromium
 from tests.browser.editor import Editor
-
-
-@pytest.fixture(scope="session")
-def browser():
-    if not CHROMIUM:
-        pytest.skip("chromium is not on PATH")
-    with chromium() as launched:
-        yield launched
 
 
 @pytest.fixture

@@ -1,10 +1,10 @@
 import pytest
 
-from tests.browser.conftest import browser, context, visit
+from tests.browser.conftest import context, visit
 from tests.learning.conftest import electra
 from tests.security.world import World
 
-__all__ = ["browser", "context", "electra", "visit"]
+__all__ = ["context", "electra", "visit"]
 
 
 @pytest.fixture
