@@ -17,6 +17,8 @@ from ml.markup import Span
 __all__ = ["certainty_of", "has_cue"]
 
 _DENIED_REPORT = re.compile(r"(?<!fact )(?<!finding )\bthat [^AV]*A[^B]*B[^V,]* V \w+ (?:not|never|no)\b")
+# "Renal involvement of B is due to A" does not say that A causes B.
+_PART_OF = re.compile(r"\b(?:involvement|manifestations?|complications?) (?:of|in) $", re.IGNORECASE)
 _VERDICT = re.compile(r"V (?:is|are|was|were|has been|remains?|can)(?: [a-z]+){1,2}")
 
 
@@ -28,7 +30,7 @@ def certainty_of(text: str, cause: Span, effect: Span, others: Sequence[Span] = 
     rest = sketch.partition("B")[2]
     if _is_negated(clause) or cues.AFTERTHOUGHT.match(rest):
         return Certainty.NEGATED
-    if not _is_causal(clause, forward):
+    if not _is_causal(clause, forward) or _PART_OF.search(text, 0, effect[0]):
         return Certainty.ASSOCIATIVE
     return Certainty.HEDGED if _is_hedged(clause) or "?" in rest else Certainty.ASSERTED
 

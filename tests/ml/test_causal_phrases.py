@@ -95,9 +95,13 @@ def test_chains_are_followed_and_bystanders_left_out(text, found, kept):
 
 @pytest.mark.parametrize(
     ("text", "certainty"),
-    [("Biopsy led to the diagnosis of lupus.", "associative"), ("OBJECTIVE: Biopsy leads to lupus.", "asserted")],
+    [
+        ("Biopsy led to the diagnosis of lupus.", "associative"),
+        ("OBJECTIVE: Biopsy leads to lupus.", "asserted"),
+        ("Biopsy causes the renal complications of lupus.", "associative"),
+    ],
 )
-def test_a_diagnosis_is_no_effect_and_a_heading_no_hedge(text, certainty):
+def test_a_diagnosis_or_a_part_is_no_effect_and_a_heading_no_hedge(text, certainty):
     assert certainty_of(text, place(text, "Biopsy"), place(text, "lupus")) == certainty
 
 
