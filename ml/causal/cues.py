@@ -48,6 +48,7 @@ OTHER_VERBS = _inflected("""
 BE = words("am are be been being is was were")
 HAVE = words("had has have having")
 MODALS = words("can could did do does may might must shall should will would")
+AUXILIARIES = BE | HAVE | MODALS
 DETERMINERS = words("a an any each her his its no our some the their")
 PREPOSITIONS = words("after among at between by during following for from in of on than upon with within without")
 ADVERBS = words("again also always even ever further however itself neither never not often still then thus yet")

@@ -1,7 +1,7 @@
 """The graph of causes: an edge for each cause and effect, with the sentences that state it and those that deny it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
@@ -70,9 +70,13 @@ def claims_of(findings: Findings) -> Iterator[Claim]:
 
 
 def edges_of(findings: Findings) -> list[CausalEdge]:
+    return edges_from(claims_of(findings))
+
+
+def edges_from(found: Iterable[Claim]) -> list[CausalEdge]:
     """The best supported first, and so those that are only denied last."""
     grouped = defaultdict(list)
-    for claim in claims_of(findings):
+    for claim in found:
         grouped[claim.link.cause.node, claim.link.effect.node].append(claim)
     edges = [_edge(cause, effect, claims) for (cause, effect), claims in grouped.items()]
     return sorted(edges, key=lambda e: (-len(e.papers), -len(e.links), FIRMNESS[e.certainty], -e.confidence, e.id))

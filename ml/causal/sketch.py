@@ -25,8 +25,7 @@ _BRACKETS = str.maketrans("[]{}", "()()")
 _PARENTHESIS = re.compile(r"\( ([^()]*)\) ")
 _QUALIFIER = re.compile(r"(?:but )?(?:not|possibly|probably|likely|perhaps|presumably)(?: significant(?:ly)?)? ")
 
-_AUXILIARIES = cues.BE | cues.HAVE | cues.MODALS
-_FINITE = _AUXILIARIES - {"be", "been", "being", "having"}
+_FINITE = cues.AUXILIARIES - {"be", "been", "being", "having"}
 _BEFORE_NOUN = cues.DETERMINERS | cues.PREPOSITIONS
 _BEFORE_BARE_VERB = cues.MODALS | {"A", "B", "O", ",", "and", "or", "nor", "but", "to", "that", "which", "they", "we"}
 
@@ -134,11 +133,11 @@ def _expects_a_bare_verb(before: str, following: str) -> bool:
     """Many are nouns too: "liver damage"."""
     if before in _BEFORE_BARE_VERB:
         return True
-    return before not in _AUXILIARIES and (before.endswith("s") or following in ("A", "B", "O", "a", "an", "the"))
+    return before not in cues.AUXILIARIES and (before.endswith("s") or following in ("A", "B", "O", "a", "an", "the"))
 
 
 def _is_finite(word: str, role: str, before: str, after: list[str]) -> bool:
-    if before in _AUXILIARIES or before in ("to", "-", "or"):
+    if before in cues.AUXILIARIES or before in ("to", "-", "or"):
         return False
     if word in _FINITE:
         return True

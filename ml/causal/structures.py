@@ -5,8 +5,6 @@ from itertools import islice, pairwise
 
 import networkx
 
-from ml.causal.graph import CausalEdge
-
 Nodes = tuple[str, ...]
 
 # A hub with 300 causes and 700 effects is the middle of 210,000 chains, so only the best few ways on are followed.
@@ -14,10 +12,6 @@ BRANCHES = 3
 LONGEST_CHAIN = 3
 LONGEST_PATH = 4
 MOST_PATHS = 50
-
-
-def steps_of(network: networkx.DiGraph, nodes: Nodes) -> list[CausalEdge]:
-    return [network[cause][effect]["edge"] for cause, effect in pairwise(nodes)]
 
 
 def _weakness(*weights: int) -> tuple[int, int]:

@@ -14,7 +14,7 @@ _FUNCTION |= cues.words("""
     nor only or other over per since so such that there these they this those through to toward towards under unlike
     versus via vs we when where whereas whether which while who whose
 """)
-_AUXILIARIES = cues.BE | cues.HAVE | cues.MODALS
+_GRAMMAR = _FUNCTION | cues.AUXILIARIES
 # The words in which any study is written up. A phrase of nothing else names nothing.
 _GENERAL = cues.words("""
     activation activity additional advance advantage aid alteration analysis application approach aspect assessment
@@ -65,8 +65,8 @@ def _is_adjective(word: str) -> bool:
 
 
 def _ends_a_name(word: str) -> bool:
-    verb = word in cues.CAUSAL_VERBS or word in cues.OTHER_VERBS or word in _AUXILIARIES
-    return verb or word in _FUNCTION or word.endswith(("ed", "ly")) or not word[0].isalpha()
+    verb = word in cues.CAUSAL_VERBS or word in cues.OTHER_VERBS
+    return verb or word in _GRAMMAR or word.endswith(("ed", "ly")) or not word[0].isalpha()
 
 
 def _is_noun(text: str, word: re.Match[str]) -> bool:
@@ -109,13 +109,13 @@ def thing_in(text: str, span: Span) -> Span | None:
     found = list(_WORD.finditer(text, *span))
     while found and _opens(found):
         del found[0]
-    while found and ((last := found[-1][0].lower()) in _FUNCTION | _AUXILIARIES or last.endswith(("ated", "antly"))):
+    while found and ((last := found[-1][0].lower()) in _GRAMMAR or last.endswith(("ated", "antly"))):
         del found[-1]
     if not found:
         return None
     start, end = completed(text, (found[0].start(), found[-1].end()))
     words = [word.lower() for word in _WORD.findall(text, start, end)]
-    clause = any(word in _AUXILIARIES or word == "than" for word in words)
+    clause = any(word in cues.AUXILIARIES or word == "than" for word in words)
     empty = all(map(_is_general, words)) or _is_adjective(words[-1])
     return None if clause or empty or len(words) > LONGEST else (start, end)
 
@@ -123,7 +123,7 @@ def thing_in(text: str, span: Span) -> Span | None:
 def _opens(found: list[re.Match[str]]) -> bool:
     """Whether the first word only leads up to the name. "Affects" does, and "impaired" does not."""
     word = found[0][0].lower()
-    if word in _FUNCTION or word in _AUXILIARIES:
+    if word in _GRAMMAR:
         # Nitric oxide.
         return found[0][0] != "NO"
     if not found[1:]:

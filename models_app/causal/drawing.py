@@ -11,8 +11,8 @@ from annotator.corpus.models import Document
 from annotator.projects.rest import Paging
 from ml.causal.centrality import centrality_of
 from ml.causal.factors import mentions_by_node, ranked_factors
-from ml.causal.findings import Certainty, Factor, Findings, Reading, Route
-from ml.causal.graph import CausalEdge, Claim, edge_id, edges_of, network_of, papers_of
+from ml.causal.findings import Certainty, Factor, Findings, Route
+from ml.causal.graph import CausalEdge, Claim, claims_of, edge_id, edges_from, edges_of, network_of, papers_of
 from ml.causal.structures import confounders_of, mediators_of
 from ml.errors import InputError
 from models_app.learning.knowledge.graph import Edge, EdgeLabel, Evidence, Graph, Node, Support, in_pieces
@@ -128,22 +128,9 @@ def sentences_of(findings: Findings, query: SentenceQuery) -> list[Evidence]:
         raise InputError("Give an edge or a factor, but not both.")
     if query.factor:
         return list(_mentioned(findings, mentions_by_node(findings).get(query.factor, {})))
-    edges = (edge for edge in edges_of(_narrowed(findings, query.edge)) if edge.id == query.edge)
+    # A click need not build the whole graph.
+    edges = edges_from(c for c in claims_of(findings) if edge_id(c.link.cause.node, c.link.effect.node) == query.edge)
     return [evidence_for(claim) for edge in edges for claim in (edge.denials if query.negated else edge.links)]
-
-
-def _narrowed(findings: Findings, edge: str) -> Findings:
-    """The edge's sentences in their places, and blanks for the rest: a click need not build the whole graph."""
-    blank, readings = Reading("", ""), findings.readings
-    kept = {
-        at
-        for at, each in enumerate(readings)
-        for link in each.links
-        if edge_id(link.cause.node, link.effect.node) == edge
-    }
-    return msgspec.structs.replace(
-        findings, readings=[each if at in kept else blank for at, each in enumerate(readings)]
-    )
 
 
 def evidence_for(claim: Claim) -> Evidence:
