@@ -97,14 +97,34 @@ def test_the_last_lead_cannot_step_down(lab):
     assert lab.project.members.get().leads
 
 
-def test_no_overlap_waits_for_a_curator_who_has_gone(lab):
-    lab.fill(2)
+@pytest.mark.parametrize(
+    ("away", "back"), [({"role": "viewer"}, {"role": "curator"}), ({"action": "remove"}, {"action": "restore"})]
+)
+def test_a_curator_who_leaves_and_returns_is_still_waited_for(lab, away, back):
+    lab.fill(4)
     lab.lead.post("settings/team/", form="overlap", percent=100, curators=2)
     stayer, leaver = lab.person("stayer"), lab.person("leaver")
-    stayer.label(2)
-    assert states(lab) == [State.WAITING] * 2
-    change(lab, leaver.member, role="viewer")
-    assert states(lab) == [State.GOLD] * 2
+    start_set(lab, 2, stayer, leaver)
+    labelled = stayer.label(4)
+    for step in (away, back):
+        page = change(lab, leaver.member, **step).text
+        assert states(lab) == [State.WAITING] * 4
+        assert "finished" not in page
+    assert sorted(leaver.label(5)) == sorted(labelled)
+    assert states(lab) == [State.GOLD] * 4
+
+
+def test_only_the_lead_accepts_what_waited_for_a_curator_who_has_gone(lab):
+    lab.fill(3)
+    lab.lead.post("settings/team/", form="overlap", percent=100, curators=2)
+    stayer, leaver = lab.person("stayer"), lab.person("leaver")
+    start_set(lab, 1, stayer, leaver)
+    stayer.label(3)
+    assert "Nobody is left to label 2 overlap sentences" in change(lab, leaver.member, action="remove").text
+    lab.lead.post(f"settings/team/sets/{lab.project.calibrations.get().pk}/close/")
+    assert states(lab) == [State.GOLD, State.WAITING, State.WAITING]
+    lab.lead.post("settings/team/", form="passed-over")
+    assert states(lab) == [State.GOLD] * 3
 
 
 def test_a_calibration_set_comes_first_for_each_participant_and_for_nobody_else(lab):
@@ -166,6 +186,6 @@ def test_the_lead_can_accept_an_overlap_sentence_that_all_the_others_skipped(lab
     first, second = lab.person("first"), lab.person("second")
     first.label(2)
     second.api("POST", f"sentences/{second.next()['id']}/skip/")
-    assert "skipped 1 overlap sentence" in lab.lead.get("settings/team/").text
+    assert "Nobody is left to label 1 overlap sentence" in lab.lead.get("settings/team/").text
     lab.lead.post("settings/team/", form="passed-over")
     assert states(lab) == [State.GOLD, State.WAITING]

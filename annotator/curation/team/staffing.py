@@ -1,4 +1,4 @@
-"""Changing who works on a project, so that no sentence is left waiting for someone who has gone."""
+"""Changing who works on a project, and the lead's ways to stop waiting for someone who will not label."""
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -8,16 +8,17 @@ from annotator.corpus.models import Sentence, State
 from annotator.curation.batches import lock_queue
 from annotator.curation.claims import working_curators
 from annotator.curation.gold import read_cases, store_states
-from annotator.curation.models import Assignment, Claim, Revision, Skip
+from annotator.curation.models import Assignment, Calibration, Claim, Revision, Skip
 from annotator.projects.models import Member, Project, Role
 from ml.errors import InputError
 
 
 @transaction.atomic
 def change_member(member: Member, *, role: Role | None = None, removed: bool | None = None) -> None:
-    """Their annotations stay, under their name, whatever becomes of them."""
+    """Their annotations stay, and so does all that waits for them, so that changing back restores everything."""
     project = member.project
     lock_queue(project)
+    member.refresh_from_db(fields=["role", "removed"])
     was_lead, could_invite = member.leads, member.leads and not member.removed
     member.role = role or member.role
     member.removed = member.removed if removed is None else removed
@@ -29,7 +30,6 @@ def change_member(member: Member, *, role: Role | None = None, removed: bool | N
         project.invitations.all().delete()
     if member.removed or not member.curates:
         member.claims.all().delete()
-        release(project, member.assignments.all())
 
 
 def outstanding(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
@@ -38,29 +38,24 @@ def outstanding(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
 
 
 @transaction.atomic
-def release(project: Project, assignments: QuerySet[Assignment]) -> None:
-    """Drops the assignments that are not done, and lowers what each waiting sentence needs to what can still come."""
+def close_calibration(calibration: Calibration) -> None:
+    """Asks nobody for the rest. What has been labelled makes do with that, and the others go back to the pool."""
+    project = calibration.project
     lock_queue(project)
-    dropped = outstanding(assignments)
-    in_sets = set(dropped.values_list("sentence", flat=True))
+    dropped = outstanding(calibration.assignments.all())
+    unfinished = Sentence.objects.filter(pk__in=dropped.values("sentence"), state=State.WAITING)
+    cases = read_cases(list(ids_of(unfinished)))
     Claim.objects.filter(Exists(dropped.filter(sentence=OuterRef("sentence"), member=OuterRef("member")))).delete()
     dropped.delete()
-    working = set(working_curators(project).values_list("pk", flat=True))
-    for ids in chunks(ids_of(Sentence.objects.of(project).filter(state=State.WAITING))):
-        assigned = list(Assignment.objects.filter(sentence__in=ids).values_list("sentence", "member"))
-        cases = read_cases(ids)
-        for case in cases:
-            named = {member for sentence, member in assigned if sentence == case.id}
-            possible = (named if named or case.id in in_sets else working) | {a.member_id for a in case.annotations}
-            if len(possible) < case.needed or not possible:
-                case.needed = max(len(possible), 1)
-                state = State.WAITING if possible else State.OPEN
-                Sentence.objects.filter(pk=case.id).update(needed=case.needed, state=state)
-        store_states(project, cases)
+    for case in cases:
+        case.needed = len(case.annotations) or 1
+        state = State.WAITING if case.annotations else State.OPEN
+        Sentence.objects.filter(pk=case.id).update(needed=case.needed, state=state)
+    store_states(project, cases)
 
 
 def passed_over(project: Project) -> QuerySet[Sentence]:
-    """Overlap sentences that every curator who could still label them has skipped."""
+    """Overlap sentences that nobody is left to label: the other curators have skipped them, or have gone."""
     theirs = {"sentence": OuterRef(OuterRef("pk")), "member": OuterRef("pk")}
     willing = working_curators(project).filter(
         ~Exists(Skip.objects.filter(**theirs)), ~Exists(Revision.objects.filter(**theirs))

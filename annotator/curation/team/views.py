@@ -11,7 +11,13 @@ from annotator.curation.claims import working_curators
 from annotator.curation.models import Assignment, Revision
 from annotator.curation.team.calibration import start_calibration
 from annotator.curation.team.forms import CalibrationForm, OverlapForm, RoleForm
-from annotator.curation.team.staffing import accept_passed_over, change_member, outstanding, passed_over, release
+from annotator.curation.team.staffing import (
+    accept_passed_over,
+    change_member,
+    close_calibration,
+    outstanding,
+    passed_over,
+)
 from annotator.projects import invitations
 from annotator.projects.access import LEADS, for_roles, project_page
 from annotator.projects.forms import errors_to
@@ -118,5 +124,5 @@ def change(request: HttpRequest, member: Member, member_id: int) -> HttpResponse
 @require_POST
 @for_roles(LEADS)
 def close_set(request: HttpRequest, member: Member, calibration_id: int) -> HttpResponse:
-    release(member.project, get_object_or_404(member.project.calibrations, pk=calibration_id).assignments.all())
+    close_calibration(get_object_or_404(member.project.calibrations, pk=calibration_id))
     return redirect("team", member.project.slug)
