@@ -65,7 +65,10 @@ def train(
         raise InputError(f"No corpus in {data} marks causes and effects. Add one, such as semeval2010_task8.")
     report("Loading the encoder", 0, 0)
     start = load_encoder(encoder)
-    work = _folder_for(work, [corpora, start.name, classifier, SENTENCES, BILSTM, PAIRS, FACTOR_TAGS])
+    # A checkpoint is no use to an encoder that divides the text differently.
+    work = _folder_for(
+        work, [corpora, start.name, start.tokenizer.to_str(), classifier, SENTENCES, BILSTM, PAIRS, FACTOR_TAGS]
+    )
 
     step = partial(report, "1 of 5: causal sentences, causes and effects")
     sentences = stage(work / "sentences", SentenceModel.load, partial(_sentences, corpora, start, classifier, step))

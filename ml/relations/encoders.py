@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+import json
 import os
+import re
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ml.errors import InputError
+from ml.relations.casing import infer_casing, stated_casing
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
-    from transformers import PreTrainedModel
+    from transformers import PreTrainedConfig, PreTrainedModel
 
 DEFAULT_ENCODER = "bozyurt/bio-electra-mid-1_2m"
 BASE_ENCODER = "bozyurt/bio-electra-base-1_2m"
 FALLBACK_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+SENTENCEPIECE_FILES = ("spm.model", "spiece.model", "sentencepiece.bpe.model", "tokenizer.model")
 # Or a config.json could name a kernel, which transformers would fetch from the hub and run.
 BUILT_IN_CODE: dict[str, Any] = {"attn_implementation": None, "experts_implementation": None}
 
@@ -73,25 +78,81 @@ def _fetch(name: str) -> Encoder:
 def _read(name: str, *, download: bool = False) -> Encoder:
     # Or else transformers asks a hub service to convert any pytorch_model.bin, in a background thread.
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
-    from transformers import AutoConfig, AutoModel, AutoTokenizer, logging
+    from transformers import AutoModel, logging
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    source = str(Path(name).expanduser()) if name.startswith("~") else name
-    options: dict[str, Any] = {"trust_remote_code": False, "local_files_only": not download}
-    config = AutoConfig.from_pretrained(source, **options)
+    files = _Files(str(Path(name).expanduser()) if name.startswith("~") else name, download)
+    config = _config(files)
     if getattr(config, "quantization_config", None):
         raise ValueError("it is quantised, and needs code of its own, which is never run")
     transformer, report = AutoModel.from_pretrained(
-        source, config=config, dtype="float32", output_loading_info=True, **BUILT_IN_CODE, **options
+        files.source, config=config, dtype="float32", output_loading_info=True, **BUILT_IN_CODE, **files.options
     )
     if any("pooler" not in key for key in report["missing_keys"]):
+        if "model_type" not in files.json("config.json"):
+            raise ValueError('its config.json needs a "model_type", such as "electra" or "roberta"')
         raise ValueError("its weights do not match its config.json")
-    tokenizer = AutoTokenizer.from_pretrained(source, **options).backend_tokenizer
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
+    tokenizer = _tokenizer(files, config)
     _check(tokenizer, transformer)
     return Encoder(name, tokenizer, transformer)
+
+
+@dataclass(frozen=True)
+class _Files:
+    """An encoder's files, in a folder, in the hub's cache or, with `download`, on the hub."""
+
+    source: str
+    download: bool
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"trust_remote_code": False, "local_files_only": not self.download}
+
+    def path(self, name: str) -> str | None:
+        from transformers.utils import cached_file
+
+        return cached_file(
+            self.source,
+            name,
+            local_files_only=not self.download,
+            _raise_exceptions_for_missing_entries=False,
+            _raise_exceptions_for_connection_errors=self.download,
+        )
+
+    def json(self, name: str) -> dict[str, Any]:
+        try:
+            return dict(json.loads(Path(path).read_bytes())) if (path := self.path(name)) else {}
+        except (ValueError, TypeError):
+            raise ValueError(f"its {name} is damaged") from None
+
+
+def _config(files: _Files) -> PreTrainedConfig:
+    from transformers import CONFIG_MAPPING, AutoConfig
+    from transformers.models.auto.configuration_auto import CONFIG_MAPPING_NAMES
+
+    stated = files.json("config.json")
+    if not stated or "model_type" in stated or "auto_map" in stated:
+        return AutoConfig.from_pretrained(files.source, **files.options)
+    # Older checkpoints, BioBERT's among them, name a class such as ElectraForPreTraining, or nothing and are BERTs.
+    named = re.sub(r"(For[A-Z]\w*|Model)$", "Config", (stated.get("architectures") or ["BertModel"])[0])
+    kind = next((kind for kind, config_class in CONFIG_MAPPING_NAMES.items() if config_class == named), "bert")
+    return CONFIG_MAPPING[kind].from_dict(stated)
+
+
+def _tokenizer(files: _Files, config: PreTrainedConfig) -> Tokenizer:
+    from transformers import AutoTokenizer
+
+    if not (files.path("tokenizer.json") or files.path("vocab.txt") or find_spec("sentencepiece")):
+        for name in filter(files.path, SENTENCEPIECE_FILES):
+            raise ValueError(f"its only vocabulary is {name}, so run `pip install sentencepiece` and try again")
+    casing = stated_casing(files.json)
+    tokenizer = AutoTokenizer.from_pretrained(files.source, config=config, **casing, **files.options).backend_tokenizer
+    if "do_lower_case" not in casing:
+        infer_casing(tokenizer)
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
 
 
 def _check(tokenizer: Tokenizer, transformer: PreTrainedModel) -> None:
