@@ -27,6 +27,8 @@ def _has_bf16(device: torch.device) -> bool:
 class Reader(nn.Module):
     def __init__(self, encoder: Encoder, type_count: int) -> None:
         super().__init__()
+        # cuDNN's attention plans afresh for each new shape of batch, which makes training on a GPU 3 times as slow.
+        torch.backends.cuda.enable_cudnn_sdp(False)
         config = encoder.transformer.config
         self.transformer = encoder.transformer
         # Added to the word embeddings, it shows the encoder the mentions at no cost in tokens.

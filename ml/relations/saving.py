@@ -23,12 +23,14 @@ File = str | Path | IO[bytes]
 
 
 def save_network(network: "nn.Module", reader: "Reader", folder: Path) -> None:
-    from safetensors.torch import save_model
+    from safetensors.torch import save_file
 
     folder.mkdir(parents=True, exist_ok=True)
     reader.transformer.config.to_json_file(folder / "config.json")
     reader.tokenizer.save(str(folder / "tokenizer.json"))
-    save_model(network, str(folder / "weights.safetensors"))
+    # Copies: on a GPU the weights of a GRU or an LSTM are views of one buffer, which safetensors refuses.
+    weights = {name: tensor.to("cpu", copy=True).contiguous() for name, tensor in network.state_dict().items()}
+    save_file(weights, folder / "weights.safetensors")
 
 
 def blank_encoder(folder: Path) -> Encoder:
@@ -41,9 +43,13 @@ def blank_encoder(folder: Path) -> Encoder:
 
 
 def load_weights(network: "nn.Module", folder: Path) -> None:
-    from safetensors.torch import load_model
+    from safetensors.torch import load_file
 
-    load_model(network, folder / "weights.safetensors")
+    weights = load_file(folder / "weights.safetensors")
+    # A tensor that the network has under two names may be in the file under either.
+    own = network.state_dict(keep_vars=True)
+    saved = {id(own[name]): tensor for name, tensor in weights.items() if name in own}
+    network.load_state_dict(weights | {name: saved[id(tensor)] for name, tensor in own.items() if id(tensor) in saved})
 
 
 @contextmanager
