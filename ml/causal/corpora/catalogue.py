@@ -131,7 +131,10 @@ CATALOGUE: dict[str, Listing] = {
     "scite": Listing(
         title="SCITE",
         credit="Li, Li, Zou and Ren (2021), Neurocomputing 423",
-        licence="Apache-2.0; its sentences are SemEval's, under CC BY 3.0",
+        licence=(
+            "CC BY-NC 4.0 (non-commercial use only) by its README, though its LICENSE file is Apache-2.0. "
+            "Its sentences are SemEval's, under CC BY 3.0"
+        ),
         repository="Das-Boot/scite",
         commit="e54718d2dc3be06918dd4f59627cbc460a615cc1",
         files=(
