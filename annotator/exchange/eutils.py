@@ -5,14 +5,14 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from html import unescape
 from http.client import HTTPException
-from urllib.error import HTTPError
 from urllib.parse import urlencode, urlsplit
-from urllib.request import urlopen
 
 from annotator.exchange.formats.literature.jats import article_name
 from annotator.exchange.formats.literature.papers import name_of
 from annotator.exchange.formats.xml import elements, text_of
+from annotator.exchange.posting import POLL_SECONDS, Reply, post
 from annotator.exchange.records import Lose, SetAside, Source
 from ml.errors import InputError
 
@@ -27,10 +27,20 @@ SEARCH_CAP = 9_999
 # Seconds to wait before each further try.
 PAUSES = (1.0, 2.0, 4.0, 8.0, 16.0)
 _BATCH = {"pubmed": 200, "pmc": 20}
-_TIMEOUT = 120
 _LONGEST_PAUSE = 60
 _FIRST_DAY = date(1700, 1, 1)
-_PASSING = re.compile(r"backend|time.?out|timed out|temporar|unavailable|try again", re.IGNORECASE)
+_QUOTED_BYTES = 20_000
+# One batch may be too much for NCBI while the others are not. After so many in a row, it is down.
+_MOST_FAILED_BATCHES = 2
+_PASSING = re.compile(
+    r"backend|time.?out|timed out|temporar|unavailable|try again|connect|proxy|gateway|external viewer"
+    r"|empty response|server error|internal error|rate limit|busy|overload|unable to route|PubOne",
+    re.IGNORECASE,
+)
+
+
+class _NoSuchIds(InputError):
+    pass
 
 
 class _PassingFault(Exception):
@@ -51,28 +61,48 @@ def fetch(
 ) -> Iterator[Source]:
     """Files of PubMed XML, or of JATS for PMCIDs. Text that holds nothing but ids is a list, and any other a query.
 
-    `progress` hears how many papers have been asked for, and of how many. `lose` hears of ids that were not found,
-    and of papers past the limit. Without it, ids that were not found are an error, once the rest have been given.
+    `progress` hears how many papers have been asked for, and of how many, during waits too. `lose` hears of ids
+    that were not found or not sent, and of papers past the limit. Papers that NCBI failed to send are an error, once
+    the rest have been given. So are ids that were not found, if there is no `lose`.
     """
     if limit is not None and limit < 1:
         raise InputError("the most papers to fetch must be 1 or more")
-    client = _Client(base_url or BASE_URL, email, api_key)
+    ids: list[str] = []
+    done = 0
+    client = _Client(base_url or BASE_URL, email, api_key, lambda: progress(done, len(ids)))
     report: Lose = lose or (lambda item: None)
     ids = _chosen(client, query_or_ids, limit, report)
     missing: list[str] = []
-    done = 0
+    unsent: list[str] = []
+    failures, why = 0, ""
     progress(done, len(ids))
     for database, batch in _batches(ids):
-        source, found = _download(client, database, batch)
-        missing += [each for each in batch if each not in found]
-        if found:
-            yield source
+        if failures == _MOST_FAILED_BATCHES:
+            unsent += batch
+            continue
+        try:
+            source, found = _download(client, database, batch)
+        except _NoSuchIds:
+            missing += batch
+        except InputError as error:
+            unsent += batch
+            failures, why = failures + 1, str(error)
+        else:
+            failures = 0
+            missing += [each for each in batch if each not in found]
+            if found:
+                yield source
         progress(done := done + len(batch), len(ids))
-    if missing and (lose is None or len(missing) == len(ids)):
+    if missing and not unsent and (lose is None or len(missing) == len(ids)):
         more = f" and {len(missing) - 20:,} more" if len(missing) > 20 else ""
         raise InputError(f"NCBI has no record of {', '.join(missing[:20])}{more}")
     for each in missing:
         report(SetAside(each, "NCBI has no record with this id"))
+    for each in unsent:
+        report(SetAside(each, "NCBI failed to send this paper"))
+    if unsent:
+        some = f"{len(unsent):,} of the {len(ids):,} papers could not be fetched. " if len(unsent) < len(ids) else ""
+        raise InputError(some + why)
 
 
 def _chosen(client: "_Client", query_or_ids: str | Sequence[str], limit: int | None, lose: Lose) -> list[str]:
@@ -162,6 +192,8 @@ class _Client:
     base_url: str
     email: str
     api_key: str
+    # Called several times a second during any wait. It may raise, to cancel.
+    waiting: Callable[[], None]
     ready_at: float = 0
 
     def ask(self, tool: str, root: str, **fields: str) -> bytes:
@@ -174,41 +206,53 @@ class _Client:
         pauses = iter(PAUSES)
         while True:
             try:
-                return _checked(self._post(f"{self.base_url.rstrip('/')}/{tool}.fcgi", form), root)
+                return self._checked(self._post(f"{self.base_url.rstrip('/')}/{tool}.fcgi", form), root)
             except _PassingFault as fault:
                 if (pause := next(pauses, None)) is None:
                     tries = len(PAUSES) + 1
                     raise InputError(f"NCBI gave no answer in {tries} tries ({fault}). Try again later") from None
-                time.sleep(max(pause, min(fault.wait, _LONGEST_PAUSE)))
+                self._sleep(max(pause, min(fault.wait, _LONGEST_PAUSE)))
 
-    def _post(self, url: str, form: bytes) -> bytes:
-        time.sleep(max(0, self.ready_at - time.monotonic()))
+    def _sleep(self, seconds: float) -> None:
+        while seconds > 0:
+            self.waiting()
+            time.sleep(min(seconds, POLL_SECONDS))
+            seconds -= POLL_SECONDS
+
+    def _post(self, url: str, form: bytes) -> Reply:
+        self._sleep(self.ready_at - time.monotonic())
         try:
-            with urlopen(url, form, timeout=_TIMEOUT) as response:
-                return response.read()
-        except HTTPError as error:
-            with error:
-                if error.code in (408, 429) or error.code >= 500:
-                    wait = error.headers.get("Retry-After", "")
-                    raise _PassingFault(f"HTTP {error.code}", int(wait) if wait.isdecimal() else 0) from None
-                hint = " and the API key" if self.api_key else ""
-                raise InputError(f"NCBI refused the request (HTTP {error.code}). Check the query{hint}") from None
+            return post(url, form, self.waiting)
         except (OSError, HTTPException) as error:
             raise _PassingFault(str(getattr(error, "reason", error))) from None
         finally:
             # NCBI allows 3 requests a second, or 10 with a key. From the reply, so that delays cannot bunch them.
             self.ready_at = time.monotonic() + (0.11 if self.api_key else 0.34)
 
+    def _checked(self, reply: Reply, root: str) -> bytes:
+        """The status says little: NCBI sends its own faults as 400, refusals as 200, and sometimes half a reply."""
+        if reply.status in (408, 429) or reply.status >= 500:
+            wait = reply.headers.get("Retry-After", "")
+            raise _PassingFault(f"HTTP {reply.status}", int(wait) if wait.isdecimal() else 0)
+        if reply.status >= 300:
+            # Such a body may be XML, JSON or a relayed web page, and is often cut short.
+            words = re.sub(r"<[^<>]*>", " ", unescape(reply.body[:_QUOTED_BYTES].decode(errors="replace")))
+            raise self._error(f"HTTP {reply.status} {words}")
+        parts = elements(Source("", reply.body), root, "ERROR")
+        try:
+            found = {each.tag: text_of(each) if each.tag == "ERROR" else "" for each in parts}
+        except InputError:
+            raise _PassingFault("the reply was cut short, or was not XML") from None
+        if error := found.get("ERROR"):
+            raise self._error(error)
+        if root not in found:
+            raise _PassingFault("the reply was not from E-utilities")
+        return reply.body
 
-def _checked(reply: bytes, root: str) -> bytes:
-    """NCBI reports errors with the status 200, and sometimes cuts a reply short."""
-    file = Source("", reply)
-    try:
-        found = {each.tag: text_of(each) if each.tag == "ERROR" else "" for each in elements(file, root, "ERROR")}
-    except InputError:
-        raise _PassingFault("the reply was cut short, or was not XML") from None
-    if error := found.get("ERROR", "")[:300]:
-        raise _PassingFault(error) if _PASSING.search(error) else InputError(f"NCBI refused the request: {error}")
-    if root not in found:
-        raise _PassingFault("the reply was not from E-utilities")
-    return reply
+    def _error(self, words: str) -> Exception:
+        # NCBI quotes a key that it refuses, and the project's members read this message.
+        words = " ".join((words.replace(self.api_key, "…") if self.api_key else words).split())
+        if _PASSING.search(words):
+            return _PassingFault(words[:300])
+        kind = _NoSuchIds if "no correct IDs" in words else InputError
+        return kind(f"NCBI refused the request: {words[:300]}")

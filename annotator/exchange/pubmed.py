@@ -13,10 +13,11 @@ from annotator.exchange.importing import import_files
 from annotator.exchange.options import Options
 from annotator.exchange.recipe import focus_concepts
 from annotator.exchange.records import SetAside, Source
-from annotator.exchange.sources import open_path
+from annotator.exchange.sources import open_path, storable
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.run import Run
+from annotator.jobs.running import sharing_worker
 from annotator.projects.models import Project
 from ml.errors import InputError
 
@@ -49,7 +50,7 @@ def start_fetch(project: Project, search: Search, options: Options) -> Job:
 
 
 def import_papers(run: Run, search: Search, options: Options) -> list[Import]:
-    """All are fetched before any is imported, so that a failure half way adds nothing and the sample is fair."""
+    """All are fetched before any is imported, so that the sample is fair. If NCBI fails half way, what came goes in."""
     _check(run.project, options)
     lost: list[SetAside] = []
     run.progress("Searching PubMed")
@@ -64,11 +65,21 @@ def import_papers(run: Run, search: Search, options: Options) -> list[Import]:
         lose=lost.append,
     )
     with tempfile.TemporaryDirectory(prefix="axonote-") as folder:
-        files = []
-        for number, reply in enumerate(replies):
-            path = Path(folder, str(number))
-            files.append(Source(reply.name, partial(open_path, path), path.write_bytes(reply.data)))
-        return import_files(run, files, options, lost=lost, as_one=search.name)
+        files, failure = [], ""
+        try:
+            with sharing_worker(run):
+                for number, reply in enumerate(replies):
+                    path = Path(folder, str(number))
+                    files.append(Source(reply.name, partial(open_path, path), path.write_bytes(reply.data)))
+        except InputError as error:
+            if not files:
+                raise
+            failure = storable(f"{search.name}: {error}. The same fetch will then add only what is missing")
+        imports = import_files(run, files, options, lost=lost, as_one=search.name)
+    if failure and not any(each.error == failure for each in imports):
+        with run.writing():
+            imports.append(run.project.imports.create(job=run.job, position=1, name=search.name, error=failure))
+    return imports
 
 
 def _check(project: Project, options: Options) -> None:

@@ -30,6 +30,8 @@ class Run:
     def __init__(self, job: Job, display: Display | None = None) -> None:
         self.job = job
         self.project = job.project
+        # Those that `sharing_worker` started. The worker waits for them once this job is closed.
+        self.side_threads: list[threading.Thread] = []
         self._display = display
         self._progress: tuple[str, float | None] = ("Starting", None)
         self._stopped = False

@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -9,7 +10,7 @@ from typing import Any, TypeVar
 
 import msgspec
 from django.conf import settings
-from django.db import Error, IntegrityError, transaction
+from django.db import Error, IntegrityError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -18,7 +19,7 @@ from tqdm import tqdm
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import announce, queue_of
 from annotator.jobs.recovery import requeue_abandoned, this_process
-from annotator.jobs.run import Display, Run, Stopped
+from annotator.jobs.run import HEARTBEAT_SECONDS, Display, Run, Stopped
 from annotator.jobs.waiting import TROUBLE, is_passing, patiently
 from annotator.projects.models import Project
 from ml.errors import InputError
@@ -44,14 +45,44 @@ def run_queued(job_id: int) -> None:
         return
     name, began = f"{job.project.slug}: job {job.pk}, {job.title!r},", time.monotonic()
     logger.info("%s started.", name)
+    run = Run(job)
     try:
-        _execute(Run(job), _work)
+        _execute(run, _work)
     except InputError as error:
         logger.warning("%s did not finish, after %.1f s. %s", name, time.monotonic() - began, error)
     except Exception:
         logger.exception("%s failed after %.1f s.", name, time.monotonic() - began)
     else:
         logger.info("%s was done in %.1f s.", name, time.monotonic() - began)
+    for thread in run.side_threads:
+        thread.join()
+
+
+@contextmanager
+def sharing_worker(run: Run) -> Iterator[None]:
+    """Around a wait for another server. Meanwhile a thread does other projects' jobs from the same queue."""
+    ended = threading.Event()
+    if not run.job.foreground:
+        thread = threading.Thread(target=_run_others, args=(run.job.queue, ended), daemon=True)
+        run.side_threads.append(thread)
+        thread.start()
+    try:
+        yield
+    finally:
+        ended.set()
+
+
+def _run_others(queue: str, ended: threading.Event) -> None:
+    jobs = Job.objects.filter(queue=queue)
+    busy = jobs.filter(state=Job.State.RUNNING).values("project")
+    while not ended.wait(HEARTBEAT_SECONDS):
+        try:
+            if job := jobs.filter(state=Job.State.QUEUED).exclude(project__in=busy).order_by("pk").first():
+                run_queued(job.pk)
+        except Error:
+            # The database is away, which the waiting job's heartbeat reports.
+            connection.close()
+    connection.close()
 
 
 def _work(run: Run) -> object:
