@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from django.http import Http404
 from msgspec.structs import replace
 
+from annotator.curation.exposure import record_predictions_seen
 from annotator.projects.models import Member
 from ml.causal.findings import Findings, Link
 from ml.causal.graph import edge_id
@@ -14,7 +15,7 @@ from models_app.causal import drawing
 from models_app.causal.models import Extraction
 from models_app.causal.outputs import FILES
 from models_app.causal.review.figures import verdicts_for
-from models_app.causal.sight import may_judge, record_reading, seen_by
+from models_app.causal.sight import may_judge, seen_by
 from models_app.learning.knowledge.graph import Evidence
 
 
@@ -27,7 +28,7 @@ def sentences_for(member: Member, run: Extraction, query: drawing.SentenceQuery)
 
 
 def hand_over(member: Member, sentences: list[Evidence]) -> list[Evidence]:
-    record_reading(member, [each.text for each in sentences])
+    record_predictions_seen(member, [each.text for each in sentences])
     return sentences
 
 
@@ -40,7 +41,7 @@ def file_for(member: Member, run: Extraction, name: str, verdict: str | None = N
         if may_judge(member, run):
             raise InputError("The verdicts are kept from you while you may judge. Ask for the review's results first.")
         findings, title = _only(findings, verdicts, verdict), f"{title}: {verdict}"
-    record_reading(member, [each.text for each in findings.readings])
+    record_predictions_seen(member, [each.text for each in findings.readings])
     # Without the mark, Excel shows "SjÃ¶gren". The command's files have none, as scripts rely on their first heading.
     return [BOM_UTF8 if name.endswith(".csv") else b"", *FILES[name](findings, title, verdicts)]
 

@@ -1,4 +1,4 @@
-"""Blindness for runs: what a member may not be shown, and the record of what they were.
+"""Blindness for runs: what a member may not be shown.
 
 A run knows its sentences by their text, so uploaded copies of a project's sentences obey the same rules.
 """
@@ -8,12 +8,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from annotator.corpus.chunks import chunks
 from annotator.corpus.models import Sentence
 from annotator.corpus.splits import digest_of
 from annotator.curation.blindness import may_have_to_label
-from annotator.curation.models import Help
-from annotator.curation.suggestions import record_exposure
+from annotator.curation.exposure import sentences_with_texts
 from annotator.projects.models import Member, Project
 from ml.causal.findings import Findings
 from models_app.causal.models import Extraction, Judgement
@@ -27,13 +25,7 @@ class Seen(NamedTuple):
 
 
 def with_texts(project: Project, texts: Iterable[str]) -> list[Sentence]:
-    # With the project in the query, SQLite would walk all its sentences.
-    return [each for each in _in_any_project(texts) if each.project_id == project.pk]
-
-
-def _in_any_project(texts: Iterable[str]) -> list[Sentence]:
-    same = Sentence.objects.filter(source__published=True).only("project", "digest", "split").order_by("pk")
-    return [each for digests in chunks(set(map(digest_of, texts))) for each in same.filter(digest__in=digests)]
+    return [each for each in sentences_with_texts(texts) if each.project_id == project.pk]
 
 
 def due_from(member: Member) -> set[int]:
@@ -54,10 +46,3 @@ def seen_by(member: Member, extraction: Extraction) -> Seen:
         return Seen(findings, 0)
     readings = [each for each in findings.readings if digest_of(each.text) not in hidden]
     return Seen(replace(findings, readings=readings), len(findings.readings) - len(readings))
-
-
-def record_reading(member: Member, texts: Iterable[str]) -> None:
-    """Whoever has seen the model's view of a sentence no longer labels it unaided, here or where it was sent."""
-    if sentences := _in_any_project(texts):
-        for own in Member.objects.filter(user=member.user):
-            record_exposure(own, [each.pk for each in sentences if each.project_id == own.project_id], Help.SUGGESTIONS)

@@ -52,8 +52,8 @@ def train(request: Request, member: Member, body: Training) -> JobInfo:
 
 @route("POST", LEADS, {202: JobInfo})
 def use_version(request: Request, member: Member, number: int) -> JobInfo:
-    """Put this version in use, and rank the pool with it."""
-    return show_job(triggers.roll_back(get_object_or_404(member.project.versions, number=number)), member)
+    """Put this version in use, and rank the pool with it. A round in progress is cancelled."""
+    return show_job(triggers.roll_back(get_object_or_404(member.project.versions, number=number)).ranking, member)
 
 
 versions = together(list_versions, train)

@@ -11,7 +11,7 @@ from django.db.models import Max
 
 from annotator.corpus.models import Split
 from annotator.corpus.vocabulary import entries_of
-from annotator.curation.batches import restart_count
+from annotator.curation.batches import lock_queue, restart_count
 from annotator.curation.models import Revision
 from annotator.curation.suggestions import publish_ranking, sweep_rankings
 from annotator.jobs.run import Run, Stopped
@@ -63,7 +63,8 @@ def _play(run: Run, *, full: bool) -> ModelVersion:
     cases = datasets.marked(project, Split.TRAINING).cases
     training = _training(project, cases)
     run.progress("Loading the encoder")
-    last = project.versions.filter(active=True, requested_encoder=project.encoder).first()
+    in_use = project.versions.filter(active=True).first()
+    last = in_use if in_use and in_use.requested_encoder == project.encoder else None
     old = _resume(run, last) if last else None
     new = _plan(version, training, last if old and not full else None)
     start = old if version.continued_from else None
@@ -78,7 +79,7 @@ def _play(run: Run, *, full: bool) -> ModelVersion:
     run.progress("Saving the model")
     version.file = storage.store_pipeline(project, pipeline)
     version.seconds = time.monotonic() - began
-    _publish(run, version, staged)
+    _publish(run, version, staged, in_use)
     sweep_rankings(staged.ranking)
     storage.prune(project)
     outcome = "is held back, as it is worse on validation" if version.held_back else "is ready"
@@ -168,9 +169,13 @@ def _compare(
     version.held_back = clearly_worse(sample, now, before, run.project.schema)
 
 
-def _publish(run: Run, version: ModelVersion, staged: Staged) -> None:
+def _publish(run: Run, version: ModelVersion, staged: Staged, began_with: ModelVersion | None) -> None:
     try:
         with run.writing():
+            lock_queue(run.project)
+            if run.project.versions.only("project").filter(active=True).first() != began_with:
+                # A roll-back cancels the running round, but can miss one that starts at that very moment.
+                raise Stopped
             version.save()
             if not version.held_back:
                 version.activate()

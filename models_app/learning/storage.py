@@ -12,7 +12,9 @@ from typing import IO, TYPE_CHECKING
 
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.db import transaction
 
+from annotator.curation.batches import lock_queue
 from annotator.projects.models import Project
 from ml.errors import InputError
 from models_app.learning.models import ModelVersion
@@ -103,7 +105,11 @@ def _kept(version: ModelVersion, file: str) -> "Pipeline":
 def prune(project: Project) -> None:
     """Keeps the files of the version in use and of the latest few. For the job that holds the training queue."""
     versions = project.versions.order_by("-number")
-    versions.filter(active=False).exclude(pk__in=list(versions.values_list("pk", flat=True)[:KEPT])).update(file="")
+    latest = list(versions.values_list("pk", flat=True)[:KEPT])
+    with transaction.atomic():
+        # A roll-back may be putting an old version in use.
+        lock_queue(project)
+        versions.filter(active=False).exclude(pk__in=latest).update(file="")
     clear_folder(folder_of(project), keep=list(versions.values_list("file", flat=True)))
 
 

@@ -1,7 +1,7 @@
 """Asking for the training worker's time. The web process calls this, so it imports nothing heavy."""
 
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef
@@ -37,11 +37,25 @@ def on_batch_finished(project: Project, **kwargs: object) -> None:
     request_round(project)
 
 
+class RollBack(NamedTuple):
+    ranking: Job
+    stopped_training: bool
+
+
 @transaction.atomic
-def roll_back(version: ModelVersion) -> Job:
-    open_file(version).close()
+def roll_back(version: ModelVersion) -> RollBack:
+    """Stops the round in progress, which would put a model built on the rejected version in this one's place."""
+    project = version.project
+    running = project.jobs.filter(kind__in=("round", "idle-round", "ranking"), state=Job.State.RUNNING)
+    # The job's row and then the queue, in the order in which a round locks them to publish.
+    for job in running.none() if version.active else running.all():
+        cancel(job)
     version.activate()
-    return request(version.project, "ranking", "Ranking the pool")
+    # Under the queue's lock, since a round that has just ended may have pruned it.
+    version.refresh_from_db(fields=["file"])
+    open_file(version).close()
+    stopped = running.filter(cancelling=True).exclude(kind="ranking").exists()
+    return RollBack(request(project, "ranking", "Ranking the pool"), stopped)
 
 
 def use_idle_time() -> None:

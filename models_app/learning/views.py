@@ -52,8 +52,9 @@ def train_now(request: HttpRequest, member: Member) -> HttpResponse:
 @require_POST
 @for_roles(LEADS)
 def use_version(request: HttpRequest, member: Member, number: int) -> HttpResponse:
-    triggers.roll_back(get_object_or_404(member.project.versions, number=number))
-    messages.success(request, f"Version {number} is in use, and the next round goes on from it.")
+    outcome = triggers.roll_back(get_object_or_404(member.project.versions, number=number))
+    stopped = " The training that was in progress is cancelled. No label is lost." if outcome.stopped_training else ""
+    messages.success(request, f"Version {number} is in use, and the next round goes on from it.{stopped}")
     return redirect("model", member.project.slug)
 
 

@@ -8,10 +8,11 @@ from django.shortcuts import get_object_or_404
 
 from annotator.corpus.splits import digest_of, draw
 from annotator.curation.batches import lock_queue
+from annotator.curation.exposure import record_predictions_seen
 from annotator.projects.models import Member
 from ml.errors import InputError
 from models_app.causal.models import EdgeVerdict, Extraction, Judgement, SampledEdge
-from models_app.causal.sight import due_from, may_judge, record_reading
+from models_app.causal.sight import due_from, may_judge
 
 
 class EdgeToJudge(msgspec.Struct):
@@ -50,7 +51,7 @@ def _shown(edge: SampledEdge, verdict: str | None) -> EdgeToJudge:
 
 
 def hand_over(member: Member, edges: list[EdgeToJudge]) -> list[EdgeToJudge]:
-    record_reading(member, [each.text for each in edges])
+    record_predictions_seen(member, [each.text for each in edges])
     return edges
 
 

@@ -15,11 +15,7 @@ from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from annotator.corpus.chunks import chunks
-from annotator.corpus.models import Sentence
-from annotator.corpus.splits import digest_of
-from annotator.curation.models import Help
-from annotator.curation.suggestions import record_exposure
+from annotator.curation.exposure import record_predictions_seen
 from annotator.exchange.formats import check_format
 from annotator.exchange.records import SetAside
 from annotator.exchange.uploads import sources_of, store
@@ -92,7 +88,7 @@ def answer(run: Run, inquiry_id: int) -> None:
     predicted = predict(pipeline_of(project, version), inputs, partial(run.progress, "Reading"))
     with tempfile.TemporaryFile() as lines:
         lines.writelines(map(as_jsonl, predicted))
-        _record_sight(inquiry.member, inputs)
+        record_predictions_seen(inquiry.member, [each.example.text for each in inputs])
         inquiry.answer = default_storage.save(f"predictions/{secrets.token_hex(16)}.jsonl", File(lines))
     inquiry.model_version, inquiry.sentences = version.number, len(inputs)
     inquiry.save()
@@ -108,14 +104,6 @@ def _read(project: Project, inquiry: Inquiry) -> list[Input]:
     if len(inputs) > MAX_SENTENCES:
         raise InputError(f"The model reads {MAX_SENTENCES:,} sentences at most here. Use `axonote predict` for more.")
     return inputs
-
-
-def _record_sight(member: Member, inputs: Sequence[Input]) -> None:
-    """Whoever has the model read one of the project's own sentences no longer labels it blind."""
-    for digests in chunks({digest_of(each.example.text) for each in inputs}):
-        # With the project in the query, SQLite would walk all its sentences.
-        same = Sentence.objects.filter(digest__in=digests).values_list("pk", "project")
-        record_exposure(member, [pk for pk, project in same if project == member.project_id], Help.SUGGESTIONS)
 
 
 def forget_old_inquiries(project: Project) -> None:

@@ -6,9 +6,8 @@ from rest_framework.request import Request
 
 from annotator.agreement.adjudication.api import Presented
 from annotator.agreement.adjudication.disputes import open_to, present
-from annotator.curation.models import Help
+from annotator.curation.exposure import record_predictions_seen
 from annotator.curation.shapes import Ids
-from annotator.curation.suggestions import record_exposure
 from annotator.projects.access import LEADS
 from annotator.projects.models import Member
 from annotator.projects.rest import route, together
@@ -38,7 +37,7 @@ def queue(request: Request, member: Member) -> Ids:
 def read_review(request: Request, member: Member, sentence_id: int) -> dict[str, Any]:
     """A sentence with its doubted labels."""
     sentence = get_object_or_404(reviewable(member).select_related("document"), pk=sentence_id)
-    record_exposure(member, [sentence.pk], Help.SUGGESTIONS)
+    record_predictions_seen(member, [sentence.text])
     items = queue_of(member, sentence_id=sentence.pk)
     doubts = [
         DoubtedLabel(each.relation.head, each.relation.tail, each.relation.label, each.strength) for each in items
