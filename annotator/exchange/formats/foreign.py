@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from annotator.exchange.records import Source
 from ml.errors import InputError
-from ml.text.decoding import decode
+from ml.text.decoding import decode_start
 
 SEPARATORS = "\t,;|"
 # A title and a few empty rows may stand above a table's header.
@@ -49,7 +49,7 @@ def head_of(source: Source) -> str:
     for signature, kind in _SIGNATURES.items():
         if start.startswith(signature):
             raise InputError(f"this is {kind}")
-    head = decode(start).lstrip()
+    head = decode_start(start).lstrip()
     if _CONTROL.search(head):
         raise InputError("this is a binary file, or text in UTF-16 with no byte-order mark. Save it as UTF-8 text")
     if not head:

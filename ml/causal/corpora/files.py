@@ -33,7 +33,7 @@ def text_of(folder: Path, name: str) -> str:
     """Of the file as published, or gzipped. Empty if it is not there."""
     plain, packed = folder / name, folder / f"{name}.gz"
     data = plain.read_bytes() if plain.exists() else gzip.decompress(packed.read_bytes()) if packed.exists() else b""
-    return io.StringIO(decode(data), newline=None).read()
+    return io.StringIO(decode(data, str(plain)), newline=None).read()
 
 
 def matches_of(folder: Path, name: str, record: re.Pattern[str]) -> list[tuple[str, str]]:

@@ -3,7 +3,6 @@
 import csv
 import io
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from annotator.exchange.formats.foreign import HEADER_WITHIN, SEPARATORS
 from annotator.exchange.formats.literature.papers import numbered_lines
 from annotator.exchange.records import Source
 from ml.errors import InputError
+from ml.text.decoding import EncodingError
 from ml.text.spreadsheets import unguarded
 
 # A cell may hold a whole paper.
@@ -69,11 +69,15 @@ def find_table(sheet: Sheet, score: Callable[[list[str], int], int]) -> Table | 
     """`score` is given a row's cells and how many rows are above it, and is 0 unless that could be the header."""
     best, most = None, 0
     for reading in sheet.readings:
-        # Quotes that do not pair up may only mean that this is the wrong separator.
-        with suppress(InputError):
+        try:
             for above, row in enumerate(islice(reading(), HEADER_WITHIN)):
                 if (points := score(row.cells, above)) > most:
                     best, most = Table(sheet.place, row.number, row.cells, reading), points
+        except EncodingError:
+            raise
+        except InputError:
+            # Quotes that do not pair up may only mean that this is the wrong separator.
+            continue
     return best
 
 
