@@ -6,14 +6,14 @@ from typing import Any
 
 from lxml import etree
 
+from annotator.exchange.formats.notation import from_mathml, without_script_tags
 from annotator.exchange.records import Source
 from ml.errors import InputError
 
 Element = Any
 
 _BLOCK = 1 << 16
-_RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
-_POWER = re.compile(r"[+−–-]?\d+")
+_ONE_BYTE = re.compile(rb"<\?xml[^>]*encoding=.(?:ISO-8859-1|latin-?1|windows-1252)\b", re.IGNORECASE)
 
 
 def elements(source: Source, *tags: str) -> Iterator[Element]:
@@ -30,10 +30,15 @@ def located(source: Source, *tags: str) -> Iterator[tuple[float, Element]]:
     with source.open() as file:
         # An editor may leave blank lines above the declaration, where XML allows none.
         block = re.sub(rb"\A(?:\xef\xbb\xbf)?(\s+)(<\?xml[^>]*>)", rb"\2\1", file.read(_BLOCK))
+        if _ONE_BYTE.match(block):
+            # The parser takes any byte in these.
+            _check_encoding(source)
         while True:
             try:
                 parser.feed(block) if block else parser.close()
             except etree.XMLSyntaxError as error:
+                if "encod" in error.msg.lower():
+                    _check_encoding(source)
                 raise InputError(f"line {error.lineno}: broken XML: {error.msg}") from None
             for _, element in parser.read_events():
                 yield source.share(position), element
@@ -46,21 +51,27 @@ def located(source: Source, *tags: str) -> Iterator[tuple[float, Element]]:
             block = file.read(_BLOCK)
 
 
+def _check_encoding(source: Source) -> None:
+    for _ in source.lines():
+        pass
+
+
 def text_of(element: Element | None, stand_in: Callable[[Element], str | None] = lambda element: None) -> str:
     """Without its markup, and with single spaces. `stand_in` may give the text to use for an inner element."""
-    return "" if element is None else " ".join(_inner_text(element, stand_in).split())
+    return "" if element is None else " ".join(without_script_tags(_inner_text(element, stand_in)).split())
 
 
 def _inner_text(element: Element, stand_in: Callable[[Element], str | None]) -> str:
     text = element.text or ""
     for child in element:
         if (inner := stand_in(child)) is None:
-            inner = _inner_text(child, stand_in)
-            # Ten to the fifth is not 105.
-            if child.tag == "sup" and text[-1:].isdigit() and _POWER.fullmatch(inner):
-                inner = inner.translate(_RAISED)
-            elif child.tag.endswith("math"):
-                inner = "".join(inner.split())
+            tag = child.tag.rpartition("}")[2]
+            inner = from_mathml(child) if tag == "math" else _inner_text(child, stand_in)
+            if tag in ("sup", "sub", "inf"):
+                # How a script is written depends on the text on both sides of it.
+                inner = f"<{tag}>{inner}</{tag}>"
+            elif tag == "math" and text[-1:].isdecimal() and inner[:1].isdecimal():
+                inner = f" {inner}"
         text += inner + (child.tail or "")
     return text
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from annotator.exchange.formats.literature.abstracts import ABSTRACT, Part, section_name, squeeze
 from annotator.exchange.formats.literature.citations import marked, without_citations
 from annotator.exchange.formats.literature.papers import Paper, Tally, name_of, records_of, year_of
+from annotator.exchange.formats.notation import from_tex
 from annotator.exchange.formats.xml import Element, located, text_of
 from annotator.exchange.records import Lose, Record, Source
 
@@ -90,12 +91,20 @@ def _prose(paragraph: Element, inner: list[Element]) -> str:
             return " "
         if element.tag == "xref" and _cites(element):
             return marked(text_of(element))
+        if element.tag == "tex-math" and element.getparent().find("math") is None:
+            return from_tex(element.text or "")
+        if element.tag == "inline-formula" and _is_picture(element):
+            return "[formula]"
         if element.tag in _NOT_PROSE or element.tag == "break":
             return " " if element.tag in ("break", "disp-formula") else ""
         return " " if element is heading else None
 
     heading = _run_in_heading(paragraph)
     return without_citations(text_of(paragraph, stand_in))
+
+
+def _is_picture(formula: Element) -> bool:
+    return not "".join(formula.itertext()).strip() and formula.find(".//inline-graphic") is not None
 
 
 def _cites(link: Element) -> bool:

@@ -9,7 +9,10 @@ from typing import NamedTuple
 from unicodedata import normalize
 from urllib.parse import unquote
 
+from lxml import etree
+
 from annotator.exchange.formats.literature.abstracts import Part
+from annotator.exchange.formats.notation import from_mathml, without_script_tags
 from annotator.exchange.limits import MAX_DOCUMENT_NAME
 from annotator.exchange.records import Lose, Record, SetAside, Source
 from ml.errors import InputError
@@ -19,8 +22,11 @@ _PMID = re.compile(r"(?:PMID:? ?|\S*pubmed(?:\.ncbi\.nlm\.nih\.gov)?/)?0*([1-9]\
 _PMCID = re.compile(r"(?:PMCID:? ?|\S*/articles/)?(?:PMC ?)?(\d{1,9})(?:\.\d+)?/?", re.IGNORECASE)
 _DOI = re.compile(r"\b10\.\d{4,9}/\S+")
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|2[01])\d\d(?=(?:[01]\d[0-3]\d)?(?!\d))")
-_INLINE_TAG = re.compile(r"</?(?:i|b|u|em|strong|su[bp]|inf|italic|bold|sc|scp)>", re.IGNORECASE)
+_INLINE_TAG = re.compile(r"</?(?:jats:)?(?:i|b|u|em|strong|italic|bold|sc|scp|inline-formula|alternatives)>", re.I)
 _BLOCK_TAG = re.compile(r"</?(?:jats:)?(?:p|br|sec)\s?/?>", re.IGNORECASE)
+_ESCAPED_SCRIPT = re.compile(r"&lt;(/?(?:su[bp]|inf))&gt;", re.IGNORECASE)
+_MATHML = re.compile(r"<(?:\w+:)?math\b[^<>]*>.{0,20000}?</(?:\w+:)?math>", re.DOTALL)
+_MINUS = re.compile("&(?:minus|#8722|#x2212);")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _NOTHING = re.compile(r"\W*(?:na|n/a|nan|null|none|(?:no (?:abstract|title) |not )available|no abstract)?\W*", re.I)
 
@@ -101,11 +107,21 @@ def year_of(date: str) -> int | None:
 
 def plain(text: str) -> str:
     """Without the HTML that databases leave in their exports, and empty if it only says that there is nothing."""
+    if "&lt;" in text:
+        text = _ESCAPED_SCRIPT.sub(r"<\1>", text)
     if "<" in text:
+        text = _MATHML.sub(_formula, text) if "math>" in text else text
         text = _INLINE_TAG.sub("", _BLOCK_TAG.sub("\n\n", text))
+        text = without_script_tags(_MINUS.sub("−", text))
     if "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     return "" if is_blank(text) else normalize("NFC", text.strip())
+
+
+def _formula(found: re.Match[str]) -> str:
+    # The parser of HTML needs no namespace or entity declared.
+    formula = etree.HTML(found[0].encode(errors="replace"), etree.HTMLParser(encoding="utf-8")).find("body")[0]
+    return from_mathml(formula)
 
 
 def is_blank(text: str) -> bool:

@@ -69,7 +69,7 @@ def _medline_paper(start: Line, lines: list[str]) -> Paper:
     where = f"line {start.number}"
     if not (name := name_of(pmid=field("PMID"))):
         raise InputError(f"{where}: {field('PMID')[:40]!r} is not a PMID")
-    title = plain(field("TI")) or field("TT") or field("BTI")
+    title = plain(field("TI")) or plain(field("TT") or field("BTI"))
     abstract, notice = without_notice(plain(field("AB")))
     return Paper(where, start.reached, name, title, sections(abstract), year_of(field("DP")), field("CI") or notice)
 
