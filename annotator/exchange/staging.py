@@ -50,6 +50,7 @@ class Stager:
         self._lose = lose
         self._has_documents = run.project.documents.exists()
         self._unsaved = False
+        self._listed: set[int] = set()
         # These three belong to the chunk in hand.
         self._schema = run.project.schema
         self._known = Known()
@@ -79,14 +80,21 @@ class Stager:
         sentence = known or self._add_sentence(record, document, digest)
         self.builds_on.add(sentence.source_id)
         added = [work for work in record.works if self._offer(sentence, work, record.where)]
+        if record.set_aside:
+            self._list_losses(record)
         if known and not added:
             self.counts.repeats += 1
             if _brings_other_marks(record, known):
                 why = "the sentence is in the pool already, with other mentions; to use these, undo that import first"
                 self._lose(SetAside(record.where, why))
-            return
-        for item in record.set_aside:
-            self._lose(item)
+
+    def _list_losses(self, record: Record) -> None:
+        """Those of a repeated sentence too, unless it is a mere copy of a record whose losses are listed."""
+        key = hash((record.document, record.text, repr(record.works), *(item.why for item in record.set_aside)))
+        if key not in self._listed:
+            self._listed.add(key)
+            for item in record.set_aside:
+                self._lose(item)
 
     def _add_sentence(self, record: Record, document: KnownDocument, digest: int) -> KnownSentence:
         # A sentence that names no document is a document to itself.
@@ -134,7 +142,7 @@ class Stager:
             why = f"{member.name} already has a different annotation of this sentence, which an import never alters"
             if not (work.annotator or self._annotators.default):
                 why += ". If it is someone else's, import each person's files with --annotator NAME"
-            self._lose(SetAside(where, why))
+            self._lose(SetAside(where, why, mentions=len(work.markup.mentions), labels=len(work.markup.relations)))
         return False
 
     def _add_annotation(self, sentence: KnownSentence, member_id: int, work: Work) -> None:

@@ -34,7 +34,7 @@ def test_base_goes_in_once_with_its_stale_frames_listed(lab):
         "no-relation": 3085,
     }
     before = everything(lab)
-    assert figures(command(*arguments)) == (0, 0, 0, 0)
+    assert figures(command(*arguments)) == (0, 0, 0, 202)
     assert everything(lab) == before
 
 
