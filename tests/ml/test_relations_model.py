@@ -64,8 +64,9 @@ def test_a_saved_model_scores_the_same_without_its_encoder(tmp_path):
 
 
 def test_casing_is_stored_with_the_model(model, tmp_path):
-    cased = train(corpus(5), [], SCHEMA, start=load_encoder(str(build_tiny("bert", tmp_path))), settings=BRIEF)
-    for each, is_cased in ((model, False), (cased, True)):
+    (build_tiny_electra(tmp_path) / "tokenizer_config.json").write_text('{"do_lower_case": true}')
+    uncased = train(corpus(5), [], SCHEMA, start=load_encoder(str(tmp_path)), settings=BRIEF)
+    for each, is_cased in ((uncased, False), (model, True)):
         each.save(tmp_path / "model")
         loaded = RelationModel.load(tmp_path / "model")
         upper, lower = (probabilities(loaded, [sentence(f"{the} [heart] near [lung]")]) for the in ("The", "the"))
