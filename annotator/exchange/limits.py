@@ -1,6 +1,13 @@
 MAX_UPLOAD_BYTES = 1 << 30
 # Of all the archives of one import together. A PubMed baseline file unpacks to about 200 MB.
 MAX_UNPACKED_BYTES = 4 << 30
+# Real text packs to a twentieth of its size at best. A small file may pack as well as it likes.
+MAX_PACKING_RATIO = 200
+ANY_RATIO_BYTES = 32 << 20
+# Of what is held in memory at once: a line, a plain text, or a workbook's XML.
+MAX_WHOLE_BYTES = 256 << 20
+# From a sheet's first cell to its furthest. The spreadsheet library keeps the empty ones too, at 32 bytes each.
+MAX_SHEET_CELLS = 20_000_000
 MAX_FILES = 200_000
 MAX_NESTING = 4
 MAX_DOCUMENT_NAME = 300

@@ -2,13 +2,17 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import msgspec
 
+from annotator.exchange.limits import MAX_WHOLE_BYTES
+from ml.errors import InputError
 from ml.markup import Markup, Mention
 from ml.schema import Schema
 from ml.text.decoding import decoded_lines
+
+_BUFFER = 1 << 16
 
 
 class Source(msgspec.Struct, frozen=True):
@@ -29,8 +33,13 @@ class Source(msgspec.Struct, frozen=True):
 
     @property
     def data(self) -> bytes:
+        data = io.BytesIO()
         with self.open() as file:
-            return file.read()
+            # In blocks, since the size may not be known.
+            while max(self.size, data.tell()) <= MAX_WHOLE_BYTES:
+                if not data.write(file.read(_BUFFER)):
+                    return data.getvalue()
+        raise InputError(f"a file of this kind can be {MAX_WHOLE_BYTES >> 20} MB at most. Divide it into parts")
 
     def share(self, position: int) -> float:
         """How far through the file this byte is, from 0 to 1."""
@@ -40,7 +49,34 @@ class Source(msgspec.Struct, frozen=True):
     def lines(self) -> Iterator[str]:
         """Each with its own line end, and without holding the whole file."""
         with self.open() as file:
-            yield from decoded_lines(file)
+            yield from decoded_lines(io.BufferedReader(_BoundedLines(file), _BUFFER))
+
+
+class _BoundedLines(io.RawIOBase):
+    """A file's bytes, which end in an error before one line can fill the memory."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._line_bytes = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        if (offset, whence) != (0, io.SEEK_CUR):
+            self._line_bytes = 0
+        return self._file.seek(offset, whence)
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._file.read(len(buffer))
+        self._line_bytes = 0 if b"\n" in data or b"\r" in data else self._line_bytes + len(data)
+        if self._line_bytes > MAX_WHOLE_BYTES:
+            raise InputError(f"a line can be {MAX_WHOLE_BYTES >> 20} MB at most. Divide the file, or add line breaks")
+        buffer[: len(data)] = data
+        return len(data)
 
 
 class SetAside(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):

@@ -11,19 +11,34 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NoReturn
 
-from annotator.exchange.limits import MAX_NESTING, MAX_UNPACKED_BYTES
+from annotator.exchange.limits import (
+    ANY_RATIO_BYTES,
+    MAX_NESTING,
+    MAX_PACKING_RATIO,
+    MAX_UNPACKED_BYTES,
+    MAX_WHOLE_BYTES,
+)
 from annotator.exchange.records import Source
 from annotator.exchange.sources import Litter, check_count, is_litter, open_path, storable
+from annotator.exchange.workbooks import check_workbook
 from ml.errors import InputError
 
 _DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError)
 _TOO_MUCH = f"An import can unpack to {MAX_UNPACKED_BYTES >> 30} GB at most. Import it in parts."
+_TOO_DENSE = (
+    f"It unpacks to over {MAX_PACKING_RATIO} times its size, which real text does not, and an import can unpack to "
+    f"{MAX_UNPACKED_BYTES >> 30} GB at most. If the file is sound, unpack it first."
+)
 _BUFFER = 1 << 16
+# zipfile unpacks the others, bzip2 and LZMA, with no bound on one piece.
+_STREAMED = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+# Or else a tar header's long name or attributes, which are read whole, could be of any size.
+_MAX_TAR_HEADER = 1 << 20
 
 
 class _Stream(io.RawIOBase):
@@ -81,15 +96,30 @@ class _PastLimit(Exception):
     """Unlike a damaged archive, this stops the whole import."""
 
 
+def _check_ratio(unpacked: int, packed: int) -> None:
+    if unpacked > max(ANY_RATIO_BYTES, MAX_PACKING_RATIO * packed):
+        raise _PastLimit(_TOO_DENSE)
+
+
+class _TarEntry(tarfile.TarInfo):
+    def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
+        """The method that tarfile's source tells subclasses to override."""
+        if not self.isfile() and self.size > _MAX_TAR_HEADER:
+            raise tarfile.ReadError("a header is too long")
+        return super()._proc_member(archive)  # type: ignore[misc]
+
+
 class Unpacker:
     """Its Sources can be read for as long as `held` is open."""
 
     def __init__(self, held: ExitStack, glance: int | None = None) -> None:
-        # With `glance`, no more than about so many bytes of tar files are unpacked, and `cut` says if there were more.
+        # With `glance`, no more than about so many bytes are unpacked, and `cut` says if a tar file had more.
         self.cut = False
         self._held = held
         self._glance = glance
         self._bytes = 0
+        # Of the given file that is being unpacked: its own size, and `_bytes` before it.
+        self._packed = self._before = 0
 
     def unpack(self, given: Sequence[Source]) -> list[Source]:
         files: list[Source] = []
@@ -105,7 +135,7 @@ class Unpacker:
     def _files_of(self, source: Source, depth: int) -> Iterator[Source]:
         try:
             with _damage_named():
-                members = None if isinstance(source, Litter) else self._members(source)
+                members = None if isinstance(source, Litter) else self._members(source, depth)
             if members is not None and depth == MAX_NESTING:
                 raise InputError(f"archives can be packed inside each other {MAX_NESTING} deep at most")
             if members == []:
@@ -119,9 +149,11 @@ class Unpacker:
         for member in members or ():
             yield from self._files_of(member, depth + 1)
 
-    def _members(self, source: Source) -> list[Source] | None:
+    def _members(self, source: Source, depth: int) -> list[Source] | None:
         with source.open() as file:
             start = file.read(512)
+            if depth == 0:
+                self._packed, self._before = file.seek(0, os.SEEK_END), self._bytes
         if start.startswith(b"\x1f\x8b"):
             return [self._gunzipped(source)]
         if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
@@ -132,22 +164,28 @@ class Unpacker:
         self._bytes += size
         if self._bytes > MAX_UNPACKED_BYTES:
             raise _PastLimit(_TOO_MUCH)
+        _check_ratio(self._bytes - self._before, self._packed)
         return size
 
     def _gunzipped(self, source: Source) -> Source:
-        with source.open() as file:
-            file.seek(max(file.seek(0, os.SEEK_END) - 4, 0))
-            stated = int.from_bytes(file.read(4), "little")
-            # The end of a cut file is no size. Deflate packs 1,032 bytes into one at best.
-            size = min(stated, 1032 * file.tell())
-            if file.tell() > _BUFFER:
-                # One packed in blocks states only its last block's size.
-                size = max(size, file.tell())
         content = _streamed(lambda held: gzip.GzipFile(fileobj=held.enter_context(source.open())))
         name = re.sub(r"\.gz(ip)?$", "", source.name, flags=re.IGNORECASE)
         with content() as file:
-            # A tar file's members are counted one by one.
-            return Source(name, content, size if file.read(262).endswith(b"ustar") else self._count(size))
+            is_tar = file.read(262).endswith(b"ustar")
+        # A tar file's members are counted one by one.
+        return Source(name, content, 0 if is_tar else self._gunzipped_size(source))
+
+    def _gunzipped_size(self, source: Source) -> int:
+        """By unpacking it, since the size that it states is only its last block's, and starts again at 4 GB."""
+        size = 0
+        # Damage is named when the file is read.
+        with source.open() as packed, gzip.GzipFile(fileobj=packed) as file, suppress(*_DAMAGE):
+            while block := file.read(_BUFFER):
+                size += self._count(len(block))
+                _check_ratio(size, packed.tell())
+                if self._glance and size > self._glance:
+                    return max(size, size * source.size // packed.tell())
+        return size
 
     def _unzipped(self, source: Source) -> list[Source] | None:
         file = self._held.enter_context(source.open())
@@ -159,12 +197,15 @@ class Unpacker:
         archive = zipfile.ZipFile(file)
         entries = sorted((each for each in archive.infolist() if not each.is_dir()), key=lambda each: each.filename)
         self._count(sum(entry.file_size for entry in entries))
-        if {"[Content_Types].xml", "xl/workbook.xml", "mimetype"} & set(archive.namelist()):
-            # A spreadsheet or another office file, which is a zip in form only.
-            file.close()
-            return None
         if any(entry.flag_bits & 1 for entry in entries):
             raise InputError("the archive has a password. Unpack it first")
+        if {"[Content_Types].xml", "xl/workbook.xml", "mimetype"} & set(archive.namelist()):
+            # A spreadsheet or another office file, which is a zip in form only.
+            with file:
+                check_workbook(archive)
+            return None
+        if any(entry.file_size > MAX_WHOLE_BYTES and entry.compress_type not in _STREAMED for entry in entries):
+            raise InputError("its kind of compression takes too much memory. Pack it again as an ordinary zip")
         return [
             _member(source, entry.filename, _streamed(partial(_zipped, archive, entry)), entry.file_size)
             for entry in entries
@@ -174,7 +215,7 @@ class Unpacker:
         """A packed tar file can only be read from the start, so its members are copied out, under numbers."""
         folder = self._held.enter_context(tempfile.TemporaryDirectory(prefix="axonote-"))
         members: list[Source] = []
-        with source.open() as file, tarfile.open(fileobj=file, mode="r|") as archive:
+        with source.open() as file, tarfile.open(fileobj=file, mode="r|", tarinfo=_TarEntry) as archive:
             for number, entry in enumerate(archive):
                 check_count(number)
                 if self._glance and members and self._bytes > self._glance:

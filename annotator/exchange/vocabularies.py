@@ -25,7 +25,8 @@ def entries_in(source: Source, schema: Schema | None, lose: Lose) -> list[Entry]
         if not entries:
             raise InputError("it holds no term")
     except InputError as error:
-        raise InputError(f"{source.name}: {error}") from None
+        named = f"{source.name}: "
+        raise InputError(named + str(error).removeprefix(named)) from None
     return entries
 
 
