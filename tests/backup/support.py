@@ -2,12 +2,18 @@ import json
 import zipfile
 from pathlib import Path
 
+import msgspec
 from django.apps import apps
 from django.core.files.storage import default_storage
+
+from models_app.backup import archive, database, restoring
 
 # The demo project as version 0.1.0 left it, with a model over a tiny encoder of random weights. Its labels are
 # model-labelled. Never make it again: every later version has to restore these very bytes.
 DEMO = Path(__file__).with_name("demo-0.1.0.zip")
+# Made-up projects with one of everything, as the last release of version 0.1.0 stored them. Its models are tiny, and
+# some of their weights are zeros, to keep the file small. Never make this again either.
+LAB = Path(__file__).with_name("lab-0.1.0.zip")
 
 
 def quiet(*arguments):
@@ -35,9 +41,33 @@ def all_files(folder=""):
 
 
 def entries_of(path):
-    with zipfile.ZipFile(path) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path) as zipped:
+        return {name: zipped.read(name) for name in zipped.namelist()}
 
 
 def manifest_of(path):
     return json.loads(entries_of(path)["axonote-backup.json"])
+
+
+def restore_unmigrated(path):
+    """The database and the files as the backup's own version had them."""
+    with (
+        archive.verified(path, quiet) as (zipped, manifest),
+        restoring.stored_files(zipped, manifest, quiet),
+        database.rebuilding(manifest.migrations),
+    ):
+        restoring.load_tables(zipped, manifest, database.models_at(manifest.migrations), quiet)
+
+
+def check_every_row(path):
+    """A migration that moves or reshapes a column has to say here where its values went."""
+    entries, rows = entries_of(path), all_rows()
+    for name, table in manifest_of(path)["tables"].items():
+        # Django adds to these for each new model.
+        if name in ("auth_permission", "django_content_type") or not table["rows"]:
+            continue
+        for line, row in zip(entries[f"tables/{name}.jsonl"].splitlines(), rows[name], strict=True):
+            for column, kept in zip(table["columns"], json.loads(line), strict=True):
+                found = msgspec.to_builtins(row[column])
+                # A JSON column is kept as its text.
+                assert found == kept or (isinstance(kept, str) and found == json.loads(kept)), (name, column)

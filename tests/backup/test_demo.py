@@ -1,12 +1,10 @@
 """The backup that every later version must restore whole, and the home folder that it was taken from."""
 
 import hashlib
-import json
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
 
-import msgspec
 import pytest
 from django.core.management import call_command
 from django.db import connection
@@ -14,9 +12,9 @@ from django.test import Client
 
 from annotator.curation.models import Revision, Verdict
 from annotator.projects.models import Project
-from models_app.backup import archive, copies, database, restoring
+from models_app.backup import copies, database
 from models_app.learning.storage import active_version, load_pipeline
-from tests.backup.support import DEMO, all_files, all_rows, entries_of, manifest_of, quiet
+from tests.backup.support import DEMO, all_files, all_rows, check_every_row, entries_of, manifest_of, restore_unmigrated
 from tests.lab import PASSWORD, Person, command
 
 ROWS = {
@@ -50,20 +48,9 @@ HISTORY = [
 RELEASE = "df1d4a18f6c78b46432335a3e2663c1d25a317624b8e6a53a2d04ca44294d798"
 
 
-def check_every_row():
-    """A migration that moves or reshapes a column has to say here where its values went."""
-    entries, tables, rows = entries_of(DEMO), manifest_of(DEMO)["tables"], all_rows()
-    assert {name: len(rows[name]) for name in ROWS} == ROWS
-    for name in ROWS:
-        for line, row in zip(entries[f"tables/{name}.jsonl"].splitlines(), rows[name], strict=True):
-            for column, kept in zip(tables[name]["columns"], json.loads(line), strict=True):
-                found = msgspec.to_builtins(row[column])
-                # A JSON column is kept as its text.
-                assert found == kept or found == json.loads(kept), (name, column)
-
-
 def check_the_demo():
-    check_every_row()
+    assert {name: len(rows) for name, rows in all_rows().items() if name in ROWS} == ROWS
+    check_every_row(DEMO)
     project = Project.objects.get()
     assert (project.slug, project.demo, project.archived) == ("demo", True, None)
     assert list(project.members.order_by("pk").values_list("name", "role", "user__is_superuser")) == [
@@ -101,12 +88,7 @@ def test_the_demo_backup_restores_whole_and_work_goes_on(settings):
 @pytest.fixture
 def released_home():
     """The database and the files as version 0.1.0 has them, before any later migration."""
-    with (
-        archive.verified(DEMO, quiet) as (zipped, manifest),
-        restoring.stored_files(zipped, manifest, quiet),
-        database.rebuilding(manifest.migrations),
-    ):
-        restoring.load_tables(zipped, manifest, database.models_at(manifest.migrations), quiet)
+    restore_unmigrated(DEMO)
     yield
     call_command("migrate", verbosity=0)
 
