@@ -93,11 +93,12 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
 @throttled
 def account(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
-    token = issue_token(user) if "new_token" in request.POST else None
+    token = issue_token(user, request.POST.get("name", "")) if "new_token" in request.POST else None
     form = brief_password_help(ChangeForm(user, None if token else request.POST or None))
     if form.is_valid():
+        revoked = " Your API tokens are revoked." if user.tokens.exists() else ""
         update_session_auth_hash(request, form.save())
-        messages.success(request, "Your password is changed.")
+        messages.success(request, f"Your password is changed.{revoked}")
         return redirect("account")
     return render(
         request, "accounts/account.html", {"form": form, "token": token, "tokens": user.tokens.order_by("pk")}
@@ -107,4 +108,5 @@ def account(request: HttpRequest) -> HttpResponse:
 @require_POST
 def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
     get_object_or_404(user_of(request).tokens, pk=token_id).delete()
+    messages.success(request, "The token is revoked.")
     return redirect("account")

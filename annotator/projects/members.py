@@ -35,7 +35,8 @@ def add_member(project: Project, name: str, role: Role, *, password: str | None 
     try:
         if password is not None:
             validate_password(password, user)
-        if password is not None or user.pk is None:
+        # A script may give the same password for each of someone's projects. That must not revoke their tokens.
+        if user.pk is None or (password is not None and not user.check_password(password)):
             user.set_password(password)
         user.full_clean()
     except ValidationError as error:

@@ -7,6 +7,8 @@ from django.db import models
 
 from ml.schema import Schema
 
+MAX_TOKEN_NAME = 100
+
 # Parsed once for each distinct text, not once for each request.
 _parse_schema = lru_cache(maxsize=128)(msgspec.json.Decoder(Schema).decode)
 
@@ -101,7 +103,9 @@ class Guidelines(models.Model):
 class Token(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     digest = models.CharField(max_length=64, unique=True)
+    name = models.CharField(max_length=MAX_TOKEN_NAME, blank=True, default="")
     created = models.DateTimeField(auto_now_add=True)
+    last_used = models.DateTimeField(null=True)
 
 
 class Invitation(models.Model):

@@ -151,6 +151,7 @@ TABLE = {
         GET POST    page:settings/team/
         POST        page:settings/team/invitations/<invitation_id>/withdraw/
         POST        page:settings/team/invite/
+        POST        page:settings/team/tokens/<token_id>/revoke/
         POST        page:settings/team/members/<member_id>/
         POST        page:settings/team/sets/<calibration_id>/close/
         GET         page:settings/vocabulary/

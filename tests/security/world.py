@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import timedelta
 from urllib.parse import urlencode
 
 import msgspec
@@ -9,6 +10,7 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
+from django.utils import timezone
 
 from annotator.corpus.models import Split
 from annotator.corpus.vocabulary import add_terms, dismiss_term
@@ -18,7 +20,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue
 from annotator.projects import invitations, schemas
 from annotator.projects.accounts import setup_path
-from annotator.projects.models import Role
+from annotator.projects.models import Role, Token
 from annotator.projects.tokens import issue_token
 from ml.causal.findings import Certainty, Concept, Factor, Findings, Link, Phrase, Reading, Route
 from ml.schema import Label, Schema, Term
@@ -99,7 +101,9 @@ class World:
         self.second = lab.person("second")
         self.users = {name: person.member.user for name, person in self.people.items()}
         self.users["administrator"] = User.objects.create(username="administrator", is_superuser=True)
-        self.tokens = {name: issue_token(user) for name, user in self.users.items()}
+        self.tokens = {name: issue_token(user, EVIL) for name, user in self.users.items()}
+        # Even a refused request counts as a use of its token, and that one write is not what these tests look for.
+        Token.objects.update(last_used=timezone.now() + timedelta(days=1))
         self.sessions = {}
         for name, user in self.users.items():
             (client := Client()).force_login(user)

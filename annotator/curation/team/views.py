@@ -22,6 +22,7 @@ from annotator.projects import invitations
 from annotator.projects.access import LEADS, for_roles, project_page
 from annotator.projects.forms import errors_to
 from annotator.projects.models import Member, Project, Role
+from annotator.projects.tokens import team_tokens
 from ml.errors import InputError
 
 
@@ -52,6 +53,7 @@ def team(request: HttpRequest, member: Member) -> HttpResponse:
         people=[(each, done.get(each.pk, 0)) for each in project.members.order_by("removed", "name")],
         roles=Role.values,
         invitations=invitations.open_invitations().filter(project=project).order_by("pk"),
+        tokens=team_tokens(member),
         link=request.session.pop("link", None),
         overlap=overlap,
         alone=working_curators(project).count() < 2,
@@ -119,6 +121,15 @@ def change(request: HttpRequest, member: Member, member_id: int) -> HttpResponse
         case _:
             change_member(other, role=_role(request))
     return redirect("home") if other == member else redirect("team", member.project.slug)
+
+
+@require_POST
+@for_roles(LEADS)
+def revoke_token(request: HttpRequest, member: Member, token_id: int) -> HttpResponse:
+    token = get_object_or_404(team_tokens(member), pk=token_id)
+    token.delete()
+    messages.success(request, f"{token.user.username}'s token is revoked.")
+    return redirect("team", member.project.slug)
 
 
 @require_POST

@@ -2,6 +2,8 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
+from django.db import transaction
+
 from annotator.projects.commands import ProjectCommand
 from annotator.projects.members import add_member
 from annotator.projects.models import Project, Role
@@ -15,13 +17,19 @@ class Command(ProjectCommand):
         super().add_arguments(parser)
         parser.add_argument("name", help="the user name; an account is made if there is none")
         parser.add_argument("--role", required=True, type=str.lower, choices=Role.values)
-        parser.add_argument("--password-stdin", action="store_true", help="set the password from standard input")
+        parser.add_argument(
+            "--password-stdin",
+            action="store_true",
+            help="set the password from standard input; a new password revokes the account's other tokens",
+        )
+        parser.add_argument("--token-name", default="add_member", help="what the new token is for")
 
     def run(self, project: Project, **options: Any) -> None:
         password = sys.stdin.readline().rstrip("\r\n") if options["password_stdin"] else None
-        member = add_member(project, options["name"], Role(options["role"]), password=password)
-        assert member.user
-        token = issue_token(member.user)
+        with transaction.atomic():
+            member = add_member(project, options["name"], Role(options["role"]), password=password)
+            assert member.user
+            token = issue_token(member.user, options["token_name"])
         if options["json"]:
             self.print_json({"name": member.name, "role": member.role, "token": token})
         else:
