@@ -45,7 +45,8 @@ def timed(name: str, site: Site, *arguments: object) -> None:
 
 def saver() -> Callable[[], None]:
     from annotator.curation.claims import claim_next
-    from annotator.curation.submitting import Submission, submit_annotation
+    from annotator.curation.submission import Submission
+    from annotator.curation.submitting import submit_annotation
     from annotator.projects.members import add_member
     from annotator.projects.models import Project, Role
 

@@ -9,7 +9,7 @@ import msgspec
 Span = tuple[int, int]
 
 
-class Mention(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+class Mention(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     id: str
     spans: tuple[Span, ...]
     type: str = ""
@@ -29,7 +29,7 @@ class Mention(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
         return " ".join(text[start:end] for start, end in self.spans)
 
 
-class Relation(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+class Relation(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     """A judged pair. A pair with no Relation is not judged, which is not the same as no-relation."""
 
     head: str

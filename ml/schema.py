@@ -43,6 +43,11 @@ def _current_names(terms: tuple[Term, ...]) -> dict[str, str]:
     return names
 
 
+def _retired_names(terms: tuple[Term, ...]) -> frozenset[str]:
+    retired = {term.name for term in terms if term.retired}
+    return frozenset(name for name, current in _current_names(terms).items() if current in retired)
+
+
 class Schema(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True):
     """With no labels, a project marks mentions only. Otherwise no-relation is one of them."""
 
@@ -78,12 +83,28 @@ class Schema(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True)
         return next(term.name for term in self.mention_types if term.offered)
 
     @cached_property
-    def _has_aliases(self) -> bool:
+    def has_aliases(self) -> bool:
         return any(term.former_names or term.merged_into for term in (*self.labels, *self.mention_types))
+
+    @cached_property
+    def retired_labels(self) -> frozenset[str]:
+        """Every name that reads as a retired label."""
+        return _retired_names(self.labels)
+
+    @cached_property
+    def retired_types(self) -> frozenset[str]:
+        return _retired_names(self.mention_types)
+
+    def without_retired(self, markup: Markup) -> Markup:
+        """Less the retired labels, the mentions of retired types, and every relation whose mention is not there."""
+        mentions = tuple(each for each in markup.mentions if each.type not in self.retired_types)
+        ids = {each.id for each in mentions}
+        labelled = (each for each in markup.relations if each.label not in self.retired_labels)
+        return Markup(mentions, tuple(each for each in labelled if each.head in ids and each.tail in ids))
 
     def resolve(self, markup: Markup) -> Markup:
         """Stored work under today's names."""
-        if not self._has_aliases:
+        if not self.has_aliases:
             return markup
         relations = tuple(replace(relation, label=self.label_names[relation.label]) for relation in markup.relations)
         mentions = tuple(replace(mention, type=self.type_names[mention.type]) for mention in markup.mentions)

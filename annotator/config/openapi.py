@@ -2,7 +2,8 @@
 
 import inspect
 from http import HTTPStatus
-from typing import Any
+from types import NoneType
+from typing import Any, get_args
 
 import msgspec
 from drf_spectacular import openapi
@@ -38,7 +39,8 @@ class RouteSchema(openapi.AutoSchema):
             "responses": {str(status): _response(status, shape) for status, shape in _answers(operation).items()},
         }
         if operation.body:
-            described["requestBody"] = {"required": True, "content": _json(operation.body)}
+            required = NoneType not in get_args(operation.body)
+            described["requestBody"] = {"required": required, "content": _json(operation.body)}
         if operation.form:
             fields = _object(operation.form)
             fields["properties"]["files"] = {"type": "array", "items": FILE}

@@ -9,17 +9,22 @@ from rest_framework.response import Response
 from annotator.corpus.concepts import concept_of, search_terms
 from annotator.curation import claims
 from annotator.curation.batches import batch_progress
+from annotator.curation.drafts import save_draft
 from annotator.curation.models import Revision
+from annotator.curation.search.api import AnnotationInfo, SentenceInfo
 from annotator.curation.serving import describe, schema_mark, serve
 from annotator.curation.shapes import Chosen, Claims, Concepts, Ids, Served, Stale, Submitted
-from annotator.curation.submitting import Submission, save_draft, submit_annotation
+from annotator.curation.submission import Submission
+from annotator.curation.submitting import submit_annotation
 from annotator.curation.team import staffing
 from annotator.projects.access import CURATORS, LEADS
 from annotator.projects.api import MemberInfo, show_member
 from annotator.projects.models import Member, Role
-from annotator.projects.rest import Problem, route, together
+from annotator.projects.rest import Problem, field_names, route, together
 
 TRAIL = 200
+# The answers that a script may start its work from.
+SERVED = field_names(Chosen, SentenceInfo, AnnotationInfo)
 
 
 class ConceptQuery(msgspec.Struct):
@@ -56,7 +61,7 @@ def read_annotation(request: Request, member: Member, sentence_id: int) -> dict[
     return serve(member, claims.sentence_or_404(member, sentence_id))
 
 
-@route("PUT", CURATORS, {200: Submitted, 409: Stale}, body=Submission)
+@route("PUT", CURATORS, {200: Submitted, 409: Stale}, body=Submission, served=SERVED)
 def submit(request: Request, member: Member, sentence_id: int, body: Submission) -> Any:
     """Submit your annotation. A stale `revision` gets 409, and what you sent stays in the history."""
     sentence = claims.sentence_or_404(member, sentence_id)
@@ -70,7 +75,7 @@ def submit(request: Request, member: Member, sentence_id: int, body: Submission)
 annotation = together(read_annotation, submit)
 
 
-@route("PUT", CURATORS, {204: None, 409: Problem}, body=Submission)
+@route("PUT", CURATORS, {204: None, 409: Problem}, body=Submission, served=SERVED)
 def draft(request: Request, member: Member, sentence_id: int, body: Submission) -> Response | None:
     """Keep unfinished work, and your claim."""
     if save_draft(member, claims.sentence_or_404(member, sentence_id), body):
@@ -86,16 +91,16 @@ def claim(request: Request, member: Member, sentence_id: int) -> dict[str, Any]:
     return serve(member, sentence) | {"claimed": claimed}
 
 
-@route("POST", CURATORS, {204: None})
-def skip(request: Request, member: Member, sentence_id: int) -> None:
-    """Leave a sentence to other curators."""
-    claims.skip(member, claims.sentence_or_404(member, sentence_id))
+@route("POST", CURATORS, {204: None}, body=claims.SkipNote | None)
+def skip(request: Request, member: Member, sentence_id: int, body: claims.SkipNote | None) -> None:
+    """Leave a sentence to other curators, with a note for the lead if you like."""
+    claims.skip(member, claims.sentence_or_404(member, sentence_id), body)
 
 
 @route("DELETE", CURATORS, {204: None})
 def skips(request: Request, member: Member) -> None:
     """Put the sentences that you skipped back in your queue."""
-    member.skips.all().delete()
+    claims.withdraw_skips(member)
 
 
 @route("GET", CURATORS, {200: Ids})

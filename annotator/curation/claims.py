@@ -2,18 +2,20 @@
 
 from datetime import datetime
 
-from django.db import transaction
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+import msgspec
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.http import Http404
 from django.utils import timezone
 
 from annotator.corpus.models import Sentence, State
 from annotator.corpus.splits import draw
-from annotator.curation.batches import lock_queue, save_counters, unflushed_turn
+from annotator.curation.batches import save_counters, unflushed_turn
+from annotator.curation.drafts import drafts_of
+from annotator.curation.locking import recheck, saving
 from annotator.curation.models import Claim, Revision, Skip
 from annotator.curation.picking import pick, unclaimed, waits_for
 from annotator.curation.premarking import note_opened
-from annotator.curation.submitting import draft_of
+from annotator.curation.submission import Comment
 from annotator.projects.models import Member, Project, Role
 from annotator.projects.prepared import Update, first, prepared, prepared_delete, prepared_update
 
@@ -33,6 +35,7 @@ def sentence_or_404(member: Member, sentence_id: int) -> Sentence:
 def claim_next(member: Member, *, count: int = 1) -> list[Sentence]:
     """The member's open claims, topped up to `count`. A lapsed claim that nobody took is theirs again."""
     with unflushed_turn(member.project) as queue:
+        recheck(member)
         held = _renewed(member, count)
         while len(held) < count and (sentence := pick(member, queue)):
             if sentence.state == State.OPEN:
@@ -48,7 +51,9 @@ def claim_next(member: Member, *, count: int = 1) -> list[Sentence]:
 
 @prepared
 def _claims(member: int) -> QuerySet[Claim]:
-    return Claim.objects.filter(member=member).select_related("sentence__document").order_by("pk")
+    # The claims of an import that is being undone go only with its sentences, a moment later.
+    claims = Claim.objects.filter(member=member, sentence__source__published=True)
+    return claims.select_related("sentence__document").order_by("pk")
 
 
 @prepared_update
@@ -69,10 +74,13 @@ def _renewed(member: Member, count: int) -> list[Sentence]:
     return held[:count]
 
 
-@transaction.atomic
 def claim_chosen(member: Member, sentence: Sentence) -> bool:
     """Holds a sentence that the member opened by choice, in place of their look-ahead. False if it is not for them."""
-    lock_queue(member.project)
+    with saving(member, sentence):
+        return _claim_chosen(member, sentence)
+
+
+def _claim_chosen(member: Member, sentence: Sentence) -> bool:
     if member.claims.filter(sentence=sentence).exists():
         return True
     row = Sentence.objects.filter(pk=sentence.pk)
@@ -85,17 +93,38 @@ def claim_chosen(member: Member, sentence: Sentence) -> bool:
     return True
 
 
-@transaction.atomic
-def skip(member: Member, sentence: Sentence) -> None:
-    """Leaves the sentence to other curators."""
-    draft = draft_of(member, sentence)
-    notes = {"comment": draft.comment, "unsure": draft.unsure} if draft else {}
-    Skip.objects.update_or_create(member=member, sentence=sentence, defaults=notes)
-    member.claims.filter(sentence=sentence).delete()
+class SkipNote(msgspec.Struct, forbid_unknown_fields=True):
+    """For the lead. What you leave out is taken from your latest draft."""
+
+    comment: Comment | None = None
+    unsure: bool | None = None
+
+
+def skip(member: Member, sentence: Sentence, note: SkipNote | None = None) -> None:
+    """Leaves the sentence to other curators. Skipping it again adds to the note, which the lead may not have read."""
+    with saving(member, sentence):
+        note, draft = note or SkipNote(), first(drafts_of(member, sentence))
+        comment = (draft.comment if draft else "") if note.comment is None else note.comment
+        unsure = bool(draft and draft.unsure) if note.unsure is None else note.unsure
+        row = Skip.objects.filter(member=member, sentence=sentence).first() or Skip(member=member, sentence=sentence)
+        if comment not in row.comment:
+            row.comment = comment if row.comment in comment else f"{row.comment}\n{comment}"
+        row.unsure, row.withdrawn = row.unsure or unsure, False
+        row.save()
+        member.claims.filter(sentence=sentence).delete()
+
+
+def withdraw_skips(member: Member) -> None:
+    """Puts the sentences back in the member's queue. Their notes stay for the lead."""
+    with saving(member):
+        member.skips.noted().update(withdrawn=True)
+        member.skips.standing().delete()
 
 
 def skipped(member: Member) -> QuerySet[Skip]:
-    return member.skips.filter(sentence__state__in=[State.OPEN, State.WAITING])
+    """Those that the member would get back."""
+    labelled = Revision.objects.current().filter(sentence=OuterRef("sentence"), member=member)
+    return member.skips.standing().filter(~Exists(labelled), sentence__state__in=[State.OPEN, State.WAITING])
 
 
 @prepared_delete

@@ -55,16 +55,33 @@ class Claim(OnSentence):
     touched = models.DateTimeField()
 
 
+class SkipQuerySet(models.QuerySet["Skip"]):
+    def standing(self) -> "SkipQuerySet":
+        return self.filter(withdrawn=False)
+
+    def noted(self) -> "SkipQuerySet":
+        return self.exclude(comment="", unsure=False)
+
+
 class Skip(OnSentence):
     # What the curator had noted for the lead before they left it.
     comment = models.TextField(blank=True, default="")
     unsure = models.BooleanField(default=False)
+    # The curator has asked for the sentence back. The row stays for the sake of its note.
+    withdrawn = models.BooleanField(default=False)
+
+    objects = SkipQuerySet.as_manager()
 
 
 class Draft(OnSentence):
     """Work in progress. Only its author ever sees it."""
 
+    # The browser tab that it was made in; empty for a script.
+    tab = models.CharField(max_length=64, blank=True, default="")
     content_json = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["sentence", "member", "tab"], name="one_draft_a_tab")]
 
 
 class Help(models.TextChoices):

@@ -6,10 +6,11 @@ from django.http import HttpRequest, HttpResponse
 from annotator.corpus.models import Sentence
 from annotator.curation.claims import sentence_or_404
 from annotator.curation.display import show
+from annotator.curation.drafts import drafts_of, is_within
 from annotator.curation.models import Revision
 from annotator.curation.precedents import show_precedents
 from annotator.curation.serving import describe
-from annotator.curation.submitting import Submission, draft_of
+from annotator.curation.submission import Submission
 from annotator.projects.access import CURATORS, MEMBERS, for_roles, project_page
 from annotator.projects.models import Member
 from ml.markup import Markup
@@ -39,14 +40,23 @@ def context(request: HttpRequest, member: Member, sentence_id: int) -> HttpRespo
 def history(request: HttpRequest, member: Member, sentence_id: int) -> HttpResponse:
     sentence, schema = sentence_or_404(member, sentence_id), member.project.schema
     revisions = Revision.objects.published().filter(sentence=sentence, member=member).order_by("-pk")
-    draft = draft_of(member, sentence)
+    drafts = drafts_of(member, sentence)
+    # Reloading the page starts a new draft from the last one, which then has nothing to add.
+    distinct = [
+        each for at, each in enumerate(drafts) if not any(is_within(each, newer, schema) for newer in drafts[:at])
+    ]
     entries = []
-    works: list[Revision | Submission] = [draft, *revisions] if draft else [*revisions]
+    works: list[Revision | Submission] = [*distinct, *revisions]
     for work in works:
         content = describe(work, schema)
         shown = show(sentence.text, Markup(content["mentions"], content["relations"]), schema)
         entries.append(
-            {"work": work, "draft": work is draft, "shown": shown, "json": msgspec.json.encode(content).decode()}
+            {
+                "work": work,
+                "draft": isinstance(work, Submission),
+                "shown": shown,
+                "json": msgspec.json.encode(content).decode(),
+            }
         )
     return project_page(request, member, "curation/history.html", entries=entries)
 

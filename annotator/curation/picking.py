@@ -5,13 +5,13 @@ from datetime import datetime, timedelta
 from itertools import accumulate, product
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from annotator.corpus.models import Sentence, Split, State
-from annotator.curation.batches import lock_queue
+from annotator.curation.locking import saving
 from annotator.curation.models import Assignment, Claim, Priority, Queue, Rank, Revision, Skip
+from annotator.projects.access import LEADS
 from annotator.projects.models import Member, Project
 from annotator.projects.prepared import first, prepared
 from ml.errors import InputError
@@ -31,18 +31,16 @@ def unclaimed(sentences: QuerySet[Sentence], since: datetime | None = None) -> Q
     return sentences.filter(~Exists(live))
 
 
-@transaction.atomic
 def send_to_front(lead: Member, sentence: Sentence) -> None:
     """Ahead of the ranking, and of what was sent before. Held-out sentences keep their random places."""
-    lock_queue(lead.project)
-    sentence.refresh_from_db(fields=["state"])
-    if sentence.state != State.OPEN:
-        raise InputError("This sentence has left the pool: it has been labelled, or is in a calibration set.")
-    if sentence.split in HELD_OUT:
-        raise InputError("This sentence is held out to measure the model, so it is served at random.")
-    priorities = Priority.objects.filter(project=lead.project)
-    priorities.filter(Q(sentence=sentence) | ~Q(sentence__state=State.OPEN)).delete()
-    priorities.create(project=lead.project, sentence=sentence)
+    with saving(lead, sentence, LEADS):
+        if sentence.state != State.OPEN:
+            raise InputError("This sentence has left the pool: it has been labelled, or is in a calibration set.")
+        if sentence.split in HELD_OUT:
+            raise InputError("This sentence is held out to measure the model, so it is served at random.")
+        priorities = Priority.objects.filter(project=lead.project)
+        priorities.filter(Q(sentence=sentence) | ~Q(sentence__state=State.OPEN)).delete()
+        priorities.create(project=lead.project, sentence=sentence)
 
 
 def pick(member: Member, queue: Queue) -> Sentence | None:
@@ -97,7 +95,8 @@ def _first_listed(listed: QuerySet[Any], order: str, among: QuerySet[Sentence]) 
 
 
 def _unskipped(project: int, member: int) -> QuerySet[Sentence]:
-    return Sentence.objects.of(project).filter(~Exists(Skip.objects.filter(sentence=OuterRef("pk"), member=member)))
+    skips = Skip.objects.standing().filter(sentence=OuterRef("pk"), member=member)
+    return Sentence.objects.of(project).filter(~Exists(skips))
 
 
 def _pool(project: int, member: int, since: datetime) -> QuerySet[Sentence]:

@@ -10,19 +10,19 @@ from django.urls import reverse
 
 from annotator.corpus.models import Sentence
 from annotator.corpus.splits import draw
+from annotator.curation.drafts import drafts_of
 from annotator.curation.models import Revision
 from annotator.curation.premarking import note_opened
-from annotator.curation.submitting import Submission, draft_of
+from annotator.curation.submission import Submission
 from annotator.curation.suggestions import show_suggestions
 from annotator.projects.models import Member, Project
 from annotator.projects.prepared import first, prepared
-from ml.markup import Markup
 from ml.schema import Schema, Term
 from ml.validation import MAX_MENTIONS
 
 
 def describe(work: Revision | Submission, schema: Schema) -> dict[str, Any]:
-    markup = schema.resolve(work.markup if isinstance(work, Revision) else Markup(work.mentions, work.relations))
+    markup = schema.resolve(work.markup)
     return {
         "mentions": markup.mentions,
         "relations": markup.relations,
@@ -51,13 +51,13 @@ def serve(member: Member, sentence: Sentence) -> dict[str, Any]:
     schema = member.project.schema
     own = first(_own(member.pk, sentence.pk))
     number = (own and own.number) or 0
-    draft = draft_of(member, sentence)
+    draft = next((each for each in drafts_of(member, sentence) if each.revision == number), None)
     note_opened(sentence)
     return {
         **describe_sentence(sentence),
-        **describe(own or Submission(sentence.start.mentions, revision=0), schema),
+        **describe(own or Submission(schema.without_retired(sentence.start).mentions, revision=0), schema),
         "revision": number,
-        "draft": describe(draft, schema) if draft and draft.revision == number else None,
+        "draft": describe(draft, schema) if draft else None,
         "suggestions": () if own else show_suggestions(member, sentence),
     }
 
@@ -83,5 +83,6 @@ def editor_settings(member: Member) -> dict[str, Any]:
         "labels": _offered(project.schema.labels),
         "directed": sorted(project.schema.directed),
         "types": _offered(project.schema.mention_types),
+        "retired": {"labels": sorted(project.schema.retired_labels), "types": sorted(project.schema.retired_types)},
         "maxMentions": MAX_MENTIONS,
     }

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 import msgspec
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
 from annotator.corpus.chunks import chunks, delete_in_chunks
 from annotator.corpus.models import Sentence, Split
@@ -56,7 +56,14 @@ def may_help(project: Project, sentence: Sentence) -> bool:
 
 def record_exposure(member: Member, sentence_ids: Iterable[int], help: Help) -> None:
     rows = [Exposure(member=member, sentence_id=pk, help=help) for pk in sentence_ids]
-    Exposure.objects.bulk_create(rows, ignore_conflicts=True)
+    try:
+        Exposure.objects.bulk_create(rows, ignore_conflicts=True)
+    except IntegrityError:
+        # An import was undone since its sentences were read.
+        for chunk in chunks(row.sentence_id for row in rows):
+            there = Sentence.objects.of(member.project_id).filter(pk__in=chunk).values_list("pk", flat=True)
+            remaining = [Exposure(member=member, sentence_id=pk, help=help) for pk in there]
+            Exposure.objects.bulk_create(remaining, ignore_conflicts=True)
 
 
 def show_suggestions(member: Member, sentence: Sentence) -> tuple[Relation, ...]:
@@ -65,13 +72,10 @@ def show_suggestions(member: Member, sentence: Sentence) -> tuple[Relation, ...]
         return ()
     ranks = sentence.ranks.filter(ranking__in=Queue.objects.filter(project=project).values("ranking"))
     stored = ranks.values_list("suggestion_json", flat=True).first() or "[]"
-    resolved = project.schema.resolve(Markup((), msgspec.json.decode(stored, type=tuple[Relation, ...])))
-    offered = {label.name for label in project.schema.labels if label.offered}
-    # A new vocabulary term may have replaced a mention while the round was scoring it.
-    there = {mention.id for mention in sentence.start.mentions}
-    suggestions = tuple(
-        each for each in resolved.relations if each.label in offered and {each.head, each.tail} <= there
-    )
+    suggested = Markup(sentence.start.mentions, msgspec.json.decode(stored, type=tuple[Relation, ...]))
+    # This also drops those on a mention that a new vocabulary term replaced while the round was scoring it.
+    offered = project.schema.without_retired(suggested)
+    suggestions = project.schema.resolve(Markup((), offered.relations)).relations
     if suggestions:
         record_exposure(member, [sentence.pk], Help.SUGGESTIONS)
     return suggestions

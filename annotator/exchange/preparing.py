@@ -6,7 +6,7 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from annotator.curation.submitting import MAX_COMMENT, Unusable
+from annotator.curation.submission import MAX_COMMENT, Unusable
 from annotator.exchange.limits import MAX_ANNOTATOR_NAME, MAX_DOCUMENT_NAME
 from annotator.exchange.options import Options
 from annotator.exchange.records import Lose, Record, SetAside, Work

@@ -41,9 +41,13 @@ def member_or_404(user: User, slug: str, roles: Collection[Role]) -> Member:
         if not user.is_superuser:
             raise Http404("There is no such project, or you are not a member of it.")
         member = join(get_object_or_404(Project, slug=slug), user, Role.LEAD)
+    check_role(member, roles)
+    return member
+
+
+def check_role(member: Member, roles: Collection[Role]) -> None:
     if member.role not in roles:
         raise PermissionDenied(f"This is for a {' or a '.join(roles)}, and you are a {member.role} in this project.")
-    return member
 
 
 def for_roles(roles: Collection[Role]) -> Callable[[View], View]:

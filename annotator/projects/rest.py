@@ -1,6 +1,6 @@
 """What all API routes share. `route` states what one takes and gives, and openapi.py describes it from that."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache
 from http import HTTPStatus
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar, cast
@@ -9,7 +9,7 @@ import msgspec
 from django.core.exceptions import RequestDataTooBig
 from django.db.models import QuerySet
 from django.http import HttpResponseBase, QueryDict
-from msgspec.inspect import CollectionType, Metadata, type_info
+from msgspec.inspect import CollectionType, Metadata, StructType, Type, type_info
 from rest_framework import negotiation, renderers
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
@@ -42,6 +42,10 @@ class Page(msgspec.Struct, Generic[T]):
     results: list[T]
 
 
+class NoFields(msgspec.Struct, forbid_unknown_fields=True):
+    """The body of a route that takes none."""
+
+
 class Operation(NamedTuple):
     method: str
     roles: Collection[Role] | None
@@ -58,6 +62,8 @@ class Operation(NamedTuple):
             arguments["query"] = fields_of(request.query_params, self.query)
         if self.body:
             arguments["body"] = body_of(request, self.body)
+        elif not self.form and self.method != "GET":
+            body_of(request, NoFields | None)
         if self.form:
             fields = request.POST.copy()
             fields.pop("files", None)
@@ -72,6 +78,7 @@ def route(
     answers: Mapping[int, Any],
     *,
     body: Any = None,
+    served: frozenset[str] = frozenset(),
     query: Any = None,
     form: Any = None,
 ) -> Callable[[Callable[..., Any]], View]:
@@ -81,8 +88,40 @@ def route(
     type for each status: None for no content, and `bytes` for a file. What the function returns goes out with the
     first status, unless it is a response. It gets `body` (JSON), `query` or `form` (multipart, beside the uploads in
     `request.FILES.getlist("files")`) as checked Structs. One with no `query` parameter reads the query itself.
+
+    An unknown field is an error at any depth. A script may send back what it read, so the body may also have the
+    fields named in `served`, which are ignored.
     """
+    for shape in filter(None, (body, form)):
+        if lenient := next(_lenient_structs(type_info(shape)), None):
+            raise TypeError(f"{lenient} is part of a request, so it needs forbid_unknown_fields=True.")
+    if served:
+        body = _with_ignored(body, served)
     return lambda handler: _view([Operation(method, roles, answers, body, query, form, handler)])
+
+
+def _lenient_structs(part: object) -> Iterator[str]:
+    """The Structs in a type that would drop an unknown field without a word."""
+    if isinstance(part, StructType):
+        if not part.forbid_unknown_fields:
+            yield part.cls.__name__
+        part = tuple(field.type for field in part.fields)
+    elif isinstance(part, Type):
+        part = msgspec.structs.astuple(part)
+    for inner in part if isinstance(part, tuple) else ():
+        yield from _lenient_structs(inner)
+
+
+def field_names(*shapes: type[msgspec.Struct]) -> frozenset[str]:
+    return frozenset(name for shape in shapes for name in shape.__struct_fields__)
+
+
+@cache
+def _with_ignored(body: Any, names: frozenset[str]) -> Any:
+    """Cached, so that routes which take the same body have one schema for it in the OpenAPI document."""
+    ignored = Annotated[Any, msgspec.Meta(description="Ignored. You may send it back as it was served.")]
+    fields: list[Any] = [(name, ignored, None) for name in sorted(names - field_names(body))]
+    return msgspec.defstruct(body.__name__, fields, bases=(body,), namespace={"__doc__": body.__doc__})
 
 
 def together(*views: Any) -> View:
@@ -150,9 +189,14 @@ def caller(request: Request, slug: str, roles: Collection[Role]) -> Member:
     return member
 
 
-def body_of(request: Request, shape: type[T]) -> T:
+def body_of(request: Request, shape: Any) -> Any:
+    """No body is the same as null, so `shape` says whether one may be left out."""
+    # Django has parsed a multipart body, and keeps no bytes of it.
+    is_form = request.content_type.startswith("multipart/")
+    if is_form and (request.POST or request.FILES):
+        raise InputError("This route takes no form. Send any fields that it has as JSON.")
     try:
-        return msgspec.json.decode(request.body, type=shape)
+        return msgspec.json.decode(b"null" if is_form else request.body or b"null", type=shape)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"The request's JSON is not right: {error}") from None
 

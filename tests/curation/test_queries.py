@@ -17,7 +17,7 @@ from tests.lab import pool_lines, relations
 
 NOT_QUERIES = ("BEGIN", "COMMIT", "PRAGMA", "SET LOCAL")
 # With the two that find the session's user.
-MOST = {"next": 13, "save": 16, "look-ahead": 22, "editor": 4, "overview": 8, "corpus": 15, "search": 16}
+MOST = {"next": 14, "save": 17, "look-ahead": 23, "editor": 4, "overview": 8, "corpus": 15, "search": 16}
 
 
 def statements(action, leaving=NOT_QUERIES):

@@ -90,8 +90,9 @@ def test_a_tab_opened_before_the_change_can_still_submit(lab):
     edit(lab, "structure", "type", name="part")
     act(lab, "merge", "general", into="functional")
     act(lab, "retire", "structural")
-    saved = lab.lead.submit(sentence, (1, 2, "anatomical"), (1, 3, "general"), (2, 3, "structural")).json()
-    assert [each["label"] for each in saved["relations"]] == ["traced", "functional", "structural"]
+    assert "'structural' is retired" in lab.lead.submit(sentence, (2, 3, "structural")).json()["detail"]
+    saved = lab.lead.submit(sentence, (1, 2, "anatomical"), (1, 3, "general")).json()
+    assert [each["label"] for each in saved["relations"]] == ["traced", "functional"]
 
 
 def test_a_merge_settles_a_dispute_and_unmerging_reopens_it(lab):

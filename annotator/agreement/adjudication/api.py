@@ -1,18 +1,16 @@
 from typing import Any
 
 import msgspec
-from django.db import transaction
 from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.agreement.adjudication.disputes import Decision, adjudicate, disputes_of, open_to, present
 from annotator.corpus.models import Sentence, State
-from annotator.curation.schema.examples import append_example
 from annotator.curation.shapes import Ids, SentenceBase, WorkBase
 from annotator.projects.access import LEADS
 from annotator.projects.models import Member
-from annotator.projects.rest import Problem, route, together
+from annotator.projects.rest import Problem, field_names, route, together
 from ml.markup import Mention, Relation
 
 
@@ -43,6 +41,10 @@ class Overtaken(Problem):
     current: Presented
 
 
+# Label review serves the same fields, and its doubts.
+SERVED = field_names(Presented, Side) | {"doubts"}
+
+
 def _sentence(lead: Member, sentence_id: int) -> Sentence:
     return get_object_or_404(open_to(lead).select_related("document"), pk=sentence_id)
 
@@ -59,14 +61,11 @@ def read_verdict(request: Request, member: Member, sentence_id: int) -> dict[str
     return present(member, _sentence(member, sentence_id))
 
 
-@route("PUT", LEADS, {200: Settled, 409: Overtaken}, body=Decision)
+@route("PUT", LEADS, {200: Settled, 409: Overtaken}, body=Decision, served=SERVED)
 def settle(request: Request, member: Member, sentence_id: int, body: Decision) -> Settled | Response:
     """Settle a sentence. 409 if it has changed since you read it."""
     sentence = _sentence(member, sentence_id)
-    with transaction.atomic():
-        saved = adjudicate(member, sentence, body)
-        if saved and body.example:
-            append_example(member, sentence, saved.markup, saved.comment)
+    saved = adjudicate(member, sentence, body)
     if saved is None:
         detail = "A curator or another lead changed this sentence meanwhile."
         return Response({"detail": detail, "current": present(member, sentence)}, status=409)

@@ -4,17 +4,20 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import msgspec
-from django.db import transaction
 from django.db.models import QuerySet
+from django.http import Http404
 
 from annotator.corpus.models import Sentence, State
-from annotator.curation.batches import lock_queue
 from annotator.curation.blindness import may_have_to_label
+from annotator.curation.former_terms import under_stored_names
 from annotator.curation.gold import Case, annotated, basis_of, cases_of, read_cases, store_states
+from annotator.curation.locking import saving
 from annotator.curation.models import Help, Verdict
+from annotator.curation.schema.examples import append_example
 from annotator.curation.serving import describe_sentence
-from annotator.curation.submitting import Submission
+from annotator.curation.submission import Submission
 from annotator.curation.suggestions import record_exposure
+from annotator.projects.access import LEADS
 from annotator.projects.models import Member
 from ml.agreement.consensus import common_ground, judgements, place_of
 from ml.markup import Markup, load_markup
@@ -68,10 +71,16 @@ def _weigh(sentences: QuerySet[Sentence], schema: Schema) -> Iterator[Dispute]:
         yield Dispute(case, len(targets), len(dict(labels)), len(places) - len(common.mentions))
 
 
+def _case_of(sentence: Sentence) -> Case:
+    for case in read_cases([sentence.pk]):
+        return case
+    raise Http404("There is no such sentence. Its import has been undone.")
+
+
 def present(lead: Member, sentence: Sentence) -> dict[str, Any]:
     """Each curator's side, and to start from, the verdict that holds or else all that they agree on."""
     schema = lead.project.schema
-    [case] = read_cases([sentence.pk])
+    case = _case_of(sentence)
     outcome = case.outcome(schema)
     start = (
         outcome.markup if outcome.verdict else common_ground(markups_of(case, schema) or [Markup()], schema.directed)
@@ -96,21 +105,33 @@ def present(lead: Member, sentence: Sentence) -> dict[str, Any]:
     }
 
 
-@transaction.atomic
 def adjudicate(lead: Member, sentence: Sentence, decision: Decision) -> Verdict | None:
     """None if a curator or another lead has changed the sentence since it was presented. No annotation is altered."""
-    markup = decision.checked_markup(sentence, lead).dumps()
-    lock_queue(lead.project)
-    [case] = read_cases([sentence.pk])
+    with saving(lead, sentence, LEADS):
+        verdict = _save_verdict(lead, sentence, decision)
+        if verdict and decision.example:
+            append_example(lead, sentence, verdict.markup, verdict.comment)
+    return verdict
+
+
+def _save_verdict(lead: Member, sentence: Sentence, decision: Decision) -> Verdict | None:
+    case = _case_of(sentence)
+    last, schema = case.verdict, lead.project.schema
+    sides = [load_markup(each.markup_json) for each in case.annotations if not each.unusable]
+    settled = [last.markup] if last else []
+    markup = decision.final_markup(sentence, lead, [*settled, *sides])
+    if not case.annotations or decision.basis != basis_of(case.annotations):
+        return None
+    if not open_to(lead).filter(pk=sentence.pk).exists():
+        raise Http404("This sentence is waiting for a curator again, so it cannot be settled yet.")
+    # What the last verdict says of a pair comes before what the curators said of it.
+    markup = under_stored_names(under_stored_names(markup, sides, schema), settled, schema)
     fields = {
         "basis": decision.basis,
-        "markup_json": markup,
+        "markup_json": markup.dumps(),
         "unusable": decision.unusable,
         "comment": decision.comment,
     }
-    last = case.verdict
-    if not case.annotations or decision.basis != basis_of(case.annotations):
-        return None
     if last and all(getattr(last, name) == value for name, value in fields.items()):
         # Sent again after a lost answer.
         return last

@@ -43,12 +43,21 @@ def search(member: Member, filters: Filters) -> list[int] | QuerySet[Sentence, i
 
 
 def visible_skips(member: Member) -> QuerySet[Skip]:
-    """Those that still stand: whoever skipped the sentence has not labelled it since."""
-    labelled = Revision.objects.current().filter(sentence=OuterRef("sentence"), member=OuterRef("member"))
+    """Those that still stand, and those with a note that their curator's annotation does not repeat."""
     whose = Q(member=member) if member.curates else Q(pk__in=[])
     if member.leads:
         whose |= Q(member__project=member.project) & ~Q(sentence__in=may_have_to_label(member))
-    return Skip.objects.filter(whose, ~Exists(labelled))
+    repeated = _labelled().filter(comment__contains=OuterRef("comment"), unsure__gte=OuterRef("unsure"))
+    return Skip.objects.filter(whose, _stands() | (~Q(comment="", unsure=False) & ~Exists(repeated)))
+
+
+def _labelled() -> QuerySet[Revision]:
+    return Revision.objects.current().filter(sentence=OuterRef("sentence"), member=OuterRef("member"))
+
+
+def _stands() -> Q:
+    """Whoever skipped the sentence has neither labelled it nor asked for it back."""
+    return Q(~Exists(_labelled()), withdrawn=False)
 
 
 def _has_text(member: Member, query: str) -> Q:
@@ -66,7 +75,7 @@ def _holds(column: str, words: Iterable[str]) -> Q:
 def _has_status(member: Member, filters: Filters) -> Q:
     status = filters.status
     if status == "skipped":
-        return Q(pk__in=visible_skips(member).filter(_by(filters.curator)).values("sentence"))
+        return Q(pk__in=visible_skips(member).filter(_stands(), _by(filters.curator)).values("sentence"))
     if status == "not-mine":
         return ~Q(pk__in=Revision.objects.current().filter(member=member).values("sentence"))
     if status not in State.values:

@@ -28,6 +28,8 @@ def accept_term(project: Project, text: str, *, concept: str = "", type: str = "
     schema, text = project.schema, checked_term(text)
     concept = checked_term(concept) if concept.strip() else ""
     kind = schema.type_names[known_name(type or schema.default_type, schema.type_names, "mention type")]
+    if kind in schema.retired_types:
+        raise InputError(f"The mention type {kind!r} is retired. Give the term another type.")
     add_terms(project, [Entry(text, concept, kind)])
     term = project.terms.get(key=term_key(text))
     if concept and concept != term.concept:
