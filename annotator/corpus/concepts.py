@@ -2,10 +2,9 @@
 
 from functools import lru_cache
 
-from django.db.models import Count, Max
 from django.db.models.functions import Length
 
-from annotator.corpus.vocabulary import matcher_of
+from annotator.corpus.vocabulary import matcher_of, vocabulary_stamp
 from annotator.projects.models import Project
 from ml.text.vocabulary import Matcher, term_key
 
@@ -13,18 +12,18 @@ RESULTS = 20
 
 
 @lru_cache(maxsize=2)
-def _matcher(project: Project, salt: str, count: int, newest: int | None) -> Matcher:
+def _matcher(project: Project, salt: str, stamp: object) -> Matcher:
     return matcher_of(project)
 
 
 def cached_matcher(project: Project) -> Matcher:
-    """Built again only when terms have been added or removed."""
-    return _matcher(project, project.salt, **project.terms.aggregate(count=Count("pk"), newest=Max("pk")))
+    """Built again only when the terms have changed."""
+    return _matcher(project, project.salt, vocabulary_stamp(project))
 
 
 def concept_of(project: Project, words: str) -> str | None:
-    found = cached_matcher(project).find(words)
-    return found[0].concept if found and found[0].spans == ((0, len(words)),) else None
+    entry = cached_matcher(project).entry_of(words)
+    return entry.concept if entry and not entry.ambiguous else None
 
 
 def search_terms(project: Project, query: str) -> list[dict[str, str]]:
@@ -34,5 +33,7 @@ def search_terms(project: Project, query: str) -> list[dict[str, str]]:
         terms = terms.filter(key__icontains=word)
     terms = terms | project.terms.filter(concept__iexact=query)
     rows = list(terms.order_by(Length("text"), "text").values_list("text", "concept")[:RESULTS])
-    rows = rows or [(entry.text, entry.concept or "") for *_, entry in cached_matcher(project).matches(query)]
+    rows = rows or [
+        (entry.text, entry.concept or "") for *_, entry in cached_matcher(project).matches(query) if entry.concept
+    ]
     return [{"term": term, "concept": concept} for term, concept in rows]

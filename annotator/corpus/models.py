@@ -152,6 +152,8 @@ class Term(models.Model):
     concept = models.CharField(max_length=200)
     type = models.CharField(max_length=60)
     focus = models.BooleanField(default=False)
+    # As in ml.text.vocabulary.Entry.
+    ambiguous = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_term_a_spelling")]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Max, Q, QuerySet, Sum
 from django.db.models.functions import Length
 
 from annotator.corpus.models import Term
@@ -15,7 +15,7 @@ MAX_TERM = 200
 
 
 def entries_of(project: Project) -> list[Entry]:
-    return [Entry(*row) for row in project.terms.order_by("pk").values_list("text", "concept", "type")]
+    return [Entry(*row) for row in project.terms.order_by("pk").values_list("text", "concept", "type", "ambiguous")]
 
 
 def matcher_of(project: Project) -> Matcher:
@@ -24,22 +24,40 @@ def matcher_of(project: Project) -> Matcher:
 
 @transaction.atomic
 def add_terms(project: Project, entries: Iterable[Entry], *, focus: bool = False) -> int:
-    """How many were new. A term that is there already keeps its concept."""
+    """How many were new. A term that is there already keeps its concept, but learns whether it is ambiguous."""
     given: dict[str, Entry] = {}
     for entry in entries:
         given.setdefault(term_key(entry.text), entry)
-    known = dict(project.terms.values_list("key", "pk"))
+    known = {term.key: term for term in project.terms.values_list("pk", "key", "concept", "ambiguous", named=True)}
     new = [
         Term(
-            project=project, key=key, text=entry.text, concept=entry.concept or entry.text, type=entry.type, focus=focus
+            project=project,
+            key=key,
+            text=entry.text,
+            concept=entry.concept or entry.text,
+            type=entry.type,
+            focus=focus,
+            ambiguous=entry.ambiguous,
         )
         for key, entry in given.items()
         if key not in known
     ]
     Term.objects.bulk_create(new, batch_size=1000, ignore_conflicts=True)
+    repeats = [(known[key], given[key]) for key in given.keys() & known]
+    rejudged = [
+        Term(pk=term.pk, ambiguous=entry.ambiguous)
+        for term, entry in repeats
+        if term.concept == entry.concept and term.ambiguous != entry.ambiguous
+    ]
+    Term.objects.bulk_update(rejudged, ["ambiguous"], 500)
     if focus:
-        Term.objects.bulk_update([Term(pk=known[key], focus=True) for key in given.keys() & known], ["focus"], 500)
+        Term.objects.bulk_update([Term(pk=term.pk, focus=True) for term, _ in repeats], ["focus"], 500)
     return len(new)
+
+
+def vocabulary_stamp(project: Project) -> tuple[int | None, ...]:
+    """Changes whenever the terms do, so that what was built from them can be kept until then."""
+    return tuple(project.terms.aggregate(Count("pk"), Max("pk"), doubted=Sum("pk", filter=Q(ambiguous=True))).values())
 
 
 def checked_term(text: str) -> str:

@@ -8,10 +8,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from annotator.exchange.formats.literature.papers import Tally, numbered_lines
 from annotator.exchange.records import Source
 from ml.errors import InputError
-from ml.text.vocabulary import term_key
+from ml.normalize.synonyms import SynonymJudge
+from ml.text.vocabulary import Entry, term_key
 
 _SYNONYM = re.compile(r'"((?:[^"\\]|\\.)*)"([^\[{!]*)')
 _TRAILER = re.compile(r"\s(?:!.*|\{[^{}]*=[^{}]*\}\s*(?:!.*)?)$")
@@ -36,27 +39,29 @@ def recognises(head: str) -> bool:
     return bool(re.search(r"\Aformat-version:|(?:\A|[\r\n])\[Term\]\s*[\r\n]", head))
 
 
-def terms(source: Source, tally: Tally) -> Iterator[tuple[str, str, str]]:
-    """Each one's place, text and concept. Of two alike the first holds, so names come first and loose synonyms last."""
-    exact, related = [], []
+def terms(source: Source, tally: Tally) -> Iterator[tuple[str, Entry]]:
+    """Each one and its place. Of two alike the first holds, so names come first and loose synonyms last."""
+    names, exact, related = [], [], []
     for stanza in _stanzas(source):
         if not stanza.id:
             raise InputError(f"{stanza.where}: this term has no id")
         if stanza.obsolete:
             tally.add(stanza.where, "obsolete terms")
             continue
-        yield stanza.where, stanza.name, stanza.id
+        names.append((stanza.where, Entry(stanza.name, stanza.id)))
         for text, kind in stanza.synonyms:
             if kind & {"BROAD", "NARROW", "DEPRECATED", "DUBIOUS", "INCONSISTENT"}:
                 tally.add(stanza.where, "synonyms that are broader, narrower or marked as doubtful")
             elif _passes_for_a_word(text, kind):
                 tally.add(stanza.where, "short synonyms that would match ordinary words")
             elif "EXACT" in kind:
-                exact.append((stanza.where, text, stanza.id))
+                exact.append((stanza.where, Entry(text, stanza.id)))
             else:
-                related.append((stanza.where, text, stanza.id))
-    yield from exact
-    yield from related
+                related.append((stanza.where, Entry(text, stanza.id)))
+    judge = SynonymJudge(*([entry for _, entry in each] for each in (names, exact, related)))
+    yield from names
+    yield from ((where, replace(entry, ambiguous=judge.doubts_exact(entry))) for where, entry in exact)
+    yield from ((where, replace(entry, ambiguous=judge.doubts_related(entry))) for where, entry in related)
 
 
 def _passes_for_a_word(text: str, kind: set[str]) -> bool:

@@ -16,6 +16,7 @@ from annotator.exchange.records import Lose, SetAside, Source
 from annotator.exchange.sources import Litter
 from annotator.exchange.unpacking import Unpacker
 from ml.errors import InputError
+from ml.normalize.synonyms import is_short_symbol
 from ml.schema import Schema
 from ml.text.vocabulary import Entry
 from ml.validation import known_name
@@ -40,7 +41,8 @@ def read_entries(source: Source, schema: Schema | None, lose: Lose) -> Iterator[
         files = [file for file in Unpacker(held).unpack([source]) if not isinstance(file, Litter)]
         if len(files) != 1:
             raise InputError(f"the archive holds {len(files):,} files. Give one vocabulary at a time")
-        for where, term, concept, kind in _terms(files[0], lose, tally):
+        for where, entry in _terms(files[0], lose, tally):
+            term, concept, kind = entry.text, entry.concept or entry.text, entry.type
             if max(len(term), len(concept)) > MAX_TERM:
                 raise InputError(f"{where}: a term or concept has at most {MAX_TERM} characters. Is this a vocabulary?")
             if not any(map(str.isalnum, term)):
@@ -48,21 +50,21 @@ def read_entries(source: Source, schema: Schema | None, lose: Lose) -> Iterator[
                 continue
             try:
                 kind = known_name(kind or schema.default_type, schema.type_names, "type") if schema else kind
-                yield Entry(term, concept or term, kind)
+                yield Entry(term, concept, kind, entry.ambiguous)
             except InputError as error:
                 raise InputError(f"{where}: {error}") from None
     tally.report(lose)
 
 
-def _terms(source: Source, lose: Lose, tally: Tally) -> Iterator[tuple[str, str, str, str]]:
-    """Each one's place, text, concept and type."""
+def _terms(source: Source, lose: Lose, tally: Tally) -> Iterator[tuple[str, Entry]]:
+    """Each one and its place."""
     head = "" if is_workbook(source) else head_of(source)
     if obo.recognises(head):
-        for where, term, concept in obo.terms(source, tally):
-            if len(term) > MAX_TERM:
+        for where, entry in obo.terms(source, tally):
+            if len(entry.text) > MAX_TERM:
                 tally.add(where, f"terms of more than {MAX_TERM} characters")
             else:
-                yield where, term, concept, ""
+                yield where, entry
         return
     if kind := layout_of(head):
         raise InputError(f"this is {kind}, not a term list, a table of terms or an OBO ontology")
@@ -75,7 +77,7 @@ def _terms(source: Source, lose: Lose, tally: Tally) -> Iterator[tuple[str, str,
             lose(SetAside(sheet.place.removesuffix(", row"), "it has no column headed term"))
 
 
-def _rows(table: Table, lose: Lose, tally: Tally) -> Iterator[tuple[str, str, str, str]]:
+def _rows(table: Table, lose: Lose, tally: Tally) -> Iterator[tuple[str, Entry]]:
     columns = find_fields(table.headings, HEADINGS)
     if unused := [name for at, name in enumerate(table.headings) if name and at not in columns.values()]:
         lose(SetAside(f"{table.place} {table.start}", f"columns that are not read: {', '.join(unused)[:200]}"))
@@ -89,13 +91,15 @@ def _rows(table: Table, lose: Lose, tally: Tally) -> Iterator[tuple[str, str, st
             continue
         if address := _OBO_ADDRESS.fullmatch(concept):
             concept = f"{address[1]}:{address[2]}"
-        yield where, term, concept, kind
+        yield where, Entry(term, concept, kind)
         # Not at commas, which terms hold: "nerve, vagus".
         for other in filter(None, map(str.strip, re.split("[|;]", others))):
             if len(other) > MAX_TERM:
                 tally.add(where, f"synonyms of more than {MAX_TERM} characters")
             else:
-                synonyms.append((where, other, concept or term, kind))
+                # A lab means its own synonyms, but a table with OBO addresses is an ontology's export.
+                ambiguous = bool(address) and is_short_symbol(other)
+                synonyms.append((where, Entry(other, concept or term, kind, ambiguous)))
     yield from synonyms
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
-from ml.causal.naming import LETTERS, POSSESSIVE, name_key, usual_order, word_key
+from ml.normalize.names import LETTERS, POSSESSIVE, name_key, usual_order, word_key
 from ml.text.folding import Folded, even_separators
 
 NEAR_UNANIMOUS = 0.9

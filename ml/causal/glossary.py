@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from ml.causal.disease_names import FORM, DiseaseNames, is_affixed, is_namesake, stands_alone
 from ml.causal.findings import Concept
-from ml.causal.naming import NameFinder, barer_names, name_key, tidied, usual_order
+from ml.causal.naming import NameFinder, barer_names, tidied
 from ml.causal.short_forms import ShortForms, possible_short_forms
 from ml.errors import InputError
 from ml.markup import Example, Mention
+from ml.normalize.names import IDENTIFIER, concept_key, name_key, usual_order
 from ml.text.abbreviations import short_key
-from ml.text.spelling import IDENTIFIER
 from ml.text.vocabulary import Entry
 
 DISEASE = "the disease"
@@ -188,14 +188,14 @@ class Glossary:
         for name in barer_names(self._short_forms.expanded(document, words)):
             if node := self._known(name):
                 return node, name
-        return self._known(usual_order(name)) or name_key(usual_order(name)), name
+        return self._known(usual_order(name)) or concept_key(name), name
 
     def _unless_definition(self, document: str, bracket: re.Match[str]) -> str:
         defines = bracket.start() and (document, short_key(bracket[1])) in self._short_forms.defined
         return "" if defines else bracket[0]
 
     def _known(self, name: str) -> str | None:
-        """A name that is known whole keeps its modifiers: "severe acute respiratory syndrome"."""
+        """A name that is known whole keeps all its words, as a vocabulary's "history of falls" does."""
         key = name_key(name)
         if key in self._short_forms.contested and key not in self._given:
             return key
@@ -203,14 +203,14 @@ class Glossary:
             return self.disease_id
         if key in self._concepts:
             return f"#{self._concepts[key]}"
-        return name_key(usual_order(name)) if key in self._terms or key in self._long_forms else None
+        return concept_key(name) if key in self._terms or key in self._long_forms else None
 
 
 def _concepts_by_key(entries: list[Entry]) -> dict[str, str]:
     """Of two entries with one key, the first holds, as in the vocabulary matcher."""
     concepts: dict[str, str] = {}
     for entry in entries:
-        if entry.concept:
+        if entry.concept and not entry.ambiguous:
             concepts.setdefault(name_key(entry.text), entry.concept)
     # A concept that is given as a name is a name of itself.
     named = {name_key(concept): concept for concept in concepts.values() if not IDENTIFIER.fullmatch(concept)}

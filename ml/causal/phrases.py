@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from ml.causal import cues
-from ml.causal.things import completed, thing_in
+from ml.causal.things import completed, thing_in, with_modifiers
 from ml.markup import Span
 
 # A tagger can take all of "infection triggers inflammation" for one name, or for one cause.
@@ -16,7 +16,9 @@ INNER_VERB = re.compile(
     rf" (?=\w)(?!(?:{'|'.join(cues.PREPOSITIONS)})\b)"
 )
 _SEPARATOR = re.compile(
-    r"(?:[,;:()\[\]]|(?<=[a-z]{4})/(?=[a-z]{4})|\b(?:and/or|and|n?or|but|as well as|such as|including|mainly"
+    # Not the punctuation within "2,4-D", "HLA-B*57:01" or "CD4(+)".
+    r"(?:;|(?<!\d)[,:]|[,:](?!\d)|\((?![-+−–]\))|(?<!\([-+−–])\)|[\[\]]"
+    r"|(?<=[a-z]{4})/(?=[a-z]{4})|\b(?:and/or|and|n?or|but|as well as|such as|including|mainly"
     rf"|particularly|especially|notably|namely)(?![\w-])|{INNER_VERB.pattern})"
 )
 # What follows one of these is where or in whom the thing happens, and not the thing. "Changes in" is no such place.
@@ -59,9 +61,19 @@ def normalised(text: str, phrase: Span, entities: Sequence[Span]) -> list[Span]:
     spans: list[Span] = []
     for start, end in _items(text, phrase, entities):
         end = next((cut.start() for cut in _outside(_SETTING, text, (start + 3, end), entities)), end)
-        named = [completed(text, each) for each in entities if overlap(each, (start, end))]
-        spans += named or filter(None, [thing_in(text, (start, end))])
+        named = [_entity_name(text, each, (start, end), entities) for each in entities if overlap(each, (start, end))]
+        spans += named or filter(None, [thing_in(text, (start, end), _after_previous(start, entities))])
     return apart(spans)
+
+
+def _entity_name(text: str, entity: Span, item: Span, entities: Sequence[Span]) -> Span:
+    earliest = _after_previous(entity[0], entities)
+    return with_modifiers(text, completed(text, entity, earliest), (max(earliest, item[0]), item[1]))
+
+
+def _after_previous(offset: int, entities: Sequence[Span]) -> int:
+    """A name does not grow into the entity before it, since one of the two would then be dropped."""
+    return max((end for _, end in entities if end <= offset), default=0)
 
 
 def _outside(pattern: re.Pattern[str], text: str, span: Span, entities: Sequence[Span]) -> Iterator[re.Match[str]]:

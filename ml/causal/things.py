@@ -3,8 +3,9 @@
 import re
 
 from ml.causal import cues
-from ml.causal.naming import word_key
+from ml.causal.whole_names import whole_name
 from ml.markup import Span
+from ml.normalize.names import word_key
 
 LONGEST = 8
 
@@ -39,7 +40,8 @@ _GENERAL |= frozenset(map(word_key, _GENERAL))
 # After a thing's name, each of these makes it another thing: a lack of vitamin D is not vitamin D.
 _HEADS = cues.words("""
     agonist antagonist antibody autoantibody blockade cell cessation criterion damage deficiency depletion dysfunction
-    failure gland inhibition inhibitor injury insufficiency knockout loss mutation receptor resistance withdrawal
+    failure gland inhibition inhibitor injury insufficiency knockout loss mutation receptor resistance syndrome
+    withdrawal
 """)
 _ADJECTIVE = re.compile(r"[a-z-]{2,}(?:al|ic|ous|ive|ary|ory|[ui]lar|crine|[a-z](?<!e)ed)|.+-(?:like|bound)|anti-?")
 _NOT_ADJECTIVES = cues.words("""
@@ -55,9 +57,8 @@ _OF_WHAT = re.compile(
     re.IGNORECASE,
 )
 _UNCLOSED = re.compile(r" \([^)]*$")
-_PREFIX = re.compile(r"\b(?:[A-Z]|[Aa]nti)-$")
-# "Pilocarpine-induced" holds a thing and a cue.
-_ATTACHED = re.compile(r"(?: \([A-Z]+\)(?=-\d))?(?:\d+|-(?![a-z]+(?:ed|ing|ent|like|free|specific)\b)\w+)*")
+_WORD_BEFORE = re.compile(r"(?<![\w-])(\w[\w'’-]*) $")
+_LAST_NUMBER = re.compile(r" (?:\d{1,2}[A-Za-z]?|[IVX]+[A-Ca-c]?|[A-Z]\d{0,2})$")
 
 
 def _is_adjective(word: str) -> bool:
@@ -81,13 +82,27 @@ def _is_general(word: str) -> bool:
     return common or len(word) < 2 or not any(map(str.isalpha, word))
 
 
-def completed(text: str, span: Span) -> Span:
-    """To the end of the name: "exocrine" goes on to "exocrine gland damage", and "IL" to "IL-6"."""
+def with_modifiers(text: str, span: Span, phrase: Span) -> Span:
+    """With the phrase's words that narrow it: a tagger that knows only "failure" finds that in "heart failure"."""
+    start, end = span
+    while (before := _WORD_BEFORE.search(text, phrase[0], start)) and _narrows(before[1]):
+        start, _ = whole_name(text, (before.start(), end), phrase[0])
+    return start, (number.end() if (number := _LAST_NUMBER.match(text, end, phrase[1])) else end)
+
+
+def _narrows(written: str) -> bool:
+    word = written.lower()
+    is_verb = _ends_a_name(word) or (word.endswith("ing") and not word.endswith(("izing", "ising", "osing")))
+    is_symbol = written[1:] != word[1:] and word not in _GRAMMAR and not word.endswith("ed")
+    return is_symbol or not (is_verb or _is_general(word))
+
+
+def completed(text: str, span: Span, earliest: int = 0) -> Span:
+    """To the ends of the name: "exocrine" goes on to "exocrine gland damage". It starts no sooner than `earliest`."""
     start, end = span
     if unclosed := _UNCLOSED.search(text, start + 1, end):
-        return start, unclosed.start()
-    start -= len(prefix[0]) if (prefix := _PREFIX.search(text, max(start - 6, 0), start)) else 0
-    end = attached.end() if (attached := _ATTACHED.match(text, end)) else end
+        return whole_name(text, span, earliest)[0], unclosed.start()
+    start, end = whole_name(text, span, earliest)
     # "Mutations" and "antibodies" say little until we know in what, or to what.
     if (of := _OF_WHAT.match(text, start)) and end == of.start("of") and not _is_general(of["word"].lower()):
         end = of.end()
@@ -101,20 +116,23 @@ def completed(text: str, span: Span) -> Span:
             break
         reach, unfinished = following.end(), _is_adjective(word)
         end = end if unfinished else reach
-    return start, end
+    return start, whole_name(text, (start, end))[1]
 
 
-def thing_in(text: str, span: Span) -> Span | None:
+def thing_in(text: str, span: Span, earliest: int = 0) -> Span | None:
     """The words of a tagged phrase that name something, without its verb. None for a clause, or if none do."""
     found = list(_WORD.finditer(text, *span))
     while found and _opens(found):
         del found[0]
-    while found and ((last := found[-1][0].lower()) in _GRAMMAR or last.endswith(("ated", "antly"))):
+    while found and ((last := found[-1][0]).lower() in _GRAMMAR or last.endswith(("ated", "antly"))):
+        if len(last) > 1 and last.isupper():
+            break
         del found[-1]
     if not found:
         return None
-    start, end = completed(text, (found[0].start(), found[-1].end()))
-    words = [word.lower() for word in _WORD.findall(text, start, end)]
+    start, end = completed(text, (found[0].start(), found[-1].end()), earliest)
+    # An acronym keeps its case, so that "NO" and "WAS" are not taken for the words.
+    words = [word if word.isupper() and len(word) < 4 else word.lower() for word in _WORD.findall(text, start, end)]
     clause = any(word in cues.AUXILIARIES or word == "than" for word in words)
     empty = all(map(_is_general, words)) or _is_adjective(words[-1])
     return None if clause or empty or len(words) > LONGEST else (start, end)
@@ -124,8 +142,8 @@ def _opens(found: list[re.Match[str]]) -> bool:
     """Whether the first word only leads up to the name. "Affects" does, and "impaired" does not."""
     word = found[0][0].lower()
     if word in _GRAMMAR:
-        # Nitric oxide.
-        return found[0][0] != "NO"
+        # Nitric oxide, and the gene WAS.
+        return not (len(word) > 1 and found[0][0].isupper() and not found[0].string.isupper())
     if not found[1:]:
         return (word in cues.CAUSAL_VERBS or word in cues.OTHER_VERBS) and word not in _HEADS
     if word not in cues.CAUSAL_VERBS or (following := found[1][0].lower()) in cues.PREPOSITIONS:

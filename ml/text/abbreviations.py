@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from ml.text.folding import even_separators
 from ml.text.vocabulary import Entry, Matcher
 
@@ -28,25 +30,50 @@ _LONGEST_TERM = 200
 def defined_abbreviations(document_text: str, matcher: Matcher) -> dict[str, Entry]:
     """Each short form, and the vocabulary's entry for what it stands for. The first definition holds."""
     defined: dict[str, Entry] = {}
-    for short, term, entry in _candidates(document_text, matcher):
-        if short not in defined and (long_form := _long_form(even_separators(short), term)):
-            # In "left vagus nerve (VN)", VN is any vagus nerve, if the vocabulary has that term too.
-            whole = (match.entry for match in matcher.matches(long_form) if match[:2] == (0, len(long_form)))
-            defined[short] = next(whole, entry)
+    for short, before in _bracketed(document_text):
+        if short not in defined and (entry := _meaning(short, before, matcher)):
+            defined[short] = replace(entry, ambiguous=False)
     return defined
 
 
-def _candidates(text: str, matcher: Matcher) -> Iterator[tuple[str, str, Entry]]:
-    """Bracketed words straight after a term. Loading spaCy takes seconds, so cheap tests come first."""
+def _bracketed(text: str) -> Iterator[tuple[str, str]]:
+    """Each word in brackets, and the text before it."""
     for bracket in _BRACKETED.finditer(text):
-        short = bracket[1]
         # A short form with no capital, such as "in", would mark ordinary words all through the document.
-        if short.islower():
-            continue
-        before = text[max(0, bracket.start() - _LONGEST_TERM) : bracket.start()].rstrip()
-        for start, end, entry in matcher.matches(before)[-1:]:
-            if end == len(before) and short[0].lower() in before[start:].lower():
-                yield short, even_separators(before[start:]), entry
+        if not bracket[1].islower():
+            yield bracket[1], text[max(0, bracket.start() - _LONGEST_TERM) : bracket.start()].rstrip()
+
+
+def _meaning(short: str, before: str, matcher: Matcher) -> Entry | None:
+    """Loading spaCy takes seconds, so cheap tests come first."""
+    listed = matcher.entry_of(short)
+    last = next((match for match in matcher.matches(before)[-1:] if match.end == len(before)), None)
+    if last and listed and listed.ambiguous and listed.concept == last.entry.concept:
+        # "Primary visual cortex (V1)", which the letters do not spell.
+        return listed
+    term = even_separators(before[last.start :]) if last else ""
+    if last and short[0].lower() in term.lower() and (long_form := _long_form(even_separators(short), term)):
+        # In "left vagus nerve (VN)", VN is any vagus nerve, if the vocabulary has that term too.
+        whole = matcher.entry_of(long_form)
+        entry = whole if whole and not whole.ambiguous else last.entry
+        # A doubtful long form and a doubtful short form that agree bear each other out.
+        return listed if listed and whole and listed.concept == whole.concept else entry
+    if listed and listed.concept not in (None, listed.text) and _means_another(short, before, listed, matcher):
+        return replace(listed, concept=None)
+    return None
+
+
+def _means_another(short: str, before: str, listed: Entry, matcher: Matcher) -> bool:
+    """As in "cutaneous vasoconstrictor (CVC)", where the vocabulary's CVC is the choroid plexus vascular circuit."""
+    words = _WORD.findall(_CLAUSE_BREAK.split(before)[-1])
+    letters = short_key(short)
+    count = _by_initials(letters, words)
+    # One word may give two letters, as "vasoconstrictor" does.
+    count = count or _by_initials(letters[:-1], words)
+    known = [name.lower() for name in matcher.names_of(listed.concept) if name != listed.text]
+    # The stems allow for Latin: "nucleus tractus solitarii (NTS)" is the nucleus of the solitary tract.
+    stems = [word[:4].lower() for word in words[-count:] if word.lower() not in _SMALL_WORDS]
+    return bool(count and known) and all(2 * sum(stem in name for stem in stems) < len(stems) for name in known)
 
 
 def definitions(sentence: str) -> Iterator[tuple[str, str]]:

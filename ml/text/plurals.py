@@ -1,6 +1,8 @@
-"""The plurals of a term. A form that no one writes costs nothing, since it never matches."""
+"""The plurals of a term. A form that no one writes costs nothing, unless it happens to be another word."""
 
 import re
+
+from ml.text.function_words import FUNCTION_WORDS
 
 _LATIN = {
     "us": "i",
@@ -18,6 +20,8 @@ _LATIN = {
     "foot": "feet",
     "tooth": "teeth",
 }
+# What tells one of a series from the others: "nerve I", "factor VIII", "vitamin A", "complex Ia".
+_DESIGNATION = re.compile(r"..?|x{0,3}(?:ix|iv|v?i{0,3})[ab]?")
 _PREPOSITION = re.compile(r" (?:of|to|in) ")
 
 
@@ -26,10 +30,10 @@ def plurals(term: str) -> list[str]:
     # "nuclei of the solitary tract": the noun that varies stands before the preposition.
     phrase = _PREPOSITION.split(term, maxsplit=1)[0]
     *modifiers, noun = phrase.split(" ")
-    # "as" is not the plural of "a".
-    if not noun.isalpha() or len(phrase) < 3:
+    if not noun.isalpha() or _DESIGNATION.fullmatch(noun):
         return []
-    forms = [" ".join([*modifiers, form]) for form in (_regular(noun), *_latin(noun))]
+    nouns = (form for form in (_regular(noun), *_latin(noun)) if form not in FUNCTION_WORDS)
+    forms = [" ".join([*modifiers, form]) for form in nouns]
     if len(modifiers) == 1:  # "rami communicantes"
         forms += [f"{first} {second}" for first in _latin(modifiers[0]) for second in _latin(noun)]
     return [form + term[len(phrase) :] for form in forms]

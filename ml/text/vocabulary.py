@@ -1,7 +1,8 @@
 """Finding a vocabulary's terms in text."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -10,15 +11,22 @@ from ahocorasick_rs import AhoCorasick
 
 from ml.markup import Mention
 from ml.text.folding import Folded, even_separators
+from ml.text.function_words import FUNCTION_WORDS
 from ml.text.plurals import plurals
+from ml.text.signs import with_signs
 
 _MOST_ACRONYM_LETTERS = 4
+_NON = re.compile(r"\b[Nn]on[-‐‑– ]$")
+_NUMBERED = re.compile(r"[-‐‑]\d(?![\d.,]*%)")
+_ARTICLE_OR_IE = re.compile(r"a \w|i\.e")
 
 
 class Entry(msgspec.Struct, frozen=True, gc=False):
     text: str
     concept: str | None = None
     type: str = ""
+    # It may mean something else, as "V1" may, so it has its concept only where the text bears that out.
+    ambiguous: bool = False
 
 
 class Match(NamedTuple):
@@ -29,6 +37,7 @@ class Match(NamedTuple):
 
 def term_key(text: str) -> str:
     """Two spellings with the same key are one term. A short acronym keeps its case; a plural is a term of its own."""
+    text = with_signs(text)
     return even_separators(text) if _is_acronym(text) else _fold(text)
 
 
@@ -38,8 +47,13 @@ def _fold(text: str) -> str:
 
 def _is_acronym(text: str) -> bool:
     letters = "".join(filter(str.isalpha, text))
-    capitalised_word = len(letters) > 1 and letters.istitle()
+    capitalised_word = len(letters) > 1 and letters.istitle() and text.strip().lower() not in FUNCTION_WORDS
     return len(letters) <= _MOST_ACRONYM_LETTERS and letters != letters.lower() and not capitalised_word
+
+
+def _has_plural(acronym: str) -> bool:
+    """The words "As" and "Is" are not the plurals of A and I."""
+    return len(acronym.rpartition(" ")[2]) > 1 and f"{acronym}s".lower() not in FUNCTION_WORDS
 
 
 class Matcher:
@@ -49,10 +63,11 @@ class Matcher:
         listed = [(key, entry) for entry in entries if any(map(str.isalnum, key := term_key(entry.text)))]
         words = [(key, entry) for key, entry in listed if key == key.lower()]
         acronyms = [(key, entry) for key, entry in listed if key != key.lower()]
+        self._entries = [entry for _, entry in listed]
         # Listed spellings come first, so that a guessed plural never displaces one.
         self._index = _Index(
             any_case=[*words, *((plural, entry) for key, entry in words for plural in plurals(key))],
-            exact_case=[*acronyms, *((f"{key}s", entry) for key, entry in acronyms if len(key) > 1)],
+            exact_case=[*acronyms, *((f"{key}s", entry) for key, entry in acronyms if _has_plural(key))],
         )
 
     def find(self, text: str, abbreviations: Mapping[str, Entry] = MappingProxyType({})) -> tuple[Mention, ...]:
@@ -64,9 +79,37 @@ class Matcher:
 
     def matches(self, text: str, abbreviations: Mapping[str, Entry] = MappingProxyType({})) -> list[Match]:
         """As `find`, with the entry behind each mention."""
+        text = with_signs(text)
         folded = Folded(text)
         defined = _abbreviation_index(tuple(abbreviations.items())).search(text, folded) if abbreviations else ()
-        return _longest([*defined, *self._index.search(text, folded)])
+        found = _longest([*defined, *self._index.search(text, folded)])
+        if "non " in folded.text:
+            found = [match for match in found if not _is_negated(text, match.start)]
+        return [_unless_unsupported(match, found) if match.entry.ambiguous else match for match in found]
+
+    def names_of(self, concept: str | None) -> list[str]:
+        return self._names.get(concept, [])
+
+    @cached_property
+    def _names(self) -> dict[str | None, list[str]]:
+        names: dict[str | None, list[str]] = {}
+        for entry in self._entries:
+            names.setdefault(entry.concept, []).append(entry.text)
+        return names
+
+    def entry_of(self, words: str) -> Entry | None:
+        """The term that these words are, whole."""
+        words = with_signs(words)
+        return next(
+            (entry for *span, entry in self._index.search(words, Folded(words)) if span == [0, len(words)]), None
+        )
+
+
+def _unless_unsupported(match: Match, found: list[Match]) -> Match:
+    """An ambiguous term keeps its concept only beside a plain name of that concept."""
+    if any(other.entry.concept == match.entry.concept and not other.entry.ambiguous for other in found):
+        return match
+    return match._replace(entry=msgspec.structs.replace(match.entry, concept=None))
 
 
 class _Index:
@@ -83,8 +126,20 @@ class _Index:
                 continue
             start, end = folded.original_offset(left), folded.original_offset(right)
             entry = self._exact_case.get(even_separators(text[start:end]))
-            if entry := entry or self._any_case.get(self._patterns[pattern]):
+            if (entry := entry or self._any_case.get(self._patterns[pattern])) and not _is_misread(text, end, entry):
                 yield Match(start, end, entry)
+
+
+def _is_misread(text: str, end: int, entry: Entry) -> bool:
+    """As when "IL-6" is read as IL, "a vitamin a day" as vitamin A, or "the nerve i.e." as nerve I."""
+    if entry.text[-2:] in (" A", " I"):
+        return bool(_ARTICLE_OR_IE.match(text, end - 1))
+    return entry.text.isupper() and entry.text.isalpha() and bool(_NUMBERED.match(text, end))
+
+
+def _is_negated(text: str, start: int) -> bool:
+    """As small cell lung cancer is in "non-small cell lung cancer"."""
+    return bool(_NON.search(text, max(start - 4, 0), start))
 
 
 @lru_cache(maxsize=16)

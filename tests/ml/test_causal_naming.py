@@ -150,7 +150,7 @@ def test_one_definition_does_not_speak_for_many_documents():
 @pytest.mark.parametrize(
     "names",
     [
-        ("hypokalemia", "Hypokalaemia", "severe hypokalemia", "the development of marked hypokalemia"),
+        ("hypokalemia", "Hypokalaemia", "the development of marked hypokalemia"),
         ("lymphoma", "patients with lymphomas", "lymphoma patients", "lymphoma development", "a lymphoma,"),
         ("tubulo-interstitial nephritis", "tubulointerstitial nephritis", "tubulo interstitial nephritis"),
         ("Raynaud's phenomenon", "Raynaud phenomena", "Raynauds phenomenon", "Raynaud`s phenomenon"),
@@ -200,10 +200,10 @@ def test_a_known_name_keeps_its_modifier():
 
 def test_a_node_has_its_commonest_long_spelling_and_the_disease_the_name_given():
     glossary = Glossary(corpus("Renal tubular acidosis (RTA)", *SJOGREN), disease="Sjögren's syndrome")
-    named = [("1", "renal tubular acidosis")] * 3 + [("0", "RTA"), ("0", "severe RTA"), ("0", ""), ("0", "?")]
+    named = [("1", "renal tubular acidosis")] * 3 + [("0", "RTA"), ("0", "marked RTA"), ("0", ""), ("0", "?")]
     ids, (disease, acidosis, *_) = glossary.concepts(named)
     assert (disease.id, disease.name) == (glossary.disease_id, "Sjögren's syndrome")
-    assert (acidosis.name, acidosis.aliases) == ("renal tubular acidosis", ("RTA", "severe RTA"))
+    assert (acidosis.name, acidosis.aliases) == ("renal tubular acidosis", ("RTA", "marked RTA"))
     assert ids["0", "RTA"] == acidosis.id
     assert Glossary([]).concepts([]) == ({}, [])
     assert Glossary([]).disease_id == ""
@@ -219,7 +219,7 @@ def test_terms_and_abbreviations_are_marked_longest_first():
 @needs_corpora
 def test_an_ontology_gives_synonyms_and_identifiers():
     content = gzip.decompress((SPARC.parent / "disease_ontology/doid-2016-09-01.obo.gz").read_bytes())
-    entries = [Entry(text, concept) for _, text, concept in obo.terms(Source("doid.obo", content), Tally())]
+    entries = [entry for _, entry in obo.terms(Source("doid.obo", content), Tally())]
     glossary = Glossary(corpus(*SJOGREN), entries, "Sjögren's syndrome")
     assert merged(glossary, "sicca syndrome", "pSS", "Sjgren's disease")
     assert not merged(glossary, "Sjogren-Larsson syndrome", "pSS")

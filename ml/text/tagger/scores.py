@@ -67,14 +67,17 @@ class TagScores(Scores):
     def _concept(self, example: Example, span: Span, matcher: Matcher) -> str | None:
         """The vocabulary's for these words, or the curators', or that of a given mention which is most of them."""
         words = example.text[span[0] : span[1]]
-        exact = (match.entry.concept for match in matcher.matches(words) if match[:2] == (0, len(words)))
+        term = matcher.entry_of(words)
         under = [each for each in example.markup.mentions if _shared(span, (each.start, each.end))]
         resized = (
             each.concept
             for each in under
             if len(under) == 1 and 2 * _shared(span, (each.start, each.end)) > max(len(words), each.end - each.start)
         )
-        return next(exact, None) or self.memory.concept_of(words) or next(resized, None)
+        # What an ambiguous term meant in other papers says nothing of this one.
+        if term and term.ambiguous:
+            return next(resized, None)
+        return (term.concept if term else None) or self.memory.concept_of(words) or next(resized, None)
 
 
 def _shared(first: Span, second: Span) -> int:

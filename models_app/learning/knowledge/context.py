@@ -3,9 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ml.markup import Mention
+from ml.markup import Mention, Span
+from ml.text.signs import MINUS, with_signs
+
+# What PubTator files give as the concept of a mention that has none.
+UNKNOWN = ("-", "-1")
 
 _ABBREVIATION = re.compile(r"(?=\S*[A-Z]\S*[A-Z])[^\W_][\w-]{1,8}")
+_SIGN = re.compile(rf"[+{MINUS}](?:/[+{MINUS}])?(?!\w)|\([+{MINUS}]\)")
+_STRAY_WORD = re.compile(r"(?<=\w)[\s\-–]+(?:is|as|us|vs)$")
 _BRACKETED = re.compile(r"[(\[]\s*([\w-]{2,9})\s*[)\];,]")
 _ADJECTIVE = re.compile(r"[^\W\d]{2,}(?:al|ic|ary|ar|ory)")
 # What follows "pudendal" in "the pudendal, pelvic and hypogastric nerves".
@@ -23,13 +29,21 @@ def definitions_in(text: str, mentions: Sequence[Mention]) -> Iterator[tuple[str
     Imported annotations never pass through ml.text.abbreviations, which needs spaCy and a vocabulary.
     """
     for bracket in _BRACKETED.finditer(text):
-        if short := short_form(bracket[1]):
-            before = text[: bracket.start()].rstrip()
+        before = text[: bracket.start()].rstrip()
+        # "Primary visual cortex (V1)", where the letters do not spell the name but the concepts agree.
+        if concept := _shared_concept(mentions, len(before), bracket.span(1)):
+            yield short_form(bracket[1]) or bracket[1], concept
+        elif short := short_form(bracket[1]):
             marked = [(each.surface(text), each.concept) for each in mentions if each.end == len(before)]
             for words, concept in [*marked, *((each, None) for each in _endings(before, short))]:
                 if not short_form(words) and _spells(words, short):
                     yield short, concept or words
                     break
+
+
+def _shared_concept(mentions: Sequence[Mention], long_end: int, short: Span) -> str | None:
+    named = {each.concept for each in mentions if each.end == long_end} - set(UNKNOWN)
+    return next((each.concept for each in mentions if each.spans == (short,) and each.concept in named), None)
 
 
 def _endings(text: str, short: str) -> list[str]:
@@ -45,7 +59,15 @@ def _spells(words: str, short: str) -> bool:
     return words[0].lower() == short[0].lower() and all(each in letters for each in short.lower() if each.isalnum())
 
 
+def without_stray_word(mention: Mention, words: str) -> str:
+    """For "nerve is", which a vocabulary's "nerve I" was once taken to be the singular of: "nerve"."""
+    return _STRAY_WORD.sub("", words) if mention.concept and not mention.edited else words
+
+
 def completed(text: str, mention: Mention) -> str:
-    words = " ".join(mention.surface(text).split())
+    words = " ".join(without_stray_word(mention, mention.surface(text)).split())
+    # A mention often stops short of its sign, but CD4- cells are not CD4+ cells.
+    if text[mention.end : mention.end + 1].strip() and (sign := _SIGN.match(with_signs(text), mention.end)):
+        words += text[sign.start() : sign.end()]
     shared = _ADJECTIVE.fullmatch(words) and _REST_OF_LIST.match(text, mention.end)
     return f"{words} {shared[1]}" if shared else words

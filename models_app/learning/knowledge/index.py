@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 
-from django.db.models import Count, Max, Sum
+from django.db.models import Count, Sum
 
 from annotator.corpus.chunks import chunks
 from annotator.corpus.models import Sentence, State
+from annotator.corpus.vocabulary import vocabulary_stamp
 from annotator.curation.models import Revision, Verdict
 from annotator.projects.models import Project
 from models_app.learning.knowledge.models import Prediction
@@ -81,7 +82,7 @@ def tally_of(project: Project) -> Iterator[Tally]:
     with shelf.lock:
         survey = published_survey(project)
         imports = sorted(project.imports.filter(published=True).values_list("pk", "settled"))
-        basis = (project.schema_json, project.terms.aggregate(Count("pk"), Max("pk")), imports, survey)
+        basis = (project.schema_json, vocabulary_stamp(project), imports, survey)
         # Off the shelf meanwhile, so that an update that fails half way is never used.
         index, shelf.index = shelf.index, None
         if index is None or basis != shelf.basis:

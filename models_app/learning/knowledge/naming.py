@@ -1,4 +1,4 @@
-"""Which names mean the same thing. A missed merge leaves two true nodes; a wrong one makes a false claim."""
+"""The node that a name belongs to: by the vocabulary, by standard anatomical synonyms, or else by its spelling."""
 
 import re
 from collections import defaultdict
@@ -9,15 +9,14 @@ from typing import NamedTuple
 import msgspec
 from django.conf import settings
 
-from ml.text.spelling import IDENTIFIER, head_last, singular, singulars_of, without_digraphs
+from ml.normalize.names import IDENTIFIER, concept_key
 from ml.text.vocabulary import Entry, term_key
 
-# "brain stem" is "brainstem", but "T1 2" is not "T12".
-_SPACE_BETWEEN_WORDS = re.compile(r"(?<=[a-z]{3}) (?=[a-z]{3})")
+# "miR-155" and "CD133" pass for identifiers, but have several spellings.
+_SYMBOL = re.compile(r"[A-Za-z]{2}[^:_|]*")
 
 
 class _Anatomy(msgspec.Struct, frozen=True):
-    irregular_nouns: list[str]
     spellings: dict[str, str]
     narrowing: list[str]
     synonyms: list[list[str]]
@@ -36,13 +35,10 @@ def _anatomy() -> _Anatomy:
 
 
 @cache
-def _singulars() -> dict[str, str]:
-    return singulars_of(_anatomy().irregular_nouns)
-
-
-@cache
 def _respelt() -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(sorted(_anatomy().spellings, key=len, reverse=True))})\b")
+    return re.compile(
+        rf"\b({'|'.join(sorted(_anatomy().spellings, key=len, reverse=True))})s?\b", re.IGNORECASE | re.ASCII
+    )
 
 
 @cache
@@ -52,13 +48,8 @@ def _synonyms() -> dict[str, Name]:
 
 @lru_cache(maxsize=1 << 16)
 def _form(name: str) -> str:
-    """With case, number, British spelling and "X of the Y" evened out. The order of other words is kept."""
-    folded = term_key(re.sub(r"(?<=[A-Z]{2})s$", "", name))
-    if " " not in folded and folded != folded.lower():
-        return folded
-    words = " ".join(singular(word, _singulars()) for word in folded.lower().split() if word != "the")
-    words = _respelt().sub(lambda match: _anatomy().spellings[match[0]], words)
-    return _SPACE_BETWEEN_WORDS.sub("", head_last(without_digraphs(words))) or name
+    spaced = re.sub(r"(?<=[a-z]{3})-(?=[a-z]{3})|\s+", " ", name)
+    return concept_key(_respelt().sub(lambda match: _anatomy().spellings[match[1].lower()], spaced))
 
 
 def _standard(name: str) -> Name:
@@ -77,15 +68,22 @@ class Namer:
         """Takes the terms that have a concept other than themselves. A plain list says nothing of synonyms."""
         self._concepts: dict[str, str] = {}
         self._first_terms: dict[str, str] = {}
+        self._ambiguous: dict[str, str | None] = {}
         variants = defaultdict(set)
         for entry in entries:
-            if entry.concept:
+            if entry.ambiguous:
+                self._ambiguous[_form(entry.text)] = entry.concept
+            elif entry.concept:
                 self._concepts[term_key(entry.text)] = entry.concept
                 self._first_terms.setdefault(entry.concept, entry.text)
                 variants[_standard(entry.text).key].add(entry.concept)
         # A spelling that could be either of two concepts is neither.
         self._variants = {key: concepts.pop() for key, concepts in variants.items() if len(concepts) == 1}
         self.name = lru_cache(maxsize=1 << 16)(self._name)
+
+    def doubtful_concept(self, words: str) -> str | None:
+        """What the vocabulary says that these words may mean, if they may mean something else too."""
+        return self._ambiguous.get(_form(words)) if self._ambiguous and term_key(words) not in self._concepts else None
 
     def _name(self, words: str) -> Name:
         """For a mention's concept or, if it has none, its words."""
@@ -94,6 +92,8 @@ class Namer:
             if not IDENTIFIER.fullmatch(words):
                 words = self._concepts.get(term_key(words)) or self._variants.get(_standard(words).key, words)
         if IDENTIFIER.fullmatch(words):
-            return Name(f"#{words}", self._first_terms.get(words, ""), words)
+            return Name(
+                concept_key(words) if _SYMBOL.fullmatch(words) else f"#{words}", self._first_terms.get(words, ""), words
+            )
         standard = _standard(words)
         return standard._replace(preferred=words) if words in self._first_terms else standard

@@ -9,21 +9,21 @@ from typing import NamedTuple
 
 import msgspec
 from django.db.models import F
+from msgspec.structs import replace
 
 from annotator.corpus.models import Sentence, State
 from annotator.curation.gold import read_cases
 from annotator.projects.models import Project
 from ml.markup import Markup, Mention, Span, load_markup
+from ml.normalize.synonyms import is_short_symbol
 from ml.schema import NO_RELATION
 from ml.text.vocabulary import Entry
-from models_app.learning.knowledge.context import completed, definitions_in, short_form
+from models_app.learning.knowledge.context import UNKNOWN, completed, definitions_in, short_form, without_stray_word
 from models_app.learning.knowledge.models import Prediction
 from models_app.learning.knowledge.naming import Name, Namer
 
 # "SC" is the spinal cord in one paper, and the superior colliculus in the next.
 LONGEST_LOCAL = 2
-# What PubTator files give as the concept of a mention that has none.
-UNKNOWN = ("-", "-1")
 # XML cannot hold these, and names go into GraphML and SVG.
 _UNWRITABLE = re.compile("[\x00-\x1f\ufffe\uffff]")
 
@@ -67,7 +67,9 @@ class Stater:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        terms = project.terms.exclude(concept=F("text")).order_by("pk").values_list("text", "concept")
+        terms = (
+            project.terms.exclude(concept=F("text")).order_by("pk").values_list("text", "concept", "type", "ambiguous")
+        )
         self.namer = Namer(Entry(*row) for row in terms)
         self._definitions: dict[str, dict[str, str]] = {}
         self._naming = lru_cache(maxsize=1 << 16)(self._name)
@@ -84,10 +86,30 @@ class Stater:
 
     def _state(self, sentences: list[_Marked], predicted: bool) -> Iterator[Statement]:
         related = [each for each in sentences if any(pair.label != NO_RELATION for pair in each.markup.relations)]
-        abbreviated = (s for s in related if any(short_form(m.surface(s.text)) for m in s.markup.mentions))
+        abbreviated = (s for s in related if any(self._short(m.surface(s.text)) for m in s.markup.mentions))
         self._find_definitions({each.document for each in abbreviated} - self._definitions.keys())
-        for sentence in related:
+        for sentence in self._without_doubtful_links(related, predicted):
             yield from self._statements(sentence, predicted)
+
+    def _without_doubtful_links(self, sentences: list[_Marked], predicted: bool) -> Iterator[_Marked]:
+        """Stored work keeps the links that a vocabulary made, right or wrong. One that a curator chose is believed."""
+        doubted = {each.id: found for each in sentences if (found := self._unsupported(each))}
+        if not predicted:
+            for pk, marks in Sentence.objects.filter(pk__in=doubted).values_list("pk", "start_json"):
+                doubted[pk] &= {(each.spans, each.concept) for each in load_markup(marks).mentions}
+        for sentence in sentences:
+            if links := doubted.get(sentence.id):
+                marked = sentence.markup.mentions
+                mentions = tuple(replace(m, concept=None) if (m.spans, m.concept) in links else m for m in marked)
+                sentence = sentence._replace(markup=replace(sentence.markup, mentions=mentions))
+            yield sentence
+
+    def _unsupported(self, sentence: _Marked) -> set[tuple[tuple[Span, ...], str | None]]:
+        """The ambiguous terms that have their concept though nothing else in the sentence names it."""
+        linked = [each for each in sentence.markup.mentions if each.concept]
+        doubtful = [each for each in linked if each.concept == self.namer.doubtful_concept(each.surface(sentence.text))]
+        named = {each.concept for each in linked if each not in doubtful}
+        return {(each.spans, each.concept) for each in doubtful if each.concept not in named}
 
     def _statements(self, sentence: _Marked, predicted: bool) -> Iterator[Statement]:
         schema = self.project.schema
@@ -112,18 +134,23 @@ class Stater:
                 )
 
     def _naming_of(self, sentence: _Marked, mention: Mention) -> Naming:
-        words = completed(sentence.text, mention)
-        # A plain list makes each term its own concept, which says no more than the words do.
-        own = mention.surface(sentence.text).lower()
-        meaning = (
-            None if (mention.concept or own).lower() in (own, own.removesuffix("s"), *UNKNOWN) else mention.concept
-        )
-        scope = ""
-        if not meaning and (short := words if len(words) == 1 else short_form(words)):
+        words, meaning, scope = completed(sentence.text, mention), self._concept_of(sentence, mention), ""
+        if not meaning and (short := words if len(words) == 1 else self._short(words)):
             defined = dict(definitions_in(sentence.text, sentence.markup.mentions))
             meaning = defined.get(short) or self._definitions.get(sentence.document, {}).get(short)
             scope = sentence.document if not meaning and len(short) <= LONGEST_LOCAL else ""
         return self._naming(meaning or words, words, mention.type, scope)
+
+    def _short(self, words: str) -> str | None:
+        return words if is_short_symbol(words) and self.namer.doubtful_concept(words) else short_form(words)
+
+    def _concept_of(self, sentence: _Marked, mention: Mention) -> str | None:
+        """The mention's concept, if that says more than its words do and can be believed."""
+        words = mention.surface(sentence.text)
+        # A plain list makes each term its own concept.
+        if (mention.concept or words).lower() in (words.lower(), words.lower().removesuffix("s"), *UNKNOWN):
+            return None
+        return mention.concept if without_stray_word(mention, words) == words else None
 
     def _name(self, meaning: str, words: str, type: str, scope: str) -> Naming:
         name, type = self.namer.name(meaning), self.project.schema.type_names.get(type, type)
