@@ -8,8 +8,7 @@ from annotator.corpus.chunks import chunks
 from annotator.corpus.models import Document, Sentence
 from annotator.curation.blindness import may_have_to_label
 from annotator.curation.display import hue_of
-from annotator.curation.models import Help
-from annotator.curation.suggestions import record_exposure
+from annotator.curation.exposure import record_predictions_seen
 from annotator.exchange.exports.sight import record_sight
 from annotator.projects.models import Member, Project
 from ml.schema import NO_RELATION
@@ -98,7 +97,7 @@ def _shown(reader: Member | None, statements: Sequence[Statement]) -> Iterator[t
     # An import may have been undone meanwhile.
     statements = [each for each in statements if each.sentence in rows]
     if reader:
-        record_exposure(reader, {s.sentence for s in statements if s.confidence is not None}, Help.SUGGESTIONS)
+        record_predictions_seen(reader, [rows[s.sentence][0] for s in statements if s.confidence is not None])
         record_sight(reader, {s.sentence for s in statements if s.confidence is None})
     for each in statements:
         (text, title, year, priority), predicted = rows[each.sentence], each.confidence is not None
