@@ -43,9 +43,23 @@ def run_queued(job_id: int) -> None:
         return
     if job is None:
         return
+    run = Run(job)
+    try:
+        _execute_logged(run)
+        for thread in run.side_threads:
+            thread.join()
+    except BaseException:
+        # The worker is being stopped, and a thread gets no signal with which to put its own job back.
+        if run.side_threads:
+            with suppress(Error):
+                _put_back(Job.objects.filter(state=Job.State.RUNNING, process=this_process(), foreground=False))
+        raise
+
+
+def _execute_logged(run: Run) -> None:
+    job = run.job
     name, began = f"{job.project.slug}: job {job.pk}, {job.title!r},", time.monotonic()
     logger.info("%s started.", name)
-    run = Run(job)
     try:
         _execute(run, _work)
     except InputError as error:
@@ -54,8 +68,6 @@ def run_queued(job_id: int) -> None:
         logger.exception("%s failed after %.1f s.", name, time.monotonic() - began)
     else:
         logger.info("%s was done in %.1f s.", name, time.monotonic() - began)
-    for thread in run.side_threads:
-        thread.join()
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from django.db import connection
 from annotator.exchange import eutils, posting, uploads
 from annotator.exchange.options import Options
 from annotator.exchange.pubmed import Search, start_fetch
+from annotator.jobs import running
 from annotator.jobs.queueing import cancel
 from annotator.jobs.running import run_queued
 from tests.lab import Lab, command
@@ -139,3 +140,24 @@ def test_a_waiting_fetch_lets_other_projects_import_and_can_be_cancelled(lab, nc
     cancel(job)
     until(lambda: not worker.is_alive())
     assert (state_of(job), len(ncbi.asked)) == ("cancelled", 1)
+
+
+def test_a_stopped_worker_puts_back_the_job_that_it_did_meanwhile(lab, monkeypatch):
+    job, other = (start_fetch(each.project, Search("1"), EVERYTHING) for each in (lab, Lab("other")))
+    ended = threading.Event()
+
+    def work(run):
+        if run.job == other:
+            return ended.wait()
+        with running.sharing_worker(run):
+            until(lambda: state_of(other) == "running")
+            threads.extend(run.side_threads)
+            raise SystemExit
+
+    threads = []
+    monkeypatch.setattr(running, "_work", work)
+    with pytest.raises(SystemExit):
+        run_queued(job.pk)
+    ended.set()
+    threads[0].join()
+    assert (state_of(job), state_of(other)) == ("queued", "queued")

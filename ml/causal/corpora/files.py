@@ -16,6 +16,8 @@ from ml.text.decoding import decode
 
 Row = TypeVar("Row", bound=msgspec.Struct)
 
+# Ten times the largest published file.
+MAX_BYTES = 32 << 20
 # Three of SCITE's tags are mistyped: one lacks its ampersand, and two their slash.
 _TAG = re.compile(r"(?:</?|^lt;)(e\d+|ARG\d)>")
 # Corpora differ on whether these belong to a phrase, and a node's name has no use for them.
@@ -32,7 +34,11 @@ def altered(place: Path, why: object) -> InputError:
 def text_of(folder: Path, name: str) -> str:
     """Of the file as published, or gzipped. Empty if it is not there."""
     plain, packed = folder / name, folder / f"{name}.gz"
-    data = plain.read_bytes() if plain.exists() else gzip.decompress(packed.read_bytes()) if packed.exists() else b""
+    if not plain.exists() and not packed.exists():
+        return ""
+    with plain.open("rb") if plain.exists() else gzip.open(packed) as file:
+        if len(data := file.read(MAX_BYTES + 1)) > MAX_BYTES:
+            raise altered(plain, f"it is over {MAX_BYTES >> 20} MB")
     return io.StringIO(decode(data, str(plain)), newline=None).read()
 
 

@@ -1,0 +1,21 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import CommandError
+
+from models_app.learning.knowledge.inquiries import ask
+from tests.causal.runs import install_card
+from tests.exchange.test_oversized_files import PAST_THE_LIMIT
+from tests.lab import command
+
+
+def test_models_refuse_a_file_that_unpacks_past_the_limit(trained, tmp_path):
+    (path := tmp_path / "a.txt.gz").write_bytes(PAST_THE_LIMIT)
+    install_card()
+    for arguments in (("predict", "lab", path), ("causal_extract", path)):
+        with pytest.raises(CommandError, match="4 GB at most"):
+            command(*arguments, "--output", tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+    job = ask(trained.lead.member, [SimpleUploadedFile(path.name, PAST_THE_LIMIT)]).job
+    trained.work()
+    job.refresh_from_db()
+    assert "4 GB at most" in job.error
