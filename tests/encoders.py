@@ -11,13 +11,13 @@ VOCABULARY = list(dict.fromkeys([*SPECIAL, *CHARACTERS, *(f"##{each}" for each i
 SHAPE = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
 
 
-def build_tiny_electra(folder: Path, vocabulary=VOCABULARY) -> Path:
+def build_tiny_electra(folder: Path, vocabulary=VOCABULARY, **settings) -> Path:
     """The same three files as Bio-ELECTRA's repositories hold, with a cased vocabulary and no tokenizer config."""
     import torch
     from transformers import ElectraConfig, ElectraForPreTraining
 
     folder.mkdir(parents=True, exist_ok=True)
-    config = ElectraConfig.from_dict({"vocab_size": len(vocabulary), "embedding_size": 24, **SHAPE})
+    config = ElectraConfig.from_dict({"vocab_size": len(vocabulary), "embedding_size": 24, **SHAPE, **settings})
     torch.manual_seed(0)
     torch.save(ElectraForPreTraining(config).state_dict(), folder / "pytorch_model.bin")
     config.to_json_file(folder / "config.json")

@@ -75,7 +75,7 @@ def tiny_corpora(folder: Path) -> Path:
 
 def tiny_encoder(folder: Path) -> str:
     words = re.findall("[a-z]+", " ".join([*FRAMES, *THINGS, *SYMPTOMS]).lower())
-    return str(build_tiny_electra(folder, list(dict.fromkeys([*VOCABULARY, *words]))))
+    return str(build_tiny_electra(folder, list(dict.fromkeys([*VOCABULARY, *words])), do_lower_case=True))
 
 
 def train_tiny(data: Path, work: Path, encoder: str, report=lambda *_: None, **options):

@@ -167,7 +167,7 @@ def test_a_quick_round_of_a_large_project_learns_the_new_and_leaves_its_start_al
 
 
 def test_with_an_encoder_it_learns_reads_past_its_window_and_is_saved_whole(tmp_path):
-    encoder = load_encoder(str(build_tiny_electra(tmp_path / "electra")))
+    encoder = load_encoder(str(build_tiny_electra(tmp_path / "electra", do_lower_case=True)))
     tagger = train(CASES, SCHEMA, start=encoder, settings=Settings(learning_rate=3e-3, head_learning_rate=2e-2))
     words = Words.of(CASES[0].text)
     pieces = tagger.pieces(CASES[0].text, words, words.runs(CASES[0].matches))
