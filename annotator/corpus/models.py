@@ -73,6 +73,8 @@ class Document(models.Model):
     year = models.PositiveSmallIntegerField(null=True)
     licence = models.TextField(blank=True, default="")
     split = models.CharField(max_length=10, choices=Split)
+    # False if it was stored when a name alone made records one document, so that it may hold several papers.
+    compared = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_document_a_name")]
@@ -86,6 +88,16 @@ class Document(models.Model):
         if re.fullmatch(r"10\.\d{4,9}/\S+", self.name):
             return f"https://doi.org/{quote(self.name)}"
         return None
+
+
+class Description(models.Model):
+    """What an import said of a document, kept from the time that a second import does, so that either can be undone."""
+
+    source = models.ForeignKey(Import, models.CASCADE, related_name="descriptions")
+    document = models.ForeignKey(Document, models.CASCADE, related_name="descriptions")
+    title = models.TextField(blank=True, default="")
+    year = models.PositiveSmallIntegerField(null=True)
+    licence = models.TextField(blank=True, default="")
 
 
 class State(models.TextChoices):

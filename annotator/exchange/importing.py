@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from annotator.corpus.chunks import chunks
-from annotator.corpus.models import Document, Import
+from annotator.corpus.models import Import
 from annotator.exchange.annotators import Annotators
 from annotator.exchange.delivery import File, delivered, failure
 from annotator.exchange.intake import Intake, Progress
@@ -110,7 +110,7 @@ def _import_lot(run: Run, intake: Intake, lot: _Lot, position: int, litter: Sequ
     source = run.project.imports.create(job=run.job, position=position, name=lot.name[-300:])
     intake.schema = run.project.schema
     try:
-        stager = _write(run, source, intake, lot, litter)
+        _write(run, source, intake, lot, litter)
     except (InputError, OSError) as error:
         source.error = failure(lot.name, error)
         source.published, source.counts, source.builds_on, source.annotators = False, {}, [], []
@@ -125,13 +125,10 @@ def _import_lot(run: Run, intake: Intake, lot: _Lot, position: int, litter: Sequ
             tidy(run.project)
         raise
     settle_states(source)
-    for name, values in stager.details.items():
-        for chunk in chunks(values.items()):
-            Document.objects.bulk_update([Document(pk=pk, **{name: value}) for pk, value in chunk], [name])
     return True
 
 
-def _write(run: Run, source: Import, intake: Intake, lot: _Lot, litter: Sequence[SetAside]) -> Stager:
+def _write(run: Run, source: Import, intake: Intake, lot: _Lot, litter: Sequence[SetAside]) -> None:
     leftovers = Leftovers(run, source)
     annotators = Annotators(run, intake.options.annotator.strip())
     stager = Stager(run, source, annotators, leftovers.add)
@@ -153,7 +150,6 @@ def _write(run: Run, source: Import, intake: Intake, lot: _Lot, litter: Sequence
                 store_schema(run.project, extended(schema, intake.schema.type_names, intake.schema.label_names))
         annotators.publish()
         _save(source, lot)
-    return stager
 
 
 def _sentences(run: Run, intake: Intake, lot: _Lot, lose: Lose) -> Iterator[Record]:

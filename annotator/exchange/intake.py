@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from annotator.corpus.vocabulary import entries_of
 from annotator.exchange.delivery import File
+from annotator.exchange.identity import Identifier
 from annotator.exchange.options import Options
 from annotator.exchange.preparing import Preparer
 from annotator.exchange.recipe import Recipe
@@ -34,6 +35,7 @@ class Intake:
         self._matcher = Matcher(self.vocabulary)
         wanted = options.focus or options.per_focus
         self.recipe = Recipe(project, self._matcher, options.per_focus) if project and wanted else None
+        self._identifier = Identifier(project)
         # Gives a file's rehearsal, if there has been one.
         self.ahead: Callable[[File], Reading | None] | None = None
 
@@ -43,6 +45,9 @@ class Intake:
 
     def sentences(self, file: File, lose: Lose = ignore, progress: Progress = ignore) -> Iterator[Record]:
         """Those that would go in, each with the file's name in its `where`. `progress` hears of the others too."""
+        return self._identifier.identified(file, self._sentences(file, lose, progress))
+
+    def _sentences(self, file: File, lose: Lose, progress: Progress) -> Iterator[Record]:
         reading = self.ahead(file) if self.ahead else None
         if reading is None or self.extended:
             yield from self._read(file, lose, progress)

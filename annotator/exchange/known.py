@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from annotator.corpus.models import Sentence, State
 from annotator.curation.gold import Annotation, read_cases
 from annotator.curation.models import Revision
+from annotator.exchange.details import DETAILS
 from annotator.exchange.records import Record
 from annotator.projects.models import Project
 from ml.markup import Markup
-
-DETAILS = ("title", "year", "licence")
 
 
 @dataclass(slots=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from annotator.corpus.models import Sentence
+from annotator.corpus.names import unnumbered
 from annotator.corpus.splits import draw
 from annotator.curation.premarking import load_start
 from annotator.exchange.records import Record
@@ -85,7 +86,8 @@ class Recipe:
                 self.chosen.add(drawn)
 
     def _draw(self, document: str, text: str) -> float:
-        return draw(self._project, "sample", f"{document}\n{text}")
+        # A sentence is drawn before its document is told from others of the same name.
+        return draw(self._project, "sample", f"{unnumbered(document)}\n{text}")
 
     def _concepts(self, text: str, mentions: Iterable[Mention]) -> frozenset[str]:
         # A file's own mentions may have no concept, or one from another vocabulary.

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from annotator.corpus.inserting import insert_rows
-from annotator.corpus.models import Document, Import, Sentence, State
+from annotator.corpus.models import Description, Document, Import, Sentence, State
 from annotator.curation.gold import Annotation, outcome_of
 from annotator.curation.models import Revision
-from annotator.exchange.known import DETAILS, KnownDocument, KnownSentence
+from annotator.exchange.details import DETAILS
+from annotator.exchange.known import KnownDocument, KnownSentence
 from annotator.exchange.records import Record
 from annotator.jobs.run import Run
 from ml.markup import Markup
@@ -36,6 +37,8 @@ class NewRows:
     documents: dict[str, KnownDocument] = field(default_factory=dict)
     sentences: list[tuple[KnownSentence, KnownDocument, tuple[Any, ...]]] = field(default_factory=list)
     annotations: list[tuple[KnownSentence, Annotation]] = field(default_factory=list)
+    # Of documents that are saved already: each one's id, title, year and licence. The values are unused.
+    descriptions: dict[tuple[int, str, int | None, str], None] = field(default_factory=dict)
 
     def add_sentence(
         self, sentence: KnownSentence, document: KnownDocument, record: Record, digest: int, split: str
@@ -49,6 +52,8 @@ class NewRows:
         states = [_state_of(sentence, schema) for sentence, _, _ in self.sentences]
         with run.writing():
             self._save_documents(source)
+            if self.descriptions:
+                self._save_descriptions(source)
             rows = [(doc.id, state, *rest) for state, (_, doc, rest) in zip(states, self.sentences, strict=True)]
             ids = insert_rows(Sentence(project=run.project, source=source), _SENTENCE, rows)
             for pk, (sentence, _, _) in zip(ids, self.sentences, strict=True):
@@ -62,9 +67,16 @@ class NewRows:
 
     def _save_documents(self, source: Import) -> None:
         rows = [(name, each.split, each.title, each.year, each.licence) for name, each in self.documents.items()]
-        ids = insert_rows(Document(project_id=source.project_id, source=source), ("name", "split", *DETAILS), rows)
+        shared = Document(project_id=source.project_id, source=source, compared=True)
+        ids = insert_rows(shared, ("name", "split", *DETAILS), rows)
         for pk, document in zip(ids, self.documents.values(), strict=True):
             document.id = pk
+
+    def _save_descriptions(self, source: Import) -> None:
+        # Until now, all that such a document has came from the import that added it.
+        undescribed = Document.objects.filter(pk__in={pk for pk, *_ in self.descriptions}, descriptions=None)
+        rows = [*undescribed.values_list("source", "pk", *DETAILS), *((source.pk, *each) for each in self.descriptions)]
+        insert_rows(Description(), ("source", "document", *DETAILS), rows)
 
 
 def _state_of(sentence: KnownSentence, schema: Schema) -> str:

@@ -1,8 +1,6 @@
 """Writes sentences a few hundred at a time, under an import that nobody sees yet."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 import msgspec
 
@@ -11,7 +9,9 @@ from annotator.corpus.splits import digest_of, split_of
 from annotator.curation.gold import Annotation
 from annotator.curation.premarking import load_start
 from annotator.exchange.annotators import Annotators
-from annotator.exchange.known import DETAILS, Known, KnownDocument, KnownSentence, look_up
+from annotator.exchange.details import DETAILS
+from annotator.exchange.fingerprints import titles_differ
+from annotator.exchange.known import Known, KnownDocument, KnownSentence, look_up
 from annotator.exchange.records import Lose, Record, SetAside, Work
 from annotator.exchange.rows import NewRows
 from annotator.jobs.run import Run
@@ -41,8 +41,6 @@ class Stager:
         self.counts = Counts()
         # The imports that brought sentences or annotations which this one also holds.
         self.builds_on: set[int | None] = set()
-        # What saved documents lack and the records give, by field and the document's id.
-        self.details: defaultdict[str, dict[int, Any]] = defaultdict(dict)
         self._run = run
         self._project = run.project
         self._source = source
@@ -119,11 +117,16 @@ class Stager:
 
     def _complete(self, document: KnownDocument, record: Record) -> None:
         """The first title, year and licence that a document is given stand."""
-        for name in DETAILS:
-            if (value := getattr(record, name)) and not getattr(document, name):
-                setattr(document, name, value)
-                if document.id:
-                    self.details[name].setdefault(document.id, value)
+        if document.id:
+            description = document.id, record.title, record.year, record.licence
+            if description not in self._new.descriptions and titles_differ(document.title, record.title):
+                titles = f"{record.document} keeps {document.title[:80]!r}, not {record.title[:80]!r}"
+                why = f"another title for a document: {titles}. To change it, undo the import that gave the first"
+                self._lose(SetAside(record.where, why))
+            self._new.descriptions[description] = None
+        else:
+            for name in DETAILS:
+                setattr(document, name, getattr(document, name) or getattr(record, name))
 
     def _offer(self, sentence: KnownSentence, work: Work, where: str) -> bool:
         """Whether the work went in. Each person has one annotation of a sentence, and an import never alters it."""

@@ -9,6 +9,7 @@ from annotator.curation.batches import lock_queue
 from annotator.curation.gold import read_cases, settle, store_states
 from annotator.curation.models import Assignment
 from annotator.exchange.annotators import sweep_annotators
+from annotator.exchange.details import apply_details, withdraw_details
 from annotator.projects.models import Project
 
 
@@ -26,6 +27,7 @@ def settle_states(source: Import) -> None:
     touched = Sentence.objects.filter(pk__in=source.revisions.values("sentence"))
     doubtful = touched.annotate(n=Count("revisions")).filter(~Q(source=source) | Q(n__gt=1) | Q(state=State.OPEN))
     settle(source.project, ids_of(doubtful))
+    apply_details(source)
     Import.objects.filter(pk=source.pk).update(settled=True)
 
 
@@ -34,6 +36,8 @@ def sweep(source: Import) -> None:
     _withdraw_annotations(source)
     # Claims and ranks go with their sentences.
     delete_in_chunks(source.sentences.all())
+    withdraw_details(source)
+    delete_in_chunks(source.descriptions.all())
     _hand_on_documents(source)
     delete_in_chunks(source.documents.all())
     delete_in_chunks(source.leftovers.all())

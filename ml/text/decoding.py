@@ -3,7 +3,6 @@
 import io
 import logging
 import re
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator
 from typing import IO
 
@@ -11,7 +10,9 @@ from ml.errors import InputError
 
 BLOCK = 1 << 20
 
-_UTF16_MARKS = (BOM_UTF16_LE, BOM_UTF16_BE)
+_WIDE = ("utf-32le", "utf-32be", "utf-16le", "utf-16be")
+# By the byte-order mark.
+_WIDE_LINE_ENDS = {"\ufeff".encode(name): "\n".encode(name) for name in _WIDE}
 _LEGACY = ("windows-1252",)
 _EITHER = ("utf-8", *_LEGACY)
 # A character of UTF-8, but not one that Windows-1252 spells by chance: a letter or × before a closing quote, a dash,
@@ -45,9 +46,18 @@ def decoded_lines(file: IO[bytes]) -> Iterator[str]:
 
 
 def _blocks(file: IO[bytes]) -> Iterator[bytes]:
-    """Of whole lines. UTF-16 has no single byte that ends a line, so it is one block."""
-    while block := file.read(BLOCK):
-        yield block + (file.read() if block.startswith(_UTF16_MARKS) else file.readline())
+    """Of whole lines, each with the byte-order mark that UTF-16 or UTF-32 needs."""
+    start = file.read(BLOCK)
+    mark = next(filter(start.startswith, _WIDE_LINE_ENDS), b"")
+    line_end = _WIDE_LINE_ENDS.get(mark, b"\n")
+    block = bytearray(start.removeprefix(mark))
+    while block:
+        # In these the byte of a line end may be part of any character.
+        while (len(block) % len(line_end) or not block.endswith(line_end)) and (more := file.readline()):
+            block += more
+            block += file.read(-len(block) % len(line_end))
+        yield mark + block
+        block = bytearray(file.read(BLOCK))
 
 
 def _decoded(data: bytes, encodings: Iterable[str]) -> tuple[str, str]:
@@ -63,8 +73,8 @@ def _checked(blocks: Iterable[bytes], file: str = "") -> Iterator[str]:
     line, utf8_line, stray = 1, 0, ""
     for block in blocks:
         text, encoding = (block.decode(), "") if block.isascii() else _decoded(block, _LEGACY if stray else _EITHER)
-        is_wide = encoding.startswith(("utf-16", "utf-32"))
-        if block.startswith(_UTF16_MARKS) and not is_wide:
+        is_wide = encoding in _WIDE
+        if block.startswith(tuple(_WIDE_LINE_ENDS)) and not is_wide:
             raise EncodingError(f"{file}this UTF-16 text is damaged or cut short. Save it again, as UTF-8")
         if encoding == "utf-8":
             utf8_line = utf8_line or line + _line_ends(re.split(rb"[\x80-\xff]", block, maxsplit=1)[0])

@@ -67,6 +67,14 @@ def test_a_file_in_one_encoding_reads_as_a_clean_one(name, encoding, monkeypatch
     assert [text.split() for text in read[-2:]] == [text.split() for text in texts]
 
 
+@pytest.mark.parametrize("encoding", ["utf-16le", "utf-16be", "utf-32le"])
+def test_wide_text_is_read_in_blocks_of_whole_lines(encoding, monkeypatch):
+    monkeypatch.setattr(decoding, "BLOCK", 8)
+    # Ċ and ਅ each have the byte of a line end.
+    lines = ["aĊbਅĀ🧠c\r\n", "\n", "ਅĊĊ d\n", "end"]
+    assert list(Source("a", "".join(["\ufeff", *lines]).encode(encoding)).lines()) == lines
+
+
 def test_a_character_across_the_end_of_the_head_is_no_fault():
     assert texts_of("a.txt", b"\xc3\xb6" + b"\n" * 65533 + "ö is here.".encode())[-1] == "ö is here."
 

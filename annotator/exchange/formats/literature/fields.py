@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from unicodedata import normalize
 
+from annotator.exchange.fingerprints import is_telling
 from annotator.exchange.formats.literature.abstracts import ABSTRACT, Part, sections, squeeze, without_notice
 from annotator.exchange.formats.literature.papers import Paper, is_blank, local_name, name_of, plain, year_of
 from annotator.exchange.records import Source
@@ -55,7 +56,9 @@ def paper_of(where: str, reached: float, values: Mapping[str, str], source: Sour
         parts = sections(plain(text), section)
     title, licence = (squeeze(plain(values.get(field, ""))) for field in ("title", "licence"))
     name = _name(where, values, source)
-    return Paper(where, reached, name, title, parts, year_of(values.get("year", "")), licence or notice)
+    is_prose = not section and text_heading not in _SENTENCE.split()
+    whole = is_prose and (text_heading in _ABSTRACT.split() or not (name or is_telling(title)))
+    return Paper(where, reached, name, title, parts, year_of(values.get("year", "")), licence or notice, whole)
 
 
 def _name(where: str, values: Mapping[str, str], source: Source) -> str:

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from lxml import etree
 
+from annotator.corpus.names import is_identifier, numbered
 from annotator.exchange.formats.literature.abstracts import Part
 from annotator.exchange.formats.notation import from_mathml, without_script_tags
 from annotator.exchange.limits import MAX_DOCUMENT_NAME
@@ -40,6 +41,8 @@ class Paper(NamedTuple):
     parts: Sequence[Part] = ()
     year: int | None = None
     licence: str = ""
+    # False for a row that may be one of several passages of its paper.
+    whole: bool = True
 
 
 class Tally:
@@ -62,8 +65,12 @@ class Tally:
 def records_of(papers: Iterable[Paper], source: Source, lose: Lose, tally: Tally | None = None) -> Iterator[Record]:
     tally = tally or Tally()
     titled = ""
+    namesakes: defaultdict[str, dict[int, int]] = defaultdict(dict)
     for number, paper in enumerate(papers, 1):
         name = paper.name or paper.title[:MAX_DOCUMENT_NAME] or local_name(source, str(number))
+        if not is_identifier(name) and not paper.name.isdecimal():
+            met = namesakes[name]
+            name = numbered(name, met.setdefault(_variant(paper), len(met) + 1))
         parts = [part for part in paper.parts if part.text]
         if not parts:
             only = "no abstract, of which only the title is read" if paper.title else "no title and no text"
@@ -84,6 +91,14 @@ def records_of(papers: Iterable[Paper], source: Source, lose: Lose, tally: Tally
                 is_sentence=part.is_sentence and len(part.text) <= MAX_SENTENCE,
             )
     tally.report(lose)
+
+
+def _variant(paper: Paper) -> int:
+    """What tells apart two papers of one file that have the same name, and no real identifier."""
+    if paper.whole:
+        return hash((paper.title, paper.year, *paper.parts))
+    # Each sheet of a workbook numbers its rows afresh.
+    return hash(paper.where.rpartition(" ")[0] if paper.name else paper.year)
 
 
 def local_name(source: Source, number: str) -> str:

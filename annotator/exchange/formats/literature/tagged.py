@@ -19,7 +19,10 @@ from ml.errors import InputError
 # A word processor may have changed the spaces and the hyphen.
 _MEDLINE_TAG = re.compile(r"(?=.{4}[-–])([A-Z]{2,4})\s*[-–](?:\s|$)(.*)")
 _RIS_TAG = re.compile(r"([A-Z][A-Z0-9])\s{1,2}[-–](?:\s|$)(.*)")
-_RIS_READ = ("TI", "T1", "CT", "BT", "AB", "N2", "PY", "Y1", "DA", "DO", "UR", "L2", "AN", "C2", "C5", "PM", "DB", "DP")
+# EBSCO puts the DOI in L3, and some others in DI or M3.
+_RIS_DOI = ("DO", "DI", "L3", "M3")
+_RIS_TITLE = ("TI", "T1", "CT", "BT")
+_RIS_READ = (*_RIS_DOI, *_RIS_TITLE, "AB", "N2", "PY", "Y1", "DA", "UR", "L2", "AN", "C2", "C5", "PM", "DB", "DP")
 
 
 def recognises_medline(head: str) -> bool:
@@ -89,7 +92,7 @@ def _ris_paper(start: Line, lines: list[str]) -> Paper:
         return next(filter(None, (plain(entry.get(tag, "")) for tag in tags)), "")
 
     abstract, notice = without_notice(squeeze(first("AB", "N2")))
-    title, year = squeeze(first("TI", "T1", "CT", "BT")), year_of(first("PY", "Y1", "DA"))
+    title, year = squeeze(first(*_RIS_TITLE)), year_of(first("PY", "Y1", "DA"))
     return Paper(where, start.reached, _ris_name(entry), title, sections(abstract), year, notice)
 
 
@@ -108,5 +111,6 @@ def _ris_name(entry: dict[str, str]) -> str:
     numbers += [entry.get("AN", "")] if from_pubmed or unnamed else []
     names = [name_of(pmid=each) for each in (*numbers, *links)]
     names += [name_of(pmcid=each) for each in (*entry.get("C2", "").split(), *links) if "PMC" in each]
-    names += [name_of(doi=each) for each in (entry.get("DO", ""), *(link for link in links if "doi.org/" in link))]
+    dois = [entry.get("DO", ""), *(link for link in links if "doi.org/" in link)]
+    names += [name_of(doi=each) for each in (*dois, *(entry.get(tag, "") for tag in _RIS_DOI))]
     return next(filter(None, names), "")

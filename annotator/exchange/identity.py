@@ -1,0 +1,214 @@
+"""Which document a record belongs to.
+
+Two records are one document only if a PMID, PMCID or DOI says so, or their content does. A file's name, a row's number
+or a title only says where to look. Nothing is compared until a name comes twice, and then the files are read again,
+since an import may keep only a few sentences of each document.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import count
+from typing import NamedTuple
+from unicodedata import normalize
+
+from annotator.corpus.chunks import chunks
+from annotator.corpus.models import Sentence
+from annotator.corpus.names import is_identifier, numbered, unnumbered
+from annotator.exchange.delivery import File
+from annotator.exchange.fingerprints import Fingerprint, is_telling, titles_differ
+from annotator.exchange.formats import literature
+from annotator.exchange.formats.literature.papers import local_name
+from annotator.exchange.records import Record
+from annotator.projects.models import Project
+from ml.errors import InputError
+from ml.text.sentences import sentence_spans
+
+# These hold some sentences of each document, and say which document in so many words.
+_SENTENCE_FORMATS = ("jsonl", "sparc")
+# A task may be any passage of the document that it names.
+_TASK_FORMATS = ("doccano", "label-studio", "prodigy")
+_COUNT = re.compile(r"(?:abstract )?\d+")
+_TITLE_START = 200
+# How well a document fits on other grounds than most of its text. That gives more than either.
+_BY_NAME, _BY_SIGNS = 0.6, 0.5
+
+
+@dataclass(slots=True)
+class _Given:
+    """All that one file has under a name and a title."""
+
+    fingerprint: Fingerprint
+    only_sentences: bool = True
+
+
+class _Place(NamedTuple):
+    file: File
+    name: str
+    title: str
+
+
+@dataclass(slots=True)
+class _Document:
+    name: str
+    fingerprint: Fingerprint
+    # Where the text is that its fingerprint still lacks: under this id in the project, and in these files.
+    unread_id: int = 0
+    unread: list[_Place] = field(default_factory=list)
+    compared: bool = True
+
+
+class Identifier:
+    """Serves all the files of one job, so that they are compared with each other as well as with the project."""
+
+    def __init__(self, project: Project | None) -> None:
+        self._project = project
+        # By the identity of the file's source, which is held so that no other takes its place.
+        self._surveys: dict[int, tuple[File, dict[str, dict[str, _Given]]]] = {}
+
+    @cached_property
+    def _namesakes(self) -> defaultdict[str, dict[str, _Document]]:
+        """The documents that were given each name, by the names that they have."""
+        namesakes: defaultdict[str, dict[str, _Document]] = defaultdict(dict)
+        if self._project:
+            stored = self._project.documents.filter(source__published=True).order_by("pk")
+            for pk, name, title, year, compared in stored.values_list("pk", "name", "title", "year", "compared"):
+                if not is_identifier(name):
+                    namesakes[_key(name)][name] = _Document(name, Fingerprint(title, year), pk, compared=compared)
+        return namesakes
+
+    def identified(self, file: File, records: Iterable[Record]) -> Iterator[Record]:
+        """The file's records, each with the name of its document in the project."""
+        names: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        for record in records:
+            if _is_local(record.document, file) or (record.document and self._has_titled_twin(record, file)):
+                by_title = names[record.document]
+                if (title := _title_among(by_title, record.title)) not in by_title:
+                    by_title[title] = self._name(_Place(file, record.document, title), record)
+                record.document = by_title[title]
+            yield record
+
+    def _has_titled_twin(self, record: Record, file: File) -> bool:
+        """Some RIS files have a DOI that was once not read, so a project may hold the paper under its title."""
+        if file.format != "ris" or not record.document.startswith("10."):
+            return False
+        return any(not each.compared for each in self._namesakes.get(_key(record.title), {}).values())
+
+    def _name(self, place: _Place, record: Record) -> str:
+        if is_identifier(place.name):
+            twins = self._namesakes[_key(record.title)].values()
+            twin = self._best(place, [each for each in twins if not each.compared])
+            return twin.name if twin else place.name
+        namesakes = self._namesakes[_key(place.name)]
+        if not (document := self._match(place, record, namesakes)):
+            names = (numbered(place.name, number) for number in count(max(2, len(namesakes) + 1)))
+            name = next(each for each in names if each not in namesakes) if place.name in namesakes else place.name
+            document = namesakes[name] = _Document(name, Fingerprint())
+        document.fingerprint.absorb(Fingerprint(record.title, record.year))
+        document.unread.append(place)
+        return document.name
+
+    def _match(self, place: _Place, record: Record, namesakes: Mapping[str, _Document]) -> _Document | None:
+        if not namesakes:
+            return None
+        same_name = namesakes.get(place.name)
+        if not self._is_stated(place):
+            return self._best(place, list(namesakes.values()))
+        if same_name is None or (len(namesakes) == 1 and not titles_differ(same_name.fingerprint.title, record.title)):
+            return same_name
+        return self._best(place, list(namesakes.values()))
+
+    def _is_stated(self, place: _Place) -> bool:
+        """Whether someone chose the name, for parts of a document that may have no text in common."""
+        file, name = place.file, unnumbered(place.name)
+        if file.format in _SENTENCE_FORMATS:
+            return True
+        if file.format == "webanno-tsv" or (file.format != "ehost" and _COUNT.fullmatch(name)):
+            return False
+        if file.format in literature.READERS and (_is_title(place) or name.startswith(local_name(file.source, ""))):
+            return False
+        return file.format in _TASK_FORMATS or self._given(place).only_sentences
+
+    def _best(self, place: _Place, documents: list[_Document]) -> _Document | None:
+        given, stated = self._given(place).fingerprint, self._is_stated(place)
+        if any(each.unread_id for each in documents):
+            self._read_stored(documents, place.file)
+        for document in documents:
+            while document.unread:
+                # A file that has turned out to be broken gave the document nothing.
+                with suppress(InputError, OSError):
+                    document.fingerprint.absorb(self._given(document.unread.pop()).fingerprint)
+        fits = [(_fit(place, given, each, stated=stated), each.name == place.name, each) for each in documents]
+        fit, _, best = max(fits, key=lambda each: each[:2], default=(0, False, None))
+        return best if fit else None
+
+    def _given(self, place: _Place) -> _Given:
+        by_title = self._survey(place.file)[place.name]
+        return by_title.get(_title_among(by_title, place.title)) or next(iter(by_title.values()))
+
+    def _survey(self, file: File) -> dict[str, dict[str, _Given]]:
+        if id(file.source) not in self._surveys:
+            survey: defaultdict[str, dict[str, _Given]] = defaultdict(dict)
+            for record in file.read(lambda item: None):
+                if _is_local(name := record.document.strip(), file) or self._has_titled_twin(record, file):
+                    title = _title_among(survey[name], record.title)
+                    _add(record, survey[name].setdefault(title, _Given(Fingerprint())))
+            self._surveys[id(file.source)] = file, survey
+        return self._surveys[id(file.source)][1]
+
+    def _read_stored(self, wanted: list[_Document], file: File) -> None:
+        """Those that the rest of the file will need too, so that there is not a query for each."""
+        later = (each for name in self._survey(file) for each in self._namesakes.get(_key(name), {}).values())
+        unread = {each.unread_id: each for each in (*wanted, *later) if each.unread_id}
+        for ids in chunks(unread):
+            rows = Sentence.objects.filter(document__in=ids, source__published=True)
+            for pk, section, text, *neighbours in rows.values_list("document", "section", "text", "before", "after"):
+                for sentence in neighbours if section == "Title" and unread[pk].compared else (text, *neighbours):
+                    unread[pk].fingerprint.add(sentence)
+        for document in unread.values():
+            document.unread_id = 0
+
+
+def _fit(place: _Place, given: Fingerprint, document: _Document, *, stated: bool) -> float:
+    known = document.fingerprint
+    if overlap := known.overlap(given):
+        return overlap
+    if stated and document.name == place.name and not titles_differ(known.title, given.title):
+        return _BY_NAME
+    if not document.compared and known.shares_a_sentence(given):
+        # It may hold parts of several papers, and none of them may go in a second time.
+        return _BY_SIGNS
+    no_text = not (known.pieces and given.pieces)
+    id_and_title = not _is_title(place) and (stated or is_telling(given.title))
+    return _BY_SIGNS if (no_text or id_and_title) and known.has_title_of(given) else 0
+
+
+def _add(record: Record, given: _Given) -> None:
+    given.fingerprint.absorb(Fingerprint(record.title.strip(), record.year))
+    given.only_sentences &= record.is_sentence
+    for start, end in [(0, len(record.text))] if record.is_sentence else sentence_spans(record.text):
+        given.fingerprint.add(record.text[start:end])
+
+
+def _is_local(name: str, file: File) -> bool:
+    # The readers of literature put the file's name before a number that is not a PMID.
+    return bool(name) and not is_identifier(name) and not (name.isdecimal() and file.format in literature.READERS)
+
+
+def _is_title(place: _Place) -> bool:
+    return bool(place.title) and unnumbered(place.name)[:_TITLE_START].strip() == unnumbered(place.title)
+
+
+def _key(name: str) -> str:
+    return normalize("NFKC", unnumbered(name))
+
+
+def _title_among(titles: Mapping[str, object], title: str) -> str:
+    """One name with two titles is two documents, but a file may give the title in only some of its records."""
+    title = title.strip()[:_TITLE_START].strip()
+    if title in titles or not titles:
+        return title
+    return next(iter(titles)) if not title or "" in titles else title
