@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("corpus", "0003_import_order"),
+        ("corpus", "0004_ambiguous_terms"),
     ]
 
     operations = [
