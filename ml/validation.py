@@ -7,7 +7,7 @@ from unicodedata import normalize
 from msgspec.structs import replace
 
 from ml.errors import InputError
-from ml.markup import Markup, Mention, Relation
+from ml.markup import Markup, Mention, Relation, Span
 from ml.schema import NO_RELATION, Schema
 
 # The longest sentence of the SPARC corpus has 299 characters and 15 mentions.
@@ -36,7 +36,8 @@ def check_text(text: str) -> None:
 
 
 def checked(text: str, markup: Markup, schema: Schema, *, on_clash: Complain = refuse) -> Markup:
-    """`on_clash` hears of each further, different label for one pair. If it returns, the first label stands."""
+    """`on_clash` hears of each further, different label for one pair. If it returns, the first label stands,
+    unless that is no-relation."""
     if len(markup.mentions) > MAX_MENTIONS:
         raise InputError(f"the sentence has {len(markup.mentions):,} mentions, and the limit is {MAX_MENTIONS}")
     mentions: dict[str, Mention] = {}
@@ -52,11 +53,38 @@ def checked(text: str, markup: Markup, schema: Schema, *, on_clash: Complain = r
     relations: dict[frozenset[str], Relation] = {}
     for stated in markup.relations:
         relation = _checked_relation(stated, mentions, schema)
-        first = relations.setdefault(frozenset((relation.head, relation.tail)), relation)
+        pair = frozenset((relation.head, relation.tail))
+        first = relations.setdefault(pair, relation)
         if first.label != relation.label or (first.head != relation.head and first.label in schema.directed):
+            if first.label == NO_RELATION:
+                relations[pair], relation = relation, first
             head, tail = (mentions[end].surface(text) for end in (relation.head, relation.tail))
             on_clash(f"{head!r} and {tail!r} have a second label, {relation.label!r}, but a pair can have only one")
-    return Markup(tuple(mentions.values()), tuple(relations.values()))
+    return Markup(without_blank_gaps(text, tuple(mentions.values())), tuple(relations.values()))
+
+
+def without_blank_gaps(text: str, mentions: tuple[Mention, ...]) -> tuple[Mention, ...]:
+    """Each mention with its `joined_spans`, unless that would make it a copy of another, which has its own labels."""
+    if all(len(mention.spans) == 1 for mention in mentions):
+        return mentions
+    places = {(mention.spans, mention.type) for mention in mentions}
+    joined = []
+    for mention in mentions:
+        spans = joined_spans(text, mention.spans)
+        joined.append(mention if (spans, mention.type) in places else replace(mention, spans=spans))
+        places.add((spans, mention.type))
+    return tuple(joined)
+
+
+def joined_spans(text: str, spans: tuple[Span, ...]) -> tuple[Span, ...]:
+    """Pieces with only white space between them are one span: brat, for one, cuts a mention at each line break."""
+    joined = list(spans[:1])
+    for start, end in spans[1:]:
+        if text[joined[-1][1] : start].strip():
+            joined.append((start, end))
+        else:
+            joined[-1] = joined[-1][0], end
+    return tuple(joined)
 
 
 def _checked_mention(text: str, mention: Mention, schema: Schema) -> Mention:

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from annotator.exchange.delivery import delivered, failure
 from annotator.exchange.intake import Intake, ignore
 from annotator.exchange.options import Options
@@ -22,7 +24,8 @@ def sentences_in(
 
     `given` comes from `sources.files_at(paths)` or `uploads.sources_of(uploads.store(files))`, packed or not.
     """
-    intake = Intake(project, options)
+    # With no project, only the text matters.
+    intake = Intake(project, options if project else replace(options, as_pool=True))
     with delivered(given, options) as delivery:
         for item in delivery.litter:
             lose(item)

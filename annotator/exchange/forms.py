@@ -58,10 +58,10 @@ class RecipeForm(forms.Form):
 
 class OptionsForm(RecipeForm):
     annotator = forms.CharField(
-        label="Whose work are the labels?",
+        label="Whose work are the annotations?",
         required=False,
         max_length=MAX_ANNOTATOR_NAME,
-        help_text="A member's name, or a new one. It does not matter for files with no labels.",
+        help_text="A member's name, or a new one. Leave it empty if a program, such as PubTator, marked the files.",
     )
     extend_schema = forms.BooleanField(label="Add the files' labels and mention types to the schema", required=False)
     exhaustive = forms.BooleanField(label="The files list every relation: the rest are no-relation", required=False)

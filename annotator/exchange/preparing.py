@@ -1,12 +1,13 @@
 """Checks a file's records against the project, and decides which sentences go in. It writes nothing."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import get_args
 
 from msgspec.structs import replace
 
 from annotator.curation.submission import MAX_COMMENT, Unusable
+from annotator.exchange.finishing import RelatedPairs, why_unfinished, with_the_rest
 from annotator.exchange.limits import MAX_ANNOTATOR_NAME, MAX_DOCUMENT_NAME
 from annotator.exchange.options import Options
 from annotator.exchange.records import Lose, Record, SetAside, Work
@@ -14,12 +15,16 @@ from annotator.exchange.sources import storable
 from annotator.exchange.splitting import sentences_of
 from annotator.projects import schemas
 from ml.errors import InputError
-from ml.markup import Markup, Mention, Relation, pairs_of
-from ml.schema import NO_RELATION, Label, Schema, Term
+from ml.markup import Markup, Mention
+from ml.schema import Label, Schema, Term
 from ml.text.vocabulary import Entry, Matcher
 from ml.validation import MAX_MENTIONS, MAX_SENTENCE, UnknownName, check_text, checked, means_no_relation, spelling
 
 _QUOTED = 100
+UNATTRIBUTED = (
+    "its mentions are not taken as finished work: a program may have marked them, so curators start from them. "
+    "If they are a person's work, import the file with that person's name as the annotator (--annotator)"
+)
 
 
 @dataclass
@@ -32,12 +37,21 @@ class Preparer:
     on_read: Callable[[float], None] = lambda reached: None
     # Why the corpus's recipe leaves an unlabelled sentence out, if it does.
     recipe: Callable[[Record], str | None] = lambda record: None
+    _related: RelatedPairs = field(default_factory=RelatedPairs)
 
     def prepare(self, records: Iterable[Record]) -> Iterator[Record]:
         """Sentences whose `mentions` are those that curators start from."""
         document = ""
         defined: dict[str, Entry] = {}
+        explained = False
+        if self.options.exhaustive:
+            records = list(records)
+            annotated = (record for record in records if record.works)
+            self._related = RelatedPairs(each for record in annotated for each in sentences_of(record, self.matcher))
         for record in records:
+            if not explained and self._is_nobodys(record):
+                explained = True
+                self.lose(SetAside("", UNATTRIBUTED))
             if not record.document or record.document != document:
                 document, defined = record.document, {}
             for sentence in sentences_of(record, self.matcher, defined):
@@ -50,14 +64,29 @@ class Preparer:
                         raise InputError(f"{sentence.where}: {error}") from None
                     # Our own splitting made this one, from a table perhaps: the file is not at fault.
                     lost = ", so it and its annotations are left out" if sentence.works else ""
-                    self.lose(SetAside(sentence.where, f"{error}{lost}"))
+                    for item in (SetAside(sentence.where, f"{error}{lost}"), *sentence.set_aside):
+                        self.lose(item)
                     continue
-                if why := self._left_out(sentence):
+                if not self._reopen(sentence) and (why := self._left_out(sentence)):
                     self.lose(SetAside(sentence.where, f"{why}: {_start_of(sentence.text)}"))
                     for item in sentence.set_aside:
                         self.lose(item)
                 else:
                     yield sentence
+
+    def _is_nobodys(self, record: Record) -> bool:
+        return record.unattributed and bool(record.works) and not (self.options.annotator or self.options.as_pool)
+
+    def _reopen(self, record: Record) -> bool:
+        """Gives a sentence to the pool if too little of its annotation could be kept, and says whether it did."""
+        why = why_unfinished(record.works, with_relations=bool(self.schema.labels))
+        if why:
+            marked = max((work.markup.mentions for work in record.works), key=len)
+            comments = "".join(f" (comment: {work.comment})" for work in record.works if work.comment)
+            what = f"a sentence is not taken as finished work, since {why}: {_start_of(record.text)}{comments}"
+            record.set_aside += (SetAside(record.where, what),)
+            record.works, record.mentions, record.found = (), marked or record.mentions, not marked
+        return bool(why)
 
     def _check(self, record: Record) -> None:
         check_text(record.text)
@@ -65,9 +94,11 @@ class Preparer:
         if len(record.document) > MAX_DOCUMENT_NAME or "\0" in record.document:
             raise InputError(f"a document's name is text of at most {MAX_DOCUMENT_NAME} characters")
         _tidy_details(record)
-        if self.options.as_pool:
+        if self.options.as_pool or self._is_nobodys(record):
             _unlabel(record)
-        elif record.mentions and self.options.annotator and not (self.schema.labels or record.found):
+        elif (
+            record.mentions and self.options.annotator and not (self.schema.labels or record.found or record.predicted)
+        ):
             # Where there is nothing but mentions to mark, they are the named person's work.
             record.works, record.mentions = (Work(Markup(record.mentions)),), None
         record.works = tuple(self._checked_work(record, work) for work in record.works)
@@ -89,13 +120,12 @@ class Preparer:
         if len(work.annotator) > MAX_ANNOTATOR_NAME or not work.annotator.isprintable():
             raise InputError(f"an annotator's name has at most {MAX_ANNOTATOR_NAME} characters, all printable")
         markup = self._checked_markup(record, work.markup)
-        if self.options.exhaustive and self.schema.labels and not work.unusable:
-            markup = _with_the_rest(markup)
-        return replace(work, annotator=work.annotator.strip(), markup=markup)
+        work = replace(self._related.add_to(work, record), annotator=work.annotator.strip(), markup=markup)
+        return with_the_rest(work) if self.options.exhaustive and self.schema.labels and not work.unusable else work
 
     def _checked_markup(self, record: Record, markup: Markup) -> Markup:
         def clash(why: str) -> None:
-            record.set_aside += (SetAside(record.where, why),)
+            record.set_aside += (SetAside(record.where, why, labels=1),)
 
         if self.options.extend_schema:
             self.schema = extended(self.schema, [m.type for m in markup.mentions], [r.label for r in markup.relations])
@@ -107,6 +137,9 @@ class Preparer:
     def _left_out(self, record: Record) -> str | None:
         if record.works:
             return None
+        # They may be a person's work after all, so not even a lone mention is dropped unless that is asked for.
+        if record.unattributed and record.mentions and not (self.options.as_pool or self.options.distinct):
+            return self.recipe(record)
         if self.options.distinct or (self.schema.labels and not self.options.keep_all):
             mentions = record.mentions or ()
             if len(mentions) < 2:
@@ -125,16 +158,9 @@ def _start_of(text: str) -> str:
     return text if len(text) <= _QUOTED else f"{text[:_QUOTED]}…"
 
 
-def _with_the_rest(markup: Markup) -> Markup:
-    judged = {frozenset((relation.head, relation.tail)) for relation in markup.relations}
-    pairs = ((first.id, second.id) for first, second in pairs_of(markup.mentions))
-    rest = (Relation(*pair, NO_RELATION, rest=True) for pair in pairs if frozenset(pair) not in judged)
-    return Markup(markup.mentions, (*markup.relations, *rest))
-
-
 def _unlabel(record: Record) -> None:
     if labels := sum(len(work.markup.relations) for work in record.works):
-        record.set_aside += (SetAside(record.where, f"labels are not taken into the pool: {labels}"),)
+        record.set_aside += (SetAside(record.where, f"labels are not taken into the pool: {labels}", labels=labels),)
     if record.works:
         record.mentions = record.works[0].markup.mentions
         record.works = ()

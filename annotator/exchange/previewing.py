@@ -15,6 +15,7 @@ from annotator.exchange.formats.literature.tables import columns_of, guess_colum
 from annotator.exchange.intake import Intake
 from annotator.exchange.leftovers import kind_of
 from annotator.exchange.options import Options
+from annotator.exchange.preparing import UNATTRIBUTED
 from annotator.exchange.records import Record, SetAside, Source
 from annotator.exchange.sources import storable
 from annotator.exchange.staging import Counts, Stager
@@ -55,6 +56,8 @@ class Preview(msgspec.Struct):
     set_aside: int = 0
     reasons: list[Reason] = []
     errors: list[str] = []
+    # Some mentions would be finished work if an annotator were named.
+    unattributed: bool = False
     # What the files would add to the schema.
     new_names: list[str] = []
     # Of the first table: its headers, and the one that would be taken for each role.
@@ -142,6 +145,7 @@ def _add_reasons(result: Preview, lost: Sequence[SetAside]) -> None:
     examples = {kind_of(item.why): SetAside(storable(item.where), storable(item.why)) for item in reversed(lost)}
     counts = Counter(kind_of(item.why) for item in lost)
     result.set_aside = len(lost)
+    result.unattributed = any(item.why == UNATTRIBUTED for item in lost)
     result.reasons = [Reason(kind, count, examples[kind]) for kind, count in counts.most_common(SHOWN)]
 
 

@@ -91,6 +91,8 @@ class SetAside(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 Lose = Callable[[SetAside], None]
+# The ids of the mentions that may be a relation's one end, and of those that may be its other.
+Ends = tuple[frozenset[str], frozenset[str]]
 
 
 class Work(msgspec.Struct, frozen=True, gc=False):
@@ -102,6 +104,10 @@ class Work(msgspec.Struct, frozen=True, gc=False):
     comment: str = ""
     unsure: bool = False
     unusable: str = ""
+    # Of each relation that was set aside. Its pairs are not judged, whatever is assumed of the rest.
+    unjudged: tuple[Ends, ...] = ()
+    # A mention in this sentence was set aside.
+    lacks_mentions: bool = False
 
 
 class Record(msgspec.Struct, kw_only=True, gc=False):
@@ -123,6 +129,10 @@ class Record(msgspec.Struct, kw_only=True, gc=False):
     # Marked by a machine; None if the vocabulary is to find them.
     mentions: tuple[Mention, ...] | None = None
     works: tuple[Work, ...] = ()
+    # Programs write this format too, and the file does not show that a person made its works.
+    unattributed: bool = False
+    # The file says that its `mentions` are a model's, so naming an annotator does not make them work.
+    predicted: bool = False
     # Set once it is checked: the file marked nothing here, and the mentions are the vocabulary's.
     found: bool = False
     before: str = ""
@@ -145,6 +155,8 @@ class About(msgspec.Struct, frozen=True):
     name: str = ""
     # Markdown for a data set's card: guidelines and agreement. Called only by a writer that needs it.
     card: Callable[[], str] = str
+    # The export was asked for training, validation or test alone.
+    one_split: bool = False
 
 
 class Writer(NamedTuple):

@@ -7,9 +7,10 @@ from itertools import chain, pairwise
 
 from msgspec.structs import replace
 
-from annotator.exchange.records import Record, SetAside, Work
+from annotator.exchange.records import Ends, Record, SetAside, Work
 from ml.errors import InputError
 from ml.markup import Markup, Mention, Relation, Span
+from ml.schema import NO_RELATION
 from ml.text.abbreviations import defined_abbreviations
 from ml.text.sentences import sentence_spans
 from ml.text.vocabulary import Entry, Matcher
@@ -22,6 +23,8 @@ class NotedWork(Work, frozen=True, gc=False):
     """Work on running text. Each note becomes a comment on the sentence that its mention falls in."""
 
     notes: Mapping[str, str] = {}
+    # Where the mentions that were set aside may have been.
+    lost: tuple[Span, ...] = ()
 
 
 def sentences_of(record: Record, matcher: Matcher, defined: dict[str, Entry] | None = None) -> Iterator[Record]:
@@ -54,6 +57,8 @@ def _cut(record: Record, spans: Iterable[Span]) -> Iterator[Record]:
             licence=record.licence,
             section=record.section,
             text=text,
+            unattributed=record.unattributed,
+            predicted=record.predicted,
             before=before[-MAX_SENTENCE:],
             after=after[:MAX_SENTENCE],
             set_aside=record.set_aside if number == 1 else (),
@@ -76,17 +81,22 @@ def _annotated(record: Record) -> Iterator[Record]:
             sentence.mentions = tuple(mentions)
     for work in record.works:
         mentions_in = _shared_out(record.text, work.markup.mentions, starts)
-        relations_in = _relations_within(record, work.markup, starts, sentences)
-        for sentence, mentions, relations in zip(sentences, mentions_in, relations_in, strict=True):
-            sentence.works += (work_on(sentence.text, work, Markup(tuple(mentions), tuple(relations))),)
+        relations_in, across = _relations_within(record, work.markup, starts, sentences)
+        whole = replace(work, unjudged=(*work.unjudged, *across))
+        for sentence, span, mentions, relations in zip(sentences, spans, mentions_in, relations_in, strict=True):
+            sentence.works += (work_on(sentence.text, whole, Markup(tuple(mentions), tuple(relations)), span),)
     yield from sentences
 
 
-def work_on(text: str, work: Work, markup: Markup) -> Work:
-    """The part of a work that is on one sentence."""
-    notes = work.notes if isinstance(work, NotedWork) else {}
+def work_on(text: str, work: Work, markup: Markup, span: Span | None = None) -> Work:
+    """The part of a work that is on one sentence. `span` is the sentence's place, if the work is on a longer text."""
+    notes, lost = (work.notes, work.lost) if isinstance(work, NotedWork) else ({}, ())
     remarks = [f"{mention.surface(text)}: {notes[mention.id]}" for mention in markup.mentions if mention.id in notes]
-    return Work(markup, work.annotator, "\n".join(filter(None, [work.comment, *remarks])), work.unsure, work.unusable)
+    comment = "\n".join(filter(None, [work.comment, *remarks]))
+    here = frozenset(mention.id for mention in markup.mentions)
+    unjudged = tuple((here & heads, here & tails) for heads, tails in work.unjudged if here & heads and here & tails)
+    lacks = any(span is None or (start < span[1] and span[0] < end) for start, end in lost)
+    return Work(markup, work.annotator, comment, work.unsure, work.unusable, unjudged, lacks)
 
 
 def _uncut_spans(record: Record, mentions: Sequence[Mention]) -> list[Span]:
@@ -118,8 +128,9 @@ def _shared_out(text: str, mentions: Iterable[Mention], starts: Sequence[int]) -
 
 def _relations_within(
     record: Record, markup: Markup, starts: Sequence[int], sentences: Sequence[Record]
-) -> list[list[Relation]]:
-    """Those of each sentence. One that leaves its sentence is set aside there."""
+) -> tuple[list[list[Relation]], list[Ends]]:
+    """Those of each sentence, and the ends of those that leave their sentence, which are set aside there."""
+    across: list[Ends] = []
     mentions = {mention.id: mention for mention in markup.mentions}
     relations_in: list[list[Relation]] = [[] for _ in starts]
     for relation in markup.relations:
@@ -132,7 +143,16 @@ def _relations_within(
         else:
             why = across_sentences(relation.label, head.surface(record.text), tail.surface(record.text))
             sentences[first].set_aside += (SetAside(sentences[first].where, why, labels=1),)
-    return relations_in
+            if relation.label != NO_RELATION:
+                across.append((_of_its_concept(head, markup), _of_its_concept(tail, markup)))
+    return relations_in, across
+
+
+def _of_its_concept(mention: Mention, markup: Markup) -> frozenset[str]:
+    """Some corpora relate two concepts by any one mention of each."""
+    return frozenset(
+        each.id for each in markup.mentions if each is mention or (each.concept and each.concept == mention.concept)
+    )
 
 
 def across_sentences(label: str, head: str, tail: str) -> str:

@@ -61,7 +61,7 @@ def test_spans_in_place_of_annotations_do_not_become_empty_gold(lab):
     [error] = lab.load([{"text": "The vagus.", "annotations": [{"label": 1, "start_offset": 4, "end_offset": 9}]}])[
         "errors"
     ]
-    assert 'has no "mentions"' in error
+    assert "old doccano" in error
 
 
 def test_a_pmid_names_the_document(lab):

@@ -46,9 +46,9 @@ def test_a_pair_that_nobody_judged_has_no_row(lab, tmp_path):
     assert [first[name] for name in ("title", "year", "licence", "tail_start")] == ["On nerves", "1999", "CC0", "29"]
     assert second["label"] == "no-relation"
     assert (tmp_path / "masked-tsv").read_text().splitlines() == [
-        "sentence\tlabel",
-        "The $STRUCTURE$ supplies the $STRUCTURE$ and heart.\t1",
-        "The $STRUCTURE$ supplies the $STRUCTURE$.\t0",
+        "sentence\tlabel\tsplit",
+        "The $STRUCTURE$ supplies the $STRUCTURE$ and heart.\t1\ttraining",
+        "The $STRUCTURE$ supplies the $STRUCTURE$.\t0\ttraining",
     ]
 
 
@@ -79,7 +79,7 @@ def test_masks_cover_gaps_and_overlaps_are_listed(lab, tmp_path):
     sentence["mentions"][0]["spans"].append([9, 14])
     lab.load([sentence])
     report = export("masked-tsv", tmp_path / "out")
-    assert (tmp_path / "out").read_text().splitlines()[1:] == ["$STRUCTURE$ old  to $STRUCTURE$\t1"]
+    assert (tmp_path / "out").read_text().splitlines()[1:] == ["$STRUCTURE$ old  to $STRUCTURE$\t1\ttraining"]
     assert counts(report) == (1, 2, 1)
     assert report["left_out"][0]["where"] == "every row"
     assert [item["labels"] for item in report["left_out"] if "overlap" in item["why"]] == [1]
@@ -88,7 +88,7 @@ def test_masks_cover_gaps_and_overlaps_are_listed(lab, tmp_path):
 @needs_corpora
 def test_masked_rows_are_those_of_the_paper(lab):
     lab.load((SPARC / "base.xml").read_bytes())
-    ours = {tuple(row.values()) for row in table(exported(lab, "masked-tsv"), delimiter="\t")}
+    ours = {(row["sentence"], row["label"]) for row in table(exported(lab, "masked-tsv"), delimiter="\t")}
     files = [(SPARC / "paper_split" / f"{name}.tsv").read_bytes() for name in ("train", "test")]
     theirs = {tuple(row.values()) for data in files for row in table(data, delimiter="\t")}
     assert len(ours & theirs) == 3882

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 
 import msgspec
 from django.core.exceptions import PermissionDenied
@@ -95,7 +96,8 @@ class Export:
         return self.report
 
     def _about(self) -> About:
-        return About(self._schema, self.project.name, lambda: card(self.project, self.selection, self.reader))
+        describe = partial(card, self.project, self.selection, self.reader)
+        return About(self._schema, self.project.name, describe, one_split=len(set(self.selection.split)) == 1)
 
     def _lose(self, item: SetAside) -> None:
         self.report.left_out.append(item)

@@ -1,6 +1,8 @@
 """Axonote's own format: one sentence a line, in the shapes that the API uses."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator
+from difflib import get_close_matches
 from typing import Any
 
 import msgspec
@@ -12,9 +14,22 @@ from ml.errors import InputError
 from ml.markup import Markup, Mention, Relation
 
 
-class _Annotation(msgspec.Struct, kw_only=True):
+class _Mention(Mention, frozen=True, forbid_unknown_fields=True):
+    # The rows of the `dataset` export quote their mentions.
+    text: str | None = None
+
+    def on(self, text: str, where: str) -> Mention:
+        mention = Mention(self.id, self.spans, self.type, self.concept, self.edited)
+        if self.text is not None and self.text.split() != (found := mention.surface(text)).split():
+            raise InputError(
+                f"{where}: mention {self.id[:60]!r} is {self.text[:60]!r}, but its spans hold {found[:60]!r}"
+            )
+        return mention
+
+
+class _Annotation(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     annotator: str = ""
-    mentions: tuple[Mention, ...] | None = None
+    mentions: tuple[_Mention, ...] | None = None
     relations: tuple[Relation, ...] | None = None
     comment: str = ""
     unsure: bool = False
@@ -24,12 +39,14 @@ class _Annotation(msgspec.Struct, kw_only=True):
     def labels(self) -> tuple[Relation, ...]:
         return tuple(relation for relation in self.relations or () if relation.confidence is None)
 
-    def work(self) -> Work:
-        markup = Markup(self.mentions or (), self.labels)
-        return Work(markup, self.annotator, self.comment, self.unsure, self.unusable)
+    def work(self, text: str, where: str) -> Work:
+        markup = Markup(tuple(mention.on(text, where) for mention in self.mentions or ()), self.labels)
+        predicted = (each for each in self.relations or () if each.confidence is not None)
+        unjudged = tuple((frozenset([each.head]), frozenset([each.tail])) for each in predicted)
+        return Work(markup, self.annotator, self.comment, self.unsure, self.unusable, unjudged)
 
 
-class _Line(_Annotation, kw_only=True):
+class _Line(_Annotation, kw_only=True, forbid_unknown_fields=False):
     text: str
     document: str | int | None = None
     # What other programs call the document.
@@ -46,6 +63,10 @@ class _Line(_Annotation, kw_only=True):
     annotated: bool = False
 
 
+_FIELDS = frozenset(_Line.__struct_fields__)
+_ANNOTATION_FIELDS = frozenset((*_Annotation.__struct_fields__, "annotations", "annotated"))
+_OLD_DOCCANO = "If it is from an old doccano, export it again with the labels' names"
+_OBJECTS = re.compile(rb"\[\s*[\[{]")
 # Not strict, so that 12.0 and "12" are the offset 12.
 _decode_line = msgspec.json.Decoder(_Line, strict=False).decode
 _decode_fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
@@ -56,28 +77,45 @@ def recognises(head: str) -> bool:
 
 
 def read(source: Source, lose: Lose) -> Iterator[Record]:
-    met = set(_Line.__struct_fields__)
+    met: set[str] = set()
     for where, reached, raw in json_lines(source):
         line, fields = _parse(raw, where)
-        for name in sorted(fields - met):
+        unknown = {name: fields[name] for name in fields.keys() - _FIELDS}
+        for name in sorted(unknown.keys() - met):
+            _refuse_misspelt(name, fields, where)
             lose(SetAside(where, f"the unknown field {name[:80]!r} is not kept, here or on later lines"))
-        met |= fields
-        yield _record(line, where, reached)
+        met.update(unknown)
+        record = _record(line, where, reached)
+        if record.works and any(_OBJECTS.match(value) for value in map(bytes, unknown.values())):
+            # It may be the relations, under a name of the file's own.
+            record.works = tuple(map(_with_nothing_assumed, record.works))
+        yield record
 
 
-def _parse(raw: str, where: str) -> tuple[_Line, set[str]]:
+def _refuse_misspelt(name: str, given: Collection[str], where: str) -> None:
+    """Fields about the paper may be passed over. To pass over one about the annotation would change what it says."""
+    if meant := get_close_matches(name.lower(), _ANNOTATION_FIELDS.difference(given), 1, 0.85):
+        raise InputError(f'{where}: the field {name[:80]!r} is unknown. If it means "{meant[0]}", rename it')
+
+
+def _with_nothing_assumed(work: Work) -> Work:
+    everything = frozenset(mention.id for mention in work.markup.mentions)
+    return msgspec.structs.replace(work, unjudged=((everything, everything),))
+
+
+def _parse(raw: str, where: str) -> tuple[_Line, dict[str, msgspec.Raw]]:
     try:
         line = _decode_line(raw)
     except msgspec.ValidationError as error:
-        raise InputError(f"{where}: {error}") from None
+        is_doccano = re.search(r"`(?:label|start_offset|user)` - at `\$\.annotations\[\d+\]`", str(error))
+        raise InputError(f"{where}: {error}{f'. {_OLD_DOCCANO}' if is_doccano else ''}") from None
     except (msgspec.DecodeError, RecursionError) as error:
         raise broken_line(where, error) from None
     if line.annotations and line.relations:
         raise InputError(f'{where}: it has both "relations" and "annotations", so it is unclear whose the labels are')
     if any(each.mentions is None and not each.unusable for each in line.annotations):
-        advice = "If it is from an old doccano, export it again with the labels' names"
-        raise InputError(f'{where}: an entry of "annotations" has no "mentions". {advice}')
-    return line, set(_decode_fields(raw))
+        raise InputError(f'{where}: an entry of "annotations" has no "mentions"')
+    return line, _decode_fields(raw)
 
 
 def _record(line: _Line, where: str, reached: float) -> Record:
@@ -86,14 +124,18 @@ def _record(line: _Line, where: str, reached: float) -> Record:
     record = Record(where=where, reached=reached, document=document, text=line.text, year=line.year)
     record.title, record.licence, record.section = line.title or "", line.licence or "", line.section or ""
     if line.annotations:
-        record.works = tuple(annotation.work() for annotation in line.annotations)
+        record.works = tuple(annotation.work(line.text, where) for annotation in line.annotations)
     elif line.labels or line.annotated or line.unusable or (line.annotator and line.mentions is not None):
-        record.works = (line.work(),)
-    else:
-        record.mentions = line.mentions
+        record.works = (line.work(line.text, where),)
+    elif line.mentions is not None:
+        record.mentions = tuple(mention.on(line.text, where) for mention in line.mentions)
+        record.predicted = bool(line.relations)
     if predicted := sum(len(each.relations or ()) - len(each.labels) for each in (line, *line.annotations)):
         why = f"relations with a confidence are a model's predictions, not labels: {predicted} left out"
-        record.set_aside = (SetAside(where, why),)
+        record.set_aside = (SetAside(where, why, labels=predicted),)
+    if (line.annotations or not record.works) and (line.comment or line.unsure):
+        why = f"a comment or an unsure flag that belongs to no annotation: {line.comment[:200]}"
+        record.set_aside += (SetAside(where, why),)
     return record
 
 

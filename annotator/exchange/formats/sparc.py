@@ -11,10 +11,11 @@ from lxml import etree
 from annotator.exchange.formats.annotations.extras import documents_of
 from annotator.exchange.formats.annotations.objects import year_in
 from annotator.exchange.formats.xml import Element, elements, whole_number
-from annotator.exchange.records import About, Lose, Record, SetAside, Source, Work
+from annotator.exchange.records import About, Ends, Lose, Record, SetAside, Source, Work
 from ml.agreement.consensus import Place
 from ml.errors import InputError
 from ml.markup import Markup, Mention, Relation, Span
+from ml.validation import means_no_relation
 
 _FRAME_TYPES = {
     label: f"{label}-connectivity" for label in ("anatomical", "functional", "structural", "topological", "general")
@@ -59,14 +60,15 @@ def _record(sentence: Element, reached: float, *, finished: bool) -> Record:
     text = "".join(texts[0].itertext())
     paper: dict[str, str] = next((each.attrib for each in sentence.iterancestors("document")), {})
     mentions = _mentions(sentence)
-    relations, stale = _frames(sentence, text, mentions)
+    relations, stale, unjudged = _frames(sentence, text, mentions)
     record = Record(where=where, reached=reached, document=paper.get("PMID", ""), text=text, set_aside=tuple(stale))
     record.title, record.licence = paper.get("title", ""), paper.get("licence", "")
     record.year, record.section = year_in(paper.get("year", "")), sentence.get("section", "")
     markup = Markup(tuple(mentions.values()), tuple(relations))
     if finished or relations or stale or sentence.get("annotated") == "true":
         comment, unsure = sentence.findtext("description") or "", sentence.get("unsure") == "true"
-        record.works = (Work(markup, sentence.get("annotator", ""), comment, unsure, sentence.get("unusable", "")),)
+        annotator, unusable = sentence.get("annotator", ""), sentence.get("unusable", "")
+        record.works = (Work(markup, annotator, comment, unsure, unusable, tuple(unjudged)),)
     else:
         record.mentions = markup.mentions
     return record
@@ -82,10 +84,12 @@ def _mentions(sentence: Element) -> dict[Place, Mention]:
     return mentions
 
 
-def _frames(sentence: Element, text: str, mentions: dict[Place, Mention]) -> tuple[list[Relation], list[SetAside]]:
-    """The labels, and the stale frames: those that a resized or deleted mention left behind."""
+def _frames(
+    sentence: Element, text: str, mentions: dict[Place, Mention]
+) -> tuple[list[Relation], list[SetAside], list[Ends]]:
+    """The labels; the stale frames, which a resized or deleted mention left behind; and the mentions under those."""
     by_spans = {spans: mention for (spans, _), mention in mentions.items()}
-    relations, stale = [], []
+    relations, stale, unjudged = [], [], []
     for frame in sentence.iterfind("base-frame"):
         slots = [(_spans(slot), slot.get("type", "")) for slot in frame.iterfind("slot")]
         if len(slots) != 2:
@@ -98,8 +102,14 @@ def _frames(sentence: Element, text: str, mentions: dict[Place, Mention]) -> tup
             spans = slots[1 if head else 0][0]
             start, end = spans[0][0], spans[-1][1]
             why = f"stale {label} frame: its slot {start} to {end} ({text[start:end]!r}) matches no mention"
-            stale.append(SetAside(f"line {frame.sourceline}", why))
-    return relations, stale
+            stale.append(SetAside(f"line {frame.sourceline}", why, labels=1))
+            if not means_no_relation(label):
+                unjudged.append((_under(slots[0][0], mentions), _under(slots[1][0], mentions)))
+    return relations, stale, unjudged
+
+
+def _under(spans: tuple[Span, ...], mentions: dict[Place, Mention]) -> frozenset[str]:
+    return frozenset(each.id for each in mentions.values() if each.start < spans[-1][1] and spans[0][0] < each.end)
 
 
 def _spans(element: Element) -> tuple[Span, ...]:

@@ -1,23 +1,26 @@
 """BioC, as its XML and its JSON both have it: documents of passages, with annotations and relations."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import count
+from functools import cache
+from itertools import combinations, count
 from typing import Any
 
 import msgspec
 
+from annotator.exchange.formats.annotations.concept_ends import ConceptIndex
 from annotator.exchange.formats.annotations.extras import KEY, Extras, extras_of, restored, works_of
 from annotator.exchange.formats.annotations.objects import Item, year_in
-from annotator.exchange.formats.annotations.standoff import Link, Mark, Standoff, Tally
+from annotator.exchange.formats.annotations.roles import RoleOrder
+from annotator.exchange.formats.annotations.standoff import USUAL_UNITS, Link, Mark, Standoff, Tally
 from annotator.exchange.records import Lose, Record, SetAside, Work
 from annotator.exchange.splitting import across_sentences, work_on
 from ml.errors import InputError
 
 _CONCEPT_KEYS = ("identifier", "mesh", "cui", "concept", "concept_id", "conceptid", "ncbi gene", "omim")
 _LABEL_KEYS = ("type", "relation", "relation type", "label")
-_TAIL_ROLES = ("arg2", "tail", "object", "target", "to", "effect")
+_SCORE_KEYS = ("score", "confidence", "probability")
 
 
 class _Part(msgspec.Struct, kw_only=True):
@@ -66,6 +69,10 @@ class Document(_Annotated, kw_only=True):
     id: str | int = ""
     passages: list[Passage]
 
+    @property
+    def holders(self) -> list[_Annotated]:
+        return [self, *(part for each in self.passages for part in (each, *each.sentences))]
+
 
 @dataclass
 class _Piece:
@@ -82,16 +89,20 @@ class _Piece:
         return self.layers.setdefault(name, Standoff(annotator=name))
 
 
-def records(items: Iterable[Item], lose: Lose) -> Iterator[Record]:
-    tally = Tally()
-    for item in items:
+def records(items: Callable[[], Iterable[Item]], lose: Lose) -> Iterator[Record]:
+    """`items` gives the file's documents, from the first each time."""
+    tally, roles = Tally(), RoleOrder()
+    by_people = cache(lambda: any(_shows_a_person(item.read_as(Document)) for item in items()))
+    for item in items():
         document = item.read_as(Document)
         where = f"{item.where}, document {str(document.id)[:60]}"
         pieces = _pieces(document, where)
         if not pieces:
-            lose(SetAside(where, "it has no text"))
+            mentions = sum(len(holder.annotations) for holder in document.holders)
+            labels = sum(len(holder.relations) for holder in document.holders)
+            lose(SetAside(where, "it has no text", mentions=mentions, labels=labels))
             continue
-        _share_out(document, pieces, where, lose, tally)
+        _share_out(document, pieces, where, lose, tally, roles)
         paper = _paper(document, item.reached)
         is_annotated = any(layer.marks for piece in pieces for layer in piece.layers.values())
         for piece in pieces:
@@ -100,8 +111,21 @@ def records(items: Iterable[Item], lose: Lose) -> Iterator[Record]:
             elif piece.passage.infon("section_type") == "REF" and not piece.layers:
                 tally.add(piece.where, "an entry of a reference list")
             else:
+                paper.unattributed = is_annotated and not by_people()
                 yield _record(piece, paper, lose, is_annotated=is_annotated)
     tally.report(lose)
+
+
+def _shows_a_person(document: Document) -> bool:
+    """Taggers such as PubTator write BioC too, but they name no annotator, and relate only concepts."""
+    annotations = [each for holder in document.holders for each in holder.annotations]
+    ids = {str(each.id) for each in annotations}
+    names = {each.infon("annotator").lower() for each in annotations}
+    return any(name and "pubtator" not in name for name in names) or any(
+        len(each.nodes) > 1 and all(str(node.refid) in ids for node in each.nodes) and not each.infon(*_SCORE_KEYS)
+        for holder in document.holders
+        for each in holder.relations
+    )
 
 
 def _pieces(document: Document, where: str) -> list[_Piece]:
@@ -112,31 +136,70 @@ def _pieces(document: Document, where: str) -> list[_Piece]:
     return sorted(pieces, key=lambda piece: piece.part.offset)
 
 
-def _share_out(document: Document, pieces: list[_Piece], where: str, lose: Lose, tally: Tally) -> None:
-    holders: list[_Annotated] = [document, *(part for each in document.passages for part in (each, *each.sentences))]
+def _share_out(
+    document: Document, pieces: list[_Piece], where: str, lose: Lose, tally: Tally, roles: RoleOrder
+) -> None:
+    holders = document.holders
     own = {id(piece.part): piece for piece in pieces}
     starts = [piece.part.offset for piece in pieces]
     # Some files start their ids again in each passage, so a relation looks in its own first.
-    homes: dict[tuple[int | None, str], _Piece] = {}
+    homes: dict[tuple[int | None, str], tuple[_Piece, Mark]] = {}
     for holder in holders:
         for annotation in holder.annotations:
             start = min((location.offset for location in annotation.locations), default=0)
             piece = own.get(id(holder)) or pieces[max(bisect_right(starts, start) - 1, 0)]
-            piece.layer(annotation).marks.append(_mark(annotation, piece, tally))
-            homes[id(holder), str(annotation.id)] = homes[None, str(annotation.id)] = piece
+            mark = _mark(annotation, piece, tally)
+            piece.layer(annotation).marks.append(mark)
+            homes[id(holder), mark.id] = homes[None, mark.id] = piece, mark
+    layers = [layer for piece in pieces for layer in piece.layers.values()]
+    marks = [mark for layer in layers for mark in layer.marks]
+    concepts = ConceptIndex(marks)
     for holder in holders:
         for relation in holder.relations:
-            link = _link(relation, f"{where}, relation {relation.id}", lose, tally)
-            if link is None:
-                continue
-            head, tail = (homes.get((id(holder), end)) or homes.get((None, end)) for end in (link.head, link.tail))
-            if head and head is tail:
-                head.layer(relation).links.append(link)
-            elif head and tail:
-                lose(SetAside(link.where, across_sentences(link.label, link.head, link.tail), labels=1))
-            else:
+            names = [str(node.refid) for node in relation.nodes]
+            found = {name: home for name in names if (home := homes.get((id(holder), name), homes.get((None, name))))}
+            if link := _link(relation, f"{where}, relation {relation.id}", lose, tally, roles):
+                head, tail = (found[end][0] if end in found else None for end in (link.head, link.tail))
+                if head and head is tail:
+                    head.layer(relation).links.append(link)
+                    continue
                 why = f"a relation between whole-document concepts or other relations: {link.head} and {link.tail}"
-                lose(SetAside(link.where, why[:200], labels=1))
+                why = across_sentences(link.label, link.head, link.tail) if head and tail else why[:200]
+                lose(SetAside(link.where, why, labels=1))
+            ends = _ends(relation, {name: mark for name, (_, mark) in found.items()}, concepts, marks)
+            for heads, tails in combinations(ends, 2):
+                _leave_unjudged(layers, heads, tails)
+
+
+def _ends(relation: Relation, nodes: dict[str, Mark], concepts: ConceptIndex, marks: list[Mark]) -> list[list[Mark]]:
+    """For each end of a relation that was set aside, the marks that it may be about."""
+    if len(relation.nodes) > 1:
+        names = (str(node.refid) for node in relation.nodes)
+        return [
+            [nodes[name], *concepts.named(nodes[name].concept or "")]
+            if name in nodes
+            else concepts.named(name) or marks
+            for name in names
+        ]
+    # Each corpus has its own keys for the two concepts: entity1 in BioRED, Chemical in BC5CDR, role1 in PubTator 3.
+    given = [value for key, value in relation.infons.items() if key.lower() not in (*_LABEL_KEYS, *_SCORE_KEYS)]
+    ends = [concepts.named(_concept_in(each)) for each in given]
+    ends = list(filter(None, ends))
+    if relation.nodes and not ends and nodes:
+        return []
+    return ends if len(ends) > 1 else [*ends, concepts.unlinked] if ends else [marks, marks]
+
+
+def _concept_in(infon: Any) -> str:
+    return str(infon.get("identifier") if isinstance(infon, dict) else infon)
+
+
+def _leave_unjudged(layers: list[Standoff], heads: list[Mark], tails: list[Mark]) -> None:
+    ends = set(map(id, heads)), set(map(id, tails))
+    for layer in layers:
+        first, second = ([mark.id for mark in layer.marks if id(mark) in end] for end in ends)
+        if first and second:
+            layer.unjudged.append((first, second))
 
 
 def _mark(annotation: Annotation, piece: _Piece, tally: Tally) -> Mark:
@@ -150,17 +213,25 @@ def _mark(annotation: Annotation, piece: _Piece, tally: Tally) -> Mark:
     return Mark(where, str(annotation.id), spans, kind, annotation.text or None, concept, note)
 
 
-def _link(relation: Relation, where: str, lose: Lose, tally: Tally) -> Link | None:
+def _link(relation: Relation, where: str, lose: Lose, tally: Tally, roles: RoleOrder) -> Link | None:
     if len(relation.nodes) != 2:
-        what = f"with {len(relation.nodes)} ends" if relation.nodes else "between whole-document concepts"
-        said = " ".join(map(str, relation.infons.values()))
+        # PubTator 3 gives its relations between concepts one node, which points at nothing.
+        has_ends = relation.nodes and "role1" not in relation.infons
+        what = f"with {len(relation.nodes)} ends" if has_ends else "between whole-document concepts"
+        said = " ".join(map(_concept_in, relation.infons.values()))
         lose(SetAside(where, f"a relation {what}: {said[:100]}", labels=1))
+        return None
+    if relation.infon(*_SCORE_KEYS):
+        why = f"a relation with a score is a model's prediction, not a label: {relation.infon(*_LABEL_KEYS)[:80]}"
+        lose(SetAside(where, why, labels=1))
         return None
     for key in relation.infons:
         if key.lower() not in (*_LABEL_KEYS, "annotator"):
             tally.add(where, f"the attribute {key!r} of a relation")
-    head, tail = sorted(relation.nodes, key=lambda node: (node.role or "").lower() in _TAIL_ROLES)
-    return Link(where, str(head.refid), str(tail.refid), relation.infon(*_LABEL_KEYS))
+    label, (head, tail) = relation.infon(*_LABEL_KEYS), relation.nodes
+    if roles.is_reversed(label, head.role or "", tail.role or ""):
+        head, tail = tail, head
+    return Link(where, str(head.refid), str(tail.refid), label)
 
 
 def _paper(document: Document, reached: float) -> Record:
@@ -181,7 +252,9 @@ def _paper(document: Document, reached: float) -> Record:
 
 def _record(piece: _Piece, paper: Record, lose: Lose, *, is_annotated: bool) -> Record:
     text, is_sentence = piece.part.text or "", piece.part is not piece.passage
-    work = piece.layer(piece.part).work(text, lose)
+    # Offsets should count from the start of the document, but some files count from each passage's.
+    units = (*USUAL_UNITS, lambda _: lambda offset: offset + piece.part.offset)
+    work = piece.layer(piece.part).work(text, lose, units)
     return msgspec.structs.replace(
         paper,
         where=piece.where,

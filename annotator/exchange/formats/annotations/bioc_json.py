@@ -20,7 +20,7 @@ def read(source: Source, lose: Lose) -> Iterator[Record]:
     head = start_of(source)
     wrapper = re.search(r'"(documents|PubTator3)"\s*:\s*\[', head)
     path = [*(["item"] if head.startswith("[") else []), *([wrapper[1], "item"] if wrapper else [])]
-    return bioc.records(nested(source, ".".join(path)), lose)
+    return bioc.records(lambda: nested(source, ".".join(path)), lose)
 
 
 def write(records: Iterable[Record], lose: Lose, about: About) -> Iterator[bytes]:

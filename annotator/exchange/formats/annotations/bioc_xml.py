@@ -21,10 +21,10 @@ def recognises(head: str) -> bool:
 
 
 def read(source: Source, lose: Lose) -> Iterator[Record]:
-    items = (
-        Item(f"line {each.sourceline}", reached, {"passages": []} | _fields(each))
-        for reached, each in located(source, "document")
-    )
+    def items() -> Iterator[Item]:
+        for reached, each in located(source, "document"):
+            yield Item(f"line {each.sourceline}", reached, {"passages": []} | _fields(each))
+
     return bioc.records(items, lose)
 
 

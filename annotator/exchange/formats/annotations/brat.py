@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import accumulate
 from pathlib import PurePosixPath
 
@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from annotator.exchange.formats.annotations import offsets
 from annotator.exchange.formats.annotations.companions import find, near, text_for
 from annotator.exchange.formats.annotations.extras import KEY, Extras, restored
+from annotator.exchange.formats.annotations.roles import RoleOrder
 from annotator.exchange.formats.annotations.standoff import USUAL_UNITS, Link, Mark, Standoff, located
 from annotator.exchange.records import Lose, Record, SetAside, Source
 from annotator.exchange.splitting import across_sentences
@@ -69,10 +70,12 @@ def _parse(source: Source, lose: Lose) -> Standoff:
     lines = [(f"line {number}", line.strip("\r\n")) for number, line in enumerate(source.lines(), 1) if line.strip()]
     marks = [_mark(where, line) for where, line in lines if line[0] == "T"]
     standoff, by_id = Standoff(marks), {mark.id: mark for mark in marks}
+    roles = RoleOrder()
     for where, line in lines:
         if match := _RELATION.fullmatch(line):
-            label, first_role, first, _, second = match.groups()
-            standoff.links.append(Link(where, *((second, first) if first_role == "Arg2" else (first, second)), label))
+            label, first_role, first, second_role, second = match.groups()
+            ends = (second, first) if roles.is_reversed(label, first_role, second_role) else (first, second)
+            standoff.links.append(Link(where, *ends, label))
         elif (match := _CONCEPT.fullmatch(line)) and (mark := by_id.get(match[1])):
             mark.concept = "|".join(filter(None, [mark.concept, match[2].removeprefix(NO_DATABASE)]))
         elif (match := _NOTE.fullmatch(line)) and (mark := by_id.get(match[1])):
@@ -82,7 +85,32 @@ def _parse(source: Source, lose: Lose) -> Standoff:
             lose(SetAside(where, f"{what}, which a sentence cannot hold: {' '.join(line.split())[:100]}"))
         elif line[0] != "T":
             raise InputError(f"{where}: this is not a line of brat standoff: {line[:60]!r}")
+    _leave_unjudged(standoff, [line.split() for _, line in lines if line[0] in "E*"])
     return standoff
+
+
+def _leave_unjudged(standoff: Standoff, lines: list[list[str]]) -> None:
+    """The pairs within an event or an equivalence, and those that a relation joins by way of one."""
+    events = {name: [each.rpartition(":")[2] for each in rest] for name, *rest in lines if name != "*"}
+    equivalent: dict[str, set[str]] = {}
+    for name, _, *members in (line for line in lines if len(line) > 2):
+        if name == "*":
+            group = set(members).union(*(equivalent.get(each, ()) for each in members))
+            equivalent |= dict.fromkeys(group, group)
+    groups = [_reached(name, events, equivalent) for name in events] + list(equivalent.values())
+    standoff.unjudged += [(group, group) for group in groups]
+    for link in standoff.links:
+        if any(end in events or end in equivalent for end in (link.head, link.tail)):
+            standoff.unjudged.append((_reached(link.head, events, equivalent), _reached(link.tail, events, equivalent)))
+
+
+def _reached(name: str, events: Mapping[str, list[str]], equivalent: Mapping[str, set[str]]) -> set[str]:
+    """All that an id stands for. Events may hold events."""
+    found, new = set[str](), {name}
+    while new:
+        found |= new
+        new = {other for each in new for other in (*events.get(each, ()), *equivalent.get(each, ()))} - found
+    return found
 
 
 def _mark(where: str, line: str) -> Mark:
@@ -114,7 +142,7 @@ def _by_line(
     text: str, lines: list[str], whole: Standoff, units: tuple[offsets.Unit, ...], names: dict[str, str], lose: Lose
 ) -> list[Standoff]:
     starts = list(accumulate((len(line) + 1 for line in lines[:-1]), initial=0))
-    parts = [Standoff() for _ in lines]
+    parts = [Standoff(unjudged=whole.unjudged) for _ in lines]
     homes = {}
     for mark, fitted in zip(whole.marks, located(text, whole.marks, units), strict=True):
         spans = fitted or mark.spans

@@ -10,6 +10,7 @@ from annotator.exchange.formats.annotations.standoff import JAVA_UNITS, Mark, St
 from annotator.exchange.formats.foreign import HEADER_WITHIN, SEPARATORS
 from annotator.exchange.formats.literature.grids import find_table, is_workbook, sheets_of
 from annotator.exchange.records import Lose, Record, SetAside, Source
+from annotator.exchange.splitting import work_on
 from ml.errors import InputError
 from ml.text.decoding import decode
 
@@ -60,8 +61,8 @@ def _review(source: Source, lose: Lose) -> Iterator[Record]:
             )
         work = Standoff(own).work(text, lose, JAVA_UNITS)
         record = Record(where=where, reached=number / len(marks), document=document, text=text)
-        # If none of its mentions could be kept, it must not pass for a sentence that has none.
-        record.is_sentence, record.works = document != name, (work,) if work.markup.mentions else ()
+        record.is_sentence = document != name
+        record.works = (work_on(text, work, work.markup) if record.is_sentence else work,)
         yield record
     if sentences:
         why = f"{len(sentences):,} sentences have no row in the sheet, and may never have been read"

@@ -1,6 +1,6 @@
 """What other tools have no place for. It rides along in an export, as data that they keep and do not show."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby, islice
 from typing import Any
 
@@ -73,15 +73,17 @@ def restored(where: str, reached: float, text: str, extras: Extras, works: list[
     for index, work in enumerate(works):
         known = extras.works[index] if index < len(extras.works) else WorkExtras(work.annotator)
         noted = work_on(text, replace(work, comment=known.comment), work.markup)
-        record.works += (
-            Work(_markup(work.markup, known), known.annotator, noted.comment, known.unsure, known.unusable),
-        )
+        markup, ids = _markup(work.markup, known)
+        unjudged = tuple((frozenset(map(ids, heads)), frozenset(map(ids, tails))) for heads, tails in noted.unjudged)
+        notes = {"annotator": known.annotator, "unsure": known.unsure, "unusable": known.unusable}
+        record.works += (replace(noted, markup=markup, unjudged=unjudged, **notes),)
     return record
 
 
-def _markup(read: Markup, known: WorkExtras) -> Markup:
+def _markup(read: Markup, known: WorkExtras) -> tuple[Markup, Callable[[str], str]]:
+    """With the ids that it was exported with, and the way from an id as read to those."""
     if not known.marked:
-        return read
+        return read, str
     earlier = {(mention.spans, mention.type): mention for mention in known.marked}
     taken = {mention.id for mention in known.marked}
     mentions = {}
@@ -97,7 +99,7 @@ def _markup(read: Markup, known: WorkExtras) -> Markup:
         relations.append(
             replace(relation, head=pair[0], tail=pair[1], rest=pair in rest and relation.label == NO_RELATION)
         )
-    return Markup(tuple(mentions.values()), tuple(relations))
+    return Markup(tuple(mentions.values()), tuple(relations)), lambda name: mentions[name].id
 
 
 def unused(name: str, taken: set[str]) -> str:

@@ -52,6 +52,11 @@ def _layers(root: Element, lose: Lose) -> list[Standoff]:
         for reference in classes[name].iterfind("hasSlotMention"):
             if (slot := slots.get(reference.get("id"))) is not None:
                 layer.links += _links(name, slot, lose)
+    used = {each.get("id") for each in root.iterfind("classMention/hasSlotMention")}
+    for name, slot in slots.items():
+        if name not in used:
+            why = f"a relation or attribute that belongs to no mention: {_attribute(slot, 'mentionSlot', 'id')[:80]}"
+            lose(SetAside(f"line {slot.sourceline}", why, labels=len(slot.findall("complexSlotMentionValue"))))
     for each in root.iterfind("adjudicating"):
         lose(SetAside(f"line {each.sourceline}", "a working copy from eHOST's adjudication mode"))
     if len(layers) < 2 or _worked_apart(list(layers.values())):

@@ -93,9 +93,14 @@ def _has_several_authors(source: Source) -> bool:
     return False
 
 
+def _is_flat(fields: dict[str, Any]) -> bool:
+    """JSON-MIN."""
+    return "annotation_id" in fields and not isinstance(fields.get("data"), dict)
+
+
 def _task(item: Item, tally: Tally) -> _Task:
     fields = item.read_as(dict[str, Any])
-    if "annotation_id" not in fields or isinstance(fields.get("data"), dict):
+    if not _is_flat(fields):
         return item.read_as(_Task)
     tally.add(item.where, "any relation of a JSON-MIN task (Label Studio leaves them out: export JSON instead)")
     lists = {key: value for key, value in fields.items() if isinstance(value, list)}
@@ -127,10 +132,10 @@ def _record(item: Item, task: _Task, lose: Lose, tally: Tally, *, is_team: bool)
         standoff.annotator = annotation.author if is_named else ""
         if not done:
             _drop_predicted_relations(item.where, standoff, tally)
-        work = standoff.work(text, lose, ours=ours)
-        # If none of its mentions could be kept, it must not pass for an annotation that has none.
-        if ours or work.markup.mentions or not standoff.marks:
-            works.append(work)
+        if _is_flat(item.value):
+            everything = [mark.id for mark in standoff.marks]
+            standoff.unjudged.append((everything, everything))
+        works.append(standoff.work(text, lose, ours=ours))
     if ours:
         extras = item._replace(value=task.data[KEY]).read_as(Extras)
         # It may have been labelled in Label Studio since, or have lost its annotations there.
@@ -140,7 +145,7 @@ def _record(item: Item, task: _Task, lose: Lose, tally: Tally, *, is_team: bool)
     if done:
         record.works = tuple(works)
     elif works:
-        record.mentions = works[0].markup.mentions
+        record.mentions, record.predicted = works[0].markup.mentions, True
     return record
 
 
@@ -179,6 +184,12 @@ def _standoff(item: Item, annotation: _Annotation, lose: Lose, tally: Tally) -> 
                 tally.add(where, "the way back of a two-way relation")
         else:
             tally.add(where, f"a result of the type {result.type!r}")
+    # Spans of another kind are mentions that we cannot read, and a person who only classified the text marked none.
+    marked = {mark.id for mark in standoff.marks}
+    others = [each for each in annotation.result if each.type not in ("labels", "relation")]
+    standoff.lacks_mentions = any(
+        str(each.id) not in marked and (not marked or "start" in each.value) for each in others
+    )
     return standoff
 
 

@@ -64,12 +64,12 @@ def read(source: Source, lose: Lose) -> Iterator[Record]:
             tally.add(item.where, "a class of the whole text")
         record = running_text(item, task.text, item.value | task.meta)
         work = _standoff(item.where, task).work(task.text, lose)
-        is_lost = bool(task.spans) and not work.markup.mentions
         # The "ner" view asks about one span, and says nothing of the rest of the text.
         if task.relations or (task.answer and task.view not in ("ner", "choice", "classification", "text")):
-            record.works = () if is_lost else (work,)
+            # A task with no answer may be a model's output, made ready for a person to correct.
+            record.works, record.unattributed = (work,), not (task.answer or work.annotator)
         elif task.spans is not None:
-            record.mentions = work.markup.mentions
+            record.mentions, record.predicted = work.markup.mentions, task.view == "ner"
         yield record
     tally.report(lose)
 

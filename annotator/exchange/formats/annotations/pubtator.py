@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from annotator.exchange.formats.annotations.standoff import Mark, Standoff, Tally
+from annotator.exchange.formats.annotations.concept_ends import ConceptIndex
+from annotator.exchange.formats.annotations.standoff import NO_CONCEPT, Mark, Standoff, Tally
 from annotator.exchange.records import Lose, Record, SetAside, Source
 from ml.errors import InputError
 
 _TEXT = re.compile(r"([^\s|]+)\|([taTA])\|(.*)", re.DOTALL)
+# As tmVar adds after a variant's own id: RSID:113488022, or rs113488022.
+_IDENTIFIER = re.compile(r"[\w#]+:\S+|rs\d+")
 _SECTIONS = {"t": "title", "a": "abstract"}
 
 
@@ -21,6 +24,8 @@ class _Document:
     name: str
     texts: dict[str, str] = field(default_factory=dict)
     marks: list[Mark] = field(default_factory=list)
+    # The two concepts of each relation.
+    related: list[list[str]] = field(default_factory=list)
 
 
 def recognises(head: str) -> bool:
@@ -61,13 +66,27 @@ def _add_line(document: _Document, where: str, line: str, lose: Lose, tally: Tal
         )
     if not cells[0].strip().isdecimal():
         lose(SetAside(where, f"a relation between whole-document concepts: {' '.join(cells)[:100]}", labels=1))
+        document.related.append(cells[1:3])
         return
     if not all(re.fullmatch(r"\s*\d{1,9}\s*", cell) for cell in cells[:2]):
         raise InputError(f"{where}: a mention's offsets are whole numbers, not {cells[0][:20]!r} and {cells[1][:20]!r}")
-    start, end, quote, kind, concept, more = [*cells, "", "", ""][:6]
-    document.marks.append(Mark(where, where, ((int(start), int(end)),), kind.strip(), quote, concept.strip()))
-    if more:
-        tally.add(where, "the list of a composite mention's parts")
+    start, end, quote, kind, concept = [*cells, "", ""][:5]
+    concepts = [concept.strip()]
+    for more in filter(None, map(str.strip, cells[5:])):
+        if _IDENTIFIER.fullmatch(more):
+            concepts.append(more)
+        else:
+            tally.add(where, "the list of a composite mention's parts" if "|" in more else "a mention's further column")
+    concept = ";".join(each for each in concepts if each not in NO_CONCEPT)
+    document.marks.append(Mark(where, where, ((int(start), int(end)),), kind.strip(), quote, concept))
+
+
+def _standoff(document: _Document) -> Standoff:
+    standoff, concepts = Standoff(document.marks), ConceptIndex(document.marks if document.related else ())
+    for ends in document.related:
+        heads, tails = ([mark.id for mark in concepts.named(end) or concepts.unlinked] for end in ends)
+        standoff.unjudged.append((heads, tails))
+    return standoff
 
 
 def _records(document: _Document, lose: Lose) -> Iterator[Record]:
@@ -77,8 +96,10 @@ def _records(document: _Document, lose: Lose) -> Iterator[Record]:
         [f"{title} {abstract}", f"{title.rstrip()} {abstract}"] if title else [f" {abstract}", abstract]
     )
     text = max(readings, key=lambda each: sum(each[slice(*mark.spans[0])] == mark.quote for mark in document.marks))
-    work = Standoff(document.marks).work(text, lose)
+    work = _standoff(document).work(text, lose)
     whole = Record(where=document.where, reached=document.reached, document=document.name, title=title.strip(), text="")
+    # PubTator's own taggers write the same lines as a corpus that people annotated.
+    whole.unattributed = True
     border = len(text) - len(abstract)
     parts = [("title", 0, border), ("abstract", border, len(text))]
     if any(mention.start < border <= mention.end for mention in work.markup.mentions):
@@ -89,7 +110,9 @@ def _records(document: _Document, lose: Lose) -> Iterator[Record]:
             for mention in work.markup.mentions
             if start <= mention.start < end
         )
-        works = (replace(work, markup=replace(work.markup, mentions=mentions)),) if work.markup.mentions else ()
+        lost = tuple((first - start, last - start) for first, last in work.lost)
+        part = replace(work, markup=replace(work.markup, mentions=mentions), lost=lost)
+        works = (part,) if work.markup.mentions else ()
         if text[start:end].strip():
             where = f"{document.where}, {section}"
             yield replace(whole, where=where, section=section, text=text[start:end], is_sentence=False, works=works)

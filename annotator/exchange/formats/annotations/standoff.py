@@ -1,21 +1,25 @@
 """From what a tool's file says about a text to markup that fits the text. Whatever does not fit is listed."""
 
-from collections import Counter
-from collections.abc import Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import msgspec
 
 from annotator.exchange.formats.annotations import offsets
-from annotator.exchange.records import Lose, SetAside
+from annotator.exchange.formats.annotations.quotes import is_quoted
+from annotator.exchange.records import Ends, Lose, SetAside
 from annotator.exchange.splitting import NotedWork
 from ml.agreement.consensus import Place
 from ml.markup import Markup, Mention, Relation, Span
 from ml.schema import NO_RELATION
-from ml.validation import MAX_ID, means_no_relation
+from ml.validation import MAX_ID, joined_spans, means_no_relation
 
 # In a tool that has no gaps, a relation of this name joins the first piece of a mention to each later one.
 GAP = "_gap"
+# PubTator's ways of saying that there is none.
+NO_CONCEPT = ("", "-", "-1", "None")
 USUAL_UNITS = (offsets.code_points, offsets.utf16, offsets.utf8, offsets.line_ends_as_one, offsets.line_ends_as_two)
 JAVA_UNITS = (offsets.utf16, offsets.code_points, offsets.line_ends_as_one, offsets.line_ends_as_two)
 
@@ -47,6 +51,10 @@ class Standoff:
     marks: list[Mark] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     annotator: str = ""
+    # Of each relation that the reader set aside: the ids of the marks that may be its one end, and its other.
+    unjudged: list[tuple[Collection[str], Collection[str]]] = field(default_factory=list)
+    # The reader set aside a mention, which may have been anywhere in the text.
+    lacks_mentions: bool = False
 
     def work(
         self, text: str, lose: Lose, units: Sequence[offsets.Unit] = USUAL_UNITS, *, ours: bool = False
@@ -54,29 +62,49 @@ class Standoff:
         """`units` are the ways that the file may count, the likeliest first. Our own exports are not tidied."""
         marks, links = _gaps_closed(self.marks, self.links)
         mentions: dict[Place, Mention] = {}
-        ids: dict[str, str] = {}
+        # Two marks may have one id.
+        ids: defaultdict[str, set[str]] = defaultdict(set)
+        lost = [(0, len(text))] if self.lacks_mentions else []
         notes: dict[str, str] = {}
         for mark, fitted in zip(marks, located(text, marks, units), strict=True):
-            spans = fitted if ours else _trimmed(text, fitted)
+            spans = fitted if ours else joined_spans(text, _trimmed(text, fitted))
             if not spans:
-                lose(
-                    SetAside(
-                        mark.where, "a mention of nothing but space" if fitted else _misfit(text, mark), mentions=1
-                    )
-                )
+                why = "a mention of nothing but space" if fitted else _misfit(text, mark)
+                lose(SetAside(mark.where, why, mentions=1))
+                lost += () if fitted else _possible_places(text, mark)
                 continue
             name = f"m{len(mentions) + 1}"
             mention = mentions.setdefault((spans, mark.type), Mention(name, spans, mark.type, _concept(mark, lose)))
             if mention.id != name:
                 why = f"the mention {mention.surface(text)[:60]!r} is there twice, and is kept once"
                 lose(SetAside(mark.where, why, mentions=1))
-            # A link to an id that two marks have could mean either.
-            ids[mark.id] = mention.id if ids.get(mark.id, mention.id) == mention.id else ""
+            ids[mark.id].add(mention.id)
             if mark.note:
                 notes[mention.id] = f"{notes.get(mention.id, '')} {mark.note}".strip()
-        relations = _relations(links, ids, lose)
+        relations, unkept = _relations(links, ids, lose)
         markup = Markup(tuple(mentions.values()), relations if ours else _negatives_last(relations))
-        return NotedWork(markup, self.annotator, notes=notes)
+        # An id that the reader has accounted for, such as an event's, is no unknown end.
+        known = {mark.id for mark in marks}.union(*(end for ends in self.unjudged for end in ends))
+        unjudged = [(_mentions(heads, ids), _mentions(tails, ids)) for heads, tails in self.unjudged]
+        unjudged += [_possible_ends(link, ids, known) for link in unkept]
+        return NotedWork(markup, self.annotator, unjudged=tuple(unjudged), notes=notes, lost=tuple(lost))
+
+
+def _mentions(marks: Iterable[str], ids: Mapping[str, set[str]]) -> frozenset[str]:
+    return frozenset(mention for mark in marks for mention in ids.get(mark, ()))
+
+
+def _possible_ends(link: Link, ids: Mapping[str, set[str]], known: Collection[str]) -> Ends:
+    """An end that names no mark may have meant any mention."""
+    heads, tails = (_mentions([end] if end in known else ids, ids) for end in (link.head, link.tail))
+    return heads, tails
+
+
+def _possible_places(text: str, mark: Mark) -> Iterator[Span]:
+    """Of a mark that does not fit: at its offsets, wherever its words are, or failing both, anywhere."""
+    stated = [(start, end) for start, end in mark.spans if 0 <= start < min(end, len(text))]
+    quoted = [each.span() for each in re.finditer(re.escape(mark.quote), text)] if mark.quote else []
+    yield from stated + quoted or [(0, len(text))]
 
 
 def located(text: str, marks: Sequence[Mark], units: Sequence[offsets.Unit]) -> list[tuple[Span, ...]]:
@@ -105,15 +133,7 @@ def _fitted(text: str, mark: Mark, convert: offsets.Convert) -> tuple[Span, ...]
     if not spans or mark.quote is None:
         return spans
     pieces = [text[start:end] for start, end in given]
-    if pieces == [mark.quote]:
-        return spans
-    # Tools show a gap as a space, as dots, or by quoting what is in it.
-    readings = ("".join(pieces), "...".join(pieces), text[spans[0][0] : reached])
-    return spans if _squeezed(mark.quote) in map(_squeezed, readings) else ()
-
-
-def _squeezed(text: str) -> str:
-    return "".join(text.split())
+    return spans if pieces == [mark.quote] or is_quoted(mark.quote, pieces, text[spans[0][0] : reached]) else ()
 
 
 def _is_convincing(text: str, mark: Mark, spans: tuple[Span, ...]) -> bool:
@@ -144,8 +164,7 @@ def _concept(mark: Mark, lose: Lose) -> str | None:
     if mark.concept and len(mark.concept) > MAX_ID:
         lose(SetAside(mark.where, f"a concept id of over {MAX_ID} characters: {mark.concept[:60]}"))
         return None
-    # PubTator's ways of saying that there is none.
-    return None if mark.concept in ("", "-", "-1") else mark.concept
+    return None if mark.concept in NO_CONCEPT else mark.concept
 
 
 def _gaps_closed(marks: list[Mark], links: list[Link]) -> tuple[list[Mark], list[Link]]:
@@ -166,10 +185,14 @@ def _gaps_closed(marks: list[Mark], links: list[Link]) -> tuple[list[Mark], list
     ]
 
 
-def _relations(links: list[Link], ids: dict[str, str], lose: Lose) -> tuple[Relation, ...]:
+def _relations(links: list[Link], ids: Mapping[str, set[str]], lose: Lose) -> tuple[tuple[Relation, ...], list[Link]]:
+    """Those that can be kept, and the links that relate their ends but cannot."""
     relations: dict[Relation, None] = {}
+    unkept = []
+    # A link to an id that two marks have could mean either.
+    certain = {mark: next(iter(mentions)) for mark, mentions in ids.items() if len(mentions) == 1}
     for link in links:
-        relation = Relation(ids.get(link.head, ""), ids.get(link.tail, ""), link.label)
+        relation = Relation(certain.get(link.head, ""), certain.get(link.tail, ""), link.label)
         if not relation.head or not relation.tail:
             fault = "an end of it is not a mention that could be kept"
         elif relation.head == relation.tail:
@@ -183,7 +206,9 @@ def _relations(links: list[Link], ids: dict[str, str], lose: Lose) -> tuple[Rela
             continue
         what = f"the relation {link.label[:80]!r} from {link.head[:40]} to {link.tail[:40]}"
         lose(SetAside(link.where, f"{what}: {fault}", labels=1))
-    return tuple(relations)
+        if relation not in relations and not means_no_relation(link.label):
+            unkept.append(link)
+    return tuple(relations), unkept
 
 
 def _negatives_last(relations: tuple[Relation, ...]) -> tuple[Relation, ...]:

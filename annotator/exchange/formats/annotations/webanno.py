@@ -1,7 +1,7 @@
 """WebAnno TSV 3, as INCEpTION exports it: a token a line, with columns for each layer, in UTF-16 offsets."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -11,6 +11,7 @@ from annotator.exchange.splitting import across_sentences, work_on
 from ml.errors import InputError
 
 _ROW = re.compile(r"(\d+-\d+(?:\.\d+)?)\t(\d{1,9})-(\d{1,9})\t(.*)")
+_TOKEN = re.compile(r"\d+-\d+(?:\.\d+)?")
 _VALUE = re.compile(r"(?:\\.|[^|\\])+")
 _NUMBERED = re.compile(r"(.*?)(?:(?<!\\)\[(\d+)(?:_(\d+))?\])?")
 # Parts of speech, lemmas and parses cover every word, and are not mentions.
@@ -73,8 +74,8 @@ def read(source: Source, lose: Lose) -> Iterator[Record]:
         before, text, after = texts[index : index + 3]
         record = Record(where=sentence.where, reached=index / len(sentences), document=document, text=text)
         record.before, record.after, sentence.standoff.annotator = before, after, annotator
+        work = sentence.standoff.work(text, lose, JAVA_UNITS)
         if is_annotated:
-            work = sentence.standoff.work(text, lose, JAVA_UNITS)
             record.works = (work_on(text, work, work.markup),)
         yield record
 
@@ -139,11 +140,15 @@ def _label(layer: _Layer, values: dict[str, tuple[str, ...]], where: str, tally:
 
 def _annotate(layers: list[_Layer], sentences: list[_Sentence], lose: Lose, tally: Tally) -> None:
     rows = [row for sentence in sentences for row in sentence.rows]
+    words = {row.id: row.token for row in rows}
     spans: dict[str, list[_Row]] = {}
     # A relation names its ends by layer, token and, where that is not enough, number.
     ends: dict[tuple[str, str, str], str] = {}
+    # The tokens at the two ends of each relation that is set aside.
+    unkept: list[tuple[Iterable[str], Iterable[str]]] = []
     for layer in sorted(layers, key=lambda layer: layer.kind == "RL"):
         found = [(row, values) for row in rows for values in _stacked(layer, row)]
+        unkept += _chains(found) if layer.kind == "CH" else _slots(layer, rows)
         if layer.kind == "CH" or _GRAMMAR.search(layer.name):
             for row, _ in found:
                 tally.add(row.where, f"an annotation of the layer {layer.short_name}")
@@ -164,10 +169,44 @@ def _annotate(layers: list[_Layer], sentences: list[_Sentence], lose: Lose, tall
             for row, values in found:
                 link = _link(layer, row, values, ends, tally)
                 head, tail = spans.get(link.head), spans.get(link.tail)
-                if head and tail and head[0].sentence != tail[0].sentence:
+                if not (head and tail):
+                    source = values.get(layer.features[-1], ("",))[0]
+                    what = f"{link.label[:80]} from {words.get(source, source)[:60]!r} to {row.token[:60]!r}"
+                    lose(SetAside(row.where, f"a relation between words that are not mentions: {what}", labels=1))
+                    unkept.append(([source], [row.id]))
+                elif head[0].sentence != tail[0].sentence:
                     lose(SetAside(row.where, across_sentences(link.label, _quote(head), _quote(tail)), labels=1))
                 else:
                     sentences[row.sentence].standoff.links.append(link)
+    _leave_unjudged(unkept, spans, sentences)
+
+
+def _chains(found: list[tuple[_Row, dict[str, tuple[str, ...]]]]) -> list[tuple[list[str], list[str]]]:
+    """Every link of a chain is related to every other."""
+    chains: dict[str, list[str]] = {}
+    for row, values in found:
+        chains.setdefault(next((each[1] for each in values.values() if each[1]), ""), []).append(row.id)
+    return [(tokens, tokens) for tokens in chains.values()]
+
+
+def _slots(layer: _Layer, rows: list[_Row]) -> list[tuple[list[str], list[str]]]:
+    """A slot feature ties a span to others, as an event to its arguments. The column after it names their tokens."""
+    columns = [layer.column + at + 1 for at, each in enumerate(layer.features[:-1]) if each.startswith("ROLE_")]
+    filled = ((row, [token for at in columns for token in _TOKEN.findall(row.cells[at])]) for row in rows if columns)
+    return [([row.id, *tokens], tokens) for row, tokens in filled if tokens]
+
+
+def _leave_unjudged(
+    unkept: list[tuple[Iterable[str], Iterable[str]]], spans: dict[str, list[_Row]], sentences: list[_Sentence]
+) -> None:
+    covering: dict[str, list[str]] = {}
+    for name, rows in spans.items():
+        for row in rows:
+            covering.setdefault(row.id, []).append(name)
+    for ends in unkept:
+        heads, tails = ({name for token in end for name in covering.get(token, ())} for end in ends)
+        for index in {spans[name][0].sentence for name in heads}:
+            sentences[index].standoff.unjudged.append((heads, tails))
 
 
 def _link(
@@ -192,6 +231,8 @@ def _add_mark(
     first, last = rows[0], rows[-1]
     if first.sentence != last.sentence:
         lose(SetAside(first.where, f"a mention across the file's own sentences: {_quote(rows)[:60]!r}", mentions=1))
+        for row in rows:
+            sentences[row.sentence].standoff.lacks_mentions = True
         return
     sentence = sentences[first.sentence]
     origin = sentence.rows[0].start

@@ -17,8 +17,10 @@ def write(records: Iterable[Record], lose: Lose, about: About) -> Iterator[bytes
     return delimited(_rows(records, lose, about), delimiter="\t", lineterminator="\n")
 
 
-def _rows(records: Iterable[Record], lose: Lose, about: About) -> Iterator[tuple[Cell, Cell]]:
-    yield "sentence", "label"
+def _rows(records: Iterable[Record], lose: Lose, about: About) -> Iterator[tuple[Cell, ...]]:
+    # The paper's two columns will do only where no test row can lie among training rows.
+    width = 2 if about.one_split else 3
+    yield ("sentence", "label", "split")[:width]
     masks = {name: f"${'_'.join(name.upper().split())}$" for name in about.schema.type_names}
     targets = about.schema.targets
     lose(SetAside("every row", REDUCED))
@@ -33,7 +35,7 @@ def _rows(records: Iterable[Record], lose: Lose, about: About) -> Iterator[tuple
             written.append([pair for pair, _ in rows])
             if any(guarded(masked) != masked for _, masked in rows):
                 lose(SetAside(record.where, "its exact start: an apostrophe keeps a spreadsheet from running it"))
-            yield from ((guarded(masked), int(pair.label in targets)) for pair, masked in rows)
+            yield from ((guarded(masked), int(pair.label in targets), record.split)[:width] for pair, masked in rows)
         lose_unpaired(record, written, lose)
 
 

@@ -46,7 +46,7 @@ class Command(ProjectCommand):
         add("--pubmed", metavar="QUERY", help="fetch the abstracts that this PubMed query finds")
         add("--ids", nargs="+", metavar="ID", help="fetch these PMIDs and PMCIDs, or those that a file lists")
         add("--limit", type=int, default=DEFAULT_PAPERS, metavar="N", help="the most papers to fetch (%(default)s)")
-        add("--annotator", default="", metavar="NAME", help="whose work the labels are")
+        add("--annotator", default="", metavar="NAME", help="the person whose work the annotations are")
         add("--format", choices=READERS, type=str.lower, help="default: recognised from the content")
         add("--column", action="append", default=[], metavar="ROLE=HEADER", help="text, document, title or year")
         add("--extend-schema", action="store_true", help="add the files' labels and mention types")
