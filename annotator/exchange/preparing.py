@@ -79,7 +79,7 @@ class Preparer:
 
     def _reopen(self, record: Record) -> bool:
         """Gives a sentence to the pool if too little of its annotation could be kept, and says whether it did."""
-        why = why_unfinished(record.works, with_relations=bool(self.schema.labels))
+        why = why_unfinished(record.works, with_relations=bool(self.schema.labels) or self.options.exhaustive)
         if why:
             marked = max((work.markup.mentions for work in record.works), key=len)
             comments = "".join(f" (comment: {work.comment})" for work in record.works if work.comment)

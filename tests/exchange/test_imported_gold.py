@@ -398,3 +398,9 @@ def test_every_label_of_a_real_export_with_repeated_texts_is_stored_or_listed(la
     given = read({"tasks.json": data})
     pairs = sum(len({frozenset((r.head, r.tail)) for r in work.markup.relations}) for _, work in given.works)
     assert sum("second label" in why for why in reasons) == len(given.labels) - pairs
+
+
+def test_an_unknown_field_of_a_doccano_relation_is_listed():
+    task = json.loads(doccano(PLACES)["a.jsonl"])
+    task["relations"][0] |= {"type": "eases", "negated": True}
+    assert read({"a.jsonl": jsonl([task])}).losses("the field 'negated' in relations") == 1

@@ -46,6 +46,7 @@ class _Line(msgspec.Struct):
 
 
 _KNOWN = {"id", *_Line.__struct_encode_fields__, *PAPER_KEYS}
+_PARTS = {"entities": {*_Entity.__struct_fields__}, "relations": {"id", *_Relation.__struct_fields__}}
 
 
 def recognises(head: str) -> bool:
@@ -59,6 +60,10 @@ def read(source: Source, lose: Lose) -> Iterator[Record]:
         line = item.read_as(_Line)
         for key in item.value.keys() - _KNOWN:
             tally.add(item.where, f"the field {key!r}")
+        for name, known in _PARTS.items():
+            for part in filter(lambda each: isinstance(each, dict), item.value.get(name, ())):
+                for key in sorted(part.keys() - known):
+                    tally.add(item.where, f"the field {key!r} in {name}")
         text = line.text if line.text is not None else line.data or item.read_as(_Text).text
         yield _record(item, line, text, lose, tally)
     tally.report(lose)

@@ -200,12 +200,12 @@ def _relations(links: list[Link], ids: Mapping[str, set[str]], lose: Lose) -> tu
         elif link.label in ("", GAP):
             fault = "it has no label"
         elif relation in relations:
-            fault = "it is there twice, and is kept once"
+            fault = "it is there twice"
         else:
             relations[relation] = None
             continue
-        what = f"the relation {link.label[:80]!r} from {link.head[:40]} to {link.tail[:40]}"
-        lose(SetAside(link.where, f"{what}: {fault}", labels=1))
+        what = f"{link.label[:80]!r} from {link.head[:40]} to {link.tail[:40]}"
+        lose(SetAside(link.where, f"a relation is not kept, since {fault}: {what}", labels=1))
         if relation not in relations and not means_no_relation(link.label):
             unkept.append(link)
     return tuple(relations), unkept
