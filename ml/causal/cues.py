@@ -15,7 +15,7 @@ def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def _inflected(verbs: str) -> dict[str, str]:
+def inflected(verbs: str) -> dict[str, str]:
     """Each form, and its ending. A spelling that English lacks does no harm, since it never occurs."""
     forms: dict[str, str] = {}
     for verb in verbs.split():
@@ -25,7 +25,7 @@ def _inflected(verbs: str) -> dict[str, str]:
     return forms
 
 
-CAUSAL_VERBS = _inflected("""
+CAUSAL_VERBS = inflected("""
     abolish abrogate accelerate activate affect aggravate alleviate alter ameliorate amplify attenuate augment block
     blunt boost cause compromise confer create cure damage decrease degrade delay deplete destabilise destabilize
     destroy diminish disable disrupt disturb downregulate drive dysregulate elevate elicit eliminate enable engender
@@ -40,7 +40,7 @@ CAUSAL_VERBS = _inflected("""
 ADJECTIVAL = words("altered decreased delayed diminished elevated enhanced impaired improved increased prolonged")
 ADJECTIVAL |= words("lower raised reduced decreasing increasing worsening")
 # These only help to tell where a clause starts.
-OTHER_VERBS = _inflected("""
+OTHER_VERBS = inflected("""
     appear arise become complicate contribute correlate demonstrate develop exhibit experience explain fail find give
     include indicate interfere lead observe occur persist play predict remain resolve respond result reveal seem show
     stem suffer suggest underlie

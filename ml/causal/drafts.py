@@ -13,6 +13,7 @@ from ml.causal.glossary import DISEASE
 from ml.causal.linking import mended
 from ml.causal.network import Verdict
 from ml.causal.phrases import INNER_VERB, apart, joined, normalised, overlap, runs_of
+from ml.causal.signs import sign_of, without_change
 from ml.causal.statements import ASSOCIATED, FACTOR, Claim
 from ml.markup import Example, Markup, Mention, Relation, Span
 from ml.schema import NO_RELATION
@@ -64,7 +65,7 @@ class Draft:
         runs = runs_of(self.verdict.roles.argmax(axis=1))
         marked = ((int(words.starts[first]), int(words.ends[stop - 1])) for first, stop in runs)
         spans = apart([*self.diseases, *(span for each in marked for span in normalised(text, each, entities))])
-        spans = joined(text, spans, self.diseases)
+        spans = joined(text, [without_change(text, span) for span in spans], self.diseases)
         # In "renal tubular acidosis (RTA)" the second is only the first again.
         repeats = {
             short.span(1) for _, end in spans if (short := _SHORT_FORM.match(text, end)) and not short[1].islower()
@@ -93,26 +94,29 @@ class Draft:
             if is_subject and probability >= LEAST_FOR_THE_SUBJECT and (second, first) not in likely:
                 likely.setdefault((first, second), round(self.claim * float(probability), 3))
         for pair, confidence in mended(self.sentence.text, likely, self.diseases).items():
-            certainty = certainty_of(self.sentence.text, *pair, [span for span in self.phrases if span not in pair])
+            others = [span for span in self.phrases if span not in pair]
+            certainty = certainty_of(self.sentence.text, *pair, others)
+            sign = sign_of(self.sentence.text, *pair, others, of_disease=pair[1] in self.diseases)
             if pair in labelled and labelled[pair].label == ASSOCIATED and certainty != Certainty.NEGATED:
                 certainty = Certainty.ASSOCIATIVE
-            self.links.append(Link(Phrase(*pair[0]), Phrase(*pair[1]), confidence, certainty))
+            self.links.append(Link(Phrase(*pair[0]), Phrase(*pair[1]), confidence, certainty, sign))
 
-    def opposite_the_disease(self) -> Iterator[Span]:
+    def _opposite_the_disease(self) -> Iterator[Span]:
         for link in (each for each in self.links if each.certainty != Certainty.NEGATED):
             ends = [(phrase.start, phrase.end) for phrase in (link.cause, link.effect)]
             if len(others := [span for span in ends if span not in self.diseases]) == 1:
                 yield others[0]
 
-    def reading(self, classes: dict[Span, str]) -> Reading:
-        """`classes` has those of the phrases opposite the disease. Where the routes meet, the tagger's stands."""
+    def reading(self) -> Reading:
+        """Where the two routes to a factor meet, the tagger's span stands."""
+        linked = dict.fromkeys(self._opposite_the_disease())
         factors = [
-            Factor(Phrase(*span), kind, Route.BOTH if any(overlap(span, other) for other in classes) else Route.TAGGER)
+            Factor(Phrase(*span), kind, Route.BOTH if any(overlap(span, other) for other in linked) else Route.TAGGER)
             for span, kind in self.tagged
         ]
         factors += [
-            Factor(Phrase(*span), kind, Route.CAUSAL)
-            for span, kind in classes.items()
+            Factor(Phrase(*span), "", Route.CAUSAL)
+            for span in linked
             if not any(overlap(span, other) for other, _ in self.tagged)
         ]
         factors.sort(key=lambda factor: factor.phrase.start)

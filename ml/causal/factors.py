@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from ml.causal.findings import Factor, Findings, Route
+from ml.causal.findings import RISK_FACTORS, Factor, Findings, Route, Sign
 
 
 class RankedFactor(NamedTuple):
@@ -13,8 +13,16 @@ class RankedFactor(NamedTuple):
     # BOTH if each route found it somewhere.
     route: Route
     papers: int
+    # How many of them say that it raises the disease, and that it lowers it.
+    increasing: int
+    decreasing: int
     # Its mentions in each sentence, by the sentence's place in `findings.readings`.
     mentions: dict[int, list[Factor]]
+
+
+def mostly_lowers(increasing: int, decreasing: int) -> bool:
+    """By papers. A tie counts, since what may lower the disease must not be called its risk factor."""
+    return decreasing >= max(increasing, 1)
 
 
 def mentions_by_node(findings: Findings) -> dict[str, dict[int, list[Factor]]]:
@@ -35,8 +43,15 @@ def ranked_factors(findings: Findings) -> list[RankedFactor]:
 
 def _gathered(findings: Findings, node: str, mentions: dict[int, list[Factor]]) -> RankedFactor:
     factors = [factor for each in mentions.values() for factor in each]
+    papers: dict[Sign, set[str]] = {sign: set() for sign in Sign}
+    for sentence, each in mentions.items():
+        for factor in each:
+            papers[factor.sign].add(findings.readings[sentence].document)
+    increasing, decreasing = len(papers[Sign.INCREASES]), len(papers[Sign.DECREASES])
     kinds = Counter(factor.kind for factor in factors if factor.kind)
+    if mostly_lowers(increasing, decreasing):
+        del kinds[RISK_FACTORS]
     kind = min(kinds, key=lambda name: (-kinds[name], name), default="")
     routes = {factor.route for factor in factors}
-    papers = len({findings.readings[sentence].document for sentence in mentions})
-    return RankedFactor(node, kind, routes.pop() if len(routes) == 1 else Route.BOTH, papers, mentions)
+    route = routes.pop() if len(routes) == 1 else Route.BOTH
+    return RankedFactor(node, kind, route, len(set().union(*papers.values())), increasing, decreasing, mentions)

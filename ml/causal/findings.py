@@ -1,8 +1,12 @@
 """What the causal pipeline finds in some sentences. Importable without torch."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 import msgspec
+
+# A mention type of the disease-factors template.
+RISK_FACTORS = "risk factors"
 
 
 class Certainty(StrEnum):
@@ -10,6 +14,26 @@ class Certainty(StrEnum):
     HEDGED = "hedged"
     ASSOCIATIVE = "associative"
     NEGATED = "negated"
+
+
+class Sign(StrEnum):
+    """What more of the cause does to the effect."""
+
+    INCREASES = "increases"
+    DECREASES = "decreases"
+    UNKNOWN = "unknown"
+
+
+def product_of(signs: Iterable[Sign]) -> Sign:
+    """The sign of several steps in a row: two decreases make an increase."""
+    steps = list(signs)
+    if Sign.UNKNOWN in steps:
+        return Sign.UNKNOWN
+    return Sign.DECREASES if steps.count(Sign.DECREASES) % 2 else Sign.INCREASES
+
+
+def are_opposite(first: Sign, second: Sign) -> bool:
+    return product_of([first, second]) == Sign.DECREASES
 
 
 class Route(StrEnum):
@@ -36,19 +60,27 @@ class Phrase(msgspec.Struct, frozen=True, gc=False):
     # The id of its concept.
     node: str = ""
 
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
+
 
 class Link(msgspec.Struct, frozen=True, gc=False):
     cause: Phrase
     effect: Phrase
     confidence: float
     certainty: Certainty
+    # A negated link has the sign that it denies.
+    sign: Sign = Sign.UNKNOWN
 
 
 class Factor(msgspec.Struct, frozen=True, gc=False):
     phrase: Phrase
-    # A mention type of the disease-factors template, or empty if no tagger was trained.
+    # A mention type of the disease-factors template, or empty if nothing in the sentence supports one.
     kind: str
     route: Route
+    # What the sentence says that it does to the disease.
+    sign: Sign = Sign.UNKNOWN
 
 
 class Reading(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -76,3 +108,5 @@ class Findings(msgspec.Struct, frozen=True):
     causal: int
     # What found the entities that phrases are normalised to, in words for the user.
     entities_by: str
+    # False in a file from before links had signs. ml/causal/upgrading.py brings such findings up to date.
+    signed: bool = False

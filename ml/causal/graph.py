@@ -1,4 +1,4 @@
-"""The graph of causes: an edge for each cause and effect, with the sentences that state it and those that deny it."""
+"""The graph of causes: an edge for each cause, effect and sign, with the sentences that state it and that deny it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,15 +9,21 @@ from typing import NamedTuple
 
 import networkx
 
-from ml.causal.findings import Certainty, Findings, Link, Reading
+from ml.causal.findings import Certainty, Findings, Link, Reading, Sign, are_opposite
 
 # The firmest first.
 FIRMNESS = {certainty: rank for rank, certainty in enumerate(Certainty)}
 
 
-def edge_id(cause_node: str, effect_node: str) -> str:
+def edge_id(cause_node: str, effect_node: str, sign: Sign = Sign.INCREASES) -> str:
     """The same in every run, so that a link to an edge, or a verdict on it, keeps its meaning."""
-    return blake2b(f"{len(cause_node)} {cause_node}{effect_node}".encode(), digest_size=8).hexdigest()
+    # An edge that increases has the id that its two nodes had before there were signs.
+    prefix = "" if sign == Sign.INCREASES else f"{sign} "
+    return blake2b(f"{prefix}{len(cause_node)} {cause_node}{effect_node}".encode(), digest_size=8).hexdigest()
+
+
+def edge_id_of(link: Link) -> str:
+    return edge_id(link.cause.node, link.effect.node, link.sign)
 
 
 class Claim(NamedTuple):
@@ -39,8 +45,11 @@ class CausalEdge:
     id: str
     cause: str
     effect: str
+    sign: Sign
     links: tuple[Claim, ...]
     denials: tuple[Claim, ...]
+    # What supports the edge with the same ends and the opposite sign.
+    opposed: tuple[Claim, ...] = ()
 
     @cached_property
     def papers(self) -> tuple[str, ...]:
@@ -78,23 +87,48 @@ def edges_from(found: Iterable[Claim]) -> list[CausalEdge]:
     grouped = defaultdict(list)
     for claim in found:
         grouped[claim.link.cause.node, claim.link.effect.node].append(claim)
-    edges = [_edge(cause, effect, claims) for (cause, effect), claims in grouped.items()]
+    edges = [edge for (cause, effect), claims in grouped.items() for edge in _edges(cause, effect, claims)]
     return sorted(edges, key=lambda e: (-len(e.papers), -len(e.links), FIRMNESS[e.certainty], -e.confidence, e.id))
 
 
-def _edge(cause: str, effect: str, claims: list[Claim]) -> CausalEdge:
-    links: dict[int, Claim] = {}
-    denials: dict[int, Claim] = {}
-    for claim in sorted(claims, key=lambda each: (FIRMNESS[each.link.certainty], -each.link.confidence)):
-        (denials if claim.link.certainty == Certainty.NEGATED else links).setdefault(claim.sentence, claim)
-    return CausalEdge(edge_id(cause, effect), cause, effect, tuple(links.values()), tuple(denials.values()))
+def _edges(cause: str, effect: str, claims: list[Claim]) -> Iterator[CausalEdge]:
+    """One for each sign. A denial counts against every edge but that of the opposite sign, or else is its own."""
+    claims = sorted(claims, key=lambda each: (FIRMNESS[each.link.certainty], -each.link.confidence))
+    denials = [each for each in claims if each.link.certainty == Certainty.NEGATED]
+    support = _by_sign(each for each in claims if each.link.certainty != Certainty.NEGATED)
+    for sign, links in support.items():
+        against = _one_a_sentence(each for each in denials if not are_opposite(each.link.sign, sign))
+        opposed = next((others for other, others in support.items() if are_opposite(other, sign)), ())
+        yield CausalEdge(edge_id(cause, effect, sign), cause, effect, sign, links, against, opposed)
+    for sign, against in _by_sign(denials).items():
+        if all(are_opposite(sign, other) for other in support):
+            yield CausalEdge(edge_id(cause, effect, sign), cause, effect, sign, (), against)
+
+
+def _by_sign(claims: Iterable[Claim]) -> dict[Sign, tuple[Claim, ...]]:
+    grouped = defaultdict(list)
+    for claim in claims:
+        grouped[claim.link.sign].append(claim)
+    return {sign: _one_a_sentence(each) for sign, each in grouped.items()}
+
+
+def _one_a_sentence(claims: Iterable[Claim]) -> tuple[Claim, ...]:
+    first: dict[int, Claim] = {}
+    for claim in claims:
+        first.setdefault(claim.sentence, claim)
+    return tuple(first.values())
 
 
 def network_of(edges: Sequence[CausalEdge]) -> networkx.DiGraph:
-    """The edges that have support, each with its CausalEdge as `edge` and its number of papers as `weight`.
+    """The pairs of nodes that an edge with support joins, each with those CausalEdges as `edges`.
 
-    A node's neighbours keep the order of `edges`.
+    Its `weight` is their number of papers, whatever their signs. A node's neighbours keep the order of `edges`.
     """
+    grouped = defaultdict(list)
+    for edge in edges:
+        if edge.links:
+            grouped[edge.cause, edge.effect].append(edge)
     network = networkx.DiGraph()
-    network.add_edges_from((e.cause, e.effect, {"edge": e, "weight": len(e.papers)}) for e in edges if e.links)
+    for ends, parallel in grouped.items():
+        network.add_edge(*ends, edges=parallel, weight=len({paper for each in parallel for paper in each.papers}))
     return network

@@ -44,12 +44,13 @@ _ASIDE = re.compile(
 )
 
 
-def sketch_of(text: str, first: Span, second: Span, others: Sequence[Span]) -> str:
+def sketch_of(text: str, first: Span, second: Span, others: Sequence[Span], *, with_verbs: bool = False) -> str:
+    """`with_verbs` keeps each causal verb, after its mark: "A V has F caused B"."""
     sketch = _masked(text, first, second, others)
     while (opened := _PARENTHESIS.sub(_unbracketed, sketch)) != sketch:
         sketch = opened
     sketch = cues.FALSE_CUE.sub("", cues.HALF_DENIAL.sub("uncertain", sketch))
-    marked = " ".join(_marked(_INTERRUPTION.sub(r"\1", sketch).split()))
+    marked = " ".join(_marked(_INTERRUPTION.sub(r"\1", sketch).split(), with_verbs))
     return " ".join(_ASIDE.sub(" ", marked).split())
 
 
@@ -81,7 +82,7 @@ def _unbracketed(match: re.Match[str]) -> str:
     return ""
 
 
-def _marked(words: list[str]) -> list[str]:
+def _marked(words: list[str], with_verbs: bool) -> list[str]:
     marked: list[str] = []
     before = ""
     for index, word in enumerate(words):
@@ -90,10 +91,10 @@ def _marked(words: list[str]) -> list[str]:
         if _is_finite(word, role, before, after):
             # In front of its adverbs, so that "never" and "also" belong to the verb.
             place = len(marked)
-            while place and _is_adverb(marked[place - 1]):
+            while place and marked[place - 1].islower() and _is_adverb(marked[place - 1]):
                 place -= 1
             marked.insert(place, "V")
-        marked.append(role if role in ("F", "P") else word)
+        marked.append(word if role not in ("F", "P") else f"{role} {word}" if with_verbs else role)
         before = before if _is_adverb(word) else word
     return marked
 
@@ -126,7 +127,12 @@ def _role(word: str, before: str, after: list[str], marked: list[str]) -> str:
 def _expects_a_noun(before: str, marked: list[str]) -> bool:
     if before in ("and", "or", ","):
         return "with" in marked[-8:]
-    return before in _BEFORE_NOUN or before in cues.HAVE or before in cues.OTHER_VERBS or marked[-1:] == ["F"]
+    return (
+        before in _BEFORE_NOUN
+        or before in cues.HAVE
+        or before in cues.OTHER_VERBS
+        or "".join(marked[-1:]).startswith("F")
+    )
 
 
 def _expects_a_bare_verb(before: str, following: str) -> bool:

@@ -1,9 +1,12 @@
 """Chains, mediators, confounders and paths in a network from `graph.network_of`, which holds no negated link."""
 
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import islice, pairwise, product
 
 import networkx
+
+from ml.causal.findings import Sign, are_opposite, product_of
+from ml.causal.graph import CausalEdge
 
 Nodes = tuple[str, ...]
 
@@ -23,8 +26,29 @@ def _weights(network: networkx.DiGraph, nodes: Nodes) -> list[int]:
     return [network[cause][effect]["weight"] for cause, effect in pairwise(nodes)]
 
 
+def signed_ways(network: networkx.DiGraph, *steps: tuple[str, str]) -> Iterator[tuple[CausalEdge, ...]]:
+    """Each choice of an edge for every step. An edge of unknown sign serves only where there is no other."""
+    choices = (network[cause][effect]["edges"] for cause, effect in steps)
+    return product(*([edge for edge in edges if edge.sign != Sign.UNKNOWN] or edges for edges in choices))
+
+
+def can_mediate(first: CausalEdge, second: CausalEdge, direct: CausalEdge) -> bool:
+    """A way round that lowers the effect does not explain how the cause raises it."""
+    return not are_opposite(product_of([first.sign, second.sign]), direct.sign)
+
+
+def mediators_of_edge(network: networkx.DiGraph, edge: CausalEdge) -> list[str]:
+    return [
+        third
+        for third in mediators_of(network, edge.cause, edge.effect)
+        if any(
+            can_mediate(one, two, edge) for one, two in signed_ways(network, (edge.cause, third), (third, edge.effect))
+        )
+    ]
+
+
 def mediators_of(network: networkx.DiGraph, cause: str, effect: str) -> list[str]:
-    """Each M with cause → M → effect, the best supported first."""
+    """Each M with cause → M → effect, whatever the signs, the best supported first."""
     return _thirds(network.succ[cause], network.pred[effect]) if network.has_edge(cause, effect) else []
 
 

@@ -11,19 +11,20 @@ from annotator.corpus.models import Document
 from annotator.projects.rest import Paging
 from ml.causal.centrality import centrality_of
 from ml.causal.factors import mentions_by_node, ranked_factors
-from ml.causal.findings import Certainty, Factor, Findings, Route
+from ml.causal.findings import Certainty, Factor, Findings, Route, Sign
 from ml.causal.graph import CausalEdge, Claim, claims_of, edge_id, edges_from, edges_of, network_of, papers_of
-from ml.causal.structures import confounders_of, mediators_of
+from ml.causal.structures import confounders_of, mediators_of_edge
 from ml.errors import InputError
 from models_app.learning.knowledge.graph import Edge, EdgeLabel, Evidence, Graph, Node, Support, in_pieces
 
 NOT_REVIEWED = "not reviewed"
 REVIEWS = ["strictly causal", "associative", "unrelated", "disputed", NOT_REVIEWED]
+# An edge's colour and its verb follow its sign, so the explorer chooses them.
 LABELS = [
-    EdgeLabel(Certainty.ASSERTED.value, True, "hue-0", "causes"),
-    EdgeLabel(Certainty.HEDGED.value, True, "hue-2", "may cause"),
-    EdgeLabel(Certainty.ASSOCIATIVE.value, True, "hue-4", "is associated with"),
-    EdgeLabel(Certainty.NEGATED.value, True, "hue-1", "does not cause"),
+    EdgeLabel(Certainty.ASSERTED.value, True, "hue-none"),
+    EdgeLabel(Certainty.HEDGED.value, True, "hue-none"),
+    EdgeLabel(Certainty.ASSOCIATIVE.value, True, "hue-none"),
+    EdgeLabel(Certainty.NEGATED.value, True, "hue-none"),
 ]
 MOST_CITED = 2
 
@@ -36,10 +37,16 @@ class FactorRow(msgspec.Struct, frozen=True, gc=False):
     route: Route
     papers: int
     sentences: int
+    # How many of the papers say that it raises the disease, and that it lowers it.
+    increasing: int
+    decreasing: int
 
 
 class CausalGraph(Graph, frozen=True):
-    """An edge's label is its certainty. One that is only denied is `negated`, and has no papers."""
+    """An edge's label is its certainty. One that is only denied is `negated`, and has no papers.
+
+    Two nodes have an edge for each `sign` that a sentence gives them.
+    """
 
     # The name of the disease, if one was asked for.
     disease: str
@@ -76,7 +83,16 @@ def graph_of(findings: Findings, title: str, verdicts: Mapping[str, str] = {}) -
     cited = (name for edge in edges for each in (edge.predicted, edge.negated) if each for name in each.cited)
     links = {name: link for name in cited if (link := _link(name))}
     factors = [
-        FactorRow(each.node, names[each.node], each.kind, each.route, each.papers, len(each.mentions))
+        FactorRow(
+            each.node,
+            names[each.node],
+            each.kind,
+            each.route,
+            each.papers,
+            len(each.mentions),
+            each.increasing,
+            each.decreasing,
+        )
         for each in ranked_factors(findings)
     ]
     disease = names.get(findings.disease, "")
@@ -93,9 +109,11 @@ def _edge(edge: CausalEdge, network: networkx.DiGraph, review: str) -> Edge:
         edge.certainty.value,
         len(edge.papers),
         predicted=_support(edge.links),
+        sign=edge.sign.value,
+        opposed=_support(edge.opposed),
         negated=_support(edge.denials),
         attributes={"review": review},
-        mediators=tuple(mediators_of(network, edge.cause, edge.effect)),
+        mediators=tuple(mediators_of_edge(network, edge)),
         confounders=tuple(confounders_of(network, edge.cause, edge.effect)),
     )
 
@@ -129,8 +147,13 @@ def sentences_of(findings: Findings, query: SentenceQuery) -> list[Evidence]:
     if query.factor:
         return list(_mentioned(findings, mentions_by_node(findings).get(query.factor, {})))
     # A click need not build the whole graph.
-    edges = edges_from(c for c in claims_of(findings) if edge_id(c.link.cause.node, c.link.effect.node) == query.edge)
+    pair = (claim for claim in claims_of(findings) if query.edge in _ids(claim.link.cause.node, claim.link.effect.node))
+    edges = [edge for edge in edges_from(pair) if edge.id == query.edge]
     return [evidence_for(claim) for edge in edges for claim in (edge.denials if query.negated else edge.links)]
+
+
+def _ids(cause: str, effect: str) -> list[str]:
+    return [edge_id(cause, effect, sign) for sign in Sign]
 
 
 def evidence_for(claim: Claim) -> Evidence:
@@ -144,6 +167,7 @@ def evidence_for(claim: Claim) -> Evidence:
         confidence=round(link.confidence, 4),
         link=_link(reading.document),
         certainty=link.certainty.value,
+        sign=link.sign.value,
     )
 
 
@@ -151,4 +175,5 @@ def _mentioned(findings: Findings, mentions: Mapping[int, Sequence[Factor]]) -> 
     for sentence, factors in mentions.items():
         reading = findings.readings[sentence]
         pieces = in_pieces(reading.text, [((each.phrase.start, each.phrase.end), "factor") for each in factors])
-        yield Evidence(sentence, reading.document, pieces, predicted=True, link=_link(reading.document))
+        sign = next((each.sign.value for each in factors if each.sign != Sign.UNKNOWN), "")
+        yield Evidence(sentence, reading.document, pieces, predicted=True, link=_link(reading.document), sign=sign)

@@ -1,6 +1,7 @@
 """From files to findings. The command and the job share this."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import msgspec
 
@@ -36,6 +37,14 @@ class Losses(msgspec.Struct):
             self.first.append(item)
 
 
+class Papers(NamedTuple):
+    """What a run reads."""
+
+    sentences: list[Example]
+    # By the document's name. A title is often no sentence of its document, and may be all that names the disease.
+    titles: dict[str, str]
+
+
 class RunSummary(msgspec.Struct):
     """Of the `sentences`, `on_topic` name the disease (all, if there is none) and `causal` were taken for causal."""
 
@@ -65,10 +74,11 @@ def checked_names(disease: str, aliases: Iterable[str]) -> tuple[str, list[str]]
     return disease, others
 
 
-def read_sentences(sources: Sequence[Source], options: Options, losses: Losses, report: Report) -> list[Example]:
+def read_sentences(sources: Sequence[Source], options: Options, losses: Losses, report: Report) -> Papers:
     """Each sentence of each document once. What the files have marked or labelled plays no part."""
     options = msgspec.structs.replace(options, keep_all=True, extend_schema=True)
     seen: dict[tuple[str, str], None] = {}
+    titles: dict[str, str] = {}
 
     def lose(item: SetAside) -> None:
         if item.sentences or not (item.mentions or item.labels):
@@ -79,11 +89,13 @@ def read_sentences(sources: Sequence[Source], options: Options, losses: Losses, 
         if (record.document, record.text) in seen:
             losses.add(SetAside(record.where, "this sentence of this document has been read already"))
         seen[record.document, record.text] = None
+        if record.title:
+            titles.setdefault(record.document, record.title)
         check_size(len(seen))
     if not seen:
         reasons = (f"{item.where}: {item.why}" for item in losses.first[-1:])
         raise InputError(" ".join(["No sentence could be read.", *reasons]))
-    return examples_of(seen)
+    return Papers(examples_of(seen), titles)
 
 
 def examples_of(sentences: Iterable[tuple[str, str]]) -> list[Example]:
@@ -97,7 +109,7 @@ def check_size(sentences: int) -> None:
 
 def find_causes(
     trained: TrainedModel,
-    sentences: Sequence[Example],
+    papers: Papers,
     disease: str,
     aliases: Sequence[str],
     vocabulary: Sequence[Entry],
@@ -109,8 +121,8 @@ def find_causes(
     from ml.causal.glossary import Glossary
     from models_app.causal.shards import extract_in_shards
 
-    glossary = Glossary(sentences, vocabulary, disease, aliases)
-    return extract_in_shards(run, trained.file, sentences, glossary, vocabulary, report)
+    glossary = Glossary(papers.sentences, vocabulary, disease, aliases)
+    return extract_in_shards(run, trained.file, papers.sentences, papers.titles, glossary, vocabulary, report)
 
 
 def summarise(findings: Findings, disease: str, losses: Losses) -> RunSummary:

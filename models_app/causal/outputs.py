@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 import msgspec
@@ -13,8 +13,8 @@ from annotator.exchange.exports.saving import save_folder
 from ml.causal import structures
 from ml.causal.centrality import centrality_of
 from ml.causal.factors import mentions_by_node
-from ml.causal.findings import Certainty, Findings, Phrase
-from ml.causal.graph import FIRMNESS, claims_of, edge_id, edges_of, network_of, papers_of
+from ml.causal.findings import Certainty, Findings, Phrase, Sign, product_of
+from ml.causal.graph import FIRMNESS, CausalEdge, claims_of, edge_id_of, edges_of, network_of, papers_of
 from ml.errors import InputError
 from ml.text.spreadsheets import guarded
 from models_app.causal.drawing import NOT_REVIEWED, evidence_of, factor_evidence_of, graph_of, names_of
@@ -40,18 +40,21 @@ def _in_cell(text: str, phrase: Phrase) -> tuple[int, int]:
 
 
 def edges_csv(findings: Findings, title: str, verdicts: Verdicts) -> list[bytes]:
+    """A denial has the id of the best supported edge that it counts against, and never that edge's verdict."""
     names = names_of(findings)
+    denied = {(each.sentence, each.link): edge.id for edge in edges_of(findings)[::-1] for each in edge.denials}
 
     def rows() -> Iterator[Sequence[str | float]]:
-        for _, reading, link in claims_of(findings):
-            edge = edge_id(link.cause.node, link.effect.node)
+        for sentence, reading, link in claims_of(findings):
+            edge = denied.get((sentence, link)) or edge_id_of(link)
+            review = NOT_REVIEWED if link.certainty == Certainty.NEGATED else verdicts.get(edge, NOT_REVIEWED)
             words = (names[link.cause.node], names[link.effect.node], reading.text, reading.document)
-            judged = (round(link.confidence, 4), link.certainty, edge, verdicts.get(edge, NOT_REVIEWED))
+            judged = (round(link.confidence, 4), link.certainty, edge, review)
             offsets = (*_in_cell(reading.text, link.cause), *_in_cell(reading.text, link.effect))
-            yield *map(guarded, words), *judged, *offsets
+            yield *map(guarded, words), *judged, *offsets, link.sign
 
     public = "cause effect sentence document confidence certainty"
-    return _csv(f"{public} edge review cause_start cause_end effect_start effect_end", rows())
+    return _csv(f"{public} edge review cause_start cause_end effect_start effect_end sign", rows())
 
 
 def _unlike_a_formula(cell: str, start: int, end: int) -> int:
@@ -70,29 +73,47 @@ def factors_csv(findings: Findings, title: str, verdicts: Verdicts) -> list[byte
             for factor in reading.factors:
                 start, end = _in_cell(reading.text, factor.phrase)
                 start, name = _unlike_a_formula(cell, start, end), guarded(names[factor.phrase.node])
-                yield cell[start:end], guarded(factor.kind), factor.route, cell, start, end, document, name
+                yield cell[start:end], guarded(factor.kind), factor.route, cell, start, end, document, name, factor.sign
 
-    return _csv("factor class route sentence start end document name", rows())
+    return _csv("factor class route sentence start end document name sign", rows())
 
 
 def structures_csv(findings: Findings, title: str, verdicts: Verdicts) -> list[bytes]:
-    """`papers` and `certainty` are those of the weakest edge, and `edges` are ids in edges.csv."""
-    edges, names, certainties = edges_of(findings), names_of(findings), list(FIRMNESS)
-    # Worked out once: each edge is a step of many rows.
-    facts = {(edge.cause, edge.effect): (len(edge.papers), FIRMNESS[edge.certainty], edge.id) for edge in edges}
-    network, cells = network_of(edges), {node: guarded(name) for node, name in names.items()}
+    """`papers` and `certainty` are those of the weakest edge, `edges` are ids in edges.csv, and `signs` are theirs.
 
-    def row(kind: str, nodes: structures.Nodes, *steps: tuple[str, str]) -> Sequence[str | float]:
-        papers, firmness, ids = zip(*[facts[step] for step in steps], strict=True)
+    `sign` is what the cause does to the effect: along the way through, or for a confounder by their own edge.
+    """
+    names, certainties = names_of(findings), list(FIRMNESS)
+    network, cells = network_of(edges_of(findings)), {node: guarded(name) for node, name in names.items()}
+
+    def row(kind: str, nodes: structures.Nodes, way: Sequence[CausalEdge], signed: slice) -> Sequence[str | float]:
         through = " → ".join([cells[nodes[1]], *[names[node] for node in nodes[2:-1]]])
-        return kind, cells[nodes[0]], through, cells[nodes[-1]], min(papers), certainties[max(firmness)], " ".join(ids)
+        weakest = min(len(edge.papers) for edge in way), certainties[max(FIRMNESS[edge.certainty] for edge in way)]
+        ids, signs = " ".join(edge.id for edge in way), [edge.sign for edge in way]
+        return (
+            kind,
+            cells[nodes[0]],
+            through,
+            cells[nodes[-1]],
+            *weakest,
+            ids,
+            product_of(signs[signed]),
+            " ".join(signs),
+        )
 
-    rows = chain(
-        (row("chain", nodes, *pairwise(nodes)) for nodes in structures.chains(network)),
-        (row("mediator", (a, m, b), (a, m), (m, b), (a, b)) for a, m, b in structures.mediators(network)),
-        (row("confounder", (a, c, b), (c, a), (c, b), (a, b)) for a, c, b in structures.confounders(network)),
-    )
-    return _csv("structure cause through effect papers certainty edges", rows)
+    def rows() -> Iterator[Sequence[str | float]]:
+        for nodes in structures.chains(network):
+            for way in structures.signed_ways(network, *pairwise(nodes)):
+                yield row("chain", nodes, way, slice(None))
+        for a, m, b in structures.mediators(network):
+            for way in structures.signed_ways(network, (a, m), (m, b), (a, b)):
+                if structures.can_mediate(*way):
+                    yield row("mediator", (a, m, b), way, slice(2))
+        for a, c, b in structures.confounders(network):
+            for way in structures.signed_ways(network, (c, a), (c, b), (a, b)):
+                yield row("confounder", (a, c, b), way, slice(2, None))
+
+    return _csv("structure cause through effect papers certainty edges sign signs", rows())
 
 
 def graphml(findings: Findings, title: str, verdicts: Verdicts) -> list[bytes]:
@@ -102,19 +123,24 @@ def graphml(findings: Findings, title: str, verdicts: Verdicts) -> list[bytes]:
     centrality = centrality_of(network_of(edges))
     # A concept's id may hold what XML cannot.
     ids = {node: f"n{rank}" for rank, node in enumerate(centrality)}
-    written, network = io.BytesIO(), networkx.DiGraph(**for_xml({"name": title, "entities_by": findings.entities_by}))
+    written, network = (
+        io.BytesIO(),
+        networkx.MultiDiGraph(**for_xml({"name": title, "entities_by": findings.entities_by})),
+    )
     for node, score in centrality.items():
         concept = concepts[node]
         names = {"label": concept.name, "concept": concept.identifier, "aliases": "; ".join(concept.aliases)}
         network.add_node(ids[node], **for_xml(names), centrality=score)
     for edge in edges:
         facts = {
+            "sign": edge.sign.value,
             "certainty": edge.certainty.value,
             "review": verdicts.get(edge.id, NOT_REVIEWED),
             "documents": "; ".join(edge.papers),
             "sentence": edge.links[0].reading.text,
         }
         counts = {"papers": len(edge.papers), "sentences": len(edge.links), "negating": len(papers_of(edge.denials))}
+        counts["opposing"] = len(papers_of(edge.opposed))
         confidence = round(float(edge.confidence), 4)
         network.add_edge(
             ids[edge.cause], ids[edge.effect], id=edge.id, confidence=confidence, **for_xml(facts | counts)
@@ -132,7 +158,7 @@ def graph_html(findings: Findings, title: str, verdicts: Verdicts) -> list[bytes
 def summary_of(findings: Findings) -> dict[str, object]:
     """`nodes` and `edges` count what has support."""
     edges, certainties = edges_of(findings), [claim.link.certainty for claim in claims_of(findings)]
-    network = network_of(edges)
+    network, supported = network_of(edges), [edge for edge in edges if edge.links]
     return {
         "disease": names_of(findings).get(findings.disease),
         "entities_by": findings.entities_by,
@@ -141,7 +167,9 @@ def summary_of(findings: Findings) -> dict[str, object]:
         "causal": findings.causal,
         "links": {certainty.value: certainties.count(certainty) for certainty in Certainty},
         "nodes": len(network),
-        "edges": network.number_of_edges(),
+        "edges": len(supported),
+        "signs": {sign.value: sum(edge.sign == sign for edge in supported) for sign in Sign},
+        "opposed_edges": sum(bool(edge.opposed) for edge in supported),
         "contradicted_edges": sum(edge.contradicted for edge in edges),
         "negated_edges": sum(not edge.links for edge in edges),
         "factors": len(mentions_by_node(findings)),

@@ -24,9 +24,9 @@ from annotator.jobs.run import Run, Stopped
 from annotator.projects.models import Project
 from ml.causal.findings import Findings
 from ml.errors import InputError
-from ml.markup import Example
 from models_app.causal import extracting
 from models_app.causal.models import Extraction
+from models_app.causal.outputs import summary_of
 from models_app.causal.storage import model_in_use
 from models_app.learning.storage import clear_folder
 
@@ -91,10 +91,10 @@ def run_extraction(run: Run) -> None:
 
 def _extract(run: Run, extraction: Extraction) -> None:
     losses = extracting.Losses()
-    sentences = _sentences(run, extraction, losses)
+    papers = _papers(run, extraction, losses)
     trained, vocabulary = model_in_use(), entries_of(run.project) if extraction.uses_vocabulary else []
     disease = extraction.disease
-    findings = extracting.find_causes(trained, sentences, disease, extraction.aliases, vocabulary, run.progress, run)
+    findings = extracting.find_causes(trained, papers, disease, extraction.aliases, vocabulary, run.progress, run)
     summary = msgspec.to_builtins(extracting.summarise(findings, disease, losses))
     content = ContentFile(msgspec.json.encode(findings))
     extraction.findings = default_storage.save(f"{_folder(extraction)}/{secrets.token_hex(8)}.json", content)
@@ -107,12 +107,13 @@ def _extract(run: Run, extraction: Extraction) -> None:
         raise
 
 
-def _sentences(run: Run, extraction: Extraction, losses: extracting.Losses) -> list[Example]:
+def _papers(run: Run, extraction: Extraction, losses: extracting.Losses) -> extracting.Papers:
     if extraction.files:
         options = msgspec.convert(extraction.options, Options)
         return extracting.read_sentences(sources_of(extraction.files), options, losses, run.progress)
     _check_own(run.project)
-    return extracting.examples_of(readable(run.project).order_by("pk").values_list("document__name", "text"))
+    sentences = extracting.examples_of(readable(run.project).order_by("pk").values_list("document__name", "text"))
+    return extracting.Papers(sentences, dict(run.project.documents.exclude(title="").values_list("name", "title")))
 
 
 def runs_of(project: Project) -> QuerySet[Extraction]:
@@ -128,15 +129,27 @@ def findings_of(extraction: Extraction) -> Findings:
     if not extraction.findings:
         raise InputError("This run has no findings: it has not finished.")
     try:
-        return _parsed(extraction.findings)
+        findings, counts = _parsed(extraction.findings, tuple(extraction.aliases))
     except (FileNotFoundError, msgspec.DecodeError):
         raise InputError("The file of this run's findings is gone or damaged. Start another run.") from None
+    if extraction.summary and not counts.items() <= extraction.summary.items():
+        extraction.summary |= counts
+        Extraction.objects.filter(pk=extraction.pk).update(summary=extraction.summary)
+    return findings
 
 
 @lru_cache(maxsize=4)
-def _parsed(path: str) -> Findings:
+def _parsed(path: str, aliases: tuple[str, ...]) -> tuple[Findings, dict[str, object]]:
+    """With the counts that upgrading them has changed. The file itself stays as it was written."""
     with default_storage.open(path) as file:
-        return msgspec.json.decode(file.read(), type=Findings)
+        findings = msgspec.json.decode(file.read(), type=Findings)
+    if findings.signed:
+        return findings, {}
+    from ml.causal.upgrading import upgraded
+
+    findings = upgraded(findings, aliases)
+    summary = summary_of(findings)
+    return findings, {name: summary[name] for name in ("edges", "factors")}
 
 
 def delete_run(extraction: Extraction) -> None:

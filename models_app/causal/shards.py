@@ -1,6 +1,6 @@
 """Extraction in shards. Names are learnt and merged over all the sentences, so only the models' reading is divided."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import ClassVar
 
@@ -12,6 +12,7 @@ from ml.causal.extraction import Portion, gathered, glossed, read
 from ml.causal.findings import Findings
 from ml.causal.glossary import Glossary
 from ml.causal.model import CausalModel
+from ml.causal.papers import worth_reading
 from ml.markup import Example
 from ml.relations.scoring import part_of_job
 from ml.text.vocabulary import Entry
@@ -53,8 +54,16 @@ class Extracting(Work):
 
 
 def extract_in_shards(
-    run: Run | None, file: str, sentences: Sequence[Example], glossary: Glossary, terms: Sequence[Entry], report: Report
+    run: Run | None,
+    file: str,
+    given: Sequence[Example],
+    titles: Mapping[str, str],
+    glossary: Glossary,
+    terms: Sequence[Entry],
+    report: Report,
 ) -> Findings:
+    sentences = worth_reading(given, titles, glossary)
+
     def progress(shards: float) -> None:
         report("Finding causes and effects", shards, -(-len(sentences) // SHARD))
 
@@ -63,4 +72,4 @@ def extract_in_shards(
     with sharded(run, work, (glossed(each, glossary) for each in chunks(sentences, SHARD)), progress) as results:
         portions = list(results)
     report("Merging names", 0, 0)
-    return gathered(portions, glossary, terms)
+    return gathered(portions, len(given), glossary, terms)

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from annotator.curation.exposure import record_predictions_seen
 from annotator.projects.models import Member
-from ml.causal.findings import Findings, Link
-from ml.causal.graph import edge_id
+from ml.causal.findings import Certainty, Findings, Link
+from ml.causal.graph import edge_id_of, edges_of
 from ml.errors import InputError
 from models_app.causal import drawing
 from models_app.causal.models import Extraction
@@ -40,15 +40,24 @@ def file_for(member: Member, run: Extraction, name: str, verdict: str | None = N
     if verdict:
         if may_judge(member, run):
             raise InputError("The verdicts are kept from you while you may judge. Ask for the review's results first.")
-        findings, title = _only(findings, verdicts, verdict), f"{title}: {verdict}"
+        # A graph lists a denial against its edge. In a table it would be a row like any other, and pass for support.
+        findings = _only(findings, verdicts, verdict, with_denials=not name.endswith(".csv"))
+        title = f"{title}: {verdict}"
     record_predictions_seen(member, [each.text for each in findings.readings])
     # Without the mark, Excel shows "SjÃ¶gren". The command's files have none, as scripts rely on their first heading.
     return [BOM_UTF8 if name.endswith(".csv") else b"", *FILES[name](findings, title, verdicts)]
 
 
-def _only(findings: Findings, verdicts: Mapping[str, str], verdict: str) -> Findings:
-    def wanted(link: Link) -> bool:
-        return verdicts.get(edge_id(link.cause.node, link.effect.node)) == verdict
+def _only(findings: Findings, verdicts: Mapping[str, str], verdict: str, *, with_denials: bool) -> Findings:
+    edges = [edge for edge in edges_of(findings) if edge.links and verdicts.get(edge.id) == verdict]
+    ids = {edge.id for edge in edges}
+    denials = {(each.sentence, each.link) for edge in edges for each in edge.denials if with_denials}
 
-    readings = (replace(each, links=tuple(filter(wanted, each.links))) for each in findings.readings)
+    def wanted(sentence: int, link: Link) -> bool:
+        return (sentence, link) in denials if link.certainty == Certainty.NEGATED else edge_id_of(link) in ids
+
+    readings = (
+        replace(each, links=tuple(link for link in each.links if wanted(sentence, link)))
+        for sentence, each in enumerate(findings.readings)
+    )
     return replace(findings, readings=[each for each in readings if each.links])

@@ -4,7 +4,7 @@ import { FONT, FONT_SIZE, palette } from "./scene.js";
 
 const MAX_FIT = 1.25;
 // Every edge carries its label's name from this zoom on, since colour alone must not tell labels apart.
-// A causal edge's dashes do that.
+// A causal edge's dashes and arrowhead do that.
 const NAMED_FROM = 1.2;
 
 export class Canvas {
@@ -21,6 +21,7 @@ export class Canvas {
     const kind = (line) => [
       line.bend ? "bent" : line.directed && "straight",
       line.directed && "directed",
+      line.barred && "barred",
       line.dashes && "dashed",
       line.crossed && "crossed",
       line.caption && "captioned",
@@ -50,7 +51,7 @@ export class Canvas {
   point(element, over) {
     this.container.style.cursor = over ? "pointer" : "";
     // A tooltip needs no redrawing, which in a crowd takes longer than a frame.
-    const ends = element.isEdge() && [element.source().data("name"), element.data("label"), element.target().data("name")];
+    const ends = element.isEdge() && [element.source().data("name"), element.data("reads"), element.target().data("name")];
     this.container.title = over ? (ends ? ends.join(" · ") : element.data("name")) : "";
     if (!this.crowded) element.toggleClass("pointed", over);
   }
@@ -74,10 +75,10 @@ export class Canvas {
   }
 
   style() {
-    const colours = palette(this.network.labels);
-    const colour = (edge) => colours.labels.get(edge.data("label"));
+    const colours = palette();
+    const colour = (edge) => colours.of(edge.data("hue"));
     const text = { "font-family": FONT, "text-outline-color": colours.card, "text-outline-width": 2 };
-    const named = { ...text, label: "data(label)", color: colour, "font-size": 10, "text-rotation": "autorotate" };
+    const named = { ...text, label: "data(reads)", color: colour, "font-size": 10, "text-rotation": "autorotate" };
     const plate = { "text-background-color": colours.card, "text-background-opacity": 1, "text-background-padding": 1 };
     const rules = {
       node: {
@@ -108,6 +109,7 @@ export class Canvas {
       "edge.straight": { "curve-style": "straight" },
       "edge.bent": { "curve-style": "unbundled-bezier", "control-point-distances": "data(bend)" },
       "edge.directed": { "target-arrow-shape": "triangle", "target-arrow-color": colour },
+      "edge.barred": { "target-arrow-shape": "tee", "arrow-scale": 1.3, "target-distance-from-node": 3 },
       "edge.dashed": { "line-style": "dashed", "line-dash-pattern": (edge) => edge.data("dashes") },
       "edge.crossed": { "mid-target-arrow-shape": "tee", "mid-target-arrow-color": colours.ink },
       "edge.pointed, edge.read": { ...named, ...plate, "font-size": 12, "min-zoomed-font-size": 0, "z-index": 1 },

@@ -1,6 +1,7 @@
 // A graph of causes (causal/drawing.py's CausalGraph), and what the explorer asks of it beyond any other. No DOM here.
 
 import { DEFAULTS, Network, degreesOf, fold } from "./network.js";
+import { SIGNS, productOf } from "./signs.js";
 
 // As in ml/causal/structures.py. The search runs here too, since it follows the filters and a file has no server.
 export const LONGEST_PATH = 4;
@@ -14,9 +15,20 @@ export class Causes extends Network {
     this.causal = true;
     this.views = graph.edges.length || !graph.factors.length ? ["graph", "table", "factors"] : ["factors", "graph", "table"];
     this.defaults = { ...DEFAULTS, view: this.views[0], most: "50" };
-    this.headings = ["Cause", "Certainty", "Effect"];
+    this.headings = ["From", "Claim", "To"];
     this.attributes = new Map(Object.entries(graph.choices));
     this.factors = new Map(graph.factors.map((factor, index) => [factor.id, { ...factor, rank: index + 1, folded: fold(factor.name) }]));
+  }
+
+  labelOf(edge) {
+    const { verbs, ...look } = SIGNS[edge.sign];
+    return { ...look, name: verbs[edge.label], verb: verbs[edge.label], directed: true };
+  }
+
+  /** The edge with the same ends and the opposite sign, where papers disagree. */
+  oppositeOf(edge) {
+    const parallel = (other) => other.head === edge.head && other.tail === edge.tail;
+    return edge.opposed && this.graph.edges.find((other) => parallel(other) && productOf([edge, other]) === "decreases");
   }
 
   kinds() {
@@ -28,7 +40,7 @@ export class Causes extends Network {
   }
 
   passing(settings) {
-    return super.passing({ ...settings, evidence: "all" });
+    return super.passing({ ...settings, evidence: "all" }).filter((edge) => !settings.sign || edge.sign === settings.sign);
   }
 
   wantsPaths(settings) {
@@ -37,7 +49,7 @@ export class Causes extends Network {
 
   select(settings) {
     const edges = this.wantsPaths(settings) ? [...new Set(this.paths(settings).flat())] : super.select(settings);
-    return settings.contradicted ? edges.filter((edge) => edge.predicted && edge.negated) : edges;
+    return settings.contradicted ? edges.filter((edge) => edge.predicted && (edge.negated || edge.opposed)) : edges;
   }
 
   /** The ends of these edges, the most central first. */
@@ -58,9 +70,17 @@ export class Causes extends Network {
     return { nodes, among: ranked.length, edges: edges.filter((edge) => nodes.has(edge.head) && nodes.has(edge.tail)) };
   }
 
+  /** The edges that a path can take. As in ml/causal/structures.py, one of unknown sign only where there is no other. */
+  steps(settings) {
+    const pairOf = (edge) => JSON.stringify([edge.head, edge.tail]);
+    const edges = this.passing(settings).filter((edge) => edge.predicted);
+    const signed = new Set(edges.filter((edge) => edge.sign !== "unknown").map(pairOf));
+    return edges.filter((edge) => edge.sign !== "unknown" || !signed.has(pairOf(edge)));
+  }
+
   /** The shortest ways along the arrows, each a list of edges that pass the filters and have support. */
   paths(settings) {
-    const edges = this.passing(settings).filter((edge) => edge.predicted);
+    const edges = this.steps(settings);
     const onward = Map.groupBy(edges, (edge) => edge.head);
     const away = new Map([[settings.to, 0]]);
     for (let steps = 1; steps <= LONGEST_PATH; steps += 1) {
@@ -81,22 +101,24 @@ export class Causes extends Network {
 
   /** An edge's mediators and confounders, each as its two other edges, where both pass the filters. */
   triangles(edge, settings) {
-    const passing = this.passing(settings);
-    const from = (head) => new Map(passing.filter((each) => each.head === head).map((each) => [each.tail, each]));
-    const into = (tail) => new Map(passing.filter((each) => each.tail === tail).map((each) => [each.head, each]));
-    const pairs = (thirds = [], first, second) => thirds.map((id) => [first.get(id), second.get(id)]).filter(([a, b]) => a && b);
+    const steps = this.steps(settings);
+    const from = (head) => Map.groupBy(steps.filter((each) => each.head === head), (each) => each.tail);
+    const into = (tail) => Map.groupBy(steps.filter((each) => each.tail === tail), (each) => each.head);
+    const pairs = (thirds = [], first, second) => thirds.flatMap((id) => (first.get(id) ?? []).flatMap((a) => (second.get(id) ?? []).map((b) => [a, b])));
     return {
-      mediators: pairs(edge.mediators, from(edge.head), into(edge.tail)),
+      // A way round that lowers the effect does not explain how the cause raises it.
+      mediators: pairs(edge.mediators, from(edge.head), into(edge.tail)).filter((way) => productOf([...way, edge]) !== "decreases"),
       confounders: pairs(edge.confounders, into(edge.head), into(edge.tail)),
     };
   }
 
-  selectFactors({ named = "", kind, route }) {
+  selectFactors({ named = "", kind, route, effect }) {
     const words = fold(named).split(" ");
     return [...this.factors.values()].filter(
       (factor) =>
         (!kind || factor.kind === kind) &&
         (!route || factor.route === route || factor.route === "both") &&
+        (!effect || factor[effect] > 0) &&
         words.every((word) => factor.folded.includes(word)),
     );
   }
@@ -107,14 +129,16 @@ export class Causes extends Network {
 
   strokeOf(edge) {
     const doubted = edge.attributes.review === "unrelated" && "judged unrelated";
-    const caption = edge.predicted ? doubted : this.labels.get(edge.label).verb;
-    const note = edge.negated && edge.predicted && "contradicted";
-    return { papers: edge.papers, dashes: DASHES[edge.label], crossed: Boolean(edge.negated), caption, note };
+    const { verb } = this.labelOf(edge);
+    const note = [edge.label, edge.negated && edge.predicted && "contradicted"].filter(Boolean).join(", ");
+    const marks = { dashes: DASHES[edge.label], crossed: Boolean(edge.negated), barred: edge.sign === "decreases" };
+    return { papers: edge.papers, ...marks, reads: verb, caption: edge.predicted ? doubted : verb, note };
   }
 
   /** The SVG's legend. */
-  key(used) {
-    const labels = used.map((name) => ({ name, label: name, dashes: DASHES[name], crossed: name === "negated" }));
-    return [...labels, { name: "contradicted", crossed: true }];
+  key(lines) {
+    const signs = Object.entries(SIGNS).map(([sign, { hue }]) => ({ name: sign === "unknown" ? "sign unknown" : sign, hue, directed: true, barred: sign === "decreases" }));
+    const used = this.graph.labels.filter(({ name }) => lines.some((line) => line.label === name));
+    return [...signs, ...used.map(({ name }) => ({ name, dashes: DASHES[name], crossed: name === "negated" })), { name: "contradicted", crossed: true }];
   }
 }

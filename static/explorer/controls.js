@@ -16,7 +16,7 @@ export function facets(network, change) {
     const options = [h("option", { value: "" }, "any"), values.map((value) => h("option", { value }, value))];
     return h("label.choice", {}, capitalised(name), h("select", { "data-setting": `with:${name}` }, options));
   });
-  return [labels.map((label, index) => h("label", {}, boxes[index], labelTag(label, true))), menus];
+  return [labels.map((label, index) => h("label", {}, boxes[index], labelTag(label, true, network.causal ? label.name : undefined))), menus];
 }
 
 export function showSettings(root, settings) {

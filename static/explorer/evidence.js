@@ -1,5 +1,6 @@
 import { fill, h } from "../editor/dom.js";
 import { capitalised, count, kindTag, labelTag, paperLink } from "./parts.js";
+import { SIGNS } from "./signs.js";
 
 const CAUSAL_TITLES = { predicted: "For", negated: "Against" };
 
@@ -9,15 +10,18 @@ export function showEvidence(panel, edge, about, { network, settings, source, at
   if (!edge) return fill(panel, h("h2", {}, "Who says so?"), h("p.hint", {}, "Pick a relation to read the sentences behind it."));
   const [first, second] = network.ends(edge, network.family(settings.node)).map((id) => network.nameOf(id));
   const kinds = network.kinds(settings).filter((kind) => edge[kind]);
-  const label = network.labels.get(edge.label);
+  const label = network.labelOf(edge);
   const title = h("h2", {}, first, " ", labelTag(label, network.causal || kinds.includes("curated"), label.verb), " ", second);
   const lists = kinds.map((kind) => sentenceList(edge, kind, edge[kind], { title: network.causal ? CAUSAL_TITLES[kind] : capitalised(kind), source, attempt }));
+  const opposite = network.causal && network.oppositeOf(edge);
+  if (opposite) lists.push(sentenceList(opposite, "predicted", edge.opposed, { title: `Opposite sign: it ${network.labelOf(opposite).verb} ${second}`, source, attempt }));
   const skip = () => {
     lists[1].focus({ preventScroll: true });
     panel.scrollTop = lists[1].offsetTop - 8;
   };
-  const skipping = edge.negated ? `Contradicted in ${count(edge.negated.papers, "paper")}: skip to that` : "Skip to the predicted";
-  const shortcut = lists.length > 1 && (edge.negated || edge[kinds[0]].sentences > 1) && h("button.link.hint", { onclick: skip }, skipping);
+  const against = edge.negated ?? edge.opposed;
+  const skipping = against ? `Contradicted in ${count(against.papers, "paper")}: skip to that` : "Skip to the predicted";
+  const shortcut = lists.length > 1 && (against || edge[kinds[0]].sentences > 1) && h("button.link.hint", { onclick: skip }, skipping);
   return fill(panel, title, about, shortcut, lists);
 }
 
@@ -49,10 +53,12 @@ function article(sentence, kind, source, attempt) {
   const sure = sentence.confidence == null ? "" : `, ${Math.round(sentence.confidence * 100)}%`;
   const about = [sentence.title, sentence.year].filter(Boolean).join(", ");
   const tag = kind !== "factor" && kindTag(kind, (sentence.certainty || kind) + sure);
+  // The sign of a denial would read as a claim.
+  const sign = kind !== "negated" && Boolean(sentence.sign) && h(`span.label.${SIGNS[sentence.sign].hue}`, {}, sentence.sign === "unknown" ? "sign unknown" : sentence.sign);
   return h(
     `article.${kind}`,
-    {},
-    h("div.row", {}, paperLink(sentence.document, sentence.link), tag, about && h("span.hint", {}, about)),
+    { "data-sign": sentence.sign || "" },
+    h("div.row", {}, paperLink(sentence.document, sentence.link), tag, sign, about && h("span.hint", {}, about)),
     h("p.quote", {}, sentence.pieces.map(([text, part]) => (part ? h(`mark.${part}`, {}, text) : text))),
     source.actions?.(sentence, attempt),
   );

@@ -24,7 +24,7 @@ import { svgOf } from "./svg.js";
 import { pageOf, table } from "./table.js";
 
 const MOST_DRAWN = 5000;
-const FACTOR_FILTERS = ["named", "kind", "route"];
+const FACTOR_FILTERS = ["named", "kind", "route", "effect"];
 // A change to any other setting changes which edges are selected.
 const NOT_FILTERS = ["edge", "view", "page", "most", "factor", ...FACTOR_FILTERS];
 

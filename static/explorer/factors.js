@@ -3,11 +3,19 @@
 import { fill, h } from "../editor/dom.js";
 import { sentenceList } from "./evidence.js";
 import { count } from "./parts.js";
+import { SIGNS } from "./signs.js";
 import { pageOf, pager } from "./table.js";
 
 export function classOptions(network) {
   const kinds = [...new Set(network.graph.factors.map((factor) => factor.kind))].filter(Boolean).sort();
   return [h("option", { value: "" }, "any"), kinds.map((value) => h("option", { value }, value))];
+}
+
+/** Where papers disagree, both. */
+function effects({ increasing, decreasing }) {
+  const stated = Object.entries({ increases: increasing, decreases: decreasing }).filter(([, papers]) => papers > 0);
+  const tags = stated.map(([sign, papers]) => [h(`span.label.${SIGNS[sign].hue}`, { title: `In ${count(papers, "paper")}` }, `${sign}: ${papers}`), " "]);
+  return tags.length ? tags : "–";
 }
 
 export function factorTable(network, factors, settings, actions) {
@@ -16,7 +24,7 @@ export function factorTable(network, factors, settings, actions) {
     return h("div.empty", {}, h("p", {}, advice));
   }
   const paged = pageOf(factors, settings);
-  const headings = [h("th.n", {}, "Rank"), h("th", {}, "Factor"), h("th.kind", {}, "Class"), h("th.route", {}, "Route"), h("th.n", {}, "Papers"), h("th.n", {}, "Sentences")];
+  const headings = [h("th.n", {}, "Rank"), h("th", {}, "Factor"), h("th.kind", {}, "Class"), h("th.sign", {}, "On the disease"), h("th.route", {}, "Route"), h("th.n", {}, "Papers"), h("th.n", {}, "Sentences")];
   const row = (factor) =>
     h(
       "tr",
@@ -24,6 +32,7 @@ export function factorTable(network, factors, settings, actions) {
       h("td.n", {}, factor.rank.toLocaleString("en")),
       h("td", {}, h("button.name.other.reads", {}, factor.name)),
       h("td", {}, factor.kind || "–"),
+      h("td", {}, effects(factor)),
       h("td", {}, factor.route),
       [factor.papers, factor.sentences].map((number) => h("td.n", {}, number.toLocaleString("en"))),
     );

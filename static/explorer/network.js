@@ -34,6 +34,11 @@ export class Network {
     for (const [name, values] of this.attributes) this.attributes.set(name, [...values].sort());
   }
 
+  /** How an edge reads and looks: its `hue`, and in a graph of causes the `verb` and `arrow` of its sign. */
+  labelOf(edge) {
+    return this.labels.get(edge.label);
+  }
+
   /** The kinds of evidence to show. */
   kinds(settings) {
     return settings.evidence === "all" ? KINDS : [settings.evidence];
@@ -94,9 +99,10 @@ export class Network {
     return { papers: edge.predicted.papers, dashes: DASHES, note: "predicted" };
   }
 
-  /** The SVG's legend, for the labels that it uses. */
-  key(used) {
-    return [...used.map((name) => ({ name, label: name })), { name: "curated" }, { name: "predicted only", dashes: DASHES }];
+  /** The SVG's legend, for the lines that it has. */
+  key(lines) {
+    const used = this.graph.labels.filter(({ name }) => lines.some((line) => line.label === name));
+    return [...used.map(({ name, hue }) => ({ name, hue })), { name: "curated" }, { name: "predicted only", dashes: DASHES }];
   }
 
   /** An edge's two ends in reading order: unless it has a direction, the chosen node first, or else the better connected. */

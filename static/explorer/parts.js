@@ -9,7 +9,7 @@ export const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
 export const kindTag = (kind, text) => h(TAGS[kind], {}, text);
 
 /** Dashed and in italics, as suggestions are in the editor, where no person has confirmed it. */
-export function labelTag(label, confirmed, text = label.directed ? `${label.name} →` : label.name) {
+export function labelTag(label, confirmed, text = label.directed ? `${label.name} ${label.arrow ?? "→"}` : label.name) {
   return h(`span.label.${label.hue}${confirmed ? "" : ".suggested"}`, {}, text);
 }
 

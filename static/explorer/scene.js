@@ -10,7 +10,7 @@ export const FONT_SIZE = 13;
 export const FONT = "system-ui, sans-serif";
 
 /** The page's colours, in its present scheme or in the one given. */
-export function palette(labels, scheme = "") {
+export function palette(scheme = "") {
   const read = (hue) => {
     const swatch = document.body.appendChild(h(`span.swatch.${hue}`, { hidden: true }));
     swatch.style.colorScheme = scheme;
@@ -18,7 +18,8 @@ export function palette(labels, scheme = "") {
     swatch.remove();
     return { ink: color, card: backgroundColor, soft: borderTopColor, accent: outlineColor };
   };
-  return { ...read(""), labels: new Map([...labels.values()].map((label) => [label.name, read(label.hue).ink])) };
+  const inks = new Map();
+  return { ...read(""), of: (hue) => inks.get(hue) ?? inks.set(hue, read(hue).ink).get(hue) };
 }
 
 /** The large type for the best connected nodes, which come first, as far as their names keep clear of each other. */
@@ -71,13 +72,16 @@ export async function sceneOf(network, drawn, settings, options) {
   const pairs = Map.groupBy(edges, pairOf);
   const lines = edges.map((edge) => {
     const parallel = pairs.get(pairOf(edge));
+    const { directed, hue } = network.labelOf(edge);
     const { papers, ...stroke } = network.strokeOf(edge, settings);
     return {
       id: edge.id,
       source: edge.head,
       target: edge.tail,
       label: edge.label,
-      directed: network.labels.get(edge.label).directed,
+      reads: edge.label,
+      directed,
+      hue,
       ...stroke,
       width: Math.min(8, 0.5 + 1.2 * Math.sqrt(Math.max(1, papers))),
       // How far it bows out, to clear the other edges between the same two nodes.

@@ -5,13 +5,13 @@ import { Explorer } from "./explorer.js";
 const PAGE = 25;
 const { graph, papers, texts, evidence } = JSON.parse(document.getElementById("data").textContent);
 
-function unpacked([at, lengths, , confidence, certainty]) {
+function unpacked([at, lengths, , confidence, certainty, sign]) {
   const [paper, text] = texts[at];
   const [name, link, title, year] = papers[paper];
   // Lengths are in code points.
   const left = [...text];
   const pieces = lengths.map((each) => [each].flat()).map(([length, part = ""]) => [left.splice(0, length).join(""), part]);
-  return { document: name, link, title, year, pieces, confidence, certainty };
+  return { document: name, link, title, year, pieces, confidence, certainty, sign };
 }
 
 const kindOf = ([, , predicted, , certainty]) => (certainty === "negated" ? certainty : predicted ? "predicted" : "curated");

@@ -5,6 +5,7 @@ import { FONT, palette } from "./scene.js";
 const MARGIN_Y = 70;
 const LINE_LENGTH = 15;
 const CROSS = "M0 -7V7";
+const headOf = ({ barred }) => (barred ? "M0 -9V9H-4V-9Z" : "M0 0L-12 -6V6Z");
 
 function s(tag, attributes, ...children) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -18,7 +19,7 @@ function s(tag, attributes, ...children) {
 }
 
 export function svgOf(network, scene, positionOf) {
-  const colours = palette(network.labels, "light");
+  const colours = palette("light");
   const nodes = new Map(scene.nodes.map((node) => [node.id, { ...node, ...positionOf(node) }]));
   const [xs, ys] = ["x", "y"].map((axis) => [0, ...[...nodes.values()].map((node) => node[axis])]);
   const marginX = 40 + Math.max(150, ...scene.nodes.map((node) => node.room));
@@ -39,7 +40,7 @@ export function svgOf(network, scene, positionOf) {
 }
 
 function line(edge, from, to, colours) {
-  const colour = colours.labels.get(edge.label);
+  const colour = colours.of(edge.hue);
   const angle = Math.atan2(to.y - from.y, to.x - from.x);
   const via = { x: (from.x + to.x) / 2 - edge.bend * Math.sin(angle), y: (from.y + to.y) / 2 + edge.bend * Math.cos(angle) };
   const path = `M${from.x.toFixed(1)} ${from.y.toFixed(1)}Q${[via.x, via.y, to.x, to.y].map((n) => n.toFixed(1)).join(" ")}`;
@@ -49,9 +50,9 @@ function line(edge, from, to, colours) {
   return s(
     "g",
     { class: "edge" },
-    s("title", {}, `${from.name} · ${edge.label} · ${to.name}${edge.note ? ` (${edge.note})` : ""}`),
+    s("title", {}, `${from.name} · ${edge.reads} · ${to.name}${edge.note ? ` (${edge.note})` : ""}`),
     s("path", { d: path, fill: "none", stroke: colour, "stroke-width": edge.width, "stroke-dasharray": edge.dashes?.join(" ") ?? false }),
-    edge.directed && s("path", { d: "M0 0L-12 -6V6Z", fill: colour, transform: tip }),
+    edge.directed && s("path", { d: headOf(edge), fill: colour, transform: tip }),
     edge.crossed && s("path", { d: CROSS, stroke: colours.ink, "stroke-width": 3, transform: `${middle} rotate(${(angle * 180) / Math.PI})` }),
     edge.caption && s("text", { y: -10, "text-anchor": "middle", "font-size": 10, fill: colour, transform: middle }, edge.caption),
   );
@@ -76,9 +77,9 @@ function dot(node, colours) {
 }
 
 function legend(network, scene, colours) {
-  const used = new Set(scene.lines.map((each) => each.label));
-  return network.key([...colours.labels.keys()].filter((name) => used.has(name))).map(({ name, label, dashes, crossed }, row) => [
-    s("path", { d: `M0 ${20 * row - 4}h26`, stroke: colours.labels.get(label) ?? colours.ink, "stroke-width": 3, "stroke-dasharray": dashes?.join(" ") ?? false }),
+  return network.key(scene.lines).map(({ name, hue, dashes, crossed, directed, barred }, row) => [
+    s("path", { d: `M0 ${20 * row - 4}h26`, stroke: colours.of(hue ?? ""), "stroke-width": 3, "stroke-dasharray": dashes?.join(" ") ?? false }),
+    directed && s("path", { d: headOf({ barred }), fill: colours.of(hue), transform: `translate(29 ${20 * row - 4})` }),
     crossed && s("path", { d: CROSS, stroke: colours.ink, "stroke-width": 3, transform: `translate(13 ${20 * row - 4})` }),
     s("text", { x: 34, y: 20 * row }, name),
   ]);

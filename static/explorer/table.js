@@ -43,13 +43,14 @@ function row(network, edge, family, settings, actions) {
     "button.support.reads",
     { title: "Read the sentences", onclick: (event) => actions.read(edge, { byKeyboard: event.detail === 0 }) },
     kinds.map((kind) => kindTag(kind, `${edge[kind].papers.toLocaleString("en")} ${network.causal ? CAUSAL_KINDS[kind] : kind}`)),
+    edge.opposed && kindTag("negated", `${edge.opposed.papers.toLocaleString("en")} opposite`),
     h("span.unseen", {}, `: read the sentences on ${ends.map((id) => network.nameOf(id)).join(" and ")}`),
   );
   return h(
     "tr",
     { "data-edge": edge.id, onclick: (event) => event.target.closest("a, button") || actions.read(edge) },
     h("td", {}, first),
-    h("td", {}, labelTag(network.labels.get(edge.label), network.causal || kinds.includes("curated"))),
+    h("td", {}, labelTag(network.labelOf(edge), network.causal || kinds.includes("curated"))),
     h("td", {}, second),
     [...network.attributes.keys()].map((name) => h("td", {}, edge.attributes?.[name])),
     h("td", {}, read, cited(network, edge[kinds[0]], kinds[0])),

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from lxml import etree
 from playwright.sync_api import expect
@@ -6,7 +8,7 @@ from ml.causal.graph import edge_id, edges_of, network_of
 from ml.causal.structures import paths
 from models_app.causal.outputs import graph_html
 from tests.browser.test_knowledge import CY, assert_accessible, export, rows
-from tests.causal.findings import findings_of, kidneys, reading, says
+from tests.causal.findings import findings_of, kidneys, lowers, reading, says
 from tests.causal.runs import finished
 
 
@@ -58,20 +60,20 @@ def test_it_opens_on_the_fifty_most_central_and_one_choice_gives_the_strictly_ca
 def test_a_contradiction_shows_both_sides_and_leads_to_its_mediator(saved):
     page = saved(kidneys())
     assert drawn(page, "edges('.crossed')", "data('source')") == ["coffee", "sicca"]
-    assert drawn(page, "edges('.captioned')", "data('caption')") == ["does not cause"]
+    assert drawn(page, "edges('.captioned')", "data('caption')") == ["does not increase"]
     page.get_by_role("button", name="Table").click()
     page.get_by_label("Contradicted only").check()
     expect(page.locator("tbody td")).to_contain_text(
-        ["sicca", "hedged →", "acidosis", "not reviewed", "1 for1 against"]
+        ["sicca", "may increase →", "acidosis", "not reviewed", "1 for1 against"]
     )
     page.locator(".support").click()
     expect(page.locator("article .tag")).to_have_text(["hedged, 90%", "negated, 90%"])
     expect(page.locator("article.negated .quote")).to_have_text("Sicca does not cause acidosis.")
     lit = "marks => marks.map(mark => mark.textContent + getComputedStyle(mark, '::after').content)"
-    assert page.locator("article.negated mark").evaluate_all(lit) == ['Sicca"cause"', 'acidosis"effect"']
+    assert page.locator("article.negated mark").evaluate_all(lit) == ['Sicca"from"', 'acidosis"to"']
     assert_accessible(page)
-    page.get_by_title("nephritis causes acidosis").click()
-    expect(page.locator(".evidence h2")).to_have_text("nephritis causes acidosis")
+    page.get_by_title("nephritis increases acidosis").click()
+    expect(page.locator(".evidence h2")).to_have_text("nephritis increases acidosis")
     expect(page.locator(".evidence details")).to_contain_text(["1 confounder"])
     expect(page.locator(".evidence details b")).to_have_text("sicca")
 
@@ -83,10 +85,14 @@ def test_paths_follow_the_arrows_and_the_filters_and_never_a_denial(saved):
     expected = paths(network_of(edges_of(kidneys())), "sicca", "osteomalacia")
     listed = page.locator(".paths li")
     expect(listed).to_have_count(2)
-    assert [tuple(text.split()[::3]) for text in listed.all_text_contents()] == expected
+    assert [
+        tuple(re.split(" (?:may )?increases? → ", text.partition(" · ")[0])) for text in listed.all_text_contents()
+    ] == expected
     page.get_by_role("checkbox", name="hedged").uncheck()
     page.reload()
-    expect(listed).to_have_text(["sicca asserted → nephritis asserted → acidosis asserted → osteomalacia"])
+    expect(listed).to_have_text(
+        ["sicca increases → nephritis increases → acidosis increases → osteomalacia · overall sign: increases"]
+    )
     assert len(drawn(page, "edges()")) == 3
     page.get_by_role("button", name="Reverse").click()
     expect(page.get_by_text("There is one the other way")).to_be_visible()
@@ -95,12 +101,41 @@ def test_paths_follow_the_arrows_and_the_filters_and_never_a_denial(saved):
     expect(page.locator(".paths")).to_contain_text("Loosen the filters")
 
 
+def test_what_lowers_a_thing_never_reads_as_its_cause_and_a_disagreement_shows_both(saved, tmp_path):
+    findings = findings_of(
+        lowers("Statins", "clots"),
+        says("Clots", "stroke"),
+        says("Statins", "stroke"),
+        lowers("Statins", "stroke", document="PMC2"),
+    )
+    page = saved(findings)
+    assert drawn(page, "edges('.barred')", "data('target')") == ["clots", "stroke"]
+    titles = {each.text for each in etree.parse(export(page, "as SVG", tmp_path)).iter("{*}title")}
+    assert {f"statins · {sign} · stroke (asserted)" for sign in ("increases", "decreases")} <= titles
+    find(page, "Find a concept", "statins")
+    find(page, "Paths to", "stroke")
+    expect(page.locator(".paths li").last).to_have_text(
+        "statins decreases ⊣ clots increases → stroke · overall sign: decreases"
+    )
+    page.get_by_role("button", name="Leave the paths").click()
+    page.get_by_role("button", name="Table").click()
+    page.get_by_label("Contradicted only").check()
+    expect(rows(page)).to_have_count(2)
+    page.get_by_role("combobox", name="Sign").select_option("decreases")
+    expect(page.locator("tbody td")).to_contain_text(["statins", "decreases ⊣", "stroke", "1 for1 opposite"])
+    expect(page.locator(".evidence h2")).to_have_text("statins decreases stroke")
+    expect(page.locator(".quote")).to_have_text(["Statins prevents stroke.", "Statins causes stroke."])
+    expect(page.locator("article .label")).to_have_text(["decreases", "increases"])
+    assert_accessible(page)
+    page.get_by_role("combobox", name="Sign").select_option("")
+
+
 def test_names_stay_text_and_are_lit_in_the_right_place(saved, tmp_path):
     name = "</script><img src=x>&amp;"
     marked = f"𝛼𝛽 [{name}] does not cause [__proto__]."
     page = saved(findings_of(reading(marked, (1, 2, "negated"), document="<i>", factors=[(1, "<i>", "causal")])))
     picture = etree.parse(export(page, "as SVG", tmp_path))
-    assert {name, "does not cause"} <= {"".join(each.itertext()).strip() for each in picture.iter("{*}text")}
+    assert {name, "does not increase"} <= {"".join(each.itertext()).strip() for each in picture.iter("{*}text")}
     page.locator(".chip").first.click()
     expect(page.locator("mark")).to_have_text([name, "__proto__"])
     page.get_by_role("button", name="Factors").click()
@@ -119,7 +154,7 @@ def test_the_site_ranks_factors_and_serves_sentences_and_files(lab, visit, tmp_p
     assert len(drawn(page, "nodes()")) == 7
     page.get_by_role("button", name="Factors").click()
     factors = page.locator("[data-factor]")
-    expect(factors.first.locator("td")).to_have_text(["1", "nephritis", "associated conditions", "both", "2", "2"])
+    expect(factors.first.locator("td")).to_have_text(["1", "nephritis", "associated conditions", "–", "both", "2", "2"])
     page.get_by_role("button", name="dry eyes").press("Enter")
     expect(page.locator(".evidence:focus mark")).to_have_text("dry eyes")
     assert_accessible(page)

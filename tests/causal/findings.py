@@ -2,7 +2,7 @@
 
 import re
 
-from ml.causal.findings import Certainty, Concept, Factor, Findings, Link, Phrase, Reading, Route
+from ml.causal.findings import Certainty, Concept, Factor, Findings, Link, Phrase, Reading, Route, Sign
 
 _MARKED = re.compile(r"\[([^\]|]+)(?:\|([^\]]+))?\]")
 
@@ -10,7 +10,7 @@ _MARKED = re.compile(r"\[([^\]|]+)(?:\|([^\]]+))?\]")
 def reading(marked, *links, document="PMC1", factors=()):
     """A phrase is [words], or [words|node] if its node is not its words in lower case. They count from 1.
 
-    A link is (cause, effect[, certainty[, confidence]]), and a factor (phrase, class, route).
+    A link is (cause, effect[, certainty[, confidence[, sign]]]), and a factor (phrase, class, route).
     """
     phrases, lost = [], 0
     for match in _MARKED.finditer(marked):
@@ -18,8 +18,8 @@ def reading(marked, *links, document="PMC1", factors=()):
         phrases.append(Phrase(start, start + len(match[1]), match[2] or match[1].lower()))
         lost += len(match[0]) - len(match[1])
 
-    def link(cause, effect, certainty="asserted", confidence=0.9):
-        return Link(phrases[cause - 1], phrases[effect - 1], confidence, Certainty(certainty))
+    def link(cause, effect, certainty="asserted", confidence=0.9, sign="increases"):
+        return Link(phrases[cause - 1], phrases[effect - 1], confidence, Certainty(certainty), Sign(sign))
 
     found = tuple(Factor(phrases[at - 1], kind, Route(route)) for at, kind, route in factors)
     return Reading(document, _MARKED.sub(r"\1", marked), tuple(phrases), tuple(link(*each) for each in links), found)
@@ -30,6 +30,11 @@ def says(cause, effect, certainty="asserted", document="PMC1"):
     return reading(f"[{cause}] {verb[certainty]} [{effect}].", (1, 2, certainty), document=document)
 
 
+def lowers(cause, effect, certainty="asserted", document="PMC1"):
+    verb = {"asserted": "prevents", "negated": "does not prevent"}[certainty]
+    return reading(f"[{cause}] {verb} [{effect}].", (1, 2, certainty, 0.9, "decreases"), document=document)
+
+
 def findings_of(*readings, disease=""):
     """A concept's name is its id, and its other spellings are its aliases."""
     spellings = {disease: {}} if disease else {}
@@ -38,7 +43,8 @@ def findings_of(*readings, disease=""):
             spellings.setdefault(phrase.node, {})[each.text[phrase.start : phrase.end]] = None
     concepts = [Concept(node, node, tuple(w for w in words if w.lower() != node)) for node, words in spellings.items()]
     causal = sum(bool(each.links) for each in readings)
-    return Findings(list(readings), concepts, disease, len(readings), len(readings), causal, "the vocabulary matcher")
+    counts = len(readings), len(readings), causal
+    return Findings(list(readings), concepts, disease, *counts, "the vocabulary matcher", signed=True)
 
 
 def kidneys():

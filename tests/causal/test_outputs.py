@@ -67,7 +67,7 @@ def test_the_tables_start_with_their_public_columns():
         ("confidence", "0.95"),
         ("certainty", "hedged"),
     ]
-    assert list(factors[1]) == ["factor", "class", "route", "sentence", "start", "end", "document", "name"]
+    assert list(factors[1]) == ["factor", "class", "route", "sentence", "start", "end", "document", "name", "sign"]
     assert (factors[1]["factor"], factors[1]["name"]) == ("Nephritis", "nephritis")
     assert [(r["structure"], r["through"], r["certainty"]) for r in rows("structures.csv", kidneys())][-3:] == [
         ("chain", "acidosis", "hedged"),

@@ -78,7 +78,7 @@ def test_a_reviewer_sees_no_confidence_certainty_or_other_verdict(lab):
     judge(first, run, "c")
     [edge] = edges(second, run)
     assert edge.pop("verdict") is None
-    assert set(edge) == {"id", "cause", "effect", "document", "text", "cause_span", "effect_span"}
+    assert set(edge) == {"id", "cause", "effect", "sign", "document", "text", "cause_span", "effect_span"}
     for page in (before, second.get(run.replace("causes", "edges")).text):
         assert "Smoking" in page
         assert not any(word in page for word in ("hedged", "0.9", 'aria-pressed="true"'))

@@ -11,12 +11,14 @@ import numpy as np
 from annotator.projects.models import Member
 from ml.agreement.bootstrap import Figure, Resamples, figure
 from ml.agreement.coefficients import cohen_kappa, ratio
+from ml.causal.graph import edge_id_of
 from models_app.causal.models import EdgeVerdict, Extraction, Judgement
+from models_app.causal.review.sampling import sampled_links
 from models_app.causal.sight import may_judge
 
 DISPUTED = "disputed"
 
-# One reviewer's, by the id of the graph's edge.
+# One reviewer's, by the id that the edge was drawn under.
 Verdicts = Mapping[str, str]
 
 
@@ -66,7 +68,10 @@ def review_of(reader: Member, extraction: Extraction) -> ReviewInfo:
 
 def verdicts_for(reader: Member, extraction: Extraction) -> dict[str, str]:
     """For each judged edge. A reader who may still judge gets none."""
-    return {} if may_judge(reader, extraction) else _majorities(_by_reviewer(extraction).values())
+    if may_judge(reader, extraction):
+        return {}
+    verdicts = _majorities(_by_reviewer(extraction).values())
+    return {edge_id_of(link): verdicts[edge] for edge, link in sampled_links(extraction).items() if edge in verdicts}
 
 
 def _by_reviewer(extraction: Extraction) -> dict[str, dict[str, str]]:

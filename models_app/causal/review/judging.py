@@ -10,17 +10,20 @@ from annotator.corpus.splits import digest_of, draw
 from annotator.curation.batches import lock_queue
 from annotator.curation.exposure import record_predictions_seen
 from annotator.projects.models import Member
+from ml.causal.findings import Link, Sign
 from ml.errors import InputError
 from models_app.causal.models import EdgeVerdict, Extraction, Judgement, SampledEdge
+from models_app.causal.review.sampling import sampled_links
 from models_app.causal.sight import due_from, may_judge
 
 
 class EdgeToJudge(msgspec.Struct):
-    """`verdict` is your own."""
+    """`sign` is part of the claim to judge. `verdict` is your own."""
 
     id: int
     cause: str
     effect: str
+    sign: Sign
     document: str
     text: str
     cause_span: tuple[int, int]
@@ -41,13 +44,15 @@ def edges_for(member: Member, extraction: Extraction) -> list[EdgeToJudge]:
     own, due = dict(judged.values_list("edge", "verdict")), due_from(member)
     edges = [each for each in extraction.sample.all() if each.pk in own or not due or digest_of(each.text) not in due]
     edges.sort(key=lambda each: draw(member.project, f"edge order of {member.pk}", each.pk))
-    return [_shown(each, own.get(each.pk)) for each in edges]
+    links = sampled_links(extraction)
+    return [_shown(each, links.get(each.edge), own.get(each.pk)) for each in edges]
 
 
-def _shown(edge: SampledEdge, verdict: str | None) -> EdgeToJudge:
+def _shown(edge: SampledEdge, link: Link | None, verdict: str | None) -> EdgeToJudge:
     cause, effect = (edge.spans[0], edge.spans[1]), (edge.spans[2], edge.spans[3])
     own = EdgeVerdict(verdict) if verdict else None
-    return EdgeToJudge(edge.pk, edge.cause, edge.effect, edge.document, edge.text, cause, effect, own)
+    sign = link.sign if link else Sign.UNKNOWN
+    return EdgeToJudge(edge.pk, edge.cause, edge.effect, sign, edge.document, edge.text, cause, effect, own)
 
 
 def hand_over(member: Member, edges: list[EdgeToJudge]) -> list[EdgeToJudge]:

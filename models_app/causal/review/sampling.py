@@ -5,7 +5,8 @@ import random
 from django.db import transaction
 
 from annotator.curation.batches import lock_queue
-from ml.causal.graph import CausalEdge, edges_of
+from ml.causal.findings import Certainty, Link
+from ml.causal.graph import CausalEdge, edge_id_of, edges_of
 from ml.errors import InputError
 from models_app.causal.drawing import names_of
 from models_app.causal.models import Extraction, SampledEdge
@@ -30,8 +31,27 @@ def draw_sample(extraction: Extraction, size: int) -> None:
         drawn = set(extraction.sample.values_list("edge", flat=True))
         if size < len(drawn):
             raise InputError(f"The sample has {len(drawn):,} edges already, and can only grow.")
-        more = [edge for edge in edges if edge.id not in drawn][: size - len(drawn)]
+        taken = drawn | {edge_id_of(link) for link in sampled_links(extraction).values()}
+        more = [edge for edge in edges if edge.id not in taken][: size - len(drawn)]
         SampledEdge.objects.bulk_create((_sampled(extraction, edge, names) for edge in more), batch_size=500)
+
+
+def sampled_links(extraction: Extraction) -> dict[str, Link]:
+    """The link behind each sampled sentence, by the id that it was drawn under.
+
+    That id named only the two nodes in a sample from before there were signs, so the link says which edge was judged.
+    """
+    rows = extraction.sample.values_list("edge", "document", "text", "spans")
+    drawn = {(document, text, *spans): edge for edge, document, text, spans in rows}
+    if not drawn:
+        return {}
+    return {
+        edge: link
+        for reading in findings_of(extraction).readings
+        for link in reading.links
+        if link.certainty != Certainty.NEGATED
+        and (edge := drawn.get((reading.document, reading.text, *link.cause.span, *link.effect.span)))
+    }
 
 
 def _sampled(extraction: Extraction, edge: CausalEdge, names: dict[str, str]) -> SampledEdge:
@@ -44,5 +64,5 @@ def _sampled(extraction: Extraction, edge: CausalEdge, names: dict[str, str]) ->
         effect=names[edge.effect],
         document=reading.document,
         text=reading.text,
-        spans=[link.cause.start, link.cause.end, link.effect.start, link.effect.end],
+        spans=[*link.cause.span, *link.effect.span],
     )

@@ -13,9 +13,9 @@ from models_app.causal.runs import run_or_404
 from models_app.causal.sight import may_judge
 
 MEANINGS = {
-    EdgeVerdict.UNRELATED: "The sentence does not link these two, or denies a link.",
-    EdgeVerdict.ASSOCIATIVE: "It links them, but does not say that the first brings about the second.",
-    EdgeVerdict.CAUSAL: "It says that the first brings about the second, in this direction.",
+    EdgeVerdict.UNRELATED: "The sentence does not link these two, denies a link, or has the opposite sign.",
+    EdgeVerdict.ASSOCIATIVE: "It links them, but does not say that the first changes the second.",
+    EdgeVerdict.CAUSAL: "It says that the first changes the second, in this direction.",
 }
 
 

@@ -106,7 +106,7 @@ def _packed(sentences: Sentences) -> dict[str, Any]:
         paper = papers.setdefault((each.document, each.link, each.title, each.year), len(papers))
         text = texts.setdefault((paper, each.text), len(texts))
         lengths = [(len(piece), part) if part else len(piece) for piece, part in each.pieces]
-        return [text, lengths, int(each.predicted), each.confidence, each.certainty]
+        return [text, lengths, int(each.predicted), each.confidence, each.certainty, each.sign]
 
     evidence = {key: [pack(each) for each in listed] for key, listed in sentences.items()}
     return {"papers": list(papers), "texts": list(texts), "evidence": evidence}

@@ -42,6 +42,10 @@ class Edge(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     predicted: Support | None = None
     # Each becomes a filter of the explorer, and a column of its table and of the exports.
     attributes: dict[str, str] = {}
+    # In a graph of causes: increases, decreases or unknown.
+    sign: str = ""
+    # In a graph of causes: the support of the edge with the same ends and the opposite sign.
+    opposed: Support | None = None
     # In a graph of causes: the sentences that deny it, which are no part of `papers`.
     negated: Support | None = None
     # In a graph of causes: the nodes between its ends, and those that lead to both.
@@ -91,8 +95,9 @@ class Evidence(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     year: int | None = None
     # It has been sent to the front of the queue.
     queued: bool = False
-    # In a graph of causes: how firmly the sentence puts it.
+    # In a graph of causes: how firmly the sentence puts it, and the sign that it states or denies.
     certainty: str = ""
+    sign: str = ""
 
     @property
     def text(self) -> str:

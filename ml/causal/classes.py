@@ -1,0 +1,74 @@
+"""Gives each mention of a factor its sign, and no class that its sentences do not support."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from ml.causal.certainty import certainty_of
+from ml.causal.factors import mostly_lowers
+from ml.causal.findings import RISK_FACTORS, Certainty, Factor, Reading, Route, Sign
+from ml.causal.glossary import Glossary
+from ml.causal.papers import disease_spans
+from ml.causal.phrases import overlap
+from ml.causal.signs import sign_of
+from ml.markup import Example, Markup, Span
+
+# A paper about the disease often leaves its name out: "Smokers had a lower risk."
+_RISK = re.compile(r"\b(?:risk|odds|incidence)\b(?! (?:of|for|factors?)\b)", re.IGNORECASE)
+# What makes a risk factor. An association does not: a symptom is "more common" in the disease too.
+_CAUSING = [(Certainty.ASSERTED, Sign.INCREASES), (Certainty.HEDGED, Sign.INCREASES)]
+
+
+def with_classes(readings: Sequence[Reading], disease: str, glossary: Glossary) -> list[Reading]:
+    """`disease` is its node. The tagger's classes were learnt on one disease, so the sentences overrule them."""
+    judged = [
+        replace(each, factors=tuple(_judged(factor, each, disease, glossary) for factor in each.factors))
+        for each in readings
+    ]
+    lowering = _lowering(judged)
+
+    def classed(factor: Factor) -> Factor:
+        is_bare = factor.phrase.node in lowering and factor.sign == Sign.UNKNOWN
+        return replace(factor, kind="") if is_bare else factor
+
+    return [replace(each, factors=tuple(map(classed, each.factors))) for each in judged]
+
+
+def _lowering(readings: Sequence[Reading]) -> set[str]:
+    papers: defaultdict[str, defaultdict[Sign, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for reading in readings:
+        for factor in reading.factors:
+            papers[factor.phrase.node][factor.sign].add(reading.document)
+    return {node for node, by in papers.items() if mostly_lowers(len(by[Sign.INCREASES]), len(by[Sign.DECREASES]))}
+
+
+def _judged(factor: Factor, reading: Reading, disease: str, glossary: Glossary) -> Factor:
+    kind = "" if factor.route == Route.CAUSAL else factor.kind
+    links = [
+        (each.certainty, each.sign)
+        for each in reading.links
+        if disease and each.effect.node == disease and overlap(each.cause.span, factor.phrase.span)
+    ]
+    if not links and kind == RISK_FACTORS:
+        links = _stated(factor.phrase.span, reading, glossary)
+    signs = {sign for certainty, sign in links if certainty != Certainty.NEGATED} - {Sign.UNKNOWN}
+    is_denied = bool(links) and all(certainty == Certainty.NEGATED for certainty, _ in links)
+    if Sign.DECREASES in signs or (is_denied and kind == RISK_FACTORS):
+        kind = ""
+    elif not kind and any(link in links for link in _CAUSING):
+        kind = RISK_FACTORS
+    return replace(factor, kind=kind, sign=signs.pop() if len(signs) == 1 else Sign.UNKNOWN)
+
+
+def _stated(span: Span, reading: Reading, glossary: Glossary) -> list[tuple[Certainty, Sign]]:
+    """What the wording says that a factor does to the disease, where the pair model found no link."""
+    text = reading.text
+    diseases = disease_spans(Example(text, Markup(), 0, reading.document), glossary) if glossary.disease_id else []
+    targets = [each for each in diseases or [found.span() for found in _RISK.finditer(text)] if not overlap(each, span)]
+    if not targets:
+        return []
+    target = min(targets, key=lambda each: abs(each[0] - span[0]))
+    others = [each.phrase.span for each in reading.factors if each.phrase.span != span]
+    return [(certainty_of(text, span, target, others), sign_of(text, span, target, others, of_disease=True))]

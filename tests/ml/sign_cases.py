@@ -1,0 +1,128 @@
+"""Sentences and their signs, model-labelled. The cause is in [], the effect in {}, and any other phrase in <>."""
+
+DECREASES = """
+[Statins] prevent {stroke}.
+[Aspirin] reduces the risk of {myocardial infarction}.
+[Exercise] protects against {dementia}.
+[Metformin] lowered {blood glucose}.
+[Metformin] significantly lowered fasting {glucose} levels in <obese mice>.
+[Vaccination] may protect infants from {pertussis}.
+[Statins] do not prevent {stroke}.
+{Stroke} is prevented by [statins].
+{Tumour growth} was markedly inhibited by [rapamycin].
+The risk of {fracture} was reduced by treatment with [alendronate].
+{Mortality} was lower in patients who received [dexamethasone].
+{Gout} was less common among [coffee] drinkers.
+{Blood pressure} fell after [renal denervation].
+{Pain} decreased because of [morphine].
+Prevention of {stroke} with [warfarin].
+Inhibition of {angiogenesis} by [endostatin].
+The reduction in {pain} caused by [morphine] was brief.
+[Salt restriction] led to a reduction in {blood pressure}.
+[Surgery] resulted in a significant decrease in {seizure frequency}.
+[Screening] resulted in fewer {deaths}.
+[Coffee] is associated with a lower risk of {Parkinson's disease}.
+[Coffee] is associated with a reduced risk of <gout> and {diabetes}.
+[Coffee] was associated with increased <anxiety> and decreased {sleep duration}.
+[Smoking] is inversely associated with {ulcerative colitis}.
+[Adiponectin] was negatively correlated with {body weight}.
+We found an inverse association between [urate] and {Parkinson's disease}.
+The protective effect of [oestrogen] on {osteoporosis} is well known.
+[Breastfeeding] has a protective effect against {asthma}.
+[Education] is a protective factor for {dementia}.
+[Imatinib] is a potent inhibitor of {BCR-ABL}.
+[Levodopa] improves {motor symptoms}.
+[Pilocarpine] alleviated {dry mouth}.
+[Smoking] worsens {survival}.
+[Alcohol] impairs {memory}.
+[Insulin] raises <glycogen> and lowers {blood sugar}.
+[Curcumin] reduced <oedema>, <fever> and {pain}.
+[Melatonin] attenuated <cisplatin>-induced {nephrotoxicity}.
+[Losartan] blunted the increase in {blood pressure}.
+[Naloxone] prevents <morphine> from causing {apnoea}.
+[Aspirin] inhibits <COX-1>, thereby preventing {thrombosis}.
+[Aspirin] relieves <pain> by blocking {prostaglandin synthesis}.
+[Aspirin] relieves <pain> through inhibition of {cyclooxygenase}.
+[Heparin] is effective in preventing {thrombosis}.
+[Rituximab] is effective against {vasculitis}.
+[Rituximab] is used for the treatment of {lymphoma}.
+{Vasculitis} was successfully treated with [rituximab].
+Loss of [PTEN] promotes {tumour growth}.
+[Vitamin D] deficiency causes {rickets}.
+Low [vitamin D] is associated with a higher risk of {multiple sclerosis}.
+{Scurvy} results from a lack of [vitamin C].
+{Inflammation} was increased in [IL-10]-deficient mice.
+[MPTP] causes a loss of {dopaminergic neurons}.
+[Glucocorticoids] cause {bone} loss.
+[Loss of PTEN] reduces {apoptosis}.
+Low-dose [aspirin] prevents {pre-eclampsia}.
+[miR-21] down-regulates {PDCD4}.
+[SOCS3] negatively regulates {STAT3}.
+[Naloxone] counteracts {respiratory depression}.
+[Seat belts] halved the rate of {death}.
+[Drug A], which raises <HDL>, reduces {stroke}.
+[Exercise] delays the onset of {frailty}.
+After [gastric bypass], {body weight} was significantly reduced.
+[Statin] users had a lower incidence of {stroke}.
+[Vegetarians] were less likely to develop {diverticulitis}.
+[Morphine]-induced suppression of {breathing} is dangerous.
+"""
+
+INCREASES = """
+[Smoking] causes {lung cancer}.
+[Smoking] does not cause {gout}.
+[Obesity] increases the risk of {diabetes}.
+[Obesity] is a major risk factor for {diabetes}.
+[Hypertension] is the leading cause of {stroke}.
+[Acidosis] leads to {osteomalacia}.
+{Anaemia} is caused by [bleeding].
+{Anaemia} due to [bleeding] is common.
+{Nephritis} is a complication of [lupus].
+[Cisplatin]-induced {nephrotoxicity} is common.
+<Melatonin> prevents [cisplatin]-induced {nephrotoxicity}.
+Prevention of [cisplatin]-induced {nephrotoxicity} by <melatonin>.
+<Melatonin> reduced the {nephrotoxicity} caused by [cisplatin].
+Prevention of {nausea} caused by [cisplatin].
+<Statins> lower [cholesterol], which causes {atherosclerosis}.
+[Insulin] lowers <blood sugar> and raises {glycogen}.
+[Alcohol] reduces <vigilance>, leading to {accidents}.
+[Drug A], which lowers <HDL>, causes {stroke}.
+Although <aspirin> prevents <stroke>, [warfarin] causes {bleeding}.
+Loss of [BDNF] reduces {neurogenesis}.
+Knockdown of [MYC] suppressed {proliferation}.
+[TNF] blockade reduced {inflammation}.
+Blocking [IL-6] prevents {arthritis}.
+[Smoking] cessation lowers the risk of {stroke}.
+{Proliferation} was reduced by [MYC] knockdown.
+{The rash} resolved after discontinuation of [allopurinol].
+[Oestrogen] prevents the loss of {bone mass}.
+[Ketamine] reversed the <stress>-induced decrease in {BDNF}.
+Low [folate] is associated with reduced {birth weight}.
+[Vitamin D deficiency] causes {rickets}.
+[Smoking] causes {reduced lung function}.
+[Chemotherapy] improves {survival}.
+[Stress] worsens {psoriasis}.
+[Obesity] is associated with an increased risk of {gout}.
+[BMI] was positively correlated with {leptin}.
+{Lymphoma} is more common in patients with [sicca].
+[Steroids] cause <bone> loss and {diabetes}.
+Low-dose [methotrexate] causes {nausea}.
+[Lifting] causes low back {pain}.
+[Loss of PTEN] promotes {tumour growth}.
+"""
+
+UNKNOWN = """
+[Diet] affects {mood}.
+[Insulin] regulates {glucose uptake}.
+[Vitamin D] is associated with {multiple sclerosis}.
+We studied the effect of [coffee] on {sleep}.
+[Dopamine] plays a role in {addiction}.
+Mutations in [BRCA1] cause {breast cancer}.
+[Exercise] improves <gait> in patients with {Parkinson's disease}.
+[Lithium] led to changes in {thyroid hormone}.
+[Yoga] improves {HbA1c}.
+[Statins] lower <cholesterol>, which causes {atherosclerosis}.
+{Statins} prevent [stroke].
+[Stroke] is prevented by {statins}.
+We recorded [age] and {weight}.
+"""
