@@ -25,9 +25,9 @@ _VERBS = {
     Change.DOWN: """abate ablate abolish abrogate alleviate antagonise antagonize attenuate avert avoid block blunt
         combat counteract curb cure curtail dampen decline decrease degrade delay delete deplete destroy diminish
         disappear discontinue downregulate ease eliminate eradicate erode halt halve hamper hinder impede inactivate
-        inhibit kill lessen limit lower minimise minimize mitigate neutralise neutralize obstruct offset oppose preclude
+        inhibit kill lessen limit lower minimise minimize mitigate neutralise neutralize obstruct offset omit oppose preclude
         prevent protect reduce regress relieve remove repress resolve restrain restrict retard reverse shorten shrink
-        silence slow stop subside suppress weaken""",
+        silence slow stop subside suppress weaken withdraw""",
     Change.BETTER: "ameliorate benefit correct heal improve normalise normalize rescue restore",
     Change.WORSE: "aggravate compromise deteriorate exacerbate harm impair undermine worsen",
     Change.UNSTATED: """affect alter change damage destabilise destabilize disrupt disturb dysregulate impact influence
@@ -51,7 +51,7 @@ _OTHER_WORDS = {
         poorer worse""",
     Change.UNSTATED: """abnormal abnormalities alteration alterations antibodies antibody defect defects disruption
         dysfunction dysregulation injury modulation modulator mutant mutation mutations polymorphism polymorphisms
-        regulation regulator resistance variant variants variation""",
+        latency regulation regulator resistance threshold variant variants variation""",
 }
 # Each form of a verb, and its ending.
 VERBS = inflected(" ".join(_VERBS.values())) | dict.fromkeys(["fell", "rose", "dropped", "drove", "driven"], "ed")
@@ -76,7 +76,11 @@ REWORDINGS = [
         # These describe a thing, and do not change it.
         (r"(?:low|high)(?:er)? (?:- |\w+ )?(?:doses?|dosage|grade|density|molecular|frequency|income|intensity)", ""),
         (r"low(?:er)?(?= back| limb| extremit| urinary| respiratory| motor)|(?:more|less) than|all - (?:F )?cause", ""),
-        (r"[\w]+ - (?:[FP] )?(?:lowering|reducing|releasing|limiting)|(?:one|two) or more|more \w+ly", ""),
+        (r"(?:O|[a-z]\w*) - (?:[FP] )?(?:lowering|reducing|limiting|free)|(?:one|two) or more|more \w+ly", ""),
+        (r"(?:inhibitor|blocker|antagonist|agonist|suppressor|repressor|activator|inducer)s?(?: ,)?(?= [AB])", ""),
+        (r"(?<=[AB] - )(?:, \w+ - )*(?:, )?(?:and|or) (?:O|[a-z]\w*) -", ""),
+        (r"((?:against|F \w+|from|of)(?: the)?) (?:O|[a-z]\w+) (?:V )?(?:F )?(?:induced|evoked)(?= B)", r"\1"),
+        (r"(?<=[AB] )(?:, O )*(?:and|or) O (?=degradation|depletion|inhibition|downregulation)(\w+)", r"\1"),
         (r"(?:O|[a-z]\w*|\d+) - (?:V )?(?:[FP] )?(?:induced|mediated|evoked|stimulated|related|associated)", ""),
         (r"(?:negative(?:ly)?|adverse(?:ly)?) (?:V )?(?:[FP] )?(?:affect|impact|influenc)\w*(?: on)?", "F worsens"),
         (r"(?:positive(?:ly)?|favou?rabl[ey]) (?:V )?(?:[FP] )?(?:affect|impact|influenc)\w*(?: on)?", "F improves"),
@@ -92,6 +96,8 @@ REWORDINGS = [
         (r"who V (?:\w+ )?(?:given|received|took|taking|treated with)|who (?:received|took|used)", "given"),
         (r"(?<=A )V (?:\w+ ){1,3}treated with|respond(?:s|ed)? (?:\w+ )?to(?= B)", "V P relieved by"),
         (r"positive(?:ly)? (?:[FP] )?(?:regulat|modulat|associat|correlat|relat|link)\w+", "yields"),
+        (r"positive causal (?:effect|association|relationship|link)s?|causal (?:driver|factor)s?", "yields"),
+        (r"(negative|inverse|protective) causal", r"\1"),
         (r"protective (?:\w+ )?factors?", "F lowers"),
         (r"risk (?:- )?factors?|responsible for|accounts? for|(?:bring\w*|brought) (?:about|on)", "yields"),
         (r"(?:lead(?:s|ing)?|led|contribut\w+|g[ai]v\w+ rise|progress\w+) (?:\w+ly |in part )?to", "yields"),
@@ -100,7 +106,7 @@ REWORDINGS = [
         (r"because(?: of)?|(?:due|owing|secondary|attribut\w+|ascribed) to|in response to", "owing"),
         (r"(?:result\w*|aris\w+|arose|stem\w*) (?:\w+ly )?from|depend\w* (?:on|upon)", "owing"),
         (r"(?:results?|consequences?|complications?|manifestations?|sequelae?) of", "owing"),
-        (r"(?:side|adverse) (?:- )?(?:effects?|events?|reactions?) (?:of|to)", "owing"),
+        (r"(?:side|adverse|toxic) (?:- )?(?:effects?|events?|reactions?) (?:of|to)", "owing"),
         (r"(?<=[AB] - )(?:associated|related|dependent)", "yields"),
         (r"associat\w+|correlat\w+|link(?:s|ed)?|related|relations?(?:hips?)?|accompanied", "linked"),
     )

@@ -22,11 +22,11 @@ _SETTINGS = cues.words("in among during after following by via through with with
 _MEANS = ("by", "via", "through")
 _MEASURES = cues.words("""
     activity amount amounts concentration concentrations content dose expression function gene intake level levels
-    mrna protein receptor receptors risk signaling signalling use
+    missense mrna protein receptor receptors risk signaling signalling use
 """)
 # How many words before a phrase can describe it: "a significantly lower relative risk of developing B".
 _REACH = 9
-_WEIGHED = re.compile(r"(?<!side )(?<!adverse )\b(?:effects?|impacts?|influences?|roles?)\b")
+_WEIGHED = re.compile(r"(?:effects?|impacts?|influences?|roles?)\b")
 _PREDICATE = re.compile(
     r"(?:(?:and |or |, )+O )*(?:\w+ ){0,2}?(?:V )?(?:(?:is|are|was|were|be|been|has|have|\w+ly|V|P|F) )*(\w+)"
 )
@@ -38,11 +38,17 @@ _STATED_CHANGE = re.compile(
     r"(?:the )?(?=\w)",
     re.IGNORECASE,
 )
+_VERB_OR_ADJECTIVE = re.compile(r"(?:reduced|decreased|diminished|delayed|increased|elevated|enhanced) (?:the )?(?=\w)")
+_BEFORE_A_NOUN = {*cues.DETERMINERS, *cues.PREPOSITIONS, *cues.HAVE, *cues.OTHER_VERBS, *VERBS, *_JOINTS, "to", "that", "as"}
 
 
 def without_change(text: str, phrase: Span) -> Span:
     """The phrase "lower risk of stroke" names stroke. The words that go are left for the sign."""
     change = _STATED_CHANGE.match(text, *phrase)
+    if not change and (verb := _VERB_OR_ADJECTIVE.match(text, *phrase)):
+        # A verb in "statins reduced mortality", and part of the name in "led to reduced mobility".
+        previous = text[: phrase[0]].lower().split()[-1:]
+        change = verb if previous and previous[0][-1].isalnum() and previous[0] not in _BEFORE_A_NOUN else None
     return (change.end(), phrase[1]) if change else phrase
 
 
@@ -50,7 +56,9 @@ def sign_of(text: str, cause: Span, effect: Span, others: Sequence[Span] = (), *
     """`others` are the sentence's other phrases. With `of_disease`, the effect is known to be a disease."""
     sketch = sketch_of(text, min(cause, effect), max(cause, effect), others, with_verbs=True)
     for pattern, replacement in REWORDINGS:
-        sketch = pattern.sub(replacement, sketch)
+        reworded = pattern.sub(replacement, sketch).replace("  ", " ")
+        # A pattern's "any word" must not swallow an end of the pair.
+        sketch = reworded if "A" in reworded and "B" in reworded else sketch
     before, between, after = (part.split() for part in re.split("[AB]", sketch))
     found = (_forward if cause <= effect else _backward)(before, between, after)
     if found is None:
@@ -76,12 +84,15 @@ def _forward(before: list[str], between: list[str], after: list[str]) -> Changes
     # In "inhibition of A-induced B", what is inhibited is B.
     prefix = [] if hyphenated else _prefix(before, takes_verb="V" in between)
     head = _last_verb(between)
-    if head is None and "V" not in between and (frame := _framed(before, between)):
-        return own, frame + _changes(_object(between) or []) + of_effect
+    # "Treatment of A" lowers A only if A is something bad. It is also written for "treatment with A".
+    prefix = ["improvement" if word == "relief" else word for word in prefix]
+    if head is None and _is_framed(between) and (frame := _framed(before, between)):
+        return own, frame + _changes(_conjunct(between[_last(between, "V") + 1 :]) or []) + of_effect
     if head is None:
         described = _object(between[_last(between, "V") + 1 :])
         changes = _changes(described or []) + (_predicate(after) if "V" not in between else [])
-        return (_changes(prefix) + own, changes + of_effect) if described is not None and changes else None
+        changes += of_effect
+        return (_changes(prefix) + own, changes) if described is not None and changes else None
     verb, rest = _verb(between, head), between[head + 1 :]
     if means := [at for at, word in enumerate(rest[:-1]) if word in _MEANS and _changes(rest[at + 1 :])]:
         # "A lowers O through inhibition of B".
@@ -103,7 +114,7 @@ def _backward(before: list[str], between: list[str], after: list[str]) -> Change
     head = _last_verb(between)
     prefix = _prefix(before, takes_verb=head is None)
     if head is None:
-        if "V" not in between and "linked" in before and (frame := _framed(before, between)):
+        if _is_framed(between) and {"linked", "cause", "causes"} & set(before) and (frame := _framed(before, between)):
             return of_cause, frame + own
         if "V" in after[:3] and _changes(after[:6]):
             # "A, which B prevents".
@@ -114,9 +125,12 @@ def _backward(before: list[str], between: list[str], after: list[str]) -> Change
     if "V" not in between:
         prefix = [word for word in prefix if word not in INTERVENTIONS or between[head] == "linked"]
     verb, described = _verb(between, head), _conjunct(between[head + 1 :])
-    if between[head] == "owing" and "O" not in between[:head]:
+    if between[head] == "owing" and {"O", *cues.DETERMINERS}.isdisjoint(between[:head]):
         # "A fell because of B".
         verb += _changes(between[:head])
+    elif "F" in between[: max(head - 1, 0)] and _JOINTS.isdisjoint(between):
+        # In "A reversed the amnesia induced by B", B does nothing to A.
+        return None
     elif between[head] == "yields" and "V" not in between[:head]:
         verb = []
     elif between[head - 1 : head] == ["F"] and between[head + 1 : head + 2] in ([], ["the"]) and "-" not in between:
@@ -164,7 +178,7 @@ def _is_verb(words: Sequence[str], at: int) -> bool:
         return False
     if VERBS[word] == "ing":
         return previous not in cues.DETERMINERS
-    return previous in ("", "V", "to", "-") or previous in cues.MODALS | cues.BE or (VERBS[word] == "s" and bool(at))
+    return previous in ("", "V", "to", "-", *_JOINTS) or previous in cues.MODALS | cues.BE or (VERBS[word] == "s" and bool(at))
 
 
 def _verb(words: Sequence[str], at: int) -> list[Change]:
@@ -201,7 +215,7 @@ def _conjunct(words: list[str]) -> list[str] | None:
     """Of a list, the words that bear on its last item. None if that is in doubt."""
     if _CLAUSE_STARTS & set(words) or "V" in words:
         start = _last(words, "V", *_CLAUSE_STARTS)
-        return None if _changes(words) else words[start + 1 :]
+        return None if _changes(words) or ";" in words else words[start + 1 :]
     joint = _last(words, *_JOINTS)
     last = words[joint + 1 :]
     if joint < 0 or _changes(last):
@@ -238,6 +252,9 @@ def _prefix(before: list[str], *, takes_verb: bool) -> list[str]:
 
 def _suffix(words: list[str]) -> tuple[list[Change], list[str]]:
     """The changes that the words just after a phrase name, as in "A deficiency", and the words that are left."""
+    for ending in (["-", "F", "lowering"], ["-", "free"]):
+        if words[: len(ending)] == ending:
+            return [Change.DOWN], words[len(ending) :]
     start = next((at for at, word in enumerate(words) if word not in _MEASURES and word != "-"), len(words))
     word, following = "".join(words[start : start + 1]), "".join(words[start + 1 : start + 2])
     is_noun = word not in VERBS or word in ("damage", "decline", "decrease", "increase", "changes", "silencing")
@@ -254,13 +271,19 @@ def _predicate(after: list[str]) -> list[Change]:
     return stated or (_changes(after[:2]) if after[:2] and after[1:2] and after[1] in VERBS else [])
 
 
+def _is_framed(between: list[str]) -> bool:
+    """Whether the wording that joins the pair stands before both: "the side effects of A include B"."""
+    verb = between[_last(between, "V") + 1 :]
+    return "V" not in between or not {"include", "includes", "included", *cues.BE}.isdisjoint(verb[:1])
+
+
 def _framed(before: list[str], between: list[str]) -> list[Change]:
     """What the noun that the pair hangs on says: "the protective effect of A on B", "an inverse link between"."""
     words = before[_last(before, "V", *_CLAUSE_STARTS, ",") + 1 :]
-    at = max((at for at, word in enumerate(words) if word in LINKS or _WEIGHED.match(word)), default=-1)
+    at = max((at for at, word in enumerate(words) if word in (*LINKS, "cause", "causes") or _WEIGHED.match(word)), default=-1)
     if at < 0:
         return []
-    if words[at] in LINKS:
+    if not _WEIGHED.match(words[at]):
         return _verb(words, at) + _changes(words[at + 1 :])
     if "against" in between:
         return [Change.DOWN, *_changes(words[at + 1 :])]

@@ -1,6 +1,6 @@
 """From files to findings. The command and the job share this."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -109,20 +109,22 @@ def check_size(sentences: int) -> None:
 
 def find_causes(
     trained: TrainedModel,
-    papers: Papers,
+    sentences: Sequence[Example],
     disease: str,
     aliases: Sequence[str],
     vocabulary: Sequence[Entry],
     report: Report,
     run: Run | None = None,
+    *,
+    titles: Mapping[str, str],
 ) -> Findings:
     """Other workers help only with a `run`."""
     report("Finding names and abbreviations", 0, 0)
     from ml.causal.glossary import Glossary
     from models_app.causal.shards import extract_in_shards
 
-    glossary = Glossary(papers.sentences, vocabulary, disease, aliases)
-    return extract_in_shards(run, trained.file, papers.sentences, papers.titles, glossary, vocabulary, report)
+    glossary = Glossary(sentences, vocabulary, disease, aliases)
+    return extract_in_shards(run, trained.file, sentences, titles, glossary, vocabulary, report)
 
 
 def summarise(findings: Findings, disease: str, losses: Losses) -> RunSummary:

@@ -17,7 +17,7 @@ from ml.errors import InputError
 from ml.markup import Example, Markup
 from ml.schema import NO_RELATION, Schema
 
-CAUSES = "causes"
+CAUSES, PREVENTS = "causes", "prevents"
 
 
 @dataclass
@@ -33,9 +33,17 @@ def cause_labels(schema: Schema) -> dict[str, str]:
     if schema.label_names.get(CAUSES) not in schema.directed:
         return {}
     # Of two that have been merged, the later names the result.
-    return {
+    labels = {
         schema.label_names[name]: name for name in ("associated", NO_RELATION, CAUSES) if name in schema.label_names
     }
+    # The pair model finds that one thing acts on another, in either way. The sign is read from the wording.
+    return labels | ({schema.label_names[PREVENTS]: CAUSES} if can_label_prevention(schema) else {})
+
+
+def can_label_prevention(schema: Schema) -> bool:
+    """A project that was made from an earlier template cannot, until its lead adds the label."""
+    name = schema.label_names.get(PREVENTS)
+    return name in schema.directed and name != schema.label_names.get(CAUSES)
 
 
 def factor_types(schema: Schema) -> dict[str, str]:

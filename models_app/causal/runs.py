@@ -91,10 +91,10 @@ def run_extraction(run: Run) -> None:
 
 def _extract(run: Run, extraction: Extraction) -> None:
     losses = extracting.Losses()
-    papers = _papers(run, extraction, losses)
+    sentences, titles = _papers(run, extraction, losses)
     trained, vocabulary = model_in_use(), entries_of(run.project) if extraction.uses_vocabulary else []
     disease = extraction.disease
-    findings = extracting.find_causes(trained, papers, disease, extraction.aliases, vocabulary, run.progress, run)
+    findings = extracting.find_causes(trained, sentences, disease, extraction.aliases, vocabulary, run.progress, run, titles=titles)
     summary = msgspec.to_builtins(extracting.summarise(findings, disease, losses))
     content = ContentFile(msgspec.json.encode(findings))
     extraction.findings = default_storage.save(f"{_folder(extraction)}/{secrets.token_hex(8)}.json", content)

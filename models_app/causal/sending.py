@@ -1,7 +1,7 @@
 """Sending a run's most uncertain sentences to curators, whose corrections train the next model."""
 
 from collections.abc import Iterator, Sequence
-from itertools import count, islice
+from itertools import count, islice, pairwise
 
 import msgspec
 from django.db import transaction
@@ -24,11 +24,12 @@ from annotator.projects import schemas
 from annotator.projects.creation import create_project
 from annotator.projects.members import join
 from annotator.projects.models import Member, Project, Role
-from ml.causal.findings import Reading
+from ml.causal.findings import Reading, Sign
+from ml.causal.signs import sign_of
 from ml.errors import InputError
 from ml.markup import Mention
 from ml.validation import MAX_MENTIONS
-from models_app.causal.gold import cause_labels
+from models_app.causal.gold import can_label_prevention, cause_labels
 from models_app.causal.models import Destination, Extraction
 from models_app.causal.runs import findings_of
 from models_app.causal.sight import with_texts
@@ -36,6 +37,8 @@ from models_app.causal.sight import with_texts
 KIND = "causal-sending"
 USUAL = 100
 MOST = 1000
+_ALL_SENT = "Nothing is left to send: curators have been given every sentence with a phrase that they can label."
+_NEEDS_PREVENTS = "To send those in which one thing lowers another, add the directed label “prevents” to “{}”."
 
 
 class _Line(msgspec.Struct):
@@ -72,9 +75,13 @@ def send_uncertain(lead: Member, extraction: Extraction, wanted: int = USUAL) ->
     if project.jobs.filter(kind=KIND, state__in=ACTIVE).exists():
         raise InputError("The last sentences are still on their way. Send more once they have arrived.")
     kind = project.schema.type_names.get("factor", project.schema.default_type)
-    lines = [_line(each, kind, extraction) for each in islice(_unsent(readings, lead.project, project), wanted)]
+    unsent = _unsent(readings, lead.project, project)
+    if not (sends_all := can_label_prevention(project.schema)):
+        # Its curators could only call such a pair a cause, or unrelated.
+        unsent = (each for each in unsent if not _lowers(each))
+    lines = [_line(each, kind, extraction) for each in islice(unsent, wanted)]
     if not lines:
-        raise InputError("Nothing is left to send: curators have been given every sentence with a phrase.")
+        raise InputError(_ALL_SENT if sends_all else f"{_ALL_SENT} {_NEEDS_PREVENTS.format(project.name)}")
     name = f"Uncertain sentences of {extraction.title}"
     job = enqueue(project, KIND, name, lines=msgspec.to_builtins(lines), lead=there.pk)
     Extraction.objects.filter(pk=extraction.pk).update(sending=job)
@@ -109,6 +116,15 @@ def _unsent(readings: Sequence[Reading], origin: Project, project: Project) -> I
             if (digest := digest_of(reading.text)) not in taken and reading.document not in held_out:
                 taken.add(digest)
                 yield reading
+
+
+def _lowers(reading: Reading) -> bool:
+    """A doubtful sentence may have no link, so the wording between its neighbouring phrases counts too."""
+    spans = [each.span for each in reading.phrases]
+    pairs = (pair for one, other in pairwise(spans) for pair in ((one, other), (other, one)))
+    return any(each.sign == Sign.DECREASES for each in reading.links) or any(
+        sign_of(reading.text, *pair, spans) == Sign.DECREASES for pair in pairs
+    )
 
 
 def _sendable(sentences: Sequence[Sentence]) -> QuerySet[Sentence]:

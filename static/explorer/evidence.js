@@ -14,7 +14,7 @@ export function showEvidence(panel, edge, about, { network, settings, source, at
   const title = h("h2", {}, first, " ", labelTag(label, network.causal || kinds.includes("curated"), label.verb), " ", second);
   const lists = kinds.map((kind) => sentenceList(edge, kind, edge[kind], { title: network.causal ? CAUSAL_TITLES[kind] : capitalised(kind), source, attempt }));
   const opposite = network.causal && network.oppositeOf(edge);
-  if (opposite) lists.push(sentenceList(opposite, "predicted", edge.opposed, { title: `Opposite sign: it ${network.labelOf(opposite).verb} ${second}`, source, attempt }));
+  if (opposite) lists.push(sentenceList(opposite, "predicted", edge.opposed, { title: "The opposite sign", source, attempt }));
   const skip = () => {
     lists[1].focus({ preventScroll: true });
     panel.scrollTop = lists[1].offsetTop - 8;

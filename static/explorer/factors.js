@@ -11,11 +11,10 @@ export function classOptions(network) {
   return [h("option", { value: "" }, "any"), kinds.map((value) => h("option", { value }, value))];
 }
 
-/** Where papers disagree, both. */
-function effects({ increasing, decreasing }) {
+/** What it does to the disease. Where papers disagree, both. */
+function signs({ increasing, decreasing }) {
   const stated = Object.entries({ increases: increasing, decreases: decreasing }).filter(([, papers]) => papers > 0);
-  const tags = stated.map(([sign, papers]) => [h(`span.label.${SIGNS[sign].hue}`, { title: `In ${count(papers, "paper")}` }, `${sign}: ${papers}`), " "]);
-  return tags.length ? tags : "–";
+  return stated.map(([sign, papers]) => [h(`span.label.${SIGNS[sign].hue}`, { title: `It ${sign} the disease in ${count(papers, "paper")}` }, `${sign}: ${papers}`), " "]);
 }
 
 export function factorTable(network, factors, settings, actions) {
@@ -24,15 +23,14 @@ export function factorTable(network, factors, settings, actions) {
     return h("div.empty", {}, h("p", {}, advice));
   }
   const paged = pageOf(factors, settings);
-  const headings = [h("th.n", {}, "Rank"), h("th", {}, "Factor"), h("th.kind", {}, "Class"), h("th.sign", {}, "On the disease"), h("th.route", {}, "Route"), h("th.n", {}, "Papers"), h("th.n", {}, "Sentences")];
+  const headings = [h("th.n", {}, "Rank"), h("th", {}, "Factor"), h("th.kind", {}, "Class and sign"), h("th.route", {}, "Route"), h("th.n", {}, "Papers"), h("th.n", {}, "Sentences")];
   const row = (factor) =>
     h(
       "tr",
       { "data-factor": factor.id, onclick: (event) => actions.readFactor(factor, { byKeyboard: event.detail === 0 }) },
       h("td.n", {}, factor.rank.toLocaleString("en")),
       h("td", {}, h("button.name.other.reads", {}, factor.name)),
-      h("td", {}, factor.kind || "–"),
-      h("td", {}, effects(factor)),
+      h("td", {}, factor.kind && h("div", {}, factor.kind), signs(factor), !(factor.kind || factor.increasing || factor.decreasing) && "–"),
       h("td", {}, factor.route),
       [factor.papers, factor.sentences].map((number) => h("td.n", {}, number.toLocaleString("en"))),
     );

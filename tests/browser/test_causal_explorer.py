@@ -154,7 +154,7 @@ def test_the_site_ranks_factors_and_serves_sentences_and_files(lab, visit, tmp_p
     assert len(drawn(page, "nodes()")) == 7
     page.get_by_role("button", name="Factors").click()
     factors = page.locator("[data-factor]")
-    expect(factors.first.locator("td")).to_have_text(["1", "nephritis", "associated conditions", "–", "both", "2", "2"])
+    expect(factors.first.locator("td")).to_have_text(["1", "nephritis", "associated conditions", "both", "2", "2"])
     page.get_by_role("button", name="dry eyes").press("Enter")
     expect(page.locator(".evidence:focus mark")).to_have_text("dry eyes")
     assert_accessible(page)

@@ -65,6 +65,12 @@ Low-dose [aspirin] prevents {pre-eclampsia}.
 After [gastric bypass], {body weight} was significantly reduced.
 [Statin] users had a lower incidence of {stroke}.
 [Vegetarians] were less likely to develop {diverticulitis}.
+[Lipoic acid] is neuroprotective against chemotherapy induced {neurotoxicity}.
+Treatment with [atorvastatin] improved endothelial function, reduced {superoxide} production and reduced <SBP>.
+[Curcumin] induced proteasome-dependent down-regulation of <Sp1>, Sp3, and {Sp4} in cells.
+[BV6] induces {cIAP1} and <cIAP2> degradation.
+The <COX-2> inhibitor [celecoxib] reduces {pain}.
+[Berberine] has a {glucose}-lowering effect.
 [Morphine]-induced suppression of {breathing} is dangerous.
 """
 
@@ -107,6 +113,12 @@ Low [folate] is associated with reduced {birth weight}.
 {Lymphoma} is more common in patients with [sicca].
 [Steroids] cause <bone> loss and {diabetes}.
 Low-dose [methotrexate] causes {nausea}.
+{Catalepsy} was induced by the dopamine receptor blocker [haloperidol].
+The side effects of [azathioprine] include {anaemia}.
+Causes of {anaemia} include [bleeding].
+[Diazepam]-, <scopolamine>- and ageing-induced {amnesia} served as models.
+Treatment of [hypertension] prevents {stroke}.
+There is a positive causal relationship between [reflux] and {hypertension}.
 [Lifting] causes low back {pain}.
 [Loss of PTEN] promotes {tumour growth}.
 """
@@ -124,5 +136,7 @@ Mutations in [BRCA1] cause {breast cancer}.
 [Statins] lower <cholesterol>, which causes {atherosclerosis}.
 {Statins} prevent [stroke].
 [Stroke] is prevented by {statins}.
+{Piracetam} reversed the amnesia induced by [diazepam].
+[Garcinol] increased the latency to {seizures}.
 We recorded [age] and {weight}.
 """

@@ -61,6 +61,34 @@ def test_a_disease_narrows_the_causal_route_but_not_the_tagger():
     assert not findings.readings[1].links
 
 
+def factors_of(papers, **options):
+    sentences = [Example(text, Markup(), 0, paper) for paper, texts in papers.items() for text in texts]
+    findings = extract(tiny_model(), sentences, report=lambda *_: None, **options)
+    assert findings.sentences == len(sentences)
+    return {(r.document, r.text[slice(*f.phrase.span)].lower()): f.kind for r in findings.readings for f in r.factors}
+
+
+def test_factors_come_only_from_the_papers_that_name_the_disease_under_any_name_in_title_or_text():
+    papers = {name: ["Smoking causes cough."] for name in ("other", "title", "alias", "short", "namesake")}
+    papers["alias"].append("We recorded wolf disease.")
+    papers["short"] += ["We recorded lupus erythematosus (LE)."]
+    papers["namesake"].append("We recorded a lupus erythematosus-like state.")
+    titles = {"title": "Cough in Lupus Erythematosus", "other": "Cough in smokers"}
+    found = factors_of(papers, disease="lupus erythematosus", aliases=["wolf disease"], titles=titles)
+    assert {paper for paper, _ in found} == {"title", "alias", "short"}
+    assert {paper for paper, _ in factors_of(papers)} == set(papers)
+
+
+def test_no_class_is_forced_on_a_factor_that_only_a_link_found():
+    found = factors_of({"paper": ["Lupus causes nephritis.", "Smoking causes lupus."]}, disease="lupus")
+    assert found == {("paper", "nephritis"): "", ("paper", "smoking"): "risk factors"}
+
+
+def test_a_link_has_the_sign_of_its_wording():
+    [reading] = findings_of("Smoking causes cancer.").readings
+    assert [link.sign for link in reading.links] == ["increases"]
+
+
 def test_the_disease_is_no_factor_of_itself():
     findings = findings_of("Fever causes rash.", disease="fever")
     assert [factor.phrase.start for factor in findings.readings[0].factors] == [13]

@@ -47,6 +47,17 @@ def test_a_phrase_leaves_its_stated_change_to_the_sign(phrase, name):
     assert phrase[slice(*without_change(phrase, (0, len(phrase))))] == name
 
 
+def test_a_verb_that_was_taken_into_a_phrase_is_given_back():
+    texts = "Statins reduced mortality", "It led to reduced mortality"
+    names = [text[slice(*without_change(text, (text.index("reduced"), len(text))))] for text in texts]
+    assert names == ["mortality", "reduced mortality"]
+
+
+def test_no_rewording_swallows_an_end_of_the_pair():
+    wordings = "[x]-lowering {y}", "[x]-free {y}", "{y} of [x] induced", "low [x] dose {y}", "[x]- and {y}-induced z"
+    assert all(sign(each) in list(Sign) for each in wordings)
+
+
 WORDS = st.lists(
     st.sampled_from([*sorted(CHANGES)[::9], *sorted(words("of in by and , - was to that ( ) <x> with")) * 9])
 )

@@ -42,8 +42,8 @@ class Command(BaseCommand):
         vocabulary = _vocabulary(options["vocabulary"], losses)
         trained = model_in_use()
         with reporting() as report:
-            papers = extracting.read_sentences(sources, reading, losses, report)
-            findings = extracting.find_causes(trained, papers, disease, aliases, vocabulary, report)
+            sentences, titles = extracting.read_sentences(sources, reading, losses, report)
+            findings = extracting.find_causes(trained, sentences, disease, aliases, vocabulary, report, titles=titles)
             report("Writing the files", 0, 0)
             title = title_of(disease, sources[0].name.partition("/")[0] + (" and others" if paths[1:] else ""))
             write_all(findings, title, output)
