@@ -25,9 +25,9 @@ _VERBS = {
     Change.DOWN: """abate ablate abolish abrogate alleviate antagonise antagonize attenuate avert avoid block blunt
         combat counteract curb cure curtail dampen decline decrease degrade delay delete deplete destroy diminish
         disappear discontinue downregulate ease eliminate eradicate erode halt halve hamper hinder impede inactivate
-        inhibit kill lessen limit lower minimise minimize mitigate neutralise neutralize obstruct offset omit oppose preclude
-        prevent protect reduce regress relieve remove repress resolve restrain restrict retard reverse shorten shrink
-        silence slow stop subside suppress weaken withdraw""",
+        inhibit kill lessen limit lower minimise minimize mitigate neutralise neutralize obstruct offset omit oppose
+        preclude prevent protect reduce regress relieve remove repress resolve restrain restrict retard reverse shorten
+        shrink silence slow stop subside suppress weaken withdraw""",
     Change.BETTER: "ameliorate benefit correct heal improve normalise normalize rescue restore",
     Change.WORSE: "aggravate compromise deteriorate exacerbate harm impair undermine worsen",
     Change.UNSTATED: """affect alter change damage destabilise destabilize disrupt disturb dysregulate impact influence
@@ -80,7 +80,7 @@ REWORDINGS = [
         (r"(?:inhibitor|blocker|antagonist|agonist|suppressor|repressor|activator|inducer)s?(?: ,)?(?= [AB])", ""),
         (r"(?<=[AB] - )(?:, \w+ - )*(?:, )?(?:and|or) (?:O|[a-z]\w*) -", ""),
         (r"((?:against|F \w+|from|of)(?: the)?) (?:O|[a-z]\w+) (?:V )?(?:F )?(?:induced|evoked)(?= B)", r"\1"),
-        (r"(?<=[AB] )(?:, O )*(?:and|or) O (?=degradation|depletion|inhibition|downregulation)(\w+)", r"\1"),
+        (r"(?<=[AB] )(?:, \w+ )*(?:and|or) \w+ (degradation|depletion|inhibition|downregulation)", r"\1"),
         (r"(?:O|[a-z]\w*|\d+) - (?:V )?(?:[FP] )?(?:induced|mediated|evoked|stimulated|related|associated)", ""),
         (r"(?:negative(?:ly)?|adverse(?:ly)?) (?:V )?(?:[FP] )?(?:affect|impact|influenc)\w*(?: on)?", "F worsens"),
         (r"(?:positive(?:ly)?|favou?rabl[ey]) (?:V )?(?:[FP] )?(?:affect|impact|influenc)\w*(?: on)?", "F improves"),

@@ -39,7 +39,17 @@ _STATED_CHANGE = re.compile(
     re.IGNORECASE,
 )
 _VERB_OR_ADJECTIVE = re.compile(r"(?:reduced|decreased|diminished|delayed|increased|elevated|enhanced) (?:the )?(?=\w)")
-_BEFORE_A_NOUN = {*cues.DETERMINERS, *cues.PREPOSITIONS, *cues.HAVE, *cues.OTHER_VERBS, *VERBS, *_JOINTS, "to", "that", "as"}
+_BEFORE_A_NOUN = {
+    *cues.DETERMINERS,
+    *cues.PREPOSITIONS,
+    *cues.HAVE,
+    *cues.OTHER_VERBS,
+    *VERBS,
+    *_JOINTS,
+    "to",
+    "that",
+    "as",
+}
 
 
 def without_change(text: str, phrase: Span) -> Span:
@@ -178,7 +188,11 @@ def _is_verb(words: Sequence[str], at: int) -> bool:
         return False
     if VERBS[word] == "ing":
         return previous not in cues.DETERMINERS
-    return previous in ("", "V", "to", "-", *_JOINTS) or previous in cues.MODALS | cues.BE or (VERBS[word] == "s" and bool(at))
+    return (
+        previous in ("", "V", "to", "-", *_JOINTS)
+        or previous in cues.MODALS | cues.BE
+        or (VERBS[word] == "s" and bool(at))
+    )
 
 
 def _verb(words: Sequence[str], at: int) -> list[Change]:
@@ -280,7 +294,9 @@ def _is_framed(between: list[str]) -> bool:
 def _framed(before: list[str], between: list[str]) -> list[Change]:
     """What the noun that the pair hangs on says: "the protective effect of A on B", "an inverse link between"."""
     words = before[_last(before, "V", *_CLAUSE_STARTS, ",") + 1 :]
-    at = max((at for at, word in enumerate(words) if word in (*LINKS, "cause", "causes") or _WEIGHED.match(word)), default=-1)
+    at = max(
+        (at for at, word in enumerate(words) if word in (*LINKS, "cause", "causes") or _WEIGHED.match(word)), default=-1
+    )
     if at < 0:
         return []
     if not _WEIGHED.match(words[at]):

@@ -94,7 +94,9 @@ def _extract(run: Run, extraction: Extraction) -> None:
     sentences, titles = _papers(run, extraction, losses)
     trained, vocabulary = model_in_use(), entries_of(run.project) if extraction.uses_vocabulary else []
     disease = extraction.disease
-    findings = extracting.find_causes(trained, sentences, disease, extraction.aliases, vocabulary, run.progress, run, titles=titles)
+    findings = extracting.find_causes(
+        trained, sentences, disease, extraction.aliases, vocabulary, run.progress, run, titles=titles
+    )
     summary = msgspec.to_builtins(extracting.summarise(findings, disease, losses))
     content = ContentFile(msgspec.json.encode(findings))
     extraction.findings = default_storage.save(f"{_folder(extraction)}/{secrets.token_hex(8)}.json", content)

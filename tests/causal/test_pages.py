@@ -105,7 +105,7 @@ def test_a_run_that_is_deleted_while_the_model_reads_saves_nothing(lab):
     lab.lead.post("causes/start/", uploads=upload())
     extraction = Extraction.objects.get()
     with finding(None) as model:
-        model.side_effect = lambda *_: lab.lead.post(f"causes/{extraction.pk}/delete/") and kidneys()
+        model.side_effect = lambda *_, **__: lab.lead.post(f"causes/{extraction.pk}/delete/") and kidneys()
         lab.work()
     assert (Job.objects.get().state, stored(extraction)) == ("cancelled", [])
 
