@@ -29,7 +29,7 @@ def _named(reading: Reading, ids: dict[tuple[str, str], str], disease: str) -> R
     links = (replace(link, cause=node[link.cause], effect=node[link.effect]) for link in reading.links)
     factors = (replace(factor, phrase=node[factor.phrase]) for factor in reading.factors)
     surest = {
-        (link.cause.node, link.effect.node, link.certainty): link
+        (link.cause.node, link.effect.node, link.certainty, link.sign): link
         for link in sorted(links, key=lambda link: link.confidence)
         if link.cause.node != link.effect.node
     }

@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from ml.causal.cues import inflected, words
+from ml.causal.cues import ADJECTIVAL, inflected, words
 
 
 class Change(Enum):
@@ -23,11 +23,11 @@ _VERBS = {
         produce prolong promote prompt provoke raise reactivate sensitise sensitize spark stimulate strengthen sustain
         trigger triple upregulate""",
     Change.DOWN: """abate ablate abolish abrogate alleviate antagonise antagonize attenuate avert avoid block blunt
-        combat counteract curb cure curtail dampen decline decrease degrade delay delete deplete destroy diminish
-        disappear discontinue downregulate ease eliminate eradicate erode halt halve hamper hinder impede inactivate
-        inhibit kill lessen limit lower minimise minimize mitigate neutralise neutralize obstruct offset omit oppose
-        preclude prevent protect reduce regress relieve remove repress resolve restrain restrict retard reverse shorten
-        shrink silence slow stop subside suppress weaken withdraw""",
+        combat counteract curb cure curtail dampen decline decrease degrade delay delete deplete depress destroy
+        diminish disappear discontinue downregulate ease eliminate eradicate erode halt halve hamper hinder impede
+        inactivate inhibit kill lessen limit lower minimise minimize mitigate neutralise neutralize obstruct offset omit
+        oppose preclude prevent protect reduce regress relieve remove repress resolve restrain restrict retard reverse
+        shorten shrink silence slow stop subside suppress weaken withdraw""",
     Change.BETTER: "ameliorate benefit correct heal improve normalise normalize rescue restore",
     Change.WORSE: "aggravate compromise deteriorate exacerbate harm impair undermine worsen",
     Change.UNSTATED: """affect alter change damage destabilise destabilize disrupt disturb dysregulate impact influence
@@ -73,6 +73,10 @@ REWORDINGS = [
         (r"knock(?:ed|ing)? (?:- )?(?:out|down)|loss - of - function", "loss"),
         (r"loss (?:mutations?|variants?)", "loss"),
         (r"gain - of - function (?:mutations?|variants?)", "excess"),
+        # At the start of a clause, the sketch takes the adjective of "decreased A causes B" for a verb.
+        (rf"(?:^|(?<=that )|(?<=[,:;] ))(?:V )?[FP] ({'|'.join(sorted(ADJECTIVAL))})(?= (?:[a-z]+ ){{0,3}}A)", r"\1"),
+        (r"(?<=B )(?:levels? )?to (?:[FP] )?(?:fall|drop|decrease|decline|shrink|regress)(?= [.,;]| by| in|$)", "loss"),
+        (r"V (?:\w+ly )?develop(?:s|ed)?", "V yields"),
         # These describe a thing, and do not change it.
         (r"(?:low|high)(?:er)? (?:- |\w+ )?(?:doses?|dosage|grade|density|molecular|frequency|income|intensity)", ""),
         (r"low(?:er)?(?= back| limb| extremit| urinary| respiratory| motor)|(?:more|less) than|all - (?:F )?cause", ""),

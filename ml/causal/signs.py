@@ -14,7 +14,6 @@ from ml.causal.sign_cues import BAD, CHANGES, GOOD, INTERVENTIONS, LINKS, REWORD
 from ml.causal.sketch import sketch_of
 from ml.markup import Span
 
-_MARKS = ("V", "F", "P")
 _JOINTS = cues.words(", and or but nor plus")
 _CLAUSE_STARTS = cues.words("; : . that which who whereas while although though when if whether thereby thus")
 # After one of these comes where, when or how it happens: "lowers O in patients with B".
@@ -207,10 +206,10 @@ def _governing(between: list[str], head: int) -> list[Change]:
     earlier = _last_verb(between[:head])
     if earlier is None or all(change == Change.UP for change in _verb(between, earlier)):
         return []
-    gap = between[earlier + 1 : head]
+    gap = [word for word in between[earlier + 1 : head] if word not in ("F", "P")]
     if "from" in gap or "ability" in gap:
         return _verb(between, earlier)
-    is_own = {"and", "but", "thereby", "thus", "to", "while", *_MEANS} & set(gap) or gap[-2:] in ([",", "F"], ["F"])
+    is_own = {"and", "but", "thereby", "thus", "to", "while", *_MEANS} & set(gap)
     return [] if is_own or gap[-1:] in ([], [","], ["or"]) else [Change.UNSTATED]
 
 
@@ -301,9 +300,11 @@ def _framed(before: list[str], between: list[str]) -> list[Change]:
         return []
     if not _WEIGHED.match(words[at]):
         return _verb(words, at) + _changes(words[at + 1 :])
-    if "against" in between:
-        return [Change.DOWN, *_changes(words[at + 1 :])]
-    return (_changes(words[max(at - 1, 0) : at]) or [Change.UNSTATED]) + _changes(words[at + 1 :])
+    stated = [Change.DOWN] if "against" in between else _changes(words[max(at - 1, 0) : at])
+    if not stated:
+        # "The role of A in the prevention of B" leaves it to the words before B.
+        stated = [Change.UP if _changes(between) else Change.UNSTATED]
+    return stated + _changes(words[at + 1 :])
 
 
 def _worth(name: str) -> Sign:

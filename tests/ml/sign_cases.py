@@ -71,6 +71,14 @@ Treatment with [atorvastatin] improved endothelial function, reduced {superoxide
 [BV6] induces {cIAP1} and <cIAP2> degradation.
 The <COX-2> inhibitor [celecoxib] reduces {pain}.
 [Berberine] has a {glucose}-lowering effect.
+[Statins] cause {LDL} levels to fall.
+[Statins] prevent or delay {stroke}.
+Reduced {mortality} was attributed to [statins].
+Decreased [dopamine] leads to {tremor}.
+We found that reduced [autophagy] causes {fibrosis}.
+The role of [statins] in the prevention of {stroke} is known.
+Mice lacking [leptin] develop {obesity}.
+[Statins] make {stroke} less likely.
 [Morphine]-induced suppression of {breathing} is dangerous.
 """
 
@@ -119,6 +127,8 @@ Causes of {anaemia} include [bleeding].
 [Diazepam]-, <scopolamine>- and ageing-induced {amnesia} served as models.
 Treatment of [hypertension] prevents {stroke}.
 There is a positive causal relationship between [reflux] and {hypertension}.
+Mice lacking [TLR4] were protected from {sepsis}.
+The patient developed {hepatitis} caused by [isoniazid].
 [Lifting] causes low back {pain}.
 [Loss of PTEN] promotes {tumour growth}.
 """
