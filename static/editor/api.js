@@ -29,9 +29,15 @@ export class Api {
   }
 }
 
-export const isSignedOut = (status) => status === 401 || status === 403;
+export const randomId = () => [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("-");
 
-export function troubleWith(status) {
-  if (isSignedOut(status)) return "you are signed out";
-  return status ? `the server answered with error ${status}` : "there is no connection";
+/** The server has understood the request and said no, so sending it again straight away would not help. */
+export const isRefusal = ({ status, body }) => [400, 404, 409, 413].includes(status) && Boolean(body?.detail);
+
+/** Why a call failed, as a sentence for the curator. */
+export function troubleWith({ status, body }) {
+  if (status === 401) return "You are signed out.";
+  if (status < 500 && body?.detail) return body.detail;
+  if (status === 200) return "Another page answered in place of the server, such as a network's sign-in page.";
+  return status ? `The server answered with error ${status}.` : "There is no connection.";
 }

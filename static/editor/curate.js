@@ -3,6 +3,7 @@
 import { noteCommand, remotePanel } from "./commands.js";
 import * as dialogs from "./dialogs.js";
 import { Session } from "./session.js";
+import { SessionView } from "./session-view.js";
 import { Workbench } from "./workbench.js";
 
 async function showHistory(bench) {
@@ -45,7 +46,7 @@ const commands = [
   noteCommand("Comment for the lead", "Comment"),
   { id: "skip", keys: ["Shift+S"], title: "Skip this sentence", button: "Skip", run: ({ sheet }) => session.finish(sheet, null) },
   { id: "back", keys: ["Shift+B"], title: "Step back to an earlier sentence", button: "Back", idle: true, run: () => session.back() },
-  { id: "resume", keys: ["Shift+Q"], title: "Return to the queue", run: () => (session.resume(), session.sync()) },
+  { id: "resume", keys: ["Shift+Q"], title: "Return to the queue", run: () => session.resume() },
 ];
 
 const bench = new Workbench({
@@ -54,5 +55,9 @@ const bench = new Workbench({
   onChange: (sheet) => session.edited(sheet),
   doubt: ({ sentence }) => sentence.claimed === false && !sentence.revision && "This sentence needs no annotation from you",
 });
-const session = new Session(bench);
+const session = new Session(bench, new SessionView(bench), localStorage);
+addEventListener("online", () => session.sync());
+addEventListener("focus", () => session.recheck());
+addEventListener("storage", (event) => session.storageChanged(event));
+addEventListener("beforeunload", (event) => session.fragile && event.preventDefault());
 session.start(new URLSearchParams(location.search));

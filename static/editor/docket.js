@@ -29,7 +29,10 @@ export class Docket {
         { id: "back", keys: ["Shift+B"], title: "Step back", button: "Back", idle: true, run: () => this.#passed.length && this.#open(this.#passed.pop()) },
       ],
       onFinish: (sheet, content) => this.#finish(sheet, content),
-      onChange: (sheet) => this.shelf.put(sheet.sentence.id, sheet.work.content()),
+      onChange: (sheet) => {
+        this.shelf.put(sheet.sentence.id, sheet.work.content());
+        fill(part("saved"), "Not submitted yet").className = "hint";
+      },
     });
     this.shelf = new Shelf(localStorage, `${this.bench.settings.scope}:${item}`);
   }
@@ -39,9 +42,9 @@ export class Docket {
   }
 
   async start() {
-    const { ok, status, body } = await this.bench.api.call("GET", this.list);
-    if (!ok) return this.bench.showNothing(h("p", {}, `The list cannot be fetched: ${troubleWith(status)}.`));
-    this.#ids = body.results;
+    const answer = await this.bench.api.call("GET", this.list);
+    if (!answer.ok) return this.bench.showNothing(h("p", {}, `The list cannot be fetched. ${troubleWith(answer)}`));
+    this.#ids = answer.body.results;
     this.#open(Number(new URLSearchParams(location.search).get("sentence")) || this.#ids[0]);
   }
 
@@ -62,8 +65,8 @@ export class Docket {
     if (!id) return bench.showNothing(h("h2", {}, this.done), h("p", {}, "What you decided is gold, for training and for export."));
     const { ok, status, body } = await bench.api.call("GET", `sentences/${id}/${this.item}/`);
     if (ok) return this.#show(body);
-    const why = status === 404 ? "it is not ready for this, or you may still have to label it" : troubleWith(status);
-    bench.showNothing(h("p", {}, `That sentence cannot be opened: ${why}.`), h("a.button", { href: "?" }, "Go on with the others"));
+    const why = status === 404 ? "It is not ready for this, or you may still have to label it." : troubleWith({ status, body });
+    bench.showNothing(h("p", {}, `That sentence cannot be opened. ${why}`), h("a.button", { href: "?" }, "Go on with the others"));
   }
 
   #skip(id) {
@@ -85,8 +88,7 @@ export class Docket {
       await this.#open(this.#ids[0]);
     } else {
       if (body?.current) this.#show({ ...sheet.sentence, ...body.current }, content);
-      const why = body?.current || status === 400 ? body.detail : `${troubleWith(status)}.`;
-      this.bench.say(`Not saved: ${why} Your decision is kept here. Submit it again.`);
+      this.bench.say(`Not saved: ${troubleWith({ status, body })} Your decision is kept here. Submit it again.`);
     }
     this.#saving = false;
   }

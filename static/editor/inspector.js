@@ -39,7 +39,7 @@ function tools(bench, mention) {
   const button = (id, text) => h("button.small", { title: bench.titleOf(id), onclick: () => bench.run(id) }, text);
   return [
     h("b.cut", {}, named(sheet, mention)),
-    types.length > 1 && button("type", h(`.label.${hueOf(types, mention.type)}`, {}, mention.type)),
+    (types.length > 1 || mention.type !== types[0].name) && button("type", h(`.label.${hueOf(types, mention.type)}`, {}, mention.type)),
     button("concept", h(".cut", {}, mention.concept ? `Concept: ${mention.concept}` : "No concept")),
     h(".grow"),
     nudgers(bench, 0),

@@ -1,7 +1,9 @@
 // Submissions that the server has not yet acknowledged. They survive a reload, and are sent in order until it does.
 
+import { isRefusal, randomId } from "./api.js";
+
 export class Outbox {
-  // The status of the last failure that is worth retrying, or null.
+  // The answer to the last failure that is worth retrying, or null.
   trouble = null;
   #flushing = null;
 
@@ -17,13 +19,27 @@ export class Outbox {
   /** `content` is the submission, or null for a skip. */
   add(sentence, content) {
     // The server saves one key once, so sending again after a lost answer makes no duplicate.
-    const key = [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("-");
+    const key = randomId();
     const at = Math.max(Date.now(), (this.items.at(-1)?.at ?? 0) + 1);
     this.shelf.put(key, { key, at, sentence, content });
   }
 
   drop(item) {
     this.shelf.drop(item.key);
+  }
+
+  /** Forgets the refusals that may have passed, such as that of an archived project. A conflict needs the curator. */
+  retry() {
+    for (const { refusal, ...item } of this.items) if (refusal && !refusal.current) this.shelf.put(item.key, item);
+  }
+
+  /** Drops a refused item. What was made on top of it is sent in its place, and so meets the same conflict. */
+  discard(item) {
+    this.drop(item);
+    const onTop = ({ sentence, content }) => sentence.id === item.sentence.id && content?.revision > item.content?.revision;
+    for (const each of this.items.filter(onTop)) {
+      this.shelf.put(each.key, { ...each, content: { ...each.content, revision: each.content.revision - 1 } });
+    }
   }
 
   flush() {
@@ -40,17 +56,18 @@ export class Outbox {
 
   async #send({ sentence: { id, draft }, content, key }) {
     if (content) return this.api.call("PUT", `sentences/${id}/annotation/`, { ...content, key });
-    const kept = draft && (await this.api.call("PUT", `sentences/${id}/draft/`, draft));
-    return kept && !kept.ok && kept.status !== 409 ? kept : this.api.call("POST", `sentences/${id}/skip/`);
+    return this.api.call("POST", `sentences/${id}/skip/`, draft ? { comment: draft.comment, unsure: draft.unsure } : undefined);
   }
 
   async #sendAll() {
     for (let item = this.next; item; item = this.next) {
-      const { ok, status, body } = await this.#send(item);
-      if (ok) this.drop(item);
-      else if ([400, 404, 409, 413].includes(status) && body?.detail) this.shelf.put(item.key, { ...item, refusal: body });
-      else {
-        this.trouble = status;
+      const answer = await this.#send(item);
+      if (answer.ok) this.drop(item);
+      else if (isRefusal(answer)) {
+        // Another tab may have sent it too, and the curator may have settled it there.
+        if (this.shelf.get(item.key)) this.shelf.put(item.key, { ...item, refusal: answer.body });
+      } else {
+        this.trouble = answer;
         return;
       }
     }

@@ -1,37 +1,41 @@
-// Says whether the curator's work is saved, and shows what is waiting in the outbox.
+// Says whether the curator's work is saved, and shows what is not.
 
-import { isSignedOut, troubleWith } from "./api.js";
+import { troubleWith } from "./api.js";
 import { counted, fill, h } from "./dom.js";
 import { part } from "./workbench.js";
+
+const STALE =
+  "You have submitted this sentence from another tab, so the lead will not see the labels or the comment here. " +
+  "They are kept in its history. Submit them to choose between the two versions.";
 
 let shown = "";
 
 export function renderSaveStatus(session) {
-  const { outbox, drafts, bench } = session;
-  const { items } = outbox;
-  const trouble = outbox.trouble ?? drafts.trouble;
-  const refused = items.filter((item) => item.refusal);
-  const stale = drafts.stale.has(bench.sheet?.sentence.id);
-  const failing = trouble !== null || refused.length > 0 || stale;
-  const pending = items.length > 0 || drafts.pending;
-  const done = bench.sheet?.changed ? "Draft saved ✓" : "Saved ✓";
-  fill(part("saved"), failing ? "Not saved ⚠" : pending ? "Saving…" : done).className = failing ? "problem" : "hint";
-  const waiting = trouble === null ? [] : items.filter((item) => !item.refusal);
+  const { words, trouble, stale, waiting, refused, refusedDrafts } = session.status;
+  fill(part("saved"), words).className = words.endsWith("⚠") ? "problem" : "hint";
   // Redrawing on each retry would take the focus from its buttons, and make a screen reader repeat it.
-  const content = JSON.stringify([trouble, stale, refused.map(({ key }) => key), waiting.length]);
+  const reasons = [refused.map(({ key, refusal }) => [key, refusal.detail]), refusedDrafts.map(({ id, tab, failure }) => [id, tab, failure])];
+  const content = JSON.stringify([trouble && troubleWith(trouble), stale, reasons, waiting.length]);
   if (content === shown) return;
   shown = content;
   fill(
     part("outbox"),
-    trouble !== null && retrying(session, trouble, waiting),
-    stale && h("p.notice.warning", {}, "You have submitted this sentence from another tab. This version is in its history too. Submit it to choose between them."),
+    trouble && retrying(session, trouble, waiting),
+    stale && h("p.notice.warning", {}, STALE),
     refused.map((item) => refusal(session, item)),
+    refusedDrafts.map((draft) => refusedDraft(session, draft)),
   );
 }
 
-const excerpt = ({ sentence }) => `“${[...sentence.text].slice(0, 70).join("")}…”`;
+/** A 403 may mean that someone else has signed in, or that the page's token is out of date. */
+export const signInLink = ({ status }, selector = "a") =>
+  [401, 403].includes(status) && h(selector, { href: `/accounts/login/?next=${location.pathname}` }, "Sign in again");
 
-function retrying(session, status, waiting) {
+const excerpt = ({ id, text }) => (text ? `“${[...text].slice(0, 70).join("")}…”` : `Sentence ${id}.`);
+const button = (text, action) => h("button.small", { onclick: action }, text);
+const warning = (heading, text, ...buttons) => h("div.notice.warning.row", {}, h(".grow", {}, h("b", {}, `${heading} `), text), buttons);
+
+function retrying(session, answer, waiting) {
   const what = waiting.length ? `${counted(waiting.length, "sentence")} in the outbox` : "Your draft";
   return h(
     "div.notice.error",
@@ -39,20 +43,24 @@ function retrying(session, status, waiting) {
     h(
       "div.row",
       {},
-      h(".grow", {}, h("b", {}, `Not saved: ${troubleWith(status)}. `), `${what} will be kept in this browser, and sent again until it is saved.`),
-      isSignedOut(status) && h("a", { href: `/accounts/login/?next=${location.pathname}` }, "Sign in again"),
-      h("button.small", { onclick: () => session.sync() }, "Try now"),
+      h(".grow", {}, h("b", {}, `Not saved. ${troubleWith(answer)} `), `${what} will be kept in this browser, and sent again until it is saved.`),
+      signInLink(answer),
+      button("Try now", () => session.sync()),
     ),
-    waiting.map((item) => h("div.hint.cut", {}, excerpt(item))),
+    waiting.map((item) => h("div.hint.cut", {}, excerpt(item.sentence))),
   );
 }
 
 function refusal(session, item) {
   const { detail, current } = item.refusal;
-  const button = (text, action) => h("button.small", { onclick: action }, text);
   const choices = current
     ? [button("Use this version", () => session.overrule(item)), button("Keep the other", () => session.discard(item))]
-    : [button("Discard", () => session.discard(item))];
+    : [button("Try again", () => session.retry()), button("Discard", () => session.discard(item))];
   const open = item.content && button("Open", () => session.reopen(item));
-  return h("div.notice.warning.row", {}, h(".grow", {}, h("b", {}, current ? "Conflict. " : "Not saved. "), `${excerpt(item)} ${detail}`), open, choices);
+  return warning(current ? "Conflict." : "Not saved.", `${excerpt(item.sentence)} ${detail}`, open, choices);
+}
+
+function refusedDraft(session, draft) {
+  const text = `${excerpt(draft)} ${troubleWith(draft.failure)} The draft is kept in this browser only.`;
+  return warning("Draft not saved.", text, button("Try again", () => session.retry()), button("Discard", () => session.discardDraft(draft)));
 }

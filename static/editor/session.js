@@ -1,12 +1,10 @@
 // A curator's sitting: the queue with its look-ahead, the way back to earlier sentences, and the saving of both.
+// It knows nothing of the page: the workbench shows the sentence, and a SessionView the rest.
 
-import { isSignedOut, troubleWith } from "./api.js";
-import { counted, fill, h } from "./dom.js";
+import { troubleWith } from "./api.js";
 import { Drafts } from "./drafts.js";
 import { Outbox } from "./outbox.js";
-import { renderSaveStatus } from "./save-status.js";
 import { Shelf } from "./shelf.js";
-import { part } from "./workbench.js";
 
 const RETRY_MS = [1000, 2000, 4000, 8000];
 const EMPTY_POLL_MS = 15000;
@@ -19,7 +17,6 @@ export class Session {
   // Finished in this tab, oldest first. An answer that was already on its way may still list them as claimed.
   #finished = new Set();
   #trail = null;
-  #visiting = false;
   #syncing = false;
   #again = false;
   #failures = 0;
@@ -27,53 +24,99 @@ export class Session {
   #schemaChanged = false;
   #timer;
 
-  constructor(bench) {
+  constructor(bench, view, storage) {
     this.bench = bench;
+    this.view = view;
     this.api = bench.api;
-    const shelf = (name) => new Shelf(localStorage, `${bench.settings.scope}:${name}`);
+    const shelf = (name) => new Shelf(storage, `${bench.settings.scope}:${name}`);
     this.outbox = new Outbox(shelf("outbox"), this.api);
     this.drafts = new Drafts(shelf("drafts"), this.api, () => this.#draftsSent());
-    addEventListener("online", () => this.sync());
-    addEventListener("storage", () => renderSaveStatus(this));
-    addEventListener("beforeunload", (event) => (this.outbox.shelf.fragile || this.drafts.shelf.fragile) && event.preventDefault());
   }
 
   async start(query) {
+    this.outbox.retry();
     if (query.has("sentence")) await this.visit(Number(query.get("sentence")), "POST", "claim");
     await this.sync();
     if (query.has("changed")) this.bench.say("The lead has changed the labels or mention types. Check the legend.");
   }
 
+  /** True while something would be lost with the tab. */
+  get fragile() {
+    return this.outbox.shelf.fragile || this.drafts.shelf.fragile;
+  }
+
+  /** What is saved and what is not. `words` says "saved" only of what the server has acknowledged. */
+  get status() {
+    const { outbox, drafts } = this;
+    const { sheet } = this.bench;
+    const { items } = outbox;
+    const unsent = items.filter((item) => !item.refusal);
+    const trouble = (unsent.length ? outbox.trouble : null) ?? drafts.trouble;
+    const refused = items.filter((item) => item.refusal);
+    const refusedDrafts = drafts.refused;
+    const stale = Boolean(sheet?.changed) && drafts.isStale(sheet.sentence);
+    let words = sheet?.changed ? "Draft saved ✓" : "Saved ✓";
+    if (trouble || refused.length || refusedDrafts.length) words = "Not saved ⚠";
+    else if (items.length || drafts.unsent.length) words = "Saving…";
+    else if (stale) words = "Only in History ⚠";
+    return { words, trouble, stale, waiting: trouble ? unsent : [], refused, refusedDrafts };
+  }
+
   edited(sheet) {
     const draft = { ...sheet.work.content(), revision: sheet.sentence.revision };
     sheet.sentence.draft = draft;
-    this.drafts.keep(sheet.sentence.id, draft);
-    renderSaveStatus(this);
+    this.drafts.keep(sheet.sentence, draft);
+    this.view.status(this);
+  }
+
+  /** Sends the draft on screen again, to learn whether its sentence has been submitted from elsewhere. */
+  recheck() {
+    const { sheet } = this.bench;
+    if (sheet?.changed && !this.drafts.isStale(sheet.sentence)) this.edited(sheet);
+  }
+
+  /** Another tab has changed what this browser keeps. `oldValue` and `newValue` are those of the storage event. */
+  storageChanged({ key, oldValue, newValue }) {
+    const sent = key?.startsWith(this.outbox.shelf.prefix) && newValue === null && JSON.parse(oldValue);
+    if (sent && sent.sentence.id === this.bench.sheet?.sentence.id) this.recheck();
+    this.view.status(this);
   }
 
   /** `content` is the submission, or null for a skip. The next sentence is on screen before anything is sent. */
   finish({ sentence }, content) {
     const { id, text, document, link, revision, mentions, draft } = sentence;
-    // A skipped sentence takes its draft along, for the comment in it.
-    this.outbox.add({ id, text, document, link, mentions, draft: content ? null : draft && { ...draft, revision } }, content && { ...content, revision });
+    // A skipped sentence takes its draft along, for the note in it.
+    this.outbox.add({ id, text, document, link, mentions, draft: content ? null : draft }, content && { ...content, revision, tab: this.drafts.tab });
     if (content) this.drafts.forget(id);
     this.#finished.add(id);
     this.#queue = this.#queue.filter((each) => each.id !== id && Date.now() - this.#refilled < STALE_MS);
-    this.resume();
-    renderSaveStatus(this);
-    // After the paint.
-    requestAnimationFrame(() => setTimeout(() => this.sync()));
+    this.#toQueue();
+    this.view.afterPaint(() => this.sync());
   }
 
+  /** Back to the queue, without submitting or skipping the sentence on screen. */
   resume() {
-    [this.#visiting, this.#trail] = [false, null];
-    history.replaceState(null, "", location.pathname);
-    if (this.#schemaChanged) {
-      this.#showNothing();
-      return location.replace("?changed");
-    }
-    if (this.#queue.length) this.#show(this.#queue[0]);
-    else this.#showNothing(h("p", {}, "Fetching the next sentence…"));
+    const left = this.bench.sheet;
+    this.#toQueue();
+    this.#warnOfNote(left);
+    return this.sync();
+  }
+
+  #toQueue() {
+    this.#trail = null;
+    this.view.place(null);
+    if (this.#schemaChanged) return this.view.reload();
+    if (this.#queue.length) return this.#show(this.#queue[0]);
+    this.view.fetching();
+    this.view.status(this);
+  }
+
+  /** A draft is private, and the queue will not bring this sentence back. */
+  #warnOfNote(left) {
+    if (!left || this.#queue.some(({ id }) => id === left.sentence.id)) return;
+    const [now, saved] = [left.work.now, left.saved];
+    if (now.comment === saved.comment && now.unsure === saved.unsure) return;
+    this.bench.say("Your note on that sentence is only a draft. The lead gets it when you submit or skip the sentence.");
   }
 
   async back() {
@@ -90,41 +133,57 @@ export class Session {
   async visit(id, method = "GET", path = "annotation") {
     const unsent = this.outbox.items.findLast((item) => item.sentence.id === id && item.content);
     if (unsent?.refusal) return this.reopen(unsent);
-    const { ok, status, body } = unsent
+    const answer = unsent
       ? { ok: true, body: { ...unsent.sentence, ...unsent.content, revision: unsent.content.revision + 1 } }
       : await this.api.call(method, `sentences/${id}/${path}/`);
-    if (!ok) return this.bench.say(`That sentence could not be opened: ${body?.detail ?? troubleWith(status)}`);
-    this.#visiting = true;
-    history.replaceState(null, "", `?sentence=${id}`);
-    this.#show(body);
+    if (!answer.ok) return this.bench.say(`That sentence could not be opened. ${troubleWith(answer)}`);
+    const left = this.bench.sheet;
+    this.view.place(answer.body);
+    this.#show(answer.body);
+    this.#warnOfNote(left);
   }
 
   /** Puts a refused submission back on screen, as a draft on top of what the server has. */
   reopen(item) {
     const latest = this.#withdraw(item);
     const sentence = { ...(item.refusal.current ?? { ...item.sentence, revision: item.content.revision }), draft: latest };
-    this.drafts.forget(sentence.id);
-    this.#visiting = true;
-    this.#show(sentence);
+    this.view.place(sentence);
+    this.bench.show(sentence);
     this.edited(this.bench.sheet);
   }
 
   overrule(item) {
     this.outbox.add(item.sentence, { ...this.#withdraw(item), revision: item.refusal.current.revision });
-    this.sync();
+    return this.sync();
   }
 
   discard(item) {
-    this.outbox.drop(item);
+    this.outbox.discard(item);
     this.#finished.delete(item.sentence.id);
-    this.sync();
+    return this.sync();
+  }
+
+  discardDraft(draft) {
+    this.drafts.discard(draft);
+    const { sentence } = this.bench.sheet ?? {};
+    // Left on screen, it would look saved.
+    if (sentence?.id === draft.id) this.#show(Object.assign(sentence, { draft: null }));
+    this.view.status(this);
+  }
+
+  retry() {
+    this.outbox.retry();
+    return this.sync();
   }
 
   /** Takes everything for the item's sentence out of the outbox, and gives the latest content. */
   #withdraw(item) {
     const all = this.outbox.items.filter((each) => each.sentence.id === item.sentence.id);
     for (const each of all) this.outbox.drop(each);
-    return (all.findLast((each) => each.content) ?? item).content;
+    // A skip that followed may have a newer note.
+    const { comment, unsure } = all.at(-1)?.sentence.draft ?? {};
+    const { content } = all.findLast((each) => each.content) ?? item;
+    return comment === undefined ? content : { ...content, comment, unsure };
   }
 
   async sync() {
@@ -137,9 +196,9 @@ export class Session {
       while (this.#again) {
         this.#again = false;
         await this.outbox.flush();
-        renderSaveStatus(this);
+        this.view.status(this);
         reached = await this.#refill();
-        if (this.drafts.pending) await this.drafts.flush();
+        if (this.drafts.unsent.length) await this.drafts.flush();
       }
     } finally {
       this.#syncing = false;
@@ -148,7 +207,7 @@ export class Session {
   }
 
   #draftsSent() {
-    renderSaveStatus(this);
+    this.view.status(this);
     if (this.drafts.trouble !== null && !this.#syncing) this.#schedule(true);
   }
 
@@ -160,56 +219,35 @@ export class Session {
   }
 
   async #refill() {
-    const { ok, status, body } = await this.api.call("POST", "claims/");
+    const answer = await this.api.call("POST", "claims/");
+    const { ok, body } = answer;
     if (ok) {
       const away = new Set([...this.#finished, ...this.outbox.items.map((item) => item.sentence.id)]);
       // What is on screen stays, even if its claim has gone.
       const kept = this.#queue.filter((sentence) => sentence.id === this.bench.sheet?.sentence.id);
       this.#queue = [...kept, ...body.sentences.filter(({ id }) => !away.has(id) && id !== kept[0]?.id)];
-      renderBatch(body.batch);
+      this.view.batch(body.batch);
       this.#refilled = Date.now();
       this.#schemaChanged = body.schema !== this.bench.settings.schema;
     }
     if (this.bench.sheet) return ok;
-    if (this.#queue.length) this.resume();
-    else if (!ok || this.outbox.trouble !== null) this.#showCutOff(this.outbox.trouble ?? status);
+    if (this.#queue.length) this.#toQueue();
+    else if (!ok || this.outbox.trouble !== null) this.view.cutOff(this.outbox.trouble ?? answer);
     else if (!this.#again) this.#showEnd(body);
     return ok;
   }
 
   #show(sentence) {
     this.bench.show(this.drafts.onto(sentence));
-    const back = h("button.link", { onclick: () => this.bench.run("resume") }, "To the queue");
-    fill(part("place"), this.#visiting && [h(".tag.warn", {}, sentence.revision ? `Your revision ${sentence.revision}` : "Opened by choice"), " ", back]);
-    renderSaveStatus(this);
-  }
-
-  #showNothing(...content) {
-    fill(part("place"));
-    this.bench.showNothing(...content);
-  }
-
-  #showCutOff(status) {
-    const signIn = isSignedOut(status) && h("a.button", { href: `/accounts/login/?next=${location.pathname}` }, "Sign in again");
-    this.#showNothing(h("h2", {}, "Waiting for the server"), h("p", {}, `The next sentence cannot be fetched: ${troubleWith(status)}. This page keeps trying.`), signIn);
+    this.view.status(this);
   }
 
   #showEnd({ skipped, sentences }) {
-    if (sentences.length && this.outbox.items.length) return this.#showNothing(h("p", {}, "Settle what is not saved, above, to go on."));
-    const unskip = async () => {
+    if (sentences.length && this.outbox.items.length) return this.view.heldUp();
+    this.view.end(skipped, async () => {
       await this.api.call("DELETE", "skips/");
       this.#finished.clear();
-      this.sync();
-    };
-    this.#showNothing(
-      h("h2", {}, "Nothing to label just now"),
-      h("p", {}, "Every sentence is labelled, or is with another curator. A lead can import more text."),
-      skipped > 0 && h("button.primary", { onclick: unskip }, `Return to the ${counted(skipped, "sentence")} that you skipped`),
-    );
+      await this.sync();
+    });
   }
-}
-
-function renderBatch({ number, done, size, model }) {
-  const bar = h("progress", { max: size, value: done, "aria-label": "This batch" });
-  fill(part("batch"), h("b", {}, `Batch ${number}`), bar, `${done}/${size}`, h(".hint", {}, model ? `picked by model ${model}` : "no model yet"));
 }

@@ -93,7 +93,24 @@ export class Sheet {
     return folded ? `${folded} ${folded > 1 ? "pairs" : "pair"} not judged ${folded > 1 ? "are" : "is"} folded away` : "";
   }
 
+  /** The server refuses a retired type or label that is new to the sentence, so say so while it is on screen. */
+  #refuseRetired() {
+    const { types = [], labels = [] } = this.schema.retired ?? {};
+    const earlier = [this.sentence, ...(this.sentence.sides ?? [])];
+    const had = (list, field, name) => earlier.some((work) => work[list]?.some((each) => each[field] === name));
+    const mention = this.work.mentions.find(({ type }) => types.includes(type) && !had("mentions", "type", type));
+    if (mention) {
+      this.#edited(mention.id);
+      throw new Refusal(`The type “${mention.type}” is retired. Give “${this.text.surface(mention.spans)}” another type (Shift+T), or delete it.`);
+    }
+    const [key, relation] = [...this.work.now.labels].find(([, { label }]) => labels.includes(label) && !had("relations", "label", label)) ?? [];
+    if (!relation) return;
+    this.goTo(key);
+    throw new Refusal(`The label “${relation.label}” is retired. Give this pair another label.`);
+  }
+
   submission() {
+    this.#refuseRetired();
     return this.work.content({ rest: this.mentionsOnly ? null : NO_RELATION });
   }
 

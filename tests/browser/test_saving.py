@@ -62,7 +62,7 @@ def test_work_outlives_an_expired_login(lab, editing):
     editor = editing(*LINES)
     Session.objects.all().delete()
     editor.press("1 Enter 2")
-    expect(editor.page.locator("#outbox")).to_contain_text("you are signed out")
+    expect(editor.page.locator("#outbox")).to_contain_text("You are signed out")
     editor.page.get_by_role("link", name="Sign in again").click()
     editor.page.get_by_label("Username").fill(lab.lead.member.name)
     editor.page.get_by_label("Password").fill(PASSWORD)
