@@ -16,6 +16,7 @@ PACKAGES = [
     "annotator.jobs",
     "annotator.agreement",
     "annotator.agreement.adjudication",
+    "annotator.exchange.deletion",
     "annotator.exchange.exports",
     "annotator.exchange",
     "models_app.learning",

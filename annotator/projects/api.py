@@ -163,7 +163,7 @@ def unarchive(request: Request, member: Member) -> ProjectInfo:
 
 @route("DELETE", LEADS, {204: None}, query=Confirmation)
 def delete_project(request: Request, member: Member, query: Confirmation) -> None:
-    """Delete the project, with its annotations, releases and models. Export what you want to keep first."""
+    """Delete the project, with its annotations, releases and models. `export/all-work/` gives the work to keep."""
     deleting.delete_project(member.project, query.name)
 
 

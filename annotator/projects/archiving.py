@@ -15,6 +15,8 @@ _ALLOWED = {
     ("POST", "settings/archive/"),
     ("POST", "settings/archive/undo/"),
     ("POST", "settings/delete/"),
+    ("POST", "settings/delete/download/"),
+    ("POST", "api/export/all-work/"),
     ("POST", "api/archive/"),
     ("POST", "api/archive/undo/"),
     ("POST", "api/knowledge/export/"),

@@ -9,7 +9,6 @@ pages = [
     path("settings/", views.project_settings, name="settings"),
     path("settings/archive/", views.archive, name="archive"),
     path("settings/archive/undo/", views.unarchive, name="unarchive"),
-    path("settings/delete/", views.delete, name="delete-project"),
     path("settings/guidelines/", guidelines_views.edit, name="edit-guidelines"),
     path("settings/guidelines/preview/", guidelines_views.preview, name="preview-guidelines"),
     path("settings/guidelines/<int:number>/", guidelines_views.version, name="guidelines-version"),

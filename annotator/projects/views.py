@@ -1,4 +1,3 @@
-from django import forms
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
@@ -14,7 +13,6 @@ from annotator.projects import archiving, schemas
 from annotator.projects.access import LEADS, for_roles, may_create_projects, project_page, user_of
 from annotator.projects.accounts import setup_path
 from annotator.projects.creation import create_project
-from annotator.projects.deleting import delete_project
 from annotator.projects.forms import AccountForm, NewProjectForm, SettingsForm, errors_to
 from annotator.projects.members import join
 from annotator.projects.models import Member, Project, Role
@@ -93,19 +91,3 @@ def unarchive(request: HttpRequest, member: Member) -> HttpResponse:
     archiving.unarchive(member.project)
     messages.success(request, "The project is open for work again.")
     return redirect("settings", member.project.slug)
-
-
-class DeletionForm(forms.Form):
-    name = forms.CharField(label="Type the project's name", widget=forms.TextInput({"autocomplete": "off"}))
-
-
-@for_roles(LEADS)
-def delete(request: HttpRequest, member: Member) -> HttpResponse:
-    form = DeletionForm(request.POST or None)
-    form.fields["name"].help_text = member.project.name
-    if form.is_valid():
-        with errors_to(form):
-            delete_project(member.project, form.cleaned_data["name"])
-            messages.success(request, f"“{member.project.name}” is deleted.")
-            return redirect("home")
-    return project_page(request, member, "projects/delete.html", form=form)

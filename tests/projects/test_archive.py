@@ -55,11 +55,13 @@ def test_no_page_or_route_changes_an_archived_project(lab):
                 if path.endswith("archive/undo/"):
                     continue
                 response = lab.lead.client.generic(method, f"{prefix}/projects/lab/{path}")
-                if response.status_code != 405 and ARCHIVED not in response.text:
+                if response.status_code != 405 and ARCHIVED.encode() not in b"".join(response):
                     passed.add(f"{method} {prefix}/{path}")
     assert passed == {
         "POST /settings/archive/",
         "POST /settings/delete/",
+        "POST /settings/delete/download/",
+        "POST /api/export/all-work/",
         "POST /api/archive/",
         "POST /api/knowledge/export/",
         "DELETE /api/",

@@ -150,6 +150,7 @@ TABLE = {
         POST        page:settings/schema/type/act/
         GET POST    page:settings/team/
         POST        page:settings/team/invitations/<invitation_id>/withdraw/
+        POST        page:settings/delete/download/
         POST        page:settings/team/invite/
         POST        page:settings/team/tokens/<token_id>/revoke/
         POST        page:settings/team/members/<member_id>/
@@ -185,6 +186,7 @@ TABLE = {
         PATCH       api:members/<member_id>/
         POST        api:models/
         POST        api:models/<number>/use/
+        POST        api:export/all-work/
         POST        api:releases/
         GET         api:review/
         GET POST    api:sentences/<sentence_id>/review/

@@ -1,0 +1,16 @@
+from django.http import HttpResponseBase
+from rest_framework.request import Request
+
+from annotator.exchange.deletion.download import download_all_work
+from annotator.projects.access import LEADS
+from annotator.projects.models import Member
+from annotator.projects.rest import route
+
+
+@route("POST", LEADS, {200: bytes})
+def export_all_work(request: Request, member: Member) -> HttpResponseBase:
+    """Download a zip of all saved work, to keep before you delete the project.
+
+    It includes the sentences that you may still have to label. What you save on them afterwards is not blind.
+    """
+    return download_all_work(member)
