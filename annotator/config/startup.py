@@ -3,6 +3,8 @@
 import logging
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
@@ -13,6 +15,8 @@ from django.db import DatabaseError, connection
 
 from annotator.config.celery import reach_broker
 from annotator.projects.commands import BaseCommand
+from models_app.backup.guards import record_variables
+from models_app.backup.serving import serving
 from models_app.learning.models import ModelVersion
 
 logger = logging.getLogger(__name__)
@@ -28,6 +32,14 @@ class ServiceCommand(BaseCommand):
         _check_storage(with_key=self.signs)
         _check_broker()
         return super().execute(*args, **options)
+
+
+@contextmanager
+def web_server_running() -> Iterator[None]:
+    """Tells `restore` to keep out, and `backup` which variables it needs."""
+    with serving():
+        record_variables()
+        yield
 
 
 def _check_database() -> None:

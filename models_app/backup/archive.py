@@ -34,6 +34,13 @@ class Table(msgspec.Struct):
     sha256: str
 
 
+class Source(msgspec.Struct, frozen=True):
+    """Where a backup was taken from, in words for a message. Both are empty in a backup of version 0.1.0."""
+
+    database: str = ""
+    storage: str = ""
+
+
 class Manifest(msgspec.Struct):
     format: int
     created: datetime
@@ -43,6 +50,7 @@ class Manifest(msgspec.Struct):
     files: dict[str, str]
     # Files that rows refer to, and that storage did not have.
     missing: list[str]
+    source: Source = Source()
 
     @property
     def rows(self) -> int:
@@ -85,6 +93,15 @@ def is_backup(path: Path) -> bool:
             return MANIFEST in archive.namelist()
     except _DAMAGE:
         return False
+
+
+def manifest_of(path: Path) -> Manifest | None:
+    """Without checking the rest of the file. None if there is none that this version can read."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return msgspec.json.decode(archive.read(MANIFEST), type=Manifest)
+    except (*_DAMAGE, msgspec.DecodeError):
+        return None
 
 
 def too_new(path: Path) -> InputError:

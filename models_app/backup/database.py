@@ -3,14 +3,15 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
-from django.apps import apps
-from django.db import connection, transaction
+from django.db import IntegrityError, InternalError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 
+from ml.errors import InputError
 from models_app.backup.archive import Key
+from models_app.backup.dependants import detached
 
 # Sign-ins, signs of life and shards, which mean nothing anywhere else or at any other time.
 PASSING = {"django_session", "jobs_worker", "jobs_fanout", "jobs_shard"}
@@ -28,10 +29,14 @@ def known_migrations() -> set[Key]:
 
 def models_at(migrations: Collection[Key]) -> dict[str, type[Model]]:
     """The models that a backup holds, by table, as those migrations left them."""
+    tables = _tables_at(migrations)
+    return {name: tables[name] for name in sorted(tables.keys() - PASSING)}
+
+
+def _tables_at(migrations: Collection[Key]) -> dict[str, type[Model]]:
     state = MigrationLoader(None).project_state(sorted(migrations))
     models = state.apps.get_models(include_auto_created=True)
-    tables = {model._meta.db_table: model for model in models if model._meta.managed and not model._meta.proxy}
-    return {name: tables[name] for name in sorted(tables.keys() - PASSING)}
+    return {model._meta.db_table: model for model in models if model._meta.managed and not model._meta.proxy}
 
 
 def migrate_to(migrations: Collection[Key]) -> None:
@@ -49,10 +54,9 @@ def migrate_to(migrations: Collection[Key]) -> None:
 
 
 def own_tables() -> list[str]:
-    """Of whichever version made them. Somebody's own table in the same database is not among them."""
-    labels = {"django", *(app.label for app in apps.get_app_configs()), *(app for app, _ in applied_migrations())}
-    prefixes = tuple(f"{label}_" for label in labels)
-    return [name for name in connection.introspection.table_names() if name.startswith(prefixes)]
+    """Those that the applied migrations made. Somebody's own table is not among them, whatever its name."""
+    made = {MigrationRecorder.Migration._meta.db_table, *_tables_at(applied_migrations() & known_migrations())}
+    return [name for name in connection.introspection.table_names() if name in made]
 
 
 def has_data() -> bool:
@@ -73,11 +77,31 @@ def for_each_table(statement: str, tables: Collection[str]) -> None:
 @contextmanager
 def rebuilding(migrations: Collection[Key]) -> Iterator[None]:
     """One transaction, which starts by putting empty tables, as of those migrations, in place of all of ours."""
-    # SQLite's foreign keys can only be turned off outside a transaction, and its migrations need them off.
-    with connection.constraint_checks_disabled(), transaction.atomic():
-        for_each_table("DROP TABLE {}" if connection.vendor == "sqlite" else "DROP TABLE {} CASCADE", own_tables())
-        migrate_to(migrations)
-        yield
+    ours = own_tables()
+    try:
+        # SQLite's foreign keys can only be turned off outside a transaction, and its migrations need them off.
+        with connection.constraint_checks_disabled(), transaction.atomic(), detached(ours):
+            _drop(ours)
+            migrate_to(migrations)
+            yield
+    except IntegrityError as error:
+        raise InputError(f"Nothing was restored, as a row would refer to one that the backup lacks: {error}") from error
+
+
+def _drop(tables: Collection[str]) -> None:
+    if connection.vendor == "sqlite":
+        for_each_table("DROP TABLE {}", tables)
+    elif tables:
+        try:
+            # All at once, as CASCADE would take somebody's views with them.
+            with connection.cursor() as cursor:
+                cursor.execute(f"DROP TABLE {', '.join(map(connection.ops.quote_name, tables))}")
+        except InternalError as error:
+            detail = str(error).partition("DETAIL:")[2].partition("HINT:")[0].strip() or error
+            raise InputError(
+                f"Nothing was restored, as something of your own depends on Axonote's tables: {detail}. "
+                "Drop it, restore, and create it again."
+            ) from error
 
 
 @contextmanager

@@ -18,11 +18,13 @@ from annotator.jobs.recovery import HUNG, requeue_abandoned
 from ml.errors import InputError
 from models_app.backup import copies, database
 from models_app.backup.archive import BLOCK, Manifest, Report, checksum, file_entry, table_entry, too_new, verified
+from models_app.backup.guards import record_variables
+from models_app.backup.serving import RUNNING, no_web_server
 from models_app.backup.tables import columns_of, load_rows, set_last_id
 
 
 def restore(path: Path, report: Report, note: Callable[[str], None], *, overwrite: bool = False) -> Manifest:
-    with verified(path, report) as (archive, manifest):
+    with verified(path, report) as (archive, manifest), no_web_server():
         models = _models_of(path, manifest)
         _make_way(note, overwrite=overwrite)
         with stored_files(archive, manifest, report), database.rebuilding(manifest.migrations):
@@ -31,6 +33,7 @@ def restore(path: Path, report: Report, note: Callable[[str], None], *, overwrit
             database.migrate_to(database.known_migrations())
             emit_post_migrate_signal(0, False, connection.alias)
             _release_jobs()
+    record_variables()
     return manifest
 
 
@@ -49,16 +52,21 @@ def _make_way(note: Callable[[str], None], *, overwrite: bool) -> None:
         if not overwrite:
             raise InputError("The database here is damaged. Add --overwrite to set it aside and restore the backup.")
         note(f"The damaged database is now {copies.set_damaged_aside()}.")
-    if not database.has_data():
-        return
-    if not overwrite:
-        raise InputError("The database has data, so nothing was restored. Add --overwrite to replace all of it.")
+    if database.applied_migrations() - database.known_migrations():
+        raise InputError(
+            "Nothing was restored: a newer version of Axonote has migrated this database, and this version cannot "
+            "tell its tables from your own. Restore into a new home or an empty database."
+        )
     # They would go on with the old data's jobs, and prune the restored files.
     if (
         Worker._meta.db_table in database.own_tables()
         and Worker.objects.filter(seen__gt=timezone.now() - SILENCE).exists()
     ):
-        raise InputError("Axonote is running on this database. Stop `serve` and the workers, then restore.")
+        raise InputError(RUNNING)
+    if not database.has_data():
+        return
+    if not overwrite:
+        raise InputError("The database has data, so nothing was restored. Add --overwrite to replace all of it.")
     if copy := copies.copy_before_restoring():
         note(f"The database was copied to {copy}.")
 

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from ml.errors import InputError
 from models_app.backup import archive as layout
+from models_app.backup import guards
 from models_app.backup.archive import Manifest, Report, Table, write_entry
 from models_app.backup.database import applied_migrations, has_data, known_migrations, models_at, snapshot
 from models_app.backup.drafts import draft_of
@@ -18,10 +19,11 @@ from models_app.backup.stored import needed_paths
 from models_app.backup.tables import columns_of, dump_rows, last_id
 
 
-def back_up(path: Path, report: Report) -> Manifest:
+def back_up(path: Path, report: Report, *, allow_missing: bool = False) -> Manifest:
     """Of the database as it is, so one can be taken after an upgrade and before `migrate`."""
     path = path.resolve()
     _check_target(path)
+    guards.check_variables()
     migrations = applied_migrations()
     if migrations - known_migrations():
         raise InputError("A newer version of Axonote has migrated this database. Back it up with that version.")
@@ -44,7 +46,13 @@ def back_up(path: Path, report: Report) -> Manifest:
                 report("Copying the tables", done, len(models))
                 tables[name] = _write_table(archive, model)
         files = {name: copied[name] for name in sorted(needed & copied.keys())}
-        manifest = Manifest(layout.FORMAT, created, sorted(migrations), tables, files, sorted(needed - files.keys()))
+        missing = sorted(needed - files.keys())
+        manifest = Manifest(layout.FORMAT, created, sorted(migrations), tables, files, missing, guards.current_source())
+        if earlier := layout.manifest_of(path):
+            guards.check_database(manifest, earlier, path)
+        if missing and not allow_missing:
+            # No row refers any longer to a file that was pruned while this ran.
+            guards.check_files(manifest, earlier, needed_paths(models.values()).intersection(missing))
         archive.writestr(layout.MANIFEST, msgspec.json.encode(manifest))
     return manifest
 

@@ -103,7 +103,7 @@ def test_a_file_that_is_pruned_meanwhile_is_copied_or_named(lab, path):
 
     assert list(back_up(path, pruning_at("Copying the tables")).files) == [name]
     default_storage.save(name, ContentFile(b""))
-    manifest = back_up(path, pruning_at("Copying the files"))
+    manifest = back_up(path, pruning_at("Copying the files"), allow_missing=True)
     assert (manifest.files, manifest.missing) == ({}, [name])
 
 
@@ -128,7 +128,10 @@ def test_a_backup_replaces_only_a_backup_and_only_with_a_whole_one(lab, path, tm
     assert path.read_text() == "A thesis"
     assert "is a folder" in refusal("backup", tmp_path)
     assert "no folder" in refusal("backup", tmp_path / "absent" / "lab.zip")
-    shutil.copy(DEMO, path)
+    path.unlink()
+    command("backup", path)
+    earlier = path.read_bytes()
+    lab.person("second")
 
     def disk_full(stage, done, total):
         if done == 5:
@@ -136,9 +139,9 @@ def test_a_backup_replaces_only_a_backup_and_only_with_a_whole_one(lab, path, tm
 
     with pytest.raises(OSError, match="No space"):
         back_up(path, disk_full)
-    assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], DEMO.read_bytes())
+    assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], earlier)
     command("backup", path)
-    assert manifest_of(path)["tables"]["auth_user"]["rows"] == 1
+    assert manifest_of(path)["tables"]["auth_user"]["rows"] == 2
 
 
 def test_an_empty_database_replaces_no_backup(path):

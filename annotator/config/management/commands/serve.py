@@ -10,7 +10,7 @@ from waitress import create_server
 from annotator.config import listening
 from annotator.config.celery import QUEUES, prepare_broker
 from annotator.config.launcher import workers
-from annotator.config.startup import ServiceCommand
+from annotator.config.startup import ServiceCommand, web_server_running
 from annotator.config.wsgi import application
 from models_app.backup.copies import copy_before_migrating
 
@@ -24,6 +24,7 @@ class Command(ServiceCommand):
         parser.add_argument("--demo", action="store_true", help="create the demo project if there is none")
         parser.add_argument("--no-worker", action="store_true", help="the workers run elsewhere")
 
+    @web_server_running()
     def handle(self, *, host: str, port: int, demo: bool, no_worker: bool, **options: Any) -> None:
         listener = listening.listen(host, port)
         if copy := copy_before_migrating():

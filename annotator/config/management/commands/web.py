@@ -15,7 +15,7 @@ from granian.log import LogLevels
 
 from annotator.config import listening, web_process
 from annotator.config.celery import prepare_broker
-from annotator.config.startup import ServiceCommand, warn_of_another_storage
+from annotator.config.startup import ServiceCommand, warn_of_another_storage, web_server_running
 
 LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -26,6 +26,7 @@ class Command(ServiceCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         listening.add_address(parser)
 
+    @web_server_running()
     def handle(self, *, host: str, port: int, **options: Any) -> None:
         # granian takes no name and no port 0, and would share a port with another copy of itself.
         with listening.listen(host, port) as trial:

@@ -14,10 +14,11 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("path", type=Path, help="the file to write; an earlier backup there is replaced")
+        parser.add_argument("--allow-missing", action="store_true", help="go on without stored files that are gone")
         parser.add_argument("--json", action="store_true", help="print JSON alone on standard output")
 
-    def handle(self, *, path: Path, **options: Any) -> None:
+    def handle(self, *, path: Path, allow_missing: bool, **options: Any) -> None:
         replacing = ", in place of the backup that was there" if path.exists() else ""
         with reporting() as report:
-            manifest = back_up(path, report)
+            manifest = back_up(path, report, allow_missing=allow_missing)
         tell(self, "Wrote {contents} to {path}" + f"{replacing}.", path, manifest, options)
