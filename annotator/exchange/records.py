@@ -62,17 +62,9 @@ class _BoundedLines(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        if (offset, whence) != (0, io.SEEK_CUR):
-            self._line_bytes = 0
-        return self._file.seek(offset, whence)
-
     def readinto(self, buffer: Any) -> int:
         data = self._file.read(len(buffer))
-        self._line_bytes = 0 if b"\n" in data or b"\r" in data else self._line_bytes + len(data)
+        self._line_bytes = 0 if b"\n" in data else self._line_bytes + len(data)
         if self._line_bytes > MAX_WHOLE_BYTES:
             raise InputError(f"a line can be {MAX_WHOLE_BYTES >> 20} MB at most. Divide the file, or add line breaks")
         buffer[: len(data)] = data

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from django.core.files.storage import default_storage
+from django.http import Http404
 
 from annotator.curation.batches import batch_progress
 from annotator.curation.models import Exposure
@@ -11,8 +12,9 @@ from annotator.projects.members import add_member
 from annotator.projects.models import Role
 from models_app.learning import rounds, storage
 from models_app.learning.knowledge.inquiries import ask_about_text
+from models_app.learning.review.queue import keep
 from tests.encoders import build_tiny_electra
-from tests.lab import Lab
+from tests.lab import Lab, line
 
 
 def train(lab, **options):
@@ -69,3 +71,11 @@ def test_try_it_records_exposure_in_each_of_the_readers_projects(trained):
     ask_about_text(trained.lead.member, sentence.text)
     trained.work()
     assert list(Exposure.objects.filter(sentence=sentence).values_list("member", flat=True)) == [there.pk]
+
+
+def test_a_label_review_that_races_an_undo_is_refused(lab):
+    lab.load([line("The [vagus] supplies the [gut].", (1, 2, "anatomical"))], annotator="earlier")
+    sentence = lab.sentences.get()
+    lab.sentences.delete()
+    with pytest.raises(Http404, match="undone"):
+        keep(lab.lead.member, sentence)

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.agreement.adjudication.disputes import open_to
 from annotator.corpus.models import Sentence, Split, State
 from annotator.curation.gold import cases_of, read_cases
+from annotator.curation.locking import saving
+from annotator.projects.access import LEADS
 from annotator.projects.models import Member, Project
 from ml.markup import Markup, Relation
 from models_app.learning.review.models import Doubt, Review
@@ -66,12 +67,12 @@ def _standing(lead: Member, doubts: QuerySet[Doubt]) -> Iterator[Item]:
                 yield Item(case.id, case.text, markup, relation, strength)
 
 
-@transaction.atomic
 def keep(lead: Member, sentence: Sentence) -> None:
     """Takes the sentence's doubted pairs out of the queue for good, with the labels that they have now."""
-    [case] = read_cases([sentence.pk])
-    markup = case.outcome(lead.project.schema).markup
-    doubted = set(sentence.doubts.values_list("pair", flat=True))
-    for relation in markup.relations:
-        if (pair := pair_of(markup, relation)) in doubted:
-            Review.objects.get_or_create(sentence=sentence, pair=pair, label=relation.label, member=lead)
+    with saving(lead, sentence, LEADS):
+        [case] = read_cases([sentence.pk])
+        markup = case.outcome(lead.project.schema).markup
+        doubted = set(sentence.doubts.values_list("pair", flat=True))
+        for relation in markup.relations:
+            if (pair := pair_of(markup, relation)) in doubted:
+                Review.objects.get_or_create(sentence=sentence, pair=pair, label=relation.label, member=lead)
