@@ -58,7 +58,8 @@ def is_restored(text: str, name: Span, part: Span) -> bool:
 
 
 def report(source: str, named: list[Named]) -> None:
-    names, places = defaultdict(set), {}
+    names = defaultdict(set)
+    places: dict[str, tuple[str, Span]] = {}
     for text, (start, end), concept in named:
         names[text[start:end]].add(concept)
         places.setdefault(text[start:end], (text, (start, end)))

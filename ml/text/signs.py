@@ -20,6 +20,9 @@ _UNFINISHED = re.compile(
 
 def with_signs(text: str) -> str:
     """The text, at the same length, with each minus sign as `MINUS` and each plus sign as "+"."""
+    # Most sentences have no dash, and the matcher asks this of every one.
+    if text.isascii() and "-" not in text:
+        return text
     return _CANDIDATE.sub(_sign_or_hyphen, text).replace("⁺", "+")
 
 

@@ -132,6 +132,8 @@ class _Index:
 
 def _is_misread(text: str, end: int, entry: Entry) -> bool:
     """As when "IL-6" is read as IL, "a vitamin a day" as vitamin A, or "the nerve i.e." as nerve I."""
+    if not entry.text[-1].isupper():
+        return False
     if entry.text[-2:] in (" A", " I"):
         return bool(_ARTICLE_OR_IE.match(text, end - 1))
     return entry.text.isupper() and entry.text.isalpha() and bool(_NUMBERED.match(text, end))
