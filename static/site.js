@@ -1,5 +1,7 @@
 // The few behaviours that plain pages need. Inline handlers are ruled out by the Content-Security-Policy.
 
+import { warnSignedOut } from "./unsaved.js";
+
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
@@ -15,5 +17,7 @@ document.addEventListener("click", (event) => {
 
 // htmx follows a redirect to the sign-in page, which must not be swapped into a corner of this one.
 document.addEventListener("htmx:beforeSwap", (event) => {
-  if (new URL(event.detail.xhr.responseURL).pathname === "/accounts/login/") location.reload();
+  if (new URL(event.detail.xhr.responseURL).pathname !== "/accounts/login/") return;
+  event.detail.shouldSwap = false;
+  if (!warnSignedOut()) location.reload();
 });

@@ -1,9 +1,10 @@
+import re
 from collections.abc import Callable
 from http import HTTPStatus
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import redirect, render
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
+from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 
@@ -11,6 +12,7 @@ from ml.errors import InputError
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
+RECEIPT = "saved_form"
 POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 
 
@@ -42,6 +44,24 @@ def api_errors_as_json(get_response: Handler) -> Handler:
     return middleware
 
 
+def confirm_saved_forms(get_response: Handler) -> Handler:
+    """Tells static/unsaved.js that it may drop its copy of a form. A view redirects once it has saved one."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if request.method == "POST" and response.status_code == HTTPStatus.FOUND and request.user.is_authenticated:
+            receipt = request.POST.get(RECEIPT, "")
+            if re.fullmatch("[0-9]{1,40}", receipt) and not isinstance(response, Refusal):
+                response.set_cookie(RECEIPT, receipt, max_age=600, samesite="Lax", secure=request.is_secure())
+        return response
+
+    return middleware
+
+
+class Refusal(HttpResponseRedirect):
+    """Back to the page that a refused action came from."""
+
+
 class InputErrorMiddleware(MiddlewareMixin):
     """Shows the message of a refused action on the page that it came from."""
 
@@ -51,5 +71,5 @@ class InputErrorMiddleware(MiddlewareMixin):
         origin = request.headers.get("Referer", "")
         if request.method == "POST" and url_has_allowed_host_and_scheme(origin, {request.get_host()}):
             messages.error(request, str(exception))
-            return redirect(origin)
+            return Refusal(origin)
         return render(request, "400.html", {"problem": str(exception)}, status=400)
