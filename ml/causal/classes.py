@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ml.causal.certainty import certainty_of
 from ml.causal.factors import mostly_lowers
-from ml.causal.findings import RISK_FACTORS, Certainty, Factor, Reading, Route, Sign
+from ml.causal.findings import DIAGNOSTIC_TESTS, RISK_FACTORS, Certainty, Factor, Reading, Route, Sign
 from ml.causal.glossary import Glossary
 from ml.causal.papers import disease_spans
 from ml.causal.phrases import overlap
@@ -17,8 +17,8 @@ from ml.markup import Example, Markup, Span
 
 # A paper about the disease often leaves its name out: "Smokers had a lower risk."
 _RISK = re.compile(r"\b(?:risk|odds|incidence)\b(?! (?:of|for|factors?)\b)", re.IGNORECASE)
-# What makes a risk factor. An association does not: a symptom is "more common" in the disease too.
-_CAUSING = [(Certainty.ASSERTED, Sign.INCREASES), (Certainty.HEDGED, Sign.INCREASES)]
+# These say that one thing acts on another. An association does not: a symptom is "more common" in the disease too.
+_CAUSAL = (Certainty.ASSERTED, Certainty.HEDGED)
 
 
 def with_classes(readings: Sequence[Reading], disease: str, glossary: Glossary) -> list[Reading]:
@@ -46,18 +46,20 @@ def _lowering(readings: Sequence[Reading]) -> set[str]:
 
 def _judged(factor: Factor, reading: Reading, disease: str, glossary: Glossary) -> Factor:
     kind = "" if factor.route == Route.CAUSAL else factor.kind
-    links = [
-        (each.certainty, each.sign)
-        for each in reading.links
-        if disease and each.effect.node == disease and overlap(each.cause.span, factor.phrase.span)
-    ]
-    if not links and kind == RISK_FACTORS:
-        links = _stated(factor.phrase.span, reading, glossary)
+    own = [each for each in reading.links if overlap(each.cause.span, factor.phrase.span)]
+    links = [(each.certainty, each.sign) for each in own if disease and each.effect.node == disease]
+    if not links and kind in (RISK_FACTORS, DIAGNOSTIC_TESTS):
+        # A test's result may well be lower in the disease.
+        stated = _stated(factor.phrase.span, reading, glossary)
+        links = [each for each in stated if kind == RISK_FACTORS or each[0] in _CAUSAL]
+    if kind == DIAGNOSTIC_TESTS and any(each.certainty in _CAUSAL for each in own):
+        # A test detects things, and changes none.
+        kind = ""
     signs = {sign for certainty, sign in links if certainty != Certainty.NEGATED} - {Sign.UNKNOWN}
     is_denied = bool(links) and all(certainty == Certainty.NEGATED for certainty, _ in links)
     if Sign.DECREASES in signs or (is_denied and kind == RISK_FACTORS):
         kind = ""
-    elif not kind and any(link in links for link in _CAUSING):
+    elif not kind and any((certainty, Sign.INCREASES) in links for certainty in _CAUSAL):
         kind = RISK_FACTORS
     return replace(factor, kind=kind, sign=signs.pop() if len(signs) == 1 else Sign.UNKNOWN)
 

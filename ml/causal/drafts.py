@@ -15,6 +15,7 @@ from ml.causal.network import Verdict
 from ml.causal.phrases import INNER_VERB, apart, joined, normalised, overlap, runs_of
 from ml.causal.signs import sign_of, without_change
 from ml.causal.statements import ASSOCIATED, FACTOR, Claim
+from ml.causal.whole_names import whole_name
 from ml.markup import Example, Markup, Mention, Relation, Span
 from ml.schema import NO_RELATION
 from ml.text.tagger.tags import Words
@@ -107,17 +108,27 @@ class Draft:
             if len(others := [span for span in ends if span not in self.diseases]) == 1:
                 yield others[0]
 
+    def _tagged_names(self) -> dict[Span, str]:
+        """The tagger's factors as whole names, where that takes in no other factor and not the disease."""
+        names: dict[Span, str] = {}
+        for span, kind in self.tagged:
+            others = [*names, *self.diseases, *(other for other, _ in self.tagged if other != span)]
+            whole = whole_name(self.sentence.text, span)
+            names[span if any(overlap(whole, other) for other in others) else whole] = kind
+        return names
+
     def reading(self) -> Reading:
         """Where the two routes to a factor meet, the tagger's span stands."""
         linked = dict.fromkeys(self._opposite_the_disease())
+        tagged = self._tagged_names()
         factors = [
             Factor(Phrase(*span), kind, Route.BOTH if any(overlap(span, other) for other in linked) else Route.TAGGER)
-            for span, kind in self.tagged
+            for span, kind in tagged.items()
         ]
         factors += [
             Factor(Phrase(*span), "", Route.CAUSAL)
             for span in linked
-            if not any(overlap(span, other) for other, _ in self.tagged)
+            if not any(overlap(span, other) for other in tagged)
         ]
         factors.sort(key=lambda factor: factor.phrase.start)
         phrases = tuple(Phrase(*span) for span in self.phrases)

@@ -5,8 +5,8 @@ from enum import StrEnum
 
 import msgspec
 
-# A mention type of the disease-factors template.
-RISK_FACTORS = "risk factors"
+# Mention types of the disease-factors template.
+RISK_FACTORS, DIAGNOSTIC_TESTS = "risk factors", "diagnostic tests"
 
 
 class Certainty(StrEnum):

@@ -42,7 +42,7 @@ _OTHER_WORDS = {
         deficits degradation deletion depletion deprivation destruction disappearance discontinuation downregulation
         drop elimination eradication fall fewer haploinsufficiency inactivation inadequate inhibition inhibitor
         inhibitors inhibitory insufficiency insufficient inverse inversely knockdown knockout ko lack lacking less loss
-        low lowest mitigation negative negatively neuroprotection neuroprotective neutralisation neutralization null
+        low lowest mitigation neuroprotection neuroprotective neutralisation neutralization null
         prevention preventive preventative prophylaxis protection protective cardioprotective quitting reduction
         reductions regression relief remission removal repression repressor resolution restriction reversal shorter
         shortage sirna slower smaller suppression suppressive suppressor withdrawal""",

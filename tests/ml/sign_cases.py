@@ -129,6 +129,8 @@ Treatment of [hypertension] prevents {stroke}.
 There is a positive causal relationship between [reflux] and {hypertension}.
 Mice lacking [TLR4] were protected from {sepsis}.
 The patient developed {hepatitis} caused by [isoniazid].
+[Obesity] promotes triple-negative {breast cancer}.
+[Stress] causes negative {emotions}.
 [Lifting] causes low back {pain}.
 [Loss of PTEN] promotes {tumour growth}.
 """

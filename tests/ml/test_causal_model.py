@@ -8,6 +8,7 @@ from scipy.linalg import hadamard
 
 from ml.causal.bilstm import walsh_hadamard
 from ml.causal.card import Classifier
+from ml.causal.drafts import Draft
 from ml.causal.extraction import extract
 from ml.causal.metrics import Tally, by_overlap
 from ml.causal.model import CausalModel
@@ -82,6 +83,11 @@ def test_factors_come_only_from_the_papers_that_name_the_disease_under_any_name_
 def test_no_class_is_forced_on_a_factor_that_only_a_link_found():
     found = factors_of({"paper": ["Lupus causes nephritis.", "Smoking causes lupus."]}, disease="lupus")
     assert found == {("paper", "nephritis"): "", ("paper", "smoking"): "risk factors"}
+
+
+def test_a_tagged_factor_is_a_whole_name():
+    draft = Draft(Example("We saw type 2 diabetes.", Markup()), tagged=[((14, 22), "associated conditions")])
+    assert [factor.phrase.span for factor in draft.reading().factors] == [(7, 22)]
 
 
 def test_a_link_has_the_sign_of_its_wording():
