@@ -31,7 +31,7 @@ export function renderSaveStatus(session) {
 export const signInLink = ({ status }, selector = "a") =>
   [401, 403].includes(status) && h(selector, { href: `/accounts/login/?next=${location.pathname}` }, "Sign in again");
 
-const excerpt = ({ id, text }) => (text ? `“${[...text].slice(0, 70).join("")}…”` : `Sentence ${id}.`);
+const excerpt = ({ id, text }) => (text ? `“${text.replace(/^(.{70}).+/su, "$1…")}”` : `Sentence ${id}.`);
 const button = (text, action) => h("button.small", { onclick: action }, text);
 const warning = (heading, text, ...buttons) => h("div.notice.warning.row", {}, h(".grow", {}, h("b", {}, `${heading} `), text), buttons);
 

@@ -46,7 +46,7 @@ def mark_term(run: Run) -> int:
     """How many sentences changed. Running it again changes none of them twice."""
     project = run.project
     term = project.terms.filter(pk=run.job.arguments["term"])
-    matcher = Matcher([Entry(*row) for row in term.values_list("text", "concept", "type")])
+    matcher = Matcher([Entry(*row) for row in term.values_list("text", "concept", "type", "ambiguous")])
     ids, changed = ids_of(Sentence.objects.of(project).filter(state=State.OPEN)), 0
     for number, chunk in enumerate(chunks(ids)):
         run.progress("Searching the pool", number * CHUNK, len(ids))
