@@ -58,7 +58,7 @@ def passed_over(project: Project) -> QuerySet[Sentence]:
     """Overlap sentences that nobody is left to label: the other curators have skipped them, or have gone."""
     theirs = {"sentence": OuterRef(OuterRef("pk")), "member": OuterRef("pk")}
     willing = working_curators(project).filter(
-        ~Exists(Skip.objects.filter(**theirs)), ~Exists(Revision.objects.filter(**theirs))
+        ~Exists(Skip.objects.standing().filter(**theirs)), ~Exists(Revision.objects.filter(**theirs))
     )
     return Sentence.objects.of(project).filter(~Exists(willing), state=State.WAITING, assignments=None)
 
