@@ -29,15 +29,20 @@ _WEIGHED = re.compile(r"(?:effects?|impacts?|influences?|roles?)\b")
 _PREDICATE = re.compile(
     r"(?:(?:and |or |, )+O )*(?:\w+ ){0,2}?(?:V )?(?:(?:is|are|was|were|be|been|has|have|\w+ly|V|P|F) )*(\w+)"
 )
+_RISK = r"(?:risk|odds|incidence|rate|prevalence|likelihood)s?\b"
+_LOWER = r"(?:lower(?:ed)?|reduced|decreased|diminished)"
 _STATED_CHANGE = re.compile(
-    r"(?:(?:lower(?:ed)?|reduced|decreased|diminished|(?:reduction|decrease)s? (?:in|of)(?: the)?) "
-    r"(?:(?:risk|odds|incidence|rate|prevalence|likelihood)s? (?:of|for) (?:developing )?)"
-    r"|(?:reduction|decrease)s? in |protect\w+ (?:effects? )?(?:against|from) |prevention of "
+    r"(?:(?:an?|significant(?:ly)?|marked(?:ly)?|substantial(?:ly)?|modest|greater|large|small|[\d.]+%) )*"
+    rf"(?:(?:{_LOWER}|(?:reduction|decrease)s? (?:in|of)(?: the)?) {_RISK} (?:of|for) (?:developing )?"
+    rf"|{_LOWER} (?=\w.* {_RISK}$)(?!limb|extremit|back|urinary|respiratory)|fewer |(?:reduction|decrease)s? in "
+    r"|protect\w+ (?:effects? )?(?:against|from) |prevention of "
     r"|(?:prevented|lowered|inhibited|suppressed|attenuated|alleviated|relieved|ameliorated|abolished) )"
     r"(?:the )?(?=\w)",
     re.IGNORECASE,
 )
-_VERB_OR_ADJECTIVE = re.compile(r"(?:reduced|decreased|diminished|delayed|increased|elevated|enhanced) (?:the )?(?=\w)")
+_VERB_OR_ADJECTIVE = re.compile(
+    r"(?:\w+ly )?(?:reduced|decreased|diminished|delayed|increased|elevated|enhanced) (?:the )?(?=\w)"
+)
 _BEFORE_A_NOUN = {
     *cues.DETERMINERS,
     *cues.PREPOSITIONS,

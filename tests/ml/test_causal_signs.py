@@ -41,7 +41,13 @@ def test_to_improve_the_disease_is_to_lower_it_under_any_name():
 
 @pytest.mark.parametrize(
     ("phrase", "name"),
-    [("lower risk of stroke", "stroke"), ("reduction in pain", "pain"), ("lower limb pain", "lower limb pain")],
+    [
+        ("lower risk of stroke", "stroke"),
+        ("significant reduction in pain", "pain"),
+        ("lower stroke risk", "stroke risk"),
+        ("fewer falls", "falls"),
+        ("lower limb pain", "lower limb pain"),
+    ],
 )
 def test_a_phrase_leaves_its_stated_change_to_the_sign(phrase, name):
     assert phrase[slice(*without_change(phrase, (0, len(phrase))))] == name
