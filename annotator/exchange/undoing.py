@@ -4,7 +4,7 @@ from django.db.models import Q
 
 from annotator.corpus.models import Import
 from annotator.curation.batches import lock_queue
-from annotator.curation.models import Assignment, Draft, Revision, Verdict
+from annotator.curation.models import Assignment, Draft, Revision, Skip, Verdict
 from annotator.exchange.upkeep import tidy
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue_once
@@ -38,7 +38,7 @@ def _check(source: Import) -> None:
 
 
 def obstacle(source: Import) -> str | None:
-    """Claims, skips and a model's ranks are nobody's work, and do not stand in the way."""
+    """Claims, bare skips and a model's ranks are nobody's work, and do not stand in the way."""
     if not source.published:
         return None
     own = Q(sentence__source=source)
@@ -51,6 +51,8 @@ def obstacle(source: Import) -> str | None:
         return "some of its sentences have been adjudicated"
     if drafter := Draft.objects.filter(own).values_list("member__name", flat=True).first():
         return f"{drafter} has begun to label one of its sentences"
+    if noter := Skip.objects.noted().filter(own).values_list("member__name", flat=True).first():
+        return f"{noter} has left a note on one of its sentences"
     if name := Assignment.objects.filter(own).values_list("calibration__name", flat=True).first():
         return f"some of its sentences are in the calibration set {name}"
     later = source.project.imports.filter(published=True, pk__gt=source.pk).order_by("-pk")
