@@ -50,6 +50,10 @@ class Fingerprint:
         self.title, self.year = self.title or other.title, self.year or other.year
         self.pieces |= other.pieces
 
+    def hashes(self) -> set[int]:
+        """Two that have none of these in common are not one document."""
+        return {*self.pieces, *_pieces(self.title)}
+
     def has_title_of(self, other: "Fingerprint") -> bool:
         return bool(self.title and other.title) and not self._conflicts(other)
 

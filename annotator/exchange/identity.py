@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count
+from itertools import chain, count
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -51,7 +51,7 @@ class _Place(NamedTuple):
     title: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Document:
     name: str
     fingerprint: Fingerprint
@@ -59,6 +59,32 @@ class _Document:
     unread_id: int = 0
     unread: list[_Place] = field(default_factory=list)
     compared: bool = True
+
+
+@dataclass(slots=True)
+class _Namesakes:
+    """The documents that were given one name. Thousands of folders may each hold an abstract.txt, hence the index."""
+
+    by_name: dict[str, _Document] = field(default_factory=dict)
+    # Those with text that the index lacks.
+    changed: list[_Document] = field(default_factory=list)
+    index: dict[int, list[_Document]] = field(default_factory=dict)
+
+    def like(self, given: Fingerprint, name: str) -> list[_Document]:
+        """The one with this name first, and then those that have anything in common with the text."""
+        if len(self.by_name) == 1:
+            return list(self.by_name.values())
+        for document in self.changed:
+            for key in document.fingerprint.hashes():
+                self.index.setdefault(key, []).append(document)
+        self.changed.clear()
+        alike = {each for key in given.hashes() for each in self.index.get(key, ())}
+        named = [self.by_name[name]] if name in self.by_name else []
+        return named + sorted(alike, key=lambda each: (len(each.name), each.name))
+
+    def free_name(self, name: str) -> str:
+        names = chain([name], (numbered(name, number) for number in count(max(2, len(self.by_name) + 1))))
+        return next(each for each in names if each not in self.by_name)
 
 
 class Identifier:
@@ -70,15 +96,19 @@ class Identifier:
         self._surveys: dict[int, tuple[File, dict[str, dict[str, _Given]]]] = {}
 
     @cached_property
-    def _namesakes(self) -> defaultdict[str, dict[str, _Document]]:
-        """The documents that were given each name, by the names that they have."""
-        namesakes: defaultdict[str, dict[str, _Document]] = defaultdict(dict)
+    def _namesakes(self) -> defaultdict[str, _Namesakes]:
+        namesakes: defaultdict[str, _Namesakes] = defaultdict(_Namesakes)
         if self._project:
             stored = self._project.documents.filter(source__published=True).order_by("pk")
             for pk, name, title, year, compared in stored.values_list("pk", "name", "title", "year", "compared"):
                 if not is_identifier(name):
-                    namesakes[_key(name)][name] = _Document(name, Fingerprint(title, year), pk, compared=compared)
+                    own = namesakes[_key(name)]
+                    own.by_name[name] = _Document(name, Fingerprint(title, year), pk, compared=compared)
+                    own.changed.append(own.by_name[name])
         return namesakes
+
+    def _documents_called(self, name: str) -> Iterable[_Document]:
+        return namesakes.by_name.values() if (namesakes := self._namesakes.get(_key(name))) else ()
 
     def identified(self, file: File, records: Iterable[Record]) -> Iterator[Record]:
         """The file's records, each with the name of its document in the project."""
@@ -95,31 +125,31 @@ class Identifier:
         """Some RIS files have a DOI that was once not read, so a project may hold the paper under its title."""
         if file.format != "ris" or not record.document.startswith("10."):
             return False
-        return any(not each.compared for each in self._namesakes.get(_key(record.title), {}).values())
+        return any(not each.compared for each in self._documents_called(record.title))
 
     def _name(self, place: _Place, record: Record) -> str:
         if is_identifier(place.name):
-            twins = self._namesakes[_key(record.title)].values()
-            twin = self._best(place, [each for each in twins if not each.compared])
-            return twin.name if twin else place.name
+            twin = self._best(place, self._namesakes[_key(record.title)])
+            return twin.name if twin and not twin.compared else place.name
         namesakes = self._namesakes[_key(place.name)]
         if not (document := self._match(place, record, namesakes)):
-            names = (numbered(place.name, number) for number in count(max(2, len(namesakes) + 1)))
-            name = next(each for each in names if each not in namesakes) if place.name in namesakes else place.name
-            document = namesakes[name] = _Document(name, Fingerprint())
+            name = namesakes.free_name(place.name)
+            document = namesakes.by_name[name] = _Document(name, Fingerprint())
         document.fingerprint.absorb(Fingerprint(record.title, record.year))
         document.unread.append(place)
+        if document not in namesakes.changed[-1:]:
+            namesakes.changed.append(document)
         return document.name
 
-    def _match(self, place: _Place, record: Record, namesakes: Mapping[str, _Document]) -> _Document | None:
-        if not namesakes:
+    def _match(self, place: _Place, record: Record, namesakes: _Namesakes) -> _Document | None:
+        if not namesakes.by_name:
             return None
-        same_name = namesakes.get(place.name)
-        if not self._is_stated(place):
-            return self._best(place, list(namesakes.values()))
-        if same_name is None or (len(namesakes) == 1 and not titles_differ(same_name.fingerprint.title, record.title)):
-            return same_name
-        return self._best(place, list(namesakes.values()))
+        if self._is_stated(place):
+            if not (named := namesakes.by_name.get(place.name)):
+                return None
+            if len(namesakes.by_name) == 1 and not titles_differ(named.fingerprint.title, record.title):
+                return named
+        return self._best(place, namesakes)
 
     def _is_stated(self, place: _Place) -> bool:
         """Whether someone chose the name, for parts of a document that may have no text in common."""
@@ -132,18 +162,17 @@ class Identifier:
             return False
         return file.format in _TASK_FORMATS or self._given(place).only_sentences
 
-    def _best(self, place: _Place, documents: list[_Document]) -> _Document | None:
+    def _best(self, place: _Place, namesakes: _Namesakes) -> _Document | None:
         given, stated = self._given(place).fingerprint, self._is_stated(place)
-        if any(each.unread_id for each in documents):
-            self._read_stored(documents, place.file)
-        for document in documents:
+        if any(each.unread_id for each in namesakes.changed):
+            self._read_stored(namesakes.changed, place.file)
+        for document in namesakes.changed:
             while document.unread:
                 # A file that has turned out to be broken gave the document nothing.
                 with suppress(InputError, OSError):
                     document.fingerprint.absorb(self._given(document.unread.pop()).fingerprint)
-        fits = [(_fit(place, given, each, stated=stated), each.name == place.name, each) for each in documents]
-        fit, _, best = max(fits, key=lambda each: each[:2], default=(0, False, None))
-        return best if fit else None
+        fits = {each: _fit(place, given, each, stated=stated) for each in namesakes.like(given, place.name)}
+        return max(fits, key=fits.__getitem__) if any(fits.values()) else None
 
     def _given(self, place: _Place) -> _Given:
         by_title = self._survey(place.file)[place.name]
@@ -161,7 +190,7 @@ class Identifier:
 
     def _read_stored(self, wanted: list[_Document], file: File) -> None:
         """Those that the rest of the file will need too, so that there is not a query for each."""
-        later = (each for name in self._survey(file) for each in self._namesakes.get(_key(name), {}).values())
+        later = (each for name in self._survey(file) for each in self._documents_called(name))
         unread = {each.unread_id: each for each in (*wanted, *later) if each.unread_id}
         for ids in chunks(unread):
             rows = Sentence.objects.filter(document__in=ids, source__published=True)

@@ -93,3 +93,10 @@ def test_an_undo_that_is_cut_short_shows_nothing_and_is_finished_later(lab, monk
     assert (Sentence.objects.count(), lab.sentences.count()) == (600, 0)
     lab.work()
     assert everything(lab) == before
+
+
+def test_a_note_on_a_skipped_sentence_stops_an_undo(lab):
+    lab.load(pool_lines(2))
+    first = lab.person("first")
+    assert first.api("POST", f"sentences/{first.next()['id']}/skip/", {"comment": "Garbled?"}).status_code < 300
+    assert "first has left a note" in undo(lab, "file").json()["detail"]
