@@ -98,7 +98,7 @@ class LongForm {
     this.fill(values);
     const discard = element("button", { type: "button", className: "small" }, "Discard them");
     const words = element("span", { className: "grow" }, "Your earlier changes are back below. They are not saved yet.");
-    const notice = element("div", { className: "notice warning row", role: "status" }, words, discard);
+    const notice = element("div", { className: "notice warning row field", role: "status" }, words, discard);
     discard.addEventListener("click", () => {
       this.fill(this.initial);
       this.store();

@@ -101,7 +101,8 @@ class World:
         self.second = lab.person("second")
         self.users = {name: person.member.user for name, person in self.people.items()}
         self.users["administrator"] = User.objects.create(username="administrator", is_superuser=True)
-        self.tokens = {name: issue_token(user, EVIL) for name, user in self.users.items()}
+        self.tokens = {name: issue_token(user) for name, user in self.users.items()}
+        self.users["curator"].tokens.update(name=EVIL)
         # Even a refused request counts as a use of its token, and that one write is not what these tests look for.
         Token.objects.update(last_used=timezone.now() + timedelta(days=1))
         self.sessions = {}
