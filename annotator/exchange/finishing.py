@@ -27,10 +27,12 @@ class RelatedPairs:
 
     def add_to(self, work: Work, sentence: Record) -> Work:
         """With those of every copy of its sentence among its `unjudged`."""
-        related = self._pairs.get((sentence.document, sentence.text, work.annotator), ())
+        related = self._pairs.get((sentence.document, sentence.text, work.annotator))
+        if not related:
+            return work
         pairs = (pair for pair in pairs_of(work.markup.mentions) if frozenset(each.spans for each in pair) in related)
         more = ((frozenset([first.id]), frozenset([second.id])) for first, second in pairs)
-        return replace(work, unjudged=(*work.unjudged, *more)) if related else work
+        return replace(work, unjudged=(*work.unjudged, *more))
 
 
 def with_the_rest(work: Work) -> Work:

@@ -24,7 +24,8 @@ SAMPLES = {
     "formats/bioc/bioc_everything.xml": ("bioc-xml", 3, 4, 1, 0, 3),
     "formats/brat/because/CHRG-111shrg61651.ann": ("brat", 80, 116, 0, 0, 0),
     "formats/brat/ddi/21795430.ann": ("brat", 12, 29, 0, 7, 0),
-    "formats/brat/medkit/1_example.ann": ("brat", 3, 7, 0, 2, 0),
+    # One of its relations is negated.
+    "formats/brat/medkit/1_example.ann": ("brat", 3, 7, 0, 1, 1),
     "formats/doccano/doccano_example.jsonl": ("doccano", 1, 4, 0, 3, 0),
     # Most of its spans lie past the end of its text.
     "formats/doccano/export_chinese.jsonl": ("doccano", 1, 12, 27, 7, 16),

@@ -129,6 +129,8 @@ UNKEPT = {
     "brat event": lambda places: brat("E1\teases:T1 Theme:T2", places=places),
     "brat nested event": lambda places: brat("E1\tx:T2", "E2\ty:T1 Theme:E1", places=places),
     "brat relation between events": lambda places: brat("E1\tx:T1", "E2\ty:T2", "R1\tz A:E1 B:E2", places=places),
+    "brat negated": lambda places: brat("R1\teases Arg1:T1 Arg2:T2", "A1\tNegation R1", places=places),
+    "bioc negated": lambda places: bioc(nodes("T1", "T2", negated="true"), places=places),
     "brat equivalence": lambda places: brat("*\tEquiv T1 T2", places=places),
     "pubtator concepts": lambda places: pubtator("1\tCID\tD1\tD2", places=places),
     "bioc concepts": lambda places: bioc({"infons": {"entity1": "D1", "entity2": "D2", "novel": "No"}}, places=places),
@@ -403,4 +405,5 @@ def test_every_label_of_a_real_export_with_repeated_texts_is_stored_or_listed(la
 def test_an_unknown_field_of_a_doccano_relation_is_listed():
     task = json.loads(doccano(PLACES)["a.jsonl"])
     task["relations"][0] |= {"type": "eases", "negated": True}
-    assert read({"a.jsonl": jsonl([task])}).losses("the field 'negated' in relations") == 1
+    got = read({"a.jsonl": jsonl([task])})
+    assert (got.losses("the field 'negated' in relations"), got.labels) == (1, [])

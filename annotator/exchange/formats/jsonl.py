@@ -9,7 +9,7 @@ import msgspec
 
 from annotator.exchange.formats.annotations.objects import broken_line, has_json_lines, has_key, json_lines
 from annotator.exchange.formats.literature import json_lines as papers
-from annotator.exchange.records import About, Lose, Record, SetAside, Source, Work
+from annotator.exchange.records import About, Ends, Lose, Record, SetAside, Source, Work
 from ml.errors import InputError
 from ml.markup import Markup, Mention, Relation
 
@@ -41,8 +41,10 @@ class _Annotation(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
 
     def work(self, text: str, where: str) -> Work:
         markup = Markup(tuple(mention.on(text, where) for mention in self.mentions or ()), self.labels)
-        predicted = (each for each in self.relations or () if each.confidence is not None)
-        unjudged = tuple((frozenset([each.head]), frozenset([each.tail])) for each in predicted)
+        unjudged: tuple[Ends, ...] = ()
+        if len(markup.relations) < len(self.relations or ()):
+            predicted = (each for each in self.relations or () if each.confidence is not None)
+            unjudged = tuple((frozenset([each.head]), frozenset([each.tail])) for each in predicted)
         return Work(markup, self.annotator, self.comment, self.unsure, self.unusable, unjudged)
 
 
@@ -80,6 +82,9 @@ def read(source: Source, lose: Lose) -> Iterator[Record]:
     met: set[str] = set()
     for where, reached, raw in json_lines(source):
         line, fields = _parse(raw, where)
+        if _FIELDS.issuperset(fields):
+            yield _record(line, where, reached)
+            continue
         unknown = {name: fields[name] for name in fields.keys() - _FIELDS}
         for name in sorted(unknown.keys() - met):
             _refuse_misspelt(name, fields, where)

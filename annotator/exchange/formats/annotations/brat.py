@@ -13,7 +13,7 @@ from annotator.exchange.formats.annotations import offsets
 from annotator.exchange.formats.annotations.companions import find, near, text_for
 from annotator.exchange.formats.annotations.extras import KEY, Extras, restored
 from annotator.exchange.formats.annotations.roles import RoleOrder
-from annotator.exchange.formats.annotations.standoff import USUAL_UNITS, Link, Mark, Standoff, located
+from annotator.exchange.formats.annotations.standoff import USUAL_UNITS, Link, Mark, Standoff, located, negates
 from annotator.exchange.records import Lose, Record, SetAside, Source
 from annotator.exchange.splitting import across_sentences
 from ml.errors import InputError
@@ -71,11 +71,13 @@ def _parse(source: Source, lose: Lose) -> Standoff:
     marks = [_mark(where, line) for where, line in lines if line[0] == "T"]
     standoff, by_id = Standoff(marks), {mark.id: mark for mark in marks}
     roles = RoleOrder()
+    attributes = (line.split() for _, line in lines if line[0] in "AM")
+    negated = {each[2] for each in attributes if len(each) > 2 and negates(each[1], *each[3:4])}
     for where, line in lines:
         if match := _RELATION.fullmatch(line):
             label, first_role, first, second_role, second = match.groups()
             ends = (second, first) if roles.is_reversed(label, first_role, second_role) else (first, second)
-            standoff.links.append(Link(where, *ends, label))
+            standoff.links.append(Link(where, *ends, label, line.split()[0] in negated))
         elif (match := _CONCEPT.fullmatch(line)) and (mark := by_id.get(match[1])):
             mark.concept = "|".join(filter(None, [mark.concept, match[2].removeprefix(NO_DATABASE)]))
         elif (match := _NOTE.fullmatch(line)) and (mark := by_id.get(match[1])):

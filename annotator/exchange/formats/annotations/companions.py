@@ -33,7 +33,7 @@ def text_for(
     if name is None:
         raise InputError(f"its text, {paths[0]}, is missing. Import the two together, or the folder that holds them")
     data = source.beside[name].data
-    text = decode(data)
+    text = decode(data, name)
     if data.startswith(BOM_UTF8):
         units += (offsets.after_byte_order_mark,)
     misfits = [mark for mark, spans in zip(marks, located(text, marks, units), strict=True) if not spans]

@@ -52,7 +52,7 @@ def _review(source: Source, lose: Lose) -> Iterator[Record]:
         if name in sentences:
             document, text = sentences.pop(name)
         elif file := _text_file(source, name):
-            document, text = name, decode(source.beside[file].data)
+            document, text = name, decode(source.beside[file].data, file)
         elif table:
             raise InputError(f"{where}: {table} has no row for {name[:60]}")
         else:

@@ -186,9 +186,9 @@ def _standoff(item: Item, annotation: _Annotation, lose: Lose, tally: Tally) -> 
             tally.add(where, f"a result of the type {result.type!r}")
     # Spans of another kind are mentions that we cannot read, and a person who only classified the text marked none.
     marked = {mark.id for mark in standoff.marks}
-    others = [each for each in annotation.result if each.type not in ("labels", "relation")]
+    unread = [each for each in annotation.result if each.type not in ("labels", "relation")]
     standoff.lacks_mentions = any(
-        str(each.id) not in marked and (not marked or "start" in each.value) for each in others
+        str(each.id) not in marked and (not marked or "start" in each.value) for each in unread
     )
     return standoff
 

@@ -42,6 +42,16 @@ class Link(msgspec.Struct, gc=False):
     head: str
     tail: str
     label: str
+    # The file says so in an attribute. Without that, the label would claim the opposite.
+    negated: bool = False
+
+
+def negates(attribute: str, value: object = True) -> bool:
+    """Whether an attribute of a relation denies it, as "negated: true" and "Polarity: Negative" do."""
+    name, said = attribute.casefold(), str(value).casefold()
+    if re.fullmatch(r"(?:is.?)?neg(?:ated|ation)?", name):
+        return said not in ("", "false", "no", "0", "none", "affirmed", "positive")
+    return said in ("negated", "negation") or (name == "polarity" and said.startswith("neg"))
 
 
 @dataclass
@@ -179,7 +189,7 @@ def _gaps_closed(marks: list[Mark], links: list[Link]) -> tuple[list[Mark], list
         quote = None if whole.quote is None or more.quote is None else f"{whole.quote} {more.quote}"
         known[first] = msgspec.structs.replace(whole, spans=whole.spans + more.spans, quote=quote)
     return [known[mark.id] for mark in marks if mark.id not in firsts], [
-        Link(link.where, firsts.get(link.head, link.head), firsts.get(link.tail, link.tail), link.label)
+        msgspec.structs.replace(link, head=firsts.get(link.head, link.head), tail=firsts.get(link.tail, link.tail))
         for link in links
         if link.label != GAP or firsts.get(link.tail) != link.head
     ]
@@ -199,6 +209,8 @@ def _relations(links: list[Link], ids: Mapping[str, set[str]], lose: Lose) -> tu
             fault = "it joins a mention to itself"
         elif link.label in ("", GAP):
             fault = "it has no label"
+        elif link.negated:
+            fault = "the file marks it as negated"
         elif relation in relations:
             fault = "it is there twice"
         else:

@@ -32,7 +32,7 @@ def _search(options: dict[str, Any]) -> Search | None:
     if [bool(options["paths"]), query is not None, ids is not None].count(True) != 1:
         raise InputError("Give files or folders, or --pubmed QUERY, or --ids: one of the three.")
     if ids:
-        query = [decode(Path(each).read_bytes()) if os.path.isfile(each) else each for each in ids]  # noqa: PTH113
+        query = [decode(Path(each).read_bytes(), each) if os.path.isfile(each) else each for each in ids]  # noqa: PTH113
     return None if query is None else Search(query, options["limit"])
 
 
