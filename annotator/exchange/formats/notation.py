@@ -13,6 +13,7 @@ _NO_EXPONENT = re.compile(r"st|nd|rd|th|o|\W*|\[.*\]|\([\d\W]*\)|.*[\x01-\x03].*
 _SCRIPT = re.compile(r"<(su[bp])>((?:(?!</?su[bp]>).){0,200}?)</\1>", re.DOTALL)
 _SCRIPT_TAG = re.compile(r"<(/?)(?:\w+:)?(sup|sub|inf)(?:erscript|script)?(?:\s+[\w:-]+=[^<>]*)?>", re.IGNORECASE)
 _SLASHED = re.compile(r"(\d?)<sup>(\d+)</sup>[/⁄]<sub>(\d+)</sub>")
+_BASE = re.compile(r"(?<![^\W_])(?:[\d.]*\d|e)\Z")
 _CITES_AFTER = re.compile(r"(?:[a-z]{4}|[.,;:)\]%])\Z")
 _ONE_TERM = re.compile(r"[\d.]+|[^\W\d_]+\d*|\([^()]*\)|\W")
 _DEEPEST = 4
@@ -43,17 +44,15 @@ def _script(found: re.Match[str]) -> str:
     whole, script, raised = found[2], found[2].strip(), found[1] == "sup"
     before = re.sub(r"</?su[bp]>", "", found.string[max(0, found.start() - 20) : found.start()])
     after = found.string[found.end() : found.end() + 1]
-    is_number = _NUMBERS.fullmatch(script)
-    if not raised:
-        # As in log₁₀5.
-        needed = is_number and (before[-1:].isdigit() or after.isdigit())
-    elif is_number:
-        # Before a letter it is an isotope's mass, as in "2 14C". After a word it is a citation that has no link.
-        needed = before[-1:].isdigit() or after.isdigit()
-        needed = needed or (not after.isalpha() and (before.rstrip()[-1:].isdigit() or _CITES_AFTER.search(before)))
-    else:
+    joins_digits = before[-1:].isdigit() or after.isdigit()
+    if not _NUMBERS.fullmatch(script):
         # After a gene's name, as in Nkx2<sup>Cre</sup>, it is an allele.
-        needed = re.search(r"(?<![^\W_])(?:[\d.]*\d|e)\Z", before) and not _NO_EXPONENT.fullmatch(script)
+        needed = raised and bool(_BASE.search(before)) and not _NO_EXPONENT.fullmatch(script)
+    elif joins_digits or not raised:
+        needed = joins_digits
+    else:
+        # Before a letter it is an isotope's mass, as in "2 14C". After a word it is a citation that has no link.
+        needed = not after.isalpha() and (before.rstrip()[-1:].isdigit() or bool(_CITES_AFTER.search(before)))
     return whole.replace(script, _superscript(script) if raised else _subscript(script)) if needed else whole
 
 
