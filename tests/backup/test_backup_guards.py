@@ -98,3 +98,12 @@ def test_the_last_copy_of_a_lost_file_is_replaced_only_on_request(lab, path):
     refused(path, lost)
     assert command("backup", path, "--allow-missing")["missing"] == [lost]
     assert command("backup", path)["missing"] == [lost]
+
+
+def test_a_server_notes_its_variables_for_the_scheduled_backup(site, path):
+    (site.folder / "storage").mkdir()
+    site.env["AXONOTE_STORAGE"] = str(site.folder / "storage")
+    site.start("--no-worker")
+    del site.env["AXONOTE_STORAGE"]
+    scheduled = site.run("backup", path, check=False)
+    assert (scheduled.returncode, "lacks AXONOTE_STORAGE" in scheduled.stderr, path.exists()) == (1, True, False)
