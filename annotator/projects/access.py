@@ -10,10 +10,11 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
-from annotator.projects.archiving import check_open, would_change
+from annotator.projects.archiving import check_open, would_write
 from annotator.projects.members import join
 from annotator.projects.models import Member, Project, Role
 from annotator.projects.prepared import first, prepared
+from annotator.projects.read_only import without_changes
 
 LEADS = (Role.LEAD,)
 CURATORS = (Role.LEAD, Role.CURATOR)
@@ -50,17 +51,21 @@ def check_role(member: Member, roles: Collection[Role]) -> None:
         raise PermissionDenied(f"This is for a {' or a '.join(roles)}, and you are a {member.role} in this project.")
 
 
-def for_roles(roles: Collection[Role]) -> Callable[[View], View]:
-    """Calls a view with the caller's membership in place of the project's slug."""
+def for_roles(roles: Collection[Role], *, writes: bool | None = None) -> Callable[[View], View]:
+    """Calls a view with the caller's membership in place of the project's slug. For `writes`, see `would_write`."""
 
     def decorate(view: View) -> View:
+        nonlocal writes
+        writes = True if view.__name__ == "editor" else writes  # Until each editor declares it.
+
         @wraps(view)
         def guarded(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
             member = member_or_404(user_of(request), slug, roles)
-            if would_change(request):
+            if would_write(request.method or "", writes):
                 check_open(member.project)
             return view(request, member, **kwargs)
 
+        guarded.writes = writes  # type: ignore[attr-defined]
         return guarded
 
     return decorate
@@ -71,4 +76,7 @@ def may_create_projects(user: User) -> bool:
 
 
 def project_page(request: HttpRequest, member: Member, template: str, /, **context: Any) -> HttpResponse:
-    return render(request, template, {"member": member, "project": member.project, **context})
+    response = render(request, template, {"member": member, "project": member.project, **context})
+    if member.project.archived:
+        response.content = without_changes(response.text, request.path, member.project.slug)
+    return response

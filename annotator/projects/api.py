@@ -147,21 +147,21 @@ def change_project(request: Request, member: Member, body: ProjectChange) -> Pro
     return _show(project, member.role)
 
 
-@route("POST", LEADS, {200: ProjectInfo})
+@route("POST", LEADS, {200: ProjectInfo}, writes=False)
 def archive(request: Request, member: Member) -> ProjectInfo:
     """Make the project read-only, and cancel its jobs. From then on, any change to it gets 400."""
     archiving.archive(member.project)
     return _show(member.project, member.role)
 
 
-@route("POST", LEADS, {200: ProjectInfo})
+@route("POST", LEADS, {200: ProjectInfo}, writes=False)
 def unarchive(request: Request, member: Member) -> ProjectInfo:
     """Open an archived project for work again."""
     archiving.unarchive(member.project)
     return _show(member.project, member.role)
 
 
-@route("DELETE", LEADS, {204: None}, query=Confirmation)
+@route("DELETE", LEADS, {204: None}, query=Confirmation, writes=False)
 def delete_project(request: Request, member: Member, query: Confirmation) -> None:
     """Delete the project, with its annotations, releases and models. `export/all-work/` gives the work to keep."""
     deleting.delete_project(member.project, query.name)

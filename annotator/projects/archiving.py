@@ -1,7 +1,6 @@
 """An archived project can be read and exported, and nothing in it changes. `check_open` is that rule."""
 
 from django.dispatch import Signal
-from django.http import HttpRequest
 from django.utils import timezone
 
 from annotator.projects.models import Project
@@ -10,33 +9,19 @@ from ml.errors import InputError
 # Sent with `project` once it is archived or deleted, so that its jobs are stopped.
 project_closed = Signal()
 
-# Any other request but a GET counts as a change, so a new route is held to the rule by itself.
-_ALLOWED = {
-    ("POST", "settings/archive/"),
-    ("POST", "settings/archive/undo/"),
-    ("POST", "settings/delete/"),
-    ("POST", "settings/delete/download/"),
-    ("POST", "api/export/all-work/"),
-    ("POST", "api/archive/"),
-    ("POST", "api/archive/undo/"),
-    ("POST", "api/knowledge/export/"),
-    ("DELETE", "api/"),
-}
-# These pages are good for nothing but changes.
-_EDITORS = {"curate/", "disputes/adjudicate/", "review/labels/"}
-
 
 def check_open(project: Project) -> None:
     if project.archived:
         raise InputError(f"“{project.name}” is archived, so it is read-only. A lead can un-archive it in its settings.")
 
 
-def would_change(request: HttpRequest) -> bool:
-    assert request.resolver_match
-    path = request.resolver_match.route.replace("projects/<slug:slug>/", "")
-    if request.method in ("GET", "HEAD", "OPTIONS"):
-        return path in _EDITORS
-    return (request.method, path) not in _ALLOWED
+def would_write(method: str, declared: bool | None) -> bool:
+    """A view or route may declare whether it changes what the project holds. If it does not, the method decides.
+
+    So a new one is held to the rule by itself. An editor's page declares True, as it is good for nothing but changes.
+    A POST declares False if it only reads, or if it archives or deletes the project as a whole.
+    """
+    return method not in ("GET", "HEAD", "OPTIONS") if declared is None else declared
 
 
 def archive(project: Project) -> None:

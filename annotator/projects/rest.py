@@ -17,7 +17,7 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
 from annotator.projects.access import View, member_or_404, user_of
-from annotator.projects.archiving import check_open, would_change
+from annotator.projects.archiving import check_open, would_write
 from annotator.projects.models import Member, Role
 from ml.errors import InputError
 
@@ -53,11 +53,12 @@ class Operation(NamedTuple):
     body: Any
     query: Any
     form: Any
+    writes: bool
     handler: Callable[..., Any]
 
     def __call__(self, request: Request, **arguments: Any) -> HttpResponseBase:
         if self.roles is not None:
-            arguments["member"] = caller(request, arguments.pop("slug"), self.roles)
+            arguments["member"] = caller(request, arguments.pop("slug"), self.roles, writes=self.writes)
         if self.query and "query" in self.handler.__annotations__:
             arguments["query"] = fields_of(request.query_params, self.query)
         if self.body:
@@ -81,6 +82,7 @@ def route(
     served: frozenset[str] = frozenset(),
     query: Any = None,
     form: Any = None,
+    writes: bool | None = None,
 ) -> Callable[[Callable[..., Any]], View]:
     """Makes a view of a function, whose docstring describes it.
 
@@ -90,14 +92,27 @@ def route(
     `request.FILES.getlist("files")`) as checked Structs. One with no `query` parameter reads the query itself.
 
     An unknown field is an error at any depth. A script may send back what it read, so the body may also have the
-    fields named in `served`, which are ignored.
+    fields named in `served`, which are ignored. For `writes`, see `would_write`.
     """
     for shape in filter(None, (body, form)):
         if lenient := next(_lenient_structs(type_info(shape)), None):
             raise TypeError(f"{lenient} is part of a request, so it needs forbid_unknown_fields=True.")
     if served:
         body = _with_ignored(body, served)
-    return lambda handler: _view([Operation(method, roles, answers, body, query, form, handler)])
+    return lambda handler: _view(
+        [
+            Operation(
+                method,
+                roles,
+                answers,
+                body,
+                query,
+                form,
+                would_write(method, writes) and handler.__name__ != "export_knowledge",
+                handler,
+            )
+        ]
+    )
 
 
 def _lenient_structs(part: object) -> Iterator[str]:
@@ -179,9 +194,9 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     return exception_handler(error, context)
 
 
-def caller(request: Request, slug: str, roles: Collection[Role]) -> Member:
+def caller(request: Request, slug: str, roles: Collection[Role], *, writes: bool) -> Member:
     member = member_or_404(user_of(request), slug, roles)
-    if would_change(request):
+    if writes:
         check_open(member.project)
     # The editor says whose work it is sending, as someone else may have signed in since its page loaded.
     if request.headers.get("X-Axonote-Member", str(member.pk)) != str(member.pk):

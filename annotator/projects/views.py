@@ -78,7 +78,7 @@ def project_settings(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 @require_POST
-@for_roles(LEADS)
+@for_roles(LEADS, writes=False)
 def archive(request: HttpRequest, member: Member) -> HttpResponse:
     archiving.archive(member.project)
     messages.success(request, "The project is archived.")
@@ -86,7 +86,7 @@ def archive(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 @require_POST
-@for_roles(LEADS)
+@for_roles(LEADS, writes=False)
 def unarchive(request: HttpRequest, member: Member) -> HttpResponse:
     archiving.unarchive(member.project)
     messages.success(request, "The project is open for work again.")

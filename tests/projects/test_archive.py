@@ -82,6 +82,8 @@ def test_an_archived_project_is_read_exported_and_listed_apart(lab, admin_client
         "curate/",
         "disputes/adjudicate/",
         "review/labels/",
+        "settings/schema/label/",
+        "settings/schema/type/",
     }
     assert ARCHIVED in lab.lead.get("curate/").text
     assert len(b"".join(lab.lead.api("GET", "export/?format=jsonl").streaming_content).splitlines()) == 2

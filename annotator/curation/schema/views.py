@@ -48,7 +48,7 @@ def download(request: HttpRequest, member: Member) -> HttpResponse:
     return HttpResponse(schema_file(member.project), "application/json", headers={"Content-Disposition": disposition})
 
 
-@for_roles(LEADS)
+@for_roles(LEADS, writes=True)
 def term_page(request: HttpRequest, member: Member, kind: Kind) -> HttpResponse:
     """Edits the term that `?name=` names, or adds one."""
     project, name = member.project, request.GET.get("name")

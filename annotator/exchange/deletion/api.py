@@ -7,7 +7,7 @@ from annotator.projects.models import Member
 from annotator.projects.rest import route
 
 
-@route("POST", LEADS, {200: bytes})
+@route("POST", LEADS, {200: bytes}, writes=False)
 def export_all_work(request: Request, member: Member) -> HttpResponseBase:
     """Download a zip of all saved work, to keep before you delete the project.
 

@@ -5,7 +5,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils import timezone
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_http_methods, require_POST
 
 from annotator.exchange.deletion.download import count_saved_since, count_withheld, download_all_work
 from annotator.projects.access import LEADS, for_roles, project_page
@@ -20,7 +20,8 @@ class DeletionForm(forms.Form):
     name = forms.CharField(label="Type the project's name", widget=forms.TextInput({"autocomplete": "off"}))
 
 
-@for_roles(LEADS)
+@require_http_methods(["GET", "HEAD", "POST"])
+@for_roles(LEADS, writes=False)
 def delete(request: HttpRequest, member: Member) -> HttpResponse:
     form = DeletionForm(request.POST or None)
     form.fields["name"].help_text = member.project.name
@@ -34,7 +35,7 @@ def delete(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 @require_POST
-@for_roles(LEADS)
+@for_roles(LEADS, writes=False)
 def download(request: HttpRequest, member: Member) -> HttpResponseBase:
     request.session[_download_key(member)] = timezone.now().isoformat()
     return download_all_work(member)
