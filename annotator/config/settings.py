@@ -89,6 +89,7 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "django.contrib.humanize.templatetags.humanize",
                 "annotator.projects.filters",
+                "annotator.projects.option_names",
             ],
             "context_processors": [
                 "django.template.context_processors.request",

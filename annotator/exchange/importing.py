@@ -181,7 +181,7 @@ def _why_nothing(run: Run, intake: Intake, reasons: Sequence[tuple[str, int]]) -
         advice = "Add focus terms, or allow more sentences for each."
     else:
         lack = "" if run.project.terms.exists() else "The project has no vocabulary to find mentions with. "
-        advice = f"{lack}Import a vocabulary that has its terms, or keep all sentences (--keep-all)."
+        advice = f"{lack}Import a vocabulary that has its terms, or use the option --keep-all."
     commonest = "; ".join(f"{kind}: {count:,}" for kind, count in reasons[:2])
     return f"none of its sentences can join the pool ({commonest}). {advice}"
 

@@ -23,7 +23,7 @@ from ml.validation import MAX_MENTIONS, MAX_SENTENCE, UnknownName, check_text, c
 _QUOTED = 100
 UNATTRIBUTED = (
     "its mentions are not taken as finished work: a program may have marked them, so curators start from them. "
-    "If they are a person's work, import the file with that person's name as the annotator (--annotator)"
+    "If they are a person's work, import the file with that person's name in the option --annotator"
 )
 
 
@@ -132,7 +132,7 @@ class Preparer:
         try:
             return checked(record.text, markup, self.schema, on_clash=clash)
         except UnknownName as error:
-            raise InputError(f"{error}; an import with --extend-schema adds it") from None
+            raise InputError(f"{error}; an import with the option --extend-schema adds it") from None
 
     def _left_out(self, record: Record) -> str | None:
         if record.works:

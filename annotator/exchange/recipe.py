@@ -21,7 +21,7 @@ _CHOICES_A_PLACE = 8
 def focus_concepts(project: Project) -> frozenset[str]:
     concepts = frozenset(project.terms.filter(focus=True).values_list("concept", flat=True))
     if not concepts:
-        raise InputError("The project has no focus terms. Add some first (import_vocabulary --focus).")
+        raise InputError("The project has no focus terms. First import a vocabulary with the option --focus.")
     return concepts
 
 

@@ -144,7 +144,7 @@ class Stager:
         else:
             why = f"{member.name} already has a different annotation of this sentence, which an import never alters"
             if not (work.annotator or self._annotators.default):
-                why += ". If it is someone else's, import each person's files with --annotator NAME"
+                why += ". If it is someone else's, import each person's files with their name in the option --annotator"
             self._lose(SetAside(where, why, mentions=len(work.markup.mentions), labels=len(work.markup.relations)))
         return False
 

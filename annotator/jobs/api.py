@@ -9,6 +9,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.queueing import cancel
 from annotator.projects.access import LEADS, MEMBERS
 from annotator.projects.models import Member
+from annotator.projects.option_names import for_api
 from annotator.projects.rest import Page, Paging, page_of, route, shaped
 
 
@@ -37,7 +38,11 @@ class JobQuery(Paging, frozen=True, kw_only=True):
 
 def show_job(job: Job, member: Member) -> JobInfo:
     shown = shaped(job, JobInfo)
-    return shown if member.leads else msgspec.structs.replace(shown, result=None, error="")
+    if not member.leads:
+        return msgspec.structs.replace(shown, result=None, error="")
+    if isinstance(shown.result, dict) and "errors" in shown.result:
+        shown.result = shown.result | {"errors": [for_api(error) for error in shown.result["errors"]]}
+    return msgspec.structs.replace(shown, error=for_api(shown.error))
 
 
 @route("GET", MEMBERS, {200: Page[JobInfo]}, query=JobQuery)

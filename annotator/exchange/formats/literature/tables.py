@@ -138,7 +138,7 @@ def _understood(sheet: Sheet, picked: Mapping[str, str]) -> tuple[Table, dict[st
     if not (table := _table(sheet, picked)):
         raise InputError(
             "this table has no header. Add a first row that names a column text, abstract or sentence. "
-            "If it is prose after all, choose the format text (--format text)"
+            "If it is prose after all, import it with the option --format text"
         )
     fields = find_fields(table.headings)
     for field, heading in picked.items():
@@ -149,7 +149,8 @@ def _understood(sheet: Sheet, picked: Mapping[str, str]) -> tuple[Table, dict[st
     if "text" not in fields and not ("title" in fields and titles):
         raise InputError(
             f"this table has no column headed text, abstract or sentence. Its columns are {_listed(table.headings)}. "
-            "Pick the one with the text (--column text=NAME). If it is prose after all, give --format text"
+            "Head one of them text, or pick it with the option --column text=NAME. "
+            "If it is prose after all, import it with the option --format text"
         )
     return table, fields
 
