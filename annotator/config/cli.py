@@ -10,6 +10,8 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import BaseCommand, CommandError, CommandParser, ManagementUtility, get_commands
 from django.db import Error as DatabaseError
 
+from annotator import __version__
+
 
 class Utility(ManagementUtility):
     def fetch_command(self, subcommand: str) -> BaseCommand:
@@ -20,6 +22,10 @@ class Utility(ManagementUtility):
 
 
 def main() -> None:
+    # Django would answer with its own version, for the program and for each command.
+    if sys.argv[1:2] == ["version"] or "--version" in sys.argv[1:]:
+        print("axonote", __version__)
+        return
     # Not setdefault: a variable left over from another Django project must not redirect this one.
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.config.settings"
     # By default torch's threads spin while they wait for each other, which is several times slower on a busy machine.
