@@ -1,6 +1,7 @@
 """A project's agreement, as one reader may see it. The dashboard, the API and the command all start here."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +14,19 @@ from annotator.curation.models import Assignment
 from annotator.projects.models import Member, Project
 from ml.agreement.ratings import Ratings
 from ml.agreement.report import Record, Report, plain
+
+UNMATCHED, EITHER_CURATOR = "(unmatched)", "Either curator"
+
+
+def set_apart(names: Collection[str], ours: Collection[str]) -> dict[str, str]:
+    """How to show each of a user's names beside headings of our own: in quotation marks, if it is one of them."""
+    shown = {name: name for name in names}
+    for name in sorted(set(names) & set(ours)):
+        quoted = name
+        while quoted in ours or quoted in shown.values():
+            quoted = f"“{quoted}”"
+        shown[name] = quoted
+    return shown
 
 
 class Study:
@@ -103,8 +117,11 @@ class Study:
         return progress.forecast(self.work, count_states(self.project), self.options.goal)
 
     def categories(self, ratings: Ratings) -> list[str]:
-        """The rows and columns of a confusion matrix."""
-        return [*map(str, ratings.categories), "(unmatched)"]
+        """The rows and columns of a confusion matrix. No two are alike, as a cell is found by its names."""
+        directed = [str(each) for each in ratings.categories if each.arrow]
+        undirected = [each.label for each in ratings.categories if not each.arrow]
+        shown = set_apart(undirected, {*directed, UNMATCHED, EITHER_CURATOR})
+        return [*(str(each) if each.arrow else shown[each.label] for each in ratings.categories), UNMATCHED]
 
     def as_json(self) -> Record:
         report, ratings = self.report, self.report.matrices[0]

@@ -27,6 +27,11 @@ class Options:
     goal: int | None
 
     @property
+    def merge_pairs(self) -> list[tuple[str, str]]:
+        """For templates, in which `merges.items` would be a label named "items"."""
+        return list(self.merges.items())
+
+    @property
     def merged(self) -> str:
         return ", ".join(f"{label} into {into}" for label, into in self.merges.items())
 

@@ -94,8 +94,9 @@ def differences(study: Study) -> str:
     said = []
     if split.any():
         row, column = np.unravel_index(split.argmax(), split.shape)
+        names = study.categories(ratings)
         said.append(
-            f"Most often between {ratings.categories[column]} and {ratings.categories[row]}: "
+            f"Most often between {names[column]} and {names[row]}: "
             f"{split.max():,} of {counted(int(split.sum()), 'disagreement')}."
         )
     elif counts.any():

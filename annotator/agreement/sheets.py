@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from annotator.agreement.measuring import Study
+from annotator.agreement.measuring import EITHER_CURATOR, Study, set_apart
 from annotator.agreement.progress import RECENT_DAYS
 from ml.agreement.bootstrap import Figure
 from ml.agreement.report import Record, Report
@@ -134,9 +134,11 @@ def labels(study: Study) -> Sheet:
 
 def mentions(study: Study) -> Sheet:
     overall = study.report.mentions
-    records = [each | {"name": name} for name, each in overall["types"].items()]
+    total = "All types"
+    shown = set_apart(overall["types"], [total])
+    records = [each | {"name": shown[name]} for name, each in overall["types"].items()]
     if len(records) != 1:
-        records.append(overall | {"name": "All types"})
+        records.append(overall | {"name": total})
     columns = {"Type": "name", "Mentions compared": "compared", "Exact F1": "exact_f1", "Overlap F1": "overlap_f1"}
     return _sheet(
         study, "Agreement on mentions", records, columns | {"eHOST": "ehost", "eHOST matches": "ehost_matches"}
@@ -185,7 +187,7 @@ def curators(study: Study) -> Sheet:
 def confusion(study: Study, version: int = 0) -> Sheet:
     ratings, curators = study.report.matrices[version], study.report.shared.names
     names = study.categories(ratings)
-    corner = f"Rows: {curators[0]}; columns: {curators[1]}" if len(curators) == 2 else "Either curator"
+    corner = f"Rows: {curators[0]}; columns: {curators[1]}" if len(curators) == 2 else EITHER_CURATOR
     rows = [[name, *counts] for name, counts in zip(names, ratings.confusion().tolist(), strict=True)]
     return Sheet("Confusion matrix", [corner, *names], rows)
 
