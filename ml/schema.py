@@ -1,5 +1,6 @@
 """A project's labels and mention types."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import msgspec
@@ -30,6 +31,14 @@ class Term(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
 class Label(Term, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     directed: bool = False
     target: bool = False
+
+
+def keyed(terms: Sequence[Term]) -> list[tuple[int, Term]]:
+    """The terms in use, each with the number that curators type for it.
+
+    A retired or merged term leaves a gap, so that no key that a curator has learnt comes to mean another term.
+    """
+    return [(key, term) for key, term in enumerate(terms, 1) if term.offered]
 
 
 def _current_names(terms: tuple[Term, ...]) -> dict[str, str]:

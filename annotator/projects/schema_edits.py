@@ -40,6 +40,11 @@ class Terms:
                 return term
         raise InputError(f"This project has no {NOUNS[self.kind]} {name[:80]!r}.")
 
+    def is_only_label(self, name: str) -> bool:
+        """Whether curators would have nothing left to say of a pair, without this label."""
+        in_use = [term for term in self.all if term.offered and term.name != NO_RELATION]
+        return self.kind == "labels" and in_use == [self.find(name)]
+
     def add(self, name: str, **fields: Any) -> Schema:
         """At the end, so that every label keeps its key."""
         return self._with([*self.all, (Label if self.kind == "labels" else Term)(name, **fields)])

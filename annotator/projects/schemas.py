@@ -43,7 +43,9 @@ def checked(schema: Schema) -> Schema:
         if label.name == NO_RELATION and (label.target or label.directed or not label.offered):
             raise InputError(f"{NO_RELATION} cannot be a target, directed, retired or merged.")
     if schema.labels and not any(label.target and label.offered for label in schema.labels):
-        raise InputError('At least one label in use must be a target ("target": true): the model samples for those.')
+        raise InputError(
+            "At least one label in use must be a target: the model is scored on targets, and samples for them."
+        )
     return schema
 
 

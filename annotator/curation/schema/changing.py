@@ -4,17 +4,20 @@ from collections.abc import Callable
 
 from django.db import transaction
 from django.db.models import Count
+from msgspec.structs import replace
 
 from annotator.corpus.chunks import CHUNK, chunks
 from annotator.corpus.models import State
 from annotator.curation.batches import lock_queue
 from annotator.curation.gold import read_cases, store_states
-from annotator.curation.models import Revision
+from annotator.curation.models import Draft, Rank, Revision, Verdict
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue_once
 from annotator.jobs.run import Run
 from annotator.projects.models import Project
+from annotator.projects.schema_edits import Outdated, Terms
 from annotator.projects.schemas import locked_schema, store_schema
+from ml.errors import InputError
 from ml.schema import Schema
 
 
@@ -32,6 +35,35 @@ def change_schema(project: Project, edit: Callable[[Schema], Schema]) -> None:
     # An import under way goes by the schema that it began with. The job waits for it.
     if len(ids) > CHUNK or project.imports.filter(settled=False, error="").exists():
         request_settling(project)
+
+
+def remove_labels(project: Project, last: str) -> None:
+    """Makes the project mark mentions only, by removing its `last` label. No stored pair may need one to be read."""
+
+    def edit(schema: Schema) -> Schema:
+        if not Terms(schema, "labels").is_only_label(last):
+            raise Outdated("Another lead has just changed the labels. Look at them, and try again.")
+        if project.imports.filter(settled=False, error="").exists():
+            raise InputError("An import is under way, and may bring labels. Try again once it has finished.")
+        if _has_labelled_pairs(project):
+            raise InputError(
+                f"“{last}” is the only label, and saved work or drafts have labelled pairs, which would be lost. "
+                "Add the label that should replace it, and then retire this one."
+            )
+        return replace(schema, labels=())
+
+    change_schema(project, edit)
+
+
+def _has_labelled_pairs(project: Project) -> bool:
+    # Within a JSON string the quotes would be escaped, so only a relation's own key matches.
+    relation = '"label":'
+    return (
+        Revision.objects.filter(member__project=project, markup_json__contains=relation).exists()
+        or Verdict.objects.filter(member__project=project, markup_json__contains=relation).exists()
+        or Draft.objects.filter(member__project=project, content_json__contains=relation).exists()
+        or Rank.objects.filter(ranking__project=project, suggestion_json__contains=relation).exists()
+    )
 
 
 def _comparison(schema: Schema) -> set[tuple[str, object]]:

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 from msgspec.structs import asdict
 
 from annotator.curation.display import hue_of
-from annotator.curation.schema.changing import change_schema, request_settling
+from annotator.curation.schema.changing import change_schema, remove_labels, request_settling
 from annotator.curation.schema.forms import LabelForm, TypeForm
 from annotator.projects.access import LEADS, for_roles, project_page
 from annotator.projects.forms import errors_to
@@ -16,7 +16,7 @@ from annotator.projects.models import Member
 from annotator.projects.schema_edits import NOUNS, Kind, Outdated, Terms, fingerprint
 from annotator.projects.schemas import schema_file
 from ml.errors import InputError
-from ml.schema import NO_RELATION, Schema, Term
+from ml.schema import NO_RELATION, Schema, Term, keyed
 
 
 @for_roles(LEADS)
@@ -31,12 +31,14 @@ def schema_page(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 def _section(terms: Terms) -> dict[str, Any]:
-    coloured = terms.kind == "labels" or not terms.schema.labels
+    # The editor's digits and colours are for labels or, in a project without them, for mention types.
+    has_keys = terms.kind == "labels" or not terms.schema.labels
     return {
         "kind": terms.kind,
         "noun": NOUNS[terms.kind],
+        "has_keys": has_keys,
         "offered": [
-            (term, hue_of(term.name, terms.schema) if coloured else "hue-none") for term in terms.all if term.offered
+            (key, term, hue_of(term.name, terms.schema) if has_keys else "hue-none") for key, term in keyed(terms.all)
         ],
         "others": [term for term in terms.all if not term.offered],
     }
@@ -92,7 +94,9 @@ def _is_fixed(kind: Kind, term: Term | None) -> bool:
 
 
 def _term_page(request: HttpRequest, member: Member, kind: Kind, term: Term | None, **context: Any) -> HttpResponse:
-    others = [each for each in Terms(member.project.schema, kind).all if each.offered and each != term]
+    terms = Terms(member.project.schema, kind)
+    others = [each for each in terms.all if each.offered and each != term]
+    context["only_label"] = term is not None and terms.is_only_label(term.name)
     about = {"kind": kind, "noun": NOUNS[kind], "term": term, "others": others, "fixed": _is_fixed(kind, term)}
     return project_page(request, member, "schema/term.html", **about, **context)
 
@@ -111,6 +115,10 @@ def act(request: HttpRequest, member: Member, kind: Kind) -> HttpResponse:
     }
     if action not in actions:
         raise InputError(f"The action is one of: {', '.join(actions)}.")
+    if action == "retire" and Terms(member.project.schema, kind).is_only_label(name):
+        remove_labels(member.project, name)
+        messages.success(request, f"“{name}” is removed. The project marks mentions only.")
+        return redirect("schema", member.project.slug)
     edit, done = actions[action]
     change_schema(member.project, lambda schema: edit(Terms(schema, kind)))
     if done:
