@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from annotator.projects import archiving, creation, deleting, invitations, schemas
 from annotator.projects.access import LEADS, MEMBERS, may_create_projects, user_of
 from annotator.projects.forms import encoder_field
-from annotator.projects.members import join
+from annotator.projects.members import add_account, join
 from annotator.projects.models import Member, Project, Role
 from annotator.projects.rest import Page, Paging, page_of, route
 from ml.errors import InputError
@@ -74,6 +74,11 @@ class MemberInfo(msgspec.Struct):
     role: Role
     removed: bool
     has_login: bool
+
+
+class NewMember(msgspec.Struct, forbid_unknown_fields=True):
+    name: Annotated[str, Meta(max_length=150, pattern=r"^[^\x00]*$", description="The account's user name.")]
+    role: Role
 
 
 class NewInvitation(msgspec.Struct, forbid_unknown_fields=True):
@@ -171,6 +176,12 @@ def delete_project(request: Request, member: Member, query: Confirmation) -> Non
 def list_members(request: Request, member: Member, query: Paging) -> Page[MemberInfo]:
     """The members, with those who were removed and those whose work was imported."""
     return page_of(request, query, member.project.members.order_by("pk"), lambda page: list(map(show_member, page)))
+
+
+@route("POST", LEADS, {201: MemberInfo}, body=NewMember)
+def add_member(request: Request, member: Member, body: NewMember) -> MemberInfo:
+    """Add an account from another project that you lead. An administrator can add any. Others need an invitation."""
+    return show_member(add_account(member, body.name, body.role))
 
 
 @route("POST", LEADS, {201: InvitationInfo}, body=NewInvitation)

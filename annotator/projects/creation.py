@@ -1,8 +1,10 @@
 """Starting a project."""
 
 import re
+from itertools import count
 
 from django.db import IntegrityError, transaction
+from django.utils.text import slugify
 
 from annotator.projects.models import Project
 from annotator.projects.schemas import encode
@@ -10,6 +12,13 @@ from ml.errors import InputError
 from ml.schema import Schema
 
 MAX_TEST_SHARE = 0.8
+
+
+def free_slug(name: str) -> str:
+    """A short name that no project has. Only Latin letters and digits survive in it, so different names can clash."""
+    stem = slugify(name)[:44].rstrip("-_") or "project"
+    slugs = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    return next(slug for slug in slugs if not Project.with_deleted.filter(slug=slug).exists())
 
 
 def create_project(

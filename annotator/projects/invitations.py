@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 
+from annotator.projects.archiving import check_open
 from annotator.projects.members import free_name
 from annotator.projects.models import Invitation, Member, Project, Role
 from annotator.projects.tokens import digest_of
@@ -37,6 +38,7 @@ def invite(project: Project, role: Role, *, as_member: Member | None = None) -> 
 @transaction.atomic
 def accept(invitation: Invitation, user: User) -> Member:
     """Having a member's name is not enough to take over their work: the invitation must say so."""
+    check_open(invitation.project)
     members = invitation.project.members
     member = members.filter(user=user).first()
     if member and not member.removed:

@@ -6,7 +6,9 @@ from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 
+from annotator.projects.archiving import check_open
 from annotator.projects.models import Member, Project, Role
 from ml.errors import InputError
 
@@ -19,9 +21,17 @@ def free_name(project: Project, user: User) -> str:
 
 @transaction.atomic
 def join(project: Project, user: User, role: Role) -> Member:
-    """Makes a user a member. Work that was imported under their name becomes theirs."""
+    """Makes a user a member. Work that was imported under their name becomes theirs.
+
+    A current member keeps their role: only `staffing.change_member` changes one, under the queue's lock.
+    """
+    # An administrator joins a project by looking at it.
+    if not user.is_superuser:
+        check_open(project)
     members = project.members
     member = members.filter(user=user).first() or members.filter(name__iexact=user.username, user=None).first()
+    if member and member.user_id and not member.removed:
+        return member
     member = member or Member(project=project, name=free_name(project, user))
     member.user, member.role, member.removed = user, role, False
     member.save()
@@ -31,6 +41,7 @@ def join(project: Project, user: User, role: Role) -> Member:
 @transaction.atomic
 def add_member(project: Project, name: str, role: Role, *, password: str | None = None) -> Member:
     """Makes the account too, if there is none. Without a password, a new account has its API token alone."""
+    check_open(project)
     user = User.objects.filter(username__iexact=name).first() or User(username=name)
     try:
         if password is not None:
@@ -43,6 +54,37 @@ def add_member(project: Project, name: str, role: Role, *, password: str | None 
         raise InputError(f"{name!r} was not added: {' '.join(error.messages)}") from None
     user.save()
     return join(project, user, role)
+
+
+def addable_accounts(lead: Member) -> QuerySet[User]:
+    """The accounts that a lead may add without their owner's say: those in the projects that they lead.
+
+    The lead knows these already, and gains no new hold on them. Adding a stranger's account would tell that it exists,
+    and could let the lead reset its password or revoke its tokens. An administrator has all of that anyway.
+    """
+    assert lead.user
+    accounts = User.objects.filter(is_active=True).order_by("username")
+    if lead.user.is_superuser:
+        return accounts
+    led = lead.user.memberships.filter(role=Role.LEAD, removed=False, project__deleted=False).values("project")
+    return accounts.filter(pk__in=Member.objects.filter(project__in=led, removed=False).values("user"))
+
+
+@transaction.atomic
+def add_account(lead: Member, name: str, role: Role) -> Member:
+    """Adds an account that exists. One that does not, and one that is not the lead's to add, get the same answer."""
+    # So that two leads who add one person take turns.
+    Project.objects.select_for_update(no_key=True).only("pk").get(pk=lead.project_id)
+    accounts, name = addable_accounts(lead), User.normalize_username(name.strip())
+    user = accounts.filter(username=name).first() or accounts.filter(username__iexact=name).first()
+    if user is None:
+        raise InputError(
+            f"Nobody in the projects that you lead has the user name “{name}”. Send them an invitation link: "
+            "they can open it with the account that they have."
+        )
+    if known := lead.project.members.filter(user=user, removed=False).first():
+        raise InputError(f"{known.name} is in this project already, as a {known.role}.")
+    return join(lead.project, user, role)
 
 
 def annotator_named(project: Project, name: str) -> Member:

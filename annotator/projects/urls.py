@@ -18,7 +18,7 @@ api = [
     path("", together(routes.read_project, routes.change_project, routes.delete_project)),
     path("archive/", routes.archive),
     path("archive/undo/", routes.unarchive),
-    path("members/", routes.list_members),
+    path("members/", together(routes.list_members, routes.add_member)),
     path("invitations/", routes.invite),
 ]
 

@@ -6,17 +6,17 @@ from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
-from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
 from annotator.projects import archiving, schemas
 from annotator.projects.access import LEADS, for_roles, may_create_projects, project_page, user_of
 from annotator.projects.accounts import setup_path
-from annotator.projects.creation import create_project
+from annotator.projects.creation import create_project, free_slug
 from annotator.projects.forms import AccountForm, NewProjectForm, SettingsForm, errors_to
 from annotator.projects.members import join
 from annotator.projects.models import Member, Project, Role
 from annotator.projects.throttling.guards import one_time_link
+from ml.errors import InputError
 
 
 @login_not_required
@@ -58,9 +58,10 @@ def new_project(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         data = form.cleaned_data
         with errors_to(form), transaction.atomic():
-            slug = slugify(data["name"])[:50] or f"project-{Project.objects.count() + 1}"
+            if user.memberships.filter(removed=False, project__deleted=False, project__name=data["name"]).exists():
+                raise InputError(f"You are in a project called “{data['name']}” already. Choose another name.")
             schema = schemas.template(data["template"])
-            project = create_project(slug, schema, name=data["name"], encoder=data["encoder"])
+            project = create_project(free_slug(data["name"]), schema, name=data["name"], encoder=data["encoder"])
             join(project, user, Role.LEAD)
             return redirect("imports", project.slug)
     return render(request, "projects/new.html", {"form": form})

@@ -11,4 +11,3 @@ class Config(AppConfig):
 
         project_closed.connect(closing.stop_jobs)
         pre_save.connect(closing.guard_job, sender="jobs.Job")
-        pre_save.connect(closing.guard_member, sender="projects.Member")

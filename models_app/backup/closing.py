@@ -5,7 +5,7 @@ from django.utils import timezone
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.queueing import cancel, enqueue
 from annotator.projects.archiving import check_open
-from annotator.projects.models import Member, Project
+from annotator.projects.models import Project
 
 DELETION = "deletion"
 
@@ -33,9 +33,3 @@ def guard_job(instance: Job, **kwargs: object) -> None:
         instance.state, instance.finished = Job.State.CANCELLED, timezone.now()
     else:
         check_open(project)
-
-
-def guard_member(instance: Member, **kwargs: object) -> None:
-    # An administrator joins a project by looking at it.
-    if instance.project.archived and not (instance.user and instance.user.is_superuser):
-        check_open(instance.project)

@@ -8,7 +8,16 @@ from annotator.projects.models import Project, Role
 
 
 class RoleForm(forms.Form):
-    role = forms.TypedChoiceField(choices=Role.choices, coerce=Role, initial=Role.CURATOR)
+    role = forms.TypedChoiceField(choices=[(role, role) for role in Role.values], coerce=Role, initial=Role.CURATOR)
+
+
+class AccountForm(RoleForm):
+    name = forms.CharField(label="User name", max_length=150, widget=forms.TextInput({"list": "accounts"}))
+    field_order = ["name", "role"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        # The calibration form on the same page has a `name` too.
+        super().__init__(*args, auto_id="account_%s", **kwargs)
 
 
 class OverlapForm(forms.Form):

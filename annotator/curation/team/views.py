@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from annotator.curation.claims import working_curators
 from annotator.curation.models import Assignment, Revision
 from annotator.curation.team.calibration import start_calibration
-from annotator.curation.team.forms import CalibrationForm, OverlapForm, RoleForm
+from annotator.curation.team.forms import AccountForm, CalibrationForm, OverlapForm, RoleForm
 from annotator.curation.team.staffing import (
     accept_passed_over,
     change_member,
@@ -21,6 +21,7 @@ from annotator.curation.team.staffing import (
 from annotator.projects import invitations
 from annotator.projects.access import LEADS, for_roles, project_page
 from annotator.projects.forms import errors_to
+from annotator.projects.members import add_account, addable_accounts
 from annotator.projects.models import Member, Project, Role
 from annotator.projects.tokens import team_tokens
 from ml.errors import InputError
@@ -32,6 +33,13 @@ def team(request: HttpRequest, member: Member) -> HttpResponse:
     if asked == "passed-over":
         accept_passed_over(project)
         return redirect("team", project.slug)
+    account = AccountForm(request.POST if asked == "account" else None)
+    if account.is_valid():
+        with errors_to(account):
+            added = add_account(member, **account.cleaned_data)
+            messages.success(request, f"{added.name} is now a {added.role} in this project.")
+            return redirect("team", project.slug)
+    current = project.members.filter(removed=False, user__isnull=False).values("user")
     initial = {"percent": round(project.overlap_share * 100, 2), "curators": project.overlap_curators}
     overlap = OverlapForm(request.POST if asked == "overlap" else None, initial=initial)
     if overlap.is_valid():
@@ -52,6 +60,8 @@ def team(request: HttpRequest, member: Member) -> HttpResponse:
         "team/team.html",
         people=[(each, done.get(each.pk, 0)) for each in project.members.order_by("removed", "name")],
         roles=Role.values,
+        account=account,
+        addable=addable_accounts(member).exclude(pk__in=current).values_list("username", flat=True),
         invitations=invitations.open_invitations().filter(project=project).order_by("pk"),
         tokens=team_tokens(member),
         link=request.session.pop("link", None),
@@ -65,12 +75,13 @@ def team(request: HttpRequest, member: Member) -> HttpResponse:
 
 def _sets(project: Project) -> list[dict[str, Any]]:
     assignments = Assignment.objects.filter(calibration__project=project)
-    left = list(outstanding(assignments).values_list("calibration", "member__name").annotate(Count("pk")))
+    left = list(outstanding(assignments).values_list("calibration", "member").annotate(Count("pk")).order_by("member"))
+    people = project.members.in_bulk()
     sets = project.calibrations.annotate(size=Count("assignments__sentence", distinct=True)).select_related(
         "guidelines"
     )
     return [
-        {"calibration": each, "left": [(name, count) for pk, name, count in left if pk == each.pk]}
+        {"calibration": each, "left": [(people[who], count) for pk, who, count in left if pk == each.pk]}
         for each in sets.order_by("pk")
     ]
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import transaction
 
+from annotator.curation.team.staffing import change_member
 from annotator.projects.commands import ProjectCommand
 from annotator.projects.members import add_member
 from annotator.projects.models import Project, Role
@@ -26,8 +27,11 @@ class Command(ProjectCommand):
 
     def run(self, project: Project, **options: Any) -> None:
         password = sys.stdin.readline().rstrip("\r\n") if options["password_stdin"] else None
+        role = Role(options["role"])
         with transaction.atomic():
-            member = add_member(project, options["name"], Role(options["role"]), password=password)
+            member = add_member(project, options["name"], role, password=password)
+            if member.role != role:
+                change_member(member, role=role)
             assert member.user
             token = issue_token(member.user, options["token_name"])
         if options["json"]:
