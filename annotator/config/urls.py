@@ -8,6 +8,7 @@ from annotator.config.views import api_docs, api_schema, healthz, server_error
 
 PACKAGES = [
     "annotator.curation",
+    "annotator.curation.inbox",
     "annotator.curation.schema",
     "annotator.curation.search",
     "annotator.curation.team",

@@ -3,7 +3,8 @@
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.corpus.models import Sentence, State
-from annotator.curation.models import Assignment, Claim, Revision
+from annotator.curation.gold import annotated
+from annotator.curation.models import Assignment, Claim, Exposure, Help, Revision, Skip
 from annotator.projects.models import Member
 
 
@@ -15,7 +16,23 @@ def may_have_to_label(member: Member) -> QuerySet[Sentence]:
     claimed = Claim.objects.filter(member=member).values("sentence")
     # Joined by OR, PostgreSQL would test every sentence against the two short lists.
     due = waiting.filter(project=member.project).values("pk").union(claimed, all=True)
-    return Sentence.objects.filter(~Exists(Revision.objects.current().filter(mine)), pk__in=due)
+    labelled, recused = Revision.objects.current().filter(mine), Skip.objects.filter(mine, recused=True)
+    return Sentence.objects.filter(~Exists(labelled), ~Exists(recused), pk__in=due)
+
+
+def with_withheld_work(member: Member) -> QuerySet[Sentence]:
+    return may_have_to_label(member).filter(Exists(Revision.objects.current().filter(sentence=OuterRef("pk"))))
+
+
+def with_withheld_notes(lead: Member) -> QuerySet[Sentence]:
+    """Being served an unlabelled sentence does not take back the notes on it that the lead has been shown."""
+    shown = Exposure.objects.filter(sentence=OuterRef("pk"), member=lead, help=Help.OTHERS)
+    return may_have_to_label(lead).exclude(Exists(shown), state=State.OPEN)
+
+
+def open_to(lead: Member) -> QuerySet[Sentence]:
+    """Those that the lead may give a verdict on. Not one that awaits a curator: a verdict would take it from them."""
+    return annotated(lead.project).exclude(state=State.WAITING).exclude(pk__in=may_have_to_label(lead))
 
 
 def visible_revisions(member: Member) -> QuerySet[Revision]:

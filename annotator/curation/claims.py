@@ -107,6 +107,8 @@ def skip(member: Member, sentence: Sentence, note: SkipNote | None = None) -> No
         comment = (draft.comment if draft else "") if note.comment is None else note.comment
         unsure = bool(draft and draft.unsure) if note.unsure is None else note.unsure
         row = Skip.objects.filter(member=member, sentence=sentence).first() or Skip(member=member, sentence=sentence)
+        if row.withdrawn or comment not in row.comment or unsure > row.unsure:
+            row.handled = False
         if comment not in row.comment:
             row.comment = comment if row.comment in comment else f"{row.comment}\n{comment}"
         row.unsure, row.withdrawn = row.unsure or unsure, False
@@ -117,14 +119,16 @@ def skip(member: Member, sentence: Sentence, note: SkipNote | None = None) -> No
 def withdraw_skips(member: Member) -> None:
     """Puts the sentences back in the member's queue. Their notes stay for the lead."""
     with saving(member):
-        member.skips.noted().update(withdrawn=True)
-        member.skips.standing().delete()
+        skips = member.skips.filter(recused=False)
+        skips.noted().update(withdrawn=True)
+        skips.standing().delete()
 
 
 def skipped(member: Member) -> QuerySet[Skip]:
     """Those that the member would get back."""
     labelled = Revision.objects.current().filter(sentence=OuterRef("sentence"), member=member)
-    return member.skips.standing().filter(~Exists(labelled), sentence__state__in=[State.OPEN, State.WAITING])
+    skips = member.skips.standing().filter(recused=False)
+    return skips.filter(~Exists(labelled), sentence__state__in=[State.OPEN, State.WAITING])
 
 
 @prepared_delete

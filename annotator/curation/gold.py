@@ -7,7 +7,7 @@ from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from annotator.corpus.chunks import chunks, ids_of
 from annotator.corpus.models import Sentence, State
@@ -116,8 +116,15 @@ def cases_of(sentences: QuerySet[Sentence]) -> Iterator[Case]:
         yield from read_cases(ids)
 
 
+def reserved(project: Project) -> QuerySet[Sentence]:
+    """In a calibration set, with no annotation yet. They are stored as waiting, and are shown as unlabelled."""
+    labelled = Revision.objects.current().filter(sentence=OuterRef("pk"))
+    return Sentence.objects.of(project).filter(~Exists(labelled), state=State.WAITING)
+
+
 def annotated(project: Project) -> QuerySet[Sentence]:
-    return Sentence.objects.of(project).filter(state__in=[state for state in State if state != State.OPEN])
+    out_of_the_pool = Sentence.objects.of(project).filter(state__in=[state for state in State if state != State.OPEN])
+    return out_of_the_pool.exclude(pk__in=reserved(project))
 
 
 def settle(project: Project, ids: Iterable[int]) -> None:
@@ -151,4 +158,9 @@ def count_states(project: Project) -> dict[str, int]:
     unpublished = list(project.imports.filter(published=False).values_list("pk", flat=True))
     # Without a join, the queue's index alone answers this.
     sentences = Sentence.objects.filter(project=project).exclude(source__in=unpublished)
-    return dict.fromkeys(State.values, 0) | dict(sentences.values_list("state").annotate(Count("pk")))
+    counts = dict.fromkeys(State.values, 0) | dict(sentences.values_list("state").annotate(Count("pk")))
+    # A set may have been started since the first count.
+    unlabelled = counts[State.WAITING] and min(reserved(project).count(), counts[State.WAITING])
+    counts[State.WAITING] -= unlabelled
+    counts[State.OPEN] += unlabelled
+    return counts

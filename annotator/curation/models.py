@@ -69,6 +69,10 @@ class Skip(OnSentence):
     unsure = models.BooleanField(default=False)
     # The curator has asked for the sentence back. The row stays for the sake of its note.
     withdrawn = models.BooleanField(default=False)
+    # A lead has dealt with it in the inbox.
+    handled = models.BooleanField(default=False)
+    # A lead has given the sentence up for good, in order to read others' notes and work on it.
+    recused = models.BooleanField(default=False)
 
     objects = SkipQuerySet.as_manager()
 
@@ -108,6 +112,8 @@ class Calibration(models.Model):
     name = models.CharField(max_length=100)
     guidelines = models.ForeignKey(Guidelines, models.CASCADE, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
+    # When a lead stopped waiting for the rest of its annotations.
+    closed = models.DateTimeField(null=True)
 
 
 class Assignment(OnSentence):
@@ -131,6 +137,10 @@ class Saved(models.Model):
     @property
     def markup(self) -> Markup:
         return load_markup(self.markup_json)
+
+
+# The annotations with a flag or a comment for the lead.
+NOTED = models.Q(current=True) & ~models.Q(comment="", unsure=False)
 
 
 class RevisionQuerySet(models.QuerySet["Revision"]):
@@ -157,8 +167,12 @@ class Revision(Saved):
     objects = RevisionQuerySet.as_manager()
 
     class Meta:
-        # With an index for each alone, a database may look for one sentence among all of a member's work.
-        indexes = [models.Index(fields=["member", "sentence"], name="own_history")]
+        indexes = [
+            # With an index for each alone, a database may look for one sentence among all of a member's work.
+            models.Index(fields=["member", "sentence"], name="own_history"),
+            # Every page that a lead opens counts these.
+            models.Index(fields=["member", "sentence"], condition=NOTED, name="noted_annotations"),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["sentence", "member"], condition=models.Q(current=True), name="one_annotation_each"
@@ -170,3 +184,30 @@ class Verdict(Saved):
     """An adjudication. It holds for as long as the annotations are those that it was made on."""
 
     basis = models.CharField(max_length=32)
+
+
+class Message(models.Model):
+    """One step in the exchange that follows a curator's flag, comment or skip."""
+
+    class Kind(models.TextChoices):
+        ANSWERED = "answered"
+        SETTLED = "settled"
+        CLOSED = "closed"
+        REOPENED = "reopened"
+        REPLIED = "replied"
+
+    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="messages")
+    # The curator whose item it belongs to.
+    member = models.ForeignKey(Member, models.CASCADE, related_name="messages")
+    author = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=10, choices=Kind)
+    text = models.TextField(blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+    # On a message that closes the item: the curator's comment and flag as they stood. The editor sends those again with
+    # every correction, which must not bring them back to the lead.
+    closed_comment = models.TextField(blank=True)
+    closed_unsure = models.BooleanField(default=False)
+    # False for a reply or a reopening that waits for a lead.
+    handled = models.BooleanField(default=True)
+    # True for an answer or a verdict that the curator has yet to see.
+    unread = models.BooleanField(default=False)

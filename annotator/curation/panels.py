@@ -7,6 +7,7 @@ from annotator.corpus.models import Sentence
 from annotator.curation.claims import sentence_or_404
 from annotator.curation.display import show
 from annotator.curation.drafts import drafts_of, is_within
+from annotator.curation.inbox.items import show_answers
 from annotator.curation.models import Revision
 from annotator.curation.precedents import show_precedents
 from annotator.curation.serving import describe
@@ -45,6 +46,7 @@ def history(request: HttpRequest, member: Member, sentence_id: int) -> HttpRespo
     distinct = [
         each for at, each in enumerate(drafts) if not any(is_within(each, newer, schema) for newer in drafts[:at])
     ]
+    answers = show_answers(member, [sentence.pk]) if member.messages.filter(sentence=sentence).exists() else []
     entries = []
     works: list[Revision | Submission] = [*distinct, *revisions]
     for work in works:
@@ -58,7 +60,7 @@ def history(request: HttpRequest, member: Member, sentence_id: int) -> HttpRespo
                 "json": msgspec.json.encode(content).decode(),
             }
         )
-    return project_page(request, member, "curation/history.html", entries=entries)
+    return project_page(request, member, "curation/history.html", entries=entries, answers=answers)
 
 
 @for_roles(CURATORS)

@@ -1,8 +1,12 @@
+import re
+
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 
 from annotator.curation.batches import batch_progress
 from annotator.curation.gold import count_states
 from annotator.curation.models import Revision
+from annotator.curation.opening import would_start_a_dispute
 from annotator.curation.serving import editor_settings
 from annotator.projects.access import CURATORS, MEMBERS, for_roles, project_page
 from annotator.projects.models import Member
@@ -24,6 +28,9 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
     )
 
 
-@for_roles(CURATORS)
+@for_roles(CURATORS, writes=True)
 def editor(request: HttpRequest, member: Member) -> HttpResponse:
+    asked = request.GET.get("sentence", "")
+    if re.fullmatch("[0-9]{1,18}", asked) and would_start_a_dispute(member, int(asked)):
+        return redirect("sentence", member.project.slug, asked)
     return project_page(request, member, "curation/editor.html", settings=editor_settings(member))

@@ -4,7 +4,7 @@ from django.db.models import Q
 
 from annotator.corpus.models import Import
 from annotator.curation.batches import lock_queue
-from annotator.curation.models import Assignment, Draft, Revision, Skip, Verdict
+from annotator.curation.models import Assignment, Draft, Message, Revision, Skip, Verdict
 from annotator.exchange.upkeep import tidy
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue_once
@@ -53,6 +53,8 @@ def obstacle(source: Import) -> str | None:
         return f"{drafter} has begun to label one of its sentences"
     if noter := Skip.objects.noted().filter(own).values_list("member__name", flat=True).first():
         return f"{noter} has left a note on one of its sentences"
+    if writer := Message.objects.filter(own).exclude(text="").values_list("author__name", flat=True).first():
+        return f"{writer} has written about one of its sentences in the inbox"
     if name := Assignment.objects.filter(own).values_list("calibration__name", flat=True).first():
         return f"some of its sentences are in the calibration set {name}"
     later = source.project.imports.filter(published=True, pk__gt=source.pk).order_by("-pk")

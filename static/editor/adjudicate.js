@@ -20,7 +20,7 @@ function prepare(sheet) {
   sides = new Sides(sheet, [...all.slice(turn), ...all.slice(0, turn)]);
   bench.columns = sideColumns(bench, sides, nameOf);
   sheet.goTo(sheet.unjudged[0]?.key);
-  const note = reopened ? "Changed by a curator since it was settled" : state !== "disputed" && "Not in dispute";
+  const note = reopened ? "Changed by a curator since it was settled" : state !== "disputed" && `Not in dispute. Your verdict replaces ${state === "gold" ? "this gold" : "“unusable”"}`;
   fill(part("place"), note && h(".tag.warn", {}, note));
 }
 
@@ -38,15 +38,34 @@ function chooseMention() {
 // With more than two curators, the same key again goes on to the next one.
 const nextSide = () => (sides.taken ? sides.taken + 1 : 1) % sides.all.length || Math.min(1, sides.all.length - 1);
 
+/** A lead who came from another page to correct one sentence goes back there, and not on to the disputes. */
+function leave() {
+  const from = new URLSearchParams(location.search).get("from");
+  if (!from) return false;
+  fill(part("place"));
+  bench.showNothing(
+    h("h2", {}, "Your verdict is saved"),
+    h("p", {}, history.length > 1 && h("button.primary", { onclick: () => history.back() }, "Go back"), " ", h("a.button", { href: "?" }, "Go to the disputes")),
+  );
+  if (from === "inbox") location.replace(`${bench.settings.pages}inbox/`);
+  return true;
+}
+
+function save(sheet, content) {
+  const verdict = sides.unusable ? { ...sheet.work.content(), unusable: sides.unusable } : content;
+  return docket.sendVerdict(sheet, { ...verdict, inbox: sheet.sentence.inbox });
+}
+
 const docket = new Docket({
   list: "disputes/",
   item: "verdict",
   noun: "dispute",
   done: "Every dispute is settled",
   prepare,
-  save: (sheet, content) => docket.sendVerdict(sheet, sides.unusable ? { ...sheet.work.content(), unusable: sides.unusable } : content),
+  save,
+  leave,
   submitText: () => sides.unusable && `Settle as unusable: ${UNUSABLE[sides.unusable].toLowerCase()}`,
-  onRender: () => renderSides(part("sides"), bench, sides, nameOf),
+  onRender: () => renderSides(part("sides"), bench, sides, nameOf, hidden()),
   doubt: () => sides.doubt,
   commands: [
     { id: "left", keys: ["["], title: "Take all of the first side", run: () => sides.takeAll(0) },

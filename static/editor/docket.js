@@ -4,21 +4,26 @@ import { troubleWith } from "./api.js";
 import { noteCommand } from "./commands.js";
 import { counted, fill, h } from "./dom.js";
 import { Shelf } from "./shelf.js";
+import { Refusal } from "./work.js";
 import { Workbench, part } from "./workbench.js";
+
+const EMPTY_POLL_MS = 15000;
 
 export class Docket {
   #ids = [];
   #passed = [];
   #saving = false;
   #example = false;
+  #timer;
 
   /**
    * `list` is the API path of the ids, and `item` that of one sentence. `prepare(sheet)` sets a sentence up, and
-   * `save(sheet, content)` gives the server's answer. The other options go to the workbench.
+   * `save(sheet, content)` gives the server's answer. `leave()` is true if it has taken over the page after a
+   * save. The other options go to the workbench.
    */
-  constructor({ list, item, noun, done, prepare, save, commands = [], ...options }) {
-    Object.assign(this, { list, item, noun, done, prepare, save });
-    const example = { pressed: () => this.#example, run: () => (this.#example = !this.#example) };
+  constructor({ list, item, noun, done, prepare, save, leave = () => false, commands = [], ...options }) {
+    Object.assign(this, { list, item, noun, done, prepare, save, leave });
+    const example = { pressed: () => this.#example, run: ({ sheet }) => this.#toggleExample(sheet.sentence) };
     this.bench = new Workbench({
       ...options,
       commands: [
@@ -41,11 +46,30 @@ export class Docket {
     return this.#example;
   }
 
-  async start() {
-    const answer = await this.bench.api.call("GET", this.list);
-    if (!answer.ok) return this.bench.showNothing(h("p", {}, `The list cannot be fetched. ${troubleWith(answer)}`));
-    this.#ids = answer.body.results;
-    this.#open(Number(new URLSearchParams(location.search).get("sentence")) || this.#ids[0]);
+  /** Fetches the list, and opens `id` or else the first on it. Only the server can say that the list is empty. */
+  async start(id = Number(new URLSearchParams(location.search).get("sentence"))) {
+    const { bench } = this;
+    const before = bench.sheet;
+    const answer = await bench.api.call("GET", this.list);
+    // The lead has stepped back to a sentence meanwhile.
+    if (bench.sheet !== before) return;
+    this.#ids = answer.ok ? answer.body.results : [];
+    if (answer.ok && (id || this.#ids.length)) return this.#open(id || this.#ids[0]);
+    this.#timer = setTimeout(() => this.start(id), EMPTY_POLL_MS);
+    fill(part("place"));
+    fill(part("batch"), answer.ok && this.#left());
+    if (!answer.ok) return bench.showNothing(h("p", {}, `The list cannot be fetched. ${troubleWith(answer)} This page keeps trying.`));
+    history.replaceState(null, "", location.pathname);
+    bench.showNothing(h("h2", {}, this.done), h("p", {}, "What you decided is gold, for training and for export."));
+  }
+
+  #left() {
+    return h("b", {}, `${counted(this.#ids.length, this.noun)} left`);
+  }
+
+  #toggleExample({ example_obstacle: obstacle }) {
+    if (obstacle) throw new Refusal(obstacle);
+    this.#example = !this.#example;
   }
 
   sendVerdict({ sentence: { id, revision, basis } }, content) {
@@ -54,15 +78,17 @@ export class Docket {
 
   #show(sentence, draft = this.shelf.get(sentence.id)) {
     this.#example = false;
-    history.replaceState(null, "", `?sentence=${sentence.id}`);
+    // The address's other parameters are about the sentence that it names.
+    if (new URLSearchParams(location.search).get("sentence") !== String(sentence.id)) history.replaceState(null, "", `?sentence=${sentence.id}`);
     this.bench.show({ ...sentence, draft }, this.prepare);
   }
 
   async #open(id) {
     const { bench } = this;
-    fill(part("batch"), h("b", {}, `${counted(this.#ids.length, this.noun)} left`));
+    clearTimeout(this.#timer);
+    if (!id) return this.start(0);
+    fill(part("batch"), this.#left());
     fill(part("place"));
-    if (!id) return bench.showNothing(h("h2", {}, this.done), h("p", {}, "What you decided is gold, for training and for export."));
     const { ok, status, body } = await bench.api.call("GET", `sentences/${id}/${this.item}/`);
     if (ok) return this.#show(body);
     const why = status === 404 ? "It is not ready for this, or you may still have to label it." : troubleWith({ status, body });
@@ -85,10 +111,13 @@ export class Docket {
       this.shelf.drop(id);
       this.#passed.push(id);
       this.#ids = this.#ids.filter((each) => each !== id);
-      await this.#open(this.#ids[0]);
+      fill(part("batch"), this.#left());
+      if (!this.leave()) await this.#open(this.#ids[0]);
     } else {
       if (body?.current) this.#show({ ...sheet.sentence, ...body.current }, content);
-      this.bench.say(`Not saved: ${troubleWith({ status, body })} Your decision is kept here. Submit it again.`);
+      // What the server has refused, it would refuse again.
+      const advice = [400, 403, 404].includes(status) ? "" : " Submit it again.";
+      this.bench.say(`Not saved: ${troubleWith({ status, body })} Your decision is kept here.${advice}`);
     }
     this.#saving = false;
   }

@@ -6,7 +6,7 @@ import { overlaps } from "./spans.js";
 const KEYS = ["[", "]"];
 const ARROWS = ["←", "→"];
 
-export function renderSides(root, bench, sides, nameOf) {
+export function renderSides(root, bench, sides, nameOf, anonymous) {
   const card = (side, index) => {
     const contested = sides.contested(side);
     const chip = (mention) =>
@@ -33,7 +33,9 @@ export function renderSides(root, bench, sides, nameOf) {
       side.comment && h("p.hint", {}, `“${side.comment}”`),
     );
   };
-  fill(root, sides.all.map(card));
+  const { notes } = bench.sheet.sentence;
+  const note = ({ name, text }) => h("p.hint", {}, `${anonymous ? "A curator" : name}: “${text}”`);
+  fill(root, sides.all.map(card), notes.length > 0 && h("div.card", {}, h("b", {}, "Also in the inbox"), notes.map(note)));
 }
 
 function marked(text, mentions, contested) {

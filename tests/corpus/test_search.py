@@ -31,7 +31,7 @@ def test_a_hit_shows_its_text_as_text_and_links_to_the_editor(corpus):
     page = corpus.first.get("corpus/", text="<b> HEART").text
     assert "<mark><b>heart</b></mark>" in page
     assert "<b>&lt;b&gt;</b>" in page
-    assert f'href="/projects/lab/curate/?sentence={corpus.ids[2]}"' in page
+    assert f'href="/projects/lab/sentences/{corpus.ids[2]}/"' in page
 
 
 def test_a_mention_is_looked_for_in_the_work_that_replaced_the_start(lab, corpus):

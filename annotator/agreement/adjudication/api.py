@@ -5,8 +5,9 @@ from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.agreement.adjudication.disputes import Decision, adjudicate, disputes_of, open_to, present
+from annotator.agreement.adjudication.disputes import Decision, adjudicate, disputes_of, present
 from annotator.corpus.models import Sentence, State
+from annotator.curation.blindness import open_to
 from annotator.curation.shapes import Ids, SentenceBase, WorkBase
 from annotator.projects.access import LEADS
 from annotator.projects.models import Member
@@ -18,8 +19,16 @@ class Side(WorkBase):
     name: str
 
 
+class Note(msgspec.Struct):
+    name: str
+    text: str
+
+
 class Presented(SentenceBase):
-    """With the verdict that holds, or else all that the curators agree on. Send `revision` and `basis` back."""
+    """With the verdict that holds, or else all that the curators agree on. Send `revision` and `basis` back.
+
+    Send `inbox` back too, and the verdict closes the sentence's inbox items. `notes` are their skip notes and replies.
+    `example_obstacle` says why the sentence cannot be a guideline example, or is empty."""
 
     mentions: tuple[Mention, ...]
     relations: tuple[Relation, ...]
@@ -30,6 +39,9 @@ class Presented(SentenceBase):
     state: State
     reopened: bool
     sides: list[Side]
+    inbox: list[str]
+    notes: list[Note]
+    example_obstacle: str
 
 
 class Settled(msgspec.Struct):

@@ -8,18 +8,21 @@ from django.db.models import QuerySet
 from django.http import Http404
 
 from annotator.corpus.models import Sentence, State
-from annotator.curation.blindness import may_have_to_label
+from annotator.curation.blindness import open_to
 from annotator.curation.former_terms import under_stored_names
-from annotator.curation.gold import Case, annotated, basis_of, cases_of, read_cases, store_states
+from annotator.curation.gold import Case, basis_of, cases_of, read_cases, store_states
+from annotator.curation.inbox.handling import close_settled
+from annotator.curation.inbox.items import Item, open_items_on
 from annotator.curation.locking import saving
 from annotator.curation.models import Help, Verdict
-from annotator.curation.schema.examples import append_example
+from annotator.curation.schema.examples import append_example, example_obstacle
 from annotator.curation.serving import describe_sentence
 from annotator.curation.submission import Submission
 from annotator.curation.suggestions import record_exposure
 from annotator.projects.access import LEADS
 from annotator.projects.models import Member
 from ml.agreement.consensus import common_ground, judgements, place_of
+from ml.errors import InputError
 from ml.markup import Markup, load_markup
 from ml.schema import Schema
 
@@ -38,11 +41,8 @@ class Decision(Submission):
     basis: str = ""
     # Also add the sentence, with the note, to the guidelines.
     example: bool = False
-
-
-def open_to(lead: Member) -> QuerySet[Sentence]:
-    """Not one that awaits a curator: a verdict would take it from them."""
-    return annotated(lead.project).exclude(state=State.WAITING).exclude(pk__in=may_have_to_label(lead))
+    # The versions of the inbox items that this verdict answers.
+    inbox: tuple[str, ...] = ()
 
 
 def markups_of(case: Case, schema: Schema) -> list[Markup]:
@@ -87,6 +87,7 @@ def present(lead: Member, sentence: Sentence) -> dict[str, Any]:
     )
     names = dict(lead.project.members.values_list("pk", "name"))
     record_exposure(lead, [case.id], Help.OTHERS)
+    items = open_items_on(lead, sentence)
     sides = [
         msgspec.structs.asdict(schema.resolve(load_markup(each.markup_json)))
         | {"name": names[each.member_id], "comment": each.comment, "unsure": each.unsure, "unusable": each.unusable}
@@ -102,7 +103,16 @@ def present(lead: Member, sentence: Sentence) -> dict[str, Any]:
         "state": outcome.state,
         "reopened": bool(case.verdict and not outcome.verdict),
         "sides": sides,
+        "inbox": [item.version for item in items],
+        "notes": [{"name": item.curator.name, "text": text} for item in items for text in _further_notes(item)],
+        "example_obstacle": example_obstacle(sentence),
     }
+
+
+def _further_notes(item: Item) -> list[str]:
+    """What the curator wrote that their side does not show."""
+    replies = [each.text for each in item.messages if each.author_id == item.curator.pk]
+    return [text for text in (item.skip_comment, *replies) if text]
 
 
 def adjudicate(lead: Member, sentence: Sentence, decision: Decision) -> Verdict | None:
@@ -110,7 +120,12 @@ def adjudicate(lead: Member, sentence: Sentence, decision: Decision) -> Verdict 
     with saving(lead, sentence, LEADS):
         verdict = _save_verdict(lead, sentence, decision)
         if verdict and decision.example:
-            append_example(lead, sentence, verdict.markup, verdict.comment)
+            try:
+                append_example(lead, sentence, verdict.markup, verdict.comment)
+            except InputError as error:
+                raise InputError(f"{error} Turn off “Guideline example” to save the verdict alone.") from None
+        if verdict and decision.inbox:
+            close_settled(lead, sentence, decision.inbox, verdict.comment)
     return verdict
 
 

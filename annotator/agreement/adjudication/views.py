@@ -2,8 +2,9 @@ from django.core.paginator import Paginator
 from django.db.models import Max
 from django.http import HttpRequest, HttpResponse
 
-from annotator.agreement.adjudication.disputes import disputes_of, open_to
+from annotator.agreement.adjudication.disputes import disputes_of
 from annotator.corpus.models import Sentence, State
+from annotator.curation.blindness import open_to
 from annotator.curation.display import show
 from annotator.curation.gold import read_cases
 from annotator.curation.models import Help, Revision, Verdict
@@ -30,7 +31,7 @@ def queue(request: HttpRequest, member: Member) -> HttpResponse:
     )
 
 
-@for_roles(LEADS)
+@for_roles(LEADS, writes=True)
 def editor(request: HttpRequest, member: Member) -> HttpResponse:
     return project_page(request, member, "adjudication/editor.html", settings=editor_settings(member))
 

@@ -13,10 +13,17 @@ from ml.schema import NO_RELATION
 HEADING = "## Settled examples"
 
 
+def example_obstacle(sentence: Sentence) -> str:
+    """Why the sentence cannot go in the guidelines; empty if it can."""
+    if sentence.split != Split.TEST:
+        return ""
+    return "A test sentence cannot be an example, because it is held out to score the model."
+
+
 def append_example(member: Member, sentence: Sentence, markup: Markup, note: str = "") -> Guidelines:
     """A new version that ends with this sentence, its related pairs and the note. None of them is read as Markdown."""
-    if sentence.split == Split.TEST:
-        raise InputError("A test sentence cannot be an example, or its labels would seep into training.")
+    if obstacle := example_obstacle(sentence):
+        raise InputError(obstacle)
     shown = show(sentence.text, markup, member.project.schema)
     points = [
         f"- {_plain(line.head)} **{_plain(line.label)}**{' →' * line.directed} {_plain(line.tail)}".rstrip()

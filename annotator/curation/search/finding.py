@@ -9,7 +9,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.corpus.chunks import ids_of
 from annotator.corpus.models import Sentence, State
-from annotator.curation.blindness import may_have_to_label, visible_gold, visible_revisions
+from annotator.curation.blindness import may_have_to_label, visible_gold, visible_revisions, with_withheld_notes
+from annotator.curation.gold import reserved
 from annotator.curation.models import Revision, Skip, Verdict
 from annotator.curation.search.filters import Filters, check, fold, words_of
 from annotator.projects.models import Member
@@ -46,7 +47,8 @@ def visible_skips(member: Member) -> QuerySet[Skip]:
     """Those that still stand, and those with a note that their curator's annotation does not repeat."""
     whose = Q(member=member) if member.curates else Q(pk__in=[])
     if member.leads:
-        whose |= Q(member__project=member.project) & ~Q(sentence__in=may_have_to_label(member))
+        harmless = Q(comment="", unsure=False) | ~Q(sentence__in=with_withheld_notes(member))
+        whose |= Q(member__project=member.project) & harmless
     repeated = _labelled().filter(comment__contains=OuterRef("comment"), unsure__gte=OuterRef("unsure"))
     return Skip.objects.filter(whose, _stands() | (~Q(comment="", unsure=False) & ~Exists(repeated)))
 
@@ -80,11 +82,12 @@ def _has_status(member: Member, filters: Filters) -> Q:
         return ~Q(pk__in=Revision.objects.current().filter(member=member).values("sentence"))
     if status not in State.values:
         return Q()
+    unlabelled = Q(state=State.OPEN) | Q(pk__in=reserved(member.project))
     if status == State.OPEN:
-        return Q(state=status)
+        return unlabelled
     # Whatever others have made of a sentence that is still the member's to label, to them it is waiting.
     withheld = Q(pk__in=may_have_to_label(member).exclude(state=State.OPEN))
-    return Q(state=status) | withheld if status == State.WAITING else Q(state=status) & ~withheld
+    return (Q(state=status) | withheld) & ~unlabelled if status == State.WAITING else Q(state=status) & ~withheld
 
 
 def _is_on(sentences: QuerySet[Sentence]) -> Exists:

@@ -50,6 +50,9 @@ def _add_outcomes(member: Member, hits: dict[int, Hit]) -> None:
     withheld = set(may_have_to_label(member).filter(pk__in=hits).values_list("pk", flat=True))
     for case in read_cases(list(hits)):
         hit = hits[case.id]
+        if not case.annotations:
+            hit.state = State.OPEN
+            continue
         if case.id in withheld and case.stored_state != State.OPEN:
             hit.state, hit.withheld = State.WAITING, True
             continue
@@ -62,5 +65,5 @@ def _shows_others(member: Member, hit: Hit) -> bool:
     if not member.curates or hit.verdict:
         # A viewer may be made a curator later.
         return hit.gold is not None
-    said = {each.member_id for each in hit.annotations} | {each.member_id for each in hit.skips if each.comment}
-    return bool(said - {member.pk})
+    noted = [each for each in hit.skips if each.comment or each.unsure]
+    return any(each.member_id != member.pk for each in (*hit.annotations, *noted))

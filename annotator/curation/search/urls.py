@@ -3,7 +3,10 @@ from django.urls import path
 from annotator.curation.search import api as routes
 from annotator.curation.search import views
 
-pages = [path("corpus/", views.corpus, name="corpus")]
+pages = [
+    path("corpus/", views.corpus, name="corpus"),
+    path("sentences/<int:sentence_id>/", views.sentence, name="sentence"),
+]
 
 api = [
     path("sentences/", routes.list_sentences),

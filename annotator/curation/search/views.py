@@ -3,8 +3,11 @@ from typing import Any
 
 from django import forms
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
 
+from annotator.curation.claims import sentence_or_404
+from annotator.curation.opening import editor_url
 from annotator.curation.search.drawing import draw
 from annotator.curation.search.filters import MAX_QUERY, Filters, statuses_for, words_of
 from annotator.curation.search.finding import search
@@ -71,3 +74,13 @@ def corpus(request: HttpRequest, member: Member) -> HttpResponse:
     hits = [draw(hit, member.project.schema, words) for hit in show_hits(member, list(page))]
     found = {"form": form, "page": page, "hits": hits, "filtered": filters != Filters()}
     return project_page(request, member, "corpus/search.html", **found)
+
+
+@for_roles(MEMBERS)
+def sentence(request: HttpRequest, member: Member, sentence_id: int) -> HttpResponse:
+    """Every link that opens a sentence comes here. Whoever has no editor for it gets to read it."""
+    if url := editor_url(member, sentence_or_404(member, sentence_id), from_inbox=request.GET.get("from") == "inbox"):
+        return redirect(url)
+    for hit in show_hits(member, [sentence_id]):
+        return project_page(request, member, "corpus/sentence.html", found=draw(hit, member.project.schema, []))
+    raise Http404("A viewer sees gold only, and this sentence is not gold.")

@@ -9,9 +9,8 @@ import msgspec
 from django.db.models import F, QuerySet
 from django.http import FileResponse
 
-from annotator.corpus.models import State
-from annotator.curation.blindness import may_have_to_label
-from annotator.curation.models import Revision, Skip, Verdict
+from annotator.curation.blindness import with_withheld_work
+from annotator.curation.models import Message, Revision, Skip, Verdict
 from annotator.exchange.exports.exporting import Export
 from annotator.exchange.exports.packing import Files, zipped
 from annotator.exchange.exports.selection import Selection
@@ -24,11 +23,13 @@ _SAVED = ("created", "markup_json", "unusable", "comment")
 
 def count_withheld(lead: Member) -> int:
     """The sentences with work that an ordinary export keeps from this lead."""
-    return may_have_to_label(lead).exclude(state=State.OPEN).count()
+    return with_withheld_work(lead).count()
 
 
 def count_saved_since(project: Project, moment: datetime) -> int:
-    return sum(rows.filter(created__gte=moment).count() for rows in (_revisions(project), _verdicts(project)))
+    messages = Message.objects.filter(member__project=project).exclude(text="")
+    saved = _revisions(project), _verdicts(project), messages
+    return sum(rows.filter(created__gte=moment).count() for rows in saved)
 
 
 def download_all_work(lead: Member) -> FileResponse:
@@ -53,6 +54,8 @@ def _files(project: Project, seen: set[int]) -> Files:
     yield "revisions.jsonl", _history(_revisions(project), revision_fields, seen)
     yield "verdicts.jsonl", _history(_verdicts(project), _SAVED, seen)
     yield "skips.jsonl", _history(Skip.objects.filter(member__project=project), ("comment", "unsure"), seen)
+    messages = Message.objects.filter(member__project=project)
+    yield "messages.jsonl", _messages(messages, seen)
     guidelines = project.guidelines.order_by("version").values("version", "created", "text", by=F("author__name"))
     yield "guidelines.jsonl", map(_line, guidelines.iterator())
     terms = project.terms.order_by("pk").values("text", "concept", "type", "focus")
@@ -74,6 +77,13 @@ def _history(rows: QuerySet[Any], fields: tuple[str, ...], seen: set[int]) -> It
         seen.add(row["sentence"])
         markup = msgspec.json.decode(row.pop("markup_json", "{}"))
         yield _line(row | markup)
+
+
+def _messages(rows: QuerySet[Message], seen: set[int]) -> Iterator[bytes]:
+    names = {"document": F("sentence__document__name"), "curator": F("member__name"), "by": F("author__name")}
+    for row in rows.order_by("pk").values("sentence", "created", "kind", "text", **names).iterator():
+        seen.add(row["sentence"])
+        yield _line(row)
 
 
 def _line(row: object) -> bytes:

@@ -7,8 +7,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_safe
 
-from annotator.corpus.models import State
-from annotator.curation.blindness import may_have_to_label
+from annotator.curation.blindness import with_withheld_work
 from annotator.curation.gold import count_states
 from annotator.exchange.exports import releases
 from annotator.exchange.exports.exporting import Export, Report
@@ -40,7 +39,7 @@ def exports(request: HttpRequest, member: Member) -> HttpResponseBase:
         "exports/exports.html",
         form=form,
         states=count_states(member.project),
-        hidden=may_have_to_label(member).exclude(state=State.OPEN).count() if member.leads else 0,
+        hidden=with_withheld_work(member).count() if member.leads else 0,
         releases=releases.releases_for(member),
         **shown,
     )

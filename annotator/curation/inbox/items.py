@@ -1,0 +1,168 @@
+"""The inbox's items. An item is all that one curator has raised about one sentence, with what was said in return.
+
+Items are read from annotations, skips and messages, so imported comments are in the inbox too. One is open for as long
+as any of those rows is `unhandled`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from typing import Any
+
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
+
+from annotator.corpus.models import Sentence
+from annotator.curation.blindness import with_withheld_notes
+from annotator.curation.models import NOTED, Help, Message, Revision, Skip
+from annotator.curation.suggestions import record_exposure
+from annotator.projects.models import Member, Project
+
+# The ids of the sentence and the curator.
+Key = tuple[int, int]
+
+
+@dataclass
+class Item:
+    sentence: Sentence
+    curator: Member
+    annotation: Revision | None = None
+    skip: Skip | None = None
+    messages: list[Message] = field(default_factory=list)
+    is_open: bool = False
+    # The lead may still have to label the sentence, so the three fields of work and notes are left empty.
+    withheld: bool = False
+
+    @property
+    def key(self) -> Key:
+        return self.sentence.pk, self.curator.pk
+
+    @property
+    def skipped(self) -> bool:
+        return bool(self.skip and not self.annotation)
+
+    @property
+    def unsure(self) -> bool:
+        return any(each.unsure for each in (self.annotation, self.skip) if each)
+
+    @property
+    def comment(self) -> str:
+        return self.annotation.comment if self.annotation else ""
+
+    @property
+    def skip_comment(self) -> str:
+        """Unless the annotation repeats it."""
+        return self.skip.comment if self.skip and self.skip.comment not in self.comment else ""
+
+    @property
+    def is_bare_skip(self) -> bool:
+        said = self.unsure or self.skip_comment or any(each.text for each in self.messages)
+        return self.skipped and not said
+
+    @property
+    def version(self) -> str:
+        """Changes with anything that the item shows, so that nobody closes what they have not read."""
+        work = self.annotation and self.annotation.pk, self.skip and self.skip.pk, self.skip_comment, self.unsure
+        state = self.key, work, self.is_open, [each.pk for each in self.messages]
+        return blake2b(repr(state).encode(), digest_size=8).hexdigest()
+
+
+def unhandled(project: Project, which: Q | None = None) -> list[QuerySet[Any]]:
+    """The annotations, skips and messages that wait for a lead."""
+    ours = Q(member__in=project.members.values("pk"), sentence__source__published=True) & (which or Q())
+    labelled = Revision.objects.current().filter(sentence=OuterRef("sentence"), member=OuterRef("member"))
+    repeated = labelled.filter(comment__contains=OuterRef("comment"), unsure__gte=OuterRef("unsure"))
+    said = Message.objects.filter(sentence=OuterRef("sentence"), member=OuterRef("member"))
+    new_comment = ~Q(comment="") & ~Exists(said.filter(closed_comment=OuterRef("comment")))
+    new_flag = Q(unsure=True) & ~Exists(said.filter(closed_unsure=True))
+    return [
+        Revision.objects.published().filter(ours, NOTED, new_comment | new_flag),
+        Skip.objects.filter(ours, ~Exists(repeated), handled=False),
+        Message.objects.filter(ours, handled=False),
+    ]
+
+
+def open_keys(project: Project, which: Q | None = None) -> QuerySet[Any, Key]:
+    first, *others = (rows.values_list("sentence", "member") for rows in unhandled(project, which))
+    return first.union(*others).order_by("sentence", "member")
+
+
+def closed_keys(project: Project) -> list[Key]:
+    """The latest first."""
+    still_open = set(open_keys(project))
+    return [key for key in _latest_first(Message.objects.filter(member__project=project)) if key not in still_open]
+
+
+def answered_sentences(curator: Member) -> list[int]:
+    """Those of the curator's items that a lead has acted on, the latest first."""
+    return [sentence for sentence, _ in _latest_first(curator.messages.all())]
+
+
+def _latest_first(messages: QuerySet[Message]) -> list[Key]:
+    rows = messages.filter(sentence__source__published=True).values_list("sentence", "member").annotate(last=Max("pk"))
+    return [(sentence, member) for sentence, member, _ in rows.order_by("-last")]
+
+
+def read_items(project: Project, keys: Sequence[Key]) -> list[Item]:
+    """With nothing withheld or recorded. A key under which nothing was ever raised is left out."""
+    sentences = Sentence.objects.of(project).select_related("document").in_bulk({pk for pk, _ in keys})
+    members = project.members.in_bulk()
+    items = {
+        (pk, member): Item(sentences[pk], members[member])
+        for pk, member in keys
+        if pk in sentences and member in members
+    }
+    on_these = Q(sentence__in=list(sentences))
+    for revision in Revision.objects.current().filter(on_these):
+        if item := items.get((revision.sentence_id, revision.member_id)):
+            item.annotation = revision
+    for skip in Skip.objects.filter(on_these):
+        if item := items.get((skip.sentence_id, skip.member_id)):
+            item.skip = skip
+    for message in Message.objects.filter(on_these).select_related("author").order_by("pk"):
+        if item := items.get((message.sentence_id, message.member_id)):
+            item.messages.append(message)
+    for key in items.keys() & set(open_keys(project, on_these)):
+        items[key].is_open = True
+    return [item for item in items.values() if item.is_open or item.messages]
+
+
+def open_items_on(lead: Member, sentence: Sentence) -> list[Item]:
+    """For a sentence whose work the lead may see."""
+    keys = list(open_keys(lead.project, Q(sentence=sentence)))
+    return read_items(lead.project, keys) if keys else []
+
+
+def as_seen_by(lead: Member, items: Sequence[Item]) -> list[Item]:
+    """A withheld item keeps its place in the list. A skip with no note gives nothing away, and is never withheld."""
+    blind = set(with_withheld_notes(lead).filter(pk__in=[each.sentence.pk for each in items]).values_list(flat=True))
+    return [
+        Item(item.sentence, item.curator, is_open=item.is_open, withheld=True)
+        if item.sentence.pk in blind and item.curator != lead and not item.is_bare_skip
+        else item
+        for item in items
+    ]
+
+
+def show_items(lead: Member, keys: Sequence[Key]) -> list[Item]:
+    """Records that the lead was shown others' work and notes."""
+    items = as_seen_by(lead, read_items(lead.project, keys))
+    _record_shown(lead, items)
+    return items
+
+
+def show_answers(curator: Member, sentence_ids: Sequence[int]) -> list[Item]:
+    """The curator's own items. An answer can sway what they label next, so it is recorded as help."""
+    items = read_items(curator.project, [(pk, curator.pk) for pk in sentence_ids])
+    _record_shown(curator, items)
+    return items
+
+
+def _record_shown(reader: Member, items: Sequence[Item]) -> None:
+    def sways(item: Item) -> bool:
+        if item.curator != reader:
+            return not (item.withheld or item.is_bare_skip)
+        return any(each.text or each.unread for each in item.messages if each.author_id != reader.pk)
+
+    record_exposure(reader, {item.sentence.pk for item in items if sways(item)}, Help.OTHERS)
+    if read := [each.pk for item in items if item.curator == reader for each in item.messages if each.unread]:
+        Message.objects.filter(pk__in=read).update(unread=False)
