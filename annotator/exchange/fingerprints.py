@@ -12,6 +12,14 @@ _MOST = 2 / 3
 _NEARLY_ALL = 0.9
 # "Editorial" and "Reply to comments" name many papers.
 _TELLING_TITLE_WORDS = 4
+# So does a longer title that has only these.
+_STOCK_TITLES = """
+    a abstract abstracts an and annual article author authors available book books case chief comment commentary
+    comments contents correction correspondence corrigendum editor editorial editors erratum for from guest highlights in
+    introduction issue letter letters literature meeting message no not note of on preface reply report response review
+    reviews section special table the this title to
+"""
+_STOCK_WORDS = frozenset(["", *_STOCK_TITLES.split()])
 _TELLING_SENTENCE_LETTERS = 20
 
 
@@ -24,7 +32,8 @@ def _pieces(text: str) -> dict[int, int]:
 
 
 def is_telling(title: str) -> bool:
-    return len(title.split()) >= _TELLING_TITLE_WORDS
+    words = title.split()
+    return len(words) >= _TELLING_TITLE_WORDS and not all(_letters(word) in _STOCK_WORDS for word in words)
 
 
 def titles_differ(first: str, second: str) -> bool:
@@ -55,14 +64,14 @@ class Fingerprint:
         return {*self.pieces, *_pieces(self.title)}
 
     def has_title_of(self, other: "Fingerprint") -> bool:
-        return bool(self.title and other.title) and not self._conflicts(other)
+        return bool(self.title and other.title) and not self.conflicts(other)
 
     def overlap(self, other: "Fingerprint") -> float:
         """The share of the shorter text that is in the other, or 0 if that is too little for one document."""
         if not (shared := sum(self._shared(other))):
             return 0
         share = shared / min(sum(self.pieces.values()), sum(other.pieces.values()))
-        return share if share >= (_NEARLY_ALL if self._conflicts(other) else _MOST) else 0
+        return share if share >= (_NEARLY_ALL if self.conflicts(other) else _MOST) else 0
 
     def shares_a_sentence(self, other: "Fingerprint") -> bool:
         """The other's title counts as one."""
@@ -72,5 +81,5 @@ class Fingerprint:
     def _shared(self, other: "Fingerprint") -> list[int]:
         return [self.pieces[piece] for piece in self.pieces.keys() & other.pieces.keys()]
 
-    def _conflicts(self, other: "Fingerprint") -> bool:
+    def conflicts(self, other: "Fingerprint") -> bool:
         return bool(self.year and other.year and self.year != other.year) or titles_differ(self.title, other.title)

@@ -19,7 +19,7 @@ from annotator.corpus.chunks import chunks
 from annotator.corpus.models import Sentence
 from annotator.corpus.names import is_identifier, numbered, unnumbered
 from annotator.exchange.delivery import File
-from annotator.exchange.fingerprints import Fingerprint, is_telling, titles_differ
+from annotator.exchange.fingerprints import Fingerprint, is_telling
 from annotator.exchange.formats import literature
 from annotator.exchange.formats.literature.papers import local_name
 from annotator.exchange.records import Record
@@ -147,7 +147,7 @@ class Identifier:
         if self._is_stated(place):
             if not (named := namesakes.by_name.get(place.name)):
                 return None
-            if len(namesakes.by_name) == 1 and not titles_differ(named.fingerprint.title, record.title):
+            if len(namesakes.by_name) == 1 and not named.fingerprint.conflicts(Fingerprint(record.title, record.year)):
                 return named
         return self._best(place, namesakes)
 
@@ -205,7 +205,7 @@ def _fit(place: _Place, given: Fingerprint, document: _Document, *, stated: bool
     known = document.fingerprint
     if overlap := known.overlap(given):
         return overlap
-    if stated and document.name == place.name and not titles_differ(known.title, given.title):
+    if stated and document.name == place.name and not known.conflicts(given):
         return _BY_NAME
     if not document.compared and known.shares_a_sentence(given):
         # It may hold parts of several papers, and none of them may go in a second time.

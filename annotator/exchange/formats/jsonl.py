@@ -1,17 +1,19 @@
 """Axonote's own format: one sentence a line, in the shapes that the API uses."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from typing import Any
 
 import msgspec
 
+from annotator.exchange.formats.annotations.attributes import is_negation, negates
 from annotator.exchange.formats.annotations.objects import broken_line, has_json_lines, has_key, json_lines
 from annotator.exchange.formats.literature import json_lines as papers
 from annotator.exchange.records import About, Ends, Lose, Record, SetAside, Source, Work
 from ml.errors import InputError
 from ml.markup import Markup, Mention, Relation
+from ml.validation import means_no_relation
 
 
 class _Mention(Mention, frozen=True, forbid_unknown_fields=True):
@@ -91,7 +93,9 @@ def read(source: Source, lose: Lose) -> Iterator[Record]:
             lose(SetAside(where, f"the unknown field {name[:80]!r} is not kept, here or on later lines"))
         met.update(unknown)
         record = _record(line, where, reached)
-        if record.works and any(_OBJECTS.match(value) for value in map(bytes, unknown.values())):
+        if not all(means_no_relation(each.label) for work in record.works for each in work.markup.relations):
+            _refuse_negation(unknown, where)
+        if record.works and ("label" in unknown or any(map(_OBJECTS.match, map(bytes, unknown.values())))):
             # It may be the relations, under a name of the file's own.
             record.works = tuple(map(_with_nothing_assumed, record.works))
         yield record
@@ -101,6 +105,15 @@ def _refuse_misspelt(name: str, given: Collection[str], where: str) -> None:
     """Fields about the paper may be passed over. To pass over one about the annotation would change what it says."""
     if meant := get_close_matches(name.lower(), _ANNOTATION_FIELDS.difference(given), 1, 0.85):
         raise InputError(f'{where}: the field {name[:80]!r} is unknown. If it means "{meant[0]}", rename it')
+
+
+def _refuse_negation(unknown: Mapping[str, msgspec.Raw], where: str) -> None:
+    for name, value in unknown.items():
+        if is_negation(name) and negates(name, bytes(value).decode().strip('"')):
+            raise InputError(
+                f"{where}: the field {name[:80]!r} is unknown, and without it the relations would claim the opposite. "
+                "Give them a label that says what is meant, and remove the field"
+            )
 
 
 def _with_nothing_assumed(work: Work) -> Work:

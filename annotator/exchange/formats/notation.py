@@ -11,6 +11,7 @@ _NUMBERS = re.compile(r"[+−–‐‑-]?[0-9]+(?:[,−–‐‑-] ?[0-9]+)*|[0-
 # What reads the same on the line: 2nd, CD4+, p53-/-, 37°, a bracketed or a linked citation, a footnote's sign.
 _NO_EXPONENT = re.compile(r"st|nd|rd|th|o|\W*|\[.*\]|\([\d\W]*\)|.*[\x01-\x03].*|[a-z]{2,}|TM", re.DOTALL)
 _SCRIPT = re.compile(r"<(su[bp])>((?:(?!</?su[bp]>).){0,200}?)</\1>", re.DOTALL)
+_UNCLOSED = re.compile(r"<(su[bp])>[+−–-]?[0-9]+")
 _SCRIPT_TAG = re.compile(r"<(/?)(?:\w+:)?(sup|sub|inf)(?:erscript|script)?(?:\s+[\w:-]+=[^<>]*)?>", re.IGNORECASE)
 _SLASHED = re.compile(r"(\d?)<sup>(\d+)</sup>[/⁄]<sub>(\d+)</sub>")
 _BASE = re.compile(r"(?<![^\W_])(?:[\d.]*\d|e)\Z")
@@ -37,6 +38,8 @@ def without_script_tags(text: str) -> str:
         text = _SLASHED.sub(lambda found: f"{found[1]} {found[2]}/{found[3]}".lstrip(), text)
         for _ in range(_DEEPEST):
             text = _SCRIPT.sub(_script, text)
+        # An abstract that was cut short, or badly exported, leaves a tag open.
+        text = _SCRIPT.sub(_script, _UNCLOSED.sub(r"\g<0></\1>", text))
     return re.sub(r"</?su[bp]>", "", text)
 
 

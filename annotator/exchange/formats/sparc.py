@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from lxml import etree
 
+from annotator.exchange.formats.annotations.attributes import any_negates
 from annotator.exchange.formats.annotations.extras import documents_of
 from annotator.exchange.formats.annotations.objects import year_in
 from annotator.exchange.formats.xml import Element, elements, whole_number
@@ -96,7 +97,11 @@ def _frames(
             raise InputError(f"line {frame.sourceline}: a <base-frame> needs two slots, not {len(slots)}")
         head, tail = (mentions.get(slot) or by_spans.get(slot[0]) for slot in slots)
         label = frame.get("label") or _LABELS.get(frame.get("type", "").lower(), frame.get("type", ""))
-        if head and tail:
+        if head and tail and any_negates(frame.attrib, "type", "label"):
+            why = f"a relation is not kept, since the file marks it as negated: {label[:80]!r}"
+            stale.append(SetAside(f"line {frame.sourceline}", why, labels=1))
+            unjudged.append((frozenset([head.id]), frozenset([tail.id])))
+        elif head and tail:
             relations.append(Relation(head.id, tail.id, label, rest=frame.get("rest") == "true"))
         else:
             spans = slots[1 if head else 0][0]

@@ -9,11 +9,12 @@ from typing import Any
 
 import msgspec
 
+from annotator.exchange.formats.annotations.attributes import any_negates
 from annotator.exchange.formats.annotations.concept_ends import ConceptIndex
 from annotator.exchange.formats.annotations.extras import KEY, Extras, extras_of, restored, works_of
 from annotator.exchange.formats.annotations.objects import Item, year_in
 from annotator.exchange.formats.annotations.roles import RoleOrder
-from annotator.exchange.formats.annotations.standoff import USUAL_UNITS, Link, Mark, Standoff, Tally, negates
+from annotator.exchange.formats.annotations.standoff import USUAL_UNITS, Link, Mark, Standoff, Tally
 from annotator.exchange.records import Lose, Record, SetAside, Work
 from annotator.exchange.splitting import across_sentences, work_on
 from ml.errors import InputError
@@ -231,8 +232,7 @@ def _link(relation: Relation, where: str, lose: Lose, tally: Tally, roles: RoleO
     label, (head, tail) = relation.infon(*_LABEL_KEYS), relation.nodes
     if roles.is_reversed(label, head.role or "", tail.role or ""):
         head, tail = tail, head
-    negated = any(negates(key, value) for key, value in relation.infons.items() if key.lower() not in _LABEL_KEYS)
-    return Link(where, str(head.refid), str(tail.refid), label, negated)
+    return Link(where, str(head.refid), str(tail.refid), label, any_negates(relation.infons, *_LABEL_KEYS))
 
 
 def _paper(document: Document, reached: float) -> Record:

@@ -10,10 +10,11 @@ import msgspec
 from msgspec.structs import replace
 
 from annotator.exchange.formats.annotations import offsets
+from annotator.exchange.formats.annotations.attributes import negates
 from annotator.exchange.formats.annotations.companions import find, near, text_for
 from annotator.exchange.formats.annotations.extras import KEY, Extras, restored
 from annotator.exchange.formats.annotations.roles import RoleOrder
-from annotator.exchange.formats.annotations.standoff import USUAL_UNITS, Link, Mark, Standoff, located, negates
+from annotator.exchange.formats.annotations.standoff import USUAL_UNITS, Link, Mark, Standoff, located
 from annotator.exchange.records import Lose, Record, SetAside, Source
 from annotator.exchange.splitting import across_sentences
 from ml.errors import InputError

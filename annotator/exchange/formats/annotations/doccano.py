@@ -6,9 +6,10 @@ from itertools import count
 import msgspec
 
 from annotator.exchange.formats.annotations import offsets
+from annotator.exchange.formats.annotations.attributes import any_negates, may_hold_relations
 from annotator.exchange.formats.annotations.extras import KEY, Extras, extras_of, in_pieces, restored, works_of
 from annotator.exchange.formats.annotations.objects import PAPER_KEYS, Item, has_key, objects, running_text
-from annotator.exchange.formats.annotations.standoff import Link, Mark, Standoff, Tally, negates
+from annotator.exchange.formats.annotations.standoff import Link, Mark, Standoff, Tally
 from annotator.exchange.records import About, Lose, Record, SetAside, Source, Work
 from ml.markup import Mention
 
@@ -76,7 +77,9 @@ class _Text(msgspec.Struct):
 def _record(item: Item, line: _Line, text: str, lose: Lose, tally: Tally) -> Record:
     standoff = _standoff(item.where, line, tally)
     for link, given in zip(standoff.links, item.value.get("relations", ()), strict=True):
-        link.negated = any(negates(key, value) for key, value in given.items() if key != "type")
+        link.negated = any_negates(given, "type")
+    if any(may_hold_relations(key, item.value[key]) for key in item.value.keys() - _KNOWN):
+        standoff.assume_nothing()
     comment = "\n".join(each if isinstance(each, str) else each.comment for each in line.comments)
     if line.axonote:
         work = standoff.work(text, lose, (offsets.utf16,), ours=True)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath, PureWindowsPath
 
+from annotator.exchange.formats.annotations.attributes import negates
 from annotator.exchange.formats.annotations.companions import find, near, text_for
 from annotator.exchange.formats.annotations.standoff import JAVA_UNITS, Link, Mark, Standoff
 from annotator.exchange.formats.xml import Element, elements, whole_number
@@ -96,6 +97,7 @@ def _links(name: str, slot: Element, lose: Lose) -> list[Link]:
     if slot.tag != "complexSlotMention":
         lose(SetAside(where, f"an attribute, which a sentence cannot hold: {label} {' '.join(values)}"[:200]))
         return []
-    for each in slot.iterfind("attribute"):
-        lose(SetAside(where, f"an attribute, which a sentence cannot hold: {each.get('id')} {each.text}"[:200]))
-    return [Link(where, name, value, label) for value in values]
+    attributes = [(each.get("id", ""), each.text or "") for each in slot.iterfind("attribute")]
+    for attribute in attributes:
+        lose(SetAside(where, f"an attribute, which a sentence cannot hold: {' '.join(attribute)}"[:200]))
+    return [Link(where, name, value, label, any(negates(*each) for each in attributes)) for value in values]

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from annotator.exchange.formats.annotations.attributes import is_negation
 from annotator.exchange.formats.annotations.extras import KEY, Extras, WorkExtras, extras_of, in_pieces, restored
 from annotator.exchange.formats.annotations.objects import (
     PAPER_KEYS,
@@ -133,8 +134,7 @@ def _record(item: Item, task: _Task, lose: Lose, tally: Tally, *, is_team: bool)
         if not done:
             _drop_predicted_relations(item.where, standoff, tally)
         if _is_flat(item.value):
-            everything = [mark.id for mark in standoff.marks]
-            standoff.unjudged.append((everything, everything))
+            standoff.assume_nothing()
         works.append(standoff.work(text, lose, ours=ours))
     if ours:
         extras = item._replace(value=task.data[KEY]).read_as(Extras)
@@ -179,7 +179,10 @@ def _standoff(item: Item, annotation: _Annotation, lose: Lose, tally: Tally) -> 
         elif result.type == "relation":
             ends = str(result.from_id), str(result.to_id)
             head, tail = reversed(ends) if result.direction == "left" else ends
-            standoff.links += [Link(where, head, tail, label) for label in result.labels or [""]]
+            labels = result.labels or [""]
+            # Its relations have no attributes, so people negate one with a second label.
+            negated = len(labels) > 1 and any(map(is_negation, labels))
+            standoff.links += [Link(where, head, tail, label, negated) for label in labels]
             if result.direction == "bi":
                 tally.add(where, "the way back of a two-way relation")
         else:

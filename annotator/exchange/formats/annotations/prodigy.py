@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from annotator.exchange.formats.annotations.attributes import any_negates, may_hold_relations
 from annotator.exchange.formats.annotations.objects import PAPER_KEYS, has_key, objects, running_text
 from annotator.exchange.formats.annotations.standoff import Link, Mark, Standoff, Tally
 from annotator.exchange.records import Lose, Record, SetAside, Source
@@ -63,7 +64,14 @@ def read(source: Source, lose: Lose) -> Iterator[Record]:
         if task.accept:
             tally.add(item.where, "a class of the whole text")
         record = running_text(item, task.text, item.value | task.meta)
-        work = _standoff(item.where, task).work(task.text, lose)
+        standoff = _standoff(item.where, task)
+        for link, given in zip(standoff.links, item.value.get("relations", ()), strict=True):
+            link.negated = given.get("answer") == "reject" or any_negates(given, "label")
+        for key, value in item.value.items():
+            if key != "relations" and may_hold_relations(key, value):
+                tally.add(item.where, f"the field {key!r}")
+                standoff.assume_nothing()
+        work = standoff.work(task.text, lose)
         # The "ner" view asks about one span, and says nothing of the rest of the text.
         if task.relations or (task.answer and task.view not in ("ner", "choice", "classification", "text")):
             # A task with no answer may be a model's output, made ready for a person to correct.

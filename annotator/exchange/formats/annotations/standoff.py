@@ -46,14 +46,6 @@ class Link(msgspec.Struct, gc=False):
     negated: bool = False
 
 
-def negates(attribute: str, value: object = True) -> bool:
-    """Whether an attribute of a relation denies it, as "negated: true" and "Polarity: Negative" do."""
-    name, said = attribute.casefold(), str(value).casefold()
-    if re.fullmatch(r"(?:is.?)?neg(?:ated|ation)?", name):
-        return said not in ("", "false", "no", "0", "none", "affirmed", "positive")
-    return said in ("negated", "negation") or (name == "polarity" and said.startswith("neg"))
-
-
 @dataclass
 class Standoff:
     """One person's marks and links on one text."""
@@ -65,6 +57,11 @@ class Standoff:
     unjudged: list[tuple[Collection[str], Collection[str]]] = field(default_factory=list)
     # The reader set aside a mention, which may have been anywhere in the text.
     lacks_mentions: bool = False
+
+    def assume_nothing(self) -> None:
+        """For a file that may relate any of these marks, in a way that was not read."""
+        everything = [mark.id for mark in self.marks]
+        self.unjudged.append((everything, everything))
 
     def work(
         self, text: str, lose: Lose, units: Sequence[offsets.Unit] = USUAL_UNITS, *, ours: bool = False

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from annotator.exchange.formats.annotations.attributes import any_negates
 from annotator.exchange.formats.annotations.standoff import JAVA_UNITS, Link, Mark, Standoff, Tally
 from annotator.exchange.records import Lose, Record, SetAside, Source
 from annotator.exchange.splitting import across_sentences, work_on
@@ -27,6 +28,8 @@ class _Layer:
     name: str
     features: list[str]
     column: int
+    # The features that are only ever true or false, and so name nothing.
+    flags: set[str] = field(default_factory=set)
 
     @property
     def short_name(self) -> str:
@@ -36,7 +39,7 @@ class _Layer:
     def label_feature(self) -> str | None:
         plain = [each for each in self.features if not each.startswith(("ROLE_", "BT_")) and "." not in each]
         named = [each for wanted in _LABELS for each in plain if each.lower() == wanted]
-        return next((each for each in named + plain if each.lower() not in _CONCEPTS), None)
+        return next((each for each in named + plain if each.lower() not in _CONCEPTS and each not in self.flags), None)
 
 
 @dataclass
@@ -148,6 +151,7 @@ def _annotate(layers: list[_Layer], sentences: list[_Sentence], lose: Lose, tall
     unkept: list[tuple[Iterable[str], Iterable[str]]] = []
     for layer in sorted(layers, key=lambda layer: layer.kind == "RL"):
         found = [(row, values) for row in rows for values in _stacked(layer, row)]
+        layer.flags = {each for each in layer.features if _is_flag(each, found)}
         unkept += _chains(found) if layer.kind == "CH" else _slots(layer, rows)
         if layer.kind == "CH" or _GRAMMAR.search(layer.name):
             for row, _ in found:
@@ -179,6 +183,11 @@ def _annotate(layers: list[_Layer], sentences: list[_Sentence], lose: Lose, tall
                 else:
                     sentences[row.sentence].standoff.links.append(link)
     _leave_unjudged(unkept, spans, sentences)
+
+
+def _is_flag(feature: str, found: list[tuple[_Row, dict[str, tuple[str, ...]]]]) -> bool:
+    given = {values[feature][0] for _, values in found if feature in values} - {""}
+    return bool(given) and given <= {"true", "false"} and feature.lower() not in _LABELS
 
 
 def _chains(found: list[tuple[_Row, dict[str, tuple[str, ...]]]]) -> list[tuple[list[str], list[str]]]:
@@ -219,7 +228,8 @@ def _link(
         ends.get((base.removeprefix("BT_"), end, number.lstrip("0")), end)
         for end, number in zip((token, row.id), numbers, strict=True)
     )
-    return Link(row.where, head, tail, _label(layer, values, row.where, tally))
+    others = {feature: value[0] for feature, value in values.items() if feature != layer.label_feature}
+    return Link(row.where, head, tail, _label(layer, values, row.where, tally), any_negates(others))
 
 
 def _add_mark(

@@ -63,6 +63,8 @@ def paper_of(where: str, reached: float, values: Mapping[str, str], source: Sour
 
 def _name(where: str, values: Mapping[str, str], source: Source) -> str:
     pmid, pmcid, doi, other, abstract = (_id(where, values.get(field, "")) for field in IDS)
+    # Scripts write 0 for a paper that has none.
+    pmid, pmcid, doi = ("" if re.fullmatch(r"0+(?:\.0+)?", each) else each for each in (pmid, pmcid, doi))
     if name := name_of(pmid=pmid, pmcid=pmcid, doi=doi):
         return name
     if not other and (number := _COUNT.fullmatch(abstract)):

@@ -28,6 +28,8 @@ _BLOCK_TAG = re.compile(r"</?(?:jats:)?(?:p|br|sec)\s?/?>", re.IGNORECASE)
 _ESCAPED_SCRIPT = re.compile(r"&lt;(/?(?:su[bp]|inf))&gt;", re.IGNORECASE)
 _MATHML = re.compile(r"<(?:\w+:)?math\b[^<>]*>.{0,20000}?</(?:\w+:)?math>", re.DOTALL)
 _MINUS = re.compile("&(?:minus|#8722|#x2212);")
+# In text that was copied from a terminal, one would hide the tag that starts a line.
+_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _NOTHING = re.compile(r"\W*(?:na|n/a|nan|null|none|(?:no (?:abstract|title) |not )available|no abstract)?\W*", re.I)
 
@@ -155,5 +157,5 @@ def numbered_lines(source: Source) -> Iterator[Line]:
         if "\0" in text:
             raise InputError(f"line {number}: a NUL character, so this is a binary or a damaged file")
         # Files that were joined end to end keep their byte-order marks.
-        yield Line(number, source.share(position), text.lstrip("\ufeff"))
+        yield Line(number, source.share(position), _COLOUR.sub("", text.lstrip("\ufeff")))
         position += len(text)

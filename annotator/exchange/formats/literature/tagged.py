@@ -18,7 +18,7 @@ from ml.errors import InputError
 
 # A word processor may have changed the spaces and the hyphen.
 _MEDLINE_TAG = re.compile(r"(?=.{4}[-–])([A-Z]{2,4})\s*[-–](?:\s|$)(.*)")
-_RIS_TAG = re.compile(r"([A-Z][A-Z0-9])\s{1,2}[-–](?:\s|$)(.*)")
+_RIS_TAG = re.compile(r"(?:\s+(?=..  - ))?([A-Z][A-Z0-9])\s{1,2}[-–](?:\s|$)(.*)")
 # EBSCO puts the DOI in L3, and some others in DI or M3.
 _RIS_DOI = ("DO", "DI", "L3", "M3")
 _RIS_TITLE = ("TI", "T1", "CT", "BT")

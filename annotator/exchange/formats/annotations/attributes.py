@@ -1,0 +1,38 @@
+"""What a field that cannot be kept still says about the labels beside it."""
+
+import re
+from collections.abc import Mapping
+
+_NEGATION = re.compile(r"(?:is.?|has.?)?(?:neg(?:ated|ation|ative|ex)?|denied)")
+_NOT_SO = re.compile(r"|false|f|no|n|0|0\.0|none|null|\[\]|affirm\w*|pos(?:itive)?|present|(?:not?|non|un).?neg\w*")
+# The attributes of i2b2, ConText, FactBank and BioNLP that say whether a thing is so.
+_STATUS = re.compile(r".*(?:polarity|assert|certain|factual|modality|status|existence).*")
+_DENIAL = re.compile(r"neg\w*|absent|denied|refuted|counterfactual|ct-")
+_RELATIONS = re.compile(r"_?(?:\w+_)?(?:rels?|relation\w*|links|edges|arcs|triple\w*|pairs|events)")
+
+
+def is_negation(attribute: str) -> bool:
+    return bool(_NEGATION.fullmatch(attribute.casefold()))
+
+
+def negates(attribute: str, value: object = True) -> bool:
+    """Whether an attribute of a relation denies it, as "negated: true" and "Polarity: Negative" do."""
+    if isinstance(value, Mapping):
+        return any_negates(value)
+    name, said = attribute.casefold(), str(value).strip().casefold()
+    if is_negation(name):
+        return not _NOT_SO.fullmatch(said)
+    if said in ("negated", "negation") or (name == "polarity" and said == "false"):
+        return True
+    return bool(_STATUS.fullmatch(name) and _DENIAL.fullmatch(said))
+
+
+def any_negates(fields: Mapping[str, object], *labels: str) -> bool:
+    """`labels` are the fields that hold the label itself, which may well be "negation"."""
+    return any(negates(name, value) for name, value in fields.items() if name.lower() not in labels)
+
+
+def may_hold_relations(name: str, value: object) -> bool:
+    """Of an unknown field. If so, the file may relate any pair, and none is assumed to be no-relation."""
+    is_structured = isinstance(value, list) and any(isinstance(each, list | dict) for each in value)
+    return is_structured and bool(_RELATIONS.fullmatch(name.casefold()))
