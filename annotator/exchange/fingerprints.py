@@ -15,9 +15,9 @@ _TELLING_TITLE_WORDS = 4
 # So does a longer title that has only these.
 _STOCK_TITLES = """
     a abstract abstracts an and annual article author authors available book books case chief comment commentary
-    comments contents correction correspondence corrigendum editor editorial editors erratum for from guest highlights in
-    introduction issue letter letters literature meeting message no not note of on preface reply report response review
-    reviews section special table the this title to
+    comments contents correction correspondence corrigendum editor editorial editors erratum for from guest highlights
+    in introduction issue letter letters literature meeting message no not note of on preface reply report response
+    review reviews section special table the this title to
 """
 _STOCK_WORDS = frozenset(["", *_STOCK_TITLES.split()])
 _TELLING_SENTENCE_LETTERS = 20

@@ -137,6 +137,7 @@ FALSE_CUE = _any_of(
 _TIE = r"(?:evidence|proof|support|effects?|impact|influence|associations?|correlations?|relation\w*|link|role)"
 _REJECTED = (
     r"rul(?:e[ds]?|ing) out|refut\w+|disprove[dns]?|reject(?:s|ed)?|debunk\w*|discredit\w*|dismiss(?:e[ds])?|dispel\w*"
+    r"|(?:been|was|were) retracted|baseless|groundless|fallacy|exonerat\w+|negate[sd]? that"
     r"|contradict(?:s|ed)?|unlikely|improbable|implausible|inconceivable"
 )
 _LIST = r"(?:(?:any|a|an|the|significant|apparent|obvious|further|O|or|and|,) )*"
@@ -147,7 +148,7 @@ NEGATION = _any_of(
     r"(?:independent(?:ly)?|regardless|irrespective) of|[AB] - independent|non - [AB] -|from F",
     r"non ?(?:- )?(?:significant(?:ly)?|causal)|insignificant(?:ly)?"
     r"|wrongly|falsely|mistakenly|incorrectly|erroneously",
-    rf"(?:lack(?:s|ed|ing)?(?: of)?|absence of|little|insufficient|negligible|zero|null|without|with no) "
+    rf"(?:lack(?:s|ed|ing)?(?: of)?|absence of|little|scant|insufficient|negligible|zero|null|without|with no) "
     rf"(?:\w+ ){{0,2}}{_TIE}",
     rf"(?:without|with no|absence of|free of|except(?: for)?|unlike|in contrast to|other than) {_LIST}[AB](?! V \w+ F)",
     r"without (?:\w+ly |ever )?(?:F|leading|resulting|contributing|giving|being)|with no (?:\w+ )?(?:increase|change)",
@@ -155,6 +156,8 @@ NEGATION = _any_of(
     rf"|{_RULE_OUT} {_FEW}(?:[AB] )?as|exclude[ds]? (?:an?|that)",
     r"(?:evidence|argue[sd]?|arguing|speaks?) against|den(?:y|ies|ied) that|myth|misconception|false that|untrue",
     r"(?:inconsistent|incompatible|at odds) with|spar(?:e[sd]|ing)|far from|devoid of|all (?:\w+ )?but [AB]",
+    r"barely|ceased? to|stopped F|(?:did|do|does) little to|zero (?:cases?|episodes?) of",
+    r"(?:contrary to|challeng\w+) the (?:\w+ )?(?:belief|view|idea|notion|claim|hypothesis) that",
     r"lack(?:s|ed|ing)? (?:the|any) (?:ability|capacity|potential)|(?:wrong|incorrect|a mistake) to",
 )
 # What is said, after the pair, of the link itself: "An effect of A on B was not found."
@@ -165,6 +168,7 @@ LATE_NEGATION = _any_of(
     r"(?:not (?:\w+ly )?|un)(?:associated|correlated|related|linked|connected)(?! (?:with|to) (?!each|one another))",
     r"(?:not|never) (?:\w+ ){0,4}(?:F (?:it|this|them)|the cause|a cause|responsible|to blame|implicated|B - F)",
     rf"(?:no|little|without) (?:\w+ ){{0,2}}{_TIE}(?! (?:on|with|in) O)|{_REJECTED}|excluded|absent|false|a myth|wrong",
+    r"(?:is|are|was|were) (?:still )?lacking",
     r"(?:do|does|did) not(?= [.,;]|$)|failed to do so",
     r"non ?(?:- )?significant|insignificant|unfounded|unsupported|negligible|independent(?! of O| \w+s?\b(?<!of))",
 )
@@ -177,7 +181,7 @@ UNTOUCHED = re.compile(
 )
 # A denial that may follow any claim: "A raised B in none of them", "..., but this was ruled out".
 AFTERTHOUGHT = re.compile(
-    r"^ (?:\? no\b|in (?:none|neither|no)\b"
+    r"^ (?:\? no\b|in (?:none|neither|no|0(?= of))\b"
     r"|(?:, )?(?:but |although |though |albeit )?(?:not |non ?(?:- )?)(?:statistically )?"
     r"significant|[^AB]*\b(?:but|however|although|though|yet) (?:, )?(?:this|that|it|they|the (?:effect|link|increase))"
     rf" (?:\w+ )?V (?:\w+ ){{1,3}}"

@@ -12,6 +12,8 @@ class Change(Enum):
     # These depend on the thing: to improve survival raises it, and to improve pain lowers it.
     BETTER = auto()
     WORSE = auto()
+    # A fall that the body brings about, so that to impair it raises the thing: "impairs the clearance of B".
+    CLEARED = auto()
     # It changes, and the word does not say how.
     UNSTATED = auto()
 
@@ -24,10 +26,11 @@ _VERBS = {
         trigger triple upregulate""",
     Change.DOWN: """abate ablate abolish abrogate alleviate antagonise antagonize attenuate avert avoid block blunt
         combat counteract curb cure curtail dampen decline decrease degrade delay delete deplete depress destroy
-        diminish disappear discontinue downregulate ease eliminate eradicate erode halt halve hamper hinder impede
-        inactivate inhibit kill lessen limit lower minimise minimize mitigate neutralise neutralize obstruct offset omit
-        oppose preclude prevent protect reduce regress relieve remove repress resolve restrain restrict retard reverse
-        shorten shrink silence slow stop subside suppress weaken withdraw""",
+        diminish disappear discontinue downregulate ease eliminate eradicate erode forestall halt halve hamper hinder
+        impede inactivate inhibit kill lessen limit lower minimise minimize mitigate neutralise neutralize obstruct
+        offset omit oppose postpone preclude prevent protect reduce regress relieve remove repress resolve restrain
+        restrict retard reverse scavenge shorten shrink silence skip slash slow stop subside suppress weaken
+        withdraw""",
     Change.BETTER: "ameliorate benefit correct heal improve normalise normalize rescue restore",
     Change.WORSE: "aggravate compromise deteriorate exacerbate harm impair undermine worsen",
     Change.UNSTATED: """affect alter change damage destabilise destabilize disrupt disturb dysregulate impact influence
@@ -38,20 +41,22 @@ _OTHER_WORDS = {
         greater high higher increment inducer induction longer more overexpression potentiation prolongation promotion
         rise rises stimulation stimulatory upregulation""",
     Change.DOWN: """ablation abolition absence abstinence alleviation antagonism antagonist antagonists antidote
-        attenuation avoidance blockade blocker blockers cessation decrement deficiencies deficiency deficient deficit
-        deficits degradation deletion depletion deprivation destruction disappearance discontinuation downregulation
-        drop elimination eradication fall fewer haploinsufficiency inactivation inadequate inhibition inhibitor
-        inhibitors inhibitory insufficiency insufficient inverse inversely knockdown knockout ko lack lacking less loss
-        low lowest mitigation neuroprotection neuroprotective neutralisation neutralization null
-        prevention preventive preventative prophylaxis protection protective cardioprotective quitting reduction
-        reductions regression relief remission removal repression repressor resolution restriction reversal shorter
-        shortage sirna slower smaller suppression suppressive suppressor withdrawal""",
+        attenuation avoidance blockade blocker blockers cardioprotective cessation decrement deficiencies deficiency
+        deficient deficit deficits degradation deletion depletion deprivation destruction disappearance discontinuation
+        downregulation drop eradication fall fewer freedom haploinsufficiency inactivation inadequate inhibition
+        inhibitor inhibitors inhibitory insufficiency insufficient inverse inversely knockdown knockout ko lack lacking
+        less loss low lowest malabsorption mitigation neuroprotection neuroprotective neutralisation neutralization null
+        preventative prevention preventive prophylaxis protective quitting reduction reductions regression relief
+        remission removal repression repressor resolution restriction reversal scarcity shortage shorter shortfall sirna
+        slower smaller suppression suppressive suppressor withdrawal""",
+    Change.CLEARED: "breakdown catabolism clearance elimination excretion protection",
     Change.BETTER: "amelioration beneficial better improvement improvements recovery restoration",
     Change.WORSE: """adversely aggravation deleterious deterioration detrimental exacerbation harmful impairment poor
         poorer worse""",
     Change.UNSTATED: """abnormal abnormalities alteration alterations antibodies antibody defect defects disruption
-        dysfunction dysregulation injury modulation modulator mutant mutation mutations polymorphism polymorphisms
-        latency regulation regulator resistance threshold variant variants variation""",
+        dysfunction dysregulation hypermethylation hypomethylation injury latency methylation modulation modulator
+        mutant mutation mutations polymorphism polymorphisms regulation regulator resilience resistance threshold
+        tolerance variant variants variation""",
 }
 # Each form of a verb, and its ending.
 VERBS = inflected(" ".join(_VERBS.values())) | dict.fromkeys(["fell", "rose", "dropped", "drove", "driven"], "ed")
@@ -64,6 +69,7 @@ INTERVENTIONS = words("""
     resolution reversal
 """)
 
+_DYING = "(?:apoptosis|arrest|atrophy|death|degeneration|lysis|necrosis)"
 # Wording of several words, each with the one word that signs.py reads in its place. "Yields" is any wording by which
 # the first brings about the second, "owing" the other way round, and "linked" joins the two with no sign.
 REWORDINGS = [
@@ -71,11 +77,28 @@ REWORDINGS = [
     for pattern, replacement in (
         (r"(up|down) (?:- )?(?:[FP] )?regulat(\w+)", r"\1regulat\2"),
         (r"knock(?:ed|ing)? (?:- )?(?:out|down)|loss - of - function", "loss"),
-        (r"loss (?:mutations?|variants?)", "loss"),
-        (r"gain - of - function (?:mutations?|variants?)", "excess"),
+        (r"(?:loss|(?:F )?(?:inactivating|disabling)|truncating|nonsense|null) (?:mutations?|variants?)", "loss"),
+        (r"(?:gain - of - function|(?:F )?activating) (?:mutations?|variants?)", "excess"),
+        # A drug that blocks it, or an autoantibody.
+        (r"anti - ([AB])(?! antibod)", r"\1 antibodies"),
+        (r"(?:neutrali[sz]ing|(?:F )?blocking) antibod(?:y|ies) (?:against|to)", "blockade of"),
+        (r"too little|(?<!is )(?<!was )(?<!are )(?<!were )(?:poor|low) in(?= [AB])", "lack of"),
+        (r"(?:not taking|failure to take)(?= A)", "lack of"),
+        # Elsewhere these name an illness: "cardiac arrest and B".
+        (rf"{_DYING}(?= of (?:the )?[AB])|(?<=[AB] )(?:{_DYING}|- -)", "loss"),
+        (r"(?:F )?(?:drives?|drove|br(?:ing|ought)s?|push(?:es|ed)?) down", "F lowers"),
+        (r"(?:shields?|rescue[sd]?) (?:\w+ )?from|counter(?:s|ed)|(?:F )?disables", "F lowers"),
+        (r"immunity (?:against|to)|resistance against|(?:survival|recovery) from", "protection against"),
+        (r"time (?:to|until)(?= (?:first )?B)", "latency to"),
+        (r"preventable (?:by|with)", "P prevented by"),
+        # A decimal point ends no clause.
+        (r"\d+ \. \d+", "1"),
         # At the start of a clause, the sketch takes the adjective of "decreased A causes B" for a verb.
         (rf"(?:^|(?<=that )|(?<=[,:;] ))(?:V )?[FP] ({'|'.join(sorted(ADJECTIVAL))})(?= (?:[a-z]+ ){{0,3}}A)", r"\1"),
-        (r"(?<=B )(?:levels? )?to (?:[FP] )?(?:fall|drop|decrease|decline|shrink|regress)(?= [.,;]| by| in|$)", "loss"),
+        (
+            r"(?<=B )(?:levels? )?to (?:[FP] )?(?:fall|drop|decrease|decline|shrink|regress)(?! the| [OB]| \w+ [OB])",
+            "loss",
+        ),
         (r"V (?:\w+ly )?develop(?:s|ed)?", "V yields"),
         # These describe a thing, and do not change it.
         (r"(?:low|high)(?:er)? (?:- |\w+ )?(?:doses?|dosage|grade|density|molecular|frequency|income|intensity)", ""),

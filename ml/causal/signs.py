@@ -275,7 +275,15 @@ def _suffix(words: list[str]) -> tuple[list[Change], list[str]]:
             return [Change.DOWN], words[len(ending) :]
     start = next((at for at, word in enumerate(words) if word not in _MEASURES and word != "-"), len(words))
     word, following = "".join(words[start : start + 1]), "".join(words[start + 1 : start + 2])
-    is_noun = word not in VERBS or word in ("damage", "decline", "decrease", "increase", "changes", "silencing")
+    is_noun = word not in VERBS or word in (
+        "damage",
+        "decline",
+        "decrease",
+        "increase",
+        "changes",
+        "silencing",
+        "healing",
+    )
     is_comparison = word.endswith("ly") or word in cues.words("more less low lower high higher better worse")
     if word not in CHANGES or not is_noun or is_comparison or (word in VERBS and (not following or following == "the")):
         return [], words
@@ -324,10 +332,14 @@ def _resolved(changes: Sequence[Change], improved: Sign) -> Sign:
         step = {
             Change.UP: Sign.INCREASES,
             Change.DOWN: Sign.DECREASES,
+            Change.CLEARED: Sign.DECREASES,
             Change.BETTER: improved,
             Change.WORSE: product_of([improved, Sign.DECREASES]),
             Change.UNSTATED: Sign.UNKNOWN,
         }[change]
         sign = product_of([sign, step])
-        improved = Sign.DECREASES if change in (Change.DOWN, Change.WORSE) else improved
+        if change in (Change.DOWN, Change.WORSE):
+            improved = Sign.DECREASES
+        elif change in (Change.CLEARED, Change.BETTER):
+            improved = Sign.INCREASES
     return sign

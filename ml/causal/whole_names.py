@@ -6,32 +6,36 @@ from ml.markup import Span
 from ml.text.signs import MINUS, with_signs
 
 _GREEK = r"(?:[α-ω]|alpha|beta|gamma|delta|epsilon|kappa)"
+# Journals set "non–small cell" with an en dash.
+_DASH = "(?:[-‐‑]|(?<=[a-z]{3})–)"
 _ROMAN = r"(?:[IVX]{1,5}[A-Ca-c]?\d?)"
 _SIGN = rf"(?:[+{MINUS}](?:/[+{MINUS}])?|\([+{MINUS}]\))"
 _SERIES = r"(?i:type|subtype|class|stage|grade|group|serotype|genotype)"
 _PLACE = rf"{_SERIES}[ -](?:\d{{1,2}}[A-Za-z]{{0,2}}|{_ROMAN}|[A-Z]\d?)"
 # The modifiers with which diseases are told apart, and that no ending gives away or that can be general words too.
 _KINDS = """
-    acquired active acute adult adult-onset advanced allergic alcoholic amyotrophic aplastic atopic atypical autoimmune
+    acquired active acute adult adult-onset advanced alcoholic allergic amyotrophic aplastic atopic atypical autoimmune
     autosomal benign bilateral central childhood chronic classic classical combined congenital congestive deep diffuse
     dilated disseminated dominant dry early-onset end-stage essential familial focal fulminant generalised generalized
-    gestational hereditary high-grade idiopathic infantile inherited insulin-dependent invasive isolated juvenile
-    late-onset latent left localised localized low-grade major malignant metastatic mild minor mixed moderate morbid
-    multiple neonatal nonalcoholic overt paroxysmal peripheral persistent postpartum primary profound progressive
-    recessive recurrent refractory relapsing-remitting resistant secondary severe sporadic stable subacute subclinical
-    sudden systemic transient triple-negative unilateral unstable variable x-linked y-linked
+    gestational hereditary high-grade idiopathic infantile inherited insulin-dependent intracranial invasive isolated
+    juvenile late-onset latent left localised localized low-grade major malignant metastatic mild minor mixed moderate
+    morbid multiple neonatal nonalcoholic ocular overt paroxysmal peripheral persistent portal postpartum primary
+    profound progressive pulmonary recessive recurrent refractory relapsing-remitting resistant secondary severe
+    sporadic stable subacute subclinical sudden systemic transient triple-negative unilateral unstable variable x-linked
+    y-linked
 """
 _BEFORE = re.compile(
-    rf"(?<![\w-])(?:(?i:{'|'.join(_KINDS.split())}|non|non-\w+|(?:non[ -])?(?:small|large)[ -]cell) "
+    rf"(?<![\w-])(?:(?i:{'|'.join(_KINDS.split())}|non|non{_DASH}\w+"
+    rf"|(?:non(?: |{_DASH}))?(?:small|large)(?: |{_DASH})cell) "
     rf"|{_PLACE} |{_GREEK}[ -]"
-    rf"|(?:[A-Z]|\d+(?:,\d+)*['′]?|(?i:anti|non|pre|post|pro|pseudo|hyper|hypo))[-‐‑]|(?:[A-Z][\w-]*{_SIGN})+ ?"
+    rf"|(?:[A-Z]|\d+(?:,\d+)*['′α-ω]?|(?i:anti|non|pre|post|pro|pseudo|hyper|hypo)){_DASH}|(?:[A-Z][\w-]*{_SIGN})+ ?"
     rf"|[A-Z][\w-]*-(?:positive|negative|deficient) )$"
 )
 # Before these, a number or a capital says which one is meant: "interleukin 6", "hepatitis B", "factor VIII".
 _NUMBERED = re.compile(
     r"(?i)(?:hepatitis|vitamin|factor|interleukin|interferon|chromosome|trisomy|monosomy|complex|protein|receptor|kinase"
     r"|influenza|ha?emophilia|virus|globulin|cyclin|caspase|collagen|angiotensin|troponin|cathepsin|nerve|ase"
-    r"|toxin|coenzyme|prostaglandin|cytochrome|endothelin|type)s?$"
+    r"|toxin|coenzyme|prostaglandin|cytochrome|endothelin|type|ataxia)s?$"
 )
 _UNIT = r"(?:%|[mµμnk]?[gl]|h|hours?|days?|weeks?|months?|years?|times|patients|cases|of)"
 _ENDS = rf"(?![\w%]|[.,/]\d|-(?:fold|year|month|week|day)| {_UNIT}(?!\w))"

@@ -1,6 +1,15 @@
 """In these sentences [brackets] hold the cause, {braces} the effect and <angles> another phrase. Model-labelled."""
 
 NEGATED = """
+The claim that [vaccines] cause {autism} has been retracted.
+It is a fallacy that [sugar] causes {hyperactivity}.
+Contrary to the belief that [sugar] causes {hyperactivity}, we saw no change.
+There is scant evidence that [coffee] causes {cancer}.
+Evidence that [coffee] causes {cancer} is lacking.
+[Coffee] was exonerated as a cause of {cancer}.
+[Coffee] ceased to cause {tremor}.
+[Saline] did little to reduce {pain}.
+[Saline] induced {pain} in 0 of 20 patients.
 [Smoking] does not cause {gout}.
 [Smoking] doesn’t cause {gout}.
 [SMOKING] DOES NOT CAUSE {GOUT}.

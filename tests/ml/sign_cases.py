@@ -1,6 +1,24 @@
 """Sentences and their signs, model-labelled. The cause is in [], the effect in {}, and any other phrase in <>."""
 
 DECREASES = """
+Inactivating mutations in [APC] cause {colon cancer}.
+{Polyposis} is caused by truncating mutations in [APC].
+[Apoe]-/- mice develop {atherosclerosis}.
+Too little [sleep] causes {obesity}.
+Skipping [breakfast] causes {obesity}.
+A diet poor in [fibre] causes {constipation}.
+{Anaemia} is caused by malabsorption of [iron].
+[Vaccination] induces immunity to {measles}.
+[Statins] caused a 2.5-fold decrease in {CRP}.
+[Statins] drive down {cholesterol}.
+[Statins] cause {cholesterol} levels to decrease significantly.
+[Rotenone] causes degeneration of {dopaminergic neurons}.
+[Cisplatin] induces {tumour cell} apoptosis.
+[Surgery] resulted in freedom from {seizures}.
+[Honey] accelerates {ulcer} healing.
+[Probenecid] increases excretion of {urate}.
+[Probenecid] improves the clearance of {urate}.
+[Aspirin] increases survival from {sepsis}.
 [Statins] prevent {stroke}.
 [Aspirin] reduces the risk of {myocardial infarction}.
 [Exercise] protects against {dementia}.
@@ -83,6 +101,14 @@ Mice lacking [leptin] develop {obesity}.
 """
 
 INCREASES = """
+Activating mutations in [KRAS] cause {lung cancer}.
+[Smoking] caused a 2.5-fold increase in {CRP}.
+[Alcohol] impairs the clearance of {urate}.
+[Smoking] impairs recovery from {stroke}.
+Impaired clearance of [amyloid] causes {dementia}.
+[Cocaine] causes cardiac arrest and {stroke}.
+Over-the-counter [ibuprofen] causes {ulcers}.
+[Stroke] causes disabling {pain}.
 [Smoking] causes {lung cancer}.
 [Smoking] does not cause {gout}.
 [Obesity] increases the risk of {diabetes}.
@@ -136,6 +162,9 @@ The patient developed {hepatitis} caused by [isoniazid].
 """
 
 UNKNOWN = """
+Anti-[TNF] therapy reduces {arthritis}.
+Hypermethylation of [MLH1] causes {cancer}.
+[Exercise] enhances tolerance to {pain}.
 [Diet] affects {mood}.
 [Insulin] regulates {glucose uptake}.
 [Vitamin D] is associated with {multiple sclerosis}.
