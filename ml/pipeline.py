@@ -6,7 +6,7 @@ print(model.read("The vagus nerve supplies the stomach."))
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -15,7 +15,7 @@ import msgspec
 from ml.markup import Example, Markup
 from ml.relations.model import RelationModel
 from ml.relations.progress import Progress
-from ml.relations.saving import File, packing, unpacked
+from ml.relations.saving import CONTENTS, File, packing, unpacked
 from ml.schema import NO_RELATION, Schema
 from ml.text.abbreviations import defined_abbreviations
 from ml.text.sentences import split_sentences
@@ -47,6 +47,11 @@ class Pipeline:
         """Whether the schema still has the labels and mention types that this was trained for."""
         parts = [part for part in (self.relations, self.tagger) if part]
         return bool(self.relations) == bool(schema.labels) and all(part.fits(schema) for part in parts)
+
+    def under(self, schema: Schema) -> Self:
+        """The same model, taking and giving the names of a later form of its schema."""
+        relations = self.relations.under(schema) if self.relations and schema.labels else None
+        return replace(self, schema=schema, relations=relations, tagger=self.tagger and self.tagger.under(schema))
 
     def tag(self, examples: Sequence[Example], progress: Progress | None = None) -> list[Example]:
         """With the tagger's mentions, whether or not it beats the vocabulary."""
@@ -82,12 +87,12 @@ class Pipeline:
             if self.tagger:
                 self.tagger.save(folder / "tagger")
             contents = _Contents(self.schema, list(self.vocabulary), self.premarks)
-            (folder / "pipeline.json").write_bytes(msgspec.json.encode(contents))
+            (folder / CONTENTS).write_bytes(msgspec.json.encode(contents))
 
     @classmethod
     def load(cls, file: File) -> Self:
         with unpacked(file) as folder:
-            contents = msgspec.json.decode((folder / "pipeline.json").read_bytes(), type=_Contents)
+            contents = msgspec.json.decode((folder / CONTENTS).read_bytes(), type=_Contents)
             relations, tagger = folder / "relations", folder / "tagger"
             return cls(
                 contents.schema,
@@ -95,4 +100,4 @@ class Pipeline:
                 RelationModel.load(relations) if relations.exists() else None,
                 Tagger.load(tagger) if tagger.exists() else None,
                 contents.premarks,
-            )
+            ).under(contents.schema)

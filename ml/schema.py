@@ -112,11 +112,12 @@ class Schema(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True)
         return Markup(mentions, tuple(each for each in labelled if each.head in ids and each.tail in ids))
 
     def resolve(self, markup: Markup) -> Markup:
-        """Stored work under today's names."""
+        """Stored work under today's names. A name that was added while a job held this schema stays as it is."""
         if not self.has_aliases:
             return markup
-        relations = tuple(replace(relation, label=self.label_names[relation.label]) for relation in markup.relations)
-        mentions = tuple(replace(mention, type=self.type_names[mention.type]) for mention in markup.mentions)
+        labels, types = self.label_names, self.type_names
+        relations = tuple(replace(each, label=labels.get(each.label, each.label)) for each in markup.relations)
+        mentions = tuple(replace(each, type=types.get(each.type, each.type)) for each in markup.mentions)
         if len({(mention.spans, mention.type) for mention in mentions}) == len(mentions):
             return Markup(mentions, relations)
         return _joined(mentions, relations, self.directed) or Markup(self._kept_apart(markup.mentions), relations)

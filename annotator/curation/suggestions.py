@@ -75,7 +75,8 @@ def show_suggestions(member: Member, sentence: Sentence) -> tuple[Relation, ...]
     suggested = Markup(sentence.start.mentions, msgspec.json.decode(stored, type=tuple[Relation, ...]))
     # This also drops those on a mention that a new vocabulary term replaced while the round was scoring it.
     offered = project.schema.without_retired(suggested)
-    suggestions = project.schema.resolve(Markup((), offered.relations)).relations
+    known = tuple(each for each in offered.relations if each.label in project.schema.label_names)
+    suggestions = project.schema.resolve(Markup((), known)).relations
     if suggestions:
         record_exposure(member, [sentence.pk], Help.SUGGESTIONS)
     return suggestions

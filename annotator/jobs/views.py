@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
-from django_htmx.http import HttpResponseClientRefresh
+from django_htmx.http import HttpResponseClientRefresh, trigger_client_event
 
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.overview import jobs_for, queue_states
@@ -18,10 +18,10 @@ PAGE_SIZE = 50
 
 @for_roles(MEMBERS)
 def progress(request: HttpRequest, member: Member, job_id: int) -> HttpResponse:
-    """A job's progress bar, which polls until the job ends and then reloads the page that it is on."""
+    """A job's progress bar, which polls until the job ends and then updates the page that it is on."""
     job = get_object_or_404(member.project.jobs, pk=job_id)
     if not job.active:
-        return HttpResponseClientRefresh()
+        return _update_page(request)
     return project_page(request, member, "jobs/progress.html", job=job)
 
 
@@ -29,6 +29,13 @@ def progress(request: HttpRequest, member: Member, job_id: int) -> HttpResponse:
 @for_roles(LEADS)
 def cancel_job(request: HttpRequest, member: Member, job_id: int) -> HttpResponse:
     cancel(get_object_or_404(member.project.jobs, pk=job_id))
+    return _update_page(request)
+
+
+def _update_page(request: HttpRequest) -> HttpResponse:
+    """A page that has something to lose by a reload sends `in_place`, and updates itself on the event."""
+    if "in_place" in request.GET or "in_place" in request.POST:
+        return trigger_client_event(HttpResponse(status=204), "job-changed")
     return HttpResponseClientRefresh()
 
 

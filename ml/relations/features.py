@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import accumulate, combinations, pairwise
 
 from ml.markup import Example, in_text_order
+from ml.relations.renaming import TypeAliases
 
 WORD = re.compile(r"[^\W\d_]+|[^\w\s]")
 ASIDE = re.compile(r"\([^()]*\)")
@@ -41,8 +42,9 @@ def _band(count: int) -> int:
 class _Sentence:
     """Its words, with each mention as one; and for each mention, its place among them and the list that it is in."""
 
-    def __init__(self, example: Example) -> None:
+    def __init__(self, example: Example, aliases: TypeAliases) -> None:
         self.mentions = in_text_order(example.markup.mentions)
+        self.types = [aliases.get(mention.type, mention.type) for mention in self.mentions]
         ends = accumulate((mention.end for mention in self.mentions), max, initial=0)
         starts = [*(mention.start for mention in self.mentions), len(example.text)]
         gaps = [example.text[end:start] for end, start in zip(ends, starts, strict=True)]
@@ -72,7 +74,7 @@ class _Sentence:
             f"lists before {min(self.lists[first], 2)}",
             f"mentions {min(len(self.mentions), 8)}",
             f"alike {one == other} {one[-1] == other[-1]}",
-            f"types {self.mentions[first].type} {self.mentions[second].type}",
+            f"types {self.types[first]} {self.types[second]}",
         ]
         features = [
             *_group("shape", shape),
@@ -87,7 +89,7 @@ class _Sentence:
         return [*features, *_group("after", link[:4]), *self.topic] if apart else features
 
 
-def pair_features(example: Example) -> Iterator[list[Feature]]:
+def pair_features(example: Example, aliases: TypeAliases | None = None) -> Iterator[list[Feature]]:
     """In the order of `pairs_of`."""
-    sentence = _Sentence(example)
+    sentence = _Sentence(example, aliases or {})
     return (sentence.features(*pair) for pair in combinations(range(len(sentence.mentions)), 2))

@@ -1,7 +1,7 @@
 """A trained relation model: scoring, saving and loading. It needs no Django, and no network once saved."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -18,6 +18,7 @@ from ml.relations.encoders import Encoder
 from ml.relations.network import PairNetwork
 from ml.relations.progress import Progress
 from ml.relations.reader import best_device
+from ml.relations.renaming import regrouped, type_aliases
 from ml.relations.saving import blank_encoder, load_weights, save_network, whole
 from ml.relations.scores import Scores, pair_offsets
 from ml.relations.scoring import logits_by_batch
@@ -49,6 +50,8 @@ class RelationModel:
     tokenizer: Tokenizer
     network: PairNetwork
     words: WordModel
+    # The schema that it takes and gives names in, if that is not the one that it was trained under.
+    schema: Schema | None = None
 
     @classmethod
     def untrained(cls, encoder: Encoder, schema: Schema) -> Self:
@@ -75,6 +78,12 @@ class RelationModel:
         """Whether the schema still has the labels, directions, targets and mention types that this was trained for."""
         return (self.card.classes, self.card.types) == (classes_of(schema), _types_of(schema))
 
+    def under(self, schema: Schema) -> Self:
+        """The same weights, taking and giving the names of a later form of its schema."""
+        if self.fits(schema):
+            return replace(self, words=replace(self.words, aliases=None), schema=None)
+        return replace(self, words=replace(self.words, aliases=type_aliases(self.card.types, schema)), schema=schema)
+
     def save(self, folder: Path | str) -> None:
         folder = Path(folder)
         save_network(self.network, self.network, folder)
@@ -92,7 +101,7 @@ class RelationModel:
         return model
 
     def tokenize(self, examples: Sequence[Example]) -> list[Tokens]:
-        return tokenize(examples, self.tokenizer, self.card.types)
+        return tokenize(examples, self.tokenizer, self.card.types, self.words.aliases)
 
     def score(
         self, examples: Sequence[Example], progress: Progress | None = None, *, quantised: bool | None = None
@@ -108,6 +117,8 @@ class RelationModel:
             probabilities[rows] = self._blend(logits, [examples[index] for index in paired[batch]])
             done += len(batch)
             report(done, len(examples))
+        if self.schema:
+            return Scores(examples, *regrouped(self.card.classes, probabilities, self.schema), self.threshold)
         return Scores(examples, self.card.classes, probabilities, self.threshold)
 
     def _blend(self, logits: np.ndarray, examples: Sequence[Example]) -> np.ndarray:
@@ -117,7 +128,7 @@ class RelationModel:
             return softmax(logits, axis=1)
         inside, outside = logits[:, targets], logits[:, ~targets]
         by_network = logsumexp(inside, axis=1) - logsumexp(outside, axis=1)
-        by_words = self.words.log_odds(vectorise(examples))
+        by_words = self.words.log_odds(vectorise(examples, self.words.aliases))
         target = self.card.calibration.probability(NETWORK_WEIGHT * by_network + WORD_WEIGHT * by_words + SHIFT)
         probabilities = np.empty_like(logits)
         probabilities[:, targets] = softmax(inside, axis=1) * target[:, None]

@@ -1,9 +1,11 @@
 """Networks in folders, and folders in one zip file. Importable without torch."""
 
+import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -13,6 +15,7 @@ from tokenizers import Tokenizer
 
 from ml.errors import InputError
 from ml.relations.encoders import BUILT_IN_CODE, Encoder
+from ml.schema import Schema
 
 if TYPE_CHECKING:
     from torch import nn
@@ -20,6 +23,8 @@ if TYPE_CHECKING:
     from ml.relations.reader import Reader
 
 File = str | Path | IO[bytes]
+# In a pipeline's zip file: its schema and vocabulary.
+CONTENTS = "pipeline.json"
 
 
 def save_network(network: "nn.Module", reader: "Reader", folder: Path) -> None:
@@ -69,6 +74,17 @@ def packing(file: File) -> Iterator[Path]:
         with zipfile.ZipFile(file, "w") as archive:
             for path in sorted(filter(Path.is_file, Path(folder).rglob("*"))):
                 archive.write(path, path.relative_to(folder))
+
+
+def copy_with_schema(source: File, target: File, schema: Schema) -> None:
+    """Copies a pipeline's zip file, so that the copy loads under a later form of its schema."""
+    with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w") as new:
+        for entry in old.infolist():
+            if entry.filename == CONTENTS:
+                new.writestr(CONTENTS, msgspec.json.encode(msgspec.json.decode(old.read(entry)) | {"schema": schema}))
+            else:
+                with old.open(entry) as reading, new.open(copy(entry), "w") as writing:
+                    shutil.copyfileobj(reading, writing)
 
 
 @contextmanager

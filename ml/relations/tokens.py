@@ -7,6 +7,7 @@ import numpy as np
 from tokenizers import Encoding, Tokenizer
 
 from ml.markup import Example, in_text_order
+from ml.relations.renaming import TypeAliases
 
 # How many tokens the encoder reads before the first mention, and after the last.
 CONTEXT = 16
@@ -30,9 +31,12 @@ class Tokens:
         return (self.covers * self.types[:, None]).max(axis=0)
 
 
-def tokenize(examples: Sequence[Example], tokenizer: Tokenizer, types: Sequence[str]) -> list[Tokens]:
+def tokenize(
+    examples: Sequence[Example], tokenizer: Tokenizer, types: Sequence[str], aliases: TypeAliases | None = None
+) -> list[Tokens]:
     """Each example must have a mention."""
     numbers = {name: number for number, name in enumerate(types, 2)}
+    numbers |= {alias: numbers[name] for alias, name in (aliases or {}).items()}
     return [_tokens(example, tokenizer.encode(example.text), numbers) for example in examples]
 
 

@@ -16,6 +16,7 @@ from sklearn.linear_model import Ridge
 from ml.markup import Example
 from ml.relations.classes import UNJUDGED, Classes, gold_classes, target_mask
 from ml.relations.features import pair_features
+from ml.relations.renaming import TypeAliases
 from ml.relations.scores import pair_offsets
 
 BUCKETS = 2**18
@@ -25,18 +26,20 @@ PENALTY = 8
 SLOPE, MIDPOINT = 8, 0.45
 
 
-def vectorise(examples: Sequence[Example]) -> csr_matrix:
+def vectorise(examples: Sequence[Example], aliases: TypeAliases | None = None) -> csr_matrix:
     """A row for each pair."""
     if not pair_offsets(examples)[-1]:
         return csr_matrix((0, BUCKETS), dtype=np.float32)
     hasher = FeatureHasher(BUCKETS, input_type="pair", dtype=np.float32)
-    return hasher.transform(features for example in examples for features in pair_features(example))
+    return hasher.transform(features for example in examples for features in pair_features(example, aliases))
 
 
 @dataclass(frozen=True)
 class WordModel:
     # One for each bucket, then the intercept.
     weights: np.ndarray
+    # For `vectorise`: the names of mention types are hashed into the features.
+    aliases: TypeAliases | None = None
 
     @classmethod
     def fit(cls, examples: Sequence[Example], classes: Classes, vectors: csr_matrix | None = None) -> Self:

@@ -30,7 +30,8 @@ def shortlist(
     promise = np.zeros(len(screened))
     for start in range(0, len(screened), CHUNK):
         chunk = screened[start : start + CHUNK]
-        promise[start : start + CHUNK] = best_of_each(words.log_odds(vectorise(chunk)), pair_offsets(chunk))
+        log_odds = words.log_odds(vectorise(chunk, words.aliases))
+        promise[start : start + CHUNK] = best_of_each(log_odds, pair_offsets(chunk))
         if progress:
             progress(start + len(chunk), len(screened))
     promise[: round(RANDOM_SHARE * size)] = np.inf

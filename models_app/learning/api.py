@@ -9,12 +9,18 @@ from annotator.jobs.api import JobInfo, show_job
 from annotator.projects.access import LEADS, MEMBERS
 from annotator.projects.models import Member
 from annotator.projects.rest import Page, Paging, page_of, route, together
+from ml.schema import Schema
 from models_app.learning import triggers
 from models_app.learning.models import ModelVersion
+from models_app.learning.sample_size import shortfall
+from models_app.learning.schema_changes import renamed_scores
 
 
 class Version(msgspec.Struct):
-    """`test` is what `evaluate --json` prints, for the gold test sentences that there were at the time."""
+    """`test` is what `evaluate --json` prints, for the gold test sentences that there were at the time.
+
+    `shortfall` says what those lacked for the scores to mean something, and is empty if they were enough.
+    """
 
     version: int
     encoder: str
@@ -27,21 +33,24 @@ class Version(msgspec.Struct):
     test: dict[str, Any]
     seconds: float
     created: datetime
+    shortfall: str
 
 
 class Training(msgspec.Struct, forbid_unknown_fields=True):
     full: bool = False
 
 
-def describe(version: ModelVersion) -> Version:
-    return Version(version.number, *(getattr(version, name) for name in Version.__struct_fields__[1:]))
+def describe(version: ModelVersion, schema: Schema) -> Version:
+    stored = {name: getattr(version, name) for name in Version.__struct_fields__[1:-1]}
+    stored["test"] = renamed_scores(version.test, schema)
+    return Version(version.number, **stored, shortfall=shortfall(version.test))
 
 
 @route("GET", MEMBERS, {200: Page[Version]}, query=Paging)
 def list_versions(request: Request, member: Member, query: Paging) -> Page[Version]:
     """The model's versions, newest first."""
     rows = member.project.versions.defer("data").order_by("-number")
-    return page_of(request, query, rows, lambda page: [describe(version) for version in page])
+    return page_of(request, query, rows, lambda page: [describe(version, member.project.schema) for version in page])
 
 
 @route("POST", LEADS, {202: JobInfo}, body=Training)

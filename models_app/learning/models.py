@@ -17,6 +17,8 @@ class ModelVersion(models.Model):
     # None for a full training.
     continued_from = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     settings = models.JSONField()
+    # The project's schema when it was trained. Empty for a version made by 0.1.0.
+    schema_json = models.TextField(blank=True, default="")
     # A fingerprint of each training sentence's labels, by sentence id: the next round trains on what has changed.
     data = models.JSONField()
     sentences = models.PositiveIntegerField()

@@ -9,18 +9,21 @@ from annotator.projects.charts.grids import confusion_matrix
 from annotator.projects.charts.lines import Point, line_chart
 from annotator.projects.filters import counted
 from ml.relations import advice
+from ml.schema import Schema
 from ml.text.tagger.metrics import MIN_MENTIONS
 from models_app.learning.models import ModelVersion
+from models_app.learning.sample_size import if_supported, mention_shortfall, shortfall
+from models_app.learning.schema_changes import renamed_scores
 
 MEASURES = {"f1": "F1", "average_precision": "Average precision"}
 
 
 def _curve(versions: Sequence[ModelVersion]) -> list[ModelVersion]:
-    """One version for each amount of training data: the last that was let serve."""
+    """One version for each amount of training data: the last that was let serve, if it was tested on enough."""
     served = sorted((version for version in versions if not version.held_back), key=lambda version: version.number)
     # A project with mentions only may have been given labels since, and its earlier scores are of another kind.
     latest = {version.sentences: version for version in served if bool(version.pairs) == bool(served[-1].pairs)}
-    return [latest[sentences] for sentences in sorted(latest)]
+    return [latest[sentences] for sentences in sorted(latest) if not shortfall(latest[sentences].test)]
 
 
 def learning_curve(versions: Sequence[ModelVersion]) -> SafeString | None:
@@ -57,18 +60,30 @@ def advice_on(versions: Sequence[ModelVersion]) -> advice.Advice | None:
     )
 
 
-def details_of(version: ModelVersion) -> dict[str, Any]:
-    test = version.test
+def summary_of(version: ModelVersion) -> dict[str, Any]:
+    """Its row in the table of versions."""
+    mentions = version.test.get("mentions")
+    return {
+        "version": version,
+        "scores": None if shortfall(version.test) else version.test["target"],
+        "mention_f1": mentions["tagger"]["f1"] if mentions and not mention_shortfall(mentions) else None,
+    }
+
+
+def details_of(version: ModelVersion, schema: Schema) -> dict[str, Any] | None:
+    if not version.pairs or shortfall(version.test):
+        return None
+    test = renamed_scores(version.test, schema)
     titles = {"precision": "Precision", "recall": "Recall", **MEASURES}
     names, counts = test["confusion"]["labels"], test["confusion"]["counts"]
     return {
         "headlines": [(title, test["target"][name], test["intervals"][name]) for name, title in titles.items()],
         # In the matrix's order: a database may reorder an object's keys.
-        "labels": [(name, test["labels"][name]) for name in names],
+        "labels": [(name, if_supported(test["labels"][name], test["labels"][name]["support"])) for name in names],
         "confusion": confusion_matrix("Confusion matrix", names, counts, row_title="Gold", column_title="Model"),
         "errors": [
-            ("Words between the mentions", test["errors"]["distance"]),
-            ("Words in the sentence", test["errors"]["length"]),
+            (title, [if_supported(band, band["positives"]) for band in test["errors"][by]])
+            for by, title in (("distance", "Words between the mentions"), ("length", "Words in the sentence"))
         ],
     }
 
@@ -86,18 +101,19 @@ def premarking_of(version: ModelVersion) -> str:
     verdict = "The tagger pre-marks mentions" if version.tagging["premarks"] else "The vocabulary marks the mentions"
     return (
         f"{verdict}: on validation, the tagger needs {counted(ours['corrections'], 'correction')} "
-        f"(F1 {ours['f1']:.1%}) and the vocabulary {theirs['corrections']:,} (F1 {theirs['f1']:.1%})."
+        f"and the vocabulary {theirs['corrections']:,}."
     )
 
 
-def mentions_of(version: ModelVersion) -> dict[str, Any]:
-    test = version.test["mentions"]
+def mentions_of(version: ModelVersion, schema: Schema) -> dict[str, Any]:
+    test = renamed_scores(version.test, schema)["mentions"]
     return {
         "premarking": premarking_of(version),
         "sentences": test["sentences"],
+        "shortfall": mention_shortfall(test),
         "rows": [("Tagger", test["tagger"]), ("Vocabulary", test["vocabulary"])],
         "types": [
-            (name, row, test["vocabulary"]["types"].get(name, {}).get("f1"))
+            (name, *(if_supported(each, row["support"]) for each in (row, test["vocabulary"]["types"].get(name, {}))))
             for name, row in sorted(test["tagger"]["types"].items())
         ],
     }

@@ -11,7 +11,7 @@ from django.db.models import Max
 
 from annotator.corpus.models import Split
 from annotator.corpus.vocabulary import entries_of
-from annotator.curation.batches import lock_queue, restart_count
+from annotator.curation.batches import lock_queue, save_counters
 from annotator.curation.models import Revision
 from annotator.curation.suggestions import publish_ranking, sweep_rankings
 from annotator.jobs.run import Run, Stopped
@@ -29,6 +29,7 @@ from models_app.learning.evaluating import held_out_gold, score
 from models_app.learning.models import ModelVersion
 from models_app.learning.ranking import Staged, rank_pool
 from models_app.learning.tagging import add_tagger
+from models_app.learning.triggers import sentences_since_round
 from models_app.learning.tuning import settings_of
 
 logger = logging.getLogger(__name__)
@@ -39,6 +40,10 @@ MAX_TEST = 500
 COMPARED = 100
 
 
+class OnlyRelatedPairs(InputError):
+    """The imported files gave no unrelated pair to learn from."""
+
+
 def run_round(run: Run) -> int:
     # A worker may have died between publishing the version and closing the job.
     return (run.job.versions.first() or play_round(run, **run.job.arguments)).number
@@ -46,19 +51,22 @@ def run_round(run: Run) -> int:
 
 def run_idle_round(run: Run) -> int:
     """A full training that nobody asked for, and so leaves the count of the curators' batch alone."""
-    return (run.job.versions.first() or _play(run, full=True)).number
+    return (run.job.versions.first() or _play(run, full=True, counted=0)).number
 
 
 def play_round(run: Run, *, full: bool) -> ModelVersion:
-    restart_count(run.project)
-    return _play(run, full=full)
+    return _play(run, full=full, counted=sentences_since_round(run.project))
 
 
-def _play(run: Run, *, full: bool) -> ModelVersion:
-    """Nothing that it makes is seen until its last step, so the old model serves until then, whatever happens."""
+def _play(run: Run, *, full: bool, counted: int) -> ModelVersion:
+    """Nothing that it makes is seen until its last step, so the old model serves until then, whatever happens.
+
+    That step also takes the `counted` sentences off the curators' batch, so a round that stops early leaves the count.
+    """
     began, project = time.monotonic(), run.project
     number = (project.versions.aggregate(last=Max("number"))["last"] or 0) + 1
     version = ModelVersion(project=project, job=run.job, number=number, requested_encoder=project.encoder)
+    version.schema_json = project.schema_json
     run.progress("Gathering the labels")
     cases = datasets.marked(project, Split.TRAINING).cases
     training = _training(project, cases)
@@ -79,7 +87,7 @@ def _play(run: Run, *, full: bool) -> ModelVersion:
     run.progress("Saving the model")
     version.file = storage.store_pipeline(project, pipeline)
     version.seconds = time.monotonic() - began
-    _publish(run, version, staged, in_use)
+    _publish(run, version, staged, in_use, counted)
     sweep_rankings(staged.ranking)
     storage.prune(project)
     outcome = "is held back, as it is worse on validation" if version.held_back else "is ready"
@@ -96,9 +104,10 @@ def _training(project: Project, cases: list[Case]) -> list[Example]:
     if not any(example.markup.relations for example in training):
         raise InputError("There is nothing to train on: no training sentence has a labelled pair yet.")
     if _lists_only_related_pairs(project, training):
-        raise InputError(
+        raise OnlyRelatedPairs(
             "Every labelled pair has a target label and the others are not judged, so a model would relate them all. "
-            "If the imported files list every relation, undo the import and repeat it with --exhaustive."
+            "If the imported files list every relation, undo the import, and repeat it with “The files list every "
+            "relation” ticked."
         )
     return training
 
@@ -119,7 +128,7 @@ def _resume(run: Run, last: ModelVersion) -> Pipeline | None:
     except InputError as error:
         logger.warning("%s: %s Training in full instead.", run.project.slug, error)
         return None
-    return pipeline if pipeline.fits(run.project.schema) else None
+    return pipeline.under(run.project.schema) if pipeline.fits(run.project.schema) else None
 
 
 def _plan(version: ModelVersion, training: list[Example], last: ModelVersion | None) -> set[int]:
@@ -169,10 +178,10 @@ def _compare(
     version.held_back = clearly_worse(sample, now, before, run.project.schema)
 
 
-def _publish(run: Run, version: ModelVersion, staged: Staged, began_with: ModelVersion | None) -> None:
+def _publish(run: Run, version: ModelVersion, staged: Staged, began_with: ModelVersion | None, counted: int) -> None:
     try:
         with run.writing():
-            lock_queue(run.project)
+            queue = lock_queue(run.project)
             if run.project.versions.only("project").filter(active=True).first() != began_with:
                 # A roll-back cancels the running round, but can miss one that starts at that very moment.
                 raise Stopped
@@ -180,6 +189,8 @@ def _publish(run: Run, version: ModelVersion, staged: Staged, began_with: ModelV
             if not version.held_back:
                 version.activate()
             publish_ranking(*staged)
+            queue.fresh = max(0, queue.fresh - counted)
+            save_counters(queue)
     except Stopped:
         default_storage.delete(version.file)
         raise

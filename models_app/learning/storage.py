@@ -4,9 +4,10 @@ import errno
 import lzma
 import secrets
 import tempfile
+import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from typing import IO, TYPE_CHECKING
 
@@ -17,6 +18,7 @@ from django.db import transaction
 from annotator.curation.batches import lock_queue
 from annotator.projects.models import Project
 from ml.errors import InputError
+from ml.schema import Schema
 from models_app.learning.models import ModelVersion
 
 if TYPE_CHECKING:
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 # Each file is about as large as the encoder.
 KEPT = 5
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_CORRUPT = (zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 
 def folder_of(project: Project) -> str:
@@ -59,7 +62,7 @@ def unpacking(complaint: Callable[[Exception], str]) -> Iterator[None]:
     """Checksums cover a zip file's contents. Damage to its headers raises any of the others."""
     try:
         yield
-    except (InputError, OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError) as error:
+    except (InputError, OSError, EOFError, ValueError, RuntimeError, *_CORRUPT) as error:
         if isinstance(error, OSError) and error.errno in NO_ROOM:
             raise
         raise InputError(complaint(error)) from None
@@ -71,11 +74,41 @@ def open_file(version: ModelVersion) -> File:
     return default_storage.open(version.file)
 
 
+@contextmanager
+def _reading(version: ModelVersion) -> Iterator[File]:
+    damaged = f"The file of model version {version.number} is damaged."
+    advice = "On the Model page, a lead can Use another version, or press Train from scratch."
+    with open_file(version) as packed, unpacking(lambda error: f"{damaged} {advice} The cause: {error}"):
+        yield packed
+
+
+def check_file(version: ModelVersion) -> None:
+    """Refuses a file that is gone or damaged, without loading the model."""
+    with _reading(version) as packed, zipfile.ZipFile(packed) as archive:
+        if name := archive.testzip():
+            raise InputError(f"the checksum of {name} is wrong.")
+
+
+def open_download(project: Project, version: ModelVersion) -> IO[bytes]:
+    """The version's file, which answers in today's names."""
+    from ml.relations.saving import copy_with_schema
+
+    # A version made by 0.1.0 did not record its schema.
+    unedited = not (project.schema.has_aliases or project.schema.retired_types)
+    if version.schema_json == project.schema_json or (not version.schema_json and unedited):
+        return open_file(version)
+    with _reading(version) as packed, ExitStack() as on_failure:
+        copy = on_failure.enter_context(tempfile.TemporaryFile())
+        copy_with_schema(packed, copy, project.schema)
+        on_failure.pop_all()
+    copy.seek(0)
+    return copy
+
+
 def load_pipeline(version: ModelVersion) -> "Pipeline":
     from ml.pipeline import Pipeline
 
-    damaged = f"The file of model version {version.number} is damaged."
-    with open_file(version) as packed, unpacking(lambda error: f"{damaged} {error}"):
+    with _reading(version) as packed:
         return Pipeline.load(packed)
 
 
@@ -90,16 +123,13 @@ def active_version(project: Project) -> ModelVersion:
 
 def pipeline_of(project: Project, version: ModelVersion) -> "Pipeline":
     """For reading with, under today's schema."""
-    pipeline = _kept(version, version.file)
-    if not pipeline.fits(project.schema):
-        raise InputError(f"The schema has changed since version {version.number}. Run `axonote train {project.slug}`.")
-    return pipeline
+    return _kept(version, version.file, project.schema)
 
 
 @lru_cache(maxsize=1)
-def _kept(version: ModelVersion, file: str) -> "Pipeline":
+def _kept(version: ModelVersion, file: str, schema: Schema) -> "Pipeline":
     """So that a worker's second answer comes at once."""
-    return load_pipeline(version)
+    return load_pipeline(version).under(schema)
 
 
 def prune(project: Project) -> None:

@@ -7,12 +7,12 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from annotator.curation.models import Claim
+from annotator.curation.models import Claim, Queue
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.queueing import cancel, enqueue_once
 from annotator.projects.models import Project
 from models_app.learning.models import ModelVersion
-from models_app.learning.storage import open_file
+from models_app.learning.storage import check_file, open_file
 
 QUIET = timedelta(minutes=10)
 
@@ -33,6 +33,11 @@ def request_round(project: Project, *, full: bool = False) -> Job:
     return request(project, "round", "Full training" if full else "Round", full=full)
 
 
+def sentences_since_round(project: Project) -> int:
+    """The training sentences that curators have labelled since the last finished round took its data."""
+    return Queue.objects.filter(project=project).values_list("fresh", flat=True).first() or 0
+
+
 def on_batch_finished(project: Project, **kwargs: object) -> None:
     request_round(project)
 
@@ -42,8 +47,14 @@ class RollBack(NamedTuple):
     stopped_training: bool
 
 
-@transaction.atomic
 def roll_back(version: ModelVersion) -> RollBack:
+    # Outside the transaction, as it reads the whole file.
+    check_file(version)
+    return _put_in_use(version)
+
+
+@transaction.atomic
+def _put_in_use(version: ModelVersion) -> RollBack:
     """Stops the round in progress, which would put a model built on the rejected version in this one's place."""
     project = version.project
     running = project.jobs.filter(kind__in=("round", "idle-round", "ranking"), state=Job.State.RUNNING)

@@ -3,38 +3,46 @@ from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBas
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from annotator.curation.batches import batch_progress
 from annotator.jobs.models import ACTIVE, Job
 from annotator.projects.access import LEADS, MEMBERS, for_roles, project_page
 from annotator.projects.models import Member
 from models_app.learning import reports, triggers
-from models_app.learning.storage import open_file
+from models_app.learning.sample_size import MIN_SUPPORT, shortfall
+from models_app.learning.schema_changes import not_learnt, scored_labels
+from models_app.learning.storage import open_download
 from models_app.learning.tuning import check_tunable, latest_tuning
 
 
 @for_roles(MEMBERS)
 def model(request: HttpRequest, member: Member, number: int | None = None) -> HttpResponse:
-    project = member.project
+    project, schema = member.project, member.project.schema
     jobs = project.jobs.filter(queue="training").order_by("pk")
     last = jobs.exclude(state__in=ACTIVE).last()
     versions = list(project.versions.defer("data").order_by("-number"))
     active = next((version for version in versions if version.active), None)
     shown = active if number is None else get_object_or_404(project.versions.defer("data"), number=number)
+    labelled = triggers.sentences_since_round(project)
     return project_page(
         request,
         member,
         "learning/model.html",
         jobs=jobs.filter(state__in=ACTIVE),
         failed=last if last and last.state == Job.State.FAILED else None,
-        versions=versions,
+        versions=[reports.summary_of(version) for version in versions],
         active=active,
         shown=shown,
-        details=reports.details_of(shown) if shown and shown.test["pairs"] else None,
-        mentions=reports.mentions_of(shown) if shown and shown.tagging else None,
+        details=shown and reports.details_of(shown, schema),
+        shortfall=shown and shortfall(shown.test),
+        least_support=MIN_SUPPORT,
+        covered=shown and scored_labels(shown, schema),
+        not_learnt=shown and not_learnt(shown, schema),
+        mentions=reports.mentions_of(shown, schema) if shown and shown.tagging else None,
         curve=reports.learning_curve(versions),
         advice=None if project.demo else reports.advice_on(versions),
         tuning=latest_tuning(project),
-        batch=batch_progress(project),
+        labelled=labelled,
+        to_label=project.batch_size - labelled % project.batch_size,
+        may_train=member.leads and not project.archived,
     )
 
 
@@ -54,11 +62,12 @@ def train_now(request: HttpRequest, member: Member) -> HttpResponse:
 def use_version(request: HttpRequest, member: Member, number: int) -> HttpResponse:
     outcome = triggers.roll_back(get_object_or_404(member.project.versions, number=number))
     stopped = " The training that was in progress is cancelled. No label is lost." if outcome.stopped_training else ""
-    messages.success(request, f"Version {number} is in use, and the next round goes on from it.{stopped}")
+    messages.success(request, f"Version {number} is in use.{stopped}")
     return redirect("model", member.project.slug)
 
 
 @for_roles(LEADS)
 def download(request: HttpRequest, member: Member, number: int) -> HttpResponseBase:
     version = get_object_or_404(member.project.versions.defer("data"), number=number)
-    return FileResponse(open_file(version), as_attachment=True, filename=f"{member.project.slug}-{number}.zip")
+    file = open_download(member.project, version)
+    return FileResponse(file, as_attachment=True, filename=f"{member.project.slug}-{number}.zip")

@@ -33,10 +33,10 @@ def load(lab, side, count, *, labelled):
     lab.sentences.filter(text__contains=kind).update(split=side)
 
 
-def fill(lab, validation=4):
+def fill(lab, validation=4, test=3):
     lab.relations = bool(lab.project.schema.labels)
     add_terms(lab.project, [Entry(name, name.upper(), lab.project.schema.default_type) for name in VOCABULARY])
-    for side, count in {Split.TRAINING: 12, Split.VALIDATION: validation, Split.TEST: 3}.items():
+    for side, count in {Split.TRAINING: 12, Split.VALIDATION: validation, Split.TEST: test}.items():
         if count:
             load(lab, side, count, labelled=True)
         load(lab, side, 10 if side == Split.TRAINING else 2, labelled=False)
@@ -75,14 +75,14 @@ def factors(lab, electra):
 
 
 def test_a_round_marks_the_pool_held_out_sentences_too_and_scores_relations_on_the_new_mentions(lab):
-    play(fill(lab))
+    play(fill(lab, test=20))
     assert (unmarked(lab), pool(lab).count()) == (set(), 14)
     assert [each["concept"] for each in lab.lead.next()["mentions"][:2]] == ["VAGUS NERVE", "STOMACH"]
     for rank in lab.project.rankings.get().ranks.all():
         ends = [pair[end] for pair in json.loads(rank.suggestion_json) for end in ("head", "tail")]
         assert sorted(ends) == sorted(2 * [each.id for each in rank.sentence.start.mentions])
     figures = command("evaluate", "lab")["mentions"]
-    assert [(figures[by]["f1"], figures[by]["corrections"]) for by in ("tagger", "vocabulary")] == [(1, 0), (0.4, 6)]
+    assert [(figures[by]["f1"], figures[by]["corrections"]) for by in ("tagger", "vocabulary")] == [(1, 0), (0.4, 40)]
     newest = lab.project.versions.latest("number")
     newest.test["intervals"].update(precision=[0.25, 0.75], recall=[1, 1])
     newest.save()
@@ -218,10 +218,10 @@ def test_with_mentions_only_a_batch_starts_a_round_that_serves_the_strangest_sen
 
 
 def test_with_mentions_only_the_commands_the_page_rolling_back_and_the_download_work(factors, tmp_path, capsys):
-    lead = fill(factors).lead
+    lead = fill(factors, test=20).lead
     stored = command("train", "factors")["test"]
     assert command("evaluate", "factors") == {"version": 1, **stored}
-    assert (stored["target"]["f1"], stored["labels"]["signs and symptoms"]["support"]) == (1, 9)
+    assert (stored["target"]["f1"], stored["labels"]["signs and symptoms"]["support"]) == (1, 60)
     (tmp_path / "file.jsonl").write_text(json.dumps(line("In a cat the [left vagus nerve] supplies the stomach.")))
     assert command("evaluate", "factors", tmp_path / "file.jsonl")["target"]["precision"] == 0.5
     call_command("evaluate", "factors")

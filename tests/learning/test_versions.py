@@ -135,14 +135,14 @@ def test_the_lead_chooses_the_strategy_and_the_batch_size(lab, strategy):
 
 
 def test_the_project_keeps_what_tuning_finds_and_the_page_shows_the_scores(lab):
-    load_labelled(lab, {Split.TRAINING: 4, Split.VALIDATION: 30, Split.TEST: 5})
+    load_labelled(lab, {Split.TRAINING: 4, Split.VALIDATION: 30, Split.TEST: 20})
     best = command("tune", "lab", "--trials", 2)["best"]
     lab.project.tunings.update(trials=[best | {"epochs": 2}])
     version = command("train", "lab")
     assert (version["settings"]["learning_rate"], version["settings"]["epochs"]) == (best["learning_rate"], 2)
     page = lab.lead.get("model/").text
     assert all(
-        text in page for text in ("Learning curve", "Confusion matrix", "Words between", "10 gold test sentences")
+        text in page for text in ("Learning curve", "Confusion matrix", "Words between", "40 gold test sentences")
     )
     assert "worth it" not in page
 

@@ -1,7 +1,7 @@
 """A trained mention tagger: scoring, saving and loading. Only one that has an encoder imports torch."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -11,6 +11,7 @@ from safetensors.numpy import load_file, save_file
 
 from ml.markup import Example, Span
 from ml.relations.progress import Progress, part_of
+from ml.relations.renaming import type_aliases
 from ml.relations.saving import blank_encoder, load_weights, save_network, whole
 from ml.schema import Schema
 from ml.text.tagger.chain import best_tags, expectations
@@ -52,9 +53,21 @@ class Tagger:
     card: Card
     words: WordTagger
     network: "TagNetwork | None" = None
+    # The schema that it takes and gives names in, if that is not the one that it was trained under.
+    schema: Schema | None = None
 
     def fits(self, schema: Schema) -> bool:
         return self.card.types == types_of(schema)
+
+    def under(self, schema: Schema) -> Self:
+        """The same weights, taking and giving the names of a later form of its schema."""
+        return replace(self, schema=schema)
+
+    def _marked_as(self) -> dict[str, str]:
+        """Each trained type that it may mark, and today's name for it."""
+        if self.schema is None:
+            return {name: name for name in self.card.types if name not in self.card.retired}
+        return {name: now for name, now in self.schema.type_names.items() if name not in self.schema.retired_types}
 
     def save(self, folder: Path | str) -> None:
         folder = Path(folder)
@@ -87,8 +100,12 @@ class Tagger:
         """The examples carry the vocabulary's mentions, if there are any."""
         card, steps = self.card, self.words.steps
         sentences = [Words.of(example.text) for example in examples]
+        aliases, marked_as = type_aliases(card.types, self.schema) if self.schema else {}, self._marked_as()
         matches = [
-            words.runs(example.markup.mentions if card.saw_matches else ())
+            [
+                run._replace(type=aliases.get(run.type, run.type))
+                for run in words.runs(example.markup.mentions if card.saw_matches else ())
+            ]
             for example, words in zip(examples, sentences, strict=True)
         ]
         lengths = [len(words.forms) for words in sentences]
@@ -111,8 +128,8 @@ class Tagger:
             rows = np.concatenate([np.arange(offsets[index], offsets[index + 1]) for index in batch])
             probabilities[rows] = expectations(scores, steps, sizes)[0]
             for index, tags in zip(batch, np.split(best_tags(scores, steps, sizes), np.cumsum(sizes)), strict=False):
-                runs = [run for run in runs_of(tags, card.types) if run.type not in card.retired]
-                found[index] = [(sentences[index].span(run), run.type) for run in runs]
+                runs = [run for run in runs_of(tags, card.types) if run.type in marked_as]
+                found[index] = [(sentences[index].span(run), marked_as[run.type]) for run in runs]
             part_of(progress, share, 1)(at + len(batch), len(order))
         return TagScores(
             examples,

@@ -1,6 +1,7 @@
 """The part of a large pool that is worth the tagger's encoder, where there are no pairs to choose by."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,7 +23,7 @@ def shortlist(
     """At most `size` of the pool: mostly those with the word that the word model doubts most, and some at random."""
     if len(pool) <= size:
         return list(pool)
-    scores = Tagger(tagger.card, tagger.words).score(pool, progress)
+    scores = replace(tagger, network=None).score(pool, progress)
     doubt = best_of_each(MEASURES["margin"](scores), scores.offsets)
     doubt[np.random.default_rng(seed).permutation(len(pool))[: round(RANDOM_SHARE * size)]] = np.inf
     return [pool[index] for index in np.argsort(-doubt, kind="stable")[:size]]

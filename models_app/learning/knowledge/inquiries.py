@@ -2,10 +2,12 @@
 
 import secrets
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from functools import partial
+from io import BytesIO
 from itertools import islice
+from typing import IO
 
 import msgspec
 from django.core.files import File
@@ -24,6 +26,7 @@ from annotator.jobs.queueing import enqueue
 from annotator.jobs.run import Run
 from annotator.projects.models import Member, Project
 from ml.errors import InputError
+from ml.markup import Markup
 from models_app.learning.knowledge.models import Inquiry
 from models_app.learning.knowledge.predicting import Input, Predicted, as_jsonl, inputs_in, predict
 from models_app.learning.storage import active_version, pipeline_of
@@ -32,6 +35,7 @@ from models_app.learning.storage import active_version, pipeline_of
 MAX_BYTES = 20 << 20
 MAX_SENTENCES = 10_000
 MAX_SET_ASIDE = 100
+FOR_MORE = "Give it one part at a time. Whoever runs the server can read any amount with `axonote predict`."
 LASTS = timedelta(days=1)
 
 _decode = msgspec.json.Decoder(Predicted).decode
@@ -49,7 +53,7 @@ def ask(member: Member, uploads: Sequence[UploadedFile], format: str = "") -> In
     active_version(member.project)
     check_format(format)
     if sum(upload.size or 0 for upload in uploads) > MAX_BYTES:
-        raise InputError(f"The model reads {MAX_BYTES >> 20} MB at most here. Use `axonote predict` for more.")
+        raise InputError(f"The model reads {MAX_BYTES >> 20} MB at most here. {FOR_MORE}")
     files = store(uploads)
     with transaction.atomic():
         inquiry = member.inquiries.create(files=files, format=format)
@@ -62,17 +66,24 @@ def inquiry_or_404(member: Member, inquiry_id: int) -> Inquiry:
     return get_object_or_404(member.inquiries.select_related("job"), pk=inquiry_id)
 
 
-def open_answer(inquiry: Inquiry) -> File:
+def open_answer(inquiry: Inquiry) -> IO[bytes]:
     if not inquiry.answer:
         raise InputError("The model has not answered this.")
-    return default_storage.open(inquiry.answer)
+    return BytesIO(b"".join(map(as_jsonl, _answered(inquiry, 0, None))))
 
 
 def read_answer(inquiry: Inquiry, start: int, count: int) -> list[Predicted]:
-    if not inquiry.answer:
-        return []
-    with open_answer(inquiry) as lines:
-        return [_decode(line) for line in islice(lines, start, start + count)]
+    return list(_answered(inquiry, start, start + count)) if inquiry.answer else []
+
+
+def _answered(inquiry: Inquiry, start: int, stop: int | None) -> Iterator[Predicted]:
+    """Under today's names, as the schema may have changed since the model answered."""
+    schema = inquiry.member.project.schema
+    with default_storage.open(inquiry.answer) as lines:
+        for each in map(_decode, islice(lines, start, stop)):
+            relations = tuple(relation for relation in each.relations if relation.label in schema.label_names)
+            markup = schema.resolve(Markup(each.mentions, relations))
+            yield Predicted(each.document, each.text, markup.mentions, markup.relations)
 
 
 def answer(run: Run, inquiry_id: int) -> None:
@@ -102,7 +113,7 @@ def _read(project: Project, inquiry: Inquiry) -> list[Input]:
     sentences = inputs_in(project, sources_of(inquiry.files), lose, inquiry.format or None)
     inputs = list(islice(sentences, MAX_SENTENCES + 1))
     if len(inputs) > MAX_SENTENCES:
-        raise InputError(f"The model reads {MAX_SENTENCES:,} sentences at most here. Use `axonote predict` for more.")
+        raise InputError(f"The model reads {MAX_SENTENCES:,} sentences at most here. {FOR_MORE}")
     return inputs
 
 

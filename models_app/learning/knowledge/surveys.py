@@ -22,6 +22,7 @@ from ml.schema import NO_RELATION
 from models_app.learning.knowledge.models import Prediction, Survey
 from models_app.learning.knowledge.predicting import Input, Predicted, predict
 from models_app.learning.models import ModelVersion
+from models_app.learning.schema_changes import trained_schema
 from models_app.learning.storage import active_version, pipeline_of
 
 if TYPE_CHECKING:
@@ -52,8 +53,15 @@ def request_survey(project: Project) -> Job:
     if not project.schema.labels:
         raise InputError("This project marks mentions only, so there are no relations to predict.")
     lock_queue(project)
-    under_way = survey_jobs(project).filter(state__in=ACTIVE).last()
-    return under_way or _enqueue(project.surveys.create(model_version=active_version(project).number))
+    if under_way := survey_jobs(project).filter(state__in=ACTIVE).last():
+        return under_way
+    version = active_version(project)
+    if not trained_schema(version, project.schema).labels:
+        raise InputError(
+            f"Version {version.number} was trained before this project had labels, so it predicts no relations. "
+            "Label some pairs, then press Train now on the Model page."
+        )
+    return _enqueue(project.surveys.create(model_version=version.number))
 
 
 def _enqueue(survey: Survey) -> Job:

@@ -7,6 +7,7 @@ from annotator.projects.commands import ProjectCommand
 from annotator.projects.filters import percent
 from annotator.projects.models import Project
 from ml.errors import InputError
+from models_app.learning.sample_size import shortfall
 from models_app.learning.storage import active_version, pipeline_of
 
 
@@ -32,6 +33,10 @@ class Command(ProjectCommand):
         if options["json"]:
             self.print_json({"version": version.number, **figures})
             return
+        if lacking := shortfall(figures):
+            self.stdout.write(f"This is too little gold to judge the model by: that takes {lacking}.")
+        if pipeline.relations:
+            self.stdout.write(f"The target labels are: {', '.join(sorted(project.schema.targets))}.")
         overall = "target labels" if pipeline.relations else "all mentions"
         rows = {overall: figures["target"] | {"support": figures["positives"]}, **figures["labels"]}
         self._table(rows, "support", "pairs" if pipeline.relations else "mentions")

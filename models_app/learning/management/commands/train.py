@@ -6,8 +6,11 @@ from annotator.jobs.running import run_here
 from annotator.projects.commands import ProjectCommand
 from annotator.projects.filters import percent
 from annotator.projects.models import Project
+from ml.errors import InputError
 from models_app.learning.api import describe
 from models_app.learning.reports import premarking_of
+from models_app.learning.sample_size import shortfall
+from models_app.learning.schema_changes import scored_labels
 
 
 class Command(ProjectCommand):
@@ -18,17 +21,24 @@ class Command(ProjectCommand):
         parser.add_argument("--full", action="store_true", help="start again from the pretrained encoder")
 
     def run(self, project: Project, **options: Any) -> None:
-        from models_app.learning.rounds import play_round
+        from models_app.learning.rounds import OnlyRelatedPairs, play_round
 
         play = partial(play_round, full=options["full"])
-        version = project.versions.get(number=run_here(project, "round", "Round", lambda run: play(run).number))
+        try:
+            version = project.versions.get(number=run_here(project, "round", "Round", lambda run: play(run).number))
+        except OnlyRelatedPairs as error:
+            raise InputError(f"{error} On the command line, that is --exhaustive.") from None
         if options["json"]:
-            self.print_json(describe(version))
+            self.print_json(describe(version, project.schema))
             return
+        test, covered = version.test, ", ".join(scored_labels(version, project.schema)) or "mentions"
+        if lacking := shortfall(test):
+            score = f"No score yet: the gold test sentences need {lacking}."
+        else:
+            score = f"F1 on {test['sentences']:,} test sentences: {percent(test['target']['f1'])} ({covered})."
         self.stdout.write(
             f"Version {version.number}: {version.encoder}, {version.sentences:,} sentences, {version.seconds:.0f} s. "
-            f"F1 on {version.test['sentences']:,} test sentences: {percent(version.test['target']['f1'])}. "
-            f"{premarking_of(version)} {version.encoder_note}".strip()
+            f"{score} {premarking_of(version)} {version.encoder_note}".strip()
         )
         if version.held_back:
             self.stdout.write("It is clearly worse on validation than the version in use, so it does not take over.")

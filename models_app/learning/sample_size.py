@@ -1,0 +1,35 @@
+"""Whether a score rests on enough gold to be shown."""
+
+from typing import Any
+
+from annotator.projects.filters import counted
+
+# With 20 right out of 20, the 95% interval still reaches down to 84%.
+MIN_SENTENCES = 20
+MIN_TARGETS = 20
+# For one label, type or band, and for the pairs on which a model can be wrongly eager.
+MIN_SUPPORT = 10
+
+
+def _lacking(*needs: tuple[int, int, str]) -> str:
+    return " and ".join(counted(least - has, f"more {noun}") for has, least, noun in needs if has < least)
+
+
+def shortfall(test: dict[str, Any]) -> str:
+    """What the gold lacks for a version's overall scores to mean something, in words. Empty if it has enough."""
+    sentences, positives = (test.get("sentences", 0), MIN_SENTENCES, "sentence"), test.get("positives", 0)
+    if "confusion" not in test:
+        return _lacking(sentences, (positives, MIN_TARGETS, "mention"))
+    others = (test["pairs"] - positives, MIN_SUPPORT, "non-target pair")
+    return _lacking(sentences, (positives, MIN_TARGETS, "target pair"), others)
+
+
+def mention_shortfall(mentions: dict[str, Any]) -> str:
+    return _lacking(
+        (mentions["sentences"], MIN_SENTENCES, "sentence"), (mentions["tagger"]["support"], MIN_TARGETS, "mention")
+    )
+
+
+def if_supported(row: dict[str, Any], support: int) -> dict[str, Any]:
+    """One row of a table, with its counts alone if they are too few to give a percentage."""
+    return row if support >= MIN_SUPPORT else row | dict.fromkeys(("precision", "recall", "f1"))
