@@ -21,6 +21,8 @@ def model(request: HttpRequest, member: Member, number: int | None = None) -> Ht
     versions = list(project.versions.defer("data").order_by("-number"))
     active = next((version for version in versions if version.active), None)
     shown = active if number is None else get_object_or_404(project.versions.defer("data"), number=number)
+    details = reports.details_of(shown, schema) if shown else None
+    covered = scored_labels(shown, schema) if shown else []
     labelled = triggers.sentences_since_round(project)
     return project_page(
         request,
@@ -31,10 +33,11 @@ def model(request: HttpRequest, member: Member, number: int | None = None) -> Ht
         versions=[reports.summary_of(version) for version in versions],
         active=active,
         shown=shown,
-        details=shown and reports.details_of(shown, schema),
+        details=details,
         shortfall=shown and shortfall(shown.test),
         least_support=MIN_SUPPORT,
-        covered=shown and scored_labels(shown, schema),
+        covered=covered,
+        untested=details and [name for name, row in details["labels"] if name in covered and not row["support"]],
         not_learnt=shown and not_learnt(shown, schema),
         mentions=reports.mentions_of(shown, schema) if shown and shown.tagging else None,
         curve=reports.learning_curve(versions),

@@ -12,8 +12,11 @@ from models_app.learning import rounds
 from models_app.learning.triggers import request_round
 from tests.browser.test_knowledge import assert_accessible
 from tests.lab import command
+from tests.learning.conftest import electra, lab
 from tests.learning.test_schema_changes import edit
 from tests.learning.test_versions import load_labelled
+
+__all__ = ["electra", "lab"]
 
 TEXT = "In training rat 3 the vagus supplies the gut."
 
@@ -101,17 +104,17 @@ def test_a_failed_try_says_why_and_keeps_the_text(lab, visit, context):
     expect(box).to_have_value(TEXT)
 
 
-def test_scores_can_be_read_on_small_screens_and_an_archived_project_offers_no_change(lab, visit, tmp_path):
+def test_scores_can_be_read_on_small_screens_and_an_archived_project_offers_no_change(lab, visit):
     prepare(lab, test=20)
     command("train", "lab")
     command("train", "lab")
     page = visit(lab.lead, "model/")
     expect(page.get_by_role("button", name="Read it")).to_be_visible()
     expect(page.get_by_role("main")).to_contain_text("These scores are for the target labels anatomical, functional")
+    expect(page.get_by_role("main")).to_contain_text("None of those pairs is functional")
     for width in (1100, 800, 375):
         page.set_viewport_size({"width": width, "height": 700})
-        page.screenshot(path=f"/tmp/model-{width}.png", full_page=True)
-        assert page.evaluate("(main => main.scrollWidth <= main.clientWidth)(document.querySelector('main'))")
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     assert_accessible(page)
     archive(lab.project)
     page.reload()
