@@ -2,6 +2,7 @@
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
 
 from annotator.corpus.chunks import chunks, ids_of
 from annotator.corpus.models import Sentence, State
@@ -46,7 +47,8 @@ def close_calibration(calibration: Calibration) -> None:
     unfinished = Sentence.objects.filter(pk__in=dropped.values("sentence"), state=State.WAITING)
     cases = read_cases(list(ids_of(unfinished)))
     Claim.objects.filter(Exists(dropped.filter(sentence=OuterRef("sentence"), member=OuterRef("member")))).delete()
-    dropped.delete()
+    if dropped.delete()[0]:
+        Calibration.objects.filter(pk=calibration.pk).update(closed=timezone.now())
     for case in cases:
         case.needed = len(case.annotations) or 1
         state = State.WAITING if case.annotations else State.OPEN

@@ -77,11 +77,18 @@ def _sets(project: Project) -> list[dict[str, Any]]:
     assignments = Assignment.objects.filter(calibration__project=project)
     left = list(outstanding(assignments).values_list("calibration", "member").annotate(Count("pk")).order_by("member"))
     people = project.members.in_bulk()
-    sets = project.calibrations.annotate(size=Count("assignments__sentence", distinct=True)).select_related(
-        "guidelines"
+    sets = project.calibrations.select_related("guidelines").annotate(
+        size=Count("assignments__sentence", distinct=True),
+        participants=Count("assignments__member", distinct=True),
+        assigned=Count("assignments"),
     )
     return [
-        {"calibration": each, "left": [(people[who], count) for pk, who, count in left if pk == each.pk]}
+        {
+            "calibration": each,
+            # A set that was closed with no date on record shows it by the assignments that closing took away.
+            "closed": each.closed or each.participants == 1 or each.assigned < each.size * each.participants,
+            "left": [(people[who], count) for pk, who, count in left if pk == each.pk],
+        }
         for each in sets.order_by("pk")
     ]
 
