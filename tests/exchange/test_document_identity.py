@@ -85,7 +85,7 @@ def test_papers_that_only_share_a_name_stay_apart_and_a_repeat_adds_nothing(lab,
 def test_a_causal_run_counts_them_as_two_papers(kind):
     archive = packed(a=NAMESAKES[kind](GUT), b=NAMESAKES[kind](HEART), again=NAMESAKES[kind](GUT))
     read = read_sentences([Source("all.zip", archive)], Options(), Losses(), lambda *stage: None)
-    assert len({each.document for each in read}) == 2
+    assert len({each.document for each in read.sentences}) == 2
 
 
 def test_each_keeps_its_own_details_and_side_of_the_split(lab, monkeypatch):
