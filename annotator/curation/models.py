@@ -170,8 +170,8 @@ class Revision(Saved):
         indexes = [
             # With an index for each alone, a database may look for one sentence among all of a member's work.
             models.Index(fields=["member", "sentence"], name="own_history"),
-            # Every page that a lead opens counts these.
-            models.Index(fields=["member", "sentence"], condition=NOTED, name="noted_annotations"),
+            # Every page that a lead opens counts these. With a second column, SQLite would prefer the full index.
+            models.Index(fields=["member"], condition=NOTED, name="noted_annotations"),
         ]
         constraints = [
             models.UniqueConstraint(

@@ -12,7 +12,7 @@ def editor_url(member: Member, sentence: Sentence, *, from_inbox: bool = False) 
     """None if the member can only read it."""
     if member.project.archived or not member.curates:
         return None
-    page = _lead_editor(member, sentence) if member.leads else "curate"
+    page = _lead_editor(member, sentence) if member.leads else _curator_editor(member, sentence)
     if page is None:
         return None
     query: dict[str, str | int] = {"sentence": sentence.pk}
@@ -23,9 +23,16 @@ def editor_url(member: Member, sentence: Sentence, *, from_inbox: bool = False) 
 
 def would_start_a_dispute(member: Member, sentence_id: int) -> bool:
     """For a link or bookmark straight to Curate: whether a lead would get a blank annotation of finished work."""
-    if not member.leads or not open_to(member).filter(pk=sentence_id).exists():
-        return False
-    return not any(own.filter(sentence=sentence_id).exists() for own in (member.revisions, member.drafts))
+    return member.leads and open_to(member).filter(pk=sentence_id).exists() and not _has_begun(member, sentence_id)
+
+
+def _curator_editor(curator: Member, sentence: Sentence) -> str | None:
+    unfinished = sentence.state in (State.OPEN, State.WAITING)
+    return "curate" if unfinished or _has_begun(curator, sentence.pk) else None
+
+
+def _has_begun(member: Member, sentence_id: int) -> bool:
+    return any(own.filter(sentence=sentence_id).exists() for own in (member.revisions, member.drafts))
 
 
 def _lead_editor(lead: Member, sentence: Sentence) -> str | None:

@@ -1,6 +1,10 @@
 """The lead's inbox of flags, comments and skips, and the curator's side of it."""
 
+import io
+import json
 import re
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -8,7 +12,8 @@ from annotator.curation.models import Message, Revision
 from annotator.curation.team.calibration import start_calibration
 from annotator.projects.archiving import archive
 from tests.agreement.team import give, settle
-from tests.lab import line, relations
+from tests.curation.test_racing_saves import in_thread
+from tests.lab import command, line, relations
 
 
 @pytest.fixture
@@ -68,7 +73,7 @@ def test_an_answer_reaches_its_curator_alone_and_is_recorded_as_help_once_read(l
     give(ann, pk, "general", comment="Which nerve?")
     assert (Revision.objects.current().get().help, count(lab.lead), count(ann, "Answers")) == ("", 0, 1)
     assert items(bob, "answers/") == []
-    assert bob.api("POST", f"answers/{pk}/", {"text": "Me too"}).status_code == 404
+    assert "The left one." not in bob.get(f"sentences/{pk}/history/").text
     assert "The left one." in ann.get(f"sentences/{pk}/history/").text
     give(ann, pk, "functional")
     assert (Revision.objects.current().get().help, count(lab.lead), count(ann, "Answers")) == ("others", 0, 0)
@@ -115,6 +120,31 @@ def test_nobody_closes_what_they_have_not_read_and_a_repeat_is_saved_once(lab, a
     assert "Left." in page
     assert "Right.</textarea>" in page
     assert list(Message.objects.values_list("text", flat=True)) == ["Left."]
+
+
+def test_of_leads_who_answer_at_once_one_is_saved(lab, ann):
+    leads = [lab.person(f"lead-{n}", "lead") for n in range(3)]
+    ask(ann, comment="Which nerve?")
+    [item] = items(lab.lead)
+    with ThreadPoolExecutor(3) as pool:
+        answers = pool.map(lambda lead: in_thread(lambda: act(lead, item, "answer", lead.member.name)), leads)
+    assert sorted(each.status_code for each in answers) == [200, 409, 409]
+    assert Message.objects.count() == 1
+
+
+def test_answers_are_kept_by_a_backup_the_last_download_and_a_refused_undo(lab, ann, tmp_path):
+    skip(ann), skip(ann)
+    act(lab.lead, items(lab.lead)[0], "answer", "Try again.")
+    refused = lab.lead.api("DELETE", f"imports/{lab.project.imports.get().pk}/")
+    assert "in the inbox" in refused.json()["detail"]
+    with zipfile.ZipFile(io.BytesIO(b"".join(lab.lead.api("POST", "export/all-work/")))) as files:
+        assert json.loads(files.read("messages.jsonl"))["text"] == "Try again."
+    before = items(lab.lead), items(lab.lead, "inbox/?status=closed")
+    command("backup", tmp_path / "lab.zip")
+    lab.lead.api("POST", "inbox/close-skips/")
+    command("restore", tmp_path / "lab.zip", "--overwrite")
+    lab.lead.client.force_login(lab.lead.member.user)
+    assert (items(lab.lead), items(lab.lead, "inbox/?status=closed")) == before
 
 
 def test_skips_stay_when_the_lead_is_served_their_sentences(lab, ann):
@@ -207,7 +237,7 @@ def test_each_member_opens_a_sentence_where_their_change_belongs(lab, ann):
     unlabelled = lab.sentences.get(state="open").pk
     sentences = (unlabelled, own, gold, waiting)
     assert [opens(lab.lead, pk) for pk in sentences] == ["curate", "curate", "adjudicate", 200]
-    assert [opens(ann, pk) for pk in sentences] == ["curate"] * 4
+    assert [opens(ann, pk) for pk in sentences] == ["curate", 200, "curate", "curate"]
     assert [opens(viewer, pk) for pk in sentences] == [404, 200, 200, 404]
     assert lab.lead.get("curate/", sentence=gold)["Location"].endswith(f"/sentences/{gold}/")
     settle(lab.lead, own, "general")

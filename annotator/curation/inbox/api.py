@@ -156,5 +156,5 @@ def answers(request: Request, member: Member, query: Paging) -> Page[ItemInfo]:
 
 @route("POST", CURATORS, {204: None}, body=Reply)
 def reply(request: Request, member: Member, sentence_id: int, body: Reply) -> None:
-    """Write to the lead again about your item on a sentence, which reopens it."""
+    """Write to the lead about a sentence, which opens or reopens your item on it."""
     handling.reply(member, sentence_or_404(member, sentence_id), body.text)

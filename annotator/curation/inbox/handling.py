@@ -40,11 +40,11 @@ def handle(lead: Member, sentence: Sentence, curator_id: int, action: Action, *,
 
 
 def reply(curator: Member, sentence: Sentence, text: str) -> None:
-    """Puts the curator's item back in the inbox."""
+    """Opens the curator's item on the sentence, whether or not they had one."""
     if not (text := _tidy(text)):
         raise InputError("Write a reply first.")
     with saving(curator, sentence):
-        item = _item(curator.project, sentence, curator.pk)
+        [item] = read_items(curator.project, [(sentence.pk, curator.pk)]) or [Item(sentence, curator)]
         if not _is_repeat(item, curator, Kind.REPLIED, text):
             _add(item, curator, Kind.REPLIED, text)
 

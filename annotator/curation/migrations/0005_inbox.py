@@ -56,7 +56,7 @@ class Migration(migrations.Migration):
             model_name="revision",
             index=models.Index(
                 condition=models.Q(("current", True), models.Q(("comment", ""), ("unsure", False), _negated=True)),
-                fields=["member", "sentence"],
+                fields=["member"],
                 name="noted_annotations",
             ),
         ),
