@@ -10,6 +10,9 @@ document.addEventListener("keydown", (event) => {
   [...document.querySelectorAll("[data-key]")].find((button) => keys.includes(button.dataset.key))?.click();
 });
 
+// The next edge can arrive between the two clicks of a double click, with its verdict under the pointer.
+document.addEventListener("click", (event) => event.detail > 1 && event.target.closest(".verdicts") && event.preventDefault());
+
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   unsaved.hidden = Boolean(detail.successful);
   unsaved.textContent = detail.xhr.status

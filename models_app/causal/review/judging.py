@@ -3,12 +3,12 @@
 from itertools import pairwise
 
 import msgspec
-from django.db import transaction
 from django.shortcuts import get_object_or_404
 
 from annotator.corpus.splits import digest_of, draw
-from annotator.curation.batches import lock_queue
 from annotator.curation.exposure import record_predictions_seen
+from annotator.curation.locking import saving
+from annotator.projects.access import LEADS
 from annotator.projects.models import Member
 from ml.causal.findings import Link, Sign
 from ml.errors import InputError
@@ -60,20 +60,18 @@ def hand_over(member: Member, edges: list[EdgeToJudge]) -> list[EdgeToJudge]:
     return edges
 
 
-@transaction.atomic
 def judge(member: Member, extraction: Extraction, edge_id: int, verdict: str) -> None:
-    lock_queue(member.project)
-    edge = get_object_or_404(extraction.sample, pk=edge_id)
-    if verdict not in EdgeVerdict.values:
-        raise InputError(f"A verdict is one of: {', '.join(EdgeVerdict.values)}.")
-    if not may_judge(member, extraction):
-        raise InputError("You have seen this review's results, so you can no longer judge its edges blind.")
-    edge.judgements.create(member=member, verdict=verdict)
+    with saving(member):
+        edge = get_object_or_404(extraction.sample, pk=edge_id)
+        if verdict not in EdgeVerdict.values:
+            raise InputError(f"A verdict is one of: {', '.join(EdgeVerdict.values)}.")
+        if not may_judge(member, extraction):
+            raise InputError("You have seen this review's results, so you can no longer judge its edges blind.")
+        edge.judgements.create(member=member, verdict=verdict)
 
 
-@transaction.atomic
 def unblind(lead: Member, extraction: Extraction) -> None:
-    lock_queue(lead.project)
-    if not extraction.sample.exists():
-        raise InputError("This run has no review: no sample has been drawn.")
-    extraction.unblindings.get_or_create(member=lead)
+    with saving(lead, roles=LEADS):
+        if not extraction.sample.exists():
+            raise InputError("This run has no review: no sample has been drawn.")
+        extraction.unblindings.get_or_create(member=lead)

@@ -35,7 +35,7 @@ def judge(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
     if request.method == "POST":
         judging.judge(member, run, number_in(request.POST, "edge"), request.POST.get("verdict", ""))
         return redirect(request.path)
-    edges = judging.edges_for(member, run) if (blind := may_judge(member, run)) else []
+    edges = judging.edges_for(member, run) if (blind := may_judge(member, run) and not member.project.archived) else []
     waiting = [place for place, each in enumerate(edges) if each.verdict is None]
     at = number_in(request.GET, "at") if "at" in request.GET else min(waiting, default=len(edges))
     at = max(0, min(at, len(edges)))
