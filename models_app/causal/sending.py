@@ -1,5 +1,6 @@
 """Sending a run's most uncertain sentences to curators, whose corrections train the next model."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import count, islice, pairwise
 
@@ -21,6 +22,7 @@ from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.run import Run
 from annotator.projects import schemas
+from annotator.projects.archiving import check_open
 from annotator.projects.creation import create_project
 from annotator.projects.members import join
 from annotator.projects.models import Member, Project, Role
@@ -37,8 +39,13 @@ from models_app.causal.sight import with_texts
 KIND = "causal-sending"
 USUAL = 100
 MOST = 1000
-_ALL_SENT = "Nothing is left to send: curators have been given every sentence with a phrase that they can label."
-_NEEDS_PREVENTS = "To send those in which one thing lowers another, add the directed label “prevents” to “{}”."
+_WHY_NOT_SENT = {
+    "given": "Already with the curators, or labelled: {count:,}.",
+    "held out": "Held out to test a project's model, and so never sent: {count:,}.",
+    "crowded": f"With more than {MAX_MENTIONS} phrases: {{count:,}}.",
+    "lowers": "In which one thing lowers another: {count:,}. "
+    "To send those, add the directed label “prevents” to “{project}”.",
+}
 
 
 class _Line(msgspec.Struct):
@@ -72,20 +79,39 @@ def send_uncertain(lead: Member, extraction: Extraction, wanted: int = USUAL) ->
     there = lead_in(project, lead)
     if there is None:
         raise InputError(f"These sentences go to the project “{project.name}”. Ask its lead to make you a lead there.")
+    check_open(project)
     if project.jobs.filter(kind=KIND, state__in=ACTIVE).exists():
         raise InputError("The last sentences are still on their way. Send more once they have arrived.")
     kind = project.schema.type_names.get("factor", project.schema.default_type)
-    unsent = _unsent(readings, lead.project, project)
-    if not (sends_all := can_label_prevention(project.schema)):
-        # Its curators could only call such a pair a cause, or unrelated.
-        unsent = (each for each in unsent if not _lowers(each))
+    passed_over: Counter[str] = Counter()
+    unsent = _unsent(readings, lead.project, project, passed_over)
     lines = [_line(each, kind, extraction) for each in islice(unsent, wanted)]
     if not lines:
-        raise InputError(_ALL_SENT if sends_all else f"{_ALL_SENT} {_NEEDS_PREVENTS.format(project.name)}")
+        raise InputError(_why_none(passed_over, project))
+    _add_curators(lead.project, project)
     name = f"Uncertain sentences of {extraction.title}"
     job = enqueue(project, KIND, name, lines=msgspec.to_builtins(lines), lead=there.pk)
     Extraction.objects.filter(pk=extraction.pk).update(sending=job)
     return job
+
+
+def _why_none(passed_over: Counter[str], project: Project) -> str:
+    reasons = [
+        words.format(count=passed_over[why], project=project.name)
+        for why, words in _WHY_NOT_SENT.items()
+        if passed_over[why]
+    ]
+    if not reasons:
+        return "There is nothing to send: this run found no sentence with a phrase that could be a cause or an effect."
+    return " ".join(["Nothing is left to send of this run's sentences.", *reasons])
+
+
+def _add_curators(origin: Project, project: Project) -> None:
+    """So that they can open what is sent. Someone whom its leads have removed, or given another role, stays so."""
+    known = project.members.exclude(user=None).values("user")
+    for curator in origin.members.filter(role=Role.CURATOR, removed=False).exclude(user__in=known):
+        if curator.user:
+            join(project, curator.user, Role.CURATOR)
 
 
 def _create_destination(origin: Project) -> Project:
@@ -100,21 +126,36 @@ def _create_destination(origin: Project) -> Project:
     return project
 
 
-def _unsent(readings: Sequence[Reading], origin: Project, project: Project) -> Iterator[Reading]:
-    """The most doubtful first. None is held out, since held-out sentences are served at random."""
-    marked = sorted((each for each in readings if 0 < len(each.phrases) <= MAX_MENTIONS), key=lambda each: -each.doubt)
-    taken: set[int] = set()
+def _unsent(
+    readings: Sequence[Reading], origin: Project, project: Project, passed_over: Counter[str]
+) -> Iterator[Reading]:
+    """The most doubtful first. The others are counted in `passed_over`, under a key of _WHY_NOT_SENT."""
+    marked = sorted((each for each in readings if each.phrases), key=lambda each: -each.doubt)
+    sends_lowering, seen = can_label_prevention(project.schema), set[int]()
     for chunk in chunks(marked):
         texts = [each.text for each in chunk]
-        taken.update(each.digest for each in with_texts(origin, texts) if each.split in HELD_OUT)
         present = with_texts(project, texts)
         waiting = set(_sendable(present).values_list("pk", flat=True))
-        taken.update(each.digest for each in present if each.pk not in waiting)
+        given = {each.digest for each in present if each.pk not in waiting}
+        # Held-out sentences are served at random, so none may go to the front of a queue.
+        held_out = {each.digest for each in (*with_texts(origin, texts), *present) if each.split in HELD_OUT}
         documents = project.documents.filter(name__in={each.document for each in chunk}, split__in=HELD_OUT)
-        held_out = set(documents.values_list("name", flat=True))
+        held_out_documents = set(documents.values_list("name", flat=True))
         for reading in chunk:
-            if (digest := digest_of(reading.text)) not in taken and reading.document not in held_out:
-                taken.add(digest)
+            if (digest := digest_of(reading.text)) in seen:
+                continue
+            if digest in held_out or reading.document in held_out_documents:
+                passed_over["held out"] += 1
+                continue
+            seen.add(digest)
+            if digest in given:
+                passed_over["given"] += 1
+            elif len(reading.phrases) > MAX_MENTIONS:
+                passed_over["crowded"] += 1
+            elif not sends_lowering and _lowers(reading):
+                # Its curators could only call such a pair a cause, or unrelated.
+                passed_over["lowers"] += 1
+            else:
                 yield reading
 
 
