@@ -1,4 +1,4 @@
-"""Chains, mediators, confounders and paths in a network from `graph.network_of`, which holds no negated link."""
+"""Chains, mediators and confounders in a network from `graph.network_of`, which holds no negated link."""
 
 from collections.abc import Iterator
 from itertools import islice, pairwise, product
@@ -13,8 +13,6 @@ Nodes = tuple[str, ...]
 # A hub with 300 causes and 700 effects is the middle of 210,000 chains, so only the best few ways on are followed.
 BRANCHES = 3
 LONGEST_CHAIN = 3
-LONGEST_PATH = 4
-MOST_PATHS = 50
 
 
 def _weakness(*weights: int) -> tuple[int, int]:
@@ -86,22 +84,3 @@ def chains(network: networkx.DiGraph) -> list[Nodes]:
     """Those of every edge, the best supported first."""
     found = [chain for edge in network.edges for chain in chains_from(network, *edge)]
     return sorted(found, key=lambda chain: (_weakness(*_weights(network, chain)), chain))
-
-
-def paths(network: networkx.DiGraph, cause: str, effect: str) -> list[Nodes]:
-    """The shortest ways from one node to another, along the arrows."""
-    if cause == effect or cause not in network or effect not in network:
-        return []
-    # A search that never enters a node from which the effect is out of reach, since most of a hub's are dead ends.
-    away = networkx.single_target_shortest_path_length(network, effect, LONGEST_PATH)
-
-    def walks(path: Nodes, left: int) -> Iterator[Nodes]:
-        if path[-1] == effect:
-            yield from [] if left else [path]
-            return
-        for node in network.succ[path[-1]]:
-            if away.get(node, left) < left and node not in path:
-                yield from walks((*path, node), left - 1)
-
-    found = islice((path for steps in range(1, LONGEST_PATH + 1) for path in walks((cause,), steps)), MOST_PATHS)
-    return sorted(found, key=lambda path: (len(path), _weakness(*_weights(network, path))))

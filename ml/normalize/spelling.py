@@ -34,6 +34,21 @@ _RESPELLINGS = [
         (r"[ao]e(?=[a-z]{2})", "e"),
     )
 ]
+# The way back from American spelling, which is a guess. The commonest stems alone get "ae" and "oe".
+_BRITISH = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"(?<=\w{3})or(?=$|al|ig)", "our"),
+        (r"iz(?=ation$|ed$|ing$)", "is"),
+        (r"(?<=[bt])er$", "re"),
+        (r"log$", "logue"),
+        (r"sulf", "sulph"),
+        (r"^leuko", "leuco"),
+        (r"^gray$", "grey"),
+        (r"e(?=soph|dem|str[aou])|(?<=^c)e(?=l[io])|(?<=^f)e(?=t)|(?<=rrh)e(?=a)|(?<=pn)e(?=a)", "oe"),
+        (r"(?<=h)e(?=m)|e(?=mi[ac]|tiol|sthe)|(?<=[cfn])e(?=c[aeou])|(?<=p)e(?=di)|(?<=^c)e(?=sar)", "ae"),
+    )
+]
 
 
 def singular(word: str) -> str:
@@ -49,3 +64,10 @@ def american(word: str) -> str:
     for pattern, replacement in _RESPELLINGS:
         word = pattern.sub(replacement, word)
     return word
+
+
+def variants(word: str) -> set[str]:
+    """Other ways in which a word may be written, for a page that cannot ask for its key. Some are no words."""
+    one = singular(word)
+    forms = {one, american(one), *(pattern.sub(british, one) for pattern, british in _BRITISH)}
+    return forms | {plural for form in forms for plural in plurals(form)}

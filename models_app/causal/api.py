@@ -1,5 +1,6 @@
 """Curators get none of this, as a model's view would sway their work. What they judge is in review/api.py."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -16,8 +17,10 @@ from models_app.causal import drawing, runs, sending, showing, training
 from models_app.causal.cards import CausalModelInfo, describe_model
 from models_app.causal.extracting import RunSummary
 from models_app.causal.models import Extraction
+from models_app.causal.selection import EVERYTHING, Selection
 from models_app.causal.storage import newest_model
 from models_app.learning.knowledge.graph import Evidence
+from models_app.learning.knowledge.search import Matches, NameQuery
 
 
 class RunInfo(msgspec.Struct):
@@ -46,6 +49,14 @@ class FileQuery(msgspec.Struct, forbid_unknown_fields=True):
         Literal["strictly causal", "associative", "unrelated", "disputed"] | None,
         msgspec.Meta(description="Only the edges with this verdict."),
     ] = None
+
+
+class RunExportChoice(msgspec.Struct, forbid_unknown_fields=True):
+    """`edges` and `factors` are ids in the run's graph. With none, all of them."""
+
+    file: Literal["edges.csv", "factors.csv", "structures.csv", "graph.graphml", "graph.html", "summary.json"]
+    edges: list[str] | None = None
+    factors: list[str] | None = None
 
 
 class SendingChoice(msgspec.Struct, forbid_unknown_fields=True):
@@ -115,6 +126,12 @@ def read_graph(request: Request, member: Member, run_id: int) -> drawing.CausalG
     return showing.graph_for(member, runs.run_or_404(member.project, run_id))
 
 
+@route("GET", OVERSEERS, {200: Matches}, query=NameQuery)
+def find_concepts(request: Request, member: Member, run_id: int, query: NameQuery) -> Matches:
+    """The nodes and factors that have this name, or a name with all of its words, however they are spelt."""
+    return Matches(showing.find_for(member, runs.run_or_404(member.project, run_id), query.name))
+
+
 @route("GET", OVERSEERS, {200: Page[Evidence]}, query=drawing.SentenceQuery)
 def list_evidence(request: Request, member: Member, run_id: int, query: drawing.SentenceQuery) -> Page[Evidence]:
     """The sentences behind an edge or a factor. What you later save on them counts as helped."""
@@ -126,8 +143,21 @@ def list_evidence(request: Request, member: Member, run_id: int, query: drawing.
 def download(request: Request, member: Member, run_id: int, file: str, query: FileQuery) -> HttpResponse:
     """One of the files that causal_extract writes, such as edges.csv."""
     pieces = showing.file_for(member, runs.run_or_404(member.project, run_id), file, query.review)
-    name = "-".join([member.project.slug, str(run_id), *(query.review or "").split(), file])
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return _attachment(pieces, member.project.slug, str(run_id), *(query.review or "").split(), file)
+
+
+@route("POST", OVERSEERS, {200: bytes}, body=RunExportChoice, writes=False)
+def export_run(request: Request, member: Member, run_id: int, body: RunExportChoice) -> HttpResponse:
+    """One of those files, with some of the edges and factors alone."""
+    edges, factors = (None if ids is None else set(ids) for ids in (body.edges, body.factors))
+    chosen = Selection(edges, factors)
+    pieces = showing.file_for(member, runs.run_or_404(member.project, run_id), body.file, chosen=chosen)
+    filtered = [] if chosen == EVERYTHING else ["filtered"]
+    return _attachment(pieces, member.project.slug, str(run_id), *filtered, body.file)
+
+
+def _attachment(pieces: Iterable[bytes], *name: str) -> HttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, "-".join(name))}
     return HttpResponse(pieces, "application/octet-stream", headers=headers)
 
 

@@ -26,6 +26,11 @@ class Table(NamedTuple):
     measures: tuple[str, ...]
     rows: list[tuple[str, list[str]]]
 
+    @property
+    def headed_rows(self) -> list[tuple[str, list[tuple[str, str]]]]:
+        """Each cell with its measure, for a phone, where a row is a block."""
+        return [(name, list(zip(self.measures, cells, strict=True))) for name, cells in self.rows]
+
 
 def describe_model(trained: TrainedModel) -> CausalModelInfo:
     # Not which projects: a member of one must not learn the names of the others.

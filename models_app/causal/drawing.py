@@ -1,6 +1,6 @@
 """Findings in the shapes that the explorer shows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Annotated
 
@@ -69,16 +69,20 @@ def names_of(findings: Findings) -> dict[str, str]:
     return {concept.id: concept.name for concept in findings.concepts}
 
 
+def nodes_of(findings: Findings, ids: Collection[str], centrality: Mapping[str, float] = {}) -> list[Node]:
+    return [
+        Node(each.id, each.name, concept=each.identifier, aliases=each.aliases, centrality=centrality.get(each.id, 0))
+        for each in findings.concepts
+        if each.id in ids
+    ]
+
+
 def graph_of(findings: Findings, title: str, verdicts: Mapping[str, str] = {}) -> CausalGraph:
     found, names = edges_of(findings), names_of(findings)
     network = network_of(found)
     centrality = centrality_of(network)
     ends = {end for edge in found for end in (edge.cause, edge.effect)}
-    nodes = [
-        Node(each.id, each.name, concept=each.identifier, aliases=each.aliases, centrality=centrality.get(each.id, 0))
-        for each in findings.concepts
-        if each.id in ends
-    ]
+    nodes = nodes_of(findings, ends, centrality)
     edges = [_edge(edge, network, verdicts.get(edge.id, NOT_REVIEWED)) for edge in found]
     cited = (name for edge in edges for each in (edge.predicted, edge.negated) if each for name in each.cited)
     links = {name: link for name in cited if (link := _link(name))}

@@ -4,6 +4,7 @@ from django import forms
 from django.contrib.auth.models import User
 from django.http import QueryDict
 
+from annotator.exchange.formats import READERS
 from annotator.exchange.forms import FilesInput
 from annotator.projects.forms import encoder_field
 from annotator.projects.models import Project
@@ -35,16 +36,17 @@ class RunForm(forms.Form):
         label="Its other names", required=False, widget=forms.Textarea({"rows": 2}), help_text="One a line."
     )
     vocabulary = forms.BooleanField(label="Merge names by the project's vocabulary", required=False, initial=True)
+    format = forms.ChoiceField(required=False, choices={"": "Recognise it"} | {name: name for name in READERS})
     text_column = forms.CharField(
-        label="In a table, the heading of the text's column",
+        label="Column for the text",
         required=False,
-        help_text="Only if it is not found by itself.",
+        help_text="In a table, its heading. Only if it is not found by itself.",
     )
 
     def options(self) -> RunOptions:
         data = self.cleaned_data
         return RunOptions(
-            data["disease"], data["aliases"].splitlines(), data["vocabulary"], text_column=data["text_column"]
+            data["disease"], data["aliases"].splitlines(), data["vocabulary"], data["format"], data["text_column"]
         )
 
 

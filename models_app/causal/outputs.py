@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 import networkx
+from msgspec.structs import replace
 
 from annotator.exchange.exports.saving import save_folder
 from ml.causal import structures
@@ -17,7 +18,8 @@ from ml.causal.findings import Certainty, Findings, Phrase, Sign, product_of
 from ml.causal.graph import FIRMNESS, CausalEdge, claims_of, edge_id_of, edges_of, network_of, papers_of
 from ml.errors import InputError
 from ml.text.spreadsheets import guarded
-from models_app.causal.drawing import NOT_REVIEWED, evidence_of, factor_evidence_of, graph_of, names_of
+from models_app.causal.drawing import NOT_REVIEWED, evidence_of, factor_evidence_of, graph_of, names_of, nodes_of
+from models_app.causal.selection import EVERYTHING, Selection
 from models_app.learning.knowledge.exports import for_xml, standalone_page
 
 Verdicts = Mapping[str, str]
@@ -39,14 +41,16 @@ def _in_cell(text: str, phrase: Phrase) -> tuple[int, int]:
     return phrase.start + shift, phrase.end + shift
 
 
-def edges_csv(findings: Findings, title: str, verdicts: Verdicts) -> list[bytes]:
+def edges_csv(findings: Findings, title: str, verdicts: Verdicts, chosen: Selection = EVERYTHING) -> list[bytes]:
     """A denial has the id of the best supported edge that it counts against, and never that edge's verdict."""
     names = names_of(findings)
-    denied = {(each.sentence, each.link): edge.id for edge in edges_of(findings)[::-1] for each in edge.denials}
+    denied = {(each.sentence, each.link): edge.id for edge in chosen.edges(findings)[::-1] for each in edge.denials}
 
     def rows() -> Iterator[Sequence[str | float]]:
         for sentence, reading, link in claims_of(findings):
             edge = denied.get((sentence, link)) or edge_id_of(link)
+            if not chosen.has_edge(edge) or (link.certainty == Certainty.NEGATED and not chosen.denials):
+                continue
             review = NOT_REVIEWED if link.certainty == Certainty.NEGATED else verdicts.get(edge, NOT_REVIEWED)
             words = (names[link.cause.node], names[link.effect.node], reading.text, reading.document)
             judged = (round(link.confidence, 4), link.certainty, edge, review)
@@ -64,27 +68,26 @@ def _unlike_a_formula(cell: str, start: int, end: int) -> int:
     return start
 
 
-def factors_csv(findings: Findings, title: str, verdicts: Verdicts) -> list[bytes]:
+def factors_csv(findings: Findings, title: str, verdicts: Verdicts, chosen: Selection = EVERYTHING) -> list[bytes]:
     names = names_of(findings)
 
     def rows() -> Iterator[Sequence[str | float]]:
-        for reading in findings.readings:
+        for reading, factor in chosen.factors(findings):
             cell, document = guarded(reading.text), guarded(reading.document)
-            for factor in reading.factors:
-                start, end = _in_cell(reading.text, factor.phrase)
-                start, name = _unlike_a_formula(cell, start, end), guarded(names[factor.phrase.node])
-                yield cell[start:end], guarded(factor.kind), factor.route, cell, start, end, document, name, factor.sign
+            start, end = _in_cell(reading.text, factor.phrase)
+            start, name = _unlike_a_formula(cell, start, end), guarded(names[factor.phrase.node])
+            yield cell[start:end], guarded(factor.kind), factor.route, cell, start, end, document, name, factor.sign
 
     return _csv("factor class route sentence start end document name sign", rows())
 
 
-def structures_csv(findings: Findings, title: str, verdicts: Verdicts) -> list[bytes]:
+def structures_csv(findings: Findings, title: str, verdicts: Verdicts, chosen: Selection = EVERYTHING) -> list[bytes]:
     """`papers` and `certainty` are those of the weakest edge, `edges` are ids in edges.csv, and `signs` are theirs.
 
     `sign` is what the cause does to the effect: along the way through, or for a confounder by their own edge.
     """
     names, certainties = names_of(findings), list(FIRMNESS)
-    network, cells = network_of(edges_of(findings)), {node: guarded(name) for node, name in names.items()}
+    network, cells = network_of(chosen.edges(findings)), {node: guarded(name) for node, name in names.items()}
 
     def row(kind: str, nodes: structures.Nodes, way: Sequence[CausalEdge], signed: slice) -> Sequence[str | float]:
         through = " → ".join([cells[nodes[1]], *[names[node] for node in nodes[2:-1]]])
@@ -116,11 +119,13 @@ def structures_csv(findings: Findings, title: str, verdicts: Verdicts) -> list[b
     return _csv("structure cause through effect papers certainty edges sign signs", rows())
 
 
-def graphml(findings: Findings, title: str, verdicts: Verdicts) -> list[bytes]:
+def graphml(findings: Findings, title: str, verdicts: Verdicts, chosen: Selection = EVERYTHING) -> list[bytes]:
     """An edge that is only denied is left out: any other program would take it for a plain one."""
-    edges = [edge for edge in edges_of(findings) if edge.links]
+    supported = [edge for edge in edges_of(findings) if edge.links]
+    edges = [edge for edge in supported if chosen.has_edge(edge.id)]
+    ends = {end for edge in edges for end in (edge.cause, edge.effect)}
     concepts = {concept.id: concept for concept in findings.concepts}
-    centrality = centrality_of(network_of(edges))
+    centrality = {node: score for node, score in centrality_of(network_of(supported)).items() if node in ends}
     # A concept's id may hold what XML cannot.
     ids = {node: f"n{rank}" for rank, node in enumerate(centrality)}
     written, network = (
@@ -149,15 +154,26 @@ def graphml(findings: Findings, title: str, verdicts: Verdicts) -> list[bytes]:
     return [written.getvalue()]
 
 
-def graph_html(findings: Findings, title: str, verdicts: Verdicts) -> list[bytes]:
-    factors = {f"factor {node}": sentences for node, sentences in factor_evidence_of(findings).items()}
-    graph = graph_of(findings, title, verdicts)
-    return [standalone_page(graph, evidence_of(findings) | factors, "causal/explorer_file.html")]
+def graph_html(findings: Findings, title: str, verdicts: Verdicts, chosen: Selection = EVERYTHING) -> list[bytes]:
+    whole = graph_of(findings, title, verdicts)
+    factors = [each for each in whole.factors if chosen.has_factor(each.id)]
+    graph = replace(whole, factors=factors).only({edge.id for edge in whole.edges if chosen.has_edge(edge.id)})
+    of_edges, of_factors = evidence_of(findings), factor_evidence_of(findings)
+    sentences = {edge.id: of_edges[edge.id] for edge in graph.edges}
+    sentences |= {f"factor {each.id}": of_factors[each.id] for each in factors}
+    named = nodes_of(findings, {node.id for node in graph.nodes} | {each.id for each in factors})
+    return [standalone_page(graph, sentences, "causal/explorer_file.html", named)]
 
 
-def summary_of(findings: Findings) -> dict[str, object]:
+def summary_of(findings: Findings, chosen: Selection = EVERYTHING) -> dict[str, object]:
     """`nodes` and `edges` count what has support."""
-    edges, certainties = edges_of(findings), [claim.link.certainty for claim in claims_of(findings)]
+    edges = chosen.edges(findings)
+    denials = {(each.sentence, each.link) for edge in edges for each in edge.denials}
+    certainties = [
+        link.certainty
+        for sentence, _, link in claims_of(findings)
+        if chosen.has_edge(edge_id_of(link)) or (sentence, link) in denials
+    ]
     network, supported = network_of(edges), [edge for edge in edges if edge.links]
     return {
         "disease": names_of(findings).get(findings.disease),
@@ -172,16 +188,16 @@ def summary_of(findings: Findings) -> dict[str, object]:
         "opposed_edges": sum(bool(edge.opposed) for edge in supported),
         "contradicted_edges": sum(edge.contradicted for edge in edges),
         "negated_edges": sum(not edge.links for edge in edges),
-        "factors": len(mentions_by_node(findings)),
-        "factor_mentions": sum(len(reading.factors) for reading in findings.readings),
+        "factors": sum(map(chosen.has_factor, mentions_by_node(findings))),
+        "factor_mentions": len(list(chosen.factors(findings))),
     }
 
 
-def summary_json(findings: Findings, title: str, verdicts: Verdicts) -> list[bytes]:
-    return [msgspec.json.format(msgspec.json.encode({"title": title, **summary_of(findings)})), b"\n"]
+def summary_json(findings: Findings, title: str, verdicts: Verdicts, chosen: Selection = EVERYTHING) -> list[bytes]:
+    return [msgspec.json.format(msgspec.json.encode({"title": title, **summary_of(findings, chosen)})), b"\n"]
 
 
-FILES: dict[str, Callable[[Findings, str, Verdicts], Iterable[bytes]]] = {
+FILES: dict[str, Callable[[Findings, str, Verdicts, Selection], Iterable[bytes]]] = {
     "edges.csv": edges_csv,
     "factors.csv": factors_csv,
     "structures.csv": structures_csv,
@@ -195,6 +211,6 @@ def write_all(findings: Findings, title: str, folder: Path) -> None:
     """Every file is made before the first is put in place. None is replaced that an earlier run did not write."""
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
-        save_folder(folder, ((name, write(findings, title, {})) for name, write in FILES.items()))
+        save_folder(folder, ((name, write(findings, title, {}, EVERYTHING)) for name, write in FILES.items()))
     except OSError as error:
         raise InputError(f"Cannot write in {folder}: {error.strerror}.") from None

@@ -6,6 +6,7 @@ from django.core.files.storage import default_storage
 
 from ml.errors import InputError
 from models_app.causal.models import TrainedModel
+from models_app.causal.underway import is_training
 from models_app.learning.storage import clear_folder, store_packed, unpacking
 
 if TYPE_CHECKING:
@@ -14,6 +15,11 @@ if TYPE_CHECKING:
 FOLDER = "causal/models"
 # The one before the newest may have been picked by a run that has yet to open it.
 KEPT = 2
+_TRAIN = "A site administrator can train one under Causes → The causal model."
+
+
+class NoModelError(InputError):
+    """There is no causal model to use, and none is being trained."""
 
 
 def newest_model() -> TrainedModel | None:
@@ -22,11 +28,12 @@ def newest_model() -> TrainedModel | None:
 
 def model_in_use() -> TrainedModel:
     trained = newest_model()
-    if trained is None:
-        raise InputError("There is no causal model yet. Run `axonote causal_train` first.")
-    if not default_storage.exists(trained.file):
-        raise InputError("The causal model's file is gone. Run `axonote causal_train` again.")
-    return trained
+    if trained and default_storage.exists(trained.file):
+        return trained
+    if is_training():
+        raise InputError("The causal model is being trained. Try again once it has finished.")
+    problem = "The causal model's file is gone." if trained else "There is no causal model yet."
+    raise NoModelError(f"{problem} {_TRAIN}")
 
 
 def store_model(model: "CausalModel") -> str:
@@ -36,7 +43,7 @@ def store_model(model: "CausalModel") -> str:
 def load_model(trained: TrainedModel) -> "CausalModel":
     from ml.causal.model import CausalModel
 
-    damaged = "The causal model's file is damaged. {} Run `axonote causal_train` again."
+    damaged = f"The causal model's file is damaged. {{}} {_TRAIN}"
     with default_storage.open(trained.file) as packed, unpacking(damaged.format):
         return CausalModel.load(packed)
 

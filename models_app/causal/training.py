@@ -10,7 +10,6 @@ from functools import partial
 from pathlib import Path
 
 import msgspec
-from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.core.files.storage import default_storage
 from django.db import Error, connection, transaction
@@ -26,8 +25,8 @@ from ml.errors import InputError
 from models_app.causal.gold import Gold, gold_of, teachers
 from models_app.causal.models import TrainedModel
 from models_app.causal.storage import prune_models, store_model
+from models_app.causal.underway import KIND, training_lock
 
-KIND = "causal-training"
 MIRROR = "AXONOTE_CORPORA_URL"
 GLANCE_SECONDS = 0.5
 # Any number that nothing else takes as an advisory lock.
@@ -126,10 +125,10 @@ def train_model(
 @contextmanager
 def _workshop(report: Report) -> Iterator[Path]:
     """The folder for downloads and checkpoints, to one training at a time. The lock ends with its process."""
-    folder = settings.HOME / "causal"
-    folder.mkdir(exist_ok=True)
-    with _locked(folder / "lock", report):
-        yield folder
+    lock = training_lock()
+    lock.parent.mkdir(exist_ok=True)
+    with _locked(lock, report):
+        yield lock.parent
 
 
 @contextmanager

@@ -1,8 +1,11 @@
+from http import HTTPStatus
+
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
 
 from annotator.corpus.models import State
 from annotator.curation.models import Priority
@@ -18,6 +21,7 @@ from models_app.causal.forms import RunForm, TrainingForm, number_in
 from models_app.causal.models import TrainedModel
 from models_app.causal.sight import seen_by
 from models_app.causal.storage import newest_model
+from models_app.causal.underway import KIND, is_training
 
 
 @for_roles(OVERSEERS)
@@ -34,6 +38,7 @@ def _causes(request: HttpRequest, member: Member, form: RunForm) -> HttpResponse
         form=form,
         runs=runs.runs_of(project),
         trained=newest_model(),
+        in_training=is_training(),
         may_train=training.may_train(member),
         own=runs.readable(project).count(),
     )
@@ -78,7 +83,10 @@ def delete(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
 def correct(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
     run = runs.run_or_404(member.project, run_id)
     if request.method == "POST":
-        sending.send_uncertain(member, run, number_in(request.POST, "count"))
+        try:
+            sending.send_uncertain(member, run, number_in(request.POST, "count"))
+        except InputError as error:
+            messages.error(request, str(error))
         return redirect(request.path)
     target = sending.destination_of(member.project)
     there = target and sending.lead_in(target, member)
@@ -100,7 +108,7 @@ def model(request: HttpRequest, member: Member) -> HttpResponse:
     project, trained, allowed = member.project, newest_model(), training.may_train(member)
     if request.method == "POST" and not allowed:
         raise PermissionDenied(training.FOR_ADMINISTRATORS)
-    job = project.jobs.filter(kind=training.KIND).order_by("pk").last()
+    job = project.jobs.filter(kind=KIND).order_by("pk").last()
     initial = _choices(project, trained, job)
     form = TrainingForm(request.POST or None, user=user_of(request), initial=initial) if allowed else None
     if form and form.is_valid():
@@ -109,8 +117,14 @@ def model(request: HttpRequest, member: Member) -> HttpResponse:
             slugs = chosen.get("projects", ())
             training.request_training(member, slugs, data=chosen["data_folder"], encoder=chosen["encoder"])
             return redirect(request.path)
-    corpora = CATALOGUE.values()
-    return project_page(request, member, "causal/model.html", form=form, job=job, corpora=corpora, **_card(trained))
+    context = {"corpora": CATALOGUE.values(), "in_training": is_training(), **_card(trained)}
+    return project_page(request, member, "causal/model.html", form=form, job=job, **context)
+
+
+@for_roles(OVERSEERS)
+def training_ended(request: HttpRequest, member: Member) -> HttpResponse:
+    """Polled by the pages that wait for a training, which it reloads once there is none."""
+    return HttpResponse(status=HTTPStatus.NO_CONTENT) if is_training() else HttpResponseClientRefresh()
 
 
 def _choices(project: Project, trained: TrainedModel | None, last: Job | None) -> dict[str, object]:

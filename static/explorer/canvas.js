@@ -13,6 +13,12 @@ export class Canvas {
     this.network = network;
     this.handlers = { onNode, onEdge };
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.cy?.style(this.style()));
+    // As when a phone is turned. Its height alone changes whenever its address bar slides away.
+    addEventListener("resize", () => {
+      if (!container.clientWidth || container.clientWidth === this.width) return;
+      this.cy?.resize();
+      this.zoom("fit");
+    });
   }
 
   draw(scene) {
@@ -65,6 +71,7 @@ export class Canvas {
     const { cy } = this;
     if (!cy) return;
     if (by !== "fit") return void cy.zoom({ level: cy.zoom() * by, renderedPosition: { x: cy.width() / 2, y: cy.height() / 2 } });
+    this.width = this.container.clientWidth;
     cy.fit(undefined, 16);
     if (cy.zoom() > MAX_FIT) cy.zoom(MAX_FIT).center();
   }

@@ -1,9 +1,9 @@
 // A graph of causes (causal/drawing.py's CausalGraph), and what the explorer asks of it beyond any other. No DOM here.
 
-import { DEFAULTS, Network, degreesOf, fold } from "./network.js";
+import { DEFAULTS, Network, degreesOf } from "./network.js";
 import { SIGNS, productOf } from "./signs.js";
 
-// As in ml/causal/structures.py. The search runs here too, since it follows the filters and a file has no server.
+// Paths are sought here, and not by the server, since they follow the filters and an exported page has no server.
 export const LONGEST_PATH = 4;
 export const MOST_PATHS = 50;
 
@@ -17,7 +17,7 @@ export class Causes extends Network {
     this.defaults = { ...DEFAULTS, view: this.views[0], most: "50" };
     this.headings = ["From", "Claim", "To"];
     this.attributes = new Map(Object.entries(graph.choices));
-    this.factors = new Map(graph.factors.map((factor, index) => [factor.id, { ...factor, rank: index + 1, folded: fold(factor.name) }]));
+    this.factors = new Map(graph.factors.map((factor, index) => [factor.id, { ...factor, rank: index + 1 }]));
   }
 
   labelOf(edge) {
@@ -112,14 +112,14 @@ export class Causes extends Network {
     };
   }
 
-  selectFactors({ named = "", kind, route, effect }) {
-    const words = fold(named).split(" ");
+  /** `named` is the set of those that match the name that is typed, if one is. */
+  selectFactors({ kind, route, effect }, named) {
     return [...this.factors.values()].filter(
       (factor) =>
         (!kind || factor.kind === kind) &&
         (!route || factor.route === route || factor.route === "both") &&
         (!effect || factor[effect] > 0) &&
-        words.every((word) => factor.folded.includes(word)),
+        (!named || named.has(factor.id)),
     );
   }
 

@@ -17,7 +17,9 @@ export function showEvidence(panel, edge, about, { network, settings, source, at
   if (opposite) lists.push(sentenceList(opposite, "predicted", edge.opposed, { title: "The opposite sign", source, attempt }));
   const skip = () => {
     lists[1].focus({ preventScroll: true });
-    panel.scrollTop = lists[1].offsetTop - 8;
+    // On a narrow screen the page scrolls, and the panel does not.
+    if (panel.scrollHeight > panel.clientHeight) panel.scrollTop = lists[1].offsetTop - 8;
+    else lists[1].scrollIntoView({ block: "nearest" });
   };
   const against = edge.negated ?? edge.opposed;
   const skipping = against ? `Contradicted in ${count(against.papers, "paper")}: skip to that` : "Skip to the predicted";

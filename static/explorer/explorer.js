@@ -4,9 +4,9 @@
 // factors. `source` says where the rest comes from:
 //   evidence(edge, kind, page)  a promise of {results, next}; kind is "curated", "predicted" or "negated", or else
 //                               "factor", with a factor in place of the edge
+//   find(name)                  a promise of [{node, exact, alias}], as from knowledge/search.py
 //   actions(sentence, attempt)  optional: an element to show under a sentence
-//   exports                     optional: [{name, save(edges)}]
-//   exported                    optional: what those hold, if not the edges that they are given
+//   exports                     optional: [{name, save({edges, evidence, factors})}], each given what the filters let through
 //   libraries()                 optional: a promise that Cytoscape.js and d3-force have loaded
 
 import { fill, h } from "../editor/dom.js";
@@ -39,9 +39,11 @@ function settingsInAddress({ defaults, views }) {
 export class Explorer {
   constructor(root, graph, source) {
     Object.assign(this, { root, source, network: graph.factors ? new Causes(graph) : new Network(graph) });
+    // On a phone, the names in a picture of fifty nodes are too small to read.
+    if (this.network.defaults.view === "graph" && matchMedia("(max-width: 640px)").matches) this.network.defaults.view = "table";
     this.parts = Object.fromEntries([...root.querySelectorAll("[data-part]")].map((part) => [part.dataset.part, part]));
-    this.canvas = new Canvas(this.parts.canvas, this.network, { onNode: this.choose, onEdge: (edge) => this.change({ edge }) });
-    searchBox(this.parts.search, this.parts.matches, this.network, this.choose);
+    this.canvas = new Canvas(this.parts.canvas, this.network, { onNode: this.choose, onEdge: (id) => this.read({ id }) });
+    searchBox(this.parts.search, this.parts.matches, this, this.choose);
     this.parts.search.placeholder = this.parts.search.ariaLabel = `Find a ${graph.noun}`;
     fill(this.parts.facets, facets(this.network, this.filter));
     if (this.network.causal) this.offerCauses();
@@ -54,7 +56,7 @@ export class Explorer {
   offerCauses() {
     const { network, parts } = this;
     const { disease, entities_by: entitiesBy } = network.graph;
-    searchBox(parts.destination, parts.destinations, network, (to) => this.choose(this.settings.node, { to }));
+    searchBox(parts.destination, parts.destinations, this, (to) => this.choose(this.settings.node, { to }));
     fill(parts.classes, classOptions(network));
     parts.named.addEventListener("input", () => this.filter({ named: parts.named.value }));
     fill(parts.origin, disease && `Disease: ${disease}. `, `Entities found by: ${entitiesBy}`);
@@ -75,6 +77,10 @@ export class Explorer {
       if (key !== "Escape") return;
       parts.exports.open = false;
       if (parts.evidence.contains(target)) this.listing.querySelector('[aria-current="true"] .reads')?.focus();
+    });
+    parts.back.addEventListener("click", () => {
+      const row = this.settings.view !== "graph" && this.listing.querySelector('[aria-current="true"]');
+      (row || parts.count).scrollIntoView({ block: row ? "center" : "start" });
     });
     addEventListener("popstate", () => this.show(settingsInAddress(this.network)));
   }
@@ -102,13 +108,20 @@ export class Explorer {
 
   read = (edge, { byKeyboard } = {}) => {
     this.change({ edge: edge.id });
-    if (byKeyboard) this.parts.evidence.focus();
+    this.reveal(byKeyboard);
   };
 
   readFactor = (factor, { byKeyboard }) => {
     this.change({ factor: factor.id });
-    if (byKeyboard) this.parts.evidence.focus();
+    this.reveal(byKeyboard);
   };
+
+  /** On a narrow screen the sentences are under the list, out of sight. */
+  reveal(byKeyboard) {
+    const { back, evidence } = this.parts;
+    if (back.offsetParent) back.scrollIntoView();
+    if (byKeyboard) evidence.focus();
+  }
 
   turn = (page) => {
     this.change({ page: String(page) });
@@ -141,8 +154,11 @@ export class Explorer {
     parts.picture.hidden ||= !this.edges.length;
     if (settings.view === "graph" && !this.scene) this.attempt(() => this.draw());
     else if (settings.view === "graph" && changed.has("view")) this.canvas.cy?.resize();
+    const leftOut = this.edges.length - this.drawn.edges.length;
+    fill(parts.svg, `The graph as drawn, as SVG${leftOut > 0 ? ` (${count(leftOut, "relation")} left out)` : ""}`);
+    if (network.causal && changed.has("named")) this.naming = this.attempt(() => this.findFactors(settings.named));
     if (settings.view === "factors") return this.showFactors(["view", "page", ...FACTOR_FILTERS].some((name) => changed.has(name)));
-    this.showCount();
+    fill(parts.count, settings.view === "graph" ? this.inPicture() : count(this.edges.length, "relation"));
     // An edge's mediators and confounders follow the filters.
     this.showEdge(changed.has("evidence") || changed.has("node") || (network.causal && refiltered));
   }
@@ -159,13 +175,13 @@ export class Explorer {
     fill(parts.paths, this.tracing && pathList(network, settings, this)).hidden = !this.tracing;
   }
 
-  showCount() {
+  /** How much of the selection the picture has. */
+  inPicture() {
     const { edges, nodes, paths, among } = this.drawn;
     const [all, number] = [count(this.edges.length, "relation"), (size) => size.toLocaleString("en")];
-    if (this.settings.view !== "graph") fill(this.parts.count, all);
-    else if (paths?.length < among) fill(this.parts.count, `The picture has the first ${paths.length} of ${among} paths`);
-    else if (nodes?.size < among) fill(this.parts.count, `The ${number(nodes.size)} most central of ${number(among)} concepts, with ${number(edges.length)} of ${all}`);
-    else fill(this.parts.count, edges.length < this.edges.length && `The ${number(edges.length)} best supported of `, all);
+    if (paths?.length < among) return `The first ${paths.length} of ${among} paths`;
+    if (nodes?.size < among) return `The ${number(nodes.size)} most central of ${number(among)} concepts, with ${number(edges.length)} of ${all}`;
+    return edges.length < this.edges.length ? `The ${number(edges.length)} best supported of ${all}` : all;
   }
 
   showEdge(stale) {
@@ -182,9 +198,16 @@ export class Explorer {
     showEvidence(parts.evidence, edge, about, this);
   }
 
+  async findFactors(name) {
+    const matches = name?.trim() ? await this.source.find(name) : null;
+    if (name !== this.settings.named) return;
+    this.named = matches && new Set(matches.map(({ node }) => node));
+    if (this.settings.view === "factors") this.showFactors(true);
+  }
+
   showFactors(relist) {
     const { network, settings, parts } = this;
-    const factors = network.selectFactors(settings);
+    const factors = network.selectFactors(settings, this.named);
     if (relist) fill(parts.factors, factorTable(network, factors, settings, this));
     fill(parts.count, `${count(factors.length, "factor")}, ranked by papers`);
     const factor = factors.find((each) => each.id === settings.factor) ?? pageOf(factors, settings).rows[0];
@@ -218,12 +241,24 @@ export class Explorer {
   async saveSvg() {
     const onScreen = await this.scene;
     const scene = onScreen ?? (await this.compose(() => true));
-    download(svgOf(this.network, scene, (node) => (onScreen ? this.canvas.position(node.id) : node.position)), this.network.causal ? "causes.svg" : "knowledge.svg");
+    const { network, settings } = this;
+    const kind = !network.causal && settings.evidence !== "all" ? `, ${settings.evidence} only` : "";
+    const picture = svgOf(network, scene, (node) => (onScreen ? this.canvas.position(node.id) : node.position), this.inPicture() + kind);
+    download(picture, network.causal ? "causes.svg" : "knowledge.svg");
+  }
+
+  /** What the filters let through. */
+  async shown() {
+    await this.naming;
+    const { network, edges, settings } = this;
+    return { edges, evidence: settings.evidence, factors: network.causal && network.selectFactors(settings, this.named) };
   }
 
   offerExports() {
-    const offers = [...(this.source.exports ?? []), { name: "The graph as drawn, as SVG", save: () => this.saveSvg() }];
-    const buttons = offers.map(({ name, save }) => h("button", { onclick: () => this.attempt(() => save(this.edges)) }, name));
-    fill(this.parts.exports.querySelector("div"), h("p.hint", {}, this.source.exported ?? "Of the relations that pass the filters"), buttons);
+    const button = (name, save) => h("button", { onclick: () => this.attempt(save) }, name);
+    const files = (this.source.exports ?? []).map(({ name, save }) => button(name, async () => save(await this.shown())));
+    this.parts.svg = button("", () => this.saveSvg());
+    const hint = h("p.hint", {}, `Of the relations ${this.network.causal ? "and factors " : ""}that pass the filters`);
+    fill(this.parts.exports.querySelector("div"), hint, files, this.parts.svg);
   }
 }

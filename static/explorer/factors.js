@@ -31,10 +31,10 @@ export function factorTable(network, factors, settings, actions) {
       h("td.n", {}, factor.rank.toLocaleString("en")),
       h("td", {}, h("button.name.other.reads", {}, factor.name)),
       h("td", {}, factor.kind && h("div", {}, factor.kind), signs(factor), !(factor.kind || factor.increasing || factor.decreasing) && "–"),
-      h("td", {}, factor.route),
-      [factor.papers, factor.sentences].map((number) => h("td.n", {}, number.toLocaleString("en"))),
+      h("td", { "data-heading": "Route" }, factor.route),
+      Object.entries({ Papers: factor.papers, Sentences: factor.sentences }).map(([heading, number]) => h("td.n", { "data-heading": heading }, number.toLocaleString("en"))),
     );
-  return [h("table", {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, paged.rows.map(row))), pager(paged, actions)];
+  return [h("table.stacked", {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, paged.rows.map(row))), pager(paged, actions)];
 }
 
 export function showFactor(panel, factor, { network, source, attempt, choose }) {

@@ -6,8 +6,6 @@ export const KINDS = ["curated", "predicted"];
 
 const DASHES = [6, 3];
 
-export const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/[\s\-‐–]+/g, " ").trim();
-
 /** How many papers back an edge, counting only the kind of evidence that is asked for. */
 const papersOf = (edge, evidence) => (evidence === "all" ? edge.papers : (edge[evidence]?.papers ?? 0));
 
@@ -102,7 +100,8 @@ export class Network {
   /** The SVG's legend, for the lines that it has. */
   key(lines) {
     const used = this.graph.labels.filter(({ name }) => lines.some((line) => line.label === name));
-    return [...used.map(({ name, hue }) => ({ name, hue })), { name: "curated" }, { name: "predicted only", dashes: DASHES }];
+    const strokes = [{ name: "curated" }, { name: "predicted", dashes: DASHES }].filter(({ dashes }) => lines.some((line) => line.dashes === dashes));
+    return [...used.map(({ name, hue }) => ({ name, hue })), ...strokes];
   }
 
   /** An edge's two ends in reading order: unless it has a direction, the chosen node first, or else the better connected. */
@@ -112,21 +111,11 @@ export class Network {
     return turned ? [edge.tail, edge.head] : [edge.head, edge.tail];
   }
 
-  /** The nodes with every word of the query in one of their names. A whole name comes first, then the best connected. */
-  search(query, most) {
-    const whole = fold(query);
-    if (!whole) return [];
-    this.spellings ??= this.graph.nodes.map((node) => {
-      const names = [node.name, ...(node.aliases ?? []), ...(node.concept ? [node.concept] : [])];
-      return { node, names, folded: names.map(fold) };
-    });
-    const words = whole.split(" ");
-    const found = this.spellings.flatMap(({ node, names, folded }) => {
-      const exact = folded.indexOf(whole);
-      const at = exact >= 0 ? exact : folded.findIndex((name) => words.every((word) => name.includes(word)));
-      return at < 0 ? [] : [{ node, exact: exact >= 0, alias: at ? names[at] : "", degree: this.degrees.get(node.id) ?? 0 }];
-    });
-    return found.sort((a, b) => b.exact - a.exact || b.degree - a.degree).slice(0, most);
+  /** The source's matches that are in this graph. A whole name comes first, then the best connected. */
+  best(matches, most) {
+    const found = matches.filter(({ node }) => this.nodes.has(node));
+    const described = found.map(({ node, exact = false, alias }) => ({ node: this.nodes.get(node), exact, alias, degree: this.degrees.get(node) ?? 0 }));
+    return described.sort((a, b) => b.exact - a.exact || b.degree - a.degree).slice(0, most);
   }
 }
 

@@ -1,10 +1,9 @@
 // The knowledge page: the explorer, fed by a project's API.
 
 import { h } from "../editor/dom.js";
-import { download } from "./parts.js";
-import { ask, fileNameOf, loadLibraries, withGraph } from "./server.js";
+import { ask, downloadFrom, finder, idsOf, loadLibraries, withGraph } from "./server.js";
 
-const { api, libraries, editor } = document.getElementById("knowledge").dataset;
+const { api, libraries, sentences } = document.getElementById("knowledge").dataset;
 const EXPORTS = {
   csv: "Relations, as CSV",
   evidence: "Sentences, as CSV",
@@ -13,8 +12,8 @@ const EXPORTS = {
 };
 
 function actions(sentence, attempt) {
-  if (!editor) return null;
-  const open = h("a", { href: `${editor}?sentence=${sentence.sentence}` }, "Open in the editor");
+  if (!sentences) return null;
+  const open = h("a", { href: `${sentences}${sentence.sentence}/` }, "Open in the editor");
   if (!sentence.predicted) return h("div.row", {}, open);
   const done = h("span.tag.good", { role: "status", tabindex: -1 }, "✓ At the front of the queue");
   const send = async () => {
@@ -27,13 +26,10 @@ function actions(sentence, attempt) {
 }
 
 function source(graph) {
-  const save = (format) => async (edges) => {
-    const chosen = edges.length < graph.edges.length ? edges.map((edge) => edge.id) : null;
-    const response = await ask(`${api}export/`, { method: "POST", body: JSON.stringify({ format, edges: chosen }) });
-    download(await response.blob(), fileNameOf(response));
-  };
+  const save = (format) => ({ edges, evidence }) => downloadFrom(`${api}export/`, { format, evidence, edges: idsOf(edges, graph.edges) });
   return {
     actions,
+    find: finder(`${api}search/`),
     libraries: () => loadLibraries(libraries),
     exports: Object.entries(EXPORTS).map(([format, name]) => ({ name, save: save(format) })),
     evidence: async (edge, kind, page) =>

@@ -1,6 +1,7 @@
 // What an explorer inside the site needs, whichever page it is on.
 
 import { fill, h } from "../editor/dom.js";
+import { download } from "./parts.js";
 
 const headers = { ...JSON.parse(document.body.getAttribute("hx-headers")), "Content-Type": "application/json" };
 
@@ -12,7 +13,18 @@ export async function ask(address, options = {}) {
   return response;
 }
 
-export const fileNameOf = (response) => response.headers.get("Content-Disposition")?.match(/filename="(.*)"/)?.[1];
+/** A source's `find`, from the address of a search. */
+export const finder = (address) => async (name) => (await (await ask(`${address}?${new URLSearchParams({ name })}`)).json()).results;
+
+/** For an export: the ids of what passes the filters, or null if everything does. */
+export const idsOf = (chosen, all) => (chosen.length < all.length ? chosen.map(({ id }) => id) : null);
+
+export async function downloadFrom(address, choice) {
+  const response = await ask(address, { method: "POST", body: JSON.stringify(choice) });
+  download(await response.blob(), fileNameOf(response));
+}
+
+const fileNameOf = (response) => response.headers.get("Content-Disposition")?.match(/filename="(.*)"/)?.[1];
 
 let loading;
 

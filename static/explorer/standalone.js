@@ -1,9 +1,9 @@
-// The exported page: the explorer, fed by the data that the file itself holds (`_packed` in knowledge/exports.py).
+// The exported page: the explorer, fed by the data that the file itself holds (`standalone_page` in knowledge/exports.py).
 
 import { Explorer } from "./explorer.js";
 
 const PAGE = 25;
-const { graph, papers, texts, evidence } = JSON.parse(document.getElementById("data").textContent);
+const { graph, papers, texts, evidence, names, keys } = JSON.parse(document.getElementById("data").textContent);
 
 function unpacked([at, lengths, , confidence, certainty, sign]) {
   const [paper, text] = texts[at];
@@ -16,7 +16,25 @@ function unpacked([at, lengths, , confidence, certainty, sign]) {
 
 const kindOf = ([, , predicted, , certainty]) => (certainty === "negated" ? certainty : predicted ? "predicted" : "curated");
 
+const keyOf = new Map(keys);
+
+/** No spelling rule lives here: `spellings_of` in knowledge/search.py has listed the ways to write each word. */
+async function find(query) {
+  const typed = query.normalize().trim().toLowerCase();
+  const words = (typed.match(/\p{L}+|\p{Nd}+|\+/gu) ?? []).map((word) => keyOf.get(word) ?? word).filter(Boolean);
+  const isWhole = ([name, key]) => name.toLowerCase() === typed || key === words.join("");
+  const hasWords = ([name, key]) => name.toLowerCase().includes(typed) || (words.length > 0 && words.every((word) => key.includes(word)));
+  const matches = names.flatMap(([node, spellings]) => {
+    const found = spellings.find(isWhole) ?? spellings.find(hasWords);
+    return found ? [{ node, name: found[0], exact: isWhole(found), alias: found === spellings[0] ? "" : found[0] }] : [];
+  });
+  // The keys have no signs or capitals, so "CD4-" as typed must come before "CD4".
+  const literal = matches.filter(({ name }) => name.toLowerCase() === typed);
+  return literal.length ? matches.map((match) => ({ ...match, exact: literal.includes(match) })) : matches;
+}
+
 new Explorer(document.getElementById("explorer"), graph, {
+  find,
   async evidence({ id }, kind, page) {
     const sentences = kind === "factor" ? evidence[`factor ${id}`] : evidence[id].filter((sentence) => kindOf(sentence) === kind);
     return { results: sentences.slice((page - 1) * PAGE, page * PAGE).map(unpacked), next: page * PAGE < sentences.length };

@@ -3,6 +3,7 @@
 import { FONT, palette } from "./scene.js";
 
 const MARGIN_Y = 70;
+const CAPTION_HEIGHT = 24;
 const LINE_LENGTH = 15;
 const CROSS = "M0 -7V7";
 const headOf = ({ barred }) => (barred ? "M0 -9V9H-4V-9Z" : "M0 0L-12 -6V6Z");
@@ -18,12 +19,13 @@ function s(tag, attributes, ...children) {
   return element;
 }
 
-export function svgOf(network, scene, positionOf) {
+/** `caption` says how much of the graph it has. */
+export function svgOf(network, scene, positionOf, caption) {
   const colours = palette("light");
   const nodes = new Map(scene.nodes.map((node) => [node.id, { ...node, ...positionOf(node) }]));
   const [xs, ys] = ["x", "y"].map((axis) => [0, ...[...nodes.values()].map((node) => node[axis])]);
   const marginX = 40 + Math.max(150, ...scene.nodes.map((node) => node.room));
-  const [left, top] = [Math.min(...xs) - marginX, Math.min(...ys) - MARGIN_Y];
+  const [left, top] = [Math.min(...xs) - marginX, Math.min(...ys) - MARGIN_Y - CAPTION_HEIGHT];
   const key = legend(network, scene, colours);
   const width = Math.max(...xs) + marginX - left + 170;
   const height = Math.max(Math.max(...ys) + MARGIN_Y - top, 20 * key.length + 40);
@@ -34,6 +36,7 @@ export function svgOf(network, scene, positionOf) {
     s("rect", { x: left, y: top, width, height, fill: colours.card }),
     scene.lines.map((each) => line(each, nodes.get(each.source), nodes.get(each.target), colours)),
     [...nodes.values()].map((node) => dot(node, colours)),
+    s("text", { class: "caption", x: left + 16, y: top + 24, "font-size": 13, fill: colours.soft }, caption),
     s("g", { transform: `translate(${left + width - 170} ${top + 24})`, "font-size": 13, fill: colours.ink }, key),
   );
   return new Blob([new XMLSerializer().serializeToString(picture)], { type: "image/svg+xml" });

@@ -24,7 +24,7 @@ export function table(network, edges, settings, actions) {
   const attributes = [...network.attributes.keys()].map((name) => h("th.attribute", {}, capitalised(name)));
   return [
     h(
-      "table",
+      "table.stacked",
       {},
       h("thead", {}, h("tr", {}, h("th", {}, first), h("th.relation", {}, relation), h("th", {}, second), attributes, h("th.papers", {}, "Papers"))),
       h("tbody", {}, paged.rows.map((edge) => row(network, edge, family, settings, actions))),
@@ -52,8 +52,8 @@ function row(network, edge, family, settings, actions) {
     h("td", {}, first),
     h("td", {}, labelTag(network.labelOf(edge), network.causal || kinds.includes("curated"))),
     h("td", {}, second),
-    [...network.attributes.keys()].map((name) => h("td", {}, edge.attributes?.[name])),
-    h("td", {}, read, cited(network, edge[kinds[0]], kinds[0])),
+    [...network.attributes.keys()].map((name) => h("td", { "data-heading": capitalised(name) }, edge.attributes?.[name])),
+    h("td.papers", {}, read, cited(network, edge[kinds[0]], kinds[0])),
   );
 }
 

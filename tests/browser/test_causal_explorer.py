@@ -4,8 +4,7 @@ import pytest
 from lxml import etree
 from playwright.sync_api import expect
 
-from ml.causal.graph import edge_id, edges_of, network_of
-from ml.causal.structures import paths
+from ml.causal.graph import edge_id
 from models_app.causal.outputs import graph_html
 from tests.browser.test_knowledge import CY, assert_accessible, export, rows
 from tests.causal.findings import findings_of, kidneys, lowers, reading, says
@@ -82,7 +81,7 @@ def test_paths_follow_the_arrows_and_the_filters_and_never_a_denial(saved):
     page = saved(kidneys())
     find(page, "Find a concept", "SS")
     find(page, "Paths to", "osteo")
-    expected = paths(network_of(edges_of(kidneys())), "sicca", "osteomalacia")
+    expected = [("sicca", "acidosis", "osteomalacia"), ("sicca", "nephritis", "acidosis", "osteomalacia")]
     listed = page.locator(".paths li")
     expect(listed).to_have_count(2)
     assert [

@@ -1,6 +1,5 @@
 import random
 import re
-from itertools import pairwise
 
 import networkx
 import numpy as np
@@ -56,7 +55,6 @@ def test_a_denial_completes_no_chain_or_triangle_and_moves_no_centrality():
     plain = [("a", "b"), ("a", "m")]
     denied = network(*plain, ("m", "b", "negated"), ("a", "b", "negated"))
     assert structures.chains(denied) == structures.mediators(denied) == structures.confounders(denied) == []
-    assert structures.paths(denied, "m", "b") == []
     assert centrality_of(denied) == centrality_of(network(*plain))
 
 
@@ -69,7 +67,7 @@ def test_centrality_ranks_an_acyclic_and_disconnected_graph():
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_centrality_and_paths_agree_with_the_plain_methods_in_any_order(seed):
+def test_centrality_agrees_with_the_plain_method_in_any_order(seed):
     dice = random.Random(seed)
     pairs = [dice.sample("abcdefghij", 2) for _ in range(1 + 3 * seed)]
     graph = network(*pairs)
@@ -78,9 +76,6 @@ def test_centrality_and_paths_agree_with_the_plain_methods_in_any_order(seed):
     leading = np.abs(np.linalg.eigh(weights + weights.T + FAINT / len(nodes))[1][:, -1])
     assert centrality_of(graph) == pytest.approx(dict(zip(nodes, leading / leading.max(), strict=True)), rel=1e-5)
     assert list(centrality_of(graph).items()) == list(centrality_of(network(*pairs[::-1])).items())
-    for cause, effect in pairwise(nodes):
-        expected = networkx.all_simple_paths(graph, cause, effect, structures.LONGEST_PATH)
-        assert sorted(structures.paths(graph, cause, effect)) == sorted(map(tuple, expected))
 
 
 def test_chains_mediators_and_confounders():
@@ -93,16 +88,13 @@ def test_chains_mediators_and_confounders():
     assert structures.chains(network(("a", "b"), ("b", "a"))) == []
 
 
-def test_a_hub_gives_a_bounded_number_of_chains_and_paths_and_keeps_the_best():
+def test_a_hub_gives_a_bounded_number_of_chains_and_keeps_the_best():
     causes, effects = [f"c{n}" for n in range(100)], [f"e{n}" for n in range(100)]
     spokes = [*((each, "hub") for each in causes), *(("hub", each) for each in effects)]
     graph = network(*spokes, ("c7", "hub"), ("hub", "e9"), *((each, "end") for each in effects), ("e9", "end"))
     chains = structures.chains(graph)
     assert len(chains) == 100 * structures.BRANCHES * 2 + 100
     assert chains[0] == ("c7", "hub", "e9", "end")
-    paths = structures.paths(graph, "c7", "end")
-    assert (len(paths), paths[0]) == (structures.MOST_PATHS, chains[0])
-    assert structures.paths(graph, "end", "c7") == structures.paths(graph, "c7", "unknown") == []
 
 
 def test_factors_rank_by_papers_then_sentences_with_their_commonest_class_and_routes():

@@ -25,9 +25,9 @@ def pool(lab, count):
     return list(lab.sentences)
 
 
-def test_with_no_model_the_page_and_the_api_say_what_to_run(lab):
-    assert "axonote causal_train" in lab.lead.get("causes/").text
-    assert "axonote causal_train" in lab.lead.api("POST", "causes/", {}).json()["detail"]
+def test_with_no_model_the_page_and_the_api_say_who_can_train_one(lab):
+    assert "A site administrator can train" in lab.lead.get("causes/").text
+    assert "A site administrator can train" in lab.lead.api("POST", "causes/", {}).json()["detail"]
     assert lab.lead.api("GET", "causes/model/").status_code == 404
 
 
@@ -153,7 +153,6 @@ def test_uncertain_sentences_go_once_to_a_project_that_is_made_once(lab):
     lab.work()
     page = lab.lead.get(f"{run}corrections/").text
     assert "Sent 10 sentences" in page
-    assert "causal_train --project lab-causes-2" in page
     assert [each.split for each in Sentence.objects.of(there.member.project)] == [Split.TRAINING] * 30
     assert "Nothing is left" in lab.lead.api("POST", f"{run}corrections/", {}).json()["detail"]
     assert "make you a lead" in lab.person("later", "lead").api("POST", f"{run}corrections/", {}).json()["detail"]

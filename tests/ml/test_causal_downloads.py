@@ -135,7 +135,7 @@ def test_a_failure_names_the_file_and_leaves_none_of_it(host, tmp_path, monkeypa
     host.faults[SECOND] = fault
     if limit:
         monkeypatch.setattr(downloading, limit, 0.1)
-    with pytest.raises(InputError, match=f"{re.escape(SECOND)}.*{why}.*--data"):
+    with pytest.raises(InputError, match=f"{re.escape(SECOND)}.*{why}.*give a folder"):
         host.download()
     assert files_in(tmp_path) == {FIRST}
 

@@ -84,6 +84,7 @@ TABLE = {
         GET         page:agreement/<name>.svg
         GET         page:causes/
         GET         page:causes/model/
+        GET         page:causes/model/training/
         GET         page:causes/<run_id>/
         GET         page:causes/<run_id>/about/
         GET         page:causes/<run_id>/review/
@@ -100,10 +101,13 @@ TABLE = {
         GET         api:causes/<run_id>/files/<file>/
         GET         api:causes/<run_id>/graph/
         GET         api:causes/<run_id>/review/
+        GET         api:causes/<run_id>/search/
+        POST        api:causes/<run_id>/export/
         GET         api:export/
         GET         api:export/report/
         GET         api:knowledge/
         GET         api:knowledge/edges/<edge_id>/evidence/
+        GET         api:knowledge/search/
         POST        api:knowledge/export/
         POST        api:predictions/
         POST        api:predictions/files/

@@ -220,6 +220,8 @@ class World:
             "GET page:settings/schema/type/": {"name": TYPE},
             "DELETE api:": {"name": EVIL},
             "GET api:causes/<run_id>/evidence/": {"edge": self.sampled.edge},
+            "GET api:causes/<run_id>/search/": {"name": "e"},
+            "GET api:knowledge/search/": {"name": "e"},
             "GET api:export/": {"format": "jsonl"},
             "GET api:export/report/": {"format": "jsonl"},
         }.get(str(rule))
@@ -256,6 +258,7 @@ class World:
             "POST page:settings/vocabulary/dismiss/": {"text": EVIL},
             "POST page:vocabulary/upload/": {"file": upload(b"vagus")},
             "PATCH api:": {"suggestions": True},
+            "POST api:causes/<run_id>/export/": {"file": "edges.csv"},
             "POST api:causes/files/": {"files": upload()},
             "PUT api:causes/<run_id>/review/edges/<sampled_id>/": {"verdict": "unrelated"},
             "POST api:imports/": {"files": upload()},

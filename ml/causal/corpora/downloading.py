@@ -45,7 +45,7 @@ def download(folder: Path, progress: Progress, *, origin: str = ORIGIN) -> None:
                 except _FetchError as error:
                     raise InputError(
                         f"could not download {corpus}/{file.name} from {address}: {error}. "
-                        "Try again, or give a folder that holds the corpora with --data"
+                        "Try again, or give a folder that holds the corpora"
                     ) from None
             progress(done := done + file.size, total)
 

@@ -17,9 +17,10 @@ from annotator.projects.models import Member
 from annotator.projects.rest import Page, Paging, page_of, route
 from models_app.learning.knowledge import gathering, inquiries
 from models_app.learning.knowledge.exports import WRITERS, Format
-from models_app.learning.knowledge.graph import Evidence, Graph
+from models_app.learning.knowledge.graph import Evidence, EvidenceKind, Graph
 from models_app.learning.knowledge.models import Inquiry
 from models_app.learning.knowledge.predicting import Predicted
+from models_app.learning.knowledge.search import Matches, NameQuery
 from models_app.learning.knowledge.surveys import request_survey
 
 
@@ -56,10 +57,11 @@ class EvidenceQuery(Paging, frozen=True, kw_only=True):
 
 
 class ExportChoice(msgspec.Struct, forbid_unknown_fields=True):
-    """With no `edges`, all of them."""
+    """With no `edges`, all of them. With one kind of `evidence`, the file holds and counts none of the other."""
 
     format: Format
     edges: list[str] | None = None
+    evidence: EvidenceKind = "all"
 
 
 def _answer(inquiry: Inquiry, paging: Paging) -> Answer:
@@ -104,8 +106,13 @@ def read_graph(request: Request, member: Member, query: GraphQuery) -> Graph:
 
     With `node` (a name, a concept or an id), only the relations of that node.
     """
-    graph = gathering.graph_of(member.project, member)
-    return gathering.around(graph, query.node) if query.node.strip() else graph
+    return gathering.graph_of(member.project, member, query.node)
+
+
+@route("GET", OVERSEERS, {200: Matches}, query=NameQuery)
+def find_nodes(request: Request, member: Member, query: NameQuery) -> Matches:
+    """The nodes that have this name, or a name with all of its words, however they are spelt."""
+    return Matches(gathering.find_nodes(member, query.name))
 
 
 @route("GET", OVERSEERS, {200: Page[Evidence]}, query=EvidenceQuery)
@@ -116,12 +123,13 @@ def list_evidence(request: Request, member: Member, edge_id: str, query: Evidenc
     return page_of(request, query, wanted, lambda page: gathering.show_evidence(member, page))
 
 
-@route("POST", OVERSEERS, {200: bytes}, body=ExportChoice)
+@route("POST", OVERSEERS, {200: bytes}, body=ExportChoice, writes=False)
 def export_knowledge(request: Request, member: Member, body: ExportChoice) -> HttpResponse:
     """Some or all of the edges, as a file."""
     writer = WRITERS[body.format]
-    content = writer.write(*gathering.with_evidence(member.project, member, body.edges))
-    disposition = content_disposition_header(True, f"{member.project.slug}-{writer.file_name}")
+    content = writer.write(*gathering.with_evidence(member.project, member, body.edges, body.evidence))
+    kind = "" if body.evidence == "all" else f"{body.evidence}-"
+    disposition = content_disposition_header(True, f"{member.project.slug}-{kind}{writer.file_name}")
     return HttpResponse(content, f"{writer.content_type}; charset=utf-8", headers={"Content-Disposition": disposition})
 
 

@@ -3,7 +3,7 @@
 import io
 import re
 from base64 import b64encode
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
 from typing import Any, Literal, NamedTuple
 
@@ -12,7 +12,8 @@ from django.conf import settings
 from django.template.loader import render_to_string
 
 from annotator.projects.charts.downloads import csv_download
-from models_app.learning.knowledge.graph import Edge, Evidence, Graph
+from models_app.learning.knowledge.graph import Edge, Evidence, Graph, Node
+from models_app.learning.knowledge.search import spellings_of
 
 Sentences = Mapping[str, Sequence[Evidence]]
 Cell = str | float | None
@@ -112,8 +113,13 @@ def _packed(sentences: Sentences) -> dict[str, Any]:
     return {"papers": list(papers), "texts": list(texts), "evidence": evidence}
 
 
-def standalone_page(graph: Graph, sentences: Sentences, template: str = "knowledge/standalone.html") -> bytes:
-    """The explorer in one file, whose own policy keeps it from calling any server."""
+def standalone_page(
+    graph: Graph, sentences: Sentences, template: str = "knowledge/standalone.html", named: Iterable[Node] | None = None
+) -> bytes:
+    """The explorer in one file, whose own policy keeps it from calling any server.
+
+    `named` is what its search can find, if that is more than the graph's nodes.
+    """
     static = settings.ASSETS / "static"
     # A module at a data address cannot import by a relative path, so each gets a bare name.
     modules = {
@@ -128,7 +134,8 @@ def standalone_page(graph: Graph, sentences: Sentences, template: str = "knowled
     styles = "".join((static / "css" / name).read_text("utf-8") for name in ("site.css", "explorer.css"))
     context = {
         "graph": graph,
-        "data": {"graph": msgspec.to_builtins(graph), **_packed(sentences)},
+        "data": {"graph": msgspec.to_builtins(graph), **_packed(sentences), **spellings_of(named or graph.nodes)},
+        "has_predictions": any(edge.predicted for edge in graph.edges),
         "import_map": import_map.decode(),
         "import_map_hash": b64encode(sha256(import_map).digest()).decode(),
         "main": addresses["explorer/standalone"],

@@ -12,11 +12,10 @@ from annotator.curation.exposure import record_predictions_seen
 from annotator.exchange.exports.sight import record_sight
 from annotator.projects.models import Member, Project
 from ml.schema import NO_RELATION
-from ml.text.folding import Folded
-from models_app.learning.knowledge.graph import EdgeLabel, Evidence, Graph, in_pieces
+from models_app.learning.knowledge.graph import EdgeLabel, Evidence, EvidenceKind, Graph, in_pieces
 from models_app.learning.knowledge.index import tally_of
-from models_app.learning.knowledge.naming import Namer
-from models_app.learning.knowledge.statements import Statement, short_id
+from models_app.learning.knowledge.search import Match, find
+from models_app.learning.knowledge.statements import Statement
 from models_app.learning.knowledge.tally import Tally
 
 _COLUMNS = ("pk", "text", "document__title", "document__year", "priority")
@@ -30,9 +29,21 @@ def _seen_by(project: Project, reader: Member | None) -> Iterator[Tally]:
         yield tally
 
 
-def graph_of(project: Project, reader: Member | None) -> Graph:
+def graph_of(project: Project, reader: Member | None, node: str = "") -> Graph:
+    """With a `node` (an id, a concept or a name), only its edges and those of its sides and stretches."""
     with _seen_by(project, reader) as tally:
-        return _graph(project, tally)
+        graph, namer = _graph(project, tally), tally.namer
+    if not node.strip():
+        return graph
+    named = {node, *(each.node for each in find(graph.nodes, node, namer) if each.exact)}
+    ends = named | {each.id for each in graph.nodes if named.intersection(each.within)}
+    return graph.only({edge.id for edge in graph.edges if edge.head in ends or edge.tail in ends})
+
+
+def find_nodes(reader: Member, name: str) -> list[Match]:
+    with _seen_by(reader.project, reader) as tally:
+        nodes, namer = tally.nodes(), tally.namer
+    return find(nodes, name, namer)
 
 
 def _graph(project: Project, tally: Tally) -> Graph:
@@ -53,32 +64,19 @@ def _link(document: str) -> str | None:
     return Document(name=document).link
 
 
-def around(graph: Graph, name: str) -> Graph:
-    """The edges of the nodes with this id, concept or name, and of their sides and stretches."""
-    folded, key = Folded(name.strip()).text, Namer([]).name(name.strip()).key
-    named = {
-        node.id
-        for node in graph.nodes
-        if name in (node.id, node.concept)
-        or node.id == short_id(node.type, key)
-        or any(Folded(each).text == folded for each in (node.name, *node.aliases))
-    }
-    ends = named | {node.id for node in graph.nodes if named.intersection(node.within)}
-    return graph.only({edge.id for edge in graph.edges if edge.head in ends or edge.tail in ends})
-
-
 def statements_of(reader: Member, edge_id: str) -> list[Statement]:
     with _seen_by(reader.project, reader) as tally:
         return tally.statements(edge_id)
 
 
 def with_evidence(
-    project: Project, reader: Member | None, edge_ids: Iterable[str] | None = None
+    project: Project, reader: Member | None, edge_ids: Iterable[str] | None = None, kind: EvidenceKind = "all"
 ) -> tuple[Graph, dict[str, list[Evidence]]]:
-    """These edges, or all, with every sentence behind each."""
+    """These edges, or all, with every sentence of this kind behind each."""
     with _seen_by(project, reader) as tally:
         graph = _graph(project, tally) if edge_ids is None else _graph(project, tally).only(set(edge_ids))
-        statements = [each for edge in graph.edges for each in tally.statements(edge.id)]
+        graph = graph.backed_by(kind)
+        statements = [each for edge in graph.edges for each in tally.statements(edge.id) if kind in ("all", each.kind)]
     evidence: dict[str, list[Evidence]] = {edge.id: [] for edge in graph.edges}
     for chunk in chunks(statements):
         for statement, shown in _shown(reader, chunk):

@@ -2,8 +2,12 @@
 
 from collections.abc import Collection, Iterable
 from itertools import pairwise
+from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
+
+EvidenceKind = Literal["all", "curated", "predicted"]
 
 
 class Node(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -75,10 +79,21 @@ class Graph(msgspec.Struct, frozen=True):
     def only(self, edge_ids: Collection[str]) -> "Graph":
         edges = [edge for edge in self.edges if edge.id in edge_ids]
         ends = {end for edge in edges for end in (edge.head, edge.tail)}
-        cited = {name for edge in edges for each in (edge.curated, edge.predicted) if each for name in each.cited}
+        supports = (each for edge in edges for each in (edge.curated, edge.predicted, edge.negated) if each)
+        cited = {name for each in supports for name in each.cited}
         links = {name: link for name, link in self.links.items() if name in cited}
         nodes = [node for node in self.nodes if node.id in ends]
-        return msgspec.structs.replace(self, nodes=nodes, edges=edges, links=links)
+        return replace(self, nodes=nodes, edges=edges, links=links)
+
+    def backed_by(self, kind: EvidenceKind) -> "Graph":
+        """As if there were no other kind of evidence."""
+        if kind == "all":
+            return self
+        other = "predicted" if kind == "curated" else "curated"
+        supported = ((edge, getattr(edge, kind)) for edge in self.edges)
+        edges = [replace(edge, papers=own.papers, **{other: None}) for edge, own in supported if own]
+        edges.sort(key=lambda edge: -edge.papers)
+        return replace(self, title=f"{self.title}: {kind} only", edges=edges).only({edge.id for edge in edges})
 
 
 class Evidence(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):

@@ -52,9 +52,20 @@ def _form(name: str) -> str:
     return concept_key(_respelt().sub(lambda match: _anatomy().spellings[match[1].lower()], spaced))
 
 
-def _standard(name: str) -> Name:
+def standard_name(name: str) -> Name:
     form = _form(name)
     return _synonyms().get(form) or Name(form)
+
+
+def synonyms_of(name: str) -> list[str]:
+    """The standard anatomical names for the same thing, and the spellings that stand for a word of this one."""
+    anatomy, preferred = _anatomy(), standard_name(name).preferred
+    listed = next((names for names in anatomy.synonyms if names[0] == preferred), []) if preferred else []
+    if not (found := _respelt().search(name)):
+        return listed
+    usual = anatomy.spellings[found[1].lower()]
+    others = [usual, *(each for each, meaning in anatomy.spellings.items() if meaning == usual)]
+    return [*listed, *(name[: found.start()] + each + name[found.end() :] for each in others)]
 
 
 def broader_names(name: str) -> list[str]:
@@ -76,7 +87,7 @@ class Namer:
             elif entry.concept:
                 self._concepts[term_key(entry.text)] = entry.concept
                 self._first_terms.setdefault(entry.concept, entry.text)
-                variants[_standard(entry.text).key].add(entry.concept)
+                variants[standard_name(entry.text).key].add(entry.concept)
         # A spelling that could be either of two concepts is neither.
         self._variants = {key: concepts.pop() for key, concepts in variants.items() if len(concepts) == 1}
         self.name = lru_cache(maxsize=1 << 16)(self._name)
@@ -90,10 +101,10 @@ class Namer:
         # Twice, since "vagus" may point at "vagus nerve", and that at an identifier.
         for _ in range(2):
             if not IDENTIFIER.fullmatch(words):
-                words = self._concepts.get(term_key(words)) or self._variants.get(_standard(words).key, words)
+                words = self._concepts.get(term_key(words)) or self._variants.get(standard_name(words).key, words)
         if IDENTIFIER.fullmatch(words):
             return Name(
                 concept_key(words) if _SYMBOL.fullmatch(words) else f"#{words}", self._first_terms.get(words, ""), words
             )
-        standard = _standard(words)
+        standard = standard_name(words)
         return standard._replace(preferred=words) if words in self._first_terms else standard

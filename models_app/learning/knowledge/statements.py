@@ -49,6 +49,10 @@ class Statement(msgspec.Struct, frozen=True, gc=False):
     # None for gold.
     confidence: float | None
 
+    @property
+    def kind(self) -> str:
+        return "curated" if self.confidence is None else "predicted"
+
 
 class _Marked(NamedTuple):
     id: int

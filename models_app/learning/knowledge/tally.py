@@ -16,7 +16,7 @@ CITED = 3
 
 class Tally:
     def __init__(self, namer: Namer) -> None:
-        self._namer = namer
+        self.namer = namer
         self._by_sentence: defaultdict[int, list[Statement]] = defaultdict(list)
         self._by_edge: defaultdict[str, dict[int, Statement]] = defaultdict(dict)
         self._namings: defaultdict[str, Counter[Naming]] = defaultdict(Counter)
@@ -85,7 +85,7 @@ class Tally:
         first = namings[0]
         name = next((each.name.preferred for each in namings if each.name.preferred), first.words)
         aliases = {each.words.lower(): each.words for each in reversed(namings) if each.words.lower() != name.lower()}
-        broader = {short_id(first.type, self._namer.name(each).key) for each in broader_names(name)} - {first.node}
+        broader = {short_id(first.type, self.namer.name(each).key) for each in broader_names(name)} - {first.node}
         spellings = tuple(sorted(aliases.values(), key=str.lower))
         return Node(first.node, name, first.type, first.name.identifier, spellings, tuple(sorted(broader)))
 

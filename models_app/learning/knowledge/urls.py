@@ -18,6 +18,7 @@ api = [
     path("predictions/<int:inquiry_id>/", routes.read_prediction),
     path("predictions/<int:inquiry_id>/file/", routes.download_prediction, name="download-prediction"),
     path("knowledge/", routes.read_graph, name="knowledge-api"),
+    path("knowledge/search/", routes.find_nodes),
     path("knowledge/edges/<slug:edge_id>/evidence/", routes.list_evidence),
     path("knowledge/export/", routes.export_knowledge),
     path("knowledge/predict/", routes.predict_pool),

@@ -17,7 +17,7 @@ from ml.text.vocabulary import Entry
 from models_app.causal import extracting
 from models_app.causal.models import title_of
 from models_app.causal.outputs import FILES, write_all
-from models_app.causal.storage import model_in_use
+from models_app.causal.storage import NoModelError, model_in_use
 
 
 class Command(BaseCommand):
@@ -40,7 +40,10 @@ class Command(BaseCommand):
         sources, losses = files_at(paths), extracting.Losses()
         _check_output(output, paths)
         vocabulary = _vocabulary(options["vocabulary"], losses)
-        trained = model_in_use()
+        try:
+            trained = model_in_use()
+        except NoModelError as error:
+            raise InputError(f"{error} Or run `axonote causal_train`.") from None
         with reporting() as report:
             sentences, titles = extracting.read_sentences(sources, reading, losses, report)
             findings = extracting.find_causes(trained, sentences, disease, aliases, vocabulary, report, titles=titles)

@@ -1,13 +1,14 @@
 from argparse import ArgumentParser
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from annotator.exchange.exports.saving import check_output, save_file
 from annotator.projects.commands import ProjectCommand
 from annotator.projects.models import Project
 from ml.errors import InputError
 from models_app.learning.knowledge.exports import WRITERS
-from models_app.learning.knowledge.gathering import around, graph_of, with_evidence
+from models_app.learning.knowledge.gathering import graph_of, with_evidence
+from models_app.learning.knowledge.graph import EvidenceKind
 
 
 class Command(ProjectCommand):
@@ -18,13 +19,15 @@ class Command(ProjectCommand):
         parser.add_argument("--format", required=True, choices=WRITERS, type=str.lower)
         parser.add_argument("--output", required=True, type=Path, metavar="PATH")
         parser.add_argument("--node", metavar="NAME", help="only the relations of this name or concept")
+        kinds = get_args(EvidenceKind)
+        parser.add_argument("--evidence", choices=kinds, default="all", help="only this kind; default: %(default)s")
 
     def run(self, project: Project, **options: Any) -> None:
         output, node, edge_ids = options["output"], options["node"], None
         check_output(output, folder=False)
-        if node and not (edge_ids := [edge.id for edge in around(graph_of(project, None), node).edges]):
+        if node and not (edge_ids := [edge.id for edge in graph_of(project, None, node).edges]):
             raise InputError(f"No relation names {node!r}.")
-        graph, evidence = with_evidence(project, None, edge_ids)
+        graph, evidence = with_evidence(project, None, edge_ids, options["evidence"])
         save_file(output, [WRITERS[options["format"]].write(graph, evidence)])
         if options["json"]:
             self.print_json({"nodes": len(graph.nodes), "edges": len(graph.edges)})
