@@ -1,9 +1,12 @@
 """A field that an import cannot keep must not leave a label that claims the opposite, nor join two papers."""
 
+import io
 import json
 
 import pytest
+import xlsxwriter
 
+from annotator.corpus.models import State
 from annotator.exchange.formats.annotations.attributes import negates
 from ml.errors import InputError
 from tests.exchange.annotation_files import read
@@ -14,6 +17,7 @@ SPANS = [{"start": start, "end": end, "label": "thing"} for _, _, start, end in 
 EASES = {"head_span": SPANS[0], "child_span": SPANS[1], "label": "eases"}
 ENTITIES = [{"id": n, "start_offset": start, "end_offset": end, "label": "thing"} for n, _, start, end in PLACES]
 LINK = {"from_id": 1, "to_id": 2, "type": "eases"}
+BY_A_MODEL = {"completed_by": None, "model_version": "v1"}
 
 
 def lines(**fields):
@@ -102,6 +106,30 @@ def test_a_line_that_negates_its_own_relations_is_refused():
 def test_relations_under_an_unknown_name_do_not_become_no_relation(lab, files):
     assert load(lab, files, exhaustive=True, annotator="ann")["set_aside"]
     assert labels(lab) == {}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        lines(entities=ENTITIES, relations=[LINK | {"score": 0.6}]),
+        label_studio(task() | {"annotations": [task(arrow("eases"))["annotations"][0] | BY_A_MODEL]}),
+    ],
+    ids=["doccano", "label studio"],
+)
+def test_a_models_relations_are_not_gold(lab, files):
+    assert load(lab, files)["set_aside"]
+    assert [each.state for each in lab.sentences] == [State.OPEN]
+
+
+@pytest.mark.parametrize("inline", [False, True])
+def test_raised_text_in_a_spreadsheet_stays_a_power(inline):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"constant_memory": inline}) as book:
+        sheet, raised, lowered = book.add_worksheet(), *(book.add_format({"font_script": n}) for n in (1, 2))
+        sheet.write_row(0, 0, ["pmid", "sentence"])
+        sheet.write(1, 0, 1234567)
+        sheet.write_rich_string(1, 1, "We gave <10", raised, "5", " cells & CO", lowered, "2", ".")
+    assert [each.text for each in read({"a.xlsx": file.getvalue()}).sentences] == ["We gave <10⁵ cells & CO2."]
 
 
 FIRST, SECOND = "Rats were given morphine for ten days.", "Children with asthma were followed for a year."

@@ -11,6 +11,10 @@ _DENIAL = re.compile(r"neg\w*|absent|denied|refuted|counterfactual|ct-")
 _RELATIONS = re.compile(r"_?(?:\w+_)?(?:rels?|relation\w*|links|edges|arcs|triple\w*|pairs|events)")
 
 
+# Only a model gives a relation one of these.
+SCORE_KEYS = ("score", "confidence", "probability")
+
+
 def is_negation(attribute: str) -> bool:
     return bool(_NEGATION.fullmatch(attribute.casefold()))
 

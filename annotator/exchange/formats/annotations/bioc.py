@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from annotator.exchange.formats.annotations.attributes import any_negates
+from annotator.exchange.formats.annotations.attributes import SCORE_KEYS, any_negates
 from annotator.exchange.formats.annotations.concept_ends import ConceptIndex
 from annotator.exchange.formats.annotations.extras import KEY, Extras, extras_of, restored, works_of
 from annotator.exchange.formats.annotations.objects import Item, year_in
@@ -21,7 +21,6 @@ from ml.errors import InputError
 
 _CONCEPT_KEYS = ("identifier", "mesh", "cui", "concept", "concept_id", "conceptid", "ncbi gene", "omim")
 _LABEL_KEYS = ("type", "relation", "relation type", "label")
-_SCORE_KEYS = ("score", "confidence", "probability")
 
 
 class _Part(msgspec.Struct, kw_only=True):
@@ -123,7 +122,7 @@ def _shows_a_person(document: Document) -> bool:
     ids = {str(each.id) for each in annotations}
     names = {each.infon("annotator").lower() for each in annotations}
     return any(name and "pubtator" not in name for name in names) or any(
-        len(each.nodes) > 1 and all(str(node.refid) in ids for node in each.nodes) and not each.infon(*_SCORE_KEYS)
+        len(each.nodes) > 1 and all(str(node.refid) in ids for node in each.nodes) and not each.infon(*SCORE_KEYS)
         for holder in document.holders
         for each in holder.relations
     )
@@ -183,7 +182,7 @@ def _ends(relation: Relation, nodes: dict[str, Mark], concepts: ConceptIndex, ma
             for name in names
         ]
     # Each corpus has its own keys for the two concepts: entity1 in BioRED, Chemical in BC5CDR, role1 in PubTator 3.
-    given = [value for key, value in relation.infons.items() if key.lower() not in (*_LABEL_KEYS, *_SCORE_KEYS)]
+    given = [value for key, value in relation.infons.items() if key.lower() not in (*_LABEL_KEYS, *SCORE_KEYS)]
     ends = [concepts.named(_concept_in(each)) for each in given]
     ends = list(filter(None, ends))
     if relation.nodes and not ends and nodes:
@@ -222,7 +221,7 @@ def _link(relation: Relation, where: str, lose: Lose, tally: Tally, roles: RoleO
         said = " ".join(map(_concept_in, relation.infons.values()))
         lose(SetAside(where, f"a relation {what}: {said[:100]}", labels=1))
         return None
-    if relation.infon(*_SCORE_KEYS):
+    if relation.infon(*SCORE_KEYS):
         why = f"a relation with a score is a model's prediction, not a label: {relation.infon(*_LABEL_KEYS)[:80]}"
         lose(SetAside(where, why, labels=1))
         return None

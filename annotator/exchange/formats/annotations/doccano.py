@@ -6,7 +6,7 @@ from itertools import count
 import msgspec
 
 from annotator.exchange.formats.annotations import offsets
-from annotator.exchange.formats.annotations.attributes import any_negates, may_hold_relations
+from annotator.exchange.formats.annotations.attributes import SCORE_KEYS, any_negates, may_hold_relations
 from annotator.exchange.formats.annotations.extras import KEY, Extras, extras_of, in_pieces, restored, works_of
 from annotator.exchange.formats.annotations.objects import PAPER_KEYS, Item, has_key, objects, running_text
 from annotator.exchange.formats.annotations.standoff import Link, Mark, Standoff, Tally
@@ -78,6 +78,7 @@ def _record(item: Item, line: _Line, text: str, lose: Lose, tally: Tally) -> Rec
     standoff = _standoff(item.where, line, tally)
     for link, given in zip(standoff.links, item.value.get("relations", ()), strict=True):
         link.negated = any_negates(given, "type")
+        link.predicted = any(given.get(key) is not None for key in SCORE_KEYS)
     if any(may_hold_relations(key, item.value[key]) for key in item.value.keys() - _KNOWN):
         standoff.assume_nothing()
     comment = "\n".join(each if isinstance(each, str) else each.comment for each in line.comments)

@@ -46,6 +46,7 @@ class _Annotation(msgspec.Struct):
     result: list[_Result] = []
     completed_by: int | str | dict[str, Any] | None = None
     was_cancelled: bool = False
+    model_version: str | int | float | None = None
 
     @property
     def author(self) -> str:
@@ -102,7 +103,12 @@ def _is_flat(fields: dict[str, Any]) -> bool:
 def _task(item: Item, tally: Tally) -> _Task:
     fields = item.read_as(dict[str, Any])
     if not _is_flat(fields):
-        return item.read_as(_Task)
+        task = item.read_as(_Task)
+        # Scripts put a model's output among the annotations, so that Label Studio lets people edit it.
+        predicted = [each for each in task.annotations if each.model_version and not each.author]
+        task.annotations = [each for each in task.annotations if each not in predicted]
+        task.predictions += predicted
+        return task
     tally.add(item.where, "any relation of a JSON-MIN task (Label Studio leaves them out: export JSON instead)")
     lists = {key: value for key, value in fields.items() if isinstance(value, list)}
     result = [{"type": "labels", "id": n, "value": span} for n, span in enumerate(s for v in lists.values() for s in v)]

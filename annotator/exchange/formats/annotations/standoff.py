@@ -44,6 +44,7 @@ class Link(msgspec.Struct, gc=False):
     label: str
     # The file says so in an attribute. Without that, the label would claim the opposite.
     negated: bool = False
+    predicted: bool = False
 
 
 @dataclass
@@ -208,6 +209,8 @@ def _relations(links: list[Link], ids: Mapping[str, set[str]], lose: Lose) -> tu
             fault = "it has no label"
         elif link.negated:
             fault = "the file marks it as negated"
+        elif link.predicted:
+            fault = "it has a score, and so is a model's prediction"
         elif relation in relations:
             fault = "it is there twice"
         else:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from annotator.exchange.formats.foreign import HEADER_WITHIN, SEPARATORS
 from annotator.exchange.formats.literature.papers import numbered_lines
+from annotator.exchange.formats.literature.rich_text import with_plain_scripts
 from annotator.exchange.records import Source
 from ml.errors import InputError
 from ml.text.decoding import EncodingError
@@ -110,7 +111,7 @@ def _worksheets(source: Source) -> Iterator[Sheet]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(with_plain_scripts(source.data)))
         for name in book.sheet_names:
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             if sheet.height:
