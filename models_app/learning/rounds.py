@@ -40,10 +40,6 @@ MAX_TEST = 500
 COMPARED = 100
 
 
-class OnlyRelatedPairs(InputError):
-    """The imported files gave no unrelated pair to learn from."""
-
-
 def run_round(run: Run) -> int:
     # A worker may have died between publishing the version and closing the job.
     return (run.job.versions.first() or play_round(run, **run.job.arguments)).number
@@ -104,10 +100,9 @@ def _training(project: Project, cases: list[Case]) -> list[Example]:
     if not any(example.markup.relations for example in training):
         raise InputError("There is nothing to train on: no training sentence has a labelled pair yet.")
     if _lists_only_related_pairs(project, training):
-        raise OnlyRelatedPairs(
+        raise InputError(
             "Every labelled pair has a target label and the others are not judged, so a model would relate them all. "
-            "If the imported files list every relation, undo the import, and repeat it with “The files list every "
-            "relation” ticked."
+            "If the imported files list every relation, undo the import and repeat it with the option --exhaustive."
         )
     return training
 

@@ -7,9 +7,10 @@ import pytest
 from django.core.files.storage import default_storage
 from msgspec.structs import replace
 
-from annotator.corpus.models import Split
+from annotator.corpus.models import Split, State
 from annotator.corpus.vocabulary import add_terms
 from annotator.curation.schema.changing import change_schema
+from annotator.curation.suggestions import show_suggestions
 from annotator.projects.schema_edits import Terms
 from ml.pipeline import Pipeline
 from ml.text.vocabulary import Entry
@@ -110,6 +111,18 @@ def test_after_each_kind_of_change_the_model_ranks_predicts_and_says_what_it_has
     assert sentence["relations"][0]["label"] == download(ready).read(TEXT)[0]["relations"][0]["label"] == "functional"
     command("train", "lab")
     assert "has not learnt" not in viewer.get("model/").text
+
+
+def test_stored_suggestions_and_predictions_take_the_new_name(ready):
+    ready.configure(suggestions=True)
+    ready.lead.post("knowledge/predict/")
+    ready.work()
+    edit(ready, "labels", "edit", "anatomical", name="wired")
+    pool = ready.sentences.filter(state=State.OPEN)
+    assert {each.label for sentence in pool for each in show_suggestions(ready.lead.member, sentence)} == {"wired"}
+    graph = ready.lead.api("GET", "knowledge/").json()
+    assert {edge["label"] for edge in graph["edges"]} == {"wired"}
+    assert len(graph["edges"]) == 3
 
 
 def test_merged_labels_add_up_and_a_removed_one_is_never_given(ready):

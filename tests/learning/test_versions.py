@@ -163,6 +163,8 @@ def test_a_corpus_of_related_pairs_alone_trains_only_if_it_is_declared_complete(
     lab.load(lines)
     with pytest.raises(CommandError, match="--exhaustive"):
         command("train", "lab")
+    page = lab.lead.get("model/").text
+    assert ("The files list every relation" in page, "--exhaustive" in page) == (True, False)
     lab.project.imports.all().delete()
     lab.load(lines, exhaustive=True)
     assert command("train", "lab")["pairs"] == 12

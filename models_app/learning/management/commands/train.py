@@ -6,7 +6,6 @@ from annotator.jobs.running import run_here
 from annotator.projects.commands import ProjectCommand
 from annotator.projects.filters import percent
 from annotator.projects.models import Project
-from ml.errors import InputError
 from models_app.learning.api import describe
 from models_app.learning.reports import premarking_of
 from models_app.learning.sample_size import shortfall
@@ -21,13 +20,10 @@ class Command(ProjectCommand):
         parser.add_argument("--full", action="store_true", help="start again from the pretrained encoder")
 
     def run(self, project: Project, **options: Any) -> None:
-        from models_app.learning.rounds import OnlyRelatedPairs, play_round
+        from models_app.learning.rounds import play_round
 
         play = partial(play_round, full=options["full"])
-        try:
-            version = project.versions.get(number=run_here(project, "round", "Round", lambda run: play(run).number))
-        except OnlyRelatedPairs as error:
-            raise InputError(f"{error} On the command line, that is --exhaustive.") from None
+        version = project.versions.get(number=run_here(project, "round", "Round", lambda run: play(run).number))
         if options["json"]:
             self.print_json(describe(version, project.schema))
             return
