@@ -73,6 +73,9 @@ def replay(page: Page, url: str, gold: dict[str, Markup]) -> Replay:
         keys += [*label_pairs(gold[text], letters, LABELS), "Enter"]
         # A person never answers before the look-ahead is there, so the replay waits for it too.
         with page.expect_response("**/claims/") as claims:
+            if keys == ["Enter"]:
+                # Straight after the last sentence, the editor would take it for a doubled key.
+                page.wait_for_selector("#submit[aria-disabled=false]")
             for key in keys:
                 page.keyboard.press(key)
             if "Enter again" in page.locator("#message").inner_text():

@@ -1,9 +1,14 @@
 // The few behaviours that plain pages need. Inline handlers are ruled out by the Content-Security-Policy.
 
+import { sendAndList, signOutQuestion } from "./editor/unsent.js";
 import { warnSignedOut } from "./unsaved.js";
 
+// The editor sends, and shows, its own.
+if (!document.getElementById("editor")) sendAndList(document.querySelector("main"));
+
 document.addEventListener("submit", (event) => {
-  const question = event.submitter?.dataset.confirm;
+  const signingOut = event.target.getAttribute("action") === "/accounts/logout/";
+  const question = signingOut ? signOutQuestion() : event.submitter?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
 

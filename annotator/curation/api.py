@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from annotator.corpus.concepts import concept_of, search_terms
 from annotator.curation import claims
 from annotator.curation.batches import batch_progress
-from annotator.curation.drafts import save_draft
+from annotator.curation.drafts import discard_drafts, save_draft
 from annotator.curation.models import Revision
 from annotator.curation.search.api import AnnotationInfo, SentenceInfo
 from annotator.curation.serving import describe, schema_mark, serve
@@ -76,11 +76,21 @@ annotation = together(read_annotation, submit)
 
 
 @route("PUT", CURATORS, {204: None, 409: Problem}, body=Submission, served=SERVED)
-def draft(request: Request, member: Member, sentence_id: int, body: Submission) -> Response | None:
+def keep_draft(request: Request, member: Member, sentence_id: int, body: Submission) -> Response | None:
     """Keep unfinished work, and your claim."""
     if save_draft(member, claims.sentence_or_404(member, sentence_id), body):
         return None
     return Response(Problem("You have submitted this sentence since. The draft is in its history."), status=409)
+
+
+@route("DELETE", CURATORS, {204: None})
+def discard_draft(request: Request, member: Member, sentence_id: int) -> Response:
+    """Delete your drafts of a sentence. What you have submitted stays."""
+    discard_drafts(member, claims.sentence_or_404(member, sentence_id))
+    return Response(status=204, headers={"HX-Refresh": "true"})
+
+
+draft = together(keep_draft, discard_draft)
 
 
 @route("POST", CURATORS, {200: Chosen})

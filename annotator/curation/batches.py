@@ -6,11 +6,12 @@ from contextlib import ExitStack, contextmanager, nullcontext
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import Field, Func, QuerySet
+from django.db.models import Field, Func, OuterRef, QuerySet, Subquery
 from django.dispatch import Signal
 
 from annotator.corpus.models import Sentence, Split, State
 from annotator.curation.models import Queue
+from annotator.jobs.models import ACTIVE, Job
 from annotator.projects.models import Project
 from annotator.projects.prepared import Update, first, prepared, prepared_update
 
@@ -94,19 +95,15 @@ def count_first_submission(project: Project, queue: Queue) -> None:
         batch_finished.send(Project, project=project)
 
 
-@transaction.atomic
-def restart_count(project: Project) -> None:
-    """A round is about to take its data."""
-    queue = lock_queue(project)
-    queue.fresh = 0
-    save_counters(queue)
-
-
 @prepared
-def _counters(project: int) -> QuerySet[Queue, Any]:
-    return Queue.objects.filter(project=project).values_list("batches", "fresh", "ranking__model_version")
+def _counters(project: int) -> QuerySet[Project, Any]:
+    # A running round comes before one that is queued behind it.
+    rounds = Job.objects.filter(project=OuterRef("pk"), kind="round", state__in=ACTIVE).order_by("-state")
+    found = Project.objects.filter(pk=project).annotate(round=Subquery(rounds.values("state")[:1]))
+    return found.values_list("queue__batches", "queue__fresh", "queue__ranking__model_version", "round")
 
 
-def batch_progress(project: Project) -> dict[str, int | None]:
-    batches, fresh, model = first(_counters(project.pk)) or (0, 0, None)
-    return {"number": batches + 1, "done": fresh % project.batch_size, "size": project.batch_size, "model": model}
+def batch_progress(project: Project) -> dict[str, Any]:
+    batches, fresh, model, state = first(_counters(project.pk)) or (0, 0, None, None)
+    size = project.batch_size
+    return {"number": (batches or 0) + 1, "done": (fresh or 0) % size, "size": size, "model": model, "round": state}

@@ -49,6 +49,29 @@ def drafts_of(member: Member, sentence: Sentence) -> list[Submission]:
     return [_load(stored) for stored in _drafts(member.pk, sentence.pk)]
 
 
+def unsubmitted_drafts(member: Member) -> list[Sentence]:
+    """The sentences that the editor would open with a draft that differs from what is saved. The newest first."""
+    schema, drafts = member.project.schema, Draft.objects.filter(member=member)
+    submitted = Revision.objects.current().filter(member=member, sentence__in=drafts.values("sentence"))
+    revisions = {revision.sentence_id: revision for revision in submitted}
+    latest: dict[Sentence, Submission] = {}
+    for row in drafts.select_related("sentence").order_by("-pk"):
+        draft, own = _load(row.content_json), revisions.get(row.sentence_id)
+        if draft.revision == (own.number if own else 0):
+            latest.setdefault(row.sentence, draft)
+
+    def is_changed(sentence: Sentence, draft: Submission) -> bool:
+        base = revisions.get(sentence.pk) or Submission(schema.without_retired(sentence.start).mentions, revision=0)
+        return not (is_within(draft, base, schema) and is_within(base, draft, schema))
+
+    return [sentence for sentence, draft in latest.items() if is_changed(sentence, draft)]
+
+
+def discard_drafts(member: Member, sentence: Sentence) -> None:
+    with saving(member, sentence):
+        Draft.objects.filter(sentence=sentence, member=member).delete()
+
+
 def drop_submitted_drafts(member: Member, sentence: Sentence, revision: Revision, tab: str) -> None:
     """The submitting tab's draft, and any that the revision holds all of. The others stay in the history."""
     for draft in drafts_of(member, sentence):
@@ -56,7 +79,7 @@ def drop_submitted_drafts(member: Member, sentence: Sentence, revision: Revision
             _drop(member.pk, sentence.pk, draft.tab)
 
 
-def is_within(draft: Submission, other: Submission | Revision, schema: Schema) -> bool:
+def is_within(draft: Submission | Revision, other: Submission | Revision, schema: Schema) -> bool:
     """Whether `other` has the draft's mentions, and all of its labels and notes."""
     part = schema.resolve(draft.markup)
     whole = schema.resolve(other.markup)

@@ -37,6 +37,7 @@ def describe_sentence(sentence: Sentence) -> dict[str, Any]:
         "id": sentence.pk,
         "text": sentence.text,
         "document": sentence.document.name,
+        "title": sentence.document.title,
         "link": sentence.document.link,
     }
 
@@ -76,6 +77,7 @@ def editor_settings(member: Member) -> dict[str, Any]:
     return {
         "api": f"/api/projects/{project.slug}/",
         "pages": reverse("overview", args=[project.slug]),
+        "project": project.name,
         "member": member.pk,
         # Keeps apart what people, and installations, that share a browser have left unsent.
         "scope": f"{draw(project, 'browser', member.pk):.12f}",

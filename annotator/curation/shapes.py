@@ -1,5 +1,7 @@
 """What the editor's routes answer with, for the OpenAPI document. A test holds the answers to these."""
 
+from typing import Literal
+
 import msgspec
 
 from annotator.projects.rest import Problem
@@ -10,6 +12,7 @@ class SentenceBase(msgspec.Struct):
     id: int
     text: str
     document: str
+    title: str
     link: str | None
 
 
@@ -52,10 +55,13 @@ class Stale(Problem):
 
 
 class Batch(msgspec.Struct):
+    """`model` is the version that ordered the queue. `round` is the state of the training round under way, if any."""
+
     number: int
     done: int
     size: int
     model: int | None
+    round: Literal["queued", "running"] | None
 
 
 class Claims(msgspec.Struct):

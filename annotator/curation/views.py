@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from annotator.curation.batches import batch_progress
+from annotator.curation.drafts import unsubmitted_drafts
 from annotator.curation.gold import count_states
 from annotator.curation.models import Revision
 from annotator.curation.opening import would_start_a_dispute
@@ -24,6 +25,7 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
         total=total,
         labelled=total - states["open"],
         own=Revision.objects.current().filter(member=member).count(),
+        drafts=unsubmitted_drafts(member) if member.curates else [],
         batch=batch_progress(member.project),
     )
 

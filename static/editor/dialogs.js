@@ -3,7 +3,8 @@
 import { fill, h, kbd } from "./dom.js";
 
 const dialog = document.querySelector("#dialog");
-dialog.addEventListener("mousedown", (event) => event.target === dialog && !dialog.querySelector("textarea") && close());
+// Not on the second half of the double click that opened it.
+dialog.addEventListener("mousedown", (event) => event.target === dialog && event.detail < 2 && !dialog.querySelector("textarea") && close());
 
 export const isOpen = () => dialog.open;
 export function close() {

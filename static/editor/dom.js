@@ -16,6 +16,7 @@ export function fill(element, ...children) {
 }
 
 export const kbd = (keys) => h("kbd", {}, keys.replace("Shift+", "⇧").replace("ArrowLeft", "←").replace("ArrowRight", "→"));
+export const excerpt = ({ id, text }) => (text ? `“${text.replace(/^(.{70}).+/su, "$1…")}”` : `Sentence ${id}.`);
 export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
 /** The class that gives a label or a type its colour. */

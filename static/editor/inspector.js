@@ -55,7 +55,7 @@ function nudgers(bench, edge) {
   const buttons = steps.map(([sign, direction, unit]) => {
     const title = `Move the ${name} one ${unit.slice(0, -1)} ${direction < 0 ? "left" : "right"}`;
     const onclick = () => bench.act(() => bench.sheet.nudge(edge, direction, unit));
-    return h("button.small", { title, "aria-label": title, onclick }, sign);
+    return h("button.small", { title, "aria-label": title, "data-repeats": true, onclick }, sign);
   });
   return h(".nudgers", {}, h(".hint", {}, name), buttons);
 }

@@ -31,7 +31,7 @@ function pairRow(bench, pair, aimed) {
   const here = (action) => (event) => {
     event.stopPropagation();
     bench.act(() => {
-      sheet.goTo(pair.key);
+      sheet.narrowTo(pair.key);
       action();
     });
   };
@@ -92,6 +92,18 @@ export function named(sheet, mention) {
 function foldButton(bench, folded) {
   const text = bench.sheet.unfolded ? "Fold the other pairs away " : `Show ${counted(folded, "more pair")} `;
   return h("button.fold", { onclick: () => bench.run("fold") }, text, kbd("Shift+A"));
+}
+
+/** What the colours in the sentence mean. With no labels, the legend lists the types itself. */
+export function renderColourKey(root, { labels, types, directed }) {
+  const entry = (colour, meaning) => h(`.swatch.${colour}`, {}, meaning);
+  if (!labels.length) return fill(root, entry("head", "picked mention"));
+  const [head, tail] = directed.length ? ["from", "to"] : ["first", "second"];
+  fill(
+    root,
+    h("span", {}, "Current pair: ", entry("head", head), entry("tail", tail)),
+    types.length > 1 && h("span", {}, "Other mentions: ", types.map(({ name }) => entry(hueOf(types, name), name))),
+  );
 }
 
 export function renderLegend(root, bench) {

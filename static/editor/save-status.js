@@ -1,7 +1,8 @@
 // Says whether the curator's work is saved, and shows what is not.
 
 import { troubleWith } from "./api.js";
-import { counted, fill, h } from "./dom.js";
+import { counted, excerpt, fill, h } from "./dom.js";
+import { differences } from "./versions.js";
 import { part } from "./workbench.js";
 
 const STALE =
@@ -15,7 +16,7 @@ export function renderSaveStatus(session) {
   fill(part("saved"), words).className = words.endsWith("⚠") ? "problem" : "hint";
   // Redrawing on each retry would take the focus from its buttons, and make a screen reader repeat it.
   const reasons = [refused.map(({ key, refusal }) => [key, refusal.detail]), refusedDrafts.map(({ id, tab, failure }) => [id, tab, failure])];
-  const content = JSON.stringify([trouble && troubleWith(trouble), stale, reasons, waiting.length]);
+  const content = JSON.stringify([trouble && troubleWith(trouble), stale, reasons, waiting.length, refused.map((item) => session.latest(item))]);
   if (content === shown) return;
   shown = content;
   fill(
@@ -31,7 +32,6 @@ export function renderSaveStatus(session) {
 export const signInLink = ({ status }, selector = "a") =>
   [401, 403].includes(status) && h(selector, { href: `/accounts/login/?next=${location.pathname}` }, "Sign in again");
 
-const excerpt = ({ id, text }) => (text ? `“${text.replace(/^(.{70}).+/su, "$1…")}”` : `Sentence ${id}.`);
 const button = (text, action) => h("button.small", { onclick: action }, text);
 const warning = (heading, text, ...buttons) => h("div.notice.warning.row", {}, h(".grow", {}, h("b", {}, `${heading} `), text), buttons);
 
@@ -52,12 +52,34 @@ function retrying(session, answer, waiting) {
 }
 
 function refusal(session, item) {
-  const { detail, current } = item.refusal;
-  const choices = current
-    ? [button("Use this version", () => session.overrule(item)), button("Keep the other", () => session.discard(item))]
-    : [button("Try again", () => session.retry()), button("Discard", () => session.discard(item))];
+  const text = `${excerpt(item.sentence)} ${item.refusal.detail}`;
   const open = item.content && button("Open", () => session.reopen(item));
-  return warning(current ? "Conflict." : "Not saved.", `${excerpt(item.sentence)} ${detail}`, open, choices);
+  if (item.refusal.current) return conflict(session, item, text, open);
+  return warning("Not saved.", text, open, button("Try again", () => session.retry()), button("Discard", () => session.discard(item)));
+}
+
+function conflict(session, item, text, open) {
+  const { current } = item.refusal;
+  const [here, saved] = differences(current.text, [session.latest(item), current], session.bench.settings.directed);
+  const version = (heading, lines, ...buttons) =>
+    h(
+      "div",
+      { role: "group", "aria-label": heading },
+      h("div.row", {}, h("b", {}, heading), buttons),
+      lines.length ? h("ul", {}, lines.map((line) => h("li", {}, line))) : h(".hint", {}, "No relation, mention or note that the other lacks."),
+    );
+  return h(
+    "div.notice.warning",
+    {},
+    h("b", {}, "Conflict. "),
+    `${text} They differ in this:`,
+    h(
+      "div.versions",
+      {},
+      version("Not saved yet", here, button("Use this version", () => session.overrule(item)), open),
+      version("Saved earlier", saved, button("Keep the saved version", () => session.discard(item))),
+    ),
+  );
 }
 
 function refusedDraft(session, draft) {

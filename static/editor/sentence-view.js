@@ -9,13 +9,18 @@ const BADGE = 19;
 const SLIP = 5;
 
 export class SentenceView {
+  #firstPressed = null;
+
   constructor(root, bench) {
     this.bench = bench;
     this.root = root;
     this.paragraph = root.querySelector(".text");
     this.layer = root.querySelector(".marks");
+    document.addEventListener("mousedown", ({ detail, target }) => detail < 2 && (this.#firstPressed = target), { capture: true });
     this.paragraph.addEventListener("mousedown", (down) => {
       if (down.button) return;
+      // A double click that began on a dialog or a letter is not meant for the words that are now under the pointer.
+      if (down.detail > 1 && this.#firstPressed !== this.paragraph) return down.preventDefault();
       getSelection().removeAllRanges();
       // A handle or a letter under the pointer would cut the selection short.
       root.classList.add("selecting");
@@ -151,7 +156,8 @@ export class SentenceView {
     // A double click selects a word, unless that is part of a mention already.
     const word = down.detail === 2 && (keyboard.marking || !sheet.mentionsAt(offset).length);
     if (span && (dragged || word)) this.bench.act(() => keyboard.mark(up.altKey ? span : sheet.text.widen(span)));
-    else if (!keyboard.marking) this.bench.act(() => sheet.pickAt(offset, joinOf(up)));
+    // The second half of a double click must not undo the pair that its first half picked.
+    else if (!keyboard.marking && !(down.detail > 1 && sheet.picked.length > 1)) this.bench.act(() => sheet.pickAt(offset, joinOf(up)));
   }
 
   #characterAt({ clientX, clientY }) {

@@ -5,6 +5,13 @@ import { counted, fill, h } from "./dom.js";
 import { renderSaveStatus, signInLink } from "./save-status.js";
 import { part } from "./workbench.js";
 
+const ROUND = { queued: "is waiting to be trained", running: "is training" };
+
+function orderOf(model, round) {
+  if (model) return `picked by model ${model}${round ? `; the next ${ROUND[round]}` : ""}`;
+  return `in random order${round ? `; the first model ${ROUND[round]}` : ""}`;
+}
+
 export class SessionView {
   constructor(bench) {
     this.bench = bench;
@@ -14,9 +21,9 @@ export class SessionView {
     renderSaveStatus(session);
   }
 
-  batch({ number, done, size, model }) {
+  batch({ number, done, size, model, round }) {
     const bar = h("progress", { max: size, value: done, "aria-label": "This batch" });
-    fill(part("batch"), h("b", {}, `Batch ${number}`), bar, `${done}/${size}`, h(".hint", {}, model ? `picked by model ${model}` : "no model yet"));
+    fill(part("batch"), h("b", {}, `Batch ${number}`), bar, `${done}/${size}`, h(".hint", {}, orderOf(model, round)));
   }
 
   /** `visited` is the sentence that the curator has left the queue for, if any. */

@@ -8,6 +8,9 @@ import { Shelf } from "./shelf.js";
 
 const RETRY_MS = [1000, 2000, 4000, 8000];
 const EMPTY_POLL_MS = 15000;
+const ROUND_POLL_MS = 5000;
+// Asking renews the claims, so an editor that nobody is using must stop.
+const ROUND_POLLS = 120;
 // A little less than a claim lasts.
 const STALE_MS = 25 * 60000;
 
@@ -22,6 +25,9 @@ export class Session {
   #failures = 0;
   #refilled = Date.now();
   #schemaChanged = false;
+  #claimsRefused = false;
+  #roundUnderWay = false;
+  #roundPolls = 0;
   #timer;
 
   constructor(bench, view, storage) {
@@ -84,11 +90,12 @@ export class Session {
 
   /** `content` is the submission, or null for a skip. The next sentence is on screen before anything is sent. */
   finish({ sentence }, content) {
-    const { id, text, document, link, revision, mentions, draft } = sentence;
+    const { id, text, document, title, link, revision, mentions, draft } = sentence;
     // A skipped sentence takes its draft along, for the note in it.
-    this.outbox.add({ id, text, document, link, mentions, draft: content ? null : draft }, content && { ...content, revision, tab: this.drafts.tab });
+    this.outbox.add({ id, text, document, title, link, mentions, draft: content ? null : draft }, content && { ...content, revision, tab: this.drafts.tab });
     if (content) this.drafts.forget(id);
     this.#finished.add(id);
+    this.#roundPolls = 0;
     this.#queue = this.#queue.filter((each) => each.id !== id && Date.now() - this.#refilled < STALE_MS);
     this.#toQueue();
     this.view.afterPaint(() => this.sync());
@@ -178,8 +185,14 @@ export class Session {
 
   /** Takes everything for the item's sentence out of the outbox, and gives the latest content. */
   #withdraw(item) {
+    const latest = this.latest(item);
+    for (const each of this.outbox.items) if (each.sentence.id === item.sentence.id) this.outbox.drop(each);
+    return latest;
+  }
+
+  /** The newest content in the outbox for the item's sentence. */
+  latest(item) {
     const all = this.outbox.items.filter((each) => each.sentence.id === item.sentence.id);
-    for (const each of all) this.outbox.drop(each);
     // A skip that followed may have a newer note.
     const { comment, unsure } = all.at(-1)?.sentence.draft ?? {};
     const { content } = all.findLast((each) => each.content) ?? item;
@@ -216,17 +229,22 @@ export class Session {
     this.#failures = failed ? this.#failures + 1 : 0;
     const pause = failed ? (RETRY_MS[this.#failures - 1] ?? RETRY_MS.at(-1)) : EMPTY_POLL_MS;
     if (failed || !this.bench.sheet) this.#timer = setTimeout(() => this.sync(), pause);
+    else if (this.#roundUnderWay && this.#roundPolls++ < ROUND_POLLS) this.#timer = setTimeout(() => this.sync(), ROUND_POLL_MS);
   }
 
   async #refill() {
     const answer = await this.api.call("POST", "claims/");
     const { ok, body } = answer;
+    // Whatever stopped the claims, such as archiving, will have stopped the submissions too, and is now over.
+    if (ok && this.#claimsRefused) this.retry();
+    this.#claimsRefused = !ok;
     if (ok) {
       const away = new Set([...this.#finished, ...this.outbox.items.map((item) => item.sentence.id)]);
       // What is on screen stays, even if its claim has gone.
       const kept = this.#queue.filter((sentence) => sentence.id === this.bench.sheet?.sentence.id);
       this.#queue = [...kept, ...body.sentences.filter(({ id }) => !away.has(id) && id !== kept[0]?.id)];
       this.view.batch(body.batch);
+      this.#roundUnderWay = Boolean(body.batch.round);
       this.#refilled = Date.now();
       this.#schemaChanged = body.schema !== this.bench.settings.schema;
     }

@@ -14,7 +14,8 @@ export class Sheet {
   spent = false;
   unfolded = false;
   #cursor = null;
-  #lastJudged = [];
+  // Labelling moves on by itself. Until the curator goes elsewhere, a flip still means these pairs.
+  #justLabelled = [];
   #chosenConcepts = new Set();
 
   constructor(sentence, schema) {
@@ -121,6 +122,13 @@ export class Sheet {
     this.letGo();
   }
 
+  /** Goes to one pair by its row. The mention that was picked first stays its head. */
+  narrowTo(key) {
+    const ends = this.picked.length && !this.spent && this.aimed.find((each) => keyOf(...each) === key);
+    this.goTo(key);
+    if (ends) this.picked = ends;
+  }
+
   move(step) {
     if (this.mentionsOnly) {
       const { mentions } = this.work;
@@ -134,6 +142,7 @@ export class Sheet {
   letGo() {
     this.picked = [];
     this.spent = false;
+    this.#justLabelled = [];
   }
 
   /** `join` is "and" to add one more target, or "to" to add all up to this one. */
@@ -141,6 +150,7 @@ export class Sheet {
     const [anchor, ...targets] = this.picked;
     const pairing = anchor && anchor !== id && !this.mentionsOnly && (join || (!targets.length && !this.spent));
     this.spent = false;
+    this.#justLabelled = [];
     if (!pairing) {
       this.picked = [id];
       return;
@@ -172,23 +182,26 @@ export class Sheet {
     const aimed = fan && !label ? this.work.mentions.map(({ id }) => [this.selected.id, id]) : this.aimed;
     if (!aimed.length) throw new Refusal(fan ? "All its pairs are judged. Pick a second mention." : "There is no pair.");
     this.work.judge(aimed.map(([head, tail]) => ({ head, tail, label })));
-    this.#lastJudged = aimed.map((ends) => keyOf(...ends));
-    this.goTo(this.pairs.findLast((pair) => this.#lastJudged.includes(pair.key))?.key);
+    const keys = aimed.map((ends) => keyOf(...ends));
+    this.goTo(this.pairs.findLast((pair) => keys.includes(pair.key))?.key);
     if (label) this.move(1);
+    this.#justLabelled = keys;
   }
 
-  /** Turns the current pair round or, as labelling has already moved on, those that were labelled last. */
+  /** Turns round the pairs that were just labelled or, once the curator has gone elsewhere, the pairs there. */
   flip() {
-    const directed = (keys) =>
-      keys.map((key) => this.work.label(key)).filter((relation) => this.schema.directed.includes(relation?.label));
-    const relations = [[this.current?.key], this.#lastJudged].map(directed).find((found) => found.length);
-    if (!relations) throw new Refusal("Give the pair a directed label first.");
+    const keys = this.#justLabelled.length ? this.#justLabelled : this.aimed.map((ends) => keyOf(...ends));
+    const relations = keys.map((key) => this.work.label(key)).filter((relation) => this.schema.directed.includes(relation?.label));
+    if (!relations.length) throw new Refusal("Only a directed label can be flipped. Give one, or go to a pair that has one.");
     this.work.judge(relations.map(({ head, tail, label }) => ({ head: tail, tail: head, label })));
+    // Or the picked order would go on showing, and giving, the old direction.
+    if (this.picked.length === 2) this.letGo();
   }
 
   accept(suggestions = this.openSuggestions) {
     if (!suggestions.length) throw new Refusal("No suggestion is open.");
     this.work.judge(suggestions);
+    this.#justLabelled = suggestions.length === 1 ? [keyOf(suggestions[0].head, suggestions[0].tail)] : [];
   }
 
   // Mentions
@@ -282,6 +295,7 @@ export class Sheet {
   #edited(id) {
     this.picked = [id];
     this.spent = true;
+    this.#justLabelled = [];
   }
 
   #goToUnjudged() {

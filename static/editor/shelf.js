@@ -32,9 +32,12 @@ export class Shelf {
     this.#fallback.delete(String(key));
   }
 
-  all() {
+  keys() {
     const stored = Object.keys(this.storage).filter((key) => key.startsWith(this.prefix));
-    const keys = new Set([...stored.map((key) => key.slice(this.prefix.length)), ...this.#fallback.keys()]);
-    return [...keys].map((key) => this.get(key)).filter(Boolean);
+    return [...new Set([...stored.map((key) => key.slice(this.prefix.length)), ...this.#fallback.keys()])];
+  }
+
+  all() {
+    return this.keys().map((key) => this.get(key)).filter(Boolean);
   }
 }

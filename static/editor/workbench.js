@@ -6,7 +6,8 @@ import * as dialogs from "./dialogs.js";
 import { counted, fill, h, kbd } from "./dom.js";
 import { renderInspector } from "./inspector.js";
 import { Keyboard, chordOf } from "./keyboard.js";
-import { renderLegend, renderList } from "./pairs-view.js";
+import { rememberMembership } from "./memberships.js";
+import { renderColourKey, renderLegend, renderList } from "./pairs-view.js";
 import { SentenceView } from "./sentence-view.js";
 import { Sheet } from "./sheet.js";
 import { compare } from "./spans.js";
@@ -14,6 +15,11 @@ import { Refusal } from "./work.js";
 
 // A longer pause is a break, not work.
 const IDLE_MS = 60000;
+// Nobody reads a sentence this fast, so a key that would leave it is the one that left the last, pressed twice.
+const DOUBLED_KEY_MS = 300;
+const LEAVING = ["submit", "skip"];
+// The buttons that people click several times running on purpose.
+const REPEATING = ["undo", "redo", "back"];
 
 export const part = (name) => document.getElementById(name);
 
@@ -25,19 +31,24 @@ export class Workbench {
   #message = "";
   #busyMs = 0;
   #lastAction = 0;
+  #leaving = false;
+  #unread = null;
 
   /** `onFinish(sheet, content)` gets the submission, `onChange(sheet)` hears of each edit, and `doubt()` can hold Enter up. */
   constructor({ commands, onFinish, onChange, onRender = () => {}, doubt = () => "", submitText = () => "" }) {
     this.settings = JSON.parse(part("editor-settings").textContent);
     this.api = new Api(this.settings);
+    rememberMembership(this.settings);
     this.commands = [...new Map([...COMMANDS, ...commands].map((command) => [command.id, command])).values()];
     Object.assign(this, { onFinish, onChange, onRender, doubt, submitText });
     this.view = new SentenceView(part("sentence"), this);
     renderLegend(part("legend"), this);
+    renderColourKey(part("colours"), this.settings);
+    document.addEventListener("click", ignoreSecondClick, { capture: true });
     document.addEventListener("keydown", (event) => this.#pressed(event));
     // A button or link that took the focus would take Enter and Space too.
     part("editor").addEventListener("mousedown", (event) => event.target.closest("button, a") && event.preventDefault());
-    for (const id of ["submit", "keys", "palette"]) part(id).addEventListener("click", (event) => this.#clicked(event, id));
+    for (const id of ["submit", "keys", "palette"]) part(id).addEventListener("click", () => this.run(id));
   }
 
   show(sentence, prepare = () => {}) {
@@ -46,14 +57,14 @@ export class Workbench {
     this.keyboard = new Keyboard(this.sheet);
     [this.#asked, this.#busyMs, this.#lastAction] = ["", 0, performance.now()];
     this.#message = sentence.unusable ? "This is marked unusable. Submitting labels for it takes that back." : "";
-    const { document: name, link } = sentence;
-    fill(part("source"), link ? h("a", { href: link, target: "_blank", rel: "noopener" }, `${name} ↗`) : name);
+    this.#setUnread(this.#leaving);
+    this.#leaving = false;
+    renderSource(part("source"), sentence);
     this.render();
   }
 
   showNothing(...content) {
     this.sheet = null;
-    fill(part("source"));
     fill(part("nothing"), content);
     this.render();
   }
@@ -64,6 +75,7 @@ export class Workbench {
     const before = sheet?.work.now;
     const asked = this.#asked;
     this.#message = "";
+    this.#setUnread(false);
     this.#busyMs += Math.min(performance.now() - this.#lastAction, IDLE_MS);
     this.#lastAction = performance.now();
     try {
@@ -83,7 +95,18 @@ export class Workbench {
 
   run(id) {
     const command = this.commands.find((each) => each.id === id);
-    if (this.sheet || command.idle) this.act(() => command.run(this));
+    this.act(() => this.#perform(command));
+  }
+
+  #perform(command) {
+    if (command.id === "skip" && this.sheet) this.#leaving = true;
+    if (this.sheet || command.idle) command.run(this);
+  }
+
+  #setUnread(unread) {
+    clearTimeout(this.#unread);
+    this.#unread = unread ? setTimeout(() => this.#setUnread(false), DOUBLED_KEY_MS) : null;
+    part("submit").setAttribute("aria-disabled", String(unread));
   }
 
   say(message) {
@@ -104,6 +127,7 @@ export class Workbench {
 
   finish(unusable = "") {
     const content = unusable ? this.sheet.work.content() : this.sheet.submission();
+    this.#leaving = true;
     this.onFinish(this.sheet, { ...content, unusable, seconds: Math.round(this.#busyMs / 100) / 10 });
   }
 
@@ -134,16 +158,11 @@ export class Workbench {
     const { sheet } = this;
     const button = ({ id, button: text, pressed, idle }) => {
       const state = { disabled: !sheet && !idle, "aria-pressed": pressed && String(Boolean(sheet && pressed(this))) };
-      return h("button.small", { ...state, title: this.titleOf(id), onclick: (event) => this.#clicked(event, id) }, text);
+      return h("button.small", { ...state, title: this.titleOf(id), "data-repeats": REPEATING.includes(id), onclick: () => this.run(id) }, text);
     };
     const open = sheet?.openSuggestions.length;
     fill(part("toolbar"), this.commands.filter((command) => command.button).map(button));
     fill(part("accept"), open > 0 && h("button", { onclick: () => this.run("accept") }, `Accept ${counted(open, "suggestion")} `, kbd("Space")));
-  }
-
-  /** The second half of a double click would submit or skip a sentence that nobody has read. */
-  #clicked(event, id) {
-    if (event.detail < 2 || !["submit", "skip"].includes(id)) this.run(id);
   }
 
   #pressed(event) {
@@ -154,11 +173,12 @@ export class Workbench {
     // A key that is held down may move or undo, but must not label or submit what nobody has read.
     if (event.repeat && !event.key.startsWith("Arrow") && !["undo", "redo"].includes(command?.id)) return event.preventDefault();
     if (["Shift", "Control", "Alt", "Meta", "Tab"].includes(event.key)) return;
+    if (this.#unread && LEAVING.includes(command?.id)) return event.preventDefault();
     let handled = true;
     this.act(() => {
       if (this.sheet && this.keyboard.press(event)) return;
       handled = Boolean(command);
-      if (command && (this.sheet || command.idle)) command.run(this);
+      if (command) this.#perform(command);
     });
     if (handled) event.preventDefault();
   }
@@ -174,4 +194,19 @@ export class Workbench {
     this.onChange(sheet);
     this.render();
   }
+}
+
+/** A click moves on to the next pair, sentence or notice, where the second half of a double click would then land. */
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || !event.target.closest("#editor, #dialog") || event.target.closest("[data-repeats]")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+function renderSource(root, { document: name, title, link }) {
+  const id = link && /^\d+$/.test(name) ? `PMID ${name}` : name;
+  const source = link ? h("a", { href: link, target: "_blank", rel: "noopener" }, `${id} ↗`) : id;
+  // A paper with no identifier is named by its title.
+  fill(root, source, title && title !== name && [" ", h("cite", {}, title)]);
+  root.title = title ?? "";
 }

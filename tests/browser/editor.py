@@ -9,7 +9,7 @@ from ml.schema import NO_RELATION
 
 expect.set_options(timeout=30_000)
 
-_BOX = """([words, from]) => {
+BOX = """([words, from]) => {
   const node = document.querySelector('.text').firstChild, at = node.data.indexOf(words, from), range = new Range();
   range.setStart(node, at);
   range.setEnd(node, at + words.length);
@@ -26,10 +26,13 @@ class Editor:
 
     def press(self, keys):
         for key in keys.split():
+            if key in ("Enter", "Shift+S"):
+                # The editor takes one that comes straight after the last sentence for a doubled key.
+                expect(self.page.locator("#submit[aria-disabled=true]")).to_have_count(0)
             self.page.keyboard.press(key)
 
     def box(self, words):
-        return self.page.evaluate(_BOX, [words, 0])
+        return self.page.evaluate(BOX, [words, 0])
 
     def drag(self, start, end):
         self.page.mouse.move(*start)

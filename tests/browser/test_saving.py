@@ -72,7 +72,9 @@ def test_work_outlives_an_expired_login(lab, editing):
     assert labels() == [["vagus anatomical gut"], ["vagus functional gut"]]
 
 
-@pytest.mark.parametrize(("choice", "winner"), [("Use this version", "general"), ("Keep the other", "anatomical")])
+@pytest.mark.parametrize(
+    ("choice", "winner"), [("Use this version", "general"), ("Keep the saved version", "anatomical")]
+)
 def test_a_stale_tab_gets_a_conflict_and_both_versions_survive(lab, editing, visit, choice, winner):
     first = editing(*LINES)
     second = Editor(visit(lab.lead, "curate/"))
@@ -82,6 +84,10 @@ def test_a_stale_tab_gets_a_conflict_and_both_versions_survive(lab, editing, vis
     second.page.bring_to_front()
     second.press("5 Enter")
     expect(second.page.locator("#outbox")).to_contain_text("Conflict")
+    for version, label in (("Not saved yet", "general"), ("Saved earlier", "anatomical")):
+        expect(second.page.get_by_role("group", name=version).get_by_role("listitem")).to_have_text(
+            f"vagus – gut: {label}"
+        )
     second.button(choice)
     second.expect_status("Saved")
     assert labels()[:2] == [["vagus anatomical gut"], ["vagus general gut"]]

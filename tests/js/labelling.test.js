@@ -89,3 +89,34 @@ test("Caps Lock does not turn a mention's letter into a command", () => {
   assert.equal(chordOf({ key: "s", shiftKey: true }), "Shift+S");
   assert.equal(chordOf({ key: "z", metaKey: true }), "Ctrl+Z");
 });
+
+test("a flip straight after labelling turns that pair, though the next has a directed label too", () => {
+  const at = typist(LIST);
+  at.type("a c 3 a b 3");
+  at.sheet.flip();
+  assert.deepEqual([at.labels(), at.current()], [["ba causes", "ac causes"], "ac"]);
+  at.type("a c");
+  at.sheet.flip();
+  assert.deepEqual(at.labels(), ["ba causes", "ca causes"]);
+  at.type("a b , c");
+  at.sheet.flip();
+  assert.deepEqual(at.labels(), ["ab causes", "ac causes"]);
+});
+
+test("a flip never falls back on a pair that the curator did not mean", () => {
+  for (const keys of ["a c 3 a b 1", "a b 3 c d", "a b 3 ArrowDown", "a b 3 c"]) {
+    const at = typist(LIST);
+    at.type(keys);
+    assert.throws(() => at.sheet.flip(), Refusal, keys);
+  }
+});
+
+test("a pair's row keeps the direction in which its mentions were picked", () => {
+  for (const [keys, label] of [["b a", "ba"], ["b", "ba"], ["b a , c", "ba"], ["d c", "ab"]]) {
+    const at = typist(LIST);
+    at.type(keys);
+    at.sheet.narrowTo(at.sheet.pairs[0].key);
+    at.type("3");
+    assert.deepEqual(at.labels(), [`${label} causes`], keys);
+  }
+});

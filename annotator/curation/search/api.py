@@ -53,7 +53,6 @@ class SentenceInfo(SentenceBase):
     """`mentions` are those that every curator starts from. A curator gets no `state` or `gold`, and a viewer no
     `annotations`. `withheld` says that others' work is left out, because the caller may still have to label it."""
 
-    title: str
     year: int | None
     section: str
     mentions: tuple[Mention, ...]
@@ -78,7 +77,6 @@ def _sentence(hit: Hit, schema: Schema) -> SentenceInfo:
     sentence = hit.sentence
     return SentenceInfo(
         **describe_sentence(sentence),
-        title=sentence.document.title,
         year=sentence.document.year,
         section=sentence.section,
         mentions=schema.resolve(sentence.start).mentions,
