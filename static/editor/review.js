@@ -1,11 +1,18 @@
 // The lead's page for keeping or correcting the labels that the model doubts.
 
 import { Docket } from "./docket.js";
-import { h } from "./dom.js";
+import { counted, h } from "./dom.js";
 import { keyOf } from "./work.js";
 
+// The row of the Review page that was clicked, if any.
+const opened = new URLSearchParams(location.search);
+let doubts;
+// The pairs that have been current. Submitting keeps every doubted label of the sentence, so none may go unseen.
+let visited;
+
 function prepare(sheet) {
-  const doubts = new Map(sheet.sentence.doubts.map((doubt) => [keyOf(doubt.head, doubt.tail), doubt]));
+  visited = new Set();
+  doubts = new Map(sheet.sentence.doubts.map((doubt) => [keyOf(doubt.head, doubt.tail), doubt]));
   const cell = (doubt) => doubt && h(".tag.warn", {}, `doubts ${doubt.label}: ${Math.round(doubt.strength * 100)}%`);
   bench.columns = {
     head: () => h("thead", {}, h("tr", {}, h("th", { colspan: 3 }, "Pair"), h("th", {}, "Model"), h("th", { colspan: 2 }, "Label"))),
@@ -13,7 +20,33 @@ function prepare(sheet) {
   };
   // Or a doubted pair might be kept without having been seen.
   sheet.unfolded = true;
-  sheet.goTo([...doubts.keys()][0]);
+  const clicked = keyOf(opened.get("head"), opened.get("tail"));
+  const isClicked = Number(opened.get("sentence")) === sheet.sentence.id && sheet.pairs.some(({ key }) => key === clicked);
+  // So that a reload comes back to this pair.
+  if (isClicked) history.replaceState(null, "", `?${opened}`);
+  sheet.goTo(isClicked ? clicked : [...doubts.keys()][0]);
+}
+
+/** The doubted pairs that still have the label that was doubted. */
+function kept({ work, saved }) {
+  return [...doubts.keys()].filter((key) => work.label(key) && work.label(key) === saved.labels.get(key));
+}
+
+function unseenDoubts(sheet) {
+  const list = document.getElementById("list");
+  const { top, bottom } = list.getBoundingClientRect();
+  const inView = (key) => {
+    const row = list.querySelector("tbody").rows[sheet.shownPairs.findIndex((pair) => pair.key === key)]?.getBoundingClientRect();
+    return row && row.top >= top && row.bottom <= bottom;
+  };
+  const unseen = kept(sheet).filter((key) => !visited.has(key) && !inView(key)).length;
+  return unseen ? `${counted(unseen, "doubted label")} out of view in the list would be kept` : "";
+}
+
+function submitText(sheet) {
+  const { length } = kept(sheet);
+  if (!corrected(sheet)) return length > 1 ? `Keep the labels of all ${length} doubted pairs` : "Keep the labels";
+  return length > 0 && !sheet.unjudged.length && `Submit, and keep ${counted(length, "doubted label")}`;
 }
 
 const corrected = (sheet) => sheet.changed || docket.wantsExample;
@@ -30,7 +63,9 @@ const docket = new Docket({
   done: "Every doubted label is reviewed",
   prepare,
   save,
-  submitText: (sheet) => !corrected(sheet) && "Keep the labels",
+  submitText,
+  doubt: unseenDoubts,
+  onRender: () => visited.add(bench.sheet.current?.key),
 });
 const { bench } = docket;
 docket.start();

@@ -49,6 +49,6 @@ def queue(request: HttpRequest, member: Member) -> HttpResponse:
     )
 
 
-@for_roles(LEADS)
+@for_roles(LEADS, writes=True)
 def editor(request: HttpRequest, member: Member) -> HttpResponse:
     return project_page(request, member, "review/editor.html", settings=editor_settings(member))
