@@ -1,4 +1,4 @@
-"""The system's Chromium, for benchmarks and tests."""
+"""The system's browsers, for benchmarks and tests."""
 
 import shutil
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from playwright.sync_api import Browser, Page, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
