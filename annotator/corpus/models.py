@@ -45,6 +45,8 @@ class Leftover(models.Model):
     why = models.TextField()
     # The reason without its particulars, to count and filter by.
     kind = models.TextField()
+    # How many records, papers or labels it stands for.
+    count = models.PositiveIntegerField(default=1)
 
 
 class Upload(models.Model):
@@ -54,6 +56,7 @@ class Upload(models.Model):
     # Each file's name, its path in storage and its size.
     files = models.JSONField()
     options = models.JSONField()
+    is_vocabulary = models.BooleanField(default=False)
     # The job whose result is the preview for these options.
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
@@ -134,6 +137,8 @@ class Sentence(models.Model):
     after = models.TextField(blank=True)
     # What every curator starts from. It never holds anybody's work.
     start_json = models.TextField()
+    # The ids of the starting mentions that came with its file, one a line. Removing a term leaves these alone.
+    file_mentions = models.TextField(blank=True, default="")
     split = models.CharField(max_length=10, choices=Split)
     # Random. The queue falls back on it wherever no model has ranked.
     rank = models.FloatField()
@@ -157,8 +162,22 @@ class Sentence(models.Model):
         return load_markup(self.start_json)
 
 
+class TermList(models.Model):
+    """A file of terms that was added to the vocabulary, with what it takes to undo that."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="term_lists")
+    name = models.CharField(max_length=300)
+    focus = models.BooleanField(default=False)
+    # Its entries for terms that were there already. They take over if the list that brought those is undone.
+    repeats = models.JSONField(default=list)
+    # By key, the `focus` and `ambiguous` that those terms had before this list changed them.
+    changed = models.JSONField(default=dict)
+    created = models.DateTimeField(auto_now_add=True)
+
+
 class Term(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="terms", db_index=False)
+    source = models.ForeignKey(TermList, models.SET_NULL, null=True, related_name="terms")
     text = models.CharField(max_length=200)
     key = models.CharField(max_length=400)
     concept = models.CharField(max_length=200)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 
+import msgspec
 from django.db import transaction
 from django.db.models import Count, Max, Q, QuerySet, Sum
 from django.db.models.functions import Length
 
-from annotator.corpus.models import Term
+from annotator.corpus.models import Term, TermList
 from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.text.vocabulary import Entry, Matcher, term_key
@@ -15,23 +16,37 @@ MAX_TERM = 200
 
 
 def entries_of(project: Project) -> list[Entry]:
-    return [Entry(*row) for row in project.terms.order_by("pk").values_list("text", "concept", "type", "ambiguous")]
+    return entries_from(project.terms.all())
+
+
+def entries_from(terms: QuerySet[Term]) -> list[Entry]:
+    return [Entry(*row) for row in terms.order_by("pk").values_list("text", "concept", "type", "ambiguous")]
 
 
 def matcher_of(project: Project) -> Matcher:
     return Matcher(entries_of(project))
 
 
-@transaction.atomic
-def add_terms(project: Project, entries: Iterable[Entry], *, focus: bool = False) -> int:
-    """How many were new. A term that is there already keeps its concept, but learns whether it is ambiguous."""
+def by_key(entries: Iterable[Entry]) -> dict[str, Entry]:
+    """The first entry for each term."""
     given: dict[str, Entry] = {}
     for entry in entries:
         given.setdefault(term_key(entry.text), entry)
-    known = {term.key: term for term in project.terms.values_list("pk", "key", "concept", "ambiguous", named=True)}
+    return given
+
+
+@transaction.atomic
+def add_terms(
+    project: Project, entries: Iterable[Entry], *, focus: bool = False, source: TermList | None = None
+) -> int:
+    """How many were new. A term that is there already keeps its concept, but learns whether it is ambiguous."""
+    given = by_key(entries)
+    rows = project.terms.values_list("pk", "key", "concept", "focus", "ambiguous", named=True)
+    known = {term.key: term for term in rows}
     new = [
         Term(
             project=project,
+            source=source,
             key=key,
             text=entry.text,
             concept=entry.concept or entry.text,
@@ -52,6 +67,11 @@ def add_terms(project: Project, entries: Iterable[Entry], *, focus: bool = False
     Term.objects.bulk_update(rejudged, ["ambiguous"], 500)
     if focus:
         Term.objects.bulk_update([Term(pk=term.pk, focus=True) for term, _ in repeats], ["focus"], 500)
+    if source:
+        altered = {term.pk for term in rejudged} | {term.pk for term, _ in repeats if focus and not term.focus}
+        source.changed |= {term.key: (term.focus, term.ambiguous) for term, _ in repeats if term.pk in altered}
+        source.repeats += msgspec.to_builtins([entry for _, entry in repeats])
+        source.save()
     return len(new)
 
 

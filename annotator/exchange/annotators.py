@@ -1,6 +1,9 @@
 """The people whom a file's work belongs to. A new one counts as removed until the import is published."""
 
-from annotator.exchange.records import Work
+from collections.abc import Iterable
+
+from annotator.exchange.options import Options
+from annotator.exchange.records import SetAside, Work
 from annotator.jobs.run import Run
 from annotator.projects.members import annotator_named
 from annotator.projects.models import Member, Project
@@ -8,18 +11,42 @@ from annotator.projects.models import Member, Project
 UNNAMED = "imported"
 
 
+def overruling(named: Iterable[str], options: Options) -> list[str]:
+    """Of the names that files give, those that are used in place of the name that came with the import."""
+    given = options.annotator.casefold().split()
+    if options.override_annotators or not given:
+        return []
+    return sorted(name for name in named if name.casefold().split() != given)
+
+
 class Annotators:
-    def __init__(self, run: Run, default: str) -> None:
-        self.default = default
+    def __init__(self, run: Run, options: Options) -> None:
+        self.default = " ".join(options.annotator.split())
+        self._options = options
+        # The names that the files give.
+        self.named: set[str] = set()
         self._run = run
         self._by_name: dict[str, Member] = {}
         self.new_ids: list[int] = []
 
     def author_of(self, work: Work) -> Member:
-        name = work.annotator or self.default or UNNAMED
+        if work.annotator:
+            self.named.add(work.annotator)
+        name = self.default if self._options.override_annotators else work.annotator or self.default or UNNAMED
         if name not in self._by_name:
             self._by_name[name] = self._find_or_add(name)
         return self._by_name[name]
+
+    def notes(self) -> list[SetAside]:
+        """Says so if the name that was given gave way to the files' own."""
+        others = overruling(self.named, self._options)
+        if not others:
+            return []
+        why = (
+            f"the name {self.default!r} is not used where the files name someone else: that work is kept under "
+            f"{', '.join(others)[:300]}. To change that, import them with the option --override-annotators"
+        )
+        return [SetAside("Annotators", why)]
 
     def publish(self) -> None:
         Member.objects.filter(pk__in=self.new_ids).update(removed=False)

@@ -10,16 +10,18 @@ from annotator.exchange.eutils import NOTICE
 from annotator.exchange.formats import READERS
 from annotator.exchange.leftovers import leftovers_of
 from annotator.exchange.limits import MAX_ANNOTATOR_NAME
-from annotator.exchange.options import MAX_PER_FOCUS, Options, columns_from
+from annotator.exchange.options import COLUMNS, MAX_PER_FOCUS, Options, columns_from, describe_columns
 from annotator.exchange.pubmed import DEFAULT_PAPERS, MAX_PAPERS, Search, start_fetch
 from annotator.exchange.records import Source
 from annotator.exchange.staging import Counts
+from annotator.exchange.terms import HEADINGS
 from annotator.exchange.undoing import start_undo
 from annotator.exchange.uploads import start_import, store
 from annotator.exchange.vocabularies import import_vocabulary
 from annotator.jobs.api import JobInfo, show_job
 from annotator.projects.access import LEADS
 from annotator.projects.models import Member
+from annotator.projects.option_names import for_api
 from annotator.projects.rest import Page, Paging, Problem, page_of, route, shaped, together
 from ml.errors import InputError
 
@@ -40,9 +42,10 @@ class RecipeFields(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
 
 class ImportFields(RecipeFields, kw_only=True):
     annotator: Annotated[str, msgspec.Meta(max_length=MAX_ANNOTATOR_NAME)] = ""
+    override_annotators: bool = False
     format: ReadableFormat | None = None
     extend_schema: bool = False
-    column: Annotated[list[str], msgspec.Meta(description="ROLE=HEADER, for text, document, title or year")] = []
+    column: Annotated[list[str], msgspec.Meta(description=describe_columns(COLUMNS))] = []
 
 
 class SearchFields(RecipeFields, kw_only=True):
@@ -70,18 +73,28 @@ class ImportInfo(msgspec.Struct):
     error: str
     created: datetime
 
+    def __post_init__(self) -> None:
+        self.error = for_api(self.error)
+
 
 class ImportQuery(Paging, frozen=True, kw_only=True):
     job: Annotated[int, msgspec.Meta(ge=1, le=2**63 - 1)] | None = None
 
 
 class Reason(msgspec.Struct):
+    """`count` is how many records, papers or labels it stands for."""
+
     where: str
     why: str
+    count: int
+
+    def __post_init__(self) -> None:
+        self.why = for_api(self.why)
 
 
 class VocabularyFields(msgspec.Struct, forbid_unknown_fields=True):
     focus: bool = False
+    column: Annotated[list[str], msgspec.Meta(description=describe_columns(list(HEADINGS)))] = []
 
 
 class TermsAdded(msgspec.Struct):
@@ -147,7 +160,8 @@ def upload_vocabulary(request: Request, member: Member, form: VocabularyFields) 
     files = request.FILES.getlist("files")
     if len(files) != 1:
         raise InputError('Send one file, in the field "files".')
-    added = import_vocabulary(member.project, Source(files[0].name or "", files[0].read()), focus=form.focus)
+    source = Source(files[0].name or "", files[0].read(), columns=columns_from(form.column, list(HEADINGS)))
+    added = import_vocabulary(member.project, source, focus=form.focus)
     return shaped(added, TermsAdded)
 
 

@@ -119,7 +119,7 @@ def _chosen(client: "_Client", query_or_ids: str | Sequence[str], limit: int | N
     else:
         raise InputError(f"{words[names.index('')][:80]!r} is neither a PMID nor a PMCID")
     if limit and count > limit:
-        lose(SetAside("PubMed", f"papers past the limit of {limit:,}: {count - limit:,}"))
+        lose(SetAside("PubMed", f"papers past the limit of {limit:,}: {count - limit:,}", count=count - limit))
     return ids[:limit]
 
 
@@ -138,7 +138,8 @@ def _search(client: "_Client", query: str, limit: int | None, lose: Lose) -> tup
         if len(ids) == wanted:
             break
     if len(ids) < wanted:
-        lose(SetAside("PubMed", f"papers that the search counted but did not list: {wanted - len(ids):,}"))
+        unlisted = wanted - len(ids)
+        lose(SetAside("PubMed", f"papers that the search counted but did not list: {unlisted:,}", count=unlisted))
     if not ids:
         raise InputError("PubMed counted papers for this query but listed none. Try again later")
     return list(ids), page.count

@@ -1,3 +1,4 @@
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -9,6 +10,32 @@ from annotator.exchange.limits import MAX_ANNOTATOR_NAME, MAX_UPLOAD_BYTES
 from annotator.exchange.options import COLUMNS, MAX_PER_FOCUS, Options
 from annotator.exchange.previewing import Preview
 from annotator.exchange.pubmed import MAX_PAPERS
+from annotator.exchange.terms import HEADINGS
+from annotator.projects.option_names import OPTIONS
+
+# Headers are stripped of their spaces, so none is this.
+NO_COLUMN = " none"
+
+
+def _add_columns(form: forms.Form, roles: Sequence[str], headers: Iterable[str], guessed: Mapping[str, str]) -> None:
+    offered = {header: header for header in headers if header}
+    for role in roles if offered else ():
+        first = {"": f"Guessed: {guessed[role]}" if role in guessed else "None found", NO_COLUMN: "No column"}
+        label = "Column that marks obsolete terms" if role == "obsolete" else f"Column for the {role}"
+        form.fields[f"column_{role}"] = forms.ChoiceField(label=label, required=False, choices=first | offered)
+    form.order_fields([f"column_{role}" for role in roles])
+
+
+def _columns_in(data: Mapping[str, Any], roles: Iterable[str]) -> dict[str, str]:
+    chosen = {role: header for role in roles if (header := data.get(f"column_{role}"))}
+    return {role: "" if header == NO_COLUMN else header for role, header in chosen.items()}
+
+
+def initial_of(options: Options) -> dict[str, Any]:
+    """What a form shows for options that were chosen earlier."""
+    keep = "all" if options.keep_all else "distinct" if options.distinct else ""
+    columns = {f"column_{role}": header or NO_COLUMN for role, header in options.columns.items()}
+    return msgspec.structs.asdict(options) | columns | {"keep": keep}
 
 
 class FilesInput(forms.FileInput):
@@ -36,7 +63,7 @@ class RecipeForm(forms.Form):
     """Which unlabelled sentences join the pool."""
 
     keep = forms.ChoiceField(
-        label="Unlabelled sentences to keep",
+        label=OPTIONS["--keep-all"].label,
         required=False,
         choices={"": "Those with two mentions", "distinct": "Only those naming two distinct things", "all": "All"},
     )
@@ -51,36 +78,31 @@ class RecipeForm(forms.Form):
 
     def options(self) -> Options:
         data = self.cleaned_data
-        columns = {role: header for role in COLUMNS if (header := data.get(f"column_{role}"))}
+        columns = _columns_in(data, COLUMNS)
         chosen = {"keep_all": data["keep"] == "all", "distinct": data["keep"] == "distinct", "columns": columns}
         return msgspec.convert(data | chosen | {"format": data.get("format") or None}, Options)
 
 
 class OptionsForm(RecipeForm):
     annotator = forms.CharField(
-        label="Whose work are the annotations?",
+        label=OPTIONS["--annotator"].label,
         required=False,
         max_length=MAX_ANNOTATOR_NAME,
         help_text="A member's name, or a new one. Leave it empty if a program, such as PubTator, marked the files.",
     )
-    extend_schema = forms.BooleanField(label="Add the files' labels and mention types to the schema", required=False)
-    exhaustive = forms.BooleanField(label="The files list every relation: the rest are no-relation", required=False)
+    override_annotators = forms.BooleanField(label=OPTIONS["--override-annotators"].label, required=False)
+    extend_schema = forms.BooleanField(label=OPTIONS["--extend-schema"].label, required=False)
+    exhaustive = forms.BooleanField(label=OPTIONS["--exhaustive"].label, required=False)
     as_pool = forms.BooleanField(label="Take only the mentions, as marks for curators to start from", required=False)
     format = forms.ChoiceField(
         required=False, choices={"": "Recognise from the content"} | {name: name for name in READERS}
     )
 
     def __init__(self, data: Any, options: Options, preview: Preview) -> None:
-        keep = "all" if options.keep_all else "distinct" if options.distinct else ""
-        columns = {f"column_{role}": header for role, header in options.columns.items()}
-        super().__init__(data, initial=msgspec.structs.asdict(options) | columns | {"keep": keep})
-        headers = {header: header for header in (*preview.headers, *options.columns.values()) if header}
-        for role in COLUMNS if headers else ():
-            guess = f"Guessed: {preview.guessed[role]}" if role in preview.guessed else "None found"
-            self.fields[f"column_{role}"] = forms.ChoiceField(
-                label=f"Column for the {role}", required=False, choices={"": guess} | headers
-            )
-        self.order_fields([f"column_{role}" for role in COLUMNS])
+        super().__init__(data, initial=initial_of(options))
+        _add_columns(self, COLUMNS, (*preview.headers, *options.columns.values()), preview.guessed)
+        if preview.read and not (preview.named or options.override_annotators or "override_annotators" in self.data):
+            del self.fields["override_annotators"]
 
 
 class PubMedForm(RecipeForm):
@@ -98,4 +120,15 @@ class VocabularyForm(forms.Form):
     file = forms.FileField(
         label="Term list", help_text="One term a line, a table with term and concept columns, or OBO."
     )
-    focus = forms.BooleanField(label="These are focus terms", required=False)
+    focus = forms.BooleanField(label=OPTIONS["--focus"].label, required=False)
+
+
+class TermOptionsForm(forms.Form):
+    focus = forms.BooleanField(label=OPTIONS["--focus"].label, required=False)
+
+    def __init__(self, data: Any, options: Options, headers: Sequence[str], guessed: Mapping[str, str]) -> None:
+        super().__init__(data, initial=initial_of(options))
+        _add_columns(self, list(HEADINGS), headers, guessed)
+
+    def options(self) -> Options:
+        return Options(focus=self.cleaned_data["focus"], columns=_columns_in(self.cleaned_data, HEADINGS))

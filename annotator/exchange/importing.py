@@ -13,7 +13,7 @@ from annotator.corpus.models import Import
 from annotator.exchange.annotators import Annotators
 from annotator.exchange.delivery import File, delivered, failure
 from annotator.exchange.intake import Intake, Progress
-from annotator.exchange.leftovers import Leftovers, kinds_in, set_aside_by
+from annotator.exchange.leftovers import Kind, Leftovers, kinds_in, set_aside_by
 from annotator.exchange.mining import mined
 from annotator.exchange.options import Options
 from annotator.exchange.preparing import extended
@@ -130,14 +130,14 @@ def _import_lot(run: Run, intake: Intake, lot: _Lot, position: int, litter: Sequ
 
 def _write(run: Run, source: Import, intake: Intake, lot: _Lot, litter: Sequence[SetAside]) -> None:
     leftovers = Leftovers(run, source)
-    annotators = Annotators(run, intake.options.annotator.strip())
+    annotators = Annotators(run, intake.options)
     stager = Stager(run, source, annotators, leftovers.add)
     for chunk in chunks(_sentences(run, intake, lot, leftovers.add)):
         stager.write(chunk, intake.schema)
     if stager.counts == Counts():
         leftovers.flush()
         raise InputError(_why_nothing(run, intake, kinds_in(source)))
-    for item in litter:
+    for item in (*annotators.notes(), *litter):
         leftovers.add(item)
     leftovers.flush()
     source.counts = msgspec.to_builtins(stager.counts) | {"set_aside": leftovers.count}
@@ -174,7 +174,7 @@ def _save(source: Import, lot: _Lot) -> None:
     )
 
 
-def _why_nothing(run: Run, intake: Intake, reasons: Sequence[tuple[str, int]]) -> str:
+def _why_nothing(run: Run, intake: Intake, reasons: Sequence[Kind]) -> str:
     if not reasons:
         return "none of them could be read"
     if intake.recipe:
@@ -182,7 +182,7 @@ def _why_nothing(run: Run, intake: Intake, reasons: Sequence[tuple[str, int]]) -
     else:
         lack = "" if run.project.terms.exists() else "The project has no vocabulary to find mentions with. "
         advice = f"{lack}Import a vocabulary that has its terms, or use the option --keep-all."
-    commonest = "; ".join(f"{kind}: {count:,}" for kind, count in reasons[:2])
+    commonest = "; ".join(f"{kind.title}: {kind.total:,}" for kind in reasons[:2])
     return f"none of its sentences can join the pool ({commonest}). {advice}"
 
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Max, Min, Q, QuerySet, Sum
 
 from annotator.corpus.inserting import insert_rows
 from annotator.corpus.models import Import, Leftover
@@ -17,8 +18,24 @@ _MOST_KINDS = 12
 _PARTICULARS = re.compile(r"""(?<!\w)(?:'[^']*'|"[^"]*"|T?\d+(?:[,.]\d+)*)""")
 
 
+class Kind(NamedTuple):
+    key: str
+    title: str
+    total: int
+
+
 def kind_of(why: str) -> str:
-    return _general(why.partition(": ")[0])
+    """The key that reasons share if they differ only in their values. It is never shown."""
+    return _general(_head(why))
+
+
+def title_of(first: str, last: str) -> str:
+    """For the reasons of one kind, from the first and the last of them in alphabetical order."""
+    return _head(first) if _head(first) == _head(last) else f"{_head(first)} (and others like it)"
+
+
+def _head(why: str) -> str:
+    return why.partition(": ")[0]
 
 
 @lru_cache(256)
@@ -31,32 +48,33 @@ class Leftovers:
         self.count = 0
         self._run = run
         self._source = source
-        self._rows: list[tuple[str, str, str]] = []
+        self._rows: list[tuple[str, str, str, int]] = []
 
     def add(self, item: SetAside) -> None:
-        self.count += 1
-        self._rows.append((storable(item.where), storable(item.why), kind_of(item.why)))
+        self.count += item.count
+        self._rows.append((storable(item.where), storable(item.why), kind_of(item.why), item.count))
         if len(self._rows) == _AT_ONCE:
             self.flush()
 
     def flush(self) -> None:
         if self._rows:
             with self._run.writing():
-                insert_rows(Leftover(source=self._source), ("where", "why", "kind"), self._rows)
+                insert_rows(Leftover(source=self._source), ("where", "why", "kind", "count"), self._rows)
         self._rows = []
 
 
 def set_aside_by(imports: Sequence[Import]) -> Iterator[SetAside]:
     for source in imports:
         if source.counts.get("set_aside"):
-            yield from (
-                SetAside(*row) for row in source.leftovers.order_by("pk").values_list("where", "why").iterator()
-            )
+            rows = source.leftovers.order_by("pk").values_list("where", "why", "count")
+            yield from (SetAside(where, why, count=count) for where, why, count in rows.iterator())
 
 
-def kinds_in(source: Import) -> list[tuple[str, int]]:
+def kinds_in(source: Import) -> list[Kind]:
     """The commonest reasons, with their counts."""
-    return list(source.leftovers.values_list("kind").annotate(n=Count("pk")).order_by("-n", "kind")[:_MOST_KINDS])
+    kinds = source.leftovers.values_list("kind").annotate(n=Sum("count"), first=Min("why"), last=Max("why"))
+    commonest = kinds.order_by("-n", "kind")[:_MOST_KINDS]
+    return [Kind(key, title_of(first, last), total) for key, total, first, last in commonest]
 
 
 def leftovers_of(source: Import, kind: str = "", query: str = "") -> QuerySet[Leftover]:

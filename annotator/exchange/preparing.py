@@ -160,7 +160,8 @@ def _start_of(text: str) -> str:
 
 def _unlabel(record: Record) -> None:
     if labels := sum(len(work.markup.relations) for work in record.works):
-        record.set_aside += (SetAside(record.where, f"labels are not taken into the pool: {labels}", labels=labels),)
+        why = f"labels are not taken into the pool: {labels}"
+        record.set_aside += (SetAside(record.where, why, labels=labels, count=labels),)
     if record.works:
         record.mentions = record.works[0].markup.mentions
         record.works = ()

@@ -1,6 +1,6 @@
 """What an import would do, from the start of its files. It writes nothing."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -8,12 +8,12 @@ import msgspec
 
 from annotator.corpus.models import Import
 from annotator.curation.display import Shown, show
-from annotator.exchange.annotators import TrialAnnotators
+from annotator.exchange.annotators import TrialAnnotators, overruling
 from annotator.exchange.delivery import File, delivered, failure
 from annotator.exchange.formats import TABLES
 from annotator.exchange.formats.literature.tables import columns_of, guess_columns
 from annotator.exchange.intake import Intake
-from annotator.exchange.leftovers import kind_of
+from annotator.exchange.leftovers import kind_of, title_of
 from annotator.exchange.options import Options
 from annotator.exchange.preparing import UNATTRIBUTED
 from annotator.exchange.records import Record, SetAside, Source
@@ -41,7 +41,7 @@ class Reason(msgspec.Struct):
 
     @property
     def particulars(self) -> str:
-        return self.example.why.removeprefix(self.kind).removeprefix(": ")
+        return self.example.why.partition(": ")[2]
 
 
 class Preview(msgspec.Struct):
@@ -58,11 +58,19 @@ class Preview(msgspec.Struct):
     errors: list[str] = []
     # Some mentions would be finished work if an annotator were named.
     unattributed: bool = False
+    # Whose work the new annotations would be, with how many each would get.
+    authors: dict[str, int] = {}
+    # The annotators that the files name themselves.
+    named: list[str] = []
     # What the files would add to the schema.
     new_names: list[str] = []
     # Of the first table: its headers, and the one that would be taken for each role.
     headers: list[str] = []
     guessed: dict[str, str] = {}
+
+    def overrules(self, options: Options) -> bool:
+        """Whether the files' own annotators would take the place of the one in these options."""
+        return bool(overruling(self.named, options))
 
     @property
     def estimate(self) -> int:
@@ -126,13 +134,15 @@ def preview(run: Run, given: Sequence[Source], options: Options) -> Preview:
     result.formats = Counter(file.format for file in delivery.files if file.format)
     if delivery.whole and not options.per_focus:
         result.share = glance.bytes / max(sum(file.source.size for file in delivery.files), 1)
-    stager = Stager(run, Import(pk=0), TrialAnnotators(run, options.annotator.strip()), glance.lost.append)
+    annotators = TrialAnnotators(run, options)
+    stager = Stager(run, Import(pk=0), annotators, glance.lost.append)
     stager.weigh(records, intake.schema)
     result.counts = stager.counts
+    result.authors, result.named = dict(stager.authors), sorted(annotators.named)
     result.samples = [_sample(record, intake.schema) for record in records[:SHOWN]]
     known = {*run.project.schema.type_names, *run.project.schema.label_names}
     result.new_names = [name for name in (*intake.schema.type_names, *intake.schema.label_names) if name not in known]
-    _add_reasons(result, [*glance.lost, *delivery.litter])
+    _add_reasons(result, [*glance.lost, *annotators.notes(), *delivery.litter])
     return result
 
 
@@ -142,11 +152,18 @@ def _sample(record: Record, schema: Schema) -> Sample:
 
 
 def _add_reasons(result: Preview, lost: Sequence[SetAside]) -> None:
-    examples = {kind_of(item.why): SetAside(storable(item.where), storable(item.why)) for item in reversed(lost)}
-    counts = Counter(kind_of(item.why) for item in lost)
-    result.set_aside = len(lost)
+    kinds = defaultdict(list)
+    for item in lost:
+        kinds[kind_of(item.why)].append(item)
+    result.set_aside = sum(item.count for item in lost)
     result.unattributed = any(item.why == UNATTRIBUTED for item in lost)
-    result.reasons = [Reason(kind, count, examples[kind]) for kind, count in counts.most_common(SHOWN)]
+    result.reasons = sorted(map(_reason, kinds.values()), key=lambda reason: -reason.count)[:SHOWN]
+
+
+def _reason(items: Sequence[SetAside]) -> Reason:
+    whys = [storable(item.why) for item in items]
+    first = SetAside(storable(items[0].where), whys[0])
+    return Reason(title_of(min(whys), max(whys)), sum(item.count for item in items), first)
 
 
 def _add_columns(result: Preview, files: Sequence[File]) -> None:

@@ -14,7 +14,7 @@ from annotator.exchange.options import Options
 from annotator.exchange.recipe import focus_concepts
 from annotator.exchange.records import SetAside, Source
 from annotator.exchange.sources import open_path, storable
-from annotator.jobs.models import Job
+from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.run import Run
 from annotator.jobs.running import sharing_worker
@@ -37,9 +37,12 @@ class Search(msgspec.Struct, frozen=True):
             raise InputError(f"One fetch takes from 1 to {MAX_PAPERS:,} papers.")
 
     @property
+    def text(self) -> str:
+        return self.query if isinstance(self.query, str) else " ".join(self.query)
+
+    @property
     def name(self) -> str:
-        text = self.query if isinstance(self.query, str) else " ".join(self.query)
-        words = " ".join(text.split())
+        words = " ".join(self.text.split())
         return f"PubMed: {words[:80]}{'…' if len(words) > 80 else ''}".strip()
 
 
@@ -47,6 +50,14 @@ def start_fetch(project: Project, search: Search, options: Options) -> Job:
     _check(project, options)
     arguments = msgspec.to_builtins({"search": search, "options": options})
     return enqueue(project, "import", f"Import of {search.name}", **arguments)
+
+
+def failed_fetch(project: Project) -> tuple[Search, Options] | None:
+    """What the project's last fetch asked for, if it failed in whole or in part, or was cancelled."""
+    job = project.jobs.filter(kind="import", arguments__has_key="search").order_by("pk").last()
+    if not job or job.state in ACTIVE or (job.state == Job.State.DONE and not job.imports.exclude(error="").exists()):
+        return None
+    return msgspec.convert(job.arguments["search"], Search), msgspec.convert(job.arguments["options"], Options)
 
 
 def import_papers(run: Run, search: Search, options: Options) -> list[Import]:

@@ -25,7 +25,7 @@ class Source(msgspec.Struct, frozen=True):
     size: int = 0
     # The files that came with it, by name, for formats that keep text and annotations apart.
     beside: Mapping[str, "Source"] = {}
-    # For a table: the header that the user picked for "text", "document", "title" or "year".
+    # For a table: the header that the user picked for "text", "document", "title" or "year", or "" for none.
     columns: Mapping[str, str] = {}
 
     def open(self) -> IO[bytes]:
@@ -80,6 +80,8 @@ class SetAside(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     sentences: int = 0
     mentions: int = 0
     labels: int = 0
+    # How many records, papers, labels or the like this one line stands for. Every total is a sum of these.
+    count: int = 1
 
 
 Lose = Callable[[SetAside], None]

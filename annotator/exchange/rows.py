@@ -27,6 +27,7 @@ _SENTENCE = (
     "before",
     "after",
     "start_json",
+    "file_mentions",
     "rank",
 )
 _REVISION = ("sentence", "member", "markup_json", "unusable", "unsure", "comment")
@@ -45,7 +46,8 @@ class NewRows:
     ) -> None:
         texts = (record.text, Folded(record.text).text, record.section, record.before, record.after)
         start = Markup(record.mentions or ()).dumps()
-        self.sentences.append((sentence, document, (digest, split, *texts, start, random.random())))
+        own = "" if record.found or record.works else "\n".join(each.id for each in record.mentions or ())
+        self.sentences.append((sentence, document, (digest, split, *texts, start, own, random.random())))
 
     def save(self, run: Run, source: Import, schema: Schema) -> None:
         # A sentence that is saved already gets its new state once the import is published.

@@ -1,5 +1,6 @@
 """Writes sentences a few hundred at a time, under an import that nobody sees yet."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import msgspec
@@ -41,6 +42,8 @@ class Stager:
         self.counts = Counts()
         # The imports that brought sentences or annotations which this one also holds.
         self.builds_on: set[int | None] = set()
+        # How many annotations went to each person, by name.
+        self.authors: Counter[str] = Counter()
         self._run = run
         self._project = run.project
         self._source = source
@@ -138,6 +141,7 @@ class Stager:
         earlier = sentence.annotations.get(member.pk)
         if earlier is None:
             self._add_annotation(sentence, member.pk, work)
+            self.authors[member.name] += 1
             return True
         if self._repeats(earlier, work):
             self.builds_on.add(self._known.sources.get(earlier.id))

@@ -1,8 +1,9 @@
 """Reading a vocabulary: a list with one term a line, a table whose header names a term column, or an ontology."""
 
 import re
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, suppress
+from functools import partial
 from itertools import islice
 
 from annotator.exchange import obo
@@ -11,6 +12,7 @@ from annotator.exchange.formats.literature.abstracts import squeeze
 from annotator.exchange.formats.literature.fields import find_fields, heading_key
 from annotator.exchange.formats.literature.grids import Sheet, Table, find_table, is_workbook, sheets_of
 from annotator.exchange.formats.literature.papers import Tally
+from annotator.exchange.formats.literature.tables import columns_of, place_of, unread_columns
 from annotator.exchange.limits import MAX_TERM
 from annotator.exchange.records import Lose, SetAside, Source
 from annotator.exchange.sources import Litter
@@ -38,10 +40,7 @@ def read_entries(source: Source, schema: Schema | None, lose: Lose) -> Iterator[
     """Of two entries for one term, the first is the one to keep. With no schema, any type will do."""
     tally = Tally()
     with ExitStack() as held:
-        files = [file for file in Unpacker(held).unpack([source]) if not isinstance(file, Litter)]
-        if len(files) != 1:
-            raise InputError(f"the archive holds {len(files):,} files. Give one vocabulary at a time")
-        for where, entry in _terms(files[0], lose, tally):
+        for where, entry in _terms(_only_file(source, held), source.columns, lose, tally):
             term, concept, kind = entry.text, entry.concept or entry.text, entry.type
             if max(len(term), len(concept)) > MAX_TERM:
                 raise InputError(f"{where}: a term or concept has at most {MAX_TERM} characters. Is this a vocabulary?")
@@ -56,7 +55,31 @@ def read_entries(source: Source, schema: Schema | None, lose: Lose) -> Iterator[
     tally.report(lose)
 
 
-def _terms(source: Source, lose: Lose, tally: Tally) -> Iterator[tuple[str, Entry]]:
+def columns_in(source: Source) -> tuple[list[str], dict[str, str]]:
+    """The headings to pick from, and the one that would be taken for each role. A list or an ontology has none."""
+    with suppress(InputError), ExitStack() as held:
+        file = _only_file(source, held)
+        head = "" if is_workbook(file) else head_of(file)
+        for sheet in () if obo.recognises(head) or layout_of(head) else sheets_of(file):
+            if table := find_table(sheet, partial(_header_score, HEADINGS)):
+                guessed = find_fields(table.headings, HEADINGS)
+                return table.headings, {role: table.headings[at] for role, at in guessed.items()}
+            if any(has_columns(head, separator) for separator in SEPARATORS):
+                with suppress(InputError):
+                    _headless(sheet, head)
+                    return _NO_HEADER, {role: role for role in _NO_HEADER}
+                return columns_of(file), {}
+    return [], {}
+
+
+def _only_file(source: Source, held: ExitStack) -> Source:
+    files = [file for file in Unpacker(held).unpack([source]) if not isinstance(file, Litter)]
+    if len(files) != 1:
+        raise InputError(f"the archive holds {len(files):,} files. Give one vocabulary at a time")
+    return files[0]
+
+
+def _terms(source: Source, picked: Mapping[str, str], lose: Lose, tally: Tally) -> Iterator[tuple[str, Entry]]:
     """Each one and its place."""
     head = "" if is_workbook(source) else head_of(source)
     if obo.recognises(head):
@@ -68,19 +91,29 @@ def _terms(source: Source, lose: Lose, tally: Tally) -> Iterator[tuple[str, Entr
         return
     if kind := layout_of(head):
         raise InputError(f"this is {kind}, not a term list, a table of terms or an OBO ontology")
-    sheets = [(sheet, find_table(sheet, _header_score)) for sheet in sheets_of(source)]
+    known = HEADINGS | {"term": f"{heading_key(picked.get('term', ''))} {HEADINGS['term']}"}
+    sheets = [(sheet, find_table(sheet, partial(_header_score, known))) for sheet in sheets_of(source)]
     for sheet, table in sheets:
         # Beside a sheet of terms, one with no header is more likely notes than a list.
         if table or not any(other for _, other in sheets):
-            yield from _rows(table or _headless(sheet, head), lose, tally)
+            yield from _rows(table or _headless(sheet, head), picked, lose, tally)
         else:
             lose(SetAside(sheet.place.removesuffix(", row"), "it has no column headed term"))
 
 
-def _rows(table: Table, lose: Lose, tally: Tally) -> Iterator[tuple[str, Entry]]:
-    columns = find_fields(table.headings, HEADINGS)
+def _columns(table: Table, picked: Mapping[str, str]) -> dict[str, int]:
+    chosen = {role: place_of(heading, table.headings) for role, heading in picked.items() if heading}
+    guessed = find_fields(table.headings, HEADINGS)
+    columns = {role: at for role, at in guessed.items() if role not in picked and at not in chosen.values()} | chosen
+    if "term" not in columns:
+        raise InputError("no column is left for the term. Pick one")
+    return columns
+
+
+def _rows(table: Table, picked: Mapping[str, str], lose: Lose, tally: Tally) -> Iterator[tuple[str, Entry]]:
+    columns = _columns(table, picked)
     if unused := [name for at, name in enumerate(table.headings) if name and at not in columns.values()]:
-        lose(SetAside(f"{table.place} {table.start}", f"columns that are not read: {', '.join(unused)[:200]}"))
+        lose(unread_columns(table, unused))
     synonyms = []
     for where, row in table.rows():
         term, concept, kind, others, obsolete = (
@@ -113,8 +146,8 @@ def _headless(sheet: Sheet, head: str) -> Table:
     return Table(sheet.place, 0, _NO_HEADER, sheet.readings[0])
 
 
-def _header_score(cells: list[str], above: int) -> int:
-    columns = find_fields(cells, HEADINGS)
+def _header_score(known: Mapping[str, str], cells: list[str], above: int) -> int:
+    columns = find_fields(cells, known)
     # Further down a plain list, "label" is a term like any other.
     is_header = "term" in columns and (not above or sum(map(bool, cells)) > 1 or heading_key(cells[0]) == "term")
     return 100 * len(columns) + min(len(cells), 99) if is_header else 0

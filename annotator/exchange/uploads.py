@@ -39,7 +39,7 @@ def store(uploads: Sequence[UploadedFile]) -> list[Stored]:
     if not uploads:
         raise InputError("Choose at least one file.")
     if sum(upload.size or 0 for upload in uploads) > MAX_UPLOAD_BYTES:
-        raise InputError(f"An upload can be {MAX_UPLOAD_BYTES >> 20:,} MB at most. Use import_corpus for more.")
+        raise InputError(f"An upload can be {MAX_UPLOAD_BYTES >> 20:,} MB at most. Send it in parts.")
     return [
         (storable(each.name or ""), default_storage.save(f"uploads/{secrets.token_hex(16)}", each), each.size or 0)
         for each in uploads

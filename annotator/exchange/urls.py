@@ -3,6 +3,7 @@ from django.urls import path
 from annotator.projects.lazy import LazyViews
 
 views = LazyViews("annotator.exchange.views")
+vocabulary_views = LazyViews("annotator.exchange.vocabulary_views")
 routes = LazyViews("annotator.exchange.api")
 
 pages = [
@@ -11,7 +12,8 @@ pages = [
     path("imports/<int:import_id>/undo/", views.undo, name="undo-import"),
     path("imports/previews/<int:upload_id>/", views.preview, name="import-preview"),
     path("imports/pubmed/", views.pubmed, name="import-pubmed"),
-    path("vocabulary/upload/", views.upload_vocabulary, name="upload-vocabulary"),
+    path("vocabulary/upload/", vocabulary_views.upload, name="upload-vocabulary"),
+    path("imports/terms/<int:upload_id>/", vocabulary_views.preview, name="vocabulary-preview"),
 ]
 
 api = [

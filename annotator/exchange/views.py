@@ -3,6 +3,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied, TooManyFilesSent
 from django.core.paginator import Paginator
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
@@ -10,22 +11,19 @@ from django.views.decorators.http import require_POST
 
 from annotator.corpus.models import Upload
 from annotator.exchange import uploads
-from annotator.exchange.demo import add_starter_vocabulary, demo_project
+from annotator.exchange.demo import demo_project
 from annotator.exchange.eutils import NOTICE
-from annotator.exchange.forms import OptionsForm, PubMedForm, UploadForm, VocabularyForm
+from annotator.exchange.forms import OptionsForm, PubMedForm, UploadForm, VocabularyForm, initial_of
 from annotator.exchange.leftovers import kinds_in, leftovers_of
 from annotator.exchange.options import Options
 from annotator.exchange.previewing import Preview
-from annotator.exchange.pubmed import Search, start_fetch
-from annotator.exchange.records import Source
+from annotator.exchange.pubmed import Search, failed_fetch, start_fetch
 from annotator.exchange.sources import storable
 from annotator.exchange.undoing import obstacle, start_undo
-from annotator.exchange.vocabularies import describe, import_vocabulary
 from annotator.jobs.models import ACTIVE
 from annotator.projects.access import LEADS, for_roles, project_page, user_of
 from annotator.projects.forms import errors_to
 from annotator.projects.models import Member
-from ml.errors import InputError
 
 
 @require_POST
@@ -67,7 +65,9 @@ def _imports(request: HttpRequest, member: Member) -> HttpResponse:
         form=form,
         vocabulary_form=VocabularyForm(),
         terms=project.terms.count(),
-        waiting=[(each.pk, uploads.name_of(each.files)) for each in project.uploads.order_by("pk")],
+        term_lists=project.term_lists.only("project", "name", "created").annotate(size=Count("terms")).order_by("-pk"),
+        failed_fetch=failed_fetch(project),
+        waiting=[(each, uploads.name_of(each.files)) for each in project.uploads.order_by("pk")],
         jobs=jobs.filter(state__in=ACTIVE),
         last=last,
         errors=last.imports.exclude(error="").order_by("pk").values_list("error", flat=True) if last else [],
@@ -78,7 +78,7 @@ def _imports(request: HttpRequest, member: Member) -> HttpResponse:
 @for_roles(LEADS)
 def preview(request: HttpRequest, member: Member, upload_id: int) -> HttpResponse:
     project = member.project
-    upload = project.uploads.filter(pk=upload_id).select_related("job").first()
+    upload = project.uploads.filter(pk=upload_id, is_vocabulary=False).select_related("job").first()
     if upload and "discard" in request.POST:
         uploads.discard(upload)
         messages.success(request, f"Discarded {uploads.name_of(upload.files)}. Nothing was imported.")
@@ -87,25 +87,40 @@ def preview(request: HttpRequest, member: Member, upload_id: int) -> HttpRespons
     result = upload.job and upload.job.result
     shown = msgspec.convert(result or {}, Preview)
     data = request.POST if request.method == "POST" else None
-    form = OptionsForm(data, msgspec.convert(upload.options, Options), shown)
+    previewed = msgspec.convert(upload.options, Options)
+    form = OptionsForm(data, previewed, shown)
     if form.is_valid():
-        if "import" in request.POST:
-            uploads.commit(upload, form.options())
-            return redirect("imports", project.slug)
-        uploads.start_preview(upload, form.options())
-        return redirect("import-preview", project.slug, upload.pk)
+        with errors_to(form):
+            options = form.options()
+            if "import" in request.POST:
+                if options.annotator == previewed.annotator or not shown.overrules(options):
+                    uploads.commit(upload, options)
+                    return redirect("imports", project.slug)
+                messages.warning(request, "The files name their own annotators. Check whose work it will be.")
+            uploads.start_preview(upload, options)
+            return redirect("import-preview", project.slug, upload.pk)
     context = {"name": uploads.name_of(upload.files), "job": upload.job, "preview": shown if result else None}
-    return project_page(request, member, "exchange/preview.html", form=form, **context)
+    return project_page(
+        request,
+        member,
+        "exchange/preview.html",
+        form=form,
+        options=previewed,
+        overruled=shown.overrules(previewed),
+        **context,
+    )
 
 
-@for_roles(LEADS)
+@for_roles(LEADS, writes=True)
 def pubmed(request: HttpRequest, member: Member) -> HttpResponse:
-    form = PubMedForm(request.POST if request.method == "POST" else None)
+    failed = failed_fetch(member.project)
+    initial = initial_of(failed[1]) | {"query": failed[0].text, "limit": failed[0].limit} if failed else {}
+    form = PubMedForm(request.POST if request.method == "POST" else None, initial=initial)
     if form.is_valid():
         with errors_to(form):
             start_fetch(member.project, msgspec.convert(form.cleaned_data, Search), form.options())
             return redirect("imports", member.project.slug)
-    return project_page(request, member, "exchange/pubmed.html", form=form, notice=NOTICE)
+    return project_page(request, member, "exchange/pubmed.html", form=form, notice=NOTICE, failed=failed)
 
 
 @for_roles(LEADS)
@@ -118,7 +133,7 @@ def set_aside(request: HttpRequest, member: Member, import_id: int) -> HttpRespo
     return project_page(request, member, "exchange/set_aside.html", **context)
 
 
-@for_roles(LEADS)
+@for_roles(LEADS, writes=True)
 def undo(request: HttpRequest, member: Member, import_id: int) -> HttpResponse:
     source = get_object_or_404(member.project.imports.finished(), pk=import_id)
     why_not = obstacle(source)
@@ -126,18 +141,3 @@ def undo(request: HttpRequest, member: Member, import_id: int) -> HttpResponse:
         start_undo(source)
         return redirect("imports", member.project.slug)
     return project_page(request, member, "exchange/undo.html", source=source, obstacle=why_not)
-
-
-@require_POST
-@for_roles(LEADS)
-def upload_vocabulary(request: HttpRequest, member: Member) -> HttpResponse:
-    form = VocabularyForm(request.POST, request.FILES)
-    if "starter" in request.POST:
-        counts = add_starter_vocabulary(member.project)
-    elif form.is_valid():
-        upload = form.cleaned_data["file"]
-        counts = import_vocabulary(member.project, Source(upload.name, upload.read()), focus=form.cleaned_data["focus"])
-    else:
-        raise InputError("Choose a file that has terms in it.")
-    messages.success(request, describe(counts))
-    return redirect("imports", member.project.slug)

@@ -1,9 +1,12 @@
 """Adding a file's terms to a project's vocabulary."""
 
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
-from annotator.corpus.vocabulary import add_terms
+from django.db import transaction
+
+from annotator.corpus.vocabulary import add_terms, by_key
 from annotator.exchange.records import Lose, SetAside, Source
+from annotator.exchange.sources import storable
 from annotator.exchange.terms import read_entries
 from annotator.projects.archiving import check_open
 from annotator.projects.filters import counted
@@ -12,11 +15,25 @@ from ml.errors import InputError
 from ml.schema import Schema
 from ml.text.vocabulary import Entry
 
+SHOWN = 15
+
 
 class Added(TypedDict):
     terms: int
     repeats: int
     set_aside: list[SetAside]
+
+
+class TermsPreview(NamedTuple):
+    added: Added
+    # The first of the new terms.
+    samples: list[Entry]
+    # How many of the repeats have another concept in the vocabulary, which they would keep.
+    other_concepts: int
+
+    @property
+    def losses(self) -> int:
+        return sum(item.count for item in self.added["set_aside"])
 
 
 def entries_in(source: Source, schema: Schema | None, lose: Lose) -> list[Entry]:
@@ -34,8 +51,21 @@ def import_vocabulary(project: Project, source: Source, *, focus: bool = False) 
     check_open(project)
     set_aside: list[SetAside] = []
     entries = entries_in(source, project.schema, set_aside.append)
-    added = add_terms(project, entries, focus=focus)
+    with transaction.atomic():
+        term_list = project.term_lists.create(name=storable(source.name)[-300:], focus=focus)
+        added = add_terms(project, entries, focus=focus, source=term_list)
     return {"terms": added, "repeats": len(entries) - added, "set_aside": set_aside}
+
+
+def preview_vocabulary(project: Project, source: Source) -> TermsPreview:
+    """What `import_vocabulary` would do. It writes nothing."""
+    set_aside: list[SetAside] = []
+    entries = entries_in(source, project.schema, set_aside.append)
+    given, known = by_key(entries), dict(project.terms.values_list("key", "concept"))
+    new = [entry for key, entry in given.items() if key not in known]
+    differing = sum(key in known and entry.concept not in (known[key], entry.text) for key, entry in given.items())
+    added: Added = {"terms": len(new), "repeats": len(entries) - len(new), "set_aside": set_aside}
+    return TermsPreview(added, new[:SHOWN], differing)
 
 
 def describe(added: Added) -> str:

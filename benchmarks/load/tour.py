@@ -53,7 +53,12 @@ def _import(lead: Stopwatch) -> None:
     with lead.job("Previewing an upload"):
         lead.form("imports/", _file("lumbar", "uploads"))
     lead.api("POST", "vocabulary/", files={"files": ("terms.txt", "swept nerve")})
-    lead.form("vocabulary/upload/", {"file": ("terms.txt", "swept ganglion")})
+    preview = lead.form("vocabulary/upload/", {"file": ("terms.txt", "swept ganglion")})
+    lead.send("GET", preview)
+    lead.form(preview, **{"import": ""})
+    with lead.job("Undoing a term list"):
+        lead.form(lead.find("imports/", r'formaction="([^"]+/lists/\d+/undo/)" aria-label="Undo terms.txt"'))
+    lead.form("settings/vocabulary/retry/")
 
 
 def _release(lead: Stopwatch) -> None:

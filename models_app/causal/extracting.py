@@ -32,7 +32,7 @@ class Losses(msgspec.Struct):
     first: list[SetAside] = []
 
     def add(self, item: SetAside) -> None:
-        self.count += 1
+        self.count += item.count
         if len(self.first) < MOST_LISTED:
             self.first.append(item)
 

@@ -67,6 +67,7 @@ def test_a_vocabulary_through_the_command_and_the_page(lab, tmp_path):
     (tmp_path / "terms.txt").write_text("vagus nerve \n\nVagus Nerve\nlabel\nnerve, phrenic\n")
     assert command("import_vocabulary", "lab", tmp_path / "terms.txt") == {"terms": 3, "repeats": 1, "set_aside": []}
     page = lab.lead.post("vocabulary/upload/", file=SimpleUploadedFile("focus.txt", b"vagus nerve\nheart"), focus="on")
+    page = lab.lead.post(page.request["PATH_INFO"].removeprefix(lab.lead.pages), focus="on", **{"import": ""})
     assert "Added 1 term, and found 1 there already." in page.text
     assert dict(lab.project.terms.values_list("text", "focus")) == {
         "vagus nerve": True,

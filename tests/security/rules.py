@@ -166,7 +166,10 @@ TABLE = {
         GET         page:settings/vocabulary/terms/
         POST        page:settings/vocabulary/terms/<term_id>/mark/
         POST        page:settings/vocabulary/terms/<term_id>/remove/
+        POST        page:settings/vocabulary/lists/<list_id>/undo/
+        POST        page:settings/vocabulary/retry/
         POST        page:vocabulary/upload/
+        GET POST    page:imports/terms/<upload_id>/
         PATCH       api:
         DELETE      api:
         POST        api:archive/

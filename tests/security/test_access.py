@@ -17,6 +17,9 @@ NOT_THERE = {
     "POST page:settings/team/invitations/<invitation_id>/withdraw/": 302,
     "POST page:settings/vocabulary/dismissed/<dismissal_id>/undo/": 302,
     "POST page:settings/vocabulary/terms/<term_id>/remove/": 302,
+    "POST page:settings/vocabulary/lists/<list_id>/undo/": 302,
+    "GET page:imports/terms/<upload_id>/": 302,
+    "POST page:imports/terms/<upload_id>/": 302,
     "GET api:knowledge/edges/<edge_id>/evidence/": 200,
 }
 

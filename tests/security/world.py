@@ -142,6 +142,9 @@ class World:
         )
         self.open = lab.sentences.filter(state="open").first().pk
         add_terms(lab.project, [Entry(f"{EVIL} term", EVIL, TYPE), Entry("rat", EVIL, TYPE)])
+        lab.lead.post("vocabulary/upload/", file=SimpleUploadedFile("t.tsv", f"{EVIL} listed\t{EVIL}".encode()))
+        self.waiting_terms = lab.project.uploads.get(is_vocabulary=True).pk
+        lab.project.term_lists.create(name=EVIL)
         dismiss_term(lab.project, f"{EVIL} dismissed")
         assert lab.lead.api("POST", "releases/", {"name": "v1", "format": "jsonl", "text": EVIL}).status_code == 201
 
@@ -188,6 +191,7 @@ class World:
             "inquiry_id": self.inquiry,
             "invitation_id": lab.project.invitations.get().pk,
             "job_id": self.job.pk,
+            "list_id": lab.project.term_lists.first().pk,
             "member_id": self.second.member.pk,
             "name": "v1",
             "number": 1,
@@ -197,11 +201,12 @@ class World:
             "slug": "lab",
             "term_id": lab.project.terms.first().pk,
             "token_id": self.users["curator"].tokens.get().pk,
-            "upload_id": lab.project.uploads.get().pk,
+            "upload_id": lab.project.uploads.get(is_vocabulary=False).pk,
         }
 
     def url(self, rule, **ids):
         special = self.links | {
+            "page:imports/terms/<upload_id>/": {"upload_id": self.waiting_terms},
             "page:agreement/<name>.csv": {"name": "curators"},
             "page:agreement/<name>.svg": {"name": "confusion"},
             "page:settings/guidelines/<number>/": {"number": 2},
@@ -256,6 +261,7 @@ class World:
             "POST page:settings/team/members/<member_id>/": {"action": "reset"},
             "POST page:settings/vocabulary/accept/": {"text": EVIL, "type": TYPE},
             "POST page:settings/vocabulary/dismiss/": {"text": EVIL},
+            "POST page:imports/terms/<upload_id>/": {"import": 1},
             "POST page:vocabulary/upload/": {"file": upload(b"vagus")},
             "PATCH api:": {"suggestions": True},
             "POST api:causes/<run_id>/export/": {"file": "edges.csv"},

@@ -1,14 +1,14 @@
-"""Adding a term, and marking it in the sentences that nobody has opened."""
+"""Adding a term, and keeping the marks in the sentences that nobody has opened in step with the vocabulary."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import msgspec
 from django.db import transaction
 
 from annotator.corpus.chunks import CHUNK, chunks, ids_of
 from annotator.corpus.models import Sentence, State, Term
-from annotator.corpus.vocabulary import add_terms, checked_term
+from annotator.corpus.vocabulary import add_terms, checked_term, entries_from, entries_of
 from annotator.curation.batches import lock_queue
 from annotator.curation.models import Rank
 from annotator.curation.premarking import Start, load_start, unopened
@@ -20,6 +20,10 @@ from ml.errors import InputError
 from ml.markup import Mention, Relation, in_text_order
 from ml.text.vocabulary import Entry, Match, Matcher, term_key
 from ml.validation import MAX_MENTIONS, known_name
+
+Mentions = tuple[Mention, ...]
+Edit = Callable[[Sentence, Mentions], Mentions]
+_READ = ("text", "start_json", "file_mentions")
 
 
 @transaction.atomic
@@ -43,29 +47,67 @@ def request_marking(term: Term) -> Job:
 
 
 def mark_term(run: Run) -> int:
-    """How many sentences changed. Running it again changes none of them twice."""
-    project = run.project
-    term = project.terms.filter(pk=run.job.arguments["term"])
-    matcher = Matcher([Entry(*row) for row in term.values_list("text", "concept", "type", "ambiguous")])
-    ids, changed = ids_of(Sentence.objects.of(project).filter(state=State.OPEN)), 0
+    """For a term that was added, or terms that were removed. How many sentences changed. None changes twice."""
+    if "removed" in run.job.arguments:
+        return _unmark(run, msgspec.convert(run.job.arguments["removed"], list[Entry]))
+    term = run.project.terms.filter(pk=run.job.arguments["term"])
+    matcher = Matcher(entries_from(term))
+
+    def marked(sentence: Sentence, mentions: Mentions) -> Mentions:
+        return with_matches(mentions, matcher.matches(sentence.text))
+
+    return _change_pool(run, marked, is_wanted=term.exists)
+
+
+def _unmark(run: Run, removed: Sequence[Entry]) -> int:
+    entries = entries_of(run.project)
+    old, current = Matcher(removed), Matcher(entries)
+    lost_concepts = {each.concept for each in removed} - {each.concept for each in entries}
+
+    def is_stale(mention: Mention, text: str) -> bool:
+        words = mention.surface(text)
+        if entry := old.entry_of(words):
+            return mention.concept == entry.concept or (entry.ambiguous and mention.concept is None)
+        # An abbreviation that its paper defined as the term, as in "vagus nerve (VN)", took the term's concept.
+        return mention.concept in lost_concepts and " " not in words and not words.islower()
+
+    def unmarked(sentence: Sentence, mentions: Mentions) -> Mentions:
+        text, from_file = sentence.text, sentence.file_mentions.split("\n")
+        stale = [each for each in mentions if not each.edited and each.id not in from_file and is_stale(each, text)]
+        if not stale:
+            return mentions
+        # A shorter term may have been hidden by the one that goes.
+        freed = [m for m in current.matches(text) if any(m.start < each.end and each.start < m.end for each in stale)]
+        return with_matches(tuple(each for each in mentions if each not in stale), freed, used=mentions)
+
+    return _change_pool(run, unmarked)
+
+
+def _change_pool(run: Run, change: Edit, is_wanted: Callable[[], bool] = lambda: True) -> int:
+    ids, changed = ids_of(Sentence.objects.of(run.project).filter(state=State.OPEN)), 0
     for number, chunk in enumerate(chunks(ids)):
         run.progress("Searching the pool", number * CHUNK, len(ids))
-        texts = Sentence.objects.filter(pk__in=chunk).values_list("pk", "text")
-        if found := {pk: matches for pk, text in texts if (matches := matcher.matches(text))}:
+        sentences = Sentence.objects.filter(pk__in=chunk).only(*_READ)
+        if found := [each.pk for each in sentences if _changed_start(each, change)]:
             with run.writing():
                 # Claims take this lock too, so nobody opens a sentence between the check and the write.
-                lock_queue(project)
-                if not term.exists():
+                lock_queue(run.project)
+                if not is_wanted():
                     break
-                sentences = unopened(list(found)).only("start_json").prefetch_related("ranks")
-                changed += sum(_mark(each, found[each.pk]) for each in sentences)
+                changed += sum(_save(each, change) for each in unopened(found).only(*_READ).prefetch_related("ranks"))
     return changed
 
 
-def _mark(sentence: Sentence, matches: Sequence[Match]) -> bool:
+def _changed_start(sentence: Sentence, change: Edit) -> Start | None:
     before = load_start(sentence.start_json)
-    after = Start.of(with_matches(before.mentions, matches), with_matches(before.given, matches))
-    if after == before:
+    mentions = change(sentence, before.mentions)
+    given = mentions if before.replaced is None else change(sentence, before.given)
+    return None if (mentions, given) == (before.mentions, before.given) else Start.of(mentions, given)
+
+
+def _save(sentence: Sentence, change: Edit) -> bool:
+    after = _changed_start(sentence, change)
+    if after is None:
         return False
     Sentence.objects.filter(pk=sentence.pk).update(start_json=after.dumps())
     for rank in sentence.ranks.all():
@@ -73,10 +115,10 @@ def _mark(sentence: Sentence, matches: Sequence[Match]) -> bool:
     return True
 
 
-def with_matches(mentions: tuple[Mention, ...], matches: Sequence[Match]) -> tuple[Mention, ...]:
+def with_matches(mentions: Mentions, matches: Sequence[Match], used: Mentions = ()) -> Mentions:
     """A match replaces the shorter mentions inside it. It yields to any other that it touches, and to a person's."""
     # Never an id that was used before: a model's suggestion may still point at it.
-    number = max((int(each.id[1:]) for each in mentions if re.fullmatch(r"m[0-9]+", each.id)), default=0)
+    number = max((int(each.id[1:]) for each in (*mentions, *used) if re.fullmatch(r"m[0-9]+", each.id)), default=0)
     for start, end, entry in matches:
         touched = [each for each in mentions if any(left < end and start < right for left, right in each.spans)]
         inside = all(start <= each.start and each.end <= end and each.spans != ((start, end),) for each in touched)

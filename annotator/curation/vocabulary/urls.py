@@ -10,4 +10,6 @@ pages = [
     path("settings/vocabulary/terms/", views.terms, name="terms"),
     path("settings/vocabulary/terms/<int:term_id>/mark/", views.mark, name="mark-term"),
     path("settings/vocabulary/terms/<int:term_id>/remove/", views.remove, name="remove-term"),
+    path("settings/vocabulary/lists/<int:list_id>/undo/", views.undo_list, name="undo-term-list"),
+    path("settings/vocabulary/retry/", views.retry, name="retry-marking"),
 ]

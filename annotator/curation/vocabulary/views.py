@@ -1,5 +1,6 @@
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -8,9 +9,11 @@ from django.views.decorators.http import require_POST
 from annotator.corpus.vocabulary import MAX_TERM, dismiss_term, find_terms
 from annotator.curation.vocabulary.marking import accept_term, request_marking
 from annotator.curation.vocabulary.proposals import MIN_SENTENCES, proposals_for, show_examples
-from annotator.jobs.models import ACTIVE
+from annotator.curation.vocabulary.removing import remove_term, repeat_job, undo_term_list
+from annotator.jobs.models import ACTIVE, Job
 from annotator.projects.access import LEADS, for_roles, project_page
-from annotator.projects.models import Member
+from annotator.projects.filters import counted
+from annotator.projects.models import Member, Project
 
 PROPOSALS = 10
 TERMS = 25
@@ -39,12 +42,22 @@ def terms(request: HttpRequest, member: Member) -> HttpResponse:
     return _page(request, member, "corpus/terms.html", page=page, rows=rows, query=query)
 
 
+def _jobs(project: Project) -> QuerySet[Job]:
+    return project.jobs.filter(kind="upkeep", arguments__task="term").order_by("pk")
+
+
+def _unfinished(project: Project) -> list[Job]:
+    """Those that failed or were cancelled, and have not been asked for again."""
+    stopped = _jobs(project).filter(state__in=(Job.State.FAILED, Job.State.CANCELLED))
+    return [job for job in stopped if not _jobs(project).filter(pk__gt=job.pk, arguments=job.arguments).exists()]
+
+
 def _page(request: HttpRequest, member: Member, template: str, **context: object) -> HttpResponse:
     project = member.project
-    jobs = project.jobs.filter(kind="upkeep", arguments__task="term").order_by("pk")
+    jobs = _jobs(project).defer("arguments")
     types = [term.name for term in project.schema.mention_types if term.offered]
     shared = {"jobs": jobs.filter(state__in=ACTIVE), "last": jobs.last(), "types": types, "size": project.terms.count()}
-    return project_page(request, member, template, **shared, **context)
+    return project_page(request, member, template, unfinished=_unfinished(project), **shared, **context)
 
 
 def _back(request: HttpRequest, member: Member, name: str) -> HttpResponse:
@@ -85,6 +98,22 @@ def mark(request: HttpRequest, member: Member, term_id: int) -> HttpResponse:
 @for_roles(LEADS)
 def remove(request: HttpRequest, member: Member, term_id: int) -> HttpResponse:
     if term := member.project.terms.filter(pk=term_id).first():
-        term.delete()
-        messages.success(request, f"“{term.text}” ({term.concept}) is removed. Mentions that it marked stay.")
+        remove_term(term)
+        messages.success(request, f"“{term.text}” ({term.concept}) is removed from the vocabulary.")
+    return _back(request, member, "terms")
+
+
+@require_POST
+@for_roles(LEADS)
+def undo_list(request: HttpRequest, member: Member, list_id: int) -> HttpResponse:
+    if (removed := undo_term_list(member.project, list_id)) is not None:
+        messages.success(request, f"The term list is undone, which removed {counted(removed, 'term')}.")
+    return _back(request, member, "terms")
+
+
+@require_POST
+@for_roles(LEADS)
+def retry(request: HttpRequest, member: Member) -> HttpResponse:
+    for job in _unfinished(member.project):
+        repeat_job(job)
     return _back(request, member, "terms")

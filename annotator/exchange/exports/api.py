@@ -19,7 +19,7 @@ class NewRelease(Selection, frozen=True, kw_only=True):
 
 
 class ReleaseInfo(msgspec.Struct):
-    """`losses` is the length of its report's `left_out`."""
+    """`losses` adds up its report's `left_out`, where an item with no `count` is one thing."""
 
     name: str
     description: str

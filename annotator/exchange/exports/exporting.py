@@ -1,6 +1,6 @@
 """Exporting gold, or curators' annotations, with an account of what stayed behind."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
 
@@ -36,12 +36,17 @@ class Report(msgspec.Struct):
     labels: int = 0
     left_out: list[SetAside] = []
 
-    def reasons(self) -> list[tuple[str, list[str]]]:
-        """Each reason with its places, the commonest first."""
-        places = defaultdict(list)
+    @property
+    def losses(self) -> int:
+        return sum(item.count for item in self.left_out)
+
+    def reasons(self) -> list[tuple[str, int, list[str]]]:
+        """Each reason with its count and its places, the commonest first."""
+        counts, places = Counter[str](), defaultdict(list)
         for item in self.left_out:
+            counts[item.why] += item.count
             places[item.why].append(item.where)
-        return sorted(places.items(), key=lambda reason: -len(reason[1]))
+        return [(why, count, places[why]) for why, count in counts.most_common()]
 
 
 class Export:

@@ -60,7 +60,7 @@ def create_release(export: Export, name: str) -> Release:
                 sentences=report.sentences,
                 mentions=report.mentions,
                 labels=report.labels,
-                losses=len(report.left_out),
+                losses=report.losses,
                 report_json=msgspec.json.encode(report).decode(),
                 sentence_ids=export.ids,
             )

@@ -150,7 +150,7 @@ def _record(line: _Line, where: str, reached: float) -> Record:
         record.predicted = bool(line.relations)
     if predicted := sum(len(each.relations or ()) - len(each.labels) for each in (line, *line.annotations)):
         why = f"relations with a confidence are a model's predictions, not labels: {predicted} left out"
-        record.set_aside = (SetAside(where, why, labels=predicted),)
+        record.set_aside = (SetAside(where, why, labels=predicted, count=predicted),)
     if (line.annotations or not record.works) and (line.comment or line.unsure):
         why = f"a comment or an unsure flag that belongs to no annotation: {line.comment[:200]}"
         record.set_aside += (SetAside(where, why),)

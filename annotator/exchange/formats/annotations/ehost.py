@@ -65,8 +65,8 @@ def _review(source: Source, lose: Lose) -> Iterator[Record]:
         record.works = (work_on(text, work, work.markup) if record.is_sentence else work,)
         yield record
     if sentences:
-        why = f"{len(sentences):,} sentences have no row in the sheet, and may never have been read"
-        lose(SetAside(table or "", f"{why}. Import this table alone to add them to the pool"))
+        why = f"sentences that have no row in the sheet, and may never have been read: {len(sentences):,}"
+        lose(SetAside(table or "", f"{why}. Import this table alone to add them to the pool", count=len(sentences)))
 
 
 def _marks(source: Source) -> dict[str, list[Mark]]:

@@ -243,4 +243,4 @@ class Tally:
 
     def report(self, lose: Lose) -> None:
         for what, count in self._counts.items():
-            lose(SetAside(self._places[what], f"{what[:200]} is not kept: {count:,} in this file"))
+            lose(SetAside(self._places[what], f"{what[:200]} is not kept: {count:,} in this file", count=count))

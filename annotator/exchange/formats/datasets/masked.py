@@ -43,14 +43,15 @@ def _masked_pairs(text: str, work: Work, masks: dict[str, str], where: str, lose
     pairs = work.markup.relations
     if pairs and (work.unusable or ("$" in text and any(mask in text for mask in masks.values()))):
         why = "it is marked unusable" if work.unusable else "its text already holds what would be read as a mask"
-        lose(SetAside(where, why, labels=len(pairs)))
+        lose(SetAside(where, why, labels=len(pairs), count=len(pairs)))
         return []
     mentions = {mention.id: mention for mention in work.markup.mentions}
     rows = [
         (pair, masked) for pair in pairs if (masked := _mask(text, mentions[pair.head], mentions[pair.tail], masks))
     ]
     if lost := len(pairs) - len(rows):
-        lose(SetAside(where, "pairs whose two mentions overlap, and so cannot both be masked", labels=lost))
+        why = "pairs whose two mentions overlap, and so cannot both be masked"
+        lose(SetAside(where, why, labels=lost, count=lost))
     return rows
 
 

@@ -23,7 +23,7 @@ def lose_unpaired(record: Record, written: Sequence[Sequence[Relation]], lose: L
         lose(SetAside(record.where, "it has no labelled pair to make a row of", sentences=1, mentions=mentions))
         return
     if mentions:
-        lose(SetAside(record.where, "mentions that are in no row's pair", mentions=mentions))
+        lose(SetAside(record.where, "mentions that are in no row's pair", mentions=mentions, count=mentions))
     for work, pairs in zip(record.works, written, strict=True):
         if not pairs:
             lose(SetAside(record.where, f"the annotation by {work.annotator} has no labelled pair to make a row of"))

@@ -50,7 +50,8 @@ def _papers(source: Source, lose: Lose) -> Iterator[Paper]:
         fields = {field: keys[at] for field, at in find_fields(keys).items()}
         if unread := sorted(given.keys() - fields.values() - met):
             met.update(unread)
-            lose(SetAside(where, f"fields that are not read, here or on later lines: {', '.join(unread)[:200]}"))
+            why = f"fields that are not read, here or on later lines: {', '.join(unread)[:200]}"
+            lose(SetAside(where, why, count=len(unread)))
         values = {field: _text(given[key]).strip() for field, key in fields.items()}
         yield paper_of(where, reached, values, source, heading_key(fields.get("text", "")))
 

@@ -61,7 +61,7 @@ class Tally:
 
     def report(self, lose: Lose) -> None:
         for what, count in self._counts.items():
-            lose(SetAside(f"from {self._first[what]}", f"{what}: {count:,}"))
+            lose(SetAside(f"from {self._first[what]}", f"{what}: {count:,}", count=count))
 
 
 def records_of(papers: Iterable[Paper], source: Source, lose: Lose, tally: Tally | None = None) -> Iterator[Record]:

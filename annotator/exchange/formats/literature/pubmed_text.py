@@ -80,7 +80,9 @@ def _paper(start: Line, pmid: str, paragraphs: list[str], tally: Tally) -> Paper
     where = f"line {start.number}"
     kept = [squeeze(text) for text in paragraphs if not _ASIDE.match(text) and text != "RETRACTED ARTICLE"]
     if len(kept) < 2:
-        raise InputError(f"{where}: this record has no title. Save it as Abstract (text), or use the option --format text")
+        raise InputError(
+            f"{where}: this record has no title. Save it as Abstract (text), or use the option --format text"
+        )
     # A book's citation comes after its title and authors, and an article's before them.
     if book := next((at for at, text in enumerate(kept[1:3], 1) if _BOOK.match(text)), 0):
         citation, title, rest = kept[book], _NUMBERED.sub("", kept[0], count=1), kept[book + 1 :]

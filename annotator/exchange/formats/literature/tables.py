@@ -120,12 +120,17 @@ def _papers(source: Source, lose: Lose) -> Iterator[Paper]:
         any_read = True
         unread = _named([heading for at, heading in enumerate(table.headings) if at not in fields.values()])
         if unread and not _is_pubmed(table.headings):
-            lose(SetAside(f"{table.place} {table.start}", f"columns that are not read: {', '.join(unread)[:200]}"))
+            lose(unread_columns(table, unread))
         yield from _rows(table, fields, source)
     if not any_read:
         raise InputError(problems[0].why if problems else "the spreadsheet is empty")
     for problem in problems:
         lose(problem)
+
+
+def unread_columns(table: Table, headings: list[str]) -> SetAside:
+    why = f"columns that are not read: {', '.join(headings)[:200]}"
+    return SetAside(f"{table.place} {table.start}", why, count=len(headings))
 
 
 def _rows(table: Table, fields: dict[str, int], source: Source) -> Iterator[Paper]:
@@ -142,10 +147,14 @@ def _understood(sheet: Sheet, picked: Mapping[str, str]) -> tuple[Table, dict[st
         )
     fields = find_fields(table.headings)
     for field, heading in picked.items():
+        role = "document" if field == "id" else field
         if heading:
-            fields = _with_pick(fields, "document" if field == "id" else field, _place(heading, table.headings))
+            fields = _with_pick(fields, role, place_of(heading, table.headings))
+        else:
+            fields = {name: at for name, at in fields.items() if name not in (IDS if role == "document" else [role])}
     # Titles alone will do only where no other column could be the text.
-    titles = picked.get("title") or _is_pubmed(table.headings) or len(fields) == len(_named(table.headings))
+    asked = picked.get("title") or picked.get("text") == ""
+    titles = asked or _is_pubmed(table.headings) or len(fields) == len(_named(table.headings))
     if "text" not in fields and not ("title" in fields and titles):
         raise InputError(
             f"this table has no column headed text, abstract or sentence. Its columns are {_listed(table.headings)}. "
@@ -167,7 +176,7 @@ def _with_pick(fields: dict[str, int], field: str, at: int) -> dict[str, int]:
     return fields | {field: at}
 
 
-def _place(heading: str, headings: list[str]) -> int:
+def place_of(heading: str, headings: list[str]) -> int:
     keys = [heading_key(each) for each in headings]
     if heading in headings:
         return headings.index(heading)

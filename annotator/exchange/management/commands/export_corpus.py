@@ -69,9 +69,9 @@ class Command(ProjectCommand):
             frozen = {"release": release.name, "sha256": release.sha256} if release else {}
             self.print_json(msgspec.structs.asdict(report) | frozen)
             return
-        for why, places in report.reasons():
+        for why, count, places in report.reasons():
             more = f" and {len(places) - PLACES:,} more, which --json lists" if len(places) > PLACES else ""
-            self.stdout.write(f"Left out {len(places):,}: {why} ({', '.join(places[:PLACES])}{more}).")
+            self.stdout.write(f"Left out {count:,}: {why} ({', '.join(places[:PLACES])}{more}).")
         self.stdout.write(
             f"Wrote {counted(report.sentences, 'sentence')}, {counted(report.mentions, 'mention')} and "
             f"{counted(report.labels, 'label')}."

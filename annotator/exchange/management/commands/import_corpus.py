@@ -13,7 +13,7 @@ from annotator.exchange.eutils import NOTICE
 from annotator.exchange.formats import READERS
 from annotator.exchange.importing import import_files, totals
 from annotator.exchange.leftovers import set_aside_by
-from annotator.exchange.options import Options, columns_from
+from annotator.exchange.options import COLUMNS, Options, columns_from, describe_columns
 from annotator.exchange.pubmed import DEFAULT_PAPERS, Search, import_papers
 from annotator.exchange.sources import files_at
 from annotator.jobs.run import Run
@@ -47,8 +47,9 @@ class Command(ProjectCommand):
         add("--ids", nargs="+", metavar="ID", help="fetch these PMIDs and PMCIDs, or those that a file lists")
         add("--limit", type=int, default=DEFAULT_PAPERS, metavar="N", help="the most papers to fetch (%(default)s)")
         add("--annotator", default="", metavar="NAME", help="the person whose work the annotations are")
+        add("--override-annotators", action="store_true", help="use that name even where the files name someone else")
         add("--format", choices=READERS, type=str.lower, help="default: recognised from the content")
-        add("--column", action="append", default=[], metavar="ROLE=HEADER", help="text, document, title or year")
+        add("--column", action="append", default=[], metavar="ROLE=HEADER", help=describe_columns(COLUMNS))
         add("--extend-schema", action="store_true", help="add the files' labels and mention types")
         add("--exhaustive", action="store_true", help="the files list every relation: the rest are no-relation")
         add("--as-pool", action="store_true", help="take only the mentions, as marks for curators to start from")
@@ -86,10 +87,12 @@ class Command(ProjectCommand):
         self.stdout.write("]}")
 
     def _report(self, added: dict[str, Any], imports: Sequence[Import]) -> None:
+        more = added["set_aside"]
         for item in islice(set_aside_by(imports), MOST_PRINTED):
+            more -= item.count
             self.stdout.write(f"Set aside: {item.where}: {item.why}")
-        if added["set_aside"] > MOST_PRINTED:
-            self.stdout.write(f"And {added['set_aside'] - MOST_PRINTED:,} more. The Import page and --json list all.")
+        if more:
+            self.stdout.write(f"And {more:,} more. The Import page and --json list all.")
         self.stdout.write(
             f"Added {counted(added['documents'], 'document')}, {counted(added['sentences'], 'sentence')}, "
             f"{counted(added['mentions'], 'mention')} and {counted(added['labels'], 'label')}. "

@@ -2,7 +2,9 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from annotator.exchange.options import columns_from, describe_columns
 from annotator.exchange.records import Source
+from annotator.exchange.terms import HEADINGS
 from annotator.exchange.vocabularies import describe, import_vocabulary
 from annotator.projects.commands import ProjectCommand
 from annotator.projects.models import Project
@@ -15,10 +17,13 @@ class Command(ProjectCommand):
         super().add_arguments(parser)
         parser.add_argument("file", type=Path)
         parser.add_argument("--focus", action="store_true", help="these are the terms of most interest")
+        columns = describe_columns(list(HEADINGS))
+        parser.add_argument("--column", action="append", default=[], metavar="ROLE=HEADER", help=columns)
 
     def run(self, project: Project, **options: Any) -> None:
         path = options["file"]
-        counts = import_vocabulary(project, Source(path.name, path.read_bytes()), focus=options["focus"])
+        source = Source(path.name, path.read_bytes(), columns=columns_from(options["column"], list(HEADINGS)))
+        counts = import_vocabulary(project, source, focus=options["focus"])
         if options["json"]:
             self.print_json(counts)
         else:

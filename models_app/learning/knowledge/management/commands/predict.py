@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +37,7 @@ class Command(ProjectCommand):
         if output.resolve() in {path.resolve() for path in options["paths"]}:
             raise InputError(f"{output} is one of the inputs, and would be lost. Choose another --output.")
         self.counts = Counter(sentences=0, mentions=0, relations=0, set_aside=0)
+        self._lines = count()
         with progress_bar() as display:
             inputs = inputs_in(project, files_at(options["paths"]), self._lose, options["format"])
             # Before the model, which takes seconds to load, so that a wrong file is refused at once.
@@ -63,6 +64,6 @@ class Command(ProjectCommand):
             self.stdout.write(f"Wrote {output} with version {version.number} ({counts}).")
 
     def _lose(self, item: SetAside) -> None:
-        self.counts["set_aside"] += 1
-        if self.counts["set_aside"] <= MOST_PRINTED:
+        self.counts["set_aside"] += item.count
+        if next(self._lines) < MOST_PRINTED:
             self.note(f"Set aside: {item.where}: {item.why}")
