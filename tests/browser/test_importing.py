@@ -139,4 +139,3 @@ def test_the_pages_fit_800_pixels_and_offer_no_change_once_archived(lab, visit):
         assert page.evaluate("document.documentElement.scrollWidth") <= 800, path
         expect(page.locator("main form[method=post] button:enabled")).to_have_count(0)
     expect(page.locator("main a[href$='undo/'], main a[href$='pubmed/']")).to_have_count(0)
-    page.screenshot(path="/tmp/imports_c.png", full_page=True)

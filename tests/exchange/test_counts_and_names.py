@@ -10,7 +10,7 @@ from django.core.management import CommandError
 from annotator.corpus.models import Leftover
 from annotator.curation.models import Revision
 from annotator.exchange.leftovers import kinds_in
-from tests.exchange.support import PAIR, add_terms, jsonl, labelled_lines, preview, upload
+from tests.exchange.support import PAIR, add_terms, jsonl, labelled_lines, preview
 from tests.lab import command, line
 
 TITLES = "".join(f"{100 + n},The vagus nerve and stomach of rat {n},,2020\n" for n in range(5))
@@ -88,8 +88,9 @@ def test_each_interface_names_an_option_in_its_own_way(lab, tmp_path):
 
 def test_a_guessed_column_can_be_set_to_none(lab, tmp_path):
     table = b"id,title,text,year\nx,A title,The vagus nerve runs to the stomach.,2020\n"
-    assert "No column" in lab.lead.get(preview(lab.lead, {"t.csv": table})).text
-    upload(lab.lead, {"t.csv": table}, keep="all", column_title=" none", column_year=" none")
+    shown = preview(lab.lead, {"t.csv": table})
+    lab.work()
+    lab.lead.post(shown, keep="all", column_title=" none", column_year=" none", **{"import": ""})
     lab.work()
     assert list(lab.project.documents.values_list("name", "title", "year")) == [("x", "", None)]
     (path := tmp_path / "u.csv").write_bytes(table.replace(b"stomach", b"heart"))
