@@ -48,6 +48,7 @@ TABLE = {
         GET         page:jobs/<job_id>/
         GET         page:model/
         GET         page:model/versions/<number>/
+        GET         page:sentences/<sentence_id>/
         GET         api:
         GET         api:jobs/
         GET         api:jobs/<job_id>/
@@ -56,6 +57,8 @@ TABLE = {
         GET         api:sentences/<sentence_id>/
     """,
     CURATORS: """
+        GET         page:answers/
+        POST        page:answers/<sentence_id>/
         GET         page:curate/
         GET         page:disputes/settled/
         GET         page:edges/
@@ -64,6 +67,8 @@ TABLE = {
         GET         page:sentences/<sentence_id>/history/
         GET         page:sentences/<sentence_id>/precedents/
         GET         api:annotations/
+        GET         api:answers/
+        POST        api:answers/<sentence_id>/
         GET         api:causes/reviews/
         GET         api:causes/<run_id>/review/edges/
         PUT         api:causes/<run_id>/review/edges/<sampled_id>/
@@ -132,6 +137,10 @@ TABLE = {
         GET POST    page:imports/<import_id>/undo/
         GET POST    page:imports/previews/<upload_id>/
         GET POST    page:imports/pubmed/
+        GET         page:inbox/
+        POST        page:inbox/close-skips/
+        POST        page:inbox/passed-over/
+        GET POST    page:inbox/<sentence_id>/<member_id>/
         POST        page:jobs/<job_id>/cancel/
         POST        page:knowledge/predict/
         POST        page:model/train/
@@ -139,6 +148,7 @@ TABLE = {
         POST        page:model/versions/<number>/use/
         GET POST    page:review/
         GET         page:review/labels/
+        POST        page:sentences/<sentence_id>/recusal/
         GET POST    page:settings/
         POST        page:settings/archive/
         POST        page:settings/archive/undo/
@@ -185,6 +195,10 @@ TABLE = {
         GET DELETE  api:imports/<import_id>/
         GET         api:imports/<import_id>/set-aside/
         POST        api:imports/pubmed/
+        GET         api:inbox/
+        POST        api:inbox/close-skips/
+        GET POST    api:inbox/passed-over/
+        GET POST    api:inbox/<sentence_id>/<member_id>/
         POST        api:invitations/
         POST        api:jobs/<job_id>/cancel/
         POST        api:knowledge/predict/
@@ -196,6 +210,7 @@ TABLE = {
         POST        api:export/all-work/
         POST        api:releases/
         GET         api:review/
+        POST        api:sentences/<sentence_id>/recusal/
         GET POST    api:sentences/<sentence_id>/review/
         GET PUT     api:sentences/<sentence_id>/verdict/
         POST        api:vocabulary/

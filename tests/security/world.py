@@ -135,6 +135,9 @@ class World:
                 give(person, pk, label, comment=EVIL, seconds=5, mentions=mentions)
         body = self._verdict(settled) | {"comment": EVIL, "example": True}
         assert lab.lead.api("PUT", f"sentences/{settled}/verdict/", body).status_code == 200
+        item = f"inbox/{self.gold}/{self.second.member.pk}/"
+        self.answer = {"action": "answer", "text": EVIL, "version": lab.lead.api("GET", item).json()["version"]}
+        curators[0].api("POST", f"answers/{self.gold}/", {"text": EVIL})
         self.verdict, self.served = self._verdict(self.disputed), lab.lead.open(self.gold)
         markup = lab.sentences.get(pk=self.gold).revisions.first().markup
         lab.sentences.get(pk=self.gold).doubts.create(
@@ -239,6 +242,7 @@ class World:
             "POST /new/": {"name": f"{EVIL} new", "template": "connectivity"},
             "POST /api/projects/": {"slug": "new"},
             "POST /accounts/me/": {"new_token": 1},
+            "POST page:answers/<sentence_id>/": {"text": EVIL},
             "POST page:causes/start/": {"uploads": upload(), "disease": EVIL},
             "POST page:causes/<run_id>/corrections/": {"count": 1},
             "POST page:causes/<run_id>/review/sample/": {"size": 2},
@@ -247,6 +251,7 @@ class World:
             "POST page:imports/": {"uploads": upload()},
             "POST page:imports/previews/<upload_id>/": {"discard": 1},
             "POST page:imports/pubmed/": {"query": EVIL, "limit": 1},
+            "POST page:inbox/<sentence_id>/<member_id>/": self.answer,
             "POST page:model/try/": {"text": EVIL},
             "POST page:settings/": {"name": f"{EVIL} 2", "strategy": "uncertainty", "batch_size": 30},
             "POST page:settings/delete/": {"name": EVIL},
@@ -265,10 +270,12 @@ class World:
             "POST page:vocabulary/upload/": {"file": upload(b"vagus")},
             "PATCH api:": {"suggestions": True},
             "POST api:causes/<run_id>/export/": {"file": "edges.csv"},
+            "POST api:answers/<sentence_id>/": {"text": EVIL},
             "POST api:causes/files/": {"files": upload()},
             "PUT api:causes/<run_id>/review/edges/<sampled_id>/": {"verdict": "unrelated"},
             "POST api:imports/": {"files": upload()},
             "POST api:imports/pubmed/": {"query": EVIL},
+            "POST api:inbox/<sentence_id>/<member_id>/": self.answer,
             "POST api:invitations/": {"role": "lead"},
             "POST api:knowledge/export/": {"format": "csv"},
             "PATCH api:members/<member_id>/": {"role": "lead"},

@@ -65,5 +65,5 @@ def _shows_others(member: Member, hit: Hit) -> bool:
     if not member.curates or hit.verdict:
         # A viewer may be made a curator later.
         return hit.gold is not None
-    noted = [each for each in hit.skips if each.comment or each.unsure]
-    return any(each.member_id != member.pk for each in (*hit.annotations, *noted))
+    noted = {each.member_id for each in hit.skips if each.comment or each.unsure}
+    return bool((noted | {each.member_id for each in hit.annotations}) - {member.pk})
