@@ -95,7 +95,8 @@ def test_a_lead_adds_only_accounts_from_their_own_projects(lab, admin_client):
         "own-lead",
     ]
     refusals = {add(name).text.replace(name, "") for name in ("stranger", "dormant", "nonesuch")}
-    assert len(refusals) == 1 and "invitation link" in refusals.pop()
+    assert len(refusals) == 1
+    assert "invitation link" in refusals.pop()
     assert add(" Colleague ").json()["role"] == "viewer"
     assert colleague.client.get("/projects/lab/").status_code == 200
     assert "already" in add("lab-lead").json()["detail"]
