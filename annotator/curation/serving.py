@@ -17,7 +17,7 @@ from annotator.curation.submission import Submission
 from annotator.curation.suggestions import show_suggestions
 from annotator.projects.models import Member, Project
 from annotator.projects.prepared import first, prepared
-from ml.schema import Schema, Term
+from ml.schema import Schema, Term, keyed
 from ml.validation import MAX_MENTIONS
 
 
@@ -68,8 +68,7 @@ def schema_mark(project: Project) -> int:
 
 
 def _offered(terms: Sequence[Term]) -> list[dict[str, Any]]:
-    """A term that is retired or merged leaves a gap, so that no digit comes to mean another."""
-    return [msgspec.structs.asdict(term) | {"digit": at} for at, term in enumerate(terms, 1) if term.offered]
+    return [msgspec.structs.asdict(term) | {"digit": digit} for digit, term in keyed(terms)]
 
 
 def editor_settings(member: Member) -> dict[str, Any]:
