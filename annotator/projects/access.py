@@ -55,9 +55,6 @@ def for_roles(roles: Collection[Role], *, writes: bool | None = None) -> Callabl
     """Calls a view with the caller's membership in place of the project's slug. For `writes`, see `would_write`."""
 
     def decorate(view: View) -> View:
-        nonlocal writes
-        writes = True if view.__name__ == "editor" else writes  # Until each editor declares it.
-
         @wraps(view)
         def guarded(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
             member = member_or_404(user_of(request), slug, roles)

@@ -99,20 +99,8 @@ def route(
             raise TypeError(f"{lenient} is part of a request, so it needs forbid_unknown_fields=True.")
     if served:
         body = _with_ignored(body, served)
-    return lambda handler: _view(
-        [
-            Operation(
-                method,
-                roles,
-                answers,
-                body,
-                query,
-                form,
-                would_write(method, writes) and handler.__name__ != "export_knowledge",
-                handler,
-            )
-        ]
-    )
+    writing = would_write(method, writes)
+    return lambda handler: _view([Operation(method, roles, answers, body, query, form, writing, handler)])
 
 
 def _lenient_structs(part: object) -> Iterator[str]:

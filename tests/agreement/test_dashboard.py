@@ -53,7 +53,7 @@ def test_a_cell_shows_its_own_sentences_and_records_that_they_were_seen(lab, tea
     assert not Exposure.objects.exists()
     page = lab.lead.get("agreement/cell/", **CELL).text
     assert [f"In rat {n}" in page for n in range(4)] == [False, False, False, True]
-    assert f"disputes/adjudicate/?sentence={team[2][SPLIT]}" in page
+    assert f"/sentences/{team[2][SPLIT]}/" in page
     assert list(Exposure.objects.values_list("member", "sentence", "help")) == [
         (lab.lead.member.pk, team[2][SPLIT], "others")
     ]

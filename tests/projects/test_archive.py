@@ -64,6 +64,7 @@ def test_no_page_or_route_changes_an_archived_project(lab):
         "POST /api/export/all-work/",
         "POST /api/archive/",
         "POST /api/knowledge/export/",
+        "POST /api/causes/1/export/",
         "DELETE /api/",
     }
     assert all_rows() == before

@@ -203,7 +203,7 @@ TABLE = {
         POST        api:jobs/<job_id>/cancel/
         POST        api:knowledge/predict/
         POST        api:knowledge/queue/<sentence_id>/
-        GET         api:members/
+        GET POST    api:members/
         PATCH       api:members/<member_id>/
         POST        api:models/
         POST        api:models/<number>/use/

@@ -278,6 +278,7 @@ class World:
             "POST api:inbox/<sentence_id>/<member_id>/": self.answer,
             "POST api:invitations/": {"role": "lead"},
             "POST api:knowledge/export/": {"format": "csv"},
+            "POST api:members/": {"name": "former", "role": "viewer"},
             "PATCH api:members/<member_id>/": {"role": "lead"},
             "POST api:predictions/": {"text": EVIL},
             "POST api:predictions/files/": {"files": upload()},
