@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotator.projects.archiving import check_open
 from annotator.projects.models import Member, Project, Role
@@ -67,7 +67,9 @@ def addable_accounts(lead: Member) -> QuerySet[User]:
     if lead.user.is_superuser:
         return accounts
     led = lead.user.memberships.filter(role=Role.LEAD, removed=False, project__deleted=False).values("project")
-    return accounts.filter(pk__in=Member.objects.filter(project__in=led, removed=False).values("user"))
+    # With those removed from this project, whom the lead can bring back anyway.
+    known = Member.objects.filter(Q(project__in=led, removed=False) | Q(project=lead.project_id))
+    return accounts.filter(pk__in=known.values("user"))
 
 
 @transaction.atomic
