@@ -73,3 +73,11 @@ def test_a_verdict_that_waited_for_the_lock_is_checked_again(lab, change, error)
     with pytest.raises(error):
         judge(member, run, run.sample.get().pk, "unrelated")
     assert not Judgement.objects.exists()
+
+
+def test_a_reviewer_may_have_any_name(lab):
+    run = finished(lab, drugs(1))
+    lab.lead.post(f"{run}review/sample/", size=1)
+    extraction = lab.project.extractions.get()
+    judge(lab.person("items").member, extraction, extraction.sample.get().pk, "unrelated")
+    assert "items has judged 1." in lab.lead.get(f"{run}review/").text

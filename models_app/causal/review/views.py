@@ -72,4 +72,6 @@ def results(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
     run = run_or_404(member.project, run_id)
     review, most = review_of(member, run), min(MOST, run.summary["edges"] if run.summary else 0)
     offered = min(review.size + USUAL, most)
-    return project_page(request, member, "causal/review.html", run=run, review=review, offered=offered, most=most)
+    # As pairs, since a template would take a reviewer named "items" for the dictionary's method.
+    context = {"review": review, "reviewers": list(review.judged.items()), "offered": offered, "most": most}
+    return project_page(request, member, "causal/review.html", run=run, **context)
