@@ -52,10 +52,13 @@ def drafts_of(member: Member, sentence: Sentence) -> list[Submission]:
 def unsubmitted_drafts(member: Member) -> list[Sentence]:
     """The sentences that the editor would open with a draft that differs from what is saved. The newest first."""
     schema, drafts = member.project.schema, Draft.objects.filter(member=member)
+    rows = drafts.select_related("sentence").order_by("-pk")
+    if not rows:
+        return []
     submitted = Revision.objects.current().filter(member=member, sentence__in=drafts.values("sentence"))
     revisions = {revision.sentence_id: revision for revision in submitted}
     latest: dict[Sentence, Submission] = {}
-    for row in drafts.select_related("sentence").order_by("-pk"):
+    for row in rows:
         draft, own = _load(row.content_json), revisions.get(row.sentence_id)
         if draft.revision == (own.number if own else 0):
             latest.setdefault(row.sentence, draft)

@@ -4,8 +4,6 @@ import { Docket } from "./docket.js";
 import { counted, h } from "./dom.js";
 import { keyOf } from "./work.js";
 
-// The row of the Review page that was clicked, if any.
-const opened = new URLSearchParams(location.search);
 let doubts;
 // The pairs that have been current. Submitting keeps every doubted label of the sentence, so none may go unseen.
 let visited;
@@ -20,11 +18,10 @@ function prepare(sheet) {
   };
   // Or a doubted pair might be kept without having been seen.
   sheet.unfolded = true;
-  const clicked = keyOf(opened.get("head"), opened.get("tail"));
-  const isClicked = Number(opened.get("sentence")) === sheet.sentence.id && sheet.pairs.some(({ key }) => key === clicked);
-  // So that a reload comes back to this pair.
-  if (isClicked) history.replaceState(null, "", `?${opened}`);
-  sheet.goTo(isClicked ? clicked : [...doubts.keys()][0]);
+  // A row of the Review page names its pair.
+  const query = new URLSearchParams(location.search);
+  const clicked = keyOf(query.get("head"), query.get("tail"));
+  sheet.goTo(sheet.pairs.some(({ key }) => key === clicked) ? clicked : [...doubts.keys()][0]);
 }
 
 /** The doubted pairs that still have the label that was doubted. */

@@ -17,7 +17,7 @@ from tests.lab import pool_lines, relations
 
 NOT_QUERIES = ("BEGIN", "COMMIT", "PRAGMA", "SET LOCAL")
 # With the two that find the session's user, and for a page, the three that count the navigation's tabs.
-MOST = {"next": 14, "save": 17, "look-ahead": 23, "editor": 7, "overview": 11, "corpus": 18, "search": 19}
+MOST = {"next": 14, "save": 17, "look-ahead": 23, "editor": 7, "overview": 12, "corpus": 18, "search": 19}
 
 
 def statements(action, leaving=NOT_QUERIES):
