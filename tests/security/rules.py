@@ -78,6 +78,7 @@ TABLE = {
         GET PUT     api:sentences/<sentence_id>/annotation/
         POST        api:sentences/<sentence_id>/claim/
         PUT         api:sentences/<sentence_id>/draft/
+        DELETE      api:sentences/<sentence_id>/draft/
         POST        api:sentences/<sentence_id>/skip/
         DELETE      api:skips/
         GET         api:trail/
