@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 
 from annotator.projects import schemas
 from annotator.projects.models import Project
+from annotator.projects.option_names import for_page
 from ml.errors import InputError
 from ml.relations.encoders import BASE_ENCODER
 from ml.sampling.names import STRATEGIES
@@ -21,7 +22,7 @@ def errors_to(form: forms.BaseForm) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        form.add_error(None, str(error))
+        form.add_error(None, for_page(error))
 
 
 def brief_password_help(form: F) -> F:

@@ -19,6 +19,7 @@ from rest_framework.utils.urls import replace_query_param
 from annotator.projects.access import View, member_or_404, user_of
 from annotator.projects.archiving import check_open, would_write
 from annotator.projects.models import Member, Role
+from annotator.projects.option_names import for_api
 from ml.errors import InputError
 
 T = TypeVar("T")
@@ -176,7 +177,7 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     from rest_framework.views import exception_handler
 
     if isinstance(error, InputError):
-        return Response(Problem(str(error)), status=HTTPStatus.BAD_REQUEST)
+        return Response(Problem(for_api(str(error))), status=HTTPStatus.BAD_REQUEST)
     if isinstance(error, RequestDataTooBig):
         return Response(Problem("The request is larger than 2.5 MB."), status=HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
     return exception_handler(error, context)

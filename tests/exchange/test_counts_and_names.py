@@ -96,3 +96,8 @@ def test_a_guessed_column_can_be_set_to_none(lab, tmp_path):
     (path := tmp_path / "u.csv").write_bytes(table.replace(b"stomach", b"heart"))
     command("import_corpus", "lab", path, "--keep-all", "--column", "document=", "--column", "title=")
     assert lab.project.documents.order_by("pk").last().name == "u-1"
+
+
+def test_a_refusal_that_comes_at_once_names_its_option_in_the_same_way(lab):
+    assert "“These are focus terms”" in lab.lead.post("imports/pubmed/", query="vagus", limit=5, focus="on").text
+    assert "the option `focus`" in lab.lead.api("POST", "imports/pubmed/", {"query": "vagus", "focus": True}).text

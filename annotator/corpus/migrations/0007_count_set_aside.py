@@ -21,10 +21,10 @@ def count(apps: Apps, schema_editor: object) -> None:
     rows = apps.get_model("corpus", "Leftover").objects
     likely = Q(*(("why__contains", sign) for sign in _SIGNS), ("where__contains", ", from "), _connector=Q.OR)
     sources = set()
-    for pk, source, where, why in list(rows.filter(likely).values_list("pk", "source", "where", "why")):
+    for pk, source_id, where, why in list(rows.filter(likely).values_list("pk", "source", "where", "why")):
         if match := _COUNTED.fullmatch(why) or (", from " in where and _TALLIED.fullmatch(why)):
             rows.filter(pk=pk).update(count=int(next(filter(None, match.groups())).replace(",", "")))
-            sources.add(source)
+            sources.add(source_id)
     for source in apps.get_model("corpus", "Import").objects.filter(published=True):
         if source.pk in sources:
             source.counts |= rows.filter(source=source).aggregate(set_aside=Sum("count"))
