@@ -57,7 +57,8 @@ class FirefoxEditor:
 
 def test_a_sentence_is_corrected_and_labelled_in_firefox(firefox, live_server):
     lab = Lab("causes", "cause-effect")
-    lab.load([line("𝛼 Sjo\u0308gren's: [anaemia] due to [blood] loss and [age] in rats.")], keep_all=True)
+    text = "𝛼 Sjo\u0308gren's: [anaemia] due to [blood] loss and [age] in rats."
+    lab.load([line(f"{n} {text}") for n in range(2)], keep_all=True)
     firefox.navigate(f"{live_server.url}/accounts/login/")
     firefox.add_cookie({"name": "sessionid", "value": lab.lead.client.cookies["sessionid"].value})
     firefox.navigate(f"{live_server.url}{lab.lead.pages}curate/")
@@ -70,12 +71,14 @@ def test_a_sentence_is_corrected_and_labelled_in_firefox(firefox, live_server):
     editor.type("b")
     editor.drag(editor.edge("blood", "right"), editor.edge("loss", "right"))
     editor.drag(editor.edge("rats", "left"), editor.edge("rats", "right"))
-    editor.type("dc1")
+    editor.type(Keys.ESCAPE, "d")
+    editor.mouse().pointer_move(*editor.edge("ge in", "left")).click().click().perform()
+    editor.type("1")
     editor.wait_for("#saved", "Draft saved")
     firefox.refresh()
     editor.wait_for("#list", "rats")
-    editor.type(Keys.ENTER)
-    editor.wait_for("#nothing", "Nothing to label")
+    editor.mouse().click(firefox.find_element(By.ID, "submit")).click().perform()
+    editor.wait_for("#saved", "Saved")
 
     assert Revision.objects.count() == 1
     assert stored() == (["anaemia", "blood loss", "age", "rats"], ["blood loss causes anaemia", "rats causes age"])
