@@ -38,18 +38,28 @@ test("a submission whose answer is lost is saved once, though two tabs send it a
   assert.deepEqual([server.revisions.length, ...tabs.map(({ words }) => words)], [1, "Saved ✓", "Saved ✓"]);
 });
 
-test("a refused submission holds back no other, and is tried again after a reload", async (t) => {
+test("a refused submission holds back no other, and is tried again once the server takes work", async (t) => {
+  const { server, wait, open } = site(t);
+  const tab = await open();
+  server.failure = refusal(400, "It is archived.");
+  tab.submit("anatomical");
+  await wait();
+  assert.equal(tab.words, "Not saved ⚠");
+  server.failure = null;
+  tab.submit("functional");
+  await wait();
+  assert.deepEqual([tab.words, server.saved], ["Saved ✓", ["2 functional", "1 anatomical"]]);
+});
+
+test("a refused submission is tried again after a reload", async (t) => {
   const { server, wait, open, reload } = site(t);
   let tab = await open();
   server.failure = refusal(400, "It is archived.");
   tab.submit("anatomical");
   await wait();
   server.failure = null;
-  tab.submit("functional");
-  await wait();
-  assert.deepEqual([tab.words, server.saved], ["Not saved ⚠", ["2 functional"]]);
   tab = await reload(tab);
-  assert.deepEqual([tab.words, server.saved], ["Saved ✓", ["2 functional", "1 anatomical"]]);
+  assert.deepEqual([tab.words, server.saved], ["Saved ✓", ["1 anatomical"]]);
 });
 
 test("a refused submission opens as a draft, with its comment", async (t) => {
