@@ -17,7 +17,7 @@ class AccountForm(RoleForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         # The calibration form on the same page has a `name` too.
-        super().__init__(*args, auto_id="account_%s", **kwargs)
+        super().__init__(*args, **kwargs | {"auto_id": "account_%s"})
 
 
 class OverlapForm(forms.Form):
