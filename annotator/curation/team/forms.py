@@ -15,10 +15,6 @@ class AccountForm(RoleForm):
     name = forms.CharField(label="User name", max_length=150, widget=forms.TextInput({"list": "accounts"}))
     field_order = ["name", "role"]
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        # The calibration form on the same page has a `name` too.
-        super().__init__(*args, **kwargs | {"auto_id": "account_%s"})
-
 
 class OverlapForm(forms.Form):
     percent = forms.FloatField(label="Share of sentences (%)", min_value=0, max_value=100)

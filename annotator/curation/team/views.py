@@ -33,7 +33,8 @@ def team(request: HttpRequest, member: Member) -> HttpResponse:
     if asked == "passed-over":
         accept_passed_over(project)
         return redirect("team", project.slug)
-    account = AccountForm(request.POST if asked == "account" else None)
+    # Ids of its own, as the calibration form has a `name` too.
+    account = AccountForm(request.POST if asked == "account" else None, auto_id="account_%s")
     if account.is_valid():
         with errors_to(account):
             added = add_account(member, **account.cleaned_data)
