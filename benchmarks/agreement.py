@@ -16,9 +16,9 @@ from pathlib import Path
 import django
 import numpy as np
 
-from benchmarks.data import SPARC
-from benchmarks.site import Site
-from ml.agreement.report import Report
+from benchmarks.support.data import SPARC
+from benchmarks.support.site import Site
+from ml.agreement.report import AgreementReport
 from ml.markup import Markup, Mention, Relation
 from ml.schema import NO_RELATION
 
@@ -34,7 +34,7 @@ TEAMS = {"little": (0.1, 2), "double": (1, 2), "total": (1, CURATORS)}
 def sparc_rows() -> None:
     from django.core.management import call_command
 
-    from annotator.agreement.work import BLIND, read_work
+    from annotator.agreement.annotations import BLIND, read_annotations
     from annotator.projects.models import Project
 
     with Path(os.devnull).open("w") as quiet:
@@ -42,12 +42,12 @@ def sparc_rows() -> None:
         for name in ("curator_a", "curator_b"):
             path = SPARC / "agreement" / f"{name}.xml"
             call_command("import_corpus", "sparc", str(path), annotator=name, stdout=quiet, stderr=quiet)
-    work = read_work(Project.objects.get(slug="sparc"), None)
+    work = read_annotations(Project.objects.get(slug="sparc"), None)
     table = work.table.only(work.made(BLIND))
     pairs = np.bincount(table.relations[0], minlength=len(table.sentence))
     as_many = np.array([len(set(pairs[table.sentence == sentence])) == 1 for sentence in table.sentence])
     for name, rows in (("All sentences", table), ("Both have as many pairs", table.only(as_many))):
-        [merged] = Report(rows, work.names, merges={"general": NO_RELATION}).curator_pairs
+        [merged] = AgreementReport(rows, work.names, merges={"general": NO_RELATION}).curator_pairs
         pair = merged | merged["unmerged"]
         print(
             f"{name} ({pair['sentences']}): {pair['matched']} matched, {pair['only_first']} / {pair['only_second']} "
@@ -82,9 +82,9 @@ def build_team(slug: str, pairs: int, share: float, overlap: int) -> str:
     from django.test import Client
     from django.utils import timezone
 
-    from annotator.corpus.chunks import chunks
+    from annotator.core.chunks import chunks
     from annotator.corpus.models import Sentence, State
-    from annotator.curation.gold import basis_of, cases_of, settle
+    from annotator.curation.gold import annotations_fingerprint, iter_annotated, refresh_states
     from annotator.curation.models import Assignment, Revision, Verdict
     from annotator.projects import schemas
     from annotator.projects.creation import create_project
@@ -120,13 +120,18 @@ def build_team(slug: str, pairs: int, share: float, overlap: int) -> str:
     for ago, day in enumerate(chunks(reversed(revisions), len(revisions) // DAYS + 1)):
         Revision.objects.filter(pk__in=[each.pk for each in day]).update(created=timezone.now() - timedelta(ago))
     ids = [each.pk for each in sentences]
-    settle(project, ids)
+    refresh_states(project, ids)
     Verdict.objects.bulk_create(
-        Verdict(sentence_id=case.id, member=lead, basis=basis_of(case.annotations), markup_json=work.markup_json)
-        for case in list(cases_of(Sentence.objects.filter(project=project, state=State.DISPUTED)))[::3]
+        Verdict(
+            sentence_id=case.id,
+            member=lead,
+            basis=annotations_fingerprint(case.annotations),
+            markup_json=work.markup_json,
+        )
+        for case in list(iter_annotated(Sentence.objects.filter(project=project, state=State.DISPUTED)))[::3]
         for work in rng.sample(case.annotations, 1)
     )
-    settle(project, ids)
+    refresh_states(project, ids)
     client = Client()
     client.force_login(project.members.get(pk=lead.pk).user)  # type: ignore[arg-type]
     return client.cookies["sessionid"].value

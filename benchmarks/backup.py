@@ -20,13 +20,13 @@ from pathlib import Path
 import django
 
 from benchmarks.exports import build, labelled_sentences
-from benchmarks.site import Site
+from benchmarks.support.site import Site
 
 # Prints its own peak: getrusage would give its parent's, if that is higher.
 MEASURED = "from annotator.config.cli import main; main(); import benchmarks.exports as e; print(e.peak_megabytes())"
 DELETING = """
-from annotator.jobs.running import run_queued
-from annotator.projects.deleting import delete_project
+from annotator.jobs.runner import run_queued
+from annotator.projects.deletion import delete_project
 project = Project.objects.get(slug="large")
 delete_project(project, "large")
 run_queued(project.jobs.get(kind="deletion").pk)
@@ -44,9 +44,9 @@ def timed(name: str, site: Site, *arguments: object) -> None:
 
 
 def saver() -> Callable[[], None]:
-    from annotator.curation.claims import claim_next
-    from annotator.curation.submission import Submission
-    from annotator.curation.submitting import submit_annotation
+    from annotator.curation.annotations.submission import Submission
+    from annotator.curation.annotations.submit import submit_annotation
+    from annotator.curation.queue.claims import claim_next
     from annotator.projects.members import add_member
     from annotator.projects.models import Project, Role
 

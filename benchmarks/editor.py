@@ -14,12 +14,12 @@ from pathlib import Path
 import msgspec
 from playwright.sync_api import Page
 
-from annotator.exchange.formats import sparc
-from annotator.exchange.records import Source
-from benchmarks.browser import chromium, sign_in
-from benchmarks.data import SPARC
-from benchmarks.keys import correct_mentions, label_pairs
-from benchmarks.site import Site
+from annotator.exchange.formats.annotations import sparc
+from annotator.exchange.formats.records import InputFile
+from benchmarks.support.browser import chromium, sign_in
+from benchmarks.support.data import SPARC
+from benchmarks.support.keystrokes import correct_mentions, label_pairs
+from benchmarks.support.site import Site
 from ml.markup import Markup, Mention, Span
 from ml.schema import NO_RELATION
 
@@ -43,7 +43,7 @@ class Replay:
     script_bytes: int = 0
 
 
-def essence(markup: Markup) -> tuple[set[Span], set[tuple[frozenset[Span], str]]]:
+def comparable(markup: Markup) -> tuple[set[Span], set[tuple[frozenset[Span], str]]]:
     spans = {mention.id: mention.spans[0] for mention in markup.mentions}
     return set(spans.values()), {(frozenset((spans[r.head], spans[r.tail])), r.label) for r in markup.relations}
 
@@ -91,8 +91,8 @@ def count_wrong(site: Site, slug: str, gold: dict[str, Markup]) -> int:
     path = site.folder / "stored.jsonl"
     site.run("export_corpus", slug, "--format", "jsonl", "--output", path)
     lines = map(json.loads, path.read_bytes().splitlines())
-    stored = {line["text"]: essence(msgspec.convert(line, Markup)) for line in lines}
-    return sum(stored.get(text) != essence(markup) for text, markup in gold.items())
+    stored = {line["text"]: comparable(msgspec.convert(line, Markup)) for line in lines}
+    return sum(stored.get(text) != comparable(markup) for text, markup in gold.items())
 
 
 def report(gold: dict[str, Markup], given: Replay, found: Replay) -> None:
@@ -112,7 +112,7 @@ def report(gold: dict[str, Markup], given: Replay, found: Replay) -> None:
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--sentences", type=int)
-    records = list(sparc.read(Source("base.xml", (SPARC / "base.xml").read_bytes()), lambda set_aside: None))
+    records = list(sparc.read(InputFile("base.xml", (SPARC / "base.xml").read_bytes()), lambda set_aside: None))
     gold = {record.text: record.works[0].markup for record in records[: parser.parse_args().sentences]}
     with tempfile.TemporaryDirectory() as folder, Site(Path(folder)) as site, chromium() as browser:
         site.start("--no-worker")

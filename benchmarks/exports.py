@@ -15,7 +15,7 @@ from pathlib import Path
 
 import django
 
-from benchmarks.data import SPARC
+from benchmarks.support.data import SPARC
 
 PER_DOCUMENT = 5
 
@@ -34,7 +34,7 @@ def labelled_sentences() -> list[tuple[str, str]]:
 def build(slug: str, size: int, labelled: list[tuple[str, str]]) -> None:
     from django.db import transaction
 
-    from annotator.corpus.chunks import chunks
+    from annotator.core.chunks import chunks
     from annotator.corpus.models import Document, Sentence, State
     from annotator.corpus.splits import split_of
     from annotator.curation.models import Revision
@@ -71,13 +71,13 @@ def peak_megabytes() -> float:
 
 def measure(slug: str, name: str, *, as_lead: bool = False) -> str:
     django.setup()
-    from annotator.exchange.exports.exporting import Export
-    from annotator.exchange.exports.selection import Selection
+    from annotator.exchange.exports.export import Export
+    from annotator.exchange.exports.selection import ExportSelection
     from annotator.projects.models import Project
 
     project = Project.objects.get(slug=slug)
     before, start, cpu = peak_megabytes(), time.perf_counter(), time.process_time()
-    export = Export(project, Selection(format=name), project.members.get(name="lead") if as_lead else None)
+    export = Export(project, ExportSelection(format=name), project.members.get(name="lead") if as_lead else None)
     size = sum(map(len, export))
     seconds, cpu, peak = time.perf_counter() - start, time.process_time() - cpu, peak_megabytes()
     return (

@@ -15,9 +15,10 @@ from xml.sax.saxutils import escape
 import django
 from msgspec.structs import replace
 
-from annotator.exchange.formats import WRITERS, sparc
-from annotator.exchange.records import About, Record, Source, Writer
-from benchmarks.data import SPARC
+from annotator.exchange.formats import WRITERS
+from annotator.exchange.formats.annotations import sparc
+from annotator.exchange.formats.records import ExportMetadata, InputFile, Record, Writer
+from benchmarks.support.data import SPARC
 from ml.markup import Markup
 
 # A title and nine sentences, as in an average abstract.
@@ -31,7 +32,7 @@ def _ignore(item: object) -> None:
 
 def records(count: int, name: str = "base.xml", every: int = 1) -> Iterator[Record]:
     """Each with a text of its own. With `every`, all but one sentence in so many lose their terms."""
-    read = sparc.read(Source(name, (SPARC / name).read_bytes()), _ignore)
+    read = sparc.read(InputFile(name, (SPARC / name).read_bytes()), _ignore)
     real = [each for each in read if each.text[0].isupper() and each.text.endswith(".") and "\n" not in each.text]
     real = [each for each in real if all(mention.end < len(each.text) for mention in markup_of(each).mentions)]
     for n, record in enumerate(islice(cycle(real), count)):
@@ -188,7 +189,7 @@ def write(name: str, count: int, path: Path) -> None:
 def _by_writer(name: str, path: Path, given: Iterable[Record]) -> None:
     from annotator.projects.schemas import template
 
-    writer, about = WRITERS[name], About(template("connectivity"))
+    writer, about = WRITERS[name], ExportMetadata(template("connectivity"))
     if isinstance(writer, Writer):
         with path.open("wb") as file:
             file.writelines(writer.write(given, _ignore, about))

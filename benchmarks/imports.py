@@ -18,8 +18,8 @@ from typing import Any, NamedTuple
 
 import requests
 
-from benchmarks.data import SPARC
-from benchmarks.site import CHECKOUT, PATIENCE, Site
+from benchmarks.support.data import SPARC
+from benchmarks.support.site import CHECKOUT, PATIENCE, Site
 
 # The first is jsonl with mentions and no labels.
 ANNOTATED = ["pre-marked", "jsonl", "sparc", "brat", "bioc-xml", "bioc-json", "label-studio", "doccano"]

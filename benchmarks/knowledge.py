@@ -17,9 +17,9 @@ import django
 import psutil
 from playwright.sync_api import Browser, Page
 
-from benchmarks.browser import chromium, sign_in
-from benchmarks.data import SPARC
-from benchmarks.site import PATIENCE, Site
+from benchmarks.support.browser import chromium, sign_in
+from benchmarks.support.data import SPARC
+from benchmarks.support.site import PATIENCE, Site
 from ml.markup import Markup, Mention, Relation
 
 PASSWORD = "ganglion-and-plexus"
@@ -79,10 +79,10 @@ def load_sparc(site: Site, model: Path | None) -> None:
 
 def load_made_up(slug: str, count: int) -> None:
     """Names follow Zipf's law, as in real text. Rows are written directly: this is no test of imports."""
-    from annotator.corpus.chunks import chunks
+    from annotator.core.chunks import chunks
     from annotator.corpus.models import Document, Sentence
     from annotator.curation.models import Revision
-    from models_app.learning.knowledge.models import Prediction
+    from models_app.prediction.models import Prediction
 
     project, rng = new_project(slug), random.Random(0)
     source = project.imports.create(position=0, name="made up", published=True, settled=True)

@@ -9,14 +9,14 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from annotator.exchange.delivery import delivered
-from annotator.exchange.options import Options
-from annotator.exchange.sources import files_at
-from annotator.exchange.splitting import sentences_of
-from benchmarks.data import SHARED, SPARC
+from annotator.exchange.imports.input_files import files_at
+from annotator.exchange.imports.options import ImportOptions
+from annotator.exchange.imports.recognise import delivered
+from annotator.exchange.imports.split import split_sentences
+from benchmarks.support.data import SHARED, SPARC
 from ml.markup import Example, Markup
 from ml.text.tagger.cases import Case
-from ml.text.vocabulary import Entry, Matcher
+from ml.text.vocabulary import Matcher, VocabularyEntry
 
 CACHE = Path(__file__).resolve().parents[1] / ".cache" / "tagger"
 CORPORA = SHARED / "corpora"
@@ -35,10 +35,10 @@ class Corpus(NamedTuple):
 
 def _sentences(*paths: Path, form: str | None = None) -> Iterator[tuple[str, Example]]:
     """Each with the name of its file. A document with no mention is there too: its annotators found none."""
-    with delivered(files_at(paths), Options(format=form)) as delivery:
+    with delivered(files_at(paths), ImportOptions(format=form)) as delivery:
         for file in delivery.files:
             for record in file.read(lambda lost: None):
-                for each in sentences_of(record, Matcher([])):
+                for each in split_sentences(record, Matcher([])):
                     markup = Markup(each.works[0].markup.mentions) if each.works else Markup()
                     yield file.source.name, Example(each.text, markup, 0, each.document)
 
@@ -54,7 +54,7 @@ def _tenth(document: str) -> int:
 def _sparc(*paths: Path) -> list[Case]:
     terms = (SPARC / "vocabulary.txt").read_text(encoding="utf-8").splitlines()
     examples = {example.text: example for _, example in _sentences(*paths)}
-    cases = _cases(examples.values(), Matcher(Entry(term.strip(), None, "structure") for term in terms))
+    cases = _cases(examples.values(), Matcher(VocabularyEntry(term.strip(), None, "structure") for term in terms))
     return [replace(case, gold=tuple(replace(each, type="structure") for each in case.gold)) for case in cases]
 
 
@@ -91,7 +91,7 @@ def bc5cdr() -> Corpus:
 def dictionary_of(cases: Iterable[Case]) -> Matcher:
     """For a corpus that comes with no vocabulary: each training mention as a term, with its commonest type."""
     uses = Counter((mention.surface(case.text), mention.type) for case in cases for mention in case.gold)
-    return Matcher(Entry(text, None, kind) for (text, kind), _ in uses.most_common())
+    return Matcher(VocabularyEntry(text, None, kind) for (text, kind), _ in uses.most_common())
 
 
 READERS: dict[str, Callable[[], Corpus]] = {"sparc": sparc, "anatem": anatem, "bc5cdr": bc5cdr}

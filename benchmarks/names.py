@@ -10,12 +10,12 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
-from benchmarks.data import SHARED
-from ml.causal.glossary import Glossary
-from ml.causal.phrases import normalised
+from benchmarks.support.data import SHARED
+from ml.causal.names.glossary import Glossary
+from ml.causal.names.phrases import names_in_phrase
 from ml.markup import Span
 from ml.text.vocabulary import term_key
-from models_app.learning.knowledge.naming import Namer
+from models_app.graph.node_names import NameResolver
 
 CORPORA = SHARED / "corpora"
 FILES = {"BioRED": "biored/Train.PubTator.gz", "BC5CDR": "bc5cdr/CDR_TrainingSet.PubTator.txt.gz"}
@@ -54,7 +54,7 @@ def collisions(names: dict[str, set[str]], key: Callable[[str], str]) -> list[li
 
 def is_restored(text: str, name: Span, part: Span) -> bool:
     """Whether the whole name comes back when it is the tagged phrase, and the entity is only a part of it."""
-    return any(start <= name[0] and name[1] <= end for start, end in normalised(text, name, [part]))
+    return any(start <= name[0] and name[1] <= end for start, end in names_in_phrase(text, name, [part]))
 
 
 def report(source: str, named: list[Named]) -> None:
@@ -63,7 +63,7 @@ def report(source: str, named: list[Named]) -> None:
     for text, (start, end), concept in named:
         names[text[start:end]].add(concept)
         places.setdefault(text[start:end], (text, (start, end)))
-    glossary, namer = Glossary([]), Namer([])
+    glossary, namer = Glossary([]), NameResolver([])
     nodes = {name: glossary.concepts([("", name)])[1][0] for name in names}
     altered = [name for name, node in nodes.items() if node.name != name]
     last_words = {name: (end - len(name.split()[-1]), end) for name, (_, (_, end)) in places.items() if " " in name}

@@ -16,11 +16,11 @@ from typing import Any
 import msgspec
 import requests
 
-from benchmarks.data import SPARC
 from benchmarks.learner.corpus import labelled, pool
-from benchmarks.site import Site
+from benchmarks.support.data import SPARC
+from benchmarks.support.site import Site
 from ml.markup import Example
-from ml.relations.encoders import FALLBACK_ENCODER
+from ml.nn.encoders import FALLBACK_ENCODER
 
 HAS_SEEN_ALL = """
 from annotator.projects.models import Project

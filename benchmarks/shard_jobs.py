@@ -12,18 +12,18 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from annotator.corpus.models import Sentence, Split
-from annotator.exchange.leftovers import set_aside_by
-from annotator.exchange.options import Options
-from annotator.exchange.uploads import start_import, store
+from annotator.exchange.imports.options import ImportOptions
+from annotator.exchange.imports.set_aside import set_aside_by
+from annotator.exchange.imports.uploads import start_import, store_uploads
 from annotator.jobs.models import Job, Shard
-from annotator.jobs.overview import living_workers
+from annotator.jobs.status import living_workers
 from annotator.projects import schemas
 from annotator.projects.creation import create_project
 from annotator.projects.models import Project
-from benchmarks.site import wait_for
+from benchmarks.support.site import wait_for
 from models_app.causal.models import TrainedModel
 from models_app.causal.runs import RunOptions, findings_of, start_run
-from models_app.learning.knowledge.surveys import request_survey
+from models_app.prediction.pool_runs import request_pool_run
 
 # A job, and a way to read what it made.
 Started = tuple[Job, Callable[[], Iterable[object]]]
@@ -43,7 +43,7 @@ def _scoring(folder: Path) -> Started:
     Sentence.objects.filter(project=project).update(split=Split.TRAINING)
     blank: dict[str, Any] = {"settings": {}, "data": {}, "test": {}, "sentences": 0, "pairs": 0, "seconds": 0}
     project.versions.create(number=1, active=True, file="relations.zip", **blank)
-    job = request_survey(project)
+    job = request_pool_run(project)
     found = project.surveys.get().predictions.order_by("sentence")
     return job, lambda: found.values_list("sentence__document__name", "sentence__text", "markup_json")
 
@@ -51,7 +51,7 @@ def _scoring(folder: Path) -> Started:
 def _mining(folder: Path) -> Started:
     project = _project()
     call_command("import_vocabulary", project.slug, str(default_storage.path("vocabulary.txt")))
-    job = start_import(project, store(_uploads(folder.glob("*.csv"))), Options())
+    job = start_import(project, store_uploads(_uploads(folder.glob("*.csv"))), ImportOptions())
     columns = ("document__name", "text", "before", "after", "start_json")
     kept = Sentence.objects.of(project).order_by("pk").values_list(*columns)
     return job, lambda: [*kept, *set_aside_by(list(job.imports.order_by("pk")))]

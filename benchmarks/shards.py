@@ -22,10 +22,10 @@ from typing import Any
 import msgspec
 import psutil
 
-from benchmarks.data import SPARC
 from benchmarks.load.tables import table
-from benchmarks.servers import Postgres, Redis
-from benchmarks.site import Site
+from benchmarks.support.data import SPARC
+from benchmarks.support.servers import Postgres, Redis
+from benchmarks.support.site import Site
 from ml.markup import Example
 
 # Sentences, abstracts and sentences.
@@ -78,7 +78,7 @@ def write_inputs(
 
 
 def _material(site: Site, causal: Path | None, sizes: Mapping[str, int]) -> tuple[Path, Path]:
-    from benchmarks.causal.material import abstracts
+    from benchmarks.causal.inputs import abstracts
     from benchmarks.learner import cache, corpus
     from ml.pipeline import Pipeline
 
@@ -117,7 +117,7 @@ def _compare(site: Site, names: Sequence[str], causal: Path | None, sizes: Mappi
 
 
 def main() -> None:
-    from benchmarks.causal.material import HOME
+    from benchmarks.causal.inputs import HOME
 
     newest = max((HOME / "files" / "causal" / "models").glob("*.zip"), key=os.path.getmtime, default=None)
     parser = ArgumentParser(description=__doc__)

@@ -17,18 +17,18 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from benchmarks.keys import correct_mentions
 from benchmarks.mention_corpora import CACHE, Corpus, corpus, dictionary_of, folds
+from benchmarks.support.keystrokes import correct_mentions
 from ml.markup import Mention
+from ml.nn.encoders import FALLBACK_ENCODER, load_encoder
 from ml.relations.bootstrap import DRAWS, interval
-from ml.relations.encoders import FALLBACK_ENCODER, load_encoder
+from ml.sampling import tagger_shortlist
 from ml.sampling.strategies import rank
-from ml.schema import Schema, Term
-from ml.text.tagger import screening
+from ml.schema import Schema, SchemaTerm
 from ml.text.tagger.cases import Case
-from ml.text.tagger.metrics import Marks, evaluate, figures_of
+from ml.text.tagger.metrics import MentionsPerCase, evaluate, mention_metrics
 from ml.text.tagger.model import Tagger
-from ml.text.tagger.training import DEFAULTS, train
+from ml.text.tagger.training import TAGGER_SETTINGS, train
 from ml.text.vocabulary import Matcher
 
 # The encoder trains on this many sentences: about what a project has after thirty rounds.
@@ -45,7 +45,7 @@ def kept(name: str, compute: Callable[[], Any]) -> Any:
 
 
 def schema_of(data: Corpus) -> Schema:
-    return Schema(tuple(map(Term, data.types)))
+    return Schema(tuple(map(SchemaTerm, data.types)))
 
 
 def first(cases: Sequence[Case], count: int | None) -> list[Case]:
@@ -53,7 +53,7 @@ def first(cases: Sequence[Case], count: int | None) -> list[Case]:
     return sorted(cases, key=lambda case: hashlib.md5(case.document.encode()).digest())[:count]
 
 
-def marks_of(tagger: Tagger, cases: Sequence[Case]) -> Marks:
+def marks_of(tagger: Tagger, cases: Sequence[Case]) -> MentionsPerCase:
     return [each.markup.mentions for each in tagger.score([case.given for case in cases]).marked(Matcher([]))]
 
 
@@ -99,7 +99,7 @@ def _scored(name: str, part: str, size: int | None, model: str) -> dict[str, Any
     if model == "dictionary":
         matcher = dictionary_of(training)
         trained = time.process_time()
-        marks: Marks = [matcher.find(case.text) for case in held_out]
+        marks: MentionsPerCase = [matcher.find(case.text) for case in held_out]
     else:
         tagger = train(training, schema_of(data), start=start)
         trained = time.process_time()
@@ -132,7 +132,7 @@ def _labelled_by(strategy: str, seed: int) -> float:
             order = rank(given, scores, strategy=strategy, limit=25, seed=seed)
         chosen += [rest[place] for place in order]
     validation = first(data.validation, 1500)
-    return figures_of(validation, marks_of(train([pool[i] for i in chosen], schema_of(data)), validation))["f1"]
+    return mention_metrics(validation, marks_of(train([pool[i] for i in chosen], schema_of(data)), validation))["f1"]
 
 
 def sampling() -> None:
@@ -158,13 +158,13 @@ def _quick_rounds() -> dict[str, float]:
     cases = [replace(case, id=number) for number, case in enumerate(first(data.training, 250))]
     schema, validation = schema_of(data), first(data.validation, 600)
     tagger = train(cases[:150], schema, start=encoder)
-    results = {"a full training on 150": figures_of(validation, marks_of(tagger, validation))["f1"]}
+    results = {"a full training on 150": mention_metrics(validation, marks_of(tagger, validation))["f1"]}
     for size in range(175, 251, 25):
-        settings = dataclasses.replace(DEFAULTS, seed=size)
+        settings = dataclasses.replace(TAGGER_SETTINGS, seed=size)
         tagger = train(cases[:size], schema, start=tagger, new=range(size - 25, size), settings=settings)
-    results["then four quick rounds to 250"] = figures_of(validation, marks_of(tagger, validation))["f1"]
+    results["then four quick rounds to 250"] = mention_metrics(validation, marks_of(tagger, validation))["f1"]
     full = train(cases, schema, start=encoder)
-    return results | {"a full training on 250": figures_of(validation, marks_of(full, validation))["f1"]}
+    return results | {"a full training on 250": mention_metrics(validation, marks_of(full, validation))["f1"]}
 
 
 def quick() -> None:
@@ -177,15 +177,15 @@ def round_time() -> None:
     data = corpus("bc5cdr")
     cases = [replace(case, id=number) for number, case in enumerate(first(data.training, 1000))]
     old = train(cases[:8], schema_of(data), start=load_encoder(FALLBACK_ENCODER))
-    pool = [case.given for case in data.training + data.validation][: screening.SCREENED]
+    pool = [case.given for case in data.training + data.validation][: tagger_shortlist.SCREENED]
     # A worker has imported all that int8 needs by its second round.
-    importlib.import_module("ml.relations.int8")
+    importlib.import_module("ml.nn.int8")
     began = time.process_time()
     tagger = train(cases, schema_of(data), start=old, new=range(25))
     trained = time.process_time()
     for model, count in ((tagger, 300), (old, 300), (tagger, 500), (tagger, 105)):
         marks_of(model, data.validation[:count])
-    shortlist = screening.shortlist(pool, tagger)
+    shortlist = tagger_shortlist.shortlist(pool, tagger)
     rank(shortlist, tagger.score(shortlist))
     print(f"A quick round: {time.process_time() - began:.0f} CPU s, {trained - began:.0f} of them training", flush=True)
 

@@ -13,26 +13,26 @@ from typing import Any, Self
 import msgspec
 
 from ml.markup import Example, Markup
+from ml.nn.model_files import PIPELINE_JSON, ModelFile, reading_model_zip, writing_model_zip
+from ml.nn.progress import Progress
 from ml.relations.model import RelationModel
-from ml.relations.progress import Progress
-from ml.relations.saving import CONTENTS, File, packing, unpacked
 from ml.schema import NO_RELATION, Schema
 from ml.text.abbreviations import defined_abbreviations
 from ml.text.sentences import split_sentences
 from ml.text.tagger.model import Tagger
-from ml.text.vocabulary import Entry, Matcher
+from ml.text.vocabulary import Matcher, VocabularyEntry
 
 
 class _Contents(msgspec.Struct):
     schema: Schema
-    vocabulary: list[Entry]
+    vocabulary: list[VocabularyEntry]
     premarks: bool = False
 
 
 @dataclass(eq=False)
 class Pipeline:
     schema: Schema
-    vocabulary: Sequence[Entry]
+    vocabulary: Sequence[VocabularyEntry]
     # None in a project with mentions only.
     relations: RelationModel | None
     tagger: Tagger | None = None
@@ -80,19 +80,19 @@ class Pipeline:
             for index, example in enumerate(examples)
         ]
 
-    def save(self, file: File) -> None:
-        with packing(file) as folder:
+    def save(self, file: ModelFile) -> None:
+        with writing_model_zip(file) as folder:
             if self.relations:
                 self.relations.save(folder / "relations")
             if self.tagger:
                 self.tagger.save(folder / "tagger")
             contents = _Contents(self.schema, list(self.vocabulary), self.premarks)
-            (folder / CONTENTS).write_bytes(msgspec.json.encode(contents))
+            (folder / PIPELINE_JSON).write_bytes(msgspec.json.encode(contents))
 
     @classmethod
-    def load(cls, file: File) -> Self:
-        with unpacked(file) as folder:
-            contents = msgspec.json.decode((folder / CONTENTS).read_bytes(), type=_Contents)
+    def load(cls, file: ModelFile) -> Self:
+        with reading_model_zip(file) as folder:
+            contents = msgspec.json.decode((folder / PIPELINE_JSON).read_bytes(), type=_Contents)
             relations, tagger = folder / "relations", folder / "tagger"
             return cls(
                 contents.schema,

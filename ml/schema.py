@@ -11,7 +11,7 @@ from ml.markup import Markup, Mention, Relation, Span
 NO_RELATION = "no-relation"
 
 
-class Term(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class SchemaTerm(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """A mention type, and what a label has in common with one."""
 
     name: str
@@ -28,12 +28,12 @@ class Term(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
         return not self.retired and self.merged_into is None
 
 
-class Label(Term, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class Label(SchemaTerm, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     directed: bool = False
     target: bool = False
 
 
-def keyed(terms: Sequence[Term]) -> list[tuple[int, Term]]:
+def with_shortcut_keys(terms: Sequence[SchemaTerm]) -> list[tuple[int, SchemaTerm]]:
     """The terms in use, each with the number that curators type for it.
 
     A retired or merged term leaves a gap, so that no key that a curator has learnt comes to mean another term.
@@ -41,7 +41,7 @@ def keyed(terms: Sequence[Term]) -> list[tuple[int, Term]]:
     return [(key, term) for key, term in enumerate(terms, 1) if term.offered]
 
 
-def _current_names(terms: tuple[Term, ...]) -> dict[str, str]:
+def _current_names(terms: tuple[SchemaTerm, ...]) -> dict[str, str]:
     merges = {term.name: term.merged_into for term in terms}
     names = {}
     for term in terms:
@@ -52,7 +52,7 @@ def _current_names(terms: tuple[Term, ...]) -> dict[str, str]:
     return names
 
 
-def _retired_names(terms: tuple[Term, ...]) -> frozenset[str]:
+def _retired_names(terms: tuple[SchemaTerm, ...]) -> frozenset[str]:
     retired = {term.name for term in terms if term.retired}
     return frozenset(name for name, current in _current_names(terms).items() if current in retired)
 
@@ -60,7 +60,7 @@ def _retired_names(terms: tuple[Term, ...]) -> frozenset[str]:
 class Schema(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True):
     """With no labels, a project marks mentions only. Otherwise no-relation is one of them."""
 
-    mention_types: tuple[Term, ...]
+    mention_types: tuple[SchemaTerm, ...]
     labels: tuple[Label, ...] = ()
     description: str = ""
     guidelines: str = ""

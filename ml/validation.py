@@ -15,14 +15,14 @@ MAX_SENTENCE = 5_000
 MAX_MENTIONS = 100
 MAX_ID = 200
 
-Complain = Callable[[str], None]
+ReportProblem = Callable[[str], None]
 
 
 class UnknownName(InputError):
     """A label or a mention type that the schema lacks."""
 
 
-def refuse(problem: str) -> None:
+def raise_input_error(problem: str) -> None:
     raise InputError(problem)
 
 
@@ -35,7 +35,9 @@ def check_text(text: str) -> None:
         raise InputError("the text holds a NUL character")
 
 
-def checked(text: str, markup: Markup, schema: Schema, *, on_clash: Complain = refuse) -> Markup:
+def validated_markup(
+    text: str, markup: Markup, schema: Schema, *, on_clash: ReportProblem = raise_input_error
+) -> Markup:
     """`on_clash` hears of each further, different label for one pair. If it returns, the first label stands,
     unless that is no-relation."""
     if len(markup.mentions) > MAX_MENTIONS:
@@ -121,19 +123,28 @@ def _checked_relation(relation: Relation, mentions: Mapping[str, Mention], schem
     return replace(relation, label=known_name(relation.label, schema.label_names, "label"), confidence=None)
 
 
-def spelling(name: str) -> str:
+def schema_name_key(name: str) -> str:
     """What "No_Relation" and "no-relation" have in common."""
     return " ".join(normalize("NFKC", name).casefold().replace("_", " ").replace("-", " ").split())
 
 
 def means_no_relation(label: str) -> bool:
     """By the names that other tools and corpora give it."""
-    return spelling(label) in ("no relation", "no rel", "norelation", "none", "na", "n/a", "unrelated", "not related")
+    return schema_name_key(label) in (
+        "no relation",
+        "no rel",
+        "norelation",
+        "none",
+        "na",
+        "n/a",
+        "unrelated",
+        "not related",
+    )
 
 
 def known_name(name: str, names: Mapping[str, str], kind: str) -> str:
     for known in names:
-        if known == name or spelling(known) == spelling(name):
+        if known == name or schema_name_key(known) == schema_name_key(name):
             return known
     if NO_RELATION in names and means_no_relation(name):
         return NO_RELATION

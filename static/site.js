@@ -1,7 +1,7 @@
 // The few behaviours that plain pages need. Inline handlers are ruled out by the Content-Security-Policy.
 
-import { sendAndList, signOutQuestion } from "./editor/unsent.js";
-import { warnSignedOut } from "./unsaved.js";
+import { sendAndList, signOutQuestion } from "./editor/saving/unsent-work.js";
+import { warnSignedOut } from "./form-drafts.js";
 
 // The editor sends, and shows, its own.
 if (!document.getElementById("editor")) sendAndList(document.querySelector("main"));

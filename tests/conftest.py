@@ -3,11 +3,11 @@ import os
 import pytest
 from hypothesis import settings
 
-from annotator.config.wake import wake_helpers, wake_worker
-from annotator.jobs.queueing import job_queued
+from annotator.jobs.queue import job_queued
 from annotator.jobs.shards import shards_offered
-from benchmarks.browser import CHROMIUM, chromium
-from benchmarks.site import Site
+from annotator.jobs.wake import wake_shard_workers, wake_worker
+from benchmarks.support.browser import CHROMIUM, chromium
+from benchmarks.support.site import Site
 from tests.lab import Lab
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -21,7 +21,7 @@ os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
 def _no_broker_in_this_process():
     """Tests here run their jobs with Lab.work(). Those in tests/system start real workers."""
     job_queued.disconnect(wake_worker)
-    shards_offered.disconnect(wake_helpers)
+    shards_offered.disconnect(wake_shard_workers)
 
 
 @pytest.fixture(scope="session")

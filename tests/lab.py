@@ -7,11 +7,11 @@ from django.core.management import call_command
 from django.test import Client
 
 from annotator.corpus.models import Sentence, Split
-from annotator.exchange.importing import import_files, summary
-from annotator.exchange.options import Options
-from annotator.exchange.records import Source
+from annotator.exchange.formats.records import InputFile
+from annotator.exchange.imports.options import ImportOptions
+from annotator.exchange.imports.pipeline import import_files, summary
 from annotator.jobs.models import Job
-from annotator.jobs.running import run_here, run_queued
+from annotator.jobs.runner import run_in_foreground, run_queued
 from annotator.projects import schemas
 from annotator.projects.creation import create_project
 from annotator.projects.members import add_member
@@ -107,9 +107,9 @@ class Lab:
         self.project.refresh_from_db()
 
         def work(run):
-            return summary(import_files(run, [Source(name, data)], Options(**options)))
+            return summary(import_files(run, [InputFile(name, data)], ImportOptions(**options)))
 
-        return run_here(self.project, "import", name, work, show=False)
+        return run_in_foreground(self.project, "import", name, work, show=False)
 
     def fill(self, count):
         """A pool in which no sentence is held out."""

@@ -2,6 +2,6 @@
 
 import pytest
 
-from benchmarks.data import SHARED, SPARC
+from benchmarks.support.data import SHARED, SPARC
 
 needs_corpora = pytest.mark.skipif(not SPARC.is_dir(), reason=f"no corpora in {SHARED}: set AXONOTE_SHARED")

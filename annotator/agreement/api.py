@@ -4,18 +4,18 @@ import msgspec
 from msgspec import Meta
 from rest_framework.request import Request
 
-from annotator.agreement.measuring import Study
-from annotator.agreement.options import MAX_GOAL, options_in
+from annotator.agreement.options import MAX_GOAL, options_from_query
+from annotator.agreement.study import AgreementStudy
+from annotator.core.rest import route
 from annotator.projects.access import OVERSEERS
 from annotator.projects.models import Member
-from annotator.projects.rest import route
-from ml.agreement.alignment import Match
+from ml.agreement.alignment import MatchMode
 
 Figures = dict[str, Any]
 
 
 class AgreementQuery(msgspec.Struct):
-    match: Match = "exact"
+    match: MatchMode = "exact"
     merge: Annotated[tuple[str, ...], Meta(description="LABEL=LABEL: count the first as the second.")] = ()
     curator: Annotated[tuple[str, ...], Meta(description="Two or more members' names.")] = ()
     set: Annotated[str, Meta(description="A calibration set's name.")] = ""
@@ -47,4 +47,4 @@ class Agreement(msgspec.Struct):
 @route("GET", OVERSEERS, {200: Agreement}, query=AgreementQuery)
 def agreement(request: Request, member: Member) -> Figures:
     """All the dashboard's figures."""
-    return Study(member.project, options_in(request.query_params, member.project), member).as_json()
+    return AgreementStudy(member.project, options_from_query(request.query_params, member.project), member).as_json()

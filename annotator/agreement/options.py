@@ -8,17 +8,17 @@ from django.http import QueryDict
 
 from annotator.curation.models import Calibration
 from annotator.projects.models import Project
-from ml.agreement.alignment import Match
-from ml.agreement.ratings import read_merges
+from ml.agreement.alignment import MatchMode
+from ml.agreement.ratings import parse_merges
 from ml.errors import InputError
 
-MATCHES = get_args(Match)
+MATCHES = get_args(MatchMode)
 MAX_GOAL = 100_000_000
 
 
 @dataclass(frozen=True)
-class Options:
-    match: Match
+class AgreementOptions:
+    match: MatchMode
     merges: dict[str, str]
     # Empty for everybody.
     curators: list[str]
@@ -44,7 +44,7 @@ def read_options(
     curators: Iterable[str] = (),
     calibration: str = "",
     goal: str = "",
-) -> Options:
+) -> AgreementOptions:
     if match not in ("", *MATCHES):
         raise InputError(f"Pairs are matched by {' or '.join(MATCHES)}, not by {match[:80]!r}.")
     if goal and not (goal.isdecimal() and len(goal) < 10 and 0 < int(goal) <= MAX_GOAL):
@@ -57,16 +57,16 @@ def read_options(
     sets = {each.name: each for each in project.calibrations.all()}
     if calibration and calibration not in sets:
         raise InputError(f"There is no calibration set {calibration[:80]!r} (sets: {', '.join(sets) or 'none yet'}).")
-    return Options(
-        cast(Match, match or "exact"),
-        read_merges(filter(None, merges), project.schema),
+    return AgreementOptions(
+        cast(MatchMode, match or "exact"),
+        parse_merges(filter(None, merges), project.schema),
         chosen,
         sets.get(calibration),
         int(goal) if goal else None,
     )
 
 
-def options_in(query: QueryDict, project: Project) -> Options:
+def options_from_query(query: QueryDict, project: Project) -> AgreementOptions:
     return read_options(
         project,
         match=query.get("match", ""),

@@ -7,11 +7,11 @@ from datetime import date, timedelta
 import numpy as np
 from django.utils import timezone
 
-from annotator.agreement.work import ASSISTED, BLIND, EXTRA, Work
+from annotator.agreement.annotations import ASSISTED, BLIND, GOLD_ONLY, ProjectAnnotations
 from annotator.corpus.models import State
-from ml.agreement.accuracy import against_gold
-from ml.agreement.bootstrap import Figure
-from ml.agreement.report import Record
+from ml.agreement.accuracy import accuracy_against_gold
+from ml.agreement.bootstrap import Estimate
+from ml.agreement.report import Measures
 
 RECENT_DAYS = 14
 # A date further off than this would be false precision.
@@ -22,7 +22,9 @@ def _today() -> np.datetime64:
     return np.datetime64(timezone.now().date())
 
 
-def periods(work: Work, annotations: np.ndarray, shared: np.ndarray) -> Iterator[tuple[date, str, list[int]]]:
+def periods(
+    work: ProjectAnnotations, annotations: np.ndarray, shared: np.ndarray
+) -> Iterator[tuple[date, str, list[int]]]:
     """The shared sentences by the day, week or month of their last annotation, whichever gives a readable chart."""
     dated = annotations & ~np.isnat(work.day) & np.isin(work.table.sentence, shared)
     latest_first = np.argsort(work.day[dated])[::-1]
@@ -41,10 +43,10 @@ def periods(work: Work, annotations: np.ndarray, shared: np.ndarray) -> Iterator
         yield start.item(), length, ids[starts == start].tolist()
 
 
-def curators(work: Work, chosen: np.ndarray) -> list[Record]:
+def curators(work: ProjectAnnotations, chosen: np.ndarray) -> list[Measures]:
     table = work.table
     blind, assisted = (
-        against_gold(table, work.gold & work.checked, chosen & work.checked & work.made(kind))
+        accuracy_against_gold(table, work.gold & work.checked, chosen & work.checked & work.made(kind))
         for kind in (BLIND, ASSISTED)
     )
     pairs = np.bincount(table.relations[0], minlength=len(chosen))
@@ -56,7 +58,7 @@ def curators(work: Work, chosen: np.ndarray) -> list[Record]:
         seconds = work.seconds[own & work.usable & ~np.isnan(work.seconds)]
         # Until one of their disputes is settled, the only gold is what they agreed with: 100%, whatever their work.
         telling = (own & settled).any() or not (own & work.disputed).any()
-        accuracy, with_help = (each.get(curator, Figure()) if telling else Figure() for each in (blind, assisted))
+        accuracy, with_help = (each.get(curator, Estimate()) if telling else Estimate() for each in (blind, assisted))
         records.append(
             {
                 "name": work.names[curator],
@@ -74,7 +76,7 @@ def curators(work: Work, chosen: np.ndarray) -> list[Record]:
     return records
 
 
-def label_counts(work: Work, chosen: np.ndarray, gold: np.ndarray) -> list[Record]:
+def label_counts(work: ProjectAnnotations, chosen: np.ndarray, gold: np.ndarray) -> list[Measures]:
     """Of pairs or, in a project without labels, of mentions."""
     table, schema = work.table, work.table.schema
     terms = schema.current_labels or schema.mention_types
@@ -89,12 +91,12 @@ def label_counts(work: Work, chosen: np.ndarray, gold: np.ndarray) -> list[Recor
     ]
 
 
-def forecast(work: Work, states: dict[str, int], goal: int | None) -> Record:
+def forecast(work: ProjectAnnotations, states: dict[str, int], goal: int | None) -> Measures:
     """At the recent rate of new sentences. Second opinions take time and add none, so the rate allows for them."""
     total, today = sum(states.values()), _today()
     done = total - states[State.OPEN] - states[State.WAITING]
     remaining = max((goal or total) - done, 0)
-    made = work.kind != EXTRA
+    made = work.kind != GOLD_ONLY
     recent = made & (work.begun > today - RECENT_DAYS)
     fresh = len(np.setdiff1d(work.table.sentence[recent], work.table.sentence[made & ~recent]))
     dated = work.begun[made & ~np.isnat(work.begun)]

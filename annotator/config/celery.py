@@ -10,7 +10,7 @@ from django.conf import settings
 from kombu import Connection, Queue
 
 from annotator.config.environment import SQLITE_BROKER
-from annotator.config.resting import working
+from annotator.config.worker_recycling import working
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotator.config.settings")
 # Django's checks import every view, which a worker would hold in memory for nothing.
@@ -45,7 +45,7 @@ app.conf.update(
 
 @app.task(name="run_job")
 def run_job(job_id: int) -> None:
-    from annotator.jobs.running import run_queued
+    from annotator.jobs.runner import run_queued
 
     with working():
         run_queued(job_id)
@@ -53,10 +53,10 @@ def run_job(job_id: int) -> None:
 
 @app.task(name="run_shards")
 def run_shards(fanout_id: int) -> None:
-    from annotator.jobs.helping import help_with
+    from annotator.jobs.shard_worker import work_on_shards
 
     with working():
-        help_with(fanout_id, list(app.amqp.queues.consume_from))
+        work_on_shards(fanout_id, list(app.amqp.queues.consume_from))
 
 
 def send(job_id: int, queue: str) -> None:

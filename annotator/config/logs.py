@@ -3,7 +3,7 @@
 import logging
 import re
 
-from annotator.config.outages import is_outage
+from annotator.core.database_errors import is_outage
 
 # The secret of a one-time link, and the password in a URL.
 _SECRETS = re.compile(r"(/(?:setup|invitation|accounts/reset)/)[\w/%=-]{16,}|(://[^/\s:@]*:)[^/\s]+(?=@)")

@@ -45,20 +45,20 @@ def api_errors_as_json(get_response: Handler) -> Handler:
 
 
 def confirm_saved_forms(get_response: Handler) -> Handler:
-    """Tells static/unsaved.js that it may drop its copy of a form. A view redirects once it has saved one."""
+    """Tells static/form-drafts.js that it may drop its copy of a form. A view redirects once it has saved one."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         if request.method == "POST" and response.status_code == HTTPStatus.FOUND and request.user.is_authenticated:
             receipt = request.POST.get(RECEIPT, "")
-            if re.fullmatch("[0-9]{1,40}", receipt) and not isinstance(response, Refusal):
+            if re.fullmatch("[0-9]{1,40}", receipt) and not isinstance(response, RefusalRedirect):
                 response.set_cookie(RECEIPT, receipt, max_age=600, samesite="Lax", secure=request.is_secure())
         return response
 
     return middleware
 
 
-class Refusal(HttpResponseRedirect):
+class RefusalRedirect(HttpResponseRedirect):
     """Back to the page that a refused action came from."""
 
 
@@ -71,5 +71,5 @@ class InputErrorMiddleware(MiddlewareMixin):
         origin = request.headers.get("Referer", "")
         if request.method == "POST" and url_has_allowed_host_and_scheme(origin, {request.get_host()}):
             messages.error(request, str(exception))
-            return Refusal(origin)
+            return RefusalRedirect(origin)
         return render(request, "400.html", {"problem": str(exception)}, status=400)

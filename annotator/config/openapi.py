@@ -9,15 +9,15 @@ import msgspec
 from drf_spectacular import openapi
 from drf_spectacular.authentication import TokenScheme
 
-from annotator.projects.rest import Operation, Problem
+from annotator.core.rest import Operation, Problem
 
 # Stands for a type's schema until all the types are known, so that each gets a name of its own.
 SHAPE = "x-shape"
 FILE = {"type": "string", "format": "binary"}
 
 
-class Tokens(TokenScheme):
-    target_class = "annotator.projects.tokens.TokenAuthentication"
+class ApiTokenScheme(TokenScheme):
+    target_class = "annotator.projects.accounts.tokens.TokenAuthentication"
 
 
 class RouteSchema(openapi.AutoSchema):

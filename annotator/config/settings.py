@@ -3,7 +3,7 @@
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from annotator.config import environment, keys
+from annotator.config import environment, secret_key
 
 HOME = environment.home()
 
@@ -11,7 +11,7 @@ _package = Path(__file__).resolve().parents[1]
 # The wheel carries templates, static files and fixtures inside the package; a checkout keeps them beside it.
 ASSETS = _package if (_package / "templates").is_dir() else _package.parent
 
-SECRET_KEY = keys.secret_key(HOME)
+SECRET_KEY = secret_key.load_secret_key(HOME)
 DEBUG = False
 
 PUBLIC_URL = environment.public_url()
@@ -42,10 +42,11 @@ INSTALLED_APPS = [
     "annotator.exchange",
     "annotator.exchange.exports",
     "models_app.learning",
-    "models_app.learning.knowledge",
+    "models_app.prediction",
+    "models_app.graph",
     "models_app.learning.review",
     "models_app.causal",
-    "models_app.backup",
+    "models_app.operations",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -88,8 +89,8 @@ TEMPLATES = [
             "builtins": [
                 "django.templatetags.static",
                 "django.contrib.humanize.templatetags.humanize",
-                "annotator.projects.filters",
-                "annotator.projects.option_names",
+                "annotator.core.template_filters",
+                "annotator.core.option_names",
             ],
             "context_processors": [
                 "django.template.context_processors.request",
@@ -124,13 +125,13 @@ WHITENOISE_USE_FINDERS = True
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "annotator.projects.tokens.TokenAuthentication",
+        "annotator.projects.accounts.tokens.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_RENDERER_CLASSES": ["annotator.projects.rest.JSONRenderer"],
-    "EXCEPTION_HANDLER": "annotator.projects.rest.handle_exception",
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "annotator.projects.rest.OneAnswer",
+    "DEFAULT_RENDERER_CLASSES": ["annotator.core.rest.JSONRenderer"],
+    "EXCEPTION_HANDLER": "annotator.core.rest.handle_exception",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "annotator.core.rest.FirstRendererNegotiation",
     "DEFAULT_METADATA_CLASS": None,
     "DEFAULT_SCHEMA_CLASS": "annotator.config.openapi.RouteSchema",
 }
@@ -147,19 +148,19 @@ CELERY_BROKER_URL = environment.broker_url(HOME)
 
 # Each kind of job: the function that does it, and its queue. A project runs one job at a time on each queue.
 JOB_KINDS = {
-    "import": ("annotator.exchange.uploads.run_upload", "short"),
+    "import": ("annotator.exchange.imports.uploads.run_upload", "short"),
     "upkeep": ("annotator.curation.upkeep.run_upkeep", "short"),
-    "deletion": ("models_app.backup.purging.run_deletion", "short"),
+    "deletion": ("models_app.operations.project_deletion.run_deletion", "short"),
     "round": ("models_app.learning.rounds.run_round", "training"),
     "idle-round": ("models_app.learning.rounds.run_idle_round", "training"),
     "ranking": ("models_app.learning.ranking.run_ranking", "training"),
-    "review": ("models_app.learning.review.searching.run_search", "training"),
-    "prediction": ("models_app.learning.knowledge.jobs.run_prediction", "prediction"),
+    "review": ("models_app.learning.review.find_label_errors.run_label_search", "training"),
+    "prediction": ("models_app.prediction.jobs.run_prediction", "prediction"),
     "tuning": ("models_app.learning.tuning.run_tuning", "training"),
     "causal-training": ("models_app.causal.training.run_training", "causal"),
     "causal-extraction": ("models_app.causal.runs.run_extraction", "causal"),
     # It imports, so it takes its turn with the project's other imports.
-    "causal-sending": ("models_app.causal.sending.run_sending", "short"),
+    "causal-sending": ("models_app.causal.corrections.run_sending", "short"),
 }
 
 LOGGING = {

@@ -21,7 +21,7 @@ PACKAGES = [
     "annotator.exchange.exports",
     "annotator.exchange",
     "models_app.learning",
-    "models_app.learning.knowledge",
+    "models_app.prediction",
     "models_app.learning.review",
     "models_app.causal",
     "models_app.causal.review",

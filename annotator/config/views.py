@@ -11,8 +11,8 @@ from django.views import defaults
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from annotator.config.outages import is_outage
-from annotator.jobs.overview import living_workers
+from annotator.core.database_errors import is_outage
+from annotator.jobs.status import living_workers
 
 AWAY: dict[str, Any] = {"status": HTTPStatus.SERVICE_UNAVAILABLE, "headers": {"Retry-After": "5"}}
 

@@ -17,10 +17,10 @@ from django.db import Error, close_old_connections
 
 from annotator.config.celery import app, prune_broker, send
 from annotator.config.launcher import spawn
-from annotator.config.resting import rest_if_idle
+from annotator.config.worker_recycling import recycle_if_idle
 from annotator.jobs import recovery
 from annotator.jobs.models import Job
-from models_app.learning.triggers import use_idle_time
+from models_app.learning.triggers import request_idle_round
 
 logger = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ def run_worker(queues: list[str], *, parent: int | None) -> None:
         ).start()
     finally:
         with suppress(Error):
-            recovery.sign_off(name)
+            recovery.deregister_worker(name)
 
 
 def _terminate(number: int, frame: FrameType | None) -> None:
@@ -93,16 +93,16 @@ def _report(name: str, queues: list[str]) -> None:
 
 
 def _patrol(name: str, queues: list[str]) -> None:
-    watch = recovery.Watch()
+    watch = recovery.AbandonedJobMonitor()
     while True:
         try:
             watch.look(lambda: _report(name, queues))
-            for job in recovery.overdue(queues):
+            for job in recovery.overdue_jobs(queues):
                 send(job.pk, job.queue)
             prune_broker()
             if "training" in queues:
-                use_idle_time()
-            rest_if_idle()
+                request_idle_round()
+            recycle_if_idle()
         except Exception as error:
             logger.warning("The worker cannot reach the database or the broker, and will try again: %s", error)
         time.sleep(PATROL_SECONDS)

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from django.db.models.functions import Length
 
-from annotator.corpus.vocabulary import matcher_of, vocabulary_stamp
+from annotator.corpus.vocabulary import matcher_of, vocabulary_fingerprint
 from annotator.projects.models import Project
 from ml.text.vocabulary import Matcher, term_key
 
@@ -18,7 +18,7 @@ def _matcher(project: Project, salt: str, stamp: object) -> Matcher:
 
 def cached_matcher(project: Project) -> Matcher:
     """Built again only when the terms have changed."""
-    return _matcher(project, project.salt, vocabulary_stamp(project))
+    return _matcher(project, project.salt, vocabulary_fingerprint(project))
 
 
 def concept_of(project: Project, words: str) -> str | None:

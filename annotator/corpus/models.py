@@ -183,7 +183,7 @@ class Term(models.Model):
     concept = models.CharField(max_length=200)
     type = models.CharField(max_length=60)
     focus = models.BooleanField(default=False)
-    # As in ml.text.vocabulary.Entry.
+    # As in ml.text.vocabulary.VocabularyEntry.
     ambiguous = models.BooleanField(default=False)
 
     class Meta:

@@ -8,19 +8,19 @@ from annotator.projects.models import Project
 VALIDATION_SHARE = 0.1
 
 
-def draw(project: Project, purpose: str, subject: object) -> float:
+def seeded_random(project: Project, purpose: str, subject: object) -> float:
     """Uniform from 0 to 1."""
     digest = blake2b(f"{purpose}:{subject}".encode(), digest_size=6, key=project.salt.encode()).digest()
     return int.from_bytes(digest) / 2**48
 
 
 def split_of(project: Project, document: str) -> Split:
-    drawn = draw(project, "split", document)
+    drawn = seeded_random(project, "split", document)
     if drawn < project.test_share:
         return Split.TEST
     return Split.VALIDATION if drawn >= 1 - VALIDATION_SHARE else Split.TRAINING
 
 
-def digest_of(text: str) -> int:
+def text_digest(text: str) -> int:
     plain = " ".join(text.casefold().split())
     return int.from_bytes(blake2b(plain.encode(), digest_size=8).digest(), signed=True)

@@ -10,26 +10,26 @@ from django.db.models.functions import Length
 from annotator.corpus.models import Term, TermList
 from annotator.projects.models import Project
 from ml.errors import InputError
-from ml.text.vocabulary import Entry, Matcher, term_key
+from ml.text.vocabulary import Matcher, VocabularyEntry, term_key
 
 MAX_TERM = 200
 
 
-def entries_of(project: Project) -> list[Entry]:
+def entries_of(project: Project) -> list[VocabularyEntry]:
     return entries_from(project.terms.all())
 
 
-def entries_from(terms: QuerySet[Term]) -> list[Entry]:
-    return [Entry(*row) for row in terms.order_by("pk").values_list("text", "concept", "type", "ambiguous")]
+def entries_from(terms: QuerySet[Term]) -> list[VocabularyEntry]:
+    return [VocabularyEntry(*row) for row in terms.order_by("pk").values_list("text", "concept", "type", "ambiguous")]
 
 
 def matcher_of(project: Project) -> Matcher:
     return Matcher(entries_of(project))
 
 
-def by_key(entries: Iterable[Entry]) -> dict[str, Entry]:
+def entries_by_key(entries: Iterable[VocabularyEntry]) -> dict[str, VocabularyEntry]:
     """The first entry for each term."""
-    given: dict[str, Entry] = {}
+    given: dict[str, VocabularyEntry] = {}
     for entry in entries:
         given.setdefault(term_key(entry.text), entry)
     return given
@@ -37,10 +37,10 @@ def by_key(entries: Iterable[Entry]) -> dict[str, Entry]:
 
 @transaction.atomic
 def add_terms(
-    project: Project, entries: Iterable[Entry], *, focus: bool = False, source: TermList | None = None
+    project: Project, entries: Iterable[VocabularyEntry], *, focus: bool = False, source: TermList | None = None
 ) -> int:
     """How many were new. A term that is there already keeps its concept, but learns whether it is ambiguous."""
-    given = by_key(entries)
+    given = entries_by_key(entries)
     rows = project.terms.values_list("pk", "key", "concept", "focus", "ambiguous", named=True)
     known = {term.key: term for term in rows}
     new = [
@@ -75,7 +75,7 @@ def add_terms(
     return len(new)
 
 
-def vocabulary_stamp(project: Project) -> tuple[int | None, ...]:
+def vocabulary_fingerprint(project: Project) -> tuple[int | None, ...]:
     """Changes whenever the terms do, so that what was built from them can be kept until then."""
     return tuple(project.terms.aggregate(Count("pk"), Max("pk"), doubted=Sum("pk", filter=Q(ambiguous=True))).values())
 

@@ -10,7 +10,7 @@ from ml.schema import NO_RELATION, Schema
 HUES = 6
 
 
-class Line(NamedTuple):
+class RelationLine(NamedTuple):
     head: str
     tail: str
     label: str
@@ -18,15 +18,15 @@ class Line(NamedTuple):
     directed: bool
 
 
-class Shown(NamedTuple):
+class MarkupDisplay(NamedTuple):
     # The text in pieces, each with whether it lies in a mention.
     pieces: list[tuple[str, bool]]
     # Related pairs or, in a project without labels, mentions with their types.
-    lines: list[Line]
+    lines: list[RelationLine]
     unrelated: int
 
 
-def pieces_of(text: str, mentions: Iterable[Mention]) -> list[tuple[str, bool]]:
+def text_pieces(text: str, mentions: Iterable[Mention]) -> list[tuple[str, bool]]:
     spans = [span for mention in mentions for span in mention.spans]
     cuts = sorted({0, len(text), *(offset for span in spans for offset in span)})
     return [(text[left:right], any(start <= left < end for start, end in spans)) for left, right in pairwise(cuts)]
@@ -38,13 +38,13 @@ def hue_of(name: str, schema: Schema) -> str:
     return f"hue-{offered.index(name) % HUES}" if name in offered and name != NO_RELATION else "hue-none"
 
 
-def show(text: str, markup: Markup, schema: Schema) -> Shown:
+def display_markup(text: str, markup: Markup, schema: Schema) -> MarkupDisplay:
     markup = schema.resolve(markup)
     names = {mention.id: mention.surface(text) for mention in markup.mentions}
     if schema.labels:
         related = [relation for relation in markup.relations if relation.label != NO_RELATION]
         lines = [
-            Line(
+            RelationLine(
                 names[each.head],
                 names[each.tail],
                 each.label,
@@ -54,6 +54,8 @@ def show(text: str, markup: Markup, schema: Schema) -> Shown:
             for each in related
         ]
     else:
-        lines = [Line(names[each.id], "", each.type, hue_of(each.type, schema), False) for each in markup.mentions]
+        lines = [
+            RelationLine(names[each.id], "", each.type, hue_of(each.type, schema), False) for each in markup.mentions
+        ]
     unrelated = sum(relation.label == NO_RELATION for relation in markup.relations)
-    return Shown(pieces_of(text, markup.mentions), lines, unrelated)
+    return MarkupDisplay(text_pieces(text, markup.mentions), lines, unrelated)

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, QuerySet
 
-from annotator.corpus.chunks import chunks, ids_of
+from annotator.core.chunks import chunks, ids_of
+from annotator.core.prepared_queries import Update, prepared, prepared_update
 from annotator.corpus.models import Sentence, State
-from annotator.curation.batches import lock_queue
 from annotator.curation.models import Revision, Verdict
+from annotator.curation.queue.batches import lock_queue
 from annotator.projects.models import Project
-from annotator.projects.prepared import Update, prepared, prepared_update
-from ml.agreement.consensus import common_ground, is_whole, place_of
+from ml.agreement.consensus import agreed_markup, is_unanimous, place_of
 from ml.markup import Markup, load_markup
 from ml.schema import Schema
 
@@ -38,7 +38,7 @@ class Outcome(NamedTuple):
     verdict: Verdict | None = None
 
 
-def basis_of(annotations: Iterable[Annotation]) -> str:
+def annotations_fingerprint(annotations: Iterable[Annotation]) -> str:
     """Changes when a curator's mentions or labels do, but not for a comment or a repeat."""
     work = []
     for each in sorted(annotations, key=lambda each: each.member_id):
@@ -51,7 +51,7 @@ def basis_of(annotations: Iterable[Annotation]) -> str:
 
 
 def outcome_of(annotations: Sequence[Annotation], verdict: Verdict | None, needed: int, schema: Schema) -> Outcome:
-    if verdict and verdict.basis == basis_of(annotations):
+    if verdict and verdict.basis == annotations_fingerprint(annotations):
         if verdict.unusable:
             return Outcome(State.UNUSABLE, Markup(), verdict)
         return Outcome(State.GOLD, schema.resolve(verdict.markup), verdict)
@@ -61,8 +61,8 @@ def outcome_of(annotations: Sequence[Annotation], verdict: Verdict | None, neede
     elif len(markups) == 1:
         common, state = markups[0], State.GOLD
     else:
-        common = common_ground(markups, schema.directed)
-        state = State.GOLD if is_whole(common, markups) else State.DISPUTED
+        common = agreed_markup(markups, schema.directed)
+        state = State.GOLD if is_unanimous(common, markups) else State.DISPUTED
     if len(annotations) < needed:
         return Outcome(State.WAITING if annotations else State.OPEN, common)
     # A verdict may have overruled even a unanimous view, so a change after one always goes back to the lead.
@@ -70,7 +70,7 @@ def outcome_of(annotations: Sequence[Annotation], verdict: Verdict | None, neede
 
 
 @dataclass(slots=True)
-class Case:
+class AnnotatedSentence:
     """A sentence with all that was said about it."""
 
     id: int
@@ -102,8 +102,8 @@ def _verdicts(ids: list[int]) -> QuerySet[Verdict]:
     return Verdict.objects.filter(sentence__id__in=ids).order_by("pk")
 
 
-def read_cases(ids: Sequence[int]) -> list[Case]:
-    cases = {row[0]: Case(*row) for row in _sentences(list(ids))}
+def read_annotated(ids: Sequence[int]) -> list[AnnotatedSentence]:
+    cases = {row[0]: AnnotatedSentence(*row) for row in _sentences(list(ids))}
     for sentence_id, *fields in _annotations(list(cases)):
         cases[sentence_id].annotations.append(Annotation(*fields))
     for verdict in _verdicts(list(cases)):
@@ -111,28 +111,28 @@ def read_cases(ids: Sequence[int]) -> list[Case]:
     return [cases[pk] for pk in ids if pk in cases]
 
 
-def cases_of(sentences: QuerySet[Sentence]) -> Iterator[Case]:
+def iter_annotated(sentences: QuerySet[Sentence]) -> Iterator[AnnotatedSentence]:
     for ids in chunks(ids_of(sentences)):
-        yield from read_cases(ids)
+        yield from read_annotated(ids)
 
 
-def reserved(project: Project) -> QuerySet[Sentence]:
+def reserved_for_calibration(project: Project) -> QuerySet[Sentence]:
     """In a calibration set, with no annotation yet. They are stored as waiting, and are shown as unlabelled."""
     labelled = Revision.objects.current().filter(sentence=OuterRef("pk"))
     return Sentence.objects.of(project).filter(~Exists(labelled), state=State.WAITING)
 
 
-def annotated(project: Project) -> QuerySet[Sentence]:
+def annotated_sentences(project: Project) -> QuerySet[Sentence]:
     out_of_the_pool = Sentence.objects.of(project).filter(state__in=[state for state in State if state != State.OPEN])
-    return out_of_the_pool.exclude(pk__in=reserved(project))
+    return out_of_the_pool.exclude(pk__in=reserved_for_calibration(project))
 
 
-def settle(project: Project, ids: Iterable[int]) -> None:
+def refresh_states(project: Project, ids: Iterable[int]) -> None:
     """Brings the stored state of these sentences up to date."""
     for chunk in chunks(ids):
         with transaction.atomic():
             lock_queue(project)
-            store_states(project, read_cases(chunk))
+            store_states(project, read_annotated(chunk))
 
 
 @prepared_update
@@ -140,7 +140,7 @@ def _set_state(ids: list[int], state: str) -> Update:
     return Sentence.objects.filter(pk__in=ids), {"state": state}
 
 
-def store_states(project: Project, cases: Sequence[Case]) -> None:
+def store_states(project: Project, cases: Sequence[AnnotatedSentence]) -> None:
     """For a caller that holds the queue's lock."""
     if any(len(case.annotations) > 1 for case in cases):
         # Labels may have been merged since the request began.
@@ -160,7 +160,7 @@ def count_states(project: Project) -> dict[str, int]:
     sentences = Sentence.objects.filter(project=project).exclude(source__in=unpublished)
     counts = dict.fromkeys(State.values, 0) | dict(sentences.values_list("state").annotate(Count("pk")))
     # A set may have been started since the first count.
-    unlabelled = counts[State.WAITING] and min(reserved(project).count(), counts[State.WAITING])
+    unlabelled = counts[State.WAITING] and min(reserved_for_calibration(project).count(), counts[State.WAITING])
     counts[State.WAITING] -= unlabelled
     counts[State.OPEN] += unlabelled
     return counts

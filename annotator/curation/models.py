@@ -40,7 +40,7 @@ class Priority(models.Model):
     sentence = models.OneToOneField(Sentence, models.CASCADE, related_name="priority")
 
 
-class OnSentence(models.Model):
+class PerMemberAndSentence(models.Model):
     """Something that a member has at most one of for a sentence."""
 
     sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="%(class)ss", db_index=False)
@@ -51,7 +51,7 @@ class OnSentence(models.Model):
         constraints = [models.UniqueConstraint(fields=["sentence", "member"], name="one_%(class)s_each")]
 
 
-class Claim(OnSentence):
+class Claim(PerMemberAndSentence):
     touched = models.DateTimeField()
 
 
@@ -63,7 +63,7 @@ class SkipQuerySet(models.QuerySet["Skip"]):
         return self.exclude(comment="", unsure=False)
 
 
-class Skip(OnSentence):
+class Skip(PerMemberAndSentence):
     # What the curator had noted for the lead before they left it.
     comment = models.TextField(blank=True, default="")
     unsure = models.BooleanField(default=False)
@@ -77,7 +77,7 @@ class Skip(OnSentence):
     objects = SkipQuerySet.as_manager()
 
 
-class Draft(OnSentence):
+class Draft(PerMemberAndSentence):
     """Work in progress. Only its author ever sees it."""
 
     # The browser tab that it was made in; empty for a script.
@@ -116,11 +116,11 @@ class Calibration(models.Model):
     closed = models.DateTimeField(null=True)
 
 
-class Assignment(OnSentence):
+class Assignment(PerMemberAndSentence):
     calibration = models.ForeignKey(Calibration, models.CASCADE, related_name="assignments")
 
 
-class Saved(models.Model):
+class SavedMarkup(models.Model):
     """What a person decided about a sentence. Appended, and never overwritten."""
 
     sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="%(class)ss")
@@ -140,7 +140,7 @@ class Saved(models.Model):
 
 
 # The annotations with a flag or a comment for the lead.
-NOTED = models.Q(current=True) & ~models.Q(comment="", unsure=False)
+HAS_NOTE = models.Q(current=True) & ~models.Q(comment="", unsure=False)
 
 
 class RevisionQuerySet(models.QuerySet["Revision"]):
@@ -152,7 +152,7 @@ class RevisionQuerySet(models.QuerySet["Revision"]):
         return self.published().filter(current=True)
 
 
-class Revision(Saved):
+class Revision(SavedMarkup):
     # None for a submission that lost to another tab. It stays in the history, and counts for nothing.
     number = models.PositiveIntegerField(null=True)
     current = models.BooleanField(default=True)
@@ -171,7 +171,7 @@ class Revision(Saved):
             # With an index for each alone, a database may look for one sentence among all of a member's work.
             models.Index(fields=["member", "sentence"], name="own_history"),
             # Every page that a lead opens counts these. With a second column, SQLite would prefer the full index.
-            models.Index(fields=["member"], condition=NOTED, name="noted_annotations"),
+            models.Index(fields=["member"], condition=HAS_NOTE, name="noted_annotations"),
         ]
         constraints = [
             models.UniqueConstraint(
@@ -180,7 +180,7 @@ class Revision(Saved):
         ]
 
 
-class Verdict(Saved):
+class Verdict(SavedMarkup):
     """An adjudication. It holds for as long as the annotations are those that it was made on."""
 
     basis = models.CharField(max_length=32)

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 import msgspec
 from django.db import IntegrityError, transaction
 
-from annotator.corpus.chunks import chunks, delete_in_chunks
+from annotator.core.chunks import chunks, delete_in_chunks
 from annotator.corpus.models import Sentence, Split
-from annotator.corpus.splits import draw
-from annotator.curation.batches import lock_queue
+from annotator.corpus.splits import seeded_random
 from annotator.curation.models import Exposure, Help, Queue, Rank, Ranking
-from annotator.curation.premarking import Change, publish_changes
+from annotator.curation.queue.batches import lock_queue
+from annotator.curation.starting_mentions import MentionChange, publish_mention_changes
 from annotator.projects.models import Member, Project
 from ml.markup import Markup, Relation
 
 # So that a sentence without help is not marked out as overlap or held-out.
-UNHELPED_SHARE = 0.2
+UNASSISTED_SHARE = 0.2
 
 
 def stage_ranking(project: Project, version: int, ranked: Iterable[tuple[int, tuple[Relation, ...]]]) -> Ranking:
@@ -34,15 +34,15 @@ def stage_ranking(project: Project, version: int, ranked: Iterable[tuple[int, tu
 
 
 @transaction.atomic
-def publish_ranking(ranking: Ranking, changes: Sequence[Change] = ()) -> None:
+def publish_ranking(ranking: Ranking, changes: Sequence[MentionChange] = ()) -> None:
     """The order, its suggestions and the mentions that those were scored on all appear at once."""
     queue = lock_queue(ranking.project)
-    publish_changes(changes, ranking)
+    publish_mention_changes(changes, ranking)
     queue.ranking = ranking
     queue.save(update_fields=["ranking"])
 
 
-def sweep_rankings(published: Ranking) -> None:
+def delete_older_rankings(published: Ranking) -> None:
     older = published.project.rankings.filter(pk__lt=published.pk)
     delete_in_chunks(Rank.objects.filter(ranking__in=older))
     older.delete()
@@ -51,7 +51,7 @@ def sweep_rankings(published: Ranking) -> None:
 def may_help(project: Project, sentence: Sentence) -> bool:
     """Help would spoil the measures that overlap and held-out sentences are for."""
     measured = sentence.needed > 1 or sentence.split != Split.TRAINING
-    return not measured and draw(project, "help", sentence.pk) >= UNHELPED_SHARE
+    return not measured and seeded_random(project, "help", sentence.pk) >= UNASSISTED_SHARE
 
 
 def record_exposure(member: Member, sentence_ids: Iterable[int], help: Help) -> None:

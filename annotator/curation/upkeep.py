@@ -1,11 +1,11 @@
 """The job that brings a project's sentences into line with a change to its schema or vocabulary."""
 
-from annotator.curation.schema.changing import settle_all
-from annotator.curation.vocabulary.marking import mark_term
-from annotator.jobs.run import Run
+from annotator.curation.schema.changes import refresh_all_states
+from annotator.curation.vocabulary.mark_terms import mark_term
+from annotator.jobs.context import JobContext
 
-TASKS = {"states": settle_all, "term": mark_term}
+TASKS = {"states": refresh_all_states, "term": mark_term}
 
 
-def run_upkeep(run: Run) -> int:
+def run_upkeep(run: JobContext) -> int:
     return TASKS[run.job.arguments["task"]](run)

@@ -1,7 +1,8 @@
 from django.urls import path
 
-from annotator.curation import api as routes
-from annotator.curation import panels, views
+from annotator.curation import views
+from annotator.curation.editor import api as routes
+from annotator.curation.editor import panels
 
 pages = [
     path("", views.overview, name="overview"),
@@ -20,7 +21,7 @@ api = [
     path("sentences/<int:sentence_id>/draft/", routes.draft),
     path("sentences/<int:sentence_id>/skip/", routes.skip),
     path("skips/", routes.skips),
-    path("trail/", routes.trail),
+    path("trail/", routes.recently_labelled),
     path("concepts/", routes.concepts),
     path("members/<int:member_id>/", routes.change_member),
 ]

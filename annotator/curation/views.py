@@ -3,12 +3,12 @@ import re
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from annotator.curation.batches import batch_progress
-from annotator.curation.drafts import unsubmitted_drafts
+from annotator.curation.annotations.drafts import unsubmitted_drafts
+from annotator.curation.editor.links import would_start_a_dispute
+from annotator.curation.editor.payloads import editor_settings
 from annotator.curation.gold import count_states
 from annotator.curation.models import Revision
-from annotator.curation.opening import would_start_a_dispute
-from annotator.curation.serving import editor_settings
+from annotator.curation.queue.batches import batch_progress
 from annotator.projects.access import CURATORS, MEMBERS, for_roles, project_page
 from annotator.projects.models import Member
 

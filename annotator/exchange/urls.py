@@ -2,9 +2,9 @@ from django.urls import path
 
 from annotator.projects.lazy import LazyViews
 
-views = LazyViews("annotator.exchange.views")
-vocabulary_views = LazyViews("annotator.exchange.vocabulary_views")
-routes = LazyViews("annotator.exchange.api")
+views = LazyViews("annotator.exchange.imports.views")
+vocabulary_views = LazyViews("annotator.exchange.imports.vocabulary_views")
+routes = LazyViews("annotator.exchange.imports.api")
 
 pages = [
     path("imports/", views.imports, name="imports"),

@@ -5,12 +5,12 @@ import msgspec
 from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
 
+from annotator.core.option_names import for_api
+from annotator.core.rest import Page, Paging, paginate, route, to_struct
 from annotator.jobs.models import Job
-from annotator.jobs.queueing import cancel
+from annotator.jobs.queue import cancel
 from annotator.projects.access import LEADS, MEMBERS
 from annotator.projects.models import Member
-from annotator.projects.option_names import for_api
-from annotator.projects.rest import Page, Paging, page_of, route, shaped
 
 
 class JobInfo(msgspec.Struct):
@@ -37,7 +37,7 @@ class JobQuery(Paging, frozen=True, kw_only=True):
 
 
 def show_job(job: Job, member: Member) -> JobInfo:
-    shown = shaped(job, JobInfo)
+    shown = to_struct(job, JobInfo)
     if not member.leads:
         return msgspec.structs.replace(shown, result=None, error="")
     if isinstance(shown.result, dict) and "errors" in shown.result:
@@ -50,7 +50,7 @@ def list_jobs(request: Request, member: Member, query: JobQuery) -> Page[JobInfo
     """The project's jobs, newest first."""
     wanted = {name: value for name in ("kind", "state") if (value := getattr(query, name))}
     jobs = member.project.jobs.filter(**wanted).order_by("-pk")
-    return page_of(request, query, jobs, lambda page: [show_job(job, member) for job in page])
+    return paginate(request, query, jobs, lambda page: [show_job(job, member) for job in page])
 
 
 @route("GET", MEMBERS, {200: JobInfo})

@@ -6,7 +6,7 @@ from django.utils import timezone
 from annotator.projects.models import Project
 
 # Thirty missed heartbeats. A process that is silent for this long is taken for dead.
-SILENCE = timedelta(seconds=15)
+HEARTBEAT_TIMEOUT = timedelta(seconds=15)
 
 
 class Job(models.Model):
@@ -55,7 +55,7 @@ class Job(models.Model):
 
     @property
     def lacks_worker(self) -> bool:
-        alive = Worker.objects.filter(seen__gte=timezone.now() - SILENCE)
+        alive = Worker.objects.filter(seen__gte=timezone.now() - HEARTBEAT_TIMEOUT)
         return not self.foreground and not any(self.queue in worker.queues for worker in alive)
 
 

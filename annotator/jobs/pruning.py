@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from annotator.jobs.models import ACTIVE, Fanout, Job, Worker
 
-JOBS_LAST = timedelta(days=30)
-WORKERS_LAST = timedelta(days=1)
-AT_ONCE = 500
+JOB_RETENTION = timedelta(days=30)
+WORKER_RETENTION = timedelta(days=1)
+CHUNK_SIZE = 500
 
 
 def prune_jobs() -> None:
@@ -18,16 +18,16 @@ def prune_jobs() -> None:
     # What a job left of its shards when its process died.
     Fanout.objects.exclude(job__state__in=ACTIVE).only("pk").delete()
     last = Job.objects.values("project", "kind").annotate(last=Max("pk")).values("last")
-    old = Job.objects.exclude(state__in=ACTIVE).filter(finished__lt=timezone.now() - JOBS_LAST).exclude(pk__in=last)
+    old = Job.objects.exclude(state__in=ACTIVE).filter(finished__lt=timezone.now() - JOB_RETENTION).exclude(pk__in=last)
     for relation in Job._meta.get_fields(include_hidden=True):
         if isinstance(relation, ForeignObjectRel) and relation.on_delete is not CASCADE:
             holders = relation.field.model._base_manager.filter(**{relation.field.name: OuterRef("pk")})
             old = old.exclude(Exists(holders))
     ids = iter(list(old.values_list("pk", flat=True)))
     # In short transactions, so that curators are not locked out of SQLite.
-    while some := list(islice(ids, AT_ONCE)):
+    while some := list(islice(ids, CHUNK_SIZE)):
         Job.objects.filter(pk__in=some).only("pk").delete()
 
 
 def prune_workers() -> None:
-    Worker.objects.filter(seen__lt=timezone.now() - WORKERS_LAST).delete()
+    Worker.objects.filter(seen__lt=timezone.now() - WORKER_RETENTION).delete()

@@ -10,12 +10,12 @@ import psutil
 from django.db.models import F
 from django.utils import timezone
 
-from annotator.jobs.models import SILENCE, Job, Worker
+from annotator.jobs.models import HEARTBEAT_TIMEOUT, Job, Worker
 
-REMINDER = timedelta(seconds=2)
+RESEND_AFTER = timedelta(seconds=2)
 MAX_CRASHES = 3
 # A process that is known to be there may only be short of processor time, or just woken from sleep.
-HUNG = timedelta(minutes=5)
+HUNG_TIMEOUT = timedelta(minutes=5)
 
 
 def this_process() -> str:
@@ -34,12 +34,12 @@ def report_alive(name: str, queues: list[str]) -> None:
     Worker.objects.update_or_create(name=name, defaults={"queues": queues, "seen": timezone.now()})
 
 
-def sign_off(name: str) -> None:
+def deregister_worker(name: str) -> None:
     Worker.objects.filter(name=name).delete()
-    Worker.objects.filter(seen__lt=timezone.now() - SILENCE).delete()
+    Worker.objects.filter(seen__lt=timezone.now() - HEARTBEAT_TIMEOUT).delete()
 
 
-class Watch:
+class AbandonedJobMonitor:
     """Takes nobody for dead just after an outage, when every job has been silent through no fault of its own."""
 
     def __init__(self) -> None:
@@ -51,7 +51,7 @@ class Watch:
         since, self._steady_since = self._steady_since, None
         began = time.monotonic()
         report()
-        now, silence = time.monotonic(), SILENCE.total_seconds()
+        now, silence = time.monotonic(), HEARTBEAT_TIMEOUT.total_seconds()
         self._steady_since = now if since is None or now - began > silence / 2 else since
         if now - self._steady_since >= silence:
             requeue_abandoned()
@@ -59,8 +59,8 @@ class Watch:
 
 def requeue_abandoned() -> None:
     now = timezone.now()
-    silent = Job.objects.filter(state=Job.State.RUNNING, touched__lt=now - SILENCE)
-    gone = [job.pk for job in silent if job.touched < now - HUNG or not _is_here(job.process)]
+    silent = Job.objects.filter(state=Job.State.RUNNING, touched__lt=now - HEARTBEAT_TIMEOUT)
+    gone = [job.pk for job in silent if job.touched < now - HUNG_TIMEOUT or not _is_here(job.process)]
     if not gone:
         return
     silent = silent.filter(pk__in=gone)
@@ -76,11 +76,13 @@ def requeue_abandoned() -> None:
     silent.update(state=Job.State.QUEUED, crashes=F("crashes") + 1, stage="", fraction=None)
 
 
-def overdue(queues: list[str]) -> list[Job]:
+def overdue_jobs(queues: list[str]) -> list[Job]:
     """The queued jobs that could have started by now. Each is handed out once for each reminder period."""
     now = timezone.now()
     busy = set(Job.objects.filter(state=Job.State.RUNNING).values_list("project", "queue"))
-    waiting = Job.objects.filter(state=Job.State.QUEUED, queue__in=queues, touched__lt=now - REMINDER).order_by("pk")
+    waiting = Job.objects.filter(state=Job.State.QUEUED, queue__in=queues, touched__lt=now - RESEND_AFTER).order_by(
+        "pk"
+    )
     jobs = [job for job in waiting if (job.project_id, job.queue) not in busy]
     if jobs:
         waiting.filter(pk__in=[job.pk for job in jobs]).update(touched=now)

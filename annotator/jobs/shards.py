@@ -17,21 +17,21 @@ from django.db.models import Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
-from annotator.jobs.models import SILENCE, Fanout, Job, Shard
-from annotator.jobs.overview import living_workers
-from annotator.jobs.run import Run, Stopped
-from annotator.jobs.waiting import TROUBLE
+from annotator.jobs.context import JobContext, JobStopped
+from annotator.jobs.database_retry import CONNECTION_ERRORS
+from annotator.jobs.models import HEARTBEAT_TIMEOUT, Fanout, Job, Shard
+from annotator.jobs.status import living_workers
 
 # How many shards are in hand for each worker. It bounds the memory, and the rows.
-AHEAD = 4
+SHARDS_PER_WORKER = 4
 POLL_SECONDS = 0.05
 
-Progress = Callable[[float], None]
+ShardProgress = Callable[[float], None]
 
 shards_offered = Signal()
 
 
-class Work(msgspec.Struct, dict=True):
+class ShardTask(msgspec.Struct, dict=True):
     """What a job's shards have in common. Its fields travel to helpers, and must say all that a shard depends on."""
 
     # Whether results stay until the end, for a job that has nothing else to go on from after a crash.
@@ -44,7 +44,7 @@ class Work(msgspec.Struct, dict=True):
     def wants_help(self) -> bool:
         return True
 
-    def do(self, given: Any, progress: Progress) -> Any:
+    def do(self, given: Any, progress: ShardProgress) -> Any:
         """Writes nothing, so it may run twice. Its annotations say how to decode. It calls `progress` often, to 1."""
         raise NotImplementedError
 
@@ -53,7 +53,9 @@ class Work(msgspec.Struct, dict=True):
 
 
 @contextmanager
-def sharded(run: Run | None, work: Work, inputs: Iterable[Any], progress: Progress) -> Iterator[Iterator[Any]]:
+def sharded(
+    run: JobContext | None, work: ShardTask, inputs: Iterable[Any], progress: ShardProgress
+) -> Iterator[Iterator[Any]]:
     """`work.do` of each input, in order. `progress` hears how many are done, by anyone. With no run, nobody helps."""
     if run is None:
         yield (work.do(given, _after(done, progress)) for done, given in enumerate(inputs))
@@ -61,7 +63,7 @@ def sharded(run: Run | None, work: Work, inputs: Iterable[Any], progress: Progre
     owner, again = _Owner(run, work, progress), False
     try:
         yield owner.results(iter(inputs))
-    except (SystemExit, *TROUBLE):
+    except (SystemExit, *CONNECTION_ERRORS):
         # The job may run again, and will find what is finished. If it does not, `prune` deletes that.
         again = True
         raise
@@ -70,7 +72,7 @@ def sharded(run: Run | None, work: Work, inputs: Iterable[Any], progress: Progre
             owner.clear_up()
 
 
-def _after(done: int, progress: Progress) -> Progress:
+def _after(done: int, progress: ShardProgress) -> ShardProgress:
     return lambda share: progress(done + share)
 
 
@@ -89,7 +91,7 @@ class _Slot:
 
 
 class _Owner:
-    def __init__(self, run: Run, work: Work, progress: Progress) -> None:
+    def __init__(self, run: JobContext, work: ShardTask, progress: ShardProgress) -> None:
         self.run, self.work, self.progress = run, work, progress
         self.fanout: Fanout | None = None
         self.window: deque[_Slot] = deque()
@@ -111,7 +113,7 @@ class _Owner:
     def _fill(self, slots: Iterator[_Slot]) -> bool:
         """A job that is alone reads no further than it must, and offers nothing."""
         helpers = self._helpers()
-        room = AHEAD * (helpers + 1) if helpers else 1
+        room = SHARDS_PER_WORKER * (helpers + 1) if helpers else 1
         self.window.extend(islice(slots, max(room - len(self.window), 0)))
         shared = helpers > 0 and len(self.window) > 1
         if shared or self.work.kept:
@@ -143,7 +145,7 @@ class _Owner:
     def _call(self, fanout: Fanout, helpers: int) -> None:
         """At every turn, so that a lost message is sent again and a new worker joins in."""
         held = list(self.rows.filter(result=None).values_list("touched", flat=True))
-        working = sum(touched is not None and touched > timezone.now() - SILENCE for touched in held)
+        working = sum(touched is not None and touched > timezone.now() - HEARTBEAT_TIMEOUT for touched in held)
         # One is for the job itself.
         if (wanted := min(helpers - working, held.count(None) - 1)) > 0:
             shards_offered.send(Fanout, fanout_id=fanout.pk, queue=self.run.job.queue, helpers=wanted)
@@ -160,17 +162,17 @@ class _Owner:
             return
         self.progress(self.done)
         if not self.run.row.filter(cancelling=False).exists():
-            raise Stopped
+            raise JobStopped
         time.sleep(POLL_SECONDS)
 
     def _take(self, slot: _Slot) -> bool:
         """One that nobody holds, or whose helper has failed or fallen silent."""
         if slot.pk is None:
             return True
-        free = Q(holder="") | Q(touched__lt=timezone.now() - SILENCE)
+        free = Q(holder="") | Q(touched__lt=timezone.now() - HEARTBEAT_TIMEOUT)
         row = self.rows.filter(free, pk=slot.pk, result=None)
         # Read first, since on SQLite even an update that changes nothing takes the write lock.
-        return row.exists() and bool(row.update(holder="", touched=timezone.now() - SILENCE))
+        return row.exists() and bool(row.update(holder="", touched=timezone.now() - HEARTBEAT_TIMEOUT))
 
     def _finish(self, slot: _Slot, result: Any) -> None:
         slot.done, slot.result, slot.given = True, result, None
@@ -186,6 +188,6 @@ class _Owner:
 
     def clear_up(self) -> None:
         """A run that has lost its job leaves the rows to the one that has it now."""
-        with suppress(*TROUBLE):
+        with suppress(*CONNECTION_ERRORS):
             if (self.fanout or self.run.job.attempt > 1) and self.run.row.exists():
                 self.run.job.fanouts.only("pk").delete()

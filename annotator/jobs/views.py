@@ -7,9 +7,9 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh, trigger_client_event
 
 from annotator.jobs.models import ACTIVE, Job
-from annotator.jobs.overview import jobs_for, queue_states
-from annotator.jobs.pruning import JOBS_LAST
-from annotator.jobs.queueing import cancel
+from annotator.jobs.pruning import JOB_RETENTION
+from annotator.jobs.queue import cancel
+from annotator.jobs.status import jobs_for, queue_states
 from annotator.projects.access import LEADS, MEMBERS, for_roles, project_page, user_of
 from annotator.projects.models import Member
 
@@ -52,7 +52,7 @@ def all_jobs(request: HttpRequest) -> HttpResponse:
         "failed": failed,
         "page": page,
         "rows": [(job, _took(job)) for job in page],
-        "days": JOBS_LAST.days,
+        "days": JOB_RETENTION.days,
     }
     return render(request, "jobs/jobs.html", context)
 

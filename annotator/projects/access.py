@@ -10,11 +10,11 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
-from annotator.projects.archiving import check_open, would_write
+from annotator.core.prepared_queries import first, prepared
+from annotator.projects.archived_pages import disable_write_controls
+from annotator.projects.archiving import check_not_archived, would_write
 from annotator.projects.members import join
 from annotator.projects.models import Member, Project, Role
-from annotator.projects.prepared import first, prepared
-from annotator.projects.read_only import without_changes
 
 LEADS = (Role.LEAD,)
 CURATORS = (Role.LEAD, Role.CURATOR)
@@ -59,7 +59,7 @@ def for_roles(roles: Collection[Role], *, writes: bool | None = None) -> Callabl
         def guarded(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
             member = member_or_404(user_of(request), slug, roles)
             if would_write(request.method or "", writes):
-                check_open(member.project)
+                check_not_archived(member.project)
             return view(request, member, **kwargs)
 
         guarded.writes = writes  # type: ignore[attr-defined]
@@ -75,5 +75,5 @@ def may_create_projects(user: User) -> bool:
 def project_page(request: HttpRequest, member: Member, template: str, /, **context: Any) -> HttpResponse:
     response = render(request, template, {"member": member, "project": member.project, **context})
     if member.project.archived:
-        response.content = without_changes(response.text, request.path, member.project.slug)
+        response.content = disable_write_controls(response.text, request.path, member.project.slug)
     return response

@@ -8,12 +8,12 @@ from django.db import transaction
 from msgspec import UNSET, Meta, UnsetType
 from rest_framework.request import Request
 
-from annotator.projects import archiving, creation, deleting, invitations, schemas
+from annotator.core.forms import encoder_field
+from annotator.core.rest import Page, Paging, paginate, route
+from annotator.projects import archiving, creation, deletion, invitations, schemas
 from annotator.projects.access import LEADS, MEMBERS, may_create_projects, user_of
-from annotator.projects.forms import encoder_field
 from annotator.projects.members import add_account, join
 from annotator.projects.models import Member, Project, Role
-from annotator.projects.rest import Page, Paging, page_of, route
 from ml.errors import InputError
 from ml.schema import Schema
 
@@ -113,7 +113,9 @@ def list_projects(request: Request, query: ProjectQuery) -> Page[ProjectInfo]:
     projects = (Project.objects.all() if user.is_superuser else Project.objects.filter(pk__in=roles)).order_by("slug")
     if query.archived is not None:
         projects = projects.filter(archived__isnull=not query.archived)
-    return page_of(request, query, projects, lambda page: [_show(each, roles.get(each.pk, Role.LEAD)) for each in page])
+    return paginate(
+        request, query, projects, lambda page: [_show(each, roles.get(each.pk, Role.LEAD)) for each in page]
+    )
 
 
 @route("POST", None, {201: ProjectInfo}, body=NewProject)
@@ -169,13 +171,13 @@ def unarchive(request: Request, member: Member) -> ProjectInfo:
 @route("DELETE", LEADS, {204: None}, query=Confirmation, writes=False)
 def delete_project(request: Request, member: Member, query: Confirmation) -> None:
     """Delete the project, with its annotations, releases and models. `export/all-work/` gives the work to keep."""
-    deleting.delete_project(member.project, query.name)
+    deletion.delete_project(member.project, query.name)
 
 
 @route("GET", LEADS, {200: Page[MemberInfo]}, query=Paging)
 def list_members(request: Request, member: Member, query: Paging) -> Page[MemberInfo]:
     """The members, with those who were removed and those whose work was imported."""
-    return page_of(request, query, member.project.members.order_by("pk"), lambda page: list(map(show_member, page)))
+    return paginate(request, query, member.project.members.order_by("pk"), lambda page: list(map(show_member, page)))
 
 
 @route("POST", LEADS, {201: MemberInfo}, body=NewMember)

@@ -10,7 +10,7 @@ from ml.errors import InputError
 project_closed = Signal()
 
 
-def check_open(project: Project) -> None:
+def check_not_archived(project: Project) -> None:
     if project.archived:
         raise InputError(f"“{project.name}” is archived, so it is read-only. A lead can un-archive it in its settings.")
 

@@ -7,14 +7,14 @@ from django.db import IntegrityError, transaction
 from django.utils.text import slugify
 
 from annotator.projects.models import Project
-from annotator.projects.schemas import encode
+from annotator.projects.schemas import encode_schema
 from ml.errors import InputError
 from ml.schema import Schema
 
 MAX_TEST_SHARE = 0.8
 
 
-def free_slug(name: str) -> str:
+def unused_slug(name: str) -> str:
     """A short name that no project has. Only Latin letters and digits survive in it, so different names can clash."""
     stem = slugify(name)[:44].rstrip("-_") or "project"
     slugs = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
@@ -42,7 +42,7 @@ def create_project(
             project = Project.objects.create(
                 slug=slug.lower(),
                 name=(name or slug)[:100],
-                schema_json=encode(schema),
+                schema_json=encode_schema(schema),
                 encoder=encoder,
                 test_share=test_share,
                 overlap_share=overlap_share,

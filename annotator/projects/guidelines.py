@@ -3,7 +3,7 @@
 import re
 
 from annotator.projects.models import Guidelines, Member
-from annotator.projects.schema_edits import Outdated
+from annotator.projects.schema_edits import EditConflict
 from annotator.projects.schemas import locked_schema
 from ml.errors import InputError
 
@@ -18,7 +18,7 @@ def save_guidelines(member: Member, text: str, *, based_on: int) -> Guidelines:
         if latest.version != based_on and text != _tidy(latest.text):
             base = project.guidelines.filter(version=based_on).first()
             if base is None or not _tidy(latest.text).startswith(start := _tidy(base.text) + "\n"):
-                raise Outdated(f"Version {latest.version} was saved while you were editing.")
+                raise EditConflict(f"Version {latest.version} was saved while you were editing.")
             appended = _tidy(latest.text).removeprefix(start)
             text = text if text.endswith(appended) else f"{text}\n{appended}"
         return _add_version(member, latest, text)

@@ -5,14 +5,14 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from annotator.core.forms import show_errors_on
+from annotator.core.text_diff import text_diff
 from annotator.projects.access import LEADS, for_roles, project_page
-from annotator.projects.differences import differences
-from annotator.projects.forms import errors_to
 from annotator.projects.guidelines import MAX_GUIDELINES, save_guidelines
 from annotator.projects.models import Guidelines, Member
-from annotator.projects.schema_edits import Outdated
+from annotator.projects.schema_edits import EditConflict
 
-PAGE = 15
+PAGE_SIZE = 15
 
 
 class GuidelinesForm(forms.Form):
@@ -29,18 +29,18 @@ def edit(request: HttpRequest, member: Member) -> HttpResponse:
     form = GuidelinesForm(request.POST or None, initial={"based_on": latest.version, "text": start.text})
     conflict = {}
     if form.is_valid():
-        with errors_to(form):
+        with show_errors_on(form):
             try:
                 saved = save_guidelines(member, **form.cleaned_data)
-            except Outdated as error:
+            except EditConflict as error:
                 latest, base = versions.latest(), versions.filter(version=form.cleaned_data["based_on"]).first()
                 form.data = {**request.POST.dict(), "based_on": latest.version}
-                conflict = {"outdated": error, "runs": differences(base.text if base else "", latest.text)}
+                conflict = {"outdated": error, "runs": text_diff(base.text if base else "", latest.text)}
             else:
                 messages.success(request, f"Curators now see version {saved.version}.")
                 return redirect("edit-guidelines", member.project.slug)
     listed = versions.select_related("author").defer("text").order_by("-version")
-    page = Paginator(listed, PAGE).get_page(request.GET.get("page"))
+    page = Paginator(listed, PAGE_SIZE).get_page(request.GET.get("page"))
     return project_page(request, member, "schema/guidelines.html", form=form, latest=latest, page=page, **conflict)
 
 
@@ -61,7 +61,7 @@ def version(request: HttpRequest, member: Member, number: int) -> HttpResponse:
     if numbers:
         other = _version(member, request.GET.get("with", str(number - 1 or 2)))
         older, newer = sorted((shown, other), key=lambda each: each.version)
-        context |= {"other": other, "older": older, "newer": newer, "runs": differences(older.text, newer.text)}
+        context |= {"other": other, "older": older, "newer": newer, "runs": text_diff(older.text, newer.text)}
     return project_page(request, member, "schema/version.html", **context)
 
 

@@ -11,10 +11,10 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 
-from annotator.projects.archiving import check_open
-from annotator.projects.members import free_name
+from annotator.projects.accounts.tokens import secret_digest
+from annotator.projects.archiving import check_not_archived
+from annotator.projects.members import unused_member_name
 from annotator.projects.models import Invitation, Member, Project, Role
-from annotator.projects.tokens import digest_of
 from ml.errors import InputError
 
 VALID_FOR = timedelta(days=7)
@@ -30,7 +30,7 @@ def invite(project: Project, role: Role, *, as_member: Member | None = None) -> 
         raise InputError(f"{as_member.name} has a login already.")
     secret = secrets.token_urlsafe(24)
     project.invitations.create(
-        digest=digest_of(secret), role=role, member=as_member, expires=timezone.now() + VALID_FOR
+        digest=secret_digest(secret), role=role, member=as_member, expires=timezone.now() + VALID_FOR
     )
     return reverse("invitation", args=[secret])
 
@@ -38,7 +38,7 @@ def invite(project: Project, role: Role, *, as_member: Member | None = None) -> 
 @transaction.atomic
 def accept(invitation: Invitation, user: User) -> Member:
     """Having a member's name is not enough to take over their work: the invitation must say so."""
-    check_open(invitation.project)
+    check_not_archived(invitation.project)
     members = invitation.project.members
     member = members.filter(user=user).first()
     if member and not member.removed:
@@ -47,7 +47,7 @@ def accept(invitation: Invitation, user: User) -> Member:
     if not open_invitations().filter(pk=invitation.pk).delete()[0]:
         raise InputError("This invitation has been used.")
     member = member or members.filter(pk=invitation.member_id or 0, user=None).first()
-    member = member or Member(project=invitation.project, name=free_name(invitation.project, user))
+    member = member or Member(project=invitation.project, name=unused_member_name(invitation.project, user))
     member.user, member.role, member.removed = user, invitation.role, False
     member.save()
     return member

@@ -8,12 +8,12 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from annotator.projects.archiving import check_open
+from annotator.projects.archiving import check_not_archived
 from annotator.projects.models import Member, Project, Role
 from ml.errors import InputError
 
 
-def free_name(project: Project, user: User) -> str:
+def unused_member_name(project: Project, user: User) -> str:
     """Theirs, with a number if a member has it already."""
     names = (user.username if number == 1 else f"{user.username[:140]} ({number})" for number in count(1))
     return next(name for name in names if not project.members.filter(name__iexact=name).exists())
@@ -27,12 +27,12 @@ def join(project: Project, user: User, role: Role) -> Member:
     """
     # An administrator joins a project by looking at it.
     if not user.is_superuser:
-        check_open(project)
+        check_not_archived(project)
     members = project.members
     member = members.filter(user=user).first() or members.filter(name__iexact=user.username, user=None).first()
     if member and member.user_id and not member.removed:
         return member
-    member = member or Member(project=project, name=free_name(project, user))
+    member = member or Member(project=project, name=unused_member_name(project, user))
     member.user, member.role, member.removed = user, role, False
     member.save()
     return member
@@ -41,7 +41,7 @@ def join(project: Project, user: User, role: Role) -> Member:
 @transaction.atomic
 def add_member(project: Project, name: str, role: Role, *, password: str | None = None) -> Member:
     """Makes the account too, if there is none. Without a password, a new account has its API token alone."""
-    check_open(project)
+    check_not_archived(project)
     user = User.objects.filter(username__iexact=name).first() or User(username=name)
     try:
         if password is not None:

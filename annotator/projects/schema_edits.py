@@ -8,32 +8,32 @@ import msgspec
 from msgspec.structs import replace
 
 from ml.errors import InputError
-from ml.schema import NO_RELATION, Label, Schema, Term
+from ml.schema import NO_RELATION, Label, Schema, SchemaTerm
 
-Kind = Literal["labels", "mention_types"]
-NOUNS: dict[Kind, str] = {"labels": "label", "mention_types": "mention type"}
+TermKind = Literal["labels", "mention_types"]
+NOUNS: dict[TermKind, str] = {"labels": "label", "mention_types": "mention type"}
 
 
-class Outdated(InputError):
+class EditConflict(InputError):
     """Someone else has changed the thing since it was read."""
 
 
-def fingerprint(term: Term) -> str:
+def fingerprint(term: SchemaTerm) -> str:
     return blake2b(msgspec.json.encode(term), digest_size=8).hexdigest()
 
 
 @dataclass(frozen=True)
-class Terms:
+class TermEditor:
     """A schema's labels, or its mention types. Each edit gives a new schema, which `schemas.checked` has yet to see."""
 
     schema: Schema
-    kind: Kind
+    kind: TermKind
 
     @property
-    def all(self) -> tuple[Term, ...]:
+    def all(self) -> tuple[SchemaTerm, ...]:
         return getattr(self.schema, self.kind)
 
-    def find(self, name: str) -> Term:
+    def find(self, name: str) -> SchemaTerm:
         """By a former name too, as another lead may have renamed it since the page loaded."""
         for term in self.all:
             if name in (term.name, *term.former_names):
@@ -47,14 +47,14 @@ class Terms:
 
     def add(self, name: str, **fields: Any) -> Schema:
         """At the end, so that every label keeps its key."""
-        return self._with([*self.all, (Label if self.kind == "labels" else Term)(name, **fields)])
+        return self._with([*self.all, (Label if self.kind == "labels" else SchemaTerm)(name, **fields)])
 
     def edit(self, current: str, *, seen: str | None = None, as_saved: bool = False, **fields: Any) -> Schema:
         """`seen` is the fingerprint of the term that was edited. `as_saved` lets old pairs gain a direction."""
         old = self.find(current)
         new = replace(old, **fields)
         if seen not in (None, fingerprint(old)) and new != old:
-            raise Outdated(f"Another lead changed {old.name!r} while you were editing it.")
+            raise EditConflict(f"Another lead changed {old.name!r} while you were editing it.")
         if _directed(new) and not _directed(old) and not as_saved:
             raise InputError(
                 f"Curators gave {old.name!r} no direction. Confirm that its pairs run the way they were saved, "
@@ -98,9 +98,9 @@ class Terms:
         terms[at], terms[to] = terms[to], terms[at]
         return self._with(terms)
 
-    def _with(self, terms: list[Term]) -> Schema:
+    def _with(self, terms: list[SchemaTerm]) -> Schema:
         return replace(self.schema, **{self.kind: tuple(terms)})
 
 
-def _directed(term: Term) -> bool:
+def _directed(term: SchemaTerm) -> bool:
     return isinstance(term, Label) and term.directed

@@ -11,9 +11,9 @@ from msgspec.structs import replace
 
 from annotator.projects.models import Project
 from ml.errors import InputError
-from ml.schema import NO_RELATION, Label, Schema, Term
+from ml.schema import NO_RELATION, Label, Schema, SchemaTerm
 from ml.text.decoding import decode
-from ml.validation import spelling
+from ml.validation import schema_name_key
 
 TEMPLATES = ("connectivity", "disease-factors", "cause-effect")
 MAX_TERMS = 100
@@ -26,12 +26,12 @@ def template(name: str) -> Schema:
 
 def read_schema(data: bytes, name: str) -> Schema:
     try:
-        return checked(msgspec.json.decode(decode(data), type=Schema))
+        return validated_schema(msgspec.json.decode(decode(data), type=Schema))
     except (msgspec.DecodeError, InputError) as error:
         raise InputError(f"{name} is not a usable schema: {error}") from None
 
 
-def checked(schema: Schema) -> Schema:
+def validated_schema(schema: Schema) -> Schema:
     """The schema with no-relation added where it is missing, or an error that says what is wrong."""
     if schema.labels and all(label.name != NO_RELATION for label in schema.labels):
         schema = replace(schema, labels=(*schema.labels, Label(NO_RELATION, "The sentence states no relation.")))
@@ -49,16 +49,16 @@ def checked(schema: Schema) -> Schema:
     return schema
 
 
-def _check_terms(terms: tuple[Term, ...], kind: str) -> None:
+def _check_terms(terms: tuple[SchemaTerm, ...], kind: str) -> None:
     if len(terms) > MAX_TERMS:
         raise InputError(f"A project can have {MAX_TERMS} {kind}s, not {len(terms)}.")
     names = [name for term in terms for name in (term.name, *term.former_names)]
     # Files may spell a name loosely, so two terms never share a spelling. One term may have had several.
-    uses = Counter(spelt for term in terms for spelt in set(map(spelling, (term.name, *term.former_names))))
+    uses = Counter(spelt for term in terms for spelt in set(map(schema_name_key, (term.name, *term.former_names))))
     for name in names:
         if not 0 < len(name) <= MAX_NAME or name != name.strip() or not name.isprintable():
             raise InputError(f"A {kind}'s name has 1 to {MAX_NAME} printable characters, unlike {name[:80]!r}.")
-        if uses[spelling(name)] > 1:
+        if uses[schema_name_key(name)] > 1:
             raise InputError(f"The name {name!r} is taken: a {kind} has it, or had it before.")
     merges = {term.name: term.merged_into for term in terms}
     for name, into in merges.items():
@@ -70,9 +70,9 @@ def _check_terms(terms: tuple[Term, ...], kind: str) -> None:
             into = merges[into]
 
 
-def encode(schema: Schema) -> str:
+def encode_schema(schema: Schema) -> str:
     # Guidelines have a table of their own, for their versions.
-    return msgspec.json.encode(replace(checked(schema), guidelines="")).decode()
+    return msgspec.json.encode(replace(validated_schema(schema), guidelines="")).decode()
 
 
 def schema_file(project: Project) -> bytes:
@@ -90,5 +90,5 @@ def locked_schema(project: Project) -> Iterator[Schema]:
 
 
 def store_schema(project: Project, schema: Schema) -> None:
-    project.schema_json = encode(schema)
+    project.schema_json = encode_schema(schema)
     project.save(update_fields=["schema_json"])

@@ -1,9 +1,10 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from annotator.projects import account_views, guidelines_views, views
+from annotator.core.rest import combine_routes
 from annotator.projects import api as routes
-from annotator.projects.rest import together
+from annotator.projects import guidelines_views, views
+from annotator.projects.accounts import account_views
 
 pages = [
     path("settings/", views.project_settings, name="settings"),
@@ -15,15 +16,15 @@ pages = [
 ]
 
 api = [
-    path("", together(routes.read_project, routes.change_project, routes.delete_project)),
+    path("", combine_routes(routes.read_project, routes.change_project, routes.delete_project)),
     path("archive/", routes.archive),
     path("archive/undo/", routes.unarchive),
-    path("members/", together(routes.list_members, routes.add_member)),
+    path("members/", combine_routes(routes.list_members, routes.add_member)),
     path("invitations/", routes.invite),
 ]
 
 site = [
-    path("api/projects/", together(routes.list_projects, routes.create_project)),
+    path("api/projects/", combine_routes(routes.list_projects, routes.create_project)),
     path("", views.home, name="home"),
     path("new/", views.new_project, name="new-project"),
     path("setup/<slug:token>/", views.setup, name="setup"),

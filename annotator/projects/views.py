@@ -8,14 +8,14 @@ from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_POST
 
+from annotator.core.forms import AccountForm, NewProjectForm, SettingsForm, show_errors_on
 from annotator.projects import archiving, schemas
 from annotator.projects.access import LEADS, for_roles, may_create_projects, project_page, user_of
-from annotator.projects.accounts import setup_path
-from annotator.projects.creation import create_project, free_slug
-from annotator.projects.forms import AccountForm, NewProjectForm, SettingsForm, errors_to
+from annotator.projects.accounts.setup_link import setup_path
+from annotator.projects.creation import create_project, unused_slug
 from annotator.projects.members import join
 from annotator.projects.models import Member, Project, Role
-from annotator.projects.throttling.guards import one_time_link
+from annotator.projects.throttling.limits import one_time_link
 from ml.errors import InputError
 
 
@@ -57,11 +57,11 @@ def new_project(request: HttpRequest) -> HttpResponse:
     form = NewProjectForm(request.POST or None, user=user)
     if form.is_valid():
         data = form.cleaned_data
-        with errors_to(form), transaction.atomic():
+        with show_errors_on(form), transaction.atomic():
             if user.memberships.filter(removed=False, project__deleted=False, project__name=data["name"]).exists():
                 raise InputError(f"You are in a project called “{data['name']}” already. Choose another name.")
             schema = schemas.template(data["template"])
-            project = create_project(free_slug(data["name"]), schema, name=data["name"], encoder=data["encoder"])
+            project = create_project(unused_slug(data["name"]), schema, name=data["name"], encoder=data["encoder"])
             join(project, user, Role.LEAD)
             return redirect("imports", project.slug)
     return render(request, "projects/new.html", {"form": form})

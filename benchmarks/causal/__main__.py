@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 
 from benchmarks.causal.accuracy import classifiers, factors
-from benchmarks.causal.material import train
+from benchmarks.causal.inputs import train
 from benchmarks.causal.speed import command, speed
 
 PARTS = {part.__name__: part for part in (train, classifiers, factors, speed, command)}

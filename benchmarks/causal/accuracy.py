@@ -5,47 +5,55 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from benchmarks.causal.material import abstracts, corpora, findings_in, held_out, model
-from ml.causal.card import Classifier
-from ml.causal.corpora.reading import FACTORS
-from ml.causal.evaluation import CLASSIFIED, LEAST_OVERLAP, claims_of, classified, factors_found
+from benchmarks.causal.inputs import abstracts, corpora, findings_in, held_out, model
+from ml.causal.corpora.labelled_sentence import CorpusSplit, LabelledSentence
+from ml.causal.corpora.loader import FACTOR_CORPUS
 from ml.causal.findings import Route
-from ml.causal.metrics import Tally, total
-from ml.causal.model import THRESHOLD
-from ml.causal.statements import Part, Statement
-from ml.causal.training import train_bilstm
+from ml.causal.model.card import Classifier
+from ml.causal.model.causal_model import THRESHOLD
+from ml.causal.training.evaluation import (
+    CLASSIFICATION_CORPORA,
+    MIN_OVERLAP,
+    predict_causality,
+    score_classification,
+    score_factors,
+)
+from ml.causal.training.metrics import MatchCounts, sum_counts
+from ml.causal.training.pipeline import train_bilstm
 from ml.markup import Span
 from ml.relations.bootstrap import DRAWS
-from ml.text.tagger.pieces import pieces_of
+from ml.text.tagger.subwords import subwords_of
 from ml.text.tagger.tags import Words
-from ml.text.vocabulary import Entry, Matcher
+from ml.text.vocabulary import Matcher, VocabularyEntry
 
 
 def _row(*cells: str) -> None:
     print("|", " | ".join(cells), "|", flush=True)
 
 
-def _cells(tallies: Sequence[Tally]) -> list[str]:
+def _cells(tallies: Sequence[MatchCounts]) -> list[str]:
     """F1 with its 95% interval, precision and recall."""
     rng = random.Random(0)
-    low, high = np.quantile([total(rng.choices(tallies, k=len(tallies))).f1 for _ in range(DRAWS)], [0.025, 0.975])
-    precision, recall, f1, _ = total(tallies).figures().values()
+    low, high = np.quantile([sum_counts(rng.choices(tallies, k=len(tallies))).f1 for _ in range(DRAWS)], [0.025, 0.975])
+    precision, recall, f1, _ = sum_counts(tallies).figures().values()
     return [f"{f1:.3f} ({low:.2f} to {high:.2f})", f"{precision:.3f}", f"{recall:.3f}"]
 
 
-def _classifier(kind: Classifier) -> Callable[[Sequence[Statement]], np.ndarray]:
+def _classifier(kind: Classifier) -> Callable[[Sequence[LabelledSentence]], np.ndarray]:
     sentences = model().sentences
     if kind == Classifier.ENCODER:
-        return lambda statements: claims_of(sentences, statements)
+        return lambda statements: predict_causality(sentences, statements)
     bilstm = train_bilstm(corpora(), sentences.network, kind, lambda done, total: None)
     tokenizer = sentences.network.reader.tokenizer
-    return lambda statements: bilstm.claims([pieces_of(tokenizer, s.text, Words.of(s.text)).tokens for s in statements])
+    return lambda statements: bilstm.claims(
+        [subwords_of(tokenizer, s.text, Words.of(s.text)).tokens for s in statements]
+    )
 
 
-def _mean_of_classes(causal: Tally, sentences: int) -> float:
+def _mean_of_classes(causal: MatchCounts, sentences: int) -> float:
     """The paper's measure: the mean of the F1 on causal sentences and that on the others."""
     called, wanted = sentences - causal.called, sentences - causal.wanted
-    return (causal.f1 + Tally(called - causal.wanted + causal.found, called, wanted).f1) / 2
+    return (causal.f1 + MatchCounts(called - causal.wanted + causal.found, called, wanted).f1) / 2
 
 
 def classifiers() -> None:
@@ -53,29 +61,34 @@ def classifiers() -> None:
     _row(*["---"] * 7)
     for kind in Classifier:
         classify = _classifier(kind)
-        for name in CLASSIFIED[:2]:
+        for name in CLASSIFICATION_CORPORA[:2]:
             claims = classify(statements := held_out(name))
-            tallies = [classified(row[None], [each]) for row, each in zip(claims, statements, strict=True)]
-            mean, lenient = _mean_of_classes(total(tallies), len(statements)), classified(claims, statements, 0.5).f1
+            tallies = [score_classification(row[None], [each]) for row, each in zip(claims, statements, strict=True)]
+            mean, lenient = (
+                _mean_of_classes(sum_counts(tallies), len(statements)),
+                score_classification(claims, statements, 0.5).f1,
+            )
             _row(kind, name, *_cells(tallies), f"{mean:.3f}", f"{lenient:.3f}")
 
 
 def factors() -> None:
-    statements = held_out(FACTORS)
+    statements = held_out(FACTOR_CORPUS)
     documents = {each.document for each in statements}
     findings = findings_in([each for each in abstracts() if each.document in documents])
     readings = {(each.document, each.text): each for each in findings.readings}
-    taught = [each for each in corpora()[FACTORS] if each.part == Part.TRAINING]
-    dictionary = Matcher(Entry(mention.surface(each.text)) for each in taught for mention in each.markup.mentions)
+    taught = [each for each in corpora()[FACTOR_CORPUS] if each.part == CorpusSplit.TRAINING]
+    dictionary = Matcher(
+        VocabularyEntry(mention.surface(each.text)) for each in taught for mention in each.markup.mentions
+    )
 
-    def by(*routes: Route) -> Callable[[Statement], list[Span]]:
-        def spans(statement: Statement) -> list[Span]:
+    def by(*routes: Route) -> Callable[[LabelledSentence], list[Span]]:
+        def spans(statement: LabelledSentence) -> list[Span]:
             reading = readings.get((statement.document, statement.text))
             return [(f.phrase.start, f.phrase.end) for f in (reading.factors if reading else ()) if f.route in routes]
 
         return spans
 
-    def opposite(statement: Statement) -> list[Span]:
+    def opposite(statement: LabelledSentence) -> list[Span]:
         """In the causal route's own spans, which give way to the tagger's where both find a factor."""
         reading = readings.get((statement.document, statement.text))
         links = [each for each in (reading.links if reading else ()) if each.certainty != "negated"]
@@ -91,7 +104,7 @@ def factors() -> None:
     print(f"{len(statements)} sentences of {len(documents)} abstracts\n")
     print("| Route | Overlap | F1 | Precision | Recall |\n|---|---|---|---|---|")
     for name, find in finders.items():
-        for measure, least in (("half", LEAST_OVERLAP), ("any", 0)):
+        for measure, least in (("half", MIN_OVERLAP), ("any", 0)):
             parts = ([each for each in statements if each.document == document] for document in sorted(documents))
-            tallies = [factors_found(list(map(find, part)), part, least) for part in parts]
+            tallies = [score_factors(list(map(find, part)), part, least) for part in parts]
             _row(name, measure, *_cells(tallies))

@@ -9,20 +9,20 @@ from unittest import mock
 
 import torch
 
-from benchmarks.causal.material import CORPORA, DISEASE, HOME, abstracts, axonote, findings_in, model
-from ml.causal.corpora.reading import FACTORS
+from benchmarks.causal.inputs import CORPORA, DISEASE, HOME, abstracts, axonote, findings_in, model
+from ml.causal.corpora.loader import FACTOR_CORPUS
 from ml.causal.findings import Findings
-from ml.causal.graph import edges_of, network_of
-from ml.relations.reader import Reader
-from ml.relations.tokens import Tokens
+from ml.causal.graph.edges import edges_of, network_of
+from ml.nn.backbone import Backbone
+from ml.nn.tokens import Tokens
 
 CHAIN = (DISEASE, "tubulointerstitial nephritis", "renal tubular acidosis", "osteomalacia")
-READERS = ("ml.causal.network", "ml.relations.scoring", "ml.text.tagger.network")
+READERS = ("ml.causal.model.sentence_network", "ml.nn.inference", "ml.text.tagger.network")
 
 
 @torch.no_grad()
 def _plainly(
-    reader: Reader, sentences: Sequence[Tokens], **_: object
+    reader: Backbone, sentences: Sequence[Tokens], **_: object
 ) -> Iterator[tuple[list[int], Sequence[torch.Tensor]]]:
     """Through transformers, in padded batches of 16, not sorted by length. The rest of the pipeline stays as it is."""
     reader.eval()
@@ -61,5 +61,5 @@ def speed() -> None:
 
 
 def command() -> None:
-    table = CORPORA / FACTORS / "pubmed_data_cleaned.csv"
+    table = CORPORA / FACTOR_CORPUS / "pubmed_data_cleaned.csv"
     axonote("causal_extract", str(table), f"--disease={DISEASE}", f"--output={HOME / 'sjogren'}")

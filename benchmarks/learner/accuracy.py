@@ -11,11 +11,11 @@ from benchmarks.learner.baseline import Baseline, all_pairs, judged_pairs
 from benchmarks.learner.corpus import SCHEMA, Fold, fold
 from benchmarks.learner.report import show
 from ml.markup import Example
+from ml.nn.encoders import FALLBACK_ENCODER
+from ml.nn.settings import TrainingSettings
 from ml.relations.classes import PairClass, classes_of
-from ml.relations.encoders import FALLBACK_ENCODER
-from ml.relations.outcomes import cuts, outcomes_of
+from ml.relations.outcomes import outcomes_of, threshold_counts
 from ml.relations.scores import Scores
-from ml.relations.settings import Settings
 from ml.relations.training import train
 from ml.schema import NO_RELATION
 
@@ -39,7 +39,7 @@ def _baseline(number: int) -> tuple[Scores, Scores]:
     parts = fold(number)
     chances = cache.arrays(f"baseline-fold{number}", partial(_train_baseline, parts))
     outcomes = outcomes_of(parts.validation, _as_scores(parts.validation, chances["validation"]), SCHEMA)
-    thresholds, hits, calls = cuts(outcomes)
+    thresholds, hits, calls = threshold_counts(outcomes)
     scores = _as_scores(parts.test, chances["test"])
     return scores, replace(scores, threshold=thresholds[(hits / (calls + outcomes.positive.sum())).argmax()])
 
@@ -88,7 +88,7 @@ def _play_rounds(number: int) -> dict[str, np.ndarray]:
         known += BATCH
         # Calibration is fitted afresh in each round, so only the last one's counts.
         validation = parts.validation if seed == ROUNDS else []
-        model = train(training[:known], validation, SCHEMA, start=model, new=new, settings=Settings(seed=seed))
+        model = train(training[:known], validation, SCHEMA, start=model, new=new, settings=TrainingSettings(seed=seed))
     last = _kept(model.score(parts.test))
     return {name: np.stack([first[name], last[name]]) for name in first}
 

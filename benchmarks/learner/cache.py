@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.learner.corpus import ROOT, SCHEMA, Fold
-from ml.relations.encoders import FALLBACK_ENCODER, load_encoder
+from ml.nn.encoders import FALLBACK_ENCODER, load_encoder
 from ml.relations.model import RelationModel
 from ml.relations.training import train
 

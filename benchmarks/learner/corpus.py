@@ -8,9 +8,9 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from annotator.exchange.formats import sparc
-from annotator.exchange.records import Source
-from benchmarks.data import SPARC
+from annotator.exchange.formats.annotations import sparc
+from annotator.exchange.formats.records import InputFile
+from benchmarks.support.data import SPARC
 from ml.markup import Example, Markup
 from ml.schema import Schema
 
@@ -26,7 +26,7 @@ class Fold(NamedTuple):
 
 
 def read(path: Path) -> list[Example]:
-    records = sparc.read(Source(path.name, path.read_bytes()), lambda set_aside: None)
+    records = sparc.read(InputFile(path.name, path.read_bytes()), lambda set_aside: None)
     return [
         Example(
             record.text, record.works[0].markup if record.works else Markup(record.mentions or ()), 0, record.document

@@ -5,11 +5,11 @@ from collections import defaultdict
 
 from msgspec.structs import replace
 
-from benchmarks.data import SPARC
 from benchmarks.learner import cache
 from benchmarks.learner.baseline import MASK, masked
 from benchmarks.learner.corpus import Fold, read
 from benchmarks.learner.report import show
+from benchmarks.support.data import SPARC
 from ml.markup import Example, Markup, Mention, Relation, pairs_of
 from ml.schema import NO_RELATION
 

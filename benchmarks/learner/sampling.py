@@ -3,15 +3,15 @@
 from benchmarks.learner import cache
 from benchmarks.learner.corpus import SCHEMA, fold, labelled, pool
 from ml.sampling.learners import word_learners
-from ml.sampling.names import STRATEGIES
 from ml.sampling.shortlist import shortlist
-from ml.sampling.simulation import Plan, simulate
+from ml.sampling.simulation import SimulationPlan, simulate
 from ml.sampling.strategies import rank
+from ml.sampling.strategy_names import STRATEGIES
 
 
 def simulation() -> None:
     # With the word model's two classes, margin and entropy rank just as uncertainty does.
-    plan = Plan(strategies=[name for name in STRATEGIES if name not in ("margin", "entropy")])
+    plan = SimulationPlan(strategies=[name for name in STRATEGIES if name not in ("margin", "entropy")])
     for strategy, result in simulate(labelled(), SCHEMA, word_learners(SCHEMA), plan).items():
         print(strategy, {name: value for name, value in result.items() if name != "curve"})
         for step in result["curve"][3::4]:

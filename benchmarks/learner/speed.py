@@ -9,13 +9,13 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from transformers import AutoTokenizer, ElectraConfig, ElectraModel
 
-from benchmarks.data import SPARC
 from benchmarks.learner import cache
 from benchmarks.learner.baseline import BATCH, Baseline, all_pairs, count_steps, judged_pairs
 from benchmarks.learner.corpus import SCHEMA, Fold, fold, pool, read
+from benchmarks.support.data import SPARC
 from ml.markup import Example
+from ml.nn.encoders import FALLBACK_ENCODER, load_encoder
 from ml.relations.comparison import clearly_worse
-from ml.relations.encoders import FALLBACK_ENCODER, load_encoder
 from ml.relations.metrics import evaluate
 from ml.relations.model import RelationModel
 from ml.relations.training import MAX_VALIDATION, train

@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks.load import axonote
 from benchmarks.load.axonote import Measured
-from benchmarks.load.prepared import Setup, note
+from benchmarks.load.installations import Setup, note
 from benchmarks.load.rivals import RIVALS, SIZE
 from benchmarks.load.tables import table
 

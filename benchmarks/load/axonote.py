@@ -4,10 +4,10 @@ import time
 from collections import Counter
 from typing import Any, NamedTuple
 
-from benchmarks.load.driving import Client, Timing, at_human_pace, one_and_eight
-from benchmarks.load.prepared import Setup, call, copy_of, megabytes, start_web
+from benchmarks.load.clients import Client, Timing, at_human_pace, one_and_eight
+from benchmarks.load.installations import Setup, call, copy_of, megabytes, start_web
 from benchmarks.load.sentences import relations
-from benchmarks.site import Site
+from benchmarks.support.site import Site
 
 API = "/api/projects/lab/"
 # What a curator's browser also asks for. Looking up a concept loads the vocabulary.

@@ -21,10 +21,10 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.load.axonote import Measured
-from benchmarks.load.driving import Client, one_and_eight
-from benchmarks.load.prepared import megabytes, note
+from benchmarks.load.clients import Client, one_and_eight
+from benchmarks.load.installations import megabytes, note
 from benchmarks.load.sentences import CACHE, LABELS, judged, pool
-from benchmarks.site import free_port, wait_for
+from benchmarks.support.site import free_port, wait_for
 
 SIZE = 1000
 TEAM = 8

@@ -15,12 +15,12 @@ from annotator.projects import schemas
 from annotator.projects.creation import create_project
 from annotator.projects.members import add_member
 from annotator.projects.models import Project, Role
-from benchmarks.data import SPARC
 from benchmarks.load.sentences import CURATORS, pool, relations
-from ml.relations.encoders import FALLBACK_ENCODER
+from benchmarks.support.data import SPARC
+from ml.nn.encoders import FALLBACK_ENCODER
 from ml.sampling.shortlist import SIZE
 from ml.text.folding import Folded
-from ml.text.vocabulary import Entry
+from ml.text.vocabulary import VocabularyEntry
 
 # Short of the queue's 300, so that held-out sentences are still being served.
 HELD_OUT = 200
@@ -75,7 +75,7 @@ def _project() -> Project:
         add_member(project, f"curator-{number}", Role.CURATOR)
     add_member(project, "lead", Role.LEAD)
     terms = filter(None, map(str.strip, (SPARC / "vocabulary.txt").read_text().splitlines()))
-    add_terms(project, (Entry(term, term, "structure") for term in terms))
+    add_terms(project, (VocabularyEntry(term, term, "structure") for term in terms))
     return project
 
 

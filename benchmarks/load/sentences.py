@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from benchmarks.site import CHECKOUT
+from benchmarks.support.site import CHECKOUT
 
 T = TypeVar("T")
 

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 import msgspec
 
-from benchmarks.data import SPARC
-from benchmarks.load import tour
-from benchmarks.load.prepared import Setup, call, copy_of, megabytes, note, start_web
+from benchmarks.load import write_requests
+from benchmarks.load.installations import Setup, call, copy_of, megabytes, note, start_web
 from benchmarks.load.sentences import pool, relations
-from benchmarks.load.stopwatch import Cost, Stopwatch, time_command
 from benchmarks.load.tables import table
-from benchmarks.site import Site
+from benchmarks.load.timed_client import Cost, TimedClient, time_command
+from benchmarks.support.data import SPARC
+from benchmarks.support.site import Site
 
 COMMANDS: list[list[object]] = [
     ["migrate"],
@@ -70,13 +70,13 @@ def sweep(site: Site) -> Swept:
     offered, pid = call(site, "inside.offered"), start_web(site)
     site.workers.append(site.spawn("worker", "--queue", "short", "--queue", "prediction"))
     site.wait_for(lambda: site.living_workers()["short"])
-    lead = Stopwatch(site, pid, offered["routes"])
+    lead = TimedClient(site, pid, offered["routes"])
     lead.sign_in(call(site, "inside.visit")["session"])
-    tour.furnish(lead)
+    write_requests.populate(lead)
     for path in call(site, "inside.readable"):
         # 405 is a form's address, which cannot be read.
         lead.send("GET", path, ok=(200, 405))
-    tour.finish(lead)
+    write_requests.finish(lead)
     done = lead.reached | commands.keys() | UNTIMED.keys()
     missed = [each for each in offered["things"] if each not in done]
     return Swept({"Request": lead.requests, "Job": lead.jobs, "Command": commands}, megabytes(pid), missed)

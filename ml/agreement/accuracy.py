@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ml.agreement.bootstrap import Figure, Resamples, figure
+from ml.agreement.bootstrap import Estimate, Resamples, estimate
 from ml.agreement.coefficients import ratio
 from ml.agreement.ratings import categories_of
-from ml.agreement.table import Table
+from ml.agreement.table import AnnotationTable
 
 
-def against_gold(table: Table, gold: np.ndarray, judged: np.ndarray) -> dict[int, Figure]:
+def accuracy_against_gold(table: AnnotationTable, gold: np.ndarray, judged: np.ndarray) -> dict[int, Estimate]:
     """By curator: of the pairs that they or the gold have, the share that both have with one label.
 
     `gold` and `judged` are masks of annotations, and each judged one has a gold one on its sentence. A project without
@@ -29,11 +29,11 @@ def against_gold(table: Table, gold: np.ndarray, judged: np.ndarray) -> dict[int
     for curator in np.unique(table.curator[judged]).tolist():
         own = judged & (table.curator == curator) & (either > 0)
         totals = resamples.totals({"correct": correct[own], "either": either[own]}, sentence[own])
-        figures[curator] = figure(ratio(totals["correct"], totals["either"]), int(own.sum()), share=True)
+        figures[curator] = estimate(ratio(totals["correct"], totals["either"]), int(own.sum()), share=True)
     return figures
 
 
-def _answers(table: Table) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _answers(table: AnnotationTable) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     if not table.schema.labels:
         owner, place = table.mentions
         return owner, place, np.zeros_like(place)

@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ml.agreement.table import Table
+from ml.agreement.table import AnnotationTable
 
-Match = Literal["exact", "overlap"]
+MatchMode = Literal["exact", "overlap"]
 
 
-class Links(NamedTuple):
+class Overlaps(NamedTuple):
     """Every two places that have a character in common, the earlier one first."""
 
     first: np.ndarray
@@ -21,10 +21,10 @@ class Links(NamedTuple):
     likeness: np.ndarray
 
 
-class Shared:
+class SharedSentences:
     """The sentences that have two or more annotations. Sentences, curators and places are numbered afresh from 0."""
 
-    def __init__(self, table: Table, names: Sequence[str]) -> None:
+    def __init__(self, table: AnnotationTable, names: Sequence[str]) -> None:
         curators = np.unique(table.curator)
         self.names = [names[curator] for curator in curators]
         _, which, annotations = np.unique(table.sentence, return_inverse=True, return_counts=True)
@@ -47,7 +47,7 @@ class Shared:
             yield first, second, self.annotated[first] & self.annotated[second]
 
     @cached_property
-    def links(self) -> Links:
+    def links(self) -> Overlaps:
         places = self.table.places
         start, end, gapped = places.start[self.places], places.end[self.places], places.gapped[self.places]
         # With the sentences laid end to end, a place overlaps those after it that start before it ends.
@@ -61,14 +61,14 @@ class Shared:
         for link in np.flatnonzero(gapped[first] | gapped[second]):
             ours, theirs = self._characters(first[link]), self._characters(second[link])
             likeness[link] = len(ours & theirs) / len(ours | theirs)
-        return Links(first[likeness > 0], second[likeness > 0], likeness[likeness > 0])
+        return Overlaps(first[likeness > 0], second[likeness > 0], likeness[likeness > 0])
 
     def _characters(self, place: int) -> set[int]:
         spans = self.table.places.shapes[self.table.places.shape[self.places[place]]]
         return {offset for span in spans for offset in range(*span)}
 
 
-def align(shared: Shared, match: Match) -> np.ndarray:
+def align(shared: SharedSentences, match: MatchMode) -> np.ndarray:
     """For each place, the first place of its group: the mentions that are taken to be one.
 
     A group holds at most one mention of each curator, and all of them match each other. The most alike are joined

@@ -21,7 +21,7 @@ Counts = Mapping[str, np.ndarray]
 
 
 @dataclass(frozen=True)
-class Figure:
+class Estimate:
     """A measure with its 95% interval."""
 
     value: float | None = None
@@ -44,19 +44,19 @@ class Figure:
         return f"{value:.1%}" if self.share else f"{value:z.3f}"
 
 
-def figure(draws: np.ndarray, sentences: int, *, share: bool = False) -> Figure:
+def estimate(draws: np.ndarray, sentences: int, *, share: bool = False) -> Estimate:
     """Resamples on which the measure is undefined are left out.
 
     Where they hardly vary, as with one sentence or no disagreement, there is no interval: one of no width would claim
     a certainty that the data do not give.
     """
     if np.isnan(draws[0]):
-        return Figure(None, None, sentences, share)
+        return Estimate(None, None, sentences, share)
     defined = np.sort(draws[1:][~np.isnan(draws[1:])])
     tail = int(len(defined) * 0.025)
     varies = sentences > 1 and len(defined) and defined[-1 - tail] - defined[tail] > _ROUNDING
     interval = (float(defined[tail]), float(defined[-1 - tail])) if varies else None
-    return Figure(float(draws[0]), interval, sentences, share)
+    return Estimate(float(draws[0]), interval, sentences, share)
 
 
 def support(counts: np.ndarray) -> int:

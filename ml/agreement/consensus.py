@@ -27,7 +27,7 @@ def judgements(markup: Markup, directed: Collection[str]) -> dict[tuple[Place, P
     return judged
 
 
-def common_ground(markups: Sequence[Markup], directed: Collection[str]) -> Markup:
+def agreed_markup(markups: Sequence[Markup], directed: Collection[str]) -> Markup:
     """The mentions that all marked, and the pairs that all gave one label, under the first one's ids."""
     first, *others = markups
     marked = [{place_of(mention): mention for mention in markup.mentions} for markup in markups]
@@ -47,7 +47,7 @@ def _linked(alike: Sequence[Mention]) -> Mention:
     return alike[0] if concept == alike[0].concept else replace(alike[0], concept=concept)
 
 
-def is_whole(common: Markup, markups: Sequence[Markup]) -> bool:
+def is_unanimous(common: Markup, markups: Sequence[Markup]) -> bool:
     size = len(common.mentions), len(common.relations)
     if any((len(markup.mentions), len(markup.relations)) != size for markup in markups):
         return False

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ml.agreement.bootstrap import Counts, Figure, figure, support
+from ml.agreement.bootstrap import Counts, Estimate, estimate, support
 from ml.agreement.coefficients import cohen_kappa, fleiss_kappa, gwet_ac1, krippendorff_alpha, ratio
 from ml.agreement.ratings import Category, Ratings, cross_count
 from ml.schema import NO_RELATION
@@ -16,7 +16,7 @@ def _unrelated(ratings: Ratings) -> np.ndarray:
     return np.array([category == Category(NO_RELATION) for category in ratings.categories], np.int64)
 
 
-def couple_figures(ratings: Ratings, counts: Counts, totals: Counts) -> dict[str, Any]:
+def pairwise_estimates(ratings: Ratings, counts: Counts, totals: Counts) -> dict[str, Any]:
     ours, theirs, only_ours, only_theirs = (totals[name] for name in ("first", "second", "only_first", "only_second"))
     observed = ratio(totals["same"], ours.sum(axis=1))
     unrelated = _unrelated(ratings)
@@ -28,15 +28,15 @@ def couple_figures(ratings: Ratings, counts: Counts, totals: Counts) -> dict[str
         "matched": int(ours[0].sum()),
         "only_first": int(only_ours[0].sum()),
         "only_second": int(only_theirs[0].sum()),
-        "agreement": figure(observed, matched, share=True),
-        "kappa": figure(cohen_kappa(observed, ours, theirs), matched),
-        "ac1": figure(gwet_ac1(observed, ours + theirs), matched),
-        "agreement_with_unmatched": figure(all_observed, judged, share=True),
-        "kappa_with_unmatched": figure(cohen_kappa(all_observed, all_ours, all_theirs), judged),
+        "agreement": estimate(observed, matched, share=True),
+        "kappa": estimate(cohen_kappa(observed, ours, theirs), matched),
+        "ac1": estimate(gwet_ac1(observed, ours + theirs), matched),
+        "agreement_with_unmatched": estimate(all_observed, judged, share=True),
+        "kappa_with_unmatched": estimate(cohen_kappa(all_observed, all_ours, all_theirs), judged),
     }
 
 
-def couple_counts(ratings: Ratings, first: int, second: int, both: np.ndarray) -> Counts:
+def pairwise_counts(ratings: Ratings, first: int, second: int, both: np.ndarray) -> Counts:
     """`both` is a mask of the sentences that the two share, and each of those gets a row."""
     items = np.flatnonzero(both[ratings.sentence])
     sentence, height = (np.cumsum(both) - 1)[ratings.sentence[items]], int(both.sum())
@@ -71,21 +71,21 @@ def team_counts(ratings: Ratings, sentences: int, *, with_unmatched: bool = Fals
     return {name: by_sentence @ values for name, values in by_item.items()}
 
 
-def team_figures(counts: Counts, totals: Counts) -> dict[str, Figure]:
+def team_estimates(counts: Counts, totals: Counts) -> dict[str, Estimate]:
     observed, sentences = ratio(totals["agreement"], totals["items"]), support(counts["items"])
     return {
-        "agreement": figure(observed, sentences, share=True),
-        "fleiss_kappa": figure(fleiss_kappa(observed, totals["use"]), sentences),
-        "alpha": figure(krippendorff_alpha(totals["coinciding"], totals["values"]), sentences),
-        "ac1": figure(gwet_ac1(observed, totals["use"]), sentences),
+        "agreement": estimate(observed, sentences, share=True),
+        "fleiss_kappa": estimate(fleiss_kappa(observed, totals["use"]), sentences),
+        "alpha": estimate(krippendorff_alpha(totals["coinciding"], totals["values"]), sentences),
+        "ac1": estimate(gwet_ac1(observed, totals["use"]), sentences),
     }
 
 
-def label_f1(ratings: Ratings, counts: Counts, totals: Counts) -> dict[str, Figure]:
+def label_f1(ratings: Ratings, counts: Counts, totals: Counts) -> dict[str, Estimate]:
     """When one curator gives a label, how often another does too. For two curators this is the usual F1."""
     figures = {}
     for label in dict.fromkeys(category.label for category in ratings.categories):
         own = np.array([category.label == label for category in ratings.categories])
         draws = ratio(totals["agreeing"][:, own].sum(axis=1), totals["compared"][:, own].sum(axis=1))
-        figures[label] = figure(draws, support(counts["compared"][:, own]))
+        figures[label] = estimate(draws, support(counts["compared"][:, own]))
     return figures

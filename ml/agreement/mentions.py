@@ -7,14 +7,14 @@ eHOST's is not one to one: a mention matches if it overlaps any of the other cur
 import numpy as np
 from scipy import sparse
 
-from ml.agreement.alignment import Shared
-from ml.agreement.bootstrap import Counts, Figure, figure, support
+from ml.agreement.alignment import SharedSentences
+from ml.agreement.bootstrap import Counts, Estimate, estimate, support
 from ml.agreement.coefficients import ratio
 
 COUNTS = ("all", "exact", "overlap", "ehost")
 
 
-def match_mentions(shared: Shared, first: int, second: int, both: np.ndarray) -> np.ndarray:
+def match_mentions(shared: SharedSentences, first: int, second: int, both: np.ndarray) -> np.ndarray:
     """For each of COUNTS, what each place adds to it. `both` is a mask of the sentences that the two share."""
     here = both[shared.sentence]
     ours, theirs = shared.marked[first] & here, shared.marked[second] & here
@@ -39,14 +39,14 @@ def match_mentions(shared: Shared, first: int, second: int, both: np.ndarray) ->
     return counts
 
 
-def by_sentence(shared: Shared, matched: np.ndarray) -> Counts:
+def by_sentence(shared: SharedSentences, matched: np.ndarray) -> Counts:
     return {name: np.bincount(shared.sentence, row, len(shared.ids)) for name, row in zip(COUNTS, matched, strict=True)}
 
 
-def mention_figures(counts: Counts, totals: Counts) -> dict[str, Figure]:
+def mention_estimates(counts: Counts, totals: Counts) -> dict[str, Estimate]:
     sentences = support(counts["all"])
     return {
-        "exact_f1": figure(ratio(totals["exact"], totals["all"]), sentences),
-        "overlap_f1": figure(ratio(totals["overlap"], totals["all"]), sentences),
-        "ehost": figure(ratio(totals["ehost"], totals["all"]), sentences, share=True),
+        "exact_f1": estimate(ratio(totals["exact"], totals["all"]), sentences),
+        "overlap_f1": estimate(ratio(totals["overlap"], totals["all"]), sentences),
+        "ehost": estimate(ratio(totals["ehost"], totals["all"]), sentences, share=True),
     }

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ml.agreement.alignment import Shared
+from ml.agreement.alignment import SharedSentences
 from ml.errors import InputError
 from ml.schema import Schema
 from ml.validation import known_name
@@ -69,7 +69,7 @@ def cross_count(rows: np.ndarray, columns: np.ndarray, height: int, width: int) 
     return np.bincount(rows.astype(np.int64) * width + columns, minlength=height * width).reshape(height, width)
 
 
-def read_merges(given: Iterable[str], schema: Schema) -> dict[str, str]:
+def parse_merges(given: Iterable[str], schema: Schema) -> dict[str, str]:
     """From texts such as general=no-relation, each merged label and the one that it ends up as."""
     steps: dict[str, str] = {}
     for merge in given:
@@ -111,7 +111,7 @@ def categories_of(schema: Schema, merges: Mapping[str, str]) -> tuple[list[Categ
     return categories, np.array(codes, np.int64).reshape(-1, 2)
 
 
-def rate_pairs(shared: Shared, group: np.ndarray, merges: Mapping[str, str]) -> Ratings:
+def rate_pairs(shared: SharedSentences, group: np.ndarray, merges: Mapping[str, str]) -> Ratings:
     owner, *ends, label = shared.table.relations
     head, tail = (group[np.searchsorted(shared.places, places)] for places in ends)
     categories, codes = categories_of(shared.table.schema, merges)
@@ -119,7 +119,7 @@ def rate_pairs(shared: Shared, group: np.ndarray, merges: Mapping[str, str]) -> 
     return _ratings(shared, categories, groups, shared.curator[owner], codes[label, (tail < head).astype(int)])
 
 
-def rate_mentions(shared: Shared, group: np.ndarray) -> Ratings:
+def rate_mentions(shared: SharedSentences, group: np.ndarray) -> Ratings:
     curator, place = np.nonzero(shared.marked)
     used, kind = np.unique(shared.type[place], return_inverse=True)
     categories = [Category(shared.table.schema.mention_types[each].name) for each in used]
@@ -127,7 +127,7 @@ def rate_mentions(shared: Shared, group: np.ndarray) -> Ratings:
 
 
 def _ratings(
-    shared: Shared, categories: list[Category], groups: np.ndarray, curator: np.ndarray, category: np.ndarray
+    shared: SharedSentences, categories: list[Category], groups: np.ndarray, curator: np.ndarray, category: np.ndarray
 ) -> Ratings:
     _, first, item = np.unique(groups[0] * len(shared.places) + groups[-1], return_index=True, return_inverse=True)
     sentence = shared.sentence[groups[0, first]]

@@ -6,25 +6,30 @@ from typing import Any
 
 import numpy as np
 
-from ml.agreement.alignment import Match, Shared, align
-from ml.agreement.bootstrap import Counts, Figure, Resamples
-from ml.agreement.labels import couple_counts, couple_figures, label_f1, team_counts, team_figures
-from ml.agreement.mentions import COUNTS, by_sentence, match_mentions, mention_figures
+from ml.agreement.alignment import MatchMode, SharedSentences, align
+from ml.agreement.bootstrap import Counts, Estimate, Resamples
+from ml.agreement.labels import label_f1, pairwise_counts, pairwise_estimates, team_counts, team_estimates
+from ml.agreement.mentions import COUNTS, by_sentence, match_mentions, mention_estimates
 from ml.agreement.ratings import Ratings, rate_mentions, rate_pairs
-from ml.agreement.table import Table
+from ml.agreement.table import AnnotationTable
 
-Record = dict[str, Any]
+Measures = dict[str, Any]
 # In a part this large, the whole's resamples vary so little in size that they serve as its own.
 _LARGE_PART = 400
 
 
-class Report:
+class AgreementReport:
     """Each part is worked out when it is first asked for. With merges, each record has its `unmerged` figures too."""
 
     def __init__(
-        self, table: Table, names: Sequence[str], *, match: Match = "exact", merges: Mapping[str, str] | None = None
+        self,
+        table: AnnotationTable,
+        names: Sequence[str],
+        *,
+        match: MatchMode = "exact",
+        merges: Mapping[str, str] | None = None,
     ) -> None:
-        self.shared = Shared(table, names)
+        self.shared = SharedSentences(table, names)
         self.group = align(self.shared, match)
         self._merges = [merges, {}] if merges else [{}]
 
@@ -46,7 +51,7 @@ class Report:
         return [team_counts(ratings, len(self.shared.ids)) for ratings in self._ratings]
 
     @cached_property
-    def _couples(self) -> tuple[list[Record], np.ndarray]:
+    def _couples(self) -> tuple[list[Measures], np.ndarray]:
         """Also what each place adds to the mention counts, over all of them."""
         shared, records = self.shared, []
         pooled = np.zeros((len(COUNTS), len(shared.places)), np.int64)
@@ -54,22 +59,22 @@ class Report:
             matched = match_mentions(shared, first, second, both)
             pooled += matched
             counts = {name: values[both] for name, values in by_sentence(shared, matched).items()}
-            judged = [couple_counts(ratings, first, second, both) for ratings in self._ratings]
+            judged = [pairwise_counts(ratings, first, second, both) for ratings in self._ratings]
             totals, *others = self._resamples.totals_of_each([counts, *judged], np.flatnonzero(both))
-            labels = [couple_figures(*each) for each in zip(self._ratings, judged, others, strict=True)]
+            labels = [pairwise_estimates(*each) for each in zip(self._ratings, judged, others, strict=True)]
             records.append(
                 {"curators": [shared.names[first], shared.names[second]], "sentences": int(both.sum())}
                 | _side_by_side(labels)
-                | {"mentions": mention_figures(counts, totals)}
+                | {"mentions": mention_estimates(counts, totals)}
             )
         return records, pooled
 
     @property
-    def curator_pairs(self) -> list[Record]:
+    def curator_pairs(self) -> list[Measures]:
         return self._couples[0]
 
     @cached_property
-    def team(self) -> Record:
+    def team(self) -> Measures:
         votes = self._ratings[0].votes()
         matched = votes[:, :-1].sum(axis=1) > 1
         sizes = {
@@ -82,33 +87,33 @@ class Report:
         }
         return sizes | _side_by_side([self._team(*each) for each in zip(self._ratings, self._counts, strict=True)])
 
-    def _team(self, ratings: Ratings, counts: Counts) -> Record:
+    def _team(self, ratings: Ratings, counts: Counts) -> Measures:
         filled = team_counts(ratings, len(self.shared.ids), with_unmatched=True)
-        record: Record = {"labels": {}}
+        record: Measures = {"labels": {}}
         for suffix, each in (("", counts), ("_with_unmatched", filled)):
             totals = self._resamples.totals(each)
-            record |= {name + suffix: value for name, value in team_figures(each, totals).items()}
+            record |= {name + suffix: value for name, value in team_estimates(each, totals).items()}
             for label, value in label_f1(ratings, each, totals).items():
                 record["labels"].setdefault(label, {})[f"f1{suffix}"] = value
         return record
 
     @cached_property
-    def mentions(self) -> Record:
+    def mentions(self) -> Measures:
         pooled, terms = self._couples[1], self.shared.table.schema.mention_types
         kinds = np.unique(self.shared.type)
         types = {terms[kind].name: self._mentions(pooled * (self.shared.type == kind)) for kind in kinds}
         return self._mentions(pooled) | {"types": types}
 
-    def _mentions(self, matched: np.ndarray) -> Record:
+    def _mentions(self, matched: np.ndarray) -> Measures:
         counts = by_sentence(self.shared, matched)
         sizes = {"compared": int(counts["all"].sum()), "ehost_matches": int(counts["ehost"].sum())}
-        return sizes | mention_figures(counts, self._resamples.totals(counts))
+        return sizes | mention_estimates(counts, self._resamples.totals(counts))
 
     @cached_property
     def _mention_counts(self) -> Counts:
         return by_sentence(self.shared, self._couples[1])
 
-    def part(self, sentence_ids: Collection[int]) -> Record:
+    def part(self, sentence_ids: Collection[int]) -> Measures:
         """The team's main figures on some sentences, such as a calibration set."""
         rows = np.flatnonzero(np.isin(self.shared.ids, list(sentence_ids)))
         own: list[Counts] = [
@@ -119,21 +124,21 @@ class Report:
         mentions, *judged = zip(own, totals, strict=True)
         sizes = {"sentences": len(rows), "matched": int(self._counts[0]["items"][rows].sum())}
         sizes["unmatched"] = int(np.isin(self._ratings[0].sentence, rows).sum()) - sizes["matched"]
-        labels = _side_by_side([team_figures(*each) for each in judged])
-        return sizes | labels | {"mentions": mention_figures(*mentions)}
+        labels = _side_by_side([team_estimates(*each) for each in judged])
+        return sizes | labels | {"mentions": mention_estimates(*mentions)}
 
 
-def _side_by_side(versions: Sequence[Record]) -> Record:
+def _side_by_side(versions: Sequence[Measures]) -> Measures:
     return versions[0] | {"unmerged": versions[1]} if len(versions) > 1 else versions[0]
 
 
-def plain(value: Any) -> Any:
+def json_ready(value: Any) -> Any:
     """For JSON: each figure becomes a number or None, and its interval goes under `intervals` beside it."""
-    if isinstance(value, Figure):
+    if isinstance(value, Estimate):
         return value.value
     if isinstance(value, list):
-        return [plain(each) for each in value]
+        return [json_ready(each) for each in value]
     if not isinstance(value, dict):
         return value
-    intervals = {name: each.interval for name, each in value.items() if isinstance(each, Figure)}
-    return {name: plain(each) for name, each in value.items()} | ({"intervals": intervals} if intervals else {})
+    intervals = {name: each.interval for name, each in value.items() if isinstance(each, Estimate)}
+    return {name: json_ready(each) for name, each in value.items()} | ({"intervals": intervals} if intervals else {})

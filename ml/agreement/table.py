@@ -24,7 +24,7 @@ class Places:
 
 
 @dataclass(frozen=True)
-class Table:
+class AnnotationTable:
     schema: Schema
     # For each annotation.
     sentence: np.ndarray
@@ -35,7 +35,7 @@ class Table:
     # Four rows: annotation, the head's place, the tail's place, and an index into the schema's current labels.
     relations: np.ndarray
 
-    def only(self, chosen: np.ndarray) -> "Table":
+    def only(self, chosen: np.ndarray) -> "AnnotationTable":
         """With the annotations of this mask alone. Places keep their numbers."""
         number = np.cumsum(chosen) - 1
         mentions, relations = (rows.compress(chosen[rows[0]], axis=1) for rows in (self.mentions, self.relations))
@@ -44,7 +44,9 @@ class Table:
         return replace(self, sentence=sentence, curator=curator, mentions=mentions, relations=relations)
 
 
-def tabulate(sentences: Sequence[int], curators: Sequence[int], markups: Iterable[Markup], schema: Schema) -> Table:
+def tabulate(
+    sentences: Sequence[int], curators: Sequence[int], markups: Iterable[Markup], schema: Schema
+) -> AnnotationTable:
     """Takes markup as it was stored, and reads it under today's names."""
     if any(term.merged_into for term in schema.mention_types):
         # Only this can join two mentions. Other aliases are a look-up below, which is far quicker.
@@ -67,7 +69,7 @@ def tabulate(sentences: Sequence[int], curators: Sequence[int], markups: Iterabl
     sentence = _integers(sentences)
     places, place = _places(sentence[owners], shape, kind, shapes)
     relations = np.stack([owners[head], place[head], place[tail], label])
-    return Table(schema, sentence, _integers(curators), places, np.stack([owners, place]), relations)
+    return AnnotationTable(schema, sentence, _integers(curators), places, np.stack([owners, place]), relations)
 
 
 def _integers(values: Sequence[int]) -> np.ndarray:

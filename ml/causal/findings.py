@@ -83,7 +83,7 @@ class Factor(msgspec.Struct, frozen=True, gc=False):
     sign: Sign = Sign.UNKNOWN
 
 
-class Reading(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+class SentenceFindings(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """One sentence, verbatim, and what was found in it."""
 
     document: str
@@ -98,7 +98,7 @@ class Reading(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
 class Findings(msgspec.Struct, frozen=True):
     # Only the sentences with a phrase or a factor, in the order given.
-    readings: list[Reading]
+    readings: list[SentenceFindings]
     concepts: list[Concept]
     # The id of the disease's concept, if one was asked for.
     disease: str
@@ -108,5 +108,5 @@ class Findings(msgspec.Struct, frozen=True):
     causal: int
     # What found the entities that phrases are normalised to, in words for the user.
     entities_by: str
-    # False in a file from before links had signs. ml/causal/upgrading.py brings such findings up to date.
+    # False in a file from before links had signs. ml/causal/extraction/upgrade.py brings such findings up to date.
     signed: bool = False

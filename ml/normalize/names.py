@@ -12,7 +12,7 @@ from functools import lru_cache
 from ml.normalize.spelling import american, singular
 from ml.text.abbreviations import short_key
 from ml.text.folding import Folded
-from ml.text.signs import MINUS, with_signs
+from ml.text.minus_signs import MINUS, with_signs
 from ml.text.vocabulary import term_key
 
 # "DOID:12894" or "D012859", where a concept could also be a name.

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ml.normalize.names import concept_key, word_key
 from ml.text.folding import Folded
 from ml.text.function_words import FUNCTION_WORDS
-from ml.text.vocabulary import Entry, term_key
+from ml.text.vocabulary import VocabularyEntry, term_key
 
 # A symbol this short has several meanings in any field, whatever an ontology says.
 _LONGEST_SYMBOL = 2
@@ -23,8 +23,10 @@ def is_short_symbol(text: str) -> bool:
     return sum(map(str.isalnum, text)) <= _LONGEST_SYMBOL
 
 
-class SynonymJudge:
-    def __init__(self, names: Sequence[Entry], exact: Sequence[Entry], related: Sequence[Entry]) -> None:
+class AmbiguityChecker:
+    def __init__(
+        self, names: Sequence[VocabularyEntry], exact: Sequence[VocabularyEntry], related: Sequence[VocabularyEntry]
+    ) -> None:
         self._exact_keys: defaultdict[str, set[str | None]] = defaultdict(set)
         self._stems: defaultdict[str | None, set[str]] = defaultdict(set)
         self._endings: defaultdict[tuple[str, ...], set[str | None]] = defaultdict(set)
@@ -37,10 +39,10 @@ class SynonymJudge:
                 self._endings[words[start:]].add(entry.concept)
         self._exact_owners, self._related_owners = _owners(exact), _owners(related)
 
-    def doubts_exact(self, entry: Entry) -> bool:
+    def is_ambiguous_exact(self, entry: VocabularyEntry) -> bool:
         return is_short_symbol(entry.text) or self._exact_owners[term_key(entry.text)] > 1
 
-    def doubts_related(self, entry: Entry) -> bool:
+    def is_ambiguous_related(self, entry: VocabularyEntry) -> bool:
         """A related synonym is believed only if it rewords the concept's exact names, and fits no other concept."""
         if is_short_symbol(entry.text):
             return True
@@ -56,7 +58,7 @@ class SynonymJudge:
         return len(words) == 1 or is_class or not _stems(entry.text) <= self._stems[entry.concept]
 
 
-def _owners(entries: Sequence[Entry]) -> Counter[str]:
+def _owners(entries: Sequence[VocabularyEntry]) -> Counter[str]:
     """How many concepts have each spelling."""
     return Counter(key for key, _ in {(term_key(entry.text), entry.concept) for entry in entries})
 

@@ -11,7 +11,7 @@ from ml.relations.scores import Scores
 from ml.schema import Schema
 
 # Successive models are so alike that a loss too small to matter can be significant.
-LEAST_LOSS = 0.02
+MIN_DROP = 0.02
 
 
 def clearly_worse(validation: Sequence[Example], new: Scores, old: Scores, schema: Schema) -> bool:
@@ -24,10 +24,10 @@ def clearly_worse(validation: Sequence[Example], new: Scores, old: Scores, schem
         return (average_precision(before.select(rows)) or 0) - (average_precision(now.select(rows)) or 0)
 
     bounds = interval(map(loss, resamples(validation, now)))
-    return bounds is not None and bounds[0] > 0 and loss(np.arange(len(now.row))) >= LEAST_LOSS
+    return bounds is not None and bounds[0] > 0 and loss(np.arange(len(now.row))) >= MIN_DROP
 
 
-def agreement(new: Scores, old: Scores) -> float | None:
+def prediction_kappa(new: Scores, old: Scores) -> float | None:
     """Cohen's kappa on which pairs are targets. It needs no labels. None if neither model tells any apart."""
     first, second = new.target >= new.threshold, old.target >= old.threshold
     if not len(first):

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ml.relations.views import VIEWS, Views, count_traits
+from ml.relations.pooling import POOLED_VECTORS, PairPooling, trait_count
 
 WIDTH = 256
 DROPOUT = 0.2
@@ -15,12 +15,12 @@ DROPOUT = 0.2
 class PairHead(nn.Module):
     def __init__(self, hidden_size: int, type_count: int, class_count: int) -> None:
         super().__init__()
-        self.read = nn.Sequential(nn.Dropout(DROPOUT), nn.Linear(VIEWS * hidden_size, WIDTH))
-        self.traits = nn.EmbeddingBag(count_traits(type_count), WIDTH, mode="sum")
+        self.read = nn.Sequential(nn.Dropout(DROPOUT), nn.Linear(POOLED_VECTORS * hidden_size, WIDTH))
+        self.traits = nn.EmbeddingBag(trait_count(type_count), WIDTH, mode="sum")
         nn.init.normal_(self.traits.weight, std=0.1)
         self.classify = nn.Sequential(nn.GELU(), nn.Dropout(DROPOUT), nn.Linear(WIDTH, class_count))
 
-    def forward(self, states: Sequence[Tensor], views: Sequence[Views]) -> Tensor:
+    def forward(self, states: Sequence[Tensor], views: Sequence[PairPooling]) -> Tensor:
         """For each sentence, its tokens' states and the views of some of its pairs. Gives logits, a row a pair."""
         device = states[0].device
         means = [torch.from_numpy(each.weights).to(device) @ rows for each, rows in zip(views, states, strict=True)]

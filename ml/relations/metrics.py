@@ -6,7 +6,7 @@ from typing import Any
 
 from ml.markup import Example
 from ml.relations.bootstrap import interval, resamples
-from ml.relations.breakdown import errors
+from ml.relations.error_analysis import errors_by_band
 from ml.relations.outcomes import Outcomes, outcomes_of, precision_recall_f1, target_metrics
 from ml.relations.scores import Scores
 from ml.schema import Schema
@@ -23,7 +23,7 @@ def evaluate(examples: Sequence[Example], scores: Scores, schema: Schema) -> dic
         "intervals": {metric: interval(draw[metric] for draw in draws) for metric in target},
         "labels": {name: _label_metrics(outcomes, name) for name in names},
         "confusion": _confusion(outcomes, names),
-        "errors": errors(examples, outcomes),
+        "errors": errors_by_band(examples, outcomes),
         "sentences": len(examples),
         "pairs": len(outcomes.row),
         "positives": int(outcomes.positive.sum()),

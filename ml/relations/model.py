@@ -12,25 +12,25 @@ from scipy.special import logsumexp, softmax
 from tokenizers import Tokenizer
 
 from ml.markup import Example
+from ml.nn.backbone import best_device
+from ml.nn.encoders import Encoder
+from ml.nn.inference import logits_by_batch
+from ml.nn.model_files import blank_encoder, explaining_load_errors, load_weights, save_network
+from ml.nn.progress import Progress
+from ml.nn.tokens import Tokens, tokenize
 from ml.relations.calibration import Calibration
 from ml.relations.classes import Classes, classes_of, target_mask
-from ml.relations.encoders import Encoder
 from ml.relations.network import PairNetwork
-from ml.relations.progress import Progress
-from ml.relations.reader import best_device
-from ml.relations.renaming import regrouped, type_aliases
-from ml.relations.saving import blank_encoder, load_weights, save_network, whole
+from ml.relations.schema_changes import in_current_classes, type_aliases
 from ml.relations.scores import Scores, pair_offsets
-from ml.relations.scoring import logits_by_batch
-from ml.relations.tokens import Tokens, tokenize
-from ml.relations.words import WordModel, vectorise
+from ml.relations.word_model import WordModel, vectorise
 from ml.schema import Schema
 
 # The blend of log odds, chosen on validation folds. Both models underrate the positives of unseen sentences.
 NETWORK_WEIGHT, WORD_WEIGHT, SHIFT = 0.3, 0.55, 0.6
 
 
-class Card(msgspec.Struct, frozen=True):
+class RelationCard(msgspec.Struct, frozen=True):
     """All of a model that is not weights or vocabulary."""
 
     encoder_name: str
@@ -46,7 +46,7 @@ def _types_of(schema: Schema) -> tuple[str, ...]:
 
 @dataclass(eq=False)
 class RelationModel:
-    card: Card
+    card: RelationCard
     tokenizer: Tokenizer
     network: PairNetwork
     words: WordModel
@@ -55,10 +55,10 @@ class RelationModel:
 
     @classmethod
     def untrained(cls, encoder: Encoder, schema: Schema) -> Self:
-        return cls._assemble(Card(encoder.name, encoder.note, classes_of(schema), _types_of(schema)), encoder)
+        return cls._assemble(RelationCard(encoder.name, encoder.note, classes_of(schema), _types_of(schema)), encoder)
 
     @classmethod
-    def _assemble(cls, card: Card, encoder: Encoder) -> Self:
+    def _assemble(cls, card: RelationCard, encoder: Encoder) -> Self:
         network = PairNetwork(encoder, len(card.types), len(card.classes))
         return cls(card, encoder.tokenizer, network.to(best_device()), WordModel.fit([], card.classes))
 
@@ -93,8 +93,8 @@ class RelationModel:
     @classmethod
     def load(cls, folder: Path | str) -> Self:
         folder = Path(folder)
-        with whole(folder, "model"):
-            card = msgspec.json.decode((folder / "model.json").read_bytes(), type=Card)
+        with explaining_load_errors(folder, "model"):
+            card = msgspec.json.decode((folder / "model.json").read_bytes(), type=RelationCard)
             model = cls._assemble(card, blank_encoder(folder))
             load_weights(model.network, folder)
             model.words = WordModel(load_file(folder / "words.safetensors")["weights"])
@@ -118,7 +118,7 @@ class RelationModel:
             done += len(batch)
             report(done, len(examples))
         if self.schema:
-            return Scores(examples, *regrouped(self.card.classes, probabilities, self.schema), self.threshold)
+            return Scores(examples, *in_current_classes(self.card.classes, probabilities, self.schema), self.threshold)
         return Scores(examples, self.card.classes, probabilities, self.threshold)
 
     def _blend(self, logits: np.ndarray, examples: Sequence[Example]) -> np.ndarray:

@@ -7,41 +7,45 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from ml.relations.batches import MAX_PAIRS
+from ml.nn.backbone import Backbone
+from ml.nn.batches import MAX_PAIRS
+from ml.nn.encoders import Encoder
+from ml.nn.progress import Progress
+from ml.nn.settings import TrainingSettings
+from ml.nn.tokens import Tokens
+from ml.nn.training_loop import fit, training_batches
 from ml.relations.classes import UNJUDGED
-from ml.relations.encoders import Encoder
-from ml.relations.finetuning import descend, steps_of
 from ml.relations.head import PairHead
-from ml.relations.progress import Progress
-from ml.relations.reader import Reader
-from ml.relations.settings import Settings
-from ml.relations.tokens import Tokens
-from ml.relations.views import views_of
+from ml.relations.pooling import pair_pooling
 
 
-class Lesson(NamedTuple):
+class PairInstance(NamedTuple):
     tokens: Tokens
     # The class of each pair.
     gold: np.ndarray
 
 
-class PairNetwork(Reader):
+class PairNetwork(Backbone):
     def __init__(self, encoder: Encoder, type_count: int, class_count: int) -> None:
         super().__init__(encoder, type_count)
         self.head = PairHead(self.width, type_count, class_count)
 
     def finetune(
-        self, epochs: Sequence[Sequence[Lesson]], settings: Settings, progress: Progress, checkpoint: Path | None
+        self,
+        epochs: Sequence[Sequence[PairInstance]],
+        settings: TrainingSettings,
+        progress: Progress,
+        checkpoint: Path | None,
     ) -> None:
         rng = np.random.default_rng(settings.seed)
-        steps = steps_of(epochs, settings, rng)
-        descend(self, steps, lambda batch: self._loss(batch, rng), settings, progress, checkpoint)
+        steps = training_batches(epochs, settings, rng)
+        fit(self, steps, lambda batch: self._loss(batch, rng), settings, progress, checkpoint)
 
-    def _loss(self, batch: Sequence[Lesson], rng: np.random.Generator) -> torch.Tensor:
+    def _loss(self, batch: Sequence[PairInstance], rng: np.random.Generator) -> torch.Tensor:
         views, gold = [], []
         for lesson in batch:
             pairs = rng.permutation(np.flatnonzero(lesson.gold != UNJUDGED))[:MAX_PAIRS]
-            views.append(views_of(lesson.tokens, pairs))
+            views.append(pair_pooling(lesson.tokens, pairs))
             gold.append(torch.from_numpy(lesson.gold[pairs]))
         logits = self.head(self.encode([lesson.tokens for lesson in batch]), views)
         return torch.nn.functional.cross_entropy(logits, torch.cat(gold).to(self.device))

@@ -78,7 +78,7 @@ def precision_recall_f1(right: np.ndarray, called: np.ndarray, gold: np.ndarray)
     }
 
 
-def cuts(outcomes: Outcomes) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def threshold_counts(outcomes: Outcomes) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Every distinct threshold, highest first, with the hits and the calls that it would give."""
     order = np.argsort(-outcomes.probability)
     ranked = outcomes.probability[order]
@@ -90,7 +90,7 @@ def average_precision(outcomes: Outcomes) -> float | None:
     """As scikit-learn's, except that a positive with the wrong direction is never recalled."""
     if not outcomes.positive.any():
         return None
-    _, hits, calls = cuts(outcomes)
+    _, hits, calls = threshold_counts(outcomes)
     return float((np.diff(hits, prepend=0) * hits / calls).sum() / outcomes.positive.sum())
 
 

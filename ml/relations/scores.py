@@ -16,7 +16,7 @@ def pair_offsets(examples: Sequence[Example]) -> np.ndarray:
     return np.cumsum([0, *(comb(len(example.markup.mentions), 2) for example in examples)])
 
 
-def best_of_each(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+def max_per_example(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """The highest value among each example's pairs; minus infinity where it has none."""
     best = np.full(len(offsets) - 1, -np.inf)
     paired = np.flatnonzero(np.diff(offsets))

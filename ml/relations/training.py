@@ -10,15 +10,15 @@ import torch
 
 from ml.errors import InputError
 from ml.markup import Example
+from ml.nn.encoders import Encoder
+from ml.nn.progress import Progress, stage_progress
+from ml.nn.settings import DEFAULT_SETTINGS, TrainingSettings
 from ml.relations.calibration import Calibration, calibrate
 from ml.relations.classes import UNJUDGED, classes_of, gold_classes
-from ml.relations.encoders import Encoder
 from ml.relations.model import RelationModel
-from ml.relations.network import Lesson
+from ml.relations.network import PairInstance
 from ml.relations.outcomes import outcomes_of
-from ml.relations.progress import Progress, part_of
-from ml.relations.settings import DEFAULTS, Settings
-from ml.relations.words import WordModel
+from ml.relations.word_model import WordModel
 from ml.schema import Schema
 
 # Three numbers are fitted on validation, and more sentences than this would only slow a round.
@@ -32,7 +32,7 @@ def train(
     *,
     start: Encoder | RelationModel,
     new: Collection[int] = (),
-    settings: Settings = DEFAULTS,
+    settings: TrainingSettings = DEFAULT_SETTINGS,
     progress: Progress | None = None,
     checkpoint: Path | None = None,
 ) -> RelationModel:
@@ -50,15 +50,15 @@ def train(
         epochs, settings = _quick_round(model, training, set(new), settings)
     else:
         raise InputError("The labels or mention types have changed since this model was trained: train in full.")
-    model.network.finetune(epochs, settings, part_of(progress, 0, 0.9), checkpoint)
+    model.network.finetune(epochs, settings, stage_progress(progress, 0, 0.9), checkpoint)
     model.words = WordModel.fit(training, classes)
-    _calibrate(model, _sample(validation, MAX_VALIDATION, seed=0), schema, part_of(progress, 0.9, 1))
+    _calibrate(model, _sample(validation, MAX_VALIDATION, seed=0), schema, stage_progress(progress, 0.9, 1))
     return model
 
 
-def _lessons(model: RelationModel, examples: Sequence[Example]) -> list[Lesson]:
+def _lessons(model: RelationModel, examples: Sequence[Example]) -> list[PairInstance]:
     golds = (gold_classes([example], model.card.classes) for example in examples)
-    return list(map(Lesson, model.tokenize(examples), golds))
+    return list(map(PairInstance, model.tokenize(examples), golds))
 
 
 def _sample(examples: Sequence[Example], size: int, seed: int) -> list[Example]:
@@ -66,12 +66,12 @@ def _sample(examples: Sequence[Example], size: int, seed: int) -> list[Example]:
 
 
 def _quick_round(
-    model: RelationModel, training: Sequence[Example], new: set[int], settings: Settings
-) -> tuple[list[list[Lesson]], Settings]:
+    model: RelationModel, training: Sequence[Example], new: set[int], settings: TrainingSettings
+) -> tuple[list[list[PairInstance]], TrainingSettings]:
     fresh = _lessons(model, [example for example in training if example.id in new])
     old = [example for example in training if example.id not in new]
     replay = _lessons(model, _sample(old, settings.replay, settings.seed))
-    return [fresh + replay[::2], fresh + replay[1::2]], settings.paced(len(fresh) / len(training))
+    return [fresh + replay[::2], fresh + replay[1::2]], settings.for_quick_round(len(fresh) / len(training))
 
 
 def _calibrate(model: RelationModel, validation: Sequence[Example], schema: Schema, progress: Progress) -> None:

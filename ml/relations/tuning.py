@@ -7,11 +7,11 @@ import optuna
 
 from ml.errors import InputError
 from ml.markup import Example
+from ml.nn.encoders import Encoder
+from ml.nn.progress import Progress, stage_progress
+from ml.nn.settings import DEFAULT_SETTINGS, TrainingSettings
 from ml.relations.classes import UNJUDGED, classes_of, gold_classes, target_mask
-from ml.relations.encoders import Encoder
 from ml.relations.outcomes import MIN_POSITIVES, average_precision, outcomes_of
-from ml.relations.progress import Progress, part_of
-from ml.relations.settings import DEFAULTS, Settings
 from ml.relations.training import train
 from ml.schema import Schema
 
@@ -22,7 +22,7 @@ EPOCHS = (3, 10)
 
 @dataclass(frozen=True)
 class Trial:
-    settings: Settings
+    settings: TrainingSettings
     average_precision: float
 
 
@@ -33,7 +33,7 @@ def tune(
     *,
     encoder: Encoder,
     trials: int = 8,
-    settings: Settings = DEFAULTS,
+    settings: TrainingSettings = DEFAULT_SETTINGS,
     progress: Progress | None = None,
 ) -> list[Trial]:
     """Best first. Each trial is a full training; the first is of `settings`, which so wins any tie."""
@@ -45,7 +45,7 @@ def tune(
     for number in range(trials):
         asked = study.ask() if number else None
         tried = _suggest(asked, settings) if asked else settings
-        share = part_of(progress, number / trials, (number + 1) / trials)
+        share = stage_progress(progress, number / trials, (number + 1) / trials)
         model = train(training, [], schema, start=encoder, settings=tried, progress=share)
         precision = average_precision(outcomes_of(validation, model.score(validation), schema)) or 0.0
         if asked:
@@ -54,7 +54,7 @@ def tune(
     return sorted(done, key=lambda trial: -trial.average_precision)
 
 
-def _suggest(trial: optuna.Trial, settings: Settings) -> Settings:
+def _suggest(trial: optuna.Trial, settings: TrainingSettings) -> TrainingSettings:
     rate = trial.suggest_float("learning_rate", *LEARNING_RATES, log=True)
     return replace(settings, learning_rate=rate, epochs=trial.suggest_int("epochs", *EPOCHS))
 

@@ -9,12 +9,12 @@ from scipy.sparse import csr_matrix, vstack
 from scipy.special import expit
 
 from ml.markup import Example
+from ml.nn.encoders import Encoder
+from ml.nn.settings import DEFAULT_SETTINGS, TrainingSettings
 from ml.relations.calibration import FIXED_THRESHOLD
 from ml.relations.classes import PairClass, classes_of
-from ml.relations.encoders import Encoder
 from ml.relations.scores import Scores
-from ml.relations.settings import DEFAULTS, Settings
-from ml.relations.words import WordModel, vectorise
+from ml.relations.word_model import WordModel, vectorise
 from ml.schema import NO_RELATION, Schema
 
 Scorer = Callable[[Sequence[Example]], Scores]
@@ -42,7 +42,9 @@ def word_learners(schema: Schema) -> Callable[[int], Learner]:
     return lambda seed: learn
 
 
-def encoder_learners(schema: Schema, encoder: Encoder, settings: Settings = DEFAULTS) -> Callable[[int], Learner]:
+def encoder_learners(
+    schema: Schema, encoder: Encoder, settings: TrainingSettings = DEFAULT_SETTINGS
+) -> Callable[[int], Learner]:
     """The whole model, with a full training and then quick rounds: minutes for a run."""
     from ml.relations.model import RelationModel
     from ml.relations.training import train

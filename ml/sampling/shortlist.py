@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ml.markup import Example
-from ml.relations.progress import Progress
-from ml.relations.scores import best_of_each, pair_offsets
-from ml.relations.words import WordModel, vectorise
+from ml.nn.progress import Progress
+from ml.relations.scores import max_per_example, pair_offsets
+from ml.relations.word_model import WordModel, vectorise
 
 SIZE = 1500
 # Beyond this many, a random sample of the pool is screened. A caller may as well fetch no more.
@@ -31,7 +31,7 @@ def shortlist(
     for start in range(0, len(screened), CHUNK):
         chunk = screened[start : start + CHUNK]
         log_odds = words.log_odds(vectorise(chunk, words.aliases))
-        promise[start : start + CHUNK] = best_of_each(log_odds, pair_offsets(chunk))
+        promise[start : start + CHUNK] = max_per_example(log_odds, pair_offsets(chunk))
         if progress:
             progress(start + len(chunk), len(screened))
     promise[: round(RANDOM_SHARE * size)] = np.inf

@@ -11,17 +11,17 @@ from sklearn.model_selection import GroupKFold
 
 from ml.errors import InputError
 from ml.markup import Example
+from ml.nn.progress import Progress, stage_progress
 from ml.relations.outcomes import outcomes_of, target_metrics
-from ml.relations.progress import Progress, part_of
-from ml.sampling.curves import Step, summarise
 from ml.sampling.learners import Learner
-from ml.sampling.names import check_strategy
+from ml.sampling.learning_curves import SimulationStep, summarise
 from ml.sampling.strategies import rank
+from ml.sampling.strategy_names import check_strategy
 from ml.schema import Schema
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class SimulationPlan:
     strategies: Sequence[str] = ("uncertainty",)
     seeds: int = 2
     folds: int = 5
@@ -34,7 +34,7 @@ def simulate(
     examples: Sequence[Example],
     schema: Schema,
     new_learner: Callable[[int], Learner],
-    plan: Plan,
+    plan: SimulationPlan,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
     """Plain JSON, as `curves.summarise` describes. Random sampling always runs, as the control.
@@ -47,10 +47,10 @@ def simulate(
     folds = _folds(examples, plan.folds)
     budget = min(plan.budget, *(len(pool) for pool, _ in folds))
     strategies = list(dict.fromkeys([*plan.strategies, "random"]))
-    runs: dict[str, list[list[list[Step]]]] = {strategy: [[] for _ in folds] for strategy in strategies}
+    runs: dict[str, list[list[list[SimulationStep]]]] = {strategy: [[] for _ in folds] for strategy in strategies}
     work = list(product(strategies, range(len(folds)), range(plan.seeds)))
     for done, (strategy, fold, seed) in enumerate(work):
-        report, steps = part_of(progress, done / len(work), (done + 1) / len(work)), []
+        report, steps = stage_progress(progress, done / len(work), (done + 1) / len(work)), []
         for step in _run(*folds[fold], schema, new_learner(seed), strategy, plan.batch_size, budget, seed):
             steps.append(step)
             report(int(step.sentences), budget)
@@ -62,7 +62,7 @@ def _documents(examples: Sequence[Example]) -> list[str]:
     return [example.document or example.text for example in examples]
 
 
-def _check(examples: Sequence[Example], schema: Schema, plan: Plan) -> None:
+def _check(examples: Sequence[Example], schema: Schema, plan: SimulationPlan) -> None:
     for strategy in plan.strategies:
         check_strategy(strategy)
     if plan.folds < 2 or min(plan.seeds, plan.batch_size, plan.budget) < 1:
@@ -87,7 +87,7 @@ def _run(
     batch_size: int,
     budget: int,
     seed: int,
-) -> Iterator[Step]:
+) -> Iterator[SimulationStep]:
     labelled: list[Example] = []
     pool = [pool[index] for index in np.random.default_rng(seed).permutation(len(pool))]
     batch = list(range(batch_size))
@@ -98,7 +98,7 @@ def _run(
         score = learner(labelled)
         metrics = target_metrics(outcomes_of(held_out, score(held_out), schema))
         pairs = sum(len(example.markup.relations) for example in labelled)
-        yield Step(len(labelled), pairs, **{name: value or 0.0 for name, value in metrics.items()})
+        yield SimulationStep(len(labelled), pairs, **{name: value or 0.0 for name, value in metrics.items()})
         # The pool is in random order already, so the control need not score it.
         if strategy != "random" and len(labelled) < budget:
             batch = rank(pool, score(pool), strategy=strategy, batch_size=batch_size, limit=batch_size, seed=seed)

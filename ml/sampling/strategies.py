@@ -10,12 +10,12 @@ from sklearn.feature_extraction.text import HashingVectorizer
 
 from ml.markup import Example
 from ml.relations.classes import target_mask
-from ml.relations.scores import Scores, best_of_each
-from ml.sampling.duplicates import count_copies
-from ml.sampling.names import check_strategy
+from ml.relations.scores import Scores, max_per_example
+from ml.sampling.near_duplicates import count_copies
+from ml.sampling.strategy_names import check_strategy
 
 # modAL asks a classifier for probabilities, and ours are already computed.
-SCORED = SimpleNamespace(predict_proba=lambda probabilities: probabilities)
+PRECOMPUTED = SimpleNamespace(predict_proba=lambda probabilities: probabilities)
 # A diverse batch is picked from this many batches' worth of the most uncertain sentences.
 DIVERSE_CHOICE = 3
 
@@ -27,13 +27,13 @@ def _outcomes(scores: Scores) -> np.ndarray:
 
 def _uncertainty(scores: Scores) -> np.ndarray:
     """As in Ozyurt et al. (2021)."""
-    return classifier_uncertainty(SCORED, np.column_stack([scores.target, 1 - scores.target]))
+    return classifier_uncertainty(PRECOMPUTED, np.column_stack([scores.target, 1 - scores.target]))
 
 
-MEASURES: dict[str, Callable[[Scores], np.ndarray]] = {
+INFORMATIVENESS: dict[str, Callable[[Scores], np.ndarray]] = {
     "uncertainty": _uncertainty,
-    "margin": lambda scores: 1 - classifier_margin(SCORED, _outcomes(scores)),
-    "entropy": lambda scores: classifier_entropy(SCORED, _outcomes(scores)),
+    "margin": lambda scores: 1 - classifier_margin(PRECOMPUTED, _outcomes(scores)),
+    "entropy": lambda scores: classifier_entropy(PRECOMPUTED, _outcomes(scores)),
     "diverse": _uncertainty,
     "random": lambda scores: np.zeros(len(scores.target)),
 }
@@ -50,7 +50,7 @@ def rank(
 ) -> list[int]:
     """Indexes of examples, best first. Near-duplicates come only when nothing else is left."""
     check_strategy(strategy)
-    worth = best_of_each(MEASURES[strategy](scores) if len(scores.target) else scores.target, scores.offsets)
+    worth = max_per_example(INFORMATIVENESS[strategy](scores) if len(scores.target) else scores.target, scores.offsets)
     order = np.lexsort((np.random.default_rng(seed).random(len(worth)), -worth)).tolist()
     choice = DIVERSE_CHOICE * batch_size
     copies = count_copies(order, examples, max(limit, choice))

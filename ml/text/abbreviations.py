@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from ml.text.folding import even_separators
-from ml.text.vocabulary import Entry, Matcher
+from ml.text.vocabulary import Matcher, VocabularyEntry
 
 if TYPE_CHECKING:
     from spacy.vocab import Vocab
@@ -27,9 +27,9 @@ _SMALL_WORDS = frozenset(_GRAMMAR.split())
 _LONGEST_TERM = 200
 
 
-def defined_abbreviations(document_text: str, matcher: Matcher) -> dict[str, Entry]:
+def defined_abbreviations(document_text: str, matcher: Matcher) -> dict[str, VocabularyEntry]:
     """Each short form, and the vocabulary's entry for what it stands for. The first definition holds."""
-    defined: dict[str, Entry] = {}
+    defined: dict[str, VocabularyEntry] = {}
     for short, before in _bracketed(document_text):
         if short not in defined and (entry := _meaning(short, before, matcher)):
             defined[short] = replace(entry, ambiguous=False)
@@ -44,7 +44,7 @@ def _bracketed(text: str) -> Iterator[tuple[str, str]]:
             yield bracket[1], text[max(0, bracket.start() - _LONGEST_TERM) : bracket.start()].rstrip()
 
 
-def _meaning(short: str, before: str, matcher: Matcher) -> Entry | None:
+def _meaning(short: str, before: str, matcher: Matcher) -> VocabularyEntry | None:
     """Loading spaCy takes seconds, so cheap tests come first."""
     listed = matcher.entry_of(short)
     last = next((match for match in matcher.matches(before)[-1:] if match.end == len(before)), None)
@@ -63,7 +63,7 @@ def _meaning(short: str, before: str, matcher: Matcher) -> Entry | None:
     return None
 
 
-def _means_another(short: str, before: str, listed: Entry, matcher: Matcher) -> bool:
+def _means_another(short: str, before: str, listed: VocabularyEntry, matcher: Matcher) -> bool:
     """As in "cutaneous vasoconstrictor (CVC)", where the vocabulary's CVC is the choroid plexus vascular circuit."""
     words = _WORD.findall(_CLAUSE_BREAK.split(before)[-1])
     letters = short_key(short)

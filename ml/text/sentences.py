@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from ml.markup import Span
-from ml.text.layout import OPENERS, block_starts
+from ml.text.line_breaks import SENTENCE_STARTERS, block_starts
 
 if TYPE_CHECKING:
     from nupunkt import PunktSentenceTokenizer
@@ -33,7 +33,7 @@ _SYMBOL_AFTER_STOP = re.compile(r"\. [a-z](?=[a-z]{0,3}[A-Z\d])")
 # Punkt takes the letter in "vitamin D." for an initial.
 _STOP_AFTER_LETTER = re.compile(
     rf"""(\b(?i:class|factor|grade|group|hepatitis|panel|phase|stage|substance|type|vitamin)\s[A-Z])\.(?=\s+[A-Z])
-    | (\b(?<!\.)[A-Za-z])\.(?=\s+(?:{"|".join(map(str.title, sorted(OPENERS)))})\b)""",
+    | (\b(?<!\.)[A-Za-z])\.(?=\s+(?:{"|".join(map(str.title, sorted(SENTENCE_STARTERS)))})\b)""",
     re.VERBOSE,
 )
 # These are words too, and abbreviations only before a number.
@@ -87,5 +87,5 @@ def _tokenizer() -> "PunktSentenceTokenizer":
     from nupunkt import PunktParameters, PunktSentenceTokenizer
 
     # The bundled model was learnt from legal text, and takes "cancer", "arteritis" and "SS" for abbreviations.
-    parameters = PunktParameters(abbrev_types=set(_ABBREVIATIONS.split()), sent_starters=set(OPENERS))
+    parameters = PunktParameters(abbrev_types=set(_ABBREVIATIONS.split()), sent_starters=set(SENTENCE_STARTERS))
     return PunktSentenceTokenizer(parameters, include_common_abbrevs=False)

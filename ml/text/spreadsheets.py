@@ -6,9 +6,9 @@ import re
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
 
 
-def guarded(text: str) -> str:
+def escape_formula(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def unguarded(cell: str) -> str:
+def unescape_formula(cell: str) -> str:
     return cell.removeprefix("'") if _FORMULA.match(cell) else cell

@@ -12,8 +12,8 @@ from ahocorasick_rs import AhoCorasick
 from ml.markup import Mention
 from ml.text.folding import Folded, even_separators
 from ml.text.function_words import FUNCTION_WORDS
+from ml.text.minus_signs import with_signs
 from ml.text.plurals import plurals
-from ml.text.signs import with_signs
 
 _MOST_ACRONYM_LETTERS = 4
 _NON = re.compile(r"\b[Nn]on[-‐‑– ]$")
@@ -21,7 +21,7 @@ _NUMBERED = re.compile(r"[-‐‑]\d(?![\d.,]*%)")
 _ARTICLE_OR_IE = re.compile(r"a \w|i\.e")
 
 
-class Entry(msgspec.Struct, frozen=True, gc=False):
+class VocabularyEntry(msgspec.Struct, frozen=True, gc=False):
     text: str
     concept: str | None = None
     type: str = ""
@@ -29,10 +29,10 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
     ambiguous: bool = False
 
 
-class Match(NamedTuple):
+class TermMatch(NamedTuple):
     start: int
     end: int
-    entry: Entry
+    entry: VocabularyEntry
 
 
 def term_key(text: str) -> str:
@@ -59,7 +59,7 @@ def _has_plural(acronym: str) -> bool:
 class Matcher:
     """Of two entries with the same key, the first is used."""
 
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    def __init__(self, entries: Iterable[VocabularyEntry]) -> None:
         listed = [(key, entry) for entry in entries if any(map(str.isalnum, key := term_key(entry.text)))]
         words = [(key, entry) for key, entry in listed if key == key.lower()]
         acronyms = [(key, entry) for key, entry in listed if key != key.lower()]
@@ -70,14 +70,18 @@ class Matcher:
             exact_case=[*acronyms, *((f"{key}s", entry) for key, entry in acronyms if _has_plural(key))],
         )
 
-    def find(self, text: str, abbreviations: Mapping[str, Entry] = MappingProxyType({})) -> tuple[Mention, ...]:
+    def find(
+        self, text: str, abbreviations: Mapping[str, VocabularyEntry] = MappingProxyType({})
+    ) -> tuple[Mention, ...]:
         """The mentions in text order. A document's own abbreviations match by case, and outrank the vocabulary."""
         return tuple(
             Mention(f"m{number}", ((start, end),), entry.type, entry.concept)
             for number, (start, end, entry) in enumerate(self.matches(text, abbreviations), start=1)
         )
 
-    def matches(self, text: str, abbreviations: Mapping[str, Entry] = MappingProxyType({})) -> list[Match]:
+    def matches(
+        self, text: str, abbreviations: Mapping[str, VocabularyEntry] = MappingProxyType({})
+    ) -> list[TermMatch]:
         """As `find`, with the entry behind each mention."""
         text = with_signs(text)
         folded = Folded(text)
@@ -97,7 +101,7 @@ class Matcher:
             names.setdefault(entry.concept, []).append(entry.text)
         return names
 
-    def entry_of(self, words: str) -> Entry | None:
+    def entry_of(self, words: str) -> VocabularyEntry | None:
         """The term that these words are, whole."""
         words = with_signs(words)
         return next(
@@ -105,7 +109,7 @@ class Matcher:
         )
 
 
-def _unless_unsupported(match: Match, found: list[Match]) -> Match:
+def _unless_unsupported(match: TermMatch, found: list[TermMatch]) -> TermMatch:
     """An ambiguous term keeps its concept only beside a plain name of that concept."""
     if any(other.entry.concept == match.entry.concept and not other.entry.ambiguous for other in found):
         return match
@@ -113,13 +117,15 @@ def _unless_unsupported(match: Match, found: list[Match]) -> Match:
 
 
 class _Index:
-    def __init__(self, *, any_case: list[tuple[str, Entry]], exact_case: list[tuple[str, Entry]]) -> None:
+    def __init__(
+        self, *, any_case: list[tuple[str, VocabularyEntry]], exact_case: list[tuple[str, VocabularyEntry]]
+    ) -> None:
         self._any_case = dict(reversed(any_case))
         self._exact_case = dict(reversed(exact_case))
         self._patterns = list({*self._any_case, *map(_fold, self._exact_case)} - {""})
         self._automaton = AhoCorasick(self._patterns)
 
-    def search(self, text: str, folded: Folded) -> Iterator[Match]:
+    def search(self, text: str, folded: Folded) -> Iterator[TermMatch]:
         # With overlaps, since the longest hit may end inside a word and hide a shorter, whole one.
         for pattern, left, right in self._automaton.find_matches_as_indexes(folded.text, overlapping=True):
             if _inside_word(folded.text, left) or _inside_word(folded.text, right):
@@ -127,10 +133,10 @@ class _Index:
             start, end = folded.original_offset(left), folded.original_offset(right)
             entry = self._exact_case.get(even_separators(text[start:end]))
             if (entry := entry or self._any_case.get(self._patterns[pattern])) and not _is_misread(text, end, entry):
-                yield Match(start, end, entry)
+                yield TermMatch(start, end, entry)
 
 
-def _is_misread(text: str, end: int, entry: Entry) -> bool:
+def _is_misread(text: str, end: int, entry: VocabularyEntry) -> bool:
     """As when "IL-6" is read as IL, "a vitamin a day" as vitamin A, or "the nerve i.e." as nerve I."""
     if not entry.text[-1].isupper():
         return False
@@ -145,7 +151,7 @@ def _is_negated(text: str, start: int) -> bool:
 
 
 @lru_cache(maxsize=16)
-def _abbreviation_index(abbreviations: tuple[tuple[str, Entry], ...]) -> _Index:
+def _abbreviation_index(abbreviations: tuple[tuple[str, VocabularyEntry], ...]) -> _Index:
     """Cached, because every sentence of a document brings the same ones."""
     listed = [(even_separators(short), entry) for short, entry in abbreviations]
     plural = [(f"{short}s", entry) for short, entry in listed]
@@ -163,7 +169,7 @@ def _is_word_character(character: str) -> bool:
     return character.isalpha() or character.isdecimal()
 
 
-def _longest(matches: list[Match]) -> list[Match]:
+def _longest(matches: list[TermMatch]) -> list[TermMatch]:
     """Where matches overlap, the longest wins, and then the earliest."""
     taken: set[int] = set()
     kept = []

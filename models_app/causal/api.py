@@ -9,18 +9,18 @@ from django.http import Http404, HttpResponse
 from django.utils.http import content_disposition_header
 from rest_framework.request import Request
 
+from annotator.core.rest import Page, Paging, combine_routes, paginate, route
 from annotator.jobs.api import JobInfo, show_job
 from annotator.projects.access import LEADS, OVERSEERS
 from annotator.projects.models import Member
-from annotator.projects.rest import Page, Paging, page_of, route, together
-from models_app.causal import drawing, runs, sending, showing, training
-from models_app.causal.cards import CausalModelInfo, describe_model
-from models_app.causal.extracting import RunSummary
+from models_app.causal import corrections, explorer, results, runs, training
+from models_app.causal.extract import RunSummary
+from models_app.causal.model_card import CausalModelInfo, describe_model
 from models_app.causal.models import Extraction
-from models_app.causal.selection import EVERYTHING, Selection
+from models_app.causal.selection import EVERYTHING, ExportSelection
 from models_app.causal.storage import newest_model
-from models_app.learning.knowledge.graph import Evidence
-from models_app.learning.knowledge.search import Matches, NameQuery
+from models_app.graph.search import NameQuery, NodeMatches
+from models_app.graph.structs import Evidence
 
 
 class RunInfo(msgspec.Struct):
@@ -60,7 +60,7 @@ class RunExportChoice(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class SendingChoice(msgspec.Struct, forbid_unknown_fields=True):
-    count: Annotated[int, msgspec.Meta(ge=1, le=sending.MOST)] = sending.USUAL
+    count: Annotated[int, msgspec.Meta(ge=1, le=corrections.MAX_COUNT)] = corrections.DEFAULT_COUNT
 
 
 class Sending(msgspec.Struct):
@@ -93,7 +93,7 @@ def train_model(request: Request, member: Member, body: TrainingChoice) -> JobIn
 @route("GET", OVERSEERS, {200: Page[RunInfo]}, query=Paging)
 def list_runs(request: Request, member: Member, query: Paging) -> Page[RunInfo]:
     """The project's extraction runs, newest first."""
-    return page_of(request, query, runs.runs_of(member.project), lambda page: [_info(run, member) for run in page])
+    return paginate(request, query, runs.runs_of(member.project), lambda page: [_info(run, member) for run in page])
 
 
 @route("POST", LEADS, {202: RunInfo}, body=runs.RunOptions)
@@ -120,29 +120,29 @@ def delete_run(request: Request, member: Member, run_id: int) -> None:
     runs.delete_run(runs.run_or_404(member.project, run_id))
 
 
-@route("GET", OVERSEERS, {200: drawing.CausalGraph})
-def read_graph(request: Request, member: Member, run_id: int) -> drawing.CausalGraph:
+@route("GET", OVERSEERS, {200: explorer.CausalGraph})
+def read_graph(request: Request, member: Member, run_id: int) -> explorer.CausalGraph:
     """A run's nodes, edges and factors."""
-    return showing.graph_for(member, runs.run_or_404(member.project, run_id))
+    return results.graph_for(member, runs.run_or_404(member.project, run_id))
 
 
-@route("GET", OVERSEERS, {200: Matches}, query=NameQuery)
-def find_concepts(request: Request, member: Member, run_id: int, query: NameQuery) -> Matches:
+@route("GET", OVERSEERS, {200: NodeMatches}, query=NameQuery)
+def find_concepts(request: Request, member: Member, run_id: int, query: NameQuery) -> NodeMatches:
     """The nodes and factors that have this name, or a name with all of its words, however they are spelt."""
-    return Matches(showing.find_for(member, runs.run_or_404(member.project, run_id), query.name))
+    return NodeMatches(results.find_for(member, runs.run_or_404(member.project, run_id), query.name))
 
 
-@route("GET", OVERSEERS, {200: Page[Evidence]}, query=drawing.SentenceQuery)
-def list_evidence(request: Request, member: Member, run_id: int, query: drawing.SentenceQuery) -> Page[Evidence]:
+@route("GET", OVERSEERS, {200: Page[Evidence]}, query=explorer.SentenceQuery)
+def list_evidence(request: Request, member: Member, run_id: int, query: explorer.SentenceQuery) -> Page[Evidence]:
     """The sentences behind an edge or a factor. What you later save on them counts as helped."""
-    sentences = showing.sentences_for(member, runs.run_or_404(member.project, run_id), query)
-    return page_of(request, query, sentences, lambda page: showing.hand_over(member, page))
+    sentences = results.sentences_for(member, runs.run_or_404(member.project, run_id), query)
+    return paginate(request, query, sentences, lambda page: results.hand_over(member, page))
 
 
 @route("GET", OVERSEERS, {200: bytes}, query=FileQuery)
 def download(request: Request, member: Member, run_id: int, file: str, query: FileQuery) -> HttpResponse:
     """One of the files that causal_extract writes, such as edges.csv."""
-    pieces = showing.file_for(member, runs.run_or_404(member.project, run_id), file, query.review)
+    pieces = results.file_for(member, runs.run_or_404(member.project, run_id), file, query.review)
     return _attachment(pieces, member.project.slug, str(run_id), *(query.review or "").split(), file)
 
 
@@ -150,8 +150,8 @@ def download(request: Request, member: Member, run_id: int, file: str, query: Fi
 def export_run(request: Request, member: Member, run_id: int, body: RunExportChoice) -> HttpResponse:
     """One of those files, with some of the edges and factors alone."""
     edges, factors = (None if ids is None else set(ids) for ids in (body.edges, body.factors))
-    chosen = Selection(edges, factors)
-    pieces = showing.file_for(member, runs.run_or_404(member.project, run_id), body.file, chosen=chosen)
+    chosen = ExportSelection(edges, factors)
+    pieces = results.file_for(member, runs.run_or_404(member.project, run_id), body.file, chosen=chosen)
     filtered = [] if chosen == EVERYTHING else ["filtered"]
     return _attachment(pieces, member.project.slug, str(run_id), *filtered, body.file)
 
@@ -164,10 +164,10 @@ def _attachment(pieces: Iterable[bytes], *name: str) -> HttpResponse:
 @route("POST", LEADS, {202: Sending}, body=SendingChoice)
 def send_uncertain(request: Request, member: Member, run_id: int, body: SendingChoice) -> Sending:
     """Send the run's most uncertain sentences to a cause-effect project, for curators to correct."""
-    job = sending.send_uncertain(member, runs.run_or_404(member.project, run_id), body.count)
+    job = corrections.send_uncertain(member, runs.run_or_404(member.project, run_id), body.count)
     return Sending(job.project.slug, show_job(job, member))
 
 
-model = together(read_model, train_model)
-all_runs = together(list_runs, read_project)
-one_run = together(read_run, delete_run)
+model = combine_routes(read_model, train_model)
+all_runs = combine_routes(list_runs, read_project)
+one_run = combine_routes(read_run, delete_run)

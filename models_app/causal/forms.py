@@ -4,13 +4,13 @@ from django import forms
 from django.contrib.auth.models import User
 from django.http import QueryDict
 
+from annotator.core.forms import encoder_field
 from annotator.exchange.formats import READERS
-from annotator.exchange.forms import FilesInput
-from annotator.projects.forms import encoder_field
+from annotator.exchange.imports.forms import FilesInput
 from annotator.projects.models import Project
 from ml.errors import InputError
-from models_app.causal.gold import can_teach
 from models_app.causal.runs import RunOptions
+from models_app.causal.training_gold import has_causal_schema
 
 
 def number_in(data: QueryDict, name: str) -> int:
@@ -65,7 +65,7 @@ class TrainingForm(forms.Form):
 
     def __init__(self, *args: Any, user: User, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        choices = [(each.slug, each.name) for each in Project.objects.order_by("name") if can_teach(each)]
+        choices = [(each.slug, each.name) for each in Project.objects.order_by("name") if has_causal_schema(each)]
         self.fields["projects"].choices = choices  # type: ignore[attr-defined]
         if not choices:
             del self.fields["projects"]

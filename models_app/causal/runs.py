@@ -16,17 +16,17 @@ from django.shortcuts import get_object_or_404
 from annotator.corpus.models import Sentence, Split, State
 from annotator.corpus.vocabulary import entries_of
 from annotator.exchange.formats import check_format
-from annotator.exchange.options import Options
-from annotator.exchange.sources import storable
-from annotator.exchange.uploads import name_of, sources_of, store
-from annotator.jobs.queueing import cancel, enqueue
-from annotator.jobs.run import Run, Stopped
+from annotator.exchange.imports.input_files import storable
+from annotator.exchange.imports.options import ImportOptions
+from annotator.exchange.imports.uploads import input_files_of, name_of, store_uploads
+from annotator.jobs.context import JobContext, JobStopped
+from annotator.jobs.queue import cancel, enqueue
 from annotator.projects.models import Project
 from ml.causal.findings import Findings
 from ml.errors import InputError
-from models_app.causal import extracting
+from models_app.causal import extract
+from models_app.causal.export import summary_of
 from models_app.causal.models import Extraction
-from models_app.causal.outputs import summary_of
 from models_app.causal.storage import model_in_use
 from models_app.learning.storage import clear_folder
 
@@ -41,7 +41,7 @@ class RunOptions(msgspec.Struct, forbid_unknown_fields=True):
     text_column: Annotated[str, msgspec.Meta(description="For a table whose headings leave it unclear.")] = ""
 
 
-def readable(project: Project) -> QuerySet[Sentence]:
+def readable_sentences(project: Project) -> QuerySet[Sentence]:
     """A held-out sentence only once it is gold: whoever labels one must not have seen a model's view of it."""
     sentences = Sentence.objects.of(project).exclude(state=State.UNUSABLE)
     return sentences.filter(Q(split=Split.TRAINING) | Q(state=State.GOLD))
@@ -50,13 +50,13 @@ def readable(project: Project) -> QuerySet[Sentence]:
 def start_run(project: Project, uploads: Sequence[UploadedFile] | None, options: RunOptions) -> Extraction:
     """With None for the uploads, it reads the project's own sentences."""
     model_in_use()
-    disease, aliases = extracting.checked_names(options.disease, options.aliases)
+    disease, aliases = extract.checked_names(options.disease, options.aliases)
     check_format(options.format)
     column = storable(options.text_column).strip()
-    reading = Options(format=options.format or None, columns={"text": column} if column else {})
+    reading = ImportOptions(format=options.format or None, columns={"text": column} if column else {})
     if uploads is None:
         _check_own(project)
-    files = [] if uploads is None else store(uploads)
+    files = [] if uploads is None else store_uploads(uploads)
     with transaction.atomic():
         extraction = project.extractions.create(
             source=name_of(files)[:300] if files else "the project's sentences",
@@ -72,13 +72,13 @@ def start_run(project: Project, uploads: Sequence[UploadedFile] | None, options:
 
 
 def _check_own(project: Project) -> None:
-    count = readable(project).count()
+    count = readable_sentences(project).count()
     if not count:
         raise InputError("This project has no sentence to read, held-out ones aside. Import some, or upload files.")
-    extracting.check_size(count)
+    extract.check_size(count)
 
 
-def run_extraction(run: Run) -> None:
+def run_extraction(run: JobContext) -> None:
     extraction = run.project.extractions.filter(pk=run.job.arguments["extraction"]).first()
     if extraction is None:
         return
@@ -89,33 +89,37 @@ def run_extraction(run: Run) -> None:
     _delete_uploads(extraction)
 
 
-def _extract(run: Run, extraction: Extraction) -> None:
-    losses = extracting.Losses()
+def _extract(run: JobContext, extraction: Extraction) -> None:
+    losses = extract.SetAsideSummary()
     sentences, titles = _papers(run, extraction, losses)
     trained, vocabulary = model_in_use(), entries_of(run.project) if extraction.uses_vocabulary else []
     disease = extraction.disease
-    findings = extracting.find_causes(
+    findings = extract.find_causes(
         trained, sentences, disease, extraction.aliases, vocabulary, run.progress, run, titles=titles
     )
-    summary = msgspec.to_builtins(extracting.summarise(findings, disease, losses))
+    summary = msgspec.to_builtins(extract.summarise(findings, disease, losses))
     content = ContentFile(msgspec.json.encode(findings))
     extraction.findings = default_storage.save(f"{_folder(extraction)}/{secrets.token_hex(8)}.json", content)
     try:
         with run.writing():
             row = Extraction.objects.filter(pk=extraction.pk)
             row.update(findings=extraction.findings, summary=summary, model=trained)
-    except Stopped:
+    except JobStopped:
         default_storage.delete(extraction.findings)
         raise
 
 
-def _papers(run: Run, extraction: Extraction, losses: extracting.Losses) -> extracting.Papers:
+def _papers(run: JobContext, extraction: Extraction, losses: extract.SetAsideSummary) -> extract.ExtractionInput:
     if extraction.files:
-        options = msgspec.convert(extraction.options, Options)
-        return extracting.read_sentences(sources_of(extraction.files), options, losses, run.progress)
+        options = msgspec.convert(extraction.options, ImportOptions)
+        return extract.read_sentences(input_files_of(extraction.files), options, losses, run.progress)
     _check_own(run.project)
-    sentences = extracting.examples_of(readable(run.project).order_by("pk").values_list("document__name", "text"))
-    return extracting.Papers(sentences, dict(run.project.documents.exclude(title="").values_list("name", "title")))
+    sentences = extract.examples_of(
+        readable_sentences(run.project).order_by("pk").values_list("document__name", "text")
+    )
+    return extract.ExtractionInput(
+        sentences, dict(run.project.documents.exclude(title="").values_list("name", "title"))
+    )
 
 
 def runs_of(project: Project) -> QuerySet[Extraction]:
@@ -147,9 +151,9 @@ def _parsed(path: str, aliases: tuple[str, ...]) -> tuple[Findings, dict[str, ob
         findings = msgspec.json.decode(file.read(), type=Findings)
     if findings.signed:
         return findings, {}
-    from ml.causal.upgrading import upgraded
+    from ml.causal.extraction.upgrade import upgrade_findings
 
-    findings = upgraded(findings, aliases)
+    findings = upgrade_findings(findings, aliases)
     summary = summary_of(findings)
     return findings, {name: summary[name] for name in ("edges", "factors")}
 

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from ml.causal.findings import Factor, Findings, Reading
-from ml.causal.graph import CausalEdge, edges_of
+from ml.causal.findings import Factor, Findings, SentenceFindings
+from ml.causal.graph.edges import CausalEdge, edges_of
 
 
-class Selection(NamedTuple):
+class ExportSelection(NamedTuple):
     """None means all. Whatever is left out, an edge keeps its counts and a node its centrality, as on the page."""
 
     edge_ids: Collection[str] | None = None
@@ -24,7 +24,7 @@ class Selection(NamedTuple):
     def edges(self, findings: Findings) -> list[CausalEdge]:
         return [edge for edge in edges_of(findings) if self.has_edge(edge.id)]
 
-    def factors(self, findings: Findings) -> Iterator[tuple[Reading, Factor]]:
+    def factors(self, findings: Findings) -> Iterator[tuple[SentenceFindings, Factor]]:
         mentions = ((reading, factor) for reading in findings.readings for factor in reading.factors)
         return ((reading, factor) for reading, factor in mentions if self.has_factor(factor.phrase.node))
 
@@ -34,4 +34,4 @@ class Selection(NamedTuple):
         return {claim.reading.text for claim in claims} | {reading.text for reading, _ in self.factors(findings)}
 
 
-EVERYTHING = Selection()
+EVERYTHING = ExportSelection()

@@ -4,23 +4,23 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import ClassVar
 
-from annotator.corpus.chunks import chunks
-from annotator.jobs.run import Run
-from annotator.jobs.shards import Progress, Work, sharded
-from ml.causal.card import Report
-from ml.causal.extraction import Portion, gathered, glossed, read
+from annotator.core.chunks import chunks
+from annotator.jobs.context import JobContext
+from annotator.jobs.shards import ShardProgress, ShardTask, sharded
+from ml.causal.extraction.paper_filter import relevant_sentences
+from ml.causal.extraction.pipeline import PartialFindings, analyse, combine, with_glossary_mentions
 from ml.causal.findings import Findings
-from ml.causal.glossary import Glossary
-from ml.causal.model import CausalModel
-from ml.causal.papers import worth_reading
+from ml.causal.model.card import StageProgress
+from ml.causal.model.causal_model import CausalModel
+from ml.causal.names.glossary import Glossary
 from ml.markup import Example
-from ml.relations.scoring import part_of_job
-from ml.text.vocabulary import Entry
+from ml.nn.inference import job_size
+from ml.text.vocabulary import VocabularyEntry
 from models_app.causal.models import TrainedModel
 from models_app.causal.storage import load_model
 
 # Sentences in a shard: a few seconds' work.
-SHARD = 500
+SHARD_SIZE = 500
 # `read` reports about so many stages.
 _STAGES = 4
 
@@ -30,7 +30,7 @@ def _kept(file: str) -> CausalModel:
     return load_model(TrainedModel(file=file))
 
 
-class Extracting(Work):
+class ExtractionTask(ShardTask):
     kept: ClassVar[bool] = True
 
     file: str
@@ -41,7 +41,7 @@ class Extracting(Work):
     def load(self) -> CausalModel:
         return _kept(self.file)
 
-    def do(self, given: list[Example], progress: Progress) -> Portion:
+    def do(self, given: list[Example], progress: ShardProgress) -> PartialFindings:
         stages: set[str] = set()
 
         def report(stage: str, done: float, total: float) -> None:
@@ -49,27 +49,29 @@ class Extracting(Work):
             progress(min((len(stages) - 1 + done / (total or 1)) / _STAGES, 1))
 
         # In a job of one shard, each model can see for itself how much it has to read.
-        with part_of_job(self.sentences if self.sentences > SHARD else 0):
-            return read(self.load(), given, narrowed=self.narrowed, report=report)
+        with job_size(self.sentences if self.sentences > SHARD_SIZE else 0):
+            return analyse(self.load(), given, narrowed=self.narrowed, report=report)
 
 
 def extract_in_shards(
-    run: Run | None,
+    run: JobContext | None,
     file: str,
     given: Sequence[Example],
     titles: Mapping[str, str],
     glossary: Glossary,
-    terms: Sequence[Entry],
-    report: Report,
+    terms: Sequence[VocabularyEntry],
+    report: StageProgress,
 ) -> Findings:
-    sentences = worth_reading(given, titles, glossary)
+    sentences = relevant_sentences(given, titles, glossary)
 
     def progress(shards: float) -> None:
-        report("Finding causes and effects", shards, -(-len(sentences) // SHARD))
+        report("Finding causes and effects", shards, -(-len(sentences) // SHARD_SIZE))
 
-    work = Extracting(file, bool(glossary.disease_id), len(sentences))
+    work = ExtractionTask(file, bool(glossary.disease_id), len(sentences))
     report("Loading the model", 0, 0)
-    with sharded(run, work, (glossed(each, glossary) for each in chunks(sentences, SHARD)), progress) as results:
+    with sharded(
+        run, work, (with_glossary_mentions(each, glossary) for each in chunks(sentences, SHARD_SIZE)), progress
+    ) as results:
         portions = list(results)
     report("Merging names", 0, 0)
-    return gathered(portions, len(given), glossary, terms)
+    return combine(portions, len(given), glossary, terms)

@@ -6,15 +6,15 @@ from django.core.files.storage import default_storage
 
 from ml.errors import InputError
 from models_app.causal.models import TrainedModel
-from models_app.causal.underway import is_training
-from models_app.learning.storage import clear_folder, store_packed, unpacking
+from models_app.causal.training_locks import is_training
+from models_app.learning.storage import clear_folder, store_zip, zip_errors
 
 if TYPE_CHECKING:
-    from ml.causal.model import CausalModel
+    from ml.causal.model.causal_model import CausalModel
 
 FOLDER = "causal/models"
 # The one before the newest may have been picked by a run that has yet to open it.
-KEPT = 2
+MODELS_KEPT = 2
 _TRAIN = "A site administrator can train one under Causes → The causal model."
 
 
@@ -37,19 +37,19 @@ def model_in_use() -> TrainedModel:
 
 
 def store_model(model: "CausalModel") -> str:
-    return store_packed(FOLDER, model.save)
+    return store_zip(FOLDER, model.save)
 
 
 def load_model(trained: TrainedModel) -> "CausalModel":
-    from ml.causal.model import CausalModel
+    from ml.causal.model.causal_model import CausalModel
 
     damaged = f"The causal model's file is damaged. {{}} {_TRAIN}"
-    with default_storage.open(trained.file) as packed, unpacking(damaged.format):
+    with default_storage.open(trained.file) as packed, zip_errors(damaged.format):
         return CausalModel.load(packed)
 
 
 def prune_models() -> None:
     """For the training whose turn it is to save: another's new file has no row yet, and would go too."""
-    kept = list(TrainedModel.objects.order_by("-pk").values_list("file", flat=True)[:KEPT])
+    kept = list(TrainedModel.objects.order_by("-pk").values_list("file", flat=True)[:MODELS_KEPT])
     TrainedModel.objects.exclude(file__in=kept).update(file="")
     clear_folder(FOLDER, keep=kept)

@@ -14,21 +14,21 @@ from django.core.exceptions import PermissionDenied
 from django.core.files.storage import default_storage
 from django.db import Error, connection, transaction
 
+from annotator.jobs.context import JobContext, JobStopped
 from annotator.jobs.models import Job
-from annotator.jobs.queueing import enqueue_once
-from annotator.jobs.run import Run, Stopped
+from annotator.jobs.queue import enqueue_once
 from annotator.projects.models import Member
-from ml.causal.card import Classifier, Report
 from ml.causal.corpora.catalogue import ORIGIN
-from ml.causal.corpora.downloading import download
+from ml.causal.corpora.downloader import download
+from ml.causal.model.card import Classifier, StageProgress
 from ml.errors import InputError
-from models_app.causal.gold import Gold, gold_of, teachers
 from models_app.causal.models import TrainedModel
 from models_app.causal.storage import prune_models, store_model
-from models_app.causal.underway import KIND, training_lock
+from models_app.causal.training_gold import TrainingGold, collect_gold, training_projects
+from models_app.causal.training_locks import KIND, training_lock
 
 MIRROR = "AXONOTE_CORPORA_URL"
-GLANCE_SECONDS = 0.5
+POLL_SECONDS = 0.5
 # Any number that nothing else takes as an advisory lock.
 SAVING_LOCK = int.from_bytes(b"causal")
 FOR_ADMINISTRATORS = "The causal model serves every project, so only a site administrator trains it."
@@ -61,18 +61,18 @@ def request_training(member: Member, slugs: Sequence[str], *, data: str = "", en
     # The worker may stand in another folder.
     folder = Path(os.path.expanduser(data)).absolute() if data else None  # noqa: PTH111  Path's raises for ~nobody.
     check_data(folder)
-    chosen = [project.slug for project in teachers(slugs)]
+    chosen = [project.slug for project in training_projects(slugs)]
     title = "Training the causal model"
     return enqueue_once(member.project, KIND, title, projects=chosen, data_folder=str(folder or ""), encoder=encoder)
 
 
-def run_training(run: Run) -> dict[str, int]:
+def run_training(run: JobContext) -> dict[str, int]:
     arguments = run.job.arguments
     # A worker may have died between saving the model and closing the job.
     trained = TrainedModel.objects.filter(job=run.job).first()
     if trained is None:
         run.progress("Gathering the projects' gold")
-        gold = gold_of(teachers(arguments["projects"]))
+        gold = collect_gold(training_projects(arguments["projects"]))
         data = Path(arguments["data_folder"]) if arguments["data_folder"] else None
         trained = train_model(data, gold, arguments["encoder"], run.progress, job=run.job, writing=run.writing)
     return {"model": trained.pk}
@@ -80,21 +80,21 @@ def run_training(run: Run) -> dict[str, int]:
 
 def train_model(
     data: Path | None,
-    gold: Gold,
+    gold: TrainingGold,
     encoder: str,
-    report: Report,
+    report: StageProgress,
     *,
     classifier: Classifier = Classifier.ENCODER,
     job: Job | None = None,
     writing: Callable[[], AbstractContextManager[None]] = transaction.atomic,
 ) -> TrainedModel:
     """With no `data` it downloads the corpora. One that is stopped goes on from its checkpoints the next time."""
-    with _workshop(report) as workshop:
+    with training_folder(report) as workshop:
         if data is None:
             data = workshop / "corpora"
             download(data, partial(report, "Downloading the corpora"), origin=_origin())
         report("Loading the libraries", 0, 0)
-        from ml.causal.training import train
+        from ml.causal.training.pipeline import train
 
         work = workshop / "checkpoints"
         model = train(
@@ -114,7 +114,7 @@ def train_model(
             try:
                 with writing():
                     trained = TrainedModel.objects.create(job=job, card=card, gold=gold.counts, file=file)
-            except Stopped:
+            except JobStopped:
                 default_storage.delete(file)
                 raise
             prune_models()
@@ -123,7 +123,7 @@ def train_model(
 
 
 @contextmanager
-def _workshop(report: Report) -> Iterator[Path]:
+def training_folder(report: StageProgress) -> Iterator[Path]:
     """The folder for downloads and checkpoints, to one training at a time. The lock ends with its process."""
     lock = training_lock()
     lock.parent.mkdir(exist_ok=True)
@@ -132,7 +132,7 @@ def _workshop(report: Report) -> Iterator[Path]:
 
 
 @contextmanager
-def _turn_to_save(report: Report) -> Iterator[None]:
+def _turn_to_save(report: StageProgress) -> Iterator[None]:
     """Trainings in different homes share the storage, so this lock goes with the database. It ends with its process."""
     if connection.vendor == "sqlite":
         with _locked(Path(f"{connection.settings_dict['NAME']}-causal.lock"), report):
@@ -155,7 +155,7 @@ def _advisory(function: str) -> bool:
 
 
 @contextmanager
-def _locked(path: Path, report: Report) -> Iterator[None]:
+def _locked(path: Path, report: StageProgress) -> Iterator[None]:
     with path.open("w") as lock:
         while True:
             with suppress(BlockingIOError):
@@ -165,6 +165,6 @@ def _locked(path: Path, report: Report) -> Iterator[None]:
         yield
 
 
-def _wait(report: Report) -> None:
+def _wait(report: StageProgress) -> None:
     report("Waiting for another training of the causal model", 0, 0)
-    time.sleep(GLANCE_SECONDS)
+    time.sleep(POLL_SECONDS)

@@ -7,21 +7,21 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from annotator.core.forms import show_errors_on
 from annotator.corpus.models import State
 from annotator.curation.models import Priority
 from annotator.jobs.models import Job
 from annotator.projects.access import LEADS, OVERSEERS, for_roles, project_page, user_of
-from annotator.projects.forms import errors_to
 from annotator.projects.models import Member, Project
 from ml.causal.corpora.catalogue import CATALOGUE
 from ml.errors import InputError
-from models_app.causal import runs, sending, training
-from models_app.causal.cards import describe_model, tables_of, title_of_corpus
+from models_app.causal import corrections, runs, training
+from models_app.causal.blinding import visible_findings
 from models_app.causal.forms import RunForm, TrainingForm, number_in
+from models_app.causal.model_card import describe_model, tables_of, title_of_corpus
 from models_app.causal.models import TrainedModel
-from models_app.causal.sight import seen_by
 from models_app.causal.storage import newest_model
-from models_app.causal.underway import KIND, is_training
+from models_app.causal.training_locks import KIND, is_training
 
 
 @for_roles(OVERSEERS)
@@ -40,7 +40,7 @@ def _causes(request: HttpRequest, member: Member, form: RunForm) -> HttpResponse
         trained=newest_model(),
         in_training=is_training(),
         may_train=training.may_train(member),
-        own=runs.readable(project).count(),
+        own=runs.readable_sentences(project).count(),
     )
 
 
@@ -49,7 +49,7 @@ def _causes(request: HttpRequest, member: Member, form: RunForm) -> HttpResponse
 def start(request: HttpRequest, member: Member) -> HttpResponse:
     form, uploads = RunForm(request.POST), request.FILES.getlist("uploads")
     if form.is_valid():
-        with errors_to(form):
+        with show_errors_on(form):
             own = "own" in request.POST
             if own and uploads:
                 raise InputError("Read files, or the project's sentences, but not both.")
@@ -61,8 +61,8 @@ def start(request: HttpRequest, member: Member) -> HttpResponse:
 @for_roles(OVERSEERS)
 def run_page(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
     run = runs.run_or_404(member.project, run_id)
-    withheld = seen_by(member, run).withheld if run.findings else 0
-    return project_page(request, member, "causal/run.html", run=run, withheld=withheld, usual=sending.USUAL)
+    withheld = visible_findings(member, run).withheld if run.findings else 0
+    return project_page(request, member, "causal/run.html", run=run, withheld=withheld, usual=corrections.DEFAULT_COUNT)
 
 
 @for_roles(OVERSEERS)
@@ -84,12 +84,12 @@ def correct(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
     run = runs.run_or_404(member.project, run_id)
     if request.method == "POST":
         try:
-            sending.send_uncertain(member, run, number_in(request.POST, "count"))
+            corrections.send_uncertain(member, run, number_in(request.POST, "count"))
         except InputError as error:
             messages.error(request, str(error))
         return redirect(request.path)
-    target = sending.destination_of(member.project)
-    there = target and sending.lead_in(target, member)
+    target = corrections.destination_of(member.project)
+    there = target and corrections.lead_in(target, member)
     return project_page(
         request,
         member,
@@ -98,8 +98,8 @@ def correct(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
         target=target,
         there=there,
         waiting=Priority.objects.filter(project=target, sentence__state=State.OPEN).count() if there else 0,
-        usual=sending.USUAL,
-        most=sending.MOST,
+        usual=corrections.DEFAULT_COUNT,
+        most=corrections.MAX_COUNT,
     )
 
 
@@ -112,7 +112,7 @@ def model(request: HttpRequest, member: Member) -> HttpResponse:
     initial = _choices(project, trained, job)
     form = TrainingForm(request.POST or None, user=user_of(request), initial=initial) if allowed else None
     if form and form.is_valid():
-        with errors_to(form):
+        with show_errors_on(form):
             chosen = form.cleaned_data
             slugs = chosen.get("projects", ())
             training.request_training(member, slugs, data=chosen["data_folder"], encoder=chosen["encoder"])
@@ -131,7 +131,7 @@ def _choices(project: Project, trained: TrainedModel | None, last: Job | None) -
     """Those of a training that did not finish, so that it goes on. Otherwise no project's lessons are forgotten."""
     if last and last.state != Job.State.DONE:
         return last.arguments
-    target = sending.destination_of(project)
+    target = corrections.destination_of(project)
     projects = [*(trained.gold if trained else ()), *([target.slug] if target else ())]
     return (last.arguments if last else {}) | {"projects": projects}
 

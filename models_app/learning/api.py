@@ -5,10 +5,10 @@ import msgspec
 from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
 
+from annotator.core.rest import Page, Paging, combine_routes, paginate, route
 from annotator.jobs.api import JobInfo, show_job
 from annotator.projects.access import LEADS, MEMBERS
 from annotator.projects.models import Member
-from annotator.projects.rest import Page, Paging, page_of, route, together
 from ml.schema import Schema
 from models_app.learning import triggers
 from models_app.learning.models import ModelVersion
@@ -40,7 +40,7 @@ class Training(msgspec.Struct, forbid_unknown_fields=True):
     full: bool = False
 
 
-def describe(version: ModelVersion, schema: Schema) -> Version:
+def describe_version(version: ModelVersion, schema: Schema) -> Version:
     stored = {name: getattr(version, name) for name in Version.__struct_fields__[1:-1]}
     stored["test"] = renamed_scores(version.test, schema)
     return Version(version.number, **stored, shortfall=shortfall(version.test))
@@ -50,7 +50,9 @@ def describe(version: ModelVersion, schema: Schema) -> Version:
 def list_versions(request: Request, member: Member, query: Paging) -> Page[Version]:
     """The model's versions, newest first."""
     rows = member.project.versions.defer("data").order_by("-number")
-    return page_of(request, query, rows, lambda page: [describe(version, member.project.schema) for version in page])
+    return paginate(
+        request, query, rows, lambda page: [describe_version(version, member.project.schema) for version in page]
+    )
 
 
 @route("POST", LEADS, {202: JobInfo}, body=Training)
@@ -65,4 +67,4 @@ def use_version(request: Request, member: Member, number: int) -> JobInfo:
     return show_job(triggers.roll_back(get_object_or_404(member.project.versions, number=number)).ranking, member)
 
 
-versions = together(list_versions, train)
+versions = combine_routes(list_versions, train)

@@ -8,15 +8,15 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 from msgspec.structs import replace
 
-from annotator.corpus.chunks import chunks
+from annotator.core.chunks import chunks
 from annotator.corpus.concepts import cached_matcher
 from annotator.corpus.models import Sentence, Split, State
 from annotator.curation import gold
-from annotator.curation.gold import annotated, cases_of
+from annotator.curation.gold import annotated_sentences, iter_annotated
 from annotator.curation.models import Queue
-from annotator.curation.picking import ENOUGH_HELD_OUT, HELD_OUT, RIDE_ALONG
-from annotator.curation.premarking import load_start
-from annotator.curation.vocabulary.marking import with_matches
+from annotator.curation.queue.order import ENOUGH_HELD_OUT, HELD_OUT, HELD_OUT_PER_BATCH
+from annotator.curation.starting_mentions import load_starting_mentions
+from annotator.curation.vocabulary.mark_terms import with_matches
 from annotator.projects.models import Project
 from ml.markup import Example, Markup, load_markup
 from ml.text.tagger.cases import Case
@@ -25,63 +25,63 @@ from ml.text.tagger.cases import Case
 _GOLDEN = 0.6180339887
 
 
-class Labelled(NamedTuple):
+class RelationDataset(NamedTuple):
     examples: list[Example]
     # Annotated sentences that are not gold.
     left_out: int
 
 
-class Marked(NamedTuple):
+class MentionDataset(NamedTuple):
     cases: list[Case]
     left_out: int
 
 
 def _annotated(project: Project, split: Split, limit: int | None) -> QuerySet[Sentence]:
-    sentences = annotated(project).filter(split=split)
+    sentences = annotated_sentences(project).filter(split=split)
     if not limit:
         return sentences
     return Sentence.objects.filter(pk__in=list(sentences.order_by("rank").values_list("pk", flat=True)[:limit]))
 
 
-def labelled(project: Project, split: Split, *, limit: int | None = None) -> Labelled:
+def relation_dataset(project: Project, split: Split, *, limit: int | None = None) -> RelationDataset:
     """Gold. For training, also the pairs that the curators of an unsettled sentence agree on."""
     examples, left_out = [], 0
-    for case in cases_of(_annotated(project, split, limit)):
+    for case in iter_annotated(_annotated(project, split, limit)):
         outcome = case.outcome(project.schema)
         if outcome.state == State.GOLD or (split == Split.TRAINING and outcome.markup.relations):
             examples.append(Example(case.text, outcome.markup, case.id, case.document))
         else:
             left_out += 1
-    return Labelled(examples, left_out)
+    return RelationDataset(examples, left_out)
 
 
-def marked(project: Project, split: Split, *, limit: int | None = None) -> Marked:
+def mention_dataset(project: Project, split: Split, *, limit: int | None = None) -> MentionDataset:
     """Gold mentions. For training, also those of an unsettled sentence whose curators have all marked the same.
 
     What disagreeing curators have in common will not do: it would teach that the rest are not mentions.
     """
     schema, kept, left_out = project.schema, [], 0
-    for case in cases_of(_annotated(project, split, limit)):
+    for case in iter_annotated(_annotated(project, split, limit)):
         outcome = case.outcome(schema)
         if outcome.state == State.GOLD or (split == Split.TRAINING and _all_marked(case, outcome.markup)):
             kept.append(Case(case.text, (), outcome.markup.mentions, case.document, case.id))
         else:
             left_out += 1
-    matches = {each.id: each.markup.mentions for each in matched(project, [case.id for case in kept])}
-    return Marked([replace(case, matches=matches[case.id]) for case in kept if case.id in matches], left_out)
+    matches = {each.id: each.markup.mentions for each in with_vocabulary_mentions(project, [case.id for case in kept])}
+    return MentionDataset([replace(case, matches=matches[case.id]) for case in kept if case.id in matches], left_out)
 
 
-def _all_marked(case: gold.Case, common: Markup) -> bool:
+def _all_marked(case: gold.AnnotatedSentence, common: Markup) -> bool:
     if case.verdict or not case.annotations or any(each.unusable for each in case.annotations):
         return False
     return all(len(load_markup(each.markup_json).mentions) == len(common.mentions) for each in case.annotations)
 
 
-def matched(project: Project, ids: Iterable[int]) -> list[Example]:
+def with_vocabulary_mentions(project: Project, ids: Iterable[int]) -> list[Example]:
     """With the mentions that they came with, never a tagger's, and with the terms that were added since."""
     matcher, resolve = cached_matcher(project), project.schema.resolve
     return [
-        Example(text, resolve(Markup(with_matches(load_start(stored).given, matcher.matches(text)))), pk)
+        Example(text, resolve(Markup(with_matches(load_starting_mentions(stored).given, matcher.matches(text)))), pk)
         for chunk in chunks(ids)
         for pk, text, stored in Sentence.objects.filter(pk__in=chunk).values_list("pk", "text", "start_json")
     ]
@@ -90,11 +90,11 @@ def matched(project: Project, ids: Iterable[int]) -> list[Example]:
 def next_held_out(project: Project, *, beside: int) -> list[int]:
     """The held-out sentences that will ride along with so many others."""
     sentences = Sentence.objects.of(project).filter(state=State.OPEN, split__in=HELD_OUT).order_by("rank")
-    count = min(ENOUGH_HELD_OUT, RIDE_ALONG * (beside // project.batch_size + 1))
+    count = min(ENOUGH_HELD_OUT, HELD_OUT_PER_BATCH * (beside // project.batch_size + 1))
     return list(sentences.values_list("pk", flat=True)[:count])
 
 
-def pool(project: Project, *, limit: int, turn: int = 0) -> list[Example]:
+def pool_examples(project: Project, *, limit: int, turn: int = 0) -> list[Example]:
     """What a model may rank: held-out sentences are served at random.
 
     Of a larger pool, the best of the last ranking and a slice of the rest, which moves on with each `turn`.

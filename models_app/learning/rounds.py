@@ -11,50 +11,50 @@ from django.db.models import Max
 
 from annotator.corpus.models import Split
 from annotator.corpus.vocabulary import entries_of
-from annotator.curation.batches import lock_queue, save_counters
 from annotator.curation.models import Revision
-from annotator.curation.suggestions import publish_ranking, sweep_rankings
-from annotator.jobs.run import Run, Stopped
+from annotator.curation.queue.batches import lock_queue, save_counters
+from annotator.curation.suggestions import delete_older_rankings, publish_ranking
+from annotator.jobs.context import JobContext, JobStopped
 from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.markup import Example
+from ml.nn.encoders import load_encoder
 from ml.pipeline import Pipeline
-from ml.relations.comparison import agreement, clearly_worse
-from ml.relations.encoders import load_encoder
+from ml.relations.comparison import clearly_worse, prediction_kappa
 from ml.relations.model import RelationModel
 from ml.relations.training import MAX_VALIDATION, train
 from ml.text.tagger.cases import Case
 from models_app.learning import datasets, storage
-from models_app.learning.evaluating import held_out_gold, score
+from models_app.learning.evaluation import evaluate_pipeline, held_out_gold
 from models_app.learning.models import ModelVersion
-from models_app.learning.ranking import Staged, rank_pool
-from models_app.learning.tagging import add_tagger
+from models_app.learning.ranking import StagedRanking, rank_pool
+from models_app.learning.tagger_training import train_tagger
 from models_app.learning.triggers import sentences_since_round
-from models_app.learning.tuning import settings_of
+from models_app.learning.tuning import training_settings
 
 logger = logging.getLogger(__name__)
 
 # More would slow each round of a large project. `evaluate` scores them all.
 MAX_TEST = 500
 # With fewer validation sentences than this, two versions are compared on pool sentences too.
-COMPARED = 100
+MIN_COMPARED = 100
 
 
-def run_round(run: Run) -> int:
+def run_round(run: JobContext) -> int:
     # A worker may have died between publishing the version and closing the job.
-    return (run.job.versions.first() or play_round(run, **run.job.arguments)).number
+    return (run.job.versions.first() or train_round(run, **run.job.arguments)).number
 
 
-def run_idle_round(run: Run) -> int:
+def run_idle_round(run: JobContext) -> int:
     """A full training that nobody asked for, and so leaves the count of the curators' batch alone."""
     return (run.job.versions.first() or _play(run, full=True, counted=0)).number
 
 
-def play_round(run: Run, *, full: bool) -> ModelVersion:
+def train_round(run: JobContext, *, full: bool) -> ModelVersion:
     return _play(run, full=full, counted=sentences_since_round(run.project))
 
 
-def _play(run: Run, *, full: bool, counted: int) -> ModelVersion:
+def _play(run: JobContext, *, full: bool, counted: int) -> ModelVersion:
     """Nothing that it makes is seen until its last step, so the old model serves until then, whatever happens.
 
     That step also takes the `counted` sentences off the curators' batch, so a round that stops early leaves the count.
@@ -64,7 +64,7 @@ def _play(run: Run, *, full: bool, counted: int) -> ModelVersion:
     version = ModelVersion(project=project, job=run.job, number=number, requested_encoder=project.encoder)
     version.schema_json = project.schema_json
     run.progress("Gathering the labels")
-    cases = datasets.marked(project, Split.TRAINING).cases
+    cases = datasets.mention_dataset(project, Split.TRAINING).cases
     training = _training(project, cases)
     run.progress("Loading the encoder")
     in_use = project.versions.filter(active=True).first()
@@ -75,16 +75,16 @@ def _play(run: Run, *, full: bool, counted: int) -> ModelVersion:
     relations = _train_relations(run, version, training, new, start, old) if project.schema.labels else None
     pipeline = Pipeline(project.schema, entries_of(project), relations)
     if cases:
-        add_tagger(run, version, pipeline, cases, new=new, start=start, old=old)
+        train_tagger(run, version, pipeline, cases, new=new, start=start, old=old)
     test = held_out_gold(project, limit=MAX_TEST)
-    version.test = score(project, pipeline, test, partial(run.progress, "Scoring the test sentences"))
+    version.test = evaluate_pipeline(project, pipeline, test, partial(run.progress, "Scoring the test sentences"))
     serving = (old, last.number) if last and old and version.held_back else (pipeline, number)
     staged = rank_pool(run, *serving)
     run.progress("Saving the model")
     version.file = storage.store_pipeline(project, pipeline)
     version.seconds = time.monotonic() - began
     _publish(run, version, staged, in_use, counted)
-    sweep_rankings(staged.ranking)
+    delete_older_rankings(staged.ranking)
     storage.prune(project)
     outcome = "is held back, as it is worse on validation" if version.held_back else "is ready"
     logger.info("%s: version %s, on %s, %s. %s", project.slug, number, version.encoder, outcome, version.encoder_note)
@@ -96,7 +96,7 @@ def _training(project: Project, cases: list[Case]) -> list[Example]:
         if not cases:
             raise InputError("There is nothing to train on: no training sentence has been annotated yet.")
         return [case.curated for case in cases]
-    training = datasets.labelled(project, Split.TRAINING).examples
+    training = datasets.relation_dataset(project, Split.TRAINING).examples
     if not any(example.markup.relations for example in training):
         raise InputError("There is nothing to train on: no training sentence has a labelled pair yet.")
     if _lists_only_related_pairs(project, training):
@@ -117,7 +117,7 @@ def _lists_only_related_pairs(project: Project, training: list[Example]) -> bool
     )
 
 
-def _resume(run: Run, last: ModelVersion) -> Pipeline | None:
+def _resume(run: JobContext, last: ModelVersion) -> Pipeline | None:
     try:
         pipeline = storage.load_pipeline(last)
     except InputError as error:
@@ -137,7 +137,7 @@ def _plan(version: ModelVersion, training: list[Example], last: ModelVersion | N
 
 
 def _train_relations(
-    run: Run,
+    run: JobContext,
     version: ModelVersion,
     training: list[Example],
     new: set[int],
@@ -145,8 +145,8 @@ def _train_relations(
     old: Pipeline | None,
 ) -> RelationModel:
     project = run.project
-    validation = datasets.labelled(project, Split.VALIDATION, limit=MAX_VALIDATION).examples
-    settings = settings_of(project, seed=version.number)
+    validation = datasets.relation_dataset(project, Split.VALIDATION, limit=MAX_VALIDATION).examples
+    settings = training_settings(project, seed=version.number)
     model = train(
         training,
         validation,
@@ -163,29 +163,31 @@ def _train_relations(
 
 
 def _compare(
-    run: Run, version: ModelVersion, validation: list[Example], new: RelationModel, old: RelationModel
+    run: JobContext, version: ModelVersion, validation: list[Example], new: RelationModel, old: RelationModel
 ) -> None:
     # Pool sentences have no labels, so they count for agreement alone.
-    sample = validation + datasets.pool(run.project, limit=max(0, COMPARED - len(validation)))
+    sample = validation + datasets.pool_examples(run.project, limit=max(0, MIN_COMPARED - len(validation)))
     progress = partial(run.progress, "Comparing with the last version")
     now, before = new.score(sample, progress), old.score(sample, progress)
-    version.agreement = agreement(now, before)
+    version.agreement = prediction_kappa(now, before)
     version.held_back = clearly_worse(sample, now, before, run.project.schema)
 
 
-def _publish(run: Run, version: ModelVersion, staged: Staged, began_with: ModelVersion | None, counted: int) -> None:
+def _publish(
+    run: JobContext, version: ModelVersion, staged: StagedRanking, began_with: ModelVersion | None, counted: int
+) -> None:
     try:
         with run.writing():
             queue = lock_queue(run.project)
             if run.project.versions.only("project").filter(active=True).first() != began_with:
                 # A roll-back cancels the running round, but can miss one that starts at that very moment.
-                raise Stopped
+                raise JobStopped
             version.save()
             if not version.held_back:
                 version.activate()
             publish_ranking(*staged)
             queue.fresh = max(0, queue.fresh - counted)
             save_counters(queue)
-    except Stopped:
+    except JobStopped:
         default_storage.delete(version.file)
         raise

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from annotator.projects.filters import counted
+from annotator.core.template_filters import counted
 
 # With 20 right out of 20, the 95% interval still reaches down to 84%.
 MIN_SENTENCES = 20

@@ -7,8 +7,8 @@ import msgspec
 from msgspec.structs import replace
 
 from ml.relations.classes import classes_of
-from ml.relations.renaming import current_classes
-from ml.schema import NO_RELATION, Schema, Term
+from ml.relations.schema_changes import current_classes
+from ml.schema import NO_RELATION, Schema, SchemaTerm
 from models_app.learning.models import ModelVersion
 
 
@@ -16,18 +16,18 @@ def trained_schema(version: ModelVersion, today: Schema) -> Schema:
     if version.schema_json:
         return msgspec.json.decode(version.schema_json, type=Schema)
     # Versions made by 0.1.0 recorded only the names of their labels.
-    scored = {own_names(today.labels).get(name) for name in version.test.get("confusion", {}).get("labels", ())}
+    scored = {current_names(today.labels).get(name) for name in version.test.get("confusion", {}).get("labels", ())}
     return replace(today, labels=tuple(replace(each, merged_into=None) for each in today.labels if each.name in scored))
 
 
-def own_names(terms: Sequence[Term]) -> dict[str, str]:
+def current_names(terms: Sequence[SchemaTerm]) -> dict[str, str]:
     """Follows renames but not merges: scores that were counted for two labels stay two rows."""
     return {name: term.name for term in terms for name in (term.name, *term.former_names)}
 
 
 def scored_labels(version: ModelVersion, today: Schema) -> list[str]:
     """The labels that its overall scores cover."""
-    trained, names = trained_schema(version, today), own_names(today.labels)
+    trained, names = trained_schema(version, today), current_names(today.labels)
     return [names.get(label.name, label.name) for label in trained.current_labels if label.target]
 
 
@@ -57,7 +57,7 @@ def not_learnt(version: ModelVersion, today: Schema) -> list[str]:
 
 def renamed_scores(test: dict[str, Any], today: Schema) -> dict[str, Any]:
     """A version's stored scores, under today's names."""
-    labels, types, test = own_names(today.labels), own_names(today.mention_types), dict(test)
+    labels, types, test = current_names(today.labels), current_names(today.mention_types), dict(test)
 
     def renamed(rows: dict[str, Any], names: dict[str, str]) -> dict[str, Any]:
         return {names.get(name, name): row for name, row in rows.items()}

@@ -15,7 +15,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from annotator.curation.batches import lock_queue
+from annotator.curation.queue.batches import lock_queue
 from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.schema import Schema
@@ -25,20 +25,20 @@ if TYPE_CHECKING:
     from ml.pipeline import Pipeline
 
 # Each file is about as large as the encoder.
-KEPT = 5
+VERSIONS_KEPT = 5
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _CORRUPT = (zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 
-def folder_of(project: Project) -> str:
+def model_folder(project: Project) -> str:
     return f"models/{project.pk}"
 
 
 def store_pipeline(project: Project, pipeline: "Pipeline") -> str:
-    return store_packed(folder_of(project), pipeline.save)
+    return store_zip(model_folder(project), pipeline.save)
 
 
-def store_packed(folder: str, pack: Callable[[IO[bytes]], None]) -> str:
+def store_zip(folder: str, pack: Callable[[IO[bytes]], None]) -> str:
     """The path of a new, whole file. A failure leaves none, as half a model would keep a full disk full."""
     from safetensors import SafetensorError
 
@@ -58,7 +58,7 @@ def store_packed(folder: str, pack: Callable[[IO[bytes]], None]) -> str:
 
 
 @contextmanager
-def unpacking(complaint: Callable[[Exception], str]) -> Iterator[None]:
+def zip_errors(complaint: Callable[[Exception], str]) -> Iterator[None]:
     """Checksums cover a zip file's contents. Damage to its headers raises any of the others."""
     try:
         yield
@@ -70,7 +70,9 @@ def unpacking(complaint: Callable[[Exception], str]) -> Iterator[None]:
 
 def open_file(version: ModelVersion) -> File:
     if not version.file or not default_storage.exists(version.file):
-        raise InputError(f"The file of model version {version.number} is gone: only the latest {KEPT} are kept.")
+        raise InputError(
+            f"The file of model version {version.number} is gone: only the latest {VERSIONS_KEPT} are kept."
+        )
     return default_storage.open(version.file)
 
 
@@ -78,7 +80,7 @@ def open_file(version: ModelVersion) -> File:
 def _reading(version: ModelVersion) -> Iterator[File]:
     damaged = f"The file of model version {version.number} is damaged."
     advice = "On the Model page, a lead can Use another version, or press Train from scratch."
-    with open_file(version) as packed, unpacking(lambda error: f"{damaged} {advice} The cause: {error}"):
+    with open_file(version) as packed, zip_errors(lambda error: f"{damaged} {advice} The cause: {error}"):
         yield packed
 
 
@@ -91,7 +93,7 @@ def check_file(version: ModelVersion) -> None:
 
 def open_download(project: Project, version: ModelVersion) -> IO[bytes]:
     """The version's file, which answers in today's names."""
-    from ml.relations.saving import copy_with_schema
+    from ml.nn.model_files import copy_with_schema
 
     # A version made by 0.1.0 did not record its schema.
     unedited = not (project.schema.has_aliases or project.schema.retired_types)
@@ -121,7 +123,7 @@ def active_version(project: Project) -> ModelVersion:
     return version
 
 
-def pipeline_of(project: Project, version: ModelVersion) -> "Pipeline":
+def cached_pipeline(project: Project, version: ModelVersion) -> "Pipeline":
     """For reading with, under today's schema."""
     return _kept(version, version.file, project.schema)
 
@@ -135,12 +137,12 @@ def _kept(version: ModelVersion, file: str, schema: Schema) -> "Pipeline":
 def prune(project: Project) -> None:
     """Keeps the files of the version in use and of the latest few. For the job that holds the training queue."""
     versions = project.versions.order_by("-number")
-    latest = list(versions.values_list("pk", flat=True)[:KEPT])
+    latest = list(versions.values_list("pk", flat=True)[:VERSIONS_KEPT])
     with transaction.atomic():
         # A roll-back may be putting an old version in use.
         lock_queue(project)
         versions.filter(active=False).exclude(pk__in=latest).update(file="")
-    clear_folder(folder_of(project), keep=list(versions.values_list("file", flat=True)))
+    clear_folder(model_folder(project), keep=list(versions.values_list("file", flat=True)))
 
 
 def clear_folder(folder: str, *, keep: Iterable[str] = ()) -> None:

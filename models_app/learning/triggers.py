@@ -9,15 +9,15 @@ from django.utils import timezone
 
 from annotator.curation.models import Claim, Queue
 from annotator.jobs.models import ACTIVE, Job
-from annotator.jobs.queueing import cancel, enqueue_once
+from annotator.jobs.queue import cancel, enqueue_once
 from annotator.projects.models import Project
 from models_app.learning.models import ModelVersion
 from models_app.learning.storage import check_file, open_file
 
-QUIET = timedelta(minutes=10)
+IDLE_AFTER = timedelta(minutes=10)
 
 
-def request(project: Project, kind: str, title: str, **arguments: Any) -> Job:
+def request_training_job(project: Project, kind: str, title: str, **arguments: Any) -> Job:
     """Whatever a person asked for comes before a training that only fills idle time, in any project."""
     job = enqueue_once(project, kind, title, **arguments)
     transaction.on_commit(_give_way)
@@ -30,7 +30,7 @@ def _give_way() -> None:
 
 
 def request_round(project: Project, *, full: bool = False) -> Job:
-    return request(project, "round", "Full training" if full else "Round", full=full)
+    return request_training_job(project, "round", "Full training" if full else "Round", full=full)
 
 
 def sentences_since_round(project: Project) -> int:
@@ -66,12 +66,12 @@ def _put_in_use(version: ModelVersion) -> RollBack:
     version.refresh_from_db(fields=["file"])
     open_file(version).close()
     stopped = running.filter(cancelling=True).exclude(kind="ranking").exists()
-    return RollBack(request(project, "ranking", "Ranking the pool"), stopped)
+    return RollBack(request_training_job(project, "ranking", "Ranking the pool"), stopped)
 
 
-def use_idle_time() -> None:
+def request_idle_round() -> None:
     """Quick rounds drift from what a full training would give, so one follows them when nobody is at work."""
-    since = timezone.now() - QUIET
+    since = timezone.now() - IDLE_AFTER
     if (
         Job.objects.filter(queue="training", state__in=ACTIVE).exists()
         or Claim.objects.filter(touched__gt=since).exists()

@@ -4,11 +4,11 @@ from functools import partial
 from typing import Any
 
 from annotator.corpus.models import Split
-from annotator.jobs.run import Run
+from annotator.jobs.context import JobContext
 from annotator.projects.models import Project
 from ml.errors import InputError
-from ml.relations.encoders import load_encoder
-from ml.relations.settings import Settings
+from ml.nn.encoders import load_encoder
+from ml.nn.settings import TrainingSettings
 from models_app.learning import datasets
 from models_app.learning.models import Tuning
 
@@ -20,10 +20,12 @@ def latest_tuning(project: Project) -> Tuning | None:
     return project.tunings.filter(requested_encoder=project.encoder).order_by("pk").last()
 
 
-def settings_of(project: Project, *, seed: int = 0) -> Settings:
+def training_settings(project: Project, *, seed: int = 0) -> TrainingSettings:
     if tuning := latest_tuning(project):
-        return Settings(seed=seed, learning_rate=tuning.trials[0]["learning_rate"], epochs=tuning.trials[0]["epochs"])
-    return Settings(seed=seed)
+        return TrainingSettings(
+            seed=seed, learning_rate=tuning.trials[0]["learning_rate"], epochs=tuning.trials[0]["epochs"]
+        )
+    return TrainingSettings(seed=seed)
 
 
 def check_tunable(project: Project) -> None:
@@ -34,19 +36,19 @@ def check_tunable(project: Project) -> None:
         )
 
 
-def run_tuning(run: Run, trials: int = TRIALS) -> list[dict[str, Any]]:
+def run_tuning(run: JobContext, trials: int = TRIALS) -> list[dict[str, Any]]:
     check_tunable(run.project)
     from ml.relations.tuning import tune
 
     project = run.project
     run.progress("Loading the encoder")
     tried = tune(
-        datasets.labelled(project, Split.TRAINING).examples,
-        datasets.labelled(project, Split.VALIDATION).examples,
+        datasets.relation_dataset(project, Split.TRAINING).examples,
+        datasets.relation_dataset(project, Split.VALIDATION).examples,
         project.schema,
         encoder=load_encoder(project.encoder or None),
         trials=trials,
-        settings=settings_of(project),
+        settings=training_settings(project),
         progress=partial(run.progress, "Trying settings"),
     )
     results = [

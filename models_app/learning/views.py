@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 from annotator.jobs.models import ACTIVE, Job
 from annotator.projects.access import LEADS, MEMBERS, for_roles, project_page
 from annotator.projects.models import Member
-from models_app.learning import reports, triggers
+from models_app.learning import model_page, triggers
 from models_app.learning.sample_size import MIN_SUPPORT, shortfall
 from models_app.learning.schema_changes import not_learnt, scored_labels
 from models_app.learning.storage import open_download
@@ -21,7 +21,7 @@ def model(request: HttpRequest, member: Member, number: int | None = None) -> Ht
     versions = list(project.versions.defer("data").order_by("-number"))
     active = next((version for version in versions if version.active), None)
     shown = active if number is None else get_object_or_404(project.versions.defer("data"), number=number)
-    details = reports.details_of(shown, schema) if shown else None
+    details = model_page.relation_scores(shown, schema) if shown else None
     covered = scored_labels(shown, schema) if shown else []
     labelled = triggers.sentences_since_round(project)
     return project_page(
@@ -30,7 +30,7 @@ def model(request: HttpRequest, member: Member, number: int | None = None) -> Ht
         "learning/model.html",
         jobs=jobs.filter(state__in=ACTIVE),
         failed=last if last and last.state == Job.State.FAILED else None,
-        versions=[reports.summary_of(version) for version in versions],
+        versions=[model_page.version_row(version) for version in versions],
         active=active,
         shown=shown,
         details=details,
@@ -39,9 +39,9 @@ def model(request: HttpRequest, member: Member, number: int | None = None) -> Ht
         covered=covered,
         untested=details and [name for name, row in details["labels"] if name in covered and not row["support"]],
         not_learnt=shown and not_learnt(shown, schema),
-        mentions=reports.mentions_of(shown, schema) if shown and shown.tagging else None,
-        curve=reports.learning_curve(versions),
-        advice=None if project.demo else reports.advice_on(versions),
+        mentions=model_page.mention_scores(shown, schema) if shown and shown.tagging else None,
+        curve=model_page.learning_curve(versions),
+        advice=None if project.demo else model_page.labelling_advice(versions),
         tuning=latest_tuning(project),
         labelled=labelled,
         to_label=project.batch_size - labelled % project.batch_size,
@@ -54,7 +54,7 @@ def model(request: HttpRequest, member: Member, number: int | None = None) -> Ht
 def train_now(request: HttpRequest, member: Member) -> HttpResponse:
     if "tune" in request.POST:
         check_tunable(member.project)
-        triggers.request(member.project, "tuning", "Tuning")
+        triggers.request_training_job(member.project, "tuning", "Tuning")
     else:
         triggers.request_round(member.project, full="full" in request.POST)
     return redirect("model", member.project.slug)

@@ -1,8 +1,8 @@
 // Every command, once: the keys, the toolbar, the palette and the help all come from this list.
 
-import * as dialogs from "./dialogs.js";
-import { h, kbd } from "./dom.js";
-import { Refusal } from "./work.js";
+import * as dialogs from "./views/dialogs.js";
+import { h, kbd } from "../common/dom.js";
+import { Refusal } from "./state/annotation.js";
 
 export const UNUSABLE = { "not-a-sentence": "Not a sentence", "bad-split": "Badly split" };
 

@@ -1,4 +1,4 @@
-// A graph as a table and a picture, with the sentences behind each edge. It fills templates/knowledge/explorer.html.
+// A graph as a table and a picture, with the sentences behind each edge. It fills templates/graph/explorer.html.
 //
 // `graph` has the shape of knowledge/graph.py's Graph, or of causal/drawing.py's CausalGraph, which adds paths and
 // factors. `source` says where the rest comes from:
@@ -9,19 +9,19 @@
 //   exports                     optional: [{name, save({edges, evidence, factors})}], each given what the filters let through
 //   libraries()                 optional: a promise that Cytoscape.js and d3-force have loaded
 
-import { fill, h } from "../editor/dom.js";
-import { Canvas } from "./canvas.js";
-import { Causes } from "./causes.js";
-import { facets, focusLine, pathLine, showSettings } from "./controls.js";
-import { showEvidence } from "./evidence.js";
-import { classOptions, factorTable, showFactor } from "./factors.js";
-import { KINDS, Network } from "./network.js";
-import { count, download } from "./parts.js";
-import { pathList, triangles } from "./paths.js";
-import { sceneOf } from "./scene.js";
-import { searchBox } from "./search.js";
-import { svgOf } from "./svg.js";
-import { pageOf, table } from "./table.js";
+import { fill, h } from "../common/dom.js";
+import { Canvas } from "./cytoscape-view.js";
+import { Causes } from "./causal-graph.js";
+import { facets, focusLine, pathLine, showSettings } from "./filters.js";
+import { showEvidence } from "./evidence-panel.js";
+import { classOptions, factorTable, showFactor } from "./factor-table.js";
+import { KINDS, Network } from "./knowledge-graph.js";
+import { count, download } from "./widgets.js";
+import { pathList, triangles } from "./path-list.js";
+import { sceneOf } from "./diagram.js";
+import { searchBox } from "./search-box.js";
+import { svgOf } from "./svg-export.js";
+import { pageOf, table } from "./edge-table.js";
 
 const MOST_DRAWN = 5000;
 const FACTOR_FILTERS = ["named", "kind", "route", "effect"];

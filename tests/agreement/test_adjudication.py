@@ -4,7 +4,7 @@ import pytest
 
 from annotator.corpus.models import Split, State
 from annotator.curation.models import Revision, Verdict
-from models_app.learning.datasets import labelled
+from models_app.learning.datasets import relation_dataset
 from tests.lab import command, relations
 
 
@@ -49,7 +49,9 @@ def test_a_verdict_is_gold_for_training_and_export_and_alters_no_annotation(team
     report = command("export_corpus", "lab", "--format", "jsonl", "--output", tmp_path / "gold")
     assert json.loads((tmp_path / "gold").read_text())["relations"][1]["label"] == "structural"
     assert len(report["left_out"]) == 1
-    trained = [[each.label for each in one.markup.relations] for one in labelled(team.project, Split.TRAINING).examples]
+    trained = [
+        [each.label for each in one.markup.relations] for one in relation_dataset(team.project, Split.TRAINING).examples
+    ]
     assert trained == [["anatomical"], ["anatomical", "structural"]]
     assert list(Revision.objects.values()) == before
 

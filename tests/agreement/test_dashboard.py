@@ -4,11 +4,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from annotator.agreement.drawing import CHARTS
-from annotator.agreement.sheets import DOWNLOADS
+from annotator.agreement.plots import CHARTS
+from annotator.agreement.tables import DOWNLOADS
+from annotator.core.charts.line_charts import ChartPoint, line_chart
+from annotator.core.downloads import csv_download
 from annotator.curation.models import Exposure
-from annotator.projects.charts.downloads import csv_download
-from annotator.projects.charts.lines import Point, line_chart
 from annotator.projects.models import Member
 from tests.agreement.team import CELL, SPLIT, figures, give
 from tests.lab import Lab, line
@@ -117,7 +117,7 @@ def test_a_spreadsheet_reads_no_text_as_a_formula_and_keeps_numbers(text):
 
 
 def test_a_line_chart_widens_its_axis_to_hold_an_interval():
-    chart = ElementTree.fromstring(line_chart("Title", {"kappa": [Point(1, 0.1, (-0.3, 0.5))]}, {1: "one"}))
+    chart = ElementTree.fromstring(line_chart("Title", {"kappa": [ChartPoint(1, 0.1, (-0.3, 0.5))]}, {1: "one"}))
     assert {"-0.4", "1", "one", "kappa"} <= set(chart.itertext())
 
 

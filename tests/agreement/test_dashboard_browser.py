@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from benchmarks.browser import CHROMIUM, chromium, sign_in
+from benchmarks.support.browser import CHROMIUM, chromium, sign_in
 from tests.lab import PASSWORD
 
 

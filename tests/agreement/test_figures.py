@@ -12,7 +12,7 @@ from django.utils import timezone
 from annotator.curation.models import Exposure, Help, Revision
 from annotator.curation.suggestions import record_exposure
 from annotator.curation.team.calibration import start_calibration
-from benchmarks.data import SPARC
+from benchmarks.support.data import SPARC
 from tests.agreement.team import CELL, SPLIT, figures, give, settle
 from tests.lab import command, line
 from tests.shared import needs_corpora

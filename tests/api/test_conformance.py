@@ -6,7 +6,7 @@ import sys
 
 import schemathesis
 
-from annotator.projects.tokens import issue_token
+from annotator.projects.accounts.tokens import issue_token
 from tests.exchange.support import labelled_lines
 
 # A request that fits the schema may still name a label that the project lacks, so 400 is a fair answer to one.

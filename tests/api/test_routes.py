@@ -1,8 +1,8 @@
 import pytest
 from django.test import Client
 
-from annotator.jobs.queueing import enqueue
-from annotator.projects.tokens import issue_token
+from annotator.jobs.queue import enqueue
+from annotator.projects.accounts.tokens import issue_token
 from tests.exchange.support import PAIR, labelled_lines
 from tests.lab import Lab, line
 
@@ -40,7 +40,7 @@ def test_errors_are_json(lab, method, path, status):
 
 def test_a_crash_is_json_and_a_missing_slash_keeps_the_method(lab, monkeypatch):
     assert lab.lead.api("POST", "next").status_code == 308
-    monkeypatch.setattr("annotator.curation.claims.claim_next", None)
+    monkeypatch.setattr("annotator.curation.queue.claims.claim_next", None)
     lab.lead.client.raise_request_exception = False
     response = lab.lead.api("POST", "next/")
     assert (response.status_code, response.json()) == (500, {"detail": "Internal Server Error."})

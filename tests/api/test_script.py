@@ -3,7 +3,7 @@ import re
 import subprocess
 import sys
 
-from benchmarks.site import CHECKOUT, PATIENCE
+from benchmarks.support.site import CHECKOUT, PATIENCE
 
 
 def test_the_script_in_the_docs_goes_from_upload_to_export(site):

@@ -6,7 +6,7 @@ import msgspec
 from django.apps import apps
 from django.core.files.storage import default_storage
 
-from models_app.backup import archive, database, restoring
+from models_app.operations.backup import archive, database, restore
 
 # The demo project as version 0.1.0 left it, with a model over a tiny encoder of random weights. Its labels are
 # model-labelled. Never make it again: every later version has to restore these very bytes.
@@ -52,11 +52,11 @@ def manifest_of(path):
 def restore_unmigrated(path):
     """The database and the files as the backup's own version had them."""
     with (
-        archive.verified(path, quiet) as (zipped, manifest),
-        restoring.stored_files(zipped, manifest, quiet),
-        database.rebuilding(manifest.migrations),
+        archive.open_verified(path, quiet) as (zipped, manifest),
+        restore.restored_files(zipped, manifest, quiet),
+        database.rebuilt_tables(manifest.migrations),
     ):
-        restoring.load_tables(zipped, manifest, database.models_at(manifest.migrations), quiet)
+        restore.load_tables(zipped, manifest, database.models_at(manifest.migrations), quiet)
 
 
 def check_every_row(path):

@@ -14,12 +14,12 @@ from django.db import connection
 from annotator.corpus.models import Sentence
 from annotator.curation.models import Revision
 from annotator.jobs.models import Job
-from annotator.jobs.queueing import enqueue
-from annotator.jobs.recovery import report_alive, sign_off, this_process
+from annotator.jobs.queue import enqueue
+from annotator.jobs.recovery import deregister_worker, report_alive, this_process
 from annotator.projects.models import Project
-from benchmarks.site import PATIENCE
-from models_app.backup import restoring
-from models_app.backup.saving import back_up
+from benchmarks.support.site import PATIENCE
+from models_app.operations.backup import restore
+from models_app.operations.backup.create import back_up
 from tests.backup.support import DEMO, all_files, all_rows, entries_of, manifest_of
 from tests.causal.runs import drugs, finished, upload
 from tests.lab import command, pool_lines
@@ -115,7 +115,7 @@ def test_jobs_that_were_running_run_again_or_end(lab, path):
     default_storage.delete(importing.arguments["files"][0][1])
     report_alive("short", ["short"])
     assert "Stop `serve`" in refusal("restore", path, "--overwrite")
-    sign_off("short")
+    deregister_worker("short")
     command("restore", path, "--overwrite")
     lab.work()
     assert dict(Job.objects.values_list("pk", "state")) == {importing.pk: "done", in_a_command.pk: "failed"}
@@ -192,7 +192,7 @@ def test_a_restore_that_fails_at_its_last_step_changes_nothing(lab, monkeypatch)
         assert Project.objects.get().slug == "demo"
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(restoring, "requeue_abandoned", disk_full)
+    monkeypatch.setattr(restore, "requeue_abandoned", disk_full)
     assert "No space" in refusal("restore", DEMO, "--overwrite")
     assert (all_rows(), all_files()) == (before, {})
 
@@ -207,16 +207,16 @@ def test_a_damaged_sqlite_file_is_set_aside(site):
 
 
 def test_whatever_saves_to_storage_is_known_to_backups():
-    """A new module here needs the column that holds its paths in COLUMNS, in models_app/backup/stored.py."""
+    """A new module here needs the column that holds its paths in COLUMNS, in models_app/operations/stored_files.py."""
     root = Path(__file__).parents[2]
     sources = [path for package in ("annotator", "models_app") for path in (root / package).rglob("*.py")]
     assert {str(path.relative_to(root)) for path in sources if "default_storage.save(" in path.read_text()} <= {
-        "annotator/config/startup.py",
+        "annotator/config/startup_checks.py",
         "annotator/exchange/exports/releases.py",
-        "annotator/exchange/uploads.py",
-        "models_app/backup/restoring.py",
+        "annotator/exchange/imports/uploads.py",
+        "models_app/operations/backup/restore.py",
         "models_app/causal/runs.py",
         "models_app/causal/storage.py",
-        "models_app/learning/knowledge/inquiries.py",
+        "models_app/prediction/text_requests.py",
         "models_app/learning/storage.py",
     }

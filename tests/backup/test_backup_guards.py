@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError
 from django.db import connection
 
-from models_app.backup.guards import record_variables
+from models_app.operations.backup.source_checks import record_variables
 from tests.backup.support import DEMO, manifest_of
 from tests.lab import Lab, command
 

@@ -12,8 +12,8 @@ from django.test import Client
 
 from annotator.curation.models import Revision, Verdict
 from annotator.projects.models import Project
-from models_app.backup import copies, database
 from models_app.learning.storage import active_version, load_pipeline
+from models_app.operations.backup import database, sqlite_copies
 from tests.backup.support import DEMO, all_files, all_rows, check_every_row, entries_of, manifest_of, restore_unmigrated
 from tests.lab import PASSWORD, Person, command
 
@@ -99,11 +99,11 @@ def test_a_released_home_is_copied_and_migrates_forward_whole(released_home, tmp
     # A backup can be taken between upgrading and migrating.
     command("backup", tmp_path / "before.zip")
     assert manifest_of(tmp_path / "before.zip")["tables"].keys() == manifest_of(DEMO)["tables"].keys()
-    copy = copies.copy_before_migrating()
+    copy = sqlite_copies.copy_before_migrating()
     call_command("migrate", verbosity=0)
     check_the_demo()
     assert {f"files/{path}": content for path, content in all_files().items()}.items() < entries_of(DEMO).items()
-    assert copies.copy_before_migrating() is None
+    assert sqlite_copies.copy_before_migrating() is None
     assert (copy is None) == (connection.vendor == "postgresql")
     if copy:
         with closing(sqlite3.connect(copy)) as old:
@@ -134,4 +134,4 @@ def test_serve_copies_the_database_before_it_migrates_and_keeps_the_last_few(sit
     copy = folder / "before-migrating-2.sqlite3"
     assert f"copied to {copy}" in site.log
     assert copy.stat().st_mode & 0o777 == 0o600
-    assert len(list(folder.iterdir())) == copies.KEPT
+    assert len(list(folder.iterdir())) == sqlite_copies.COPIES_KEPT

@@ -10,9 +10,9 @@ from django.core.management import call_command
 from django.test import Client
 
 from annotator.corpus.models import Sentence
-from annotator.curation.gold import read_cases
+from annotator.curation.gold import read_annotated
 from annotator.projects.models import Project
-from ml.causal.extraction import extract
+from ml.causal.extraction.pipeline import extract
 from ml.markup import Example, Markup
 from models_app.causal.storage import load_model, model_in_use
 from models_app.learning.storage import active_version, load_pipeline
@@ -38,12 +38,12 @@ def holds(now, then):
 
 
 def check_the_work(project):
-    cases = read_cases(list(Sentence.objects.of(project).exclude(state="open").values_list("pk", flat=True)))
+    cases = read_annotated(list(Sentence.objects.of(project).exclude(state="open").values_list("pk", flat=True)))
     assert all(case.outcome(project.schema).state == case.stored_state for case in cases)
     not_gold = {case.id: case.stored_state for case in cases if case.stored_state != "gold"}
     assert (len(cases), not_gold) == (20, {DISPUTED: "disputed", WAITING: "waiting", UNUSABLE: "unusable"})
     # The verdict and the draft were saved as "topological", which was then merged into "general".
-    outcome = read_cases([ADJUDICATED])[0].outcome(project.schema)
+    outcome = read_annotated([ADJUDICATED])[0].outcome(project.schema)
     assert (outcome.verdict.comment, outcome.markup.relations[0].label) == ("It only passes by.", "general")
     draft = json.loads(fetch("ann-1", f"sentences/{DRAFTED}/annotation/"))["draft"]
     assert (draft["comment"], draft["unsure"], draft["relations"][0]["label"]) == ("Half done 🧠", True, "general")

@@ -9,9 +9,9 @@ from django.db import IntegrityError, connection
 from django.db.migrations.recorder import MigrationRecorder
 
 from annotator.projects.models import Project
-from benchmarks.site import PATIENCE
+from benchmarks.support.site import PATIENCE
 from ml.errors import InputError
-from models_app.backup.serving import SERVING_LOCK, no_web_server, serving
+from models_app.operations.backup.restore_lock import SERVING_LOCK, restore_lock, web_server_lock
 from tests.backup.support import DEMO, all_rows
 from tests.lab import Lab, command
 
@@ -101,5 +101,5 @@ def test_restore_is_refused_under_a_web_server_and_works_once_it_is_killed(site,
 
 
 def test_no_web_server_starts_during_a_restore():
-    with no_web_server(), pytest.raises(InputError, match="being restored"), serving():
+    with restore_lock(), pytest.raises(InputError, match="being restored"), web_server_lock():
         pass

@@ -4,8 +4,8 @@ import pytest
 from lxml import etree
 from playwright.sync_api import expect
 
-from ml.causal.graph import edge_id
-from models_app.causal.outputs import graph_html
+from ml.causal.graph.edges import edge_id
+from models_app.causal.export import graph_html
 from tests.browser.test_knowledge import CY, assert_accessible, export, rows
 from tests.causal.findings import findings_of, kidneys, lowers, reading, says
 from tests.causal.runs import finished

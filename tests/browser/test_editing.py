@@ -7,7 +7,7 @@ from annotator.curation import suggestions
 from annotator.curation.models import Revision, Skip
 from annotator.projects.schemas import store_schema
 from ml.markup import Relation
-from ml.text.vocabulary import Entry
+from ml.text.vocabulary import VocabularyEntry
 from tests.browser.editor import stored
 from tests.lab import Lab, line
 
@@ -116,7 +116,7 @@ def test_mentions_alone_are_marked_and_typed(editing):
 
 
 def test_suggestions_show_their_confidence_and_one_key_accepts_them(lab, editing, monkeypatch):
-    monkeypatch.setattr(suggestions, "UNHELPED_SHARE", 0)
+    monkeypatch.setattr(suggestions, "UNASSISTED_SHARE", 0)
     lab.load([LIST])
     lab.configure(suggestions=True)
     ranked = [(lab.sentences.get().pk, (Relation("m1", "m3", "functional", confidence=0.82),))]
@@ -131,7 +131,13 @@ def test_suggestions_show_their_confidence_and_one_key_accepts_them(lab, editing
 
 
 def test_a_mention_gets_its_concept_from_the_vocabulary_or_by_search(lab, editing):
-    add_terms(lab.project, [Entry("vagus nerve", "UBERON:1", "structure"), Entry("intestine", "UBERON:2", "structure")])
+    add_terms(
+        lab.project,
+        [
+            VocabularyEntry("vagus nerve", "UBERON:1", "structure"),
+            VocabularyEntry("intestine", "UBERON:2", "structure"),
+        ],
+    )
     editor = editing(LIST)
     editor.press("a ArrowRight")
     expect(editor.page.locator("#inspector")).to_contain_text("Concept: UBERON:1")

@@ -11,7 +11,7 @@ from marionette_driver.keys import Keys
 from marionette_driver.marionette import Marionette
 
 from annotator.curation.models import Revision
-from benchmarks.browser import FIREFOX
+from benchmarks.support.browser import FIREFOX
 from tests.browser.editor import BOX, stored
 from tests.lab import Lab, line
 

@@ -5,12 +5,12 @@ from playwright.sync_api import expect
 
 from annotator.projects.archiving import archive
 from models_app.causal.models import Judgement
-from models_app.causal.training import _workshop
+from models_app.causal.training import training_folder
 from tests.browser.test_knowledge import _patience, export, rows
 from tests.causal.findings import findings_of, kidneys, reading, says
 from tests.causal.runs import drugs, finished, install_card
-from tests.knowledge import test_exports
-from tests.knowledge.support import curate, wiring
+from tests.graph import test_exports
+from tests.graph.support import curate, wiring
 from tests.lab import line
 
 __all__ = ["_patience"]
@@ -102,7 +102,7 @@ def test_a_run_s_files_follow_its_filters_and_its_search_knows_plurals(lab, visi
 
 
 def test_causes_waits_for_a_training_then_a_double_click_judges_one_edge_and_curators_get_what_is_sent(lab, visit):
-    with _workshop(lambda *_: None):  # As the command holds it.
+    with training_folder(lambda *_: None):  # As the command holds it.
         page = visit(lab.lead, "causes/")
         expect(page.locator("main")).to_contain_text("is being trained")
         expect(page.locator("main")).not_to_contain_text("No causal model")

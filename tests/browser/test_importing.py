@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from annotator.exchange import eutils
+from annotator.exchange.imports.pubmed import eutils
 from annotator.projects.archiving import archive
 from ml.errors import InputError
 from tests.exchange.support import add_terms, jsonl, labelled_lines

@@ -4,11 +4,11 @@ import pytest
 from playwright.sync_api import expect
 
 from annotator.curation.models import Draft, Revision
-from annotator.curation.schema.changing import change_schema
-from annotator.curation.team.staffing import change_member
+from annotator.curation.schema.changes import change_schema
+from annotator.curation.team.membership import change_member
 from annotator.projects.archiving import archive, unarchive
 from annotator.projects.models import Role
-from annotator.projects.schema_edits import Terms
+from annotator.projects.schema_edits import TermEditor
 from tests.browser.editor import Editor, stored
 from tests.lab import line
 
@@ -81,7 +81,7 @@ def test_a_draft_with_a_label_that_was_retired_since_is_corrected_before_it_is_s
     editor = editing(*LINES)
     editor.press("2")
     editor.expect_status("Draft saved")
-    change_schema(lab.project, lambda schema: Terms(schema, "labels").retire("functional"))
+    change_schema(lab.project, lambda schema: TermEditor(schema, "labels").retire("functional"))
     editor.page.reload()
     expect(editor.rows.first).to_contain_text("functional")
     editor.press("Enter")

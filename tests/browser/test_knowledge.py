@@ -4,10 +4,10 @@ from lxml import etree
 from playwright.sync_api import expect
 
 from annotator.corpus.vocabulary import add_terms
-from ml.text.vocabulary import Entry
-from models_app.learning.knowledge.exports import standalone_page
-from models_app.learning.knowledge.graph import Edge, EdgeLabel, Evidence, Graph, Node, Support
-from tests.knowledge.support import curate, wiring
+from ml.text.vocabulary import VocabularyEntry
+from models_app.graph.exports import standalone_page
+from models_app.graph.structs import Edge, EdgeLabel, Evidence, Graph, Node, Support
+from tests.graph.support import curate, wiring
 from tests.lab import line
 from tests.learning.conftest import electra, lab, trained
 
@@ -140,7 +140,7 @@ def test_an_empty_page_says_what_to_do(lab, visit):
 
 
 def test_the_box_reads_a_text(trained, visit):
-    add_terms(trained.project, [Entry(text, type="structure") for text in ("vagus nerve", "stomach")])
+    add_terms(trained.project, [VocabularyEntry(text, type="structure") for text in ("vagus nerve", "stomach")])
     page = visit(trained.lead, "model/try/")
     page.get_by_role("button", name="Read it").click()
     page.get_by_text("Give some text").wait_for()

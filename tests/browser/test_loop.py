@@ -4,8 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.site import PATIENCE
-from ml.relations.encoders import FALLBACK_ENCODER
+from benchmarks.support.site import PATIENCE
+from ml.nn.encoders import FALLBACK_ENCODER
 from tests.browser.editor import Editor
 from tests.lab import PASSWORD
 

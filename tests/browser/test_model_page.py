@@ -4,10 +4,10 @@ from playwright.sync_api import expect
 
 from annotator.corpus.models import Split
 from annotator.corpus.vocabulary import add_terms
-from annotator.curation.batches import batch_progress
+from annotator.curation.queue.batches import batch_progress
 from annotator.jobs.models import Job
 from annotator.projects.archiving import archive
-from ml.text.vocabulary import Entry
+from ml.text.vocabulary import VocabularyEntry
 from models_app.learning import rounds
 from models_app.learning.triggers import request_round
 from tests.browser.test_knowledge import assert_accessible
@@ -22,7 +22,7 @@ TEXT = "In training rat 3 the vagus supplies the gut."
 
 
 def prepare(lab, test):
-    add_terms(lab.project, [Entry(name, name, "structure") for name in ("vagus", "gut")])
+    add_terms(lab.project, [VocabularyEntry(name, name, "structure") for name in ("vagus", "gut")])
     load_labelled(lab, {Split.TRAINING: 10, Split.TEST: test})
 
 

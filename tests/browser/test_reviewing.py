@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from annotator.curation.models import Revision, Verdict
 from models_app.learning.review.models import Doubt
-from models_app.learning.review.queue import pair_of
+from models_app.learning.review.queue import pair_key
 from tests.browser.editor import Editor, stored
 from tests.lab import line
 from tests.learning.test_review import load_with_slips, search
@@ -28,7 +28,7 @@ def test_a_row_opens_on_its_own_pair_and_no_doubted_label_is_kept_unseen(lab, vi
     lab.sentences.update(split="training")
     markup = Revision.objects.get().markup
     for relation, strength in zip(markup.relations, (0.9, 0.6), strict=True):
-        pair = pair_of(markup, relation)
+        pair = pair_key(markup, relation)
         Doubt.objects.create(sentence=lab.sentences.get(), pair=pair, label="anatomical", strength=strength)
     page = visit(lab.lead, "review/")
     page.get_by_role("row", name="60%").get_by_role("link").click()

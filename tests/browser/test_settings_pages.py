@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from annotator.curation.team.calibration import start_calibration
-from annotator.curation.team.staffing import change_member
+from annotator.curation.team.membership import change_member
 from annotator.projects.members import join
 from annotator.projects.models import Role
 from tests.lab import Lab, line

@@ -2,7 +2,7 @@
 
 import re
 
-from ml.causal.findings import Certainty, Concept, Factor, Findings, Link, Phrase, Reading, Route, Sign
+from ml.causal.findings import Certainty, Concept, Factor, Findings, Link, Phrase, Route, SentenceFindings, Sign
 
 _MARKED = re.compile(r"\[([^\]|]+)(?:\|([^\]]+))?\]")
 
@@ -22,7 +22,9 @@ def reading(marked, *links, document="PMC1", factors=()):
         return Link(phrases[cause - 1], phrases[effect - 1], confidence, Certainty(certainty), Sign(sign))
 
     found = tuple(Factor(phrases[at - 1], kind, Route(route)) for at, kind, route in factors)
-    return Reading(document, _MARKED.sub(r"\1", marked), tuple(phrases), tuple(link(*each) for each in links), found)
+    return SentenceFindings(
+        document, _MARKED.sub(r"\1", marked), tuple(phrases), tuple(link(*each) for each in links), found
+    )
 
 
 def says(cause, effect, certainty="asserted", document="PMC1"):

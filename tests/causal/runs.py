@@ -25,7 +25,7 @@ def install_card():
 
 
 def finding(findings):
-    return mock.patch("models_app.causal.extracting.find_causes", return_value=findings)
+    return mock.patch("models_app.causal.extract.find_causes", return_value=findings)
 
 
 def upload(text="Smoking causes cough.", name="papers.txt"):

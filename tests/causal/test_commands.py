@@ -15,15 +15,15 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 
 from annotator.corpus.models import Split
+from annotator.jobs.context import JobStopped
 from annotator.jobs.models import Job
-from annotator.jobs.run import Stopped
 from annotator.projects import schemas
-from ml.causal.corpora.catalogue import CATALOGUE, Listing, PublishedFile
+from ml.causal.corpora.catalogue import CATALOGUE, CatalogueEntry, PublishedFile
 from models_app.causal import training
-from models_app.causal.gold import Gold, gold_of, teachers
+from models_app.causal.export import FILES
 from models_app.causal.models import TrainedModel
-from models_app.causal.outputs import FILES
 from models_app.causal.storage import FOLDER, store_model
+from models_app.causal.training_gold import TrainingGold, collect_gold, training_projects
 from tests.causal.findings import kidneys
 from tests.causal.runs import finding, install_card, upload
 from tests.causal.tiny import tiny_model
@@ -36,7 +36,7 @@ pytestmark = pytest.mark.usefixtures("transactional_db")
 def train():
     """Stands in for the minutes of training, which tests/ml covers, and gives a real model."""
     model = tiny_model()
-    with mock.patch("ml.causal.training.train", return_value=model) as stand_in:
+    with mock.patch("ml.causal.training.pipeline.train", return_value=model) as stand_in:
         yield stand_in
 
 
@@ -133,7 +133,7 @@ def test_a_project_adds_its_training_gold_under_the_templates_names(train, tmp_p
     [pair], [factor] = (train.call_args.kwargs[name] for name in ("gold", "factor_gold"))
     assert (pair.text, pair.markup.relations[0].label) == ("Drug 0 causes rash.", "causes")
     assert (factor.text, factor.markup.mentions[0].type) == ("Most had dry eyes.", "signs and symptoms")
-    assert gold_of(teachers(["pairs"])).counts == {"pairs": 2}
+    assert collect_gold(training_projects(["pairs"])).counts == {"pairs": 2}
 
 
 def test_a_wrong_project_or_folder_is_refused_at_once(lab, tmp_path):
@@ -144,7 +144,9 @@ def test_a_wrong_project_or_folder_is_refused_at_once(lab, tmp_path):
 
 def test_without_data_it_shows_the_licences_and_downloads_from_the_mirror(train, tmp_path, monkeypatch):
     file = PublishedFile(name="a.txt", path="a.txt", size=4, sha256=hashlib.sha256(b"text").hexdigest())
-    listing = Listing(title="Made up", credit="A model", licence="CC0", repository="r", commit="c", files=(file,))
+    listing = CatalogueEntry(
+        title="Made up", credit="A model", licence="CC0", repository="r", commit="c", files=(file,)
+    )
     (tmp_path / "r" / "c").mkdir(parents=True)
     (tmp_path / "r" / "c" / "a.txt").write_bytes(b"text")
     said, printed = io.StringIO(), io.StringIO()
@@ -187,10 +189,10 @@ def test_a_job_resumes_from_its_checkpoints_is_applied_once_and_old_files_are_pr
 
 def test_a_second_training_waits_for_the_first_and_can_be_cancelled_meanwhile(train, tmp_path):
     (settings.HOME / "causal").mkdir(exist_ok=True)
-    report = mock.Mock(side_effect=Stopped)
+    report = mock.Mock(side_effect=JobStopped)
     with (settings.HOME / "causal" / "lock").open("w") as first:
         fcntl.flock(first, fcntl.LOCK_EX)
-        with pytest.raises(Stopped):
-            training.train_model(tmp_path, Gold(), "", report)
+        with pytest.raises(JobStopped):
+            training.train_model(tmp_path, TrainingGold(), "", report)
     assert "Waiting for another training" in report.call_args.args[0]
     assert not train.called

@@ -5,10 +5,10 @@ import networkx
 import numpy as np
 import pytest
 
-from ml.causal import structures
-from ml.causal.centrality import FAINT, centrality_of
-from ml.causal.factors import ranked_factors
-from ml.causal.graph import edge_id, edges_of, network_of
+from ml.causal.graph import structures
+from ml.causal.graph.centrality import BACKGROUND_WEIGHT, centrality_of
+from ml.causal.graph.edges import edge_id, edges_of, network_of
+from ml.causal.graph.factors import ranked_factors
 from tests.causal.findings import findings_of, kidneys, reading, says
 
 
@@ -73,7 +73,7 @@ def test_centrality_agrees_with_the_plain_method_in_any_order(seed):
     graph = network(*pairs)
     nodes = sorted(graph)
     weights = networkx.to_numpy_array(graph, nodes)
-    leading = np.abs(np.linalg.eigh(weights + weights.T + FAINT / len(nodes))[1][:, -1])
+    leading = np.abs(np.linalg.eigh(weights + weights.T + BACKGROUND_WEIGHT / len(nodes))[1][:, -1])
     assert centrality_of(graph) == pytest.approx(dict(zip(nodes, leading / leading.max(), strict=True)), rel=1e-5)
     assert list(centrality_of(graph).items()) == list(centrality_of(network(*pairs[::-1])).items())
 

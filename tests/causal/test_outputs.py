@@ -5,18 +5,18 @@ import json
 import networkx
 import pytest
 
-from ml.causal.graph import edge_id
+from ml.causal.graph.edges import edge_id
 from ml.errors import InputError
-from ml.text.spreadsheets import unguarded
-from models_app.causal import outputs
-from models_app.causal.drawing import SentenceQuery, evidence_of, graph_of, sentences_of
+from ml.text.spreadsheets import unescape_formula
+from models_app.causal import export
+from models_app.causal.explorer import SentenceQuery, evidence_of, graph_of, sentences_of
 from tests.causal.findings import findings_of, kidneys, reading, says
 
 CONTRADICTED = edge_id("sicca", "acidosis")
 
 
 def made(name, findings, verdicts=None):
-    return b"".join(outputs.FILES[name](findings, "Kidneys", verdicts or {}))
+    return b"".join(export.FILES[name](findings, "Kidneys", verdicts or {}))
 
 
 def rows(name, findings):
@@ -93,7 +93,7 @@ def test_no_cell_is_a_formula_and_offsets_hold_in_the_cell(marked, factor):
     (row,), (edge,) = (rows(name, findings_of(found)) for name in ("factors.csv", "edges.csv"))
     assert row["sentence"][int(row["start"]) : int(row["end"])] == row["factor"] == factor
     assert edge["sentence"][int(edge["effect_start"]) : int(edge["effect_end"])] == "b"
-    assert unguarded(row["sentence"]) == unguarded(edge["sentence"]) == found.text
+    assert unescape_formula(row["sentence"]) == unescape_formula(edge["sentence"]) == found.text
     assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in (*row.values(), *edge.values()))
 
 
@@ -120,8 +120,8 @@ def test_the_page_holds_each_sentence_once():
 @pytest.mark.parametrize(("findings", "edges"), [(kidneys(), 5), (findings_of(), 0)])
 def test_every_file_is_written_even_if_nothing_was_found(findings, edges, tmp_path):
     folder = tmp_path / "new" / "out"
-    outputs.write_all(findings, "Kidneys", folder)
-    assert {path.name for path in folder.glob("[!.]*")} == set(outputs.FILES)
+    export.write_all(findings, "Kidneys", folder)
+    assert {path.name for path in folder.glob("[!.]*")} == set(export.FILES)
     summary = json.loads((folder / "summary.json").read_text())
     assert (summary["edges"], summary["entities_by"]) == (edges, "the vocabulary matcher")
     assert networkx.read_graphml(folder / "graph.graphml").number_of_edges() == edges
@@ -132,9 +132,9 @@ def test_a_failure_leaves_the_earlier_files_whole(tmp_path, monkeypatch):
         yield b"half"
         raise OSError(28, "No space left on device")
 
-    outputs.write_all(kidneys(), "Kidneys", tmp_path)
+    export.write_all(kidneys(), "Kidneys", tmp_path)
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    monkeypatch.setitem(outputs.FILES, "graph.html", full)
+    monkeypatch.setitem(export.FILES, "graph.html", full)
     with pytest.raises(InputError, match="No space left"):
-        outputs.write_all(findings_of(), "Nothing", tmp_path)
+        export.write_all(findings_of(), "Nothing", tmp_path)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

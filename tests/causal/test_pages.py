@@ -5,9 +5,9 @@ from annotator.corpus.models import Sentence, Split
 from annotator.curation.models import Help
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
-from models_app.causal import extracting
+from models_app.causal import extract
+from models_app.causal.export import FILES
 from models_app.causal.models import Extraction
-from models_app.causal.outputs import FILES
 from tests.causal.findings import findings_of, kidneys, says
 from tests.causal.runs import drugs, finding, finished, install_card, upload
 from tests.lab import Lab, Person, line
@@ -73,7 +73,7 @@ def test_a_run_that_cannot_start_says_why(lab, fields, problem):
 
 def test_a_broken_or_oversized_upload_fails_before_the_model_loads(lab, monkeypatch):
     install_card()
-    monkeypatch.setattr(extracting, "MAX_SENTENCES", 1)
+    monkeypatch.setattr(extract, "MAX_SENTENCES", 1)
     for file, problem in ((upload("", "empty.txt"), "empty.txt"), (upload("One is. Two are."), "1 sentences at most")):
         run = lab.lead.client.post("/api/projects/lab/causes/files/", {"files": file}).json()
         lab.work()

@@ -12,12 +12,12 @@ from django.core.files.storage import default_storage
 
 from annotator.corpus.models import Split
 from annotator.projects import schemas
-from ml.causal.factors import ranked_factors
-from ml.causal.graph import edge_id, edges_of
-from ml.causal.upgrading import upgraded
-from models_app.causal.drawing import SentenceQuery, graph_of, sentences_of
-from models_app.causal.gold import gold_of
+from ml.causal.extraction.upgrade import upgrade_findings
+from ml.causal.graph.edges import edge_id, edges_of
+from ml.causal.graph.factors import ranked_factors
+from models_app.causal.explorer import SentenceQuery, graph_of, sentences_of
 from models_app.causal.models import Extraction
+from models_app.causal.training_gold import collect_gold
 from tests.causal.findings import findings_of, lowers, reading, says
 from tests.causal.runs import finding, finished, install_card, upload
 from tests.causal.test_outputs import made, rows
@@ -87,7 +87,7 @@ def test_a_chain_multiplies_its_signs_and_a_mediator_agrees_with_its_edge():
 
 
 def factors(*readings):
-    ranked = ranked_factors(upgraded(findings_of(*readings, disease="stroke")))
+    ranked = ranked_factors(upgrade_findings(findings_of(*readings, disease="stroke")))
     return {each.node: (each.kind, each.increasing, each.decreasing) for each in ranked}
 
 
@@ -178,7 +178,7 @@ def test_curators_can_label_prevention_and_it_trains_as_a_link(db):
     lab = Lab(template="cause-effect")
     lab.load([line("[Statins] prevent [stroke].", (1, 2, "prevents"))])
     lab.sentences.update(split=Split.TRAINING)
-    [example] = gold_of([lab.project]).pairs
+    [example] = collect_gold([lab.project]).pairs
     assert [each.label for each in example.markup.relations] == ["causes"]
 
 

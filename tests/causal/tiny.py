@@ -10,8 +10,8 @@ from unittest import mock
 
 import xlsxwriter
 
-from ml.relations.settings import Settings
-from tests.encoders import VOCABULARY, build_tiny_electra
+from benchmarks.support.tiny_encoders import VOCABULARY, build_tiny_electra
+from ml.nn.settings import TrainingSettings
 
 THINGS = [
     "smoking",
@@ -41,7 +41,7 @@ FRAMES = {
     "{1} and {2} were recorded.": "",
     "She had {1}, {2} and {3}.": "",
 }
-FAST = Settings(learning_rate=3e-3, head_learning_rate=5e-3, epochs=3, batch_size=16)
+FAST = TrainingSettings(learning_rate=3e-3, head_learning_rate=5e-3, epochs=3, batch_size=16)
 
 
 def tiny_corpora(folder: Path) -> Path:
@@ -80,10 +80,12 @@ def tiny_encoder(folder: Path) -> str:
 
 def train_tiny(data: Path, work: Path, encoder: str, report=lambda *_: None, **options):
     """An encoder with random weights needs larger steps than a pretrained one."""
-    from ml.causal import training
+    from ml.causal.training import pipeline
 
-    with mock.patch.multiple(training, SENTENCES=FAST, BILSTM=FAST, PAIRS=Settings(**{**vars(FAST), "epochs": 6})):
-        return training.train(data, work, encoder=encoder, report=report, **options)
+    with mock.patch.multiple(
+        pipeline, SENTENCES=FAST, BILSTM=FAST, PAIRS=TrainingSettings(**{**vars(FAST), "epochs": 6})
+    ):
+        return pipeline.train(data, work, encoder=encoder, report=report, **options)
 
 
 @cache

@@ -1,7 +1,7 @@
 import pytest
 
 from annotator.corpus.models import Split
-from annotator.curation.gold import basis_of, read_cases, settle
+from annotator.curation.gold import annotations_fingerprint, read_annotated, refresh_states
 from annotator.curation.models import Verdict
 from ml.markup import Markup, Relation
 from tests.lab import line
@@ -30,16 +30,16 @@ class Corpus:
         assert response.status_code == 200, response.content
 
     def adjudicate(self, at, label, comment=""):
-        [case] = read_cases([self.ids[at]])
+        [case] = read_annotated([self.ids[at]])
         markup = Markup(self.lab.sentences[at].start.mentions, (Relation("m1", "m2", label),))
         Verdict.objects.create(
             sentence_id=case.id,
             member=self.lab.lead.member,
             markup_json=markup.dumps(),
             comment=comment,
-            basis=basis_of(case.annotations),
+            basis=annotations_fingerprint(case.annotations),
         )
-        settle(self.lab.project, [case.id])
+        refresh_states(self.lab.project, [case.id])
 
     def found(self, person, **query):
         response = person.get("corpus/", **query)

@@ -9,12 +9,12 @@ from annotator.corpus.concepts import concept_of
 from annotator.corpus.models import Term
 from annotator.corpus.vocabulary import add_terms, matcher_of
 from annotator.curation.models import Revision
-from annotator.exchange.records import Source
-from annotator.exchange.terms import read_entries
-from annotator.exchange.vocabularies import import_vocabulary
+from annotator.exchange.formats.records import InputFile
+from annotator.exchange.formats.vocabulary.term_lists import read_entries
+from annotator.exchange.imports.vocabulary import import_vocabulary
 from ml.text.abbreviations import defined_abbreviations
-from ml.text.vocabulary import Entry, Matcher
-from tests.knowledge.support import curate, edges
+from ml.text.vocabulary import Matcher, VocabularyEntry
+from tests.graph.support import curate, edges
 from tests.lab import line
 from tests.shared import SHARED, needs_corpora
 
@@ -50,13 +50,13 @@ def links(matcher, *sentences):
     ],
 )
 def test_a_term_does_not_mark_other_words(term, text):
-    assert Matcher([Entry(term)]).find(text) == ()
+    assert Matcher([VocabularyEntry(term)]).find(text) == ()
 
 
 @pytest.fixture(scope="module")
 def uberon():
     path = SHARED / "formats/obo/uberon_nervous-minimal.obo.gz"
-    return Matcher(read_entries(Source(path.name, path.read_bytes()), None, lambda item: None))
+    return Matcher(read_entries(InputFile(path.name, path.read_bytes()), None, lambda item: None))
 
 
 @needs_corpora
@@ -84,14 +84,14 @@ def test_an_ontology_s_loose_synonyms_need_support(uberon, sentences, words, con
 
 
 def test_a_lab_s_own_acronym_keeps_its_concept_when_defined_in_other_words():
-    matcher = Matcher([Entry("nucleus of the solitary tract", "U:1"), Entry("NTS", "U:1")])
+    matcher = Matcher([VocabularyEntry("nucleus of the solitary tract", "U:1"), VocabularyEntry("NTS", "U:1")])
     assert links(matcher, "The nucleus tractus solitarii (NTS) fires.", "The NTS rests.") == {"NTS": "U:1"}
 
 
 def test_a_lead_can_vouch_for_an_ambiguous_synonym(lab):
-    import_vocabulary(lab.project, Source("u.obo", ONTOLOGY))
+    import_vocabulary(lab.project, InputFile("u.obo", ONTOLOGY))
     assert concept_of(lab.project, "V1") is None
-    import_vocabulary(lab.project, Source("ours.tsv", b"V1\tU:2\n"))
+    import_vocabulary(lab.project, InputFile("ours.tsv", b"V1\tU:2\n"))
     assert concept_of(lab.project, "V1") == "U:2"
 
 
@@ -103,7 +103,7 @@ def linked(text, document, *concepts):
 
 
 def test_knowledge_passes_over_stored_links_that_nothing_supports(lab):
-    import_vocabulary(lab.project, Source("u.obo", ONTOLOGY))
+    import_vocabulary(lab.project, InputFile("u.obo", ONTOLOGY))
     # The sentences arrive while the vocabulary still links every V1.
     lab.project.terms.update(ambiguous=False)
     curate(
@@ -113,7 +113,7 @@ def test_knowledge_passes_over_stored_links_that_nothing_supports(lab):
         linked("[V1] reaches the [pons], unlike other [primary visual cortex].", "c", "U:2", None, "U:2"),
     )
     assert ("cornea", "anatomical", "primary visual cortex") in edges(lab.lead)
-    import_vocabulary(lab.project, Source("u.obo", ONTOLOGY))
+    import_vocabulary(lab.project, InputFile("u.obo", ONTOLOGY))
     curate(lab, linked("A curator knew that this [V1] reaches the [thalamus].", "d", "U:2"))
     stored = list(Revision.objects.values_list("markup_json"))
     assert {(first, second) for first, _, second in edges(lab.lead)} == {
@@ -144,6 +144,12 @@ def test_stored_vocabularies_are_brought_up_to_date(lab):
     migration.mark_ambiguous(apps, None)
     migration.renew_keys(apps, None)
     assert lab.project.terms.count() == len(rows)
-    assert add_terms(lab.project, [Entry("CD4- T cells"), Entry("Na⁺"), Entry("CD4 T cells", "any")]) == 1
+    assert (
+        add_terms(
+            lab.project,
+            [VocabularyEntry("CD4- T cells"), VocabularyEntry("Na⁺"), VocabularyEntry("CD4 T cells", "any")],
+        )
+        == 1
+    )
     found = links(matcher_of(lab.project), "V1, VN, CD4- T cells, CD4 T cells")
     assert found == {"V1": None, "VN": "LAB:1", "CD4- T cells": "negative", "CD4 T cells": "any"}

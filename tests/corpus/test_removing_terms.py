@@ -1,9 +1,9 @@
 import pytest
 
-from annotator.curation.vocabulary.removing import remove_term
-from annotator.exchange.records import Source
-from annotator.exchange.vocabularies import import_vocabulary
-from annotator.jobs.queueing import cancel
+from annotator.curation.vocabulary.remove_terms import remove_term
+from annotator.exchange.formats.records import InputFile
+from annotator.exchange.imports.vocabulary import import_vocabulary
+from annotator.jobs.queue import cancel
 from tests.exchange.support import add_terms
 from tests.lab import command
 
@@ -84,5 +84,5 @@ def test_undoing_focus_terms_leaves_the_older_terms_as_they_were(pool):
 def test_a_vocabularys_columns_can_be_picked_or_set_to_none(lab, tmp_path):
     (path := tmp_path / "t.csv").write_bytes(b"id,organ,type\n1,heart,muscle\n2,gut,tube\n")
     command("import_vocabulary", "lab", path, "--column", "term=organ", "--column", "concept=", "--column", "type=")
-    import_vocabulary(lab.project, Source("l.tsv", b"lung\ta note\n", columns={"concept": ""}))
+    import_vocabulary(lab.project, InputFile("l.tsv", b"lung\ta note\n", columns={"concept": ""}))
     assert terms(lab) == [("gut", "gut", False), ("heart", "heart", False), ("lung", "lung", False)]

@@ -5,8 +5,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotator.curation.models import Revision
-from annotator.curation.schema.changing import change_schema
-from annotator.projects.schema_edits import Terms
+from annotator.curation.schema.changes import change_schema
+from annotator.projects.schema_edits import TermEditor
 from tests.lab import Lab, line, pool_lines
 
 
@@ -138,9 +138,9 @@ def test_a_revision_says_that_its_author_had_seen_the_work_of_others(lab, corpus
 def test_renamed_and_merged_labels_are_found_under_todays_name(lab, corpus):
     corpus.label(corpus.first, 0, "anatomical")
     corpus.label(corpus.first, 1, "general")
-    change_schema(lab.project, lambda schema: Terms(schema, "labels").edit("anatomical", name='Über "100%"'))
-    change_schema(lab.project, lambda schema: Terms(schema, "labels").merge("general", "anatomical"))
-    change_schema(lab.project, lambda schema: Terms(schema, "mention_types").edit("structure", name="part"))
+    change_schema(lab.project, lambda schema: TermEditor(schema, "labels").edit("anatomical", name='Über "100%"'))
+    change_schema(lab.project, lambda schema: TermEditor(schema, "labels").merge("general", "anatomical"))
+    change_schema(lab.project, lambda schema: TermEditor(schema, "mention_types").edit("structure", name="part"))
     corpus.label(corpus.first, 2, 'Über "100%"')
     for person in (lab.lead, corpus.first, corpus.viewer):
         assert corpus.found(person, label='Über "100%"') == corpus.found(person, label="general") == [0, 1, 2]

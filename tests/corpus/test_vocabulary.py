@@ -5,10 +5,10 @@ import pytest
 from annotator.corpus.vocabulary import add_terms
 from annotator.curation.models import Exposure, Rank
 from annotator.curation.suggestions import stage_ranking
-from annotator.curation.vocabulary.marking import accept_term, with_matches
+from annotator.curation.vocabulary.mark_terms import accept_term, with_matches
 from annotator.curation.vocabulary.proposals import proposals_for
 from ml.markup import Mention, Relation
-from ml.text.vocabulary import Entry, Matcher
+from ml.text.vocabulary import Matcher, VocabularyEntry
 from tests.lab import Lab, line
 from tests.shared import SPARC, needs_corpora
 
@@ -28,7 +28,7 @@ def proposed(lab):
 
 @pytest.fixture
 def used(lab):
-    add_terms(lab.project, [Entry("vagus", "V", "structure"), Entry("ganglion", "G", "structure")])
+    add_terms(lab.project, [VocabularyEntry("vagus", "V", "structure"), VocabularyEntry("ganglion", "G", "structure")])
     words = ["left vagus", "Left-vagus", "left vagus", "ganglia", "ganglia", "ansa"]
     lab.load([added(f"The [{each}] meets the [gut].", f"d{n}") for n, each in enumerate(words)], annotator="first")
     return lab
@@ -92,7 +92,7 @@ def test_accepting_marks_only_the_sentences_that_nobody_has_opened(used):
     ids=["same", "longer", "crossing", "a person's"],
 )
 def test_a_match_yields_to_a_mention_that_it_cannot_replace(there):
-    assert with_matches((there,), Matcher([Entry("left vagus")]).matches("left vagus nerve")) == (there,)
+    assert with_matches((there,), Matcher([VocabularyEntry("left vagus")]).matches("left vagus nerve")) == (there,)
 
 
 def test_a_term_can_be_found_and_removed_before_it_is_marked(used):
@@ -129,7 +129,7 @@ def test_only_this_projects_lead_has_a_say(used):
 @needs_corpora
 def test_the_real_curators_additions_are_proposed_and_marked_in_the_real_pool(lab):
     terms = (SPARC / "vocabulary.txt").read_text().splitlines()
-    add_terms(lab.project, [Entry(term.strip(), type="structure") for term in terms if term.strip()])
+    add_terms(lab.project, [VocabularyEntry(term.strip(), type="structure") for term in terms if term.strip()])
     lab.load((SPARC / "base.xml").read_bytes(), "base.xml", annotator="first")
     lab.load((SPARC / "pool.xml").read_bytes(), "pool.xml")
     best = proposals_for(lab.lead.member)[:5]

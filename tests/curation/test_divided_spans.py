@@ -5,7 +5,7 @@ from importlib import import_module
 from django.db.migrations.loader import MigrationLoader
 
 from annotator.corpus.models import State
-from annotator.curation.gold import basis_of, read_cases
+from annotator.curation.gold import annotations_fingerprint, read_annotated
 from annotator.curation.models import Revision, Verdict
 from tests.lab import line
 
@@ -20,7 +20,7 @@ def stored_as_released(lab, second_label):
     revision = Revision.objects.get(member__name="two")
     Revision.objects.filter(pk=revision.pk).update(markup_json=revision.markup_json.replace(WHOLE, DIVIDED))
     lab.sentences.update(state=State.DISPUTED)
-    [case] = read_cases([revision.sentence_id])
+    [case] = read_annotated([revision.sentence_id])
     assert case.outcome(lab.project.schema).state == State.DISPUTED
     return case
 
@@ -28,7 +28,7 @@ def stored_as_released(lab, second_label):
 def migrated(lab):
     apps = MigrationLoader(None).project_state(("curation", MIGRATION)).apps
     import_module(f"annotator.curation.migrations.{MIGRATION}").join_spans(apps, None)
-    [case] = read_cases([lab.sentences.get().pk])
+    [case] = read_annotated([lab.sentences.get().pk])
     outcome = case.outcome(lab.project.schema)
     assert case.stored_state == outcome.state
     return outcome
@@ -47,7 +47,7 @@ def test_a_real_dispute_stays(lab):
 
 def test_a_verdict_still_stands(lab):
     case = stored_as_released(lab, "functional")
-    chosen, basis = case.annotations[1].markup_json, basis_of(case.annotations)
+    chosen, basis = case.annotations[1].markup_json, annotations_fingerprint(case.annotations)
     verdict = Verdict.objects.create(sentence_id=case.id, member=lab.lead.member, markup_json=chosen, basis=basis)
     lab.sentences.update(state=State.GOLD)
     outcome = migrated(lab)

@@ -2,11 +2,11 @@ import pytest
 
 from annotator.corpus.models import Split
 from annotator.corpus.vocabulary import add_terms
-from annotator.curation.gold import basis_of, read_cases
+from annotator.curation.gold import annotations_fingerprint, read_annotated
 from annotator.curation.models import Revision, Verdict
 from annotator.curation.suggestions import may_help, publish_ranking, stage_ranking
 from ml.markup import Relation
-from ml.text.vocabulary import Entry
+from ml.text.vocabulary import VocabularyEntry
 from tests.lab import line
 
 
@@ -48,8 +48,8 @@ def test_a_revision_records_whether_help_was_shown(suggesting):
 def test_precedents_are_the_likest_adjudicated_sentences_and_never_test_ones(lab):
     texts = ["The [vagus] supplies the [liver].", "[Skin] covers [bone].", "Does the [vagus] supply the [stomach]?"]
     lab.load([line(text, (1, 2, "general"), document=text) for text in texts], annotator="earlier")
-    for case in read_cases([sentence.pk for sentence in lab.sentences]):
-        markup, basis = case.annotations[0].markup_json, basis_of(case.annotations)
+    for case in read_annotated([sentence.pk for sentence in lab.sentences]):
+        markup, basis = case.annotations[0].markup_json, annotations_fingerprint(case.annotations)
         Verdict.objects.create(sentence_id=case.id, member=lab.lead.member, markup_json=markup, basis=basis)
     lab.fill(30)
     lab.sentences.filter(text__startswith="Does").update(split=Split.TEST)
@@ -61,7 +61,7 @@ def test_precedents_are_the_likest_adjudicated_sentences_and_never_test_ones(lab
 
 
 def test_a_curator_starts_from_the_vocabulary_and_never_from_anothers_work(lab):
-    add_terms(lab.project, [Entry("gut", "gut", "structure")])
+    add_terms(lab.project, [VocabularyEntry("gut", "gut", "structure")])
     lab.load([line("The [left vagus] supplies the [gut].", (1, 2, "anatomical"))], annotator="other")
     curator, sentence = lab.person("curator"), lab.sentences.get()
     served = curator.open(sentence.pk)
@@ -71,7 +71,7 @@ def test_a_curator_starts_from_the_vocabulary_and_never_from_anothers_work(lab):
 
 def test_concepts_are_found_by_any_of_their_words(lab):
     terms = {"stellate ganglion": "UBERON:1", "nodose ganglion": "UBERON:2", "vagus": "UBERON:3"}
-    add_terms(lab.project, [Entry(text, concept, "structure") for text, concept in terms.items()])
+    add_terms(lab.project, [VocabularyEntry(text, concept, "structure") for text, concept in terms.items()])
 
     def search(query):
         body = lab.lead.api("GET", f"concepts/?q={query}").json()
@@ -83,7 +83,7 @@ def test_concepts_are_found_by_any_of_their_words(lab):
 
 
 def test_context_shows_neighbours_that_are_not_in_the_pool(lab):
-    add_terms(lab.project, [Entry(text, text, "structure") for text in ("vagus", "gut")])
+    add_terms(lab.project, [VocabularyEntry(text, text, "structure") for text in ("vagus", "gut")])
     lab.load(b"Rats were fasted. The vagus supplies the gut. They recovered well.", name="PMC1.txt")
     page = lab.lead.get(f"sentences/{lab.sentences.get().pk}/context/").text
     assert all(text in page for text in ("Rats were fasted.", "They recovered well.", "articles/PMC1/"))

@@ -1,4 +1,4 @@
-from annotator.curation.drafts import unsubmitted_drafts
+from annotator.curation.annotations.drafts import unsubmitted_drafts
 from annotator.curation.models import Draft
 from tests.lab import relations
 

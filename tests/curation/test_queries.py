@@ -7,12 +7,12 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from annotator.core.prepared_queries import prepared, prepared_delete, prepared_update
 from annotator.corpus.models import Sentence, State
-from annotator.curation import claims, picking
-from annotator.curation.gold import read_cases
+from annotator.curation.gold import read_annotated
 from annotator.curation.models import Claim
+from annotator.curation.queue import claims, order
 from annotator.curation.suggestions import publish_ranking, stage_ranking
-from annotator.projects.prepared import prepared, prepared_delete, prepared_update
 from tests.lab import pool_lines, relations
 
 NOT_QUERIES = ("BEGIN", "COMMIT", "PRAGMA", "SET LOCAL")
@@ -77,7 +77,7 @@ def steps(action):
 
 def test_curating_reads_no_more_rows_in_a_larger_project(lab, monkeypatch):
     # Every kind of pick is then tried.
-    monkeypatch.setattr(picking, "_held_out_is_due", lambda project, served: True)
+    monkeypatch.setattr(order, "_held_out_is_due", lambda project, served: True)
     costs = []
     for count in (30, 600):
         grow(lab, count)
@@ -180,8 +180,8 @@ def test_postgresql_keeps_its_plans_for_curating_and_for_nothing_else(lab):
 def test_cases_are_the_same_read_singly_or_together(lab):
     grow(lab, 6)
     ids = list(Sentence.objects.values_list("pk", flat=True))
-    assert [case for pk in ids for case in read_cases([pk])] == read_cases(ids)
-    assert read_cases([]) == []
+    assert [case for pk in ids for case in read_annotated([pk])] == read_annotated(ids)
+    assert read_annotated([]) == []
 
 
 @pytest.mark.parametrize("number", [2**63 - 1, 2**63, 10**30])

@@ -7,8 +7,8 @@ from django.db import connection
 from django.utils import timezone
 
 from annotator.corpus.models import Split, State
-from annotator.curation import picking
 from annotator.curation.models import Claim, Revision
+from annotator.curation.queue import order
 from annotator.curation.suggestions import publish_ranking, stage_ranking
 from tests.lab import pool_lines
 
@@ -113,7 +113,7 @@ def test_the_queue_follows_a_ranking_once_it_is_published_and_then_the_random_or
 
 @pytest.mark.parametrize(("enough", "expected"), [(300, 10), (7, 7)])
 def test_five_held_out_sentences_ride_along_with_each_batch_until_there_are_enough(lab, monkeypatch, enough, expected):
-    monkeypatch.setattr(picking, "ENOUGH_HELD_OUT", enough)
+    monkeypatch.setattr(order, "ENOUGH_HELD_OUT", enough)
     lab.load(pool_lines(200))
     sides = dict(lab.sentences.values_list("pk", "split"))
     held_out = [sides[pk] != Split.TRAINING for pk in lab.lead.label(85)]
@@ -125,7 +125,8 @@ def test_edits_and_unusable_sentences_do_not_count_towards_a_batch(lab):
     [first] = lab.lead.label(1)
     lab.lead.submit(lab.lead.open(first), (1, 2, "general"))
     lab.lead.submit(lab.lead.next(), unusable="bad-split")
-    assert lab.lead.api("POST", "claims/").json()["batch"] == {"number": 1, "done": 1, "size": 25, "model": None}
+    batch = lab.lead.api("POST", "claims/").json()["batch"]
+    assert batch == {"number": 1, "done": 1, "size": 25, "model": None, "round": None}
 
 
 def test_a_sentence_opened_by_choice_is_claimed_only_if_it_needs_that_curator(lab):

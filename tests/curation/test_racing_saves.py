@@ -7,15 +7,17 @@ import pytest
 from django.db import connection
 
 from annotator.corpus.models import Import
-from annotator.curation import batches, locking, submitting
+from annotator.curation import queue_lock
+from annotator.curation.annotations import submit
 from annotator.curation.models import Claim, Draft, Exposure, Help, Revision, Skip, Verdict
-from annotator.curation.schema.changing import change_schema
+from annotator.curation.queue import batches
+from annotator.curation.schema.changes import change_schema
 from annotator.curation.suggestions import record_exposure
-from annotator.curation.team.staffing import change_member
-from annotator.exchange.undoing import start_undo
+from annotator.curation.team.membership import change_member
+from annotator.exchange.imports.undo import start_undo
 from annotator.projects.archiving import archive
 from annotator.projects.models import Member, Role
-from annotator.projects.schema_edits import Terms
+from annotator.projects.schema_edits import TermEditor
 from tests.lab import pool_lines, relations
 
 SAVES = {"annotation": "PUT", "draft": "PUT", "verdict": "PUT", "skip": "POST", "claim": "POST"}
@@ -48,10 +50,10 @@ def overtaken(monkeypatch, save, change):
     def late_turn(project):
         arrived.set()
         assert changed.wait(60)
-        return batches.turn(project)
+        return batches.locked_queue(project)
 
     with monkeypatch.context() as patch, ThreadPoolExecutor(1) as threads:
-        patch.setattr(locking, "turn", late_turn)
+        patch.setattr(queue_lock, "turn", late_turn)
         answer = threads.submit(in_thread, save)
         try:
             assert arrived.wait(60)
@@ -90,7 +92,7 @@ def test_an_overtaken_save_is_refused_and_stores_nothing(lab, racer, monkeypatch
 @pytest.mark.parametrize("kind", ["annotation", "verdict"])
 def test_a_save_goes_by_the_schema_that_it_finds_under_the_lock(lab, racer, monkeypatch, kind):
     def retire():
-        change_schema(lab.project, lambda schema: Terms(schema, "labels").retire("general"))
+        change_schema(lab.project, lambda schema: TermEditor(schema, "labels").retire("general"))
 
     answer = overtaken(monkeypatch, saver(lab, racer, kind), retire)
     assert (answer.status_code, work_of(racer)) == (400, 0)
@@ -113,7 +115,7 @@ def test_showing_a_sentence_that_has_just_gone_still_records_the_others(lab):
 
 def test_archiving_returns_only_once_a_save_that_was_let_in_is_stored(lab, racer, monkeypatch):
     inside, archived = threading.Event(), threading.Event()
-    history = submitting._history
+    history = submit._history
 
     def slow_history(*arguments):
         inside.set()
@@ -121,7 +123,7 @@ def test_archiving_returns_only_once_a_save_that_was_let_in_is_stored(lab, racer
         archived.wait(0.3)
         return history(*arguments)
 
-    monkeypatch.setattr(submitting, "_history", slow_history)
+    monkeypatch.setattr(submit, "_history", slow_history)
     with ThreadPoolExecutor(1) as threads:
         answer = threads.submit(in_thread, saver(lab, racer, "annotation"))
         assert inside.wait(60)

@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from annotator.corpus.models import State
-from annotator.curation.gold import read_cases
+from annotator.curation.gold import read_annotated
 from annotator.curation.models import Claim, Revision
 from annotator.projects.schemas import store_schema
 from tests.lab import Lab, line, relations
@@ -15,7 +15,7 @@ def held(lab):
 
 
 def outcome(lab, sentence):
-    return read_cases([sentence["id"]])[0].outcome(lab.project.schema)
+    return read_annotated([sentence["id"]])[0].outcome(lab.project.schema)
 
 
 def test_a_pair_that_is_not_judged_stays_so(lab, held):

@@ -1,8 +1,8 @@
 import msgspec
 import pytest
 
+from annotator.core.rest import route
 from annotator.curation.models import Draft, Revision, Skip, Verdict
-from annotator.projects.rest import route
 from tests.lab import relations
 
 PAIR = relations((1, 2, "general"))

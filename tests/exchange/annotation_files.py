@@ -6,12 +6,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from annotator.exchange import formats
-from annotator.exchange.records import About, FolderWriter, Source
-from annotator.exchange.splitting import sentences_of
-from ml.schema import Label, Schema, Term
+from annotator.exchange.formats.records import ExportMetadata, FolderWriter, InputFile
+from annotator.exchange.imports.split import split_sentences
+from ml.schema import Label, Schema, SchemaTerm
 from ml.text.vocabulary import Matcher
 
-SCHEMA = Schema((Term("factor"),), (Label("causes", directed=True, target=True), Label("no-relation")))
+SCHEMA = Schema((SchemaTerm("factor"),), (Label("causes", directed=True, target=True), Label("no-relation")))
 
 
 class Read(NamedTuple):
@@ -43,12 +43,12 @@ def read(files, *names):
     """Reads the named files, or else the first, with the others beside them."""
     beside = {}
     for name, data in files.items():
-        beside[name] = replace(Source(name, data.encode() if isinstance(data, str) else data), beside=beside)
+        beside[name] = replace(InputFile(name, data.encode() if isinstance(data, str) else data), beside=beside)
     kind, sentences, lost = "", [], []
     for name in names or list(files)[:1]:
         kind = formats.recognise(beside[name])
         for record in formats.read(beside[name], lost.append, kind):
-            sentences += sentences_of(record, Matcher([]))
+            sentences += split_sentences(record, Matcher([]))
     return Read(kind, sentences, lost + [item for sentence in sentences for item in sentence.set_aside])
 
 
@@ -61,7 +61,7 @@ def read_sample(path):
 def write(name, records):
     """The files, and what they could not hold."""
     writer, lost = formats.WRITERS[name], []
-    pieces = writer.write(iter(records), lost.append, About(SCHEMA))
+    pieces = writer.write(iter(records), lost.append, ExportMetadata(SCHEMA))
     if not isinstance(writer, FolderWriter):
         return {"export": b"".join(pieces)}, lost
     files = [(path, b"".join(content)) for path, content in pieces]

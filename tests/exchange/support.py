@@ -5,10 +5,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotator.corpus.models import Document, Sentence
 from annotator.curation.models import Revision
-from annotator.exchange.exports.exporting import Export
-from annotator.exchange.exports.selection import Selection
-from annotator.exchange.records import Source
-from annotator.exchange.vocabularies import import_vocabulary
+from annotator.exchange.exports.export import Export
+from annotator.exchange.exports.selection import ExportSelection
+from annotator.exchange.formats.records import InputFile
+from annotator.exchange.imports.vocabulary import import_vocabulary
 from tests.lab import line
 
 PAIR = "The [vagus nerve] supplies the [stomach]."
@@ -28,7 +28,7 @@ def sparc(*sentences):
 
 
 def add_terms(lab, data=TERMS, name="terms.csv", **options):
-    return import_vocabulary(lab.project, Source(name, data), **options)
+    return import_vocabulary(lab.project, InputFile(name, data), **options)
 
 
 def preview(person, files):
@@ -47,7 +47,7 @@ def stored_uploads(job):
 
 def exported(lab, name="jsonl", **options):
     lab.project.refresh_from_db()
-    return b"".join(Export(lab.project, Selection(format=name, **options)))
+    return b"".join(Export(lab.project, ExportSelection(format=name, **options)))
 
 
 def parsed(data):

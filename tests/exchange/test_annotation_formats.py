@@ -7,7 +7,7 @@ import pytest
 from bioc import biocjson, biocxml
 from bioc.brat import decoder as brat_decoder
 
-from annotator.exchange.records import Record, Work
+from annotator.exchange.formats.records import FileAnnotation, Record
 from ml.errors import InputError
 from ml.markup import Markup, Mention, Relation
 from tests.exchange.annotation_files import read, read_back, write
@@ -18,7 +18,7 @@ GAPPED = Record(
     document="10.1/x",
     text="𝛼 left and right vagus harm it.",
     works=(
-        Work(
+        FileAnnotation(
             Markup(
                 (Mention("m1", ((2, 6), (17, 22)), "factor", "UBERON:1"), Mention("m2", ((28, 30),), "factor")),
                 (Relation("m2", "m1", "causes"),),
@@ -43,7 +43,7 @@ def tasks(*annotations, **fields):
 def test_offsets_follow_a_wrapped_sentence_and_an_empty_one_is_a_negative_example():
     got = brat("Nothing is here. The vagus  \r\n  nerve ends.", "T1\tA 21 26;32 37\tvagus nerve", "T2\tA 38 42\tends")
     assert [each.text for each in got.sentences] == ["Nothing is here.", "The vagus nerve ends."]
-    assert got.sentences[0].works == (Work(Markup()),)
+    assert got.sentences[0].works == (FileAnnotation(Markup()),)
     assert (got.mentions, got.labels, got.lost) == (["vagus nerve", "ends"], [], [])
 
 
@@ -151,7 +151,9 @@ def test_bioc_is_read_in_bytes_and_however_ncbi_wraps_it(wrapping):
 
 @pytest.mark.parametrize(("name", "library"), [("bioc-xml", biocxml), ("bioc-json", biocjson)])
 def test_the_bioc_library_reads_an_export(name, library):
-    plain = Record(where="", document="10.1/x", text=TEXT, works=(Work(Markup((Mention("m1", ((2, 7),), "A"),))),))
+    plain = Record(
+        where="", document="10.1/x", text=TEXT, works=(FileAnnotation(Markup((Mention("m1", ((2, 7),), "A"),))),)
+    )
     [document] = library.loads(write(name, [plain, GAPPED])[0]["export"].decode()).documents
     bioc.validate(library.loads(write(name, [plain])[0]["export"].decode()))
     passage = document.passages[1]

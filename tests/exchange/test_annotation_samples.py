@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.data import SHARED
+from benchmarks.support.data import SHARED
 from tests.exchange.annotation_files import read_sample
 from tests.shared import needs_corpora
 

@@ -8,9 +8,9 @@ import zipfile
 import pytest
 from django.core.management import CommandError
 
-from annotator.exchange import sources, unpacking
-from annotator.exchange.examples import sentences_in
-from annotator.exchange.records import Source
+from annotator.exchange.formats.records import InputFile
+from annotator.exchange.imports import input_files, unpack
+from annotator.exchange.imports.for_models import sentences_in
 from ml.errors import InputError
 from tests.exchange.support import add_terms, everything, jsonl, labelled_lines
 from tests.lab import command
@@ -114,7 +114,7 @@ def test_a_gzip_cut_near_its_end_adds_nothing(lab):
 
 @pytest.mark.parametrize("pack", [zipped, tarred, lambda files: gzip.compress(files["a"])])
 def test_more_than_the_unpacked_limit_is_refused_before_any_reading(lab, monkeypatch, pack):
-    monkeypatch.setattr(unpacking, "MAX_UNPACKED_BYTES", 100_000)
+    monkeypatch.setattr(unpack, "MAX_UNPACKED_BYTES", 100_000)
     with pytest.raises(InputError, match="can unpack to 4 GB at most"):
         lab.load(pack({"a": PROSE * 10_000}))
     assert not lab.project.imports.exists()
@@ -125,7 +125,7 @@ def test_too_many_files_and_too_deep_a_nesting_are_refused(lab, tmp_path, monkey
     for _ in range(6):
         content = gzip.compress(content)
     assert "4 deep at most" in lab.load(content)["errors"][0]
-    monkeypatch.setattr(sources, "MAX_FILES", 3)
+    monkeypatch.setattr(input_files, "MAX_FILES", 3)
     with pytest.raises(InputError, match="3 files at most"):
         lab.load(zipped(FILES))
     with pytest.raises(CommandError, match="3 files at most"):
@@ -140,6 +140,6 @@ def test_an_archive_with_no_data_is_no_success(lab):
 
 def test_models_read_the_same_sentences_without_importing_them(lab):
     add_terms(lab)
-    records = list(sentences_in(lab.project, [Source("a.zip", zipped(FILES | {"one.txt": b"The heart beats."}))]))
+    records = list(sentences_in(lab.project, [InputFile("a.zip", zipped(FILES | {"one.txt": b"The heart beats."}))]))
     assert [len(record.mentions) for record in records] == [1, 2, 2, 2, 2, 2]
     assert not lab.project.imports.exists()

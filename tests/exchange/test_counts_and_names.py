@@ -9,7 +9,7 @@ from django.core.management import CommandError
 
 from annotator.corpus.models import Leftover
 from annotator.curation.models import Revision
-from annotator.exchange.leftovers import kinds_in
+from annotator.exchange.imports.set_aside import reason_groups
 from tests.exchange.support import PAIR, add_terms, jsonl, labelled_lines, preview
 from tests.lab import command, line
 
@@ -58,7 +58,7 @@ def test_an_export_counts_each_mention_that_it_leaves_out(lab):
 def test_a_reason_keeps_its_values(lab, fields, title):
     task = {"text": "The vagus and gut.", "label": [[4, 9, "structure"], [14, 17, "structure"]]}
     lab.load([task | dict.fromkeys(fields, 1)], annotator="ann")
-    assert [kind.title for kind in kinds_in(lab.project.imports.get())] == [f"the field {title}"]
+    assert [kind.title for kind in reason_groups(lab.project.imports.get())] == [f"the field {title}"]
 
 
 def test_a_name_that_gives_way_to_the_files_own_is_reported(lab):

@@ -6,10 +6,10 @@ import zipfile
 import pytest
 
 from annotator.corpus.models import Description, Import
-from annotator.exchange import mining
-from annotator.exchange.options import Options
-from annotator.exchange.records import Source
-from models_app.causal.extracting import Losses, read_sentences
+from annotator.exchange.formats.records import InputFile
+from annotator.exchange.imports import mining
+from annotator.exchange.imports.options import ImportOptions
+from models_app.causal.extract import SetAsideSummary, read_sentences
 from tests.exchange.support import add_terms, everything, exported, jsonl, preview
 from tests.exchange.test_undo import undo
 from tests.lab import Lab, line
@@ -84,7 +84,7 @@ def test_papers_that_only_share_a_name_stay_apart_and_a_repeat_adds_nothing(lab,
 @pytest.mark.parametrize("kind", NAMESAKES)
 def test_a_causal_run_counts_them_as_two_papers(kind):
     archive = packed(a=NAMESAKES[kind](GUT), b=NAMESAKES[kind](HEART), again=NAMESAKES[kind](GUT))
-    read = read_sentences([Source("all.zip", archive)], Options(), Losses(), lambda *stage: None)
+    read = read_sentences([InputFile("all.zip", archive)], ImportOptions(), SetAsideSummary(), lambda *stage: None)
     assert len({each.document for each in read.sentences}) == 2
 
 

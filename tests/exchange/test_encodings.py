@@ -2,9 +2,9 @@
 
 import pytest
 
-from annotator.exchange.examples import sentences_in
-from annotator.exchange.records import Source
-from annotator.exchange.vocabularies import entries_in
+from annotator.exchange.formats.records import InputFile
+from annotator.exchange.imports.for_models import sentences_in
+from annotator.exchange.imports.vocabulary import entries_in
 from annotator.projects.schemas import read_schema
 from ml.errors import InputError
 from ml.text import decoding
@@ -34,7 +34,7 @@ def mixed(template, stray):
 
 
 def texts_of(name, data):
-    return [record.text for record in sentences_in(None, [Source(name, data)])]
+    return [record.text for record in sentences_in(None, [InputFile(name, data)])]
 
 
 @pytest.mark.parametrize("block", [8, decoding.BLOCK])
@@ -49,7 +49,7 @@ def test_a_mixed_file_is_refused_with_its_line(name, stray, block, monkeypatch):
 @pytest.mark.parametrize("template", ["gut\n{0}\n{1}\n", "term,id\n{0},A\n{1},B\n", "[Term]\nname: {0}\nid: {1}\n"])
 def test_so_is_a_vocabulary(template):
     with pytest.raises(InputError, match=r"line 3: .* mixes"):
-        entries_in(Source("terms", mixed(template, 3)), None, print)
+        entries_in(InputFile("terms", mixed(template, 3)), None, print)
 
 
 def test_so_is_a_schema():
@@ -72,7 +72,7 @@ def test_wide_text_is_read_in_blocks_of_whole_lines(encoding, monkeypatch):
     monkeypatch.setattr(decoding, "BLOCK", 8)
     # Ċ and ਅ each have the byte of a line end.
     lines = ["aĊbਅĀ🧠c\r\n", "\n", "ਅĊĊ d\n", "end"]
-    assert list(Source("a", "".join(["\ufeff", *lines]).encode(encoding)).lines()) == lines
+    assert list(InputFile("a", "".join(["\ufeff", *lines]).encode(encoding)).lines()) == lines
 
 
 def test_a_character_across_the_end_of_the_head_is_no_fault():

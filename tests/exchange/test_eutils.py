@@ -8,8 +8,9 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from annotator.exchange import eutils, formats
-from benchmarks.data import SHARED
+from annotator.exchange import formats
+from annotator.exchange.imports.pubmed import eutils
+from benchmarks.support.data import SHARED
 from ml.errors import InputError
 from tests.shared import needs_corpora
 
@@ -41,7 +42,7 @@ def ncbi(monkeypatch):
 
     def fetch(wanted, **options):
         url = f"http://127.0.0.1:{server.server_port}"
-        sources = eutils.fetch(wanted, base_url=url, **{"lose": state.lost.append} | options)
+        sources = eutils.fetch(wanted, base_url=url, **{"set_aside": state.lost.append} | options)
         return list(dict.fromkeys(record.document for source in sources for record in formats.read(source, print)))
 
     monkeypatch.setattr(eutils, "time", SimpleNamespace(sleep=sleep, monotonic=lambda: state.now))
@@ -59,7 +60,7 @@ def test_ids_that_are_not_found_are_reported(ncbi):
     assert [item.where for item in ncbi.lost] == ["5"]
     assert ncbi.asked[0].items() >= {"id": "12091962,9997,5", "tool": "axonote", "email": "lead@example.org"}.items()
     with pytest.raises(InputError, match=r"no record of 5$"):
-        ncbi.fetch(["9997", "5"], lose=None)
+        ncbi.fetch(["9997", "5"], set_aside=None)
 
 
 def test_a_pmcid_brings_the_full_text(ncbi):

@@ -6,13 +6,13 @@ from unittest.mock import ANY
 import pytest
 from django.core.management import CommandError
 
-from annotator.curation.gold import basis_of, read_cases, settle
+from annotator.curation.gold import annotations_fingerprint, read_annotated, refresh_states
 from annotator.curation.models import Verdict
-from annotator.exchange.exports.exporting import Export
+from annotator.exchange.exports.disk import MANIFEST
+from annotator.exchange.exports.export import Export
 from annotator.exchange.exports.forms import EVERYONE
-from annotator.exchange.exports.packing import BLOCK, zipped
-from annotator.exchange.exports.saving import MANIFEST
-from annotator.exchange.exports.selection import Selection
+from annotator.exchange.exports.selection import ExportSelection
+from annotator.exchange.exports.streaming import BLOCK, zipped
 from annotator.exchange.formats import WRITERS
 from tests.exchange.support import PAIR, exported, labelled_lines, parsed, upload
 from tests.lab import Lab, command, line
@@ -74,14 +74,14 @@ def test_what_is_left_out_is_listed_by_the_command_and_the_page(lab, disputed, t
 
 
 def test_an_adjudication_is_gold_and_is_listed_where_it_is_not_exported(lab, disputed, tmp_path):
-    [case] = read_cases([disputed.pk])
+    [case] = read_annotated([disputed.pk])
     Verdict.objects.create(
         sentence=disputed,
         member=lab.lead.member,
         markup_json=case.annotations[1].markup_json,
-        basis=basis_of(case.annotations),
+        basis=annotations_fingerprint(case.annotations),
     )
-    settle(lab.project, [disputed.pk])
+    refresh_states(lab.project, [disputed.pk])
     assert download(lab.lead)[0]["relations"][0]["label"] == "general"
     lab.load(download(lab.lead))
     assert lab.sentences.first().state == "gold"
@@ -164,11 +164,11 @@ def test_a_documents_sentences_come_together(lab):
 
 @pytest.mark.parametrize("name", WRITERS)
 def test_every_format_counts_what_it_holds_and_streams_the_same_twice(lab, varied, name):
-    export = Export(lab.project, Selection(format=name))
+    export = Export(lab.project, ExportSelection(format=name))
     assert b"".join(export) == exported(lab, name)
     assert (export.report.sentences, export.report.labels) == (2, 2)
     assert export.report.mentions == 5 - sum(item.mentions for item in export.report.left_out)
-    assert Export(lab.project, Selection(format=name, text="absent")).rehearse().sentences == 0
+    assert Export(lab.project, ExportSelection(format=name, text="absent")).dry_run().sentences == 0
 
 
 def contents(folder):

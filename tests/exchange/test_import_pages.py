@@ -11,7 +11,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
 from annotator.corpus.models import Import, Upload
-from annotator.exchange import previewing
+from annotator.exchange.imports import previews
 from tests.exchange.support import TERMS, add_terms, everything, jsonl, labelled_lines, preview
 from tests.lab import Lab, command, line, pool_lines
 
@@ -54,7 +54,7 @@ def test_columns_are_picked_in_the_preview(lab):
 
 
 def test_a_preview_reads_only_the_start_and_discarding_removes_the_file(lab, monkeypatch):
-    monkeypatch.setattr(previewing, "MOST_READ", 100)
+    monkeypatch.setattr(previews, "MAX_SENTENCES_READ", 100)
     path = preview(lab.lead, {"a.jsonl": jsonl(pool_lines(1000, 1000)) + b"{"})
     page = shown(lab, path)
     assert re.search("the first 100 sentences.*about 1,000 sentences", page)

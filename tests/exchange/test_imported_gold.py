@@ -9,12 +9,12 @@ import pytest
 
 from annotator.corpus.models import Split, State
 from annotator.curation.models import Revision
-from annotator.exchange.importing import import_files, summary
-from annotator.exchange.options import Options
-from annotator.exchange.records import Source
-from annotator.jobs.running import run_here
-from benchmarks.data import SHARED
-from models_app.learning.datasets import labelled
+from annotator.exchange.formats.records import InputFile
+from annotator.exchange.imports.options import ImportOptions
+from annotator.exchange.imports.pipeline import import_files, summary
+from annotator.jobs.runner import run_in_foreground
+from benchmarks.support.data import SHARED
+from models_app.learning.datasets import relation_dataset
 from tests.exchange.annotation_files import read
 from tests.exchange.support import exported, jsonl, labelled_lines, parsed, preview, sparc
 from tests.lab import Lab, command, line
@@ -26,10 +26,12 @@ PLACES = [(number, word, *span) for number, (word, span) in enumerate(SPANS.item
 
 
 def load(lab, files, **options):
-    sources = [Source(name, data.encode() if isinstance(data, str) else data) for name, data in files.items()]
-    chosen = Options(**{"extend_schema": True} | options)
+    sources = [InputFile(name, data.encode() if isinstance(data, str) else data) for name, data in files.items()]
+    chosen = ImportOptions(**{"extend_schema": True} | options)
     lab.project.refresh_from_db()
-    result = run_here(lab.project, "import", "x", lambda run: summary(import_files(run, sources, chosen)), show=False)
+    result = run_in_foreground(
+        lab.project, "import", "x", lambda run: summary(import_files(run, sources, chosen)), show=False
+    )
     assert result["errors"] == []
     return result
 
@@ -168,7 +170,7 @@ def test_a_sentence_whose_only_relation_was_set_aside_goes_to_the_curators(lab, 
 
 def test_training_exports_and_the_editor_leave_that_pair_alone(lab):
     load(lab, brat("E1\teases:T1 Theme:T2"), exhaustive=True, annotator=lab.lead.member.name)
-    [example] = labelled(lab.project, Split.TRAINING).examples
+    [example] = relation_dataset(lab.project, Split.TRAINING).examples
     shown = lab.lead.open(example.id)["relations"]
     for pairs in (
         [(each.head, each.tail) for each in example.markup.relations],

@@ -11,13 +11,13 @@ from django.db.models import F
 
 from annotator.corpus.models import Sentence
 from annotator.curation.gold import count_states
-from annotator.exchange import importing
-from annotator.exchange.options import Options
-from annotator.exchange.records import Source
-from annotator.exchange.staging import Stager
+from annotator.exchange.formats.records import InputFile
+from annotator.exchange.imports import pipeline
+from annotator.exchange.imports.options import ImportOptions
+from annotator.exchange.imports.store import SentenceStore
+from annotator.jobs.context import JobContext
 from annotator.jobs.models import Job
-from annotator.jobs.run import Run
-from annotator.jobs.running import run_here, run_queued
+from annotator.jobs.runner import run_in_foreground, run_queued
 from annotator.projects.models import Project
 from tests.exchange.support import (
     PAIR,
@@ -48,14 +48,14 @@ def midway(monkeypatch):
     """Calls a function once, when the first chunk has been written."""
 
     def arrange(event):
-        write = Stager.write
+        write = SentenceStore.write
 
         def interrupted(*arguments):
             write(*arguments)
-            monkeypatch.setattr(Stager, "write", write)
+            monkeypatch.setattr(SentenceStore, "write", write)
             event()
 
-        monkeypatch.setattr(Stager, "write", interrupted)
+        monkeypatch.setattr(SentenceStore, "write", interrupted)
 
     return arrange
 
@@ -150,14 +150,14 @@ def test_two_imports_at_once_make_no_duplicates(lab):
 
     def load(name):
         project = Project.objects.get()
-        files, options = [Source(name, jsonl(LINES))], Options(annotator="new", extend_schema=True)
+        files, options = [InputFile(name, jsonl(LINES))], ImportOptions(annotator="new", extend_schema=True)
         start.wait()
         try:
-            return run_here(
+            return run_in_foreground(
                 project,
                 "import",
                 name,
-                lambda run: importing.summary(importing.import_files(run, files, options)),
+                lambda run: pipeline.summary(pipeline.import_files(run, files, options)),
                 show=False,
             )
         finally:
@@ -186,7 +186,7 @@ FILES = {
 def test_the_bar_advances_evenly_even_where_sentences_are_set_aside(lab, names, monkeypatch):
     add_terms(lab)
     shares = []
-    monkeypatch.setattr(Run, "progress", lambda run, stage, done=0, total=1: shares.append(done / total))
+    monkeypatch.setattr(JobContext, "progress", lambda run, stage, done=0, total=1: shares.append(done / total))
     upload(lab.lead, {name: FILES[name] for name in names})
     lab.work()
     assert (shares[0], shares[-1]) == (0, 1)

@@ -6,8 +6,8 @@ import pytest
 
 from annotator.exchange import formats
 from annotator.exchange.formats.literature.abstracts import sections
-from annotator.exchange.records import Source
-from benchmarks.data import SHARED
+from annotator.exchange.formats.records import InputFile
+from benchmarks.support.data import SHARED
 from ml.errors import InputError
 from tests.shared import needs_corpora
 
@@ -34,7 +34,7 @@ PAPER = {
 
 def read(content, name="file"):
     lost = []
-    source = Source(name, content.encode() if isinstance(content, str) else content)
+    source = InputFile(name, content.encode() if isinstance(content, str) else content)
     return list(formats.read(source, lost.append)), [item.why for item in lost]
 
 
@@ -48,7 +48,7 @@ def jats(body):
 def test_every_format_gives_the_same_paper(name, encoding, ending):
     data = PAPER[name].replace("\n", ending).encode(encoding)
     records, lost = read(data)
-    assert formats.recognise(Source("file", data)) == name
+    assert formats.recognise(InputFile("file", data)) == name
     assert [(each.section, each.text, each.is_sentence) for each in records] == [
         ("Title", TITLE, True),
         ("Objective", AIM, False),
@@ -76,7 +76,9 @@ def test_downloads_that_were_joined_keep_their_papers_apart(name):
 )
 def test_a_broken_file_is_named_with_its_line(content, message):
     with pytest.raises(InputError, match=message):
-        list(formats.read(Source("file", content.encode()), print, next(n for n in PAPER if PAPER[n][:9] in content)))
+        list(
+            formats.read(InputFile("file", content.encode()), print, next(n for n in PAPER if PAPER[n][:9] in content))
+        )
 
 
 @pytest.mark.parametrize("text", ["COPD: a review.", "We had two aims: speed and cost.", "It rose (OR: 2; CI: 1-3)."])
@@ -170,7 +172,7 @@ def test_an_article_gives_its_prose_by_section():
 def test_real_downloads(path, name, documents, with_text, first, year):
     data = (SHARED / "formats" / path).read_bytes()
     records, _ = read(data)
-    assert formats.recognise(Source("file", data)) == name
+    assert formats.recognise(InputFile("file", data)) == name
     assert len({each.document for each in records}) == documents
     assert len({each.document for each in records if each.section != "Title"}) == with_text
     assert (records[0].document, records[0].year) == (first, year)

@@ -8,11 +8,11 @@ import xlsxwriter
 
 from annotator.exchange import formats
 from annotator.exchange.formats.literature.tables import columns_of, guess_columns
-from annotator.exchange.records import Source
-from annotator.exchange.terms import read_entries
-from benchmarks.data import SHARED
+from annotator.exchange.formats.records import InputFile
+from annotator.exchange.formats.vocabulary.term_lists import read_entries
+from benchmarks.support.data import SHARED
 from ml.errors import InputError
-from ml.schema import Schema, Term
+from ml.schema import Schema, SchemaTerm
 from tests.shared import needs_corpora
 
 
@@ -27,12 +27,12 @@ def workbook(**sheets):
 
 
 def read(data, **columns):
-    return [(each.document, each.text) for each in formats.read(Source("t.csv", data, columns=columns), print)]
+    return [(each.document, each.text) for each in formats.read(InputFile("t.csv", data, columns=columns), print)]
 
 
 def entries(data):
     lost = []
-    found = read_entries(Source("terms", data), Schema((Term("structure"),)), lost.append)
+    found = read_entries(InputFile("terms", data), Schema((SchemaTerm("structure"),)), lost.append)
     return [(entry.text, entry.concept) for entry in found], [item.why for item in lost]
 
 
@@ -52,8 +52,8 @@ def test_a_table_however_it_is_saved(data):
 
 def test_columns_are_guessed_listed_and_picked():
     data = b"id,Words,Title\nPMC12,The gut.,Guts\n"
-    assert columns_of(Source("t.csv", data)) == ["id", "Words", "Title"]
-    assert guess_columns(Source("t.csv", data)) == {"document": "id", "title": "Title"}
+    assert columns_of(InputFile("t.csv", data)) == ["id", "Words", "Title"]
+    assert guess_columns(InputFile("t.csv", data)) == {"document": "id", "title": "Title"}
     with pytest.raises(InputError, match=r"'id', 'Words', 'Title'.*--column text=NAME"):
         read(data)
     with pytest.raises(InputError, match="no column 'prose'"):
@@ -63,13 +63,13 @@ def test_columns_are_guessed_listed_and_picked():
 
 @pytest.mark.parametrize("prose", [b"Abstract\nThe gut ends.", b"Title, abstract, and keywords.\nOne, two, and three."])
 def test_prose_has_no_columns(prose):
-    source = Source("paper.txt", prose)
+    source = InputFile("paper.txt", prose)
     assert (formats.recognise(source), columns_of(source), guess_columns(source)) == ("text", [], {})
 
 
 def test_sentences_stay_whole_and_a_count_is_not_a_pmid():
     data = b"id,title,sentence\n1234,Guts,It ends. Here.\n1234,Guts,It starts.\n1235,,Other.\n"
-    records = list(formats.read(Source("t.csv", data), print))
+    records = list(formats.read(InputFile("t.csv", data), print))
     assert [(each.document, each.text, each.after) for each in records if each.is_sentence] == [
         ("t-1234", "Guts", "It ends. Here."),
         ("t-1234", "It ends. Here.", "It starts."),

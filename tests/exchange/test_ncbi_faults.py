@@ -11,12 +11,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 from django.db import connection
 
-from annotator.exchange import eutils, posting, uploads
-from annotator.exchange.options import Options
-from annotator.exchange.pubmed import Search, start_fetch
-from annotator.jobs import running
-from annotator.jobs.queueing import cancel
-from annotator.jobs.running import run_queued
+from annotator.exchange.imports import uploads
+from annotator.exchange.imports.options import ImportOptions
+from annotator.exchange.imports.pubmed import cancellable_post, eutils
+from annotator.exchange.imports.pubmed.fetch import PubMedSearch, start_fetch
+from annotator.jobs import runner
+from annotator.jobs.queue import cancel
+from annotator.jobs.runner import run_queued
 from tests.lab import Lab, command
 
 PAPER = (
@@ -24,7 +25,7 @@ PAPER = (
 )
 TIMEOUT = "<eFetchResult><ERROR> Error: External viewer error: Bytes read: 0 Status: Timeout</ERROR></eFetchResult>"
 HANG = (0, "")
-EVERYTHING = Options(keep_all=True)
+EVERYTHING = ImportOptions(keep_all=True)
 
 
 @pytest.fixture
@@ -102,7 +103,7 @@ def test_a_passing_fault_sent_as_400_is_tried_again(lab, ncbi, body):
 
 
 def test_a_hanging_request_is_tried_again(lab, ncbi, monkeypatch):
-    monkeypatch.setattr(posting, "WHOLE_SECONDS", 1)
+    monkeypatch.setattr(cancellable_post, "WHOLE_SECONDS", 1)
     ncbi.fault = lambda ids: len(ncbi.asked) == 1 and HANG
     assert fetch(1)["documents"] == 1
 
@@ -129,11 +130,11 @@ def test_a_refusal_is_quoted_without_the_key(lab, ncbi):
 @pytest.mark.parametrize("fault", [HANG, (429, "")])
 def test_a_waiting_fetch_lets_other_projects_import_and_can_be_cancelled(lab, ncbi, fault):
     ncbi.fault = lambda ids: fault
-    job = start_fetch(lab.project, Search("1"), EVERYTHING)
+    job = start_fetch(lab.project, PubMedSearch("1"), EVERYTHING)
     worker = in_worker(job)
     until(lambda: ncbi.asked)
     other = Lab("other")
-    files = uploads.store([SimpleUploadedFile("a.txt", b"The vagus nerve supplies the stomach.")])
+    files = uploads.store_uploads([SimpleUploadedFile("a.txt", b"The vagus nerve supplies the stomach.")])
     importing = uploads.start_import(other.project, files, EVERYTHING)
     until(lambda: state_of(importing) == "done")
     assert (state_of(job), other.sentences.count()) == ("running", 1)
@@ -143,19 +144,19 @@ def test_a_waiting_fetch_lets_other_projects_import_and_can_be_cancelled(lab, nc
 
 
 def test_a_stopped_worker_puts_back_the_job_that_it_did_meanwhile(lab, monkeypatch):
-    job, other = (start_fetch(each.project, Search("1"), EVERYTHING) for each in (lab, Lab("other")))
+    job, other = (start_fetch(each.project, PubMedSearch("1"), EVERYTHING) for each in (lab, Lab("other")))
     ended = threading.Event()
 
     def work(run):
         if run.job == other:
             return ended.wait()
-        with running.sharing_worker(run):
+        with runner.run_other_jobs_meanwhile(run):
             until(lambda: state_of(other) == "running")
             threads.extend(run.side_threads)
             raise SystemExit
 
     threads = []
-    monkeypatch.setattr(running, "_work", work)
+    monkeypatch.setattr(runner, "_work", work)
     with pytest.raises(SystemExit):
         run_queued(job.pk)
     ended.set()

@@ -3,7 +3,7 @@
 import pytest
 
 from annotator.exchange import formats
-from annotator.exchange.records import Source
+from annotator.exchange.formats.records import InputFile
 
 FILES = {
     "ris": "TY  - JOUR\nAB  - {}\nER  - \n",
@@ -22,7 +22,7 @@ def math(inner):
 
 
 def read(name, marked):
-    [record] = formats.read(Source("a", FILES[name].format(f"We saw {marked} there.").encode()), [].append, name)
+    [record] = formats.read(InputFile("a", FILES[name].format(f"We saw {marked} there.").encode()), [].append, name)
     return record.text.removeprefix("We saw ").removesuffix(" there.")
 
 

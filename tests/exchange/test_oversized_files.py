@@ -8,9 +8,10 @@ from contextlib import ExitStack
 import pytest
 from django.core.management import CommandError
 
-from annotator.exchange import records, unpacking, workbooks
-from annotator.exchange.examples import sentences_in
-from annotator.exchange.records import Source
+from annotator.exchange.formats import records
+from annotator.exchange.formats.records import InputFile
+from annotator.exchange.imports import unpack, workbook_limits
+from annotator.exchange.imports.for_models import sentences_in
 from ml.errors import InputError
 from tests.exchange.support import preview
 from tests.exchange.test_archives import PROSE, tarred, zipped
@@ -22,7 +23,7 @@ DENSE = PROSE * 1_000_000
 
 
 def read(content, name="given"):
-    return list(sentences_in(None, [Source(name, content)]))
+    return list(sentences_in(None, [InputFile(name, content)]))
 
 
 def workbook(cells):
@@ -66,9 +67,9 @@ def test_other_archives_that_pack_too_well_are_refused(pack):
 
 
 def test_a_gzip_is_measured_and_not_believed(monkeypatch):
-    monkeypatch.setattr(unpacking, "MAX_UNPACKED_BYTES", 100_000)
+    monkeypatch.setattr(unpack, "MAX_UNPACKED_BYTES", 100_000)
     with pytest.raises(InputError, match="Import it in parts"):
-        unpacking.Unpacker(ExitStack()).unpack([Source("a.gz", gzip.compress(PROSE * 1000) * 10)])
+        unpack.Unpacker(ExitStack()).unpack([InputFile("a.gz", gzip.compress(PROSE * 1000) * 10)])
 
 
 def test_an_enormous_tar_header_is_refused():
@@ -91,15 +92,15 @@ def test_what_is_held_whole_has_a_limit(monkeypatch, content, message):
 
 def test_a_file_of_short_lines_may_be_larger(monkeypatch):
     monkeypatch.setattr(records, "MAX_WHOLE_BYTES", 100_000)
-    assert len(list(Source("a", (PROSE + b"\n") * 9000).lines())) == 9000
+    assert len(list(InputFile("a", (PROSE + b"\n") * 9000).lines())) == 9000
 
 
 def test_a_workbook_that_would_not_fit_is_refused(monkeypatch):
     with pytest.raises(InputError, match="column XFD and row 1,048,576"):
         read(workbook('<c r="A1"><v>1</v></c><c s="1" r="XFD1048576"><v>1</v></c>'))
     # A cell that is only formatted takes no room.
-    formatted = Source("a", workbook('<c r="XFD1048576" s="1"/>'))
-    assert unpacking.Unpacker(ExitStack()).unpack([formatted]) == [formatted]
-    monkeypatch.setattr(workbooks, "MAX_WHOLE_BYTES", 1000)
+    formatted = InputFile("a", workbook('<c r="XFD1048576" s="1"/>'))
+    assert unpack.Unpacker(ExitStack()).unpack([formatted]) == [formatted]
+    monkeypatch.setattr(workbook_limits, "MAX_WHOLE_BYTES", 1000)
     with pytest.raises(InputError, match="Save it as CSV"):
         read(workbook("<c><v>1</v></c>" * 100))

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from annotator.exchange.records import Record, Work
+from annotator.exchange.formats.records import FileAnnotation, Record
 from ml.markup import Markup, Mention, Relation
 from tests.exchange.annotation_files import read_back, write
 from tests.exchange.support import PAIR, everything, exported, parsed
@@ -53,9 +53,9 @@ def corpora(draw, everyone):
         if everyone:
             for name in sorted(draw(st.sets(st.sampled_from(["first", "First", "third é/"]), min_size=1))):
                 notes = draw(st.tuples(st.just("") | words, st.booleans(), st.sampled_from(["", "bad-split"])))
-                record.works += (Work(draw(markups(text)), name, *notes),)
+                record.works += (FileAnnotation(draw(markups(text)), name, *notes),)
         else:
-            record.works = (Work(draw(markups(text))),)
+            record.works = (FileAnnotation(draw(markups(text))),)
         records.append(record)
     return records
 

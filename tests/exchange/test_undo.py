@@ -5,7 +5,7 @@ import pytest
 from annotator.corpus.models import Import, Leftover, Sentence
 from annotator.curation.models import Claim, Rank
 from annotator.curation.suggestions import publish_ranking, stage_ranking
-from annotator.exchange import upkeep
+from annotator.exchange.imports import cleanup
 from tests.exchange.support import everything, labelled_lines
 from tests.lab import line, pool_lines
 
@@ -88,7 +88,7 @@ def test_an_undo_that_is_cut_short_shows_nothing_and_is_finished_later(lab, monk
         raise SystemExit
 
     with monkeypatch.context() as patch, suppress(SystemExit):
-        patch.setattr(upkeep, "delete_in_chunks", die)
+        patch.setattr(cleanup, "delete_in_chunks", die)
         undo(lab, "file")
     assert (Sentence.objects.count(), lab.sentences.count()) == (600, 0)
     lab.work()

@@ -5,11 +5,11 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from annotator.jobs import recovery, running
-from annotator.jobs.models import SILENCE, Job
-from annotator.jobs.queueing import cancel, enqueue, enqueue_once
-from annotator.jobs.running import run_here, run_queued
-from benchmarks.site import PATIENCE, wait_for
+from annotator.jobs import recovery, runner
+from annotator.jobs.models import HEARTBEAT_TIMEOUT, Job
+from annotator.jobs.queue import cancel, enqueue, enqueue_once
+from annotator.jobs.runner import run_in_foreground, run_queued
+from benchmarks.support.site import PATIENCE, wait_for
 from ml.errors import InputError
 from tests.lab import Lab
 
@@ -18,7 +18,7 @@ from tests.lab import Lab
 def queue(lab, monkeypatch):
     """Queues a job, which does `work` when a worker takes it."""
     works = {}
-    monkeypatch.setattr(running, "import_string", lambda name: lambda run: works[run.job.pk](run))
+    monkeypatch.setattr(runner, "import_string", lambda name: lambda run: works[run.job.pk](run))
 
     def add(work=lambda run: None):
         job = enqueue(lab.project, "round", "Round")
@@ -33,7 +33,9 @@ def fresh(job):
 
 
 def fall_silent(job, **fields):
-    Job.objects.filter(pk=job.pk).update(touched=timezone.now() - 2 * SILENCE, **{"process": "elsewhere:1"} | fields)
+    Job.objects.filter(pk=job.pk).update(
+        touched=timezone.now() - 2 * HEARTBEAT_TIMEOUT, **{"process": "elsewhere:1"} | fields
+    )
 
 
 def fail_with(error):
@@ -134,7 +136,7 @@ def test_a_stopped_worker_puts_its_job_back(queue):
 
 def test_ctrl_c_cancels_the_job_of_a_command(lab):
     with pytest.raises(KeyboardInterrupt):
-        run_here(lab.project, "round", "Round", fail_with(KeyboardInterrupt()), show=False)
+        run_in_foreground(lab.project, "round", "Round", fail_with(KeyboardInterrupt()), show=False)
     assert lab.project.jobs.get().state == "cancelled"
 
 
@@ -159,8 +161,8 @@ def test_some_abandoned_jobs_are_not_run_again(queue, flag, state):
 def test_a_job_whose_message_was_lost_is_found_by_a_worker_of_its_queue(queue):
     job = queue()
     fall_silent(job)
-    assert recovery.overdue(["short"]) == []
-    assert recovery.overdue(["training"]) == [job]
+    assert recovery.overdue_jobs(["short"]) == []
+    assert recovery.overdue_jobs(["training"]) == [job]
 
 
 def test_a_waiting_job_says_when_its_queue_has_no_worker(lab, queue):
@@ -169,7 +171,7 @@ def test_a_waiting_job_says_when_its_queue_has_no_worker(lab, queue):
     assert "No worker is running" in lab.lead.get(path).text
     recovery.report_alive("two", ["training"])
     assert "No worker is running" not in lab.lead.get(path).text
-    recovery.sign_off("two")
+    recovery.deregister_worker("two")
     assert "No worker is running" in lab.lead.get(path).text
 
 
@@ -178,6 +180,6 @@ def test_a_silent_job_stays_with_a_process_that_is_still_there_until_it_seems_hu
     fall_silent(job, state=Job.State.RUNNING, process=recovery.this_process())
     recovery.requeue_abandoned()
     assert fresh(job).state == Job.State.RUNNING
-    Job.objects.update(touched=timezone.now() - 2 * recovery.HUNG)
+    Job.objects.update(touched=timezone.now() - 2 * recovery.HUNG_TIMEOUT)
     recovery.requeue_abandoned()
     assert fresh(job).state == Job.State.QUEUED

@@ -7,19 +7,19 @@ from django.db.models import F
 from django.utils import timezone
 
 from annotator.corpus.models import Leftover
-from annotator.exchange import mining
-from annotator.exchange.importing import import_files, summary
-from annotator.exchange.intake import Intake
-from annotator.exchange.options import Options
-from annotator.exchange.records import Source
-from annotator.jobs import helping
-from annotator.jobs.helping import help_with
-from annotator.jobs.models import SILENCE, Fanout, Job, Shard
+from annotator.exchange.formats.records import InputFile
+from annotator.exchange.imports import mining
+from annotator.exchange.imports.options import ImportOptions
+from annotator.exchange.imports.pipeline import import_files, summary
+from annotator.exchange.imports.read import Intake
+from annotator.jobs import shard_worker
+from annotator.jobs.models import HEARTBEAT_TIMEOUT, Fanout, Job, Shard
 from annotator.jobs.pruning import prune_jobs
-from annotator.jobs.queueing import cancel, enqueue
+from annotator.jobs.queue import cancel, enqueue
 from annotator.jobs.recovery import report_alive
-from annotator.jobs.running import run_here, run_queued
-from annotator.jobs.shards import AHEAD, Progress, Work, sharded, shards_offered
+from annotator.jobs.runner import run_in_foreground, run_queued
+from annotator.jobs.shard_worker import work_on_shards
+from annotator.jobs.shards import SHARDS_PER_WORKER, ShardProgress, ShardTask, sharded, shards_offered
 from ml.errors import InputError
 from tests.exchange.support import add_terms, jsonl, labelled_lines
 from tests.lab import Lab
@@ -38,7 +38,7 @@ class Scene:
         self.who = "helper"
         try:
             for _ in range(2):
-                help_with(fanout_id, ["short", "training"])
+                work_on_shards(fanout_id, ["short", "training"])
         finally:
             self.who = "job"
 
@@ -49,10 +49,10 @@ class Scene:
 SCENE = Scene()
 
 
-class Squaring(Work):
+class Squaring(ShardTask):
     power: int
 
-    def do(self, given: int, progress: Progress) -> int:
+    def do(self, given: int, progress: ShardProgress) -> int:
         SCENE.events.pop((SCENE.who, given), int)()
         progress(0.5)
         SCENE.done.append((SCENE.who, given))
@@ -74,7 +74,7 @@ def raising(error):
 @pytest.fixture
 def scene(monkeypatch):
     SCENE.__init__()
-    monkeypatch.setattr(helping, "HEARTBEAT_SECONDS", 0)
+    monkeypatch.setattr(shard_worker, "HEARTBEAT_SECONDS", 0)
     return SCENE
 
 
@@ -114,7 +114,7 @@ def test_each_shard_is_done_once_and_all_count_as_progress(helper, job):
     assert finish(job) == SQUARES
     assert sorted(helper.by("helper") + helper.by("job")) == NUMBERS
     assert len(helper.by("helper")) > len(NUMBERS) / 2
-    assert 0 < rows[0] <= 2 * AHEAD
+    assert 0 < rows[0] <= 2 * SHARDS_PER_WORKER
     assert (helper.shown, helper.shown[-1]) == (sorted(helper.shown), len(NUMBERS))
 
 
@@ -133,7 +133,7 @@ def test_a_silent_helper_loses_its_shard_and_its_late_result_is_dropped(helper, 
 
     helper.events = {
         ("job", 1): take_the_second,
-        ("job", 5): lambda: held.update(touched=timezone.now() - SILENCE),
+        ("job", 5): lambda: held.update(touched=timezone.now() - HEARTBEAT_TIMEOUT),
         ("job", 2): lambda: late.append(held.update(result=b"\0")),
     }
     assert (finish(job), helper.by("job")[:6], late) == (SQUARES, [1, 3, 4, 5, 2, 6], [0])
@@ -212,12 +212,12 @@ FILES = {
 def imported(lab, **options):
     add_terms(lab)
     add_terms(lab, b"stomach\nheart", "focus.txt", focus=True)
-    sources = [Source(name, data, len(data)) for name, data in FILES.items()]
+    sources = [InputFile(name, data, len(data)) for name, data in FILES.items()]
 
     def work(run):
-        return summary(import_files(run, sources, Options(extend_schema=True, **options)))
+        return summary(import_files(run, sources, ImportOptions(extend_schema=True, **options)))
 
-    added = run_here(lab.project, "import", "Import", work, show=False)
+    added = run_in_foreground(lab.project, "import", "Import", work, show=False)
     sentences = lab.sentences.values_list("document__name", "text", "before", "after", "start_json", "state")
     lost = Leftover.objects.filter(source__project=lab.project).order_by("pk").values_list("where", "why")
     return added, list(sentences), list(lost), lab.project.schema_json

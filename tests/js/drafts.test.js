@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { OFFLINE, Storage, refusal, site } from "./site.js";
+import { OFFLINE, Storage, refusal, site } from "./fake-site.js";
 
 const drafted = (server) => [...server.drafts.values()].map(({ relations }) => relations[0].label).sort();
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { chordOf } from "../../static/editor/keyboard.js";
-import { Refusal } from "../../static/editor/work.js";
-import { typist } from "./typist.js";
+import { chordOf } from "../../static/editor/state/keyboard.js";
+import { Refusal } from "../../static/editor/state/annotation.js";
+import { typist } from "./editor-fixture.js";
 
 const LIST = "The [vagus] supplies the [heart], [lungs] and [gut].";
 const TWENTY = Array.from({ length: 20 }, (_, n) => `[nerve${n}]`).join(" ");

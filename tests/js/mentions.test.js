@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Refusal } from "../../static/editor/work.js";
-import { SCHEMA, typist } from "./typist.js";
+import { Refusal } from "../../static/editor/state/annotation.js";
+import { SCHEMA, typist } from "./editor-fixture.js";
 
 test("resizing a mention keeps its labels", () => {
   const at = typist("The left [vagus] nerve slows the [heart].");

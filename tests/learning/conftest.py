@@ -1,6 +1,6 @@
 import pytest
 
-from tests.encoders import build_tiny_electra
+from benchmarks.support.tiny_encoders import build_tiny_electra
 from tests.lab import Lab
 
 

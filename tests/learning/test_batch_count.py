@@ -2,8 +2,8 @@
 
 import pytest
 
-from annotator.curation.batches import batch_progress
-from annotator.jobs.queueing import cancel
+from annotator.curation.queue.batches import batch_progress
+from annotator.jobs.queue import cancel
 from ml.errors import InputError
 from models_app.learning import rounds
 from models_app.learning.triggers import request_round, roll_back

@@ -6,14 +6,14 @@ import pytest
 from django.core.files.storage import default_storage
 from django.http import Http404
 
-from annotator.curation.batches import batch_progress
 from annotator.curation.models import Exposure
+from annotator.curation.queue.batches import batch_progress
 from annotator.projects.members import add_member
 from annotator.projects.models import Role
+from benchmarks.support.tiny_encoders import build_tiny_electra
 from models_app.learning import rounds, storage
-from models_app.learning.knowledge.inquiries import ask_about_text
-from models_app.learning.review.queue import keep
-from tests.encoders import build_tiny_electra
+from models_app.learning.review.queue import mark_reviewed
+from models_app.prediction.text_requests import submit_text
 from tests.lab import Lab, line
 
 
@@ -40,7 +40,7 @@ def test_a_roll_back_during_a_round_stands(trained, monkeypatch, missed):
     versions = trained.project.versions
     assert sorted(versions.values_list("number", "active")) == [(1, True), (2, False)]
     assert batch_progress(trained.project)["model"] == 1
-    assert len(default_storage.listdir(storage.folder_of(trained.project))[1]) == 2
+    assert len(default_storage.listdir(storage.model_folder(trained.project))[1]) == 2
     train(trained)
     assert versions.get(active=True).continued_from.number == 1
 
@@ -68,7 +68,7 @@ def test_try_it_records_exposure_in_each_of_the_readers_projects(trained):
     other.fill(2)
     there = add_member(other.project, trained.lead.member.user.username, Role.CURATOR)
     sentence = other.sentences.first()
-    ask_about_text(trained.lead.member, sentence.text)
+    submit_text(trained.lead.member, sentence.text)
     trained.work()
     assert list(Exposure.objects.filter(sentence=sentence).values_list("member", flat=True)) == [there.pk]
 
@@ -78,4 +78,4 @@ def test_a_label_review_that_races_an_undo_is_refused(lab):
     sentence = lab.sentences.get()
     lab.sentences.delete()
     with pytest.raises(Http404, match="undone"):
-        keep(lab.lead.member, sentence)
+        mark_reviewed(lab.lead.member, sentence)

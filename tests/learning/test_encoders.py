@@ -3,7 +3,7 @@ import shutil
 import pytest
 from huggingface_hub import constants
 
-from ml.relations.encoders import DEFAULT_ENCODER, FALLBACK_ENCODER
+from ml.nn.encoders import DEFAULT_ENCODER, FALLBACK_ENCODER
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
-from models_app.learning.knowledge.inquiries import ask
+from models_app.prediction.text_requests import submit_files
 from tests.causal.runs import install_card
 from tests.exchange.test_oversized_files import PAST_THE_LIMIT
 from tests.lab import command
@@ -15,7 +15,7 @@ def test_models_refuse_a_file_that_unpacks_past_the_limit(trained, tmp_path):
         with pytest.raises(CommandError, match="4 GB at most"):
             command(*arguments, "--output", tmp_path / "out")
     assert not (tmp_path / "out").exists()
-    job = ask(trained.lead.member, [SimpleUploadedFile(path.name, PAST_THE_LIMIT)]).job
+    job = submit_files(trained.lead.member, [SimpleUploadedFile(path.name, PAST_THE_LIMIT)]).job
     trained.work()
     job.refresh_from_db()
     assert "4 GB at most" in job.error

@@ -9,20 +9,20 @@ from msgspec.structs import replace
 
 from annotator.corpus.models import Split, State
 from annotator.corpus.vocabulary import add_terms
-from annotator.curation.schema.changing import change_schema
+from annotator.curation.schema.changes import change_schema
 from annotator.curation.suggestions import show_suggestions
-from annotator.projects.schema_edits import Terms
+from annotator.projects.schema_edits import TermEditor
 from ml.pipeline import Pipeline
-from ml.text.vocabulary import Entry
+from ml.text.vocabulary import VocabularyEntry
 from models_app.learning import datasets, rounds, storage
-from models_app.learning.evaluating import held_out_gold
+from models_app.learning.evaluation import held_out_gold
 from tests.lab import Lab, command, line
 
 TEXT = "In rat 99 the vagus nerve supplies the stomach and heart."
 
 
 def edit(lab, kind, action, *arguments, **fields):
-    change_schema(lab.project, lambda schema: getattr(Terms(schema, kind), action)(*arguments, **fields))
+    change_schema(lab.project, lambda schema: getattr(TermEditor(schema, kind), action)(*arguments, **fields))
 
 
 def ask(lab):
@@ -38,7 +38,7 @@ def answer(lab, asked):
 
 
 def pipeline(lab):
-    return storage.pipeline_of(lab.project, storage.active_version(lab.project))
+    return storage.cached_pipeline(lab.project, storage.active_version(lab.project))
 
 
 def download(lab):
@@ -47,7 +47,7 @@ def download(lab):
 
 @pytest.fixture
 def ready(lab):
-    add_terms(lab.project, [Entry(text, type="structure") for text in ("vagus nerve", "stomach", "heart")])
+    add_terms(lab.project, [VocabularyEntry(text, type="structure") for text in ("vagus nerve", "stomach", "heart")])
     lab.fill(20)
     done = lab.lead.label(12)
     lab.sentences.filter(pk__in=done[:3]).update(split=Split.TEST)
@@ -60,7 +60,7 @@ def test_a_rename_changes_nothing_but_the_names(ready, released, tmp_path):
     def everything():
         (tmp_path / "in.txt").write_text(TEXT)
         command("predict", "lab", tmp_path / "in.txt", "--output", tmp_path / "out.jsonl")
-        tagged = pipeline(ready).tagger.score(datasets.pool(ready.project, limit=3))
+        tagged = pipeline(ready).tagger.score(datasets.pool_examples(ready.project, limit=3))
         return {
             "earlier answer": answer(ready, earlier),
             "its file": json.loads(ready.lead.api("GET", f"predictions/{earlier}/file/").getvalue()),
@@ -127,7 +127,7 @@ def test_stored_suggestions_and_predictions_take_the_new_name(ready):
 
 def test_merged_labels_add_up_and_a_removed_one_is_never_given(ready):
     def probabilities(model):
-        scores = model.relations.score(datasets.pool(ready.project, limit=1))
+        scores = model.relations.score(datasets.pool_examples(ready.project, limit=1))
         return {each.label: value for each, value in zip(scores.classes, scores.probabilities[0], strict=True)}
 
     before = probabilities(pipeline(ready))

@@ -8,11 +8,11 @@ from annotator.corpus.models import Split, State
 from annotator.corpus.vocabulary import add_terms
 from annotator.curation.models import Assignment, Calibration, Help
 from annotator.curation.suggestions import record_exposure
-from annotator.curation.vocabulary.marking import accept_term
-from annotator.jobs.queueing import cancel
+from annotator.curation.vocabulary.mark_terms import accept_term
+from annotator.jobs.queue import cancel
 from ml.pipeline import Pipeline
-from ml.text.vocabulary import Entry
-from models_app.learning import datasets, ranking, rounds, tagging
+from ml.text.vocabulary import VocabularyEntry
+from models_app.learning import datasets, ranking, rounds, tagger_training
 from models_app.learning.triggers import request_round
 from tests.lab import Lab, command, line
 
@@ -35,7 +35,9 @@ def load(lab, side, count, *, labelled):
 
 def fill(lab, validation=4, test=3):
     lab.relations = bool(lab.project.schema.labels)
-    add_terms(lab.project, [Entry(name, name.upper(), lab.project.schema.default_type) for name in VOCABULARY])
+    add_terms(
+        lab.project, [VocabularyEntry(name, name.upper(), lab.project.schema.default_type) for name in VOCABULARY]
+    )
     for side, count in {Split.TRAINING: 12, Split.VALIDATION: validation, Split.TEST: test}.items():
         if count:
             load(lab, side, count, labelled=True)
@@ -92,9 +94,9 @@ def test_a_round_marks_the_pool_held_out_sentences_too_and_scores_relations_on_t
 
 
 def test_the_tagger_trains_on_training_sentences_and_is_judged_on_validation(lab, monkeypatch):
-    seen, train = [], tagging.train
+    seen, train = [], tagger_training.train
     monkeypatch.setattr(
-        tagging, "train", lambda cases, *rest, **more: seen.extend(cases) or train(cases, *rest, **more)
+        tagger_training, "train", lambda cases, *rest, **more: seen.extend(cases) or train(cases, *rest, **more)
     )
     play(fill(lab, validation=3))
     assert {case.id for case in seen} == {each.pk for each in lab.sentences.filter(text__contains="done training")}
@@ -103,7 +105,7 @@ def test_the_tagger_trains_on_training_sentences_and_is_judged_on_validation(lab
 
 
 def test_a_tagger_that_only_equals_the_vocabulary_marks_nothing(lab):
-    add_terms(fill(lab).project, [Entry(name, name, "structure") for name in TAGGER])
+    add_terms(fill(lab).project, [VocabularyEntry(name, name, "structure") for name in TAGGER])
     play(lab)
     assert len(unmarked(lab)) == 14
     assert "The vocabulary marks the mentions: on validation" in lab.lead.get("model/").text
@@ -188,7 +190,7 @@ def test_the_vocabulary_is_still_the_baseline_for_a_sentence_that_the_tagger_mar
     play(fill(lab))
     sentence = lab.lead.next()
     lab.lead.submit(sentence)
-    [case] = [each for each in datasets.marked(lab.project, Split.TRAINING).cases if each.id == sentence["id"]]
+    [case] = [each for each in datasets.mention_dataset(lab.project, Split.TRAINING).cases if each.id == sentence["id"]]
     assert [[each.surface(case.text) for each in side] for side in (case.matches, case.gold)] == [VOCABULARY, TAGGER]
 
 
@@ -198,7 +200,7 @@ def test_a_dispute_over_mentions_does_not_train_the_tagger_but_one_over_labels_d
         [line("The [a] and [b].", (1, 2, "anatomical")), line("A [c] and [d e].", (1, 2, "general"))], annotator="y"
     )
     lab.sentences.update(split=Split.TRAINING)
-    cases, left_out = datasets.marked(lab.project, Split.TRAINING)
+    cases, left_out = datasets.mention_dataset(lab.project, Split.TRAINING)
     assert ([case.text for case in cases], left_out) == (["The a and b."], 1)
 
 
@@ -240,12 +242,12 @@ def test_with_mentions_only_the_commands_the_page_rolling_back_and_the_download_
 
 def test_with_mentions_only_a_tagger_that_is_clearly_worse_is_held_back(factors, monkeypatch):
     play(fill(factors, validation=10))
-    train = tagging.train
+    train = tagger_training.train
 
     def misled(cases, schema, **options):
         return train([type(case)(case.text, case.matches, ()) for case in cases], schema)
 
-    monkeypatch.setattr(tagging, "train", misled)
+    monkeypatch.setattr(tagger_training, "train", misled)
     play(factors)
     assert (factors.project.versions.get(number=2).held_back, unmarked(factors)) == (True, set())
 

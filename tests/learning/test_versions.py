@@ -10,10 +10,10 @@ from django.utils import timezone
 
 from annotator.corpus.models import Split, State
 from annotator.corpus.vocabulary import add_terms
-from annotator.curation.batches import batch_progress
 from annotator.curation.models import Claim
+from annotator.curation.queue.batches import batch_progress
 from annotator.jobs.models import Job
-from ml.text.vocabulary import Entry
+from ml.text.vocabulary import VocabularyEntry
 from models_app.learning import datasets, rounds, storage, triggers
 from tests.lab import command, line
 
@@ -70,7 +70,7 @@ def test_rolling_back_serves_the_old_version_and_the_next_round_goes_on_from_it(
 
 
 def test_old_files_are_pruned_but_never_the_one_in_use(trained, monkeypatch):
-    monkeypatch.setattr(storage, "KEPT", 1)
+    monkeypatch.setattr(storage, "VERSIONS_KEPT", 1)
     folder = f"models/{trained.project.pk}"
     default_storage.save(f"{folder}/half-written.zip", ContentFile(b"PK"))
     another(trained)
@@ -82,7 +82,7 @@ def test_old_files_are_pruned_but_never_the_one_in_use(trained, monkeypatch):
 
 
 def test_a_download_reads_text_from_three_lines_without_django(lab, tmp_path):
-    add_terms(lab.project, [Entry(name, name, "structure") for name in ("vagus", "gut")])
+    add_terms(lab.project, [VocabularyEntry(name, name, "structure") for name in ("vagus", "gut")])
     load_labelled(lab, {Split.TRAINING: 20})
     another(lab)
     (tmp_path / "model.zip").write_bytes(lab.lead.get("model/versions/1/download/").getvalue())
@@ -105,12 +105,12 @@ def test_a_full_training_follows_quick_ones_when_nobody_is_at_work_and_gives_way
     trained.project.versions.update(created=earlier)
     trained.lead.label(3)
     trained.lead.next()
-    triggers.use_idle_time()
+    triggers.request_idle_round()
     assert not idle.exists()
     Claim.objects.update(touched=earlier)
-    triggers.use_idle_time()
+    triggers.request_idle_round()
     trained.work()
-    triggers.use_idle_time()
+    triggers.request_idle_round()
     assert (idle.count(), trained.project.versions.get(active=True).continued_from) == (1, None)
     assert batch_progress(trained.project)["done"] == 3
     idle.update(state=Job.State.RUNNING)
@@ -120,7 +120,7 @@ def test_a_full_training_follows_quick_ones_when_nobody_is_at_work_and_gives_way
 
 def test_a_large_pool_is_scored_a_moving_slice_at_a_time_with_the_best_of_the_last_ranking(trained):
     best = trained.project.rankings.get().ranks.order_by("position")[0].sentence_id
-    slices = [{each.id for each in datasets.pool(trained.project, limit=20, turn=turn)} for turn in range(12)]
+    slices = [{each.id for each in datasets.pool_examples(trained.project, limit=20, turn=turn)} for turn in range(12)]
     assert all(len(each) == 20 and best in each for each in slices)
     assert set().union(*slices) == set(trained.sentences.filter(state=State.OPEN).values_list("pk", flat=True))
 

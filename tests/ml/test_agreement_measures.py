@@ -9,16 +9,16 @@ from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score, confusion_matrix, f1_score
 from statsmodels.stats import inter_rater
 
-from ml.agreement.accuracy import against_gold
-from ml.agreement.ratings import read_merges
-from ml.agreement.report import Report, plain
+from ml.agreement.accuracy import accuracy_against_gold
+from ml.agreement.ratings import parse_merges
+from ml.agreement.report import AgreementReport, json_ready
 from ml.agreement.table import tabulate
 from ml.errors import InputError
 from ml.markup import Markup, Mention, Relation
-from ml.schema import NO_RELATION, Label, Schema, Term
+from ml.schema import NO_RELATION, Label, Schema, SchemaTerm
 
 NAMES = ["a", "b", "c", "d", NO_RELATION]
-SCHEMA = Schema((Term("x"), Term("y")), (*map(Label, NAMES), Label("causes", directed=True)))
+SCHEMA = Schema((SchemaTerm("x"), SchemaTerm("y")), (*map(Label, NAMES), Label("causes", directed=True)))
 approx = pytest.approx
 
 
@@ -40,7 +40,7 @@ def table_of(sentences, schema=SCHEMA):
 
 
 def report_of(sentences, schema=SCHEMA, **options):
-    return Report(table_of(sentences, schema), [f"curator-{n:02}" for n in range(14)], **options)
+    return AgreementReport(table_of(sentences, schema), [f"curator-{n:02}" for n in range(14)], **options)
 
 
 def rated(rows, **options):
@@ -54,7 +54,7 @@ def from_counts(counts, names):
 
 
 def everything(report):
-    return plain({"pairs": report.curator_pairs, "team": report.team, "mentions": report.mentions})
+    return json_ready({"pairs": report.curator_pairs, "team": report.team, "mentions": report.mentions})
 
 
 def rows_of(curators):
@@ -79,7 +79,7 @@ MATCHES = st.sampled_from(["exact", "overlap"])
 
 def test_a_rare_label_gives_high_agreement_and_a_low_kappa():
     report = rated(from_counts([[5, 5], [5, 85]], ["a", NO_RELATION]))
-    [pair] = plain(report.curator_pairs)
+    [pair] = json_ready(report.curator_pairs)
     assert (pair["agreement"], pair["kappa"], pair["ac1"]) == approx((0.90, 0.4444, 0.8780), abs=1e-4)
     assert report.team["labels"]["a"]["f1"].value == approx(0.5)
 
@@ -168,7 +168,7 @@ def test_the_second_kappa_counts_unmatched_pairs_as_no_relation():
     first = marked((0, 1), (2, 3), (4, 5), pairs=[(0, 1, "a"), (0, 2, "b"), (1, 2, NO_RELATION)])
     second = marked((0, 1), (2, 3), (6, 7), pairs=[(0, 1, "a"), (1, 2, "a")])
     report = report_of([[first, second]])
-    [pair] = plain(report.curator_pairs)
+    [pair] = json_ready(report.curator_pairs)
     assert (pair["matched"], pair["only_first"], pair["only_second"], pair["agreement"]) == (1, 2, 1, 1)
     expected = cohen_kappa_score(["a", "b", NO_RELATION, NO_RELATION], ["a", NO_RELATION, NO_RELATION, "a"])
     assert pair["kappa_with_unmatched"] == approx(expected)
@@ -184,7 +184,9 @@ def test_swapped_ends_matter_only_to_a_directed_label(label, agreement):
 def test_overlap_aligns_one_to_one_and_takes_the_closest():
     first = marked((0, 10), (20, 25), pairs=[(0, 1, "a")])
     second = marked((0, 2), (3, 10), (20, 25), pairs=[(0, 2, "b"), (1, 2, "a")])
-    exact, overlap = (plain(report_of([[first, second]], match=how).curator_pairs[0]) for how in ("exact", "overlap"))
+    exact, overlap = (
+        json_ready(report_of([[first, second]], match=how).curator_pairs[0]) for how in ("exact", "overlap")
+    )
     assert (exact["matched"], exact["only_first"], exact["only_second"]) == (0, 1, 2)
     assert (overlap["matched"], overlap["only_second"], overlap["agreement"]) == (1, 1, 1)
     assert [overlap["mentions"][name] for name in ("exact_f1", "overlap_f1", "ehost")] == approx([2 / 5, 4 / 5, 1])
@@ -228,7 +230,7 @@ def test_mention_measures_match_a_count_by_brute_force(sentences):
     total = sum(len(ours) + len(theirs) for ours, theirs in sides)
     assume(total)
     touching = sum(any(touch(m, n) for n in b) for side in sides for a, b in (side, side[::-1]) for m in a)
-    mentions = plain(report_of(sentences).mentions)
+    mentions = json_ready(report_of(sentences).mentions)
     assert mentions["overlap_f1"] == approx(2 * sum(most(ours, set(theirs)) for ours, theirs in sides) / total)
     assert mentions["ehost"] == approx(touching / total)
     assert mentions["exact_f1"] <= mentions["overlap_f1"] <= mentions["ehost"]
@@ -269,7 +271,7 @@ def test_merging_is_relabelling_and_the_unmerged_figures_stand_beside_it(rows):
 
 
 def test_merges_follow_a_chain():
-    assert read_merges(["a=b", "B = No_Relation"], SCHEMA) == {"a": NO_RELATION, "b": NO_RELATION}
+    assert parse_merges(["a=b", "B = No_Relation"], SCHEMA) == {"a": NO_RELATION, "b": NO_RELATION}
 
 
 @pytest.mark.parametrize(
@@ -285,11 +287,11 @@ def test_merges_follow_a_chain():
 )
 def test_a_bad_merge_names_its_cause(merges, cause):
     with pytest.raises(InputError, match=cause):
-        read_merges(merges, SCHEMA)
+        parse_merges(merges, SCHEMA)
 
 
 def test_stored_names_are_read_as_todays():
-    types = (Term("z", former_names=("x",)), Term("y", merged_into="z"))
+    types = (SchemaTerm("z", former_names=("x",)), SchemaTerm("y", merged_into="z"))
     schema = Schema(types, (Label("new", former_names=("a",)), Label("b", merged_into="new"), Label(NO_RELATION)))
     both = [marked((0, 1), (2, 3, kind), pairs=[(0, 1, label)]) for kind, label in ("xa", "yb")]
     report = report_of([both], schema)
@@ -300,4 +302,4 @@ def test_accuracy_counts_wrong_missing_and_extra_pairs():
     gold = marked((0, 1), (2, 3), (4, 5), pairs=[(0, 1, "a"), (0, 2, "b"), (1, 2, "c")])
     work = marked((0, 1), (2, 3), (4, 5), (6, 7), pairs=[(1, 0, "a"), (0, 2, "c"), (0, 3, "a")])
     is_gold = np.array([True, False])
-    assert against_gold(table_of([[gold, work]]), is_gold, ~is_gold)[1].value == 1 / 4
+    assert accuracy_against_gold(table_of([[gold, work]]), is_gold, ~is_gold)[1].value == 1 / 4

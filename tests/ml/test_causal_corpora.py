@@ -3,10 +3,10 @@ import shutil
 
 import pytest
 
-from ml.causal.corpora.files import trimmed, untagged
-from ml.causal.corpora.reading import FOLDERS, kept_apart, read_corpora
-from ml.causal.lessons import CAUSAL_SHARE, class_weights
-from ml.causal.statements import CAUSAL, NOTHING, Part, Statement
+from ml.causal.corpora.labelled_sentence import CAUSAL, NOT_CAUSAL, CorpusSplit, LabelledSentence
+from ml.causal.corpora.loader import FOLDERS, read_corpora, without_leakage
+from ml.causal.corpora.parsing import strip_tags, trim_span
+from ml.causal.training.sentence_instances import CAUSAL_SHARE, class_weights
 from ml.errors import InputError
 from tests.causal.tiny import tiny_corpora
 from tests.shared import SHARED, needs_corpora
@@ -27,7 +27,7 @@ def test_the_corpora_have_their_published_counts(published):
         return sum(map(test, published[name]))
 
     assert list(published) == FOLDERS
-    assert count("semeval2010_task8", lambda each: each.part == Part.TEST) == 2717
+    assert count("semeval2010_task8", lambda each: each.part == CorpusSplit.TEST) == 2717
     assert count("semeval2010_task8", lambda each: each.causal) == 1003 + 328
     assert count("scite", lambda each: each.causal) == 1079 + 191
     assert count("pubmed_causal_language", lambda each: each.causal) == 494 + 213
@@ -45,10 +45,10 @@ def test_a_drug_that_is_named_twice_is_marked_where_the_corpus_marks_it(publishe
 
 @needs_corpora
 def test_no_sentence_is_on_both_sides_of_a_split(published):
-    kept = [each for statements in kept_apart(published).values() for each in statements]
+    kept = [each for statements in without_leakage(published).values() for each in statements]
     training, test = (
         {"".join(filter(str.isalnum, each.text.lower())) for each in kept if each.part == part}
-        for part in (Part.TRAINING, Part.TEST)
+        for part in (CorpusSplit.TRAINING, CorpusSplit.TEST)
     )
     assert len(training) > 30_000
     assert not training & test
@@ -56,7 +56,7 @@ def test_no_sentence_is_on_both_sides_of_a_split(published):
 
 @needs_corpora
 def test_a_sentence_that_may_be_causal_is_no_negative(published):
-    negatives = [each.text for name in ("ade_v2", "bc5cdr") for each in published[name] if each.claims == NOTHING]
+    negatives = [each.text for name in ("ade_v2", "bc5cdr") for each in published[name] if each.claims == NOT_CAUSAL]
     assert len(negatives) > 10_000
     assert not [text for text in negatives if " caused by " in text or " leads to " in text]
 
@@ -64,26 +64,32 @@ def test_a_sentence_that_may_be_causal_is_no_negative(published):
 def test_a_respelt_copy_of_a_test_sentence_does_not_train():
     text = "The flood of that spring was caused by weeks of rain over the hills to the north"
     corpora = {
-        "semeval2010_task8": [Statement(f"{text}, we herd.", Part.TEST, claims=CAUSAL)],
-        "scite": [Statement(f"{text}, we heard.", Part.TRAINING), Statement("Rain fell.", Part.TRAINING)],
+        "semeval2010_task8": [LabelledSentence(f"{text}, we herd.", CorpusSplit.TEST, claims=CAUSAL)],
+        "scite": [
+            LabelledSentence(f"{text}, we heard.", CorpusSplit.TRAINING),
+            LabelledSentence("Rain fell.", CorpusSplit.TRAINING),
+        ],
     }
-    assert [each.text for each in kept_apart(corpora)["scite"]] == ["Rain fell."]
+    assert [each.text for each in without_leakage(corpora)["scite"]] == ["Rain fell."]
 
 
 @pytest.mark.parametrize(("causal", "others"), [(10, 500), (300, 20), (40, 120)])
 def test_every_corpus_has_the_same_causal_share_in_the_loss(causal, others):
-    statements = [Statement("", Part.TRAINING, claims=claims) for claims in [CAUSAL] * causal + [NOTHING] * others]
+    statements = [
+        LabelledSentence("", CorpusSplit.TRAINING, claims=claims)
+        for claims in [CAUSAL] * causal + [NOT_CAUSAL] * others
+    ]
     weights = class_weights(statements)
     assert sum(weights[:causal]) / sum(weights) == pytest.approx(CAUSAL_SHARE)
 
 
 def test_a_corpus_of_one_class_does_not_train_the_classifier():
-    assert class_weights([Statement("", Part.TRAINING, claims=CAUSAL)] * 3) == [0, 0, 0]
+    assert class_weights([LabelledSentence("", CorpusSplit.TRAINING, claims=CAUSAL)] * 3) == [0, 0, 0]
 
 
 def test_tags_and_edges():
-    assert untagged("<e1>Rain</e1> made <e2>mud<e2>.") == ("Rain made mud.", {"e1": (0, 4), "e2": (10, 13)})
-    assert trimmed("The lymphoma.", (0, 13)) == (4, 12)
+    assert strip_tags("<e1>Rain</e1> made <e2>mud<e2>.") == ("Rain made mud.", {"e1": (0, 4), "e2": (10, 13)})
+    assert trim_span("The lymphoma.", (0, 13)) == (4, 12)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from ml.causal.corpora.catalogue import CATALOGUE
-from ml.causal.corpora.reading import read_corpora
+from ml.causal.corpora.loader import read_corpora
 from ml.errors import InputError
 
 

@@ -10,8 +10,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from benchmarks.data import SHARED
-from ml.causal.corpora import downloading
+from benchmarks.support.data import SHARED
+from ml.causal.corpora import downloader
 from ml.causal.corpora.catalogue import CATALOGUE
 from ml.errors import InputError
 from tests.shared import needs_corpora
@@ -60,7 +60,7 @@ def host(monkeypatch, tmp_path):
             pass
 
     def download(progress=lambda done, total: None):
-        downloading.download(tmp_path, progress, origin=f"http://127.0.0.1:{server.server_port}/")
+        downloader.download(tmp_path, progress, origin=f"http://127.0.0.1:{server.server_port}/")
 
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     state.download = download
@@ -125,8 +125,8 @@ def trickle(request, body):
         (lambda request, body: reply(request, body[:1000], len(body)), None, "ended after 1,000 of"),
         (lambda request, body: request.send_error(404), None, "HTTP 404"),
         (lambda request, body: None, None, "connection failed"),
-        (lambda request, body: request.over.wait(30), "SILENCE", "timed out"),
-        (trickle, "PATIENCE", "took more than"),
+        (lambda request, body: request.over.wait(30), "READ_TIMEOUT", "timed out"),
+        (trickle, "FILE_TIMEOUT", "took more than"),
     ],
 )
 def test_a_failure_names_the_file_and_leaves_none_of_it(host, tmp_path, monkeypatch, fault, limit, why):
@@ -134,7 +134,7 @@ def test_a_failure_names_the_file_and_leaves_none_of_it(host, tmp_path, monkeypa
     (tmp_path / FIRST).write_bytes(published(FIRST))
     host.faults[SECOND] = fault
     if limit:
-        monkeypatch.setattr(downloading, limit, 0.1)
+        monkeypatch.setattr(downloader, limit, 0.1)
     with pytest.raises(InputError, match=f"{re.escape(SECOND)}.*{why}.*give a folder"):
         host.download()
     assert files_in(tmp_path) == {FIRST}

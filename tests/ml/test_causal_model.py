@@ -6,16 +6,16 @@ import pytest
 import torch
 from scipy.linalg import hadamard
 
-from ml.causal.bilstm import walsh_hadamard
-from ml.causal.card import Classifier
-from ml.causal.drafts import Draft
-from ml.causal.extraction import extract
-from ml.causal.metrics import Tally, by_overlap
-from ml.causal.model import CausalModel
-from ml.causal.statements import paired
+from ml.causal.corpora.labelled_sentence import markup_of_pairs
+from ml.causal.extraction.pipeline import extract
+from ml.causal.extraction.sentence_analysis import SentenceAnalysis
+from ml.causal.model.bilstm import walsh_hadamard
+from ml.causal.model.card import Classifier
+from ml.causal.model.causal_model import CausalModel
+from ml.causal.training.metrics import MatchCounts, overlap_matches
 from ml.errors import InputError
 from ml.markup import Example, Markup
-from ml.text.vocabulary import Entry
+from ml.text.vocabulary import VocabularyEntry
 from tests.causal.tiny import tiny_corpora, tiny_encoder, tiny_model, train_tiny
 
 
@@ -86,7 +86,7 @@ def test_no_class_is_forced_on_a_factor_that_only_a_link_found():
 
 
 def test_a_tagged_factor_is_a_whole_name():
-    draft = Draft(Example("We saw type 2 diabetes.", Markup()), tagged=[((14, 22), "associated conditions")])
+    draft = SentenceAnalysis(Example("We saw type 2 diabetes.", Markup()), tagged=[((14, 22), "associated conditions")])
     assert [factor.phrase.span for factor in draft.reading().factors] == [(7, 22)]
 
 
@@ -101,15 +101,15 @@ def test_the_disease_is_no_factor_of_itself():
 
 
 def test_synonyms_are_one_node_and_the_output_says_what_found_them():
-    vocabulary = [Entry("cancer", "C1"), Entry("emphysema", "C1")]
+    vocabulary = [VocabularyEntry("cancer", "C1"), VocabularyEntry("emphysema", "C1")]
     findings = findings_of("Smoking causes emphysema and cancer.", vocabulary=vocabulary)
     assert len(findings.readings[0].links) == 1
     assert findings.entities_by == "the trained mention tagger and the vocabulary"
 
 
 def test_factors_are_matched_one_to_one():
-    assert by_overlap([(0, 10), (2, 10), (20, 22)], [(0, 10), (20, 30)], 0.5) == Tally(1, 3, 2)
-    assert by_overlap([(0, 10), (10, 20), (20, 22)], [(0, 10), (20, 30)], 0) == Tally(2, 3, 2)
+    assert overlap_matches([(0, 10), (2, 10), (20, 22)], [(0, 10), (20, 30)], 0.5) == MatchCounts(1, 3, 2)
+    assert overlap_matches([(0, 10), (10, 20), (20, 22)], [(0, 10), (20, 30)], 0) == MatchCounts(2, 3, 2)
 
 
 def test_the_transform_is_walsh_hadamard_along_both_sides():
@@ -137,7 +137,7 @@ def test_a_stopped_training_goes_on_and_learns_from_curators(tmp_path):
     """One training serves several checks, since it is what takes the time."""
     things = ["smoking", "lupus", "obesity", "anaemia", "cancer", "diabetes"]
     gold = [
-        Example(f"{a} follows {b}.", paired([((len(a) + 9, len(a + b) + 9), (0, len(a)))]))
+        Example(f"{a} follows {b}.", markup_of_pairs([((len(a) + 9, len(a + b) + 9), (0, len(a)))]))
         for a in things
         for b in things
         if a != b
@@ -153,7 +153,7 @@ def test_a_stopped_training_goes_on_and_learns_from_curators(tmp_path):
             if steps[-1] == (stage, at) or (name[0] == stage and not at):
                 raise Stop
 
-        with mock.patch("ml.relations.finetuning.CHECKPOINT_SECONDS", 0 if at else 60):
+        with mock.patch("ml.nn.training_loop.CHECKPOINT_SECONDS", 0 if at else 60):
             try:
                 return train_tiny(*given, report, gold=gold, classifier=Classifier.WALSH_HADAMARD), steps
             except Stop:

@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from annotator.exchange import obo
-from annotator.exchange.formats.literature.papers import Tally
-from annotator.exchange.records import Source
-from benchmarks.data import SPARC
-from ml.causal.glossary import DISEASE, Glossary
-from ml.causal.spacy_entities import PIPELINE, spacy_entities
+from annotator.exchange.formats.literature.papers import SetAsideCounter
+from annotator.exchange.formats.records import InputFile
+from annotator.exchange.formats.vocabulary import obo
+from benchmarks.support.data import SPARC
+from ml.causal.extraction.spacy_entities import PIPELINE, spacy_entities
+from ml.causal.names.glossary import DISEASE, Glossary
 from ml.errors import InputError
 from ml.markup import Example, Markup
 from ml.text.abbreviations import definitions
-from ml.text.vocabulary import Entry
+from ml.text.vocabulary import VocabularyEntry
 from tests.shared import needs_corpora
 
 SJOGREN = [
@@ -132,7 +132,7 @@ def test_a_name_that_can_name_nothing_is_refused(disease, aliases):
 
 def test_an_undefined_abbreviation_takes_only_a_meaning_that_the_corpus_agrees_on():
     texts = ["rheumatoid arthritis (RA)", "multiple sclerosis (MS)", "mitral stenosis (MS)", "RA and MS"]
-    glossary = Glossary(corpus(*texts), [Entry("MS", "D1"), Entry("multiple sclerosis", "D1")])
+    glossary = Glossary(corpus(*texts), [VocabularyEntry("MS", "D1"), VocabularyEntry("multiple sclerosis", "D1")])
     assert merged(glossary, ("3", "RA"), ("3", "RA patients"), ("0", "rheumatoid arthritis (RA)"))
     assert merged(glossary, ("1", "MS"), ("3", "multiple sclerosis"))
     assert merged(glossary, ("2", "MS"), ("3", "mitral stenosis"))
@@ -211,7 +211,7 @@ def test_a_node_has_its_commonest_long_spelling_and_the_disease_the_name_given()
 
 def test_terms_and_abbreviations_are_marked_longest_first():
     text = "Renal tubular acidosis (RTA) and oedema, but no atypical or anti-RTA signs in a typical case."
-    vocabulary = [Entry("acidosis"), Entry("edema"), Entry("atypical")]
+    vocabulary = [VocabularyEntry("acidosis"), VocabularyEntry("edema"), VocabularyEntry("atypical")]
     assert marked(text, kind="abbreviation", vocabulary=vocabulary) == ["Renal tubular acidosis", "RTA"]
     assert marked(text, kind="term", vocabulary=vocabulary) == ["oedema", "atypical"]
 
@@ -219,7 +219,7 @@ def test_terms_and_abbreviations_are_marked_longest_first():
 @needs_corpora
 def test_an_ontology_gives_synonyms_and_identifiers():
     content = gzip.decompress((SPARC.parent / "disease_ontology/doid-2016-09-01.obo.gz").read_bytes())
-    entries = [entry for _, entry in obo.terms(Source("doid.obo", content), Tally())]
+    entries = [entry for _, entry in obo.terms(InputFile("doid.obo", content), SetAsideCounter())]
     glossary = Glossary(corpus(*SJOGREN), entries, "Sjögren's syndrome")
     assert merged(glossary, "sicca syndrome", "pSS", "Sjgren's disease")
     assert not merged(glossary, "Sjogren-Larsson syndrome", "pSS")
@@ -294,6 +294,7 @@ def test_an_installed_pipeline_marks_diseases_and_chemicals(tmp_path, monkeypatc
 
 
 def test_importing_loads_nothing_heavy():
-    script = "import sys, ml.causal.glossary, ml.causal.spacy_entities; print({'spacy', 'torch'} & set(sys.modules))"
+    modules = "ml.causal.names.glossary, ml.causal.extraction.spacy_entities"
+    script = f"import sys, {modules}; print({{'spacy', 'torch'}} & set(sys.modules))"
     output = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[2], text=True)
     assert output.strip() == "set()"

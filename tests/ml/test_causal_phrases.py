@@ -3,12 +3,12 @@ import re
 import numpy as np
 import pytest
 
-from ml.causal.certainty import certainty_of
-from ml.causal.drafts import Draft
-from ml.causal.glossary import DISEASE
-from ml.causal.linking import mended
-from ml.causal.network import Verdict
-from ml.causal.phrases import joined, normalised
+from ml.causal.extraction.link_rules import apply_link_rules
+from ml.causal.extraction.sentence_analysis import SentenceAnalysis
+from ml.causal.model.sentence_network import SentenceScores
+from ml.causal.names.glossary import DISEASE
+from ml.causal.names.phrases import join_adjacent, names_in_phrase
+from ml.causal.wording.certainty import certainty_of
 from ml.markup import Example, Markup, Mention, Relation
 from ml.schema import NO_RELATION
 
@@ -44,7 +44,7 @@ def place(text, words):
 )
 def test_a_phrase_gives_way_to_what_it_names(phrase, entities, expected):
     spans = [place(phrase, each) for each in entities]
-    assert [phrase[start:end] for start, end in normalised(phrase, (0, len(phrase)), spans)] == expected
+    assert [phrase[start:end] for start, end in names_in_phrase(phrase, (0, len(phrase)), spans)] == expected
 
 
 @pytest.mark.parametrize(
@@ -63,13 +63,13 @@ def test_a_phrase_gives_way_to_what_it_names(phrase, entities, expected):
 )
 def test_an_entity_that_stops_short_goes_on_to_the_end_of_its_name(text, entity, name):
     span = place(text, entity)
-    assert [text[start:end] for start, end in normalised(text, span, [span])] == [name]
+    assert [text[start:end] for start, end in names_in_phrase(text, span, [span])] == [name]
 
 
 def test_neighbours_are_one_thing_unless_one_is_the_disease():
     text = "lupus lacrimal gland inflammation"
     spans = [place(text, each) for each in ("lupus", "lacrimal gland", "inflammation")]
-    assert joined(text, spans, spans[:1]) == [(0, 5), (6, 33)]
+    assert join_adjacent(text, spans, spans[:1]) == [(0, 5), (6, 33)]
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_neighbours_are_one_thing_unless_one_is_the_disease():
 def test_chains_are_followed_and_bystanders_left_out(text, found, kept):
     """D is the disease, and the first link is the surest."""
     pairs = {(place(text, a), place(text, b)): 0.9 - n / 10 for n, (a, b) in enumerate(found.split())}
-    links = mended(text, pairs, [place(text, "D")] if "D" in text else [])
+    links = apply_link_rules(text, pairs, [place(text, "D")] if "D" in text else [])
     assert {text[cause[0]] + text[effect[0]] for cause, effect in links} == set(kept.split())
 
 
@@ -115,6 +115,6 @@ def test_a_doubtful_link_stands_only_from_the_disease_that_is_the_subject(openin
     text = f"{opening}lupus have a higher risk of lymphoma."
     lupus, lymphoma = place(text, "lupus"), place(text, "lymphoma")
     sentence = Example(text, Markup((Mention("m1", (lupus,), DISEASE),)))
-    draft = Draft(sentence, verdict=Verdict(np.array([0, 1, 0, 0]), None), phrases=[lupus, lymphoma])
+    draft = SentenceAnalysis(sentence, verdict=SentenceScores(np.array([0, 1, 0, 0]), None), phrases=[lupus, lymphoma])
     draft.link([Relation("0", "1", NO_RELATION)], np.array([0.3]))
     assert [(each.cause.start, each.confidence) for each in draft.links] == [(lupus[0], 0.3)] * links

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ml.causal.cues import words
 from ml.causal.findings import Sign
-from ml.causal.sign_cues import CHANGES
-from ml.causal.signs import sign_of, without_change
+from ml.causal.wording.cues import words
+from ml.causal.wording.sign_cues import CHANGES
+from ml.causal.wording.signs import sign_of, without_change
 from tests.ml.sign_cases import DECREASES, INCREASES, UNKNOWN
 
 

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from ml.relations import encoders
-from ml.relations.encoders import EncoderUnavailable, load_encoder
-from tests.encoders import VOCABULARY, build_tiny, build_tiny_electra
+from benchmarks.support.tiny_encoders import VOCABULARY, build_tiny, build_tiny_electra
+from ml.nn import encoders
+from ml.nn.encoders import EncoderUnavailable, load_encoder
 
 CASED = [*VOCABULARY, "##ö"]
 UNCASED = [entry for entry in CASED if entry == entry.lower() or entry.startswith("[")]

@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from benchmarks.support.tiny_encoders import build_tiny_electra
 from ml.errors import InputError
-from ml.relations.advice import Point, advise
+from ml.nn.encoders import load_encoder
+from ml.nn.settings import TrainingSettings
 from ml.relations.calibration import calibrate
-from ml.relations.comparison import agreement, clearly_worse
-from ml.relations.encoders import load_encoder
+from ml.relations.comparison import clearly_worse, prediction_kappa
 from ml.relations.outcomes import outcomes_of
-from ml.relations.settings import Settings
+from ml.relations.stopping_criterion import CurvePoint, stopping_advice
 from ml.relations.tuning import tune
 from ml.schema import NO_RELATION
-from tests.encoders import build_tiny_electra
 from tests.ml.test_relations_support import SCHEMA, corpus, scored, sentence
 
 
@@ -48,12 +48,16 @@ def test_only_a_large_loss_on_enough_positives_is_clearly_worse(size, noise, wor
 def test_agreement_is_kappa_and_undefined_for_models_that_find_nothing():
     examples, _ = world(4)
     first, second, blind = (believing(examples, np.array(odds)) for odds in ([3, 3, -3, -3], [3, -3, -3, -3], [-3] * 4))
-    assert (agreement(first, first), agreement(first, second), agreement(blind, blind)) == (1, 0.5, None)
+    assert (prediction_kappa(first, first), prediction_kappa(first, second), prediction_kappa(blind, blind)) == (
+        1,
+        0.5,
+        None,
+    )
 
 
 def history(precisions, found=40, kappa=0.97):
     return [
-        Point(training_sentences=100 * step, average_precision=precision, found=found, agreement=kappa)
+        CurvePoint(training_sentences=100 * step, average_precision=precision, found=found, agreement=kappa)
         for step, precision in enumerate(precisions, 2)
     ]
 
@@ -71,16 +75,16 @@ FLAT = [0.6, 0.602, 0.599, 0.601, 0.6]
     ],
 )
 def test_advice_follows_the_curve_and_the_agreement(points, verdict):
-    assert advise(points).verdict == verdict
+    assert stopping_advice(points).verdict == verdict
 
 
 @pytest.mark.parametrize("points", [[], history(FLAT[:3]), history(FLAT, found=2), history([None] * 5)])
 def test_advice_is_silent_on_too_little(points):
-    assert advise(points) is None
+    assert stopping_advice(points) is None
 
 
 def test_tuning_tries_the_current_settings_and_puts_the_best_first(tmp_path):
-    encoder, current = load_encoder(str(build_tiny_electra(tmp_path))), Settings(epochs=1, seed=3)
+    encoder, current = load_encoder(str(build_tiny_electra(tmp_path))), TrainingSettings(epochs=1, seed=3)
     trials = tune(corpus(6), corpus(60, seed=1), SCHEMA, encoder=encoder, trials=3, settings=current)
     assert current in {trial.settings for trial in trials}
     assert len({trial.settings.learning_rate for trial in trials}) == 3

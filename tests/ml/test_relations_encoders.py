@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from ml.relations import encoders
-from ml.relations.encoders import EncoderUnavailable, load_encoder
-from tests.encoders import build_tiny_electra
+from benchmarks.support.tiny_encoders import build_tiny_electra
+from ml.nn import encoders
+from ml.nn.encoders import EncoderUnavailable, load_encoder
 
 
 @pytest.fixture
@@ -71,6 +71,6 @@ def test_code_in_a_checkpoint_is_never_run(electra):
 
 
 def test_what_the_web_process_imports_is_light():
-    modules = "ml.relations.encoders, ml.relations.settings, ml.relations.metrics, ml.sampling.names"
+    modules = "ml.nn.encoders, ml.nn.settings, ml.relations.metrics, ml.sampling.strategy_names"
     code = f"import sys, {modules}; print(sorted({{'torch', 'transformers', 'modAL', 'sklearn'}} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

@@ -5,23 +5,23 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from benchmarks.support.tiny_encoders import build_tiny, build_tiny_electra
 from ml.errors import InputError
 from ml.markup import Example, Markup, Mention, Relation
+from ml.nn.encoders import load_encoder
+from ml.nn.inference import INT8_MIN_SENTENCES, job_size
+from ml.nn.int8 import int8_encoder
+from ml.nn.settings import TrainingSettings
 from ml.relations.calibration import FIXED_THRESHOLD
-from ml.relations.encoders import load_encoder
-from ml.relations.int8 import int8_reader
 from ml.relations.metrics import evaluate
 from ml.relations.model import RelationModel
-from ml.relations.scoring import WORTH_QUANTISING, part_of_job
-from ml.relations.settings import Settings
 from ml.relations.training import train
-from ml.schema import NO_RELATION, Label, Term
-from tests.encoders import build_tiny, build_tiny_electra
+from ml.schema import NO_RELATION, Label, SchemaTerm
 from tests.ml.test_relations_support import SCHEMA, corpus, sentence
 
-BRIEF = Settings(epochs=1)
+BRIEF = TrainingSettings(epochs=1)
 # Random weights need larger steps than pretrained ones.
-BOLD = Settings(learning_rate=2e-3, head_learning_rate=3e-3, batch_size=4)
+BOLD = TrainingSettings(learning_rate=2e-3, head_learning_rate=3e-3, batch_size=4)
 UNSEEN = corpus(40, seed=9)
 
 
@@ -153,7 +153,7 @@ def test_the_threshold_is_fitted_only_on_thirty_positives(encoder):
 
 def test_the_seed_decides_the_model(encoder):
     first, again, other = (
-        probabilities(train(corpus(16), [], SCHEMA, start=encoder, settings=Settings(epochs=1, seed=seed)))
+        probabilities(train(corpus(16), [], SCHEMA, start=encoder, settings=TrainingSettings(epochs=1, seed=seed)))
         for seed in (1, 1, 2)
     )
     assert np.array_equal(first, again)
@@ -193,7 +193,7 @@ def test_progress_runs_to_its_total_and_can_cancel(encoder):
 
 def test_a_model_fits_a_schema_until_its_labels_or_types_change(model):
     assert model.fits(replace(SCHEMA, labels=SCHEMA.labels[::-1], guidelines="New words"))
-    assert not model.fits(replace(SCHEMA, mention_types=(*SCHEMA.mention_types, Term("cell"))))
+    assert not model.fits(replace(SCHEMA, mention_types=(*SCHEMA.mention_types, SchemaTerm("cell"))))
     wider = replace(SCHEMA, labels=(*SCHEMA.labels, Label("inhibits")))
     assert not model.fits(wider)
     with pytest.raises(InputError, match="train in full"):
@@ -209,10 +209,10 @@ def test_int8_scores_are_close_to_exact_ones_and_the_same_in_any_company(model):
 def test_an_int8_session_is_kept_until_the_weights_change(model):
     model = deepcopy(model)
     first = model.score(UNSEEN, quantised=True).probabilities
-    session = int8_reader(model.network)
-    with part_of_job(WORTH_QUANTISING):
+    session = int8_encoder(model.network)
+    with job_size(INT8_MIN_SENTENCES):
         assert np.array_equal(model.score(UNSEEN).probabilities, first)
-    assert int8_reader(model.network) is session
+    assert int8_encoder(model.network) is session
     list(model.network.transformer.encoder.parameters())[-1].data += 1
     changed = model.score(UNSEEN, quantised=True).probabilities
     assert not np.array_equal(changed, first)

@@ -8,10 +8,10 @@ import numpy as np
 from ml.markup import Example, Markup, Mention, Relation
 from ml.relations.classes import classes_of
 from ml.relations.scores import Scores
-from ml.schema import NO_RELATION, Label, Schema, Term
+from ml.schema import NO_RELATION, Label, Schema, SchemaTerm
 
 SCHEMA = Schema(
-    (Term("organ"), Term("nerve")),
+    (SchemaTerm("organ"), SchemaTerm("nerve")),
     (Label("causes", directed=True, target=True), Label("supplies", target=True), Label("near"), Label(NO_RELATION)),
 )
 CLASSES = classes_of(SCHEMA)

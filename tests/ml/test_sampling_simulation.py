@@ -4,18 +4,18 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from benchmarks.support.tiny_encoders import build_tiny_electra
 from ml.errors import InputError
-from ml.relations.encoders import load_encoder
-from ml.relations.settings import Settings
-from ml.relations.words import WordModel
-from ml.sampling.curves import Step, summarise
+from ml.nn.encoders import load_encoder
+from ml.nn.settings import TrainingSettings
+from ml.relations.word_model import WordModel
 from ml.sampling.learners import encoder_learners, word_learners
+from ml.sampling.learning_curves import SimulationStep, summarise
 from ml.sampling.shortlist import shortlist
-from ml.sampling.simulation import Plan, simulate
-from tests.encoders import build_tiny_electra
+from ml.sampling.simulation import SimulationPlan, simulate
 from tests.ml.test_relations_support import CLASSES, SCHEMA, corpus, sentence
 
-SMALL = Plan(seeds=1, folds=2, batch_size=10, budget=25)
+SMALL = SimulationPlan(seeds=1, folds=2, batch_size=10, budget=25)
 
 
 def test_curves_count_sentences_and_pairs_and_start_alike():
@@ -37,12 +37,12 @@ def test_no_held_out_document_is_ever_labelled():
 
         return score
 
-    simulate(examples, SCHEMA, lambda seed: learner, Plan(strategies=(), seeds=1, folds=3))
+    simulate(examples, SCHEMA, lambda seed: learner, SimulationPlan(strategies=(), seeds=1, folds=3))
     assert overlaps == [set()] * 6
 
 
 def test_the_whole_model_can_be_simulated(tmp_path):
-    learners = encoder_learners(SCHEMA, load_encoder(str(build_tiny_electra(tmp_path))), Settings(epochs=1))
+    learners = encoder_learners(SCHEMA, load_encoder(str(build_tiny_electra(tmp_path))), TrainingSettings(epochs=1))
     calls = []
     result = simulate(corpus(40), SCHEMA, learners, SMALL, lambda *call: calls.append(call))
     assert [step["sentences"] for step in result["uncertainty"]["curve"]] == [10, 20]
@@ -52,10 +52,10 @@ def test_the_whole_model_can_be_simulated(tmp_path):
 @pytest.mark.parametrize(
     ("examples", "plan", "message"),
     [
-        (corpus(3), Plan(), "there are 3"),
-        (corpus(9, verbs=("and",)), Plan(), "No pair has a target"),
-        (corpus(9), Plan(folds=1), "two folds"),
-        (corpus(9), Plan(strategies=["best"]), "no sampling strategy"),
+        (corpus(3), SimulationPlan(), "there are 3"),
+        (corpus(9, verbs=("and",)), SimulationPlan(), "No pair has a target"),
+        (corpus(9), SimulationPlan(folds=1), "two folds"),
+        (corpus(9), SimulationPlan(strategies=["best"]), "no sampling strategy"),
     ],
 )
 def test_a_simulation_that_cannot_run_says_why(examples, plan, message):
@@ -66,7 +66,7 @@ def test_a_simulation_that_cannot_run_says_why(examples, plan, message):
 def test_a_strategy_can_win_by_sentences_and_lose_by_pairs():
     def runs(pairs, slopes):
         return np.array(
-            [[[Step(25 * n, 50 + pairs * (n - 1), 0, 0, 0, s * (n - 1)) for n in (1, 2, 3)]] for s in slopes]
+            [[[SimulationStep(25 * n, 50 + pairs * (n - 1), 0, 0, 0, s * (n - 1)) for n in (1, 2, 3)]] for s in slopes]
         )
 
     ours, theirs = [0.2, 0.22, 0.27], [0.1, 0.11, 0.1]

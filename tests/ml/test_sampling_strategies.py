@@ -4,8 +4,8 @@ import string
 import pytest
 
 from ml.errors import InputError
-from ml.sampling.names import STRATEGIES
 from ml.sampling.strategies import rank
+from ml.sampling.strategy_names import STRATEGIES
 from tests.ml.test_relations_support import scored, sentence
 
 every_strategy = pytest.mark.parametrize("strategy", STRATEGIES)

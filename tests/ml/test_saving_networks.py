@@ -5,16 +5,16 @@ import torch
 from safetensors.torch import save_model
 from torch import nn
 
-from ml.causal.bilstm import BiLSTM
-from ml.causal.model import SentenceModel
-from ml.causal.network import CausalNetwork
-from ml.causal.stages import stage
+from benchmarks.support.tiny_encoders import build_tiny_electra
+from ml.causal.model.bilstm import BiLSTM
+from ml.causal.model.causal_model import SentenceModel
+from ml.causal.model.sentence_network import SentenceNetwork
+from ml.causal.training.checkpoints import load_or_train
 from ml.errors import InputError
-from ml.relations import finetuning
-from ml.relations.encoders import load_encoder
-from ml.relations.saving import load_weights
-from ml.relations.settings import Settings
-from tests.encoders import build_tiny_electra
+from ml.nn import training_loop
+from ml.nn.encoders import load_encoder
+from ml.nn.model_files import load_weights
+from ml.nn.settings import TrainingSettings
 
 
 @pytest.fixture
@@ -24,14 +24,16 @@ def model(tmp_path, monkeypatch):
         nn.utils.vector_to_parameters(nn.utils.parameters_to_vector(layer.parameters()), layer.parameters())
 
     monkeypatch.setattr(nn.RNNBase, "flatten_parameters", flatten)
-    network = CausalNetwork(load_encoder(str(build_tiny_electra(tmp_path / "encoder"))))
+    network = SentenceNetwork(load_encoder(str(build_tiny_electra(tmp_path / "encoder"))))
     assert len({each.untyped_storage().data_ptr() for each in network.gru.parameters()}) == 1
     return SentenceModel(network, BiLSTM(network.reader.words, transformed=True))
 
 
 def test_a_stage_with_shared_weights_is_saved_and_loaded(model, tmp_path):
-    stage(tmp_path / "stage", SentenceModel.load, lambda checkpoint: model)
-    loaded = stage(tmp_path / "stage", SentenceModel.load, lambda checkpoint: pytest.fail("It was trained again."))
+    load_or_train(tmp_path / "stage", SentenceModel.load, lambda checkpoint: model)
+    loaded = load_or_train(
+        tmp_path / "stage", SentenceModel.load, lambda checkpoint: pytest.fail("It was trained again.")
+    )
     torch.testing.assert_close(loaded.network.state_dict(), model.network.state_dict())
     torch.testing.assert_close(loaded.bilstm.state_dict(), model.bilstm.state_dict())
 
@@ -41,10 +43,12 @@ def test_a_checkpoint_with_shared_weights_is_resumed(model, tmp_path, monkeypatc
         def loss(batch):
             return sum(each.square().sum() for each in network.parameters())
 
-        finetuning.descend(network, [[], []], loss, Settings(), lambda done, total: None, tmp_path / "checkpoint")
+        training_loop.fit(
+            network, [[], []], loss, TrainingSettings(), lambda done, total: None, tmp_path / "checkpoint"
+        )
         return network.state_dict()
 
-    monkeypatch.setattr(finetuning, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(training_loop, "CHECKPOINT_SECONDS", 0)
     torch.testing.assert_close(fit(model.bilstm), fit(BiLSTM(model.network.reader.words, transformed=True)))
 
 

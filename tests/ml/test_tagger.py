@@ -8,28 +8,31 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from benchmarks.keys import correct_mentions
+from benchmarks.support.keystrokes import correct_mentions
+from benchmarks.support.tiny_encoders import build_tiny_electra
 from ml.errors import InputError
 from ml.markup import Example, Markup, Mention
-from ml.relations.encoders import load_encoder
-from ml.relations.settings import Settings
-from ml.sampling.names import STRATEGIES
+from ml.nn.encoders import load_encoder
+from ml.nn.settings import TrainingSettings
+from ml.sampling import tagger_shortlist
 from ml.sampling.strategies import rank
-from ml.schema import Schema, Term
-from ml.text.tagger import metrics, screening, training
+from ml.sampling.strategy_names import STRATEGIES
+from ml.schema import Schema, SchemaTerm
+from ml.text.tagger import metrics, training
 from ml.text.tagger.cases import Case
-from ml.text.tagger.chain import best_tags, expectations
-from ml.text.tagger.memory import Memory
+from ml.text.tagger.crf import forward_backward, viterbi
 from ml.text.tagger.model import Tagger
-from ml.text.tagger.tags import Run, Words, allowed_steps, runs_of, tags_of
+from ml.text.tagger.phrase_memory import PhraseMemory
+from ml.text.tagger.tags import Words, WordSpan, allowed_transitions, tags_of, word_spans_of
 from ml.text.tagger.training import train
-from ml.text.vocabulary import Entry, Matcher
-from ml.validation import MAX_MENTIONS, checked
-from tests.encoders import build_tiny_electra
+from ml.text.vocabulary import Matcher, VocabularyEntry
+from ml.validation import MAX_MENTIONS, validated_markup
 
-SCHEMA = Schema((Term("nerve"), Term("organ")))
+SCHEMA = Schema((SchemaTerm("nerve"), SchemaTerm("organ")))
 NERVES, ORGANS = ["vagus", "phrenic", "sciatic", "ulnar", "facial"], ["stomach", "heart", "liver", "colon", "lung"]
-MATCHER = Matcher([*(Entry(f"{name} nerve", name, "nerve") for name in NERVES), Entry("rat", "rat", "organ")])
+MATCHER = Matcher(
+    [*(VocabularyEntry(f"{name} nerve", name, "nerve") for name in NERVES), VocabularyEntry("rat", "rat", "organ")]
+)
 
 
 def mention(text, words, kind="nerve", **fields):
@@ -88,7 +91,7 @@ def test_a_tagger_that_never_saw_a_match_only_adds_to_the_given_mentions():
 
 
 def test_a_retired_type_is_never_marked():
-    schema = Schema((Term("nerve"), Term("organ", retired=True)))
+    schema = Schema((SchemaTerm("nerve"), SchemaTerm("organ", retired=True)))
     assert [kind for _, kind, _ in read(train(CASES, schema), CASES[0].text)] == ["nerve"]
 
 
@@ -96,7 +99,7 @@ def test_of_nested_and_gapped_mentions_the_outer_and_the_whole_are_learnt():
     text = "the left and right vagus nerve, or upper and lower lips"
     gapped = Mention("a", ((4, 8), (19, 30)), "nerve"), Mention("b", ((35, 40), (51, 55)), "organ")
     mentions = (*gapped, mention(text, "vagus"), mention(text, "right vagus nerve"))
-    assert Words.of(text).runs(mentions) == [Run(3, 6, "nerve"), Run(8, 9, "organ")]
+    assert Words.of(text).runs(mentions) == [WordSpan(3, 6, "nerve"), WordSpan(8, 9, "organ")]
     tagger = train([*CASES, Case(text, (), mentions), Case(" ", (), ())], SCHEMA)
     assert len(read(tagger, CASES[0].text)) == 2
 
@@ -108,7 +111,7 @@ def test_a_citation_or_an_accent_does_not_move_a_words_edge():
 @given(st.text(max_size=60))
 def test_any_text_gets_valid_mentions(tagger, text):
     markup = Markup(marked(tagger, text))
-    assert checked(text, markup, SCHEMA) == markup
+    assert validated_markup(text, markup, SCHEMA) == markup
 
 
 def test_a_long_sentence_gets_no_more_mentions_than_can_be_saved(tagger):
@@ -124,8 +127,8 @@ def test_with_no_mention_to_learn_it_marks_none_and_with_no_sentence_it_says_so(
 def test_the_memory_of_a_training_sentence_leaves_its_own_document_out():
     cases = [case("vagus", organ, number) for number, organ in enumerate(ORGANS)]
     sentences = [Words.of(each.text) for each in cases]
-    memory, shares = Memory.of([each.curated for each in cases], sentences)
-    assert list(memory.recall(sentences[0], shares[0])) == [(Run(4, 7, "nerve"), 4, 0)]
+    memory, shares = PhraseMemory.of([each.curated for each in cases], sentences)
+    assert list(memory.recall(sentences[0], shares[0])) == [(WordSpan(4, 7, "nerve"), 4, 0)]
     assert len(list(memory.recall(sentences[0], {}))) == 2
 
 
@@ -137,24 +140,24 @@ def test_the_chain_agrees_with_trying_every_path():
         paths = np.array(list(itertools.product(range(5), repeat=len(rows))))
         before = np.pad(paths[:, :-1], ((0, 0), (1, 0)))
         weights = np.exp((rows[np.arange(len(rows)), paths] + steps[before, paths]).sum(axis=1))
-        weights *= allowed_steps(5)[before, paths].all(axis=1)
+        weights *= allowed_transitions(5)[before, paths].all(axis=1)
         weights /= weights.sum()
         marginals += [np.bincount(column, weights) for column in paths.T]
         np.add.at(counts, (before, paths), weights[:, None])
         best += paths[weights.argmax()].tolist()
-    by_word, by_step = expectations(scores, steps, lengths)
+    by_word, by_step = forward_backward(scores, steps, lengths)
     assert by_word == pytest.approx(np.array(marginals))
     assert by_step == pytest.approx(counts)
-    assert best_tags(scores, steps, lengths).tolist() == best
+    assert viterbi(scores, steps, lengths).tolist() == best
 
 
 def test_mentions_that_touch_stay_apart_as_tags():
-    runs = [Run(0, 2, "a"), Run(2, 3, "a"), Run(4, 6, "b")]
-    assert runs_of(tags_of(runs, 6, "ab"), "ab") == runs
+    runs = [WordSpan(0, 2, "a"), WordSpan(2, 3, "a"), WordSpan(4, 6, "b")]
+    assert word_spans_of(tags_of(runs, 6, "ab"), "ab") == runs
 
 
 def test_a_quick_round_of_a_large_project_learns_the_new_and_leaves_its_start_alone(tagger, monkeypatch):
-    monkeypatch.setattr(training, "REFITTED", 10)
+    monkeypatch.setattr(training, "MAX_REFIT_SENTENCES", 10)
     texts = [f"Pain came from the cornea in case {number}." for number in range(5)]
     new = [Case(text, (), (mention(text, "cornea", "organ"),), text, 100 + at) for at, text in enumerate(texts)]
     weights = tagger.words.weights.copy()
@@ -163,16 +166,16 @@ def test_a_quick_round_of_a_large_project_learns_the_new_and_leaves_its_start_al
     assert read(later, CASES[0].text) == read(tagger, CASES[0].text)
     assert np.array_equal(tagger.words.weights, weights)
     with pytest.raises(InputError, match="types have changed"):
-        train(CASES, Schema((Term("nerve"),)), start=tagger)
+        train(CASES, Schema((SchemaTerm("nerve"),)), start=tagger)
 
 
 def test_with_an_encoder_it_learns_reads_past_its_window_and_is_saved_whole(tmp_path):
     encoder = load_encoder(str(build_tiny_electra(tmp_path / "electra", do_lower_case=True)))
-    tagger = train(CASES, SCHEMA, start=encoder, settings=Settings(learning_rate=3e-3, head_learning_rate=2e-2))
+    tagger = train(CASES, SCHEMA, start=encoder, settings=TrainingSettings(learning_rate=3e-3, head_learning_rate=2e-2))
     words = Words.of(CASES[0].text)
     pieces = tagger.pieces(CASES[0].text, words, words.runs(CASES[0].matches))
     [alone] = tagger.network.log_probabilities([pieces], lambda done, total: None)
-    assert runs_of(alone.argmax(axis=1), tagger.card.types) == words.runs(CASES[0].gold)
+    assert word_spans_of(alone.argmax(axis=1), tagger.card.types) == words.runs(CASES[0].gold)
     examples = [CASES[0].given, Example("lung. " * 400, Markup()), Example("\u200b", Markup()), Example("", Markup())]
     tagger.save(tmp_path / "saved")
     assert Tagger.load(tmp_path / "saved").score(examples).probabilities == pytest.approx(
@@ -187,7 +190,7 @@ def test_with_an_encoder_it_learns_reads_past_its_window_and_is_saved_whole(tmp_
 def test_each_strategy_puts_the_strange_sentence_first(tagger, strategy):
     pool = [*(each.given for each in CASES), Example("Some left optic nerve reaches a retina", Markup())]
     assert rank(pool, tagger.score(pool), strategy=strategy, batch_size=2)[0] == 25
-    assert pool[25] in screening.shortlist(pool, tagger, size=5)
+    assert pool[25] in tagger_shortlist.shortlist(pool, tagger, size=5)
 
 
 spans = st.lists(st.integers(0, 12), unique=True, max_size=8).map(sorted)

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from ml.text.abbreviations import defined_abbreviations
-from ml.text.vocabulary import Entry, Matcher
+from ml.text.vocabulary import Matcher, VocabularyEntry
 
 TERMS = ["superior cervical ganglion", "stellate ganglion", "spiral ganglion", "vagus nerve", "left vagus nerve"]
-MATCHER = Matcher(Entry(term, term, "structure") for term in [*TERMS, "Sjogren's syndrome", "heart"])
+MATCHER = Matcher(VocabularyEntry(term, term, "structure") for term in [*TERMS, "Sjogren's syndrome", "heart"])
 
 
 @pytest.mark.parametrize(

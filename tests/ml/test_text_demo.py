@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ml.markup import load_markup, pairs_of
 from ml.text.sentences import split_sentences
-from ml.text.vocabulary import Entry, Matcher, term_key
+from ml.text.vocabulary import Matcher, VocabularyEntry, term_key
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 
@@ -15,7 +15,9 @@ def lines(name):
 
 
 def entries():
-    return [Entry(row["term"], row["concept"]) for row in csv.DictReader(lines("vocabulary.tsv"), delimiter="\t")]
+    return [
+        VocabularyEntry(row["term"], row["concept"]) for row in csv.DictReader(lines("vocabulary.tsv"), delimiter="\t")
+    ]
 
 
 def test_terms_are_distinct_and_concepts_are_preferred_names():

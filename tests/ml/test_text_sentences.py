@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.data import SHARED
+from benchmarks.support.data import SHARED
 from ml.text.sentences import split_sentences
 from tests.shared import needs_corpora
 

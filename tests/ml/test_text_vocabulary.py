@@ -3,16 +3,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ml.markup import Mention
-from ml.text.vocabulary import Entry, Matcher, term_key
+from ml.text.vocabulary import Matcher, VocabularyEntry, term_key
 
 
 def found(terms, text, abbreviations=None):
-    mentions = Matcher(map(Entry, terms)).find(text, abbreviations or {})
+    mentions = Matcher(map(VocabularyEntry, terms)).find(text, abbreviations or {})
     return [mention.surface(text) for mention in mentions]
 
 
 def test_mentions_are_numbered_in_text_order_with_concept_and_type():
-    matcher = Matcher([Entry("vagus nerve", "vagus", "nerve"), Entry("gut", None, "organ")])
+    matcher = Matcher([VocabularyEntry("vagus nerve", "vagus", "nerve"), VocabularyEntry("gut", None, "organ")])
     assert matcher.find("Gut and vagus nerve") == (
         Mention("m1", ((0, 3),), "organ"),
         Mention("m2", ((8, 19),), "nerve", "vagus"),
@@ -37,7 +37,7 @@ def test_only_short_acronyms_match_by_case():
 
 
 def test_an_acronym_and_a_word_can_share_their_letters():
-    matcher = Matcher([Entry("arc", "shape"), Entry("ARC", "nucleus")])
+    matcher = Matcher([VocabularyEntry("arc", "shape"), VocabularyEntry("ARC", "nucleus")])
     assert [mention.concept for mention in matcher.find("Arc, ARC")] == ["shape", "nucleus"]
 
 
@@ -68,14 +68,14 @@ def test_a_term_matches_its_plurals_and_spellings(term, written):
 
 
 def test_a_listed_plural_keeps_its_own_concept():
-    matcher = Matcher([Entry("cranial nerve", "one"), Entry("cranial nerves", "all")])
+    matcher = Matcher([VocabularyEntry("cranial nerve", "one"), VocabularyEntry("cranial nerves", "all")])
     assert matcher.find("cranial nerves")[0].concept == "all"
 
 
 @settings(derandomize=True, deadline=None, database=None)
 @given(st.text("İßﬁ🫀𝐀\u0301\xad\r\n -xΣ"))
 def test_offsets_survive_whatever_comes_before(prefix):
-    mentions = Matcher([Entry("gut")]).find(f"{prefix}(gut) {prefix}")
+    mentions = Matcher([VocabularyEntry("gut")]).find(f"{prefix}(gut) {prefix}")
     assert [mention.spans for mention in mentions] == [((len(prefix) + 1, len(prefix) + 4),)]
 
 
@@ -85,13 +85,13 @@ def test_a_vocabulary_with_no_words_finds_nothing(terms):
 
 
 def test_abbreviations_match_by_case_in_either_number():
-    defined = {"Sol": Entry("solitary nucleus"), "DRGs": Entry("dorsal root ganglion")}
+    defined = {"Sol": VocabularyEntry("solitary nucleus"), "DRGs": VocabularyEntry("dorsal root ganglion")}
     assert found([], "Sol, sol, DRG, DRGs, drg", defined) == ["Sol", "DRG", "DRGs"]
 
 
 def test_an_abbreviation_outranks_the_vocabulary_but_not_a_longer_term():
-    matcher = Matcher([Entry("SG", "substantia gelatinosa"), Entry("SG cell", "cell")])
-    mentions = matcher.find("SG, SG cell", {"SG": Entry("stellate ganglion", "stellate")})
+    matcher = Matcher([VocabularyEntry("SG", "substantia gelatinosa"), VocabularyEntry("SG cell", "cell")])
+    mentions = matcher.find("SG, SG cell", {"SG": VocabularyEntry("stellate ganglion", "stellate")})
     assert [mention.concept for mention in mentions] == ["stellate", "cell"]
 
 

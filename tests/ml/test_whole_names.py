@@ -3,12 +3,12 @@
 import pytest
 
 from benchmarks.names import collisions, ontology_names
-from ml.causal.glossary import Glossary
-from ml.causal.phrases import normalised
+from ml.causal.names.glossary import Glossary
+from ml.causal.names.phrases import names_in_phrase
 from ml.markup import Example, Markup
-from ml.text.signs import MINUS, with_signs
-from ml.text.vocabulary import Entry, Matcher, term_key
-from models_app.learning.knowledge.naming import Namer
+from ml.text.minus_signs import MINUS, with_signs
+from ml.text.vocabulary import Matcher, VocabularyEntry, term_key
+from models_app.graph.node_names import NameResolver
 from tests.shared import needs_corpora
 
 
@@ -17,7 +17,7 @@ def in_causes(name):
 
 
 def in_knowledge(name):
-    return Namer([]).name(name).key
+    return NameResolver([]).name(name).key
 
 
 @pytest.mark.parametrize("key", [in_causes, in_knowledge, term_key])
@@ -91,7 +91,7 @@ def names_in(marked):
         else:
             text += character
     entities = list(zip(places["["], places["]"], strict=True))
-    return [text[start:end] for start, end in normalised(text, (places["{"][0], places["}"][0]), entities)]
+    return [text[start:end] for start, end in names_in_phrase(text, (places["{"][0], places["}"][0]), entities)]
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,11 @@ def test_a_name_that_was_cut_short_is_made_whole(marked, names):
 
 
 def test_a_term_marks_only_the_cells_with_its_sign():
-    entries = [Entry("CD4 T cells", "any"), Entry("CD4- T cells", "negative"), Entry("CD4+ T cells", "positive")]
+    entries = [
+        VocabularyEntry("CD4 T cells", "any"),
+        VocabularyEntry("CD4- T cells", "negative"),
+        VocabularyEntry("CD4+ T cells", "positive"),
+    ]
     text = "CD4+ T cells, CD4− T cells and CD4 T cells"
     assert [each.concept for each in Matcher(entries).find(text)] == ["positive", "negative", "any"]
     assert [each.surface(text) for each in Matcher(entries[:1]).find(text)] == ["CD4 T cells"]

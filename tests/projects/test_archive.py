@@ -9,13 +9,13 @@ from django.test import Client
 from django.utils import timezone
 
 from annotator.config.urls import routes
+from annotator.jobs.context import JobContext, JobStopped
 from annotator.jobs.models import Job
-from annotator.jobs.queueing import enqueue
-from annotator.jobs.run import Run, Stopped
+from annotator.jobs.queue import enqueue
 from annotator.projects.invitations import invite
 from annotator.projects.models import Project
 from ml.errors import InputError
-from models_app.learning.triggers import use_idle_time
+from models_app.learning.triggers import request_idle_round
 from tests.backup.support import all_files, all_rows
 from tests.causal.runs import drugs, finished, upload
 from tests.lab import PASSWORD, Lab, command
@@ -121,11 +121,11 @@ def test_archiving_stops_jobs_and_starts_none(lab):
     upkeep = enqueue(lab.project, "upkeep", "Bringing gold up to date", task="states")
     assert upkeep.title in lab.lead.api("POST", "archive/").json()["detail"]
     lab.work()
-    running = Run(lab.project.jobs.create(kind="round", queue="training", state="running"))
+    running = JobContext(lab.project.jobs.create(kind="round", queue="training", state="running"))
     waiting = enqueue(lab.project, "round", "Round")
     lab.lead.api("POST", "archive/")
     assert Job.objects.get(pk=waiting.pk).state == "cancelled"
-    with pytest.raises(Stopped), running.writing():
+    with pytest.raises(JobStopped), running.writing():
         pass
     with pytest.raises(InputError, match=ARCHIVED):
         enqueue(running.project, "round", "Round")
@@ -135,8 +135,8 @@ def test_archiving_stops_jobs_and_starts_none(lab):
     for project in (lab.project, other):
         add_version(project, 2, active=True, continued_from=add_version(project, 1))
         project.versions.update(created=timezone.now() - timedelta(hours=1))
-    use_idle_time()
-    use_idle_time()
+    request_idle_round()
+    request_idle_round()
     assert list(Job.objects.filter(state="queued").values_list("project", "kind")) == [(other.pk, "idle-round")]
 
 

@@ -14,7 +14,7 @@ from django.core.management import CommandError
 from annotator.projects import schemas
 from annotator.projects.members import join
 from annotator.projects.models import Project, Role
-from ml.schema import Label, Schema, Term
+from ml.schema import Label, Schema, SchemaTerm
 from tests.lab import Lab, command, line, relations
 
 ROOT = Path(__file__).parents[2]
@@ -41,7 +41,7 @@ def test_projects_with_different_names_never_clash(lab):
 def test_a_name_that_is_one_of_our_headings_keeps_its_own_row(lab):
     names = ["(unmatched)", "“(unmatched)”x", "causes →", "Either curator", "items"]
     labels = (Label("causes", directed=True, target=True), *map(Label, names))
-    lab.configure(schema_json=schemas.encode(Schema((Term("All types"), Term("organ")), labels)))
+    lab.configure(schema_json=schemas.encode_schema(Schema((SchemaTerm("All types"), SchemaTerm("organ")), labels)))
     for who in ("first", "second"):
         given = [line(f"[Nerve] {n} and [gut].", (1, 2, name)) for n, name in enumerate(["causes", *names])]
         given[0]["mentions"][0]["type"] = "organ"

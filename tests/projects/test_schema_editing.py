@@ -6,16 +6,16 @@ from django.db import connection
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotator.corpus.chunks import CHUNK
+from annotator.core.chunks import CHUNK
 from annotator.curation.models import Revision
-from annotator.curation.schema.changing import change_schema
-from annotator.jobs.queueing import cancel
+from annotator.curation.schema.changes import change_schema
+from annotator.jobs.queue import cancel
 from annotator.projects import schemas
 from annotator.projects.models import Project
-from annotator.projects.schema_edits import Terms
+from annotator.projects.schema_edits import TermEditor
 from ml.markup import Markup, Mention, Relation, pairs_of
-from ml.schema import NO_RELATION, Label, Schema, Term
-from ml.validation import checked
+from ml.schema import NO_RELATION, Label, Schema, SchemaTerm
+from ml.validation import validated_markup
 from tests.lab import Lab, command, line, pool_lines, relations
 
 PAGE = "settings/schema/"
@@ -80,7 +80,7 @@ def test_the_editor_offers_labels_as_added_ordered_and_retired(lab):
     assert "functional" in offered()
     assert form_of(lab, "inhibits / blocks")["definition"] == "Less of it."
     edit(lab, NO_RELATION, definition="Nothing.")
-    assert Terms(lab.project.schema, "labels").find(NO_RELATION).definition == "Nothing."
+    assert TermEditor(lab.project.schema, "labels").find(NO_RELATION).definition == "Nothing."
 
 
 def test_a_tab_opened_before_the_change_can_still_submit(lab):
@@ -148,7 +148,7 @@ def test_merged_types_make_one_mention_of_two_on_a_span(lab):
 @given(st.data())
 def test_merging_types_loses_no_relation_and_leaves_work_that_can_be_submitted(data):
     schema = Schema(
-        (Term("a", merged_into="b"), Term("b"), Term("c", merged_into="a")),
+        (SchemaTerm("a", merged_into="b"), SchemaTerm("b"), SchemaTerm("c", merged_into="a")),
         (Label("to", directed=True, target=True), Label("with"), Label(NO_RELATION)),
     )
     places = data.draw(st.lists(st.tuples(st.integers(0, 1), st.sampled_from("abc")), unique=True, min_size=2))
@@ -164,7 +164,7 @@ def test_merging_types_loses_no_relation_and_leaves_work_that_can_be_submitted(d
 
     resolved = schema.resolve(stored)
     assert stated(resolved) == stated(stored)
-    assert checked("xy", resolved, schema) == resolved == schema.resolve(resolved)
+    assert validated_markup("xy", resolved, schema) == resolved == schema.resolve(resolved)
 
 
 def test_a_change_that_would_break_the_schema_is_refused(lab):
@@ -192,14 +192,14 @@ def test_a_stale_form_is_kept_and_does_not_undo_another_leads_edit(lab):
     edit(lab, "general", name="vague", definition="Theirs.")
     page = edit(lab, "general", form=stale, example="Mine.")
     assert all(words in page.text for words in ("Another lead changed", "Theirs.", "Mine."))
-    assert Terms(lab.project.schema, "labels").find("vague").definition == "Theirs."
+    assert TermEditor(lab.project.schema, "labels").find("vague").definition == "Theirs."
     edit(lab, "general", form=page.context["form"].data)
-    assert Terms(lab.project.schema, "labels").find("vague").example == "Mine."
+    assert TermEditor(lab.project.schema, "labels").find("vague").example == "Mine."
 
 
 def test_changes_made_at_once_all_stand(lab):
     def add(project, name):
-        change_schema(project, lambda schema: Terms(schema, "labels").add(name))
+        change_schema(project, lambda schema: TermEditor(schema, "labels").add(name))
         connection.close()
 
     threads = [threading.Thread(target=add, args=(Project.objects.get(), f"new {n}")) for n in range(4)]

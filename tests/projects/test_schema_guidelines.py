@@ -1,8 +1,8 @@
 import pytest
 from django.utils.html import escape
 
-from annotator.curation.schema.examples import append_example
-from annotator.projects.filters import markdown
+from annotator.core.template_filters import markdown
+from annotator.curation.guideline_examples import append_example
 from annotator.projects.guidelines import MAX_GUIDELINES
 from ml.errors import InputError
 from ml.markup import Markup, Relation

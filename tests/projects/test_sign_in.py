@@ -9,9 +9,9 @@ from django.db import connection
 from django.db.models import F
 from django.test import Client
 
-from annotator.projects.accounts import setup_path
+from annotator.projects.accounts.setup_link import setup_path
 from annotator.projects.invitations import invite, reset_path
-from annotator.projects.throttling.guards import LINKS_PER_ADDRESS, PER_ADDRESS, PER_NAME, PER_PERSON
+from annotator.projects.throttling.limits import LINKS_PER_ADDRESS, PER_ADDRESS, PER_NAME, PER_PERSON
 from annotator.projects.throttling.models import Failure
 from tests.lab import PASSWORD
 

@@ -9,9 +9,9 @@ from django.core.management import CommandError, call_command
 from django.db.models import F
 from django.test import Client
 
+from annotator.projects.accounts.tokens import issue_token
 from annotator.projects.invitations import reset_path
 from annotator.projects.models import Token
-from annotator.projects.tokens import issue_token
 from ml.errors import InputError
 from tests.lab import PASSWORD, Lab, command
 

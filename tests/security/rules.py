@@ -226,9 +226,9 @@ TABLE = {
         POST        /accounts/tokens/<token_id>/revoke/
     """,
     frozenset({"viewer"}): """
-        GET         page:model/try/<inquiry_id>/
-        GET         api:predictions/<inquiry_id>/
-        GET         api:predictions/<inquiry_id>/file/
+        GET         page:model/try/<request_id>/
+        GET         api:predictions/<request_id>/
+        GET         api:predictions/<request_id>/file/
     """,
 }
 

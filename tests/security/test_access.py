@@ -39,7 +39,7 @@ def test_the_api_describes_the_same_methods_and_roles(client):
     assert described.keys() == stated.keys()
     for key, rule in stated.items():
         if rule.in_project and rule.allowed != ADMINISTRATORS:
-            roles = OVERSEERS if "<inquiry_id>" in rule.route else rule.allowed
+            roles = OVERSEERS if "<request_id>" in rule.route else rule.allowed
             assert set(re.findall(r"\w+", described[key])) == roles & ROLES, rule
 
 
@@ -104,7 +104,7 @@ class Walk:
         if rule.in_project and who not in MEMBERS:
             return response.status_code == 404
         # Another person's thing is not found.
-        owned = not rule.in_project or "<inquiry_id>" in rule.route
+        owned = not rule.in_project or "<request_id>" in rule.route
         return response.status_code in ((403, 404) if owned else (403,))
 
     def expect_nothing(self, response, *, in_sight=False):

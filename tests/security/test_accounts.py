@@ -4,11 +4,11 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
-from annotator.config.keys import NAME, secret_key
+from annotator.config.secret_key import FILE_NAME, load_secret_key
 from annotator.projects import invitations
+from annotator.projects.accounts.tokens import issue_token
 from annotator.projects.members import add_member
 from annotator.projects.models import Role
-from annotator.projects.tokens import issue_token
 from tests.lab import Lab
 
 
@@ -56,6 +56,6 @@ def test_the_token_of_an_account_that_is_switched_off_opens_nothing(lab):
 def test_each_home_makes_its_own_secret_key_once_and_only_its_owner_can_read_it(tmp_path_factory, monkeypatch):
     monkeypatch.delenv("AXONOTE_SECRET_KEY", raising=False)
     home, another = tmp_path_factory.mktemp("home"), tmp_path_factory.mktemp("home")
-    assert secret_key(home) == secret_key(home) != secret_key(another)
-    assert len(secret_key(home)) >= 50
-    assert (home / NAME).stat().st_mode & 0o077 == 0
+    assert load_secret_key(home) == load_secret_key(home) != load_secret_key(another)
+    assert len(load_secret_key(home)) >= 50
+    assert (home / FILE_NAME).stat().st_mode & 0o077 == 0

@@ -14,8 +14,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
 from ml.errors import InputError
-from ml.relations.encoders import BASE_ENCODER, load_encoder
-from ml.relations.saving import blank_encoder, unpacked
+from ml.nn.encoders import BASE_ENCODER, load_encoder
+from ml.nn.model_files import blank_encoder, reading_model_zip
 
 WAYS = {
     "new": lambda lead, path: lead.client.post("/new/", {"name": "N", "template": "connectivity", "encoder": path}),
@@ -96,7 +96,7 @@ def test_a_models_zip_file_unpacks_nowhere_but_in_its_own_folder(tmp_path):
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         archive.writestr(f"{'../' * 9}{tmp_path}/out", "")
-    with unpacked(packed) as folder:
+    with reading_model_zip(packed) as folder:
         assert [each.name for each in folder.rglob("out")] == ["out"]
     assert list(tmp_path.iterdir()) == []
 

@@ -12,10 +12,10 @@ from django.test import Client
 from lxml import etree, html
 from markdown_it import MarkdownIt
 
-from annotator.agreement import drawing, sheets
+from annotator.agreement import plots, tables
 from annotator.exchange.formats import WRITERS
-from models_app.causal.outputs import FILES
-from models_app.learning.knowledge import exports as knowledge
+from models_app.causal.export import FILES
+from models_app.graph import exports as knowledge
 from tests.security.rules import RULES
 from tests.security.trials import Trials
 from tests.security.world import EVIL
@@ -99,8 +99,8 @@ def downloads(world):
         yield lead.api("GET", f"export/?format={name}&all_annotators=true")
         yield lead.get("exports/", format=name, text=EVIL)
         yield lead.get("exports/", format=name, check=1)
-    yield from (lead.get(f"agreement/{name}.svg") for name in drawing.CHARTS)
-    yield from (lead.get(f"agreement/{name}.csv") for name in sheets.DOWNLOADS)
+    yield from (lead.get(f"agreement/{name}.svg") for name in plots.CHARTS)
+    yield from (lead.get(f"agreement/{name}.csv") for name in tables.DOWNLOADS)
     yield from (lead.api("POST", "knowledge/export/", {"format": name}) for name in knowledge.WRITERS)
     yield from (lead.api("GET", f"{run}/files/{name}/") for name in FILES)
 

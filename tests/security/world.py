@@ -15,17 +15,17 @@ from django.utils import timezone
 from annotator.corpus.models import Split
 from annotator.corpus.vocabulary import add_terms, dismiss_term
 from annotator.curation.team.calibration import start_calibration
-from annotator.curation.team.staffing import change_member
+from annotator.curation.team.membership import change_member
 from annotator.jobs.models import Job
-from annotator.jobs.queueing import enqueue
+from annotator.jobs.queue import enqueue
 from annotator.projects import invitations, schemas
-from annotator.projects.accounts import setup_path
+from annotator.projects.accounts.setup_link import setup_path
+from annotator.projects.accounts.tokens import issue_token
 from annotator.projects.models import Role, Token
-from annotator.projects.tokens import issue_token
-from ml.causal.findings import Certainty, Concept, Factor, Findings, Link, Phrase, Reading, Route
-from ml.schema import Label, Schema, Term
-from ml.text.vocabulary import Entry
-from models_app.learning.review.queue import pair_of
+from ml.causal.findings import Certainty, Concept, Factor, Findings, Link, Phrase, Route, SentenceFindings
+from ml.schema import Label, Schema, SchemaTerm
+from ml.text.vocabulary import VocabularyEntry
+from models_app.learning.review.queue import pair_key
 from tests.agreement.team import give
 from tests.causal.runs import drugs, finished
 from tests.lab import Lab, line, relations
@@ -46,7 +46,7 @@ GUIDELINES = f"""{EVIL}
 | `<img evil>` |
 """
 SCHEMA = Schema(
-    mention_types=(Term(TYPE, EVIL, EVIL), Term("spare")),
+    mention_types=(SchemaTerm(TYPE, EVIL, EVIL), SchemaTerm("spare")),
     labels=(Label(LABEL, EVIL, EVIL, target=True), Label(OTHER_LABEL, EVIL, EVIL, directed=True)),
     description=EVIL,
 )
@@ -71,7 +71,7 @@ def findings():
         text = f"{cause} causes {effect}"
         ends = Phrase(0, len(cause), cause), Phrase(len(text) - len(effect), len(text), effect)
         link, factor = Link(*ends, 0.9, Certainty("asserted")), Factor(ends[1], EVIL, Route("causal"))
-        readings.append(Reading(EVIL, text, ends, (link,), (factor,)))
+        readings.append(SentenceFindings(EVIL, text, ends, (link,), (factor,)))
     return Findings(readings, [Concept(name, name, (EVIL,)) for name in names], names[0], 2, 2, 2, "the matcher")
 
 
@@ -85,7 +85,7 @@ class World:
     def __init__(self, encoder):
         self.lab = lab = Lab(encoder=str(encoder), name=EVIL)
         self.project = lab.project
-        lab.configure(schema_json=schemas.encode(SCHEMA))
+        lab.configure(schema_json=schemas.encode_schema(SCHEMA))
         lab.project.guidelines.create(version=2, text=GUIDELINES, author=lab.lead.member)
         self.other = Lab("other", demo=True)
         self._gather_people()
@@ -141,10 +141,10 @@ class World:
         self.verdict, self.served = self._verdict(self.disputed), lab.lead.open(self.gold)
         markup = lab.sentences.get(pk=self.gold).revisions.first().markup
         lab.sentences.get(pk=self.gold).doubts.create(
-            pair=pair_of(markup, markup.relations[0]), label=LABEL, strength=0.9
+            pair=pair_key(markup, markup.relations[0]), label=LABEL, strength=0.9
         )
         self.open = lab.sentences.filter(state="open").first().pk
-        add_terms(lab.project, [Entry(f"{EVIL} term", EVIL, TYPE), Entry("rat", EVIL, TYPE)])
+        add_terms(lab.project, [VocabularyEntry(f"{EVIL} term", EVIL, TYPE), VocabularyEntry("rat", EVIL, TYPE)])
         lab.lead.post("vocabulary/upload/", file=SimpleUploadedFile("t.tsv", f"{EVIL} listed\t{EVIL}".encode()))
         self.waiting_terms = lab.project.uploads.get(is_vocabulary=True).pk
         lab.project.term_lists.create(name=EVIL)
@@ -191,7 +191,7 @@ class World:
             "edge_id": self.edge,
             "file": "edges.csv",
             "import_id": self.last_import.pk,
-            "inquiry_id": self.inquiry,
+            "request_id": self.inquiry,
             "invitation_id": lab.project.invitations.get().pk,
             "job_id": self.job.pk,
             "list_id": lab.project.term_lists.first().pk,

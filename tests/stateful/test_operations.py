@@ -25,10 +25,10 @@ from hypothesis.stateful import (
 
 from annotator.curation.models import Assignment, Claim, Draft, Revision, Verdict
 from annotator.jobs.models import Job
-from annotator.jobs.running import run_queued
+from annotator.jobs.runner import run_queued
 from annotator.projects.models import Project
 from annotator.projects.schemas import store_schema
-from ml.schema import Label, Schema, Term
+from ml.schema import Label, Schema, SchemaTerm
 from tests.lab import Lab, command, line
 from tests.stateful.expected import DIRECTED, LABELS, TYPES, Expected, Sentence, Work
 
@@ -68,7 +68,7 @@ class Operations(RuleBasedStateMachine):
         self.lab = Lab(overlap_share=0.5)
         self.lab.configure(salt="fixed")
         labels = (Label(name, directed=name in DIRECTED, target=name != "no-relation") for name in LABELS)
-        store_schema(self.lab.project, Schema(tuple(map(Term, TYPES)), tuple(labels)))
+        store_schema(self.lab.project, Schema(tuple(map(SchemaTerm, TYPES)), tuple(labels)))
         self.people = {name: self.lab.person(name) for name in CURATORS} | {LEAD: self.lab.lead}
         self.lead = self.lab.lead
         self.expected = Expected(roles=dict.fromkeys(CURATORS, "curator") | {LEAD: "lead"})

@@ -4,7 +4,7 @@ import json
 
 import requests
 
-from benchmarks.site import PATIENCE
+from benchmarks.support.site import PATIENCE
 from tests.lab import PASSWORD, pool_lines, relations
 
 PAGES = "/projects/lab/"

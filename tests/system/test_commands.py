@@ -5,7 +5,7 @@ import socket
 import pytest
 from django.core.management import get_commands
 
-from benchmarks.site import Site
+from benchmarks.support.site import Site
 
 OURS = sorted(name for name, app in get_commands().items() if app.startswith(("annotator.", "models_app.")))
 

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from annotator.config.celery import QUEUES
-from benchmarks.site import CHECKOUT, free_port
+from benchmarks.support.site import CHECKOUT, free_port
 from tests.lab import pool_lines
 from tests.system.people import PAGES, POOL, open_project
 

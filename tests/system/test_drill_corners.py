@@ -12,17 +12,17 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError, connection
 from django.utils import timezone
 
-from annotator.exchange import importing, uploads
-from annotator.jobs import recovery, running, waiting
-from annotator.jobs.models import SILENCE, Job
-from annotator.jobs.queueing import cancel, enqueue
-from benchmarks.site import PATIENCE, wait_for
+from annotator.exchange.imports import pipeline, uploads
+from annotator.jobs import database_retry, recovery, runner
+from annotator.jobs.models import HEARTBEAT_TIMEOUT, Job
+from annotator.jobs.queue import cancel, enqueue
+from benchmarks.support.site import PATIENCE, wait_for
 from ml.errors import InputError
 from models_app.causal import training
-from models_app.causal.gold import Gold
 from models_app.causal.models import TrainedModel
+from models_app.causal.training_gold import TrainingGold
 from models_app.learning.models import ModelVersion
-from models_app.learning.storage import load_pipeline, store_packed
+from models_app.learning.storage import load_pipeline, store_zip
 from tests.backup.support import all_files
 
 LOST = OperationalError("server closed the connection unexpectedly")
@@ -31,10 +31,10 @@ LOST = OperationalError("server closed the connection unexpectedly")
 @pytest.fixture
 def play(lab, monkeypatch):
     """Has a worker do a job of this work until it ends, and returns its row."""
-    monkeypatch.setattr(waiting, "RETRY_SECONDS", 0)
+    monkeypatch.setattr(database_retry, "RETRY_SECONDS", 0)
 
     def played(work):
-        monkeypatch.setattr(running, "import_string", lambda name: work)
+        monkeypatch.setattr(runner, "import_string", lambda name: work)
         job = enqueue(lab.project, "round", "Round")
         lab.work()
         return Job.objects.get(pk=job.pk)
@@ -44,10 +44,10 @@ def play(lab, monkeypatch):
 
 def test_a_job_that_always_loses_the_database_stops_in_the_end(play):
     job = play(mock.Mock(side_effect=LOST))
-    assert (job.state, job.attempt, job.error) == ("failed", running.MAX_ATTEMPTS, f"OperationalError: {LOST}")
+    assert (job.state, job.attempt, job.error) == ("failed", runner.MAX_ATTEMPTS, f"OperationalError: {LOST}")
 
 
-@pytest.mark.parametrize(("module", "step"), [(importing, "_write"), (uploads, "totals")], ids=["midway", "at the end"])
+@pytest.mark.parametrize(("module", "step"), [(pipeline, "_write"), (uploads, "totals")], ids=["midway", "at the end"])
 def test_an_import_that_loses_the_database_does_not_lose_its_upload(lab, monkeypatch, settings, tmp_path, module, step):
     settings.MEDIA_ROOT = tmp_path
     monkeypatch.setattr(module, step, mock.Mock(wraps=getattr(module, step), side_effect=[LOST, mock.DEFAULT]))
@@ -77,13 +77,13 @@ def test_a_cancelled_job_that_loses_the_database_is_not_started_again(play):
 
 
 def test_a_job_that_was_taken_but_whose_answer_was_lost_is_put_back(play, monkeypatch):
-    def take(job_id, real=running._take):
+    def take(job_id, real=runner._take):
         job = real(job_id)
         if job.attempt == 1:
             raise LOST
         return job
 
-    monkeypatch.setattr(running, "_take", take)
+    monkeypatch.setattr(runner, "_take", take)
     assert play(lambda run: run.job.attempt).result == 2
 
 
@@ -103,7 +103,7 @@ def test_a_job_whose_code_cannot_be_loaded_fails(lab, settings):
 
 
 def test_a_worker_that_is_stopped_in_an_outage_does_stop(play, monkeypatch):
-    monkeypatch.setattr(running, "_put_back", mock.Mock(side_effect=LOST))
+    monkeypatch.setattr(runner, "_put_back", mock.Mock(side_effect=LOST))
     with pytest.raises(SystemExit):
         play(mock.Mock(side_effect=SystemExit))
 
@@ -130,7 +130,7 @@ def test_a_long_job_goes_on_after_its_connections_were_dropped(play, caplog):
 
 @pytest.mark.parametrize("outage", ["refusing", "hanging"])
 def test_a_job_on_another_machine_is_not_taken_for_dead_just_after_an_outage(lab, monkeypatch, outage):
-    clock, watch, silence = SimpleNamespace(now=0), recovery.Watch(), SILENCE.total_seconds()
+    clock, watch, silence = SimpleNamespace(now=0), recovery.AbandonedJobMonitor(), HEARTBEAT_TIMEOUT.total_seconds()
     monkeypatch.setattr(recovery, "time", SimpleNamespace(monotonic=lambda: clock.now))
 
     def pass_time():
@@ -138,7 +138,7 @@ def test_a_job_on_another_machine_is_not_taken_for_dead_just_after_an_outage(lab
 
     watch.look(list)
     enqueue(lab.project, "round", "Round")
-    Job.objects.update(state="running", process="elsewhere:1", touched=timezone.now() - 2 * SILENCE)
+    Job.objects.update(state="running", process="elsewhere:1", touched=timezone.now() - 2 * HEARTBEAT_TIMEOUT)
     if outage == "refusing":
         with pytest.raises(OperationalError):
             watch.look(mock.Mock(side_effect=LOST))
@@ -162,17 +162,19 @@ def test_a_model_with_a_damaged_zip_header_is_called_damaged(offset, value):
         file.write(bytes([value]))
 
     with pytest.raises(InputError, match="version 1 is damaged"):
-        load_pipeline(ModelVersion(number=1, file=store_packed("damaged", pack)))
+        load_pipeline(ModelVersion(number=1, file=store_zip("damaged", pack)))
 
 
 def test_causal_trainings_in_two_homes_keep_each_others_model(transactional_db, settings, tmp_path, monkeypatch):
     model = SimpleNamespace(card={}, save=lambda file: file.write(b"model"))
-    monkeypatch.setattr("ml.causal.training.train", lambda *given, **options: model)
+    monkeypatch.setattr("ml.causal.training.pipeline.train", lambda *given, **options: model)
     no_further = threading.Event()
 
     def second():
         try:
-            training.train_model(tmp_path, Gold(), "", lambda stage, *_: "Waiting" in stage and no_further.set())
+            training.train_model(
+                tmp_path, TrainingGold(), "", lambda stage, *_: "Waiting" in stage and no_further.set()
+            )
         finally:
             no_further.set()
             connection.close()
@@ -188,5 +190,5 @@ def test_causal_trainings_in_two_homes_keep_each_others_model(transactional_db, 
 
     monkeypatch.setattr(training, "store_model", store)
     with ThreadPoolExecutor(1) as elsewhere:
-        training.train_model(tmp_path, Gold(), "", lambda *_: None)
+        training.train_model(tmp_path, TrainingGold(), "", lambda *_: None)
     assert [default_storage.exists(each.file) for each in TrainedModel.objects.all()] == [True, True]

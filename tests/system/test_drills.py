@@ -7,8 +7,8 @@ import pytest
 
 from annotator.config.celery import run_job
 from annotator.jobs.recovery import MAX_CRASHES
-from benchmarks.servers import INITDB, REDIS, Postgres, Redis, kill_family
-from benchmarks.site import Site
+from benchmarks.support.servers import INITDB, REDIS, Postgres, Redis, kill_family
+from benchmarks.support.site import Site
 from tests.system.drills.crowd import Crowd
 from tests.system.drills.team import Team
 from tests.system.people import PAGES

@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.servers import REDIS, Redis
+from benchmarks.support.servers import REDIS, Redis
 from tests.lab import pool_lines, relations
 from tests.system.people import PAGES, POOL, jsonl, open_project
 

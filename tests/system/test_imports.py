@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from django.db import connection
 
-from benchmarks.site import CHECKOUT, PATIENCE
+from benchmarks.support.site import CHECKOUT, PATIENCE
 
 HEAVY = {"numpy", "scipy", "networkx", "lxml", "python_calamine", "torch", "spacy", "sklearn", "transformers", "modAL"}
 

@@ -15,9 +15,9 @@ from django.test import Client
 from django.utils import timezone
 
 from annotator.config.logs import Formatter
-from annotator.config.outages import is_outage
+from annotator.core.database_errors import is_outage
 from annotator.jobs.models import Job, Worker
-from annotator.jobs.queueing import enqueue
+from annotator.jobs.queue import enqueue
 from annotator.jobs.recovery import report_alive
 from annotator.projects.invitations import invite
 from annotator.projects.models import Invitation
@@ -129,7 +129,7 @@ def test_a_faulty_query_is_no_outage(db):
 
 def test_a_crash_is_logged_with_its_path_but_no_secret(lab, log, monkeypatch):
     link = invite(lab.project, "curator")
-    monkeypatch.setattr("annotator.projects.account_views.AccountForm", None)
+    monkeypatch.setattr("annotator.projects.accounts.account_views.AccountForm", None)
     assert Client(raise_request_exception=False).get(link).status_code == 500
     logging.getLogger("annotator").warning("Cannot reach redis://:hidden@broker:6379/0")
     assert "Internal Server Error: /invitation/***\nTraceback" in log.text

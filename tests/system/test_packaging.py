@@ -10,7 +10,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from benchmarks.site import CHECKOUT
+from benchmarks.support.site import CHECKOUT
 from tests.system.people import PAGES, go_round
 
 

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from django.urls import URLResolver, get_resolver
 
 from annotator.config.celery import QUEUES
-from benchmarks.site import Site
+from benchmarks.support.site import Site
 from tests.lab import PASSWORD, pool_lines
 from tests.system.people import Visitor, go_round, open_project
 

@@ -8,8 +8,8 @@ import pytest
 from annotator.projects import schemas
 from benchmarks.shards import run_jobs, write_inputs
 from ml.markup import Example, Markup, Mention
+from ml.nn.encoders import load_encoder
 from ml.pipeline import Pipeline
-from ml.relations.encoders import load_encoder
 from ml.relations.model import RelationModel
 from tests.causal.tiny import THINGS, tiny_model
 

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 
-from benchmarks.site import CHECKOUT, free_port
+from benchmarks.support.site import CHECKOUT, free_port
 from tests.lab import PASSWORD
 from tests.system.people import Visitor
 
@@ -51,7 +51,7 @@ def test_web_processes_in_other_homes_share_the_key_and_end_with_their_parent(si
 def test_a_worker_prunes_and_gives_back_its_memory_when_idle(site):
     site.run("migrate")
     prepare = (
-        "from annotator.jobs.queueing import enqueue; from annotator.projects import creation, schemas;"
+        "from annotator.jobs.queue import enqueue; from annotator.projects import creation, schemas;"
         "enqueue(creation.create_project('lab', schemas.template('connectivity')), 'upkeep', 'Upkeep', task='states')"
     )
     site.run("shell", "--command", prepare)

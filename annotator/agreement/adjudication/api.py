@@ -5,26 +5,26 @@ from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.agreement.adjudication.disputes import Decision, adjudicate, disputes_of, present
+from annotator.agreement.adjudication.disputes import VerdictSubmission, adjudicate, disputes_of, show_dispute
+from annotator.core.rest import Problem, combine_routes, field_names, route
 from annotator.corpus.models import Sentence, State
-from annotator.curation.blindness import open_to
-from annotator.curation.shapes import Ids, SentenceBase, WorkBase
+from annotator.curation.blinding import adjudicable_by
+from annotator.curation.editor.responses import AnnotationBase, Ids, SentenceBase
 from annotator.projects.access import LEADS
 from annotator.projects.models import Member
-from annotator.projects.rest import Problem, field_names, route, together
 from ml.markup import Mention, Relation
 
 
-class Side(WorkBase):
+class Side(AnnotationBase):
     name: str
 
 
-class Note(msgspec.Struct):
+class CuratorNote(msgspec.Struct):
     name: str
     text: str
 
 
-class Presented(SentenceBase):
+class DisputeInfo(SentenceBase):
     """With the verdict that holds, or else all that the curators agree on. Send `revision` and `basis` back.
 
     Send `inbox` back too, and the verdict closes the sentence's inbox items. `notes` are their skip notes and replies.
@@ -40,25 +40,25 @@ class Presented(SentenceBase):
     reopened: bool
     sides: list[Side]
     inbox: list[str]
-    notes: list[Note]
+    notes: list[CuratorNote]
     example_obstacle: str
 
 
-class Settled(msgspec.Struct):
+class SavedVerdict(msgspec.Struct):
     id: int
     revision: int
 
 
-class Overtaken(Problem):
-    current: Presented
+class VerdictConflict(Problem):
+    current: DisputeInfo
 
 
 # Label review serves the same fields, and its doubts.
-SERVED = field_names(Presented, Side) | {"doubts"}
+ECHOED_FIELDS = field_names(DisputeInfo, Side) | {"doubts"}
 
 
 def _sentence(lead: Member, sentence_id: int) -> Sentence:
-    return get_object_or_404(open_to(lead).select_related("document"), pk=sentence_id)
+    return get_object_or_404(adjudicable_by(lead).select_related("document"), pk=sentence_id)
 
 
 @route("GET", LEADS, {200: Ids})
@@ -67,21 +67,21 @@ def disputes(request: Request, member: Member) -> Ids:
     return Ids([dispute.case.id for dispute in disputes_of(member)])
 
 
-@route("GET", LEADS, {200: Presented})
+@route("GET", LEADS, {200: DisputeInfo})
 def read_verdict(request: Request, member: Member, sentence_id: int) -> dict[str, Any]:
     """Every curator's side of a sentence."""
-    return present(member, _sentence(member, sentence_id))
+    return show_dispute(member, _sentence(member, sentence_id))
 
 
-@route("PUT", LEADS, {200: Settled, 409: Overtaken}, body=Decision, served=SERVED)
-def settle(request: Request, member: Member, sentence_id: int, body: Decision) -> Settled | Response:
+@route("PUT", LEADS, {200: SavedVerdict, 409: VerdictConflict}, body=VerdictSubmission, served=ECHOED_FIELDS)
+def settle(request: Request, member: Member, sentence_id: int, body: VerdictSubmission) -> SavedVerdict | Response:
     """Settle a sentence. 409 if it has changed since you read it."""
     sentence = _sentence(member, sentence_id)
     saved = adjudicate(member, sentence, body)
     if saved is None:
         detail = "A curator or another lead changed this sentence meanwhile."
-        return Response({"detail": detail, "current": present(member, sentence)}, status=409)
-    return Settled(sentence.pk, saved.pk)
+        return Response({"detail": detail, "current": show_dispute(member, sentence)}, status=409)
+    return SavedVerdict(sentence.pk, saved.pk)
 
 
-verdict = together(read_verdict, settle)
+verdict = combine_routes(read_verdict, settle)

@@ -8,34 +8,40 @@ from django.db.models import QuerySet
 from django.http import Http404
 
 from annotator.corpus.models import Sentence, State
-from annotator.curation.blindness import open_to
-from annotator.curation.former_terms import under_stored_names
-from annotator.curation.gold import Case, basis_of, cases_of, read_cases, store_states
-from annotator.curation.inbox.handling import close_settled
-from annotator.curation.inbox.items import Item, open_items_on
-from annotator.curation.locking import saving
+from annotator.curation.annotations.renamed_labels import with_stored_names
+from annotator.curation.annotations.submission import Submission
+from annotator.curation.blinding import adjudicable_by
+from annotator.curation.editor.payloads import describe_sentence
+from annotator.curation.gold import (
+    AnnotatedSentence,
+    annotations_fingerprint,
+    iter_annotated,
+    read_annotated,
+    store_states,
+)
+from annotator.curation.guideline_examples import append_example, example_obstacle
+from annotator.curation.inbox.actions import close_settled
+from annotator.curation.inbox.items import InboxItem, open_items_on
 from annotator.curation.models import Help, Verdict
-from annotator.curation.schema.examples import append_example, example_obstacle
-from annotator.curation.serving import describe_sentence
-from annotator.curation.submission import Submission
+from annotator.curation.queue_lock import locked_for_save
 from annotator.curation.suggestions import record_exposure
 from annotator.projects.access import LEADS
 from annotator.projects.models import Member
-from ml.agreement.consensus import common_ground, judgements, place_of
+from ml.agreement.consensus import agreed_markup, judgements, place_of
 from ml.errors import InputError
 from ml.markup import Markup, load_markup
 from ml.schema import Schema
 
 
 class Dispute(NamedTuple):
-    case: Case
+    case: AnnotatedSentence
     # How many pairs and mentions not all of its curators agree on; `targets` counts the pairs that have a target label.
     targets: int
     pairs: int
     mentions: int
 
 
-class Decision(Submission):
+class VerdictSubmission(Submission):
     """`revision` is the id of the verdict that this one replaces, or 0."""
 
     basis: str = ""
@@ -45,18 +51,18 @@ class Decision(Submission):
     inbox: tuple[str, ...] = ()
 
 
-def markups_of(case: Case, schema: Schema) -> list[Markup]:
+def markups_of(case: AnnotatedSentence, schema: Schema) -> list[Markup]:
     return [schema.resolve(load_markup(each.markup_json)) for each in case.annotations if not each.unusable]
 
 
 def disputes_of(lead: Member) -> list[Dispute]:
     """Those on target labels first, as they are what the corpus is for."""
-    disputes = _weigh(open_to(lead).filter(state=State.DISPUTED), lead.project.schema)
+    disputes = _weigh(adjudicable_by(lead).filter(state=State.DISPUTED), lead.project.schema)
     return sorted(disputes, key=lambda dispute: (not dispute.targets, dispute.case.id))
 
 
 def _weigh(sentences: QuerySet[Sentence], schema: Schema) -> Iterator[Dispute]:
-    for case in cases_of(sentences):
+    for case in iter_annotated(sentences):
         markups = markups_of(case, schema) or [Markup()]
         common = case.outcome(schema).markup
         agreed = judgements(common, schema.directed)
@@ -71,19 +77,19 @@ def _weigh(sentences: QuerySet[Sentence], schema: Schema) -> Iterator[Dispute]:
         yield Dispute(case, len(targets), len(dict(labels)), len(places) - len(common.mentions))
 
 
-def _case_of(sentence: Sentence) -> Case:
-    for case in read_cases([sentence.pk]):
+def _case_of(sentence: Sentence) -> AnnotatedSentence:
+    for case in read_annotated([sentence.pk]):
         return case
     raise Http404("There is no such sentence. Its import has been undone.")
 
 
-def present(lead: Member, sentence: Sentence) -> dict[str, Any]:
+def show_dispute(lead: Member, sentence: Sentence) -> dict[str, Any]:
     """Each curator's side, and to start from, the verdict that holds or else all that they agree on."""
     schema = lead.project.schema
     case = _case_of(sentence)
     outcome = case.outcome(schema)
     start = (
-        outcome.markup if outcome.verdict else common_ground(markups_of(case, schema) or [Markup()], schema.directed)
+        outcome.markup if outcome.verdict else agreed_markup(markups_of(case, schema) or [Markup()], schema.directed)
     )
     names = dict(lead.project.members.values_list("pk", "name"))
     record_exposure(lead, [case.id], Help.OTHERS)
@@ -99,7 +105,7 @@ def present(lead: Member, sentence: Sentence) -> dict[str, Any]:
         "comment": case.verdict.comment if case.verdict else "",
         "unusable": outcome.verdict.unusable if outcome.verdict else "",
         "revision": case.verdict.pk if case.verdict else 0,
-        "basis": basis_of(case.annotations),
+        "basis": annotations_fingerprint(case.annotations),
         "state": outcome.state,
         "reopened": bool(case.verdict and not outcome.verdict),
         "sides": sides,
@@ -109,15 +115,15 @@ def present(lead: Member, sentence: Sentence) -> dict[str, Any]:
     }
 
 
-def _further_notes(item: Item) -> list[str]:
+def _further_notes(item: InboxItem) -> list[str]:
     """What the curator wrote that their side does not show."""
     replies = [each.text for each in item.messages if each.author_id == item.curator.pk]
     return [text for text in (item.skip_comment, *replies) if text]
 
 
-def adjudicate(lead: Member, sentence: Sentence, decision: Decision) -> Verdict | None:
+def adjudicate(lead: Member, sentence: Sentence, decision: VerdictSubmission) -> Verdict | None:
     """None if a curator or another lead has changed the sentence since it was presented. No annotation is altered."""
-    with saving(lead, sentence, LEADS):
+    with locked_for_save(lead, sentence, LEADS):
         verdict = _save_verdict(lead, sentence, decision)
         if verdict and decision.example:
             try:
@@ -129,18 +135,18 @@ def adjudicate(lead: Member, sentence: Sentence, decision: Decision) -> Verdict 
     return verdict
 
 
-def _save_verdict(lead: Member, sentence: Sentence, decision: Decision) -> Verdict | None:
+def _save_verdict(lead: Member, sentence: Sentence, decision: VerdictSubmission) -> Verdict | None:
     case = _case_of(sentence)
     last, schema = case.verdict, lead.project.schema
     sides = [load_markup(each.markup_json) for each in case.annotations if not each.unusable]
     settled = [last.markup] if last else []
     markup = decision.final_markup(sentence, lead, [*settled, *sides])
-    if not case.annotations or decision.basis != basis_of(case.annotations):
+    if not case.annotations or decision.basis != annotations_fingerprint(case.annotations):
         return None
-    if not open_to(lead).filter(pk=sentence.pk).exists():
+    if not adjudicable_by(lead).filter(pk=sentence.pk).exists():
         raise Http404("This sentence is waiting for a curator again, so it cannot be settled yet.")
     # What the last verdict says of a pair comes before what the curators said of it.
-    markup = under_stored_names(under_stored_names(markup, sides, schema), settled, schema)
+    markup = with_stored_names(with_stored_names(markup, sides, schema), settled, schema)
     fields = {
         "basis": decision.basis,
         "markup_json": markup.dumps(),

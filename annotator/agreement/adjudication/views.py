@@ -4,15 +4,15 @@ from django.http import HttpRequest, HttpResponse
 
 from annotator.agreement.adjudication.disputes import disputes_of
 from annotator.corpus.models import Sentence, State
-from annotator.curation.blindness import open_to
-from annotator.curation.display import show
-from annotator.curation.gold import read_cases
+from annotator.curation.blinding import adjudicable_by
+from annotator.curation.display import display_markup
+from annotator.curation.editor.payloads import editor_settings
+from annotator.curation.gold import read_annotated
 from annotator.curation.models import Help, Revision, Verdict
-from annotator.curation.serving import editor_settings
 from annotator.curation.suggestions import record_exposure
 from annotator.projects.access import CURATORS, LEADS, for_roles, project_page
 from annotator.projects.models import Member
-from ml.agreement.consensus import common_ground, is_whole
+from ml.agreement.consensus import agreed_markup, is_unanimous
 from ml.markup import load_markup
 
 PAGE = 25
@@ -27,7 +27,7 @@ def queue(request: HttpRequest, member: Member) -> HttpResponse:
         "adjudication/queue.html",
         page=Paginator(disputes, PAGE).get_page(request.GET.get("page")),
         on_targets=sum(bool(dispute.targets) for dispute in disputes),
-        settled=open_to(member).filter(verdicts__isnull=False).exclude(state=State.DISPUTED).distinct().count(),
+        settled=adjudicable_by(member).filter(verdicts__isnull=False).exclude(state=State.DISPUTED).distinct().count(),
     )
 
 
@@ -41,18 +41,18 @@ def settled(request: HttpRequest, member: Member) -> HttpResponse:
     """A curator sees the verdicts on their own sentences, beside their own work and nobody else's."""
     schema = member.project.schema
     own = Revision.objects.current().filter(member=member).values("sentence")
-    sentences = open_to(member) if member.leads else Sentence.objects.filter(pk__in=own)
+    sentences = adjudicable_by(member) if member.leads else Sentence.objects.filter(pk__in=own)
     adjudicated = sentences.filter(state__in=[State.GOLD, State.UNUSABLE], pk__in=Verdict.objects.values("sentence"))
     decided = adjudicated.annotate(last=Max("verdicts"))
     page = Paginator(decided.order_by("-last").values_list("pk", flat=True), PAGE).get_page(request.GET.get("page"))
     entries = []
-    for case in read_cases(list(page)):
+    for case in read_annotated(list(page)):
         _, markup, verdict = case.outcome(schema)
-        entry = {"id": case.id, "verdict": verdict, "gold": show(case.text, markup, schema)}
+        entry = {"id": case.id, "verdict": verdict, "gold": display_markup(case.text, markup, schema)}
         for mine in (each for each in case.annotations if each.member_id == member.pk and verdict):
             both = [markup, schema.resolve(load_markup(mine.markup_json))]
-            entry["own"] = show(case.text, both[1], schema)
-            entry["upheld"] = is_whole(common_ground(both, schema.directed), both)
+            entry["own"] = display_markup(case.text, both[1], schema)
+            entry["upheld"] = is_unanimous(agreed_markup(both, schema.directed), both)
         entries.append(entry)
     record_exposure(member, list(page), Help.OTHERS)
     return project_page(request, member, "adjudication/settled.html", page=page, entries=entries)

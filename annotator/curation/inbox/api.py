@@ -6,16 +6,23 @@ from django.http import Http404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.curation.claims import sentence_or_404
-from annotator.curation.inbox import handling
-from annotator.curation.inbox.items import Item, answered_sentences, closed_keys, open_keys, show_answers, show_items
-from annotator.curation.serving import describe, describe_sentence
-from annotator.curation.shapes import Ids, SentenceBase, WorkBase
-from annotator.curation.submission import Comment
-from annotator.curation.team import staffing
+from annotator.core.rest import Page, Paging, Problem, combine_routes, paginate, route
+from annotator.curation.annotations.submission import Comment
+from annotator.curation.editor.payloads import describe_annotation, describe_sentence
+from annotator.curation.editor.responses import AnnotationBase, Ids, SentenceBase
+from annotator.curation.inbox import actions
+from annotator.curation.inbox.items import (
+    InboxItem,
+    answered_sentences,
+    closed_keys,
+    open_keys,
+    show_answers,
+    show_items,
+)
+from annotator.curation.queue.claims import sentence_or_404
+from annotator.curation.team import membership
 from annotator.projects.access import CURATORS, LEADS
 from annotator.projects.models import Member
-from annotator.projects.rest import Page, Paging, Problem, page_of, route, together
 
 
 class InboxQuery(Paging, frozen=True, kw_only=True):
@@ -45,14 +52,14 @@ class ItemInfo(msgspec.Struct):
     skipped: bool
     unsure: bool
     skip_comment: str
-    annotation: WorkBase | None
+    annotation: AnnotationBase | None
     messages: list[MessageInfo]
 
 
-class Handling(msgspec.Struct, forbid_unknown_fields=True):
+class ItemAction(msgspec.Struct, forbid_unknown_fields=True):
     """`version` is the item's, as you read it."""
 
-    action: handling.Action
+    action: actions.Action
     version: str
     text: Comment = ""
 
@@ -69,7 +76,7 @@ class ClosedSkips(msgspec.Struct):
     closed: int
 
 
-def _describe(reader: Member, items: list[Item]) -> list[ItemInfo]:
+def _describe(reader: Member, items: list[InboxItem]) -> list[ItemInfo]:
     return [
         ItemInfo(
             sentence=SentenceBase(**describe_sentence(item.sentence)),
@@ -81,7 +88,9 @@ def _describe(reader: Member, items: list[Item]) -> list[ItemInfo]:
             skipped=item.skipped,
             unsure=item.unsure,
             skip_comment=item.skip_comment,
-            annotation=WorkBase(**describe(item.annotation, reader.project.schema)) if item.annotation else None,
+            annotation=AnnotationBase(**describe_annotation(item.annotation, reader.project.schema))
+            if item.annotation
+            else None,
             messages=[
                 MessageInfo(each.author.name, each.kind, each.text, each.created, each.unread) for each in item.messages
             ],
@@ -100,7 +109,7 @@ def _one(lead: Member, sentence_id: int, member_id: int) -> ItemInfo:
 def inbox(request: Request, member: Member, query: InboxQuery) -> Page[ItemInfo]:
     """The curators' flags, comments and skips: the open ones by sentence, or the closed ones, latest first."""
     keys = open_keys(member.project) if query.status == "open" else closed_keys(member.project)
-    return page_of(request, query, keys, lambda page: _describe(member, show_items(member, page)))
+    return paginate(request, query, keys, lambda page: _describe(member, show_items(member, page)))
 
 
 @route("GET", LEADS, {200: ItemInfo})
@@ -109,52 +118,54 @@ def read_item(request: Request, member: Member, sentence_id: int, member_id: int
     return _one(member, sentence_id, member_id)
 
 
-@route("POST", LEADS, {200: ItemInfo, 409: ItemChanged}, body=Handling)
-def handle(request: Request, member: Member, sentence_id: int, member_id: int, body: Handling) -> ItemInfo | Response:
+@route("POST", LEADS, {200: ItemInfo, 409: ItemChanged}, body=ItemAction)
+def handle(request: Request, member: Member, sentence_id: int, member_id: int, body: ItemAction) -> ItemInfo | Response:
     """Answer, close or reopen an item. 409 if it has changed since you read it."""
     sentence = sentence_or_404(member, sentence_id)
-    saved = handling.handle(member, sentence, member_id, body.action, version=body.version, text=body.text)
+    saved = actions.handle_item(member, sentence, member_id, body.action, version=body.version, text=body.text)
     current = _one(member, sentence_id, member_id)
-    return current if saved else Response(ItemChanged(handling.OVERTAKEN, current), status=409)
+    return current if saved else Response(ItemChanged(actions.ITEM_CHANGED, current), status=409)
 
 
-item = together(read_item, handle)
+item = combine_routes(read_item, handle)
 
 
 @route("POST", LEADS, {204: None})
 def recuse(request: Request, member: Member, sentence_id: int) -> None:
     """Leave a sentence to the other curators for good, so that their work and notes on it are no longer withheld."""
-    handling.recuse(member, sentence_or_404(member, sentence_id))
+    actions.recuse(member, sentence_or_404(member, sentence_id))
 
 
 @route("POST", LEADS, {200: ClosedSkips})
 def close_skips(request: Request, member: Member) -> ClosedSkips:
     """Close every skip that has no note."""
-    return ClosedSkips(handling.close_bare_skips(member))
+    return ClosedSkips(actions.close_bare_skips(member))
 
 
 @route("GET", LEADS, {200: Ids})
 def list_passed_over(request: Request, member: Member) -> Ids:
     """The ids of the overlap sentences that nobody is left to label."""
-    return Ids(list(staffing.passed_over(member.project).order_by("pk").values_list("pk", flat=True)))
+    return Ids(list(membership.passed_over(member.project).order_by("pk").values_list("pk", flat=True)))
 
 
 @route("POST", LEADS, {204: None})
 def accept_passed_over(request: Request, member: Member) -> None:
     """Accept the overlap sentences that nobody is left to label, with the annotations that they have."""
-    staffing.accept_passed_over(member.project)
+    membership.accept_passed_over(member.project)
 
 
-passed_over = together(list_passed_over, accept_passed_over)
+passed_over = combine_routes(list_passed_over, accept_passed_over)
 
 
 @route("GET", CURATORS, {200: Page[ItemInfo]}, query=Paging)
 def answers(request: Request, member: Member, query: Paging) -> Page[ItemInfo]:
     """Your own items that a lead has acted on, latest first. Reading an answer is recorded as help."""
-    return page_of(request, query, answered_sentences(member), lambda ids: _describe(member, show_answers(member, ids)))
+    return paginate(
+        request, query, answered_sentences(member), lambda ids: _describe(member, show_answers(member, ids))
+    )
 
 
 @route("POST", CURATORS, {204: None}, body=Reply)
 def reply(request: Request, member: Member, sentence_id: int, body: Reply) -> None:
     """Write to the lead about a sentence, which opens or reopens your item on it."""
-    handling.reply(member, sentence_or_404(member, sentence_id), body.text)
+    actions.reply(member, sentence_or_404(member, sentence_id), body.text)

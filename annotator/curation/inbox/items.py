@@ -12,17 +12,17 @@ from typing import Any
 from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 
 from annotator.corpus.models import Sentence
-from annotator.curation.blindness import with_withheld_notes
-from annotator.curation.models import NOTED, Help, Message, Revision, Skip
+from annotator.curation.blinding import with_withheld_notes
+from annotator.curation.models import HAS_NOTE, Help, Message, Revision, Skip
 from annotator.curation.suggestions import record_exposure
 from annotator.projects.models import Member, Project
 
 # The ids of the sentence and the curator.
-Key = tuple[int, int]
+ItemKey = tuple[int, int]
 
 
 @dataclass
-class Item:
+class InboxItem:
     sentence: Sentence
     curator: Member
     annotation: Revision | None = None
@@ -33,7 +33,7 @@ class Item:
     withheld: bool = False
 
     @property
-    def key(self) -> Key:
+    def key(self) -> ItemKey:
         return self.sentence.pk, self.curator.pk
 
     @property
@@ -66,7 +66,7 @@ class Item:
         return blake2b(repr(state).encode(), digest_size=8).hexdigest()
 
 
-def unhandled(project: Project, which: Q | None = None) -> list[QuerySet[Any]]:
+def unhandled_rows(project: Project, which: Q | None = None) -> list[QuerySet[Any]]:
     """The annotations, skips and messages that wait for a lead."""
     ours = Q(member__in=project.members.values("pk"), sentence__source__published=True) & (which or Q())
     labelled = Revision.objects.current().filter(sentence=OuterRef("sentence"), member=OuterRef("member"))
@@ -75,18 +75,18 @@ def unhandled(project: Project, which: Q | None = None) -> list[QuerySet[Any]]:
     new_comment = ~Q(comment="") & ~Exists(said.filter(closed_comment=OuterRef("comment")))
     new_flag = Q(unsure=True) & ~Exists(said.filter(closed_unsure=True))
     return [
-        Revision.objects.published().filter(ours, NOTED, new_comment | new_flag),
+        Revision.objects.published().filter(ours, HAS_NOTE, new_comment | new_flag),
         Skip.objects.filter(ours, ~Exists(repeated), handled=False),
         Message.objects.filter(ours, handled=False),
     ]
 
 
-def open_keys(project: Project, which: Q | None = None) -> QuerySet[Any, Key]:
-    first, *others = (rows.values_list("sentence", "member") for rows in unhandled(project, which))
+def open_keys(project: Project, which: Q | None = None) -> QuerySet[Any, ItemKey]:
+    first, *others = (rows.values_list("sentence", "member") for rows in unhandled_rows(project, which))
     return first.union(*others).order_by("sentence", "member")
 
 
-def closed_keys(project: Project) -> list[Key]:
+def closed_keys(project: Project) -> list[ItemKey]:
     """The latest first."""
     still_open = set(open_keys(project))
     return [key for key in _latest_first(Message.objects.filter(member__project=project)) if key not in still_open]
@@ -97,17 +97,17 @@ def answered_sentences(curator: Member) -> list[int]:
     return [sentence for sentence, _ in _latest_first(curator.messages.all())]
 
 
-def _latest_first(messages: QuerySet[Message]) -> list[Key]:
+def _latest_first(messages: QuerySet[Message]) -> list[ItemKey]:
     rows = messages.filter(sentence__source__published=True).values_list("sentence", "member").annotate(last=Max("pk"))
     return [(sentence, member) for sentence, member, _ in rows.order_by("-last")]
 
 
-def read_items(project: Project, keys: Sequence[Key]) -> list[Item]:
+def read_items(project: Project, keys: Sequence[ItemKey]) -> list[InboxItem]:
     """With nothing withheld or recorded. A key under which nothing was ever raised is left out."""
     sentences = Sentence.objects.of(project).select_related("document").in_bulk({pk for pk, _ in keys})
     members = project.members.in_bulk()
     items = {
-        (pk, member): Item(sentences[pk], members[member])
+        (pk, member): InboxItem(sentences[pk], members[member])
         for pk, member in keys
         if pk in sentences and member in members
     }
@@ -126,39 +126,39 @@ def read_items(project: Project, keys: Sequence[Key]) -> list[Item]:
     return [item for item in items.values() if item.is_open or item.messages]
 
 
-def open_items_on(lead: Member, sentence: Sentence) -> list[Item]:
+def open_items_on(lead: Member, sentence: Sentence) -> list[InboxItem]:
     """For a sentence whose work the lead may see."""
     keys = list(open_keys(lead.project, Q(sentence=sentence)))
     return read_items(lead.project, keys) if keys else []
 
 
-def as_seen_by(lead: Member, items: Sequence[Item]) -> list[Item]:
+def as_seen_by(lead: Member, items: Sequence[InboxItem]) -> list[InboxItem]:
     """A withheld item keeps its place in the list. A skip with no note gives nothing away, and is never withheld."""
     blind = set(with_withheld_notes(lead).filter(pk__in=[each.sentence.pk for each in items]).values_list(flat=True))
     return [
-        Item(item.sentence, item.curator, is_open=item.is_open, withheld=True)
+        InboxItem(item.sentence, item.curator, is_open=item.is_open, withheld=True)
         if item.sentence.pk in blind and item.curator != lead and not item.is_bare_skip
         else item
         for item in items
     ]
 
 
-def show_items(lead: Member, keys: Sequence[Key]) -> list[Item]:
+def show_items(lead: Member, keys: Sequence[ItemKey]) -> list[InboxItem]:
     """Records that the lead was shown others' work and notes."""
     items = as_seen_by(lead, read_items(lead.project, keys))
     _record_shown(lead, items)
     return items
 
 
-def show_answers(curator: Member, sentence_ids: Sequence[int]) -> list[Item]:
+def show_answers(curator: Member, sentence_ids: Sequence[int]) -> list[InboxItem]:
     """The curator's own items. An answer can sway what they label next, so it is recorded as help."""
     items = read_items(curator.project, [(pk, curator.pk) for pk in sentence_ids])
     _record_shown(curator, items)
     return items
 
 
-def _record_shown(reader: Member, items: Sequence[Item]) -> None:
-    def sways(item: Item) -> bool:
+def _record_shown(reader: Member, items: Sequence[InboxItem]) -> None:
+    def sways(item: InboxItem) -> bool:
         if item.curator != reader:
             return not (item.withheld or item.is_bare_skip)
         return any(each.text or each.unread for each in item.messages if each.author_id != reader.pk)

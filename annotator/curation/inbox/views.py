@@ -9,18 +9,25 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from annotator.curation.blindness import open_to
-from annotator.curation.claims import sentence_or_404
-from annotator.curation.display import show
-from annotator.curation.gold import read_cases
-from annotator.curation.inbox import handling
-from annotator.curation.inbox.items import Item, answered_sentences, closed_keys, open_keys, show_answers, show_items
+from annotator.core.forms import show_errors_on
+from annotator.core.template_filters import counted
+from annotator.curation.annotations.submission import MAX_COMMENT
+from annotator.curation.blinding import adjudicable_by
+from annotator.curation.display import display_markup
+from annotator.curation.gold import read_annotated
+from annotator.curation.inbox import actions
+from annotator.curation.inbox.items import (
+    InboxItem,
+    answered_sentences,
+    closed_keys,
+    open_keys,
+    show_answers,
+    show_items,
+)
 from annotator.curation.models import Message
-from annotator.curation.submission import MAX_COMMENT
-from annotator.curation.team.staffing import accept_passed_over, passed_over
+from annotator.curation.queue.claims import sentence_or_404
+from annotator.curation.team.membership import accept_passed_over, passed_over
 from annotator.projects.access import CURATORS, LEADS, for_roles, project_page
-from annotator.projects.filters import counted
-from annotator.projects.forms import errors_to
 from annotator.projects.models import Member
 from ml.errors import InputError
 
@@ -34,23 +41,27 @@ class ReplyForm(forms.Form):
 
 
 class HandleForm(ReplyForm):
-    action = forms.ChoiceField(choices=[(each, each) for each in get_args(handling.Action)])
+    action = forms.ChoiceField(choices=[(each, each) for each in get_args(actions.Action)])
     version = forms.CharField()
 
 
-def _cards(member: Member, items: Sequence[Item], *, as_lead: bool) -> list[dict[str, Any]]:
+def _cards(member: Member, items: Sequence[InboxItem], *, as_lead: bool) -> list[dict[str, Any]]:
     schema, ids = member.project.schema, [item.sentence.pk for item in items]
-    outcomes = {case.id: case.outcome(schema) for case in read_cases(ids)}
-    correctable = set(open_to(member).filter(pk__in=ids).values_list("pk", flat=True)) if as_lead else set()
+    outcomes = {case.id: case.outcome(schema) for case in read_annotated(ids)}
+    correctable = set(adjudicable_by(member).filter(pk__in=ids).values_list("pk", flat=True)) if as_lead else set()
     assigned = set(member.assignments.filter(sentence__in=ids).values_list("sentence", flat=True))
     cards = []
     for item in items:
         sentence, outcome = item.sentence, outcomes.get(item.sentence.pk)
         markup = item.annotation.markup if item.annotation else sentence.start
-        card = {"item": item, "shown": show(sentence.text, markup, schema), "assigned": sentence.pk in assigned}
+        card = {
+            "item": item,
+            "shown": display_markup(sentence.text, markup, schema),
+            "assigned": sentence.pk in assigned,
+        }
         settled = any(each.kind == Message.Kind.SETTLED for each in item.messages)
         if outcome and outcome.verdict and settled and (as_lead or item.annotation):
-            card |= {"verdict": outcome.verdict, "gold": show(sentence.text, outcome.markup, schema)}
+            card |= {"verdict": outcome.verdict, "gold": display_markup(sentence.text, outcome.markup, schema)}
         cards.append(card | {"correctable": sentence.pk in correctable, "state": outcome and outcome.state})
     return cards
 
@@ -68,7 +79,7 @@ def inbox(request: HttpRequest, member: Member) -> HttpResponse:
         closed=closed,
         page=page,
         cards=_cards(member, show_items(member, list(page)), as_lead=True),
-        bare_skips=handling.bare_skips(project).count(),
+        bare_skips=actions.bare_skips(project).count(),
         passed_over=stranded.count(),
         passed_over_sample=stranded[:PASSED_OVER_SHOWN],
     )
@@ -86,9 +97,9 @@ def item(request: HttpRequest, member: Member, sentence_id: int, member_id: int)
     sentence = sentence_or_404(member, sentence_id)
     form = HandleForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        with errors_to(form):
-            if not handling.handle(member, sentence, member_id, **form.cleaned_data):
-                raise InputError(handling.OVERTAKEN)
+        with show_errors_on(form):
+            if not actions.handle_item(member, sentence, member_id, **form.cleaned_data):
+                raise InputError(actions.ITEM_CHANGED)
             messages.success(request, DONE[form.cleaned_data["action"]])
             return _back(request, member, "inbox")
     if not (items := show_items(member, [(sentence.pk, member_id)])):
@@ -99,7 +110,7 @@ def item(request: HttpRequest, member: Member, sentence_id: int, member_id: int)
 @require_POST
 @for_roles(LEADS)
 def recuse(request: HttpRequest, member: Member, sentence_id: int) -> HttpResponse:
-    handling.recuse(member, sentence_or_404(member, sentence_id))
+    actions.recuse(member, sentence_or_404(member, sentence_id))
     if request.POST.get("back") == "sentence":
         return redirect("sentence", member.project.slug, sentence_id)
     return _back(request, member, "inbox")
@@ -108,7 +119,7 @@ def recuse(request: HttpRequest, member: Member, sentence_id: int) -> HttpRespon
 @require_POST
 @for_roles(LEADS)
 def close_skips(request: HttpRequest, member: Member) -> HttpResponse:
-    messages.success(request, f"Closed {counted(handling.close_bare_skips(member), 'skip')}.")
+    messages.success(request, f"Closed {counted(actions.close_bare_skips(member), 'skip')}.")
     return _back(request, member, "inbox")
 
 
@@ -131,8 +142,8 @@ def answers(request: HttpRequest, member: Member) -> HttpResponse:
 def reply(request: HttpRequest, member: Member, sentence_id: int) -> HttpResponse:
     sentence, form = sentence_or_404(member, sentence_id), ReplyForm(request.POST)
     if form.is_valid():
-        with errors_to(form):
-            handling.reply(member, sentence, form.cleaned_data["text"])
+        with show_errors_on(form):
+            actions.reply(member, sentence, form.cleaned_data["text"])
             messages.success(request, "Your reply is in the lead's inbox.")
             return _back(request, member, "answers")
     cards = _cards(member, show_answers(member, [sentence.pk]), as_lead=False)

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 from django.db import migrations
 
-from ml.agreement.consensus import common_ground, is_whole
+from ml.agreement.consensus import agreed_markup, is_unanimous
 from ml.markup import Markup, load_markup
 from ml.schema import Schema
 from ml.validation import without_blank_gaps
@@ -43,7 +43,7 @@ def _join_in(sentence: Any) -> None:
     if sentence.state == "disputed" and not verdicts and not any(each.unusable for each in current):
         schema = msgspec.json.decode(sentence.project.schema_json, type=Schema)
         markups = [schema.resolve(load_markup(each.markup_json)) for each in current]
-        if markups and is_whole(common_ground(markups, schema.directed), markups):
+        if markups and is_unanimous(agreed_markup(markups, schema.directed), markups):
             sentence.state = "gold"
             sentence.save(update_fields=["state"])
 

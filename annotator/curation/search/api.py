@@ -5,18 +5,18 @@ from django.http import Http404
 from msgspec import Meta
 from rest_framework.request import Request
 
+from annotator.core.rest import Page, Paging, paginate, route
 from annotator.corpus.models import State
-from annotator.curation.blindness import visible_revisions
+from annotator.curation.blinding import visible_revisions
+from annotator.curation.editor.payloads import describe_annotation, describe_sentence
+from annotator.curation.editor.responses import AnnotationBase, SentenceBase
 from annotator.curation.models import Help, Revision
-from annotator.curation.search.filters import MAX_QUERY, Filters, check
-from annotator.curation.search.finding import search
+from annotator.curation.search.filters import MAX_QUERY, SearchFilters, check_filters
 from annotator.curation.search.hits import Hit, show_hits
-from annotator.curation.serving import describe, describe_sentence
-from annotator.curation.shapes import SentenceBase, WorkBase
+from annotator.curation.search.query import search
 from annotator.curation.suggestions import record_exposure
 from annotator.projects.access import CURATORS, MEMBERS
 from annotator.projects.models import Member
-from annotator.projects.rest import Page, Paging, page_of, route
 from ml.markup import Markup, Mention
 from ml.schema import Schema
 
@@ -39,7 +39,7 @@ class AnnotationQuery(Paging, frozen=True, kw_only=True):
     sentence: Annotated[int, Meta(ge=1, le=2**53)] | None = None
 
 
-class AnnotationInfo(WorkBase):
+class AnnotationInfo(AnnotationBase):
     """`help` names what the curator had been shown; it is empty for blind work."""
 
     sentence: int
@@ -64,7 +64,7 @@ class SentenceInfo(SentenceBase):
 
 def _annotation(revision: Revision, schema: Schema) -> AnnotationInfo:
     return AnnotationInfo(
-        **describe(revision, schema),
+        **describe_annotation(revision, schema),
         sentence=revision.sentence_id,
         annotator=revision.member.name,
         revision=revision.number or 0,
@@ -97,8 +97,8 @@ def list_sentences(request: Request, member: Member, query: SentenceQuery) -> Pa
 
     Filters look only at work that you may see: a curator's own, or for a viewer, gold.
     """
-    filters = Filters(**{name: getattr(query, name) for name in Filters.__struct_fields__})
-    return page_of(request, query, search(member, filters), lambda ids: _sentences(member, ids))
+    filters = SearchFilters(**{name: getattr(query, name) for name in SearchFilters.__struct_fields__})
+    return paginate(request, query, search(member, filters), lambda ids: _sentences(member, ids))
 
 
 @route("GET", MEMBERS, {200: SentenceInfo})
@@ -117,7 +117,7 @@ def list_annotations(request: Request, member: Member, query: AnnotationQuery) -
 
     A curator gets their own. A lead gets everyone's, except on sentences that they may still have to label.
     """
-    check(member, Filters(curator=query.curator))
+    check_filters(member, SearchFilters(curator=query.curator))
     wanted = {"member__name": query.curator, "sentence": query.sentence}
     revisions = visible_revisions(member).filter(current=True, **{key: value for key, value in wanted.items() if value})
 
@@ -125,4 +125,4 @@ def list_annotations(request: Request, member: Member, query: AnnotationQuery) -
         record_exposure(member, {each.sentence_id for each in page if each.member_id != member.pk}, Help.OTHERS)
         return [_annotation(each, member.project.schema) for each in page]
 
-    return page_of(request, query, revisions.select_related("member").order_by("sentence", "member"), show)
+    return paginate(request, query, revisions.select_related("member").order_by("sentence", "member"), show)

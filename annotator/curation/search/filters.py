@@ -12,7 +12,7 @@ from ml.text.folding import Folded
 MAX_QUERY = 200
 
 
-class Filters(msgspec.Struct, frozen=True, kw_only=True):
+class SearchFilters(msgspec.Struct, frozen=True, kw_only=True):
     """All must hold, and those about work must hold for one and the same annotation. Empty means any."""
 
     # Words in any order, "a phrase" in quotes, or a document's name.
@@ -36,7 +36,7 @@ def statuses_for(member: Member) -> dict[str, str]:
     return (dict(State.choices) if member.leads else {}) | own | flags
 
 
-def check(member: Member, filters: Filters) -> None:
+def check_filters(member: Member, filters: SearchFilters) -> None:
     for name, value in msgspec.structs.asdict(filters).items():
         if len(value) > MAX_QUERY or "\0" in value:
             raise InputError(f"The {name} to search for is text of at most {MAX_QUERY} characters.")

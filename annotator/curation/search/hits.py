@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from annotator.corpus.models import Sentence, State
-from annotator.curation.blindness import may_have_to_label, visible_gold, visible_revisions
-from annotator.curation.gold import read_cases
+from annotator.curation.blinding import may_have_to_label, visible_gold, visible_revisions
+from annotator.curation.gold import read_annotated
 from annotator.curation.models import Help, Revision, Skip, Verdict
-from annotator.curation.search.finding import visible_skips
+from annotator.curation.search.query import visible_skips
 from annotator.curation.suggestions import record_exposure
 from annotator.projects.models import Member
 from ml.markup import Markup
@@ -48,7 +48,7 @@ def _add_work(member: Member, hits: dict[int, Hit]) -> None:
 
 def _add_outcomes(member: Member, hits: dict[int, Hit]) -> None:
     withheld = set(may_have_to_label(member).filter(pk__in=hits).values_list("pk", flat=True))
-    for case in read_cases(list(hits)):
+    for case in read_annotated(list(hits)):
         hit = hits[case.id]
         if not case.annotations:
             hit.state = State.OPEN

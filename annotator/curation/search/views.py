@@ -6,14 +6,14 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from annotator.curation.claims import sentence_or_404
-from annotator.curation.opening import editor_url
-from annotator.curation.search.drawing import draw
-from annotator.curation.search.filters import MAX_QUERY, Filters, statuses_for, words_of
-from annotator.curation.search.finding import search
+from annotator.core.forms import show_errors_on
+from annotator.curation.editor.links import editor_url
+from annotator.curation.queue.claims import sentence_or_404
+from annotator.curation.search.display import display_hit
+from annotator.curation.search.filters import MAX_QUERY, SearchFilters, statuses_for, words_of
 from annotator.curation.search.hits import show_hits
+from annotator.curation.search.query import search
 from annotator.projects.access import MEMBERS, for_roles, project_page
-from annotator.projects.forms import errors_to
 from annotator.projects.models import Member
 
 PAGE = 25
@@ -39,7 +39,7 @@ class SearchForm(forms.Form):
 
     def __init__(self, query: Mapping[str, Any], member: Member) -> None:
         schema = member.project.schema
-        given = {name: query.get(name, "") for name in Filters.__struct_fields__}
+        given = {name: query.get(name, "") for name in SearchFilters.__struct_fields__}
         # A bookmark may hold a name that has changed since.
         for field, names in (("label", schema.label_names), ("type", schema.type_names)):
             given[field] = names.get(given[field], given[field])
@@ -63,16 +63,16 @@ def _curators(member: Member) -> Iterable[str]:
 
 @for_roles(MEMBERS)
 def corpus(request: HttpRequest, member: Member) -> HttpResponse:
-    form, filters = SearchForm(request.GET, member), Filters()
+    form, filters = SearchForm(request.GET, member), SearchFilters()
     ids: Any = []
     if form.is_valid():
-        filters = Filters(**form.cleaned_data)
-        with errors_to(form):
+        filters = SearchFilters(**form.cleaned_data)
+        with show_errors_on(form):
             ids = search(member, filters)
     page = Paginator(ids, PAGE).get_page(request.GET.get("page"))
     words = words_of(filters.text)
-    hits = [draw(hit, member.project.schema, words) for hit in show_hits(member, list(page))]
-    found = {"form": form, "page": page, "hits": hits, "filtered": filters != Filters()}
+    hits = [display_hit(hit, member.project.schema, words) for hit in show_hits(member, list(page))]
+    found = {"form": form, "page": page, "hits": hits, "filtered": filters != SearchFilters()}
     return project_page(request, member, "corpus/search.html", **found)
 
 
@@ -82,5 +82,5 @@ def sentence(request: HttpRequest, member: Member, sentence_id: int) -> HttpResp
     if url := editor_url(member, sentence_or_404(member, sentence_id), from_inbox=request.GET.get("from") == "inbox"):
         return redirect(url)
     for hit in show_hits(member, [sentence_id]):
-        return project_page(request, member, "corpus/sentence.html", found=draw(hit, member.project.schema, []))
+        return project_page(request, member, "corpus/sentence.html", found=display_hit(hit, member.project.schema, []))
     raise Http404("A viewer sees gold only, and this sentence is not gold.")

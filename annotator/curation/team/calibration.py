@@ -5,9 +5,9 @@ from collections.abc import Collection
 from django.db import transaction
 
 from annotator.corpus.models import Sentence, State
-from annotator.curation.batches import lock_queue
 from annotator.curation.models import Assignment, Calibration, Claim, Exposure, Skip
-from annotator.curation.picking import unclaimed
+from annotator.curation.queue.batches import lock_queue
+from annotator.curation.queue.order import unclaimed
 from annotator.projects.models import Member, Project
 from ml.errors import InputError
 

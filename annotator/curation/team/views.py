@@ -7,11 +7,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from annotator.curation.claims import working_curators
+from annotator.core.forms import show_errors_on
 from annotator.curation.models import Assignment, Revision
+from annotator.curation.queue.claims import working_curators
 from annotator.curation.team.calibration import start_calibration
 from annotator.curation.team.forms import AccountForm, CalibrationForm, OverlapForm, RoleForm
-from annotator.curation.team.staffing import (
+from annotator.curation.team.membership import (
     accept_passed_over,
     change_member,
     close_calibration,
@@ -20,10 +21,9 @@ from annotator.curation.team.staffing import (
 )
 from annotator.projects import invitations
 from annotator.projects.access import LEADS, for_roles, project_page
-from annotator.projects.forms import errors_to
+from annotator.projects.accounts.tokens import team_tokens
 from annotator.projects.members import add_account, addable_accounts
 from annotator.projects.models import Member, Project, Role
-from annotator.projects.tokens import team_tokens
 from ml.errors import InputError
 
 
@@ -36,7 +36,7 @@ def team(request: HttpRequest, member: Member) -> HttpResponse:
     # Ids of its own, as the calibration form has a `name` too.
     account = AccountForm(request.POST if asked == "account" else None, auto_id="account_%s")
     if account.is_valid():
-        with errors_to(account):
+        with show_errors_on(account):
             added = add_account(member, **account.cleaned_data)
             messages.success(request, f"{added.name} is now a {added.role} in this project.")
             return redirect("team", project.slug)
@@ -50,7 +50,7 @@ def team(request: HttpRequest, member: Member) -> HttpResponse:
         return redirect("team", project.slug)
     calibration = CalibrationForm(request.POST if asked == "calibration" else None, project=project)
     if calibration.is_valid():
-        with errors_to(calibration):
+        with show_errors_on(calibration):
             data = calibration.cleaned_data
             start_calibration(project, data["name"], data["size"], project.members.filter(pk__in=data["participants"]))
             return redirect("team", project.slug)

@@ -3,9 +3,9 @@
 from django import template
 from django.utils.html import format_html
 
+from annotator.core.template_filters import tab
 from annotator.curation.inbox.items import open_keys
-from annotator.curation.team.staffing import passed_over
-from annotator.projects.filters import tab
+from annotator.curation.team.membership import passed_over
 
 register = template.Library()
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from annotator.corpus.concepts import cached_matcher
 from annotator.corpus.models import Sentence
 from annotator.corpus.vocabulary import MAX_TERM
-from annotator.curation.blindness import visible_revisions
-from annotator.curation.display import pieces_of
+from annotator.curation.blinding import visible_revisions
+from annotator.curation.display import text_pieces
 from annotator.curation.models import Help
 from annotator.curation.suggestions import record_exposure
 from annotator.projects.models import Member
@@ -20,7 +20,7 @@ from ml.text.vocabulary import Matcher, term_key
 MIN_SENTENCES = 2
 
 
-class Use(NamedTuple):
+class TermUse(NamedTuple):
     words: str
     mention: Mention
     sentence_id: int
@@ -28,17 +28,17 @@ class Use(NamedTuple):
 
 
 @dataclass
-class Proposal:
+class TermProposal:
     # The spelling, type and concept that curators gave most often.
     text: str
     type: str
     concept: str
     sentences: int
     curators: int
-    example: Use
+    example: TermUse
 
 
-def proposals_for(member: Member) -> list[Proposal]:
+def proposals_for(member: Member) -> list[TermProposal]:
     """The most used first, from the work that this member may see."""
     project, key_of = member.project, cache(term_key)
     uses = defaultdict(list)
@@ -55,18 +55,18 @@ def proposals_for(member: Member) -> list[Proposal]:
     return sorted(new, key=lambda each: (-each.sentences, each.text))
 
 
-def _uses(member: Member) -> Iterator[Use]:
+def _uses(member: Member) -> Iterator[TermUse]:
     annotations = visible_revisions(member).filter(current=True, unusable="", markup_json__contains='"edited":true')
     for pk, author, text, stored in annotations.values_list("sentence", "member", "sentence__text", "markup_json"):
         for mention in load_markup(stored).mentions:
             # A term cannot have a gap.
             if mention.edited and len(mention.spans) == 1 and mention.end - mention.start <= MAX_TERM:
-                yield Use(" ".join(mention.surface(text).split()), mention, pk, author)
+                yield TermUse(" ".join(mention.surface(text).split()), mention, pk, author)
 
 
-def _proposal(member: Member, uses: list[Use]) -> Proposal:
+def _proposal(member: Member, uses: list[TermUse]) -> TermProposal:
     names = member.project.schema.type_names
-    return Proposal(
+    return TermProposal(
         text=_commonest([use.words for use in uses]),
         type=_commonest([names[use.mention.type] for use in uses]),
         concept=_commonest([use.mention.concept for use in uses if use.mention.concept]),
@@ -85,9 +85,9 @@ def _is_known(matcher: Matcher, words: str) -> bool:
     return any((match.start, match.end) == (0, len(words)) for match in matcher.matches(words))
 
 
-def show_examples(member: Member, proposals: Sequence[Proposal]) -> list[list[tuple[str, bool]]]:
+def show_examples(member: Member, proposals: Sequence[TermProposal]) -> list[list[tuple[str, bool]]]:
     """Each one's sentence, in pieces. It records that the member was shown another's mention there."""
     examples = [proposal.example for proposal in proposals]
     texts = dict(Sentence.objects.filter(pk__in=[use.sentence_id for use in examples]).values_list("pk", "text"))
     record_exposure(member, {use.sentence_id for use in examples if use.member_id != member.pk}, Help.OTHERS)
-    return [pieces_of(texts[use.sentence_id], [use.mention]) for use in examples]
+    return [text_pieces(texts[use.sentence_id], [use.mention]) for use in examples]

@@ -6,13 +6,13 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from annotator.core.template_filters import counted
 from annotator.corpus.vocabulary import MAX_TERM, dismiss_term, find_terms
-from annotator.curation.vocabulary.marking import accept_term, request_marking
+from annotator.curation.vocabulary.mark_terms import accept_term, request_marking
 from annotator.curation.vocabulary.proposals import MIN_SENTENCES, proposals_for, show_examples
-from annotator.curation.vocabulary.removing import remove_term, repeat_job, undo_term_list
+from annotator.curation.vocabulary.remove_terms import remove_term, repeat_job, undo_term_list
 from annotator.jobs.models import ACTIVE, Job
 from annotator.projects.access import LEADS, for_roles, project_page
-from annotator.projects.filters import counted
 from annotator.projects.models import Member, Project
 
 PROPOSALS = 10

@@ -1,10 +1,10 @@
 from django.http import HttpResponseBase
 from rest_framework.request import Request
 
-from annotator.exchange.deletion.download import download_all_work
+from annotator.core.rest import route
+from annotator.exchange.exports.all_work import download_all_work
 from annotator.projects.access import LEADS
 from annotator.projects.models import Member
-from annotator.projects.rest import route
 
 
 @route("POST", LEADS, {200: bytes}, writes=False)

@@ -7,11 +7,11 @@ from django.shortcuts import redirect
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST
 
-from annotator.exchange.deletion.download import count_saved_since, count_withheld, download_all_work
+from annotator.core.forms import show_errors_on
+from annotator.core.template_filters import counted
+from annotator.exchange.exports.all_work import count_saved_since, count_withheld, download_all_work
 from annotator.projects.access import LEADS, for_roles, project_page
-from annotator.projects.deleting import delete_project
-from annotator.projects.filters import counted
-from annotator.projects.forms import errors_to
+from annotator.projects.deletion import delete_project
 from annotator.projects.models import Member
 from ml.errors import InputError
 
@@ -26,7 +26,7 @@ def delete(request: HttpRequest, member: Member) -> HttpResponse:
     form = DeletionForm(request.POST or None)
     form.fields["name"].help_text = member.project.name
     if form.is_valid():
-        with errors_to(form):
+        with show_errors_on(form):
             _check_download_is_current(request, member)
             delete_project(member.project, form.cleaned_data["name"])
             messages.success(request, f"“{member.project.name}” is deleted.")

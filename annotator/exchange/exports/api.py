@@ -5,16 +5,16 @@ import msgspec
 from django.http import HttpResponseBase
 from rest_framework.request import Request
 
+from annotator.core.rest import Page, Paging, combine_routes, paginate, route, to_struct
 from annotator.exchange.exports import releases
-from annotator.exchange.exports.exporting import Export, Report
-from annotator.exchange.exports.packing import attachment
-from annotator.exchange.exports.selection import Selection
+from annotator.exchange.exports.export import Export, ExportReport
+from annotator.exchange.exports.selection import ExportSelection
+from annotator.exchange.exports.streaming import attachment
 from annotator.projects.access import LEADS, OVERSEERS
 from annotator.projects.models import Member
-from annotator.projects.rest import Page, Paging, page_of, route, shaped, together
 
 
-class NewRelease(Selection, frozen=True, kw_only=True):
+class NewRelease(ExportSelection, frozen=True, kw_only=True):
     name: Annotated[str, msgspec.Meta(pattern=f"^{releases.NAME}$")]
 
 
@@ -34,8 +34,8 @@ class ReleaseInfo(msgspec.Struct):
     created: datetime
 
 
-@route("GET", OVERSEERS, {200: bytes}, query=Selection)
-def export(request: Request, member: Member, query: Selection) -> HttpResponseBase:
+@route("GET", OVERSEERS, {200: bytes}, query=ExportSelection)
+def export(request: Request, member: Member, query: ExportSelection) -> HttpResponseBase:
     """Download an export, as a stream.
 
     A format of several files comes as a zip. The `Link` header leads to the report of what it leaves out.
@@ -45,23 +45,23 @@ def export(request: Request, member: Member, query: Selection) -> HttpResponseBa
     return attachment(made.file_name, made, Link=link)
 
 
-@route("GET", OVERSEERS, {200: Report}, query=Selection)
-def export_report(request: Request, member: Member, query: Selection) -> Report:
+@route("GET", OVERSEERS, {200: ExportReport}, query=ExportSelection)
+def export_report(request: Request, member: Member, query: ExportSelection) -> ExportReport:
     """What an export would hold, and all that it would leave out."""
-    return Export(member.project, query, member).rehearse()
+    return Export(member.project, query, member).dry_run()
 
 
 @route("GET", OVERSEERS, {200: Page[ReleaseInfo]}, query=Paging)
 def list_releases(request: Request, member: Member, query: Paging) -> Page[ReleaseInfo]:
     """The releases, newest first. A viewer gets those of gold."""
-    return page_of(request, query, releases.releases_for(member), lambda page: shaped(page, list[ReleaseInfo]))
+    return paginate(request, query, releases.releases_for(member), lambda page: to_struct(page, list[ReleaseInfo]))
 
 
 @route("POST", LEADS, {201: ReleaseInfo}, body=NewRelease)
 def create_release(request: Request, member: Member, body: NewRelease) -> ReleaseInfo:
     """Freeze an export under a name. It never changes."""
-    selection = Selection(**{name: getattr(body, name) for name in Selection.__struct_fields__})
-    return shaped(releases.create_release(Export(member.project, selection, member), body.name), ReleaseInfo)
+    selection = ExportSelection(**{name: getattr(body, name) for name in ExportSelection.__struct_fields__})
+    return to_struct(releases.create_release(Export(member.project, selection, member), body.name), ReleaseInfo)
 
 
 @route("GET", OVERSEERS, {200: ReleaseInfo})
@@ -70,11 +70,11 @@ def read_release(request: Request, member: Member, name: str) -> ReleaseInfo:
 
     Here, and for its file and report, a lead gets 403 while they may still have to label one of its sentences.
     """
-    return shaped(releases.release_or_404(member, name), ReleaseInfo)
+    return to_struct(releases.release_or_404(member, name), ReleaseInfo)
 
 
-@route("GET", OVERSEERS, {200: Report})
-def release_report(request: Request, member: Member, name: str) -> Report:
+@route("GET", OVERSEERS, {200: ExportReport})
+def release_report(request: Request, member: Member, name: str) -> ExportReport:
     """What a release holds, and all that it left out."""
     return releases.report_of(releases.release_or_404(member, name))
 
@@ -85,4 +85,4 @@ def download_release(request: Request, member: Member, name: str) -> HttpRespons
     return releases.download(member, releases.release_or_404(member, name))
 
 
-all_releases = together(list_releases, create_release)
+all_releases = combine_routes(list_releases, create_release)

@@ -5,7 +5,7 @@ from django import forms
 
 from annotator.corpus.models import Split
 from annotator.curation.search.filters import MAX_QUERY
-from annotator.exchange.exports.selection import Selection, selection_of
+from annotator.exchange.exports.selection import ExportSelection, selection_of
 from annotator.exchange.formats import WRITERS
 from annotator.projects.models import Member
 
@@ -68,7 +68,7 @@ class ExportForm(forms.Form):
     def is_filtered(self) -> bool:
         return any(self.data.get(name) for name in FILTERS)
 
-    def selection(self) -> Selection:
+    def selection(self) -> ExportSelection:
         data = self.cleaned_data
         if data["annotator"] == EVERYONE:
             data |= {"annotator": "", "all_annotators": True}

@@ -17,12 +17,12 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.http import Http404, StreamingHttpResponse
 
-from annotator.exchange.exports.exporting import Export, Report
+from annotator.core.template_filters import counted
+from annotator.exchange.exports.export import Export, ExportReport
 from annotator.exchange.exports.models import Release
-from annotator.exchange.exports.packing import BLOCK, Files, attachment
 from annotator.exchange.exports.sight import hidden_from, record_sight
-from annotator.projects.archiving import check_open
-from annotator.projects.filters import counted
+from annotator.exchange.exports.streaming import BLOCK, OutputFiles, attachment
+from annotator.projects.archiving import check_not_archived
 from annotator.projects.models import Member
 from ml.errors import InputError
 
@@ -31,7 +31,7 @@ NAME = r"[a-zA-Z0-9][a-zA-Z0-9._-]{0,59}"
 
 def create_release(export: Export, name: str) -> Release:
     project, selection = export.project, export.selection
-    check_open(project)
+    check_not_archived(project)
     if not re.fullmatch(NAME, name):
         raise InputError(f"A release's name has 1 to 60 letters, digits, dots, - or _, unlike {name[:80]!r}.")
     name = name.lower()
@@ -88,8 +88,8 @@ def release_or_404(member: Member, name: str) -> Release:
     return release
 
 
-def report_of(release: Release) -> Report:
-    return msgspec.json.decode(release.report_json, type=Report)
+def report_of(release: Release) -> ExportReport:
+    return msgspec.json.decode(release.report_json, type=ExportReport)
 
 
 def download(member: Member, release: Release) -> StreamingHttpResponse:
@@ -106,7 +106,7 @@ def pieces_of(release: Release) -> Iterator[bytes]:
     return _read(release)
 
 
-def files_of(release: Release) -> Files:
+def files_of(release: Release) -> OutputFiles:
     """Of a release that is a zip."""
     _verify(release)
     with default_storage.open(release.file.name) as file, zipfile.ZipFile(file) as archive:

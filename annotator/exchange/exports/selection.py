@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from msgspec import Meta
 
 from annotator.corpus.models import Sentence, Split
-from annotator.curation.gold import annotated
+from annotator.curation.gold import annotated_sentences
 from annotator.curation.search.filters import MAX_QUERY, fold, words_of
 from annotator.exchange.formats import WRITERS
 from annotator.projects.models import Member, Project
@@ -27,7 +27,7 @@ Name = Annotated[str, Meta(max_length=300, pattern=r"^[^\x00]*$")]
 Year = Annotated[int, Meta(ge=0, le=9999)]
 
 
-class Selection(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+class ExportSelection(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     """Filters choose whole sentences, with all their labels. All must hold; of several values, any one."""
 
     format: Format
@@ -61,16 +61,18 @@ class Selection(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, f
         )
 
 
-def selection_of(options: Mapping[str, object]) -> Selection:
+def selection_of(options: Mapping[str, object]) -> ExportSelection:
     """From a form's or a command's options, which hold other things too."""
-    given = {name: options[name] for name in Selection.__struct_fields__ if options.get(name) not in (None, "", [])}
+    given = {
+        name: options[name] for name in ExportSelection.__struct_fields__ if options.get(name) not in (None, "", [])
+    }
     try:
-        return msgspec.convert(given, Selection)
+        return msgspec.convert(given, ExportSelection)
     except msgspec.ValidationError as error:
         raise InputError(f"The export's options are not right: {error}") from None
 
 
-def annotator_of(project: Project, selection: Selection) -> Member | None:
+def annotator_of(project: Project, selection: ExportSelection) -> Member | None:
     if not selection.annotator:
         return None
     if selection.all_annotators:
@@ -81,7 +83,7 @@ def annotator_of(project: Project, selection: Selection) -> Member | None:
     return member
 
 
-def sentences_of(project: Project, selection: Selection) -> QuerySet[Sentence]:
+def selected_sentences(project: Project, selection: ExportSelection) -> QuerySet[Sentence]:
     """By the filters that look at nobody's work. A document's sentences come together."""
     first, last = selection.year_from, selection.year_to
     if first is not None and last is not None and first > last:
@@ -97,7 +99,7 @@ def sentences_of(project: Project, selection: Selection) -> QuerySet[Sentence]:
         "text__contains": None if words else selection.text.strip() or None,
     }
     return (
-        annotated(project)
+        annotated_sentences(project)
         .filter(*(Q(folded__contains=word) for word in words))
         .filter(**{lookup: value for lookup, value in wanted.items() if value is not None})
         .order_by("document", "pk")
@@ -112,7 +114,7 @@ def _document(project: Project, name: str) -> int:
     return found
 
 
-def work_test(schema: Schema, selection: Selection) -> Callable[[str, Markup], bool]:
+def annotation_filter(schema: Schema, selection: ExportSelection) -> Callable[[str, Markup], bool]:
     """The other filters. They see only the work that is exported, so they give nothing else away."""
     labels = _today(selection.label, schema.label_names, "label")
     types = _today(selection.type, schema.type_names, "mention type")

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from annotator.corpus.chunks import chunks
-from annotator.curation.blindness import may_have_to_label
+from annotator.core.chunks import chunks
+from annotator.curation.blinding import may_have_to_label
 from annotator.curation.models import Help, Revision, Verdict
 from annotator.curation.suggestions import record_exposure
 from annotator.projects.models import Member

@@ -7,14 +7,14 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_safe
 
-from annotator.curation.blindness import with_withheld_work
+from annotator.core.forms import show_errors_on
+from annotator.curation.blinding import with_withheld_work
 from annotator.curation.gold import count_states
 from annotator.exchange.exports import releases
-from annotator.exchange.exports.exporting import Export, Report
+from annotator.exchange.exports.export import Export, ExportReport
 from annotator.exchange.exports.forms import ExportForm
-from annotator.exchange.exports.packing import attachment
+from annotator.exchange.exports.streaming import attachment
 from annotator.projects.access import OVERSEERS, for_roles, project_page
-from annotator.projects.forms import errors_to
 from annotator.projects.models import Member
 
 PAGE = 100
@@ -25,14 +25,14 @@ def exports(request: HttpRequest, member: Member) -> HttpResponseBase:
     """The form leads to the report, and the report to the download, so that no loss goes unseen."""
     form, shown = ExportForm(request.GET or None, member=member), {}
     if form.is_valid():
-        with errors_to(form):
+        with show_errors_on(form):
             export = Export(member.project, form.selection(), member)
             if request.method == "POST":
-                with errors_to(form):
+                with show_errors_on(form):
                     return _freeze(request, member, export)
             elif "check" not in request.GET:
                 return attachment(export.file_name, export)
-            shown = _shown(request, export.rehearse()) | {"export": export}
+            shown = _shown(request, export.dry_run()) | {"export": export}
     return project_page(
         request,
         member,
@@ -53,7 +53,7 @@ def _freeze(request: HttpRequest, member: Member, export: Export) -> HttpRespons
     return redirect("release", member.project.slug, made.name)
 
 
-def _shown(request: HttpRequest, report: Report) -> dict[str, Any]:
+def _shown(request: HttpRequest, report: ExportReport) -> dict[str, Any]:
     page = Paginator(report.left_out, PAGE).get_page(request.GET.get("page"))
     return {"report": report, "reasons": report.reasons()[:10], "page": page}
 

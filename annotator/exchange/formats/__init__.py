@@ -7,12 +7,12 @@ from contextlib import suppress
 
 from python_calamine import CalamineError, CalamineWorkbook
 
-from annotator.exchange.formats import annotations, datasets, foreign, literature, text
-from annotator.exchange.records import FolderWriter, Lose, Reader, Record, Source, Writer
+from annotator.exchange.formats import annotations, datasets, literature, plain_text, sniffing
+from annotator.exchange.formats.records import FolderWriter, InputFile, Reader, Record, ReportSetAside, Writer
 from ml.errors import InputError
 
 # In the order in which they are tried. Plain text comes last, since it takes anything.
-READERS = annotations.READERS | literature.READERS | {"text": Reader(text.recognises, text.read)}
+READERS = annotations.READERS | literature.READERS | {"text": Reader(plain_text.recognises, plain_text.read)}
 WRITERS: dict[str, Writer | FolderWriter] = annotations.WRITERS | datasets.WRITERS
 
 TABLES = ("csv", "xlsx", "pubmed-csv")
@@ -26,50 +26,50 @@ def check_format(name: str) -> None:
         raise InputError(f"There is no format {name[:40]!r}. The formats are {', '.join(READERS)}.")
 
 
-def read(source: Source, lose: Lose, name: str | None = None) -> Iterator[Record]:
+def read(source: InputFile, set_aside: ReportSetAside, name: str | None = None) -> Iterator[Record]:
     """`lose` hears of what the file holds, outside its records, that cannot be taken."""
     name = name or recognise(source)
     if not _is_blank_brat(source) and not (name != "text" and _is_workbook(source)):
         # Whatever format was chosen, an empty or a binary file is refused.
-        foreign.head_of(source)
-    return READERS[name].read(source, lose)
+        sniffing.head_of(source)
+    return READERS[name].read(source, set_aside)
 
 
-def recognise(source: Source) -> str:
+def recognise(source: InputFile) -> str:
     if _is_blank_brat(source):
         return "brat"
     workbook = _is_workbook(source)
-    head = _first_rows(source) if workbook else foreign.head_of(source)
+    head = _first_rows(source) if workbook else sniffing.head_of(source)
     name = next((name for name, reader in READERS.items() if reader.recognises(head)), None)
     if name is None:
-        raise InputError(f"this is {foreign.layout_of(head)}, but in none of the formats {', '.join(READERS)}")
+        raise InputError(f"this is {sniffing.layout_of(head)}, but in none of the formats {', '.join(READERS)}")
     if name == "text" and source.name.lower().endswith(".ann"):
         # With no mention in it, or a broken one.
         return "brat"
     # The reader of tables takes the columns that the user picked, or says what is wrong.
     if workbook and name in ("text", "csv"):
         return "xlsx"
-    return "csv" if name == "text" and foreign.is_table(source.name, head) else name
+    return "csv" if name == "text" and sniffing.is_table(source.name, head) else name
 
 
-def looks_like(source: Source, name: str) -> bool:
+def looks_like(source: InputFile, name: str) -> bool:
     if _is_blank_brat(source):
         return name == "brat"
-    return READERS[name].recognises(_first_rows(source) if _is_workbook(source) else foreign.head_of(source))
+    return READERS[name].recognises(_first_rows(source) if _is_workbook(source) else sniffing.head_of(source))
 
 
-def _is_blank_brat(source: Source) -> bool:
+def _is_blank_brat(source: InputFile) -> bool:
     """brat keeps an empty file beside a text in which nothing is marked, so only its name tells what it is."""
     return source.name.lower().endswith(".ann") and source.size < 8 and not source.data.strip()
 
 
-def _is_workbook(source: Source) -> bool:
+def _is_workbook(source: InputFile) -> bool:
     with source.open() as file, suppress(zipfile.BadZipFile):
         return file.read(2) == b"PK" and "xl/workbook.xml" in zipfile.ZipFile(file).namelist()
     return False
 
 
-def _first_rows(source: Source) -> str:
+def _first_rows(source: InputFile) -> str:
     """Of the first sheet that has any, as tab-separated text."""
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))

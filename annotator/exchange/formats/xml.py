@@ -6,8 +6,8 @@ from typing import Any
 
 from lxml import etree
 
-from annotator.exchange.formats.notation import from_mathml, without_script_tags
-from annotator.exchange.records import Source
+from annotator.exchange.formats.math_notation import from_mathml, without_script_tags
+from annotator.exchange.formats.records import InputFile
 from ml.errors import InputError
 
 Element = Any
@@ -16,12 +16,12 @@ _BLOCK = 1 << 16
 _ONE_BYTE = re.compile(rb"<\?xml[^>]*encoding=.(?:ISO-8859-1|latin-?1|windows-1252)\b", re.IGNORECASE)
 
 
-def elements(source: Source, *tags: str) -> Iterator[Element]:
+def elements(source: InputFile, *tags: str) -> Iterator[Element]:
     """Each finished element with one of these tags. It is freed once the next is asked for."""
-    return (element for _, element in located(source, *tags))
+    return (element for _, element in elements_with_progress(source, *tags))
 
 
-def located(source: Source, *tags: str) -> Iterator[tuple[float, Element]]:
+def elements_with_progress(source: InputFile, *tags: str) -> Iterator[tuple[float, Element]]:
     """As `elements`, each with how far through the file it is, from 0 to 1."""
     parser = etree.XMLPullParser(
         tag=tags, resolve_entities="internal", load_dtd=False, no_network=True, remove_comments=True, remove_pis=True
@@ -51,7 +51,7 @@ def located(source: Source, *tags: str) -> Iterator[tuple[float, Element]]:
             block = file.read(_BLOCK)
 
 
-def _check_encoding(source: Source) -> None:
+def _check_encoding(source: InputFile) -> None:
     for _ in source.lines():
         pass
 

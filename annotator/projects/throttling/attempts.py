@@ -42,10 +42,10 @@ class Attempt:
         try:
             _check(limits, Failure.objects.exclude(pk__in=self._ids))
         except Throttled:
-            self.forgive()
+            self.succeeded()
             raise
 
-    def forgive(self) -> None:
+    def succeeded(self) -> None:
         Failure.objects.filter(pk__in=self._ids).delete()
 
 
@@ -61,5 +61,5 @@ def clear(limit: Limit) -> None:
     Failure.objects.filter(key=limit.key).delete()
 
 
-def forget_old_failures() -> None:
+def prune_failures() -> None:
     Failure.objects.filter(created__lt=timezone.now() - WINDOW).delete()

@@ -18,7 +18,7 @@ class PublishedFile:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Listing:
+class CatalogueEntry:
     title: str
     credit: str
     licence: str
@@ -31,8 +31,8 @@ class Listing:
 
 
 # By the name of each corpus's folder.
-CATALOGUE: dict[str, Listing] = {
-    "semeval2010_task8": Listing(
+CATALOGUE: dict[str, CatalogueEntry] = {
+    "semeval2010_task8": CatalogueEntry(
         title="SemEval-2010 Task 8",
         credit="Hendrickx, Kim, Kozareva, Nakov, Ó Séaghdha, Padó, Pennacchiotti, Romano and Szpakowicz (2010)",
         licence="CC BY 3.0 Unported",
@@ -53,7 +53,7 @@ CATALOGUE: dict[str, Listing] = {
             ),
         ),
     ),
-    "ade_v2": Listing(
+    "ade_v2": CatalogueEntry(
         title="ADE corpus, version 2",
         credit="Gurulingappa et al. (2012), J Biomed Inform 45(5)",
         licence="None stated; its README asks for a citation",
@@ -74,7 +74,7 @@ CATALOGUE: dict[str, Listing] = {
             ),
         ),
     ),
-    "causal_timebank": Listing(
+    "causal_timebank": CatalogueEntry(
         title="Causal-TimeBank",
         credit="Mirza, Sprugnoli, Tonelli and Speranza (2014); converted for UniCausal by Tan, Zuo and Ng (2023)",
         licence="None stated for the data, which is newswire",
@@ -95,7 +95,7 @@ CATALOGUE: dict[str, Listing] = {
             ),
         ),
     ),
-    "fincausal2020": Listing(
+    "fincausal2020": CatalogueEntry(
         title="FinCausal 2020",
         credit="Mariko, Abi-Akl, Labidurie, Durfort, de Mazancourt and El-Haj (2020)",
         licence="None stated",
@@ -128,7 +128,7 @@ CATALOGUE: dict[str, Listing] = {
             ),
         ),
     ),
-    "scite": Listing(
+    "scite": CatalogueEntry(
         title="SCITE",
         credit="Li, Li, Zou and Ren (2021), Neurocomputing 423",
         licence=(
@@ -152,7 +152,7 @@ CATALOGUE: dict[str, Listing] = {
             ),
         ),
     ),
-    "pubmedcausal": Listing(
+    "pubmedcausal": CatalogueEntry(
         title="PubMedCausal",
         credit="The PubMedCausal authors (josiahpaul07 on GitHub)",
         licence="None stated",
@@ -167,7 +167,7 @@ CATALOGUE: dict[str, Listing] = {
             ),
         ),
     ),
-    "pubmed_causal_language": Listing(
+    "pubmed_causal_language": CatalogueEntry(
         title="Causal language use in PubMed conclusions",
         credit="Yu, Li and Wang (2019), EMNLP-IJCNLP",
         licence="GPL-3.0 for the repository; nothing separate for the data",
@@ -182,7 +182,7 @@ CATALOGUE: dict[str, Listing] = {
             ),
         ),
     ),
-    "bc5cdr": Listing(
+    "bc5cdr": CatalogueEntry(
         title="BC5CDR (BioCreative V chemical-disease relations)",
         credit="Li et al. (2016), Database",
         licence="Public domain",
@@ -209,7 +209,7 @@ CATALOGUE: dict[str, Listing] = {
             ),
         ),
     ),
-    "sjogren": Listing(
+    "sjogren": CatalogueEntry(
         title="Sjögren's syndrome abstracts and factors",
         credit="VanSchaik, Jain, Rajapuri, Cherian, Thyvalikakath and Chakraborty (2023), Heliyon 9, e19265",
         licence="The data follows its original licences; the text is PubMed abstracts",

@@ -8,8 +8,16 @@ from pathlib import Path
 import msgspec
 from lxml import etree
 
-from ml.causal.corpora.files import matches_of, places_of, rows_of, text_of, trimmed, untagged
-from ml.causal.statements import CAUSAL, FACTOR, NOTHING, Part, Statement, paired, part_by_hash
+from ml.causal.corpora.labelled_sentence import (
+    CAUSAL,
+    FACTOR,
+    NOT_CAUSAL,
+    CorpusSplit,
+    LabelledSentence,
+    markup_of_pairs,
+    split_by_hash,
+)
+from ml.causal.corpora.parsing import find_phrase, read_records, read_rows, read_text, strip_tags, trim_span
 from ml.markup import Span
 from ml.text.sentences import split_sentences
 
@@ -17,26 +25,28 @@ _SEMEVAL = re.compile(r'^\d+\t"(.*)"\s*\n(\S+)', re.MULTILINE)
 _PAIR = re.compile(r"\((e\d+),\s*(e\d+)\)")
 
 
-def _tagged(text: str, spans: dict[str, Span], label: str, *, test: bool) -> Statement:
+def _tagged(text: str, spans: dict[str, Span], label: str, *, test: bool) -> LabelledSentence:
     pairs = [(spans[cause], spans[effect]) for cause, effect in _PAIR.findall(label) if "Cause-Effect" in label]
-    markup = paired(pairs, dict.fromkeys(spans.values(), FACTOR))
+    markup = markup_of_pairs(pairs, dict.fromkeys(spans.values(), FACTOR))
     # By its letters, so that SemEval and SCITE put the sentences that they share on one side.
-    part = Part.TEST if test else part_by_hash(re.sub("[^a-z]", "", text.lower())[:40], validation=0.06)
-    return Statement(text, part, "", CAUSAL if pairs else NOTHING, markup)
+    part = CorpusSplit.TEST if test else split_by_hash(re.sub("[^a-z]", "", text.lower())[:40], validation=0.06)
+    return LabelledSentence(text, part, "", CAUSAL if pairs else NOT_CAUSAL, markup)
 
 
-def semeval(folder: Path) -> Iterator[Statement]:
+def semeval(folder: Path) -> Iterator[LabelledSentence]:
     for name, test in (("TRAIN_FILE.TXT", False), ("TEST_FILE_FULL.TXT", True)):
-        for tagged, label in matches_of(folder, name, _SEMEVAL):
-            yield _tagged(*untagged(tagged), label, test=test)
+        for tagged, label in read_records(folder, name, _SEMEVAL):
+            yield _tagged(*strip_tags(tagged), label, test=test)
 
 
-def scite(folder: Path) -> Iterator[Statement]:
+def scite(folder: Path) -> Iterator[LabelledSentence]:
     parser = etree.XMLParser(resolve_entities=False, encoding="utf-8")
     for name, test in (("train-corpus.xml", False), ("test-corpus.xml", True)):
-        for item in etree.fromstring((text_of(folder, name) or "<none/>").encode(), parser).iter("item"):
-            text, spans = untagged(item.findtext("sentence"))
-            yield _tagged(text, {tag: trimmed(text, span) for tag, span in spans.items()}, item.get("label"), test=test)
+        for item in etree.fromstring((read_text(folder, name) or "<none/>").encode(), parser).iter("item"):
+            text, spans = strip_tags(item.findtext("sentence"))
+            yield _tagged(
+                text, {tag: trim_span(text, span) for tag, span in spans.items()}, item.get("label"), test=test
+            )
 
 
 class _EventPair(msgspec.Struct):
@@ -46,16 +56,16 @@ class _EventPair(msgspec.Struct):
     num_sents: int
 
 
-def causal_timebank(folder: Path) -> Iterator[Statement]:
+def causal_timebank(folder: Path) -> Iterator[LabelledSentence]:
     for name, test in (("ctb_train.csv", False), ("ctb_test.csv", True)):
         sentences: defaultdict[tuple[str, str], list[tuple[Span, Span]]] = defaultdict(list)
-        for row in rows_of(folder, name, _EventPair):
+        for row in read_rows(folder, name, _EventPair):
             if row.num_sents == 1:
-                text, spans = untagged(row.text_w_pairs)
+                text, spans = strip_tags(row.text_w_pairs)
                 sentences[row.doc_id, text] += [(spans["ARG0"], spans["ARG1"])] if row.pair_label == 1 else []
         for (document, text), pairs in sentences.items():
-            part = Part.TEST if test else part_by_hash(document)
-            yield Statement(text, part, document, CAUSAL if pairs else NOTHING, paired(pairs))
+            part = CorpusSplit.TEST if test else split_by_hash(document)
+            yield LabelledSentence(text, part, document, CAUSAL if pairs else NOT_CAUSAL, markup_of_pairs(pairs))
 
 
 class _Passage(msgspec.Struct, rename="pascal"):
@@ -76,18 +86,20 @@ class _Quoted(_Passage):
     effect: str
 
 
-def fincausal(folder: Path) -> Iterator[Statement]:
+def fincausal(folder: Path) -> Iterator[LabelledSentence]:
     """As in the paper, only relations within one sentence."""
     for stem in ("trial_fnp2020-fincausal", "practice_fnp2020-fincausal2"):
         sentences: defaultdict[tuple[str, str], list[tuple[Span, Span]]] = defaultdict(list)
-        for row in rows_of(folder, f"{stem}-task2.csv", _Quoted, ";"):
+        for row in read_rows(folder, f"{stem}-task2.csv", _Quoted, ";"):
             for start, end in split_sentences(row.text):
                 text = row.text[start:end]
-                if (causes := places_of(row.cause, text)) and (effects := places_of(row.effect, text)):
+                if (causes := find_phrase(row.cause, text)) and (effects := find_phrase(row.effect, text)):
                     sentences[row.document, text].append((causes[0], effects[0]))
-        for passage in rows_of(folder, f"{stem}-task1.csv", _Classed, ";"):
+        for passage in read_rows(folder, f"{stem}-task1.csv", _Classed, ";"):
             for start, end in split_sentences(passage.text)[:1] if passage.gold == 0 else ():
                 sentences.setdefault((passage.document, passage.text[start:end]), [])
         for (document, text), pairs in sentences.items():
             name = f"{stem} {document}"
-            yield Statement(text, part_by_hash(name, test=0.2), name, CAUSAL if pairs else NOTHING, paired(pairs))
+            yield LabelledSentence(
+                text, split_by_hash(name, test=0.2), name, CAUSAL if pairs else NOT_CAUSAL, markup_of_pairs(pairs)
+            )

@@ -9,7 +9,7 @@ import numpy as np
 from ml.agreement.consensus import place_of
 from ml.markup import Mention
 from ml.relations.bootstrap import DRAWS, interval
-from ml.relations.comparison import LEAST_LOSS
+from ml.relations.comparison import MIN_DROP
 from ml.relations.outcomes import MIN_POSITIVES
 from ml.text.tagger.cases import Case
 
@@ -17,7 +17,7 @@ from ml.text.tagger.cases import Case
 MIN_MENTIONS = 10
 MEASURES = ("precision", "recall", "f1")
 
-Marks = Sequence[Sequence[Mention]]
+MentionsPerCase = Sequence[Sequence[Mention]]
 
 
 def corrections(marked: Sequence[Mention], gold: Sequence[Mention]) -> int:
@@ -41,7 +41,7 @@ def _figures(found: int, called: int, support: int) -> dict[str, float | None]:
     }
 
 
-def figures_of(cases: Sequence[Case], marks: Marks) -> dict[str, Any]:
+def mention_metrics(cases: Sequence[Case], marks: MentionsPerCase) -> dict[str, Any]:
     """A mention is found if its spans and its type are exactly right."""
     found, called, support = Counter[str](), Counter[str](), Counter[str]()
     for case, marked in zip(cases, marks, strict=True):
@@ -55,7 +55,7 @@ def figures_of(cases: Sequence[Case], marks: Marks) -> dict[str, Any]:
     }
 
 
-def _counts(cases: Sequence[Case], marks: Marks) -> np.ndarray:
+def _counts(cases: Sequence[Case], marks: MentionsPerCase) -> np.ndarray:
     """For each resample of the documents, the same on every call: mentions found, called and in the gold."""
     documents: defaultdict[str, np.ndarray] = defaultdict(lambda: np.zeros(3))
     for case, marked in zip(cases, marks, strict=True):
@@ -66,16 +66,16 @@ def _counts(cases: Sequence[Case], marks: Marks) -> np.ndarray:
     return np.random.default_rng(0).multinomial(count, [1 / count] * count, DRAWS) @ np.array([*documents.values()])
 
 
-def _draws(cases: Sequence[Case], marks: Marks) -> list[dict[str, float | None]]:
+def _draws(cases: Sequence[Case], marks: MentionsPerCase) -> list[dict[str, float | None]]:
     return [_figures(*counts) for counts in _counts(cases, marks).tolist()]
 
 
-def evaluate(cases: Sequence[Case], marks: Marks) -> dict[str, Any]:
+def evaluate(cases: Sequence[Case], marks: MentionsPerCase) -> dict[str, Any]:
     draws = _draws(cases, marks)
-    vocabulary = figures_of(cases, [case.matches for case in cases])
+    vocabulary = mention_metrics(cases, [case.matches for case in cases])
     return {
         "intervals": {name: interval(draw[name] for draw in draws) for name in MEASURES},
-        "tagger": figures_of(cases, marks),
+        "tagger": mention_metrics(cases, marks),
         "vocabulary": vocabulary,
         "sentences": len(cases),
     }
@@ -87,10 +87,10 @@ def beats_vocabulary(figures: dict[str, Any]) -> bool:
     return ours["support"] >= MIN_MENTIONS and ours["corrections"] < theirs["corrections"] and ours["f1"] > theirs["f1"]
 
 
-def clearly_worse(validation: Sequence[Case], new: Marks, old: Marks) -> bool:
+def clearly_worse(validation: Sequence[Case], new: MentionsPerCase, old: MentionsPerCase) -> bool:
     """Whether F1 fell by two points or more, and by more than chance. Never on few mentions."""
-    now, before = figures_of(validation, new), figures_of(validation, old)
-    if now["support"] < MIN_POSITIVES or before["f1"] - now["f1"] < LEAST_LOSS:
+    now, before = mention_metrics(validation, new), mention_metrics(validation, old)
+    if now["support"] < MIN_POSITIVES or before["f1"] - now["f1"] < MIN_DROP:
         return False
     pairs = zip(_draws(validation, new), _draws(validation, old), strict=True)
     bounds = interval((theirs["f1"] or 0) - (ours["f1"] or 0) for ours, theirs in pairs)

@@ -10,17 +10,17 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from ml.markup import Example, Span
-from ml.relations.progress import Progress, part_of
-from ml.relations.renaming import type_aliases
-from ml.relations.saving import blank_encoder, load_weights, save_network, whole
+from ml.nn.model_files import blank_encoder, explaining_load_errors, load_weights, save_network
+from ml.nn.progress import Progress, stage_progress
+from ml.relations.schema_changes import type_aliases
 from ml.schema import Schema
-from ml.text.tagger.chain import best_tags, expectations
-from ml.text.tagger.features import features_of
-from ml.text.tagger.memory import Memory
-from ml.text.tagger.pieces import Pieces, pieces_of
-from ml.text.tagger.scores import TagScores, classes_of
-from ml.text.tagger.tags import Run, Words, runs_of, tags_of
-from ml.text.tagger.words import WordTagger
+from ml.text.tagger.crf import forward_backward, viterbi
+from ml.text.tagger.phrase_memory import PhraseMemory
+from ml.text.tagger.scores import TagScores, tag_classes
+from ml.text.tagger.subwords import Subwords, subwords_of
+from ml.text.tagger.tags import Words, WordSpan, tags_of, word_spans_of
+from ml.text.tagger.word_features import features_of
+from ml.text.tagger.word_model import WordTagger
 
 if TYPE_CHECKING:
     from ml.text.tagger.network import TagNetwork
@@ -30,11 +30,11 @@ NETWORK_WEIGHT, SHIFT = 1.0, 0.5
 BATCH = 64
 
 
-class Card(msgspec.Struct, frozen=True):
+class TaggerCard(msgspec.Struct, frozen=True):
     """All of a tagger that is not weights."""
 
     types: tuple[str, ...]
-    memory: Memory
+    memory: PhraseMemory
     # Known to it, and never marked.
     retired: tuple[str, ...] = ()
     # Whether any training sentence had a match of the vocabulary.
@@ -50,7 +50,7 @@ def types_of(schema: Schema) -> tuple[str, ...]:
 
 @dataclass(eq=False)
 class Tagger:
-    card: Card
+    card: TaggerCard
     words: WordTagger
     network: "TagNetwork | None" = None
     # The schema that it takes and gives names in, if that is not the one that it was trained under.
@@ -80,8 +80,8 @@ class Tagger:
     @classmethod
     def load(cls, folder: Path | str) -> Self:
         folder = Path(folder)
-        with whole(folder, "tagger"):
-            card = msgspec.json.decode((folder / "tagger.json").read_bytes(), type=Card)
+        with explaining_load_errors(folder, "tagger"):
+            card = msgspec.json.decode((folder / "tagger.json").read_bytes(), type=TaggerCard)
             tagger = cls(card, WordTagger(**load_file(folder / "words.safetensors")))
             if card.encoder_name:
                 from ml.text.tagger.network import TagNetwork
@@ -90,9 +90,9 @@ class Tagger:
                 load_weights(tagger.network, folder)
         return tagger
 
-    def pieces(self, text: str, words: Words, matches: Sequence[Run]) -> Pieces:
+    def pieces(self, text: str, words: Words, matches: Sequence[WordSpan]) -> Subwords:
         assert self.network
-        return pieces_of(
+        return subwords_of(
             self.network.reader.tokenizer, text, words, tags_of(matches, len(words.forms), self.card.types)
         )
 
@@ -113,7 +113,7 @@ class Tagger:
         share, by_network = 0.9 * bool(self.network), {}
         if self.network:
             pieces = [self.pieces(examples[index].text, sentences[index], matches[index]) for index in order]
-            read = self.network.log_probabilities(pieces, part_of(progress, 0, share))
+            read = self.network.log_probabilities(pieces, stage_progress(progress, 0, share))
             by_network = dict(zip(order, read, strict=True))
         offsets = np.cumsum([0, *lengths])
         probabilities = np.zeros((offsets[-1], len(steps)), dtype=np.float32)
@@ -126,14 +126,14 @@ class Tagger:
             if by_network:
                 scores += NETWORK_WEIGHT * np.concatenate([by_network[index] for index in batch])
             rows = np.concatenate([np.arange(offsets[index], offsets[index + 1]) for index in batch])
-            probabilities[rows] = expectations(scores, steps, sizes)[0]
-            for index, tags in zip(batch, np.split(best_tags(scores, steps, sizes), np.cumsum(sizes)), strict=False):
-                runs = [run for run in runs_of(tags, card.types) if run.type in marked_as]
+            probabilities[rows] = forward_backward(scores, steps, sizes)[0]
+            for index, tags in zip(batch, np.split(viterbi(scores, steps, sizes), np.cumsum(sizes)), strict=False):
+                runs = [run for run in word_spans_of(tags, card.types) if run.type in marked_as]
                 found[index] = [(sentences[index].span(run), marked_as[run.type]) for run in runs]
-            part_of(progress, share, 1)(at + len(batch), len(order))
+            stage_progress(progress, share, 1)(at + len(batch), len(order))
         return TagScores(
             examples,
-            classes_of(card.types),
+            tag_classes(card.types),
             probabilities,
             lengths=lengths,
             found=found,

@@ -7,17 +7,17 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ml.relations.encoders import Encoder
-from ml.relations.finetuning import descend, steps_of
-from ml.relations.progress import Progress
-from ml.relations.reader import Reader, best_device
-from ml.relations.scoring import states_by_batch
-from ml.relations.settings import Settings
-from ml.relations.tokens import Tokens
-from ml.text.tagger.pieces import Pieces
+from ml.nn.backbone import Backbone, best_device
+from ml.nn.encoders import Encoder
+from ml.nn.inference import states_by_batch
+from ml.nn.progress import Progress
+from ml.nn.settings import TrainingSettings
+from ml.nn.tokens import Tokens
+from ml.nn.training_loop import fit, training_batches
+from ml.text.tagger.subwords import Subwords
 
 
-class Tagged(NamedTuple):
+class TagInstance(NamedTuple):
     tokens: Tokens
     firsts: np.ndarray
     tags: np.ndarray
@@ -26,16 +26,16 @@ class Tagged(NamedTuple):
 class TagNetwork(nn.Module):
     def __init__(self, encoder: Encoder, tag_count: int) -> None:
         super().__init__()
-        self.reader = Reader(encoder, tag_count)
+        self.reader = Backbone(encoder, tag_count)
         self.head = nn.Linear(self.reader.width, tag_count)
         self.to(best_device())
 
-    def forward(self, states: Sequence[Tensor], batch: Sequence[Pieces | Tagged]) -> Tensor:
+    def forward(self, states: Sequence[Tensor], batch: Sequence[Subwords | TagInstance]) -> Tensor:
         """The logits of each word, sentence after sentence."""
         return self.head(torch.cat([rows[each.firsts] for rows, each in zip(states, batch, strict=True)]))
 
     @torch.no_grad()
-    def log_probabilities(self, sentences: Sequence[Pieces], progress: Progress) -> list[np.ndarray]:
+    def log_probabilities(self, sentences: Sequence[Subwords], progress: Progress) -> list[np.ndarray]:
         """For each sentence, a row for each word and a column for each tag."""
         results: dict[int, np.ndarray] = {}
         for indexes, states in states_by_batch(self.reader, [each.tokens for each in sentences]):
@@ -45,9 +45,15 @@ class TagNetwork(nn.Module):
             progress(len(results), len(sentences))
         return [results[index] for index in range(len(sentences))]
 
-    def finetune(self, epochs: Sequence[Sequence[Tagged]], settings: Settings, progress: Progress) -> None:
-        descend(self, steps_of(epochs, settings, np.random.default_rng(settings.seed)), self._loss, settings, progress)
+    def finetune(self, epochs: Sequence[Sequence[TagInstance]], settings: TrainingSettings, progress: Progress) -> None:
+        fit(
+            self,
+            training_batches(epochs, settings, np.random.default_rng(settings.seed)),
+            self._loss,
+            settings,
+            progress,
+        )
 
-    def _loss(self, batch: Sequence[Tagged]) -> Tensor:
+    def _loss(self, batch: Sequence[TagInstance]) -> Tensor:
         gold = torch.from_numpy(np.concatenate([each.tags for each in batch])).to(self.reader.device)
         return nn.functional.cross_entropy(self(self.reader.encode([each.tokens for each in batch]), batch), gold)

@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from ml.markup import Example, Markup, Mention, Relation, Span, in_text_order
 from ml.relations.classes import Classes, PairClass
 from ml.relations.scores import Scores
-from ml.text.tagger.memory import Memory
+from ml.text.tagger.phrase_memory import PhraseMemory
 from ml.text.vocabulary import Matcher
 from ml.validation import MAX_MENTIONS
 
 
-def classes_of(types: Sequence[str]) -> Classes:
+def tag_classes(types: Sequence[str]) -> Classes:
     """One for each tag. Any mention is a target."""
     return (PairClass("", 0, target=False), *(PairClass(kind, 0, target=True) for kind in types for _ in range(2)))
 
@@ -27,7 +27,7 @@ class TagScores(Scores):
     lengths: Sequence[int]
     # For each example, the place and type of each mention on its best path.
     found: Sequence[Sequence[tuple[Span, str]]]
-    memory: Memory
+    memory: PhraseMemory
     # Whether the tagger learnt from sentences that had given mentions, and so can tell the wrong ones.
     overrules: bool
 

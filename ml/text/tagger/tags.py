@@ -12,7 +12,7 @@ from ml.markup import Mention, Span
 _WORD = re.compile(r"(?:[^\W\d_¹²³⁰⁴-⁹]|[\u0300-\u036f\u00ad])+|\d+|\S")
 
 
-class Run(NamedTuple):
+class WordSpan(NamedTuple):
     """A mention, in words."""
 
     first: int
@@ -31,10 +31,10 @@ class Words(NamedTuple):
         starts, ends = np.array([match.span() for match in found], dtype=int).reshape(-1, 2).T
         return cls([match[0] for match in found], starts, ends)
 
-    def span(self, run: Run) -> Span:
+    def span(self, run: WordSpan) -> Span:
         return int(self.starts[run.first]), int(self.ends[run.stop - 1])
 
-    def runs(self, mentions: Iterable[Mention]) -> list[Run]:
+    def runs(self, mentions: Iterable[Mention]) -> list[WordSpan]:
         """Tags cannot nest or skip. Whole mentions come before gapped ones, which give their longest piece; then the
         longest of those that overlap stands."""
         taken, runs = np.zeros(len(self.forms), dtype=bool), []
@@ -43,11 +43,11 @@ class Words(NamedTuple):
             first, stop = int(self.ends.searchsorted(start, side="right")), int(self.starts.searchsorted(end))
             if first < stop and not taken[first:stop].any():
                 taken[first:stop] = True
-                runs.append(Run(first, stop, mention.type))
+                runs.append(WordSpan(first, stop, mention.type))
         return sorted(runs)
 
 
-def tags_of(runs: Iterable[Run], length: int, types: Sequence[str]) -> np.ndarray:
+def tags_of(runs: Iterable[WordSpan], length: int, types: Sequence[str]) -> np.ndarray:
     tags = np.zeros(length, dtype=int)
     for first, stop, kind in runs:
         if kind in types:
@@ -56,15 +56,15 @@ def tags_of(runs: Iterable[Run], length: int, types: Sequence[str]) -> np.ndarra
     return tags
 
 
-def runs_of(tags: np.ndarray, types: Sequence[str]) -> list[Run]:
+def word_spans_of(tags: np.ndarray, types: Sequence[str]) -> list[WordSpan]:
     stops = np.append(np.flatnonzero((tags == 0) | (tags % 2 == 1)), len(tags))
     return [
-        Run(first, int(stops[stops.searchsorted(first, side="right")]), types[tags[first] // 2])
+        WordSpan(first, int(stops[stops.searchsorted(first, side="right")]), types[tags[first] // 2])
         for first in np.flatnonzero(tags % 2).tolist()
     ]
 
 
-def allowed_steps(tag_count: int) -> np.ndarray:
+def allowed_transitions(tag_count: int) -> np.ndarray:
     """From each tag, in rows, to each. A further tag follows only the two of its own type."""
     before, after = np.ogrid[:tag_count, :tag_count]
     return (after == 0) | (after % 2 == 1) | (before == after) | (before == after - 1)

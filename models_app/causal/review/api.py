@@ -3,18 +3,18 @@ from typing import Annotated
 import msgspec
 from rest_framework.request import Request
 
-from annotator.curation.shapes import Ids
+from annotator.core.rest import Page, Paging, combine_routes, paginate, route
+from annotator.curation.editor.responses import Ids
 from annotator.projects.access import CURATORS, LEADS, OVERSEERS
 from annotator.projects.models import Member
-from annotator.projects.rest import Page, Paging, page_of, route, together
 from models_app.causal.models import EdgeVerdict
-from models_app.causal.review import judging, sampling
-from models_app.causal.review.figures import ReviewInfo, review_of
+from models_app.causal.review import judgements, sampling
+from models_app.causal.review.metrics import ReviewInfo, review_of
 from models_app.causal.runs import run_or_404
 
 
 class SampleSize(msgspec.Struct, forbid_unknown_fields=True):
-    size: Annotated[int, msgspec.Meta(ge=1, le=sampling.MOST)] = sampling.USUAL
+    size: Annotated[int, msgspec.Meta(ge=1, le=sampling.MAX_SIZE)] = sampling.DEFAULT_SIZE
 
 
 class EdgeJudgement(msgspec.Struct, forbid_unknown_fields=True):
@@ -45,21 +45,21 @@ def draw_sample(request: Request, member: Member, run_id: int, body: SampleSize)
 def unblind(request: Request, member: Member, run_id: int) -> ReviewInfo:
     """See the results and the others' verdicts from now on, and judge no more of this run's edges."""
     run = run_or_404(member.project, run_id)
-    judging.unblind(member, run)
+    judgements.unblind(member, run)
     return review_of(member, run)
 
 
-@route("GET", CURATORS, {200: Page[judging.EdgeToJudge]}, query=Paging)
-def list_edges(request: Request, member: Member, run_id: int, query: Paging) -> Page[judging.EdgeToJudge]:
+@route("GET", CURATORS, {200: Page[judgements.EdgeToJudge]}, query=Paging)
+def list_edges(request: Request, member: Member, run_id: int, query: Paging) -> Page[judgements.EdgeToJudge]:
     """The sampled edges, in your own random order."""
-    edges = judging.edges_for(member, run_or_404(member.project, run_id))
-    return page_of(request, query, edges, lambda page: judging.hand_over(member, page))
+    edges = judgements.edges_for(member, run_or_404(member.project, run_id))
+    return paginate(request, query, edges, lambda page: judgements.hand_over(member, page))
 
 
 @route("PUT", CURATORS, {204: None}, body=EdgeJudgement)
 def judge_edge(request: Request, member: Member, run_id: int, sampled_id: int, body: EdgeJudgement) -> None:
     """Give or change your verdict on an edge."""
-    judging.judge(member, run_or_404(member.project, run_id), sampled_id, body.verdict)
+    judgements.judge(member, run_or_404(member.project, run_id), sampled_id, body.verdict)
 
 
-review = together(read_edge_review, draw_sample)
+review = combine_routes(read_edge_review, draw_sample)

@@ -4,23 +4,23 @@ import random
 
 from django.db import transaction
 
-from annotator.curation.batches import lock_queue
+from annotator.curation.queue.batches import lock_queue
 from ml.causal.findings import Certainty, Link
-from ml.causal.graph import CausalEdge, edge_id_of, edges_of
+from ml.causal.graph.edges import CausalEdge, edge_id_of, edges_of
 from ml.errors import InputError
-from models_app.causal.drawing import names_of
+from models_app.causal.explorer import names_of
 from models_app.causal.models import Extraction, SampledEdge
 from models_app.causal.runs import findings_of
 
-USUAL = 100
+DEFAULT_SIZE = 100
 # The paper's has 500.
-MOST = 5_000
+MAX_SIZE = 5_000
 
 
 def draw_sample(extraction: Extraction, size: int) -> None:
     """Up to `size` in all, so a second click adds none. Every edge that a sentence supports has the same chance."""
-    if not 0 < size <= MOST:
-        raise InputError(f"A sample has from 1 to {MOST:,} edges.")
+    if not 0 < size <= MAX_SIZE:
+        raise InputError(f"A sample has from 1 to {MAX_SIZE:,} edges.")
     findings = findings_of(extraction)
     edges, names = [edge for edge in edges_of(findings) if edge.links], names_of(findings)
     if not edges:

@@ -4,14 +4,14 @@ import msgspec
 from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
 
-from annotator.agreement.adjudication.api import Presented
-from annotator.agreement.adjudication.disputes import open_to, present
+from annotator.agreement.adjudication.api import DisputeInfo
+from annotator.agreement.adjudication.disputes import adjudicable_by, show_dispute
+from annotator.core.rest import combine_routes, route
+from annotator.curation.editor.responses import Ids
 from annotator.curation.exposure import record_predictions_seen
-from annotator.curation.shapes import Ids
 from annotator.projects.access import LEADS
 from annotator.projects.models import Member
-from annotator.projects.rest import route, together
-from models_app.learning.review.queue import keep, queue_of, reviewable
+from models_app.learning.review.queue import mark_reviewed, review_queue, reviewable
 
 
 class DoubtedLabel(msgspec.Struct):
@@ -21,7 +21,7 @@ class DoubtedLabel(msgspec.Struct):
     strength: float
 
 
-class Doubted(Presented):
+class Doubted(DisputeInfo):
     """The sentence's gold. To correct it, send a verdict; either way, then say that it is reviewed."""
 
     doubts: list[DoubtedLabel]
@@ -30,7 +30,7 @@ class Doubted(Presented):
 @route("GET", LEADS, {200: Ids})
 def queue(request: Request, member: Member) -> Ids:
     """The ids of the sentences with a doubted label, the most doubted first."""
-    return Ids(list(dict.fromkeys(item.sentence_id for item in queue_of(member))))
+    return Ids(list(dict.fromkeys(item.sentence_id for item in review_queue(member))))
 
 
 @route("GET", LEADS, {200: Doubted})
@@ -38,17 +38,17 @@ def read_review(request: Request, member: Member, sentence_id: int) -> dict[str,
     """A sentence with its doubted labels."""
     sentence = get_object_or_404(reviewable(member).select_related("document"), pk=sentence_id)
     record_predictions_seen(member, [sentence.text])
-    items = queue_of(member, sentence_id=sentence.pk)
+    items = review_queue(member, sentence_id=sentence.pk)
     doubts = [
         DoubtedLabel(each.relation.head, each.relation.tail, each.relation.label, each.strength) for each in items
     ]
-    return present(member, sentence) | {"doubts": doubts}
+    return show_dispute(member, sentence) | {"doubts": doubts}
 
 
 @route("POST", LEADS, {204: None})
 def finish_review(request: Request, member: Member, sentence_id: int) -> None:
     """Say that the sentence's doubted pairs are right as they stand now, so that they do not return."""
-    keep(member, get_object_or_404(open_to(member), pk=sentence_id))
+    mark_reviewed(member, get_object_or_404(adjudicable_by(member), pk=sentence_id))
 
 
-review = together(read_review, finish_review)
+review = combine_routes(read_review, finish_review)

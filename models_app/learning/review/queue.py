@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from annotator.agreement.adjudication.disputes import open_to
+from annotator.agreement.adjudication.disputes import adjudicable_by
 from annotator.corpus.models import Sentence, Split, State
-from annotator.curation.gold import cases_of, read_cases
-from annotator.curation.locking import saving
+from annotator.curation.gold import iter_annotated, read_annotated
+from annotator.curation.queue_lock import locked_for_save
 from annotator.projects.access import LEADS
 from annotator.projects.models import Member, Project
 from ml.markup import Markup, Relation
 from models_app.learning.review.models import Doubt, Review
 
-Key = tuple[int, str, str]
+LabelKey = tuple[int, str, str]
 
 
-class Item(NamedTuple):
+class DoubtedItem(NamedTuple):
     sentence_id: int
     text: str
     markup: Markup
@@ -31,21 +31,21 @@ class Item(NamedTuple):
         return [names[self.relation.head], names[self.relation.tail]]
 
 
-def pair_of(markup: Markup, relation: Relation) -> str:
+def pair_key(markup: Markup, relation: Relation) -> str:
     return str(sorted(each.spans for each in markup.mentions if each.id in (relation.head, relation.tail)))
 
 
-def reviewed(project: Project) -> set[Key]:
+def reviewed_labels(project: Project) -> set[LabelKey]:
     rows = Review.objects.filter(sentence__project=project).values_list("sentence", "pair", "label")
     return {(sentence, pair, project.schema.label_names[label]) for sentence, pair, label in rows}
 
 
 def reviewable(lead: Member) -> QuerySet[Sentence]:
     """Correcting test labels where a model doubts them would flatter every later score."""
-    return open_to(lead).filter(state=State.GOLD).exclude(split=Split.TEST)
+    return adjudicable_by(lead).filter(state=State.GOLD).exclude(split=Split.TEST)
 
 
-def queue_of(lead: Member, *, sentence_id: int | None = None) -> list[Item]:
+def review_queue(lead: Member, *, sentence_id: int | None = None) -> list[DoubtedItem]:
     """The doubted labels that gold still has, and that nobody has reviewed. The most doubted come first."""
     doubts = Doubt.objects.filter(sentence__project=lead.project)
     if sentence_id is not None:
@@ -53,26 +53,26 @@ def queue_of(lead: Member, *, sentence_id: int | None = None) -> list[Item]:
     return sorted(_standing(lead, doubts), key=lambda item: (-item.strength, item.sentence_id))
 
 
-def _standing(lead: Member, doubts: QuerySet[Doubt]) -> Iterator[Item]:
-    schema, done = lead.project.schema, reviewed(lead.project)
+def _standing(lead: Member, doubts: QuerySet[Doubt]) -> Iterator[DoubtedItem]:
+    schema, done = lead.project.schema, reviewed_labels(lead.project)
     strengths: defaultdict[int, dict[tuple[str, str], float]] = defaultdict(dict)
     for doubt in doubts:
         label = schema.label_names[doubt.label]
         if (doubt.sentence_id, doubt.pair, label) not in done:
             strengths[doubt.sentence_id][doubt.pair, label] = doubt.strength
-    for case in cases_of(reviewable(lead).filter(pk__in=doubts.values("sentence"))):
+    for case in iter_annotated(reviewable(lead).filter(pk__in=doubts.values("sentence"))):
         markup = case.outcome(schema).markup
         for relation in markup.relations:
-            if strength := strengths[case.id].get((pair_of(markup, relation), relation.label)):
-                yield Item(case.id, case.text, markup, relation, strength)
+            if strength := strengths[case.id].get((pair_key(markup, relation), relation.label)):
+                yield DoubtedItem(case.id, case.text, markup, relation, strength)
 
 
-def keep(lead: Member, sentence: Sentence) -> None:
+def mark_reviewed(lead: Member, sentence: Sentence) -> None:
     """Takes the sentence's doubted pairs out of the queue for good, with the labels that they have now."""
-    with saving(lead, sentence, LEADS):
-        [case] = read_cases([sentence.pk])
+    with locked_for_save(lead, sentence, LEADS):
+        [case] = read_annotated([sentence.pk])
         markup = case.outcome(lead.project.schema).markup
         doubted = set(sentence.doubts.values_list("pair", flat=True))
         for relation in markup.relations:
-            if (pair := pair_of(markup, relation)) in doubted:
+            if (pair := pair_key(markup, relation)) in doubted:
                 Review.objects.get_or_create(sentence=sentence, pair=pair, label=relation.label, member=lead)

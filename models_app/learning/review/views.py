@@ -2,16 +2,16 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from annotator.curation.display import hue_of, pieces_of
+from annotator.curation.display import hue_of, text_pieces
+from annotator.curation.editor.payloads import editor_settings
 from annotator.curation.models import Help
-from annotator.curation.serving import editor_settings
 from annotator.curation.suggestions import record_exposure
 from annotator.jobs.models import ACTIVE
 from annotator.projects.access import LEADS, for_roles, project_page
 from annotator.projects.models import Member
 from models_app.learning import triggers
 from models_app.learning.review.models import Review
-from models_app.learning.review.queue import queue_of
+from models_app.learning.review.queue import review_queue
 
 PAGE = 25
 
@@ -20,16 +20,18 @@ PAGE = 25
 def queue(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     if request.method == "POST":
-        triggers.request(project, "review", "The search for wrong labels")
+        triggers.request_training_job(project, "review", "The search for wrong labels")
         return redirect("review", project.slug)
-    items = queue_of(member)
+    items = review_queue(member)
     missed = [item for item in items if item.relation.label not in project.schema.targets]
     page = Paginator(missed if "missed" in request.GET else items, PAGE).get_page(request.GET.get("page"))
     record_exposure(member, [item.sentence_id for item in page], Help.OTHERS)
     rows = [
         (
             item,
-            pieces_of(item.text, (m for m in item.markup.mentions if m.id in (item.relation.head, item.relation.tail))),
+            text_pieces(
+                item.text, (m for m in item.markup.mentions if m.id in (item.relation.head, item.relation.tail))
+            ),
             hue_of(item.relation.label, project.schema),
         )
         for item in page
@@ -38,7 +40,7 @@ def queue(request: HttpRequest, member: Member) -> HttpResponse:
     return project_page(
         request,
         member,
-        "review/queue.html",
+        "learning/review_queue.html",
         page=page,
         rows=rows,
         doubted=len(items),
@@ -51,4 +53,4 @@ def queue(request: HttpRequest, member: Member) -> HttpResponse:
 
 @for_roles(LEADS, writes=True)
 def editor(request: HttpRequest, member: Member) -> HttpResponse:
-    return project_page(request, member, "review/editor.html", settings=editor_settings(member))
+    return project_page(request, member, "learning/review_editor.html", settings=editor_settings(member))

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 
 import requests
 
-from benchmarks.site import PATIENCE
+from benchmarks.support.site import PATIENCE
 from tests.lab import relations
 
 PAUSE_SECONDS = 1

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import psycopg
 
-from benchmarks.site import CHECKOUT
+from benchmarks.support.site import CHECKOUT
 from tests.lab import PASSWORD, pool_lines, relations
 from tests.system.people import PAGES, Visitor, jsonl
 
@@ -27,8 +27,8 @@ def set_up(encoder):
     """In one process of the site's, as each command would cost a second. Returns the curators' tokens."""
     from django.contrib.auth.models import User
 
+    from annotator.projects.accounts.tokens import issue_token
     from annotator.projects.members import join
-    from annotator.projects.tokens import issue_token
     from tests.lab import Lab
 
     lab, crowd = Lab("lab", encoder=encoder, test_share=0), Lab("crowd")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import django
 
-from benchmarks.site import wait_for
+from benchmarks.support.site import wait_for
 
 FAULTS = Path("faults")
 ROOM_BYTES = 20_000
@@ -49,7 +49,7 @@ def on_a_full_disk(function, point):
 
 
 def rig_imports():
-    from annotator.exchange import staging, uploads
+    from annotator.exchange.imports import store, uploads
 
     def run_upload(run, real=uploads.run_upload):
         if "raising" in run.job.title:
@@ -59,7 +59,7 @@ def rig_imports():
         return real(run)
 
     uploads.run_upload = then(run_upload, lambda run: hold("ending"))
-    staging.Stager.write = then(staging.Stager.write, lambda *_: hold("writing"))
+    store.SentenceStore.write = then(store.SentenceStore.write, lambda *_: hold("writing"))
 
 
 def rig_models():
@@ -67,7 +67,7 @@ def rig_models():
 
     from models_app.learning import storage
 
-    storage.store_packed = on_a_full_disk(storage.store_packed, "packing")
+    storage.store_zip = on_a_full_disk(storage.store_zip, "packing")
     FileSystemStorage.save = on_a_full_disk(FileSystemStorage.save, "storing")
 
 
@@ -88,13 +88,13 @@ def main():
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.config.settings"
     django.setup()
     from annotator.config import cli, worker
-    from annotator.jobs import recovery, running
+    from annotator.jobs import recovery, runner
 
     # A slow machine cannot make this too short: a job stays with a process that is still there.
     recovery.SILENCE = timedelta(seconds=1.5)
-    recovery.REMINDER = timedelta(seconds=0.3)
+    recovery.RESEND_AFTER = timedelta(seconds=0.3)
     worker.PATROL_SECONDS = 0.3
-    running.run_queued = then(running.run_queued, lambda job: print(f"Delivered {job}.", flush=True))
+    runner.run_queued = then(runner.run_queued, lambda job: print(f"Delivered {job}.", flush=True))
     rig_imports()
     rig_models()
     rig_broker()

@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from annotator.agreement import reading
-from annotator.agreement.measuring import Study
+from annotator.agreement import summaries
 from annotator.agreement.options import MATCHES, read_options
-from annotator.agreement.sheets import SHEETS
+from annotator.agreement.study import AgreementStudy
+from annotator.agreement.tables import TABLES
 from annotator.projects.commands import ProjectCommand
 from annotator.projects.models import Project
 
@@ -28,13 +28,13 @@ class Command(ProjectCommand):
             curators=options["curator"],
             calibration=options["set"],
         )
-        study = Study(project, chosen)
+        study = AgreementStudy(project, chosen)
         if options["json"]:
             self.print_json(study.as_json())
             return
-        self.stdout.write(f"{reading.trust(study)}\n{reading.scope(study)}")
+        self.stdout.write(f"{summaries.reliability_summary(study)}\n{summaries.scope_summary(study)}")
         if chosen.merges:
             self.stdout.write(f"Merged: {chosen.merged}.")
-        for sheet in (make(study) for make in SHEETS.values()):
+        for sheet in (make(study) for make in TABLES.values()):
             if sheet.rows:
                 self.stdout.write(f"\n{sheet.as_text()}")

@@ -3,13 +3,13 @@ from typing import Any
 from django.contrib.sessions.backends.db import SessionStore
 from django.utils import timezone
 
-from annotator.exchange.uploads import discard_spent_uploads
+from annotator.exchange.imports.uploads import discard_spent_uploads
 from annotator.jobs.pruning import prune_jobs, prune_workers
 from annotator.projects.commands import BaseCommand
 from annotator.projects.models import Invitation, Project
-from annotator.projects.throttling.attempts import forget_old_failures
-from models_app.backup.closing import start_deletions
-from models_app.learning.knowledge.inquiries import forget_old_inquiries
+from annotator.projects.throttling.attempts import prune_failures
+from models_app.operations.closing import start_deletions
+from models_app.prediction.text_requests import delete_old_requests
 
 
 class Command(BaseCommand):
@@ -19,10 +19,10 @@ class Command(BaseCommand):
         # Before the jobs, whose rows say which files these are.
         for project in Project.objects.all():
             discard_spent_uploads(project)
-            forget_old_inquiries(project)
+            delete_old_requests(project)
         start_deletions()
         prune_jobs()
         prune_workers()
         SessionStore.clear_expired()
         Invitation.objects.filter(expires__lt=timezone.now()).delete()
-        forget_old_failures()
+        prune_failures()

@@ -13,9 +13,9 @@ from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 
-from annotator.config import listening, web_process
+from annotator.config import web_process, web_server
 from annotator.config.celery import prepare_broker
-from annotator.config.startup import ServiceCommand, warn_of_another_storage, web_server_running
+from annotator.config.startup_checks import ServiceCommand, warn_of_another_storage, web_server_running
 
 LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -24,16 +24,16 @@ class Command(ServiceCommand):
     help = "Run AXONOTE_WEB_PROCESSES web processes, for a team deployment. It neither migrates nor starts workers."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        listening.add_address(parser)
+        web_server.add_address(parser)
 
     @web_server_running()
     def handle(self, *, host: str, port: int, **options: Any) -> None:
         # granian takes no name and no port 0, and would share a port with another copy of itself.
-        with listening.listen(host, port) as trial:
+        with web_server.listen(host, port) as trial:
             address, port = trial.getsockname()[:2]
         prepare_broker()
         warn_of_another_storage()
-        greeting = listening.greeting(host, port)
+        greeting = web_server.greeting(host, port)
         connection.close()
         server = Granian(
             "axonote",
@@ -42,7 +42,7 @@ class Command(ServiceCommand):
             interface=Interfaces.WSGI,
             http=HTTPModes.http1,
             workers=settings.WEB_PROCESSES,
-            blocking_threads=listening.THREADS,
+            blocking_threads=web_server.THREADS,
             # Each thread holds a connection to the database.
             blocking_threads_idle_timeout=600,
             respawn_failed_workers=True,
@@ -52,7 +52,7 @@ class Command(ServiceCommand):
             log_dictconfig=deepcopy(settings.LOGGING),
         )
         threading.Thread(target=self._greet, args=(address, port, greeting), daemon=True).start()
-        load = partial(web_process.load, listening.allowed_host(host), listening.MAX_BODY_BYTES)
+        load = partial(web_process.load, web_server.allowed_host(host), web_server.MAX_BODY_BYTES)
         server.serve(target_loader=load, wrap_loader=False)
 
     def _greet(self, address: str, port: int, greeting: str) -> None:

@@ -3,7 +3,7 @@ from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
 from annotator.config.celery import QUEUES
-from annotator.config.startup import ServiceCommand, warn_of_another_storage
+from annotator.config.startup_checks import ServiceCommand, warn_of_another_storage
 from annotator.config.worker import run_worker
 
 

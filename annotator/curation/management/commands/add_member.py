@@ -4,11 +4,11 @@ from typing import Any
 
 from django.db import transaction
 
-from annotator.curation.team.staffing import change_member
+from annotator.curation.team.membership import change_member
+from annotator.projects.accounts.tokens import issue_token
 from annotator.projects.commands import ProjectCommand
 from annotator.projects.members import add_member
 from annotator.projects.models import Project, Role
-from annotator.projects.tokens import issue_token
 
 
 class Command(ProjectCommand):

@@ -1,19 +1,20 @@
 """The formats of annotation tools and corpora."""
 
-from annotator.exchange.formats import jsonl, sparc
 from annotator.exchange.formats.annotations import (
     bioc_json,
     bioc_xml,
     brat,
-    brat_writing,
+    brat_writer,
     doccano,
     ehost,
+    jsonl,
     label_studio,
     prodigy,
     pubtator,
+    sparc,
     webanno,
 )
-from annotator.exchange.records import FolderWriter, Reader, Writer
+from annotator.exchange.formats.records import FolderWriter, Reader, Writer
 
 # In the order in which they are tried. Our own jsonl comes last, since it takes any JSON lines.
 READERS = {
@@ -32,7 +33,7 @@ READERS = {
 WRITERS: dict[str, Writer | FolderWriter] = {
     "jsonl": Writer(jsonl.write, "jsonl"),
     "sparc": Writer(sparc.write, "xml"),
-    "brat": FolderWriter(brat_writing.write),
+    "brat": FolderWriter(brat_writer.write),
     "bioc-xml": Writer(bioc_xml.write, "xml"),
     "bioc-json": Writer(bioc_json.write, "json"),
     "label-studio": Writer(label_studio.write, "json"),

@@ -9,14 +9,26 @@ from typing import Any
 
 import msgspec
 
+from annotator.exchange.formats.annotations.argument_roles import RoleOrder
 from annotator.exchange.formats.annotations.attributes import SCORE_KEYS, any_negates
-from annotator.exchange.formats.annotations.concept_ends import ConceptIndex
-from annotator.exchange.formats.annotations.extras import KEY, Extras, extras_of, restored, works_of
-from annotator.exchange.formats.annotations.objects import Item, year_in
-from annotator.exchange.formats.annotations.roles import RoleOrder
-from annotator.exchange.formats.annotations.standoff import USUAL_UNITS, Link, Mark, Standoff, Tally
-from annotator.exchange.records import Lose, Record, SetAside, Work
-from annotator.exchange.splitting import across_sentences, work_on
+from annotator.exchange.formats.annotations.concept_index import ConceptIndex
+from annotator.exchange.formats.annotations.json_objects import JsonItem, year_in
+from annotator.exchange.formats.annotations.round_trip import (
+    KEY,
+    Extras,
+    annotations_to_write,
+    extras_of,
+    restored_record,
+)
+from annotator.exchange.formats.annotations.standoff import (
+    USUAL_UNITS,
+    RawMention,
+    RawRelation,
+    Standoff,
+    UnkeptCounter,
+)
+from annotator.exchange.formats.records import FileAnnotation, Record, ReportSetAside, SetAside
+from annotator.exchange.imports.split import across_sentences, sentence_annotation
 from ml.errors import InputError
 
 _CONCEPT_KEYS = ("identifier", "mesh", "cui", "concept", "concept_id", "conceptid", "ncbi gene", "omim")
@@ -89,9 +101,9 @@ class _Piece:
         return self.layers.setdefault(name, Standoff(annotator=name))
 
 
-def records(items: Callable[[], Iterable[Item]], lose: Lose) -> Iterator[Record]:
+def records(items: Callable[[], Iterable[JsonItem]], set_aside: ReportSetAside) -> Iterator[Record]:
     """`items` gives the file's documents, from the first each time."""
-    tally, roles = Tally(), RoleOrder()
+    tally, roles = UnkeptCounter(), RoleOrder()
     by_people = cache(lambda: any(_shows_a_person(item.read_as(Document)) for item in items()))
     for item in items():
         document = item.read_as(Document)
@@ -100,20 +112,20 @@ def records(items: Callable[[], Iterable[Item]], lose: Lose) -> Iterator[Record]
         if not pieces:
             mentions = sum(len(holder.annotations) for holder in document.holders)
             labels = sum(len(holder.relations) for holder in document.holders)
-            lose(SetAside(where, "it has no text", mentions=mentions, labels=labels))
+            set_aside(SetAside(where, "it has no text", mentions=mentions, labels=labels))
             continue
-        _share_out(document, pieces, where, lose, tally, roles)
+        _share_out(document, pieces, where, set_aside, tally, roles)
         paper = _paper(document, item.reached)
         is_annotated = any(layer.marks for piece in pieces for layer in piece.layers.values())
         for piece in pieces:
             if KEY in piece.part.infons:
-                yield _exported(piece, item.reached, lose)
+                yield _exported(piece, item.reached, set_aside)
             elif piece.passage.infon("section_type") == "REF" and not piece.layers:
                 tally.add(piece.where, "an entry of a reference list")
             else:
                 paper.unattributed = is_annotated and not by_people()
-                yield _record(piece, paper, lose, is_annotated=is_annotated)
-    tally.report(lose)
+                yield _record(piece, paper, set_aside, is_annotated=is_annotated)
+    tally.report(set_aside)
 
 
 def _shows_a_person(document: Document) -> bool:
@@ -137,13 +149,18 @@ def _pieces(document: Document, where: str) -> list[_Piece]:
 
 
 def _share_out(
-    document: Document, pieces: list[_Piece], where: str, lose: Lose, tally: Tally, roles: RoleOrder
+    document: Document,
+    pieces: list[_Piece],
+    where: str,
+    set_aside: ReportSetAside,
+    tally: UnkeptCounter,
+    roles: RoleOrder,
 ) -> None:
     holders = document.holders
     own = {id(piece.part): piece for piece in pieces}
     starts = [piece.part.offset for piece in pieces]
     # Some files start their ids again in each passage, so a relation looks in its own first.
-    homes: dict[tuple[int | None, str], tuple[_Piece, Mark]] = {}
+    homes: dict[tuple[int | None, str], tuple[_Piece, RawMention]] = {}
     for holder in holders:
         for annotation in holder.annotations:
             start = min((location.offset for location in annotation.locations), default=0)
@@ -158,20 +175,22 @@ def _share_out(
         for relation in holder.relations:
             names = [str(node.refid) for node in relation.nodes]
             found = {name: home for name in names if (home := homes.get((id(holder), name), homes.get((None, name))))}
-            if link := _link(relation, f"{where}, relation {relation.id}", lose, tally, roles):
+            if link := _link(relation, f"{where}, relation {relation.id}", set_aside, tally, roles):
                 head, tail = (found[end][0] if end in found else None for end in (link.head, link.tail))
                 if head and head is tail:
                     head.layer(relation).links.append(link)
                     continue
                 why = f"a relation between whole-document concepts or other relations: {link.head} and {link.tail}"
                 why = across_sentences(link.label, link.head, link.tail) if head and tail else why[:200]
-                lose(SetAside(link.where, why, labels=1))
+                set_aside(SetAside(link.where, why, labels=1))
             ends = _ends(relation, {name: mark for name, (_, mark) in found.items()}, concepts, marks)
             for heads, tails in combinations(ends, 2):
                 _leave_unjudged(layers, heads, tails)
 
 
-def _ends(relation: Relation, nodes: dict[str, Mark], concepts: ConceptIndex, marks: list[Mark]) -> list[list[Mark]]:
+def _ends(
+    relation: Relation, nodes: dict[str, RawMention], concepts: ConceptIndex, marks: list[RawMention]
+) -> list[list[RawMention]]:
     """For each end of a relation that was set aside, the marks that it may be about."""
     if len(relation.nodes) > 1:
         names = (str(node.refid) for node in relation.nodes)
@@ -194,7 +213,7 @@ def _concept_in(infon: Any) -> str:
     return str(infon.get("identifier") if isinstance(infon, dict) else infon)
 
 
-def _leave_unjudged(layers: list[Standoff], heads: list[Mark], tails: list[Mark]) -> None:
+def _leave_unjudged(layers: list[Standoff], heads: list[RawMention], tails: list[RawMention]) -> None:
     ends = set(map(id, heads)), set(map(id, tails))
     for layer in layers:
         first, second = ([mark.id for mark in layer.marks if id(mark) in end] for end in ends)
@@ -202,7 +221,7 @@ def _leave_unjudged(layers: list[Standoff], heads: list[Mark], tails: list[Mark]
             layer.unjudged.append((first, second))
 
 
-def _mark(annotation: Annotation, piece: _Piece, tally: Tally) -> Mark:
+def _mark(annotation: Annotation, piece: _Piece, tally: UnkeptCounter) -> RawMention:
     where, origin = f"{piece.where}, annotation {annotation.id}", piece.part.offset
     kept = ("type", *_CONCEPT_KEYS, "note", "annotator" if KEY in piece.part.infons else "")
     for key in annotation.infons:
@@ -210,20 +229,22 @@ def _mark(annotation: Annotation, piece: _Piece, tally: Tally) -> Mark:
             tally.add(where, f"the attribute {key!r} of a mention")
     spans = tuple((each.offset - origin, each.offset - origin + each.length) for each in annotation.locations)
     kind, concept, note = annotation.infon("type"), annotation.infon(*_CONCEPT_KEYS), annotation.infon("note")
-    return Mark(where, str(annotation.id), spans, kind, annotation.text or None, concept, note)
+    return RawMention(where, str(annotation.id), spans, kind, annotation.text or None, concept, note)
 
 
-def _link(relation: Relation, where: str, lose: Lose, tally: Tally, roles: RoleOrder) -> Link | None:
+def _link(
+    relation: Relation, where: str, set_aside: ReportSetAside, tally: UnkeptCounter, roles: RoleOrder
+) -> RawRelation | None:
     if len(relation.nodes) != 2:
         # PubTator 3 gives its relations between concepts one node, which points at nothing.
         has_ends = relation.nodes and "role1" not in relation.infons
         what = f"with {len(relation.nodes)} ends" if has_ends else "between whole-document concepts"
         said = " ".join(map(_concept_in, relation.infons.values()))
-        lose(SetAside(where, f"a relation {what}: {said[:100]}", labels=1))
+        set_aside(SetAside(where, f"a relation {what}: {said[:100]}", labels=1))
         return None
     if relation.infon(*SCORE_KEYS):
         why = f"a relation with a score is a model's prediction, not a label: {relation.infon(*_LABEL_KEYS)[:80]}"
-        lose(SetAside(where, why, labels=1))
+        set_aside(SetAside(where, why, labels=1))
         return None
     for key in relation.infons:
         if key.lower() not in (*_LABEL_KEYS, "annotator"):
@@ -231,7 +252,7 @@ def _link(relation: Relation, where: str, lose: Lose, tally: Tally, roles: RoleO
     label, (head, tail) = relation.infon(*_LABEL_KEYS), relation.nodes
     if roles.is_reversed(label, head.role or "", tail.role or ""):
         head, tail = tail, head
-    return Link(where, str(head.refid), str(tail.refid), label, any_negates(relation.infons, *_LABEL_KEYS))
+    return RawRelation(where, str(head.refid), str(tail.refid), label, any_negates(relation.infons, *_LABEL_KEYS))
 
 
 def _paper(document: Document, reached: float) -> Record:
@@ -250,30 +271,32 @@ def _paper(document: Document, reached: float) -> Record:
     )
 
 
-def _record(piece: _Piece, paper: Record, lose: Lose, *, is_annotated: bool) -> Record:
+def _record(piece: _Piece, paper: Record, set_aside: ReportSetAside, *, is_annotated: bool) -> Record:
     text, is_sentence = piece.part.text or "", piece.part is not piece.passage
     # Offsets should count from the start of the document, but some files count from each passage's.
     units = (*USUAL_UNITS, lambda _: lambda offset: offset + piece.part.offset)
-    work = piece.layer(piece.part).work(text, lose, units)
+    work = piece.layer(piece.part).work(text, set_aside, units)
     return msgspec.structs.replace(
         paper,
         where=piece.where,
         section=piece.passage.infon("section_type", "section", "type").lower(),
         text=text,
         is_sentence=is_sentence,
-        works=(work_on(text, work, work.markup) if is_sentence else work,) if is_annotated else (),
+        works=(sentence_annotation(text, work, work.markup) if is_sentence else work,) if is_annotated else (),
     )
 
 
-def _exported(piece: _Piece, reached: float, lose: Lose) -> Record:
+def _exported(piece: _Piece, reached: float, set_aside: ReportSetAside) -> Record:
     try:
         extras = msgspec.json.decode(piece.part.infon(KEY), type=Extras)
     except msgspec.DecodeError as error:
         raise InputError(f"{piece.where}: the infon {KEY!r} is broken ({error})") from None
     text = piece.part.text or ""
     names = dict.fromkeys([*(work.annotator for work in extras.works), *piece.layers])
-    works: list[Work] = [piece.layers.get(name, Standoff()).work(text, lose, ours=True) for name in names]
-    return restored(piece.where, reached, text, extras, works)
+    works: list[FileAnnotation] = [
+        piece.layers.get(name, Standoff()).work(text, set_aside, ours=True) for name in names
+    ]
+    return restored_record(piece.where, reached, text, extras, works)
 
 
 def passages_of(sentences: list[Record]) -> Iterator[tuple[Record, Passage]]:
@@ -285,13 +308,13 @@ def passages_of(sentences: list[Record]) -> Iterator[tuple[Record, Passage]]:
             KEY: msgspec.json.encode(extras_of(record, record.works)).decode(),
         }
         passage = Passage(infons=infons, offset=offset, text=record.text)
-        for work in works_of(record):
+        for work in annotations_to_write(record):
             _add_work(passage, work, numbers)
         yield record, passage
         offset += len(record.text) + 1
 
 
-def _add_work(passage: Passage, work: Work, numbers: Iterator[int]) -> None:
+def _add_work(passage: Passage, work: FileAnnotation, numbers: Iterator[int]) -> None:
     whose = {"annotator": work.annotator} if work.annotator else {}
     ids = {mention.id: f"T{next(numbers)}" for mention in work.markup.mentions}
     for mention in work.markup.mentions:

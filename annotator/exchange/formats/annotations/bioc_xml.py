@@ -7,11 +7,11 @@ from typing import Any
 from lxml import etree
 
 from annotator.exchange.formats.annotations import bioc
-from annotator.exchange.formats.annotations.extras import documents_of
-from annotator.exchange.formats.annotations.objects import Item
-from annotator.exchange.formats.sparc import unwritable
-from annotator.exchange.formats.xml import Element, located
-from annotator.exchange.records import About, Lose, Record, Source
+from annotator.exchange.formats.annotations.json_objects import JsonItem
+from annotator.exchange.formats.annotations.round_trip import documents_of
+from annotator.exchange.formats.annotations.sparc import unwritable
+from annotator.exchange.formats.records import ExportMetadata, InputFile, Record, ReportSetAside
+from annotator.exchange.formats.xml import Element, elements_with_progress
 
 _LISTS = ("passage", "sentence", "annotation", "relation", "location", "node")
 
@@ -20,12 +20,12 @@ def recognises(head: str) -> bool:
     return head.startswith("<") and bool(re.search(r"<collection[\s>]", head) and re.search("<(passage|key)", head))
 
 
-def read(source: Source, lose: Lose) -> Iterator[Record]:
-    def items() -> Iterator[Item]:
-        for reached, each in located(source, "document"):
-            yield Item(f"line {each.sourceline}", reached, {"passages": []} | _fields(each))
+def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
+    def items() -> Iterator[JsonItem]:
+        for reached, each in elements_with_progress(source, "document"):
+            yield JsonItem(f"line {each.sourceline}", reached, {"passages": []} | _fields(each))
 
-    return bioc.records(items, lose)
+    return bioc.records(items, set_aside)
 
 
 def _fields(element: Element) -> dict[str, Any]:
@@ -43,7 +43,7 @@ def _fields(element: Element) -> dict[str, Any]:
     return fields
 
 
-def write(records: Iterable[Record], lose: Lose, about: About) -> Iterator[bytes]:
+def write(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMetadata) -> Iterator[bytes]:
     yield b'<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE collection SYSTEM "BioC.dtd">\n'
     yield b"<collection>\n<source>Axonote</source>\n<date/>\n<key/>\n"
     for sentences in documents_of(records):
@@ -54,7 +54,7 @@ def write(records: Iterable[Record], lose: Lose, about: About) -> Iterator[bytes
                 name.text = record.document
                 document.append(_passage(passage))
             except ValueError:
-                lose(unwritable(record))
+                set_aside(unwritable(record))
         if len(document) > 1:
             yield etree.tostring(document, encoding="utf-8", pretty_print=True)
     yield b"</collection>\n"

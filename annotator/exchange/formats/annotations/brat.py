@@ -10,13 +10,19 @@ import msgspec
 from msgspec.structs import replace
 
 from annotator.exchange.formats.annotations import offsets
+from annotator.exchange.formats.annotations.argument_roles import RoleOrder
 from annotator.exchange.formats.annotations.attributes import negates
-from annotator.exchange.formats.annotations.companions import find, near, text_for
-from annotator.exchange.formats.annotations.extras import KEY, Extras, restored
-from annotator.exchange.formats.annotations.roles import RoleOrder
-from annotator.exchange.formats.annotations.standoff import USUAL_UNITS, Link, Mark, Standoff, located
-from annotator.exchange.records import Lose, Record, SetAside, Source
-from annotator.exchange.splitting import across_sentences
+from annotator.exchange.formats.annotations.companion_files import find_companion, sibling_path, text_for
+from annotator.exchange.formats.annotations.round_trip import KEY, Extras, restored_record
+from annotator.exchange.formats.annotations.standoff import (
+    USUAL_UNITS,
+    RawMention,
+    RawRelation,
+    Standoff,
+    locate_mentions,
+)
+from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
+from annotator.exchange.imports.split import across_sentences
 from ml.errors import InputError
 
 EXTRAS_SUFFIX = f".{KEY}.json"
@@ -46,28 +52,28 @@ def recognises(head: str) -> bool:
     return bool(re.match(r"[TREAMN#*]\S*[\t ]", head) and re.search(r"^T\d\S*[\t ]+\S+ \d+ \d+[\t ;]", head, re.M))
 
 
-def companions(source: Source) -> list[str]:
+def companions(source: InputFile) -> list[str]:
     path = PurePosixPath(source.name)
-    own = find(source, f"{path.stem}.txt"), near(source, path.stem + EXTRAS_SUFFIX)
+    own = find_companion(source, f"{path.stem}.txt"), sibling_path(source, path.stem + EXTRAS_SUFFIX)
     shared = (str(folder / name) for folder in path.parents for name in _CONFIGURATION)
     return [name for name in (*own, *shared) if name and name in source.beside]
 
 
-def read(source: Source, lose: Lose) -> Iterator[Record]:
+def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
     stem = PurePosixPath(source.name).stem
-    sidecar = source.beside.get(near(source, stem + EXTRAS_SUFFIX))
-    standoff = _parse(source, lose)
+    sidecar = source.beside.get(sibling_path(source, stem + EXTRAS_SUFFIX))
+    standoff = _parse(source, set_aside)
     text, units = text_for(source, (f"{stem}.txt",), standoff.marks, USUAL_UNITS)
     if sidecar:
-        yield from _exported(text, standoff, units, sidecar, lose)
+        yield from _exported(text, standoff, units, sidecar, set_aside)
     else:
-        work = standoff.work(text, lose, units)
+        work = standoff.work(text, set_aside, units)
         # brat wants an empty file beside each text before anyone has read it, so that proves nothing.
         works = (work,) if work.markup.mentions else ()
         yield Record(where="", document=stem, text=text, is_sentence=False, works=works)
 
 
-def _parse(source: Source, lose: Lose) -> Standoff:
+def _parse(source: InputFile, set_aside: ReportSetAside) -> Standoff:
     lines = [(f"line {number}", line.strip("\r\n")) for number, line in enumerate(source.lines(), 1) if line.strip()]
     marks = [_mark(where, line) for where, line in lines if line[0] == "T"]
     standoff, by_id = Standoff(marks), {mark.id: mark for mark in marks}
@@ -78,14 +84,14 @@ def _parse(source: Source, lose: Lose) -> Standoff:
         if match := _RELATION.fullmatch(line):
             label, first_role, first, second_role, second = match.groups()
             ends = (second, first) if roles.is_reversed(label, first_role, second_role) else (first, second)
-            standoff.links.append(Link(where, *ends, label, line.split()[0] in negated))
+            standoff.links.append(RawRelation(where, *ends, label, line.split()[0] in negated))
         elif (match := _CONCEPT.fullmatch(line)) and (mark := by_id.get(match[1])):
             mark.concept = "|".join(filter(None, [mark.concept, match[2].removeprefix(NO_DATABASE)]))
         elif (match := _NOTE.fullmatch(line)) and (mark := by_id.get(match[1])):
             mark.note = f"{mark.note} {match[2]}".strip()
         elif line[0] == "#" or re.match(r"[EAMN]\S*\d\s|\*\s", line):
             what = _KINDS.get(line[0], "a concept of something that is not a mention")
-            lose(SetAside(where, f"{what}, which a sentence cannot hold: {' '.join(line.split())[:100]}"))
+            set_aside(SetAside(where, f"{what}, which a sentence cannot hold: {' '.join(line.split())[:100]}"))
         elif line[0] != "T":
             raise InputError(f"{where}: this is not a line of brat standoff: {line[:60]!r}")
     _leave_unjudged(standoff, [line.split() for _, line in lines if line[0] in "E*"])
@@ -116,15 +122,15 @@ def _reached(name: str, events: Mapping[str, list[str]], equivalent: Mapping[str
     return found
 
 
-def _mark(where: str, line: str) -> Mark:
+def _mark(where: str, line: str) -> RawMention:
     if not (match := _MENTION.fullmatch(line)):
         raise InputError(f"{where}: a mention is written as in 'T1<tab>Drug 0 7<tab>Calcium', not {line[:60]!r}")
     spans = tuple((int(start), int(end)) for start, end in map(str.split, match[3].split(";")))
-    return Mark(where, match[1], spans, match[2], match[4] or None)
+    return RawMention(where, match[1], spans, match[2], match[4] or None)
 
 
 def _exported(
-    text: str, standoff: Standoff, units: tuple[offsets.Unit, ...], source: Source, lose: Lose
+    text: str, standoff: Standoff, units: tuple[offsets.OffsetUnit, ...], source: InputFile, set_aside: ReportSetAside
 ) -> Iterator[Record]:
     try:
         sidecar = msgspec.json.decode("".join(source.lines()), type=Sidecar)
@@ -133,21 +139,26 @@ def _exported(
     lines = text.rstrip("\r\n").split("\n")
     if len(lines) != len(sidecar.lines):
         raise InputError(f"lines were added to its text or removed. Remove {source.name} to import it as it is now")
-    parts = _by_line(text, lines, standoff, units, sidecar.names, lose)
+    parts = _by_line(text, lines, standoff, units, sidecar.names, set_aside)
     for number, (whole, extras, part) in enumerate(zip(lines, sidecar.lines, parts, strict=True), 1):
         line = whole.removesuffix("\r")
-        work = part.work(line, lose, (offsets.code_points,), ours=True)
+        work = part.work(line, set_aside, (offsets.code_points,), ours=True)
         true_text = extras.text if extras.text and UNWRITABLE.sub(" ", extras.text) == line else line
-        yield restored(f"sentence {number}", number / len(lines), true_text, extras, [work])
+        yield restored_record(f"sentence {number}", number / len(lines), true_text, extras, [work])
 
 
 def _by_line(
-    text: str, lines: list[str], whole: Standoff, units: tuple[offsets.Unit, ...], names: dict[str, str], lose: Lose
+    text: str,
+    lines: list[str],
+    whole: Standoff,
+    units: tuple[offsets.OffsetUnit, ...],
+    names: dict[str, str],
+    set_aside: ReportSetAside,
 ) -> list[Standoff]:
     starts = list(accumulate((len(line) + 1 for line in lines[:-1]), initial=0))
     parts = [Standoff(unjudged=whole.unjudged) for _ in lines]
     homes = {}
-    for mark, fitted in zip(whole.marks, located(text, whole.marks, units), strict=True):
+    for mark, fitted in zip(whole.marks, locate_mentions(text, whole.marks, units), strict=True):
         spans = fitted or mark.spans
         index = bisect_right(starts, spans[0][0]) - 1
         moved = tuple((start - starts[index], end - starts[index]) for start, end in spans)
@@ -156,7 +167,7 @@ def _by_line(
     for link in whole.links:
         label = names.get(link.label, link.label)
         if link.head in homes and link.tail in homes and homes[link.head] != homes[link.tail]:
-            lose(SetAside(link.where, across_sentences(label, link.head, link.tail), labels=1))
+            set_aside(SetAside(link.where, across_sentences(label, link.head, link.tail), labels=1))
         else:
             parts[homes.get(link.head, 0)].links.append(replace(link, label=label))
     return parts

@@ -7,10 +7,24 @@ import msgspec
 
 from annotator.exchange.formats.annotations import offsets
 from annotator.exchange.formats.annotations.attributes import SCORE_KEYS, any_negates, may_hold_relations
-from annotator.exchange.formats.annotations.extras import KEY, Extras, extras_of, in_pieces, restored, works_of
-from annotator.exchange.formats.annotations.objects import PAPER_KEYS, Item, has_key, objects, running_text
-from annotator.exchange.formats.annotations.standoff import Link, Mark, Standoff, Tally
-from annotator.exchange.records import About, Lose, Record, SetAside, Source, Work
+from annotator.exchange.formats.annotations.json_objects import PAPER_KEYS, JsonItem, has_key, objects, task_record
+from annotator.exchange.formats.annotations.round_trip import (
+    KEY,
+    Extras,
+    annotations_to_write,
+    extras_of,
+    restored_record,
+    without_gaps,
+)
+from annotator.exchange.formats.annotations.standoff import RawMention, RawRelation, Standoff, UnkeptCounter
+from annotator.exchange.formats.records import (
+    ExportMetadata,
+    FileAnnotation,
+    InputFile,
+    Record,
+    ReportSetAside,
+    SetAside,
+)
 from ml.markup import Mention
 
 
@@ -55,8 +69,8 @@ def recognises(head: str) -> bool:
     return has_spans and has_key(head, "text|data") and not has_key(head, "mentions")
 
 
-def read(source: Source, lose: Lose) -> Iterator[Record]:
-    tally = Tally()
+def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
+    tally = UnkeptCounter()
     for item in objects(source):
         line = item.read_as(_Line)
         for key in item.value.keys() - _KNOWN:
@@ -66,15 +80,15 @@ def read(source: Source, lose: Lose) -> Iterator[Record]:
                 for key in sorted(part.keys() - known):
                     tally.add(item.where, f"the field {key!r} in {name}")
         text = line.text if line.text is not None else line.data or item.read_as(_Text).text
-        yield _record(item, line, text, lose, tally)
-    tally.report(lose)
+        yield _record(item, line, text, set_aside, tally)
+    tally.report(set_aside)
 
 
 class _Text(msgspec.Struct):
     text: str
 
 
-def _record(item: Item, line: _Line, text: str, lose: Lose, tally: Tally) -> Record:
+def _record(item: JsonItem, line: _Line, text: str, set_aside: ReportSetAside, tally: UnkeptCounter) -> Record:
     standoff = _standoff(item.where, line, tally)
     for link, given in zip(standoff.links, item.value.get("relations", ()), strict=True):
         link.negated = any_negates(given, "type")
@@ -83,17 +97,17 @@ def _record(item: Item, line: _Line, text: str, lose: Lose, tally: Tally) -> Rec
         standoff.assume_nothing()
     comment = "\n".join(each if isinstance(each, str) else each.comment for each in line.comments)
     if line.axonote:
-        work = standoff.work(text, lose, (offsets.utf16,), ours=True)
-        record = restored(item.where, item.reached, text, line.axonote, [work])
+        work = standoff.work(text, set_aside, (offsets.utf16,), ours=True)
+        record = restored_record(item.where, item.reached, text, line.axonote, [work])
     else:
-        record = running_text(item, text, item.value)
+        record = task_record(item, text, item.value)
         # Scripts that write this format mostly count code points.
-        work = standoff.work(text, lose, (offsets.utf16, offsets.code_points))
+        work = standoff.work(text, set_aside, (offsets.utf16, offsets.code_points))
         if cut := [m.surface(text) for m in work.markup.mentions if _cuts_a_word(text, m)]:
             why = (
                 f"kept, but check the offsets: {len(cut)} mentions start or end within a word, as {cut[0][:60]!r} does"
             )
-            lose(SetAside(item.where, why))
+            set_aside(SetAside(item.where, why))
         # doccano also exports the texts that nobody has opened, so one with no span proves nothing.
         record.works = (work,) if work.markup.mentions else ()
     if comment and record.works:
@@ -109,9 +123,9 @@ def _cuts_a_word(text: str, mention: Mention) -> bool:
     return any(edge.isascii() and edge.isalpha() for edge in edges)
 
 
-def _standoff(where: str, line: _Line, tally: Tally) -> Standoff:
+def _standoff(where: str, line: _Line, tally: UnkeptCounter) -> Standoff:
     standoff = Standoff(
-        links=[Link(where, str(each.from_id), str(each.to_id), str(each.type)) for each in line.relations]
+        links=[RawRelation(where, str(each.from_id), str(each.to_id), str(each.type)) for each in line.relations]
     )
     given: list[_Entity | str | tuple[int, int, str]] = [*line.entities, *line.label, *line.labels]
     for number, span in enumerate(given, 1):
@@ -121,21 +135,21 @@ def _standoff(where: str, line: _Line, tally: Tally) -> Standoff:
         entity = span if isinstance(span, _Entity) else _Entity(*span)
         name = f"span {number}" if entity.id is None else str(entity.id)
         standoff.marks.append(
-            Mark(where, name, ((entity.start_offset, entity.end_offset),), str(entity.label), entity.text)
+            RawMention(where, name, ((entity.start_offset, entity.end_offset),), str(entity.label), entity.text)
         )
     return standoff
 
 
-def write(records: Iterable[Record], lose: Lose, about: About) -> Iterator[bytes]:
+def write(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMetadata) -> Iterator[bytes]:
     # Some versions of doccano look a relation's ends up across the whole file.
     ids = count(1)
     for record in records:
-        for work in works_of(record):
+        for work in annotations_to_write(record):
             yield msgspec.json.encode(_line(record, work, ids)) + b"\n"
 
 
-def _line(record: Record, work: Work, ids: Iterator[int]) -> dict[str, object]:
-    text, standoff = record.text, in_pieces(record.text, work.markup, ids)
+def _line(record: Record, work: FileAnnotation, ids: Iterator[int]) -> dict[str, object]:
+    text, standoff = record.text, without_gaps(record.text, work.markup, ids)
     entities = [
         _Entity(offsets.to_utf16(text, start), offsets.to_utf16(text, end), mark.type, int(mark.id))
         for mark in standoff.marks

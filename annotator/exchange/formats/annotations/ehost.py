@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from annotator.exchange.formats.annotations import knowtator
-from annotator.exchange.formats.annotations.companions import find
-from annotator.exchange.formats.annotations.objects import start_of
-from annotator.exchange.formats.annotations.standoff import JAVA_UNITS, Mark, Standoff
-from annotator.exchange.formats.foreign import HEADER_WITHIN, SEPARATORS
-from annotator.exchange.formats.literature.grids import find_table, is_workbook, sheets_of
-from annotator.exchange.records import Lose, Record, SetAside, Source
-from annotator.exchange.splitting import work_on
+from annotator.exchange.formats.annotations.companion_files import find_companion
+from annotator.exchange.formats.annotations.json_objects import start_of
+from annotator.exchange.formats.annotations.standoff import JAVA_UNITS, RawMention, Standoff
+from annotator.exchange.formats.literature.sheets import find_table, is_workbook, sheets_of
+from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
+from annotator.exchange.formats.sniffing import HEADER_WITHIN, SEPARATORS
+from annotator.exchange.imports.split import sentence_annotation
 from ml.errors import InputError
 from ml.text.decoding import decode
 
@@ -25,27 +25,27 @@ def recognises(head: str) -> bool:
     return knowtator.recognises(head) or any(_is_header(cells, _SHEET_COLUMNS) for cells in rows)
 
 
-def companions(source: Source) -> list[str]:
+def companions(source: InputFile) -> list[str]:
     if _is_xml(source):
         return knowtator.companions(source)
-    table = find(source, SENTENCES)
+    table = find_companion(source, SENTENCES)
     return [table] if table else list(filter(None, (_text_file(source, name) for name in _marks(source))))
 
 
-def _is_xml(source: Source) -> bool:
+def _is_xml(source: InputFile) -> bool:
     return not is_workbook(source) and start_of(source).startswith("<")
 
 
-def _text_file(source: Source, name: str) -> str | None:
-    return find(source, f"{name}.txt", f"corpus/{name}.txt", f"../corpus/{name}.txt")
+def _text_file(source: InputFile, name: str) -> str | None:
+    return find_companion(source, f"{name}.txt", f"corpus/{name}.txt", f"../corpus/{name}.txt")
 
 
-def read(source: Source, lose: Lose) -> Iterator[Record]:
-    return knowtator.read(source, lose) if _is_xml(source) else _review(source, lose)
+def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
+    return knowtator.read(source, set_aside) if _is_xml(source) else _review(source, set_aside)
 
 
-def _review(source: Source, lose: Lose) -> Iterator[Record]:
-    marks, table = _marks(source), find(source, SENTENCES)
+def _review(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
+    marks, table = _marks(source), find_companion(source, SENTENCES)
     sentences = _sentences(source.beside[table]) if table else {}
     for number, (name, own) in enumerate(marks.items()):
         where = own[0].where
@@ -59,28 +59,30 @@ def _review(source: Source, lose: Lose) -> Iterator[Record]:
             raise InputError(
                 f"{where}: the text of {name[:60]} is missing. Import it with {SENTENCES} or {name[:60]}.txt"
             )
-        work = Standoff(own).work(text, lose, JAVA_UNITS)
+        work = Standoff(own).work(text, set_aside, JAVA_UNITS)
         record = Record(where=where, reached=number / len(marks), document=document, text=text)
         record.is_sentence = document != name
-        record.works = (work_on(text, work, work.markup) if record.is_sentence else work,)
+        record.works = (sentence_annotation(text, work, work.markup) if record.is_sentence else work,)
         yield record
     if sentences:
         why = f"sentences that have no row in the sheet, and may never have been read: {len(sentences):,}"
-        lose(SetAside(table or "", f"{why}. Import this table alone to add them to the pool", count=len(sentences)))
+        set_aside(
+            SetAside(table or "", f"{why}. Import this table alone to add them to the pool", count=len(sentences))
+        )
 
 
-def _marks(source: Source) -> dict[str, list[Mark]]:
-    marks: dict[str, list[Mark]] = {}
+def _marks(source: InputFile) -> dict[str, list[RawMention]]:
+    marks: dict[str, list[RawMention]] = {}
     for where, row in _rows(source, _SHEET_COLUMNS):
         spans = tuple((int(start), int(end)) for start, end in _SPAN.findall(row["span"]))
         if not spans:
             raise InputError(f"{where}: a span is written as in '(66,83)', not {row['span'][:40]!r}")
-        mark = Mark(where, where, spans, row["class"], row["term"])
+        mark = RawMention(where, where, spans, row["class"], row["term"])
         marks.setdefault(row["file name"].removesuffix(".txt"), []).append(mark)
     return marks
 
 
-def _sentences(source: Source) -> dict[str, tuple[str, str]]:
+def _sentences(source: InputFile) -> dict[str, tuple[str, str]]:
     rows = enumerate(row for _, row in _rows(source, ("abstract_no", "sentence")))
     return {
         f"sentence_{row.get('') or number}": (f"abstract {row['abstract_no']}", row["sentence"]) for number, row in rows
@@ -91,7 +93,7 @@ def _is_header(cells: list[str], columns: tuple[str, ...]) -> bool:
     return set(columns) <= {cell.strip('" ').lower() for cell in cells}
 
 
-def _rows(source: Source, columns: tuple[str, ...]) -> Iterator[tuple[str, dict[str, str]]]:
+def _rows(source: InputFile, columns: tuple[str, ...]) -> Iterator[tuple[str, dict[str, str]]]:
     tables = [find_table(sheet, lambda cells, _: _is_header(cells, columns)) for sheet in sheets_of(source)]
     if not any(tables):
         raise InputError(f"{source.name} has no header with the columns {', '.join(columns)}")

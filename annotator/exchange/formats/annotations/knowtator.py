@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath, PureWindowsPath
 
 from annotator.exchange.formats.annotations.attributes import negates
-from annotator.exchange.formats.annotations.companions import find, near, text_for
-from annotator.exchange.formats.annotations.standoff import JAVA_UNITS, Link, Mark, Standoff
+from annotator.exchange.formats.annotations.companion_files import find_companion, sibling_path, text_for
+from annotator.exchange.formats.annotations.standoff import JAVA_UNITS, RawMention, RawRelation, Standoff
+from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
 from annotator.exchange.formats.xml import Element, elements, whole_number
-from annotator.exchange.records import Lose, Record, SetAside, Source
 from ml.errors import InputError
 
 _ONTOLOGY_CLASS = re.compile(r"([A-Za-z_]+):\S*\d\S*")
@@ -18,12 +18,12 @@ def recognises(head: str) -> bool:
     return head.startswith("<") and bool(re.search(r"<annotations\s[^>]*textSource=", head))
 
 
-def companions(source: Source) -> list[str]:
-    schemas = [near(source, path) for path in ("projectschema.xml", "../config/projectschema.xml")]
-    return [name for name in (find(source, *_text_paths(source)), *schemas) if name and name in source.beside]
+def companions(source: InputFile) -> list[str]:
+    schemas = [sibling_path(source, path) for path in ("projectschema.xml", "../config/projectschema.xml")]
+    return [name for name in (find_companion(source, *_text_paths(source)), *schemas) if name and name in source.beside]
 
 
-def _text_paths(source: Source) -> tuple[str, ...]:
+def _text_paths(source: InputFile) -> tuple[str, ...]:
     """Beside it, or where an eHOST project keeps texts."""
     stated = next((match[1] for line in source.lines() if (match := re.search('textSource="([^"]+)"', line))), "")
     own = re.sub(r"(\.knowtator)?\.xml$", "", PurePosixPath(source.name).name, flags=re.IGNORECASE)
@@ -31,15 +31,15 @@ def _text_paths(source: Source) -> tuple[str, ...]:
     return tuple(folder + name for name in names for folder in ("", "../corpus/"))
 
 
-def read(source: Source, lose: Lose) -> Iterator[Record]:
-    layers = [layer for root in elements(source, "annotations") for layer in _layers(root, lose)]
+def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
+    layers = [layer for root in elements(source, "annotations") for layer in _layers(root, set_aside)]
     paths = _text_paths(source)
     text, units = text_for(source, paths, [mark for layer in layers for mark in layer.marks], JAVA_UNITS)
-    works = tuple(layer.work(text, lose, units) for layer in layers)
+    works = tuple(layer.work(text, set_aside, units) for layer in layers)
     yield Record(where="", document=paths[0].removesuffix(".txt"), text=text, is_sentence=False, works=works)
 
 
-def _layers(root: Element, lose: Lose) -> list[Standoff]:
+def _layers(root: Element, set_aside: ReportSetAside) -> list[Standoff]:
     classes = {each.get("id"): each for each in root.iterfind("classMention")}
     slots = {each.get("id"): each for each in root if str(each.tag).endswith("SlotMention")}
     layers: dict[str, Standoff] = {}
@@ -52,17 +52,19 @@ def _layers(root: Element, lose: Lose) -> list[Standoff]:
         layer.marks.append(_mark(annotation, name, _attribute(classes[name], "mentionClass", "id")))
         for reference in classes[name].iterfind("hasSlotMention"):
             if (slot := slots.get(reference.get("id"))) is not None:
-                layer.links += _links(name, slot, lose)
+                layer.links += _links(name, slot, set_aside)
     used = {each.get("id") for each in root.iterfind("classMention/hasSlotMention")}
     for name, slot in slots.items():
         if name not in used:
             why = f"a relation or attribute that belongs to no mention: {_attribute(slot, 'mentionSlot', 'id')[:80]}"
-            lose(SetAside(f"line {slot.sourceline}", why, labels=len(slot.findall("complexSlotMentionValue"))))
+            set_aside(SetAside(f"line {slot.sourceline}", why, labels=len(slot.findall("complexSlotMentionValue"))))
     for each in root.iterfind("adjudicating"):
-        lose(SetAside(f"line {each.sourceline}", "a working copy from eHOST's adjudication mode"))
+        set_aside(SetAside(f"line {each.sourceline}", "a working copy from eHOST's adjudication mode"))
     if len(layers) < 2 or _worked_apart(list(layers.values())):
         return list(layers.values())
-    lose(SetAside("", f"{' and '.join(layers)} made one annotation together, and who marked what is not kept"[:300]))
+    set_aside(
+        SetAside("", f"{' and '.join(layers)} made one annotation together, and who marked what is not kept"[:300])
+    )
     shared = Standoff()
     for layer in layers.values():
         shared.marks += layer.marks
@@ -81,23 +83,23 @@ def _attribute(parent: Element, tag: str, name: str) -> str:
     return "" if child is None else str(child.get(name, ""))
 
 
-def _mark(annotation: Element, name: str, kind: str) -> Mark:
+def _mark(annotation: Element, name: str, kind: str) -> RawMention:
     spans = tuple((whole_number(span, "start"), whole_number(span, "end")) for span in annotation.iterfind("span"))
     note = (annotation.findtext("annotationComment") or "").strip()
-    mark = Mark(f"line {annotation.sourceline}", name, spans, kind, annotation.findtext("spannedText"), note=note)
+    mark = RawMention(f"line {annotation.sourceline}", name, spans, kind, annotation.findtext("spannedText"), note=note)
     # Where the classes are an ontology's, there are thousands: they are concepts, and the ontology is the type.
     if match := _ONTOLOGY_CLASS.fullmatch(kind):
         mark.type, mark.concept = match[1], kind
     return mark
 
 
-def _links(name: str, slot: Element, lose: Lose) -> list[Link]:
+def _links(name: str, slot: Element, set_aside: ReportSetAside) -> list[RawRelation]:
     where, label = f"line {slot.sourceline}", _attribute(slot, "mentionSlot", "id")
     values = [each.get("value", "") for each in slot.iterfind(f"{slot.tag}Value")]
     if slot.tag != "complexSlotMention":
-        lose(SetAside(where, f"an attribute, which a sentence cannot hold: {label} {' '.join(values)}"[:200]))
+        set_aside(SetAside(where, f"an attribute, which a sentence cannot hold: {label} {' '.join(values)}"[:200]))
         return []
     attributes = [(each.get("id", ""), each.text or "") for each in slot.iterfind("attribute")]
     for attribute in attributes:
-        lose(SetAside(where, f"an attribute, which a sentence cannot hold: {' '.join(attribute)}"[:200]))
-    return [Link(where, name, value, label, any(negates(*each) for each in attributes)) for value in values]
+        set_aside(SetAside(where, f"an attribute, which a sentence cannot hold: {' '.join(attribute)}"[:200]))
+    return [RawRelation(where, name, value, label, any(negates(*each) for each in attributes)) for value in values]

@@ -7,18 +7,32 @@ from typing import Any
 import msgspec
 
 from annotator.exchange.formats.annotations.attributes import is_negation
-from annotator.exchange.formats.annotations.extras import KEY, Extras, WorkExtras, extras_of, in_pieces, restored
-from annotator.exchange.formats.annotations.objects import (
+from annotator.exchange.formats.annotations.json_objects import (
     PAPER_KEYS,
-    Item,
+    JsonItem,
     has_json_lines,
     has_key,
     json_array,
     objects,
-    running_text,
+    task_record,
 )
-from annotator.exchange.formats.annotations.standoff import GAP, Link, Mark, Standoff, Tally
-from annotator.exchange.records import About, Lose, Record, SetAside, Source, Work
+from annotator.exchange.formats.annotations.round_trip import (
+    KEY,
+    AnnotationExtras,
+    Extras,
+    extras_of,
+    restored_record,
+    without_gaps,
+)
+from annotator.exchange.formats.annotations.standoff import GAP, RawMention, RawRelation, Standoff, UnkeptCounter
+from annotator.exchange.formats.records import (
+    ExportMetadata,
+    FileAnnotation,
+    InputFile,
+    Record,
+    ReportSetAside,
+    SetAside,
+)
 from ml.errors import InputError
 from ml.markup import Markup
 
@@ -75,19 +89,19 @@ def recognises(head: str) -> bool:
     return is_flat or is_task or (has_key(head, "result", r"\[") and has_key(head, "from_name|completed_by"))
 
 
-def read(source: Source, lose: Lose) -> Iterator[Record]:
-    tally = Tally()
+def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
+    tally = UnkeptCounter()
     is_team = _has_several_authors(source)
     for item in objects(source):
-        yield _record(item, _task(item, tally), lose, tally, is_team=is_team)
-    tally.report(lose)
+        yield _record(item, _task(item, tally), set_aside, tally, is_team=is_team)
+    tally.report(set_aside)
 
 
-def _has_several_authors(source: Source) -> bool:
+def _has_several_authors(source: InputFile) -> bool:
     """A user's number is no name, so it is used only to keep people apart."""
     authors: set[str] = set()
     for item in objects(source):
-        task = _task(item, Tally())
+        task = _task(item, UnkeptCounter())
         authors.update(each.author for each in task.annotations + task.completions if not each.was_cancelled)
         # Our own exports name their annotators.
         if len(authors) > 1 or KEY in task.data:
@@ -100,7 +114,7 @@ def _is_flat(fields: dict[str, Any]) -> bool:
     return "annotation_id" in fields and not isinstance(fields.get("data"), dict)
 
 
-def _task(item: Item, tally: Tally) -> _Task:
+def _task(item: JsonItem, tally: UnkeptCounter) -> _Task:
     fields = item.read_as(dict[str, Any])
     if not _is_flat(fields):
         task = item.read_as(_Task)
@@ -118,7 +132,7 @@ def _task(item: Item, tally: Tally) -> _Task:
     return item._replace(value={"data": data, "annotations": annotations}).read_as(_Task)
 
 
-def _record(item: Item, task: _Task, lose: Lose, tally: Tally, *, is_team: bool) -> Record:
+def _record(item: JsonItem, task: _Task, set_aside: ReportSetAside, tally: UnkeptCounter, *, is_team: bool) -> Record:
     given = task.annotations + task.completions
     done = [annotation for annotation in given if not annotation.was_cancelled]
     predictions = [each for each in task.predictions if isinstance(each, _Annotation)]
@@ -132,22 +146,22 @@ def _record(item: Item, task: _Task, lose: Lose, tally: Tally, *, is_team: bool)
     for other in task.data.keys() - {key, KEY, "id"}:
         if other.lower() not in PAPER_KEYS:
             tally.add(item.where, f"the field {other!r}")
-    works: list[Work] = []
+    works: list[FileAnnotation] = []
     for annotation in done or starting:
-        standoff = _standoff(item, annotation, lose, tally)
+        standoff = _standoff(item, annotation, set_aside, tally)
         is_named = is_team or not annotation.author.startswith("label-studio-")
         standoff.annotator = annotation.author if is_named else ""
         if not done:
             _drop_predicted_relations(item.where, standoff, tally)
         if _is_flat(item.value):
             standoff.assume_nothing()
-        works.append(standoff.work(text, lose, ours=ours))
+        works.append(standoff.work(text, set_aside, ours=ours))
     if ours:
         extras = item._replace(value=task.data[KEY]).read_as(Extras)
         # It may have been labelled in Label Studio since, or have lost its annotations there.
-        extras.works = (extras.works or (WorkExtras(works[0].annotator),)) if done else ()
-        return restored(item.where, item.reached, text, extras, works)
-    record = running_text(item, text, task.data)
+        extras.works = (extras.works or (AnnotationExtras(works[0].annotator),)) if done else ()
+        return restored_record(item.where, item.reached, text, extras, works)
+    record = task_record(item, text, task.data)
     if done:
         record.works = tuple(works)
     elif works:
@@ -155,7 +169,7 @@ def _record(item: Item, task: _Task, lose: Lose, tally: Tally, *, is_team: bool)
     return record
 
 
-def _drop_predicted_relations(where: str, standoff: Standoff, tally: Tally) -> None:
+def _drop_predicted_relations(where: str, standoff: Standoff, tally: UnkeptCounter) -> None:
     for link in standoff.links:
         if link.label != GAP:
             tally.add(where, "a predicted relation")
@@ -172,23 +186,25 @@ def _text_key(where: str, data: dict[str, Any], annotations: list[_Annotation]) 
     return named[0] if named else max(texts, key=lambda key: len(texts[key]))
 
 
-def _standoff(item: Item, annotation: _Annotation, lose: Lose, tally: Tally) -> Standoff:
+def _standoff(item: JsonItem, annotation: _Annotation, set_aside: ReportSetAside, tally: UnkeptCounter) -> Standoff:
     standoff, where = Standoff(), item.where
     for result in annotation.result:
         if result.type == "labels":
             span = item._replace(value=result.value).read_as(_Span)
             kind, *others = span.labels or [""]
             note = " ".join(map(str, (result.meta or {}).get("text") or ()))
-            standoff.marks.append(Mark(where, str(result.id), ((span.start, span.end),), kind, span.text, note=note))
+            standoff.marks.append(
+                RawMention(where, str(result.id), ((span.start, span.end),), kind, span.text, note=note)
+            )
             for other in others:
-                lose(SetAside(where, f"a further type, {other[:80]!r}, of the mention {(span.text or '')[:60]!r}"))
+                set_aside(SetAside(where, f"a further type, {other[:80]!r}, of the mention {(span.text or '')[:60]!r}"))
         elif result.type == "relation":
             ends = str(result.from_id), str(result.to_id)
             head, tail = reversed(ends) if result.direction == "left" else ends
             labels = result.labels or [""]
             # Its relations have no attributes, so people negate one with a second label.
             negated = len(labels) > 1 and any(map(is_negation, labels))
-            standoff.links += [Link(where, head, tail, label, negated) for label in labels]
+            standoff.links += [RawRelation(where, head, tail, label, negated) for label in labels]
             if result.direction == "bi":
                 tally.add(where, "the way back of a two-way relation")
         else:
@@ -202,7 +218,7 @@ def _standoff(item: Item, annotation: _Annotation, lose: Lose, tally: Tally) -> 
     return standoff
 
 
-def write(records: Iterable[Record], lose: Lose, about: About) -> Iterator[bytes]:
+def write(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMetadata) -> Iterator[bytes]:
     yield from json_array(map(_written, records))
     yield b"\n"
 
@@ -216,7 +232,7 @@ def _written(record: Record) -> dict[str, Any]:
 
 
 def _results(text: str, markup: Markup) -> dict[str, Any]:
-    standoff = in_pieces(text, markup, (f"s{number}" for number in count(1)))
+    standoff = without_gaps(text, markup, (f"s{number}" for number in count(1)))
     regions = [
         {"id": mark.id, "type": "labels", "from_name": "label", "to_name": "text"}
         | {"value": _Span(*mark.spans[0], mark.quote, [mark.type])}

@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 
 from annotator.exchange.formats.annotations.attributes import any_negates, may_hold_relations
-from annotator.exchange.formats.annotations.objects import PAPER_KEYS, has_key, objects, running_text
-from annotator.exchange.formats.annotations.standoff import Link, Mark, Standoff, Tally
-from annotator.exchange.records import Lose, Record, SetAside, Source
+from annotator.exchange.formats.annotations.json_objects import PAPER_KEYS, has_key, objects, task_record
+from annotator.exchange.formats.annotations.standoff import RawMention, RawRelation, Standoff, UnkeptCounter
+from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
 from ml.errors import InputError
 from ml.markup import Span
 
@@ -51,19 +51,19 @@ def recognises(head: str) -> bool:
     return is_prodigy and has_key(head, "text") and not has_key(head, "mentions")
 
 
-def read(source: Source, lose: Lose) -> Iterator[Record]:
-    tally = Tally()
+def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
+    tally = UnkeptCounter()
     for item in objects(source):
         task = item.read_as(_Task)
         if task.answer not in (None, "accept"):
-            lose(SetAside(item.where, f"its answer is {task.answer[:20]!r}: {task.text[:60]}", sentences=1))
+            set_aside(SetAside(item.where, f"its answer is {task.answer[:20]!r}: {task.text[:60]}", sentences=1))
             continue
         for key in task.meta:
             if key.lower() not in PAPER_KEYS:
                 tally.add(item.where, f"the field {key!r} of meta")
         if task.accept:
             tally.add(item.where, "a class of the whole text")
-        record = running_text(item, task.text, item.value | task.meta)
+        record = task_record(item, task.text, item.value | task.meta)
         standoff = _standoff(item.where, task)
         for link, given in zip(standoff.links, item.value.get("relations", ()), strict=True):
             link.negated = given.get("answer") == "reject" or any_negates(given, "label")
@@ -71,7 +71,7 @@ def read(source: Source, lose: Lose) -> Iterator[Record]:
             if key != "relations" and may_hold_relations(key, value):
                 tally.add(item.where, f"the field {key!r}")
                 standoff.assume_nothing()
-        work = standoff.work(task.text, lose)
+        work = standoff.work(task.text, set_aside)
         # The "ner" view asks about one span, and says nothing of the rest of the text.
         if task.relations or (task.answer and task.view not in ("ner", "choice", "classification", "text")):
             # A task with no answer may be a model's output, made ready for a person to correct.
@@ -79,16 +79,16 @@ def read(source: Source, lose: Lose) -> Iterator[Record]:
         elif task.spans is not None:
             record.mentions, record.predicted = work.markup.mentions, task.view == "ner"
         yield record
-    tally.report(lose)
+    tally.report(set_aside)
 
 
 def _standoff(where: str, task: _Task) -> Standoff:
     standoff = Standoff(annotator=task.annotator or task.session or "")
-    at_place: dict[Span, list[Mark]] = {}
+    at_place: dict[Span, list[RawMention]] = {}
 
-    def add(span: _Span) -> Mark:
+    def add(span: _Span) -> RawMention:
         place = _place(where, span, task.tokens)
-        mark = Mark(where, f"span {len(standoff.marks) + 1}", (place,), span.label or "", span.text)
+        mark = RawMention(where, f"span {len(standoff.marks) + 1}", (place,), span.label or "", span.text)
         standoff.marks.append(mark)
         at_place.setdefault(place, []).append(mark)
         return mark
@@ -103,7 +103,9 @@ def _standoff(where: str, task: _Task) -> Standoff:
     for span in task.spans or ():
         add(span)
     for each in task.relations:
-        standoff.links.append(Link(where, end(each.head_span, each.head), end(each.child_span, each.child), each.label))
+        standoff.links.append(
+            RawRelation(where, end(each.head_span, each.head), end(each.child_span, each.child), each.label)
+        )
     return standoff
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from annotator.exchange.formats.annotations.concept_ends import ConceptIndex
-from annotator.exchange.formats.annotations.standoff import NO_CONCEPT, Mark, Standoff, Tally
-from annotator.exchange.records import Lose, Record, SetAside, Source
+from annotator.exchange.formats.annotations.concept_index import ConceptIndex
+from annotator.exchange.formats.annotations.standoff import NO_CONCEPT, RawMention, Standoff, UnkeptCounter
+from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
 from ml.errors import InputError
 
 _TEXT = re.compile(r"([^\s|]+)\|([taTA])\|(.*)", re.DOTALL)
@@ -23,7 +23,7 @@ class _Document:
     reached: float
     name: str
     texts: dict[str, str] = field(default_factory=dict)
-    marks: list[Mark] = field(default_factory=list)
+    marks: list[RawMention] = field(default_factory=list)
     # The two concepts of each relation.
     related: list[list[str]] = field(default_factory=list)
 
@@ -32,14 +32,14 @@ def recognises(head: str) -> bool:
     return bool(re.search(r"\A[^\s|]+\|[tT]\||^([^\s|]+)\|[tT]\|.*\s+\1\|[aA]\|", head, re.MULTILINE))
 
 
-def read(source: Source, lose: Lose) -> Iterator[Record]:
-    tally = Tally()
-    for document in _documents(source, lose, tally):
-        yield from _records(document, lose)
-    tally.report(lose)
+def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
+    tally = UnkeptCounter()
+    for document in _documents(source, set_aside, tally):
+        yield from _records(document, set_aside)
+    tally.report(set_aside)
 
 
-def _documents(source: Source, lose: Lose, tally: Tally) -> Iterator[_Document]:
+def _documents(source: InputFile, set_aside: ReportSetAside, tally: UnkeptCounter) -> Iterator[_Document]:
     document, position = None, 0
     for number, whole in enumerate(source.lines(), 1):
         where, line = f"line {number}", whole.rstrip("\r\n")
@@ -51,13 +51,13 @@ def _documents(source: Source, lose: Lose, tally: Tally) -> Iterator[_Document]:
                 document = _Document(where, source.share(position), name)
             document.texts[section] = match[3]
         elif line.strip() and (document is None or line.startswith("#")):
-            lose(SetAside(where, f"it is not part of a document: {line[:60]}"))
+            set_aside(SetAside(where, f"it is not part of a document: {line[:60]}"))
         elif line.strip() and document:
-            _add_line(document, where, line, lose, tally)
+            _add_line(document, where, line, set_aside, tally)
     yield from filter(None, [document])
 
 
-def _add_line(document: _Document, where: str, line: str, lose: Lose, tally: Tally) -> None:
+def _add_line(document: _Document, where: str, line: str, set_aside: ReportSetAside, tally: UnkeptCounter) -> None:
     name, *cells = line.rstrip("\t ").split("\t")
     if name.strip() != document.name or len(cells) < 3:
         raise InputError(
@@ -65,7 +65,7 @@ def _add_line(document: _Document, where: str, line: str, lose: Lose, tally: Tal
             f"columns, not {line[:60]!r}"
         )
     if not cells[0].strip().isdecimal():
-        lose(SetAside(where, f"a relation between whole-document concepts: {' '.join(cells)[:100]}", labels=1))
+        set_aside(SetAside(where, f"a relation between whole-document concepts: {' '.join(cells)[:100]}", labels=1))
         document.related.append(cells[1:3])
         return
     if not all(re.fullmatch(r"\s*\d{1,9}\s*", cell) for cell in cells[:2]):
@@ -78,7 +78,7 @@ def _add_line(document: _Document, where: str, line: str, lose: Lose, tally: Tal
         else:
             tally.add(where, "the list of a composite mention's parts" if "|" in more else "a mention's further column")
     concept = ";".join(each for each in concepts if each not in NO_CONCEPT)
-    document.marks.append(Mark(where, where, ((int(start), int(end)),), kind.strip(), quote, concept))
+    document.marks.append(RawMention(where, where, ((int(start), int(end)),), kind.strip(), quote, concept))
 
 
 def _standoff(document: _Document) -> Standoff:
@@ -89,14 +89,14 @@ def _standoff(document: _Document) -> Standoff:
     return standoff
 
 
-def _records(document: _Document, lose: Lose) -> Iterator[Record]:
+def _records(document: _Document, set_aside: ReportSetAside) -> Iterator[Record]:
     title, abstract = document.texts.get("title", ""), document.texts.get("abstract", "")
     # Space after the title may be part of it, or have been added by an editor since.
     readings = dict.fromkeys(
         [f"{title} {abstract}", f"{title.rstrip()} {abstract}"] if title else [f" {abstract}", abstract]
     )
     text = max(readings, key=lambda each: sum(each[slice(*mark.spans[0])] == mark.quote for mark in document.marks))
-    work = _standoff(document).work(text, lose)
+    work = _standoff(document).work(text, set_aside)
     whole = Record(where=document.where, reached=document.reached, document=document.name, title=title.strip(), text="")
     # PubTator's own taggers write the same lines as a corpus that people annotated.
     whole.unattributed = True

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 import msgspec
 
 from annotator.exchange.formats.annotations import offsets
-from annotator.exchange.formats.annotations.quotes import is_quoted
-from annotator.exchange.records import Ends, Lose, SetAside
-from annotator.exchange.splitting import NotedWork
+from annotator.exchange.formats.annotations.mention_quotes import is_quoted
+from annotator.exchange.formats.records import RelationEnds, ReportSetAside, SetAside
+from annotator.exchange.imports.split import RunningTextAnnotation
 from ml.agreement.consensus import Place
 from ml.markup import Markup, Mention, Relation, Span
 from ml.schema import NO_RELATION
@@ -24,7 +24,7 @@ USUAL_UNITS = (offsets.code_points, offsets.utf16, offsets.utf8, offsets.line_en
 JAVA_UNITS = (offsets.utf16, offsets.code_points, offsets.line_ends_as_one, offsets.line_ends_as_two)
 
 
-class Mark(msgspec.Struct, gc=False):
+class RawMention(msgspec.Struct, gc=False):
     """A mention, in the file's own ids and offsets."""
 
     where: str
@@ -37,7 +37,7 @@ class Mark(msgspec.Struct, gc=False):
     note: str = ""
 
 
-class Link(msgspec.Struct, gc=False):
+class RawRelation(msgspec.Struct, gc=False):
     where: str
     head: str
     tail: str
@@ -51,8 +51,8 @@ class Link(msgspec.Struct, gc=False):
 class Standoff:
     """One person's marks and links on one text."""
 
-    marks: list[Mark] = field(default_factory=list)
-    links: list[Link] = field(default_factory=list)
+    marks: list[RawMention] = field(default_factory=list)
+    links: list[RawRelation] = field(default_factory=list)
     annotator: str = ""
     # Of each relation that the reader set aside: the ids of the marks that may be its one end, and its other.
     unjudged: list[tuple[Collection[str], Collection[str]]] = field(default_factory=list)
@@ -65,8 +65,13 @@ class Standoff:
         self.unjudged.append((everything, everything))
 
     def work(
-        self, text: str, lose: Lose, units: Sequence[offsets.Unit] = USUAL_UNITS, *, ours: bool = False
-    ) -> NotedWork:
+        self,
+        text: str,
+        set_aside: ReportSetAside,
+        units: Sequence[offsets.OffsetUnit] = USUAL_UNITS,
+        *,
+        ours: bool = False,
+    ) -> RunningTextAnnotation:
         """`units` are the ways that the file may count, the likeliest first. Our own exports are not tidied."""
         marks, links = _gaps_closed(self.marks, self.links)
         mentions: dict[Place, Mention] = {}
@@ -74,48 +79,52 @@ class Standoff:
         ids: defaultdict[str, set[str]] = defaultdict(set)
         lost = [(0, len(text))] if self.lacks_mentions else []
         notes: dict[str, str] = {}
-        for mark, fitted in zip(marks, located(text, marks, units), strict=True):
+        for mark, fitted in zip(marks, locate_mentions(text, marks, units), strict=True):
             spans = fitted if ours else joined_spans(text, _trimmed(text, fitted))
             if not spans:
                 why = "a mention of nothing but space" if fitted else _misfit(text, mark)
-                lose(SetAside(mark.where, why, mentions=1))
+                set_aside(SetAside(mark.where, why, mentions=1))
                 lost += () if fitted else _possible_places(text, mark)
                 continue
             name = f"m{len(mentions) + 1}"
-            mention = mentions.setdefault((spans, mark.type), Mention(name, spans, mark.type, _concept(mark, lose)))
+            mention = mentions.setdefault(
+                (spans, mark.type), Mention(name, spans, mark.type, _concept(mark, set_aside))
+            )
             if mention.id != name:
                 why = f"the mention {mention.surface(text)[:60]!r} is there twice, and is kept once"
-                lose(SetAside(mark.where, why, mentions=1))
+                set_aside(SetAside(mark.where, why, mentions=1))
             ids[mark.id].add(mention.id)
             if mark.note:
                 notes[mention.id] = f"{notes.get(mention.id, '')} {mark.note}".strip()
-        relations, unkept = _relations(links, ids, lose)
+        relations, unkept = _relations(links, ids, set_aside)
         markup = Markup(tuple(mentions.values()), relations if ours else _negatives_last(relations))
         # An id that the reader has accounted for, such as an event's, is no unknown end.
         known = {mark.id for mark in marks}.union(*(end for ends in self.unjudged for end in ends))
         unjudged = [(_mentions(heads, ids), _mentions(tails, ids)) for heads, tails in self.unjudged]
         unjudged += [_possible_ends(link, ids, known) for link in unkept]
-        return NotedWork(markup, self.annotator, unjudged=tuple(unjudged), notes=notes, lost=tuple(lost))
+        return RunningTextAnnotation(markup, self.annotator, unjudged=tuple(unjudged), notes=notes, lost=tuple(lost))
 
 
 def _mentions(marks: Iterable[str], ids: Mapping[str, set[str]]) -> frozenset[str]:
     return frozenset(mention for mark in marks for mention in ids.get(mark, ()))
 
 
-def _possible_ends(link: Link, ids: Mapping[str, set[str]], known: Collection[str]) -> Ends:
+def _possible_ends(link: RawRelation, ids: Mapping[str, set[str]], known: Collection[str]) -> RelationEnds:
     """An end that names no mark may have meant any mention."""
     heads, tails = (_mentions([end] if end in known else ids, ids) for end in (link.head, link.tail))
     return heads, tails
 
 
-def _possible_places(text: str, mark: Mark) -> Iterator[Span]:
+def _possible_places(text: str, mark: RawMention) -> Iterator[Span]:
     """Of a mark that does not fit: at its offsets, wherever its words are, or failing both, anywhere."""
     stated = [(start, end) for start, end in mark.spans if 0 <= start < min(end, len(text))]
     quoted = [each.span() for each in re.finditer(re.escape(mark.quote), text)] if mark.quote else []
     yield from stated + quoted or [(0, len(text))]
 
 
-def located(text: str, marks: Sequence[Mark], units: Sequence[offsets.Unit]) -> list[tuple[Span, ...]]:
+def locate_mentions(
+    text: str, marks: Sequence[RawMention], units: Sequence[offsets.OffsetUnit]
+) -> list[tuple[Span, ...]]:
     """Each mark's spans in code points, or none, in the unit that explains the most marks."""
     best: list[tuple[Span, ...]] = []
     best_score = -1
@@ -130,7 +139,7 @@ def located(text: str, marks: Sequence[Mark], units: Sequence[offsets.Unit]) -> 
     return best
 
 
-def _fitted(text: str, mark: Mark, convert: offsets.Convert) -> tuple[Span, ...]:
+def _fitted(text: str, mark: RawMention, convert: offsets.ConvertOffset) -> tuple[Span, ...]:
     given = [(convert(start), convert(end)) for start, end in mark.spans]
     spans = tuple(sorted(given))
     reached = 0
@@ -144,7 +153,7 @@ def _fitted(text: str, mark: Mark, convert: offsets.Convert) -> tuple[Span, ...]
     return spans if pieces == [mark.quote] or is_quoted(mark.quote, pieces, text[spans[0][0] : reached]) else ()
 
 
-def _is_convincing(text: str, mark: Mark, spans: tuple[Span, ...]) -> bool:
+def _is_convincing(text: str, mark: RawMention, spans: tuple[Span, ...]) -> bool:
     """With no quote to go by, the right unit is the one that gives whole words."""
     if not spans or mark.quote is not None:
         return bool(spans)
@@ -161,21 +170,21 @@ def _trimmed(text: str, spans: tuple[Span, ...]) -> tuple[Span, ...]:
     )
 
 
-def _misfit(text: str, mark: Mark) -> str:
+def _misfit(text: str, mark: RawMention) -> str:
     places = ", ".join(f"{start} to {end}" for start, end in mark.spans[:5]) or "none"
     found = " ".join(text[max(start, 0) : end][:60] for start, end in mark.spans[:5])
     name = mark.id if mark.quote is None else mark.quote
     return f"the mention {name[:60]!r} does not match its offsets ({places}), where the text has {found!r}"
 
 
-def _concept(mark: Mark, lose: Lose) -> str | None:
+def _concept(mark: RawMention, set_aside: ReportSetAside) -> str | None:
     if mark.concept and len(mark.concept) > MAX_ID:
-        lose(SetAside(mark.where, f"a concept id of over {MAX_ID} characters: {mark.concept[:60]}"))
+        set_aside(SetAside(mark.where, f"a concept id of over {MAX_ID} characters: {mark.concept[:60]}"))
         return None
     return None if mark.concept in NO_CONCEPT else mark.concept
 
 
-def _gaps_closed(marks: list[Mark], links: list[Link]) -> tuple[list[Mark], list[Link]]:
+def _gaps_closed(marks: list[RawMention], links: list[RawRelation]) -> tuple[list[RawMention], list[RawRelation]]:
     known = {mark.id: mark for mark in marks}
     gaps = [link for link in links if link.label == GAP]
     heads = {link.head for link in gaps}
@@ -193,7 +202,9 @@ def _gaps_closed(marks: list[Mark], links: list[Link]) -> tuple[list[Mark], list
     ]
 
 
-def _relations(links: list[Link], ids: Mapping[str, set[str]], lose: Lose) -> tuple[tuple[Relation, ...], list[Link]]:
+def _relations(
+    links: list[RawRelation], ids: Mapping[str, set[str]], set_aside: ReportSetAside
+) -> tuple[tuple[Relation, ...], list[RawRelation]]:
     """Those that can be kept, and the links that relate their ends but cannot."""
     relations: dict[Relation, None] = {}
     unkept = []
@@ -217,7 +228,7 @@ def _relations(links: list[Link], ids: Mapping[str, set[str]], lose: Lose) -> tu
             relations[relation] = None
             continue
         what = f"{link.label[:80]!r} from {link.head[:40]} to {link.tail[:40]}"
-        lose(SetAside(link.where, f"a relation is not kept, since {fault}: {what}", labels=1))
+        set_aside(SetAside(link.where, f"a relation is not kept, since {fault}: {what}", labels=1))
         if relation not in relations and not means_no_relation(link.label):
             unkept.append(link)
     return tuple(relations), unkept
@@ -230,7 +241,7 @@ def _negatives_last(relations: tuple[Relation, ...]) -> tuple[Relation, ...]:
     return (*stated, *(Relation(each.head, each.tail, NO_RELATION) for each in relations if each.label in negative))
 
 
-class Tally:
+class UnkeptCounter:
     """Losses that would repeat on every record. Each kind is listed once, with its count and first place."""
 
     def __init__(self) -> None:
@@ -241,6 +252,6 @@ class Tally:
         self._counts[what] += 1
         self._places.setdefault(what, where)
 
-    def report(self, lose: Lose) -> None:
+    def report(self, set_aside: ReportSetAside) -> None:
         for what, count in self._counts.items():
-            lose(SetAside(self._places[what], f"{what[:200]} is not kept: {count:,} in this file", count=count))
+            set_aside(SetAside(self._places[what], f"{what[:200]} is not kept: {count:,} in this file", count=count))

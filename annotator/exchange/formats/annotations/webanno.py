@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from annotator.exchange.formats.annotations.attributes import any_negates
-from annotator.exchange.formats.annotations.standoff import JAVA_UNITS, Link, Mark, Standoff, Tally
-from annotator.exchange.records import Lose, Record, SetAside, Source
-from annotator.exchange.splitting import across_sentences, work_on
+from annotator.exchange.formats.annotations.standoff import JAVA_UNITS, RawMention, RawRelation, Standoff, UnkeptCounter
+from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
+from annotator.exchange.imports.split import across_sentences, sentence_annotation
 from ml.errors import InputError
 
 _ROW = re.compile(r"(\d+-\d+(?:\.\d+)?)\t(\d{1,9})-(\d{1,9})\t(.*)")
@@ -65,11 +65,11 @@ def recognises(head: str) -> bool:
     return head.upper().startswith("#FORMAT=WEBANNO")
 
 
-def read(source: Source, lose: Lose) -> Iterator[Record]:
+def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
     layers, sentences = _parse(source)
-    tally = Tally()
-    _annotate(layers, sentences, lose, tally)
-    tally.report(lose)
+    tally = UnkeptCounter()
+    _annotate(layers, sentences, set_aside, tally)
+    tally.report(set_aside)
     document, annotator = _names(source)
     is_annotated = any(sentence.standoff.marks for sentence in sentences)
     texts = ["", *("\n".join(sentence.lines).strip() for sentence in sentences), ""]
@@ -77,13 +77,13 @@ def read(source: Source, lose: Lose) -> Iterator[Record]:
         before, text, after = texts[index : index + 3]
         record = Record(where=sentence.where, reached=index / len(sentences), document=document, text=text)
         record.before, record.after, sentence.standoff.annotator = before, after, annotator
-        work = sentence.standoff.work(text, lose, JAVA_UNITS)
+        work = sentence.standoff.work(text, set_aside, JAVA_UNITS)
         if is_annotated:
-            record.works = (work_on(text, work, work.markup),)
+            record.works = (sentence_annotation(text, work, work.markup),)
         yield record
 
 
-def _names(source: Source) -> tuple[str, str]:
+def _names(source: InputFile) -> tuple[str, str]:
     """The document and the annotator. A project's export has annotation/DOCUMENT/USER.tsv."""
     path = PurePosixPath(source.name)
     folder = path.parent.parent.name
@@ -92,7 +92,7 @@ def _names(source: Source) -> tuple[str, str]:
     return path.stem, ""
 
 
-def _parse(source: Source) -> tuple[list[_Layer], list[_Sentence]]:
+def _parse(source: InputFile) -> tuple[list[_Layer], list[_Sentence]]:
     layers: list[_Layer] = []
     sentences: list[_Sentence] = []
     width = 0
@@ -133,7 +133,7 @@ def _stacked(layer: _Layer, row: _Row) -> list[dict[str, tuple[str, ...]]]:
     return stack
 
 
-def _label(layer: _Layer, values: dict[str, tuple[str, ...]], where: str, tally: Tally) -> str:
+def _label(layer: _Layer, values: dict[str, tuple[str, ...]], where: str, tally: UnkeptCounter) -> str:
     chosen = layer.label_feature
     for feature, (value, *_) in values.items():
         if value and feature != chosen and feature.lower() not in _CONCEPTS and not feature.startswith("BT_"):
@@ -141,7 +141,9 @@ def _label(layer: _Layer, values: dict[str, tuple[str, ...]], where: str, tally:
     return values.get(chosen or "", ("",))[0] or layer.short_name
 
 
-def _annotate(layers: list[_Layer], sentences: list[_Sentence], lose: Lose, tally: Tally) -> None:
+def _annotate(
+    layers: list[_Layer], sentences: list[_Sentence], set_aside: ReportSetAside, tally: UnkeptCounter
+) -> None:
     rows = [row for sentence in sentences for row in sentence.rows]
     words = {row.id: row.token for row in rows}
     spans: dict[str, list[_Row]] = {}
@@ -167,7 +169,7 @@ def _annotate(layers: list[_Layer], sentences: list[_Sentence], lose: Lose, tall
                 ends.setdefault((layer.name, row.id, ""), name)
             for name, values in firsts.items():
                 _add_mark(
-                    name, _label(layer, values, spans[name][0].where, tally), values, spans[name], sentences, lose
+                    name, _label(layer, values, spans[name][0].where, tally), values, spans[name], sentences, set_aside
                 )
         else:
             for row, values in found:
@@ -176,10 +178,10 @@ def _annotate(layers: list[_Layer], sentences: list[_Sentence], lose: Lose, tall
                 if not (head and tail):
                     source = values.get(layer.features[-1], ("",))[0]
                     what = f"{link.label[:80]} from {words.get(source, source)[:60]!r} to {row.token[:60]!r}"
-                    lose(SetAside(row.where, f"a relation between words that are not mentions: {what}", labels=1))
+                    set_aside(SetAside(row.where, f"a relation between words that are not mentions: {what}", labels=1))
                     unkept.append(([source], [row.id]))
                 elif head[0].sentence != tail[0].sentence:
-                    lose(SetAside(row.where, across_sentences(link.label, _quote(head), _quote(tail)), labels=1))
+                    set_aside(SetAside(row.where, across_sentences(link.label, _quote(head), _quote(tail)), labels=1))
                 else:
                     sentences[row.sentence].standoff.links.append(link)
     _leave_unjudged(unkept, spans, sentences)
@@ -219,8 +221,12 @@ def _leave_unjudged(
 
 
 def _link(
-    layer: _Layer, row: _Row, values: dict[str, tuple[str, ...]], ends: dict[tuple[str, str, str], str], tally: Tally
-) -> Link:
+    layer: _Layer,
+    row: _Row,
+    values: dict[str, tuple[str, ...]],
+    ends: dict[tuple[str, str, str], str],
+    tally: UnkeptCounter,
+) -> RawRelation:
     """It is written on its target, and names its source."""
     base = layer.features[-1]
     token, *numbers = values.get(base, ("", "", ""))
@@ -229,18 +235,25 @@ def _link(
         for end, number in zip((token, row.id), numbers, strict=True)
     )
     others = {feature: value[0] for feature, value in values.items() if feature != layer.label_feature}
-    return Link(row.where, head, tail, _label(layer, values, row.where, tally), any_negates(others))
+    return RawRelation(row.where, head, tail, _label(layer, values, row.where, tally), any_negates(others))
 
 
 def _add_mark(
-    name: str, kind: str, values: dict[str, tuple[str, ...]], rows: list[_Row], sentences: list[_Sentence], lose: Lose
+    name: str,
+    kind: str,
+    values: dict[str, tuple[str, ...]],
+    rows: list[_Row],
+    sentences: list[_Sentence],
+    set_aside: ReportSetAside,
 ) -> None:
     # Where a span takes part of a token, some versions mark the whole token too.
     divided = {row.id.partition(".")[0] for row in rows if "." in row.id}
     rows = sorted((row for row in rows if row.id not in divided), key=lambda row: row.start)
     first, last = rows[0], rows[-1]
     if first.sentence != last.sentence:
-        lose(SetAside(first.where, f"a mention across the file's own sentences: {_quote(rows)[:60]!r}", mentions=1))
+        set_aside(
+            SetAside(first.where, f"a mention across the file's own sentences: {_quote(rows)[:60]!r}", mentions=1)
+        )
         for row in rows:
             sentences[row.sentence].standoff.lacks_mentions = True
         return
@@ -248,7 +261,7 @@ def _add_mark(
     origin = sentence.rows[0].start
     concept = next((value[0] for feature, value in values.items() if feature.lower() in _CONCEPTS), None)
     span = first.start - origin, last.end - origin
-    sentence.standoff.marks.append(Mark(first.where, name, (span,), kind, _quote(rows), concept))
+    sentence.standoff.marks.append(RawMention(first.where, name, (span,), kind, _quote(rows), concept))
 
 
 def _quote(rows: list[_Row]) -> str:

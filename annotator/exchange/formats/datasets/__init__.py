@@ -1,11 +1,11 @@
 """Formats that are only written: for spreadsheets, and for training."""
 
-from annotator.exchange.formats.datasets import dataset, masked, pairs
-from annotator.exchange.records import FolderWriter, Writer
+from annotator.exchange.formats.datasets import huggingface, masked_pairs, pairs
+from annotator.exchange.formats.records import FolderWriter, Writer
 
 WRITERS: dict[str, Writer | FolderWriter] = {
     "pairs": Writer(pairs.write_csv, "csv"),
     "pairs-xlsx": Writer(pairs.write_xlsx, "xlsx"),
-    "masked-tsv": Writer(masked.write, "tsv"),
-    "dataset": FolderWriter(dataset.write),
+    "masked-tsv": Writer(masked_pairs.write, "tsv"),
+    "dataset": FolderWriter(huggingface.write),
 }

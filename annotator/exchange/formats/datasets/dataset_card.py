@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import yaml
 
-from annotator.exchange.records import About, Record
+from annotator.exchange.formats.records import ExportMetadata, Record
 from ml.schema import Label
 
 SPLITS = {"training": "train", "validation": "validation", "test": "test"}
@@ -39,7 +39,7 @@ not take it for no-relation.** `rest` marks a label that was given to all of a s
 No document, and no text, is in two splits."""
 
 
-class Tally:
+class DatasetStatistics:
     def __init__(self) -> None:
         self.counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.labels: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -67,7 +67,7 @@ class Tally:
             self.first_documents.append((first.document, first.title))
 
 
-def readme(tally: Tally, about: About) -> str:
+def readme(tally: DatasetStatistics, about: ExportMetadata) -> str:
     files = [{"split": SPLITS[split], "path": f"{SPLITS[split]}.jsonl"} for split in tally.splits]
     header = {
         "pretty_name": about.name,
@@ -96,7 +96,7 @@ def _kind(label: Label) -> str:
     return ("head to tail" if label.directed else "undirected") + (", target" if label.target else "")
 
 
-def _counts(tally: Tally, about: About) -> list[str]:
+def _counts(tally: DatasetStatistics, about: ExportMetadata) -> list[str]:
     def row(name: str, counts: dict[str, Counter[str]]) -> list[object]:
         each = [counts[split][name] for split in tally.splits]
         return [name, *each, sum(each)]
@@ -111,7 +111,7 @@ def _counts(tally: Tally, about: About) -> list[str]:
     ]
 
 
-def _sources(tally: Tally) -> list[str]:
+def _sources(tally: DatasetStatistics) -> list[str]:
     years = f", the latest from {max(tally.years)} and the earliest from {min(tally.years)}" if tally.years else ""
     return [
         "## Sources",

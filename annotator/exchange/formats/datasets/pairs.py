@@ -6,10 +6,10 @@ from datetime import datetime
 from itertools import chain
 from typing import Any
 
-from annotator.exchange.formats.datasets.rows import Cell, blocks, lose_unpaired, spreadsheet_csv
-from annotator.exchange.records import About, Lose, Record, SetAside
+from annotator.exchange.formats.datasets.rows import Cell, blocks, report_unpaired, spreadsheet_csv
+from annotator.exchange.formats.records import ExportMetadata, Record, ReportSetAside, SetAside
 from ml.markup import Mention
-from ml.text.spreadsheets import guarded
+from ml.text.spreadsheets import escape_formula
 
 _END = ("type", "concept", "start", "end", "spans")
 HEADER = (
@@ -22,7 +22,9 @@ SHEET_ROWS = 1_048_576
 CELL_LENGTH = 32_767
 
 
-def _rows(records: Iterable[Record], lose: Lose, about: About, text: Callable[[str], str]) -> Iterator[list[Cell]]:
+def _rows(
+    records: Iterable[Record], set_aside: ReportSetAside, about: ExportMetadata, text: Callable[[str], str]
+) -> Iterator[list[Cell]]:
     labels = {name: text(name) for name in about.schema.label_names}
     directed = about.schema.directed
     for record in records:
@@ -36,7 +38,7 @@ def _rows(records: Iterable[Record], lose: Lose, about: About, text: Callable[[s
                 claim = (document, words[pair.head], labels[pair.label], words[pair.tail], sentence)
                 manner = (_yes(pair.label in directed), _yes(pair.rest))
                 yield [*claim, *manner, *details[pair.head], *details[pair.tail], *source, *notes]
-        lose_unpaired(record, [work.markup.relations for work in record.works], lose)
+        report_unpaired(record, [work.markup.relations for work in record.works], set_aside)
 
 
 def _yes(flag: bool) -> str:
@@ -49,11 +51,13 @@ def _details(mention: Mention, text: Callable[[str], str]) -> tuple[Cell, ...]:
     return text(mention.type), text(mention.concept or ""), mention.start, mention.end, spans
 
 
-def write_csv(records: Iterable[Record], lose: Lose, about: About) -> Iterator[bytes]:
-    return spreadsheet_csv(chain([HEADER], _rows(records, lose, about, lambda text: text and guarded(text))))
+def write_csv(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMetadata) -> Iterator[bytes]:
+    return spreadsheet_csv(
+        chain([HEADER], _rows(records, set_aside, about, lambda text: text and escape_formula(text)))
+    )
 
 
-def write_xlsx(records: Iterable[Record], lose: Lose, about: About) -> Iterator[bytes]:
+def write_xlsx(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMetadata) -> Iterator[bytes]:
     from xlsxwriter import Workbook
 
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as file:
@@ -61,11 +65,11 @@ def write_xlsx(records: Iterable[Record], lose: Lose, about: About) -> Iterator[
             # The date of writing would make two exports of the same work differ.
             book.set_properties({"created": datetime(2000, 1, 1)})
             sheet, number = _sheet(book), 0
-            for row in _rows(records, lose, about, str):
+            for row in _rows(records, set_aside, about, str):
                 number += 1
                 if number == SHEET_ROWS:
                     sheet, number = _sheet(book), 1
-                _write_row(sheet, number, row, lose)
+                _write_row(sheet, number, row, set_aside)
         yield from blocks(file)
 
 
@@ -79,13 +83,15 @@ def _sheet(book: Any) -> Any:
     return sheet
 
 
-def _write_row(sheet: Any, number: int, row: list[Cell], lose: Lose) -> None:
+def _write_row(sheet: Any, number: int, row: list[Cell], set_aside: ReportSetAside) -> None:
     for column, cell in enumerate(row):
         if isinstance(cell, int):
             sheet.write_number(number, column, cell)
         elif cell:
             if len(cell) > CELL_LENGTH:
-                lose(SetAside(f"row {number + 1}", f"the end of its {HEADER[column]}, which is too long for a cell"))
+                set_aside(
+                    SetAside(f"row {number + 1}", f"the end of its {HEADER[column]}, which is too long for a cell")
+                )
                 cell = cell[:CELL_LENGTH]
             if cell.startswith("<r>"):
                 # XlsxWriter would take this for markup of its own. In pieces, it stays text.

@@ -6,27 +6,29 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import IO, Any
 
-from annotator.corpus.chunks import chunks
-from annotator.exchange.records import Lose, Record, SetAside
+from annotator.core.chunks import chunks
+from annotator.exchange.formats.records import Record, ReportSetAside, SetAside
 from ml.markup import Relation
 
 Cell = str | int | None
 
 
-def lose_unpaired(record: Record, written: Sequence[Sequence[Relation]], lose: Lose) -> None:
+def report_unpaired(record: Record, written: Sequence[Sequence[Relation]], set_aside: ReportSetAside) -> None:
     """`written` has, for each of the record's works, the pairs that got a row."""
     mentions = sum(
         len(work.markup.mentions) - len({end for pair in pairs for end in (pair.head, pair.tail)})
         for work, pairs in zip(record.works, written, strict=True)
     )
     if not any(written):
-        lose(SetAside(record.where, "it has no labelled pair to make a row of", sentences=1, mentions=mentions))
+        set_aside(SetAside(record.where, "it has no labelled pair to make a row of", sentences=1, mentions=mentions))
         return
     if mentions:
-        lose(SetAside(record.where, "mentions that are in no row's pair", mentions=mentions, count=mentions))
+        set_aside(SetAside(record.where, "mentions that are in no row's pair", mentions=mentions, count=mentions))
     for work, pairs in zip(record.works, written, strict=True):
         if not pairs:
-            lose(SetAside(record.where, f"the annotation by {work.annotator} has no labelled pair to make a row of"))
+            set_aside(
+                SetAside(record.where, f"the annotation by {work.annotator} has no labelled pair to make a row of")
+            )
 
 
 def delimited(rows: Iterable[Iterable[Cell]], **dialect: Any) -> Iterator[bytes]:

@@ -1,7 +1,7 @@
 """The formats that papers and abstracts come in."""
 
-from annotator.exchange.formats.literature import jats, json_lines, pubmed_text, pubmed_xml, tables, tagged
-from annotator.exchange.records import Reader
+from annotator.exchange.formats.literature import jats, json_lines, medline_ris, pubmed_text, pubmed_xml, tables
+from annotator.exchange.formats.records import Reader
 
 # A workbook is recognised by its first rows, as text, and one reader takes every kind of table.
 _TABLE = Reader(tables.recognises, tables.read)
@@ -10,8 +10,8 @@ READERS: dict[str, Reader] = {
     "pubmed-xml": Reader(pubmed_xml.recognises, pubmed_xml.read),
     "jats": Reader(jats.recognises, jats.read),
     "literature-jsonl": Reader(json_lines.recognises, json_lines.read),
-    "medline": Reader(tagged.recognises_medline, tagged.read_medline),
-    "ris": Reader(tagged.recognises_ris, tagged.read_ris),
+    "medline": Reader(medline_ris.recognises_medline, medline_ris.read_medline),
+    "ris": Reader(medline_ris.recognises_ris, medline_ris.read_ris),
     "pubmed-csv": Reader(tables.recognises_pubmed, tables.read),
     "csv": _TABLE,
     "xlsx": _TABLE,

@@ -27,7 +27,7 @@ _NOTICE = re.compile(
 )
 
 
-class Part(NamedTuple):
+class TextPart(NamedTuple):
     section: str
     text: str
     is_sentence: bool = False
@@ -37,15 +37,15 @@ def squeeze(text: str) -> str:
     return " ".join(text.split())
 
 
-def sections(text: str, section: str = ABSTRACT) -> list[Part]:
+def sections(text: str, section: str = ABSTRACT) -> list[TextPart]:
     """Cut at "METHODS:" and "Results:"."""
-    parts: list[Part] = []
+    parts: list[TextPart] = []
     start = 0
     for colon in _COLON.finditer(text):
         if heading := _heading(text, start, colon.start(), structured=bool(parts)):
-            parts.append(Part(section, text[start : colon.start() - len(heading)].strip()))
+            parts.append(TextPart(section, text[start : colon.start() - len(heading)].strip()))
             section, start = section_name(heading), colon.end()
-    return [part for part in (*parts, Part(section, text[start:].strip())) if part.text]
+    return [part for part in (*parts, TextPart(section, text[start:].strip())) if part.text]
 
 
 def section_name(label: str) -> str:
@@ -68,7 +68,7 @@ def _heading(text: str, start: int, colon: int, *, structured: bool) -> str:
     return found[0] if (found := _IN_SMALL_LETTERS.search(text, start, colon)) else ""
 
 
-def without_notice(text: str) -> tuple[str, str]:
+def split_copyright(text: str) -> tuple[str, str]:
     """The abstract, and the copyright line that Scopus and Embase append to it."""
     found = _NOTICE.search(text, max(0, len(text) - 420)) if "©" in text or "opyright" in text else None
     return (text[: found.start()].rstrip(), found[0]) if found else (text, "")

@@ -16,7 +16,7 @@ _SURNAME = re.compile(r"\b(?!Fig|Table)[A-ZÀ-Þ]['’]?[A-Z]?[a-zß-ž][\w'’-
 _LOOSE = re.compile(rf"(?:(?<=\w),)? ?{_NUMBER}(?=[.,;:)\]]|$)")
 
 
-def marked(text: str) -> str:
+def citation_placeholder(text: str) -> str:
     """What stands for a citation until `without_citations` has seen its surroundings."""
     if _NUMBERED.fullmatch(text) and not _YEAR.fullmatch(text):
         # A bracket may open inside one citation and close outside it, or inside another.

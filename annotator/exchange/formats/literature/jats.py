@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from annotator.exchange.formats.literature.abstracts import ABSTRACT, Part, section_name, squeeze
-from annotator.exchange.formats.literature.citations import marked, without_citations
-from annotator.exchange.formats.literature.papers import Paper, Tally, name_of, records_of, year_of
-from annotator.exchange.formats.notation import from_tex
-from annotator.exchange.formats.xml import Element, located, text_of
-from annotator.exchange.records import Lose, Record, Source
+from annotator.exchange.formats.literature.abstracts import ABSTRACT, TextPart, section_name, squeeze
+from annotator.exchange.formats.literature.citations import citation_placeholder, without_citations
+from annotator.exchange.formats.literature.papers import Paper, SetAsideCounter, identifier_of, records_of, year_of
+from annotator.exchange.formats.math_notation import from_tex
+from annotator.exchange.formats.records import InputFile, Record, ReportSetAside
+from annotator.exchange.formats.xml import Element, elements_with_progress, text_of
 
 _FLOATS = {"fig", "fig-group", "table-wrap", "table-wrap-group", "boxed-text", "supplementary-material"}
 _BLOCKS = {"p", "list", "def-list", "disp-quote", "statement"}
@@ -26,19 +26,19 @@ def recognises(head: str) -> bool:
     return head.startswith("<") and bool(article or "<pmc-articleset" in head)
 
 
-def read(source: Source, lose: Lose) -> Iterator[Record]:
-    tally = Tally()
-    papers = (_paper(article, reached, tally) for reached, article in located(source, "{*}article"))
-    return records_of(papers, source, lose, tally)
+def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
+    tally = SetAsideCounter()
+    papers = (_paper(article, reached, tally) for reached, article in elements_with_progress(source, "{*}article"))
+    return records_of(papers, source, set_aside, tally)
 
 
 def article_name(article: Element) -> str:
     ids = {each.get("pub-id-type"): text_of(each) for each in article.iterfind("front/article-meta/article-id")}
-    pmcid = name_of(pmcid=ids.get("pmcid") or ids.get("pmc", ""))
-    return pmcid or name_of(pmid=ids.get("pmid", ""), doi=ids.get("doi", ""))
+    pmcid = identifier_of(pmcid=ids.get("pmcid") or ids.get("pmc", ""))
+    return pmcid or identifier_of(pmid=ids.get("pmid", ""), doi=ids.get("doi", ""))
 
 
-def _paper(article: Element, reached: float, tally: Tally) -> Paper:
+def _paper(article: Element, reached: float, tally: SetAsideCounter) -> Paper:
     # PMC's OAI service puts the whole article in a namespace, and MathML has its own.
     for element in article.iter("{*}*"):
         element.tag = element.tag.rpartition("}")[2]
@@ -65,11 +65,11 @@ def _licence(article: Element) -> str:
     return ""
 
 
-def _parts(element: Element, section: str) -> Iterator[Part]:
+def _parts(element: Element, section: str) -> Iterator[TextPart]:
     """A section is named by its outermost heading, which is the one that says Methods or Results."""
     if element.tag == "p" or (element.tag == "title" and element.getparent().tag == "caption"):
         inner: list[Element] = []
-        yield Part(section, _prose(element, inner))
+        yield TextPart(section, _prose(element, inner))
         for block in inner:
             yield from _parts(block, section)
     elif element.tag not in _NOT_PROSE:
@@ -90,7 +90,7 @@ def _prose(paragraph: Element, inner: list[Element]) -> str:
             inner.append(element)
             return " "
         if element.tag == "xref" and _cites(element):
-            return marked(text_of(element))
+            return citation_placeholder(text_of(element))
         if element.tag == "tex-math" and element.getparent().find("math") is None:
             return from_tex(element.text or "")
         if element.tag == "inline-formula" and _is_picture(element):

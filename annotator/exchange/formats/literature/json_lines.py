@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from annotator.exchange.formats.foreign import HEADER_WITHIN
-from annotator.exchange.formats.literature.fields import find_fields, heading_key, paper_of
+from annotator.exchange.formats.literature.paper_fields import find_fields, heading_key, paper_of
 from annotator.exchange.formats.literature.papers import Paper, numbered_lines, records_of
-from annotator.exchange.records import Lose, Record, SetAside, Source
+from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
+from annotator.exchange.formats.sniffing import HEADER_WITHIN
 from ml.errors import InputError
 
 
@@ -30,11 +30,11 @@ def recognises(head: str) -> bool:
     return head.startswith('{"') and bool(re.search(r'"abstract"\s*:', head, re.IGNORECASE)) and '"text"' not in head
 
 
-def read(source: Source, lose: Lose) -> Iterator[Record]:
-    return records_of(_papers(source, lose), source, lose)
+def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
+    return records_of(_papers(source, set_aside), source, set_aside)
 
 
-def _papers(source: Source, lose: Lose) -> Iterator[Paper]:
+def _papers(source: InputFile, set_aside: ReportSetAside) -> Iterator[Paper]:
     met: set[str] = set()
     for number, reached, line in numbered_lines(source):
         if not line.strip() or line.startswith(("//", "#", "```")):
@@ -51,7 +51,7 @@ def _papers(source: Source, lose: Lose) -> Iterator[Paper]:
         if unread := sorted(given.keys() - fields.values() - met):
             met.update(unread)
             why = f"fields that are not read, here or on later lines: {', '.join(unread)[:200]}"
-            lose(SetAside(where, why, count=len(unread)))
+            set_aside(SetAside(where, why, count=len(unread)))
         values = {field: _text(given[key]).strip() for field, key in fields.items()}
         yield paper_of(where, reached, values, source, heading_key(fields.get("text", "")))
 

@@ -11,11 +11,11 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from annotator.corpus.names import is_identifier, numbered
-from annotator.exchange.formats.literature.abstracts import Part
-from annotator.exchange.formats.notation import from_mathml, without_script_tags
-from annotator.exchange.limits import MAX_DOCUMENT_NAME
-from annotator.exchange.records import Lose, Record, SetAside, Source
+from annotator.corpus.document_names import is_identifier, numbered
+from annotator.exchange.formats.limits import MAX_DOCUMENT_NAME
+from annotator.exchange.formats.literature.abstracts import TextPart
+from annotator.exchange.formats.math_notation import from_mathml, without_script_tags
+from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
 from ml.errors import InputError
 from ml.validation import MAX_SENTENCE
 
@@ -40,14 +40,14 @@ class Paper(NamedTuple):
     # Empty if the file gives no id.
     name: str
     title: str
-    parts: Sequence[Part] = ()
+    parts: Sequence[TextPart] = ()
     year: int | None = None
     licence: str = ""
     # False for a row that may be one of several passages of its paper.
     whole: bool = True
 
 
-class Tally:
+class SetAsideCounter:
     """Counts what recurs, so that a large file's report has a line for each reason, not for each record."""
 
     def __init__(self) -> None:
@@ -59,13 +59,15 @@ class Tally:
             self._counts[what] += count
             self._first.setdefault(what, where)
 
-    def report(self, lose: Lose) -> None:
+    def report(self, set_aside: ReportSetAside) -> None:
         for what, count in self._counts.items():
-            lose(SetAside(f"from {self._first[what]}", f"{what}: {count:,}", count=count))
+            set_aside(SetAside(f"from {self._first[what]}", f"{what}: {count:,}", count=count))
 
 
-def records_of(papers: Iterable[Paper], source: Source, lose: Lose, tally: Tally | None = None) -> Iterator[Record]:
-    tally = tally or Tally()
+def records_of(
+    papers: Iterable[Paper], source: InputFile, set_aside: ReportSetAside, tally: SetAsideCounter | None = None
+) -> Iterator[Record]:
+    tally = tally or SetAsideCounter()
     titled = ""
     namesakes: defaultdict[str, dict[int, int]] = defaultdict(dict)
     for number, paper in enumerate(papers, 1):
@@ -79,7 +81,7 @@ def records_of(papers: Iterable[Paper], source: Source, lose: Lose, tally: Tally
             tally.add(paper.where, f"records with {only}")
         # A table with a row for each sentence repeats the title.
         if paper.title and titled != (titled := f"{name}\n{paper.title}"):
-            parts.insert(0, Part("Title", paper.title, is_sentence=True))
+            parts.insert(0, TextPart("Title", paper.title, is_sentence=True))
         for part in parts:
             yield Record(
                 where=", ".join(filter(None, [paper.where, part.section[:40]])),
@@ -92,7 +94,7 @@ def records_of(papers: Iterable[Paper], source: Source, lose: Lose, tally: Tally
                 text=part.text,
                 is_sentence=part.is_sentence and len(part.text) <= MAX_SENTENCE,
             )
-    tally.report(lose)
+    tally.report(set_aside)
 
 
 def _variant(paper: Paper) -> int:
@@ -103,12 +105,12 @@ def _variant(paper: Paper) -> int:
     return hash(paper.where.rpartition(" ")[0] if paper.name else paper.year)
 
 
-def local_name(source: Source, number: str) -> str:
+def local_name(source: InputFile, number: str) -> str:
     """For a number that means something only in its file, and would otherwise pass for a PMID."""
     return f"{PurePath(source.name.removesuffix('.gz')).stem[-200:]}-{number}"
 
 
-def name_of(*, pmid: str = "", pmcid: str = "", doi: str = "") -> str:
+def identifier_of(*, pmid: str = "", pmcid: str = "", doi: str = "") -> str:
     """The first id that is given, in one spelling however the file writes it."""
     if found := _PMID.fullmatch(pmid.strip()):
         return found[1]
@@ -122,7 +124,7 @@ def year_of(date: str) -> int | None:
     return int(found[0]) if (found := _YEAR.search(date)) else None
 
 
-def plain(text: str) -> str:
+def without_html(text: str) -> str:
     """Without the HTML that databases leave in their exports, and empty if it only says that there is nothing."""
     if "&lt;" in text:
         text = _ESCAPED_SCRIPT.sub(r"<\1>", text)
@@ -151,7 +153,7 @@ class Line(NamedTuple):
     text: str
 
 
-def numbered_lines(source: Source) -> Iterator[Line]:
+def numbered_lines(source: InputFile) -> Iterator[Line]:
     position = 0
     for number, text in enumerate(source.lines(), 1):
         if "\0" in text:

@@ -4,9 +4,17 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from annotator.exchange.formats.literature.abstracts import sections, squeeze, without_notice
-from annotator.exchange.formats.literature.papers import Line, Paper, Tally, numbered_lines, plain, records_of, year_of
-from annotator.exchange.records import Lose, Record, Source
+from annotator.exchange.formats.literature.abstracts import sections, split_copyright, squeeze
+from annotator.exchange.formats.literature.papers import (
+    Line,
+    Paper,
+    SetAsideCounter,
+    numbered_lines,
+    records_of,
+    without_html,
+    year_of,
+)
+from annotator.exchange.formats.records import InputFile, Record, ReportSetAside
 from ml.errors import InputError
 
 _PMID = re.compile(r"(?:\A|[\r\n])PMID: (\d+)[ \t]*(?:\[[^\]\n]*\][ \t]*)?(?:[\r\n]|\Z)")
@@ -33,12 +41,12 @@ def recognises(head: str) -> bool:
     return bool(listed and opening and re.search(r"\n\s*\n|\r\s*\r", head))
 
 
-def read(source: Source, lose: Lose) -> Iterator[Record]:
-    tally = Tally()
-    return records_of(_papers(source, tally), source, lose, tally)
+def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
+    tally = SetAsideCounter()
+    return records_of(_papers(source, tally), source, set_aside, tally)
 
 
-def _papers(source: Source, tally: Tally) -> Iterator[Paper]:
+def _papers(source: InputFile, tally: SetAsideCounter) -> Iterator[Paper]:
     start: Line | None = None
     paragraphs: list[str] = []
     for filled, group in groupby(_lines(source), key=lambda line: bool(line.text.strip())):
@@ -63,7 +71,7 @@ def _papers(source: Source, tally: Tally) -> Iterator[Paper]:
         raise InputError(f"line {start.number}: this record has no PMID line to end it. Was the file cut short?")
 
 
-def _lines(source: Source) -> Iterator[Line]:
+def _lines(source: InputFile) -> Iterator[Line]:
     """PubMed ends a download with no line end, so where two were joined a record starts on the last one's PMID line."""
     for line in numbered_lines(source):
         if not (found := _PMID_LINE.match(line.text)):
@@ -76,7 +84,7 @@ def _lines(source: Source) -> Iterator[Line]:
             yield line
 
 
-def _paper(start: Line, pmid: str, paragraphs: list[str], tally: Tally) -> Paper:
+def _paper(start: Line, pmid: str, paragraphs: list[str], tally: SetAsideCounter) -> Paper:
     where = f"line {start.number}"
     kept = [squeeze(text) for text in paragraphs if not _ASIDE.match(text) and text != "RETRACTED ARTICLE"]
     if len(kept) < 2:
@@ -93,9 +101,9 @@ def _paper(start: Line, pmid: str, paragraphs: list[str], tally: Tally) -> Paper
     others = next((at for at, text in enumerate(rest) if at and _OTHER_ABSTRACT.match(text)), len(rest))
     notices = [text for at, text in enumerate(rest) if _is_notice(text, after_abstract=at > 0)]
     tally.add(where, "translated or plain-language abstracts", others < len(rest))
-    abstract, notice = without_notice(plain(" ".join(text for text in rest[:others] if text not in notices)))
+    abstract, notice = split_copyright(without_html(" ".join(text for text in rest[:others] if text not in notices)))
     year = year_of(citation.partition(". ")[2]) or year_of(citation)
-    return Paper(where, start.reached, pmid, plain(title), sections(abstract), year, " ".join(notices) or notice)
+    return Paper(where, start.reached, pmid, without_html(title), sections(abstract), year, " ".join(notices) or notice)
 
 
 def _is_notice(text: str, *, after_abstract: bool) -> bool:

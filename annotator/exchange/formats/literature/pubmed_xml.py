@@ -3,10 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from annotator.exchange.formats.literature.abstracts import section_name, sections, without_notice
-from annotator.exchange.formats.literature.papers import Paper, Tally, name_of, plain, records_of, year_of
-from annotator.exchange.formats.xml import Element, located, text_of
-from annotator.exchange.records import Lose, Record, Source
+from annotator.exchange.formats.literature.abstracts import section_name, sections, split_copyright
+from annotator.exchange.formats.literature.papers import (
+    Paper,
+    SetAsideCounter,
+    identifier_of,
+    records_of,
+    without_html,
+    year_of,
+)
+from annotator.exchange.formats.records import InputFile, Record, ReportSetAside
+from annotator.exchange.formats.xml import Element, elements_with_progress, text_of
 from ml.errors import InputError
 
 
@@ -14,14 +21,14 @@ def recognises(head: str) -> bool:
     return head.startswith("<") and bool(re.search(r"<(?:Pubmed(?:Book)?Article(?:Set)?|MedlineCitation)[\s>/]", head))
 
 
-def read(source: Source, lose: Lose) -> Iterator[Record]:
-    tally = Tally()
-    return records_of(_papers(source, tally), source, lose, tally)
+def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
+    tally = SetAsideCounter()
+    return records_of(_papers(source, tally), source, set_aside, tally)
 
 
-def _papers(source: Source, tally: Tally) -> Iterator[Paper]:
+def _papers(source: InputFile, tally: SetAsideCounter) -> Iterator[Paper]:
     tags = ("PubmedArticle", "PubmedBookArticle", "MedlineCitation", "BookDocument", "DeleteCitation", "DeleteDocument")
-    for reached, element in located(source, *tags):
+    for reached, element in elements_with_progress(source, *tags):
         where = f"line {element.sourceline}"
         if element.tag.startswith("Delete"):
             tally.add(where, "citations that PubMed has deleted", len(element))
@@ -30,18 +37,20 @@ def _papers(source: Source, tally: Tally) -> Iterator[Paper]:
             yield _paper(element, where, reached, tally)
 
 
-def _paper(citation: Element, where: str, reached: float, tally: Tally) -> Paper:
-    if not (name := name_of(pmid=citation.findtext("PMID", ""))):
+def _paper(citation: Element, where: str, reached: float, tally: SetAsideCounter) -> Paper:
+    if not (name := identifier_of(pmid=citation.findtext("PMID", ""))):
         raise InputError(f"{where}: this citation has no PMID")
     article = next(citation.iterchildren("Article"), citation)
-    titles = (plain(text_of(article.find(path))) for path in ("ArticleTitle", "VernacularTitle", "Book/BookTitle"))
+    titles = (
+        without_html(text_of(article.find(path))) for path in ("ArticleTitle", "VernacularTitle", "Book/BookTitle")
+    )
     others = citation.findall("OtherAbstract")
     english = (other for other in others if other.get("Language", "eng") == "eng")
     abstract = next(article.iterchildren("Abstract"), next(english, None))
     parts, licence = [], ""
     for piece in () if abstract is None else abstract:
         if piece.tag == "AbstractText":
-            text, notice = without_notice(plain(text_of(piece)))
+            text, notice = split_copyright(without_html(text_of(piece)))
             parts += sections(text, section_name(piece.get("Label", "")))
             licence = notice or licence
         else:

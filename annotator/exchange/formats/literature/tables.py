@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice, pairwise
 
-from annotator.exchange.formats.foreign import HEADER_WITHIN, head_of, is_table, layout_of
-from annotator.exchange.formats.literature.fields import IDS, find_fields, heading_key, paper_of
-from annotator.exchange.formats.literature.grids import Sheet, Table, find_table, is_workbook, sheets_of
+from annotator.exchange.formats.literature.paper_fields import IDS, find_fields, heading_key, paper_of
 from annotator.exchange.formats.literature.papers import Paper, records_of
-from annotator.exchange.records import Lose, Record, SetAside, Source
+from annotator.exchange.formats.literature.sheets import Sheet, Table, find_table, is_workbook, sheets_of
+from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
+from annotator.exchange.formats.sniffing import HEADER_WITHIN, head_of, is_table, layout_of
 from ml.errors import InputError
 
 PICKED = ("text", "document", "title", "year")
@@ -29,7 +29,7 @@ def _headers(head: str) -> Iterator[list[str]]:
     """Rows that could head the row below. Prose may hold "title, abstract, and keywords" too."""
     if layout_of(head):
         return
-    for reading in next(sheets_of(Source("", head.encode(errors="replace")))).readings:
+    for reading in next(sheets_of(InputFile("", head.encode(errors="replace")))).readings:
         with suppress(InputError):
             for row, below in pairwise(islice(reading(), HEADER_WITHIN + 1)):
                 fits = len(below.cells) >= len(row.cells) > 1 and not any(below.cells[len(row.cells) :])
@@ -45,12 +45,12 @@ def _is_pubmed(headings: list[str]) -> bool:
     return any(layout <= set(map(heading_key, headings)) for layout in _PUBMED)
 
 
-def columns_of(source: Source) -> list[str]:
+def columns_of(source: InputFile) -> list[str]:
     """The headings to pick from. Empty if this is not a table."""
     return _named(table.headings) if (table := _first_table(source)) else []
 
 
-def guess_columns(source: Source) -> dict[str, str]:
+def guess_columns(source: InputFile) -> dict[str, str]:
     """The heading that would be read for "text", "document", "title" and "year", where there is one."""
     if not (table := _first_table(source)):
         return {}
@@ -64,7 +64,7 @@ def _id_column(fields: dict[str, int]) -> int | None:
     return next((fields[name] for name in IDS if name in fields), None)
 
 
-def _first_table(source: Source) -> Table | None:
+def _first_table(source: InputFile) -> Table | None:
     with suppress(InputError):
         if not is_workbook(source):
             head = head_of(source)
@@ -94,10 +94,10 @@ def _table(sheet: Sheet, picked: Mapping[str, str]) -> Table | None:
     return find_table(sheet, score)
 
 
-def read(source: Source, lose: Lose) -> Iterator[Record]:
+def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
     """Rows that are sentences of one document are each other's context."""
     last = None
-    for record in records_of(_papers(source, lose), source, lose):
+    for record in records_of(_papers(source, set_aside), source, set_aside):
         if last:
             if last.is_sentence and record.is_sentence and last.document == record.document:
                 last.after, record.before = record.text, last.text
@@ -107,7 +107,7 @@ def read(source: Source, lose: Lose) -> Iterator[Record]:
         yield last
 
 
-def _papers(source: Source, lose: Lose) -> Iterator[Paper]:
+def _papers(source: InputFile, set_aside: ReportSetAside) -> Iterator[Paper]:
     if unknown := sorted(source.columns.keys() - {*PICKED, "id"}):
         raise InputError(f"a column can be picked for {', '.join(PICKED)}, but not for {unknown[0][:80]!r}")
     problems, any_read = [], False
@@ -120,12 +120,12 @@ def _papers(source: Source, lose: Lose) -> Iterator[Paper]:
         any_read = True
         unread = _named([heading for at, heading in enumerate(table.headings) if at not in fields.values()])
         if unread and not _is_pubmed(table.headings):
-            lose(unread_columns(table, unread))
+            set_aside(unread_columns(table, unread))
         yield from _rows(table, fields, source)
     if not any_read:
         raise InputError(problems[0].why if problems else "the spreadsheet is empty")
     for problem in problems:
-        lose(problem)
+        set_aside(problem)
 
 
 def unread_columns(table: Table, headings: list[str]) -> SetAside:
@@ -133,7 +133,7 @@ def unread_columns(table: Table, headings: list[str]) -> SetAside:
     return SetAside(f"{table.place} {table.start}", why, count=len(headings))
 
 
-def _rows(table: Table, fields: dict[str, int], source: Source) -> Iterator[Paper]:
+def _rows(table: Table, fields: dict[str, int], source: InputFile) -> Iterator[Paper]:
     text_heading = heading_key(table.headings[fields["text"]]) if "text" in fields else ""
     for where, row in table.rows():
         yield paper_of(where, row.reached, {name: row.cells[at] for name, at in fields.items()}, source, text_heading)
@@ -149,7 +149,7 @@ def _understood(sheet: Sheet, picked: Mapping[str, str]) -> tuple[Table, dict[st
     for field, heading in picked.items():
         role = "document" if field == "id" else field
         if heading:
-            fields = _with_pick(fields, role, place_of(heading, table.headings))
+            fields = _with_pick(fields, role, column_index(heading, table.headings))
         else:
             fields = {name: at for name, at in fields.items() if name not in (IDS if role == "document" else [role])}
     # Titles alone will do only where no other column could be the text.
@@ -176,7 +176,7 @@ def _with_pick(fields: dict[str, int], field: str, at: int) -> dict[str, int]:
     return fields | {field: at}
 
 
-def place_of(heading: str, headings: list[str]) -> int:
+def column_index(heading: str, headings: list[str]) -> int:
     keys = [heading_key(each) for each in headings]
     if heading in headings:
         return headings.index(heading)

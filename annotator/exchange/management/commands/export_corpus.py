@@ -4,16 +4,16 @@ from typing import Any
 
 import msgspec
 
+from annotator.core.template_filters import counted
 from annotator.corpus.models import Split
 from annotator.exchange.exports import releases
-from annotator.exchange.exports.exporting import Export, Report
+from annotator.exchange.exports.disk import check_output, save_file, save_folder
+from annotator.exchange.exports.export import Export, ExportReport
 from annotator.exchange.exports.models import Release
-from annotator.exchange.exports.packing import zipped
-from annotator.exchange.exports.saving import check_output, save_file, save_folder
-from annotator.exchange.exports.selection import Selection, selection_of
+from annotator.exchange.exports.selection import ExportSelection, selection_of
+from annotator.exchange.exports.streaming import zipped
 from annotator.exchange.formats import WRITERS
 from annotator.projects.commands import ProjectCommand
-from annotator.projects.filters import counted
 from annotator.projects.models import Project
 from ml.errors import InputError
 
@@ -62,7 +62,7 @@ class Command(ProjectCommand):
             _save_release(release, output)
         self._tell(releases.report_of(release) if release else export.report, release, as_json=options["json"])
 
-    def _tell(self, report: Report, release: Release | None, *, as_json: bool) -> None:
+    def _tell(self, report: ExportReport, release: Release | None, *, as_json: bool) -> None:
         if not report.sentences:
             self.note("The export holds no sentence.")
         if as_json:
@@ -81,7 +81,7 @@ class Command(ProjectCommand):
 
 
 def _earlier(project: Project, options: dict[str, Any]) -> Release:
-    if any(options[name] for name in (*Selection.__struct_fields__, "release")):
+    if any(options[name] for name in (*ExportSelection.__struct_fields__, "release")):
         raise InputError("A release never changes, so --from-release takes --output alone.")
     release = project.releases.filter(name=options["from_release"].lower()).first()
     if release is None:

@@ -7,19 +7,19 @@ from typing import Any
 
 import msgspec
 
-from annotator.corpus.chunks import chunks
+from annotator.core.chunks import chunks
+from annotator.core.template_filters import counted
 from annotator.corpus.models import Import
-from annotator.exchange.eutils import NOTICE
 from annotator.exchange.formats import READERS
-from annotator.exchange.importing import import_files, totals
-from annotator.exchange.leftovers import set_aside_by
-from annotator.exchange.options import COLUMNS, Options, columns_from, describe_columns
-from annotator.exchange.pubmed import DEFAULT_PAPERS, Search, import_papers
-from annotator.exchange.sources import files_at
-from annotator.jobs.run import Run
-from annotator.jobs.running import run_here
+from annotator.exchange.imports.input_files import files_at
+from annotator.exchange.imports.options import COLUMNS, ImportOptions, columns_from, describe_columns
+from annotator.exchange.imports.pipeline import import_files, totals
+from annotator.exchange.imports.pubmed.eutils import NCBI_NOTICE
+from annotator.exchange.imports.pubmed.fetch import DEFAULT_PAPERS, PubMedSearch, import_papers
+from annotator.exchange.imports.set_aside import set_aside_by
+from annotator.jobs.context import JobContext
+from annotator.jobs.runner import run_in_foreground
 from annotator.projects.commands import ProjectCommand
-from annotator.projects.filters import counted
 from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.text.decoding import decode
@@ -27,13 +27,13 @@ from ml.text.decoding import decode
 MOST_PRINTED = 20
 
 
-def _search(options: dict[str, Any]) -> Search | None:
+def _search(options: dict[str, Any]) -> PubMedSearch | None:
     query, ids = options["pubmed"], options["ids"]
     if [bool(options["paths"]), query is not None, ids is not None].count(True) != 1:
         raise InputError("Give files or folders, or --pubmed QUERY, or --ids: one of the three.")
     if ids:
         query = [decode(Path(each).read_bytes(), each) if os.path.isfile(each) else each for each in ids]  # noqa: PTH113
-    return None if query is None else Search(query, options["limit"])
+    return None if query is None else PubMedSearch(query, options["limit"])
 
 
 class Command(ProjectCommand):
@@ -59,19 +59,19 @@ class Command(ProjectCommand):
         add("--per-focus", type=int, metavar="N", help="keep a random sample of at most N for each focus term")
 
     def run(self, project: Project, **options: Any) -> None:
-        chosen = msgspec.convert(options | {"columns": columns_from(options["column"])}, Options)
+        chosen = msgspec.convert(options | {"columns": columns_from(options["column"])}, ImportOptions)
         search = _search(options)
         files = [] if search else files_at(options["paths"])
         name = search.name if search else files[0].name.partition("/")[0]
         if search:
-            self.note(NOTICE)
+            self.note(NCBI_NOTICE)
         imports: list[Import] = []
 
-        def work(run: Run) -> dict[str, Any]:
+        def work(run: JobContext) -> dict[str, Any]:
             imports.extend(import_papers(run, search, chosen) if search else import_files(run, files, chosen))
             return totals(imports)
 
-        added = run_here(project, "import", f"Import of {name}", work)
+        added = run_in_foreground(project, "import", f"Import of {name}", work)
         if any(source.published for source in imports):
             (self._print_all if options["json"] else self._report)(added, imports)
         if errors := added["errors"]:

@@ -2,10 +2,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from annotator.exchange.options import columns_from, describe_columns
-from annotator.exchange.records import Source
-from annotator.exchange.terms import HEADINGS
-from annotator.exchange.vocabularies import describe, import_vocabulary
+from annotator.exchange.formats.records import InputFile
+from annotator.exchange.formats.vocabulary.term_lists import HEADINGS
+from annotator.exchange.imports.options import columns_from, describe_columns
+from annotator.exchange.imports.vocabulary import describe_added_terms, import_vocabulary
 from annotator.projects.commands import ProjectCommand
 from annotator.projects.models import Project
 
@@ -22,9 +22,9 @@ class Command(ProjectCommand):
 
     def run(self, project: Project, **options: Any) -> None:
         path = options["file"]
-        source = Source(path.name, path.read_bytes(), columns=columns_from(options["column"], list(HEADINGS)))
+        source = InputFile(path.name, path.read_bytes(), columns=columns_from(options["column"], list(HEADINGS)))
         counts = import_vocabulary(project, source, focus=options["focus"])
         if options["json"]:
             self.print_json(counts)
         else:
-            self.stdout.write(describe(counts))
+            self.stdout.write(describe_added_terms(counts))

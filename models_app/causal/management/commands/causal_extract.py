@@ -5,18 +5,18 @@ from typing import Any
 
 import msgspec
 
-from annotator.exchange.exports.saving import replaceable
+from annotator.exchange.exports.disk import replaceable_files
 from annotator.exchange.formats import READERS
-from annotator.exchange.options import Options, columns_from
-from annotator.exchange.sources import files_at
-from annotator.exchange.vocabularies import entries_in
-from annotator.jobs.running import reporting
+from annotator.exchange.imports.input_files import files_at
+from annotator.exchange.imports.options import ImportOptions, columns_from
+from annotator.exchange.imports.vocabulary import entries_in
+from annotator.jobs.runner import command_progress
 from annotator.projects.commands import BaseCommand
 from ml.errors import InputError
-from ml.text.vocabulary import Entry
-from models_app.causal import extracting
+from ml.text.vocabulary import VocabularyEntry
+from models_app.causal import extract
+from models_app.causal.export import FILES, write_all
 from models_app.causal.models import title_of
-from models_app.causal.outputs import FILES, write_all
 from models_app.causal.storage import NoModelError, model_in_use
 
 
@@ -35,22 +35,22 @@ class Command(BaseCommand):
         add("--json", action="store_true", help="print JSON alone on standard output")
 
     def handle(self, *, paths: list[Path], output: Path, **options: Any) -> None:
-        disease, aliases = extracting.checked_names(options["disease"], options["alias"])
-        reading = Options(format=options["format"], columns=columns_from(options["column"]))
-        sources, losses = files_at(paths), extracting.Losses()
+        disease, aliases = extract.checked_names(options["disease"], options["alias"])
+        reading = ImportOptions(format=options["format"], columns=columns_from(options["column"]))
+        sources, losses = files_at(paths), extract.SetAsideSummary()
         _check_output(output, paths)
         vocabulary = _vocabulary(options["vocabulary"], losses)
         try:
             trained = model_in_use()
         except NoModelError as error:
             raise InputError(f"{error} Or run `axonote causal_train`.") from None
-        with reporting() as report:
-            sentences, titles = extracting.read_sentences(sources, reading, losses, report)
-            findings = extracting.find_causes(trained, sentences, disease, aliases, vocabulary, report, titles=titles)
+        with command_progress() as report:
+            sentences, titles = extract.read_sentences(sources, reading, losses, report)
+            findings = extract.find_causes(trained, sentences, disease, aliases, vocabulary, report, titles=titles)
             report("Writing the files", 0, 0)
             title = title_of(disease, sources[0].name.partition("/")[0] + (" and others" if paths[1:] else ""))
             write_all(findings, title, output)
-        summary = extracting.summarise(findings, disease, losses)
+        summary = extract.summarise(findings, disease, losses)
         for item in losses.first:
             self.note(f"Set aside: {item.where}: {item.why}")
         if summary.warning:
@@ -73,10 +73,10 @@ def _check_output(output: Path, inputs: list[Path]) -> None:
     nearest = next(each for each in (place, *place.parents) if each.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
         raise InputError(f"Cannot write in {output}: {nearest} is not a folder that you can write in.")
-    replaceable(output, dict.fromkeys(FILES))
+    replaceable_files(output, dict.fromkeys(FILES))
 
 
-def _vocabulary(path: Path | None, losses: extracting.Losses) -> list[Entry]:
+def _vocabulary(path: Path | None, losses: extract.SetAsideSummary) -> list[VocabularyEntry]:
     if path is None:
         return []
     if not path.is_file():

@@ -2,13 +2,13 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from annotator.jobs.running import reporting
+from annotator.jobs.runner import command_progress
 from annotator.projects.commands import BaseCommand
-from ml.causal.card import Classifier
 from ml.causal.corpora.catalogue import CATALOGUE
-from models_app.causal.cards import CausalModelInfo, describe_model, tables_of
-from models_app.causal.gold import gold_of, teachers
+from ml.causal.model.card import Classifier
+from models_app.causal.model_card import CausalModelInfo, describe_model, tables_of
 from models_app.causal.training import check_data, train_model
+from models_app.causal.training_gold import collect_gold, training_projects
 
 
 class Command(BaseCommand):
@@ -31,14 +31,14 @@ class Command(BaseCommand):
 
     def handle(self, *, data: Path | None, project: list[str], encoder: str, **options: Any) -> None:
         check_data(data)
-        gold = gold_of(teachers(project))
+        gold = collect_gold(training_projects(project))
         for slug, sentences in gold.counts.items():
             self.note(f"Gold training sentences from {slug}: {sentences:,}.")
         if data is None:
             self.note("These public corpora are downloaded, each under its own licence:")
             for each in CATALOGUE.values():
                 self.note(f"  {each.title}. {each.credit}. Licence: {each.licence}.")
-        with reporting() as report:
+        with command_progress() as report:
             trained = train_model(data, gold, encoder, report, classifier=Classifier(options["classifier"]))
         info = describe_model(trained)
         if options["json"]:

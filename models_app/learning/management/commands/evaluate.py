@@ -2,13 +2,13 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from annotator.exchange.sources import files_at
+from annotator.core.template_filters import percent
+from annotator.exchange.imports.input_files import files_at
 from annotator.projects.commands import ProjectCommand
-from annotator.projects.filters import percent
 from annotator.projects.models import Project
 from ml.errors import InputError
 from models_app.learning.sample_size import shortfall
-from models_app.learning.storage import active_version, pipeline_of
+from models_app.learning.storage import active_version, cached_pipeline
 
 
 class Command(ProjectCommand):
@@ -22,12 +22,12 @@ class Command(ProjectCommand):
         files = options["file"] and files_at([options["file"]])
         version = active_version(project)
         # After the checks that need no torch, so that a mistake is reported at once.
-        from models_app.learning.evaluating import gold_in, held_out_gold, score
+        from models_app.learning.evaluation import evaluate_pipeline, gold_from_files, held_out_gold
 
-        gold = gold_in(project, files) if files else held_out_gold(project)
-        pipeline = pipeline_of(project, version)
+        gold = gold_from_files(project, files) if files else held_out_gold(project)
+        pipeline = cached_pipeline(project, version)
         self.note(f"Scoring with version {version.number}")
-        figures = score(project, pipeline, gold)
+        figures = evaluate_pipeline(project, pipeline, gold)
         if not figures["pairs" if pipeline.relations else "sentences"]:
             raise InputError("No test sentence has gold labels yet. Label more, or give a file to score.")
         if options["json"]:

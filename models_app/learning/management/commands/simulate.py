@@ -2,17 +2,17 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from annotator.core.charts.line_charts import ChartPoint, line_chart
+from annotator.core.template_filters import percent
 from annotator.corpus.models import Split
-from annotator.jobs.running import progress_bar
-from annotator.projects.charts.lines import Point, line_chart
+from annotator.jobs.runner import progress_bar
 from annotator.projects.commands import ProjectCommand
-from annotator.projects.filters import percent
 from annotator.projects.models import Project
 from ml.errors import InputError
-from ml.relations.encoders import load_encoder
-from ml.sampling.names import STRATEGIES
-from models_app.learning.datasets import labelled
-from models_app.learning.tuning import settings_of
+from ml.nn.encoders import load_encoder
+from ml.sampling.strategy_names import STRATEGIES
+from models_app.learning.datasets import relation_dataset
+from models_app.learning.tuning import training_settings
 
 COSTS = {"sentences": "Sentences labelled", "pairs": "Pairs judged"}
 
@@ -34,19 +34,23 @@ class Command(ProjectCommand):
         if not project.schema.labels:
             raise InputError(f"A simulation replays labelled pairs, and {project.slug} has mentions only.")
         from ml.sampling import learners
-        from ml.sampling.simulation import Plan, simulate
+        from ml.sampling.simulation import SimulationPlan, simulate
 
         if options["charts"]:
             options["charts"].mkdir(parents=True, exist_ok=True)
-        plan = Plan(
+        plan = SimulationPlan(
             strategies=options["strategy"] or [project.strategy],
             batch_size=project.batch_size if options["batch_size"] is None else options["batch_size"],
             **{name: options[name] for name in ("seeds", "folds", "budget")},
         )
         schema = project.schema
-        examples = labelled(project, Split.TRAINING).examples + labelled(project, Split.VALIDATION).examples
+        examples = (
+            relation_dataset(project, Split.TRAINING).examples + relation_dataset(project, Split.VALIDATION).examples
+        )
         if options["encoder"]:
-            learner = learners.encoder_learners(schema, load_encoder(project.encoder or None), settings_of(project))
+            learner = learners.encoder_learners(
+                schema, load_encoder(project.encoder or None), training_settings(project)
+            )
         else:
             learner = learners.word_learners(schema)
         with progress_bar() as display:
@@ -79,7 +83,7 @@ class Command(ProjectCommand):
 
 def _chart(results: dict[str, Any], cost: str) -> str:
     lines = {
-        strategy: [Point(step[cost], step["average_precision"], step["interval"]) for step in result["curve"]]
+        strategy: [ChartPoint(step[cost], step["average_precision"], step["interval"]) for step in result["curve"]]
         for strategy, result in results.items()
     }
     ticks = {point.x: f"{point.x:,.0f}" for point in lines["random"]}

@@ -2,12 +2,12 @@ from argparse import ArgumentParser
 from functools import partial
 from typing import Any
 
-from annotator.jobs.running import run_here
+from annotator.core.template_filters import percent
+from annotator.jobs.runner import run_in_foreground
 from annotator.projects.commands import ProjectCommand
-from annotator.projects.filters import percent
 from annotator.projects.models import Project
-from models_app.learning.api import describe
-from models_app.learning.reports import premarking_of
+from models_app.learning.api import describe_version
+from models_app.learning.model_page import premarking_summary
 from models_app.learning.sample_size import shortfall
 from models_app.learning.schema_changes import scored_labels
 
@@ -20,12 +20,14 @@ class Command(ProjectCommand):
         parser.add_argument("--full", action="store_true", help="start again from the pretrained encoder")
 
     def run(self, project: Project, **options: Any) -> None:
-        from models_app.learning.rounds import play_round
+        from models_app.learning.rounds import train_round
 
-        play = partial(play_round, full=options["full"])
-        version = project.versions.get(number=run_here(project, "round", "Round", lambda run: play(run).number))
+        play = partial(train_round, full=options["full"])
+        version = project.versions.get(
+            number=run_in_foreground(project, "round", "Round", lambda run: play(run).number)
+        )
         if options["json"]:
-            self.print_json(describe(version, project.schema))
+            self.print_json(describe_version(version, project.schema))
             return
         test, covered = version.test, ", ".join(scored_labels(version, project.schema)) or "mentions"
         if lacking := shortfall(test):
@@ -34,7 +36,7 @@ class Command(ProjectCommand):
             score = f"F1 on {test['sentences']:,} test sentences: {percent(test['target']['f1'])} ({covered})."
         self.stdout.write(
             f"Version {version.number}: {version.encoder}, {version.sentences:,} sentences, {version.seconds:.0f} s. "
-            f"{score} {premarking_of(version)} {version.encoder_note}".strip()
+            f"{score} {premarking_summary(version)} {version.encoder_note}".strip()
         )
         if version.held_back:
             self.stdout.write("It is clearly worse on validation than the version in use, so it does not take over.")

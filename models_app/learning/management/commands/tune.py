@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from functools import partial
 from typing import Any
 
-from annotator.jobs.running import run_here
+from annotator.core.template_filters import percent
+from annotator.jobs.runner import run_in_foreground
 from annotator.projects.commands import ProjectCommand
-from annotator.projects.filters import percent
 from annotator.projects.models import Project
 from models_app.learning.tuning import TRIALS, run_tuning
 
@@ -17,7 +17,7 @@ class Command(ProjectCommand):
         parser.add_argument("--trials", type=int, default=TRIALS, help="each is a full training")
 
     def run(self, project: Project, **options: Any) -> None:
-        trials = run_here(project, "tuning", "Tuning", partial(run_tuning, trials=options["trials"]))
+        trials = run_in_foreground(project, "tuning", "Tuning", partial(run_tuning, trials=options["trials"]))
         if options["json"]:
             self.print_json({"best": trials[0], "trials": trials})
             return

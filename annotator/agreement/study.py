@@ -1,0 +1,144 @@
+"""A project's agreement, as one reader may see it. The dashboard, the API and the command all start here."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cached_property
+
+import numpy as np
+
+from annotator.agreement import progress
+from annotator.agreement.annotations import ASSISTED, BLIND, GOLD_ONLY, UNBLINDED, read_annotations
+from annotator.agreement.options import AgreementOptions
+from annotator.curation.gold import count_states
+from annotator.curation.models import Assignment
+from annotator.projects.models import Member, Project
+from ml.agreement.ratings import Ratings
+from ml.agreement.report import AgreementReport, Measures, json_ready
+
+UNMATCHED, EITHER_CURATOR = "(unmatched)", "Either curator"
+
+
+def quote_reserved_names(names: Collection[str], ours: Collection[str]) -> dict[str, str]:
+    """How to show each of a user's names beside headings of our own: in quotation marks, if it is one of them."""
+    shown = {name: name for name in names}
+    for name in sorted(set(names) & set(ours)):
+        quoted = name
+        while quoted in ours or quoted in shown.values():
+            quoted = f"“{quoted}”"
+        shown[name] = quoted
+    return shown
+
+
+class AgreementStudy:
+    """With no reader, as for the command, nothing is withheld. Each part is worked out when it is first asked for."""
+
+    def __init__(self, project: Project, options: AgreementOptions, reader: Member | None = None) -> None:
+        self.project = project
+        self.options = options
+        self.has_labels = bool(project.schema.labels)
+        self.work = work = read_annotations(project, reader)
+        # A mask of the sentences that the options ask for, and one of the annotations.
+        self._within = np.ones(len(work.kind), bool)
+        if options.calibration:
+            self._within = np.isin(work.table.sentence, list(self._sets[options.calibration.pk]))
+        self.chosen = self._within & (work.kind != GOLD_ONLY)
+        if options.curators:
+            self.chosen &= np.isin(work.table.curator, [work.names.index(name) for name in options.curators])
+        self.blind = self.chosen & work.made(BLIND)
+        self.report = self._report(self.blind)
+
+    def _report(self, annotations: np.ndarray) -> AgreementReport:
+        table = self.work.table.only(annotations)
+        return AgreementReport(table, self.work.names, match=self.options.match, merges=self.options.merges)
+
+    @cached_property
+    def assisted(self) -> AgreementReport:
+        """The sentences on which somebody had suggestions or precedents."""
+        sentence, helped = self.work.table.sentence, self.chosen & self.work.made(ASSISTED)
+        return self._report((helped | self.blind) & np.isin(sentence, sentence[helped]))
+
+    @cached_property
+    def couple(self) -> Measures | None:
+        """If all the shared work is two curators', their figures: Cohen's kappa then speaks for the team."""
+        sharing = [pair for pair in self.report.curator_pairs if pair["sentences"]]
+        return sharing[0] if len(sharing) == 1 else None
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        work, chosen = self.work, self.chosen
+        sentences = np.unique(work.table.sentence[chosen])
+        return {
+            "curators": len(np.unique(work.table.curator[chosen])),
+            "sentences": len(sentences),
+            "blind": int(self.blind.sum()),
+            "imported": int((self.blind & np.isnat(work.day)).sum()),
+            "assisted": int((chosen & work.made(ASSISTED)).sum()),
+            "after_seeing_others": int((chosen & work.made(UNBLINDED)).sum()),
+            "unusable": int((chosen & ~work.usable).sum()),
+            "disputed_sentences": len(np.unique(work.table.sentence[chosen & work.disputed])),
+            "adjudicated_sentences": int((work.adjudicated & np.isin(work.table.sentence, sentences)).sum()),
+            "withheld_sentences": work.withheld,
+        }
+
+    @cached_property
+    def _sets(self) -> defaultdict[int, set[int]]:
+        sets = defaultdict(set)
+        assigned = Assignment.objects.filter(calibration__project=self.project)
+        for calibration, sentence in assigned.values_list("calibration", "sentence").distinct():
+            sets[calibration].add(sentence)
+        return sets
+
+    @cached_property
+    def calibrations(self) -> list[Measures]:
+        only = self.options.calibration
+        return [
+            {"name": name, "guidelines": version, "size": len(self._sets[pk])} | self.report.part(self._sets[pk])
+            for pk, name, version in self.project.calibrations.order_by("pk").values_list(
+                "pk", "name", "guidelines__version"
+            )
+            if only is None or only.pk == pk
+        ]
+
+    @cached_property
+    def over_time(self) -> list[Measures]:
+        periods = progress.periods(self.work, self.blind, self.report.shared.ids)
+        return [{"from": start, "period": length} | self.report.part(ids) for start, length, ids in periods]
+
+    @cached_property
+    def curators(self) -> list[Measures]:
+        return progress.curators(self.work, self.chosen)
+
+    @cached_property
+    def label_counts(self) -> list[Measures]:
+        return progress.label_counts(self.work, self.chosen, self.work.gold & self._within)
+
+    @cached_property
+    def forecast(self) -> Measures:
+        return progress.forecast(self.work, count_states(self.project), self.options.goal)
+
+    def categories(self, ratings: Ratings) -> list[str]:
+        """The rows and columns of a confusion matrix. No two are alike, as a cell is found by its names."""
+        directed = [str(each) for each in ratings.categories if each.arrow]
+        undirected = [each.label for each in ratings.categories if not each.arrow]
+        shown = quote_reserved_names(undirected, {*directed, UNMATCHED, EITHER_CURATOR})
+        return [*(str(each) if each.arrow else shown[each.label] for each in ratings.categories), UNMATCHED]
+
+    def as_json(self) -> Measures:
+        report, ratings = self.report, self.report.matrices[0]
+        return json_ready(
+            {
+                "match": self.options.match,
+                "merges": self.options.merges,
+                "counts": self.counts,
+                "curator_pairs": report.curator_pairs,
+                "team": report.team,
+                "mentions": report.mentions,
+                "confusion": {"categories": self.categories(ratings), "counts": ratings.confusion().tolist()},
+                "assisted": {"curator_pairs": self.assisted.curator_pairs, "team": self.assisted.team},
+                "calibration_sets": self.calibrations,
+                "over_time": self.over_time,
+                "label_counts": self.label_counts,
+                "curators": self.curators,
+                "forecast": self.forecast,
+            }
+        )

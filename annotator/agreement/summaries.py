@@ -1,0 +1,169 @@
+"""The figures in plain words."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from annotator.agreement.study import AgreementStudy
+from annotator.core.template_filters import counted
+from ml.agreement.bootstrap import Estimate
+from ml.agreement.report import Measures
+
+# Landis and Koch (1977): the top of each band.
+BANDS = {0.2: "slight", 0.4: "fair", 0.6: "moderate", 0.8: "substantial", 1: "almost perfect"}
+# Below this, a bootstrap interval is itself unreliable.
+FEW_SENTENCES = 30
+# A set or a period with fewer says nothing of a trend.
+TOO_FEW_SENTENCES = 10
+
+
+class Headline(NamedTuple):
+    name: str
+    figure: Estimate
+    unmerged: Estimate | None = None
+
+
+def with_interval(figure: Estimate) -> str:
+    return f"{figure} (95% CI {figure.range})" if figure.interval else str(figure)
+
+
+def kappa_band(kappa: float) -> str:
+    return (
+        "no better than chance" if kappa <= 0 else next(name for top, name in BANDS.items() if round(kappa, 3) <= top)
+    )
+
+
+def headline(name: str, record: Measures, key: str) -> Headline:
+    return Headline(name, record[key], record.get("unmerged", {}).get(key))
+
+
+def kappas(study: AgreementStudy) -> tuple[Headline, Headline]:
+    """On matched pairs, and with the unmatched ones. Cohen's for two curators, and Fleiss' for more."""
+    name, key = ("Cohen's kappa", "kappa") if study.couple else ("Fleiss' kappa", "fleiss_kappa")
+    record = study.couple or study.report.team
+    return headline(name, record, key), headline("Kappa with unmatched pairs", record, f"{key}_with_unmatched")
+
+
+def headlines(study: AgreementStudy) -> list[Headline]:
+    mentions = study.report.mentions
+    exact = Headline("Mentions, exact F1", mentions["exact_f1"])
+    if not study.has_labels:
+        return [exact, Headline("Mentions, overlap F1", mentions["overlap_f1"]), Headline("eHOST", mentions["ehost"])]
+    return [headline("Agreement on matched pairs", study.report.team, "agreement"), *kappas(study), exact]
+
+
+def reliability_summary(study: AgreementStudy) -> str:
+    team, mentions = study.report.team, study.report.mentions
+    if not team["sentences"]:
+        return "No data: no two curators have labelled the same sentence blind."
+    if study.has_labels:
+        said = _trust_in_labels(study)
+    else:
+        said = f"Mentions agree with F1 {mentions['overlap_f1']} by overlap, and {mentions['exact_f1']} exactly."
+    if team["sentences"] < FEW_SENTENCES:
+        said += f" This rests on only {counted(team['sentences'], 'sentence')}, so take it as a first look."
+    return said
+
+
+def _trust_in_labels(study: AgreementStudy) -> str:
+    team, (kappa, second) = study.report.team, kappas(study)
+    if not team["matched"]:
+        return "No data: the curators share sentences, but no two of them labelled the same pair."
+    if kappa.figure.value is None:
+        return "Kappa is undefined: every matched pair has one and the same label, so chance alone would agree."
+    said = f"Agreement is {kappa_band(kappa.figure.value)}"
+    if kappa.unmerged and kappa.unmerged.value is not None:
+        said += f" after merging, and {kappa_band(kappa.unmerged.value)} without"
+    elif kappa.figure.interval and len(ends := dict.fromkeys(map(kappa_band, kappa.figure.interval))) > 1:
+        said += f" (the interval runs from {' to '.join(ends)})"
+    said += "."
+    worst = min(value for value in (kappa.figure.value, second.figure.value) if value is not None)
+    if kappa_band(worst) != kappa_band(kappa.figure.value):
+        said += f" With the unmatched pairs it is {kappa_band(worst)}."
+    if worst > 0.8:
+        return f"{said} One curator's labels can be relied on."
+    if worst > 0.6:
+        return f"{said} That is usable; settling the disputes will show what the guidelines lack."
+    return f"{said} Do not rely on one curator's labels yet: settle the disputes, and sharpen the guidelines."
+
+
+def disagreement_summary(study: AgreementStudy) -> str:
+    ratings, team = study.report.matrices[0], study.report.team
+    counts = ratings.confusion()[:-1, :-1]
+    split = np.tril(counts + counts.T, -1)
+    said = []
+    if split.any():
+        row, column = np.unravel_index(split.argmax(), split.shape)
+        names = study.categories(ratings)
+        said.append(
+            f"Most often between {names[column]} and {names[row]}: "
+            f"{split.max():,} of {counted(int(split.sum()), 'disagreement')}."
+        )
+    elif counts.any():
+        said.append(f"Nowhere on the {'labels of matched pairs' if study.has_labels else 'types of matched mentions'}.")
+    if team["unmatched"]:
+        share = team["unmatched"] / (team["matched"] + team["unmatched"])
+        said.append(
+            f"Only one curator labelled {counted(team['unmatched'], 'pair')} ({share:.0%} of all): "
+            "the others marked different mentions, or left the pair unjudged."
+        )
+    elif not study.has_labels and (lone := int(ratings.confusion().sum() - counts.sum())):
+        said.append(f"In {counted(lone, 'comparison')}, one curator has a mention that the other lacks.")
+    return " ".join(said) or "No data yet."
+
+
+def trend_summary(study: AgreementStudy) -> str:
+    name = "Alpha" if study.has_labels else "Overlap F1"
+    sets = [(each["name"], each) for each in study.calibrations]
+    times = [(f"the {each['period']} of {each['from'].day} {each['from']:%B}", each) for each in study.over_time]
+    for series in (sets, times):
+        figures = [
+            (when, each["alpha"] if study.has_labels else each["mentions"]["overlap_f1"]) for when, each in series
+        ]
+        known = [
+            (when, figure, figure.interval or (figure.value, figure.value))
+            for when, figure in figures
+            if figure.value is not None and figure.sentences >= TOO_FEW_SENTENCES
+        ]
+        if len(known) < 2:
+            continue
+        (then, first, before), (now, last, after) = known[0], known[-1]
+        verdict = (
+            "Yes." if after[0] > before[1] else "No, it has fallen." if after[1] < before[0] else "No clear change."
+        )
+        said = f"{verdict} {name} went from {first} in {then} to {last} in {now}"
+        if study.options.merges:
+            unmerged = {when: each["unmerged"]["alpha"] for when, each in series}
+            said += f" (unmerged, from {unmerged[then]} to {unmerged[now]})"
+        return f"{said}."
+    return f"Too early to say. It takes two calibration sets, or two periods, of {TOO_FEW_SENTENCES} shared sentences."
+
+
+def forecast_summary(study: AgreementStudy) -> str:
+    forecast = study.forecast
+    disputes = f", of which {forecast['disputed']:,} in dispute" if forecast["disputed"] else ""
+    done = f"{forecast['done']:,} of {counted(forecast['goal'], 'sentence')} labelled{disputes}."
+    if not forecast["remaining"]:
+        return done
+    if forecast["goal"] > forecast["pool"]:
+        done += f" The project has only {forecast['pool']:,}, so import more."
+    days = "today" if forecast["days_measured"] == 1 else f"in the last {forecast['days_measured']} days"
+    if not forecast["days_left"]:
+        return f"{done} No new sentence was labelled here {days}, so there is no pace to go by."
+    day = forecast["finish"]
+    when = f"around {day.day} {day:%B %Y}" if day else "in over ten years"
+    return f"{done} At {forecast['sentences_a_day']:,.1f} a day, as {days}, you finish {when}."
+
+
+def scope_summary(study: AgreementStudy) -> str:
+    """What the figures rest on, and all that they leave out."""
+    team, counts = study.report.team, study.counts
+    said = f"Blind work on {counted(team['sentences'], 'shared sentence')} by {counted(team['curators'], 'curator')}"
+    if study.has_labels:
+        said += f": {counted(team['matched'], 'matched pair')} and {team['unmatched']:,} unmatched"
+    if team["partly_matched"]:
+        said += f"; {team['partly_matched']:,} of the matched lack some curator"
+    return (
+        f"{said}. Annotations left out: {counts['unusable']:,} marked unusable, {counts['assisted']:,} made with "
+        f"suggestions or precedents, {counts['after_seeing_others']:,} first made after seeing others' work."
+    )

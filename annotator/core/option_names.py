@@ -1,0 +1,46 @@
+"""What each interface calls an option of an import.
+
+A message is stored once, with a job or an import, and is then read on a page, through the API or in a terminal. So it
+names an option as a command does, as in "the option --keep-all", and pages and the API put their own name in its place.
+"""
+
+import re
+from typing import NamedTuple
+
+from django import template
+
+register = template.Library()
+
+
+class OptionNames(NamedTuple):
+    # Of the form's field.
+    label: str
+    api: str
+    # What to choose in that field, if it is a menu.
+    choice: str = ""
+
+
+OPTIONS = {
+    "--annotator": OptionNames("Whose work are the annotations?", "annotator"),
+    "--override-annotators": OptionNames("Use this name even where the files name someone else", "override_annotators"),
+    "--extend-schema": OptionNames("Add the files' labels and mention types to the schema", "extend_schema"),
+    "--exhaustive": OptionNames("The files list every relation: the rest are no-relation", "exhaustive"),
+    "--keep-all": OptionNames("Unlabelled sentences to keep", "keep_all", "All"),
+    "--format text": OptionNames("Format", "format=text", "text"),
+    "--column text=NAME": OptionNames("Column for the text", "column=text=NAME"),
+    "--focus": OptionNames("These are focus terms", "focus"),
+}
+_OPTION = re.compile(rf"(?<=\bthe option )(?:{'|'.join(OPTIONS)})(?![\w-])")
+
+
+@register.filter
+def for_page(message: object) -> str:
+    def label(match: re.Match[str]) -> str:
+        names = OPTIONS[match[0]]
+        return f"“{names.label}: {names.choice}”" if names.choice else f"“{names.label}”"
+
+    return _OPTION.sub(label, str(message))
+
+
+def for_api(message: str) -> str:
+    return _OPTION.sub(lambda match: f"`{OPTIONS[match[0]].api}`", message)

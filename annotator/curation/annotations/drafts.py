@@ -1,0 +1,90 @@
+"""Unfinished work. Each browser tab has a draft of its own, so that no tab overwrites or deletes another's."""
+
+import msgspec
+from django.db.models import QuerySet
+from django.utils import timezone
+from msgspec.structs import replace
+
+from annotator.core.prepared_queries import prepared, prepared_delete
+from annotator.corpus.models import Sentence
+from annotator.curation.annotations.submission import Submission
+from annotator.curation.models import Claim, Draft, Revision
+from annotator.curation.queue_lock import locked_for_save
+from annotator.projects.models import Member
+from ml.schema import Schema
+
+_load = msgspec.json.Decoder(Submission).decode
+
+
+def save_draft(member: Member, sentence: Sentence, draft: Submission) -> bool:
+    """Also keeps the claim alive. False if the sentence was submitted since: the draft then shows in its history."""
+    with locked_for_save(member, sentence):
+        markup = draft.checked_markup(sentence, member)
+        # Without the served fields that the request may have sent back.
+        fields = {name: getattr(draft, name) for name in Submission.__struct_fields__}
+        draft = replace(Submission(**fields), mentions=markup.mentions, relations=markup.relations, id=None, text=None)
+        newer = Revision.objects.current().filter(sentence=sentence, member=member, number__gt=draft.revision).first()
+        # A new row each time, so that the order of ids is the order of saving.
+        _drop(member.pk, sentence.pk, draft.tab)
+        if not (newer and is_contained_in(draft, newer, member.project.schema)):
+            content = msgspec.json.encode(draft).decode()
+            Draft.objects.create(sentence=sentence, member=member, tab=draft.tab, content_json=content)
+        Claim.objects.filter(sentence=sentence, member=member).update(touched=timezone.now())
+    return newer is None
+
+
+@prepared
+def _drafts(member: int, sentence: int) -> QuerySet[Draft, str]:
+    drafts = Draft.objects.filter(sentence=sentence, member=member)
+    return drafts.order_by("-pk").values_list("content_json", flat=True)
+
+
+@prepared_delete
+def _drop(member: int, sentence: int, tab: str) -> QuerySet[Draft]:
+    return Draft.objects.filter(sentence=sentence, member=member, tab=tab)
+
+
+def drafts_of(member: Member, sentence: Sentence) -> list[Submission]:
+    """The newest first."""
+    return [_load(stored) for stored in _drafts(member.pk, sentence.pk)]
+
+
+def unsubmitted_drafts(member: Member) -> list[Sentence]:
+    """The sentences that the editor would open with a draft that differs from what is saved. The newest first."""
+    schema, drafts = member.project.schema, Draft.objects.filter(member=member)
+    rows = drafts.select_related("sentence").order_by("-pk")
+    if not rows:
+        return []
+    submitted = Revision.objects.current().filter(member=member, sentence__in=drafts.values("sentence"))
+    revisions = {revision.sentence_id: revision for revision in submitted}
+    latest: dict[Sentence, Submission] = {}
+    for row in rows:
+        draft, own = _load(row.content_json), revisions.get(row.sentence_id)
+        if draft.revision == (own.number if own else 0):
+            latest.setdefault(row.sentence, draft)
+
+    def is_changed(sentence: Sentence, draft: Submission) -> bool:
+        base = revisions.get(sentence.pk) or Submission(schema.without_retired(sentence.start).mentions, revision=0)
+        return not (is_contained_in(draft, base, schema) and is_contained_in(base, draft, schema))
+
+    return [sentence for sentence, draft in latest.items() if is_changed(sentence, draft)]
+
+
+def discard_drafts(member: Member, sentence: Sentence) -> None:
+    with locked_for_save(member, sentence):
+        Draft.objects.filter(sentence=sentence, member=member).delete()
+
+
+def drop_submitted_drafts(member: Member, sentence: Sentence, revision: Revision, tab: str) -> None:
+    """The submitting tab's draft, and any that the revision holds all of. The others stay in the history."""
+    for draft in drafts_of(member, sentence):
+        if (tab and draft.tab == tab) or is_contained_in(draft, revision, member.project.schema):
+            _drop(member.pk, sentence.pk, draft.tab)
+
+
+def is_contained_in(draft: Submission | Revision, other: Submission | Revision, schema: Schema) -> bool:
+    """Whether `other` has the draft's mentions, and all of its labels and notes."""
+    part = schema.resolve(draft.markup)
+    whole = schema.resolve(other.markup)
+    notes = draft.comment in other.comment and draft.unsure <= other.unsure and draft.unusable in ("", other.unusable)
+    return notes and set(part.mentions) == set(whole.mentions) and set(part.relations) <= set(whole.relations)

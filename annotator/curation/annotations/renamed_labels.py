@@ -1,0 +1,97 @@
+"""Saving work after the lead has merged, renamed or retired labels and mention types."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from ml.markup import Markup, Mention, Relation
+from ml.schema import Schema
+
+
+def _is_same(mention: Mention, earlier: Mention) -> bool:
+    """Ids differ between people, and spans change when a mention is resized, so either may identify it."""
+    resized = mention.id == earlier.id and mention.start < earlier.end and earlier.start < mention.end
+    return resized or mention.spans == earlier.spans
+
+
+def _earlier_types(mention: Mention, earlier: Sequence[Markup], schema: Schema) -> set[str]:
+    """The stored types of this mention that read as its type does."""
+    types = {each.type for markup in earlier for each in markup.mentions if _is_same(mention, each)}
+    return {name for name in types if schema.type_names[name] == schema.type_names[mention.type]}
+
+
+class _EarlierLabels:
+    """Finds the stored labels of a new markup's pairs."""
+
+    def __init__(self, markup: Markup, earlier: Sequence[Markup], schema: Schema) -> None:
+        self._schema = schema
+        self._directed = {name for each in schema.labels if each.directed for name in (each.name, *each.former_names)}
+        self._labels: dict[tuple[str, str], set[str]] = {}
+        for stored in earlier:
+            ids = {each.id: _ids_now(each, markup) for each in stored.mentions}
+            for relation in stored.relations:
+                for pair in ((head, tail) for head in ids[relation.head] for tail in ids[relation.tail]):
+                    self._labels.setdefault(pair, set()).add(relation.label)
+
+    def of(self, relation: Relation) -> set[Relation]:
+        """Those that read as this relation does. Each has the direction that it was stored with, if it had one."""
+        names, label = self._schema.label_names, self._schema.label_names[relation.label]
+        directed = self._directed
+        forward = self._labels.get((relation.head, relation.tail), set())
+        backward = self._labels.get((relation.tail, relation.head), set()) if label not in directed else set()
+        turned = replace(relation, head=relation.tail, tail=relation.head)
+        found = {replace(relation, label=name) for name in forward}
+        found |= {replace(turned if name in directed else relation, label=name) for name in backward}
+        return {each for each in found if names[each.label] == label}
+
+
+def _ids_now(earlier: Mention, markup: Markup) -> list[str]:
+    same = [each for each in markup.mentions if _is_same(each, earlier)]
+    # One span can hold mentions of several types.
+    return [each.id for each in [each for each in same if each.id == earlier.id] or same]
+
+
+def with_stored_names(markup: Markup, earlier: Sequence[Markup], schema: Schema) -> Markup:
+    """The editor shows today's names. What a person left alone keeps its stored name, so that a merge can be undone.
+
+    Where the `earlier` markups have different names for one thing, the name that the person saw stands.
+    """
+    if not (earlier and schema.has_aliases):
+        return markup
+    if len(earlier) == 1 and _is_unchanged(schema.resolve(markup), schema.resolve(earlier[0])):
+        # With the mentions that a merge of types shows as one.
+        return earlier[0]
+    taken = {(each.spans, each.type) for each in markup.mentions}
+    mentions = []
+    for mention in markup.mentions:
+        types = _earlier_types(mention, earlier, schema)
+        if len(types) == 1 and (place := (mention.spans, types.pop())) not in taken:
+            taken.add(place)
+            mentions.append(replace(mention, type=place[1]))
+        else:
+            mentions.append(mention)
+    labels = _EarlierLabels(markup, earlier, schema)
+    relations = (found.pop() if len(found := labels.of(each)) == 1 else each for each in markup.relations)
+    return Markup(tuple(mentions), tuple(relations))
+
+
+def _is_unchanged(markup: Markup, shown: Markup) -> bool:
+    return set(markup.mentions) == set(shown.mentions) and set(markup.relations) == set(shown.relations)
+
+
+def new_uses_of_retired(text: str, markup: Markup, earlier: Sequence[Markup], schema: Schema) -> Iterator[str]:
+    """Describes each. A retired term may stay where the `earlier` work has it, and goes nowhere else."""
+    for mention in markup.mentions:
+        if mention.type in schema.retired_types and not _earlier_types(mention, earlier, schema):
+            yield (
+                f"the mention type {schema.type_names[mention.type]!r} is retired. "
+                f"Give {mention.surface(text)!r} another type, or delete it"
+            )
+    if retired := [each for each in markup.relations if each.label in schema.retired_labels]:
+        labels = _EarlierLabels(markup, earlier, schema)
+        words = {each.id: each.surface(text) for each in markup.mentions}
+        for relation in (each for each in retired if not labels.of(each)):
+            yield (
+                f"the label {schema.label_names[relation.label]!r} is retired. "
+                f"Give {words[relation.head]!r} and {words[relation.tail]!r} another label"
+            )

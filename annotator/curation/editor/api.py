@@ -1,0 +1,143 @@
+from typing import Any
+
+import msgspec
+from django.db.models import Min
+from django.shortcuts import get_object_or_404
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.core.rest import Problem, combine_routes, field_names, route
+from annotator.corpus.concepts import concept_of, search_terms
+from annotator.curation.annotations.drafts import discard_drafts, save_draft
+from annotator.curation.annotations.submission import Submission
+from annotator.curation.annotations.submit import submit_annotation
+from annotator.curation.editor.payloads import describe_annotation, editor_payload, schema_checksum
+from annotator.curation.editor.responses import (
+    ChosenSentence,
+    ClaimedSentences,
+    ConceptSearch,
+    Ids,
+    RevisionConflict,
+    ServedSentence,
+    SubmittedAnnotation,
+)
+from annotator.curation.models import Revision
+from annotator.curation.queue import claims
+from annotator.curation.queue.batches import batch_progress
+from annotator.curation.search.api import AnnotationInfo, SentenceInfo
+from annotator.curation.team import membership
+from annotator.projects.access import CURATORS, LEADS
+from annotator.projects.api import MemberInfo, show_member
+from annotator.projects.models import Member, Role
+
+RECENT_LIMIT = 200
+# The answers that a script may start its work from.
+ECHOED_FIELDS = field_names(ChosenSentence, SentenceInfo, AnnotationInfo)
+
+
+class ConceptQuery(msgspec.Struct):
+    q: str = ""
+
+
+class MemberChange(msgspec.Struct, forbid_unknown_fields=True):
+    role: Role | None = None
+    removed: bool | None = None
+
+
+@route("POST", CURATORS, {200: ServedSentence, 204: None})
+def next_sentence(request: Request, member: Member) -> Any:
+    """Claim a sentence, or get back your open claim. 204 when there is none."""
+    held = claims.claim_next(member)
+    return editor_payload(member, held[0]) if held else Response(status=204)
+
+
+@route("POST", CURATORS, {200: ClaimedSentences})
+def look_ahead(request: Request, member: Member) -> dict[str, Any]:
+    """Claim up to two sentences: one to label, and one to show the moment that it is done."""
+    held = claims.claim_next(member, count=2)
+    return {
+        "sentences": [editor_payload(member, sentence) for sentence in held],
+        "batch": batch_progress(member.project),
+        "schema": schema_checksum(member.project),
+        "skipped": 0 if len(held) == 2 else claims.returnable_skips(member).count(),
+    }
+
+
+@route("GET", CURATORS, {200: ServedSentence})
+def read_annotation(request: Request, member: Member, sentence_id: int) -> dict[str, Any]:
+    """Your own annotation of a sentence."""
+    return editor_payload(member, claims.sentence_or_404(member, sentence_id))
+
+
+@route("PUT", CURATORS, {200: SubmittedAnnotation, 409: RevisionConflict}, body=Submission, served=ECHOED_FIELDS)
+def submit(request: Request, member: Member, sentence_id: int, body: Submission) -> Any:
+    """Submit your annotation. A stale `revision` gets 409, and what you sent stays in the history."""
+    sentence = claims.sentence_or_404(member, sentence_id)
+    revision = submit_annotation(member, sentence, body)
+    if revision.number is None:
+        detail = "You have saved this sentence since, perhaps in another tab. Both versions are in its history."
+        return Response({"detail": detail, "current": editor_payload(member, sentence)}, status=409)
+    return {"id": sentence.pk, "revision": revision.number, **describe_annotation(revision, member.project.schema)}
+
+
+annotation = combine_routes(read_annotation, submit)
+
+
+@route("PUT", CURATORS, {204: None, 409: Problem}, body=Submission, served=ECHOED_FIELDS)
+def put_draft(request: Request, member: Member, sentence_id: int, body: Submission) -> Response | None:
+    """Keep unfinished work, and your claim."""
+    if save_draft(member, claims.sentence_or_404(member, sentence_id), body):
+        return None
+    return Response(Problem("You have submitted this sentence since. The draft is in its history."), status=409)
+
+
+@route("DELETE", CURATORS, {204: None})
+def discard_draft(request: Request, member: Member, sentence_id: int) -> Response:
+    """Delete your drafts of a sentence. What you have submitted stays."""
+    discard_drafts(member, claims.sentence_or_404(member, sentence_id))
+    return Response(status=204, headers={"HX-Refresh": "true"})
+
+
+draft = combine_routes(put_draft, discard_draft)
+
+
+@route("POST", CURATORS, {200: ChosenSentence})
+def claim(request: Request, member: Member, sentence_id: int) -> dict[str, Any]:
+    """Open a sentence of your choice, and claim it if it is unlabelled and free."""
+    sentence = claims.sentence_or_404(member, sentence_id)
+    claimed = claims.claim_chosen(member, sentence)
+    return editor_payload(member, sentence) | {"claimed": claimed}
+
+
+@route("POST", CURATORS, {204: None}, body=claims.SkipNote | None)
+def skip(request: Request, member: Member, sentence_id: int, body: claims.SkipNote | None) -> None:
+    """Leave a sentence to other curators, with a note for the lead if you like."""
+    claims.skip_sentence(member, claims.sentence_or_404(member, sentence_id), body)
+
+
+@route("DELETE", CURATORS, {204: None})
+def skips(request: Request, member: Member) -> None:
+    """Put the sentences that you skipped back in your queue."""
+    claims.withdraw_skips(member)
+
+
+@route("GET", CURATORS, {200: Ids})
+def recently_labelled(request: Request, member: Member) -> Ids:
+    """The ids of the sentences that you labelled last, newest first. Correcting one does not move it."""
+    firsts = Revision.objects.published().filter(member=member).values("sentence").annotate(first=Min("pk"))
+    return Ids(list(firsts.order_by("-first").values_list("sentence", flat=True)[:RECENT_LIMIT]))
+
+
+@route("GET", CURATORS, {200: ConceptSearch}, query=ConceptQuery)
+def concepts(request: Request, member: Member) -> dict[str, Any]:
+    """Search the vocabulary for `q`. `exact` is the concept of those very words, if it has one."""
+    words = request.query_params.get("q", "").replace("\0", "")[:200]
+    return {"exact": concept_of(member.project, words), "results": search_terms(member.project, words)}
+
+
+@route("PATCH", LEADS, {200: MemberInfo}, body=MemberChange)
+def change_member(request: Request, member: Member, member_id: int, body: MemberChange) -> MemberInfo:
+    """Change a member's role, remove them or bring them back. Their work stays."""
+    other = get_object_or_404(member.project.members, pk=member_id)
+    membership.change_member(other, role=body.role, removed=body.removed)
+    return show_member(other)

@@ -1,0 +1,75 @@
+"""What the editor shows around a sentence, each one key away."""
+
+import msgspec
+from django.http import HttpRequest, HttpResponse
+
+from annotator.corpus.models import Sentence
+from annotator.curation.annotations.drafts import drafts_of, is_contained_in
+from annotator.curation.annotations.submission import Submission
+from annotator.curation.display import display_markup
+from annotator.curation.editor.payloads import describe_annotation
+from annotator.curation.editor.precedents import show_precedents
+from annotator.curation.inbox.items import show_answers
+from annotator.curation.models import Revision
+from annotator.curation.queue.claims import sentence_or_404
+from annotator.projects.access import CURATORS, MEMBERS, for_roles, project_page
+from annotator.projects.models import Member
+from ml.markup import Markup
+
+NEIGHBOURS = 2
+
+
+@for_roles(MEMBERS)
+def guidelines(request: HttpRequest, member: Member) -> HttpResponse:
+    return project_page(request, member, "curation/guidelines.html", guidelines=member.project.guidelines.latest())
+
+
+@for_roles(CURATORS)
+def context(request: HttpRequest, member: Member, sentence_id: int) -> HttpResponse:
+    sentence = sentence_or_404(member, sentence_id)
+    before, after = [sentence.before], [sentence.after]
+    adjacent = bool(sentence.before or sentence.after)
+    if not adjacent and sentence.document.name:
+        texts = Sentence.objects.of(member.project).filter(document=sentence.document).values_list("text", flat=True)
+        before = list(texts.filter(pk__lt=sentence.pk).order_by("-pk")[:NEIGHBOURS])[::-1]
+        after = list(texts.filter(pk__gt=sentence.pk).order_by("pk")[:NEIGHBOURS])
+    found = {"sentence": sentence, "before": before, "after": after, "adjacent": adjacent}
+    return project_page(request, member, "curation/context.html", **found)
+
+
+@for_roles(CURATORS)
+def history(request: HttpRequest, member: Member, sentence_id: int) -> HttpResponse:
+    sentence, schema = sentence_or_404(member, sentence_id), member.project.schema
+    revisions = Revision.objects.published().filter(sentence=sentence, member=member).order_by("-pk")
+    drafts = drafts_of(member, sentence)
+    # Reloading the page starts a new draft from the last one, which then has nothing to add.
+    distinct = [
+        each for at, each in enumerate(drafts) if not any(is_contained_in(each, newer, schema) for newer in drafts[:at])
+    ]
+    answers = show_answers(member, [sentence.pk]) if member.messages.filter(sentence=sentence).exists() else []
+    entries = []
+    works: list[Revision | Submission] = [*distinct, *revisions]
+    for work in works:
+        content = describe_annotation(work, schema)
+        shown = display_markup(sentence.text, Markup(content["mentions"], content["relations"]), schema)
+        entries.append(
+            {
+                "work": work,
+                "draft": isinstance(work, Submission),
+                "shown": shown,
+                "json": msgspec.json.encode(content).decode(),
+            }
+        )
+    return project_page(request, member, "curation/history.html", entries=entries, answers=answers)
+
+
+@for_roles(CURATORS)
+def precedents(request: HttpRequest, member: Member, sentence_id: int) -> HttpResponse:
+    cases = show_precedents(member, sentence_or_404(member, sentence_id))
+    schema = member.project.schema
+    found = [
+        (display_markup(case.text, case.verdict.markup, schema), case.verdict.comment)
+        for case in cases or []
+        if case.verdict
+    ]
+    return project_page(request, member, "curation/precedents.html", withheld=cases is None, precedents=found)

@@ -1,0 +1,89 @@
+"""A sentence as its curator's editor, or script, receives it."""
+
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from annotator.core.prepared_queries import first, prepared
+from annotator.corpus.models import Sentence
+from annotator.corpus.splits import seeded_random
+from annotator.curation.annotations.drafts import drafts_of
+from annotator.curation.annotations.submission import Submission
+from annotator.curation.models import Revision
+from annotator.curation.starting_mentions import mark_opened
+from annotator.curation.suggestions import show_suggestions
+from annotator.projects.models import Member, Project
+from ml.schema import Schema, SchemaTerm, with_shortcut_keys
+from ml.validation import MAX_MENTIONS
+
+
+def describe_annotation(work: Revision | Submission, schema: Schema) -> dict[str, Any]:
+    markup = schema.resolve(work.markup)
+    return {
+        "mentions": markup.mentions,
+        "relations": markup.relations,
+        "unusable": work.unusable,
+        "unsure": work.unsure,
+        "comment": work.comment,
+    }
+
+
+def describe_sentence(sentence: Sentence) -> dict[str, Any]:
+    return {
+        "id": sentence.pk,
+        "text": sentence.text,
+        "document": sentence.document.name,
+        "title": sentence.document.title,
+        "link": sentence.document.link,
+    }
+
+
+@prepared
+def _own(member: int, sentence: int) -> QuerySet[Revision]:
+    return Revision.objects.current().filter(sentence=sentence, member=member)
+
+
+def editor_payload(member: Member, sentence: Sentence) -> dict[str, Any]:
+    """Their own annotation if they have one, and otherwise the mentions that everyone starts from."""
+    schema = member.project.schema
+    own = first(_own(member.pk, sentence.pk))
+    number = (own and own.number) or 0
+    draft = next((each for each in drafts_of(member, sentence) if each.revision == number), None)
+    mark_opened(sentence)
+    return {
+        **describe_sentence(sentence),
+        **describe_annotation(own or Submission(schema.without_retired(sentence.start).mentions, revision=0), schema),
+        "revision": number,
+        "draft": describe_annotation(draft, schema) if draft else None,
+        "suggestions": () if own else show_suggestions(member, sentence),
+    }
+
+
+def schema_checksum(project: Project) -> int:
+    return zlib.crc32(project.schema_json.encode())
+
+
+def _offered(terms: Sequence[SchemaTerm]) -> list[dict[str, Any]]:
+    return [msgspec.structs.asdict(term) | {"digit": digit} for digit, term in with_shortcut_keys(terms)]
+
+
+def editor_settings(member: Member) -> dict[str, Any]:
+    project = member.project
+    return {
+        "api": f"/api/projects/{project.slug}/",
+        "pages": reverse("overview", args=[project.slug]),
+        "project": project.name,
+        "member": member.pk,
+        # Keeps apart what people, and installations, that share a browser have left unsent.
+        "scope": f"{seeded_random(project, 'browser', member.pk):.12f}",
+        "schema": schema_checksum(project),
+        "labels": _offered(project.schema.labels),
+        "directed": sorted(project.schema.directed),
+        "types": _offered(project.schema.mention_types),
+        "retired": {"labels": sorted(project.schema.retired_labels), "types": sorted(project.schema.retired_types)},
+        "maxMentions": MAX_MENTIONS,
+    }

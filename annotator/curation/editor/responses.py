@@ -1,0 +1,86 @@
+"""What the editor's routes answer with, for the OpenAPI document. A test holds the answers to these."""
+
+from typing import Literal
+
+import msgspec
+
+from annotator.core.rest import Problem
+from ml.markup import Mention, Relation
+
+
+class SentenceBase(msgspec.Struct):
+    id: int
+    text: str
+    document: str
+    title: str
+    link: str | None
+
+
+class AnnotationBase(msgspec.Struct):
+    """A pair with no entry in `relations` is not judged, which is not the same as no-relation."""
+
+    mentions: tuple[Mention, ...]
+    relations: tuple[Relation, ...]
+    unusable: str
+    unsure: bool
+    comment: str
+
+
+class ServedSentence(SentenceBase):
+    """With your own annotation, or else the mentions that everyone starts from. Send `revision` back with yours."""
+
+    mentions: tuple[Mention, ...]
+    relations: tuple[Relation, ...]
+    unusable: str
+    unsure: bool
+    comment: str
+    revision: int
+    draft: AnnotationBase | None
+    suggestions: tuple[Relation, ...]
+
+
+class ChosenSentence(ServedSentence):
+    """`claimed` is false if the sentence needs no annotation from you."""
+
+    claimed: bool
+
+
+class SubmittedAnnotation(AnnotationBase):
+    id: int
+    revision: int
+
+
+class RevisionConflict(Problem):
+    current: ServedSentence
+
+
+class BatchProgress(msgspec.Struct):
+    """`model` is the version that ordered the queue. `round` is the state of the training round under way, if any."""
+
+    number: int
+    done: int
+    size: int
+    model: int | None
+    round: Literal["queued", "running"] | None
+
+
+class ClaimedSentences(msgspec.Struct):
+    sentences: list[ServedSentence]
+    batch: BatchProgress
+    # Changes when the schema does.
+    schema: int
+    skipped: int
+
+
+class Ids(msgspec.Struct):
+    results: list[int]
+
+
+class ConceptResult(msgspec.Struct):
+    term: str
+    concept: str
+
+
+class ConceptSearch(msgspec.Struct):
+    exact: str | None
+    results: list[ConceptResult]

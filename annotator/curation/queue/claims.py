@@ -1,0 +1,161 @@
+"""Holding a sentence, so that nobody else is given it."""
+
+from datetime import datetime
+
+import msgspec
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.http import Http404
+from django.utils import timezone
+
+from annotator.core.prepared_queries import Update, first, prepared, prepared_delete, prepared_update
+from annotator.corpus.models import Sentence, State
+from annotator.corpus.splits import seeded_random
+from annotator.curation.annotations.drafts import drafts_of
+from annotator.curation.annotations.submission import Comment
+from annotator.curation.models import Claim, Revision, Skip
+from annotator.curation.queue.batches import locked_queue_unflushed, save_counters
+from annotator.curation.queue.order import needs_annotation_from, pick_next, unclaimed
+from annotator.curation.queue_lock import locked_for_save, recheck_access
+from annotator.curation.starting_mentions import mark_opened
+from annotator.projects.models import Member, Project, Role
+
+
+@prepared
+def _sentences(project: int, sentence: int) -> QuerySet[Sentence]:
+    return Sentence.objects.of(project).select_related("document").filter(pk=sentence)
+
+
+def sentence_or_404(member: Member, sentence_id: int) -> Sentence:
+    # A larger number would overflow in the database.
+    if sentence_id < 2**63 and (found := first(_sentences(member.project_id, sentence_id))):
+        return found
+    raise Http404("There is no such sentence.")
+
+
+def claim_next(member: Member, *, count: int = 1) -> list[Sentence]:
+    """The member's open claims, topped up to `count`. A lapsed claim that nobody took is theirs again."""
+    with locked_queue_unflushed(member.project) as queue:
+        recheck_access(member)
+        held = _renewed(member, count)
+        while len(held) < count and (sentence := pick_next(member, queue)):
+            if sentence.state == State.OPEN:
+                queue.served += 1
+                save_counters(queue)
+                _decide_overlap(member.project, sentence)
+            _hold(member, sentence)
+            # Serving it would, in a transaction of its own.
+            mark_opened(sentence)
+            held.append(sentence)
+    return held
+
+
+@prepared
+def _claims(member: int) -> QuerySet[Claim]:
+    # The claims of an import that is being undone go only with its sentences, a moment later.
+    claims = Claim.objects.filter(member=member, sentence__source__published=True)
+    return claims.select_related("sentence__document").order_by("pk")
+
+
+@prepared_update
+def _touch(member: int, sentence: int, now: datetime) -> Update:
+    return Claim.objects.filter(member=member, sentence=sentence), {"touched": now}
+
+
+def _renewed(member: Member, count: int) -> list[Sentence]:
+    held = []
+    for claim in _claims(member.pk):
+        if claim.sentence.state in (State.OPEN, State.WAITING):
+            held.append(claim.sentence)
+        else:
+            # An import, or a late submission, finished it meanwhile.
+            claim.delete()
+    for sentence in held[:count]:
+        _touch(member.pk, sentence.pk, timezone.now())
+    return held[:count]
+
+
+def claim_chosen(member: Member, sentence: Sentence) -> bool:
+    """Holds a sentence that the member opened by choice, in place of their look-ahead. False if it is not for them."""
+    with locked_for_save(member, sentence):
+        return _claim_chosen(member, sentence)
+
+
+def _claim_chosen(member: Member, sentence: Sentence) -> bool:
+    if member.claims.filter(sentence=sentence).exists():
+        return True
+    row = Sentence.objects.filter(pk=sentence.pk)
+    if unclaimed(row.filter(state=State.OPEN)).exists():
+        _decide_overlap(member.project, sentence)
+    elif not needs_annotation_from(member, sentence):
+        return False
+    member.claims.exclude(pk__in=list(member.claims.order_by("pk").values_list("pk", flat=True)[:1])).delete()
+    _hold(member, sentence)
+    return True
+
+
+class SkipNote(msgspec.Struct, forbid_unknown_fields=True):
+    """For the lead. What you leave out is taken from your latest draft."""
+
+    comment: Comment | None = None
+    unsure: bool | None = None
+
+
+def skip_sentence(member: Member, sentence: Sentence, note: SkipNote | None = None) -> None:
+    """Leaves the sentence to other curators. Skipping it again adds to the note, which the lead may not have read."""
+    with locked_for_save(member, sentence):
+        note, draft = note or SkipNote(), first(drafts_of(member, sentence))
+        comment = (draft.comment if draft else "") if note.comment is None else note.comment
+        unsure = bool(draft and draft.unsure) if note.unsure is None else note.unsure
+        row = Skip.objects.filter(member=member, sentence=sentence).first() or Skip(member=member, sentence=sentence)
+        if row.withdrawn or comment not in row.comment or unsure > row.unsure:
+            row.handled = False
+        if comment not in row.comment:
+            row.comment = comment if row.comment in comment else f"{row.comment}\n{comment}"
+        row.unsure, row.withdrawn = row.unsure or unsure, False
+        row.save()
+        member.claims.filter(sentence=sentence).delete()
+
+
+def withdraw_skips(member: Member) -> None:
+    """Puts the sentences back in the member's queue. Their notes stay for the lead."""
+    with locked_for_save(member):
+        skips = member.skips.filter(recused=False)
+        skips.noted().update(withdrawn=True)
+        skips.standing().delete()
+
+
+def returnable_skips(member: Member) -> QuerySet[Skip]:
+    """Those that the member would get back."""
+    labelled = Revision.objects.current().filter(sentence=OuterRef("sentence"), member=member)
+    skips = member.skips.standing().filter(recused=False)
+    return skips.filter(~Exists(labelled), sentence__state__in=[State.OPEN, State.WAITING])
+
+
+@prepared_delete
+def _release(sentence: int) -> QuerySet[Claim]:
+    return Claim.objects.filter(sentence=sentence)
+
+
+def _hold(member: Member, sentence: Sentence) -> None:
+    # Only a calibration sentence is held by several people at once; any other claim on it has lapsed.
+    if sentence.state == State.OPEN or not sentence.assignments.exists():
+        _release(sentence.pk)
+    Claim.objects.create(sentence=sentence, member=member, touched=timezone.now())
+
+
+def _decide_overlap(project: Project, sentence: Sentence) -> None:
+    drawn = seeded_random(project, "overlap", sentence.pk) < project.overlap_share
+    needed = max(1, min(project.overlap_curators, working_curators(project).count())) if drawn else 1
+    if needed != sentence.needed:
+        sentence.needed = needed
+        sentence.save(update_fields=["needed"])
+
+
+def working_curators(project: Project) -> QuerySet[Member]:
+    """A lead counts once they have labelled something, so that no sentence waits for one who never does."""
+    # As a range, in the index's order. Asked any other way, PostgreSQL looks through everybody's revisions for one.
+    own = Revision.objects.filter(member__gte=OuterRef("pk"), member__lte=OuterRef("pk"))
+    # Not source=None, for which SQLite would take the index of sources and read all that was ever typed in.
+    own = own.exclude(source__isnull=False).order_by("member", "sentence")
+    people = project.members.filter(removed=False, user__isnull=False).alias(labelled=Subquery(own.values("pk")[:1]))
+    return people.filter(Q(role=Role.CURATOR) | Q(role=Role.LEAD, labelled__isnull=False))

@@ -1,0 +1,163 @@
+"""Which sentence a curator gets next. Each query walks an index in order, and stops at the first that is free."""
+
+import random
+from datetime import datetime, timedelta
+from itertools import accumulate, product
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.utils import timezone
+
+from annotator.core.prepared_queries import first, prepared
+from annotator.corpus.models import Sentence, Split, State
+from annotator.curation.models import Assignment, Claim, Priority, Queue, Rank, Revision, Skip
+from annotator.curation.queue_lock import locked_for_save
+from annotator.projects.access import LEADS
+from annotator.projects.models import Member, Project
+from ml.errors import InputError
+
+CLAIM_TIMEOUT = timedelta(minutes=30)
+HELD_OUT_PER_BATCH = 5
+ENOUGH_HELD_OUT = 300
+HELD_OUT = (Split.VALIDATION, Split.TEST)
+
+
+def claim_cutoff() -> datetime:
+    return timezone.now() - CLAIM_TIMEOUT
+
+
+def unclaimed(sentences: QuerySet[Sentence], since: datetime | None = None) -> QuerySet[Sentence]:
+    live = Claim.objects.filter(sentence=OuterRef("pk"), touched__gte=since or claim_cutoff())
+    return sentences.filter(~Exists(live))
+
+
+def send_to_front(lead: Member, sentence: Sentence) -> None:
+    """Ahead of the ranking, and of what was sent before. Held-out sentences keep their random places."""
+    with locked_for_save(lead, sentence, LEADS):
+        if sentence.state != State.OPEN:
+            raise InputError("This sentence has left the pool: it has been labelled, or is in a calibration set.")
+        if sentence.split in HELD_OUT:
+            raise InputError("This sentence is held out to measure the model, so it is served at random.")
+        priorities = Priority.objects.filter(project=lead.project)
+        priorities.filter(Q(sentence=sentence) | ~Q(sentence__state=State.OPEN)).delete()
+        priorities.create(project=lead.project, sentence=sentence)
+
+
+def pick_next(member: Member, queue: Queue) -> Sentence | None:
+    """From a calibration set, or else an overlap sentence that another curator has finished, or else from the pool."""
+    asker = (member.project_id, member.pk, claim_cutoff())
+    [(waiting, assigned, wanted)] = _backlog(member.project_id, member.pk)
+    if waiting and assigned and (found := _assigned(member.project_id, member.pk)):
+        return found[0]
+    if waiting and (found := _overlap(*asker)):
+        return found[0]
+    if _held_out_is_due(member.project, queue.served) and (found := _held_out(*asker)):
+        return found[0]
+    if wanted and (found := _wanted(*asker)):
+        return found[0]
+    if queue.ranking_id and (found := _ranked(*asker, queue.ranking_id)):
+        return found[0]
+    return first(_training(*asker) or _held_out(*asker))
+
+
+def needs_annotation_from(member: Member, sentence: Sentence) -> bool:
+    row = Sentence.objects.filter(pk=sentence.pk)
+    assigned = _needing(member.pk, row).filter(assignments__member=member)
+    return assigned.exists() or _overlap_for(member.pk, row, claim_cutoff()).exists()
+
+
+def _needing(member: int, sentences: QuerySet[Sentence]) -> QuerySet[Sentence]:
+    """Those that wait for a further annotation, and have neither this member's nor their claim."""
+    mine = Q(sentence=OuterRef("pk"), member=member)
+    # Not NOT EXISTS, which PostgreSQL may answer by reading all that the member has ever labelled.
+    own = Subquery(Revision.objects.current().filter(mine).values("pk"))
+    waiting = sentences.filter(~Exists(Claim.objects.filter(mine)), state=State.WAITING)
+    return waiting.alias(own=own).filter(own__isnull=True)
+
+
+def _overlap_for(member: int, sentences: QuerySet[Sentence], since: datetime) -> QuerySet[Sentence]:
+    in_a_set = Exists(Assignment.objects.filter(sentence=OuterRef("pk")))
+    return unclaimed(_needing(member, sentences).filter(~in_a_set), since)
+
+
+def _whole(**wanted: Any) -> QuerySet[Sentence]:
+    return Sentence.objects.select_related("document").filter(**wanted)
+
+
+def _first_drawn(sentences: QuerySet[Sentence]) -> Subquery:
+    return Subquery(sentences.order_by("rank").values("pk")[:1])
+
+
+def _first_listed(listed: QuerySet[Any], order: str, among: QuerySet[Sentence]) -> Subquery:
+    # From the short list: starting from the sentences, SQLite would walk them all.
+    there = Exists(among.filter(pk=OuterRef("sentence")))
+    return Subquery(listed.filter(there).order_by(order).values("sentence")[:1])
+
+
+def _unskipped(project: int, member: int) -> QuerySet[Sentence]:
+    skips = Skip.objects.standing().filter(sentence=OuterRef("pk"), member=member)
+    return Sentence.objects.of(project).filter(~Exists(skips))
+
+
+def _pool(project: int, member: int, since: datetime) -> QuerySet[Sentence]:
+    return unclaimed(_unskipped(project, member).filter(state=State.OPEN), since)
+
+
+@prepared
+def _backlog(project: int, member: int) -> QuerySet[Queue, Any]:
+    """Which short lists are worth asking for. PostgreSQL takes longer to plan those queries than to run them."""
+    waiting = _first_drawn(_needing(member, Sentence.objects.filter(project=project)))
+    lists = Assignment.objects.filter(member=member), Priority.objects.filter(project=project)
+    return Queue.objects.filter(project=project).values_list(waiting, *map(Exists, lists))
+
+
+@prepared
+def _assigned(project: int, member: int) -> QuerySet[Sentence]:
+    due = _needing(member, _unskipped(project, member))
+    return _whole(pk=_first_listed(Assignment.objects.filter(member=member), "sentence__rank", due))
+
+
+@prepared
+def _overlap(project: int, member: int, since: datetime) -> QuerySet[Sentence]:
+    return _whole(pk=_first_drawn(_overlap_for(member, _unskipped(project, member), since)))
+
+
+@prepared
+def _wanted(project: int, member: int, since: datetime) -> QuerySet[Sentence]:
+    return _whole(pk=_first_listed(Priority.objects.filter(project=project), "-pk", _pool(project, member, since)))
+
+
+@prepared
+def _ranked(project: int, member: int, since: datetime, ranking: int) -> QuerySet[Sentence]:
+    return _whole(pk=_first_listed(Rank.objects.filter(ranking=ranking), "position", _pool(project, member, since)))
+
+
+@prepared
+def _training(project: int, member: int, since: datetime) -> QuerySet[Sentence]:
+    return _whole(pk=_first_drawn(_pool(project, member, since).filter(split=Split.TRAINING)))
+
+
+@prepared
+def _held_out(project: int, member: int, since: datetime) -> QuerySet[Sentence]:
+    pool = _pool(project, member, since)
+    return _whole(pk__in=[_first_drawn(pool.filter(split=split)) for split in HELD_OUT]).order_by("rank")[:1]
+
+
+def _held_out_is_due(project: Project, served: int) -> bool:
+    """A batch's five are scattered through the next one: the first model comes sooner, and nobody can count them."""
+    if served < project.batch_size:
+        return False
+    length = project.batch_size + HELD_OUT_PER_BATCH
+    batch, slot = divmod(served - project.batch_size, length)
+    if slot not in random.Random(f"{project.salt}:{batch}").sample(range(length), HELD_OUT_PER_BATCH):
+        return False
+    kinds = product((State.GOLD, State.WAITING, State.DISPUTED), HELD_OUT)
+    counts = accumulate(len(_up_to_enough(project.pk, state, split)) for state, split in kinds)
+    return all(count < ENOUGH_HELD_OUT for count in counts)
+
+
+@prepared
+def _up_to_enough(project: int, state: str, split: str) -> QuerySet[Sentence, int]:
+    # One kind at a time, in the index's order. Asked for all at once, PostgreSQL reads every labelled sentence.
+    sentences = Sentence.objects.of(project).filter(state=state, split=split)
+    return sentences.order_by("rank").values_list("pk", flat=True)[:ENOUGH_HELD_OUT]

@@ -1,0 +1,95 @@
+"""Changing the schema of a live project."""
+
+from collections.abc import Callable
+
+from django.db import transaction
+from django.db.models import Count
+from msgspec.structs import replace
+
+from annotator.core.chunks import CHUNK, chunks
+from annotator.corpus.models import State
+from annotator.curation.gold import read_annotated, store_states
+from annotator.curation.models import Draft, Rank, Revision, Verdict
+from annotator.curation.queue.batches import lock_queue
+from annotator.jobs.context import JobContext
+from annotator.jobs.models import Job
+from annotator.jobs.queue import enqueue_once
+from annotator.projects.models import Project
+from annotator.projects.schema_edits import EditConflict, TermEditor
+from annotator.projects.schemas import locked_schema, store_schema
+from ml.errors import InputError
+from ml.schema import Schema
+
+
+@transaction.atomic
+def change_schema(project: Project, edit: Callable[[Schema], Schema]) -> None:
+    """Applies the edit to the schema as it is now, so that two leads' changes to different terms both stand."""
+    # The queue before the project, as a submission takes them.
+    lock_queue(project)
+    with locked_schema(project) as before:
+        store_schema(project, edit(before))
+    if _comparison(before) == _comparison(project.schema):
+        return
+    ids = _compared(project)
+    store_states(project, read_annotated(ids[:CHUNK]))
+    # An import under way goes by the schema that it began with. The job waits for it.
+    if len(ids) > CHUNK or project.imports.filter(settled=False, error="").exists():
+        request_state_refresh(project)
+
+
+def remove_labels(project: Project, last: str) -> None:
+    """Makes the project mark mentions only, by removing its `last` label. No stored pair may need one to be read."""
+
+    def edit(schema: Schema) -> Schema:
+        if not TermEditor(schema, "labels").is_only_label(last):
+            raise EditConflict("Another lead has just changed the labels. Look at them, and try again.")
+        if project.imports.filter(settled=False, error="").exists():
+            raise InputError("An import is under way, and may bring labels. Try again once it has finished.")
+        if _has_labelled_pairs(project):
+            raise InputError(
+                f"“{last}” is the only label, and saved work or drafts have labelled pairs, which would be lost. "
+                "Add the label that should replace it, and then retire this one."
+            )
+        return replace(schema, labels=())
+
+    change_schema(project, edit)
+
+
+def _has_labelled_pairs(project: Project) -> bool:
+    # Within a JSON string the quotes would be escaped, so only a relation's own key matches.
+    relation = '"label":'
+    return (
+        Revision.objects.filter(member__project=project, markup_json__contains=relation).exists()
+        or Verdict.objects.filter(member__project=project, markup_json__contains=relation).exists()
+        or Draft.objects.filter(member__project=project, content_json__contains=relation).exists()
+        or Rank.objects.filter(ranking__project=project, suggestion_json__contains=relation).exists()
+    )
+
+
+def _comparison(schema: Schema) -> set[tuple[str, object]]:
+    """All that decides whether two annotations agree."""
+    labels = {("label", (each.name, each.merged_into)) for each in schema.labels if each.merged_into}
+    types = {("type", (each.name, each.merged_into)) for each in schema.mention_types if each.merged_into}
+    return {*labels, *types, *(("directed", name) for name in schema.directed)}
+
+
+def _compared(project: Project) -> list[int]:
+    """The sentences whose state can turn on the schema: those with two annotations or more."""
+    annotations = Revision.objects.current().filter(member__project=project)
+    shared = annotations.filter(sentence__state__in=[State.GOLD, State.DISPUTED]).values("sentence")
+    return sorted(shared.annotate(count=Count("pk")).filter(count__gt=1).values_list("sentence", flat=True))
+
+
+def request_state_refresh(project: Project) -> Job:
+    return enqueue_once(project, "upkeep", "Bringing gold and disputes up to date", task="states")
+
+
+def refresh_all_states(run: JobContext) -> int:
+    project = run.project
+    ids = _compared(project)
+    for number, chunk in enumerate(chunks(ids)):
+        run.progress("Comparing annotations", number * CHUNK, len(ids))
+        with run.writing():
+            lock_queue(project)
+            store_states(project, read_annotated(chunk))
+    return len(ids)

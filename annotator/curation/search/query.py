@@ -1,0 +1,181 @@
+"""Which sentences a search finds. Every filter runs over only what the member may see, so counts give nothing away."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
+from typing import Any
+
+import msgspec
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from annotator.core.chunks import ids_of
+from annotator.corpus.models import Sentence, State
+from annotator.curation.blinding import may_have_to_label, visible_gold, visible_revisions, with_withheld_notes
+from annotator.curation.gold import reserved_for_calibration
+from annotator.curation.models import Revision, Skip, Verdict
+from annotator.curation.search.filters import SearchFilters, check_filters, fold, words_of
+from annotator.projects.models import Member
+from ml.markup import load_markup
+from ml.validation import known_name
+
+# The statuses that belong to one annotation, and not to the sentence.
+FLAGS = {"unsure": Q(unsure=True), "commented": ~Q(comment="")}
+
+
+def search(member: Member, filters: SearchFilters) -> list[int] | QuerySet[Sentence, int]:
+    """The sentences' ids, in the order of import. Whoever shows others' work on them records the exposure."""
+    check_filters(member, filters)
+    sentences = Sentence.objects.of(member.project) if member.curates else visible_gold(member)
+    narrowing = _has_text(member, filters.text) & _has_status(member, filters)
+    sentences = sentences.filter(narrowing)
+    by_person = bool(filters.curator and filters.status != "skipped") or filters.status in ("mine", *FLAGS)
+    needs_work = bool(by_person or filters.label or filters.comment)
+    if not (needs_work or filters.mention or filters.type):
+        # Left to the database, a page is counted and then fetched, which would read every text twice.
+        return ids_of(sentences) if filters.text else sentences.order_by("pk").values_list("pk", flat=True)
+    found: set[int] = set()
+    for work in _work(member, filters):
+        found.update(_in_work(work.filter(_is_on(sentences)) if narrowing else work, member, filters))
+    if not (filters.label or filters.mention or filters.type or filters.status == "mine"):
+        found.update(_in_skips(visible_skips(member).filter(_is_on(sentences)), filters))
+    if not needs_work and member.curates:
+        untouched = sentences.exclude(pk__in=visible_revisions(member).filter(current=True).values("sentence"))
+        found.update(_with_mention(untouched, member, filters, columns=("pk", "text", "folded", "start_json")))
+    return sorted(found)
+
+
+def visible_skips(member: Member) -> QuerySet[Skip]:
+    """Those that still stand, and those with a note that their curator's annotation does not repeat."""
+    whose = Q(member=member) if member.curates else Q(pk__in=[])
+    if member.leads:
+        harmless = Q(comment="", unsure=False) | ~Q(sentence__in=with_withheld_notes(member))
+        whose |= Q(member__project=member.project) & harmless
+    repeated = _labelled().filter(comment__contains=OuterRef("comment"), unsure__gte=OuterRef("unsure"))
+    return Skip.objects.filter(whose, _stands() | (~Q(comment="", unsure=False) & ~Exists(repeated)))
+
+
+def _labelled() -> QuerySet[Revision]:
+    return Revision.objects.current().filter(sentence=OuterRef("sentence"), member=OuterRef("member"))
+
+
+def _stands() -> Q:
+    """Whoever skipped the sentence has neither labelled it nor asked for it back."""
+    return Q(~Exists(_labelled()), withdrawn=False)
+
+
+def _has_text(member: Member, query: str) -> Q:
+    if not query.strip():
+        return Q()
+    # A query of dashes or quotes alone folds to nothing.
+    words = _holds("folded", words_of(query)) or Q(text__contains=query.strip())
+    return words | Q(document__in=member.project.documents.filter(name__iexact=query.strip()))
+
+
+def _holds(column: str, words: Iterable[str]) -> Q:
+    return Q(*((f"{column}__contains", word) for word in words))
+
+
+def _has_status(member: Member, filters: SearchFilters) -> Q:
+    status = filters.status
+    if status == "skipped":
+        return Q(pk__in=visible_skips(member).filter(_stands(), _by(filters.curator)).values("sentence"))
+    if status == "not-mine":
+        return ~Q(pk__in=Revision.objects.current().filter(member=member).values("sentence"))
+    if status not in State.values:
+        return Q()
+    unlabelled = Q(state=State.OPEN) | Q(pk__in=reserved_for_calibration(member.project))
+    if status == State.OPEN:
+        return unlabelled
+    # Whatever others have made of a sentence that is still the member's to label, to them it is waiting.
+    withheld = Q(pk__in=may_have_to_label(member).exclude(state=State.OPEN))
+    return (Q(state=status) | withheld) & ~unlabelled if status == State.WAITING else Q(state=status) & ~withheld
+
+
+def _is_on(sentences: QuerySet[Sentence]) -> Exists:
+    return Exists(sentences.filter(pk=OuterRef("sentence")))
+
+
+def _by(curator: str) -> Q:
+    return Q(member__name=curator) if curator else Q()
+
+
+def _work(member: Member, filters: SearchFilters) -> list[QuerySet[Any]]:
+    """The annotations and adjudications to look in."""
+    later = Verdict.objects.filter(sentence=OuterRef("sentence"), pk__gt=OuterRef("pk"))
+    verdicts = Verdict.objects.filter(~Exists(later), _is_on(visible_gold(member)))
+    if not member.curates:
+        # Where gold was not adjudicated, every annotation is the gold.
+        agreed = Revision.objects.current().exclude(sentence__in=Verdict.objects.values("sentence"))
+        return [agreed.filter(sentence__in=visible_gold(member)), verdicts]
+    flagged = FLAGS.get(filters.status, Q())
+    annotations = visible_revisions(member).filter(flagged, _by(filters.curator), current=True)
+    if filters.status == "mine":
+        return [annotations.filter(member=member)]
+    if filters.curator or filters.status == "unsure" or not member.leads:
+        return [annotations]
+    return [annotations, verdicts.filter(flagged)]
+
+
+def _in_skips(skips: QuerySet[Skip], filters: SearchFilters) -> Iterator[int]:
+    """A curator often says why before they skip."""
+    if filters.status in FLAGS or filters.comment:
+        noted = skips.filter(FLAGS.get(filters.status, Q()), _by(filters.curator)).values_list("sentence", "comment")
+        yield from (pk for pk, comment in noted if not filters.comment or _says(comment, filters))
+
+
+def _says(comment: str, filters: SearchFilters) -> bool:
+    return all(word in fold(comment) for word in words_of(filters.comment) or [filters.comment])
+
+
+def _in_work(work: QuerySet[Any], member: Member, filters: SearchFilters) -> Iterator[int]:
+    work = work.filter(_has_name("markup_json", "label", filters.label, member.project.schema.label_names))
+    columns = ("sentence__text", "sentence__folded", "markup_json")
+    if not filters.comment:
+        return _with_mention(work, member, filters, columns=("sentence", *columns))
+    work = work.exclude(comment="")
+    comments = work.values_list("pk", "sentence", "comment")
+    said = {pk: sentence for pk, sentence, comment in comments if _says(comment, filters)}
+    return (said[pk] for pk in _with_mention(work, member, filters, columns=("pk", *columns)) if pk in said)
+
+
+def _has_name(column: str, field: str, name: str, names: Mapping[str, str]) -> Q:
+    """Stored markup with this label or type, under any name that reads as it today."""
+    if not name:
+        return Q()
+    today = names[known_name(name, names, field)]
+    stored = [_as_stored(field, each) for each, current in names.items() if current == today]
+    return Q(*((f"{column}__contains", each) for each in stored), _connector=Q.OR)
+
+
+def _as_stored(field: str, value: str) -> str:
+    # Quotes inside a JSON string are escaped, so nothing that a user typed can pass for this.
+    return msgspec.json.encode({field: value}).decode()[1:-1]
+
+
+def _with_mention(
+    rows: QuerySet[Any], member: Member, filters: SearchFilters, *, columns: tuple[str, ...]
+) -> Iterator[int]:
+    """`columns` name the id to give, the text, the folded text and the markup. SQL narrows, and Python decides."""
+    key, text, folded, markup = columns
+    rows = rows.filter(_has_name(markup, "type", filters.type, member.project.schema.type_names))
+    if not filters.mention:
+        return iter(rows.values_list(key, flat=True))
+    concept = Q((f"{markup}__icontains", _as_stored("concept", filters.mention)))
+    rows = rows.filter(_holds(folded, fold(filters.mention).split()) | concept)
+    matches = _mention_test(member, filters)
+    return (pk for pk, words, stored in rows.values_list(key, text, markup).iterator() if matches(words, stored))
+
+
+def _mention_test(member: Member, filters: SearchFilters) -> Callable[[str, str], bool]:
+    names = member.project.schema.type_names
+    kind = filters.type and names[known_name(filters.type, names, "type")]
+    wanted, concept = fold(filters.mention) or filters.mention, filters.mention.casefold()
+    holds = cache(lambda surface: wanted in fold(surface))
+
+    def matches(text: str, stored: str) -> bool:
+        return any(
+            (holds(mention.surface(text)) or (mention.concept or "").casefold() == concept)
+            and (not kind or names[mention.type] == kind)
+            for mention in load_markup(stored).mentions
+        )
+
+    return matches

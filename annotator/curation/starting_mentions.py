@@ -1,0 +1,88 @@
+"""The mentions that curators start from, and changing them in the sentences that nobody has opened."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self
+
+import msgspec
+from django.db import connection
+from django.db.models import Exists, OuterRef, QuerySet
+from msgspec.structs import astuple, replace
+
+from annotator.core.chunks import chunks
+from annotator.core.prepared_queries import Update, prepared_update
+from annotator.corpus.models import Sentence, State
+from annotator.curation.models import Assignment, Claim, Draft, Exposure, Ranking, Revision, Skip
+from ml.markup import Mention, Span
+
+_OPENED = '"opened":true'
+
+
+class StartingMentions(msgspec.Struct, frozen=True, omit_defaults=True):
+    """All that `Sentence.start_json` holds. Read as a Markup, it is the mentions alone."""
+
+    mentions: tuple[Mention, ...] = ()
+    # What a tagger's mentions took the place of. Bare values, since search looks for `"type":` in the stored text.
+    replaced: tuple[tuple[str, tuple[Span, ...], str, str | None, bool], ...] | None = None
+    # Claims and skips are deleted in time, so they cannot tell.
+    opened: bool = False
+
+    @classmethod
+    def of(cls, mentions: tuple[Mention, ...], given: tuple[Mention, ...]) -> Self:
+        return cls(mentions, None if mentions == given else tuple(map(astuple, given)))
+
+    @property
+    def given(self) -> tuple[Mention, ...]:
+        """The vocabulary's mentions, or the file's, whether or not a tagger has replaced them."""
+        return self.mentions if self.replaced is None else tuple(Mention(*each) for each in self.replaced)
+
+    def dumps(self) -> str:
+        return msgspec.json.encode(self).decode()
+
+
+load_starting_mentions = msgspec.json.Decoder(StartingMentions).decode
+
+
+class MentionChange(NamedTuple):
+    sentence_id: int
+    before: StartingMentions
+    after: StartingMentions
+
+
+@prepared_update
+def _swap_start(sentence: int, before: str, after: str) -> Update:
+    return Sentence.objects.filter(pk=sentence, start_json=before), {"start_json": after}
+
+
+def mark_opened(sentence: Sentence) -> None:
+    """From now on its mentions stay as they were served, so that all its curators start from the same."""
+    if sentence.state == State.OPEN and not (start := load_starting_mentions(sentence.start_json)).opened:
+        opened = replace(start, opened=True).dumps()
+        if _swap_start(sentence.pk, sentence.start_json, opened):
+            sentence.start_json = opened
+
+
+def unopened(ids: Sequence[int]) -> QuerySet[Sentence]:
+    models = (Claim, Draft, Skip, Revision, Exposure, Assignment)
+    untraced = (~Exists(model.objects.filter(sentence=OuterRef("pk"))) for model in models)
+    return Sentence.objects.filter(*untraced, pk__in=ids, state=State.OPEN).exclude(start_json__contains=_OPENED)
+
+
+def unopened_starts(ids: Iterable[int]) -> dict[int, StartingMentions]:
+    rows = (row for chunk in chunks(ids) for row in unopened(chunk).values_list("pk", "start_json"))
+    return {pk: load_starting_mentions(stored) for pk, stored in rows}
+
+
+def publish_mention_changes(changes: Sequence[MentionChange], ranking: Ranking) -> None:
+    """For a caller that holds the queue's lock, which claims take too, and publishes `ranking` in its transaction.
+
+    A sentence that was opened or changed since it was read stays as it is.
+    """
+    now = unopened_starts(change.sentence_id for change in changes)
+    refused = {change.sentence_id for change in changes if now.get(change.sentence_id) != change.before}
+    rows = [(change.after.dumps(), change.sentence_id) for change in changes if change.sentence_id not in refused]
+    with connection.cursor() as cursor:
+        # Curators wait for the lock, and `bulk_update` would build an expression for each row while holding it.
+        cursor.executemany(f"UPDATE {Sentence._meta.db_table} SET start_json = %s WHERE id = %s", rows)
+    for chunk in chunks(refused):
+        # These were suggested for mentions that the sentence does not get.
+        ranking.ranks.filter(sentence__in=chunk).update(suggestion_json="[]")

@@ -1,0 +1,60 @@
+"""Taking terms out of the vocabulary, and their marks out of the sentences that nobody has opened."""
+
+from collections.abc import Sequence
+
+import msgspec
+from django.db import transaction
+
+from annotator.corpus.models import Term, TermList
+from annotator.corpus.vocabulary import add_terms, entries_by_key, entries_from, entries_of
+from annotator.jobs.models import Job
+from annotator.jobs.queue import enqueue, enqueue_once
+from annotator.projects.models import Project
+from ml.text.vocabulary import VocabularyEntry
+
+
+@transaction.atomic
+def remove_term(term: Term) -> None:
+    row = Term.objects.filter(pk=term.pk)
+    removed = entries_from(row)
+    row.delete()
+    _request_unmarking(term.project, f"“{term.text}”", removed)
+
+
+@transaction.atomic
+def undo_term_list(project: Project, list_id: int) -> int | None:
+    """Leaves the vocabulary as if the list had never come. Returns how many terms went, or None if it is undone."""
+    # Two undos take turns, as each may hand terms to the other's list.
+    Project.objects.select_for_update(no_key=True).only("pk").get(pk=project.pk)
+    source = project.term_lists.filter(pk=list_id).first()
+    if source is None:
+        return None
+    before = entries_by_key(entries_from(source.terms.all()))
+    source.terms.all().delete()
+    for key, (focus, ambiguous) in source.changed.items():
+        project.terms.filter(key=key).update(focus=focus, ambiguous=ambiguous)
+    for later in project.term_lists.filter(pk__gt=source.pk).order_by("pk"):
+        _add_again(later, {*before, *source.changed})
+    source.delete()
+    after = entries_by_key(entries_of(project))
+    _request_unmarking(project, source.name, [entry for key, entry in before.items() if after.get(key) != entry])
+    return len(before.keys() - after.keys())
+
+
+def _add_again(later: TermList, keys: set[str]) -> None:
+    """A later list that had some of these terms too now has its say on them."""
+    repeats = entries_by_key(msgspec.convert(later.repeats, list[VocabularyEntry]))
+    if again := [entry for key, entry in repeats.items() if key in keys]:
+        later.repeats = msgspec.to_builtins([entry for key, entry in repeats.items() if key not in keys])
+        later.changed = {key: was for key, was in later.changed.items() if key not in keys}
+        add_terms(later.project, again, focus=later.focus, source=later)
+
+
+def _request_unmarking(project: Project, name: str, removed: Sequence[VocabularyEntry]) -> None:
+    if removed:
+        enqueue(project, "upkeep", f"Removing the marks of {name}", task="term", removed=msgspec.to_builtins(removed))
+
+
+def repeat_job(job: Job) -> Job:
+    """For a marking or a removal that failed or was cancelled."""
+    return enqueue_once(job.project, job.kind, job.title, **job.arguments)

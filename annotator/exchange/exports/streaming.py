@@ -1,0 +1,56 @@
+"""Pieces of files, made ready to send."""
+
+import io
+import zipfile
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+OutputFiles = Iterator[tuple[str, Iterable[bytes]]]
+
+BLOCK = 1 << 16
+
+
+class _Pipe(io.RawIOBase):
+    """Is emptied as it fills. It can neither seek nor tell, so zipfile counts the bytes itself."""
+
+    def __init__(self) -> None:
+        self.held = bytearray()
+
+    def write(self, data: Any) -> int:
+        self.held += data
+        return len(data)
+
+    def drain(self) -> bytes:
+        data, self.held = bytes(self.held), bytearray()
+        return data
+
+
+def in_blocks(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """In blocks: a server makes a system call for each piece."""
+    pipe = _Pipe()
+    for piece in pieces:
+        pipe.write(piece)
+        if len(pipe.held) >= BLOCK:
+            yield pipe.drain()
+    yield pipe.drain()
+
+
+def zipped(files: OutputFiles) -> Iterator[bytes]:
+    """The entries carry no date, so the same files give the same zip."""
+    pipe = _Pipe()
+    with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
+        for name, pieces in files:
+            with archive.open(name, "w") as entry:
+                for piece in pieces:
+                    entry.write(piece)
+                    if len(pipe.held) >= BLOCK:
+                        yield pipe.drain()
+    yield pipe.drain()
+
+
+def attachment(name: str, pieces: Iterable[bytes], **headers: str) -> StreamingHttpResponse:
+    named = {"Content-Disposition": content_disposition_header(True, name), **headers}
+    return StreamingHttpResponse(pieces, content_type="application/octet-stream", headers=named)

@@ -1,0 +1,45 @@
+"""Formats that keep the text in a file of its own."""
+
+import posixpath
+from codecs import BOM_UTF8
+
+from annotator.exchange.formats.annotations import offsets
+from annotator.exchange.formats.annotations.standoff import RawMention, locate_mentions
+from annotator.exchange.formats.records import InputFile
+from ml.errors import InputError
+from ml.text.decoding import decode
+
+
+def sibling_path(source: InputFile, path: str) -> str:
+    """The name of the file at this path from the source's folder."""
+    return posixpath.normpath(posixpath.join(posixpath.dirname(source.name), path))
+
+
+def find_companion(source: InputFile, *paths: str) -> str | None:
+    """The first of these that came with the source, or else the only file anywhere that has the first one's name."""
+    for path in paths:
+        if (name := sibling_path(source, path)) in source.beside:
+            return name
+    wanted = posixpath.basename(paths[0]).casefold()
+    alike = [name for name in source.beside if posixpath.basename(name).casefold() == wanted]
+    return alike[0] if len(alike) == 1 else None
+
+
+def text_for(
+    source: InputFile, paths: tuple[str, ...], marks: list[RawMention], units: tuple[offsets.OffsetUnit, ...]
+) -> tuple[str, tuple[offsets.OffsetUnit, ...]]:
+    """The text that the marks are on, and the ways in which they may count it."""
+    name = find_companion(source, *paths)
+    if name is None:
+        raise InputError(f"its text, {paths[0]}, is missing. Import the two together, or the folder that holds them")
+    data = source.beside[name].data
+    text = decode(data, name)
+    if data.startswith(BOM_UTF8):
+        units += (offsets.after_byte_order_mark,)
+    misfits = [mark for mark, spans in zip(marks, locate_mentions(text, marks, units), strict=True) if not spans]
+    if 2 * len(misfits) > len(marks):
+        raise InputError(
+            f"{misfits[0].where}: {len(misfits)} of {len(marks)} mentions do not match their offsets in {name}. "
+            "It is another text, or was changed after it was annotated"
+        )
+    return text, units

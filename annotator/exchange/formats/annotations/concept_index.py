@@ -1,0 +1,41 @@
+"""Which mentions a relation between whole-document concepts may be about."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from annotator.exchange.formats.annotations.standoff import NO_CONCEPT, RawMention
+
+
+class ConceptIndex:
+    """It errs towards too many mentions: a pair that is wrongly not judged does no harm, and a wrong negative does."""
+
+    def __init__(self, marks: Iterable[RawMention]) -> None:
+        self._whole: defaultdict[str, list[RawMention]] = defaultdict(list)
+        self._parts: defaultdict[str, list[RawMention]] = defaultdict(list)
+        self.unlinked: list[RawMention] = []
+        for mark in marks:
+            concept = mark.concept or ""
+            if concept in NO_CONCEPT:
+                self.unlinked.append(mark)
+                continue
+            for name in {_bare(each) for each in (concept, *re.split("[,;]", concept))}:
+                self._whole[name].append(mark)
+            for name in _parts(concept):
+                self._parts[name].append(mark)
+
+    def named(self, concept: str) -> list[RawMention]:
+        """Composite mentions list their concepts with "|", which is also part of a variant's id: p|SUB|V|600|E."""
+        whole = self._whole.get(_bare(concept), [])
+        if whole and "|" in concept:
+            return whole
+        return whole + [mark for name in _parts(concept) for mark in self._parts.get(name, ())]
+
+
+def _parts(concept: str) -> set[str]:
+    return {_bare(each) for each in re.split("[,;|+]", concept)} - {""}
+
+
+def _bare(concept: str) -> str:
+    """One file may write both MESH:D003409 and D003409."""
+    return concept.rpartition(":")[2].strip().casefold()

@@ -1,0 +1,187 @@
+"""Axonote's own format: one sentence a line, in the shapes that the API uses."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+import msgspec
+
+from annotator.exchange.formats.annotations.attributes import is_negation, negates
+from annotator.exchange.formats.annotations.json_objects import broken_line, has_json_lines, has_key, json_lines
+from annotator.exchange.formats.literature import json_lines as papers
+from annotator.exchange.formats.records import (
+    ExportMetadata,
+    FileAnnotation,
+    InputFile,
+    Record,
+    RelationEnds,
+    ReportSetAside,
+    SetAside,
+)
+from ml.errors import InputError
+from ml.markup import Markup, Mention, Relation
+from ml.validation import means_no_relation
+
+
+class _Mention(Mention, frozen=True, forbid_unknown_fields=True):
+    # The rows of the `dataset` export quote their mentions.
+    text: str | None = None
+
+    def on(self, text: str, where: str) -> Mention:
+        mention = Mention(self.id, self.spans, self.type, self.concept, self.edited)
+        if self.text is not None and self.text.split() != (found := mention.surface(text)).split():
+            raise InputError(
+                f"{where}: mention {self.id[:60]!r} is {self.text[:60]!r}, but its spans hold {found[:60]!r}"
+            )
+        return mention
+
+
+class _Annotation(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
+    annotator: str = ""
+    mentions: tuple[_Mention, ...] | None = None
+    relations: tuple[Relation, ...] | None = None
+    comment: str = ""
+    unsure: bool = False
+    unusable: str = ""
+
+    @property
+    def labels(self) -> tuple[Relation, ...]:
+        return tuple(relation for relation in self.relations or () if relation.confidence is None)
+
+    def work(self, text: str, where: str) -> FileAnnotation:
+        markup = Markup(tuple(mention.on(text, where) for mention in self.mentions or ()), self.labels)
+        unjudged: tuple[RelationEnds, ...] = ()
+        if len(markup.relations) < len(self.relations or ()):
+            predicted = (each for each in self.relations or () if each.confidence is not None)
+            unjudged = tuple((frozenset([each.head]), frozenset([each.tail])) for each in predicted)
+        return FileAnnotation(markup, self.annotator, self.comment, self.unsure, self.unusable, unjudged)
+
+
+class _Line(_Annotation, kw_only=True, forbid_unknown_fields=False):
+    text: str
+    document: str | int | None = None
+    # What other programs call the document.
+    pmid: str | int | None = None
+    pmcid: str | None = None
+    doi: str | None = None
+    doc_id: str | int | None = None
+    title: str | None = None
+    year: int | None = None
+    licence: str | None = None
+    section: str | None = None
+    annotations: tuple[_Annotation, ...] = ()
+    # Tells a finished sentence that has no pair from one that is still to be labelled.
+    annotated: bool = False
+
+
+_FIELDS = frozenset(_Line.__struct_fields__)
+_ANNOTATION_FIELDS = frozenset((*_Annotation.__struct_fields__, "annotations", "annotated"))
+_OLD_DOCCANO = "If it is from an old doccano, export it again with the labels' names"
+_OBJECTS = re.compile(rb"\[\s*[\[{]")
+# Not strict, so that 12.0 and "12" are the offset 12.
+_decode_line = msgspec.json.Decoder(_Line, strict=False).decode
+_decode_fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+
+
+def recognises(head: str) -> bool:
+    return has_json_lines(head) and (has_key(head, "mentions") or not papers.recognises(head))
+
+
+def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
+    met: set[str] = set()
+    for where, reached, raw in json_lines(source):
+        line, fields = _parse(raw, where)
+        if _FIELDS.issuperset(fields):
+            yield _record(line, where, reached)
+            continue
+        unknown = {name: fields[name] for name in fields.keys() - _FIELDS}
+        for name in sorted(unknown.keys() - met):
+            _refuse_misspelt(name, fields, where)
+            set_aside(SetAside(where, f"the unknown field {name[:80]!r} is not kept, here or on later lines"))
+        met.update(unknown)
+        record = _record(line, where, reached)
+        if not all(means_no_relation(each.label) for work in record.works for each in work.markup.relations):
+            _refuse_negation(unknown, where)
+        if record.works and ("label" in unknown or any(map(_OBJECTS.match, map(bytes, unknown.values())))):
+            # It may be the relations, under a name of the file's own.
+            record.works = tuple(map(_with_nothing_assumed, record.works))
+        yield record
+
+
+def _refuse_misspelt(name: str, given: Collection[str], where: str) -> None:
+    """Fields about the paper may be passed over. To pass over one about the annotation would change what it says."""
+    if meant := get_close_matches(name.lower(), _ANNOTATION_FIELDS.difference(given), 1, 0.85):
+        raise InputError(f'{where}: the field {name[:80]!r} is unknown. If it means "{meant[0]}", rename it')
+
+
+def _refuse_negation(unknown: Mapping[str, msgspec.Raw], where: str) -> None:
+    for name, value in unknown.items():
+        if is_negation(name) and negates(name, bytes(value).decode().strip('"')):
+            raise InputError(
+                f"{where}: the field {name[:80]!r} is unknown, and without it the relations would claim the opposite. "
+                "Give them a label that says what is meant, and remove the field"
+            )
+
+
+def _with_nothing_assumed(work: FileAnnotation) -> FileAnnotation:
+    everything = frozenset(mention.id for mention in work.markup.mentions)
+    return msgspec.structs.replace(work, unjudged=((everything, everything),))
+
+
+def _parse(raw: str, where: str) -> tuple[_Line, dict[str, msgspec.Raw]]:
+    try:
+        line = _decode_line(raw)
+    except msgspec.ValidationError as error:
+        is_doccano = re.search(r"`(?:label|start_offset|user)` - at `\$\.annotations\[\d+\]`", str(error))
+        raise InputError(f"{where}: {error}{f'. {_OLD_DOCCANO}' if is_doccano else ''}") from None
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise broken_line(where, error) from None
+    if line.annotations and line.relations:
+        raise InputError(f'{where}: it has both "relations" and "annotations", so it is unclear whose the labels are')
+    if any(each.mentions is None and not each.unusable for each in line.annotations):
+        raise InputError(f'{where}: an entry of "annotations" has no "mentions"')
+    return line, _decode_fields(raw)
+
+
+def _record(line: _Line, where: str, reached: float) -> Record:
+    names = (line.document, line.pmid, line.pmcid, line.doi, line.doc_id)
+    document = next((str(name) for name in names if name not in (None, "")), "")
+    record = Record(where=where, reached=reached, document=document, text=line.text, year=line.year)
+    record.title, record.licence, record.section = line.title or "", line.licence or "", line.section or ""
+    if line.annotations:
+        record.works = tuple(annotation.work(line.text, where) for annotation in line.annotations)
+    elif line.labels or line.annotated or line.unusable or (line.annotator and line.mentions is not None):
+        record.works = (line.work(line.text, where),)
+    elif line.mentions is not None:
+        record.mentions = tuple(mention.on(line.text, where) for mention in line.mentions)
+        record.predicted = bool(line.relations)
+    if predicted := sum(len(each.relations or ()) - len(each.labels) for each in (line, *line.annotations)):
+        why = f"relations with a confidence are a model's predictions, not labels: {predicted} left out"
+        record.set_aside = (SetAside(where, why, labels=predicted, count=predicted),)
+    if (line.annotations or not record.works) and (line.comment or line.unsure):
+        why = f"a comment or an unsure flag that belongs to no annotation: {line.comment[:200]}"
+        record.set_aside += (SetAside(where, why),)
+    return record
+
+
+def write(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMetadata) -> Iterator[bytes]:
+    for record in records:
+        line: dict[str, Any] = {"document": record.document, "text": record.text}
+        paper = {"title": record.title, "year": record.year, "licence": record.licence, "section": record.section}
+        line |= {name: value for name, value in paper.items() if value}
+        if not record.works:
+            line["mentions"] = record.mentions or ()
+        elif record.works[0].annotator:
+            line["annotations"] = [{"annotator": work.annotator, **_fields(work)} for work in record.works]
+        else:
+            line |= _fields(record.works[0])
+            if not line["relations"]:
+                line["annotated"] = True
+        yield msgspec.json.encode(line) + b"\n"
+
+
+def _fields(work: FileAnnotation) -> dict[str, Any]:
+    notes = {"comment": work.comment, "unsure": work.unsure, "unusable": work.unusable}
+    given = {name: value for name, value in notes.items() if value}
+    return {"mentions": work.markup.mentions, "relations": work.markup.relations, **given}

@@ -1,0 +1,71 @@
+"""The training format of the SPARC corpus: a sentence with a pair masked, and 1 for a target label or else 0."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from annotator.exchange.formats.datasets.rows import Cell, delimited, report_unpaired
+from annotator.exchange.formats.records import ExportMetadata, FileAnnotation, Record, ReportSetAside, SetAside
+from ml.markup import Mention, Relation
+from ml.text.spreadsheets import escape_formula
+
+REDUCED = "documents, label names, direction and notes: a row has only the masked text, and 1 or 0"
+_BREAKS = re.compile("[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+
+
+def write(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMetadata) -> Iterator[bytes]:
+    return delimited(_rows(records, set_aside, about), delimiter="\t", lineterminator="\n")
+
+
+def _rows(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMetadata) -> Iterator[tuple[Cell, ...]]:
+    # The paper's two columns will do only where no test row can lie among training rows.
+    width = 2 if about.one_split else 3
+    yield ("sentence", "label", "split")[:width]
+    masks = {name: f"${'_'.join(name.upper().split())}$" for name in about.schema.type_names}
+    targets = about.schema.targets
+    set_aside(SetAside("every row", REDUCED))
+    for record in records:
+        # One character for one, so the offsets hold.
+        text, breaks = _BREAKS.subn(" ", record.text)
+        if breaks:
+            set_aside(SetAside(record.where, "its tabs and line breaks, which became spaces"))
+        written = []
+        for work in record.works:
+            rows = _masked_pairs(text, work, masks, record.where, set_aside)
+            written.append([pair for pair, _ in rows])
+            if any(escape_formula(masked) != masked for _, masked in rows):
+                set_aside(SetAside(record.where, "its exact start: an apostrophe keeps a spreadsheet from running it"))
+            yield from (
+                (escape_formula(masked), int(pair.label in targets), record.split)[:width] for pair, masked in rows
+            )
+        report_unpaired(record, written, set_aside)
+
+
+def _masked_pairs(
+    text: str, work: FileAnnotation, masks: dict[str, str], where: str, set_aside: ReportSetAside
+) -> list[tuple[Relation, str]]:
+    pairs = work.markup.relations
+    if pairs and (work.unusable or ("$" in text and any(mask in text for mask in masks.values()))):
+        why = "it is marked unusable" if work.unusable else "its text already holds what would be read as a mask"
+        set_aside(SetAside(where, why, labels=len(pairs), count=len(pairs)))
+        return []
+    mentions = {mention.id: mention for mention in work.markup.mentions}
+    rows = [
+        (pair, masked) for pair in pairs if (masked := _mask(text, mentions[pair.head], mentions[pair.tail], masks))
+    ]
+    if lost := len(pairs) - len(rows):
+        why = "pairs whose two mentions overlap, and so cannot both be masked"
+        set_aside(SetAside(where, why, labels=lost, count=lost))
+    return rows
+
+
+def _mask(text: str, head: Mention, tail: Mention, masks: dict[str, str]) -> str:
+    """Empty if they overlap. A mention with gaps has its mask on its first part, and its other parts removed."""
+    cuts = [(*span, "" if later else masks[end.type]) for end in (head, tail) for later, span in enumerate(end.spans)]
+    cuts.sort()
+    masked = text[: cuts[0][0]]
+    for (_, end, mask), (start, _, _) in pairwise([*cuts, (len(text), 0, "")]):
+        if end > start:
+            return ""
+        masked += mask + text[end:start]
+    return masked

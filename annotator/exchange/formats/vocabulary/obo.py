@@ -1,0 +1,97 @@
+"""The names and synonyms of an OBO ontology.
+
+Only four tags matter here. A full parser, fastobo, refuses releases of UBERON and the Disease Ontology for faults in
+their other lines.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from annotator.exchange.formats.literature.papers import SetAsideCounter, numbered_lines
+from annotator.exchange.formats.records import InputFile
+from ml.errors import InputError
+from ml.normalize.synonyms import AmbiguityChecker
+from ml.text.vocabulary import VocabularyEntry, term_key
+
+_SYNONYM = re.compile(r'"((?:[^"\\]|\\.)*)"([^\[{!]*)')
+_TRAILER = re.compile(r"\s(?:!.*|\{[^{}]*=[^{}]*\}\s*(?:!.*)?)$")
+# An article, or the class that SNOMED adds to its terms.
+_NOT_SAID = re.compile(r"^the | \((?:disorder|finding|morphologic abnormality|body structure)\)$")
+_ESCAPE = re.compile(r"\\(.)")
+# OBO 1.0 gives the scope in the tag.
+_SYNONYM_TAGS = ("synonym", "exact_synonym", "related_synonym", "broad_synonym", "narrow_synonym")
+
+
+@dataclass
+class _Stanza:
+    where: str
+    id: str = ""
+    name: str = ""
+    obsolete: bool = False
+    # Each with its scope and type.
+    synonyms: list[tuple[str, set[str]]] = field(default_factory=list)
+
+
+def recognises(head: str) -> bool:
+    return bool(re.search(r"\Aformat-version:|(?:\A|[\r\n])\[Term\]\s*[\r\n]", head))
+
+
+def terms(source: InputFile, tally: SetAsideCounter) -> Iterator[tuple[str, VocabularyEntry]]:
+    """Each one and its place. Of two alike the first holds, so names come first and loose synonyms last."""
+    names, exact, related = [], [], []
+    for stanza in _stanzas(source):
+        if not stanza.id:
+            raise InputError(f"{stanza.where}: this term has no id")
+        if stanza.obsolete:
+            tally.add(stanza.where, "obsolete terms")
+            continue
+        names.append((stanza.where, VocabularyEntry(stanza.name, stanza.id)))
+        for text, kind in stanza.synonyms:
+            if kind & {"BROAD", "NARROW", "DEPRECATED", "DUBIOUS", "INCONSISTENT"}:
+                tally.add(stanza.where, "synonyms that are broader, narrower or marked as doubtful")
+            elif _passes_for_a_word(text, kind):
+                tally.add(stanza.where, "short synonyms that would match ordinary words")
+            elif "EXACT" in kind:
+                exact.append((stanza.where, VocabularyEntry(text, stanza.id)))
+            else:
+                related.append((stanza.where, VocabularyEntry(text, stanza.id)))
+    judge = AmbiguityChecker(*([entry for _, entry in each] for each in (names, exact, related)))
+    yield from names
+    yield from ((where, replace(entry, ambiguous=judge.is_ambiguous_exact(entry))) for where, entry in exact)
+    yield from ((where, replace(entry, ambiguous=judge.is_ambiguous_related(entry))) for where, entry in related)
+
+
+def _passes_for_a_word(text: str, kind: set[str]) -> bool:
+    """UBERON has "E" and "off". An acronym such as "CAN" is safe, since it matches by case."""
+    loose = "ABBREVIATION" in kind or "EXACT" not in kind
+    return len(text) < 2 or (loose and len(text) < 4 and term_key(text).islower())
+
+
+def _stanzas(source: InputFile) -> Iterator[_Stanza]:
+    stanza = None
+    for number, _, line in numbered_lines(source):
+        tag, _, value = (piece.strip() for piece in line.partition(":"))
+        if tag.startswith("["):
+            if stanza:
+                yield stanza
+            stanza = _Stanza(f"line {number}") if tag == "[Term]" else None
+        elif stanza is None:
+            continue
+        elif tag in ("id", "name"):
+            setattr(stanza, tag, _unescaped(_TRAILER.sub("", value)))
+        elif tag == "is_obsolete":
+            stanza.obsolete = value.lower().startswith("true")
+        elif tag in _SYNONYM_TAGS:
+            if not (found := _SYNONYM.match(value)):
+                raise InputError(f"line {number}: a synonym must stand in quotation marks")
+            text = _NOT_SAID.sub("", _unescaped(found[1]))
+            stanza.synonyms.append((text, {*found[2].upper().split(), tag.split("_")[0].upper()}))
+    if stanza:
+        yield stanza
+
+
+def _unescaped(text: str) -> str:
+    return " ".join(_ESCAPE.sub(lambda found: " " if found[1] in "ntW" else found[1], text).split())

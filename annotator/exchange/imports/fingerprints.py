@@ -1,0 +1,85 @@
+"""Whether two texts are one document, judged by their sentences."""
+
+import re
+from dataclasses import dataclass, field
+from unicodedata import normalize
+
+# Each tool divides a text into sentences in its own way, so sentences are cut again at every stop.
+_STOP = re.compile(r"[.!?]\s")
+_NOT_WORD = re.compile(r"[\W_]+")
+# Of the shorter text, by length. Different papers share headings and copyright lines, and one paper may be corrected.
+_MOST = 2 / 3
+_NEARLY_ALL = 0.9
+# "Editorial" and "Reply to comments" name many papers.
+_TELLING_TITLE_WORDS = 4
+# So does a longer title that has only these.
+_STOCK_TITLES = """
+    a abstract abstracts an and annual article author authors available book books case chief comment commentary
+    comments contents correction correspondence corrigendum editor editorial editors erratum for from guest highlights
+    in introduction issue letter letters literature meeting message no not note of on preface reply report response
+    review reviews section special table the this title to
+"""
+_STOCK_WORDS = frozenset(["", *_STOCK_TITLES.split()])
+_TELLING_SENTENCE_LETTERS = 20
+
+
+def _letters(text: str) -> str:
+    return _NOT_WORD.sub("", normalize("NFKC", text).casefold())
+
+
+def _pieces(text: str) -> dict[int, int]:
+    return {hash(piece): len(piece) for piece in map(_letters, _STOP.split(text)) if piece}
+
+
+def is_distinctive_title(title: str) -> bool:
+    words = title.split()
+    return len(words) >= _TELLING_TITLE_WORDS and not all(_letters(word) in _STOCK_WORDS for word in words)
+
+
+def titles_differ(first: str, second: str) -> bool:
+    """A missing title differs from none, and one may have been cut short."""
+    if first == second or not (first and second):
+        return False
+    shorter, longer = sorted((_letters(first), _letters(second)), key=len)
+    return shorter != longer and not (longer.startswith(shorter) and min(map(is_distinctive_title, (first, second))))
+
+
+@dataclass(slots=True)
+class Fingerprint:
+    title: str = ""
+    year: int | None = None
+    # The length of each piece of the text, by its hash. The title is not among them.
+    pieces: dict[int, int] = field(default_factory=dict)
+
+    def add(self, sentence: str) -> None:
+        if sentence and sentence != self.title:
+            self.pieces |= _pieces(sentence)
+
+    def absorb(self, other: "Fingerprint") -> None:
+        self.title, self.year = self.title or other.title, self.year or other.year
+        self.pieces |= other.pieces
+
+    def hashes(self) -> set[int]:
+        """Two that have none of these in common are not one document."""
+        return {*self.pieces, *_pieces(self.title)}
+
+    def has_title_of(self, other: "Fingerprint") -> bool:
+        return bool(self.title and other.title) and not self.conflicts(other)
+
+    def overlap(self, other: "Fingerprint") -> float:
+        """The share of the shorter text that is in the other, or 0 if that is too little for one document."""
+        if not (shared := sum(self._shared(other))):
+            return 0
+        share = shared / min(sum(self.pieces.values()), sum(other.pieces.values()))
+        return share if share >= (_NEARLY_ALL if self.conflicts(other) else _MOST) else 0
+
+    def shares_a_sentence(self, other: "Fingerprint") -> bool:
+        """The other's title counts as one."""
+        titled = [length for piece, length in _pieces(other.title).items() if piece in self.pieces]
+        return max([0, *titled, *self._shared(other)]) >= _TELLING_SENTENCE_LETTERS
+
+    def _shared(self, other: "Fingerprint") -> list[int]:
+        return [self.pieces[piece] for piece in self.pieces.keys() & other.pieces.keys()]
+
+    def conflicts(self, other: "Fingerprint") -> bool:
+        return bool(self.year and other.year and self.year != other.year) or titles_differ(self.title, other.title)

@@ -1,0 +1,55 @@
+"""Files' sentences for a model to read, without importing them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from annotator.exchange.formats.records import InputFile, Record, ReportSetAside
+from annotator.exchange.imports.options import ImportOptions
+from annotator.exchange.imports.read import Intake, ignore
+from annotator.exchange.imports.recognise import delivered, file_error
+from annotator.projects.models import Project
+from ml.agreement.consensus import agreed_markup
+from ml.errors import InputError
+from ml.markup import Example, Markup
+
+EVERY_SENTENCE = ImportOptions(keep_all=True)
+
+
+def sentences_in(
+    project: Project | None,
+    given: Sequence[InputFile],
+    set_aside: ReportSetAside = ignore,
+    options: ImportOptions = EVERY_SENTENCE,
+) -> Iterator[Record]:
+    """Every checked sentence, with the file's mentions or else the vocabulary's. A broken file is an InputError.
+
+    `given` comes from `sources.files_at(paths)` or `uploads.sources_of(uploads.store(files))`, packed or not.
+    """
+    # With no project, only the text matters.
+    intake = Intake(project, options if project else replace(options, as_pool=True))
+    with delivered(given, options) as delivery:
+        for item in delivery.litter:
+            set_aside(item)
+        for file in delivery.files:
+            try:
+                yield from intake.sentences(file, set_aside)
+            except (InputError, OSError) as error:
+                raise InputError(file_error(file.source.name, error)) from None
+
+
+def labelled_examples(project: Project, *given: InputFile) -> tuple[list[Example], int]:
+    """The labelled sentences, and how many others there are. Of several annotations, what they agree on counts."""
+    schema = project.schema
+    markups: defaultdict[tuple[str, str], list[Markup]] = defaultdict(list)
+    for record in sentences_in(project, given):
+        markups[record.document, record.text] += [schema.resolve(work.markup) for work in record.works]
+    examples = [
+        Example(text, agreed_markup(all_of_them, schema.directed), number, document)
+        for number, ((document, text), all_of_them) in enumerate(markups.items())
+        if all_of_them
+    ]
+    if not any(example.markup.relations for example in examples):
+        raise InputError(f"{given[0].name}: it holds no labelled pair")
+    return examples, len(markups) - len(examples)

@@ -1,0 +1,52 @@
+"""The choices of an import, which are the same for the page, the command and the API."""
+
+from collections.abc import Iterable, Sequence
+
+import msgspec
+
+from ml.errors import InputError
+
+COLUMNS = ("text", "document", "title", "year")
+MAX_PER_FOCUS = 1_000_000
+
+
+class ImportOptions(msgspec.Struct, frozen=True):
+    annotator: str = ""
+    # Without this, a file that says whose work an annotation is outranks `annotator`.
+    override_annotators: bool = False
+    format: str | None = None
+    extend_schema: bool = False
+    keep_all: bool = False
+    # The file's mentions are what curators start from, not anybody's finished work.
+    as_pool: bool = False
+    # The file lists every relation that there is, so its other pairs are no-relation.
+    exhaustive: bool = False
+    # For tables: the header of each of COLUMNS that is not left to be guessed, or "" for no column.
+    columns: dict[str, str] = {}
+    # The paper's recipe. The first always holds for mentions that the vocabulary finds.
+    distinct: bool = False
+    focus: bool = False
+    per_focus: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.per_focus is not None and not 0 < self.per_focus <= MAX_PER_FOCUS:
+            raise InputError(f"The number of sentences for each focus term is from 1 to {MAX_PER_FOCUS:,}.")
+        if self.keep_all and self.distinct:
+            raise InputError("Keep all sentences, or only those that name two distinct things, but not both.")
+        if self.override_annotators and not self.annotator.strip():
+            raise InputError("Give a name in the option --annotator, or leave out the option --override-annotators.")
+
+
+def describe_columns(roles: Sequence[str]) -> str:
+    return f"ROLE=HEADER, or ROLE= for no column, where ROLE is one of {', '.join(roles)}"
+
+
+def columns_from(choices: Iterable[str], roles: Sequence[str] = COLUMNS) -> dict[str, str]:
+    """From choices such as "text=Abstract"."""
+    columns = {}
+    for choice in choices:
+        role, equals, header = (part.strip() for part in choice.partition("="))
+        if role.lower() not in roles or not equals:
+            raise InputError(f"A column is given as {describe_columns(roles)}.")
+        columns[role.lower()] = header
+    return columns

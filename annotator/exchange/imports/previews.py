@@ -1,0 +1,174 @@
+"""What an import would do, from the start of its files. It writes nothing."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import msgspec
+
+from annotator.corpus.models import Import
+from annotator.curation.display import MarkupDisplay, display_markup
+from annotator.exchange.formats import TABLES
+from annotator.exchange.formats.literature.tables import columns_of, guess_columns
+from annotator.exchange.formats.records import InputFile, Record, SetAside
+from annotator.exchange.imports.annotators import PreviewAnnotators, overriding_names
+from annotator.exchange.imports.input_files import storable
+from annotator.exchange.imports.mark import UNATTRIBUTED
+from annotator.exchange.imports.options import ImportOptions
+from annotator.exchange.imports.read import Intake
+from annotator.exchange.imports.recognise import RecognisedFile, delivered, file_error
+from annotator.exchange.imports.set_aside import reason_key, reason_title
+from annotator.exchange.imports.store import AddedCounts, SentenceStore
+from annotator.jobs.context import JobContext
+from ml.errors import InputError
+from ml.markup import Markup
+from ml.schema import Schema
+
+MAX_SENTENCES_READ = 3000
+SHOWN = 8
+
+
+class PreviewSentence(msgspec.Struct):
+    document: str
+    title: str
+    shown: MarkupDisplay
+
+
+class PreviewReason(msgspec.Struct):
+    kind: str
+    count: int
+    example: SetAside
+
+    @property
+    def particulars(self) -> str:
+        return self.example.why.partition(": ")[2]
+
+
+class ImportPreview(msgspec.Struct):
+    # False if the counts are only those of the first `read` sentences.
+    whole: bool = True
+    read: int = 0
+    # Of all the files' bytes, as far as it read; 0 if that is not known.
+    share: float = 0
+    formats: dict[str, int] = {}
+    counts: AddedCounts = msgspec.field(default_factory=AddedCounts)
+    samples: list[PreviewSentence] = []
+    set_aside: int = 0
+    reasons: list[PreviewReason] = []
+    errors: list[str] = []
+    # Some mentions would be finished work if an annotator were named.
+    unattributed: bool = False
+    # Whose work the new annotations would be, with how many each would get.
+    authors: dict[str, int] = {}
+    # The annotators that the files name themselves.
+    named: list[str] = []
+    # What the files would add to the schema.
+    new_names: list[str] = []
+    # Of the first table: its headers, and the one that would be taken for each role.
+    headers: list[str] = []
+    guessed: dict[str, str] = {}
+
+    def overrules(self, options: ImportOptions) -> bool:
+        """Whether the files' own annotators would take the place of the one in these options."""
+        return bool(overriding_names(self.named, options))
+
+    @property
+    def estimate(self) -> int:
+        """The sentences that all the files would add, to two digits."""
+        return int(float(f"{self.counts.sentences / self.share:.2g}")) if self.share else 0
+
+
+class _Enough(Exception):
+    pass
+
+
+class _Glance:
+    """Reads files until it has seen MOST_READ sentences, whether or not they would go in."""
+
+    def __init__(self, run: JobContext, intake: Intake) -> None:
+        self.preview = ImportPreview()
+        self.lost: list[SetAside] = []
+        self.bytes = 0.0
+        self._run = run
+        self._intake = intake
+        self._reached = 0.0
+
+    def records(self, files: Sequence[RecognisedFile]) -> Iterator[Record]:
+        for file in files:
+            yield from self._records_of(file)
+            if not self.preview.whole:
+                return
+
+    def _records_of(self, file: RecognisedFile) -> list[Record]:
+        records: list[Record] = []
+        schema, lost = self._intake.schema, len(self.lost)
+        try:
+            # Unlike list(), this keeps those that came before the reading was stopped.
+            records.extend(self._intake.sentences(file, self.lost.append, self._count))
+        except _Enough:
+            self.preview.whole = False
+        except (InputError, OSError) as error:
+            self.preview.errors.append(file_error(file.source.name, error))
+            self._intake.schema, self.lost[lost:], records = schema, [], []
+        self.bytes += file.source.size * (1 if self.preview.whole else self._reached)
+        return records
+
+    def _count(self, reached: float) -> None:
+        self._reached = reached
+        self._run.progress("Reading the first sentences", self.preview.read, MAX_SENTENCES_READ)
+        if self.preview.read == MAX_SENTENCES_READ:
+            raise _Enough
+        self.preview.read += 1
+
+
+def preview_import(run: JobContext, given: Sequence[InputFile], options: ImportOptions) -> ImportPreview:
+    intake = Intake(run.project, options)
+    with delivered(given, options, glance=True) as delivery:
+        if intake.recipe and options.per_focus:
+            intake.recipe.consider(_Glance(run, intake).records(delivery.files))
+            intake.recipe.choose()
+        glance = _Glance(run, intake)
+        records, result = list(glance.records(delivery.files)), glance.preview
+        _add_columns(result, delivery.files)
+    result.whole &= delivery.whole
+    result.formats = Counter(file.format for file in delivery.files if file.format)
+    if delivery.whole and not options.per_focus:
+        result.share = glance.bytes / max(sum(file.source.size for file in delivery.files), 1)
+    annotators = PreviewAnnotators(run, options)
+    stager = SentenceStore(run, Import(pk=0), annotators, glance.lost.append)
+    stager.weigh(records, intake.schema)
+    result.counts = stager.counts
+    result.authors, result.named = dict(stager.authors), sorted(annotators.named)
+    result.samples = [_sample(record, intake.schema) for record in records[:SHOWN]]
+    known = {*run.project.schema.type_names, *run.project.schema.label_names}
+    result.new_names = [name for name in (*intake.schema.type_names, *intake.schema.label_names) if name not in known]
+    _add_reasons(result, [*glance.lost, *annotators.notes(), *delivery.litter])
+    return result
+
+
+def _sample(record: Record, schema: Schema) -> PreviewSentence:
+    markup = record.works[0].markup if record.works else Markup(record.mentions or ())
+    return PreviewSentence(record.document, record.title, display_markup(record.text, markup, schema))
+
+
+def _add_reasons(result: ImportPreview, lost: Sequence[SetAside]) -> None:
+    kinds = defaultdict(list)
+    for item in lost:
+        kinds[reason_key(item.why)].append(item)
+    result.set_aside = sum(item.count for item in lost)
+    result.unattributed = any(item.why == UNATTRIBUTED for item in lost)
+    result.reasons = sorted(map(_reason, kinds.values()), key=lambda reason: -reason.count)[:SHOWN]
+
+
+def _reason(items: Sequence[SetAside]) -> PreviewReason:
+    whys = [storable(item.why) for item in items]
+    first = SetAside(storable(items[0].where), whys[0])
+    return PreviewReason(reason_title(min(whys), max(whys)), sum(item.count for item in items), first)
+
+
+def _add_columns(result: ImportPreview, files: Sequence[RecognisedFile]) -> None:
+    """A table whose columns cannot be told has its error in the preview already."""
+    if table := next((file.source for file in files if file.format in TABLES), None):
+        with suppress(InputError, OSError):
+            result.headers = [storable(header) for header in columns_of(table)]
+            result.guessed = dict(guess_columns(table))

@@ -1,0 +1,163 @@
+"""From a record of running text to a record for each sentence, with its own mentions or else the vocabulary's."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, pairwise
+
+from msgspec.structs import replace
+
+from annotator.exchange.formats.records import FileAnnotation, Record, RelationEnds, SetAside
+from ml.errors import InputError
+from ml.markup import Markup, Mention, Relation, Span
+from ml.schema import NO_RELATION
+from ml.text.abbreviations import defined_abbreviations
+from ml.text.sentences import sentence_spans
+from ml.text.vocabulary import Matcher, VocabularyEntry
+from ml.validation import MAX_SENTENCE
+
+_LINE_BREAK = re.compile(r"(?<![ \t])[ \t]*(?:\r\n?|\n)\s*")
+
+
+class RunningTextAnnotation(FileAnnotation, frozen=True, gc=False):
+    """Work on running text. Each note becomes a comment on the sentence that its mention falls in."""
+
+    notes: Mapping[str, str] = {}
+    # Where the mentions that were set aside may have been.
+    lost: tuple[Span, ...] = ()
+
+
+def split_sentences(
+    record: Record, matcher: Matcher, defined: dict[str, VocabularyEntry] | None = None
+) -> Iterator[Record]:
+    """`defined` has the abbreviations of the document's earlier records, and is given this one's."""
+    defined = {} if defined is None else defined
+    unmarked = record.mentions is None and not record.works
+    if unmarked:
+        defined.update(defined_abbreviations(record.text, matcher) | defined)
+    if record.is_sentence:
+        yield replace(record, mentions=matcher.find(record.text, defined)) if unmarked else record
+    elif not unmarked:
+        yield from _annotated(record)
+    else:
+        for sentence in _cut(record, sentence_spans(record.text)):
+            sentence.mentions = matcher.find(sentence.text, defined)
+            yield sentence
+
+
+def _cut(record: Record, spans: Iterable[Span]) -> Iterator[Record]:
+    sentences = ((start, _unwrapped(record.text[start:end])) for start, end in spans)
+    before = ""
+    for number, ((start, text), (_, after)) in enumerate(pairwise(chain(sentences, [(0, "")])), 1):
+        yield Record(
+            where=", ".join(filter(None, [record.where, f"sentence {number}"])),
+            # A record with no place of its own is the whole file.
+            reached=record.reached if record.where else start / len(record.text),
+            document=record.document,
+            title=record.title,
+            year=record.year,
+            licence=record.licence,
+            section=record.section,
+            text=text,
+            unattributed=record.unattributed,
+            predicted=record.predicted,
+            before=before[-MAX_SENTENCE:],
+            after=after[:MAX_SENTENCE],
+            set_aside=record.set_aside if number == 1 else (),
+        )
+        before = text
+
+
+def _unwrapped(text: str) -> str:
+    """A sentence is the same sentence however its file was wrapped."""
+    return _LINE_BREAK.sub(" ", text) if "\n" in text or "\r" in text else text
+
+
+def _annotated(record: Record) -> Iterator[Record]:
+    """Whoever annotated a text read all of it, so a sentence in which they marked nothing is their work too."""
+    spans = _uncut_spans(record, [*(record.mentions or ()), *(m for w in record.works for m in w.markup.mentions)])
+    starts = [start for start, _ in spans]
+    sentences = list(_cut(record, spans))
+    if record.mentions is not None:
+        for sentence, mentions in zip(sentences, _shared_out(record.text, record.mentions, starts), strict=True):
+            sentence.mentions = tuple(mentions)
+    for work in record.works:
+        mentions_in = _shared_out(record.text, work.markup.mentions, starts)
+        relations_in, across = _relations_within(record, work.markup, starts, sentences)
+        whole = replace(work, unjudged=(*work.unjudged, *across))
+        for sentence, span, mentions, relations in zip(sentences, spans, mentions_in, relations_in, strict=True):
+            sentence.works += (
+                sentence_annotation(sentence.text, whole, Markup(tuple(mentions), tuple(relations)), span),
+            )
+    yield from sentences
+
+
+def sentence_annotation(text: str, work: FileAnnotation, markup: Markup, span: Span | None = None) -> FileAnnotation:
+    """The part of a work that is on one sentence. `span` is the sentence's place, if the work is on a longer text."""
+    notes, lost = (work.notes, work.lost) if isinstance(work, RunningTextAnnotation) else ({}, ())
+    remarks = [f"{mention.surface(text)}: {notes[mention.id]}" for mention in markup.mentions if mention.id in notes]
+    comment = "\n".join(filter(None, [work.comment, *remarks]))
+    here = frozenset(mention.id for mention in markup.mentions)
+    unjudged = tuple((here & heads, here & tails) for heads, tails in work.unjudged if here & heads and here & tails)
+    lacks = any(span is None or (start < span[1] and span[0] < end) for start, end in lost)
+    return FileAnnotation(markup, work.annotator, comment, work.unsure, work.unusable, unjudged, lacks)
+
+
+def _uncut_spans(record: Record, mentions: Sequence[Mention]) -> list[Span]:
+    """The sentences, joined wherever a mention runs from one into the next."""
+    for mention in mentions:
+        if not mention.spans or not all(0 <= start < end <= len(record.text) for start, end in mention.spans):
+            raise InputError(f"{record.where or record.document}: mention {mention.id!r} is not within the text")
+    reaches = [(min(mention.spans)[0], max(mention.spans)[1]) for mention in mentions]
+    spans: list[Span] = []
+    for start, end in sorted([*sentence_spans(record.text), *reaches]):
+        if spans and start < spans[-1][1]:
+            spans[-1] = spans[-1][0], max(end, spans[-1][1])
+        else:
+            spans.append((start, end))
+    return spans
+
+
+def _shared_out(text: str, mentions: Iterable[Mention], starts: Sequence[int]) -> list[list[Mention]]:
+    mentions_in: list[list[Mention]] = [[] for _ in starts]
+    for mention in mentions:
+        index = bisect_right(starts, mention.start) - 1
+        origin = starts[index]
+        spans = tuple(
+            (len(_unwrapped(text[origin:start])), len(_unwrapped(text[origin:end]))) for start, end in mention.spans
+        )
+        mentions_in[index].append(replace(mention, spans=spans))
+    return mentions_in
+
+
+def _relations_within(
+    record: Record, markup: Markup, starts: Sequence[int], sentences: Sequence[Record]
+) -> tuple[list[list[Relation]], list[RelationEnds]]:
+    """Those of each sentence, and the ends of those that leave their sentence, which are set aside there."""
+    across: list[RelationEnds] = []
+    mentions = {mention.id: mention for mention in markup.mentions}
+    relations_in: list[list[Relation]] = [[] for _ in starts]
+    for relation in markup.relations:
+        if relation.head not in mentions or relation.tail not in mentions:
+            raise InputError(f"{record.where or record.document}: a relation points at a mention that is missing")
+        head, tail = mentions[relation.head], mentions[relation.tail]
+        first, second = (bisect_right(starts, mention.start) - 1 for mention in (head, tail))
+        if first == second:
+            relations_in[first].append(relation)
+        else:
+            why = across_sentences(relation.label, head.surface(record.text), tail.surface(record.text))
+            sentences[first].set_aside += (SetAside(sentences[first].where, why, labels=1),)
+            if relation.label != NO_RELATION:
+                across.append((_of_its_concept(head, markup), _of_its_concept(tail, markup)))
+    return relations_in, across
+
+
+def _of_its_concept(mention: Mention, markup: Markup) -> frozenset[str]:
+    """Some corpora relate two concepts by any one mention of each."""
+    return frozenset(
+        each.id for each in markup.mentions if each is mention or (each.concept and each.concept == mention.concept)
+    )
+
+
+def across_sentences(label: str, head: str, tail: str) -> str:
+    return f"a relation across sentences: {label[:80]} from {head[:60]!r} to {tail[:60]!r}"

@@ -1,0 +1,240 @@
+"""Opening gzip, zip and tar files, which are known by their content. Nothing is written under a name of theirs."""
+
+import gzip
+import io
+import lzma
+import os
+import re
+import shutil
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, NoReturn
+
+from annotator.exchange.formats.limits import (
+    ANY_RATIO_BYTES,
+    MAX_NESTING,
+    MAX_PACKING_RATIO,
+    MAX_UNPACKED_BYTES,
+    MAX_WHOLE_BYTES,
+)
+from annotator.exchange.formats.records import InputFile
+from annotator.exchange.imports.input_files import IgnoredFile, check_file_count, is_ignored, open_path, storable
+from annotator.exchange.imports.workbook_limits import check_workbook
+from ml.errors import InputError
+
+_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError)
+_TOO_MUCH = f"An import can unpack to {MAX_UNPACKED_BYTES >> 30} GB at most. Import it in parts."
+_TOO_DENSE = (
+    f"It unpacks to over {MAX_PACKING_RATIO} times its size, which real text does not, and an import can unpack to "
+    f"{MAX_UNPACKED_BYTES >> 30} GB at most. If the file is sound, unpack it first."
+)
+_BUFFER = 1 << 16
+# zipfile unpacks the others, bzip2 and LZMA, with no bound on one piece.
+_STREAMED = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+# Or else a tar header's long name or attributes, which are read whole, could be of any size.
+_MAX_TAR_HEADER = 1 << 20
+
+
+class _Stream(io.RawIOBase):
+    """Bytes as they are unpacked. Damage is bad input, and so is more than the limit."""
+
+    def __init__(self, opener: Callable[[ExitStack], Any]) -> None:
+        self._held = ExitStack()
+        with _damage_named():
+            self._file = self._held.enter_context(opener(self._held))
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        with _damage_named():
+            return self._file.seek(offset, whence)
+
+    def tell(self) -> int:
+        return self._file.tell()
+
+    def readinto(self, buffer: Any) -> int:
+        with _damage_named():
+            count = self._file.readinto(buffer)
+        if self._file.tell() > MAX_UNPACKED_BYTES:
+            raise InputError(_TOO_MUCH)
+        return count
+
+    def close(self) -> None:
+        self._held.close()
+        super().close()
+
+
+@contextmanager
+def _damage_named() -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise InputError(f"the archive is damaged or cut short ({error}). Download or pack it again") from None
+    except NotImplementedError as error:
+        raise InputError(f"it cannot be unpacked ({error}). Pack it again as an ordinary zip") from None
+
+
+def _streamed(opener: Callable[[ExitStack], Any]) -> Callable[[], IO[bytes]]:
+    return lambda: io.BufferedReader(_Stream(opener), _BUFFER)
+
+
+def _refuse(why: str) -> NoReturn:
+    raise InputError(why)
+
+
+class _PastLimit(Exception):
+    """Unlike a damaged archive, this stops the whole import."""
+
+
+def _check_ratio(unpacked: int, packed: int) -> None:
+    if unpacked > max(ANY_RATIO_BYTES, MAX_PACKING_RATIO * packed):
+        raise _PastLimit(_TOO_DENSE)
+
+
+class _TarEntry(tarfile.TarInfo):
+    def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
+        """The method that tarfile's source tells subclasses to override."""
+        if not self.isfile() and self.size > _MAX_TAR_HEADER:
+            raise tarfile.ReadError("a header is too long")
+        return super()._proc_member(archive)  # type: ignore[misc]
+
+
+class Unpacker:
+    """Its Sources can be read for as long as `held` is open."""
+
+    def __init__(self, held: ExitStack, glance: int | None = None) -> None:
+        # With `glance`, no more than about so many bytes are unpacked, and `cut` says if a tar file had more.
+        self.cut = False
+        self._held = held
+        self._glance = glance
+        self._bytes = 0
+        # Of the given file that is being unpacked: its own size, and `_bytes` before it.
+        self._packed = self._before = 0
+
+    def unpack(self, given: Sequence[InputFile]) -> list[InputFile]:
+        files: list[InputFile] = []
+        for source in given:
+            try:
+                for file in self._files_of(source, 0):
+                    files.append(file)
+                    check_file_count(len(files))
+            except _PastLimit as error:
+                raise InputError(f"{source.name}: {error}") from None
+        return files
+
+    def _files_of(self, source: InputFile, depth: int) -> Iterator[InputFile]:
+        try:
+            with _damage_named():
+                members = None if isinstance(source, IgnoredFile) else self._members(source, depth)
+            if members is not None and depth == MAX_NESTING:
+                raise InputError(f"archives can be packed inside each other {MAX_NESTING} deep at most")
+            if members == []:
+                raise InputError("the archive is empty")
+        except (InputError, OSError) as error:
+            # It fails in its turn, like any broken file, and the others still go in.
+            yield InputFile(source.name, partial(_refuse, getattr(error, "strerror", None) or str(error)))
+            return
+        if members is None:
+            yield source
+        for member in members or ():
+            yield from self._files_of(member, depth + 1)
+
+    def _members(self, source: InputFile, depth: int) -> list[InputFile] | None:
+        with source.open() as file:
+            start = file.read(512)
+            if depth == 0:
+                self._packed, self._before = file.seek(0, os.SEEK_END), self._bytes
+        if start.startswith(b"\x1f\x8b"):
+            return [self._gunzipped(source)]
+        if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+            return self._unzipped(source)
+        return self._untarred(source) if start[257:263] in (b"ustar\0", b"ustar ") else None
+
+    def _count(self, size: int) -> int:
+        self._bytes += size
+        if self._bytes > MAX_UNPACKED_BYTES:
+            raise _PastLimit(_TOO_MUCH)
+        _check_ratio(self._bytes - self._before, self._packed)
+        return size
+
+    def _gunzipped(self, source: InputFile) -> InputFile:
+        content = _streamed(lambda held: gzip.GzipFile(fileobj=held.enter_context(source.open())))
+        name = re.sub(r"\.gz(ip)?$", "", source.name, flags=re.IGNORECASE)
+        with content() as file:
+            is_tar = file.read(262).endswith(b"ustar")
+        # A tar file's members are counted one by one.
+        return InputFile(name, content, 0 if is_tar else self._gunzipped_size(source))
+
+    def _gunzipped_size(self, source: InputFile) -> int:
+        """By unpacking it, since the size that it states is only its last block's, and starts again at 4 GB."""
+        size = 0
+        # Damage is named when the file is read.
+        with source.open() as packed, gzip.GzipFile(fileobj=packed) as file, suppress(*_DAMAGE):
+            while block := file.read(_BUFFER):
+                size += self._count(len(block))
+                _check_ratio(size, packed.tell())
+                if self._glance and size > self._glance:
+                    return max(size, size * source.size // packed.tell())
+        return size
+
+    def _unzipped(self, source: InputFile) -> list[InputFile] | None:
+        file = self._held.enter_context(source.open())
+        if isinstance(getattr(file, "raw", None), _Stream):
+            # A zip is read out of order, which is slow inside another archive.
+            copy = self._held.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+            shutil.copyfileobj(file, copy)
+            file = copy
+        archive = zipfile.ZipFile(file)
+        entries = sorted((each for each in archive.infolist() if not each.is_dir()), key=lambda each: each.filename)
+        self._count(sum(entry.file_size for entry in entries))
+        if any(entry.flag_bits & 1 for entry in entries):
+            raise InputError("the archive has a password. Unpack it first")
+        if {"[Content_Types].xml", "xl/workbook.xml", "mimetype"} & set(archive.namelist()):
+            # A spreadsheet or another office file, which is a zip in form only.
+            with file:
+                check_workbook(archive)
+            return None
+        if any(entry.file_size > MAX_WHOLE_BYTES and entry.compress_type not in _STREAMED for entry in entries):
+            raise InputError("its kind of compression takes too much memory. Pack it again as an ordinary zip")
+        return [
+            _member(source, entry.filename, _streamed(partial(_zipped, archive, entry)), entry.file_size)
+            for entry in entries
+        ]
+
+    def _untarred(self, source: InputFile) -> list[InputFile]:
+        """A packed tar file can only be read from the start, so its members are copied out, under numbers."""
+        folder = self._held.enter_context(tempfile.TemporaryDirectory(prefix="axonote-"))
+        members: list[InputFile] = []
+        with source.open() as file, tarfile.open(fileobj=file, mode="r|", tarinfo=_TarEntry) as archive:
+            for number, entry in enumerate(archive):
+                check_file_count(number)
+                if self._glance and members and self._bytes > self._glance:
+                    self.cut = True
+                    break
+                if entry.isfile() and (content := archive.extractfile(entry)):
+                    self._count(entry.size)
+                    with (path := Path(folder, str(number))).open("wb") as copy:
+                        shutil.copyfileobj(content, copy)
+                    members.append(_member(source, entry.name, partial(open_path, path), entry.size))
+                elif not entry.isdir():
+                    members.append(IgnoredFile(storable(f"{source.name}/{entry.name}"), b""))
+        return sorted(members, key=lambda member: member.name)
+
+
+def _zipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, held: ExitStack) -> IO[bytes]:
+    return archive.open(entry)
+
+
+def _member(archive: InputFile, path: str, content: Callable[[], IO[bytes]], size: int) -> InputFile:
+    inner = PurePosixPath(path.replace("\\", "/")).as_posix().lstrip("/")
+    return (IgnoredFile if is_ignored(inner) else InputFile)(storable(f"{archive.name}/{inner}"), content, size)

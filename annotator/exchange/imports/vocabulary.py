@@ -1,0 +1,73 @@
+"""Adding a file's terms to a project's vocabulary."""
+
+from typing import NamedTuple, TypedDict
+
+from django.db import transaction
+
+from annotator.core.template_filters import counted
+from annotator.corpus.vocabulary import add_terms, entries_by_key
+from annotator.exchange.formats.records import InputFile, ReportSetAside, SetAside
+from annotator.exchange.formats.vocabulary.term_lists import read_entries
+from annotator.exchange.imports.input_files import storable
+from annotator.projects.archiving import check_not_archived
+from annotator.projects.models import Project
+from ml.errors import InputError
+from ml.schema import Schema
+from ml.text.vocabulary import VocabularyEntry
+
+SHOWN = 15
+
+
+class AddedTerms(TypedDict):
+    terms: int
+    repeats: int
+    set_aside: list[SetAside]
+
+
+class TermsPreview(NamedTuple):
+    added: AddedTerms
+    # The first of the new terms.
+    samples: list[VocabularyEntry]
+    # How many of the repeats have another concept in the vocabulary, which they would keep.
+    other_concepts: int
+
+    @property
+    def losses(self) -> int:
+        return sum(item.count for item in self.added["set_aside"])
+
+
+def entries_in(source: InputFile, schema: Schema | None, set_aside: ReportSetAside) -> list[VocabularyEntry]:
+    try:
+        entries = list(read_entries(source, schema, set_aside))
+        if not entries:
+            raise InputError("it holds no term")
+    except InputError as error:
+        named = f"{source.name}: "
+        raise InputError(named + str(error).removeprefix(named)) from None
+    return entries
+
+
+def import_vocabulary(project: Project, source: InputFile, *, focus: bool = False) -> AddedTerms:
+    check_not_archived(project)
+    set_aside: list[SetAside] = []
+    entries = entries_in(source, project.schema, set_aside.append)
+    with transaction.atomic():
+        term_list = project.term_lists.create(name=storable(source.name)[-300:], focus=focus)
+        added = add_terms(project, entries, focus=focus, source=term_list)
+    return {"terms": added, "repeats": len(entries) - added, "set_aside": set_aside}
+
+
+def preview_vocabulary(project: Project, source: InputFile) -> TermsPreview:
+    """What `import_vocabulary` would do. It writes nothing."""
+    set_aside: list[SetAside] = []
+    entries = entries_in(source, project.schema, set_aside.append)
+    given, known = entries_by_key(entries), dict(project.terms.values_list("key", "concept"))
+    new = [entry for key, entry in given.items() if key not in known]
+    differing = sum(key in known and entry.concept not in (known[key], entry.text) for key, entry in given.items())
+    added: AddedTerms = {"terms": len(new), "repeats": len(entries) - len(new), "set_aside": set_aside}
+    return TermsPreview(added, new[:SHOWN], differing)
+
+
+def describe_added_terms(added: AddedTerms) -> str:
+    notes = "".join(f" Set aside, {item.where}: {item.why}." for item in added["set_aside"])
+    return f"Added {counted(added['terms'], 'term')}, and found {added['repeats']:,} there already.{notes}"

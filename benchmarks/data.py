@@ -1,7 +1,0 @@
-"""Where tests and benchmarks find the real corpora, which the project may not carry."""
-
-import os
-from pathlib import Path
-
-SHARED = Path(os.environ.get("AXONOTE_SHARED") or Path(__file__).resolve().parents[2] / "shared")
-SPARC = SHARED / "corpora" / "sparc"

@@ -1,0 +1,93 @@
+"""A trained causal model: its parts, and its file."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import msgspec
+import numpy as np
+
+from ml.causal.corpora.labelled_sentence import SpanStyle
+from ml.causal.model.bilstm import BiLSTM
+from ml.causal.model.card import Classifier, ModelCard
+from ml.causal.model.sentence_network import SentenceNetwork, SentenceScores
+from ml.nn.model_files import (
+    ModelFile,
+    blank_encoder,
+    explaining_load_errors,
+    load_weights,
+    reading_model_zip,
+    save_network,
+    writing_model_zip,
+)
+from ml.nn.progress import Progress
+from ml.relations.model import RelationModel
+from ml.text.tagger.model import Tagger
+from ml.text.tagger.subwords import subwords_of
+from ml.text.tagger.tags import Words
+
+# The paper's. A sentence is causal if its classifier is this sure.
+THRESHOLD = 0.9
+
+
+@dataclass(eq=False)
+class SentenceModel:
+    """Says what a sentence claims, and which of its words are causes and effects."""
+
+    network: SentenceNetwork
+    # If there is one, it classifies in place of the network.
+    bilstm: BiLSTM | None = None
+
+    def read(
+        self, texts: Sequence[str], style: SpanStyle, wanted: Callable[[np.ndarray], bool], progress: Progress
+    ) -> list[SentenceScores]:
+        """`wanted` says from a sentence's claims whether to tag it. No text may be blank."""
+        sentences = [subwords_of(self.network.reader.tokenizer, text, Words.of(text)) for text in texts]
+        if self.bilstm is None:
+            return self.network.read(sentences, style, wanted, progress)
+        claims = self.bilstm.claims([each.tokens for each in sentences])
+        chosen = [each for each, row in zip(sentences, claims, strict=True) if wanted(row)]
+        tagged = iter(self.network.read(chosen, style, lambda row: True, progress))
+        return [SentenceScores(row, next(tagged).roles if wanted(row) else None) for row in claims]
+
+    def save(self, folder: Path) -> None:
+        save_network(self.network, self.network.reader, folder)
+        if self.bilstm:
+            kind = Classifier.WALSH_HADAMARD if self.bilstm.transformed else Classifier.BILSTM
+            save_network(self.bilstm, self.network.reader, folder / kind)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        with explaining_load_errors(folder, "causal model"):
+            model = cls(SentenceNetwork(blank_encoder(folder)))
+            load_weights(model.network, folder)
+            for kind in (kind for kind in Classifier if (folder / kind).exists()):
+                model.bilstm = BiLSTM(model.network.reader.words, transformed=kind == Classifier.WALSH_HADAMARD)
+                load_weights(model.bilstm, folder / kind)
+        return model
+
+
+@dataclass(eq=False)
+class CausalModel:
+    card: ModelCard
+    sentences: SentenceModel
+    pairs: RelationModel
+    # Each is there if its corpus was: diseases and chemicals; and the four classes of factor.
+    entities: Tagger | None
+    factors: Tagger | None
+
+    def save(self, file: ModelFile) -> None:
+        with writing_model_zip(file) as folder:
+            (folder / "causal.json").write_bytes(msgspec.json.encode(self.card))
+            for name in ("sentences", "pairs", "entities", "factors"):
+                if part := getattr(self, name):
+                    part.save(folder / name)
+
+    @classmethod
+    def load(cls, file: ModelFile) -> Self:
+        with reading_model_zip(file) as folder:
+            card = msgspec.json.decode((folder / "causal.json").read_bytes(), type=ModelCard)
+            paths = folder / "entities", folder / "factors"
+            taggers = (Tagger.load(path) if path.exists() else None for path in paths)
+            return cls(card, SentenceModel.load(folder / "sentences"), RelationModel.load(folder / "pairs"), *taggers)

@@ -1,0 +1,99 @@
+"""From a tagged phrase to the things that it names: the entities that it overlaps, or else its own words."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from ml.causal.names.phrase_filter import complete_name, name_in_phrase, with_modifiers
+from ml.causal.wording import cues
+from ml.markup import Span
+
+# A tagger can take all of "infection triggers inflammation" for one name, or for one cause.
+INNER_VERB = re.compile(
+    rf"(?<=\w) (?:{'|'.join(verb for verb, ending in cues.CAUSAL_VERBS.items() if ending == 's')})"
+    rf" (?=\w)(?!(?:{'|'.join(cues.PREPOSITIONS)})\b)"
+)
+_SEPARATOR = re.compile(
+    # Not the punctuation within "2,4-D", "HLA-B*57:01" or "CD4(+)".
+    r"(?:;|(?<!\d)[,:]|[,:](?!\d)|\((?![-+−–]\))|(?<!\([-+−–])\)|[\[\]]"
+    r"|(?<=[a-z]{4})/(?=[a-z]{4})|\b(?:and/or|and|n?or|but|as well as|such as|including|mainly"
+    rf"|particularly|especially|notably|namely)(?![\w-])|{INNER_VERB.pattern})"
+)
+# What follows one of these is where or in whom the thing happens, and not the thing. "Changes in" is no such place.
+_CHANGES = ("alteration", "change", "decrease", "defect", "elevation", "increase", "mutation", "reduction", "variant")
+_SETTING = re.compile(
+    r"(?<![\w-])(?:among|during|despite|that|which|who|when|while|by|via|through|"
+    + "".join(f"(?<!{change} )(?<!{change}s )" for change in _CHANGES)
+    + r"in|(?<!infection )(?<!treatment )(?<!therapy )with(?:out)?)(?![\w-])",
+    re.IGNORECASE,
+)
+_ADJECTIVE = re.compile(r"\b[a-z]{2,}(?:al|ary|ic|ous|ive|ar|ate|ed|ory)\s*$")
+
+
+def overlap(first: Span, second: Span) -> bool:
+    return first[0] < second[1] and second[0] < first[1]
+
+
+def non_overlapping(spans: Iterable[Span]) -> list[Span]:
+    """In text order. Of two that overlap, the first given stays."""
+    kept: list[Span] = []
+    for span in spans:
+        if not any(overlap(span, other) for other in kept):
+            kept.append(span)
+    return sorted(kept)
+
+
+def join_adjacent(text: str, spans: Sequence[Span], whole: Sequence[Span]) -> list[Span]:
+    """Side by side, "lacrimal gland" and "inflammation" are one thing. Those in `whole` stay as they are."""
+    kept: list[Span] = []
+    for span in spans:
+        if kept and text[kept[-1][1] : span[0]] == " " and kept[-1] not in whole and span not in whole:
+            kept[-1] = kept[-1][0], span[1]
+        else:
+            kept.append(span)
+    return kept
+
+
+def names_in_phrase(text: str, phrase: Span, entities: Sequence[Span]) -> list[Span]:
+    """One or more spans for each item of the phrase."""
+    spans: list[Span] = []
+    for start, end in _items(text, phrase, entities):
+        end = next((cut.start() for cut in _outside(_SETTING, text, (start + 3, end), entities)), end)
+        named = [_entity_name(text, each, (start, end), entities) for each in entities if overlap(each, (start, end))]
+        spans += named or filter(None, [name_in_phrase(text, (start, end), _after_previous(start, entities))])
+    return non_overlapping(spans)
+
+
+def _entity_name(text: str, entity: Span, item: Span, entities: Sequence[Span]) -> Span:
+    earliest = _after_previous(entity[0], entities)
+    return with_modifiers(text, complete_name(text, entity, earliest), (max(earliest, item[0]), item[1]))
+
+
+def _after_previous(offset: int, entities: Sequence[Span]) -> int:
+    """A name does not grow into the entity before it, since one of the two would then be dropped."""
+    return max((end for _, end in entities if end <= offset), default=0)
+
+
+def _outside(pattern: re.Pattern[str], text: str, span: Span, entities: Sequence[Span]) -> Iterator[re.Match[str]]:
+    return (cut for cut in pattern.finditer(text, *span) if not any(overlap(cut.span(), each) for each in entities))
+
+
+def _items(text: str, phrase: Span, entities: Sequence[Span]) -> Iterator[Span]:
+    start = phrase[0]
+    cuts = list(_outside(_SEPARATOR, text, phrase, entities))
+    for cut, stop in zip(cuts, [*(each.start() for each in cuts[1:]), phrase[1]], strict=False):
+        before, named = text[start : cut.start()], any(overlap((cut.end(), stop), each) for each in entities)
+        # "Salivary and lacrimal glands" and "dryness of the eyes and mouth" are one item each.
+        if cut[0] in ("and", "or", "and/or", ",") and (_ADJECTIVE.search(before) or (" of " in before and not named)):
+            continue
+        yield start, cut.start()
+        start = cut.end()
+    yield start, phrase[1]
+
+
+def role_runs(roles: np.ndarray) -> list[tuple[int, int]]:
+    """Each stretch of words with one role, as its first word and the one after its last."""
+    edges = np.flatnonzero(np.diff(roles, prepend=0, append=0)).tolist()
+    return [(first, stop) for first, stop in pairwise(edges) if roles[first]]

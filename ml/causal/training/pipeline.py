@@ -1,0 +1,159 @@
+"""Trains every part of the causal model, on the corpora together."""
+
+import hashlib
+import shutil
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import torch
+
+from ml.causal.corpora.labelled_sentence import PAIR_SCHEMA, Corpora, CorpusSplit, LabelledSentence, from_gold
+from ml.causal.corpora.loader import (
+    ENTITY_CORPUS,
+    FACTOR_CORPUS,
+    PROJECT_FACTORS,
+    PROJECT_PAIRS,
+    read_corpora,
+    without_leakage,
+)
+from ml.causal.model.bilstm import BiLSTM
+from ml.causal.model.card import Classifier, ModelCard, StageProgress
+from ml.causal.model.causal_model import CausalModel, SentenceModel
+from ml.causal.model.sentence_network import SentenceNetwork
+from ml.causal.training.checkpoints import load_or_train
+from ml.causal.training.evaluation import evaluate
+from ml.causal.training.pair_examples import pair_examples
+from ml.causal.training.sentence_instances import SentenceInstance, epochs_of
+from ml.errors import InputError
+from ml.markup import Example
+from ml.nn.encoders import Encoder, load_encoder
+from ml.nn.progress import Progress
+from ml.nn.settings import TrainingSettings
+from ml.nn.training_loop import fit, training_batches
+from ml.relations import training as relations
+from ml.relations.model import RelationModel
+from ml.schema import Schema, SchemaTerm
+from ml.text.tagger import training as tagging
+from ml.text.tagger.cases import Case
+from ml.text.tagger.model import Tagger
+
+SENTENCES = TrainingSettings(learning_rate=1.5e-4, epochs=4, batch_size=16)
+BILSTM = TrainingSettings(epochs=8, batch_size=32, head_learning_rate=2e-3)
+PAIRS = TrainingSettings(epochs=2, batch_size=16)
+FACTOR_TAGS = replace(tagging.TAGGER_SETTINGS, epochs=5)
+# Curators' corrections are few beside the corpora, and are about the very text that the model will read.
+GOLD_REPEATS = 3
+
+
+def train(
+    data: Path,
+    work: Path,
+    *,
+    encoder: str | None = None,
+    classifier: Classifier = Classifier.ENCODER,
+    gold: Sequence[Example] = (),
+    factor_gold: Sequence[Example] = (),
+    report: StageProgress,
+) -> CausalModel:
+    """`work` holds the checkpoints. A second call with the same inputs goes on from them."""
+    report("Reading the corpora", 0, 0)
+    projects = {
+        PROJECT_PAIRS: [from_gold(each) for each in gold] * GOLD_REPEATS,
+        PROJECT_FACTORS: [
+            LabelledSentence(each.text, CorpusSplit.TRAINING, markup=each.markup) for each in factor_gold
+        ],
+    }
+    corpora = without_leakage({**read_corpora(data), **projects})
+    training = {name: [each for each in all_ if each.part == CorpusSplit.TRAINING] for name, all_ in corpora.items()}
+    if not any(each.pairs for statements in training.values() for each in statements):
+        raise InputError(f"No corpus in {data} marks causes and effects. Add one, such as semeval2010_task8.")
+    report("Loading the encoder", 0, 0)
+    start = load_encoder(encoder)
+    # A checkpoint is no use to an encoder that divides the text differently.
+    work = _folder_for(
+        work, [corpora, start.name, start.tokenizer.to_str(), classifier, SENTENCES, BILSTM, PAIRS, FACTOR_TAGS]
+    )
+
+    step = partial(report, "1 of 5: causal sentences, causes and effects")
+    sentences = load_or_train(
+        work / "sentences", SentenceModel.load, partial(_sentences, corpora, start, classifier, step)
+    )
+    # What it has learnt of causes and of biomedical words saves the next two an epoch or more.
+    tuned = replace(start, transformer=sentences.network.reader.transformer)
+    step = partial(report, "2 of 5: diseases and chemicals")
+    entities = _tagger(work / "entities", training.get(ENTITY_CORPUS, []), None, step)
+    step = partial(report, "3 of 5: pairs")
+    pairs = load_or_train(work / "pairs", RelationModel.load, partial(_pairs, corpora, tuned, entities, step))
+    step = partial(report, "4 of 5: disease factors")
+    factors = _tagger(
+        work / "factors", training.get(FACTOR_CORPUS, []) + training.get(PROJECT_FACTORS, []), tuned, step
+    )
+
+    counts = {name: len(set(statements)) for name, statements in training.items()}
+    model = CausalModel(ModelCard(start.name, start.note, classifier, counts), sentences, pairs, entities, factors)
+    figures = evaluate(model, corpora, CorpusSplit.TEST, partial(report, "5 of 5: scoring held-out sentences"))
+    model.card = msgspec.structs.replace(model.card, figures=figures)
+    return model
+
+
+def _folder_for(work: Path, inputs: object) -> Path:
+    folder = work / hashlib.sha256(msgspec.json.encode(inputs)).hexdigest()[:16]
+    for stale in set(work.glob("[0-9a-f]" * 16)) - {folder}:
+        shutil.rmtree(stale)
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def _sentences(
+    corpora: Corpora, start: Encoder, classifier: Classifier, progress: Progress, checkpoint: Path
+) -> SentenceModel:
+    epochs = epochs_of(corpora, start.tokenizer, SENTENCES.epochs)
+    if not any(lesson.weight for lesson in epochs[0]):
+        raise InputError("No corpus has both causal and other sentences. Add one, such as semeval2010_task8.")
+    torch.manual_seed(SENTENCES.seed)
+    model = SentenceModel(SentenceNetwork(deepcopy(start)))
+    fit(model.network, _steps(epochs, SENTENCES), model.network.loss, SENTENCES, progress, checkpoint)
+    if classifier != Classifier.ENCODER:
+        model.bilstm = train_bilstm(corpora, model.network, classifier, progress)
+    return model
+
+
+def train_bilstm(corpora: Corpora, network: SentenceNetwork, classifier: Classifier, progress: Progress) -> BiLSTM:
+    epochs = epochs_of(corpora, network.reader.tokenizer, BILSTM.epochs)
+    torch.manual_seed(BILSTM.seed)
+    bilstm = BiLSTM(network.reader.words, transformed=classifier == Classifier.WALSH_HADAMARD)
+    steps = _steps([[lesson for lesson in epoch if lesson.weight] for epoch in epochs], BILSTM)
+    fit(bilstm, steps, bilstm.loss, BILSTM, progress)
+    return bilstm
+
+
+def _steps(epochs: Sequence[Sequence[SentenceInstance]], settings: TrainingSettings) -> list[list[SentenceInstance]]:
+    return training_batches(epochs, settings, np.random.default_rng(settings.seed))
+
+
+def _pairs(
+    corpora: Corpora, start: Encoder, entities: Tagger | None, progress: Progress, checkpoint: Path
+) -> RelationModel:
+    training, validation = (
+        pair_examples(corpora, part, entities) for part in (CorpusSplit.TRAINING, CorpusSplit.VALIDATION)
+    )
+    return relations.train(
+        training, validation, PAIR_SCHEMA, start=start, settings=PAIRS, progress=progress, checkpoint=checkpoint
+    )
+
+
+def _tagger(
+    file: Path, statements: Sequence[LabelledSentence], start: Encoder | None, progress: Progress
+) -> Tagger | None:
+    cases = [Case(each.text, (), each.markup.mentions, each.document) for each in statements]
+    schema = Schema(tuple(map(SchemaTerm, {mention.type for case in cases for mention in case.gold})))
+    if not schema.mention_types:
+        return None
+    return load_or_train(
+        file, Tagger.load, lambda _: tagging.train(cases, schema, start=start, settings=FACTOR_TAGS, progress=progress)
+    )

@@ -1,0 +1,79 @@
+"""The encoder as every network here uses it: one pass for a sentence, with a mark on each token."""
+
+from collections.abc import Callable, Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from ml.nn.encoders import Encoder
+from ml.nn.tokens import Tokens
+
+# Attention costs the square of this. A longer sentence is read in windows, and a pair may span them.
+MAX_WINDOW = 256
+
+# From windows of embeddings to windows of states.
+EncodeWindows = Callable[[Sequence[Tensor]], list[Tensor]]
+
+
+def best_device() -> torch.device:
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def _has_bf16(device: torch.device) -> bool:
+    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+
+
+class Backbone(nn.Module):
+    def __init__(self, encoder: Encoder, type_count: int) -> None:
+        super().__init__()
+        # cuDNN's attention plans afresh for each new shape of batch, which makes training on a GPU 3 times as slow.
+        torch.backends.cuda.enable_cudnn_sdp(False)
+        config = encoder.transformer.config
+        self.transformer = encoder.transformer
+        # Added to the word embeddings, it shows the encoder the mentions at no cost in tokens.
+        self.marks = nn.Embedding(type_count + 2, self.words.weight.shape[1], padding_idx=0)
+        nn.init.zeros_(self.marks.weight)
+        self.tokenizer, self.width = encoder.tokenizer, config.hidden_size
+        self.opening, self.closing = encoder.tokenizer.encode("").ids
+        # Two special tokens, and RoBERTa's positions start at 2.
+        self.window = min(MAX_WINDOW, config.max_position_embeddings) - 4
+        # A few hundred sentences would move only the words that they hold, away from all the others.
+        self.words.requires_grad_(False)
+        for name, module in self.transformer.named_modules():
+            # Dropout on attention weights rules out torch's fused attention on a CPU.
+            if isinstance(module, nn.Dropout) and name.endswith(("attention.self.dropout", "attention.dropout")):
+                module.p = 0
+
+    @property
+    def device(self) -> torch.device:
+        return self.transformer.device
+
+    @property
+    def words(self) -> nn.Embedding:
+        words = self.transformer.get_input_embeddings()
+        assert isinstance(words, nn.Embedding)
+        return words
+
+    def windows(self, sentences: Sequence[Tokens]) -> list[Tensor]:
+        """The encoder's input: embeddings, with a special token at each end of each window."""
+        windows = []
+        for tokens in sentences:
+            rows = torch.tensor([tokens.ids.tolist(), tokens.marks.tolist()])
+            for part in rows.tensor_split(-(-len(tokens.ids) // self.window), dim=1):
+                ids, marks = nn.functional.pad(part, (1, 1))
+                ids[0], ids[-1] = self.opening, self.closing
+                windows.append(self.words(ids.to(self.device)) + self.marks(marks.to(self.device)))
+        return windows
+
+    def read(self, windows: Sequence[Tensor]) -> list[Tensor]:
+        inputs = pad_sequence(list(windows), batch_first=True)
+        mask = pad_sequence([window.new_ones(len(window), dtype=torch.long) for window in windows], batch_first=True)
+        with torch.autocast("cuda", torch.bfloat16) if _has_bf16(self.device) else torch.autocast("cpu", enabled=False):
+            states = self.transformer(inputs_embeds=inputs, attention_mask=mask).last_hidden_state
+        return [rows[: len(window)] for rows, window in zip(states.float(), windows, strict=True)]
+
+    def encode(self, sentences: Sequence[Tokens], read: EncodeWindows | None = None) -> Sequence[Tensor]:
+        """For each sentence, a state for each token."""
+        states = torch.cat([rows[1:-1] for rows in (read or self.read)(self.windows(sentences))])
+        return states.split([len(tokens.ids) for tokens in sentences])

@@ -1,0 +1,45 @@
+"""Where a model goes wrong on the target labels, by distance and by length, as Ozyurt et al. (2021) analyse it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ml.markup import Example, pairs_of
+from ml.relations.outcomes import Outcomes, precision_recall_f1
+
+# Where each band starts, in words.
+DISTANCE_BANDS = (0, 3, 6, 11, 21)
+LENGTH_BANDS = (0, 21, 31, 41)
+
+
+def errors_by_band(examples: Sequence[Example], outcomes: Outcomes) -> dict[str, list[dict[str, Any]]]:
+    distances = [
+        len(example.text[first.end : second.start].split())
+        for example in examples
+        for first, second in pairs_of(example.markup.mentions)
+    ]
+    lengths = [len(example.text.split()) for example in examples]
+    return {
+        "distance": _bands(outcomes, np.array(distances)[outcomes.row], DISTANCE_BANDS),
+        "length": _bands(outcomes, np.array(lengths)[outcomes.sentence], LENGTH_BANDS),
+    }
+
+
+def _bands(outcomes: Outcomes, words: np.ndarray, starts: Sequence[int]) -> list[dict[str, Any]]:
+    band_of = np.searchsorted(starts, words, side="right") - 1
+    ends = [f"–{start - 1}" for start in starts[1:]] + ["+"]
+    return [
+        {"words": f"{start}{end}", **_counts(outcomes.select(band_of == band))}
+        for band, (start, end) in enumerate(zip(starts, ends, strict=True))
+    ]
+
+
+def _counts(outcomes: Outcomes) -> dict[str, Any]:
+    return {
+        "pairs": len(outcomes.row),
+        "positives": int(outcomes.positive.sum()),
+        "false_positives": int((outcomes.called & ~outcomes.found).sum()),
+        "false_negatives": int((outcomes.positive & ~outcomes.found).sum()),
+        "f1": precision_recall_f1(outcomes.found, outcomes.called, outcomes.positive)["f1"],
+    }

@@ -1,0 +1,29 @@
+"""The part of a large pool that is worth the tagger's encoder, where there are no pairs to choose by."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ml.markup import Example
+from ml.nn.progress import Progress
+from ml.relations.scores import max_per_example
+from ml.sampling.shortlist import RANDOM_SHARE
+from ml.sampling.strategies import INFORMATIVENESS
+from ml.text.tagger.model import Tagger
+
+SIZE = 500
+# A caller should bring no more than this.
+SCREENED = 5000
+
+
+def shortlist(
+    pool: Sequence[Example], tagger: Tagger, *, size: int = SIZE, seed: int = 0, progress: Progress | None = None
+) -> list[Example]:
+    """At most `size` of the pool: mostly those with the word that the word model doubts most, and some at random."""
+    if len(pool) <= size:
+        return list(pool)
+    scores = replace(tagger, network=None).score(pool, progress)
+    doubt = max_per_example(INFORMATIVENESS["margin"](scores), scores.offsets)
+    doubt[np.random.default_rng(seed).permutation(len(pool))[: round(RANDOM_SHARE * size)]] = np.inf
+    return [pool[index] for index in np.argsort(-doubt, kind="stable")[:size]]

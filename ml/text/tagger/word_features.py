@@ -1,0 +1,101 @@
+"""What the word model knows of each word, as hashes."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from zlib import crc32
+
+import numpy as np
+
+from ml.text.tagger.phrase_memory import PhraseCounts, PhraseMemory, stem
+from ml.text.tagger.tags import Words, WordSpan
+
+STEM, FORM, SHAPE, OUTLINE, END2, END3, END4, END5, START2, START3, START4, START6 = range(12)
+# Its place in a match of the vocabulary, without and with the type; the match's last word; the same for a remembered
+# phrase, with how reliably that was marked; and whether a space comes before it.
+MATCH, MATCH_TYPE, MATCH_HEAD, KNOWN, KNOWN_TYPE, SPACED = range(12, 18)
+
+# Each feature joins some attributes, of the word itself (0) or of its neighbours.
+TEMPLATES: tuple[tuple[tuple[int, int], ...], ...] = (
+    (),
+    *(((attribute, 0),) for attribute in range(SPACED)),
+    *(((STEM, at),) for at in (-3, -2, -1, 1, 2, 3)),
+    *(((attribute, at),) for attribute in (OUTLINE, END3, MATCH, KNOWN) for at in (-1, 1)),
+    *(((STEM, at), (STEM, at + 1)) for at in (-2, -1, 0, 1)),
+    *(((STEM, 0), (attribute, at)) for attribute in (MATCH, KNOWN) for at in (-1, 0, 1)),
+    *(((MATCH, 0), (STEM, at)) for at in (-1, 1)),
+    ((MATCH, 0), (KNOWN, 0)),
+    ((MATCH, 0), (OUTLINE, 0)),
+    *(((MATCH, at), (MATCH, at + 1)) for at in (-1, 0)),
+    ((MATCH, -1), (MATCH, 0), (MATCH, 1)),
+    ((MATCH, 0), (MATCH, 1), (MATCH, 2)),
+    ((END2, 0), (MATCH, 1)),
+    ((END2, -1), (MATCH, 0)),
+    ((OUTLINE, -1), (OUTLINE, 0), (OUTLINE, 1)),
+    ((OUTLINE, 0), (SPACED, 0), (SPACED, 1)),
+    ((MATCH, -2), (STEM, -1), (OUTLINE, 0)),
+    ((KNOWN_TYPE, -2), (STEM, -1), (OUTLINE, 0)),
+    ((STEM, 1), (MATCH, 2)),
+)
+_REACH = 3
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+@lru_cache(maxsize=2**12)
+def _hash(text: str) -> int:
+    return crc32(text.encode(errors="replace")) + 1
+
+
+@lru_cache(maxsize=2**16)
+def _spelling(form: str) -> tuple[int, ...]:
+    lower = form.lower()
+    shape = "".join(
+        "A" if each.isupper() else "a" if each.isalpha() else "0" if each.isdigit() else each for each in form
+    )
+    affixes = [lower[-size:] for size in (2, 3, 4, 5)] + [lower[:size] for size in (2, 3, 4, 6)]
+    return tuple(map(_hash, (stem(form), form, shape[:8], re.sub(r"(.)\1+", r"\1", shape), *affixes)))
+
+
+def _places(run: WordSpan) -> str:
+    """Single, or beginning, inside and end."""
+    return "S" if run.stop - run.first == 1 else f"B{'I' * (run.stop - run.first - 2)}E"
+
+
+def _attributes(words: Words, matches: Iterable[WordSpan], memory: PhraseMemory, without: PhraseCounts) -> np.ndarray:
+    table = np.ones((len(words.forms), SPACED + 1), dtype=np.uint64)
+    table[:, :MATCH] = [_spelling(form) for form in words.forms]
+    table[1:, SPACED] += words.starts[1:] > words.ends[:-1]
+    for run in matches:
+        head = stem(words.forms[run.stop - 1])
+        rows = [(_hash(place), _hash(place + run.type), _hash(place + head)) for place in _places(run)]
+        table[run.first : run.stop, MATCH:KNOWN] = rows
+    taken: set[int] = set()
+    for run, marked, unmarked in sorted(memory.recall(words, without), key=lambda each: each[0].first - each[0].stop):
+        if taken.isdisjoint(covered := range(run.first, run.stop)):
+            taken.update(covered)
+            trust = f"{round(3 * marked / (marked + unmarked))}{marked > 1}"
+            known = [(_hash(place + trust), _hash(f"{place}{run.type}{marked > unmarked}")) for place in _places(run)]
+            table[run.first : run.stop, KNOWN:SPACED] = known
+    return table
+
+
+def features_of(
+    sentences: Sequence[Words],
+    matches: Sequence[Sequence[WordSpan]],
+    memory: PhraseMemory,
+    without: Sequence[PhraseCounts] = (),
+) -> np.ndarray:
+    """A row for each word, sentence after sentence, and a column for each template. Each sentence must have a word."""
+    margin = np.zeros((_REACH, SPACED + 1), dtype=np.uint64)
+    tables = [
+        _attributes(words, runs, memory, own)
+        for words, runs, own in zip(sentences, matches, without or [{}] * len(sentences), strict=True)
+    ]
+    columns = np.concatenate([margin, *(part for table in tables for part in (table, margin))]).T.copy()
+    rows = np.flatnonzero(columns[STEM])
+    hashes = np.empty((len(TEMPLATES), len(rows)), dtype=np.uint64)
+    for number, template in enumerate(TEMPLATES):
+        hashes[number] = number + 1
+        for attribute, at in template:
+            hashes[number] = hashes[number] * _MIX + columns[attribute, rows + at]
+    return hashes.T

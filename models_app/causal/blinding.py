@@ -1,0 +1,48 @@
+"""Blindness for runs: what a member may not be shown.
+
+A run knows its sentences by their text, so uploaded copies of a project's sentences obey the same rules.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from annotator.corpus.models import Sentence
+from annotator.corpus.splits import text_digest
+from annotator.curation.blinding import may_have_to_label
+from annotator.curation.exposure import sentences_with_texts
+from annotator.projects.models import Member, Project
+from ml.causal.findings import Findings
+from models_app.causal.models import Extraction, Judgement
+from models_app.causal.runs import findings_of
+
+
+class VisibleFindings(NamedTuple):
+    findings: Findings
+    # How many sentences are left out of them.
+    withheld: int
+
+
+def with_texts(project: Project, texts: Iterable[str]) -> list[Sentence]:
+    return [each for each in sentences_with_texts(texts) if each.project_id == project.pk]
+
+
+def due_from(member: Member) -> set[int]:
+    """The digests of the sentences that they hold, or may be served as overlap."""
+    return set(may_have_to_label(member).values_list("digest", flat=True)) if member.curates else set()
+
+
+def may_judge(member: Member, extraction: Extraction) -> bool:
+    return member.curates and not extraction.unblindings.filter(member=member).exists()
+
+
+def visible_findings(member: Member, extraction: Extraction) -> VisibleFindings:
+    findings, hidden = findings_of(extraction), due_from(member)
+    if may_judge(member, extraction) and Judgement.objects.filter(edge__extraction=extraction, member=member).exists():
+        # A lead in the middle of a review must not look up what the model made of its edges.
+        hidden.update(map(text_digest, extraction.sample.values_list("text", flat=True)))
+    if not hidden:
+        return VisibleFindings(findings, 0)
+    readings = [each for each in findings.readings if text_digest(each.text) not in hidden]
+    return VisibleFindings(replace(findings, readings=readings), len(findings.readings) - len(readings))

@@ -1,0 +1,108 @@
+"""A project's knowledge as one reader may see it. Pages, the API and the exports all ask here."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+
+from annotator.core.chunks import chunks
+from annotator.corpus.models import Document, Sentence
+from annotator.curation.blinding import may_have_to_label
+from annotator.curation.display import hue_of
+from annotator.curation.exposure import record_predictions_seen
+from annotator.exchange.exports.sight import record_sight
+from annotator.projects.models import Member, Project
+from ml.schema import NO_RELATION
+from models_app.graph.cache import current_index
+from models_app.graph.index import GraphIndex
+from models_app.graph.search import NodeMatch, search_nodes
+from models_app.graph.structs import EdgeLabel, Evidence, EvidenceKind, Graph, in_pieces
+from models_app.graph.triples import Triple
+
+_COLUMNS = ("pk", "text", "document__title", "document__year", "priority")
+
+
+@contextmanager
+def _seen_by(project: Project, reader: Member | None) -> Iterator[GraphIndex]:
+    """No reader means a command, whose user has the database anyway."""
+    hidden = list(may_have_to_label(reader).values_list("pk", flat=True)) if reader and reader.curates else []
+    with current_index(project) as tally, tally.without(hidden):
+        yield tally
+
+
+def visible_graph(project: Project, reader: Member | None, node: str = "") -> Graph:
+    """With a `node` (an id, a concept or a name), only its edges and those of its sides and stretches."""
+    with _seen_by(project, reader) as tally:
+        graph, namer = _graph(project, tally), tally.namer
+    if not node.strip():
+        return graph
+    named = {node, *(each.node for each in search_nodes(graph.nodes, node, namer) if each.exact)}
+    ends = named | {each.id for each in graph.nodes if named.intersection(each.within)}
+    return graph.only({edge.id for edge in graph.edges if edge.head in ends or edge.tail in ends})
+
+
+def find_nodes(reader: Member, name: str) -> list[NodeMatch]:
+    with _seen_by(reader.project, reader) as tally:
+        nodes, namer = tally.nodes(), tally.namer
+    return search_nodes(nodes, name, namer)
+
+
+def _graph(project: Project, tally: GraphIndex) -> Graph:
+    schema, edges = project.schema, tally.edges()
+    labels = [
+        EdgeLabel(label.name, label.directed, hue_of(label.name, schema))
+        for label in schema.current_labels
+        if label.name != NO_RELATION
+    ]
+    types = set(schema.type_names.values())
+    cited = {name for edge in edges for each in (edge.curated, edge.predicted) if each for name in each.cited}
+    links = {name: link for name in cited if (link := _link(name))}
+    return Graph(project.name, types.pop() if len(types) == 1 else "concept", labels, tally.nodes(), edges, links)
+
+
+@lru_cache(maxsize=1 << 16)
+def _link(document: str) -> str | None:
+    return Document(name=document).link
+
+
+def edge_triples(reader: Member, edge_id: str) -> list[Triple]:
+    with _seen_by(reader.project, reader) as tally:
+        return tally.statements(edge_id)
+
+
+def graph_with_evidence(
+    project: Project, reader: Member | None, edge_ids: Iterable[str] | None = None, kind: EvidenceKind = "all"
+) -> tuple[Graph, dict[str, list[Evidence]]]:
+    """These edges, or all, with every sentence of this kind behind each."""
+    with _seen_by(project, reader) as tally:
+        graph = _graph(project, tally) if edge_ids is None else _graph(project, tally).only(set(edge_ids))
+        graph = graph.backed_by(kind)
+        statements = [each for edge in graph.edges for each in tally.statements(edge.id) if kind in ("all", each.kind)]
+    evidence: dict[str, list[Evidence]] = {edge.id: [] for edge in graph.edges}
+    for chunk in chunks(statements):
+        for statement, shown in _shown(reader, chunk):
+            evidence[statement.edge].append(shown)
+    return graph, evidence
+
+
+def show_evidence(reader: Member, statements: Sequence[Triple]) -> list[Evidence]:
+    return [evidence for _, evidence in _shown(reader, statements)]
+
+
+def _shown(reader: Member | None, statements: Sequence[Triple]) -> Iterator[tuple[Triple, Evidence]]:
+    """Records that the reader has seen them, and so would not label these sentences blind."""
+    sentences = Sentence.objects.filter(pk__in={each.sentence for each in statements})
+    rows = {pk: rest for pk, *rest in sentences.values_list(*_COLUMNS)}
+    # An import may have been undone meanwhile.
+    statements = [each for each in statements if each.sentence in rows]
+    if reader:
+        record_predictions_seen(reader, [rows[s.sentence][0] for s in statements if s.confidence is not None])
+        record_sight(reader, {s.sentence for s in statements if s.confidence is None})
+    for each in statements:
+        (text, title, year, priority), predicted = rows[each.sentence], each.confidence is not None
+        paper = {"link": _link(each.document), "title": title, "year": year, "queued": predicted and bool(priority)}
+        yield each, Evidence(each.sentence, each.document, _pieces(text, each), predicted, each.confidence, **paper)
+
+
+def _pieces(text: str, statement: Triple) -> list[tuple[str, str]]:
+    parts = [(span, "head") for span in statement.head_spans] + [(span, "tail") for span in statement.tail_spans]
+    return in_pieces(text, parts)

@@ -1,0 +1,121 @@
+"""What the model page says of a project's versions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.utils.safestring import SafeString
+
+from annotator.core.charts.heat_maps import confusion_matrix
+from annotator.core.charts.line_charts import ChartPoint, line_chart
+from annotator.core.template_filters import counted
+from ml.relations import stopping_criterion
+from ml.schema import Schema
+from ml.text.tagger.metrics import MIN_MENTIONS
+from models_app.learning.models import ModelVersion
+from models_app.learning.sample_size import if_supported, mention_shortfall, shortfall
+from models_app.learning.schema_changes import renamed_scores
+
+MEASURES = {"f1": "F1", "average_precision": "Average precision"}
+
+
+def _curve(versions: Sequence[ModelVersion]) -> list[ModelVersion]:
+    """One version for each amount of training data: the last that was let serve, if it was tested on enough."""
+    served = sorted((version for version in versions if not version.held_back), key=lambda version: version.number)
+    # A project with mentions only may have been given labels since, and its earlier scores are of another kind.
+    latest = {version.sentences: version for version in served if bool(version.pairs) == bool(served[-1].pairs)}
+    return [latest[sentences] for sentences in sorted(latest) if not shortfall(latest[sentences].test)]
+
+
+def learning_curve(versions: Sequence[ModelVersion]) -> SafeString | None:
+    lines = {
+        title: [
+            ChartPoint(
+                each.sentences, value, each.test["intervals"][name], f"Version {each.number}: {title} {value:.1%}"
+            )
+            for each in _curve(versions)
+            if (value := each.test["target"][name]) is not None
+        ]
+        for name, title in MEASURES.items()
+    }
+    ticks = {point.x: f"{point.x:,}" for line in lines.values() for point in line}
+    scored = "Target labels" if any(each.pairs for each in versions) else "Mentions"
+    titles = {"x_title": "Training sentences", "y_title": f"{scored}, with 95% intervals"}
+    return (
+        line_chart("Learning curve", {title: line for title, line in lines.items() if line}, ticks, **titles)
+        if ticks
+        else None
+    )
+
+
+def labelling_advice(versions: Sequence[ModelVersion]) -> stopping_criterion.StoppingAdvice | None:
+    return stopping_criterion.stopping_advice(
+        [
+            stopping_criterion.CurvePoint(
+                training_sentences=each.sentences,
+                average_precision=each.test["target"]["average_precision"],
+                found=each.test["found"],
+                agreement=each.agreement,
+            )
+            for each in _curve(versions)
+            if each.pairs
+        ]
+    )
+
+
+def version_row(version: ModelVersion) -> dict[str, Any]:
+    """Its row in the table of versions."""
+    mentions = version.test.get("mentions")
+    return {
+        "version": version,
+        "scores": None if shortfall(version.test) else version.test["target"],
+        "mention_f1": mentions["tagger"]["f1"] if mentions and not mention_shortfall(mentions) else None,
+    }
+
+
+def relation_scores(version: ModelVersion, schema: Schema) -> dict[str, Any] | None:
+    if not version.pairs or shortfall(version.test):
+        return None
+    test = renamed_scores(version.test, schema)
+    titles = {"precision": "Precision", "recall": "Recall", **MEASURES}
+    names, counts = test["confusion"]["labels"], test["confusion"]["counts"]
+    return {
+        "headlines": [(title, test["target"][name], test["intervals"][name]) for name, title in titles.items()],
+        # In the matrix's order: a database may reorder an object's keys.
+        "labels": [(name, if_supported(test["labels"][name], test["labels"][name]["support"])) for name in names],
+        "confusion": confusion_matrix("Confusion matrix", names, counts, row_title="Gold", column_title="Model"),
+        "errors": [
+            (title, [if_supported(band, band["positives"]) for band in test["errors"][by]])
+            for by, title in (("distance", "Words between the mentions"), ("length", "Words in the sentence"))
+        ],
+    }
+
+
+def premarking_summary(version: ModelVersion) -> str:
+    """Whose mentions curators start from under this version, and why."""
+    if not version.tagging:
+        return ""
+    ours, theirs = (version.tagging["validation"][by] for by in ("tagger", "vocabulary"))
+    if ours["support"] < MIN_MENTIONS:
+        return (
+            f"The vocabulary marks the mentions until validation has {MIN_MENTIONS} to compare the tagger on; "
+            f"it has {ours['support']}."
+        )
+    verdict = "The tagger pre-marks mentions" if version.tagging["premarks"] else "The vocabulary marks the mentions"
+    return (
+        f"{verdict}: on validation, the tagger needs {counted(ours['corrections'], 'correction')} "
+        f"and the vocabulary {theirs['corrections']:,}."
+    )
+
+
+def mention_scores(version: ModelVersion, schema: Schema) -> dict[str, Any]:
+    test = renamed_scores(version.test, schema)["mentions"]
+    return {
+        "premarking": premarking_summary(version),
+        "sentences": test["sentences"],
+        "shortfall": mention_shortfall(test),
+        "rows": [("Tagger", test["tagger"]), ("Vocabulary", test["vocabulary"])],
+        "types": [
+            (name, *(if_supported(each, row["support"]) for each in (row, test["vocabulary"]["types"].get(name, {}))))
+            for name, row in sorted(test["tagger"]["types"].items())
+        ],
+    }

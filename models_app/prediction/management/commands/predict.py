@@ -1,0 +1,69 @@
+from argparse import ArgumentParser
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, count, islice
+from pathlib import Path
+from typing import Any
+
+from annotator.exchange.exports.disk import check_output, save_file
+from annotator.exchange.formats import READERS
+from annotator.exchange.formats.records import SetAside
+from annotator.exchange.imports.input_files import files_at
+from annotator.jobs.runner import progress_bar
+from annotator.projects.commands import ProjectCommand
+from annotator.projects.models import Project
+from ml.errors import InputError
+from ml.schema import NO_RELATION
+from models_app.learning.storage import active_version, cached_pipeline
+from models_app.prediction.inference import as_jsonl, predict, read_inputs
+
+MAX_PRINTED = 20
+
+
+class Command(ProjectCommand):
+    help = "Write the active model's mentions and relations, with confidence, for every sentence of some files."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        add = parser.add_argument
+        add("paths", nargs="+", type=Path, metavar="PATH", help="files or folders, in any import format")
+        add("--output", required=True, type=Path, metavar="PATH", help="a jsonl file")
+        add("--format", choices=READERS, type=str.lower, help="of the input; default: recognised from the content")
+        add("--related-only", action="store_true", help="leave out the pairs that are predicted no-relation")
+
+    def run(self, project: Project, **options: Any) -> None:
+        output, version = options["output"], active_version(project)
+        check_output(output, folder=False)
+        if output.resolve() in {path.resolve() for path in options["paths"]}:
+            raise InputError(f"{output} is one of the inputs, and would be lost. Choose another --output.")
+        self.counts = Counter(sentences=0, mentions=0, relations=0, set_aside=0)
+        self._lines = count()
+        with progress_bar() as display:
+            inputs = read_inputs(project, files_at(options["paths"]), self._lose, options["format"])
+            # Before the model, which takes seconds to load, so that a wrong file is refused at once.
+            first = list(islice(inputs, 1))
+            display("Loading the model", None)
+            pipeline = cached_pipeline(project, version)
+
+            def progress(done: int, total: int) -> None:
+                display(f"Reading from sentence {self.counts['sentences'] + 1:,}", done / total if total else None)
+
+            def lines() -> Iterator[bytes]:
+                for sentence in predict(pipeline, chain(first, inputs), progress):
+                    related = tuple(each for each in sentence.relations if each.label != NO_RELATION)
+                    self.counts.update(sentences=1, mentions=len(sentence.mentions), relations=len(related))
+                    if options["related_only"]:
+                        sentence.relations = related
+                    yield as_jsonl(sentence)
+
+            save_file(output, lines())
+        if options["json"]:
+            self.print_json({"version": version.number, **self.counts})
+        else:
+            counts = ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in self.counts.items())
+            self.stdout.write(f"Wrote {output} with version {version.number} ({counts}).")
+
+    def _lose(self, item: SetAside) -> None:
+        self.counts["set_aside"] += item.count
+        if next(self._lines) < MAX_PRINTED:
+            self.note(f"Set aside: {item.where}: {item.why}")
