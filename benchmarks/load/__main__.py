@@ -2,7 +2,7 @@
 
 A setup is DATABASE:SENTENCES[:PERCENT LABELLED], such as postgres:100000:50. PostgreSQL is the server of DATABASE_URL,
 with the Redis of CELERY_BROKER_URL if that is set.
-One server runs at a time. prepared.py and rivals.py say what is kept between runs, and how to install the rivals.
+One server runs at a time. installations.py and rivals.py say what is kept between runs, and how to install the rivals.
 """
 
 from argparse import ArgumentParser, Namespace

@@ -1,4 +1,4 @@
-"""Fills a new database with the project `lab`, by bulk SQL. prepared.py runs this in the site's `shell`.
+"""Fills a new database with the project `lab`, by bulk SQL. installations.py runs this in the site's `shell`.
 
 The pool is repeated to size, ten sentences a document. A share is labelled, in the queue's random order. A tenth of
 those were labelled twice, and a fifth of these are disputed. Some wait for a second curator, and a ranking is in use.
@@ -29,14 +29,14 @@ EARLIER_CURATORS = 4
 
 NUMBERS = "WITH RECURSIVE numbers(n) AS (SELECT CAST(0 AS bigint) UNION ALL SELECT n + 1 FROM numbers WHERE n < {last})"
 DOCUMENTS = """
-INSERT INTO corpus_document (project_id, source_id, name, title, licence, split) {numbers}
-SELECT 1, 1, 'PMC' || (n + 1), '', '', {split} FROM numbers ORDER BY n
+INSERT INTO corpus_document (project_id, source_id, name, title, licence, split, compared) {numbers}
+SELECT 1, 1, 'PMC' || (n + 1), '', '', {split}, TRUE FROM numbers ORDER BY n
 """
 SPLIT = "CASE WHEN {0} % 10 < 7 THEN 'training' WHEN {0} % 10 < 8 THEN 'validation' ELSE 'test' END"
 SENTENCES = """
 INSERT INTO corpus_sentence (
     project_id, source_id, document_id, text, folded, digest, section, before, after, start_json, split, rank,
-    needed, state
+    needed, state, file_mentions
 ) {numbers}, drawn AS (
     SELECT n, (n * 2654435761 % 4294967296) / 4294967296.0 AS rank, {split} AS split,
         CASE WHEN n < {distinct} THEN '' ELSE ' ' || (n / {distinct}) END AS suffix
@@ -46,7 +46,7 @@ INSERT INTO corpus_sentence (
 )
 SELECT 1, 1, n / 10 + 1, text || suffix, folded || suffix, n, '', '', '', start_json, split, rank,
     CASE WHEN labelled AND n % 11 = 0 THEN 2 ELSE 1 END,
-    CASE WHEN NOT labelled THEN 'open' WHEN n % 55 = 0 THEN 'disputed' ELSE 'gold' END
+    CASE WHEN NOT labelled THEN 'open' WHEN n % 55 = 0 THEN 'disputed' ELSE 'gold' END, FALSE
 FROM marked JOIN pool ON pool.place = n % {distinct} ORDER BY n
 """
 REVISIONS = """

@@ -9,13 +9,13 @@ from annotator.corpus.models import Sentence, Split, State
 from annotator.curation.gold import iter_annotated
 from annotator.jobs.runner import run_queued
 from annotator.projects.models import Project
+from benchmarks.support.causal_findings import findings_of, says
+from benchmarks.support.causal_stand_in import finding, install_card
 from benchmarks.support.tiny_encoders import build_tiny_electra
 from models_app.causal.models import Extraction
 from models_app.learning.models import ModelVersion
 from models_app.learning.review.models import Doubt
 from models_app.learning.review.queue import pair_key
-from tests.causal.findings import findings_of, says
-from tests.causal.runs import finding, install_card
 
 DOUBTED = 0.05
 CAUSAL = 0.05

@@ -1,6 +1,7 @@
 """Tiny encoders with random weights, which train in moments and need no download."""
 
 import string
+from collections.abc import Sequence
 from pathlib import Path
 
 SPECIAL = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
@@ -11,7 +12,7 @@ VOCABULARY = list(dict.fromkeys([*SPECIAL, *CHARACTERS, *(f"##{each}" for each i
 SHAPE = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
 
 
-def build_tiny_electra(folder: Path, vocabulary=VOCABULARY, **settings) -> Path:
+def build_tiny_electra(folder: Path, vocabulary: Sequence[str] = VOCABULARY, **settings: object) -> Path:
     """The same three files as Bio-ELECTRA's repositories hold, with a cased vocabulary and no tokenizer config."""
     import torch
     from transformers import ElectraConfig, ElectraForPreTraining

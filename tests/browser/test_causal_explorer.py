@@ -4,10 +4,10 @@ import pytest
 from lxml import etree
 from playwright.sync_api import expect
 
+from benchmarks.support.causal_findings import findings_of, kidneys, lowers, reading, says
 from ml.causal.graph.edges import edge_id
 from models_app.causal.export import graph_html
 from tests.browser.test_knowledge import CY, assert_accessible, export, rows
-from tests.causal.findings import findings_of, kidneys, lowers, reading, says
 from tests.causal.runs import finished
 
 

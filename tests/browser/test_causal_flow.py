@@ -1,10 +1,11 @@
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from benchmarks.support.causal_findings import findings_of, kidneys, says
+from benchmarks.support.causal_stand_in import finding, install_card
 from models_app.causal.models import Judgement
 from tests.browser.test_pages import HOSTILE
-from tests.causal.findings import findings_of, kidneys, says
-from tests.causal.runs import finding, finished, install_card
+from tests.causal.runs import finished
 
 
 def test_from_an_upload_through_review_by_keyboard_to_corrections(lab, visit):

@@ -4,11 +4,12 @@ from lxml import etree
 from playwright.sync_api import expect
 
 from annotator.projects.archiving import archive
+from benchmarks.support.causal_findings import findings_of, kidneys, reading, says
+from benchmarks.support.causal_stand_in import install_card
 from models_app.causal.models import Judgement
 from models_app.causal.training import training_folder
 from tests.browser.test_knowledge import _patience, export, rows
-from tests.causal.findings import findings_of, kidneys, reading, says
-from tests.causal.runs import drugs, finished, install_card
+from tests.causal.runs import drugs, finished
 from tests.graph import test_exports
 from tests.graph.support import curate, wiring
 from tests.lab import line

@@ -18,14 +18,15 @@ from annotator.corpus.models import Split
 from annotator.jobs.context import JobStopped
 from annotator.jobs.models import Job
 from annotator.projects import schemas
+from benchmarks.support.causal_findings import kidneys
+from benchmarks.support.causal_stand_in import finding, install_card
 from ml.causal.corpora.catalogue import CATALOGUE, CatalogueEntry, PublishedFile
 from models_app.causal import training
 from models_app.causal.export import FILES
 from models_app.causal.models import TrainedModel
 from models_app.causal.storage import FOLDER, store_model
 from models_app.causal.training_gold import TrainingGold, collect_gold, training_projects
-from tests.causal.findings import kidneys
-from tests.causal.runs import finding, install_card, upload
+from tests.causal.runs import upload
 from tests.causal.tiny import tiny_model
 from tests.lab import Lab, command, line
 

@@ -5,11 +5,11 @@ import networkx
 import numpy as np
 import pytest
 
+from benchmarks.support.causal_findings import findings_of, kidneys, reading, says
 from ml.causal.graph import structures
 from ml.causal.graph.centrality import BACKGROUND_WEIGHT, centrality_of
 from ml.causal.graph.edges import edge_id, edges_of, network_of
 from ml.causal.graph.factors import ranked_factors
-from tests.causal.findings import findings_of, kidneys, reading, says
 
 
 def network(*pairs):

@@ -5,12 +5,12 @@ import json
 import networkx
 import pytest
 
+from benchmarks.support.causal_findings import findings_of, kidneys, reading, says
 from ml.causal.graph.edges import edge_id
 from ml.errors import InputError
 from ml.text.spreadsheets import unescape_formula
 from models_app.causal import export
 from models_app.causal.explorer import SentenceQuery, evidence_of, graph_of, sentences_of
-from tests.causal.findings import findings_of, kidneys, reading, says
 
 CONTRADICTED = edge_id("sicca", "acidosis")
 

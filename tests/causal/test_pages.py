@@ -5,11 +5,12 @@ from annotator.corpus.models import Sentence, Split
 from annotator.curation.models import Help
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
+from benchmarks.support.causal_findings import findings_of, kidneys, says
+from benchmarks.support.causal_stand_in import finding, install_card
 from models_app.causal import extract
 from models_app.causal.export import FILES
 from models_app.causal.models import Extraction
-from tests.causal.findings import findings_of, kidneys, says
-from tests.causal.runs import drugs, finding, finished, install_card, upload
+from tests.causal.runs import drugs, finished, upload
 from tests.lab import Lab, Person, line
 
 

@@ -6,8 +6,8 @@ from sklearn.metrics import cohen_kappa_score, f1_score
 from statsmodels.stats.proportion import proportion_confint
 
 from annotator.corpus.models import Split
+from benchmarks.support.causal_findings import findings_of, kidneys, says
 from models_app.causal.models import Judgement
-from tests.causal.findings import findings_of, kidneys, says
 from tests.causal.runs import drugs, finished
 from tests.lab import line
 

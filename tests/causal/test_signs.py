@@ -12,14 +12,15 @@ from django.core.files.storage import default_storage
 
 from annotator.corpus.models import Split
 from annotator.projects import schemas
+from benchmarks.support.causal_findings import findings_of, lowers, reading, says
+from benchmarks.support.causal_stand_in import finding, install_card
 from ml.causal.extraction.upgrade import upgrade_findings
 from ml.causal.graph.edges import edge_id, edges_of
 from ml.causal.graph.factors import ranked_factors
 from models_app.causal.explorer import SentenceQuery, graph_of, sentences_of
 from models_app.causal.models import Extraction
 from models_app.causal.training_gold import collect_gold
-from tests.causal.findings import findings_of, lowers, reading, says
-from tests.causal.runs import finding, finished, install_card, upload
+from tests.causal.runs import finished, upload
 from tests.causal.test_outputs import made, rows
 from tests.causal.test_review import edges, judge, sampled
 from tests.lab import Lab, line

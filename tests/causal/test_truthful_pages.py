@@ -5,11 +5,11 @@ from django.http import Http404
 from annotator.jobs.queue import enqueue
 from annotator.projects.archiving import archive
 from annotator.projects.models import Member, Project
+from benchmarks.support.causal_findings import findings_of, reading
 from ml.errors import InputError
 from models_app.causal.models import Judgement
 from models_app.causal.review.judgements import judge
 from models_app.causal.training_locks import KIND
-from tests.causal.findings import findings_of, reading
 from tests.causal.runs import drugs, finished
 from tests.lab import Lab, line
 

@@ -8,9 +8,9 @@ import pytest
 
 from annotator.corpus.vocabulary import add_terms
 from annotator.projects.archiving import archive
+from benchmarks.support.causal_findings import findings_of, kidneys, lowers, says
 from ml.causal.graph.edges import edge_id
 from ml.text.vocabulary import VocabularyEntry
-from tests.causal.findings import findings_of, kidneys, lowers, says
 from tests.causal.runs import finished
 from tests.graph.support import wiring
 from tests.graph.test_exports import export, rows

@@ -2,8 +2,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
+from benchmarks.support.causal_stand_in import install_card
 from models_app.prediction.text_requests import submit_files
-from tests.causal.runs import install_card
 from tests.exchange.test_oversized_files import PAST_THE_LIMIT
 from tests.lab import command
 
