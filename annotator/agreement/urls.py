@@ -1,9 +1,7 @@
 from django.urls import path
 
-from annotator.projects.lazy import LazyViews
-
-views = LazyViews("annotator.agreement.views")
-routes = LazyViews("annotator.agreement.api")
+from annotator.agreement import api as routes
+from annotator.agreement import views
 
 pages = [
     path("agreement/", views.dashboard, name="agreement"),

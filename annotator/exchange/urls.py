@@ -1,10 +1,7 @@
 from django.urls import path
 
-from annotator.projects.lazy import LazyViews
-
-views = LazyViews("annotator.exchange.imports.views")
-vocabulary_views = LazyViews("annotator.exchange.imports.vocabulary_views")
-routes = LazyViews("annotator.exchange.imports.api")
+from annotator.exchange.imports import api as routes
+from annotator.exchange.imports import views, vocabulary_views
 
 pages = [
     path("imports/", views.imports, name="imports"),

@@ -1,9 +1,7 @@
 from django.urls import path
 
-from annotator.projects.lazy import LazyViews
-
-views = LazyViews("models_app.causal.views")
-routes = LazyViews("models_app.causal.api")
+from models_app.causal import api as routes
+from models_app.causal import views
 
 pages = [
     path("causes/", views.causes, name="causes"),

@@ -1,9 +1,7 @@
 from django.urls import path
 
-from annotator.projects.lazy import LazyViews
-
-views = LazyViews("models_app.learning.views")
-routes = LazyViews("models_app.learning.api")
+from models_app.learning import api as routes
+from models_app.learning import views
 
 pages = [
     path("model/", views.model, name="model"),

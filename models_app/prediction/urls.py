@@ -1,9 +1,7 @@
 from django.urls import path
 
-from annotator.projects.lazy import LazyViews
-
-views = LazyViews("models_app.prediction.views")
-routes = LazyViews("models_app.prediction.api")
+from models_app.prediction import api as routes
+from models_app.prediction import views
 
 pages = [
     path("knowledge/", views.knowledge, name="knowledge"),

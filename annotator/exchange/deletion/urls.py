@@ -1,9 +1,7 @@
 from django.urls import path
 
-from annotator.projects.lazy import LazyViews
-
-views = LazyViews("annotator.exchange.deletion.views")
-routes = LazyViews("annotator.exchange.deletion.api")
+from annotator.exchange.deletion import api as routes
+from annotator.exchange.deletion import views
 
 pages = [
     path("settings/delete/", views.delete, name="delete-project"),

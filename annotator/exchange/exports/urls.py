@@ -1,9 +1,7 @@
 from django.urls import path
 
-from annotator.projects.lazy import LazyViews
-
-views = LazyViews("annotator.exchange.exports.views")
-routes = LazyViews("annotator.exchange.exports.api")
+from annotator.exchange.exports import api as routes
+from annotator.exchange.exports import views
 
 pages = [
     path("exports/", views.exports, name="exports"),

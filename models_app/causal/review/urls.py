@@ -1,9 +1,7 @@
 from django.urls import path
 
-from annotator.projects.lazy import LazyViews
-
-views = LazyViews("models_app.causal.review.views")
-routes = LazyViews("models_app.causal.review.api")
+from models_app.causal.review import api as routes
+from models_app.causal.review import views
 
 pages = [
     path("causes/<int:run_id>/review/", views.results, name="causal-review"),
