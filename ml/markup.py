@@ -7,6 +7,10 @@ import msgspec
 
 # Unicode code points, end exclusive.
 Span = tuple[int, int]
+# Ids differ between curators, so two annotations' mentions are compared by their place: their spans and their type.
+Place = tuple[tuple[Span, ...], str]
+# What PubTator files give as the concept of a mention that has none.
+UNKNOWN_CONCEPTS = ("-", "-1")
 
 
 class Mention(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
@@ -14,7 +18,7 @@ class Mention(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     spans: tuple[Span, ...]
     type: str = ""
     concept: str | None = None
-    # A person drew or moved it; the others stand as the vocabulary marked them.
+    # Whether a person drew or moved this mention. If not, it is as a vocabulary, a tagger or a file marked it.
     edited: bool = False
 
     @property
@@ -59,6 +63,10 @@ class Example(msgspec.Struct, frozen=True, gc=False):
     markup: Markup
     id: int = 0
     document: str = ""
+
+
+def place_of(mention: Mention) -> Place:
+    return mention.spans, mention.type
 
 
 def in_text_order(mentions: Iterable[Mention]) -> list[Mention]:
