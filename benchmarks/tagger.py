@@ -21,7 +21,7 @@ from benchmarks.mention_corpora import CACHE, Corpus, corpus, dictionary_of, fol
 from benchmarks.support.keystrokes import correct_mentions
 from ml.markup import Mention
 from ml.nn.encoders import FALLBACK_ENCODER, load_encoder
-from ml.relations.bootstrap import DRAWS, interval
+from ml.nn.evaluation import DRAWS, interval
 from ml.sampling import tagger_shortlist
 from ml.sampling.strategies import rank
 from ml.schema import Schema, SchemaTerm

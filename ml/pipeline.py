@@ -1,4 +1,4 @@
-"""All that a model version needs to read new text, in one zip file. It runs without Django or a network.
+"""All that a model version needs to read new text, in one zip file. It runs without Django, and offline.
 
 from ml.pipeline import Pipeline
 model = Pipeline.load("nerves-3.zip")
@@ -54,7 +54,7 @@ class Pipeline:
         return replace(self, schema=schema, relations=relations, tagger=self.tagger and self.tagger.under(schema))
 
     def tag(self, examples: Sequence[Example], progress: Progress | None = None) -> list[Example]:
-        """With the tagger's mentions, whether or not it beats the vocabulary."""
+        """The examples with the tagger's mentions, whether or not the tagger beats the vocabulary."""
         return self.tagger.score(examples, progress).marked(self.matcher) if self.tagger else list(examples)
 
     def mark(self, examples: Sequence[Example], progress: Progress | None = None) -> list[Example]:

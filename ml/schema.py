@@ -80,6 +80,11 @@ class Schema(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True)
         return tuple(label for label in self.labels if label.merged_into is None)
 
     @cached_property
+    def current_types(self) -> tuple[str, ...]:
+        """The mention types that resolved work can hold. Sorted, so that reordering them changes no model."""
+        return tuple(sorted(set(self.type_names.values())))
+
+    @cached_property
     def directed(self) -> frozenset[str]:
         return frozenset(label.name for label in self.current_labels if label.directed)
 
@@ -105,7 +110,7 @@ class Schema(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True)
         return _retired_names(self.mention_types)
 
     def without_retired(self, markup: Markup) -> Markup:
-        """Less the retired labels, the mentions of retired types, and every relation whose mention is not there."""
+        """Without the retired labels, the mentions of retired types, and every relation whose mention is not there."""
         mentions = tuple(each for each in markup.mentions if each.type not in self.retired_types)
         ids = {each.id for each in mentions}
         labelled = (each for each in markup.relations if each.label not in self.retired_labels)
@@ -120,18 +125,22 @@ class Schema(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True)
         mentions = tuple(replace(each, type=types.get(each.type, each.type)) for each in markup.mentions)
         if len({(mention.spans, mention.type) for mention in mentions}) == len(mentions):
             return Markup(mentions, relations)
-        return _joined(mentions, relations, self.directed) or Markup(self._kept_apart(markup.mentions), relations)
+        return _with_duplicates_joined(mentions, relations, self.directed) or Markup(
+            self._kept_apart(markup.mentions), relations
+        )
 
     def _kept_apart(self, stored: tuple[Mention, ...]) -> tuple[Mention, ...]:
         """Of mentions on one span that would have one type, one takes it and the others keep the type they had."""
-        takers: dict[tuple[tuple[Span, ...], str], str] = {}
+        renamed: dict[tuple[tuple[Span, ...], str], str] = {}
         for mention in sorted(stored, key=lambda each: (each.type != self.type_names[each.type], each.type)):
-            takers.setdefault((mention.spans, self.type_names[mention.type]), mention.id)
-        types = {name: kind for (_, kind), name in takers.items()}
+            renamed.setdefault((mention.spans, self.type_names[mention.type]), mention.id)
+        types = {name: kind for (_, kind), name in renamed.items()}
         return tuple(replace(mention, type=types.get(mention.id, mention.type)) for mention in stored)
 
 
-def _joined(mentions: tuple[Mention, ...], relations: tuple[Relation, ...], directed: frozenset[str]) -> Markup | None:
+def _with_duplicates_joined(
+    mentions: tuple[Mention, ...], relations: tuple[Relation, ...], directed: frozenset[str]
+) -> Markup | None:
     """With the mentions that share a span and a type made one. None if that would lose a relation or a concept."""
     kept: dict[tuple[tuple[Span, ...], str], Mention] = {}
     ids = {}

@@ -38,8 +38,8 @@ def check_text(text: str) -> None:
 def validated_markup(
     text: str, markup: Markup, schema: Schema, *, on_clash: ReportProblem = raise_input_error
 ) -> Markup:
-    """`on_clash` hears of each further, different label for one pair. If it returns, the first label stands,
-    unless that is no-relation."""
+    """`on_clash` is called when a pair has a second, different label. If it does not raise, the first label is
+    kept, unless that is no-relation."""
     if len(markup.mentions) > MAX_MENTIONS:
         raise InputError(f"the sentence has {len(markup.mentions):,} mentions, and the limit is {MAX_MENTIONS}")
     mentions: dict[str, Mention] = {}
@@ -129,7 +129,7 @@ def schema_name_key(name: str) -> str:
 
 
 def means_no_relation(label: str) -> bool:
-    """By the names that other tools and corpora give it."""
+    """Recognises the names that other tools and corpora give to no-relation."""
     return schema_name_key(label) in (
         "no relation",
         "no rel",

@@ -15,8 +15,8 @@ from annotator.corpus.models import Sentence, State
 from annotator.curation.models import Revision, Verdict
 from annotator.curation.queue.batches import lock_queue
 from annotator.projects.models import Project
-from ml.agreement.consensus import agreed_markup, is_unanimous, place_of
-from ml.markup import Markup, load_markup
+from ml.agreement.consensus import agreed_markup, is_unanimous
+from ml.markup import Markup, load_markup, place_of
 from ml.schema import Schema
 
 

@@ -21,7 +21,7 @@ from ml.causal.training.evaluation import (
 from ml.causal.training.metrics import MatchCounts, sum_counts
 from ml.causal.training.pipeline import train_bilstm
 from ml.markup import Span
-from ml.relations.bootstrap import DRAWS
+from ml.nn.evaluation import DRAWS
 from ml.text.tagger.subwords import subwords_of
 from ml.text.tagger.tags import Words
 from ml.text.vocabulary import Matcher, VocabularyEntry

@@ -17,7 +17,7 @@ from ml.nn.backbone import Backbone
 from ml.nn.tokens import Tokens
 
 CHAIN = (DISEASE, "tubulointerstitial nephritis", "renal tubular acidosis", "osteomalacia")
-READERS = ("ml.causal.model.sentence_network", "ml.nn.inference", "ml.text.tagger.network")
+READERS = ("ml.causal.model.sentence_network", "ml.relations.network", "ml.text.tagger.network")
 
 
 @torch.no_grad()

@@ -6,7 +6,8 @@ import numpy as np
 
 from benchmarks.learner.corpus import SCHEMA
 from ml.markup import Example
-from ml.relations.bootstrap import interval, resamples
+from ml.nn.evaluation import interval
+from ml.relations.bootstrap import resamples
 from ml.relations.outcomes import Outcomes, outcomes_of, target_metrics
 from ml.relations.scores import Scores
 

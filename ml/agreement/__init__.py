@@ -1,0 +1,1 @@
+"""Agreement between curators: aligning their annotations, the coefficients, and their intervals."""

@@ -1,4 +1,4 @@
-"""How much of a curator's work is as the gold has it."""
+"""Each curator's accuracy against the gold."""
 
 import numpy as np
 
@@ -25,12 +25,12 @@ def accuracy_against_gold(table: AnnotationTable, gold: np.ndarray, judged: np.n
     in_gold = np.bincount(sentence[owner[gold[owner]]], minlength=len(sentences))
     correct = np.bincount(owner, right[item] == answer, len(sentence))
     either = in_gold[sentence] + np.bincount(owner, right[item] < 0, len(sentence))
-    resamples, figures = Resamples(len(sentences)), {}
+    resamples, estimates = Resamples(len(sentences)), {}
     for curator in np.unique(table.curator[judged]).tolist():
         own = judged & (table.curator == curator) & (either > 0)
         totals = resamples.totals({"correct": correct[own], "either": either[own]}, sentence[own])
-        figures[curator] = estimate(ratio(totals["correct"], totals["either"]), int(own.sum()), share=True)
-    return figures
+        estimates[curator] = estimate(ratio(totals["correct"], totals["either"]), int(own.sum()), share=True)
+    return estimates
 
 
 def _answers(table: AnnotationTable) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -18,7 +18,7 @@ class Overlaps(NamedTuple):
     first: np.ndarray
     second: np.ndarray
     # Characters in both over characters in either.
-    likeness: np.ndarray
+    jaccard: np.ndarray
 
 
 class SharedSentences:
@@ -41,13 +41,13 @@ class SharedSentences:
         self.marked = np.zeros((len(curators), len(self.places)), bool)
         self.marked[self.curator[table.mentions[0]], place] = True
 
-    def couples(self) -> Iterator[tuple[int, int, np.ndarray]]:
+    def curator_pairs(self) -> Iterator[tuple[int, int, np.ndarray]]:
         """Every two curators, with a mask of the sentences that both annotated."""
         for first, second in combinations(range(len(self.names)), 2):
             yield first, second, self.annotated[first] & self.annotated[second]
 
     @cached_property
-    def links(self) -> Overlaps:
+    def overlaps(self) -> Overlaps:
         places = self.table.places
         start, end, gapped = places.start[self.places], places.end[self.places], places.gapped[self.places]
         # With the sentences laid end to end, a place overlaps those after it that start before it ends.
@@ -55,13 +55,13 @@ class SharedSentences:
         reach = np.searchsorted(offset + start, offset + end) - number - 1
         first = np.repeat(number, reach)
         second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(reach) - reach, reach)
-        likeness = (np.minimum(end[first], end[second]) - start[second]) / (
+        jaccard = (np.minimum(end[first], end[second]) - start[second]) / (
             np.maximum(end[first], end[second]) - start[first]
         )
-        for link in np.flatnonzero(gapped[first] | gapped[second]):
-            ours, theirs = self._characters(first[link]), self._characters(second[link])
-            likeness[link] = len(ours & theirs) / len(ours | theirs)
-        return Overlaps(first[likeness > 0], second[likeness > 0], likeness[likeness > 0])
+        for index in np.flatnonzero(gapped[first] | gapped[second]):
+            ours, theirs = self._characters(first[index]), self._characters(second[index])
+            jaccard[index] = len(ours & theirs) / len(ours | theirs)
+        return Overlaps(first[jaccard > 0], second[jaccard > 0], jaccard[jaccard > 0])
 
     def _characters(self, place: int) -> set[int]:
         spans = self.table.places.shapes[self.table.places.shape[self.places[place]]]
@@ -74,23 +74,23 @@ def align(shared: SharedSentences, match: MatchMode) -> np.ndarray:
     A group holds at most one mention of each curator, and all of them match each other. The most alike are joined
     first, and of those the ones of one type. Types need not agree: the mention measures judge that.
     """
-    first, second, likeness = shared.links
-    order = np.lexsort((shared.type[first] != shared.type[second], -likeness))
+    first, second, jaccard = shared.overlaps
+    order = np.lexsort((shared.type[first] != shared.type[second], -jaccard))
     if match == "exact":
         shape = shared.table.places.shape[shared.places]
         order = order[shape[first[order]] == shape[second[order]]]
-    links = list(zip(first[order].tolist(), second[order].tolist(), strict=True))
-    linked = {*links, *((right, left) for left, right in links)}
+    overlaps = list(zip(first[order].tolist(), second[order].tolist(), strict=True))
+    overlapping = {*overlaps, *((right, left) for left, right in overlaps)}
     # A bit for each curator.
-    owners = [int.from_bytes(row) for row in np.packbits(shared.marked.T, axis=1).tolist()] if links else []
+    owners = [int.from_bytes(row) for row in np.packbits(shared.marked.T, axis=1).tolist()] if overlaps else []
     group = list(range(len(shared.places)))
     members: dict[int, list[int]] = {}
-    for one, other in links:
+    for one, other in overlaps:
         low, high = sorted((group[one], group[other]))
         if owners[low] & owners[high]:
             continue
         ours, theirs = members.get(low, [low]), members.get(high, [high])
-        if linked.issuperset(product(ours, theirs)):
+        if overlapping.issuperset(product(ours, theirs)):
             members[low] = ours + theirs
             owners[low] |= owners[high]
             for place in theirs:

@@ -34,13 +34,13 @@ class Estimate:
     def __str__(self) -> str:
         if self.value is None:
             return "undefined" if self.sentences else "no data"
-        return self._written(self.value)
+        return self._formatted(self.value)
 
     @property
     def range(self) -> str:
-        return " to ".join(map(self._written, self.interval or ()))
+        return " to ".join(map(self._formatted, self.interval or ()))
 
-    def _written(self, value: float) -> str:
+    def _formatted(self, value: float) -> str:
         return f"{value:.1%}" if self.share else f"{value:z.3f}"
 
 
@@ -65,7 +65,7 @@ def support(counts: np.ndarray) -> int:
 
 
 class Resamples:
-    """The same on every run, so that a published interval can be had again."""
+    """The same on every run, so that a published interval can be reproduced."""
 
     def __init__(self, sentences: int) -> None:
         rng = np.random.default_rng(0)
@@ -83,7 +83,7 @@ class Resamples:
         return self.totals_of_each([counts], sentences)[0]
 
     def totals_of_each(self, several: Sequence[Counts], sentences: np.ndarray | None = None) -> list[Counts]:
-        """Quicker than one at a time."""
+        """As `totals`, for several sets of counts in one matrix product."""
         columns = np.column_stack([values for counts in several for values in counts.values()])
         resampled = self._resampled(columns, np.arange(len(columns)) if sentences is None else sentences)
         # Column by column in memory, which is how the formulas add up categories.

@@ -1,19 +1,13 @@
-"""What several annotations of one sentence have in common, and whether that is all of them."""
+"""What several annotations of one sentence have in common, and whether they agree in everything."""
 
 from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
-from ml.markup import Markup, Mention, Relation, Span
+from ml.markup import Markup, Mention, Place, Relation, place_of
 
-# Ids differ between curators, so a mention is known by where it is and what it is.
-Place = tuple[tuple[Span, ...], str]
 # The label, and for a directed one whether it runs against the order of the text.
 Judgement = tuple[str, bool]
-
-
-def place_of(mention: Mention) -> Place:
-    return mention.spans, mention.type
 
 
 def judgements(markup: Markup, directed: Collection[str]) -> dict[tuple[Place, Place], tuple[Judgement, Relation]]:
@@ -28,7 +22,7 @@ def judgements(markup: Markup, directed: Collection[str]) -> dict[tuple[Place, P
 
 
 def agreed_markup(markups: Sequence[Markup], directed: Collection[str]) -> Markup:
-    """The mentions that all marked, and the pairs that all gave one label, under the first one's ids."""
+    """The mentions that all marked, and the pairs that all gave one label, under the first annotation's ids."""
     first, *others = markups
     marked = [{place_of(mention): mention for mention in markup.mentions} for markup in markups]
     shared = [place for place in marked[0] if all(place in theirs for theirs in marked)]
@@ -36,11 +30,11 @@ def agreed_markup(markups: Sequence[Markup], directed: Collection[str]) -> Marku
     for other in others:
         labels = judgements(other, directed)
         judged = {pair: mine for pair, mine in judged.items() if pair in labels and labels[pair][0] == mine[0]}
-    mentions = (_linked([theirs[place] for theirs in marked]) for place in shared)
+    mentions = (_with_agreed_concept([theirs[place] for theirs in marked]) for place in shared)
     return Markup(tuple(mentions), tuple(relation for _, relation in judged.values()))
 
 
-def _linked(alike: Sequence[Mention]) -> Mention:
+def _with_agreed_concept(alike: Sequence[Mention]) -> Mention:
     """Most formats have no concepts, so a missing one is not a difference of opinion. Two different ones leave none."""
     concepts = {mention.concept for mention in alike} - {None}
     concept = concepts.pop() if len(concepts) == 1 else None
@@ -48,6 +42,7 @@ def _linked(alike: Sequence[Mention]) -> Mention:
 
 
 def is_unanimous(common: Markup, markups: Sequence[Markup]) -> bool:
+    """Whether `common`, from `agreed_markup`, is the whole of each annotation."""
     size = len(common.mentions), len(common.relations)
     if any((len(markup.mentions), len(markup.relations)) != size for markup in markups):
         return False

@@ -40,7 +40,7 @@ def pairwise_counts(ratings: Ratings, first: int, second: int, both: np.ndarray)
     """`both` is a mask of the sentences that the two share, and each of those gets a row."""
     items = np.flatnonzero(both[ratings.sentence])
     sentence, height = (np.cumsum(both) - 1)[ratings.sentence[items]], int(both.sum())
-    ours, theirs, size = ratings.grid[first, items], ratings.grid[second, items], ratings.lacking
+    ours, theirs, size = ratings.grid[first, items], ratings.grid[second, items], ratings.unmatched
     counts = {"same": np.bincount(sentence[(ours == theirs) & (ours != size)], minlength=height)}
     for name, own, other in (("first", ours, theirs), ("second", theirs, ours)):
         halves = cross_count(sentence, own + (size + 1) * (other == size), height, 2 * (size + 1))
@@ -83,9 +83,9 @@ def team_estimates(counts: Counts, totals: Counts) -> dict[str, Estimate]:
 
 def label_f1(ratings: Ratings, counts: Counts, totals: Counts) -> dict[str, Estimate]:
     """When one curator gives a label, how often another does too. For two curators this is the usual F1."""
-    figures = {}
+    estimates = {}
     for label in dict.fromkeys(category.label for category in ratings.categories):
         own = np.array([category.label == label for category in ratings.categories])
         draws = ratio(totals["agreeing"][:, own].sum(axis=1), totals["compared"][:, own].sum(axis=1))
-        figures[label] = estimate(draws, support(counts["compared"][:, own]))
-    return figures
+        estimates[label] = estimate(draws, support(counts["compared"][:, own]))
+    return estimates

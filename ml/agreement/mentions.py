@@ -21,7 +21,7 @@ def match_mentions(shared: SharedSentences, first: int, second: int, both: np.nd
     counts = np.zeros((len(COUNTS), len(ours)), np.int32)
     counts[0] = ours.astype(np.int32) + theirs
     counts[1:] = 2 * (ours & theirs)
-    one, other, _ = shared.links
+    one, other, _ = shared.overlaps
     left, right = np.concatenate([one, other]), np.concatenate([other, one])
     edges = ours[left] & theirs[right] & (shared.type[left] == shared.type[right])
     if not edges.any():

@@ -32,27 +32,27 @@ class Ratings:
     # For each item: its sentence, and the groups of its mentions (one row for a mention, two for a pair).
     sentence: np.ndarray
     groups: np.ndarray
-    # By curator and item: the index of a category, `lacking` or ABSENT.
+    # By curator and item: the index of a category, `unmatched` or ABSENT.
     grid: np.ndarray
 
     @property
-    def lacking(self) -> int:
+    def unmatched(self) -> int:
         """In the grid, for a curator who annotated the sentence but does not have the item."""
         return len(self.categories)
 
     def votes(self) -> np.ndarray:
         """By item, how many curators chose each category; the last column counts those who lack it."""
         curator, item = np.nonzero(self.grid != ABSENT)
-        return cross_count(item, self.grid[curator, item], len(self.sentence), self.lacking + 1)
+        return cross_count(item, self.grid[curator, item], len(self.sentence), self.unmatched + 1)
 
     def confusion(self) -> np.ndarray:
         """Of two curators, the first by row and the second by column. More have no order, so fill one triangle."""
-        size = self.lacking + 1
+        size = self.unmatched + 1
         if len(self.grid) == 2:
             return cross_count(self.grid[0], self.grid[1], size, size)
         votes = self.votes().astype(float)
-        couples = votes.T @ votes
-        counts = np.tril(couples, -1) + np.diag((np.diag(couples) - votes.sum(axis=0)) / 2)
+        co_votes = votes.T @ votes
+        counts = np.tril(co_votes, -1) + np.diag((np.diag(co_votes) - votes.sum(axis=0)) / 2)
         counts[-1, -1] = 0
         return counts.astype(np.int64)
 
@@ -62,7 +62,7 @@ class Ratings:
             return np.flatnonzero((self.grid[0] == row) & (self.grid[1] == column))
         votes = self.votes()
         both = (votes[:, row] > (row == column)) & (votes[:, column] > 0)
-        return np.flatnonzero(both & (min(row, column) != self.lacking))
+        return np.flatnonzero(both & (min(row, column) != self.unmatched))
 
 
 def cross_count(rows: np.ndarray, columns: np.ndarray, height: int, width: int) -> np.ndarray:

@@ -14,12 +14,12 @@ from ml.agreement.ratings import Ratings, rate_mentions, rate_pairs
 from ml.agreement.table import AnnotationTable
 
 Measures = dict[str, Any]
-# In a part this large, the whole's resamples vary so little in size that they serve as its own.
+# A subset of this many sentences can reuse the whole set's resamples, as its share of them varies little.
 _LARGE_PART = 400
 
 
 class AgreementReport:
-    """Each part is worked out when it is first asked for. With merges, each record has its `unmerged` figures too."""
+    """Each part is worked out when it is first asked for. With merges, the `unmerged` measures are given too."""
 
     def __init__(
         self,
@@ -51,11 +51,11 @@ class AgreementReport:
         return [team_counts(ratings, len(self.shared.ids)) for ratings in self._ratings]
 
     @cached_property
-    def _couples(self) -> tuple[list[Measures], np.ndarray]:
-        """Also what each place adds to the mention counts, over all of them."""
+    def _pairwise(self) -> tuple[list[Measures], np.ndarray]:
+        """The measures of every two curators, and what each place adds to their pooled mention counts."""
         shared, records = self.shared, []
         pooled = np.zeros((len(COUNTS), len(shared.places)), np.int64)
-        for first, second, both in shared.couples():
+        for first, second, both in shared.curator_pairs():
             matched = match_mentions(shared, first, second, both)
             pooled += matched
             counts = {name: values[both] for name, values in by_sentence(shared, matched).items()}
@@ -64,14 +64,14 @@ class AgreementReport:
             labels = [pairwise_estimates(*each) for each in zip(self._ratings, judged, others, strict=True)]
             records.append(
                 {"curators": [shared.names[first], shared.names[second]], "sentences": int(both.sum())}
-                | _side_by_side(labels)
+                | _with_unmerged(labels)
                 | {"mentions": mention_estimates(counts, totals)}
             )
         return records, pooled
 
     @property
     def curator_pairs(self) -> list[Measures]:
-        return self._couples[0]
+        return self._pairwise[0]
 
     @cached_property
     def team(self) -> Measures:
@@ -85,7 +85,7 @@ class AgreementReport:
             # Matched between some of the sentence's curators, but not all.
             "partly_matched": int((matched & (votes[:, -1] > 0)).sum()),
         }
-        return sizes | _side_by_side([self._team(*each) for each in zip(self._ratings, self._counts, strict=True)])
+        return sizes | _with_unmerged([self._team(*each) for each in zip(self._ratings, self._counts, strict=True)])
 
     def _team(self, ratings: Ratings, counts: Counts) -> Measures:
         filled = team_counts(ratings, len(self.shared.ids), with_unmatched=True)
@@ -99,7 +99,7 @@ class AgreementReport:
 
     @cached_property
     def mentions(self) -> Measures:
-        pooled, terms = self._couples[1], self.shared.table.schema.mention_types
+        pooled, terms = self._pairwise[1], self.shared.table.schema.mention_types
         kinds = np.unique(self.shared.type)
         types = {terms[kind].name: self._mentions(pooled * (self.shared.type == kind)) for kind in kinds}
         return self._mentions(pooled) | {"types": types}
@@ -111,7 +111,7 @@ class AgreementReport:
 
     @cached_property
     def _mention_counts(self) -> Counts:
-        return by_sentence(self.shared, self._couples[1])
+        return by_sentence(self.shared, self._pairwise[1])
 
     def part(self, sentence_ids: Collection[int]) -> Measures:
         """The team's main figures on some sentences, such as a calibration set."""
@@ -124,16 +124,16 @@ class AgreementReport:
         mentions, *judged = zip(own, totals, strict=True)
         sizes = {"sentences": len(rows), "matched": int(self._counts[0]["items"][rows].sum())}
         sizes["unmatched"] = int(np.isin(self._ratings[0].sentence, rows).sum()) - sizes["matched"]
-        labels = _side_by_side([team_estimates(*each) for each in judged])
+        labels = _with_unmerged([team_estimates(*each) for each in judged])
         return sizes | labels | {"mentions": mention_estimates(*mentions)}
 
 
-def _side_by_side(versions: Sequence[Measures]) -> Measures:
+def _with_unmerged(versions: Sequence[Measures]) -> Measures:
     return versions[0] | {"unmerged": versions[1]} if len(versions) > 1 else versions[0]
 
 
 def json_ready(value: Any) -> Any:
-    """For JSON: each figure becomes a number or None, and its interval goes under `intervals` beside it."""
+    """For JSON: each estimate becomes a number or None, and its interval goes under `intervals` beside it."""
     if isinstance(value, Estimate):
         return value.value
     if isinstance(value, list):

@@ -26,7 +26,7 @@ class Places:
 @dataclass(frozen=True)
 class AnnotationTable:
     schema: Schema
-    # For each annotation.
+    # The sentence and the curator of each annotation.
     sentence: np.ndarray
     curator: np.ndarray
     places: Places

@@ -1,4 +1,7 @@
-"""The encoder as every network here uses it: one pass for a sentence, with a mark on each token."""
+"""The encoder as every network here uses it: one pass for a sentence, with an embedding that marks its mentions.
+
+The names of a network's submodules, here and in each subclass, are the keys of saved weights and must not change.
+"""
 
 from collections.abc import Callable, Sequence
 
@@ -31,15 +34,15 @@ class Backbone(nn.Module):
         torch.backends.cuda.enable_cudnn_sdp(False)
         config = encoder.transformer.config
         self.transformer = encoder.transformer
-        # Added to the word embeddings, it shows the encoder the mentions at no cost in tokens.
-        self.marks = nn.Embedding(type_count + 2, self.words.weight.shape[1], padding_idx=0)
+        # Added to the word embeddings, so the encoder sees the mentions without any marker tokens.
+        self.marks = nn.Embedding(type_count + 2, self.word_embeddings.weight.shape[1], padding_idx=0)
         nn.init.zeros_(self.marks.weight)
         self.tokenizer, self.width = encoder.tokenizer, config.hidden_size
-        self.opening, self.closing = encoder.tokenizer.encode("").ids
+        self.start_token, self.end_token = encoder.tokenizer.encode("").ids
         # Two special tokens, and RoBERTa's positions start at 2.
         self.window = min(MAX_WINDOW, config.max_position_embeddings) - 4
-        # A few hundred sentences would move only the words that they hold, away from all the others.
-        self.words.requires_grad_(False)
+        # Frozen: a small training set would move only its own words' embeddings, away from all the others.
+        self.word_embeddings.requires_grad_(False)
         for name, module in self.transformer.named_modules():
             # Dropout on attention weights rules out torch's fused attention on a CPU.
             if isinstance(module, nn.Dropout) and name.endswith(("attention.self.dropout", "attention.dropout")):
@@ -50,7 +53,7 @@ class Backbone(nn.Module):
         return self.transformer.device
 
     @property
-    def words(self) -> nn.Embedding:
+    def word_embeddings(self) -> nn.Embedding:
         words = self.transformer.get_input_embeddings()
         assert isinstance(words, nn.Embedding)
         return words
@@ -62,18 +65,18 @@ class Backbone(nn.Module):
             rows = torch.tensor([tokens.ids.tolist(), tokens.marks.tolist()])
             for part in rows.tensor_split(-(-len(tokens.ids) // self.window), dim=1):
                 ids, marks = nn.functional.pad(part, (1, 1))
-                ids[0], ids[-1] = self.opening, self.closing
-                windows.append(self.words(ids.to(self.device)) + self.marks(marks.to(self.device)))
+                ids[0], ids[-1] = self.start_token, self.end_token
+                windows.append(self.word_embeddings(ids.to(self.device)) + self.marks(marks.to(self.device)))
         return windows
 
-    def read(self, windows: Sequence[Tensor]) -> list[Tensor]:
+    def encode_windows(self, windows: Sequence[Tensor]) -> list[Tensor]:
         inputs = pad_sequence(list(windows), batch_first=True)
         mask = pad_sequence([window.new_ones(len(window), dtype=torch.long) for window in windows], batch_first=True)
         with torch.autocast("cuda", torch.bfloat16) if _has_bf16(self.device) else torch.autocast("cpu", enabled=False):
             states = self.transformer(inputs_embeds=inputs, attention_mask=mask).last_hidden_state
         return [rows[: len(window)] for rows, window in zip(states.float(), windows, strict=True)]
 
-    def encode(self, sentences: Sequence[Tokens], read: EncodeWindows | None = None) -> Sequence[Tensor]:
-        """For each sentence, a state for each token."""
-        states = torch.cat([rows[1:-1] for rows in (read or self.read)(self.windows(sentences))])
+    def encode(self, sentences: Sequence[Tokens], encode_windows: EncodeWindows | None = None) -> Sequence[Tensor]:
+        """For each sentence, a state for each token. `encode_windows` replaces the transformer, as int8 does."""
+        states = torch.cat([rows[1:-1] for rows in (encode_windows or self.encode_windows)(self.windows(sentences))])
         return states.split([len(tokens.ids) for tokens in sentences])

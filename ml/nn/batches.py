@@ -1,4 +1,4 @@
-"""Groups of sentences of like length, so that little work goes on padding and memory has a bound."""
+"""Batches of sentences of similar length, so that little work goes on padding and memory has a bound."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -9,7 +9,7 @@ MAX_PAIRS = 256
 
 
 def batched(order: Iterable[int], sentences: Sequence[Tokens], size: int) -> Iterator[list[int]]:
-    """Cuts `order` into runs of at most `size`. A sentence that is over a limit by itself goes alone."""
+    """Cuts `order` into batches of at most `size`. A sentence that is over a limit by itself goes alone."""
     batch: list[int] = []
     longest = pairs = 0
     for index in order:

@@ -8,7 +8,7 @@ from typing import Any
 from tokenizers import Tokenizer
 from tokenizers.normalizers import BertNormalizer
 
-# Of a vocabulary's entries. A cased one has about a fifth with a capital, and an uncased one a few strays at most.
+# About a fifth of a cased vocabulary's entries have a capital. An uncased one has a few strays at most.
 CASED_SHARE = 0.01
 _PLACEHOLDER = re.compile(r"\[.+\]|<.+>")
 

@@ -21,7 +21,7 @@ DEFAULT_ENCODER = "bozyurt/bio-electra-mid-1_2m"
 BASE_ENCODER = "bozyurt/bio-electra-base-1_2m"
 FALLBACK_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SENTENCEPIECE_FILES = ("spm.model", "spiece.model", "sentencepiece.bpe.model", "tokenizer.model")
-# Or a config.json could name a kernel, which transformers would fetch from the hub and run.
+# Without these a config.json could name a kernel, which transformers would fetch from the hub and run.
 NO_REMOTE_KERNELS: dict[str, Any] = {"attn_implementation": None, "experts_implementation": None}
 
 
@@ -35,7 +35,7 @@ class Encoder:
     # It carries its own casing rule, so a saved model reads text just as it did in training.
     tokenizer: Tokenizer
     transformer: PreTrainedModel
-    # Why this is not the default, if the default was asked for.
+    # Why the fallback was loaded, if the default was asked for and failed.
     note: str = ""
 
 
@@ -76,13 +76,13 @@ def _fetch(name: str) -> Encoder:
 
 
 def _read(name: str, *, download: bool = False) -> Encoder:
-    # Or else transformers asks a hub service to convert any pytorch_model.bin, in a background thread.
+    # Otherwise transformers asks a hub service to convert any pytorch_model.bin, in a background thread.
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
     from transformers import AutoModel, logging
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    files = _Files(str(Path(name).expanduser()) if name.startswith("~") else name, download)
+    files = _EncoderFiles(str(Path(name).expanduser()) if name.startswith("~") else name, download)
     config = _config(files)
     if getattr(config, "quantization_config", None):
         raise ValueError("it is quantised, and needs code of its own, which is never run")
@@ -99,7 +99,7 @@ def _read(name: str, *, download: bool = False) -> Encoder:
 
 
 @dataclass(frozen=True)
-class _Files:
+class _EncoderFiles:
     """An encoder's files, in a folder, in the hub's cache or, with `download`, on the hub."""
 
     source: str
@@ -127,7 +127,7 @@ class _Files:
             raise ValueError(f"its {name} is damaged") from None
 
 
-def _config(files: _Files) -> PreTrainedConfig:
+def _config(files: _EncoderFiles) -> PreTrainedConfig:
     from transformers import CONFIG_MAPPING, AutoConfig
     from transformers.models.auto.configuration_auto import CONFIG_MAPPING_NAMES
 
@@ -140,7 +140,7 @@ def _config(files: _Files) -> PreTrainedConfig:
     return CONFIG_MAPPING[kind].from_dict(stated)
 
 
-def _tokenizer(files: _Files, config: PreTrainedConfig) -> Tokenizer:
+def _tokenizer(files: _EncoderFiles, config: PreTrainedConfig) -> Tokenizer:
     from transformers import AutoTokenizer
 
     if not (files.path("tokenizer.json") or files.path("vocab.txt") or find_spec("sentencepiece")):

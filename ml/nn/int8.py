@@ -31,8 +31,8 @@ PROBE_SENTENCES = (
     "These results suggest that stimulation of the sympathetic chain may inhibit colonic motility in rats.",
 )
 
-# Beside the networks and not on them, so that no copy or file of one has a session.
-_prepared: WeakKeyDictionary[Backbone, tuple[int, EncodeWindows | None]] = WeakKeyDictionary()
+# Kept outside the networks, so that copying or saving a network never meets an ONNX session.
+_sessions: WeakKeyDictionary[Backbone, tuple[int, EncodeWindows | None]] = WeakKeyDictionary()
 
 
 class _ScaledByToken(TorchFunctionMode):
@@ -48,24 +48,24 @@ class _ScaledByToken(TorchFunctionMode):
 
 
 class _Exportable(nn.Module):
-    def __init__(self, network: Backbone) -> None:
+    def __init__(self, backbone: Backbone) -> None:
         super().__init__()
-        self.transformer = network.transformer
+        self.transformer = backbone.transformer
 
     def forward(self, window: Tensor) -> Tensor:
         with _ScaledByToken():
             return self.transformer(inputs_embeds=window[None]).last_hidden_state[0]
 
 
-def _session(network: Backbone) -> onnxruntime.InferenceSession:
+def _session(backbone: Backbone) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
     with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         exact, small = Path(folder, "exact.onnx"), Path(folder, "int8.onnx")
         # The tracing exporter takes under a second, and a model is exported in every round.
-        sample, shape = (network.words.weight[:5].clone(),), {"window": {0: "tokens"}}
-        exportable = _Exportable(network).eval()
+        sample, shape = (backbone.word_embeddings.weight[:5].clone(),), {"window": {0: "tokens"}}
+        exportable = _Exportable(backbone).eval()
         torch.onnx.export(exportable, sample, exact, dynamo=False, input_names=["window"], dynamic_axes=shape)
         graph = onnx.load(exact)
         # The session optimises the graph itself. Unmarked, the quantiser prints advice to do that first.
@@ -75,44 +75,47 @@ def _session(network: Backbone) -> onnxruntime.InferenceSession:
         return onnxruntime.InferenceSession(small, options, providers=["CPUExecutionProvider"])
 
 
-def int8_encoder(network: Backbone) -> EncodeWindows | None:
-    """Prepared once for the same weights. None if this architecture cannot be exported, or reads wrongly once it is."""
-    checksum = _checksum(network)
-    if network not in _prepared or _prepared[network][0] != checksum:
-        _prepared[network] = checksum, _checked_reader(network)
-    return _prepared[network][1]
+def int8_encoder(backbone: Backbone) -> EncodeWindows | None:
+    """Prepared once for the same weights. None if this architecture cannot be exported, or loses too much accuracy."""
+    checksum = _checksum(backbone)
+    if backbone not in _sessions or _sessions[backbone][0] != checksum:
+        _sessions[backbone] = checksum, _verified_encoder(backbone)
+    return _sessions[backbone][1]
 
 
-def _checksum(network: Backbone) -> int:
+def _checksum(backbone: Backbone) -> int:
     """Of the values themselves, since torch's version counters miss some ways of changing them."""
     checksum = 0
-    for weights in network.transformer.parameters():
+    for weights in backbone.transformer.parameters():
         # The word embeddings are looked up outside the session.
-        if weights is not network.words.weight:
+        if weights is not backbone.word_embeddings.weight:
             checksum = zlib.crc32(weights.detach().flatten().view(torch.uint8).numpy().data, checksum)
     return checksum
 
 
-def _checked_reader(network: Backbone) -> EncodeWindows | None:
-    def read_one(window: Tensor) -> Tensor:
+def _verified_encoder(backbone: Backbone) -> EncodeWindows | None:
+    def encode_window(window: Tensor) -> Tensor:
         return torch.from_numpy(session.run(None, {"window": window.numpy()})[0])
 
-    def read(windows: Sequence[Tensor]) -> list[Tensor]:
-        # A window at a time: no padding, and no scale shared between sentences, so company changes no score.
+    def encode_windows(windows: Sequence[Tensor]) -> list[Tensor]:
+        # A window at a time: no padding, and no scale shared between sentences, so no score depends on its batch.
         with ThreadPoolExecutor(torch.get_num_threads()) as threads:
-            return list(threads.map(read_one, windows))
+            return list(threads.map(encode_window, windows))
 
     probe = [
-        network.words(torch.tensor(network.tokenizer.encode(text).ids[: network.window])) for text in PROBE_SENTENCES
+        backbone.word_embeddings(torch.tensor(backbone.tokenizer.encode(text).ids[: backbone.window]))
+        for text in PROBE_SENTENCES
     ]
     try:
-        session = _session(network)
-        likeness = torch.cosine_similarity(torch.cat(read(probe)), torch.cat(network.read(probe))).mean()
+        session = _session(backbone)
+        cosine = torch.cosine_similarity(
+            torch.cat(encode_windows(probe)), torch.cat(backbone.encode_windows(probe))
+        ).mean()
     # The exporter and the runtime raise many kinds, and exact scoring is always there to fall back on.
     except Exception as error:
         logger.warning("Scoring without int8, since the encoder could not be exported: %s", error)
         return None
-    if not likeness >= MIN_COSINE:
-        logger.warning("Scoring without int8, which changes this encoder's states too much (cosine %.2f).", likeness)
+    if not cosine >= MIN_COSINE:
+        logger.warning("Scoring without int8, which changes this encoder's states too much (cosine %.2f).", cosine)
         return None
-    return read
+    return encode_windows

@@ -1,4 +1,4 @@
-"""Networks in folders, and folders in one zip file. Importable without torch."""
+"""Saving a network as a folder, and a model as a zip file of such folders. Importable without torch."""
 
 import shutil
 import tempfile
@@ -27,19 +27,19 @@ ModelFile = str | Path | IO[bytes]
 PIPELINE_JSON = "pipeline.json"
 
 
-def save_network(network: "nn.Module", reader: "Backbone", folder: Path) -> None:
+def save_network(network: "nn.Module", backbone: "Backbone", folder: Path) -> None:
     from safetensors.torch import save_file
 
     folder.mkdir(parents=True, exist_ok=True)
-    reader.transformer.config.to_json_file(folder / "config.json")
-    reader.tokenizer.save(str(folder / "tokenizer.json"))
+    backbone.transformer.config.to_json_file(folder / "config.json")
+    backbone.tokenizer.save(str(folder / "tokenizer.json"))
     # Copies: on a GPU the weights of a GRU or an LSTM are views of one buffer, which safetensors refuses.
     weights = {name: tensor.to("cpu", copy=True).contiguous() for name, tensor in network.state_dict().items()}
     save_file(weights, folder / "weights.safetensors")
 
 
 def blank_encoder(folder: Path) -> Encoder:
-    """Of the saved network's shape, for `load_weights` to fill."""
+    """An encoder of the saved network's shape, for `load_weights` to fill."""
     from transformers import AutoConfig, AutoModel
 
     config = AutoConfig.from_pretrained(folder, local_files_only=True, trust_remote_code=False)
@@ -59,7 +59,7 @@ def load_weights(network: "nn.Module", folder: Path) -> None:
 
 @contextmanager
 def explaining_load_errors(folder: Path, noun: str) -> Iterator[None]:
-    """Around the reading of a saved model."""
+    """Turns a failure to read a saved model into an InputError that names the folder."""
     try:
         yield
     except (OSError, ValueError, RuntimeError, msgspec.DecodeError, SafetensorError) as error:
@@ -68,7 +68,7 @@ def explaining_load_errors(folder: Path, noun: str) -> Iterator[None]:
 
 @contextmanager
 def writing_model_zip(file: ModelFile) -> Iterator[Path]:
-    """A folder to fill, which becomes the zip file."""
+    """A temporary folder to fill, which becomes the zip file."""
     with tempfile.TemporaryDirectory() as folder:
         yield Path(folder)
         with zipfile.ZipFile(file, "w") as archive:
@@ -85,8 +85,8 @@ def copy_with_schema(source: ModelFile, target: ModelFile, schema: Schema) -> No
                     PIPELINE_JSON, msgspec.json.encode(msgspec.json.decode(old.read(entry)) | {"schema": schema})
                 )
             else:
-                with old.open(entry) as reading, new.open(copy(entry), "w") as writing:
-                    shutil.copyfileobj(reading, writing)
+                with old.open(entry) as old_file, new.open(copy(entry), "w") as new_file:
+                    shutil.copyfileobj(old_file, new_file)
 
 
 @contextmanager

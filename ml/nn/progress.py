@@ -1,15 +1,15 @@
-"""How long work reports on itself."""
+"""Progress callbacks for long computations."""
 
 from collections.abc import Callable
 
-# Called with the work done and the work in all. It may raise to cancel.
+# Called with the amount done and the total. It may raise to cancel.
 Progress = Callable[[int, int], None]
 
 RESOLUTION = 1000
 
 
 def stage_progress(progress: Progress | None, start: float, stop: float) -> Progress:
-    """For a stage that fills `progress` from one fraction of the whole to another."""
+    """The callback for one stage, which fills `progress` from the fraction `start` to the fraction `stop`."""
 
     def report(done: int, total: int) -> None:
         if progress:

@@ -17,9 +17,11 @@ class TrainingSettings:
     replay: int = 150
 
     def for_quick_round(self, share: float) -> Self:
-        """For a quick round: the smaller the new sentences' share of all that is known, the less they may move it."""
-        pace = min(max(1.5 * share**0.5, 0.1), 1)
-        return replace(self, learning_rate=pace * self.learning_rate, head_learning_rate=pace * self.head_learning_rate)
+        """With learning rates scaled by `share`, the fraction of the training sentences that are new."""
+        scale = min(max(1.5 * share**0.5, 0.1), 1)
+        return replace(
+            self, learning_rate=scale * self.learning_rate, head_learning_rate=scale * self.head_learning_rate
+        )
 
 
 DEFAULT_SETTINGS = TrainingSettings()

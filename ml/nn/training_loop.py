@@ -1,4 +1,4 @@
-"""The gradient steps of any network's training."""
+"""The training loop of every network: AdamW with warm-up, and checkpoints that a restarted job resumes from."""
 
 import logging
 import time
@@ -33,13 +33,14 @@ T = TypeVar("T", bound=HasTokens)
 def training_batches(
     epochs: Sequence[Sequence[T]], settings: TrainingSettings, rng: np.random.Generator
 ) -> list[list[T]]:
+    """The batch of each gradient step, epoch after epoch. A batch holds sentences of similar length."""
     steps = []
-    for lessons in epochs:
-        sentences = [lesson.tokens for lesson in lessons]
+    for instances in epochs:
+        sentences = [instance.tokens for instance in instances]
         # Noise on the lengths gives different batches in each epoch, at little cost in padding.
         order = np.argsort([len(tokens.ids) for tokens in sentences] * rng.uniform(0.9, 1.1, len(sentences)))
         batches = list(batched(order, sentences, settings.batch_size))
-        steps += [[lessons[index] for index in batches[number]] for number in rng.permutation(len(batches))]
+        steps += [[instances[index] for index in batches[number]] for number in rng.permutation(len(batches))]
     return steps
 
 
@@ -71,16 +72,16 @@ def fit(
         schedule.step()
         optimizer.zero_grad()
         if checkpoint and time.monotonic() - saved >= CHECKPOINT_SECONDS:
-            draft = checkpoint.with_suffix(".draft")
-            torch.save([torch.get_rng_state(), *(part.state_dict() for part in parts)], draft)
-            draft.replace(checkpoint)
+            partial = checkpoint.with_suffix(".draft")
+            torch.save([torch.get_rng_state(), *(part.state_dict() for part in parts)], partial)
+            partial.replace(checkpoint)
             saved = time.monotonic()
         progress(schedule.last_epoch, len(steps))
 
 
 def _resume(parts: Sequence[Any], checkpoint: Path) -> None:
     try:
-        # torch does not check the sums that it writes.
+        # torch.load does not verify the checksums of its own zip files.
         with zipfile.ZipFile(checkpoint) as archive:
             if damaged := archive.testzip():
                 raise zipfile.BadZipFile(f"{damaged} has a wrong checksum")

@@ -1,0 +1,1 @@
+"""When two names mean one thing."""

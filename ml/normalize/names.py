@@ -26,7 +26,7 @@ _TYPES = {f"type {numeral}": f"type{number}" for number, numeral in enumerate(_N
 _BETWEEN = r"[ \-‐‑‒–−_]"
 _TOKEN = re.compile(
     rf"{_TYPE}|\ba (?=\w)|{LETTERS}(?:{POSSESSIVE}[sS]?(?!\w))?|\d+(?:\.\d+)?"
-    # What parts two numbers counts, as does a number's own sign: "T1-2" is not "T12", nor "-308" "308".
+    # A separator between two numbers counts, as does a number's own sign: "T1-2" is not "T12", nor "-308" "308".
     rf"|(?<=\d){_BETWEEN}(?=\d)|(?<![^\s(])[-−](?=\d)|(?<=\d){POSSESSIVE}(?!s)"
     rf"|\([+{MINUS}]\)|[+{MINUS}±<>≤≥=*%↑↓/,;:.()\[\]]"
 )
@@ -36,14 +36,15 @@ _TYPE_LAST = re.compile(rf"(.+?),? ({_TYPE}|(?i:type)[ -]\d+[A-Za-z]?)")
 
 @lru_cache(maxsize=1 << 17)
 def name_key(name: str) -> str:
-    """With case, hyphens, number, possessives, accents and British spelling evened out. An acronym keeps its case."""
-    short = "".join(map(_spelt_out, short_key(with_signs(name))))
+    """A key that ignores case, hyphens, plurals, possessives, accents and British spelling. Acronyms keep case."""
+    short = "".join(map(_greek_spelt_out, short_key(with_signs(name))))
     if short.isalnum() and term_key(short) != term_key(short).lower() and not _NOT_ACRONYM.search(name):
         return short
     return any_case_key(name) or name
 
 
 def any_case_key(name: str) -> str:
+    """As `name_key`, but an acronym loses its case too."""
     return "".join(key for _, _, key in keyed_words(name))
 
 
@@ -57,16 +58,16 @@ def word_key(word: str) -> str:
     if word.lower() == "the":
         return ""
     if word == "a " or not word[0].isalpha():
-        return _mark_key(word)
+        return _punctuation_key(word)
     bare = re.sub(rf"{POSSESSIVE}[sS]?$", "", word)
     if " " in bare or "-" in bare:
         return _TYPES.get(Folded(bare).text, "")
-    folded = "".join(map(_spelt_out, Folded(short_key(bare)).text))
+    folded = "".join(map(_greek_spelt_out, Folded(short_key(bare)).text))
     is_symbol = len(bare) <= 4 and bare[1:] != bare[1:].lower()
     return folded if is_symbol else american(singular(folded))
 
 
-def _mark_key(mark: str) -> str:
+def _punctuation_key(mark: str) -> str:
     """Spaces that count become hyphens: "a typical" is not "atypical", nor "1 2" "12"."""
     if re.fullmatch(_BETWEEN, mark):
         return "-"
@@ -75,7 +76,7 @@ def _mark_key(mark: str) -> str:
     return mark[1] if mark in ("(+)", f"({MINUS})") else mark
 
 
-def _spelt_out(letter: str) -> str:
+def _greek_spelt_out(letter: str) -> str:
     return unicodedata.name(letter).split()[-1].lower() if "α" <= letter <= "ω" else letter
 
 

@@ -1,4 +1,4 @@
-"""Evening out the spelling of words that are already in lower case. The results are keys, not English."""
+"""Normalising the spelling of words that are already in lower case. The results are keys, not English."""
 
 import re
 

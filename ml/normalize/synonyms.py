@@ -11,9 +11,9 @@ from ml.text.vocabulary import VocabularyEntry, term_key
 
 # A symbol this short has several meanings in any field, whatever an ontology says.
 _LONGEST_SYMBOL = 2
-# Enough of a word to know it in Latin, or as an adjective: "vagal" and "vagus", "nervus" and "nerve".
+# Enough letters to recognise a word in Latin, or as an adjective: "vagal" and "vagus", "nervus" and "nerve".
 _STEM = 3
-# The last words of this many other concepts' names are the name of a class, as "motor nucleus" is.
+# Words that end the names of this many other concepts name a class, as "motor nucleus" does.
 _CLASS_SIZE = 2
 # "Cranial nerve VII" and "CN X": a place in a series tells which one is meant.
 _NUMBERED = re.compile(r".+[ -](?:[IVX]+|\d+)")
@@ -43,7 +43,7 @@ class AmbiguityChecker:
         return is_short_symbol(entry.text) or self._exact_owners[term_key(entry.text)] > 1
 
     def is_ambiguous_related(self, entry: VocabularyEntry) -> bool:
-        """A related synonym is believed only if it rewords the concept's exact names, and fits no other concept."""
+        """A related synonym is unambiguous only if it rewords the concept's exact names, and fits no other concept."""
         if is_short_symbol(entry.text):
             return True
         if owners := self._exact_keys.get(concept_key(entry.text)):

@@ -1,0 +1,1 @@
+"""The relation model, which labels pairs of mentions, with its training and evaluation."""

@@ -1,17 +1,16 @@
 """Resamples of the judged pairs, a document at a time: pairs from one document are far from independent."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ml.markup import Example
+from ml.nn.evaluation import DRAWS
 from ml.relations.outcomes import Outcomes
-
-DRAWS = 500
 
 
 def resamples(examples: Sequence[Example], outcomes: Outcomes) -> Iterator[np.ndarray]:
-    """Indexes into `outcomes`, the same on every call. A sentence with no document stands for itself."""
+    """Indexes into `outcomes`, the same on every call. A sentence with no document counts as its own document."""
     names = np.array([example.document or example.text for example in examples], dtype=object)
     documents, document_of = np.unique(names[outcomes.sentence], return_inverse=True)
     if len(documents) < 2:
@@ -20,9 +19,3 @@ def resamples(examples: Sequence[Example], outcomes: Outcomes) -> Iterator[np.nd
     for _ in range(DRAWS):
         times = np.bincount(rng.integers(len(documents), size=len(documents)), minlength=len(documents))
         yield np.repeat(np.arange(len(document_of)), times[document_of])
-
-
-def interval(draws: Iterable[float | None]) -> list[float] | None:
-    """The middle 95% of the draws that are defined."""
-    defined = [draw for draw in draws if draw is not None]
-    return np.percentile(defined, [2.5, 97.5]).tolist() if defined else None

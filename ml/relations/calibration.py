@@ -5,11 +5,12 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from ml.relations.outcomes import MIN_POSITIVES, Outcomes, threshold_counts
+from ml.nn.evaluation import MIN_POSITIVES
+from ml.relations.outcomes import Outcomes, threshold_counts
 
 FIXED_THRESHOLD = 0.3
 LOWEST_THRESHOLD = 0.05
-# How firmly the scaling is held to no change: validation sets are small, and their pairs are not independent.
+# Pulls the scaling towards no change, as validation sets are small and their pairs are not independent.
 PRIOR_STRENGTH = 10
 
 
@@ -31,11 +32,13 @@ def calibrate(outcomes: Outcomes) -> Calibration:
 
     def loss(scaling: np.ndarray) -> float:
         scaled = scaling[0] * log_odds + scaling[1]
-        misfit = np.logaddexp(0, np.where(outcomes.positive, -scaled, scaled)).sum()
-        return misfit + PRIOR_STRENGTH * ((scaling - (1, 0)) ** 2).sum()
+        log_loss = np.logaddexp(0, np.where(outcomes.positive, -scaled, scaled)).sum()
+        return log_loss + PRIOR_STRENGTH * ((scaling - (1, 0)) ** 2).sum()
 
     slope, shift = minimize(loss, (1, 0), bounds=[(0.1, None), (None, None)]).x
     # For calibrated probabilities the best threshold is half the best F1 (Lipton et al. 2014). That moves much
-    # less from one sample to the next than the cut at which the best F1 happens to fall.
-    _, hits, calls = threshold_counts(outcomes)
-    return Calibration(float(slope), float(shift), float((hits / (calls + positives)).max(initial=LOWEST_THRESHOLD)))
+    # less from one sample to the next than the threshold at which the best F1 happens to fall.
+    _, correct, predicted = threshold_counts(outcomes)
+    return Calibration(
+        float(slope), float(shift), float((correct / (predicted + positives)).max(initial=LOWEST_THRESHOLD))
+    )

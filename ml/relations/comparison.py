@@ -1,17 +1,15 @@
-"""A new model against the one that serves, on the same sentences."""
+"""A new model against the model in use, on the same sentences."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from ml.markup import Example
-from ml.relations.bootstrap import interval, resamples
-from ml.relations.outcomes import MIN_POSITIVES, average_precision, outcomes_of
+from ml.nn.evaluation import MIN_DROP, MIN_POSITIVES, interval
+from ml.relations.bootstrap import resamples
+from ml.relations.outcomes import average_precision, outcomes_of
 from ml.relations.scores import Scores
 from ml.schema import Schema
-
-# Successive models are so alike that a loss too small to matter can be significant.
-MIN_DROP = 0.02
 
 
 def clearly_worse(validation: Sequence[Example], new: Scores, old: Scores, schema: Schema) -> bool:
@@ -20,15 +18,15 @@ def clearly_worse(validation: Sequence[Example], new: Scores, old: Scores, schem
     if now.positive.sum() < MIN_POSITIVES:
         return False
 
-    def loss(rows: np.ndarray) -> float:
+    def drop(rows: np.ndarray) -> float:
         return (average_precision(before.select(rows)) or 0) - (average_precision(now.select(rows)) or 0)
 
-    bounds = interval(map(loss, resamples(validation, now)))
-    return bounds is not None and bounds[0] > 0 and loss(np.arange(len(now.row))) >= MIN_DROP
+    bounds = interval(map(drop, resamples(validation, now)))
+    return bounds is not None and bounds[0] > 0 and drop(np.arange(len(now.row))) >= MIN_DROP
 
 
 def prediction_kappa(new: Scores, old: Scores) -> float | None:
-    """Cohen's kappa on which pairs are targets. It needs no labels. None if neither model tells any apart."""
+    """Cohen's kappa on which pairs are targets. It needs no labels. None if both models give one answer throughout."""
     first, second = new.target >= new.threshold, old.target >= old.threshold
     if not len(first):
         return None

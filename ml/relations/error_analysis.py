@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ml.markup import Example, pairs_of
-from ml.relations.outcomes import Outcomes, precision_recall_f1
+from ml.relations.outcomes import Outcomes
 
 # Where each band starts, in words.
 DISTANCE_BANDS = (0, 3, 6, 11, 21)
@@ -39,7 +39,7 @@ def _counts(outcomes: Outcomes) -> dict[str, Any]:
     return {
         "pairs": len(outcomes.row),
         "positives": int(outcomes.positive.sum()),
-        "false_positives": int((outcomes.called & ~outcomes.found).sum()),
+        "false_positives": int((outcomes.predicted & ~outcomes.found).sum()),
         "false_negatives": int((outcomes.positive & ~outcomes.found).sum()),
-        "f1": precision_recall_f1(outcomes.found, outcomes.called, outcomes.positive)["f1"],
+        "f1": outcomes.precision_recall_f1()["f1"],
     }

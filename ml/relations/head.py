@@ -20,9 +20,9 @@ class PairHead(nn.Module):
         nn.init.normal_(self.traits.weight, std=0.1)
         self.classify = nn.Sequential(nn.GELU(), nn.Dropout(DROPOUT), nn.Linear(WIDTH, class_count))
 
-    def forward(self, states: Sequence[Tensor], views: Sequence[PairPooling]) -> Tensor:
-        """For each sentence, its tokens' states and the views of some of its pairs. Gives logits, a row a pair."""
+    def forward(self, states: Sequence[Tensor], poolings: Sequence[PairPooling]) -> Tensor:
+        """For each sentence, its tokens' states and the pooling of some of its pairs. Gives logits, a row a pair."""
         device = states[0].device
-        means = [torch.from_numpy(each.weights).to(device) @ rows for each, rows in zip(views, states, strict=True)]
-        traits = torch.from_numpy(np.concatenate([each.traits for each in views])).to(device)
+        means = [torch.from_numpy(each.weights).to(device) @ rows for each, rows in zip(poolings, states, strict=True)]
+        traits = torch.from_numpy(np.concatenate([each.traits for each in poolings])).to(device)
         return self.classify(self.read(torch.cat(means).flatten(1)) + self.traits(traits))

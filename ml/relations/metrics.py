@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from ml.markup import Example
-from ml.relations.bootstrap import interval, resamples
+from ml.nn.evaluation import interval, precision_recall_f1
+from ml.relations.bootstrap import resamples
 from ml.relations.error_analysis import errors_by_band
-from ml.relations.outcomes import Outcomes, outcomes_of, precision_recall_f1, target_metrics
+from ml.relations.outcomes import Outcomes, outcomes_of, target_metrics
 from ml.relations.scores import Scores
 from ml.schema import Schema
 
@@ -32,8 +33,9 @@ def evaluate(examples: Sequence[Example], scores: Scores, schema: Schema) -> dic
 
 
 def _label_metrics(outcomes: Outcomes, name: str) -> dict[str, float | None]:
-    gold, called = outcomes.gold_label == name, outcomes.label == name
-    return {**precision_recall_f1(gold & called & ~outcomes.backwards, called, gold), "support": int(gold.sum())}
+    gold, predicted = outcomes.gold_label == name, outcomes.label == name
+    correct, support = int((gold & predicted & ~outcomes.backwards).sum()), int(gold.sum())
+    return {**precision_recall_f1(correct, int(predicted.sum()), support), "support": support}
 
 
 def _confusion(outcomes: Outcomes, names: list[str]) -> dict[str, Any]:
@@ -42,6 +44,6 @@ def _confusion(outcomes: Outcomes, names: list[str]) -> dict[str, Any]:
     return {
         "labels": names,
         "counts": [[counts[gold, label] for label in names] for gold in names],
-        # On the diagonal, and yet wrong.
+        # The right label in the wrong direction: on the diagonal, and yet wrong.
         "backwards": int((outcomes.backwards & (outcomes.gold_label == outcomes.label)).sum()),
     }

@@ -1,4 +1,4 @@
-"""A trained relation model: scoring, saving and loading. It needs no Django, and no network once saved."""
+"""A trained relation model: scoring, saving and loading. It needs no Django, and no internet connection once saved."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,15 +14,16 @@ from tokenizers import Tokenizer
 from ml.markup import Example
 from ml.nn.backbone import best_device
 from ml.nn.encoders import Encoder
-from ml.nn.inference import logits_by_batch
 from ml.nn.model_files import blank_encoder, explaining_load_errors, load_weights, save_network
 from ml.nn.progress import Progress
-from ml.nn.tokens import Tokens, tokenize
+from ml.nn.tokens import Tokens
+from ml.nn.type_aliases import type_aliases
 from ml.relations.calibration import Calibration
 from ml.relations.classes import Classes, classes_of, target_mask
-from ml.relations.network import PairNetwork
-from ml.relations.schema_changes import in_current_classes, type_aliases
+from ml.relations.network import PairNetwork, logits_by_batch
+from ml.relations.schema_changes import in_current_classes
 from ml.relations.scores import Scores, pair_offsets
+from ml.relations.tokens import tokenize
 from ml.relations.word_model import WordModel, vectorise
 from ml.schema import Schema
 
@@ -31,7 +32,7 @@ NETWORK_WEIGHT, WORD_WEIGHT, SHIFT = 0.3, 0.55, 0.6
 
 
 class RelationCard(msgspec.Struct, frozen=True):
-    """All of a model that is not weights or vocabulary."""
+    """What a saved model holds beside its weights and its tokenizer."""
 
     encoder_name: str
     encoder_note: str
@@ -40,22 +41,20 @@ class RelationCard(msgspec.Struct, frozen=True):
     calibration: Calibration = Calibration()
 
 
-def _types_of(schema: Schema) -> tuple[str, ...]:
-    return tuple(sorted(set(schema.type_names.values())))
-
-
 @dataclass(eq=False)
 class RelationModel:
     card: RelationCard
     tokenizer: Tokenizer
     network: PairNetwork
     words: WordModel
-    # The schema that it takes and gives names in, if that is not the one that it was trained under.
+    # Set if the schema has changed since training: the model then takes and gives today's names.
     schema: Schema | None = None
 
     @classmethod
     def untrained(cls, encoder: Encoder, schema: Schema) -> Self:
-        return cls._assemble(RelationCard(encoder.name, encoder.note, classes_of(schema), _types_of(schema)), encoder)
+        return cls._assemble(
+            RelationCard(encoder.name, encoder.note, classes_of(schema), schema.current_types), encoder
+        )
 
     @classmethod
     def _assemble(cls, card: RelationCard, encoder: Encoder) -> Self:
@@ -76,7 +75,7 @@ class RelationModel:
 
     def fits(self, schema: Schema) -> bool:
         """Whether the schema still has the labels, directions, targets and mention types that this was trained for."""
-        return (self.card.classes, self.card.types) == (classes_of(schema), _types_of(schema))
+        return (self.card.classes, self.card.types) == (classes_of(schema), schema.current_types)
 
     def under(self, schema: Schema) -> Self:
         """The same weights, taking and giving the names of a later form of its schema."""
@@ -122,7 +121,7 @@ class RelationModel:
         return Scores(examples, self.card.classes, probabilities, self.threshold)
 
     def _blend(self, logits: np.ndarray, examples: Sequence[Example]) -> np.ndarray:
-        """Both models say whether a pair has a target label; the network alone says which label."""
+        """The network and the word model both say whether a pair has a target label; only the network says which."""
         targets = target_mask(self.card.classes)
         if targets.all() or not targets.any():
             return softmax(logits, axis=1)

@@ -1,6 +1,6 @@
 """The encoder and the head together: one encoder pass for a sentence, however many pairs it has."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ import torch
 from ml.nn.backbone import Backbone
 from ml.nn.batches import MAX_PAIRS
 from ml.nn.encoders import Encoder
+from ml.nn.inference import states_by_batch
 from ml.nn.progress import Progress
 from ml.nn.settings import TrainingSettings
 from ml.nn.tokens import Tokens
@@ -20,6 +21,8 @@ from ml.relations.pooling import pair_pooling
 
 
 class PairInstance(NamedTuple):
+    """One training sentence."""
+
     tokens: Tokens
     # The class of each pair.
     gold: np.ndarray
@@ -42,10 +45,27 @@ class PairNetwork(Backbone):
         fit(self, steps, lambda batch: self._loss(batch, rng), settings, progress, checkpoint)
 
     def _loss(self, batch: Sequence[PairInstance], rng: np.random.Generator) -> torch.Tensor:
-        views, gold = [], []
-        for lesson in batch:
-            pairs = rng.permutation(np.flatnonzero(lesson.gold != UNJUDGED))[:MAX_PAIRS]
-            views.append(pair_pooling(lesson.tokens, pairs))
-            gold.append(torch.from_numpy(lesson.gold[pairs]))
-        logits = self.head(self.encode([lesson.tokens for lesson in batch]), views)
+        poolings, gold = [], []
+        for instance in batch:
+            pairs = rng.permutation(np.flatnonzero(instance.gold != UNJUDGED))[:MAX_PAIRS]
+            poolings.append(pair_pooling(instance.tokens, pairs))
+            gold.append(torch.from_numpy(instance.gold[pairs]))
+        logits = self.head(self.encode([instance.tokens for instance in batch]), poolings)
         return torch.nn.functional.cross_entropy(logits, torch.cat(gold).to(self.device))
+
+
+@torch.no_grad()
+def logits_by_batch(
+    network: PairNetwork, sentences: Sequence[Tokens], *, quantised: bool | None
+) -> Iterator[tuple[list[int], np.ndarray]]:
+    """For each batch, the indexes of its sentences and the logits of all their pairs."""
+    for indexes, states in states_by_batch(network, sentences, quantised=quantised):
+        batch = [sentences[index] for index in indexes]
+        # Only a sentence that is alone in its batch can have more than MAX_PAIRS pairs.
+        chunks = [
+            network.head(
+                states, [pair_pooling(each, np.arange(each.pair_count)[at : at + MAX_PAIRS]) for each in batch]
+            )
+            for at in range(0, batch[0].pair_count, MAX_PAIRS)
+        ]
+        yield indexes, torch.cat(chunks).cpu().numpy()

@@ -6,12 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ml.markup import Example
+from ml.nn.evaluation import precision_recall_f1
 from ml.relations.classes import UNJUDGED, Classes, classes_of, gold_classes, target_mask
 from ml.relations.scores import Scores
 from ml.schema import Schema
-
-# With fewer in validation, nothing is fitted or decided there.
-MIN_POSITIVES = 30
 
 
 class Outcomes(NamedTuple):
@@ -21,11 +19,12 @@ class Outcomes(NamedTuple):
     sentence: np.ndarray
     gold_label: np.ndarray
     label: np.ndarray
-    # Both have a direction, and they are opposite.
+    # Both labels are directed, in opposite directions.
     backwards: np.ndarray
-    # The curators gave a target label; the model did.
+    # The curators gave a target label.
     positive: np.ndarray
-    called: np.ndarray
+    # The model gave a target label, and its probability of one.
+    predicted: np.ndarray
     probability: np.ndarray
     # A positive that a low enough threshold would get right, direction and all.
     findable: np.ndarray
@@ -35,7 +34,12 @@ class Outcomes(NamedTuple):
 
     @property
     def found(self) -> np.ndarray:
-        return self.positive & self.called & ~self.backwards
+        """The true positives."""
+        return self.positive & self.predicted & ~self.backwards
+
+    def precision_recall_f1(self) -> dict[str, float | None]:
+        """Of any target label against the rest."""
+        return precision_recall_f1(int(self.found.sum()), int(self.predicted.sum()), int(self.positive.sum()))
 
 
 def _directions(classes: Classes) -> np.ndarray:
@@ -53,33 +57,23 @@ def outcomes_of(examples: Sequence[Example], scores: Scores, schema: Schema) -> 
     labels = np.array([schema.label_names.get(each.label, each.label) for each in scores.classes])
     targets = np.isin(labels, [each.label for each in classes if each.target])
     as_target = scores.probabilities[rows] * targets
-    gold_way, ways = _directions(classes)[gold], _directions(scores.classes)
+    gold_direction, directions = _directions(classes)[gold], _directions(scores.classes)
     positive = target_mask(classes)[gold]
     return Outcomes(
         row=rows,
         sentence=np.searchsorted(scores.offsets, rows, side="right") - 1,
         gold_label=np.array([each.label for each in classes])[gold],
         label=labels[decided],
-        backwards=gold_way * ways[decided] < 0,
+        backwards=gold_direction * directions[decided] < 0,
         positive=positive,
-        called=targets[decided],
+        predicted=targets[decided],
         probability=as_target.sum(axis=1),
-        findable=positive & (gold_way * ways[as_target.argmax(axis=1)] >= 0),
+        findable=positive & (gold_direction * directions[as_target.argmax(axis=1)] >= 0),
     )
 
 
-def precision_recall_f1(right: np.ndarray, called: np.ndarray, gold: np.ndarray) -> dict[str, float | None]:
-    """From three masks. None where there is nothing to divide by."""
-    hits, calls, support = int(right.sum()), int(called.sum()), int(gold.sum())
-    return {
-        "precision": hits / calls if calls else None,
-        "recall": hits / support if support else None,
-        "f1": 2 * hits / (calls + support) if calls + support else None,
-    }
-
-
 def threshold_counts(outcomes: Outcomes) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Every distinct threshold, highest first, with the hits and the calls that it would give."""
+    """Every distinct threshold, highest first, with its counts of true positives and of predicted positives."""
     order = np.argsort(-outcomes.probability)
     ranked = outcomes.probability[order]
     last_of_ties = np.flatnonzero(np.diff(ranked, append=-1))
@@ -90,10 +84,9 @@ def average_precision(outcomes: Outcomes) -> float | None:
     """As scikit-learn's, except that a positive with the wrong direction is never recalled."""
     if not outcomes.positive.any():
         return None
-    _, hits, calls = threshold_counts(outcomes)
-    return float((np.diff(hits, prepend=0) * hits / calls).sum() / outcomes.positive.sum())
+    _, correct, predicted = threshold_counts(outcomes)
+    return float((np.diff(correct, prepend=0) * correct / predicted).sum() / outcomes.positive.sum())
 
 
 def target_metrics(outcomes: Outcomes) -> dict[str, float | None]:
-    counted = precision_recall_f1(outcomes.found, outcomes.called, outcomes.positive)
-    return {**counted, "average_precision": average_precision(outcomes)}
+    return {**outcomes.precision_recall_f1(), "average_precision": average_precision(outcomes)}

@@ -1,4 +1,4 @@
-"""Which tokens speak for a pair: each view is a weighted mean of its sentence's token states."""
+"""Pooling: a pair is represented by six weighted means of its sentence's token states."""
 
 from typing import NamedTuple
 
@@ -14,9 +14,9 @@ MAX_BETWEEN = 5
 
 
 class PairPooling(NamedTuple):
-    # Pairs × VIEWS × tokens.
+    # Pairs × POOLED_VECTORS × tokens.
     weights: np.ndarray
-    # For each pair its distance, the mentions between and its two types, as rows of one table of `count_traits`.
+    # Categorical features, as rows of one embedding table: the distance, the mentions between, and the two types.
     traits: np.ndarray
 
 
@@ -25,19 +25,19 @@ def trait_count(type_count: int) -> int:
 
 
 def pair_pooling(tokens: Tokens, pairs: np.ndarray) -> PairPooling:
-    """The two mentions; then of the words in no mention, those near each, those between, and all.
+    """Pools over each mention; then, of the words in no mention, those near each, those between, and all of them.
 
     `pairs` are numbered as `pairs_of` lists them. Distances skip mentions, so the items of a list look alike.
     """
     first, second = (side[pairs] for side in np.triu_indices(len(tokens.types), 1))
-    free = ~tokens.covers.any(axis=0)
-    words_so_far = free.cumsum()
+    unmarked = ~tokens.covers.any(axis=0)
+    words_so_far = unmarked.cumsum()
     place = words_so_far[tokens.covers.argmax(axis=1)]
-    near = free * np.exp(-np.abs(words_so_far - place[:, None] - 0.5).clip(max=20 * DECAY_TOKENS) / DECAY_TOKENS)
-    between = free & (words_so_far > place[first, None]) & (words_so_far <= place[second, None])
-    everywhere = np.broadcast_to(free, between.shape)
-    views = [tokens.covers[first], tokens.covers[second], near[first], near[second], between, everywhere]
-    weights = np.stack(views, axis=1, dtype=np.float32)
+    near = unmarked * np.exp(-np.abs(words_so_far - place[:, None] - 0.5).clip(max=20 * DECAY_TOKENS) / DECAY_TOKENS)
+    between = unmarked & (words_so_far > place[first, None]) & (words_so_far <= place[second, None])
+    everywhere = np.broadcast_to(unmarked, between.shape)
+    pools = [tokens.covers[first], tokens.covers[second], near[first], near[second], between, everywhere]
+    weights = np.stack(pools, axis=1, dtype=np.float32)
     weights /= weights.sum(axis=2, keepdims=True).clip(min=1)
 
     distance = DISTANCES.searchsorted(place[second] - place[first], side="right")

@@ -1,21 +1,9 @@
-"""A model keeps the names that it was trained with. These translate between them and today's schema."""
-
-from collections.abc import Mapping, Sequence
+"""A model keeps the labels that it was trained with. These functions translate them to today's schema."""
 
 import numpy as np
 
 from ml.relations.classes import Classes, PairClass, classes_of
 from ml.schema import NO_RELATION, Schema
-
-# From each name of a mention type to the name that a model knows it by. A name that is missing stands for itself.
-TypeAliases = Mapping[str, str]
-
-
-def type_aliases(trained: Sequence[str], schema: Schema) -> TypeAliases:
-    """Of trained types that have since been merged, the one that the others were merged into speaks for all."""
-    merged = {name for term in schema.mention_types if term.merged_into for name in (term.name, *term.former_names)}
-    known = {schema.type_names.get(name): name for name in sorted(trained, key=lambda name: name not in merged)}
-    return {alias: known[current] for alias, current in schema.type_names.items() if current in known}
 
 
 def current_classes(trained: Classes, schema: Schema) -> list[PairClass]:

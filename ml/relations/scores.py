@@ -46,7 +46,7 @@ class Scores:
 
     @cached_property
     def decided(self) -> np.ndarray:
-        """Each pair's class: the threshold says whether it is a target, and the likeliest on that side wins."""
+        """Each pair's class: the threshold says whether it is a target, then the likeliest such class wins."""
         on_side = target_mask(self.classes) == (self.target >= self.threshold)[:, None]
         return np.where(on_side, self.probabilities, -1).argmax(axis=1)
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-# A model that finds nothing has a flat curve and agrees with its forerunner, and has everything still to learn.
+# A model that finds nothing has a flat curve and agrees with the version before, yet has everything to learn.
 MIN_FOUND = 10
 MIN_POINTS = 4
 # In average precision, for each doubling of the training sentences.
@@ -23,7 +23,7 @@ class CurvePoint:
     # Both from `evaluate` on held-out sentences.
     average_precision: float | None
     found: int
-    # From `comparison.agreement` with the version before.
+    # From `comparison.prediction_kappa` with the version before.
     agreement: float | None = None
 
 

@@ -36,7 +36,10 @@ def train(
     progress: Progress | None = None,
     checkpoint: Path | None = None,
 ) -> RelationModel:
-    """`start` is left as it was. From a model, the encoder sees only the examples with ids in `new`, and a replay."""
+    """A full training from an encoder, or a quick round from a model. `start` is not changed.
+
+    In a quick round the network sees only the examples with ids in `new`, and a sample of the others.
+    """
     classes = classes_of(schema)
     training = [example for example in training if (gold_classes([example], classes) != UNJUDGED).any()]
     if not training:
@@ -44,7 +47,7 @@ def train(
     torch.manual_seed(settings.seed)
     if isinstance(start, Encoder):
         model = RelationModel.untrained(deepcopy(start), schema)
-        epochs = [_lessons(model, training)] * settings.epochs
+        epochs = [_instances(model, training)] * settings.epochs
     elif start.fits(schema):
         model = deepcopy(start)
         epochs, settings = _quick_round(model, training, set(new), settings)
@@ -56,7 +59,7 @@ def train(
     return model
 
 
-def _lessons(model: RelationModel, examples: Sequence[Example]) -> list[PairInstance]:
+def _instances(model: RelationModel, examples: Sequence[Example]) -> list[PairInstance]:
     golds = (gold_classes([example], model.card.classes) for example in examples)
     return list(map(PairInstance, model.tokenize(examples), golds))
 
@@ -68,9 +71,9 @@ def _sample(examples: Sequence[Example], size: int, seed: int) -> list[Example]:
 def _quick_round(
     model: RelationModel, training: Sequence[Example], new: set[int], settings: TrainingSettings
 ) -> tuple[list[list[PairInstance]], TrainingSettings]:
-    fresh = _lessons(model, [example for example in training if example.id in new])
+    fresh = _instances(model, [example for example in training if example.id in new])
     old = [example for example in training if example.id not in new]
-    replay = _lessons(model, _sample(old, settings.replay, settings.seed))
+    replay = _instances(model, _sample(old, settings.replay, settings.seed))
     return [fresh + replay[::2], fresh + replay[1::2]], settings.for_quick_round(len(fresh) / len(training))
 
 

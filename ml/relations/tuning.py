@@ -8,10 +8,11 @@ import optuna
 from ml.errors import InputError
 from ml.markup import Example
 from ml.nn.encoders import Encoder
+from ml.nn.evaluation import MIN_POSITIVES
 from ml.nn.progress import Progress, stage_progress
 from ml.nn.settings import DEFAULT_SETTINGS, TrainingSettings
 from ml.relations.classes import UNJUDGED, classes_of, gold_classes, target_mask
-from ml.relations.outcomes import MIN_POSITIVES, average_precision, outcomes_of
+from ml.relations.outcomes import average_precision, outcomes_of
 from ml.relations.training import train
 from ml.schema import Schema
 
@@ -36,7 +37,7 @@ def tune(
     settings: TrainingSettings = DEFAULT_SETTINGS,
     progress: Progress | None = None,
 ) -> list[Trial]:
-    """Best first. Each trial is a full training; the first is of `settings`, which so wins any tie."""
+    """Best first. Each trial is a full training; the first tries `settings`, and wins any tie."""
     _check(validation, schema, trials)
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     sampler = optuna.samplers.TPESampler(seed=settings.seed, n_startup_trials=4)

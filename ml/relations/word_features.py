@@ -1,17 +1,17 @@
-"""A pair as words and shape, for the word model."""
+"""The word model's features of a pair: words around and between its mentions, distances, and list structure."""
 
 import re
 from collections.abc import Iterator
 from itertools import accumulate, combinations, pairwise
 
 from ml.markup import Example, in_text_order
-from ml.relations.schema_changes import TypeAliases
+from ml.nn.type_aliases import TypeAliases
 
 WORD = re.compile(r"[^\W\d_]+|[^\w\s]")
 PARENTHESIS = re.compile(r"\([^()]*\)")
 # Mentions with nothing but these between them are items of one list.
 LIST_WORDS = frozenset({",", ";", "/", "-", "(", ")", "and", "or", "the", "a", "its", "as", "well"})
-# So many letters stand for a word: "innervates" and "innervation" are one.
+# Words are cut to this many letters, so that "innervates" and "innervation" are one feature.
 STEM = 6
 # A longer run of words loses its middle, which bounds the cost of a pair.
 MAX_RUN = 60
@@ -36,11 +36,12 @@ def _group(name: str, words: list[str]) -> list[Feature]:
 
 
 def _band(count: int) -> int:
+    """A logarithmic bin."""
     return ((count + 1) ** 3).bit_length() // 2
 
 
 class _Sentence:
-    """Its words, with each mention as one; and for each mention, its place among them and the list that it is in."""
+    """A sentence's words, each mention counting as one, and for each mention its position and the list it is in."""
 
     def __init__(self, example: Example, aliases: TypeAliases) -> None:
         self.mentions = in_text_order(example.markup.mentions)

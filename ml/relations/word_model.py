@@ -1,4 +1,4 @@
-"""The word model: ridge regression on a pair's words and shape, for target against the rest.
+"""The word model: ridge regression on a pair's hashed word features, for target against the rest.
 
 It errs differently from the encoder, so the two together beat either. It is refitted on all the labels in about
 a second, which steadies quick rounds, and it is cheap enough to screen a large pool.
@@ -14,8 +14,8 @@ from sklearn.feature_extraction import FeatureHasher
 from sklearn.linear_model import Ridge
 
 from ml.markup import Example
+from ml.nn.type_aliases import TypeAliases
 from ml.relations.classes import UNJUDGED, Classes, gold_classes, target_mask
-from ml.relations.schema_changes import TypeAliases
 from ml.relations.scores import pair_offsets
 from ml.relations.word_features import pair_features
 

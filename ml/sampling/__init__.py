@@ -1,0 +1,1 @@
+"""Active learning: which sentences to label next, simulations of that, and labels that look wrong."""

@@ -1,4 +1,4 @@
-"""The labels that a model doubts most, when it has not been trained on their documents."""
+"""Finding likely label errors by cross-validation: each label is scored by a model that never saw its document."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -28,7 +28,7 @@ def suspect_labels(
     new_learner: Callable[[int], Learner],
     progress: Progress | None = None,
 ) -> list[SuspectLabel]:
-    """Every label, the most doubted first. A slip between two targets, or two other labels, is not looked for."""
+    """Every label, the most suspect first. A slip between two targets, or two other labels, is not looked for."""
     examples = [example for example in examples if example.markup.relations]
     documents = [example.document or example.text for example in examples]
     if len(set(documents)) < FOLDS:
@@ -41,10 +41,12 @@ def suspect_labels(
             progress(fold, FOLDS)
         held_out = [examples[index] for index in unseen]
         scores = new_learner(fold)([examples[index] for index in seen])(held_out)
-        for example, chances in zip(held_out, np.split(scores.target, scores.offsets[1:-1]), strict=True):
+        for example, probabilities in zip(held_out, np.split(scores.target, scores.offsets[1:-1]), strict=True):
             pairs = (frozenset((first.id, second.id)) for first, second in pairs_of(example.markup.mentions))
-            chance_of = dict(zip(pairs, chances.tolist(), strict=True))
+            probability_of = dict(zip(pairs, probabilities.tolist(), strict=True))
             for each in example.markup.relations:
-                chance = chance_of[frozenset((each.head, each.tail))]
-                found.append(SuspectLabel(example, each, 1 - chance if each.label in schema.targets else chance))
-    return sorted(found, key=lambda doubt: -doubt.strength)
+                probability = probability_of[frozenset((each.head, each.tail))]
+                found.append(
+                    SuspectLabel(example, each, 1 - probability if each.label in schema.targets else probability)
+                )
+    return sorted(found, key=lambda suspect: -suspect.strength)

@@ -1,4 +1,4 @@
-"""Learners for a simulation. Each function gives a maker of learners, which takes a seed."""
+"""Learners for a simulation. Each function returns a factory of learners, which takes a seed."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -18,7 +18,7 @@ from ml.relations.word_model import WordModel, vectorise
 from ml.schema import NO_RELATION, Schema
 
 Scorer = Callable[[Sequence[Example]], Scores]
-# It is given everything labelled so far. One is made for each run, and may keep state.
+# A learner is given everything labelled so far. Each run has its own, which may keep state.
 Learner = Callable[[Sequence[Example]], Scorer]
 
 
@@ -33,8 +33,8 @@ def word_learners(schema: Schema) -> Callable[[int], Learner]:
         return vstack([vectors_of(example) for example in examples], format="csr")
 
     def score(model: WordModel, examples: Sequence[Example]) -> Scores:
-        chances = expit(model.log_odds(vectors(examples)))
-        return Scores(examples, two_sides, np.column_stack([chances, 1 - chances]), FIXED_THRESHOLD)
+        probabilities = expit(model.log_odds(vectors(examples)))
+        return Scores(examples, two_sides, np.column_stack([probabilities, 1 - probabilities]), FIXED_THRESHOLD)
 
     def learn(labelled: Sequence[Example]) -> Scorer:
         return partial(score, WordModel.fit(labelled, classes, vectors(labelled)))

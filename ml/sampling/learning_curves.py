@@ -19,7 +19,7 @@ SENTENCES, PAIRS, QUALITY = map(SimulationStep._fields.index, ("sentences", "pai
 
 
 def summarise(runs: dict[str, np.ndarray]) -> dict[str, Any]:
-    """From each strategy's folds × seeds × steps × `Step`, to its:
+    """From each strategy's folds × seeds × steps × `SimulationStep`, to its:
 
     - "curve": the mean of each step, with the 95% "interval" of its average precision;
     - "matches_random": the first step as good as random sampling's last, or None;
@@ -34,8 +34,8 @@ def summarise(runs: dict[str, np.ndarray]) -> dict[str, Any]:
         good_enough = (step for step in summary[strategy]["curve"] if step["average_precision"] >= goal)
         summary[strategy] |= {
             "matches_random": next(good_enough, None),
-            "by_sentences": _against(folds[strategy], control, SENTENCES),
-            "by_pairs": _against(folds[strategy], control, PAIRS),
+            "by_sentences": _compared_with_control(folds[strategy], control, SENTENCES),
+            "by_pairs": _compared_with_control(folds[strategy], control, PAIRS),
         }
     return summary
 
@@ -51,7 +51,7 @@ def _curve(folds: np.ndarray) -> list[dict[str, Any]]:
     ]
 
 
-def _against(folds: np.ndarray, control: np.ndarray, cost: int) -> dict[str, float | None]:
+def _compared_with_control(folds: np.ndarray, control: np.ndarray, cost: int) -> dict[str, float | None]:
     gains = np.array([_gain(ours, theirs, cost) for ours, theirs in zip(folds, control, strict=True)])
     return {"gain": float(gains.mean()), "p": float(stats.ttest_1samp(gains, 0).pvalue) if np.ptp(gains) else None}
 

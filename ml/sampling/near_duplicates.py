@@ -22,20 +22,20 @@ def _trigrams(text: str) -> set[Trigram]:
 def count_copies(order: Iterable[int], examples: Sequence[Example], limit: int) -> dict[int, int]:
     """For each index in order, how many near-duplicates came before it. Stops at `limit` originals."""
     originals: dict[int, int] = {}  # Each with its count of trigrams.
-    holders: defaultdict[Trigram, list[int]] = defaultdict(list)
+    containing: defaultdict[Trigram, list[int]] = defaultdict(list)
     copies: Counter[int] = Counter()
-    turns: dict[int, int] = {}
+    earlier_copies: dict[int, int] = {}
     for index in order:
         if len(originals) >= limit:
             break
         trigrams = _trigrams(examples[index].text)
-        shared = Counter(holder for trigram in trigrams for holder in holders.get(trigram, ()))
+        shared = Counter(original for trigram in trigrams for original in containing.get(trigram, ()))
         near = (other for other, count in shared.items() if 2 * count >= MIN_DICE * (len(trigrams) + originals[other]))
         original = min(near, default=index)
-        turns[index] = copies[original]
+        earlier_copies[index] = copies[original]
         copies[original] += 1
         if original == index:
             originals[index] = len(trigrams)
             for trigram in trigrams:
-                holders[trigram].append(index)
-    return turns
+                containing[trigram].append(index)
+    return earlier_copies

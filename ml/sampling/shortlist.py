@@ -12,7 +12,7 @@ from ml.relations.word_model import WordModel, vectorise
 SIZE = 1500
 # Beyond this many, a random sample of the pool is screened. A caller may as well fetch no more.
 SCREENED = 10_000
-# The word model is blind to some of what the encoder doubts, so part of the shortlist is left to chance.
+# The word model misses some pairs that the encoder is unsure of, so part of the shortlist is random.
 RANDOM_SHARE = 0.2
 CHUNK = 500
 
@@ -22,17 +22,17 @@ def shortlist(
 ) -> list[Example]:
     """At most `size` of the pool: mostly those with a pair that the word model finds likeliest to be a target.
 
-    Targets are rare, so these take in the doubtful pairs, and also the sure ones, which the encoder may doubt.
+    Targets are rare, so these include the uncertain pairs, and also sure ones that the encoder may dispute.
     """
     if len(pool) <= size:
         return list(pool)
     screened = [pool[index] for index in np.random.default_rng(seed).permutation(len(pool))[: max(size, SCREENED)]]
-    promise = np.zeros(len(screened))
+    priority = np.zeros(len(screened))
     for start in range(0, len(screened), CHUNK):
         chunk = screened[start : start + CHUNK]
         log_odds = words.log_odds(vectorise(chunk, words.aliases))
-        promise[start : start + CHUNK] = max_per_example(log_odds, pair_offsets(chunk))
+        priority[start : start + CHUNK] = max_per_example(log_odds, pair_offsets(chunk))
         if progress:
             progress(start + len(chunk), len(screened))
-    promise[: round(RANDOM_SHARE * size)] = np.inf
-    return [screened[index] for index in np.argsort(-promise, kind="stable")[:size]]
+    priority[: round(RANDOM_SHARE * size)] = np.inf
+    return [screened[index] for index in np.argsort(-priority, kind="stable")[:size]]

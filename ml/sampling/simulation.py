@@ -37,7 +37,7 @@ def simulate(
     plan: SimulationPlan,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
-    """Plain JSON, as `curves.summarise` describes. Random sampling always runs, as the control.
+    """Plain JSON, as `learning_curves.summarise` describes. Random sampling always runs, as the control.
 
     Each fold of documents is held out in turn. Runs with one seed start from the same random batch.
     """

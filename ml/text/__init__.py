@@ -1,0 +1,1 @@
+"""Plain text: decoding, sentence splitting, vocabulary matching and abbreviations."""

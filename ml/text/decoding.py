@@ -32,7 +32,7 @@ class EncodingError(InputError):
 
 def decode(data: bytes, name: str = "") -> str:
     """`name` is for the error, where the caller does not name the file itself."""
-    return "".join(_checked([data], f"{name}, " if name else ""))
+    return "".join(_decoded_blocks([data], f"{name}, " if name else ""))
 
 
 def decode_start(start: bytes) -> str:
@@ -41,18 +41,18 @@ def decode_start(start: bytes) -> str:
 
 
 def decoded_lines(file: IO[bytes]) -> Iterator[str]:
-    for text in _checked(_blocks(file)):
+    for text in _decoded_blocks(_blocks(file)):
         yield from io.StringIO(text, newline="")
 
 
 def _blocks(file: IO[bytes]) -> Iterator[bytes]:
-    """Of whole lines, each with the byte-order mark that UTF-16 or UTF-32 needs."""
+    """Blocks of whole lines, each with the byte-order mark that UTF-16 or UTF-32 needs."""
     start = file.read(BLOCK)
     mark = next(filter(start.startswith, _WIDE_LINE_ENDS), b"")
     line_end = _WIDE_LINE_ENDS.get(mark, b"\n")
     block = bytearray(start.removeprefix(mark))
     while block:
-        # In these the byte of a line end may be part of any character.
+        # In those encodings the byte of a line end may be part of any character.
         while (len(block) % len(line_end) or not block.endswith(line_end)) and (more := file.readline()):
             block += more
             block += file.read(-len(block) % len(line_end))
@@ -68,7 +68,7 @@ def _decoded(data: bytes, encodings: Iterable[str]) -> tuple[str, str]:
     return read.unicode_markup or "", "" if read.contains_replacement_characters else read.original_encoding or ""
 
 
-def _checked(blocks: Iterable[bytes], file: str = "") -> Iterator[str]:
+def _decoded_blocks(blocks: Iterable[bytes], file: str = "") -> Iterator[str]:
     """One stray byte makes all of a UTF-8 file pass for Windows-1252, which would garble its other letters."""
     line, utf8_line, stray = 1, 0, ""
     for block in blocks:
@@ -94,7 +94,7 @@ def _checked(blocks: Iterable[bytes], file: str = "") -> Iterator[str]:
 
 
 def _first_stray(block: bytes, line: int) -> str:
-    """The line of the first byte that is not UTF-8, and the words round it."""
+    """The line of the first byte that is not UTF-8, and the words around it."""
     try:
         block.decode()
     except UnicodeDecodeError as error:

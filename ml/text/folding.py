@@ -1,4 +1,4 @@
-"""Text with case, accents and separators evened out, and the way back to its offsets."""
+"""Case folding for matching: case, accents and separators are removed, and offsets map back to the original."""
 
 import re
 import unicodedata

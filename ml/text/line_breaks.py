@@ -12,7 +12,7 @@ _BULLET = re.compile(r"[•·▪◦*]\s|-\s+[^\W\d]")
 _PLAIN_WORD = re.compile(r"[(\[\"“]?[a-zà-ÿ]+(?!\w|-[A-Z\d])")
 _USUAL_WIDTHS = range(60, 101)
 
-# With a capital, these all but prove that a sentence starts.
+# With a capital, these words all but prove that a sentence starts.
 SENTENCE_STARTERS = frozenset(
     re.findall(
         r"\w+",

@@ -11,7 +11,7 @@ _CANDIDATE = re.compile(
 )
 _WORD_BEFORE = re.compile(r"[^\W_]+$")
 _PREFIX = re.compile("Age|Co|Ex|In|Low|Mid|Non|One|Pre|Pro|Re|Sex|Sub|Two|Up")
-# "IL-6- and TNF-induced", where the hyphen waits for its word, and "IL- 6" or "TNF- α", where a line broke.
+# "IL-6- and TNF-induced", a suspended hyphen, and "IL- 6" or "TNF- α", where a line broke.
 _UNFINISHED = re.compile(
     rf"(?:, \S+{_DASH})*,? (?:and|or|and/or|to|but not) \S+{_DASH}[a-z]{{3}}"
     r"|\s+(?:\d|[α-ω]|(?:alpha|beta|gamma|induced|mediated|positive|negative|dependent)\b)"
@@ -40,7 +40,7 @@ def _sign_or_hyphen(dash: re.Match[str]) -> str:
 
 
 def _is_symbol(word: str) -> bool:
-    """As "CD4", "ER" and "Lin" are. "T- cells" and "2- to 3 days" are slips of the pen."""
+    """As "CD4", "ER" and "Lin" are. "T- cells" and "2- to 3 days" are typing errors."""
     if len(word) < 2 or (word.islower() and word.isalpha()) or word.isdecimal() or _PREFIX.fullmatch(word):
         return False
     return len(word) <= 3 or not (word.isalpha() and word.istitle())

@@ -1,4 +1,4 @@
-"""The plurals of a term. A form that no one writes costs nothing, unless it happens to be another word."""
+"""The plurals of a term. Generating a form that nobody writes does no harm, unless it happens to be another word."""
 
 import re
 

@@ -38,7 +38,7 @@ _STOP_AFTER_LETTER = re.compile(
 )
 # These are words too, and abbreviations only before a number.
 _NUMBERED = re.compile(r"\b(nos?|cat|ver|p)\.(?=\s+(?:[A-Z]{0,3}[#\d]|no\.))", re.IGNORECASE)
-# The patterns above are tried at every character. These skip from stop to stop, and rule most paragraphs out.
+# The patterns above are tried at every character. These quicker ones look only at full stops, and run first.
 _MAYBE_LETTER = re.compile(r"\.(?<=\b[A-Za-z]\.)\s+[A-Z]")
 _MAYBE_NUMBERED = re.compile(r"\.(?<=[oOsStTrRpP]\.)\s+(?i:[A-Z]{0,3}[#\d]|no\.)")
 _MAYBE_CITATION = re.compile(r"[.?!](?:(?<!\d\.)\d|\s?\[|[(⁰¹²³⁴-⁹])")
@@ -59,13 +59,13 @@ def sentence_spans(text: str) -> Iterator[Span]:
 
 def _sentence_starts(block: str) -> Iterator[int]:
     yield 0
-    for start, end in list(_tokenizer().span_tokenize(_disguise(block)))[1:]:
+    for start, end in list(_tokenizer().span_tokenize(_masked_for_punkt(block)))[1:]:
         # A stray bracket or number belongs to the sentence before it.
         if any(map(str.isalpha, block[start:end])):
             yield start
 
 
-def _disguise(block: str) -> str:
+def _masked_for_punkt(block: str) -> str:
     """Text of the same length, without what misleads Punkt."""
     if not block.isprintable():
         block = re.sub(r"[^\S ]", " ", block)

@@ -15,7 +15,7 @@ from ml.text.function_words import FUNCTION_WORDS
 from ml.text.minus_signs import with_signs
 from ml.text.plurals import plurals
 
-_MOST_ACRONYM_LETTERS = 4
+_MAX_ACRONYM_LETTERS = 4
 _NON = re.compile(r"\b[Nn]on[-‐‑– ]$")
 _NUMBERED = re.compile(r"[-‐‑]\d(?![\d.,]*%)")
 _ARTICLE_OR_IE = re.compile(r"a \w|i\.e")
@@ -25,7 +25,7 @@ class VocabularyEntry(msgspec.Struct, frozen=True, gc=False):
     text: str
     concept: str | None = None
     type: str = ""
-    # It may mean something else, as "V1" may, so it has its concept only where the text bears that out.
+    # It may mean something else, as "V1" may, so it has its concept only where the text confirms it.
     ambiguous: bool = False
 
 
@@ -48,7 +48,7 @@ def _fold(text: str) -> str:
 def _is_acronym(text: str) -> bool:
     letters = "".join(filter(str.isalpha, text))
     capitalised_word = len(letters) > 1 and letters.istitle() and text.strip().lower() not in FUNCTION_WORDS
-    return len(letters) <= _MOST_ACRONYM_LETTERS and letters != letters.lower() and not capitalised_word
+    return len(letters) <= _MAX_ACRONYM_LETTERS and letters != letters.lower() and not capitalised_word
 
 
 def _has_plural(acronym: str) -> bool:
@@ -57,7 +57,7 @@ def _has_plural(acronym: str) -> bool:
 
 
 class Matcher:
-    """Of two entries with the same key, the first is used."""
+    """Finds a vocabulary's terms and their plurals. Of two entries with the same key, the first is used."""
 
     def __init__(self, entries: Iterable[VocabularyEntry]) -> None:
         listed = [(key, entry) for entry in entries if any(map(str.isalnum, key := term_key(entry.text)))]
@@ -89,7 +89,7 @@ class Matcher:
         found = _longest([*defined, *self._index.search(text, folded)])
         if "non " in folded.text:
             found = [match for match in found if not _is_negated(text, match.start)]
-        return [_unless_unsupported(match, found) if match.entry.ambiguous else match for match in found]
+        return [_disambiguated(match, found) if match.entry.ambiguous else match for match in found]
 
     def names_of(self, concept: str | None) -> list[str]:
         return self._names.get(concept, [])
@@ -102,15 +102,15 @@ class Matcher:
         return names
 
     def entry_of(self, words: str) -> VocabularyEntry | None:
-        """The term that these words are, whole."""
+        """The entry that matches these words as a whole."""
         words = with_signs(words)
         return next(
             (entry for *span, entry in self._index.search(words, Folded(words)) if span == [0, len(words)]), None
         )
 
 
-def _unless_unsupported(match: TermMatch, found: list[TermMatch]) -> TermMatch:
-    """An ambiguous term keeps its concept only beside a plain name of that concept."""
+def _disambiguated(match: TermMatch, found: list[TermMatch]) -> TermMatch:
+    """An ambiguous term keeps its concept only in a sentence with an unambiguous name of that concept."""
     if any(other.entry.concept == match.entry.concept and not other.entry.ambiguous for other in found):
         return match
     return match._replace(entry=msgspec.structs.replace(match.entry, concept=None))
@@ -132,11 +132,13 @@ class _Index:
                 continue
             start, end = folded.original_offset(left), folded.original_offset(right)
             entry = self._exact_case.get(even_separators(text[start:end]))
-            if (entry := entry or self._any_case.get(self._patterns[pattern])) and not _is_misread(text, end, entry):
+            if (entry := entry or self._any_case.get(self._patterns[pattern])) and not _is_false_match(
+                text, end, entry
+            ):
                 yield TermMatch(start, end, entry)
 
 
-def _is_misread(text: str, end: int, entry: VocabularyEntry) -> bool:
+def _is_false_match(text: str, end: int, entry: VocabularyEntry) -> bool:
     """As when "IL-6" is read as IL, "a vitamin a day" as vitamin A, or "the nerve i.e." as nerve I."""
     if not entry.text[-1].isupper():
         return False

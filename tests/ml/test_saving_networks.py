@@ -26,7 +26,7 @@ def model(tmp_path, monkeypatch):
     monkeypatch.setattr(nn.RNNBase, "flatten_parameters", flatten)
     network = SentenceNetwork(load_encoder(str(build_tiny_electra(tmp_path / "encoder"))))
     assert len({each.untyped_storage().data_ptr() for each in network.gru.parameters()}) == 1
-    return SentenceModel(network, BiLSTM(network.reader.words, transformed=True))
+    return SentenceModel(network, BiLSTM(network.reader.word_embeddings, transformed=True))
 
 
 def test_a_stage_with_shared_weights_is_saved_and_loaded(model, tmp_path):
@@ -49,7 +49,7 @@ def test_a_checkpoint_with_shared_weights_is_resumed(model, tmp_path, monkeypatc
         return network.state_dict()
 
     monkeypatch.setattr(training_loop, "CHECKPOINT_SECONDS", 0)
-    torch.testing.assert_close(fit(model.bilstm), fit(BiLSTM(model.network.reader.words, transformed=True)))
+    torch.testing.assert_close(fit(model.bilstm), fit(BiLSTM(model.network.reader.word_embeddings, transformed=True)))
 
 
 def test_a_stored_file_that_names_a_tied_weight_once_loads(tmp_path):

@@ -99,7 +99,7 @@ def test_of_nested_and_gapped_mentions_the_outer_and_the_whole_are_learnt():
     text = "the left and right vagus nerve, or upper and lower lips"
     gapped = Mention("a", ((4, 8), (19, 30)), "nerve"), Mention("b", ((35, 40), (51, 55)), "organ")
     mentions = (*gapped, mention(text, "vagus"), mention(text, "right vagus nerve"))
-    assert Words.of(text).runs(mentions) == [WordSpan(3, 6, "nerve"), WordSpan(8, 9, "organ")]
+    assert Words.of(text).word_spans(mentions) == [WordSpan(3, 6, "nerve"), WordSpan(8, 9, "organ")]
     tagger = train([*CASES, Case(text, (), mentions), Case(" ", (), ())], SCHEMA)
     assert len(read(tagger, CASES[0].text)) == 2
 
@@ -128,8 +128,8 @@ def test_the_memory_of_a_training_sentence_leaves_its_own_document_out():
     cases = [case("vagus", organ, number) for number, organ in enumerate(ORGANS)]
     sentences = [Words.of(each.text) for each in cases]
     memory, shares = PhraseMemory.of([each.curated for each in cases], sentences)
-    assert list(memory.recall(sentences[0], shares[0])) == [(WordSpan(4, 7, "nerve"), 4, 0)]
-    assert len(list(memory.recall(sentences[0], {}))) == 2
+    assert list(memory.find(sentences[0], shares[0])) == [(WordSpan(4, 7, "nerve"), 4, 0)]
+    assert len(list(memory.find(sentences[0], {}))) == 2
 
 
 def test_the_chain_agrees_with_trying_every_path():
@@ -173,9 +173,9 @@ def test_with_an_encoder_it_learns_reads_past_its_window_and_is_saved_whole(tmp_
     encoder = load_encoder(str(build_tiny_electra(tmp_path / "electra", do_lower_case=True)))
     tagger = train(CASES, SCHEMA, start=encoder, settings=TrainingSettings(learning_rate=3e-3, head_learning_rate=2e-2))
     words = Words.of(CASES[0].text)
-    pieces = tagger.pieces(CASES[0].text, words, words.runs(CASES[0].matches))
+    pieces = tagger.subwords(CASES[0].text, words, words.word_spans(CASES[0].matches))
     [alone] = tagger.network.log_probabilities([pieces], lambda done, total: None)
-    assert word_spans_of(alone.argmax(axis=1), tagger.card.types) == words.runs(CASES[0].gold)
+    assert word_spans_of(alone.argmax(axis=1), tagger.card.types) == words.word_spans(CASES[0].gold)
     examples = [CASES[0].given, Example("lung. " * 400, Markup()), Example("\u200b", Markup()), Example("", Markup())]
     tagger.save(tmp_path / "saved")
     assert Tagger.load(tmp_path / "saved").score(examples).probabilities == pytest.approx(

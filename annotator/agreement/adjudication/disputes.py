@@ -27,9 +27,9 @@ from annotator.curation.queue_lock import locked_for_save
 from annotator.curation.suggestions import record_exposure
 from annotator.projects.access import LEADS
 from annotator.projects.models import Member
-from ml.agreement.consensus import agreed_markup, judgements, place_of
+from ml.agreement.consensus import agreed_markup, judgements
 from ml.errors import InputError
-from ml.markup import Markup, load_markup
+from ml.markup import Markup, load_markup, place_of
 from ml.schema import Schema
 
 

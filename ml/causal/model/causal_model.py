@@ -63,7 +63,9 @@ class SentenceModel:
             model = cls(SentenceNetwork(blank_encoder(folder)))
             load_weights(model.network, folder)
             for kind in (kind for kind in Classifier if (folder / kind).exists()):
-                model.bilstm = BiLSTM(model.network.reader.words, transformed=kind == Classifier.WALSH_HADAMARD)
+                model.bilstm = BiLSTM(
+                    model.network.reader.word_embeddings, transformed=kind == Classifier.WALSH_HADAMARD
+                )
                 load_weights(model.bilstm, folder / kind)
         return model
 

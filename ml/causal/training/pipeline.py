@@ -126,7 +126,7 @@ def _sentences(
 def train_bilstm(corpora: Corpora, network: SentenceNetwork, classifier: Classifier, progress: Progress) -> BiLSTM:
     epochs = epochs_of(corpora, network.reader.tokenizer, BILSTM.epochs)
     torch.manual_seed(BILSTM.seed)
-    bilstm = BiLSTM(network.reader.words, transformed=classifier == Classifier.WALSH_HADAMARD)
+    bilstm = BiLSTM(network.reader.word_embeddings, transformed=classifier == Classifier.WALSH_HADAMARD)
     steps = _steps([[lesson for lesson in epoch if lesson.weight] for epoch in epochs], BILSTM)
     fit(bilstm, steps, bilstm.loss, BILSTM, progress)
     return bilstm

@@ -16,9 +16,10 @@ class Case(msgspec.Struct, frozen=True, gc=False):
 
     @property
     def given(self) -> Example:
-        """As a tagger gets it."""
+        """With the vocabulary's mentions, as a tagger gets it."""
         return Example(self.text, Markup(self.matches), self.id, self.document)
 
     @property
     def curated(self) -> Example:
+        """With the curators' mentions."""
         return Example(self.text, Markup(self.gold), self.id, self.document)

@@ -1,4 +1,4 @@
-"""How good some mentions are, beside the curators', as plain JSON. Importable without torch."""
+"""Scores a tagger's or a vocabulary's mentions against the curators', as plain JSON. Importable without torch."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -6,11 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ml.agreement.consensus import place_of
-from ml.markup import Mention
-from ml.relations.bootstrap import DRAWS, interval
-from ml.relations.comparison import MIN_DROP
-from ml.relations.outcomes import MIN_POSITIVES
+from ml.markup import Mention, place_of
+from ml.nn.evaluation import DRAWS, MIN_DROP, MIN_POSITIVES, interval, precision_recall_f1
 from ml.text.tagger.cases import Case
 
 # Validation must hold this many mentions before it can show that a tagger beats the vocabulary.
@@ -21,42 +18,37 @@ MentionsPerCase = Sequence[Sequence[Mention]]
 
 
 def corrections(marked: Sequence[Mention], gold: Sequence[Mention]) -> int:
-    """The mentions that a curator must add, delete, resize or retype. A resize swallows the mentions under it."""
-    there, wanted = set(map(place_of, marked)), set(map(place_of, gold))
-    missing = sorted(wanted - there)
+    """The mentions that a curator must add, delete, resize or retype. A resize absorbs the mentions that it covers."""
+    present, wanted = set(map(place_of, marked)), set(map(place_of, gold))
+    missing = sorted(wanted - present)
     for spans, kind in missing:
-        under = {each for each in there if each[0][0][0] < spans[-1][1] and spans[0][0] < each[0][-1][1]}
+        under = {each for each in present if each[0][0][0] < spans[-1][1] and spans[0][0] < each[0][-1][1]}
         if not under & wanted:
-            there -= under
-        there.add((spans, kind))
-    return len(missing) + len(there - wanted)
+            present -= under
+        present.add((spans, kind))
+    return len(missing) + len(present - wanted)
 
 
-def _figures(found: int, called: int, support: int) -> dict[str, float | None]:
-    return {
-        "precision": found / called if called else None,
-        "recall": found / support if support else None,
-        "f1": 2 * found / (called + support) if called + support else None,
-        "support": support,
-    }
+def _metrics(found: int, predicted: int, support: int) -> dict[str, float | None]:
+    return {**precision_recall_f1(found, predicted, support), "support": support}
 
 
 def mention_metrics(cases: Sequence[Case], marks: MentionsPerCase) -> dict[str, Any]:
     """A mention is found if its spans and its type are exactly right."""
-    found, called, support = Counter[str](), Counter[str](), Counter[str]()
+    found, predicted, support = Counter[str](), Counter[str](), Counter[str]()
     for case, marked in zip(cases, marks, strict=True):
         ours, gold = set(map(place_of, marked)), set(map(place_of, case.gold))
-        for counter, places in ((found, ours & gold), (called, ours), (support, gold)):
+        for counter, places in ((found, ours & gold), (predicted, ours), (support, gold)):
             counter.update(kind for _, kind in places)
     return {
-        **_figures(found.total(), called.total(), support.total()),
+        **_metrics(found.total(), predicted.total(), support.total()),
         "corrections": sum(corrections(marked, case.gold) for case, marked in zip(cases, marks, strict=True)),
-        "types": {kind: _figures(found[kind], called[kind], support[kind]) for kind in sorted(called | support)},
+        "types": {kind: _metrics(found[kind], predicted[kind], support[kind]) for kind in sorted(predicted | support)},
     }
 
 
-def _counts(cases: Sequence[Case], marks: MentionsPerCase) -> np.ndarray:
-    """For each resample of the documents, the same on every call: mentions found, called and in the gold."""
+def _resampled_counts(cases: Sequence[Case], marks: MentionsPerCase) -> np.ndarray:
+    """For each resample of the documents, the same on every call: correct, predicted and gold mentions."""
     documents: defaultdict[str, np.ndarray] = defaultdict(lambda: np.zeros(3))
     for case, marked in zip(cases, marks, strict=True):
         ours, gold = set(map(place_of, marked)), set(map(place_of, case.gold))
@@ -66,12 +58,12 @@ def _counts(cases: Sequence[Case], marks: MentionsPerCase) -> np.ndarray:
     return np.random.default_rng(0).multinomial(count, [1 / count] * count, DRAWS) @ np.array([*documents.values()])
 
 
-def _draws(cases: Sequence[Case], marks: MentionsPerCase) -> list[dict[str, float | None]]:
-    return [_figures(*counts) for counts in _counts(cases, marks).tolist()]
+def _resampled_metrics(cases: Sequence[Case], marks: MentionsPerCase) -> list[dict[str, float | None]]:
+    return [_metrics(*counts) for counts in _resampled_counts(cases, marks).tolist()]
 
 
 def evaluate(cases: Sequence[Case], marks: MentionsPerCase) -> dict[str, Any]:
-    draws = _draws(cases, marks)
+    draws = _resampled_metrics(cases, marks)
     vocabulary = mention_metrics(cases, [case.matches for case in cases])
     return {
         "intervals": {name: interval(draw[name] for draw in draws) for name in MEASURES},
@@ -92,6 +84,6 @@ def clearly_worse(validation: Sequence[Case], new: MentionsPerCase, old: Mention
     now, before = mention_metrics(validation, new), mention_metrics(validation, old)
     if now["support"] < MIN_POSITIVES or before["f1"] - now["f1"] < MIN_DROP:
         return False
-    pairs = zip(_draws(validation, new), _draws(validation, old), strict=True)
+    pairs = zip(_resampled_metrics(validation, new), _resampled_metrics(validation, old), strict=True)
     bounds = interval((theirs["f1"] or 0) - (ours["f1"] or 0) for ours, theirs in pairs)
     return bounds is not None and bounds[0] > 0

@@ -1,4 +1,4 @@
-"""A trained mention tagger: scoring, saving and loading. Only one that has an encoder imports torch."""
+"""A trained mention tagger: scoring, saving and loading. Only a tagger with an encoder imports torch."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from safetensors.numpy import load_file, save_file
 from ml.markup import Example, Span
 from ml.nn.model_files import blank_encoder, explaining_load_errors, load_weights, save_network
 from ml.nn.progress import Progress, stage_progress
-from ml.relations.schema_changes import type_aliases
+from ml.nn.type_aliases import type_aliases
 from ml.schema import Schema
 from ml.text.tagger.crf import forward_backward, viterbi
 from ml.text.tagger.phrase_memory import PhraseMemory
@@ -31,11 +31,11 @@ BATCH = 64
 
 
 class TaggerCard(msgspec.Struct, frozen=True):
-    """All of a tagger that is not weights."""
+    """What a saved tagger holds beside its weights."""
 
     types: tuple[str, ...]
     memory: PhraseMemory
-    # Known to it, and never marked.
+    # Types that the tagger has learnt, but never marks.
     retired: tuple[str, ...] = ()
     # Whether any training sentence had a match of the vocabulary.
     saw_matches: bool = True
@@ -44,20 +44,16 @@ class TaggerCard(msgspec.Struct, frozen=True):
     encoder_note: str = ""
 
 
-def types_of(schema: Schema) -> tuple[str, ...]:
-    return tuple(sorted(set(schema.type_names.values())))
-
-
 @dataclass(eq=False)
 class Tagger:
     card: TaggerCard
     words: WordTagger
     network: "TagNetwork | None" = None
-    # The schema that it takes and gives names in, if that is not the one that it was trained under.
+    # Set if the schema has changed since training: the tagger then takes and gives today's names.
     schema: Schema | None = None
 
     def fits(self, schema: Schema) -> bool:
-        return self.card.types == types_of(schema)
+        return self.card.types == schema.current_types
 
     def under(self, schema: Schema) -> Self:
         """The same weights, taking and giving the names of a later form of its schema."""
@@ -90,7 +86,7 @@ class Tagger:
                 load_weights(tagger.network, folder)
         return tagger
 
-    def pieces(self, text: str, words: Words, matches: Sequence[WordSpan]) -> Subwords:
+    def subwords(self, text: str, words: Words, matches: Sequence[WordSpan]) -> Subwords:
         assert self.network
         return subwords_of(
             self.network.reader.tokenizer, text, words, tags_of(matches, len(words.forms), self.card.types)
@@ -98,13 +94,13 @@ class Tagger:
 
     def score(self, examples: Sequence[Example], progress: Progress | None = None) -> TagScores:
         """The examples carry the vocabulary's mentions, if there are any."""
-        card, steps = self.card, self.words.steps
+        card, transitions = self.card, self.words.steps
         sentences = [Words.of(example.text) for example in examples]
         aliases, marked_as = type_aliases(card.types, self.schema) if self.schema else {}, self._marked_as()
         matches = [
             [
-                run._replace(type=aliases.get(run.type, run.type))
-                for run in words.runs(example.markup.mentions if card.saw_matches else ())
+                span._replace(type=aliases.get(span.type, span.type))
+                for span in words.word_spans(example.markup.mentions if card.saw_matches else ())
             ]
             for example, words in zip(examples, sentences, strict=True)
         ]
@@ -112,11 +108,11 @@ class Tagger:
         order = sorted(np.flatnonzero(lengths).tolist(), key=lengths.__getitem__)
         share, by_network = 0.9 * bool(self.network), {}
         if self.network:
-            pieces = [self.pieces(examples[index].text, sentences[index], matches[index]) for index in order]
-            read = self.network.log_probabilities(pieces, stage_progress(progress, 0, share))
-            by_network = dict(zip(order, read, strict=True))
+            subwords = [self.subwords(examples[index].text, sentences[index], matches[index]) for index in order]
+            log_probabilities = self.network.log_probabilities(subwords, stage_progress(progress, 0, share))
+            by_network = dict(zip(order, log_probabilities, strict=True))
         offsets = np.cumsum([0, *lengths])
-        probabilities = np.zeros((offsets[-1], len(steps)), dtype=np.float32)
+        probabilities = np.zeros((offsets[-1], len(transitions)), dtype=np.float32)
         found: list[list[tuple[Span, str]]] = [[] for _ in examples]
         for at in range(0, len(order), BATCH):
             batch = order[at : at + BATCH]
@@ -126,10 +122,12 @@ class Tagger:
             if by_network:
                 scores += NETWORK_WEIGHT * np.concatenate([by_network[index] for index in batch])
             rows = np.concatenate([np.arange(offsets[index], offsets[index + 1]) for index in batch])
-            probabilities[rows] = forward_backward(scores, steps, sizes)[0]
-            for index, tags in zip(batch, np.split(viterbi(scores, steps, sizes), np.cumsum(sizes)), strict=False):
-                runs = [run for run in word_spans_of(tags, card.types) if run.type in marked_as]
-                found[index] = [(sentences[index].span(run), marked_as[run.type]) for run in runs]
+            probabilities[rows] = forward_backward(scores, transitions, sizes)[0]
+            for index, tags in zip(
+                batch, np.split(viterbi(scores, transitions, sizes), np.cumsum(sizes)), strict=False
+            ):
+                spans = [span for span in word_spans_of(tags, card.types) if span.type in marked_as]
+                found[index] = [(sentences[index].span(span), marked_as[span.type]) for span in spans]
             stage_progress(progress, share, 1)(at + len(batch), len(order))
         return TagScores(
             examples,
@@ -138,5 +136,5 @@ class Tagger:
             lengths=lengths,
             found=found,
             memory=card.memory,
-            overrules=card.saw_matches,
+            corrects_matches=card.saw_matches,
         )

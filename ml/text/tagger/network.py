@@ -1,4 +1,4 @@
-"""The encoder with a tag head. It reads as the relation network does, with the vocabulary's matches as its marks."""
+"""The encoder with a tag head. The backbone is shown the vocabulary's matches as its mentions."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -26,6 +26,7 @@ class TagInstance(NamedTuple):
 class TagNetwork(nn.Module):
     def __init__(self, encoder: Encoder, tag_count: int) -> None:
         super().__init__()
+        # Saved weights are keyed by this name.
         self.reader = Backbone(encoder, tag_count)
         self.head = nn.Linear(self.reader.width, tag_count)
         self.to(best_device())

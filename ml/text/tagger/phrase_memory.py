@@ -11,10 +11,10 @@ from ml.markup import Example
 from ml.text.folding import Folded
 from ml.text.tagger.tags import Words, WordSpan
 
-# The count of the times that a phrase was there and was not a mention.
+# Stands in place of a type, to count the times that a phrase occurred and was not marked.
 UNMARKED = ""
 MAX_PHRASE_WORDS = 12
-# With fewer documents than this, each sentence stands for one.
+# With fewer documents than this, each sentence counts as a document.
 FEW_DOCUMENTS = 5
 
 # For each phrase, how often it was a mention of each type.
@@ -38,34 +38,36 @@ class PhraseMemory(msgspec.Struct, frozen=True, dict=True):
 
     @classmethod
     def of(cls, examples: Sequence[Example], sentences: Sequence[Words]) -> tuple[Self, list[PhraseCounts]]:
-        """Also what each example's document gave to it. A model trained without setting that aside would find every
-        mention remembered, and learn to mark nothing new."""
-        marked = [words.runs(each.markup.mentions) for each, words in zip(examples, sentences, strict=True)]
+        """The memory, and for each example the counts that its own document added.
+
+        Training subtracts those, or every mention would be remembered, and the model would learn to mark nothing new.
+        """
+        marked = [words.word_spans(each.markup.mentions) for each, words in zip(examples, sentences, strict=True)]
         counts: PhraseCounts = {
-            phrase_of(words.forms[run.first : run.stop]): Counter()
-            for words, runs in zip(sentences, marked, strict=True)
-            for run in runs
-            if run.stop - run.first <= MAX_PHRASE_WORDS
+            phrase_of(words.forms[span.first : span.stop]): Counter()
+            for words, spans in zip(sentences, marked, strict=True)
+            for span in spans
+            if span.stop - span.first <= MAX_PHRASE_WORDS
         }
         memory = cls(counts, _concepts(examples))
         by_document = len({each.document for each in examples}) >= FEW_DOCUMENTS
         sources = [(by_document and each.document) or each.text for each in examples]
-        shares: defaultdict[str, PhraseCounts] = defaultdict(lambda: defaultdict(Counter))
-        for source, words, runs in zip(sources, sentences, marked, strict=True):
-            types = {run[:2]: run.type for run in runs}
+        by_source: defaultdict[str, PhraseCounts] = defaultdict(lambda: defaultdict(Counter))
+        for source, words, spans in zip(sources, sentences, marked, strict=True):
+            types = {span[:2]: span.type for span in spans}
             for first, stop, phrase in memory._occurrences(words):
                 # Inside a longer mention, it says nothing on whether the phrase is one when alone.
-                if (first, stop) in types or not any(run.first <= first and stop <= run.stop for run in runs):
+                if (first, stop) in types or not any(span.first <= first and stop <= span.stop for span in spans):
                     kind = types.get((first, stop), UNMARKED)
                     counts[phrase][kind] += 1
-                    shares[source][phrase][kind] += 1
-        return memory, [shares[source] for source in sources]
+                    by_source[source][phrase][kind] += 1
+        return memory, [by_source[source] for source in sources]
 
     def concept_of(self, words: str) -> str | None:
         return self.concepts.get(phrase_of(Words.of(words).forms))
 
     @cached_property
-    def _openings(self) -> set[str]:
+    def _prefixes(self) -> set[str]:
         return {
             " ".join(phrase.split(" ")[:stop]) for phrase in self.counts for stop in range(1, phrase.count(" ") + 2)
         }
@@ -74,14 +76,14 @@ class PhraseMemory(msgspec.Struct, frozen=True, dict=True):
         stems = list(map(stem, words.forms))
         for first, phrase in enumerate(stems):
             stop = first + 1
-            while phrase in self._openings:
+            while phrase in self._prefixes:
                 if phrase in self.counts:
                     yield first, stop, phrase
                 if stop == len(stems):
                     break
                 phrase, stop = f"{phrase} {stems[stop]}", stop + 1
 
-    def recall(self, words: Words, without: PhraseCounts) -> Iterator[tuple[WordSpan, int, int]]:
+    def find(self, words: Words, without: PhraseCounts) -> Iterator[tuple[WordSpan, int, int]]:
         """Each known phrase of a sentence with its usual type, how often it was marked, and how often it was not."""
         for first, stop, phrase in self._occurrences(words):
             own = without.get(phrase, {})

@@ -28,8 +28,8 @@ class TagScores(Scores):
     # For each example, the place and type of each mention on its best path.
     found: Sequence[Sequence[tuple[Span, str]]]
     memory: PhraseMemory
-    # Whether the tagger learnt from sentences that had given mentions, and so can tell the wrong ones.
-    overrules: bool
+    # Whether the tagger learnt from sentences that had given mentions, and so may remove wrong ones.
+    corrects_matches: bool
 
     @cached_property
     def offsets(self) -> np.ndarray:
@@ -47,12 +47,12 @@ class TagScores(Scores):
 
     def _mentions(self, example: Example, found: Sequence[tuple[Span, str]], matcher: Matcher) -> tuple[Mention, ...]:
         given = example.markup.mentions
-        # The tagger yields to a person's mention, and to one with a gap, which it could not have drawn.
-        fixed = [each for each in given if each.edited or len(each.spans) > 1 or not self.overrules]
+        # A person's mention is kept, and so is one with a gap, which the tagger could not have drawn.
+        fixed = [each for each in given if each.edited or len(each.spans) > 1 or not self.corrects_matches]
         same, ids = {each.spans: each for each in given}, {each.id for each in given}
         mentions = list(fixed)
         for span, kind in found:
-            if any(_shared(span, piece) for each in fixed for piece in each.spans):
+            if any(_overlap(span, piece) for each in fixed for piece in each.spans):
                 continue
             if old := same.get((span,)):
                 mentions.append(replace(old, type=kind))
@@ -65,14 +65,14 @@ class TagScores(Scores):
         return tuple(in_text_order(mentions[:MAX_MENTIONS]))
 
     def _concept(self, example: Example, span: Span, matcher: Matcher) -> str | None:
-        """The vocabulary's for these words, or the curators', or that of a given mention which is most of them."""
+        """The vocabulary's concept for the words, or else the curators', or else that of the match that was resized."""
         words = example.text[span[0] : span[1]]
         term = matcher.entry_of(words)
-        under = [each for each in example.markup.mentions if _shared(span, (each.start, each.end))]
+        under = [each for each in example.markup.mentions if _overlap(span, (each.start, each.end))]
         resized = (
             each.concept
             for each in under
-            if len(under) == 1 and 2 * _shared(span, (each.start, each.end)) > max(len(words), each.end - each.start)
+            if len(under) == 1 and 2 * _overlap(span, (each.start, each.end)) > max(len(words), each.end - each.start)
         )
         # What an ambiguous term meant in other papers says nothing of this one.
         if term and term.ambiguous:
@@ -80,5 +80,5 @@ class TagScores(Scores):
         return (term.concept if term else None) or self.memory.concept_of(words) or next(resized, None)
 
 
-def _shared(first: Span, second: Span) -> int:
+def _overlap(first: Span, second: Span) -> int:
     return max(0, min(first[1], second[1]) - max(first[0], second[0]))

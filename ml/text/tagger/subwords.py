@@ -1,4 +1,4 @@
-"""A whole sentence as the encoder's tokens, and the way back to its words."""
+"""A whole sentence as the encoder's subword tokens, aligned with its words."""
 
 from typing import NamedTuple
 

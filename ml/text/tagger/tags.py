@@ -1,4 +1,4 @@
-"""A sentence as words, and mentions as a tag on each: 0 outside, then a first and a further tag for each type."""
+"""Splitting a sentence into words, and BIO tags as numbers: 0 is O, and type k has 2k + 1 for B and 2k + 2 for I."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -31,25 +31,25 @@ class Words(NamedTuple):
         starts, ends = np.array([match.span() for match in found], dtype=int).reshape(-1, 2).T
         return cls([match[0] for match in found], starts, ends)
 
-    def span(self, run: WordSpan) -> Span:
-        return int(self.starts[run.first]), int(self.ends[run.stop - 1])
+    def span(self, word_span: WordSpan) -> Span:
+        return int(self.starts[word_span.first]), int(self.ends[word_span.stop - 1])
 
-    def runs(self, mentions: Iterable[Mention]) -> list[WordSpan]:
-        """Tags cannot nest or skip. Whole mentions come before gapped ones, which give their longest piece; then the
-        longest of those that overlap stands."""
-        taken, runs = np.zeros(len(self.forms), dtype=bool), []
+    def word_spans(self, mentions: Iterable[Mention]) -> list[WordSpan]:
+        """Tags cannot nest or skip. So where mentions overlap, one without a gap wins, and then the
+        longest. A gapped mention gives its longest piece."""
+        taken, word_spans = np.zeros(len(self.forms), dtype=bool), []
         for mention in sorted(mentions, key=lambda each: (len(each.spans) > 1, each.start - each.end, each.type)):
             start, end = max(mention.spans, key=lambda span: span[1] - span[0])
             first, stop = int(self.ends.searchsorted(start, side="right")), int(self.starts.searchsorted(end))
             if first < stop and not taken[first:stop].any():
                 taken[first:stop] = True
-                runs.append(WordSpan(first, stop, mention.type))
-        return sorted(runs)
+                word_spans.append(WordSpan(first, stop, mention.type))
+        return sorted(word_spans)
 
 
-def tags_of(runs: Iterable[WordSpan], length: int, types: Sequence[str]) -> np.ndarray:
+def tags_of(word_spans: Iterable[WordSpan], length: int, types: Sequence[str]) -> np.ndarray:
     tags = np.zeros(length, dtype=int)
-    for first, stop, kind in runs:
+    for first, stop, kind in word_spans:
         if kind in types:
             tags[first:stop] = 2 * types.index(kind) + 2
             tags[first] -= 1
@@ -65,6 +65,6 @@ def word_spans_of(tags: np.ndarray, types: Sequence[str]) -> list[WordSpan]:
 
 
 def allowed_transitions(tag_count: int) -> np.ndarray:
-    """From each tag, in rows, to each. A further tag follows only the two of its own type."""
+    """From each tag, in rows, to each. An I tag follows only the B or I of its own type."""
     before, after = np.ogrid[:tag_count, :tag_count]
     return (after == 0) | (after % 2 == 1) | (before == after) | (before == after - 1)

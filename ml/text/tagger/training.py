@@ -13,14 +13,14 @@ from ml.nn.progress import Progress, stage_progress
 from ml.nn.settings import TrainingSettings
 from ml.schema import Schema
 from ml.text.tagger.cases import Case
-from ml.text.tagger.model import Tagger, TaggerCard, types_of
+from ml.text.tagger.model import Tagger, TaggerCard
 from ml.text.tagger.phrase_memory import PhraseCounts, PhraseMemory
 from ml.text.tagger.tags import Words, WordSpan, tags_of
 from ml.text.tagger.word_features import features_of
 from ml.text.tagger.word_model import WordTagger
 
 TAGGER_SETTINGS = TrainingSettings(learning_rate=2e-4, head_learning_rate=3e-3, epochs=3)
-# Up to this many sentences, even a quick round fits the word model afresh. Beyond, it goes on with about as many.
+# Up to this many sentences, even a quick round fits the word model afresh. Beyond, it trains on about as many.
 MAX_REFIT_SENTENCES = 1000
 
 
@@ -29,7 +29,7 @@ class PreparedCase(NamedTuple):
     words: Words
     matches: list[WordSpan]
     tags: np.ndarray
-    # What its own document gave to the memory.
+    # What the case's own document added to the phrase memory.
     remembered: PhraseCounts
 
 
@@ -42,42 +42,51 @@ def train(
     settings: TrainingSettings = TAGGER_SETTINGS,
     progress: Progress | None = None,
 ) -> Tagger:
-    """With no `start`, the word model alone, in seconds; from an encoder, both. From a tagger, a quick round of what
-    that has, on the cases with ids in `new` and a replay of the others. `start` is left as it was."""
+    """`start` says what is trained, and is not changed.
+
+    None: the word model alone, in seconds. An encoder: the word model and a network. A tagger: a quick round of
+    whichever parts it has, on the cases with ids in `new` and a sample of the others.
+    """
     if isinstance(start, Tagger) and not start.fits(schema):
         raise InputError("The mention types have changed since this tagger was trained: train in full.")
-    card, lessons = _lessons([case for case in training if case.text.strip()], schema)
-    shuffled = [lessons[index] for index in np.random.default_rng(settings.seed).permutation(len(lessons))]
+    card, prepared = _prepare([case for case in training if case.text.strip()], schema)
+    shuffled = [prepared[index] for index in np.random.default_rng(settings.seed).permutation(len(prepared))]
     fresh = [each for each in shuffled if each.case.id in new]
     old = [each for each in shuffled if each.case.id not in new]
-    if isinstance(start, Tagger) and len(lessons) > MAX_REFIT_SENTENCES:
-        words, taught = start.words, fresh + old[: max(MAX_REFIT_SENTENCES - len(fresh), len(fresh))]
+    if isinstance(start, Tagger) and len(prepared) > MAX_REFIT_SENTENCES:
+        words, fitted = start.words, fresh + old[: max(MAX_REFIT_SENTENCES - len(fresh), len(fresh))]
     else:
-        words, taught = WordTagger.untrained(2 * len(card.types) + 1), lessons
-    encoded = isinstance(start, Encoder) or bool(start and start.network)
-    share = 0.1 if encoded else 1
-    columns = [each.words for each in taught], [each.matches for each in taught]
-    features = features_of(*columns, card.memory, [each.remembered for each in taught])
-    tags = [each.tags for each in taught]
-    tagger = Tagger(card, words.taught(features, tags, seed=settings.seed, progress=stage_progress(progress, 0, share)))
-    if start and encoded:
+        words, fitted = WordTagger.untrained(2 * len(card.types) + 1), prepared
+    has_network = isinstance(start, Encoder) or bool(start and start.network)
+    share = 0.1 if has_network else 1
+    columns = [each.words for each in fitted], [each.matches for each in fitted]
+    features = features_of(*columns, card.memory, [each.remembered for each in fitted])
+    tags = [each.tags for each in fitted]
+    tagger = Tagger(
+        card, words.partial_fit(features, tags, seed=settings.seed, progress=stage_progress(progress, 0, share))
+    )
+    if start and has_network:
         _add_network(tagger, start, fresh, old, settings, stage_progress(progress, share, 1))
     return tagger
 
 
-def _lessons(cases: Sequence[Case], schema: Schema) -> tuple[TaggerCard, list[PreparedCase]]:
+def _prepare(cases: Sequence[Case], schema: Schema) -> tuple[TaggerCard, list[PreparedCase]]:
     if not cases:
         raise InputError("There is nothing to train on: no training sentence has been annotated yet.")
-    types, sentences = types_of(schema), [Words.of(case.text) for case in cases]
+    types, sentences = schema.current_types, [Words.of(case.text) for case in cases]
     memory, shares = PhraseMemory.of([case.curated for case in cases], sentences)
-    lessons = [
+    prepared = [
         PreparedCase(
-            case, words, words.runs(case.matches), tags_of(words.runs(case.gold), len(words.forms), types), share
+            case,
+            words,
+            words.word_spans(case.matches),
+            tags_of(words.word_spans(case.gold), len(words.forms), types),
+            share,
         )
         for case, words, share in zip(cases, sentences, shares, strict=True)
     ]
     retired = tuple(term.name for term in schema.mention_types if term.retired)
-    return TaggerCard(types, memory, retired, any(case.matches for case in cases)), lessons
+    return TaggerCard(types, memory, retired, any(case.matches for case in cases)), prepared
 
 
 def _add_network(
@@ -95,15 +104,15 @@ def _add_network(
     torch.manual_seed(settings.seed)
     if isinstance(start, Encoder):
         network, name, note = TagNetwork(deepcopy(start), len(tagger.words.steps)), start.name, start.note
-        lessons = fresh + old
-        epochs = [list(range(len(lessons)))] * settings.epochs
+        prepared = fresh + old
+        epochs = [list(range(len(prepared)))] * settings.epochs
     else:
         assert start.network
         network, name, note = deepcopy(start.network), start.card.encoder_name, start.card.encoder_note
-        lessons = fresh + old[: settings.replay]
-        epochs = [[*range(len(fresh)), *range(len(fresh) + half, len(lessons), 2)] for half in (0, 1)]
+        prepared = fresh + old[: settings.replay]
+        epochs = [[*range(len(fresh)), *range(len(fresh) + half, len(prepared), 2)] for half in (0, 1)]
         settings = settings.for_quick_round(len(fresh) / (len(fresh) + len(old)))
     tagger.network, tagger.card = network, msgspec.structs.replace(tagger.card, encoder_name=name, encoder_note=note)
-    pieces = [tagger.pieces(each.case.text, each.words, each.matches) for each in lessons]
-    tagged = [TagInstance(*each, lesson.tags) for each, lesson in zip(pieces, lessons, strict=True)]
-    network.finetune([[tagged[index] for index in epoch] for epoch in epochs], settings, report)
+    subwords = [tagger.subwords(each.case.text, each.words, each.matches) for each in prepared]
+    instances = [TagInstance(*each, case.tags) for each, case in zip(subwords, prepared, strict=True)]
+    network.finetune([[instances[index] for index in epoch] for epoch in epochs], settings, report)

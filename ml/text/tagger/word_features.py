@@ -1,4 +1,4 @@
-"""What the word model knows of each word, as hashes."""
+"""The word model's features of each word, as hashes."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -11,8 +11,9 @@ from ml.text.tagger.phrase_memory import PhraseCounts, PhraseMemory, stem
 from ml.text.tagger.tags import Words, WordSpan
 
 STEM, FORM, SHAPE, OUTLINE, END2, END3, END4, END5, START2, START3, START4, START6 = range(12)
-# Its place in a match of the vocabulary, without and with the type; the match's last word; the same for a remembered
-# phrase, with how reliably that was marked; and whether a space comes before it.
+# MATCH is the word's place in a vocabulary match, MATCH_TYPE adds the type, and MATCH_HEAD the match's last word.
+# KNOWN and KNOWN_TYPE are the same for a remembered phrase, with how reliably curators marked it.
+# SPACED says whether a space comes before the word.
 MATCH, MATCH_TYPE, MATCH_HEAD, KNOWN, KNOWN_TYPE, SPACED = range(12, 18)
 
 # Each feature joins some attributes, of the word itself (0) or of its neighbours.
@@ -37,6 +38,7 @@ TEMPLATES: tuple[tuple[tuple[int, int], ...], ...] = (
     ((KNOWN_TYPE, -2), (STEM, -1), (OUTLINE, 0)),
     ((STEM, 1), (MATCH, 2)),
 )
+# The furthest neighbour that a template looks at.
 _REACH = 3
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
@@ -56,26 +58,28 @@ def _spelling(form: str) -> tuple[int, ...]:
     return tuple(map(_hash, (stem(form), form, shape[:8], re.sub(r"(.)\1+", r"\1", shape), *affixes)))
 
 
-def _places(run: WordSpan) -> str:
-    """Single, or beginning, inside and end."""
-    return "S" if run.stop - run.first == 1 else f"B{'I' * (run.stop - run.first - 2)}E"
+def _places(span: WordSpan) -> str:
+    """BIOES letters: single, or beginning, inside and end."""
+    return "S" if span.stop - span.first == 1 else f"B{'I' * (span.stop - span.first - 2)}E"
 
 
 def _attributes(words: Words, matches: Iterable[WordSpan], memory: PhraseMemory, without: PhraseCounts) -> np.ndarray:
     table = np.ones((len(words.forms), SPACED + 1), dtype=np.uint64)
     table[:, :MATCH] = [_spelling(form) for form in words.forms]
     table[1:, SPACED] += words.starts[1:] > words.ends[:-1]
-    for run in matches:
-        head = stem(words.forms[run.stop - 1])
-        rows = [(_hash(place), _hash(place + run.type), _hash(place + head)) for place in _places(run)]
-        table[run.first : run.stop, MATCH:KNOWN] = rows
+    for span in matches:
+        head = stem(words.forms[span.stop - 1])
+        rows = [(_hash(place), _hash(place + span.type), _hash(place + head)) for place in _places(span)]
+        table[span.first : span.stop, MATCH:KNOWN] = rows
     taken: set[int] = set()
-    for run, marked, unmarked in sorted(memory.recall(words, without), key=lambda each: each[0].first - each[0].stop):
-        if taken.isdisjoint(covered := range(run.first, run.stop)):
+    for span, marked, unmarked in sorted(memory.find(words, without), key=lambda each: each[0].first - each[0].stop):
+        if taken.isdisjoint(covered := range(span.first, span.stop)):
             taken.update(covered)
-            trust = f"{round(3 * marked / (marked + unmarked))}{marked > 1}"
-            known = [(_hash(place + trust), _hash(f"{place}{run.type}{marked > unmarked}")) for place in _places(run)]
-            table[run.first : run.stop, KNOWN:SPACED] = known
+            reliability = f"{round(3 * marked / (marked + unmarked))}{marked > 1}"
+            known = [
+                (_hash(place + reliability), _hash(f"{place}{span.type}{marked > unmarked}")) for place in _places(span)
+            ]
+            table[span.first : span.stop, KNOWN:SPACED] = known
     return table
 
 
@@ -88,8 +92,8 @@ def features_of(
     """A row for each word, sentence after sentence, and a column for each template. Each sentence must have a word."""
     margin = np.zeros((_REACH, SPACED + 1), dtype=np.uint64)
     tables = [
-        _attributes(words, runs, memory, own)
-        for words, runs, own in zip(sentences, matches, without or [{}] * len(sentences), strict=True)
+        _attributes(words, spans, memory, own)
+        for words, spans, own in zip(sentences, matches, without or [{}] * len(sentences), strict=True)
     ]
     columns = np.concatenate([margin, *(part for table in tables for part in (table, margin))]).T.copy()
     rows = np.flatnonzero(columns[STEM])

@@ -30,6 +30,7 @@ class WordTagger:
     # The hashes of its features, sorted, and for each a row with a weight for each tag.
     keys: np.ndarray
     weights: np.ndarray
+    # Transition weights. The names of these fields are the keys in saved files.
     steps: np.ndarray
     # AdaGrad's sums, kept so that a quick round moves well-known features least.
     weight_squares: np.ndarray
@@ -44,8 +45,8 @@ class WordTagger:
         columns = self.keys.searchsorted(features).clip(max=len(self.keys) - 1)
         return _matrix(columns, self.keys[columns] == features, len(self.keys)) @ self.weights
 
-    def taught(self, features: np.ndarray, tags: Sequence[np.ndarray], *, seed: int, progress: Progress) -> Self:
-        """A copy that has gone on learning, from the features of some sentences and the right tags of each."""
+    def partial_fit(self, features: np.ndarray, tags: Sequence[np.ndarray], *, seed: int, progress: Progress) -> Self:
+        """A copy, trained further on the features of some sentences and the gold tags of each."""
         keys, places = np.unique(np.concatenate([self.keys, features.ravel()]), return_inverse=True)
         weights, squares = np.zeros((2, len(keys), len(self.steps)), dtype=np.float32)
         weights[places[: len(self.keys)]], squares[places[: len(self.keys)]] = self.weights, self.weight_squares
@@ -55,7 +56,7 @@ class WordTagger:
         rng = np.random.default_rng(seed)
         batches: list[np.ndarray] = []
         while len(batches) * BATCH < max(EPOCHS * len(tags), MIN_STEPS * BATCH):
-            # Sentences of like length go together, since a pass takes as long as the longest.
+            # Sentences of similar length go together, since a pass takes as long as the longest.
             order = np.argsort(lengths * rng.uniform(0.8, 1.2, len(tags)))
             batches += [order[at : at + BATCH] for at in rng.permutation(range(0, len(order), BATCH))]
         for done, batch in enumerate(batches, 1):
@@ -67,13 +68,13 @@ class WordTagger:
         used, places = np.unique(columns, return_inverse=True)
         kept = (rng.random(columns.shape, dtype=np.float32) >= DROPOUT) / np.float32(1 - DROPOUT)
         matrix, gold = _matrix(places.reshape(columns.shape), kept, len(used)), np.concatenate(tags)
-        by_word, by_step = forward_backward(matrix @ self.weights[used], self.steps, [len(each) for each in tags])
+        by_word, by_transition = forward_backward(matrix @ self.weights[used], self.steps, [len(each) for each in tags])
         by_word[np.arange(len(gold)), gold] -= 1
-        np.subtract.at(by_step, (np.concatenate([np.append(0, each[:-1]) for each in tags]), gold), 1)
-        _descend(self.weights, self.weight_squares, used, matrix.T @ by_word.astype(np.float32))
-        _descend(self.steps, self.step_squares, np.arange(len(self.steps)), by_step)
+        np.subtract.at(by_transition, (np.concatenate([np.append(0, each[:-1]) for each in tags]), gold), 1)
+        _adagrad_update(self.weights, self.weight_squares, used, matrix.T @ by_word.astype(np.float32))
+        _adagrad_update(self.steps, self.step_squares, np.arange(len(self.steps)), by_transition)
 
 
-def _descend(weights: np.ndarray, squares: np.ndarray, rows: np.ndarray, gradient: np.ndarray) -> None:
+def _adagrad_update(weights: np.ndarray, squares: np.ndarray, rows: np.ndarray, gradient: np.ndarray) -> None:
     squares[rows] = sums = squares[rows] + gradient**2
     weights[rows] -= RATE * gradient / np.sqrt(sums + DAMPING)

@@ -21,9 +21,8 @@ from annotator.exchange.formats.records import (
     SetAside,
 )
 from annotator.exchange.formats.xml import Element, elements, whole_number
-from ml.agreement.consensus import Place
 from ml.errors import InputError
-from ml.markup import Markup, Mention, Relation, Span
+from ml.markup import Markup, Mention, Place, Relation, Span
 from ml.validation import means_no_relation
 
 _FRAME_TYPES = {

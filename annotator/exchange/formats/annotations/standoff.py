@@ -11,8 +11,7 @@ from annotator.exchange.formats.annotations import offsets
 from annotator.exchange.formats.annotations.mention_quotes import is_quoted
 from annotator.exchange.formats.records import RelationEnds, ReportSetAside, SetAside
 from annotator.exchange.imports.split import RunningTextAnnotation
-from ml.agreement.consensus import Place
-from ml.markup import Markup, Mention, Relation, Span
+from ml.markup import Markup, Mention, Place, Relation, Span
 from ml.schema import NO_RELATION
 from ml.validation import MAX_ID, joined_spans, means_no_relation
 
