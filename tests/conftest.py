@@ -1,11 +1,10 @@
 import os
+from unittest import mock
 
 import pytest
 from hypothesis import settings
 
-from annotator.jobs.queue import job_queued
-from annotator.jobs.shards import shards_offered
-from annotator.jobs.wake import wake_shard_workers, wake_worker
+from annotator.jobs import wake
 from benchmarks.support.browser import CHROMIUM, chromium
 from benchmarks.support.site import Site
 from tests.lab import Lab
@@ -20,8 +19,8 @@ os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
 @pytest.fixture(autouse=True, scope="session")
 def _no_broker_in_this_process():
     """Tests here run their jobs with Lab.work(). Those in tests/system start real workers."""
-    job_queued.disconnect(wake_worker)
-    shards_offered.disconnect(wake_shard_workers)
+    with mock.patch.object(wake, "_sender"):
+        yield
 
 
 @pytest.fixture(scope="session")

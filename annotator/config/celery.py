@@ -5,9 +5,9 @@ import sqlite3
 from contextlib import closing
 from urllib.parse import unquote
 
-from celery import Celery, group
+from celery import Celery
 from django.conf import settings
-from kombu import Connection, Queue
+from kombu import Queue
 
 from annotator.config.environment import SQLITE_BROKER
 from annotator.config.worker_recycling import working
@@ -16,9 +16,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotator.config.settings")
 # Django's checks import every view, which a worker would hold in memory for nothing.
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
-QUEUES = sorted({queue for _, queue in settings.JOB_KINDS.values()})
-
-ONE_TRY = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 2}
+QUEUES = sorted({kind.queue for kind in settings.JOB_KINDS.values()})
 
 if settings.CELERY_BROKER_URL.startswith(SQLITE_BROKER):
     from kombu.transport.sqlalchemy import Transport
@@ -59,31 +57,16 @@ def run_shards(fanout_id: int) -> None:
         work_on_shards(fanout_id, list(app.amqp.queues.consume_from))
 
 
-def send(job_id: int, queue: str) -> None:
-    with _one_try() as connection:
-        run_job.apply_async((job_id,), queue=queue, retry=False, connection=connection)
-
-
-def fan_out(fanout_id: int, queue: str, helpers: int) -> None:
-    """The results come back in the shards' rows, so the group needs no result backend."""
-    with _one_try() as connection:
-        tasks = group(run_shards.si(fanout_id) for _ in range(helpers))
-        tasks.apply_async(queue=queue, retry=False, producer=app.amqp.Producer(connection))
-
-
-def _one_try() -> Connection:
-    """A worker must wait for the broker for ever, but a sender that did could never exit."""
-    return app.connection_for_write(transport_options={} if _broker_is_sqlite() else ONE_TRY)
-
-
 def reach_broker() -> None:
     """Raises PermissionError if Redis refuses the password or the number, and ConnectionError if it is away."""
     if _broker_is_sqlite():
         return
     from redis import AuthenticationError, ResponseError
 
+    from annotator.jobs.wake import broker_connection
+
     try:
-        with app.connection_for_write(transport_options=ONE_TRY) as connection:
+        with broker_connection() as connection:
             connection.ensure_connection(max_retries=0)
     except Exception as error:
         refused = isinstance(error.__cause__ or error, AuthenticationError | ResponseError)

@@ -4,6 +4,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from annotator.config import environment, secret_key
+from annotator.jobs.kinds import JobKind
 
 HOME = environment.home()
 
@@ -144,23 +145,24 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": ["annotator.config.openapi.add_shapes"],
 }
 
+CELERY_APP = "annotator.config.celery.app"
 CELERY_BROKER_URL = environment.broker_url(HOME)
 
-# Each kind of job: the function that does it, and its queue. A project runs one job at a time on each queue.
+# The keys are stored in jobs' rows.
 JOB_KINDS = {
-    "import": ("annotator.exchange.imports.uploads.run_upload", "short"),
-    "upkeep": ("annotator.curation.upkeep.run_upkeep", "short"),
-    "deletion": ("models_app.operations.project_deletion.run_deletion", "short"),
-    "round": ("models_app.learning.rounds.run_round", "training"),
-    "idle-round": ("models_app.learning.rounds.run_idle_round", "training"),
-    "ranking": ("models_app.learning.ranking.run_ranking", "training"),
-    "review": ("models_app.learning.review.find_label_errors.run_label_search", "training"),
-    "prediction": ("models_app.prediction.jobs.run_prediction", "prediction"),
-    "tuning": ("models_app.learning.tuning.run_tuning", "training"),
-    "causal-training": ("models_app.causal.training.run_training", "causal"),
-    "causal-extraction": ("models_app.causal.runs.run_extraction", "causal"),
+    "import": JobKind("annotator.exchange.imports.uploads.run_upload", "short"),
+    "upkeep": JobKind("annotator.curation.upkeep.run_upkeep", "short", blocks_archiving=True),
+    "deletion": JobKind("models_app.operations.project_deletion.run_deletion", "short", runs_when_archived=True),
+    "round": JobKind("models_app.learning.rounds.run_round", "training"),
+    "idle-round": JobKind("models_app.learning.rounds.run_idle_round", "training", idle=True),
+    "ranking": JobKind("models_app.learning.ranking.run_ranking", "training"),
+    "review": JobKind("models_app.learning.review.find_label_errors.run_label_search", "training"),
+    "prediction": JobKind("models_app.prediction.jobs.run_prediction", "prediction"),
+    "tuning": JobKind("models_app.learning.tuning.run_tuning", "training"),
+    "causal-training": JobKind("models_app.causal.training.run_training", "causal"),
+    "causal-extraction": JobKind("models_app.causal.runs.run_extraction", "causal"),
     # It imports, so it takes its turn with the project's other imports.
-    "causal-sending": ("models_app.causal.corrections.run_sending", "short"),
+    "causal-sending": JobKind("models_app.causal.corrections.run_sending", "short"),
 }
 
 LOGGING = {

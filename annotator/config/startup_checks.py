@@ -14,7 +14,7 @@ from django.core.management import CommandError
 from django.db import DatabaseError, connection
 
 from annotator.config.celery import reach_broker
-from annotator.projects.commands import BaseCommand
+from annotator.core.commands import BaseCommand
 from models_app.learning.models import ModelVersion
 from models_app.operations.backup.restore_lock import web_server_lock
 from models_app.operations.backup.source_checks import record_variables

@@ -15,11 +15,12 @@ from celery.signals import worker_ready
 from django.conf import settings
 from django.db import Error, close_old_connections
 
-from annotator.config.celery import app, prune_broker, send
+from annotator.config.celery import app, prune_broker
 from annotator.config.launcher import spawn
 from annotator.config.worker_recycling import recycle_if_idle
 from annotator.jobs import recovery
 from annotator.jobs.models import Job
+from annotator.jobs.wake import send_job_message
 from models_app.learning.triggers import request_idle_round
 
 logger = logging.getLogger(__name__)
@@ -98,7 +99,7 @@ def _patrol(name: str, queues: list[str]) -> None:
         try:
             watch.look(lambda: _report(name, queues))
             for job in recovery.overdue_jobs(queues):
-                send(job.pk, job.queue)
+                send_job_message(job.pk, job.queue)
             prune_broker()
             if "training" in queues:
                 request_idle_round()

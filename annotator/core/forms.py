@@ -1,19 +1,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
 
 from django import forms
-from django.contrib.auth.forms import SetPasswordForm, UserCreationForm
-from django.contrib.auth.models import User
 
 from annotator.core.option_names import for_page
-from annotator.projects import schemas
-from annotator.projects.models import Project
 from ml.errors import InputError
-from ml.nn.encoders import BASE_ENCODER
-from ml.sampling.strategy_names import STRATEGIES
-
-F = TypeVar("F", bound=forms.BaseForm)
 
 
 @contextmanager
@@ -23,69 +14,3 @@ def show_errors_on(form: forms.BaseForm) -> Iterator[None]:
         yield
     except InputError as error:
         form.add_error(None, for_page(error))
-
-
-def brief_password_help(form: F) -> F:
-    """In place of Django's list of rules."""
-    for name, field in form.fields.items():
-        if name.endswith(("password1", "password2")):
-            field.help_text = "At least 8 characters, and not a common one." if name.endswith("1") else ""
-    return form
-
-
-class AccountForm(UserCreationForm):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["username"].help_text = "Letters, digits and @ . + - _"
-        brief_password_help(self)
-
-
-class ResetForm(SetPasswordForm):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        brief_password_help(self)
-
-
-def encoder_field(user: User, current: str = "") -> forms.Field:
-    """An encoder's name can be a folder on the server, so only an administrator may type one."""
-    if user.is_superuser:
-        hint = f"Leave empty for Bio-ELECTRA Mid. Or give a folder or a Hugging Face id, such as {BASE_ENCODER}."
-        return forms.CharField(required=False, max_length=500, help_text=hint)
-    choices = {current: current, "": "Bio-ELECTRA Mid (default)", BASE_ENCODER: "Bio-ELECTRA Base"}
-    return forms.ChoiceField(required=False, choices=choices)
-
-
-class NewProjectForm(forms.Form):
-    name = forms.CharField(max_length=100, widget=forms.TextInput({"autofocus": True}))
-    template = forms.ChoiceField(
-        label="What will curators mark?",
-        choices=lambda: [(name, f"{name}: {schemas.template(name).description}") for name in schemas.TEMPLATES],
-        initial=schemas.TEMPLATES[0],
-        widget=forms.RadioSelect,
-    )
-
-    def __init__(self, *args: Any, user: User, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["encoder"] = encoder_field(user)
-
-
-class SettingsForm(forms.ModelForm):
-    strategy = forms.ChoiceField(
-        label="Which sentences come next?",
-        choices={name: f"{name}: {text}" for name, text in STRATEGIES.items()},
-        widget=forms.RadioSelect,
-    )
-    batch_size = forms.IntegerField(label="Sentences between rounds", min_value=5, max_value=500)
-
-    class Meta:
-        model = Project
-        fields = ["name", "suggestions", "strategy", "batch_size", "encoder"]
-        labels = {"suggestions": "Show the model's suggestions to curators"}
-        help_texts = {
-            "suggestions": "Quicker, but people tend to accept what they are shown. Overlap and held-out sentences, "
-            "and a fifth of the others, never get suggestions."
-        }
-
-    def __init__(self, *args: Any, user: User, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["encoder"] = encoder_field(user, self.instance.encoder)

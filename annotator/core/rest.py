@@ -1,25 +1,22 @@
 """What all API routes share. `route` states what one takes and gives, and openapi.py describes it from that."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from http import HTTPStatus
-from typing import Annotated, Any, Generic, NamedTuple, TypeVar, cast
+from typing import Annotated, Any, Generic, NamedTuple, Protocol, TypeVar, cast
 
 import msgspec
 from django.core.exceptions import RequestDataTooBig
 from django.db.models import QuerySet
-from django.http import HttpResponseBase, QueryDict
+from django.http import HttpRequest, HttpResponseBase, QueryDict
 from msgspec.inspect import CollectionType, Metadata, StructType, Type, type_info
 from rest_framework import negotiation, renderers
-from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
 from annotator.core.option_names import for_api
-from annotator.projects.access import View, member_or_404, user_of
-from annotator.projects.archiving import check_not_archived, would_write
-from annotator.projects.models import Member, Role
+from annotator.core.views import View, would_write
 from ml.errors import InputError
 
 T = TypeVar("T")
@@ -47,9 +44,17 @@ class NoFields(msgspec.Struct, forbid_unknown_fields=True):
     """The body of a route that takes none."""
 
 
+class AllowedRoles(Protocol):
+    """Who may call a project's route, such as `projects.access.LEADS`. Only that app knows about members."""
+
+    def __iter__(self) -> Iterator[str]: ...
+
+    def authorise(self, request: HttpRequest, slug: str, *, writes: bool) -> object: ...
+
+
 class Operation(NamedTuple):
     method: str
-    roles: Collection[Role] | None
+    roles: AllowedRoles | None
     answers: Mapping[int, Any]
     body: Any
     query: Any
@@ -59,7 +64,7 @@ class Operation(NamedTuple):
 
     def __call__(self, request: Request, **arguments: Any) -> HttpResponseBase:
         if self.roles is not None:
-            arguments["member"] = caller(request, arguments.pop("slug"), self.roles, writes=self.writes)
+            arguments["member"] = self.roles.authorise(request, arguments.pop("slug"), writes=self.writes)
         if self.query and "query" in self.handler.__annotations__:
             arguments["query"] = parse_parameters(request.query_params, self.query)
         if self.body:
@@ -76,7 +81,7 @@ class Operation(NamedTuple):
 
 def route(
     method: str,
-    roles: Collection[Role] | None,
+    roles: AllowedRoles | None,
     answers: Mapping[int, Any],
     *,
     body: Any = None,
@@ -181,16 +186,6 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     if isinstance(error, RequestDataTooBig):
         return Response(Problem("The request is larger than 2.5 MB."), status=HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
     return exception_handler(error, context)
-
-
-def caller(request: Request, slug: str, roles: Collection[Role], *, writes: bool) -> Member:
-    member = member_or_404(user_of(request), slug, roles)
-    if writes:
-        check_not_archived(member.project)
-    # The editor says whose work it is sending, as someone else may have signed in since its page loaded.
-    if request.headers.get("X-Axonote-Member", str(member.pk)) != str(member.pk):
-        raise PermissionDenied("This page was opened by another member. Sign in as them to save its work.")
-    return member
 
 
 def parse_body(request: Request, shape: Any) -> Any:

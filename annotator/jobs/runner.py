@@ -19,8 +19,9 @@ from tqdm import tqdm
 from annotator.jobs.context import HEARTBEAT_SECONDS, JobContext, JobStopped, ProgressDisplay
 from annotator.jobs.database_retry import CONNECTION_ERRORS, is_transient, retry_on_outage
 from annotator.jobs.models import Job
-from annotator.jobs.queue import announce, queue_of
+from annotator.jobs.queue import create_job
 from annotator.jobs.recovery import requeue_abandoned, this_process
+from annotator.jobs.wake import wake_worker
 from annotator.projects.models import Project
 from ml.errors import InputError
 
@@ -99,7 +100,7 @@ def _run_others(queue: str, ended: threading.Event) -> None:
 
 def _work(run: JobContext) -> object:
     # Within the run, since importing torch can be slow, or fail.
-    return import_string(settings.JOB_KINDS[run.job.kind][0])(run)
+    return import_string(settings.JOB_KINDS[run.job.kind].function)(run)
 
 
 def run_in_foreground(
@@ -109,10 +110,10 @@ def run_in_foreground(
     with progress_bar() if show else nullcontext() as display:
         while True:
             with suppress(IntegrityError), transaction.atomic():
-                job = project.jobs.create(
-                    kind=kind,
-                    queue=queue_of(kind),
-                    title=title[:200],
+                job = create_job(
+                    project,
+                    kind,
+                    title,
                     state=Job.State.RUNNING,
                     foreground=True,
                     process=this_process(),
@@ -177,7 +178,7 @@ def _end(run: JobContext, state: Job.State, **outcome: Any) -> None:
 def _close(run: JobContext, state: Job.State, **outcome: Any) -> None:
     run.row.update(state=state, finished=timezone.now(), **outcome)
     if following := run.project.jobs.filter(queue=run.job.queue, state=Job.State.QUEUED).order_by("pk").first():
-        announce(following)
+        transaction.on_commit(lambda: wake_worker(following))
 
 
 @contextmanager

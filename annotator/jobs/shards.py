@@ -14,21 +14,19 @@ from typing import Any, ClassVar, get_type_hints
 
 import msgspec
 from django.db.models import Q, QuerySet
-from django.dispatch import Signal
 from django.utils import timezone
 
 from annotator.jobs.context import JobContext, JobStopped
 from annotator.jobs.database_retry import CONNECTION_ERRORS
 from annotator.jobs.models import HEARTBEAT_TIMEOUT, Fanout, Job, Shard
 from annotator.jobs.status import living_workers
+from annotator.jobs.wake import wake_shard_workers
 
 # How many shards are in hand for each worker. It bounds the memory, and the rows.
 SHARDS_PER_WORKER = 4
 POLL_SECONDS = 0.05
 
 ShardProgress = Callable[[float], None]
-
-shards_offered = Signal()
 
 
 class ShardTask(msgspec.Struct, dict=True):
@@ -148,7 +146,7 @@ class _Owner:
         working = sum(touched is not None and touched > timezone.now() - HEARTBEAT_TIMEOUT for touched in held)
         # One is for the job itself.
         if (wanted := min(helpers - working, held.count(None) - 1)) > 0:
-            shards_offered.send(Fanout, fanout_id=fanout.pk, queue=self.run.job.queue, helpers=wanted)
+            wake_shard_workers(fanout.pk, self.run.job.queue, wanted)
 
     def _collect(self) -> None:
         if waiting := {slot.pk: slot for slot in self.window if slot.pk and not slot.done}:

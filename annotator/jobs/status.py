@@ -29,7 +29,7 @@ class QueueState(NamedTuple):
 def living_workers() -> dict[str, list[str]]:
     """Their names, for every queue."""
     alive = Worker.objects.filter(seen__gte=timezone.now() - HEARTBEAT_TIMEOUT).order_by("name")
-    queues = dict.fromkeys(queue for _, queue in settings.JOB_KINDS.values())
+    queues = dict.fromkeys(kind.queue for kind in settings.JOB_KINDS.values())
     return {queue: [worker.name for worker in alive if queue in worker.queues] for queue in queues}
 
 

@@ -11,18 +11,32 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
 from annotator.core.prepared_queries import first, prepared
+from annotator.core.views import View, would_write
 from annotator.projects.archived_pages import disable_write_controls
-from annotator.projects.archiving import check_not_archived, would_write
+from annotator.projects.archiving import check_not_archived
 from annotator.projects.members import join
 from annotator.projects.models import Member, Project, Role
 
-LEADS = (Role.LEAD,)
-CURATORS = (Role.LEAD, Role.CURATOR)
-# Not curators: gold and agreement are made of other curators' work.
-OVERSEERS = (Role.LEAD, Role.VIEWER)
-MEMBERS = tuple(Role)
 
-View = Callable[..., HttpResponseBase]
+class Roles(tuple[Role, ...]):
+    """The roles that may use a page (`for_roles`) or an API route (`core.rest.route`)."""
+
+    def authorise(self, request: HttpRequest, slug: str, *, writes: bool) -> Member:
+        """The caller's membership, if they have one of these roles and the request suits the project's state."""
+        member = member_or_404(user_of(request), slug, self)
+        if writes:
+            check_not_archived(member.project)
+        # The editor says whose work it is sending, as someone else may have signed in since its page loaded.
+        if request.headers.get("X-Axonote-Member", str(member.pk)) != str(member.pk):
+            raise PermissionDenied("This page was opened by another member. Sign in as them to save its work.")
+        return member
+
+
+LEADS = Roles([Role.LEAD])
+CURATORS = Roles([Role.LEAD, Role.CURATOR])
+# Not curators: gold and agreement are made of other curators' work.
+OVERSEERS = Roles([Role.LEAD, Role.VIEWER])
+MEMBERS = Roles(Role)
 
 
 def user_of(request: HttpRequest) -> User:
@@ -51,15 +65,13 @@ def check_role(member: Member, roles: Collection[Role]) -> None:
         raise PermissionDenied(f"This is for a {' or a '.join(roles)}, and you are a {member.role} in this project.")
 
 
-def for_roles(roles: Collection[Role], *, writes: bool | None = None) -> Callable[[View], View]:
+def for_roles(roles: Roles, *, writes: bool | None = None) -> Callable[[View], View]:
     """Calls a view with the caller's membership in place of the project's slug. For `writes`, see `would_write`."""
 
     def decorate(view: View) -> View:
         @wraps(view)
         def guarded(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
-            member = member_or_404(user_of(request), slug, roles)
-            if would_write(request.method or "", writes):
-                check_not_archived(member.project)
+            member = roles.authorise(request, slug, writes=would_write(request.method or "", writes))
             return view(request, member, **kwargs)
 
         guarded.writes = writes  # type: ignore[attr-defined]

@@ -8,10 +8,10 @@ from django.db import transaction
 from msgspec import UNSET, Meta, UnsetType
 from rest_framework.request import Request
 
-from annotator.core.forms import encoder_field
 from annotator.core.rest import Page, Paging, paginate, route
 from annotator.projects import archiving, creation, deletion, invitations, schemas
 from annotator.projects.access import LEADS, MEMBERS, may_create_projects, user_of
+from annotator.projects.forms import encoder_field
 from annotator.projects.members import add_account, join
 from annotator.projects.models import Member, Project, Role
 from ml.errors import InputError

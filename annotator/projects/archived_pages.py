@@ -11,7 +11,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 from django.urls import Resolver404, resolve
 from django.utils.html import escape
 
-from annotator.projects.archiving import would_write
+from annotator.core.views import would_write
 
 REASON = "This project is archived, so it is read-only."
 FIELDS = ("button", "input", "select", "textarea")

@@ -1,12 +1,14 @@
 """An archived project can be read and exported, and nothing in it changes. `check_open` is that rule."""
 
+from django.conf import settings
 from django.dispatch import Signal
 from django.utils import timezone
 
 from annotator.projects.models import Project
 from ml.errors import InputError
 
-# Sent with `project` once it is archived or deleted, so that its jobs are stopped.
+# Sent with `project` once it is archived or deleted. jobs/closed_projects.py then cancels its jobs, and
+# curation/queue_lock.py waits for the saves that are under way.
 project_closed = Signal()
 
 
@@ -15,18 +17,9 @@ def check_not_archived(project: Project) -> None:
         raise InputError(f"“{project.name}” is archived, so it is read-only. A lead can un-archive it in its settings.")
 
 
-def would_write(method: str, declared: bool | None) -> bool:
-    """A view or route may declare whether it changes what the project holds. If it does not, the method decides.
-
-    So a new one is held to the rule by itself. An editor's page declares True, as it is good for nothing but changes.
-    A POST declares False if it only reads, or if it archives or deletes the project as a whole.
-    """
-    return method not in ("GET", "HEAD", "OPTIONS") if declared is None else declared
-
-
 def archive(project: Project) -> None:
-    # Called off, it would leave the sentences' states out of step with the schema for good.
-    if job := project.jobs.filter(kind="upkeep", state__in=("queued", "running")).first():
+    blocking = [name for name, kind in settings.JOB_KINDS.items() if kind.blocks_archiving]
+    if job := project.jobs.filter(kind__in=blocking, state__in=("queued", "running")).first():
         raise InputError(f"Archive the project once this job has finished: {job.title}.")
     Project.objects.filter(pk=project.pk, archived=None).update(archived=timezone.now())
     project.refresh_from_db()

@@ -8,11 +8,12 @@ from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_POST
 
-from annotator.core.forms import AccountForm, NewProjectForm, SettingsForm, show_errors_on
+from annotator.core.forms import show_errors_on
 from annotator.projects import archiving, schemas
 from annotator.projects.access import LEADS, for_roles, may_create_projects, project_page, user_of
 from annotator.projects.accounts.setup_link import setup_path
 from annotator.projects.creation import create_project, unused_slug
+from annotator.projects.forms import AccountForm, NewProjectForm, SettingsForm
 from annotator.projects.members import join
 from annotator.projects.models import Member, Project, Role
 from annotator.projects.throttling.limits import one_time_link

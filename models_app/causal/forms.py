@@ -4,9 +4,9 @@ from django import forms
 from django.contrib.auth.models import User
 from django.http import QueryDict
 
-from annotator.core.forms import encoder_field
 from annotator.exchange.formats import READERS
 from annotator.exchange.imports.forms import FilesInput
+from annotator.projects.forms import encoder_field
 from annotator.projects.models import Project
 from ml.errors import InputError
 from models_app.causal.runs import RunOptions

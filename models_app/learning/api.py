@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
 
 from annotator.core.rest import Page, Paging, combine_routes, paginate, route
+from annotator.curation.queue.batches import request_round
 from annotator.jobs.api import JobInfo, show_job
 from annotator.projects.access import LEADS, MEMBERS
 from annotator.projects.models import Member
@@ -58,7 +59,7 @@ def list_versions(request: Request, member: Member, query: Paging) -> Page[Versi
 @route("POST", LEADS, {202: JobInfo}, body=Training)
 def train(request: Request, member: Member, body: Training) -> JobInfo:
     """Start a round, or with `full` a training from the pretrained encoder."""
-    return show_job(triggers.request_round(member.project, full=body.full), member)
+    return show_job(request_round(member.project, full=body.full), member)
 
 
 @route("POST", LEADS, {202: JobInfo})

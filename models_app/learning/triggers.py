@@ -1,7 +1,7 @@
 """Asking for the training worker's time. The web process calls this, so it imports nothing heavy."""
 
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef
@@ -17,29 +17,9 @@ from models_app.learning.storage import check_file, open_file
 IDLE_AFTER = timedelta(minutes=10)
 
 
-def request_training_job(project: Project, kind: str, title: str, **arguments: Any) -> Job:
-    """Whatever a person asked for comes before a training that only fills idle time, in any project."""
-    job = enqueue_once(project, kind, title, **arguments)
-    transaction.on_commit(_give_way)
-    return job
-
-
-def _give_way() -> None:
-    for job in Job.objects.filter(kind="idle-round", state__in=ACTIVE):
-        cancel(job)
-
-
-def request_round(project: Project, *, full: bool = False) -> Job:
-    return request_training_job(project, "round", "Full training" if full else "Round", full=full)
-
-
 def sentences_since_round(project: Project) -> int:
     """The training sentences that curators have labelled since the last finished round took its data."""
     return Queue.objects.filter(project=project).values_list("fresh", flat=True).first() or 0
-
-
-def on_batch_finished(project: Project, **kwargs: object) -> None:
-    request_round(project)
 
 
 class RollBack(NamedTuple):
@@ -66,7 +46,7 @@ def _put_in_use(version: ModelVersion) -> RollBack:
     version.refresh_from_db(fields=["file"])
     open_file(version).close()
     stopped = running.filter(cancelling=True).exclude(kind="ranking").exists()
-    return RollBack(request_training_job(project, "ranking", "Ranking the pool"), stopped)
+    return RollBack(enqueue_once(project, "ranking", "Ranking the pool"), stopped)
 
 
 def request_idle_round() -> None:
@@ -81,5 +61,6 @@ def request_idle_round() -> None:
     tried = Job.objects.filter(project=OuterRef("project"), kind="idle-round", created__gt=OuterRef("created"))
     newer = ModelVersion.objects.filter(project=OuterRef("project"), number__gt=OuterRef("number"))
     quick = ModelVersion.objects.filter(active=True, continued_from__isnull=False, created__lt=since)
-    if version := quick.filter(~Exists(tried), ~Exists(newer)).select_related("project").defer("data").first():
+    quick = quick.filter(~Exists(tried), ~Exists(newer), project__archived=None)
+    if version := quick.select_related("project").defer("data").first():
         enqueue_once(version.project, "idle-round", "Full training, while nobody is labelling")

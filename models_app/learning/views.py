@@ -3,7 +3,9 @@ from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBas
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from annotator.curation.queue.batches import request_round
 from annotator.jobs.models import ACTIVE, Job
+from annotator.jobs.queue import enqueue_once
 from annotator.projects.access import LEADS, MEMBERS, for_roles, project_page
 from annotator.projects.models import Member
 from models_app.learning import model_page, triggers
@@ -54,9 +56,9 @@ def model(request: HttpRequest, member: Member, number: int | None = None) -> Ht
 def train_now(request: HttpRequest, member: Member) -> HttpResponse:
     if "tune" in request.POST:
         check_tunable(member.project)
-        triggers.request_training_job(member.project, "tuning", "Tuning")
+        enqueue_once(member.project, "tuning", "Tuning")
     else:
-        triggers.request_round(member.project, full="full" in request.POST)
+        request_round(member.project, full="full" in request.POST)
     return redirect("model", member.project.slug)
 
 

@@ -4,12 +4,11 @@ from playwright.sync_api import expect
 
 from annotator.corpus.models import Split
 from annotator.corpus.vocabulary import add_terms
-from annotator.curation.queue.batches import batch_progress
+from annotator.curation.queue.batches import batch_progress, request_round
 from annotator.jobs.models import Job
 from annotator.projects.archiving import archive
 from ml.text.vocabulary import VocabularyEntry
 from models_app.learning import rounds
-from models_app.learning.triggers import request_round
 from tests.browser.test_knowledge import assert_accessible
 from tests.lab import command
 from tests.learning.conftest import electra, lab

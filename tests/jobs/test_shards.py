@@ -13,13 +13,14 @@ from annotator.exchange.imports.options import ImportOptions
 from annotator.exchange.imports.pipeline import import_files, summary
 from annotator.exchange.imports.read import Intake
 from annotator.jobs import shard_worker
+from annotator.jobs.kinds import JobKind
 from annotator.jobs.models import HEARTBEAT_TIMEOUT, Fanout, Job, Shard
 from annotator.jobs.pruning import prune_jobs
 from annotator.jobs.queue import cancel, enqueue
 from annotator.jobs.recovery import report_alive
 from annotator.jobs.runner import run_in_foreground, run_queued
 from annotator.jobs.shard_worker import work_on_shards
-from annotator.jobs.shards import SHARDS_PER_WORKER, ShardProgress, ShardTask, sharded, shards_offered
+from annotator.jobs.shards import SHARDS_PER_WORKER, ShardProgress, ShardTask, sharded
 from ml.errors import InputError
 from tests.exchange.support import add_terms, jsonl, labelled_lines
 from tests.lab import Lab
@@ -33,8 +34,11 @@ class Scene:
 
     def __init__(self):
         self.who, self.done, self.shown, self.events = "job", [], [], {}
+        self.reachable = True
 
-    def help(self, fanout_id, **kwargs):
+    def help(self, fanout_id, queue=None, count=None):
+        if not self.reachable:
+            return
         self.who = "helper"
         try:
             for _ in range(2):
@@ -80,18 +84,17 @@ def scene(monkeypatch):
 
 @pytest.fixture
 def job(lab, settings):
-    settings.JOB_KINDS = settings.JOB_KINDS | {"squares": (f"{__name__}.square", "short")}
+    settings.JOB_KINDS = settings.JOB_KINDS | {"squares": JobKind(f"{__name__}.square", "short")}
     return enqueue(lab.project, "squares", "Squares")
 
 
 @pytest.fixture
-def helper(scene, transactional_db):
+def helper(scene, transactional_db, monkeypatch):
     """An idle worker that gets every message twice, and at once."""
     for name in ("own", "other"):
         report_alive(name, ["short"])
-    shards_offered.connect(scene.help)
-    yield scene
-    shards_offered.disconnect(scene.help)
+    monkeypatch.setattr("annotator.jobs.shards.wake_shard_workers", scene.help)
+    return scene
 
 
 def finish(job):
@@ -119,12 +122,12 @@ def test_each_shard_is_done_once_and_all_count_as_progress(helper, job):
 
 
 def test_a_job_whose_messages_are_all_lost_does_its_own_shards(helper, job):
-    shards_offered.disconnect(helper.help)
+    helper.reachable = False
     assert (finish(job), helper.by("job")) == (SQUARES, NUMBERS)
 
 
 def test_a_silent_helper_loses_its_shard_and_its_late_result_is_dropped(helper, job):
-    shards_offered.disconnect(helper.help)
+    helper.reachable = False
     held = Shard.objects.filter(holder="killed")
     late = []
 

@@ -6,12 +6,11 @@ from django.core.files.storage import default_storage
 from django.db import connection
 
 from annotator.corpus.models import Split, State
-from annotator.curation.queue.batches import batch_progress
+from annotator.curation.queue.batches import batch_progress, request_round
 from annotator.jobs.queue import cancel
 from annotator.jobs.runner import run_queued
 from benchmarks.support.site import PATIENCE
 from models_app.learning import rounds
-from models_app.learning.triggers import request_round
 from tests.lab import Lab
 
 

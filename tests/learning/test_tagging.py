@@ -7,13 +7,13 @@ from django.core.management import CommandError, call_command
 from annotator.corpus.models import Split, State
 from annotator.corpus.vocabulary import add_terms
 from annotator.curation.models import Assignment, Calibration, Help
+from annotator.curation.queue.batches import request_round
 from annotator.curation.suggestions import record_exposure
 from annotator.curation.vocabulary.mark_terms import accept_term
 from annotator.jobs.queue import cancel
 from ml.pipeline import Pipeline
 from ml.text.vocabulary import VocabularyEntry
 from models_app.learning import datasets, ranking, rounds, tagger_training
-from models_app.learning.triggers import request_round
 from tests.lab import Lab, command, line
 
 VOCABULARY, TAGGER = ["vagus nerve", "stomach"], ["left vagus nerve", "stomach", "heart"]

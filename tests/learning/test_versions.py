@@ -11,7 +11,7 @@ from django.utils import timezone
 from annotator.corpus.models import Split, State
 from annotator.corpus.vocabulary import add_terms
 from annotator.curation.models import Claim
-from annotator.curation.queue.batches import batch_progress
+from annotator.curation.queue.batches import batch_progress, request_round
 from annotator.jobs.models import Job
 from ml.text.vocabulary import VocabularyEntry
 from models_app.learning import datasets, rounds, storage, triggers
@@ -114,7 +114,7 @@ def test_a_full_training_follows_quick_ones_when_nobody_is_at_work_and_gives_way
     assert (idle.count(), trained.project.versions.get(active=True).continued_from) == (1, None)
     assert batch_progress(trained.project)["done"] == 3
     idle.update(state=Job.State.RUNNING)
-    triggers.request_round(trained.project)
+    request_round(trained.project)
     assert idle.get().cancelling
 
 

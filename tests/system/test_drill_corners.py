@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from annotator.exchange.imports import pipeline, uploads
 from annotator.jobs import database_retry, recovery, runner
+from annotator.jobs.kinds import JobKind
 from annotator.jobs.models import HEARTBEAT_TIMEOUT, Job
 from annotator.jobs.queue import cancel, enqueue
 from benchmarks.support.site import PATIENCE, wait_for
@@ -96,7 +97,7 @@ def test_an_outcome_that_cannot_be_stored_still_ends_the_job(play, work):
 
 
 def test_a_job_whose_code_cannot_be_loaded_fails(lab, settings):
-    settings.JOB_KINDS = {"round": ("absent.run", "training")}
+    settings.JOB_KINDS = {"round": JobKind("absent.run", "training")}
     enqueue(lab.project, "round", "Round")
     lab.work()
     assert "No module named 'absent'" in lab.project.jobs.get(state="failed").error

@@ -7,16 +7,14 @@ from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import Field, Func, OuterRef, QuerySet, Subquery
-from django.dispatch import Signal
 
 from annotator.core.prepared_queries import Update, first, prepared, prepared_update
 from annotator.corpus.models import Sentence, Split, State
 from annotator.curation.models import Queue
 from annotator.jobs.models import ACTIVE, Job
+from annotator.jobs.queue import enqueue_once
 from annotator.projects.models import Project
 
-# Sent inside the submission's transaction, with `project`, so that a saved batch is never without its round.
-batch_finished = Signal()
 _in_line = threading.Lock()
 # Any number that nothing else takes as an advisory lock.
 _LINE = 1
@@ -92,7 +90,13 @@ def count_first_submission(project: Project, queue: Queue) -> None:
     queue.batches += finished
     save_counters(queue)
     if finished:
-        batch_finished.send(Project, project=project)
+        # Inside the submission's transaction, so that a saved batch is never without its round.
+        request_round(project)
+
+
+def request_round(project: Project, *, full: bool = False) -> Job:
+    """Queues a round for the training worker. `JOB_KINDS` in the settings names the function that runs it."""
+    return enqueue_once(project, "round", "Full training" if full else "Round", full=full)
 
 
 @prepared

@@ -15,10 +15,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse_lazy
 from django.views.decorators.http import require_POST
 
-from annotator.core.forms import AccountForm, ResetForm, brief_password_help
 from annotator.projects.access import user_of
 from annotator.projects.accounts.setup_link import setup_path
 from annotator.projects.accounts.tokens import issue_token, secret_digest
+from annotator.projects.forms import AccountForm, ResetForm, brief_password_help
 from annotator.projects.invitations import accept, open_invitations, reset_tokens
 from annotator.projects.throttling.attempts import Attempt, clear
 from annotator.projects.throttling.limits import one_time_link, own_password_limit, sign_in_limits, throttled

@@ -14,7 +14,7 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 
-from annotator.projects.access import View
+from annotator.core.views import View
 from annotator.projects.throttling.attempts import Attempt, Limit, Throttled
 
 # One address runs out long before the name does, so one stranger cannot close an account to its owner.

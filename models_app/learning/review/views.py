@@ -7,9 +7,9 @@ from annotator.curation.editor.payloads import editor_settings
 from annotator.curation.models import Help
 from annotator.curation.suggestions import record_exposure
 from annotator.jobs.models import ACTIVE
+from annotator.jobs.queue import enqueue_once
 from annotator.projects.access import LEADS, for_roles, project_page
 from annotator.projects.models import Member
-from models_app.learning import triggers
 from models_app.learning.review.models import Review
 from models_app.learning.review.queue import review_queue
 
@@ -20,7 +20,7 @@ PAGE = 25
 def queue(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     if request.method == "POST":
-        triggers.request_training_job(project, "review", "The search for wrong labels")
+        enqueue_once(project, "review", "The search for wrong labels")
         return redirect("review", project.slug)
     items = review_queue(member)
     missed = [item for item in items if item.relation.label not in project.schema.targets]

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from annotator.core.commands import BaseCommand
 from annotator.core.template_filters import counted
-from annotator.projects.commands import BaseCommand
 from models_app.operations.backup.archive import Manifest
 
 

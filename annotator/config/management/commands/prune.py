@@ -3,12 +3,12 @@ from typing import Any
 from django.contrib.sessions.backends.db import SessionStore
 from django.utils import timezone
 
+from annotator.core.commands import BaseCommand
 from annotator.exchange.imports.uploads import discard_spent_uploads
+from annotator.jobs.closed_projects import queue_deletions
 from annotator.jobs.pruning import prune_jobs, prune_workers
-from annotator.projects.commands import BaseCommand
 from annotator.projects.models import Invitation, Project
 from annotator.projects.throttling.attempts import prune_failures
-from models_app.operations.closing import start_deletions
 from models_app.prediction.text_requests import delete_old_requests
 
 
@@ -20,7 +20,7 @@ class Command(BaseCommand):
         for project in Project.objects.all():
             discard_spent_uploads(project)
             delete_old_requests(project)
-        start_deletions()
+        queue_deletions()
         prune_jobs()
         prune_workers()
         SessionStore.clear_expired()

@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from annotator.core.commands import BaseCommand
 from annotator.projects import schemas
-from annotator.projects.commands import BaseCommand
 from annotator.projects.creation import create_project
 
 

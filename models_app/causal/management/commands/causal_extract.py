@@ -5,13 +5,13 @@ from typing import Any
 
 import msgspec
 
+from annotator.core.commands import BaseCommand
 from annotator.exchange.exports.disk import replaceable_files
 from annotator.exchange.formats import READERS
 from annotator.exchange.imports.input_files import files_at
 from annotator.exchange.imports.options import ImportOptions, columns_from
 from annotator.exchange.imports.vocabulary import entries_in
 from annotator.jobs.runner import command_progress
-from annotator.projects.commands import BaseCommand
 from ml.errors import InputError
 from ml.text.vocabulary import VocabularyEntry
 from models_app.causal import extract

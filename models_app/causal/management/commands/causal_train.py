@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from annotator.core.commands import BaseCommand
 from annotator.jobs.runner import command_progress
-from annotator.projects.commands import BaseCommand
 from ml.causal.corpora.catalogue import CATALOGUE
 from ml.causal.model.card import Classifier
 from models_app.causal.model_card import CausalModelInfo, describe_model, tables_of

@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from annotator.core.commands import BaseCommand
 from annotator.jobs.runner import command_progress
-from annotator.projects.commands import BaseCommand
 from models_app.operations.backup.create import back_up
 from models_app.operations.backup.summary import print_summary
 
