@@ -65,7 +65,7 @@ def replay(page: Page, url: str, gold: dict[str, Markup]) -> Replay:
         page.goto(url)
     scripts = page.evaluate("performance.getEntriesByType('resource').map((e) => e.name).filter((n) => /js$/.test(n))")
     result.script_bytes = sum(len(gzip.compress(page.request.get(script).body())) for script in scripts)
-    page.wait_for_selector("#work")
+    page.wait_for_selector("#workspace")
     while held := claims.value.json()["sentences"]:
         text, start = held[0]["text"], msgspec.convert(held[0]["mentions"], list[Mention])
         wanted = [mention.spans[0] for mention in gold[text].mentions]

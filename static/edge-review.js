@@ -5,7 +5,7 @@ const unsaved = document.getElementById("unsaved");
 document.addEventListener("keydown", (event) => {
   // A key that is held down would judge edge after edge.
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  // By its place too: on some layouts a digit needs Shift.
+  // Match the physical key too: on some layouts a digit needs Shift.
   const keys = [event.key, event.code.replace("Digit", "")];
   [...document.querySelectorAll("[data-key]")].find((button) => keys.includes(button.dataset.key))?.click();
 });

@@ -3,10 +3,17 @@
 const form = document.querySelector("form.export");
 const prepared = document.getElementById("prepared");
 
-// Against what the server sent, as a browser may bring back other values after Back or a reload.
+// Compare with the values that the server sent, as a browser may restore other values after Back or a reload.
 function isChanged(field) {
   if (field.type === "checkbox") return field.checked !== field.defaultChecked;
-  if (field.options) return field.selectedIndex !== Math.max([...field.options].findIndex((each) => each.defaultSelected), 0);
+  if (field.options)
+    return (
+      field.selectedIndex !==
+      Math.max(
+        [...field.options].findIndex((each) => each.defaultSelected),
+        0,
+      )
+    );
   return field.value !== field.defaultValue;
 }
 

@@ -35,9 +35,9 @@ function dropSavedDraft() {
   } catch {}
 }
 
-const isTick = (field) => field.type === "checkbox" || field.type === "radio";
-const nameOf = (field) => (isTick(field) ? `${field.name}=${field.value}` : field.name);
-const valueOf = (field) => (isTick(field) ? field.checked : field.value);
+const isCheckable = (field) => field.type === "checkbox" || field.type === "radio";
+const nameOf = (field) => (isCheckable(field) ? `${field.name}=${field.value}` : field.name);
+const valueOf = (field) => (isCheckable(field) ? field.checked : field.value);
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -45,7 +45,7 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-class LongForm {
+class DraftedForm {
   #sending = false;
 
   constructor(form) {
@@ -68,7 +68,7 @@ class LongForm {
     });
   }
 
-  /** A page that answers a POST shows what the server has just refused. */
+  /** A page that answers a POST is showing a form that the server refused, so it counts as unsaved. */
   get unsaved() {
     return Boolean(posted) || this.differsFrom(this.initial);
   }
@@ -109,9 +109,9 @@ class LongForm {
 
   fill(values) {
     for (const field of this.fields.filter((each) => nameOf(each) in values)) {
-      field[isTick(field) ? "checked" : "value"] = values[nameOf(field)];
+      field[isCheckable(field) ? "checked" : "value"] = values[nameOf(field)];
     }
-    // For a preview, which htmx starts to listen for once the page has loaded.
+    // Refresh any htmx preview. htmx only listens once the page has loaded.
     const announce = () => this.fields.forEach((field) => field.dispatchEvent(new Event("input")));
     if (document.readyState === "complete") announce();
     else addEventListener("load", announce);
@@ -128,9 +128,9 @@ class LongForm {
 dropSavedDraft();
 const forms = [...document.forms]
   .filter((form) => form.method === "post" && form.querySelector("textarea:not([readonly])"))
-  .map((form) => new LongForm(form));
+  .map((form) => new DraftedForm(form));
 
-/** Says so on each form that someone is writing in, and tells whether there was one. */
+/** Shows "signed out" on each form with unsaved changes. Returns whether there was such a form. */
 export function warnSignedOut() {
   const unsaved = forms.filter((form) => form.unsaved);
   unsaved.forEach((form) => form.warnSignedOut());

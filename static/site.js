@@ -3,7 +3,7 @@
 import { sendAndList, signOutQuestion } from "./editor/saving/unsent-work.js";
 import { warnSignedOut } from "./form-drafts.js";
 
-// The editor sends, and shows, its own.
+// The editor sends and lists its own unsent work.
 if (!document.getElementById("editor")) sendAndList(document.querySelector("main"));
 
 document.addEventListener("submit", (event) => {

@@ -44,7 +44,7 @@ main.addEventListener("htmx:beforeSwap", (event) => {
   const { status, responseURL } = event.detail.xhr;
   if (!isFromTryIt(event)) return;
   if (new URL(responseURL).pathname === "/accounts/login/") {
-    // Or else site.js would reload the page.
+    // Otherwise site.js would reload the page.
     event.stopPropagation();
     event.detail.shouldSwap = false;
     const link = Object.assign(document.createElement("a"), { href: location.pathname, textContent: "Sign in again" });

@@ -1,3 +1,5 @@
+// Small helpers for building pages, shared by the editor and the explorer.
+
 /** An element. Children that are strings become text, so nothing that a user wrote is ever read as markup. */
 export function h(selector, properties = {}, ...children) {
   const [tag, ...classes] = selector.split(".");
@@ -15,9 +17,10 @@ export function fill(element, ...children) {
   return element;
 }
 
+export const byId = (id) => document.getElementById(id);
 export const kbd = (keys) => h("kbd", {}, keys.replace("Shift+", "⇧").replace("ArrowLeft", "←").replace("ArrowRight", "→"));
 export const excerpt = ({ id, text }) => (text ? `“${text.replace(/^(.{70}).+/su, "$1…")}”` : `Sentence ${id}.`);
-export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 /** The class that gives a label or a type its colour. */
 export function hueOf(terms, name) {

@@ -1,80 +1,94 @@
-// The lead's page for settling disputes.
+// The Adjudicate page: the editor with the curators' sides, fed by the list of disputes.
 
+import { byId, fill, h } from "../common/dom.js";
 import { UNUSABLE } from "./commands.js";
+import { ReviewQueue } from "./queues/review-queue.js";
+import { Dispute } from "./state/dispute.js";
 import * as dialogs from "./views/dialogs.js";
-import { Docket } from "./queues/review-queue.js";
-import { fill, h } from "../common/dom.js";
 import { renderSides, sideColumns } from "./views/dispute-sides.js";
-import { Sides } from "./state/dispute.js";
-import { part } from "./editor.js";
 
-let sides;
+let dispute;
 
-const hidden = () => Boolean(docket.shelf.get("hide names"));
-const nameOf = (index) => (hidden() ? `Curator ${index + 1}` : sides.all[index].name);
+const namesHidden = () => Boolean(queue.store.get("hide names"));
+const nameOf = (index) => (namesHidden() ? `Curator ${index + 1}` : dispute.sides[index].name);
 
-function prepare(sheet) {
-  const { sides: all, reopened, state } = sheet.sentence;
+function prepare(controller) {
+  const { sides, reopened, state } = controller.sentence;
   // With names hidden, the order must not give them away either.
-  const turn = hidden() ? Math.floor(Math.random() * all.length) : 0;
-  sides = new Sides(sheet, [...all.slice(turn), ...all.slice(0, turn)]);
-  bench.columns = sideColumns(bench, sides, nameOf);
-  sheet.goTo(sheet.unjudged[0]?.key);
-  const note = reopened ? "Changed by a curator since it was settled" : state !== "disputed" && `Not in dispute. Your verdict replaces ${state === "gold" ? "this gold" : "“unusable”"}`;
-  fill(part("place"), note && h(".tag.warn", {}, note));
+  const rotation = namesHidden() ? Math.floor(Math.random() * sides.length) : 0;
+  dispute = new Dispute(controller, [...sides.slice(rotation), ...sides.slice(0, rotation)]);
+  editor.columns = sideColumns(editor, dispute, nameOf);
+  controller.goTo(controller.unjudged[0]?.key);
+  const note = reopened
+    ? "Changed by a curator since it was settled"
+    : state !== "disputed" && `Not in dispute. Your verdict replaces ${state === "gold" ? "this gold" : "“unusable”"}`;
+  fill(byId("sentence-notice"), note && h(".tag.warn", {}, note));
 }
 
 function chooseMention() {
-  const items = sides.all.flatMap((side, index) =>
-    sides.contested(side).map((mention) => ({
-      title: `${sides.isTaken(mention) ? "Drop" : "Take"} ${bench.sheet.text.surface(mention.spans)}`,
+  const items = dispute.sides.flatMap((side, index) =>
+    dispute.contested(side).map((mention) => ({
+      title: `${dispute.isTaken(mention) ? "Drop" : "Take"} ${editor.controller.text.surface(mention.spans)}`,
       note: `${mention.concept ?? mention.type}, from ${nameOf(index)}`,
-      run: () => bench.act(() => sides.toggle(mention)),
+      run: () => editor.act(() => dispute.toggle(mention)),
     })),
   );
-  dialogs.choose("Disputed mentions", dialogs.among(items));
+  dialogs.choose("Disputed mentions", dialogs.searchIn(items));
 }
 
-// With more than two curators, the same key again goes on to the next one.
-const nextSide = () => (sides.taken ? sides.taken + 1 : 1) % sides.all.length || Math.min(1, sides.all.length - 1);
+// With more than two curators, pressing ] again takes the next curator's side.
+const nextSide = () => (dispute.takenSide ? dispute.takenSide + 1 : 1) % dispute.sides.length || Math.min(1, dispute.sides.length - 1);
 
-/** A lead who came from another page to correct one sentence goes back there, and not on to the disputes. */
-function leave() {
+/** A lead who came from another page to correct one sentence returns to that page. Returns true in that case. */
+function afterSave() {
   const from = new URLSearchParams(location.search).get("from");
   if (!from) return false;
-  fill(part("place"));
-  bench.showNothing(
+  fill(byId("sentence-notice"));
+  editor.showPlaceholder(
     h("h2", {}, "Your verdict is saved"),
-    h("p", {}, history.length > 1 && h("button.primary", { onclick: () => history.back() }, "Go back"), " ", h("a.button", { href: "?" }, "Go to the disputes")),
+    h(
+      "p",
+      {},
+      history.length > 1 && h("button.primary", { onclick: () => history.back() }, "Go back"),
+      " ",
+      h("a.button", { href: "?" }, "Go to the disputes"),
+    ),
   );
-  if (from === "inbox") location.replace(`${bench.settings.pages}inbox/`);
+  if (from === "inbox") location.replace(`${editor.settings.pages}inbox/`);
   return true;
 }
 
-function save(sheet, content) {
-  const verdict = sides.unusable ? { ...sheet.work.content(), unusable: sides.unusable } : content;
-  return docket.sendVerdict(sheet, { ...verdict, inbox: sheet.sentence.inbox });
+function save(controller, content) {
+  const verdict = dispute.unusable ? { ...controller.annotation.content(), unusable: dispute.unusable } : content;
+  return queue.sendVerdict(controller, { ...verdict, inbox: controller.sentence.inbox });
 }
 
-const docket = new Docket({
-  list: "disputes/",
-  item: "verdict",
+const queue = new ReviewQueue({
+  listPath: "disputes/",
+  itemPath: "verdict",
   noun: "dispute",
-  done: "Every dispute is settled",
+  emptyHeading: "Every dispute is settled",
   prepare,
   save,
-  leave,
-  submitText: () => sides.unusable && `Settle as unusable: ${UNUSABLE[sides.unusable].toLowerCase()}`,
-  onRender: () => renderSides(part("sides"), bench, sides, nameOf, hidden()),
-  doubt: () => sides.doubt,
+  afterSave,
+  submitText: () => dispute.unusable && `Settle as unusable: ${UNUSABLE[dispute.unusable].toLowerCase()}`,
+  onRender: () => renderSides(byId("sides"), editor, dispute, nameOf, namesHidden()),
+  submitWarning: () => dispute.submitWarning,
   commands: [
-    { id: "left", keys: ["["], title: "Take all of the first side", run: () => sides.takeAll(0) },
-    { id: "right", keys: ["]"], title: "Take all of the second side; again, of the next", run: () => sides.takeAll(nextSide()) },
-    { id: "left-label", keys: ["ArrowLeft"], title: "Take the first side's label for this pair", run: () => sides.takeLabel(0) },
-    { id: "right-label", keys: ["ArrowRight"], title: "Take the second side's label for this pair", run: () => sides.takeLabel(1) },
+    { id: "left", keys: ["["], title: "Take all of the first side", run: () => dispute.takeAll(0) },
+    { id: "right", keys: ["]"], title: "Take all of the second side; again, of the next", run: () => dispute.takeAll(nextSide()) },
+    { id: "left-label", keys: ["ArrowLeft"], title: "Take the first side's label for this pair", run: () => dispute.takeLabel(0) },
+    { id: "right-label", keys: ["ArrowRight"], title: "Take the second side's label for this pair", run: () => dispute.takeLabel(1) },
     { id: "contested", keys: ["Shift+K"], title: "Take or drop a disputed mention", run: chooseMention },
-    { id: "names", keys: ["Shift+W"], title: "Hide or show who said what", button: "Hide names", pressed: hidden, run: () => docket.shelf.put("hide names", !hidden()) },
+    {
+      id: "names",
+      keys: ["Shift+W"],
+      title: "Hide or show who said what",
+      button: "Hide names",
+      pressed: namesHidden,
+      run: () => queue.store.put("hide names", !namesHidden()),
+    },
   ],
 });
-const { bench } = docket;
-docket.start();
+const { editor } = queue;
+queue.start();

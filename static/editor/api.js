@@ -1,4 +1,4 @@
-// The project's API. A call never throws: no connection is status 0.
+// Calls to the project's REST API. A call never throws: a lost connection is status 0.
 
 const TIMEOUT = 15000;
 
@@ -13,7 +13,7 @@ export class Api {
       "Content-Type": "application/json",
       // Read each time, as signing in again in another tab changes it.
       "X-CSRFToken": document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "",
-      // So that nothing is saved under the name of whoever signs in next in this browser.
+      // The server checks this, so that unsent work is never saved under the name of whoever signs in next.
       "X-Axonote-Member": this.member,
     };
     const body = JSON.stringify(content, (key, value) => (typeof value === "string" ? value.toWellFormed() : value));
@@ -35,7 +35,7 @@ export const randomId = () => [...crypto.getRandomValues(new Uint32Array(4))].ma
 export const isRefusal = ({ status, body }) => [400, 404, 409, 413].includes(status) && Boolean(body?.detail);
 
 /** Why a call failed, as a sentence for the curator. */
-export function troubleWith({ status, body }) {
+export function describeFailure({ status, body }) {
   if (status === 401) return "You are signed out.";
   if (status < 500 && body?.detail) return body.detail;
   if (status === 200) return "Another page answered in place of the server, such as a network's sign-in page.";

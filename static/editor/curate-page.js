@@ -1,20 +1,20 @@
-// The curator's page.
+// The Curate page: the editor, fed by the curator's queue.
 
 import { noteCommand, remotePanel } from "./commands.js";
+import { Editor } from "./editor.js";
+import { CuratorQueue } from "./queues/curator-queue.js";
 import * as dialogs from "./views/dialogs.js";
-import { Session } from "./queues/curator-queue.js";
-import { SessionView } from "./views/queue-status.js";
-import { Workbench } from "./editor.js";
+import { QueueView } from "./views/queue-status.js";
 
-async function showHistory(bench) {
-  const { sheet } = bench;
-  const panel = await remotePanel("History", "history")(bench);
+async function showHistory(editor) {
+  const { controller } = editor;
+  const panel = await remotePanel("History", "history")(editor);
   panel.addEventListener("click", ({ target }) => {
     if (!target.dataset.restore) return;
     dialogs.close();
-    bench.act(() => {
-      sheet.work.restore(JSON.parse(target.dataset.restore));
-      sheet.letGo();
+    editor.act(() => {
+      controller.annotation.restore(JSON.parse(target.dataset.restore));
+      controller.clearSelection();
     });
   });
 }
@@ -25,7 +25,7 @@ const commands = [
     keys: ["Ctrl+Z"],
     title: "Undo; with nothing to undo, step back",
     button: "Undo",
-    run: ({ sheet }) => (sheet.work.canUndo || sheet.work.canRedo ? sheet.undo() : session.back()),
+    run: ({ controller }) => (controller.annotation.canUndo || controller.annotation.canRedo ? controller.undo() : queue.back()),
   },
   {
     id: "precedents",
@@ -40,24 +40,24 @@ const commands = [
     keys: ["Shift+U"],
     title: "Flag as unsure",
     button: "Unsure",
-    pressed: ({ sheet }) => sheet.work.now.unsure,
-    run: ({ sheet }) => sheet.work.change({ unsure: !sheet.work.now.unsure }),
+    pressed: ({ controller }) => controller.annotation.snapshot.unsure,
+    run: ({ controller }) => controller.annotation.change({ unsure: !controller.annotation.snapshot.unsure }),
   },
   noteCommand("Comment for the lead", "Comment"),
-  { id: "skip", keys: ["Shift+S"], title: "Skip this sentence", button: "Skip", run: ({ sheet }) => session.finish(sheet, null) },
-  { id: "back", keys: ["Shift+B"], title: "Step back to an earlier sentence", button: "Back", idle: true, run: () => session.back() },
-  { id: "resume", keys: ["Shift+Q"], title: "Return to the queue", run: () => session.resume() },
+  { id: "skip", keys: ["Shift+S"], title: "Skip this sentence", button: "Skip", run: ({ controller }) => queue.finish(controller, null) },
+  { id: "back", keys: ["Shift+B"], title: "Step back to an earlier sentence", button: "Back", idle: true, run: () => queue.back() },
+  { id: "resume", keys: ["Shift+Q"], title: "Return to the queue", run: () => queue.resume() },
 ];
 
-const bench = new Workbench({
+const editor = new Editor({
   commands,
-  onFinish: (sheet, content) => session.finish(sheet, content),
-  onChange: (sheet) => session.edited(sheet),
-  doubt: ({ sentence }) => sentence.claimed === false && !sentence.revision && "This sentence needs no annotation from you",
+  onFinish: (controller, content) => queue.finish(controller, content),
+  onChange: (controller) => queue.edited(controller),
+  submitWarning: ({ sentence }) => sentence.claimed === false && !sentence.revision && "This sentence needs no annotation from you",
 });
-const session = new Session(bench, new SessionView(bench), localStorage);
-addEventListener("online", () => session.sync());
-addEventListener("focus", () => session.recheck());
-addEventListener("storage", (event) => session.storageChanged(event));
-addEventListener("beforeunload", (event) => session.fragile && event.preventDefault());
-session.start(new URLSearchParams(location.search));
+const queue = new CuratorQueue(editor, new QueueView(editor), localStorage);
+addEventListener("online", () => queue.sync());
+addEventListener("focus", () => queue.recheck());
+addEventListener("storage", (event) => queue.storageChanged(event));
+addEventListener("beforeunload", (event) => queue.hasUnstoredWork && event.preventDefault());
+queue.start(new URLSearchParams(location.search));

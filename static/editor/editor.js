@@ -1,94 +1,98 @@
-// One sentence on the page. Whoever makes a workbench says where sentences come from, and where finished ones go.
+// The editor for one sentence: it joins the controller, the keyboard, the commands and the views.
+// A queue (see queues/) supplies the sentences and saves the finished annotations.
 
+import { byId, counted, fill, h, kbd } from "../common/dom.js";
 import { Api } from "./api.js";
 import { COMMANDS } from "./commands.js";
-import * as dialogs from "./views/dialogs.js";
-import { counted, fill, h, kbd } from "../common/dom.js";
-import { renderInspector } from "./views/mention-tools.js";
-import { Keyboard, chordOf } from "./state/keyboard.js";
 import { rememberMembership } from "./saving/memberships.js";
-import { renderColourKey, renderLegend, renderList } from "./views/pair-list.js";
-import { SentenceView } from "./views/sentence.js";
-import { Sheet } from "./state/controller.js";
+import { InputError } from "./state/annotation.js";
+import { EditorController } from "./state/controller.js";
+import { Keyboard, keyName } from "./state/keyboard.js";
 import { compare } from "./state/spans.js";
-import { Refusal } from "./state/annotation.js";
+import * as dialogs from "./views/dialogs.js";
+import { renderColourKey, renderLegend } from "./views/legend.js";
+import { renderMentionTools } from "./views/mention-tools.js";
+import { renderPairList } from "./views/pair-list.js";
+import { SentenceView } from "./views/sentence.js";
 
-// A longer pause is a break, not work.
+// A longer pause counts as a break, and is left out of the time spent on the sentence.
 const IDLE_MS = 60000;
-// Nobody reads a sentence this fast, so a key that would leave it is the one that left the last, pressed twice.
-const DOUBLED_KEY_MS = 300;
-const LEAVING = ["submit", "skip"];
-// The buttons that people click several times running on purpose.
-const REPEATING = ["undo", "redo", "back"];
+// A submit or skip this soon after a sentence appears is an accidental double press, and is ignored.
+const DOUBLE_PRESS_MS = 300;
+const LEAVING_COMMANDS = ["submit", "skip"];
+// Buttons that people click repeatedly on purpose, so their double clicks are not ignored.
+const REPEATABLE_COMMANDS = ["undo", "redo", "back"];
 
-export const part = (name) => document.getElementById(name);
-
-export class Workbench {
-  sheet = null;
-  // Further columns for the list of pairs: {head(), cells(pair)}.
+export class Editor {
+  controller = null;
+  // Extra columns for the list of pairs: {head(), cells(pair)}.
   columns = null;
-  #asked = "";
+  #pendingWarning = "";
   #message = "";
-  #busyMs = 0;
+  #activeMs = 0;
   #lastAction = 0;
   #leaving = false;
-  #unread = null;
+  #justShownTimer = null;
 
-  /** `onFinish(sheet, content)` gets the submission, `onChange(sheet)` hears of each edit, and `doubt()` can hold Enter up. */
-  constructor({ commands, onFinish, onChange, onRender = () => {}, doubt = () => "", submitText = () => "" }) {
-    this.settings = JSON.parse(part("editor-settings").textContent);
+  /**
+   * `onFinish(controller, content)` receives a submission, and `onChange(controller)` is called after each edit.
+   * `submitWarning(controller)` may return a reason to ask for confirmation before submitting.
+   */
+  constructor({ commands, onFinish, onChange, onRender = () => {}, submitWarning = () => "", submitText = () => "" }) {
+    this.settings = JSON.parse(byId("editor-settings").textContent);
     this.api = new Api(this.settings);
     rememberMembership(this.settings);
     this.commands = [...new Map([...COMMANDS, ...commands].map((command) => [command.id, command])).values()];
-    Object.assign(this, { onFinish, onChange, onRender, doubt, submitText });
-    this.view = new SentenceView(part("sentence"), this);
-    renderLegend(part("legend"), this);
-    renderColourKey(part("colours"), this.settings);
+    Object.assign(this, { onFinish, onChange, onRender, submitWarning, submitText });
+    this.sentenceView = new SentenceView(byId("sentence"), this);
+    renderLegend(byId("legend"), this);
+    renderColourKey(byId("colour-key"), this.settings);
     document.addEventListener("click", ignoreSecondClick, { capture: true });
-    document.addEventListener("keydown", (event) => this.#pressed(event));
-    // A button or link that took the focus would take Enter and Space too.
-    part("editor").addEventListener("mousedown", (event) => event.target.closest("button, a") && event.preventDefault());
-    for (const id of ["submit", "keys", "palette"]) part(id).addEventListener("click", () => this.run(id));
+    document.addEventListener("keydown", (event) => this.#onKeyDown(event));
+    // Keep the focus off buttons and links, which would otherwise capture Enter and Space.
+    byId("editor").addEventListener("mousedown", (event) => event.target.closest("button, a") && event.preventDefault());
+    for (const id of ["submit", "keys", "palette"]) byId(id).addEventListener("click", () => this.run(id));
   }
 
   show(sentence, prepare = () => {}) {
-    this.sheet = new Sheet(sentence, this.settings);
-    prepare(this.sheet);
-    this.keyboard = new Keyboard(this.sheet);
-    [this.#asked, this.#busyMs, this.#lastAction] = ["", 0, performance.now()];
+    this.controller = new EditorController(sentence, this.settings);
+    prepare(this.controller);
+    this.keyboard = new Keyboard(this.controller);
+    [this.#pendingWarning, this.#activeMs, this.#lastAction] = ["", 0, performance.now()];
     this.#message = sentence.unusable ? "This is marked unusable. Submitting labels for it takes that back." : "";
-    this.#setUnread(this.#leaving);
+    this.#setJustShown(this.#leaving);
     this.#leaving = false;
-    renderSource(part("source"), sentence);
+    renderSource(byId("source"), sentence);
     this.render();
   }
 
-  showNothing(...content) {
-    this.sheet = null;
-    fill(part("nothing"), content);
+  showPlaceholder(...content) {
+    this.controller = null;
+    fill(byId("placeholder"), content);
     this.render();
   }
 
-  /** Every action goes through here, so that each is timed, drawn and saved, and a refusal is shown. */
+  /** Runs a user's action: counts its time, shows an InputError, reports a change and redraws. Every action goes through here. */
   act(action) {
-    const { sheet } = this;
-    const before = sheet?.work.now;
-    const asked = this.#asked;
+    const { controller } = this;
+    const before = controller?.annotation.snapshot;
+    const hadWarning = this.#pendingWarning;
     this.#message = "";
-    this.#setUnread(false);
-    this.#busyMs += Math.min(performance.now() - this.#lastAction, IDLE_MS);
+    this.#setJustShown(false);
+    this.#activeMs += Math.min(performance.now() - this.#lastAction, IDLE_MS);
     this.#lastAction = performance.now();
     try {
       action();
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof InputError)) throw error;
       this.#message = error.message;
     }
-    if (sheet !== this.sheet) return;
-    if (asked) this.#asked = "";
-    if (sheet && sheet.work.now !== before) {
-      this.onChange(sheet);
-      if (sheet.selected && !before.mentions.some((old) => !compare(old.spans, sheet.selected.spans))) this.#lookUp(sheet);
+    if (controller !== this.controller) return;
+    if (hadWarning) this.#pendingWarning = "";
+    if (controller && controller.annotation.snapshot !== before) {
+      this.onChange(controller);
+      if (controller.selectedMention && !before.mentions.some((old) => !compare(old.spans, controller.selectedMention.spans)))
+        this.#linkConcept(controller);
     }
     this.render();
   }
@@ -99,17 +103,17 @@ export class Workbench {
   }
 
   #perform(command) {
-    if (command.id === "skip" && this.sheet) this.#leaving = true;
-    if (this.sheet || command.idle) command.run(this);
+    if (command.id === "skip" && this.controller) this.#leaving = true;
+    if (this.controller || command.idle) command.run(this);
   }
 
-  #setUnread(unread) {
-    clearTimeout(this.#unread);
-    this.#unread = unread ? setTimeout(() => this.#setUnread(false), DOUBLED_KEY_MS) : null;
-    part("submit").setAttribute("aria-disabled", String(unread));
+  #setJustShown(justShown) {
+    clearTimeout(this.#justShownTimer);
+    this.#justShownTimer = justShown ? setTimeout(() => this.#setJustShown(false), DOUBLE_PRESS_MS) : null;
+    byId("submit").setAttribute("aria-disabled", String(justShown));
   }
 
-  say(message) {
+  showMessage(message) {
     this.#message = message;
     this.render();
   }
@@ -120,83 +124,93 @@ export class Workbench {
   }
 
   submit() {
-    const doubt = this.doubt(this.sheet) || this.sheet.doubt;
-    if (doubt && !this.#asked) this.#asked = doubt;
+    const warning = this.submitWarning(this.controller) || this.controller.submitWarning;
+    if (warning && !this.#pendingWarning) this.#pendingWarning = warning;
     else this.finish();
   }
 
   finish(unusable = "") {
-    const content = unusable ? this.sheet.work.content() : this.sheet.submission();
+    const content = unusable ? this.controller.annotation.content() : this.controller.submission();
     this.#leaving = true;
-    this.onFinish(this.sheet, { ...content, unusable, seconds: Math.round(this.#busyMs / 100) / 10 });
+    this.onFinish(this.controller, { ...content, unusable, seconds: Math.round(this.#activeMs / 100) / 10 });
   }
 
   render() {
-    const { sheet } = this;
-    part("work").hidden = part("submit").hidden = !sheet;
-    part("nothing").hidden = Boolean(sheet);
+    const { controller } = this;
+    byId("workspace").hidden = byId("submit").hidden = !controller;
+    byId("placeholder").hidden = Boolean(controller);
     this.#renderToolbar();
-    fill(part("message"), this.#asked && sheet ? `${this.#asked}. Press Enter again to submit all the same.` : this.#message);
-    if (!sheet) return;
+    fill(
+      byId("message"),
+      this.#pendingWarning && controller ? `${this.#pendingWarning}. Press Enter again to submit all the same.` : this.#message,
+    );
+    if (!controller) return;
     this.onRender();
-    renderInspector(part("inspector"), this);
-    renderList(part("list"), this);
-    this.view.render();
-    fill(part("submit"), this.submitText(sheet) || this.#submitText(), " ", kbd("Enter"));
-    const ends = sheet.aimed.length === 1 ? sheet.aimed[0] : sheet.picked.slice(0, 1);
-    const spoken = ends.map((id) => sheet.text.surface(sheet.work.mention(id).spans)).join(" and ");
-    if (part("spoken").textContent !== spoken) fill(part("spoken"), spoken);
+    renderMentionTools(byId("mention-tools"), this);
+    renderPairList(byId("pair-list"), this);
+    this.sentenceView.render();
+    fill(byId("submit"), this.submitText(controller) || this.#submitText(), " ", kbd("Enter"));
+    const ends = controller.activePairs.length === 1 ? controller.activePairs[0] : controller.selectedIds.slice(0, 1);
+    const announcement = ends.map((id) => controller.text.surface(controller.annotation.mention(id).spans)).join(" and ");
+    if (byId("announcer").textContent !== announcement) fill(byId("announcer"), announcement);
   }
 
   #submitText() {
-    const open = this.sheet.unjudged.length;
+    const open = this.controller.unjudged.length;
     if (!open) return "Submit";
-    return `Mark ${open === this.sheet.pairs.length ? counted(open, "pair") : `the other ${open}`} no-relation, and submit`;
+    return `Mark ${open === this.controller.pairs.length ? counted(open, "pair") : `the other ${open}`} no-relation, and submit`;
   }
 
   #renderToolbar() {
-    const { sheet } = this;
+    const { controller } = this;
     const button = ({ id, button: text, pressed, idle }) => {
-      const state = { disabled: !sheet && !idle, "aria-pressed": pressed && String(Boolean(sheet && pressed(this))) };
-      return h("button.small", { ...state, title: this.titleOf(id), "data-repeats": REPEATING.includes(id), onclick: () => this.run(id) }, text);
+      const state = { disabled: !controller && !idle, "aria-pressed": pressed && String(Boolean(controller && pressed(this))) };
+      return h(
+        "button.small",
+        { ...state, title: this.titleOf(id), "data-repeats": REPEATABLE_COMMANDS.includes(id), onclick: () => this.run(id) },
+        text,
+      );
     };
-    const open = sheet?.openSuggestions.length;
-    fill(part("toolbar"), this.commands.filter((command) => command.button).map(button));
-    fill(part("accept"), open > 0 && h("button", { onclick: () => this.run("accept") }, `Accept ${counted(open, "suggestion")} `, kbd("Space")));
+    const open = controller?.openSuggestions.length;
+    fill(byId("toolbar"), this.commands.filter((command) => command.button).map(button));
+    fill(
+      byId("accept"),
+      open > 0 && h("button", { onclick: () => this.run("accept") }, `Accept ${counted(open, "suggestion")} `, kbd("Space")),
+    );
   }
 
-  #pressed(event) {
+  #onKeyDown(event) {
     const typing = event.target.matches("input, textarea, select");
     const pressing = event.target.matches("a, button") && ["Enter", " "].includes(event.key);
     if (dialogs.isOpen() || typing || pressing || event.isComposing) return;
-    const command = this.commands.find(({ keys }) => keys.includes(chordOf(event)));
+    const command = this.commands.find(({ keys }) => keys.includes(keyName(event)));
     // A key that is held down may move or undo, but must not label or submit what nobody has read.
     if (event.repeat && !event.key.startsWith("Arrow") && !["undo", "redo"].includes(command?.id)) return event.preventDefault();
     if (["Shift", "Control", "Alt", "Meta", "Tab"].includes(event.key)) return;
-    if (this.#unread && LEAVING.includes(command?.id)) return event.preventDefault();
+    if (this.#justShownTimer && LEAVING_COMMANDS.includes(command?.id)) return event.preventDefault();
     let handled = true;
     this.act(() => {
-      if (this.sheet && this.keyboard.press(event)) return;
+      if (this.controller && this.keyboard.press(event)) return;
       handled = Boolean(command);
       if (command) this.#perform(command);
     });
     if (handled) event.preventDefault();
   }
 
-  /** Gives a mention that was just drawn the vocabulary's concept for its words. */
-  async #lookUp(sheet) {
-    const { id, spans, concept } = sheet.selected;
+  /** Links a newly marked mention to the vocabulary's concept for its words, if there is one. */
+  async #linkConcept(controller) {
+    const { id, spans, concept } = controller.selectedMention;
     if (concept) return;
-    const { body } = await this.api.call("GET", `concepts/?${new URLSearchParams({ q: sheet.text.surface(spans, " ") })}`);
-    const mention = sheet.work.mention(id);
-    if (!body?.exact || sheet !== this.sheet || !mention || mention.concept || compare(mention.spans, spans)) return;
-    sheet.work.update(id, { concept: body.exact }, { amend: true });
-    this.onChange(sheet);
+    const { body } = await this.api.call("GET", `concepts/?${new URLSearchParams({ q: controller.text.surface(spans, " ") })}`);
+    const mention = controller.annotation.mention(id);
+    if (!body?.exact || controller !== this.controller || !mention || mention.concept || compare(mention.spans, spans)) return;
+    controller.annotation.update(id, { concept: body.exact }, { amend: true });
+    this.onChange(controller);
     this.render();
   }
 }
 
-/** A click moves on to the next pair, sentence or notice, where the second half of a double click would then land. */
+/** The first click moves on to the next pair, sentence or notice, so the second half of a double click would hit that. */
 function ignoreSecondClick(event) {
   if (event.detail < 2 || !event.target.closest("#editor, #dialog") || event.target.closest("[data-repeats]")) return;
   event.preventDefault();

@@ -1,23 +1,20 @@
-// A graph of causes (causal/drawing.py's CausalGraph), and what the explorer asks of it beyond any other. No DOM here.
+// A causal graph (CausalGraph in models_app/causal/explorer.py): adds signs, paths and factors. No DOM here.
 
-import { DEFAULTS, Network, degreesOf } from "./knowledge-graph.js";
-import { SIGNS, productOf } from "./signs.js";
-
-// Paths are sought here, and not by the server, since they follow the filters and an exported page has no server.
-export const LONGEST_PATH = 4;
-export const MOST_PATHS = 50;
+import { DEFAULTS, KnowledgeGraph, degreesOf } from "./knowledge-graph.js";
+import { MAX_PATH_LENGTH, findPaths } from "./path-search.js";
+import { SIGNS, signProduct } from "./signs.js";
 
 const DASHES = { hedged: [8, 4], associative: [2, 3], negated: [12, 4, 2, 4] };
 
-export class Causes extends Network {
-  constructor(graph) {
-    super(graph);
+export class CausalGraph extends KnowledgeGraph {
+  constructor(data) {
+    super(data);
     this.causal = true;
-    this.views = graph.edges.length || !graph.factors.length ? ["graph", "table", "factors"] : ["factors", "graph", "table"];
+    this.views = data.edges.length || !data.factors.length ? ["graph", "table", "factors"] : ["factors", "graph", "table"];
     this.defaults = { ...DEFAULTS, view: this.views[0], most: "50" };
     this.headings = ["From", "Claim", "To"];
-    this.attributes = new Map(Object.entries(graph.choices));
-    this.factors = new Map(graph.factors.map((factor, index) => [factor.id, { ...factor, rank: index + 1 }]));
+    this.attributes = new Map(Object.entries(data.choices));
+    this.factors = new Map(data.factors.map((factor, index) => [factor.id, { ...factor, rank: index + 1 }]));
   }
 
   labelOf(edge) {
@@ -28,7 +25,7 @@ export class Causes extends Network {
   /** The edge with the same ends and the opposite sign, where papers disagree. */
   oppositeOf(edge) {
     const parallel = (other) => other.head === edge.head && other.tail === edge.tail;
-    return edge.opposed && this.graph.edges.find((other) => parallel(other) && productOf([edge, other]) === "decreases");
+    return edge.opposed && this.data.edges.find((other) => parallel(other) && signProduct([edge, other]) === "decreases");
   }
 
   kinds() {
@@ -39,8 +36,8 @@ export class Causes extends Network {
     return this.nodes.get(id).centrality ?? 0;
   }
 
-  passing(settings) {
-    return super.passing({ ...settings, evidence: "all" }).filter((edge) => !settings.sign || edge.sign === settings.sign);
+  filteredEdges(settings) {
+    return super.filteredEdges({ ...settings, evidence: "all" }).filter((edge) => !settings.sign || edge.sign === settings.sign);
   }
 
   wantsPaths(settings) {
@@ -58,61 +55,57 @@ export class Causes extends Network {
   }
 
   /** With no node chosen, the most central nodes and the edges among them. */
-  drawn(edges, settings, most) {
+  visible(edges, settings, most) {
     if (this.wantsPaths(settings)) {
       const all = this.paths(settings);
-      const paths = all.slice(0, Math.ceil(most / (LONGEST_PATH + 1)));
+      const paths = all.slice(0, Math.ceil(most / (MAX_PATH_LENGTH + 1)));
       return { paths, among: all.length, edges: [...new Set(paths.flat())] };
     }
-    if (this.nodes.has(settings.node)) return super.drawn(edges, settings, most);
+    if (this.nodes.has(settings.node)) return super.visible(edges, settings, most);
     const ranked = this.ranked(edges);
     const nodes = new Set(ranked.slice(0, most));
     return { nodes, among: ranked.length, edges: edges.filter((edge) => nodes.has(edge.head) && nodes.has(edge.tail)) };
   }
 
-  /** The edges that a path can take. As in ml/causal/graph/structures.py, one of unknown sign only where there is no other. */
-  steps(settings) {
+  /**
+   * The edges that a path can take. As in `signed_ways` in Python, an edge of unknown sign is used only if its two
+   * nodes have no signed edge. Which edges there are depends on the filters, so the server cannot work this out.
+   */
+  pathEdges(settings) {
     const pairOf = (edge) => JSON.stringify([edge.head, edge.tail]);
-    const edges = this.passing(settings).filter((edge) => edge.predicted);
+    const edges = this.filteredEdges(settings).filter((edge) => edge.predicted);
     const signed = new Set(edges.filter((edge) => edge.sign !== "unknown").map(pairOf));
     return edges.filter((edge) => edge.sign !== "unknown" || !signed.has(pairOf(edge)));
   }
 
-  /** The shortest ways along the arrows, each a list of edges that pass the filters and have support. */
+  /** The shortest paths between the two chosen nodes, over the supported edges that pass the filters. */
   paths(settings) {
-    const edges = this.steps(settings);
-    const onward = Map.groupBy(edges, (edge) => edge.head);
-    const away = new Map([[settings.to, 0]]);
-    for (let steps = 1; steps <= LONGEST_PATH; steps += 1) {
-      for (const { head, tail } of edges) if (away.get(tail) === steps - 1 && !away.has(head)) away.set(head, steps);
-    }
-    const found = [];
-    const walk = (path, at, left) => {
-      if (at === settings.to) return void (left || found.push(path));
-      for (const edge of onward.get(at) ?? []) {
-        if (found.length === MOST_PATHS) return;
-        if (away.get(edge.tail) < left && path.every((step) => step.head !== edge.tail)) walk([...path, edge], edge.tail, left - 1);
-      }
-    };
-    for (let steps = 1; steps <= LONGEST_PATH; steps += 1) walk([], settings.node, steps);
-    const weakest = (path) => Math.min(...path.map((edge) => edge.papers));
-    return found.sort((a, b) => a.length - b.length || weakest(b) - weakest(a));
+    return findPaths(this.pathEdges(settings), settings.node, settings.to);
   }
 
   /** An edge's mediators and confounders, each as its two other edges, where both pass the filters. */
-  triangles(edge, settings) {
-    const steps = this.steps(settings);
-    const from = (head) => Map.groupBy(steps.filter((each) => each.head === head), (each) => each.tail);
-    const into = (tail) => Map.groupBy(steps.filter((each) => each.tail === tail), (each) => each.head);
-    const pairs = (thirds = [], first, second) => thirds.flatMap((id) => (first.get(id) ?? []).flatMap((a) => (second.get(id) ?? []).map((b) => [a, b])));
+  mediatorsAndConfounders(edge, settings) {
+    const steps = this.pathEdges(settings);
+    const from = (head) =>
+      Map.groupBy(
+        steps.filter((each) => each.head === head),
+        (each) => each.tail,
+      );
+    const into = (tail) =>
+      Map.groupBy(
+        steps.filter((each) => each.tail === tail),
+        (each) => each.head,
+      );
+    const pairs = (thirds = [], first, second) =>
+      thirds.flatMap((id) => (first.get(id) ?? []).flatMap((a) => (second.get(id) ?? []).map((b) => [a, b])));
     return {
-      // A way round that lowers the effect does not explain how the cause raises it.
-      mediators: pairs(edge.mediators, from(edge.head), into(edge.tail)).filter((way) => productOf([...way, edge]) !== "decreases"),
+      // A route whose overall sign is opposite to the edge's does not mediate it.
+      mediators: pairs(edge.mediators, from(edge.head), into(edge.tail)).filter((way) => signProduct([...way, edge]) !== "decreases"),
       confounders: pairs(edge.confounders, into(edge.head), into(edge.tail)),
     };
   }
 
-  /** `named` is the set of those that match the name that is typed, if one is. */
+  /** `named` is the set of factor ids that match the typed name, or null if none is typed. */
   selectFactors({ kind, route, effect }, named) {
     return [...this.factors.values()].filter(
       (factor) =>
@@ -136,9 +129,18 @@ export class Causes extends Network {
   }
 
   /** The SVG's legend. */
-  key(lines) {
-    const signs = Object.entries(SIGNS).map(([sign, { hue }]) => ({ name: sign === "unknown" ? "sign unknown" : sign, hue, directed: true, barred: sign === "decreases" }));
-    const used = this.graph.labels.filter(({ name }) => lines.some((line) => line.label === name));
-    return [...signs, ...used.map(({ name }) => ({ name, dashes: DASHES[name], crossed: name === "negated" })), { name: "contradicted", crossed: true }];
+  legendEntries(lines) {
+    const signs = Object.entries(SIGNS).map(([sign, { hue }]) => ({
+      name: sign === "unknown" ? "sign unknown" : sign,
+      hue,
+      directed: true,
+      barred: sign === "decreases",
+    }));
+    const used = this.data.labels.filter(({ name }) => lines.some((line) => line.label === name));
+    return [
+      ...signs,
+      ...used.map(({ name }) => ({ name, dashes: DASHES[name], crossed: name === "negated" })),
+      { name: "contradicted", crossed: true },
+    ];
   }
 }

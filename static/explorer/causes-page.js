@@ -1,8 +1,8 @@
 // The explorer of one causal extraction, fed from the addresses that templates/causal/explorer.html is given.
 
-import { ask, downloadFrom, finder, idsOf, loadLibraries, withGraph } from "./api.js";
+import { downloadFrom, idsOf, loadLibraries, request, searchAt, withGraph } from "./api.js";
 
-const { graph: address, evidence, search, files, libraries } = document.getElementById("gathering").dataset;
+const { graph: url, evidence, search, files, libraries } = document.getElementById("gathering").dataset;
 const FILES = {
   "edges.csv": "Edges with their sentences, as CSV",
   "factors.csv": "Factors, as CSV",
@@ -11,16 +11,17 @@ const FILES = {
   "graph.html": "This explorer, as one HTML file",
 };
 
-const save = (graph, file, { edges, factors }) => downloadFrom(files, { file, edges: idsOf(edges, graph.edges), factors: idsOf(factors, graph.factors) });
+const save = (graph, file, { edges, factors }) =>
+  downloadFrom(files, { file, edges: idsOf(edges, graph.edges), factors: idsOf(factors, graph.factors) });
 
 const source = (graph) => ({
   libraries: () => loadLibraries(libraries),
-  find: finder(search),
+  find: searchAt(search),
   exports: Object.entries(FILES).map(([file, name]) => ({ name, save: (shown) => save(graph, file, shown) })),
   async evidence({ id }, kind, page) {
     const subject = kind === "factor" ? { factor: id } : { edge: id, negated: kind === "negated" };
-    return (await ask(`${evidence}?${new URLSearchParams({ ...subject, page, page_size: 10 })}`)).json();
+    return (await request(`${evidence}?${new URLSearchParams({ ...subject, page, page_size: 10 })}`)).json();
   },
 });
 
-await withGraph(address, (graph, start) => start(source(graph)));
+await withGraph(url, (graph, start) => start(source(graph)));

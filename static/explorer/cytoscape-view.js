@@ -2,18 +2,18 @@
 
 import { FONT, FONT_SIZE, palette } from "./diagram.js";
 
-const MAX_FIT = 1.25;
+const MAX_FIT_ZOOM = 1.25;
 // Every edge carries its label's name from this zoom on, since colour alone must not tell labels apart.
 // A causal edge's dashes and arrowhead do that.
-const NAMED_FROM = 1.2;
+const EDGE_LABEL_MIN_ZOOM = 1.2;
 
-export class Canvas {
-  constructor(container, network, { onNode, onEdge }) {
+export class CytoscapeView {
+  constructor(container, graph, { onNode, onEdge }) {
     this.container = container;
-    this.network = network;
+    this.graph = graph;
     this.handlers = { onNode, onEdge };
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.cy?.style(this.style()));
-    // As when a phone is turned. Its height alone changes whenever its address bar slides away.
+    // Refit when the width changes, as when a phone is rotated. Height is ignored: it changes whenever the address bar hides.
     addEventListener("resize", () => {
       if (!container.clientWidth || container.clientWidth === this.width) return;
       this.cy?.resize();
@@ -21,9 +21,9 @@ export class Canvas {
     });
   }
 
-  draw(scene) {
+  draw(diagram) {
     this.cy?.destroy();
-    this.crowded = scene.crowded;
+    this.large = diagram.large;
     const kind = (line) => [
       line.bend ? "bent" : line.directed && "straight",
       line.directed && "directed",
@@ -35,14 +35,14 @@ export class Canvas {
     const cy = (this.cy = cytoscape({
       container: this.container,
       elements: {
-        nodes: scene.nodes.map(({ position, ...data }) => ({ data, position: { ...position }, classes: data.chosen ? "chosen" : "" })),
-        edges: scene.lines.map((data) => ({ data: { ...data }, classes: kind(data).filter(Boolean) })),
+        nodes: diagram.nodes.map(({ position, ...data }) => ({ data, position: { ...position }, classes: data.chosen ? "chosen" : "" })),
+        edges: diagram.lines.map((data) => ({ data: { ...data }, classes: kind(data).filter(Boolean) })),
       },
       style: this.style(),
       layout: { name: "preset", fit: false },
-      // While a crowd moves, a picture of it stands in for it.
-      textureOnViewport: scene.crowded,
-      autoungrabify: scene.crowded,
+      // A large graph is panned and zoomed as a cached bitmap.
+      textureOnViewport: diagram.large,
+      autoungrabify: diagram.large,
       autounselectify: true,
       boxSelectionEnabled: false,
       minZoom: 0.02,
@@ -50,19 +50,19 @@ export class Canvas {
     }));
     cy.on("tap", "node", (event) => this.handlers.onNode(event.target.id()));
     cy.on("tap", "edge", (event) => this.handlers.onEdge(event.target.id()));
-    cy.on("mouseover mouseout", "*", ({ type, target }) => this.point(target, type === "mouseover"));
+    cy.on("mouseover mouseout", "*", ({ type, target }) => this.hover(target, type === "mouseover"));
     this.zoom("fit");
   }
 
-  point(element, over) {
+  hover(element, over) {
     this.container.style.cursor = over ? "pointer" : "";
-    // A tooltip needs no redrawing, which in a crowd takes longer than a frame.
+    // A native tooltip needs no redraw, which in a large graph takes longer than a frame.
     const ends = element.isEdge() && [element.source().data("name"), element.data("reads"), element.target().data("name")];
     this.container.title = over ? (ends ? ends.join(" · ") : element.data("name")) : "";
-    if (!this.crowded) element.toggleClass("pointed", over);
+    if (!this.large) element.toggleClass("pointed", over);
   }
 
-  mark(edgeId) {
+  highlightEdge(edgeId) {
     this.cy?.edges(".read").removeClass("read");
     this.cy?.getElementById(edgeId).addClass("read");
   }
@@ -73,7 +73,7 @@ export class Canvas {
     if (by !== "fit") return void cy.zoom({ level: cy.zoom() * by, renderedPosition: { x: cy.width() / 2, y: cy.height() / 2 } });
     this.width = this.container.clientWidth;
     cy.fit(undefined, 16);
-    if (cy.zoom() > MAX_FIT) cy.zoom(MAX_FIT).center();
+    if (cy.zoom() > MAX_FIT_ZOOM) cy.zoom(MAX_FIT_ZOOM).center();
   }
 
   /** Where a node is now: it may have been dragged. */
@@ -85,8 +85,8 @@ export class Canvas {
     const colours = palette();
     const colour = (edge) => colours.of(edge.data("hue"));
     const text = { "font-family": FONT, "text-outline-color": colours.card, "text-outline-width": 2 };
-    const named = { ...text, label: "data(reads)", color: colour, "font-size": 10, "text-rotation": "autorotate" };
-    const plate = { "text-background-color": colours.card, "text-background-opacity": 1, "text-background-padding": 1 };
+    const edgeLabel = { ...text, label: "data(reads)", color: colour, "font-size": 10, "text-rotation": "autorotate" };
+    const labelBackground = { "text-background-color": colours.card, "text-background-opacity": 1, "text-background-padding": 1 };
     const rules = {
       node: {
         ...text,
@@ -96,7 +96,7 @@ export class Canvas {
         height: "data(size)",
         "background-color": colours.soft,
         "font-size": "data(font)",
-        "min-zoomed-font-size": this.crowded ? 9 : 0,
+        "min-zoomed-font-size": this.large ? 9 : 0,
         "text-valign": "bottom",
         "text-wrap": "wrap",
         "text-max-width": (node) => node.data("font") * 7,
@@ -108,19 +108,21 @@ export class Canvas {
         "text-margin-x": (node) => node.data("side") * 4,
         "text-max-width": "data(room)",
       },
-      [`node[font > ${FONT_SIZE}]`]: { ...plate, "min-zoomed-font-size": 0, "text-background-opacity": 0.85, "z-index": 1 },
-      "node.chosen": { ...plate, "background-color": colours.accent, "font-weight": "bold", shape: "diamond" },
+      [`node[font > ${FONT_SIZE}]`]: { ...labelBackground, "min-zoomed-font-size": 0, "text-background-opacity": 0.85, "z-index": 1 },
+      "node.chosen": { ...labelBackground, "background-color": colours.accent, "font-weight": "bold", shape: "diamond" },
       // Haystack is the cheapest line, but can have no arrow.
       edge: { width: "data(width)", "line-color": colour, "curve-style": "haystack", "haystack-radius": 0 },
-      ...(this.crowded || this.network.causal ? {} : { "edge[label]": { ...named, "min-zoomed-font-size": 10 * NAMED_FROM * devicePixelRatio } }),
+      ...(this.large || this.graph.causal
+        ? {}
+        : { "edge[label]": { ...edgeLabel, "min-zoomed-font-size": 10 * EDGE_LABEL_MIN_ZOOM * devicePixelRatio } }),
       "edge.straight": { "curve-style": "straight" },
       "edge.bent": { "curve-style": "unbundled-bezier", "control-point-distances": "data(bend)" },
       "edge.directed": { "target-arrow-shape": "triangle", "target-arrow-color": colour },
       "edge.barred": { "target-arrow-shape": "tee", "arrow-scale": 1.3, "target-distance-from-node": 3 },
       "edge.dashed": { "line-style": "dashed", "line-dash-pattern": (edge) => edge.data("dashes") },
       "edge.crossed": { "mid-target-arrow-shape": "tee", "mid-target-arrow-color": colours.ink },
-      "edge.pointed, edge.read": { ...named, ...plate, "font-size": 12, "min-zoomed-font-size": 0, "z-index": 1 },
-      "edge.captioned": { ...named, ...plate, label: "data(caption)", "min-zoomed-font-size": this.crowded ? 9 : 0 },
+      "edge.pointed, edge.read": { ...edgeLabel, ...labelBackground, "font-size": 12, "min-zoomed-font-size": 0, "z-index": 1 },
+      "edge.captioned": { ...edgeLabel, ...labelBackground, label: "data(caption)", "min-zoomed-font-size": this.large ? 9 : 0 },
       "edge.read": { "underlay-color": colours.accent, "underlay-opacity": 0.3, "underlay-padding": 7 },
     };
     return Object.entries(rules).map(([selector, style]) => ({ selector, style }));

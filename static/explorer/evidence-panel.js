@@ -1,20 +1,24 @@
-import { fill, h } from "../common/dom.js";
-import { capitalised, count, kindTag, labelTag, paperLink } from "./widgets.js";
+// The panel that lists the sentences behind an edge.
+
+import { counted, fill, h } from "../common/dom.js";
 import { SIGNS } from "./signs.js";
+import { capitalised, kindTag, labelTag, paperLink } from "./widgets.js";
 
 const CAUSAL_TITLES = { predicted: "For", negated: "Against" };
 
 /** The sentences behind one edge, with each kind of evidence in a list of its own. `about` goes above them. */
-export function showEvidence(panel, edge, about, { network, settings, source, attempt }) {
+export function showEvidence(panel, edge, about, { graph, settings, source, showErrors }) {
   panel.scrollTop = 0;
   if (!edge) return fill(panel, h("h2", {}, "Who says so?"), h("p.hint", {}, "Pick a relation to read the sentences behind it."));
-  const [first, second] = network.ends(edge, network.family(settings.node)).map((id) => network.nameOf(id));
-  const kinds = network.kinds(settings).filter((kind) => edge[kind]);
-  const label = network.labelOf(edge);
-  const title = h("h2", {}, first, " ", labelTag(label, network.causal || kinds.includes("curated"), label.verb), " ", second);
-  const lists = kinds.map((kind) => sentenceList(edge, kind, edge[kind], { title: network.causal ? CAUSAL_TITLES[kind] : capitalised(kind), source, attempt }));
-  const opposite = network.causal && network.oppositeOf(edge);
-  if (opposite) lists.push(sentenceList(opposite, "predicted", edge.opposed, { title: "The opposite sign", source, attempt }));
+  const [first, second] = graph.ends(edge, graph.focusIds(settings.node)).map((id) => graph.nameOf(id));
+  const kinds = graph.kinds(settings).filter((kind) => edge[kind]);
+  const label = graph.labelOf(edge);
+  const title = h("h2", {}, first, " ", labelTag(label, graph.causal || kinds.includes("curated"), label.verb), " ", second);
+  const lists = kinds.map((kind) =>
+    sentenceList(edge, kind, edge[kind], { title: graph.causal ? CAUSAL_TITLES[kind] : capitalised(kind), source, showErrors }),
+  );
+  const opposite = graph.causal && graph.oppositeOf(edge);
+  if (opposite) lists.push(sentenceList(opposite, "predicted", edge.opposed, { title: "The opposite sign", source, showErrors }));
   const skip = () => {
     lists[1].focus({ preventScroll: true });
     // On a narrow screen the page scrolls, and the panel does not.
@@ -22,14 +26,14 @@ export function showEvidence(panel, edge, about, { network, settings, source, at
     else lists[1].scrollIntoView({ block: "nearest" });
   };
   const against = edge.negated ?? edge.opposed;
-  const skipping = against ? `Contradicted in ${count(against.papers, "paper")}: skip to that` : "Skip to the predicted";
+  const skipping = against ? `Contradicted in ${counted(against.papers, "paper")}: skip to that` : "Skip to the predicted";
   const shortcut = lists.length > 1 && (against || edge[kinds[0]].sentences > 1) && h("button.link.hint", { onclick: skip }, skipping);
   return fill(panel, title, about, shortcut, lists);
 }
 
 /** `subject` is an edge or a factor. */
-export function sentenceList(subject, kind, { sentences, papers }, { title, source, attempt }) {
-  const more = h("button.small.more", { hidden: true, onclick: () => attempt(load) }, "More sentences");
+export function sentenceList(subject, kind, { sentences, papers }, { title, source, showErrors }) {
+  const more = h("button.small.more", { hidden: true, onclick: () => showErrors(load) }, "More sentences");
   const articles = h("div");
   let page = 0;
 
@@ -39,29 +43,36 @@ export function sentenceList(subject, kind, { sentences, papers }, { title, sour
       const { results, next } = await source.evidence(subject, kind, page + 1);
       page += 1;
       more.hidden = !next;
-      articles.append(...results.map((sentence) => article(sentence, kind, source, attempt)));
+      articles.append(...results.map((sentence) => article(sentence, kind, source, showErrors)));
       if (!articles.children.length) fill(articles, h("p.hint", {}, "These have been labelled since the page was loaded. Reload it."));
     } finally {
       more.disabled = false;
     }
   }
 
-  attempt(load);
-  const heading = h("h3", {}, title, h("span.hint", {}, ` ${count(sentences, "sentence")} in ${count(papers, "paper")}`));
+  showErrors(load);
+  const heading = h("h3", {}, title, h("span.hint", {}, ` ${counted(sentences, "sentence")} in ${counted(papers, "paper")}`));
   return h("div", { tabindex: -1 }, heading, articles, more);
 }
 
-function article(sentence, kind, source, attempt) {
+function article(sentence, kind, source, showErrors) {
   const sure = sentence.confidence == null ? "" : `, ${Math.round(sentence.confidence * 100)}%`;
   const about = [sentence.title, sentence.year].filter(Boolean).join(", ");
   const tag = kind !== "factor" && kindTag(kind, (sentence.certainty || kind) + sure);
   // The sign of a denial would read as a claim.
-  const sign = kind !== "negated" && Boolean(sentence.sign) && h(`span.label.${SIGNS[sentence.sign].hue}`, {}, sentence.sign === "unknown" ? "sign unknown" : sentence.sign);
+  const sign =
+    kind !== "negated" &&
+    Boolean(sentence.sign) &&
+    h(`span.label.${SIGNS[sentence.sign].hue}`, {}, sentence.sign === "unknown" ? "sign unknown" : sentence.sign);
   return h(
     `article.${kind}`,
     { "data-sign": sentence.sign || "" },
     h("div.row", {}, paperLink(sentence.document, sentence.link), tag, sign, about && h("span.hint", {}, about)),
-    h("p.quote", {}, sentence.pieces.map(([text, part]) => (part ? h(`mark.${part}`, {}, text) : text))),
-    source.actions?.(sentence, attempt),
+    h(
+      "p.quote",
+      {},
+      sentence.pieces.map(([text, part]) => (part ? h(`mark.${part}`, {}, text) : text)),
+    ),
+    source.actions?.(sentence, showErrors),
   );
 }

@@ -1,22 +1,28 @@
-// The explorer's filters, and the line that says which node is chosen.
+// The explorer's filters, and the header that names the chosen node or path.
 
 import { h } from "../common/dom.js";
 import { hiddenLabels } from "./knowledge-graph.js";
 import { capitalised, labelTag } from "./widgets.js";
 
-const STARTS = 7;
-const MOST_NAMED = 8;
+const SUGGESTED_NODES = 7;
+const MAX_ALIASES = 8;
 
-export function facets(network, change) {
-  const used = new Set(network.graph.edges.map((edge) => edge.label));
-  const labels = network.graph.labels.filter((label) => used.has(label.name));
-  const onchange = () => change({ hide: boxes.filter((box) => !box.checked).map((box) => box.value).join("\n") });
+export function facets(graph, change) {
+  const used = new Set(graph.data.edges.map((edge) => edge.label));
+  const labels = graph.data.labels.filter((label) => used.has(label.name));
+  const onchange = () =>
+    change({
+      hide: boxes
+        .filter((box) => !box.checked)
+        .map((box) => box.value)
+        .join("\n"),
+    });
   const boxes = labels.map((label) => h("input", { type: "checkbox", value: label.name, "data-label": true, onchange }));
-  const menus = [...network.attributes].map(([name, values]) => {
+  const menus = [...graph.attributes].map(([name, values]) => {
     const options = [h("option", { value: "" }, "any"), values.map((value) => h("option", { value }, value))];
     return h("label.choice", {}, capitalised(name), h("select", { "data-setting": `with:${name}` }, options));
   });
-  return [labels.map((label, index) => h("label", {}, boxes[index], labelTag(label, true, network.causal ? label.name : undefined))), menus];
+  return [labels.map((label, index) => h("label", {}, boxes[index], labelTag(label, true, graph.causal ? label.name : undefined))), menus];
 }
 
 export function showSettings(root, settings) {
@@ -31,34 +37,38 @@ export function showSettings(root, settings) {
   for (const part of root.querySelectorAll("[data-for]")) part.hidden = !part.dataset.for.split(" ").includes(settings.view);
 }
 
-export function focusLine(network, edges, settings, { choose }) {
-  const chip = (id) => h("button.chip", { onclick: () => choose(id) }, network.nameOf(id));
-  const node = network.nodes.get(settings.node);
+export function nodeHeader(graph, edges, settings, { selectNode }) {
+  const chip = (id) => h("button.chip", { onclick: () => selectNode(id) }, graph.nameOf(id));
+  const node = graph.nodes.get(settings.node);
   if (!node) {
-    const best = network.ranked(edges).slice(0, STARTS);
-    return [best.length > 0 && h("span.hint", {}, network.causal ? "Most central" : "Most connected"), best.map(chip)];
+    const best = graph.ranked(edges).slice(0, SUGGESTED_NODES);
+    return [best.length > 0 && h("span.hint", {}, graph.causal ? "Most central" : "Most connected"), best.map(chip)];
   }
   const aliases = node.aliases ?? [];
-  const narrower = network.narrower(node.id);
-  const broader = (node.within ?? []).filter((id) => network.nodes.has(id));
+  const narrower = graph.narrower(node.id);
+  const broader = (node.within ?? []).filter((id) => graph.nodes.has(id));
   return [
-    h("h2", { tabindex: -1 }, network.nameOf(node.id)),
+    h("h2", { tabindex: -1 }, graph.nameOf(node.id)),
     node.concept && node.concept !== node.name && h("code", {}, node.concept),
     node.centrality && h("span.hint", {}, `centrality ${node.centrality.toLocaleString("en", { maximumSignificantDigits: 2 })}`),
     narrower.length > 0 && [h("span.hint", {}, "including"), narrower.map((each) => chip(each.id))],
     broader.length > 0 && [h("span.hint", {}, "within"), broader.map(chip)],
     h("span.grow"),
-    h("button.link", { onclick: () => choose("") }, `All ${network.graph.noun}s`),
+    h("button.link", { onclick: () => selectNode("") }, `All ${graph.data.noun}s`),
     aliases.length > 0 &&
-      h("p.hint", { title: aliases.join(", ") }, `Also written: ${aliases.slice(0, MOST_NAMED).join(", ")}${aliases.length > MOST_NAMED ? ", …" : ""}`),
+      h(
+        "p.hint",
+        { title: aliases.join(", ") },
+        `Also written: ${aliases.slice(0, MAX_ALIASES).join(", ")}${aliases.length > MAX_ALIASES ? ", …" : ""}`,
+      ),
   ];
 }
 
-export function pathLine(network, { node, to }, { choose }) {
+export function pathHeader(graph, { node, to }, { selectNode }) {
   return [
-    h("h2", { tabindex: -1 }, `From ${network.nameOf(node)} to ${network.nameOf(to)}`),
-    h("button.small", { onclick: () => choose(to, { to: node }) }, "Reverse"),
+    h("h2", { tabindex: -1 }, `From ${graph.nameOf(node)} to ${graph.nameOf(to)}`),
+    h("button.small", { onclick: () => selectNode(to, { to: node }) }, "Reverse"),
     h("span.grow"),
-    h("button.link", { onclick: () => choose(node) }, "Leave the paths"),
+    h("button.link", { onclick: () => selectNode(node) }, "Leave the paths"),
   ];
 }

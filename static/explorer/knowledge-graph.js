@@ -1,8 +1,8 @@
-// A graph, and the questions that the explorer asks of it. No DOM here.
+// The knowledge graph's data, with filtering, ranking and edge styles. No DOM here.
 
 export const DEFAULTS = { node: "", edge: "", view: "table", evidence: "all", papers: "1", most: "40", hide: "", page: "1" };
 
-export const KINDS = ["curated", "predicted"];
+export const EVIDENCE_KINDS = ["curated", "predicted"];
 
 const DASHES = [6, 3];
 
@@ -11,20 +11,20 @@ const papersOf = (edge, evidence) => (evidence === "all" ? edge.papers : (edge[e
 
 export const hiddenLabels = (settings) => new Set(settings.hide ? settings.hide.split("\n") : []);
 
-export class Network {
-  constructor(graph) {
-    this.graph = graph;
+export class KnowledgeGraph {
+  constructor(data) {
+    this.data = data;
     this.views = ["table", "graph"];
     this.defaults = DEFAULTS;
-    this.headings = [graph.noun, "relation", graph.noun];
-    this.nodes = new Map(graph.nodes.map((node) => [node.id, node]));
-    this.labels = new Map(graph.labels.map((label) => [label.name, label]));
-    this.links = new Map(Object.entries(graph.links));
-    this.typed = new Set(graph.nodes.map((node) => node.type)).size > 1;
+    this.headings = [data.noun, "relation", data.noun];
+    this.nodes = new Map(data.nodes.map((node) => [node.id, node]));
+    this.labels = new Map(data.labels.map((label) => [label.name, label]));
+    this.links = new Map(Object.entries(data.links));
+    this.typed = new Set(data.nodes.map((node) => node.type)).size > 1;
     /** The values of each attribute that any edge has. */
     this.attributes = new Map();
-    this.degrees = degreesOf(graph.edges);
-    for (const edge of graph.edges) {
+    this.degrees = degreesOf(data.edges);
+    for (const edge of data.edges) {
       for (const [name, value] of Object.entries(edge.attributes ?? {})) {
         this.attributes.set(name, (this.attributes.get(name) ?? new Set()).add(value));
       }
@@ -32,48 +32,48 @@ export class Network {
     for (const [name, values] of this.attributes) this.attributes.set(name, [...values].sort());
   }
 
-  /** How an edge reads and looks: its `hue`, and in a graph of causes the `verb` and `arrow` of its sign. */
+  /** An edge's label: its `name` and `hue`, and in a causal graph the `verb` and `arrow` of its sign. */
   labelOf(edge) {
     return this.labels.get(edge.label);
   }
 
   /** The kinds of evidence to show. */
   kinds(settings) {
-    return settings.evidence === "all" ? KINDS : [settings.evidence];
+    return settings.evidence === "all" ? EVIDENCE_KINDS : [settings.evidence];
   }
 
-  /** With its type, where two nodes could differ by that alone. */
+  /** A node's name, with its type added if the graph has several types. */
   nameOf(id) {
     const node = this.nodes.get(id);
     return this.typed && node.type ? `${node.name} (${node.type})` : node.name;
   }
 
   narrower(id) {
-    return this.graph.nodes.filter((node) => node.within?.includes(id));
+    return this.data.nodes.filter((node) => node.within?.includes(id));
   }
 
-  /** The chosen node with its sides and stretches. */
-  family(id) {
+  /** The ids of the chosen node and its narrower concepts, such as "left vagus nerve" under "vagus nerve". */
+  focusIds(id) {
     return new Set(this.nodes.has(id) ? [id, ...this.narrower(id).map((node) => node.id)] : []);
   }
 
   /** The edges that the filters let through, whichever node is chosen. */
-  passing(settings) {
+  filteredEdges(settings) {
     const hidden = hiddenLabels(settings);
-    const least = Math.max(1, Number(settings.papers) || 1);
+    const minPapers = Math.max(1, Number(settings.papers) || 1);
     const wanted = [...this.attributes.keys()].filter((name) => settings[`with:${name}`]);
-    return this.graph.edges.filter(
+    return this.data.edges.filter(
       (edge) =>
         !hidden.has(edge.label) &&
-        (papersOf(edge, settings.evidence) || edge.negated?.papers) >= least &&
+        (papersOf(edge, settings.evidence) || edge.negated?.papers) >= minPapers &&
         wanted.every((name) => edge.attributes?.[name] === settings[`with:${name}`]),
     );
   }
 
-  /** Those of the chosen node, the best supported first. */
+  /** The filtered edges of the chosen node (all of them if none is chosen), the best supported first. */
   select(settings) {
-    const family = this.family(settings.node);
-    const edges = this.passing(settings).filter((edge) => !family.size || family.has(edge.head) || family.has(edge.tail));
+    const focusIds = this.focusIds(settings.node);
+    const edges = this.filteredEdges(settings).filter((edge) => !focusIds.size || focusIds.has(edge.head) || focusIds.has(edge.tail));
     return edges.sort((a, b) => papersOf(b, settings.evidence) - papersOf(a, settings.evidence));
   }
 
@@ -82,8 +82,8 @@ export class Network {
     return [...degreesOf(edges)].sort((a, b) => b[1] - a[1]).map(([id]) => id);
   }
 
-  /** The part of a selection that the picture has room for. */
-  drawn(edges, settings, most) {
+  /** The part of a selection that fits in the diagram. */
+  visible(edges, settings, most) {
     return { edges: edges.slice(0, most) };
   }
 
@@ -91,30 +91,37 @@ export class Network {
     return Math.min(34, 8 + 3 * Math.sqrt(degree));
   }
 
-  /** A solid line is never thickened by predictions. */
+  /** An edge's line style. A curated (solid) line's width counts curated papers only. */
   strokeOf(edge, settings) {
     if (settings.evidence !== "predicted" && edge.curated) return { papers: edge.curated.papers };
     return { papers: edge.predicted.papers, dashes: DASHES, note: "predicted" };
   }
 
-  /** The SVG's legend, for the lines that it has. */
-  key(lines) {
-    const used = this.graph.labels.filter(({ name }) => lines.some((line) => line.label === name));
-    const strokes = [{ name: "curated" }, { name: "predicted", dashes: DASHES }].filter(({ dashes }) => lines.some((line) => line.dashes === dashes));
+  /** The entries of the SVG's legend, for the lines that are drawn. */
+  legendEntries(lines) {
+    const used = this.data.labels.filter(({ name }) => lines.some((line) => line.label === name));
+    const strokes = [{ name: "curated" }, { name: "predicted", dashes: DASHES }].filter(({ dashes }) =>
+      lines.some((line) => line.dashes === dashes),
+    );
     return [...used.map(({ name, hue }) => ({ name, hue })), ...strokes];
   }
 
   /** An edge's two ends in reading order: unless it has a direction, the chosen node first, or else the better connected. */
-  ends(edge, family) {
-    const ahead = family.has(edge.tail) - family.has(edge.head) || this.degrees.get(edge.tail) - this.degrees.get(edge.head);
-    const turned = !this.labels.get(edge.label).directed && ahead > 0;
-    return turned ? [edge.tail, edge.head] : [edge.head, edge.tail];
+  ends(edge, focusIds) {
+    const tailFirst = focusIds.has(edge.tail) - focusIds.has(edge.head) || this.degrees.get(edge.tail) - this.degrees.get(edge.head);
+    const swapped = !this.labels.get(edge.label).directed && tailFirst > 0;
+    return swapped ? [edge.tail, edge.head] : [edge.head, edge.tail];
   }
 
-  /** The source's matches that are in this graph. A whole name comes first, then the best connected. */
-  best(matches, most) {
+  /** The search matches that are in this graph: exact matches first, then the best connected. */
+  rankMatches(matches, most) {
     const found = matches.filter(({ node }) => this.nodes.has(node));
-    const described = found.map(({ node, exact = false, alias }) => ({ node: this.nodes.get(node), exact, alias, degree: this.degrees.get(node) ?? 0 }));
+    const described = found.map(({ node, exact = false, alias }) => ({
+      node: this.nodes.get(node),
+      exact,
+      alias,
+      degree: this.degrees.get(node) ?? 0,
+    }));
     return described.sort((a, b) => b.exact - a.exact || b.degree - a.degree).slice(0, most);
   }
 }

@@ -1,45 +1,45 @@
-// Where each node goes. Nothing here is left to chance, so one graph always gets one picture.
+// Node positions. Every layout is deterministic, so one graph always gets the same picture.
 
 const SLICE_MS = 12;
-const ROW = 30;
-const LINE = 20;
+const ROW_HEIGHT = 30;
+const LINE_HEIGHT = 20;
 // Any narrower, and the name under the centre covers the labels of the lowest lines.
-const FAN = 230;
-// Up to this many nodes get room for their names.
-export const ROOMY = 200;
+const MIN_RADIUS = 230;
+// A graph with more nodes than this is "large": its layout leaves no room for names.
+export const LARGE_GRAPH = 200;
 
 /** A node's neighbours on two arcs, a row each, so that no line runs through a node and no two names meet. */
-export function fanOut(centre, neighbours) {
+export function radialLayout(centre, neighbours) {
   const rows = Math.ceil(neighbours.length / 2);
-  const height = Math.max(rows * ROW, 120);
+  const height = Math.max(rows * ROW_HEIGHT, 120);
   const places = neighbours.map((id, rank) => {
     const side = rank % 2 ? -1 : 1;
     const y = ((Math.floor(rank / 2) + 0.5) / rows - 0.5) * height;
-    return [id, { x: side * Math.max(FAN, height / 3) * Math.sqrt(1 - (y / (0.56 * height)) ** 2), y, side }];
+    return [id, { x: side * Math.max(MIN_RADIUS, height / 3) * Math.sqrt(1 - (y / (0.56 * height)) ** 2), y, side }];
   });
-  return new Map([...centre.map((id, at) => [id, { x: 0, y: (at - (centre.length - 1) / 2) * 3 * ROW }]), ...places]);
+  return new Map([...centre.map((id, at) => [id, { x: 0, y: (at - (centre.length - 1) / 2) * 3 * ROW_HEIGHT }]), ...places]);
 }
 
-/** The same, with what leads to a node on its left and what follows on its right. One side may be long, so names take one line. */
-export function flowThrough(centre, before, after) {
-  const height = Math.max(Math.max(before.length, after.length) * LINE, 120);
+/** Like radialLayout, with the causes on the left and the effects on the right. A side may be long, so names take one line. */
+export function causeEffectLayout(centre, before, after) {
+  const height = Math.max(Math.max(before.length, after.length) * LINE_HEIGHT, 120);
   const arc = (ids, side) =>
     ids.map((id, rank) => {
-      const y = (rank - (ids.length - 1) / 2) * LINE;
+      const y = (rank - (ids.length - 1) / 2) * LINE_HEIGHT;
       return [id, { x: side * Math.max(180, height / 3) * Math.sqrt(1 - (y / (0.7 * height)) ** 2), y, side, room: 320 }];
     });
   return new Map([[centre, { x: 0, y: 0 }], ...arc(before, -1), ...arc(after, 1)]);
 }
 
 /** Paths from left to right. A node stands in the column of the latest step that reaches it. */
-export function inColumns(paths) {
+export function pathLayout(paths) {
   if (!paths.length) return new Map();
   const last = paths.at(-1).length;
   const steps = new Map([[paths[0][0].head, 0]]);
   for (const path of paths) path.forEach(({ tail }, at) => steps.set(tail, Math.max(at + 1, steps.get(tail) ?? 0)));
   const columns = Map.groupBy(steps.keys(), (id) => steps.get(id));
-  const width = Math.max(170, ...[...columns.values()].map((ids) => (ids.length * 3 * ROW) / last));
-  const place = (step, ids, rank) => ({ x: step * width, y: (rank - (ids.length - 1) / 2) * 2 * ROW });
+  const width = Math.max(170, ...[...columns.values()].map((ids) => (ids.length * 3 * ROW_HEIGHT) / last));
+  const place = (step, ids, rank) => ({ x: step * width, y: (rank - (ids.length - 1) / 2) * 2 * ROW_HEIGHT });
   return new Map([...columns].flatMap(([step, ids]) => ids.map((id, rank) => [id, place(step, ids, rank)])));
 }
 
@@ -52,14 +52,15 @@ export function bendAround(from, to, nodes, bend) {
     const along = (x * dx + y * dy) / length ** 2;
     return node !== from && node !== to && along > 0 && along < 1 ? [{ along, aside: (y * dx - x * dy) / length, size: node.size }] : [];
   });
-  const clearance = (tried) => Math.min(8, ...between.map(({ along, aside, size }) => Math.abs(2 * along * (1 - along) * tried - aside) - size / 2));
-  // A line with a twin keeps to its own side.
+  const clearance = (tried) =>
+    Math.min(8, ...between.map(({ along, aside, size }) => Math.abs(2 * along * (1 - along) * tried - aside) - size / 2));
+  // A line that is already bent, to avoid a parallel edge, stays on its side.
   const tries = [0, 15, 30, 45, 60, 80, 100].flatMap((more) => (bend ? [bend + Math.sign(bend) * more] : [more, -more]));
   return tries.reduce((best, tried) => (clearance(tried) > clearance(best) ? tried : best));
 }
 
-/** Drawn out sideways towards the window's shape. A hub pulls its neighbours into a circle, where their names collide. */
-export function widened(positions, aspect) {
+/** Stretches positions sideways towards the window's shape, as names collide in the circle that forms around a hub. */
+export function stretchToAspect(positions, aspect) {
   if (!positions) return null;
   const extent = (axis) => {
     const values = [...positions.values()].map((position) => position[axis]);
@@ -69,23 +70,35 @@ export function widened(positions, aspect) {
   return new Map([...positions].map(([id, { x, y }]) => [id, { x: x * stretch, y }]));
 }
 
-/** By d3-force, a few milliseconds at a time so that the page stays alive. Null if `wanted` turns false meanwhile. */
-export async function layOut(degrees, edges, { aspect, wanted }) {
+/** A d3-force layout, run in short slices so that the page stays responsive. Null if `wanted()` turns false meanwhile. */
+export async function forceLayout(degrees, edges, { aspect, wanted }) {
   const nodes = [...degrees.keys()].sort((a, b) => degrees.get(b) - degrees.get(a)).map((id) => ({ id }));
-  const roomy = nodes.length <= ROOMY;
+  const small = nodes.length <= LARGE_GRAPH;
   const links = edges.map((edge) => ({ source: edge.head, target: edge.tail }));
-  const ticks = roomy ? 300 : 90;
+  const ticks = small ? 300 : 90;
   const simulation = d3
     .forceSimulation(nodes)
     .stop()
     .alphaDecay(1 - 0.002 ** (1 / ticks))
-    .force("links", d3.forceLink(links).id((node) => node.id).distance(roomy ? 80 : 60))
-    .force("apart", d3.forceManyBody().strength(roomy ? -160 : -220).theta(1.2))
+    .force(
+      "links",
+      d3
+        .forceLink(links)
+        .id((node) => node.id)
+        .distance(small ? 80 : 60),
+    )
+    .force(
+      "apart",
+      d3
+        .forceManyBody()
+        .strength(small ? -160 : -220)
+        .theta(1.2),
+    )
     // Keeps separate parts together, in the shape of the window.
     .force("x", d3.forceX().strength(0.11 / Math.sqrt(aspect)))
     .force("y", d3.forceY().strength(0.11 * Math.sqrt(aspect)))
-    .force("names", roomy ? d3.forceCollide(44).iterations(2) : null);
-  for (let tick = 0; tick < ticks; ) {
+    .force("names", small ? d3.forceCollide(44).iterations(2) : null);
+  for (let tick = 0; tick < ticks;) {
     for (const end = performance.now() + SLICE_MS; tick < ticks && performance.now() < end; tick += 1) simulation.tick();
     await new Promise((resume) => setTimeout(resume));
     if (!wanted()) return null;

@@ -1,12 +1,13 @@
-import { fill, h } from "../common/dom.js";
-import { count } from "./widgets.js";
+// The search box for nodes.
 
-const MOST = 10;
+import { counted, fill, h } from "../common/dom.js";
 
-/** A combobox over the nodes' names. The source says which of them match. */
-export function searchBox(input, list, { network, source, attempt }, choose) {
+const MAX_MATCHES = 10;
+
+/** A combobox for finding a node. It does no matching of its own: `source.find` does. */
+export function searchBox(input, list, { graph, source, showErrors }, selectNode) {
   let found = [];
-  let at = 0;
+  let activeIndex = 0;
   // The search that is under way.
   let searching = null;
 
@@ -14,12 +15,12 @@ export function searchBox(input, list, { network, source, attempt }, choose) {
     const options = found.map(({ node, alias, degree }, index) =>
       h(
         "li",
-        { id: `${list.id}-${index}`, role: "option", "aria-selected": String(index === at), onclick: () => pick(index) },
-        h("span", {}, network.nameOf(node.id), alias && h("span.hint", {}, ` · ${alias}`)),
-        h("span.hint.nowrap", {}, count(degree, "relation")),
+        { id: `${list.id}-${index}`, role: "option", "aria-selected": String(index === activeIndex), onclick: () => pick(index) },
+        h("span", {}, graph.nameOf(node.id), alias && h("span.hint", {}, ` · ${alias}`)),
+        h("span.hint.nowrap", {}, counted(degree, "relation")),
       ),
     );
-    const none = h("li.hint", { role: "option", "aria-disabled": "true" }, `No ${network.graph.noun} with that name has a relation.`);
+    const none = h("li.hint", { role: "option", "aria-disabled": "true" }, `No ${graph.data.noun} with that name has a relation.`);
     fill(list, found.length ? options : none);
     show(Boolean(input.value.trim()) && document.activeElement === input);
   }
@@ -27,7 +28,7 @@ export function searchBox(input, list, { network, source, attempt }, choose) {
   function show(open) {
     list.hidden = !open;
     input.setAttribute("aria-expanded", String(open));
-    if (open && found.length) input.setAttribute("aria-activedescendant", `${list.id}-${at}`);
+    if (open && found.length) input.setAttribute("aria-activedescendant", `${list.id}-${activeIndex}`);
     else input.removeAttribute("aria-activedescendant");
   }
 
@@ -35,10 +36,10 @@ export function searchBox(input, list, { network, source, attempt }, choose) {
     const { node } = found[index];
     [input.value, found] = ["", []];
     draw();
-    choose(node.id);
+    selectNode(node.id);
   }
 
-  function forget(error) {
+  function closeOnError(error) {
     found = [];
     show(false);
     throw error;
@@ -49,28 +50,28 @@ export function searchBox(input, list, { network, source, attempt }, choose) {
     let asked, matches;
     while (asked !== input.value) {
       asked = input.value;
-      matches = asked.trim() ? await source.find(asked).catch(forget) : [];
+      matches = asked.trim() ? await source.find(asked).catch(closeOnError) : [];
     }
-    [found, at] = [network.best(matches, MOST), 0];
+    [found, activeIndex] = [graph.rankMatches(matches, MAX_MATCHES), 0];
     draw();
   }
 
-  const update = () => (searching ??= attempt(search).finally(() => (searching = null)));
+  const update = () => (searching ??= showErrors(search).finally(() => (searching = null)));
 
   input.addEventListener("input", update);
   input.addEventListener("focus", update);
   input.addEventListener("blur", () => show(false));
-  // Or else the box would lose the focus, and close, before the click.
+  // Otherwise the box would lose the focus, and close, before the click.
   list.addEventListener("mousedown", (event) => event.preventDefault());
   input.addEventListener("keydown", async (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (event.isComposing || !(step || event.key === "Enter")) return;
     event.preventDefault();
-    // Or else Enter would open a match of the first few letters.
+    // Otherwise Enter would open a match for the first few letters.
     await searching;
     if (!found.length) return;
-    if (!step) return pick(at);
-    at = (at + step + found.length) % found.length;
+    if (!step) return pick(activeIndex);
+    activeIndex = (activeIndex + step + found.length) % found.length;
     draw();
   });
 }

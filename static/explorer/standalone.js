@@ -1,8 +1,8 @@
-// The exported page: the explorer, fed by the data that the file itself holds (`standalone_page` in knowledge/exports.py).
+// The exported page: the explorer, fed by the data in the file itself (`standalone_page` in models_app/graph/exports.py).
 
 import { Explorer } from "./explorer.js";
 
-const PAGE = 25;
+const PAGE_SIZE = 25;
 const { graph, papers, texts, evidence, names, keys } = JSON.parse(document.getElementById("data").textContent);
 
 function unpacked([at, lengths, , confidence, certainty, sign]) {
@@ -18,7 +18,7 @@ const kindOf = ([, , predicted, , certainty]) => (certainty === "negated" ? cert
 
 const keyOf = new Map(keys);
 
-/** No spelling rule lives here: `spellings_of` in knowledge/search.py has listed the ways to write each word. */
+/** Finds nodes by name. It has no spelling rules: `spellings_of` in models_app/graph/search.py has listed each word's variants. */
 async function find(query) {
   const typed = query.normalize().trim().toLowerCase();
   const words = (typed.match(/\p{L}+|\p{Nd}+|\+/gu) ?? []).map((word) => keyOf.get(word) ?? word).filter(Boolean);
@@ -37,6 +37,6 @@ new Explorer(document.getElementById("explorer"), graph, {
   find,
   async evidence({ id }, kind, page) {
     const sentences = kind === "factor" ? evidence[`factor ${id}`] : evidence[id].filter((sentence) => kindOf(sentence) === kind);
-    return { results: sentences.slice((page - 1) * PAGE, page * PAGE).map(unpacked), next: page * PAGE < sentences.length };
+    return { results: sentences.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map(unpacked), next: page * PAGE_SIZE < sentences.length };
   },
 });

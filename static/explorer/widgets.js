@@ -1,14 +1,14 @@
+// Small elements that several of the explorer's views use.
+
 import { h } from "../common/dom.js";
 
 const TAGS = { curated: "span.tag.good", predicted: "span.tag.predicted", negated: "span.tag.warn" };
-
-export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 export const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
 
 export const kindTag = (kind, text) => h(TAGS[kind], {}, text);
 
-/** Dashed and in italics, as suggestions are in the editor, where no person has confirmed it. */
+/** A label's tag. Unless `confirmed` by a person, it is dashed and in italics, like a suggestion in the editor. */
 export function labelTag(label, confirmed, text = label.directed ? `${label.name} ${label.arrow ?? "→"}` : label.name) {
   return h(`span.label.${label.hue}${confirmed ? "" : ".suggested"}`, {}, text);
 }

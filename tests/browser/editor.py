@@ -20,8 +20,8 @@ BOX = """([words, from]) => {
 class Editor:
     def __init__(self, page):
         self.page = page
-        self.text = page.locator("#work .text")
-        self.rows = page.locator("#list tbody tr")
+        self.text = page.locator("#workspace .text")
+        self.rows = page.locator("#pair-list tbody tr")
         expect(self.text).to_be_visible()
 
     def press(self, keys):

@@ -34,7 +34,7 @@ def test_directions_follow_the_curator_and_a_doubled_click_or_key_acts_once(edit
     assert submitted(2) == ["bleeding causes anaemia", "rats causes age"]
 
     page.locator("#legend button").first.dblclick()
-    expect(page.locator("#list .verdict .label")).to_have_count(1)
+    expect(page.locator("#pair-list .verdict .label")).to_have_count(1)
     page.evaluate(PRESS_TWICE, {"key": "Enter"})
     editor.expect_status("Saved")
     expect(page.locator("#submit")).to_be_enabled()
@@ -46,5 +46,5 @@ def test_directions_follow_the_curator_and_a_doubled_click_or_key_acts_once(edit
     page.get_by_role("option", name="Badly split").dblclick()
     editor.expect_status("Saved")
     expect(editor.text).to_contain_text("5:")
-    expect(page.locator("#inspector")).to_contain_text("Select words")
+    expect(page.locator("#mention-tools")).to_contain_text("Select words")
     assert (Revision.objects.count(), Skip.objects.count()) == (4, 1)

@@ -34,7 +34,7 @@ def test_a_sentence_is_corrected_and_labelled_by_mouse_alone(editing):
     editor.click("vagus")
     editor.drag(editor.edge("vagus", "right"), editor.edge("nerv", "right"))
     editor.click("gut")
-    expect(editor.page.locator("#inspector b")).to_contain_text("gut")
+    expect(editor.page.locator("#mention-tools b")).to_contain_text("gut")
     editor.button("^Delete")
     editor.select("rats")
     editor.button("Move the end one character left")
@@ -60,7 +60,7 @@ def test_gapped_and_nested_mentions_are_made_seen_and_picked(editing):
     depths = {round(each.bounding_box()["y"]) for each in editor.page.locator(".underline").all()}
     assert len(depths) == 3
     editor.page.locator(".marks .letter").nth(1).click()
-    expect(editor.page.locator("#inspector b")).to_contain_text("superior … mesenteric ganglia")
+    expect(editor.page.locator("#mention-tools b")).to_contain_text("superior … mesenteric ganglia")
     editor.submit()
     assert stored()[0] == ["superior mesenteric ganglia", "inferior mesenteric ganglia", "ganglia"]
 
@@ -81,7 +81,7 @@ def test_highlight_offsets_and_text_agree(editing, before):
     assert editor.text.text_content() == before + "vagus nerve and gut"
     editor.select("vagus nerve")
     for name, words in (("m2", "vagus nerve"), ("m1", "gut")):
-        lit, real = editor.page.locator(f".wash[data-mention={name}]").bounding_box(), editor.box(words)
+        lit, real = editor.page.locator(f".highlight[data-mention={name}]").bounding_box(), editor.box(words)
         assert (lit["x"], lit["y"], lit["width"]) == pytest.approx((real["x"], real["y"], real["width"]), abs=1)
     editor.submit()
     assert Revision.objects.get().markup.mentions[0].spans == ((len(before), len(before) + 11),)
@@ -140,11 +140,11 @@ def test_a_mention_gets_its_concept_from_the_vocabulary_or_by_search(lab, editin
     )
     editor = editing(LIST)
     editor.press("a ArrowRight")
-    expect(editor.page.locator("#inspector")).to_contain_text("Concept: UBERON:1")
+    expect(editor.page.locator("#mention-tools")).to_contain_text("Concept: UBERON:1")
     editor.press("d Shift+L")
     editor.page.keyboard.type("intes")
     editor.press("Enter")
-    expect(editor.page.locator("#inspector")).to_contain_text("Concept: UBERON:2")
+    expect(editor.page.locator("#mention-tools")).to_contain_text("Concept: UBERON:2")
     editor.submit()
     assert [each.concept for each in Revision.objects.get().markup.mentions] == ["UBERON:1", None, None, "UBERON:2"]
 

@@ -52,7 +52,7 @@ class FirefoxEditor:
         self.mouse().pointer_move(*start).pointer_down().pointer_move(*end, duration=100).pointer_up().perform()
 
     def type(self, *keys):
-        self.driver.find_element(By.ID, "list").send_keys(*keys)
+        self.driver.find_element(By.ID, "pair-list").send_keys(*keys)
 
 
 def test_a_sentence_is_corrected_and_labelled_in_firefox(firefox, live_server):
@@ -76,7 +76,7 @@ def test_a_sentence_is_corrected_and_labelled_in_firefox(firefox, live_server):
     editor.type("1")
     editor.wait_for("#saved", "Draft saved")
     firefox.refresh()
-    editor.wait_for("#list", "rats")
+    editor.wait_for("#pair-list", "rats")
     editor.mouse().click(firefox.find_element(By.ID, "submit")).click().perform()
     editor.wait_for("#saved", "Saved")
 

@@ -12,7 +12,7 @@ def test_a_lead_answers_corrects_and_closes_and_the_curator_replies(lab, visit):
     for note in ({"comment": "Which nerve?"}, {"unsure": True}):
         ann.submit(ann.next(), (1, 2, "anatomical"), **note)
     ann.api("POST", f"sentences/{ann.next()['id']}/skip/", {"comment": "Too hard"})
-    expect(visit(lab.lead, "curate/").locator("#work")).to_be_visible()
+    expect(visit(lab.lead, "curate/").locator("#workspace")).to_be_visible()
     page = visit(lab.lead, "inbox/")
     expect(page.get_by_role("link", name="Inbox 3")).to_be_visible()
 

@@ -68,7 +68,7 @@ def test_a_note_on_a_labelled_sentence_that_is_then_skipped_reaches_the_lead(lab
     editor.press("1")
     editor.submit()
     editor.press("Shift+B")
-    expect(editor.page.locator("#place")).to_contain_text("Your revision 1")
+    expect(editor.page.locator("#sentence-notice")).to_contain_text("Your revision 1")
     comment(editor, "Rat only?")
     editor.press("Shift+U Shift+S")
     editor.expect_status("Saved")

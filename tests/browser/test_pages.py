@@ -36,7 +36,7 @@ def test_no_page_has_a_serious_accessibility_fault_scrolls_sideways_or_runs_user
     for path in PAGES:
         page.goto(start + path)
         if page.locator("#editor").count():
-            page.wait_for_selector("#list table")
+            page.wait_for_selector("#pair-list table")
         assert page.locator("img[onerror]").count() == 0, path
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), path
         for scheme, options in (("light", {}), ("dark", {"runOnly": ["color-contrast"]})):

@@ -6,9 +6,7 @@ from annotator.jobs.models import Job
 from tests.lab import line
 
 NAMES = "[superior mesenteric ganglion], the [intermediolateral cell column of the thoracic spinal cord] and [gut]"
-CUT = (
-    "[...document.querySelectorAll('#list, #list .name')].filter((each) => each.scrollWidth > each.clientWidth).length"
-)
+CUT = "[...document.querySelectorAll('#pair-list, #pair-list .name')].filter(e => e.scrollWidth > e.clientWidth).length"
 
 
 def test_names_colours_the_paper_and_the_first_round_can_be_read_at_1024_pixels(lab, editing):
@@ -22,7 +20,7 @@ def test_names_colours_the_paper_and_the_first_round_can_be_read_at_1024_pixels(
     expect(page.locator("#source")).to_have_text("PMID 31234567 ↗ Nerves of the <gut>")
     for end in ("head", "tail"):
         colour = page.locator(f".underline.{end}").first.evaluate("(mark) => getComputedStyle(mark).borderTopColor")
-        expect(page.locator(f"#colours .{end}")).to_have_css("border-bottom-color", colour)
+        expect(page.locator(f"#colour-key .{end}")).to_have_css("border-bottom-color", colour)
 
     editor.submit()
     expect(batch).to_contain_text("the first model is waiting to be trained")

@@ -19,7 +19,7 @@ def test_the_schema_page_gives_the_keys_that_the_editor_obeys(lab, visit, editin
     page = editing(line("The [vagus] supplies the [gut].")).page
     for key, name in keys.items():
         page.keyboard.type(f"ab{key}")
-        expect(page.locator("#list .label")).to_have_text(name)
+        expect(page.locator("#pair-list .label")).to_have_text(name)
     page.keyboard.press("Shift+D")
     expect(page.get_by_role("dialog")).to_contain_text("Guidelines, version 1")
     expect(page.get_by_role("dialog").get_by_text("Sign out")).to_have_count(0)

@@ -2,15 +2,19 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { differences } from "../../static/editor/state/diff.js";
-import { SCHEMA, typist } from "./editor-fixture.js";
+import { SCHEMA, editorWith } from "./editor-fixture.js";
 
 function differ(...keys) {
-  const sheets = keys.map((each) => {
-    const at = typist("𝛼 [vagus] and [gut] wall");
+  const controllers = keys.map((each) => {
+    const at = editorWith("𝛼 [vagus] and [gut] wall");
     at.type(each);
-    return at.sheet;
+    return at.controller;
   });
-  return differences(sheets[0].text.string, sheets.map((sheet) => sheet.submission()), SCHEMA.directed);
+  return differences(
+    controllers[0].text.string,
+    controllers.map((controller) => controller.submission()),
+    SCHEMA.directed,
+  );
 }
 
 test("the order of a pair is a difference only under a directed label", () => {

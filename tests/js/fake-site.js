@@ -1,7 +1,7 @@
 // A server, a browser's storage and its tabs, for testing how work is saved. The server follows docs/api.md.
 
-import { Session } from "../../static/editor/queues/curator-queue.js";
-import { Sheet } from "../../static/editor/state/controller.js";
+import { CuratorQueue } from "../../static/editor/queues/curator-queue.js";
+import { EditorController } from "../../static/editor/state/controller.js";
 import { SCHEMA } from "./editor-fixture.js";
 
 /** Its items are its own enumerable properties, as those of localStorage are. */
@@ -64,7 +64,10 @@ export class Server {
 
   serve(id) {
     const { number = 0, relations = [], comment = "" } = this.current(id) ?? {};
-    const mentions = [{ id: "m1", spans: [[0, 5]], type: "structure" }, { id: "m2", spans: [[10, 13]], type: "structure" }];
+    const mentions = [
+      { id: "m1", spans: [[0, 5]], type: "structure" },
+      { id: "m2", spans: [[10, 13]], type: "structure" },
+    ];
     const draft = [...this.drafts.values()].findLast((each) => each.id === id && each.revision === number) ?? null;
     return { id, text: `Vagus and gut ${id}`, mentions, relations, comment, revision: number, draft };
   }
@@ -80,7 +83,12 @@ export class Server {
 
   "POST claims"() {
     const open = this.ids.filter((id) => !this.current(id) && !this.skips.has(id));
-    return answer(200, { sentences: open.slice(0, 2).map((id) => this.serve(id)), batch: {}, schema: this.schema, skipped: this.skips.size });
+    return answer(200, {
+      sentences: open.slice(0, 2).map((id) => this.serve(id)),
+      batch: {},
+      schema: this.schema,
+      skipped: this.skips.size,
+    });
   }
 
   "GET annotation"(id) {
@@ -120,62 +128,65 @@ export class Server {
 
 class Tab {
   settings = { scope: "ana", schema: 1 };
-  sheet = null;
+  controller = null;
   message = "";
   // The view's last word on each part of the page.
-  words = "";
+  saveStatus = "";
   notice = "";
   closed = false;
 
   constructor(server, storage) {
     // A closed tab's requests are never made, though its timers go on.
     this.api = { call: (...request) => (this.closed ? new Promise(() => {}) : server.call(...request)) };
-    const instead = (notice) => (...details) => Object.assign(this, { sheet: null, notice, details });
+    const instead =
+      (notice) =>
+      (...details) =>
+        Object.assign(this, { controller: null, notice, details });
     const view = {
-      status: (session) => (this.words = session.status.words),
+      status: (queue) => (this.saveStatus = queue.status.summary),
       batch() {},
       place() {},
       afterPaint: (action) => setTimeout(action),
-      ...Object.fromEntries(["reload", "fetching", "cutOff", "heldUp", "end"].map((name) => [name, instead(name)])),
+      ...Object.fromEntries(["reload", "showFetching", "showOffline", "showBlocked", "end"].map((name) => [name, instead(name)])),
     };
-    this.session = new Session(this, view, storage);
-    storage.listen((event) => this.closed || this.session.storageChanged(event));
+    this.queue = new CuratorQueue(this, view, storage);
+    storage.listen((event) => this.closed || this.queue.storageChanged(event));
   }
 
   get id() {
-    return this.sheet?.sentence.id;
+    return this.controller?.sentence.id;
   }
 
   get label() {
-    return this.sheet.work.content().relations[0]?.label;
+    return this.controller.annotation.content().relations[0]?.label;
   }
 
   show(sentence) {
-    Object.assign(this, { sheet: new Sheet(sentence, SCHEMA), notice: "", message: "" });
+    Object.assign(this, { controller: new EditorController(sentence, SCHEMA), notice: "", message: "" });
   }
 
-  say(message) {
+  showMessage(message) {
     this.message = message;
   }
 
   edit(label, comment) {
-    this.sheet.label(label);
-    if (comment) this.sheet.work.change({ comment });
-    this.session.edited(this.sheet);
+    this.controller.label(label);
+    if (comment) this.controller.annotation.change({ comment });
+    this.queue.edited(this.controller);
   }
 
   submit(label) {
     if (label) this.edit(label);
-    this.session.finish(this.sheet, this.sheet.submission());
+    this.queue.finish(this.controller, this.controller.submission());
   }
 
   skip() {
-    this.session.finish(this.sheet, null);
+    this.queue.finish(this.controller, null);
   }
 }
 
 /** With the test's clock mocked. `wait(ms)` lets that much time pass. */
-export function site(test, size) {
+export function fakeSite(test, size) {
   test.mock.timers.enable({ apis: ["setTimeout", "Date"] });
   const [server, storage] = [new Server(size), new Storage()];
   const settle = () => new Promise(setImmediate);
@@ -188,7 +199,7 @@ export function site(test, size) {
   }
   async function open(profile = storage) {
     const tab = new Tab(server, profile);
-    await tab.session.start(new URLSearchParams());
+    await tab.queue.start(new URLSearchParams());
     return tab;
   }
   function reload(tab) {

@@ -1,16 +1,16 @@
-// Unfinished work: in this browser at once, and on the server a moment later, where it also keeps the claim alive.
+// Autosave. A draft is stored in this browser at once, and sent a moment later, which also renews the claim.
 // Each tab has drafts of its own, here and on the server, so that no tab overwrites another's.
 
 import { isRefusal, randomId } from "../api.js";
 
-const PAUSE = 600;
+const DEBOUNCE_MS = 600;
 
-// A draft that was stored before drafts had tabs has none.
-const keyOf = ({ id, tab }) => (tab ? `${id}:${tab}` : String(id));
+// Drafts stored by an older release have no tab.
+const draftKey = ({ id, tab }) => (tab ? `${id}:${tab}` : String(id));
 
 export class Drafts {
   tab = randomId();
-  // This tab's, and those that were here when it opened, whose tab may have been closed.
+  // Keys of this tab's unsent drafts, and of those found at start-up, whose tab may have been closed.
   #unsent = new Set();
   // The last answer for each draft that the server did not take.
   #failures = new Map();
@@ -19,21 +19,21 @@ export class Drafts {
   #sending = Promise.resolve();
   #timer;
 
-  constructor(shelf, api, onChange) {
-    this.shelf = shelf;
+  constructor(store, api, onChange) {
+    this.store = store;
     this.api = api;
     this.onChange = onChange;
-    for (const draft of shelf.all()) this.#unsent.add(keyOf(draft));
+    for (const draft of store.all()) this.#unsent.add(draftKey(draft));
   }
 
   /** Oldest first. Another tab may have sent some since. */
   get unsent() {
-    const drafts = [...this.#unsent].map((key) => this.shelf.get(key)).filter(Boolean);
-    return drafts.map((draft) => ({ ...draft, failure: this.#failures.get(keyOf(draft)) })).sort(byTime);
+    const drafts = [...this.#unsent].map((key) => this.store.get(key)).filter(Boolean);
+    return drafts.map((draft) => ({ ...draft, failure: this.#failures.get(draftKey(draft)) })).sort(byTime);
   }
 
-  /** The answer to a draft that is worth sending again, or null. */
-  get trouble() {
+  /** The response to a failed draft that is worth retrying, or null. */
+  get lastFailure() {
     return this.unsent.find(({ failure }) => failure && !isRefusal(failure))?.failure ?? null;
   }
 
@@ -46,27 +46,27 @@ export class Drafts {
     return revision <= (this.#replaced.get(id) ?? -1);
   }
 
-  keep({ id, text }, content) {
+  save({ id, text }, content) {
     const draft = { id, text, tab: this.tab, at: Date.now(), content };
-    this.shelf.put(keyOf(draft), draft);
-    this.#unsent.add(keyOf(draft));
+    this.store.put(draftKey(draft), draft);
+    this.#unsent.add(draftKey(draft));
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.flush(), PAUSE);
+    this.#timer = setTimeout(() => this.flush(), DEBOUNCE_MS);
   }
 
-  /** Only this tab's draft of the sentence. */
+  /** Discards this tab's draft of the sentence, and leaves other tabs' drafts. */
   forget(id) {
     this.discard({ id, tab: this.tab });
   }
 
   discard(draft) {
-    this.shelf.drop(keyOf(draft));
-    this.#unsent.delete(keyOf(draft));
-    this.#failures.delete(keyOf(draft));
+    this.store.drop(draftKey(draft));
+    this.#unsent.delete(draftKey(draft));
+    this.#failures.delete(draftKey(draft));
   }
 
-  /** The sentence with what was left unsent here, which is newer than any draft that the server has. */
-  onto(sentence) {
+  /** The sentence with this browser's unsent draft applied, as that is newer than any draft on the server. */
+  applyTo(sentence) {
     const draft = this.unsent.findLast(({ id }) => id === sentence.id);
     // A draft that another tab left must not hide what has been submitted since.
     if (!draft || (draft.tab !== this.tab && draft.content.revision < sentence.revision)) return sentence;
@@ -76,24 +76,24 @@ export class Drafts {
   /** One request at a time, so that an older draft cannot arrive after a newer one. */
   flush() {
     this.#sending = this.#sending.then(async () => {
-      for (const draft of this.unsent) await this.#send(keyOf(draft));
+      for (const draft of this.unsent) await this.#send(draftKey(draft));
       this.onChange();
     });
     return this.#sending;
   }
 
   async #send(key) {
-    const draft = this.shelf.get(key);
+    const draft = this.store.get(key);
     if (!draft) return;
     const { id, tab, content } = draft;
     const answer = await this.api.call("PUT", `sentences/${id}/draft/`, { ...content, tab });
-    const now = this.shelf.get(key);
-    if (!now) return;
-    // The server has kept it in the history.
+    const latest = this.store.get(key);
+    if (!latest) return;
+    // 409: the sentence was submitted from elsewhere, and the server has kept this draft in its history.
     const stale = answer.status === 409;
     if (stale) this.#replaced.set(id, Math.max(content.revision, this.#replaced.get(id) ?? 0));
     if (!answer.ok && !stale) this.#failures.set(key, answer);
-    else if (JSON.stringify(now.content) === JSON.stringify(content)) this.discard(draft);
+    else if (JSON.stringify(latest.content) === JSON.stringify(content)) this.discard(draft);
     else this.#failures.delete(key);
   }
 }

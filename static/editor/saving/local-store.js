@@ -1,6 +1,7 @@
-// What this browser keeps for one curator until the server has it. A key for each item, so that tabs do not clash.
+// One namespace of localStorage, for work that the server does not have yet. Each item has its own key, so tabs do not clash.
+// The keys and stored values must stay as they are, so that unsent work survives an upgrade.
 
-export class Shelf {
+export class LocalStore {
   // For when the browser's storage is full or turned off.
   #fallback = new Map();
 
@@ -9,8 +10,8 @@ export class Shelf {
     this.prefix = `axonote:${name}:`;
   }
 
-  /** True while something would be lost with the tab. */
-  get fragile() {
+  /** True while some item is only in memory, and would be lost if the tab closed. */
+  get hasUnstoredWork() {
     return this.#fallback.size > 0;
   }
 
@@ -38,6 +39,8 @@ export class Shelf {
   }
 
   all() {
-    return this.keys().map((key) => this.get(key)).filter(Boolean);
+    return this.keys()
+      .map((key) => this.get(key))
+      .filter(Boolean);
   }
 }

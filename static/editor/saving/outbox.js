@@ -3,42 +3,42 @@
 import { isRefusal, randomId } from "../api.js";
 
 export class Outbox {
-  // The answer to the last failure that is worth retrying, or null.
-  trouble = null;
+  // The response to the last failure that is worth retrying, or null.
+  lastFailure = null;
   #flushing = null;
 
-  constructor(shelf, api) {
-    this.shelf = shelf;
+  constructor(store, api) {
+    this.store = store;
     this.api = api;
   }
 
   get items() {
-    return this.shelf.all().sort((a, b) => a.at - b.at);
+    return this.store.all().sort((a, b) => a.at - b.at);
   }
 
   /** `content` is the submission, or null for a skip. */
   add(sentence, content) {
-    // The server saves one key once, so sending again after a lost answer makes no duplicate.
+    // An idempotency key, so that resending after a lost response makes no duplicate.
     const key = randomId();
     const at = Math.max(Date.now(), (this.items.at(-1)?.at ?? 0) + 1);
-    this.shelf.put(key, { key, at, sentence, content });
+    this.store.put(key, { key, at, sentence, content });
   }
 
   drop(item) {
-    this.shelf.drop(item.key);
+    this.store.drop(item.key);
   }
 
-  /** Forgets the refusals that may have passed, such as that of an archived project. A conflict needs the curator. */
+  /** Clears the refusals that may be temporary, such as "project archived". Conflicts stay for the curator to resolve. */
   retry() {
-    for (const { refusal, ...item } of this.items) if (refusal && !refusal.current) this.shelf.put(item.key, item);
+    for (const { refusal, ...item } of this.items) if (refusal && !refusal.current) this.store.put(item.key, item);
   }
 
-  /** Drops a refused item. What was made on top of it is sent in its place, and so meets the same conflict. */
+  /** Drops a refused item. Later revisions of its sentence are renumbered to take its place, so they meet the same conflict. */
   discard(item) {
     this.drop(item);
     const onTop = ({ sentence, content }) => sentence.id === item.sentence.id && content?.revision > item.content?.revision;
     for (const each of this.items.filter(onTop)) {
-      this.shelf.put(each.key, { ...each, content: { ...each.content, revision: each.content.revision - 1 } });
+      this.store.put(each.key, { ...each, content: { ...each.content, revision: each.content.revision - 1 } });
     }
   }
 
@@ -47,7 +47,7 @@ export class Outbox {
     return this.#flushing;
   }
 
-  /** One that needs the curator holds back the later ones for its sentence, which were made on top of it. */
+  /** The next item to send. A refused item blocks the later ones for its sentence, which were made on top of it. */
   get next() {
     const { items } = this;
     const held = new Set(items.filter((item) => item.refusal).map((item) => item.sentence.id));
@@ -65,12 +65,12 @@ export class Outbox {
       if (answer.ok) this.drop(item);
       else if (isRefusal(answer)) {
         // Another tab may have sent it too, and the curator may have settled it there.
-        if (this.shelf.get(item.key)) this.shelf.put(item.key, { ...item, refusal: answer.body });
+        if (this.store.get(item.key)) this.store.put(item.key, { ...item, refusal: answer.body });
       } else {
-        this.trouble = answer;
+        this.lastFailure = answer;
         return;
       }
     }
-    this.trouble = null;
+    this.lastFailure = null;
   }
 }

@@ -1,53 +1,53 @@
-// The mentions and labels of one sentence, with undo. It knows nothing of the page, or of what is selected.
+// The annotation state of one sentence: its mentions, labels and note, with undo and redo. No DOM here.
 
 import { compare } from "./spans.js";
 
 export const NO_RELATION = "no-relation";
 const LETTERS = [..."abcdefghijklmnopqrstuvwxyz"];
 
-export const keyOf = (first, second) => JSON.stringify([first, second].sort());
+export const pairKey = (first, second) => JSON.stringify([first, second].sort());
 const inTextOrder = (a, b) => compare(a.spans, b.spans) || (a.type < b.type ? -1 : 1);
 
-/** A change that cannot be made. Its message is for the curator. */
-export class Refusal extends Error {}
+/** An action that cannot be carried out. The message is shown to the curator. */
+export class InputError extends Error {}
 
-export class Work {
-  #past = [];
-  #future = [];
+export class AnnotationState {
+  #undoStack = [];
+  #redoStack = [];
   #pairs = new WeakMap();
   #letters = new Map();
   #ids = new Set();
 
   constructor(content, { maxMentions = Infinity } = {}) {
     this.maxMentions = maxMentions;
-    this.now = this.#read(content);
+    this.snapshot = this.#snapshotOf(content);
   }
 
-  #read({ mentions, relations = [], unsure = false, comment = "" }) {
+  #snapshotOf({ mentions, relations = [], unsure = false, comment = "" }) {
     const ordered = mentions.toSorted(inTextOrder);
-    for (const mention of ordered) this.#name(mention.id, ordered);
-    const labels = new Map(relations.map((relation) => [keyOf(relation.head, relation.tail), relation]));
+    for (const mention of ordered) this.#assignLetter(mention.id, ordered);
+    const labels = new Map(relations.map((relation) => [pairKey(relation.head, relation.tail), relation]));
     return { mentions: ordered, labels, unsure, comment };
   }
 
-  #name(id, mentions) {
+  #assignLetter(id, mentions) {
     this.#ids.add(id);
     if (this.#letters.has(id)) return;
-    // A deleted mention's letter is given out again only when there is no other, as undo may bring it back.
+    // A deleted mention's letter is reused last, as undo may bring the mention back.
     const given = new Set(this.#letters.values());
     const inUse = new Set(mentions.map((mention) => this.#letters.get(mention.id)));
     this.#letters.set(id, LETTERS.find((each) => !given.has(each)) ?? LETTERS.find((each) => !inUse.has(each)) ?? "");
   }
 
   get mentions() {
-    return this.now.mentions;
+    return this.snapshot.mentions;
   }
 
   get pairs() {
     const { mentions } = this;
     if (!this.#pairs.has(mentions)) {
       const pairs = mentions.flatMap((first, index) =>
-        mentions.slice(index + 1).map((second) => ({ key: keyOf(first.id, second.id), first, second })),
+        mentions.slice(index + 1).map((second) => ({ key: pairKey(first.id, second.id), first, second })),
       );
       this.#pairs.set(mentions, pairs);
     }
@@ -55,11 +55,11 @@ export class Work {
   }
 
   get canUndo() {
-    return this.#past.length > 0;
+    return this.#undoStack.length > 0;
   }
 
   get canRedo() {
-    return this.#future.length > 0;
+    return this.#redoStack.length > 0;
   }
 
   mention(id) {
@@ -71,40 +71,40 @@ export class Work {
   }
 
   label(key) {
-    return this.now.labels.get(key);
+    return this.snapshot.labels.get(key);
   }
 
-  /** One step of undo. With `amend`, it joins the last step. */
+  /** Makes a new snapshot, as one undo step. With `amend`, the change joins the previous step. */
   change(fields, { amend = false } = {}) {
     if (!amend) {
-      this.#past.push(this.now);
-      this.#future = [];
+      this.#undoStack.push(this.snapshot);
+      this.#redoStack = [];
     }
-    this.now = { ...this.now, ...fields };
+    this.snapshot = { ...this.snapshot, ...fields };
   }
 
   undo() {
-    if (!this.canUndo) throw new Refusal("There is nothing to undo.");
-    this.#future.push(this.now);
-    this.now = this.#past.pop();
+    if (!this.canUndo) throw new InputError("There is nothing to undo.");
+    this.#redoStack.push(this.snapshot);
+    this.snapshot = this.#undoStack.pop();
   }
 
   redo() {
-    if (!this.canRedo) throw new Refusal("There is nothing to redo.");
-    this.#past.push(this.now);
-    this.now = this.#future.pop();
+    if (!this.canRedo) throw new InputError("There is nothing to redo.");
+    this.#undoStack.push(this.snapshot);
+    this.snapshot = this.#redoStack.pop();
   }
 
   restore(content) {
-    this.change(this.#read(content));
+    this.change(this.#snapshotOf(content));
   }
 
-  /** A relation with no label clears its pair. */
-  judge(relations, options) {
-    const labels = new Map(this.now.labels);
+  /** Sets the label of each relation's pair. A relation with no label clears its pair. */
+  setLabels(relations, options) {
+    const labels = new Map(this.snapshot.labels);
     for (const { head, tail, label } of relations) {
-      if (label) labels.set(keyOf(head, tail), { head, tail, label });
-      else labels.delete(keyOf(head, tail));
+      if (label) labels.set(pairKey(head, tail), { head, tail, label });
+      else labels.delete(pairKey(head, tail));
     }
     this.change({ labels }, options);
   }
@@ -117,37 +117,36 @@ export class Work {
   }
 
   add(fields) {
-    if (this.mentions.length >= this.maxMentions) throw new Refusal(`A sentence can have ${this.maxMentions} mentions.`);
+    if (this.mentions.length >= this.maxMentions) throw new InputError(`A sentence can have ${this.maxMentions} mentions.`);
     const mention = { edited: true, ...fields, id: this.unusedId() };
-    this.change({ mentions: this.#with(mention) });
-    this.#name(mention.id, this.mentions);
+    this.change({ mentions: this.#mentionsWith(mention) });
+    this.#assignLetter(mention.id, this.mentions);
     return mention.id;
   }
 
   update(id, fields, options) {
-    this.change({ mentions: this.#with({ ...this.mention(id), ...fields }) }, options);
+    this.change({ mentions: this.#mentionsWith({ ...this.mention(id), ...fields }) }, options);
   }
 
   remove(ids, options) {
     const stays = (id) => !ids.includes(id);
-    const labels = new Map([...this.now.labels].filter(([, { head, tail }]) => stays(head) && stays(tail)));
+    const labels = new Map([...this.snapshot.labels].filter(([, { head, tail }]) => stays(head) && stays(tail)));
     this.change({ mentions: this.mentions.filter((mention) => stays(mention.id)), labels }, options);
   }
 
-  #with(mention) {
+  #mentionsWith(mention) {
     const others = this.mentions.filter((other) => other.id !== mention.id);
     if (others.some((other) => other.type === mention.type && !compare(other.spans, mention.spans))) {
-      throw new Refusal("That is a mention already.");
+      throw new InputError("That is a mention already.");
     }
     return [...others, mention].sort(inTextOrder);
   }
 
-  /** In the API's shape. With `rest`, each pair that is not judged gets that label, and is marked as having got it so. */
+  /** The annotation as the API takes it. With `rest`, each pair that is not judged gets that label and the `rest` flag. */
   content({ rest = null } = {}) {
     const relations = this.pairs.flatMap(
-      ({ key, first, second }) =>
-        this.label(key) ?? (rest ? { head: first.id, tail: second.id, label: rest, rest: true } : []),
+      ({ key, first, second }) => this.label(key) ?? (rest ? { head: first.id, tail: second.id, label: rest, rest: true } : []),
     );
-    return { mentions: this.mentions, relations, unsure: this.now.unsure, comment: this.now.comment };
+    return { mentions: this.mentions, relations, unsure: this.snapshot.unsure, comment: this.snapshot.comment };
   }
 }

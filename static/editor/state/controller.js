@@ -1,20 +1,20 @@
-// What the curator is doing with a sentence: the current pair, the picked mentions, and what each action means.
+// The editor controller: the current pair, the selected mentions, and what each action does to the annotation. No DOM here.
 
-import { compare, endOf, overlaps, sizeOf, startOf, toggle, withEdge } from "./spans.js";
+import { AnnotationState, InputError, NO_RELATION, pairKey } from "./annotation.js";
+import { compare, endOf, lengthOf, overlaps, startOf, toggle, withEdge } from "./spans.js";
 import { Text } from "./text.js";
-import { NO_RELATION, Refusal, Work, keyOf } from "./annotation.js";
 
-// Eight mentions. Above this, the pairs that are not at hand fold away.
+// The number of pairs among eight mentions. Above it, the list folds away the pairs that the curator is not working on.
 export const FOLD_ABOVE = 28;
 
-export class Sheet {
-  // The first is the mention at hand; with more, the pairs from it to each of the others.
-  picked = [];
-  // Once the picked mention has been edited, the next letter starts afresh, and a digit means the current pair.
-  spent = false;
+export class EditorController {
+  // Selected mention ids. The first is the anchor; any others select the pairs from the anchor to each of them.
+  selectedIds = [];
+  // True after the selected mention is edited: the next letter then starts a new selection, and a digit labels the current pair.
+  selectionEdited = false;
   unfolded = false;
-  #cursor = null;
-  // Labelling moves on by itself. Until the curator goes elsewhere, a flip still means these pairs.
+  #currentKey = null;
+  // Labelling advances to the next pair, so a flip that follows at once must still apply to these pairs.
   #justLabelled = [];
   #chosenConcepts = new Set();
 
@@ -22,17 +22,17 @@ export class Sheet {
     this.sentence = sentence;
     this.schema = schema;
     this.text = new Text(sentence.text);
-    this.work = new Work(sentence, { maxMentions: schema.maxMentions });
-    this.saved = this.work.now;
-    // As a step of its own, so that undo leads back to what the server has.
-    if (sentence.draft) this.work.restore(sentence.draft);
-    this.suggestions = new Map((sentence.suggestions ?? []).map((each) => [keyOf(each.head, each.tail), each]));
+    this.annotation = new AnnotationState(sentence, { maxMentions: schema.maxMentions });
+    this.saved = this.annotation.snapshot;
+    // The draft is an undo step, so that undo leads back to what the server has.
+    if (sentence.draft) this.annotation.restore(sentence.draft);
+    this.suggestions = new Map((sentence.suggestions ?? []).map((each) => [pairKey(each.head, each.tail), each]));
     this.lastType = schema.types[0].name;
     if (sentence.draft) this.#goToUnjudged();
   }
 
   get changed() {
-    return this.work.now !== this.saved;
+    return this.annotation.snapshot !== this.saved;
   }
 
   get mentionsOnly() {
@@ -40,31 +40,31 @@ export class Sheet {
   }
 
   get pairs() {
-    return this.mentionsOnly ? [] : this.work.pairs;
+    return this.mentionsOnly ? [] : this.annotation.pairs;
   }
 
-  get current() {
-    return this.pairs.find((pair) => pair.key === this.#cursor) ?? this.pairs[0];
+  get currentPair() {
+    return this.pairs.find((pair) => pair.key === this.#currentKey) ?? this.pairs[0];
   }
 
-  get selected() {
-    return this.picked.length === 1 ? this.work.mention(this.picked[0]) : undefined;
+  get selectedMention() {
+    return this.selectedIds.length === 1 ? this.annotation.mention(this.selectedIds[0]) : undefined;
   }
 
   get unjudged() {
-    return this.pairs.filter((pair) => !this.work.label(pair.key));
+    return this.pairs.filter((pair) => !this.annotation.label(pair.key));
   }
 
   /** The pairs that a digit would label now, each as [head, tail]. */
-  get aimed() {
-    const [anchor, ...targets] = this.picked;
+  get activePairs() {
+    const [anchor, ...targets] = this.selectedIds;
     if (targets.length) return targets.map((target) => [anchor, target]);
-    if (anchor && !this.spent && !this.mentionsOnly) {
-      const others = this.work.mentions.filter((mention) => mention.id !== anchor).map(({ id }) => [anchor, id]);
-      return others.filter((ends) => this.work.label(keyOf(...ends))?.rest ?? !this.work.label(keyOf(...ends)));
+    if (anchor && !this.selectionEdited && !this.mentionsOnly) {
+      const others = this.annotation.mentions.filter((mention) => mention.id !== anchor).map(({ id }) => [anchor, id]);
+      return others.filter((ends) => this.annotation.label(pairKey(...ends))?.rest ?? !this.annotation.label(pairKey(...ends)));
     }
-    if (!this.current) return [];
-    const { head = this.current.first.id, tail = this.current.second.id } = this.work.label(this.current.key) ?? {};
+    if (!this.currentPair) return [];
+    const { head = this.currentPair.first.id, tail = this.currentPair.second.id } = this.annotation.label(this.currentPair.key) ?? {};
     return [[head, tail]];
   }
 
@@ -75,18 +75,18 @@ export class Sheet {
 
   get shownPairs() {
     if (this.unfolded || this.pairs.length <= FOLD_ABOVE) return this.pairs;
-    const anchor = this.picked[0];
-    const atHand = (pair) =>
-      anchor ? pair.first.id === anchor || pair.second.id === anchor : pair.first === this.current.first;
+    const anchor = this.selectedIds[0];
+    const touchesAnchor = (pair) =>
+      anchor ? pair.first.id === anchor || pair.second.id === anchor : pair.first === this.currentPair.first;
     const related = (pair) => {
-      const { label = NO_RELATION } = this.work.label(pair.key) ?? this.suggestions.get(pair.key) ?? {};
+      const { label = NO_RELATION } = this.annotation.label(pair.key) ?? this.suggestions.get(pair.key) ?? {};
       return label !== NO_RELATION;
     };
-    return this.pairs.filter((pair) => pair === this.current || atHand(pair) || related(pair));
+    return this.pairs.filter((pair) => pair === this.currentPair || touchesAnchor(pair) || related(pair));
   }
 
-  /** Why Enter should ask once more, or "". */
-  get doubt() {
+  /** The reason to ask for confirmation before submitting, or "". */
+  get submitWarning() {
     const shown = new Set(this.shownPairs);
     const folded = this.unjudged.filter((pair) => !shown.has(pair)).length;
     const open = this.openSuggestions.length;
@@ -94,211 +94,217 @@ export class Sheet {
     return folded ? `${folded} ${folded > 1 ? "pairs" : "pair"} not judged ${folded > 1 ? "are" : "is"} folded away` : "";
   }
 
-  /** The server refuses a retired type or label that is new to the sentence, so say so while it is on screen. */
+  /** The next sentence is shown before the server answers, so its refusal of a retired type or label would come too late. */
   #refuseRetired() {
     const { types = [], labels = [] } = this.schema.retired ?? {};
     const earlier = [this.sentence, ...(this.sentence.sides ?? [])];
-    const had = (list, field, name) => earlier.some((work) => work[list]?.some((each) => each[field] === name));
-    const mention = this.work.mentions.find(({ type }) => types.includes(type) && !had("mentions", "type", type));
+    const had = (list, field, name) => earlier.some((annotation) => annotation[list]?.some((each) => each[field] === name));
+    const mention = this.annotation.mentions.find(({ type }) => types.includes(type) && !had("mentions", "type", type));
     if (mention) {
-      this.#edited(mention.id);
-      throw new Refusal(`The type “${mention.type}” is retired. Give “${this.text.surface(mention.spans)}” another type (Shift+T), or delete it.`);
+      this.#selectEdited(mention.id);
+      throw new InputError(
+        `The type “${mention.type}” is retired. Give “${this.text.surface(mention.spans)}” another type (Shift+T), or delete it.`,
+      );
     }
-    const [key, relation] = [...this.work.now.labels].find(([, { label }]) => labels.includes(label) && !had("relations", "label", label)) ?? [];
+    const [key, relation] =
+      [...this.annotation.snapshot.labels].find(([, { label }]) => labels.includes(label) && !had("relations", "label", label)) ?? [];
     if (!relation) return;
     this.goTo(key);
-    throw new Refusal(`The label “${relation.label}” is retired. Give this pair another label.`);
+    throw new InputError(`The label “${relation.label}” is retired. Give this pair another label.`);
   }
 
   submission() {
     this.#refuseRetired();
-    return this.work.content({ rest: this.mentionsOnly ? null : NO_RELATION });
+    return this.annotation.content({ rest: this.mentionsOnly ? null : NO_RELATION });
   }
 
-  // Moving about
+  // Navigation and selection
 
   goTo(key) {
-    this.#cursor = key;
-    this.letGo();
+    this.#currentKey = key;
+    this.clearSelection();
   }
 
-  /** Goes to one pair by its row. The mention that was picked first stays its head. */
-  narrowTo(key) {
-    const ends = this.picked.length && !this.spent && this.aimed.find((each) => keyOf(...each) === key);
+  /** Goes to a pair whose row was clicked. If the pair was selected, its direction (anchor first) is kept. */
+  goToRow(key) {
+    const ends = this.selectedIds.length && !this.selectionEdited && this.activePairs.find((each) => pairKey(...each) === key);
     this.goTo(key);
-    if (ends) this.picked = ends;
+    if (ends) this.selectedIds = ends;
   }
 
   move(step) {
     if (this.mentionsOnly) {
-      const { mentions } = this.work;
-      const next = this.selected ? mentions[mentions.indexOf(this.selected) + step] : mentions.at(step > 0 ? 0 : -1);
-      if (next) this.pick(next.id);
-    } else if (this.current) {
-      this.goTo((this.pairs[this.pairs.indexOf(this.current) + step] ?? this.current).key);
+      const { mentions } = this.annotation;
+      const next = this.selectedMention ? mentions[mentions.indexOf(this.selectedMention) + step] : mentions.at(step > 0 ? 0 : -1);
+      if (next) this.selectMention(next.id);
+    } else if (this.currentPair) {
+      this.goTo((this.pairs[this.pairs.indexOf(this.currentPair) + step] ?? this.currentPair).key);
     }
   }
 
-  letGo() {
-    this.picked = [];
-    this.spent = false;
+  clearSelection() {
+    this.selectedIds = [];
+    this.selectionEdited = false;
     this.#justLabelled = [];
   }
 
-  /** `join` is "and" to add one more target, or "to" to add all up to this one. */
-  pick(id, join = null) {
-    const [anchor, ...targets] = this.picked;
-    const pairing = anchor && anchor !== id && !this.mentionsOnly && (join || (!targets.length && !this.spent));
-    this.spent = false;
+  /** `join` extends the selection: "and" adds this mention, and "to" adds every mention up to this one. */
+  selectMention(id, join = null) {
+    const [anchor, ...targets] = this.selectedIds;
+    const pairing = anchor && anchor !== id && !this.mentionsOnly && (join || (!targets.length && !this.selectionEdited));
+    this.selectionEdited = false;
     this.#justLabelled = [];
     if (!pairing) {
-      this.picked = [id];
+      this.selectedIds = [id];
       return;
     }
-    const ids = this.work.mentions.map((mention) => mention.id);
-    const ends = [ids.indexOf(join === "to" ? this.picked.at(-1) : id), ids.indexOf(id)];
-    this.picked = [...new Set([anchor, ...targets, ...ids.slice(Math.min(...ends), Math.max(...ends) + 1)])];
-    this.#cursor = keyOf(anchor, id);
+    const ids = this.annotation.mentions.map((mention) => mention.id);
+    const ends = [ids.indexOf(join === "to" ? this.selectedIds.at(-1) : id), ids.indexOf(id)];
+    this.selectedIds = [...new Set([anchor, ...targets, ...ids.slice(Math.min(...ends), Math.max(...ends) + 1)])];
+    this.#currentKey = pairKey(anchor, id);
   }
 
   mentionsAt(offset) {
-    const there = this.work.mentions.filter((mention) => overlaps(mention.spans, [offset, offset + 1]));
-    return there.sort((a, b) => sizeOf(a.spans) - sizeOf(b.spans));
+    const mentions = this.annotation.mentions.filter((mention) => overlaps(mention.spans, [offset, offset + 1]));
+    return mentions.sort((a, b) => lengthOf(a.spans) - lengthOf(b.spans));
   }
 
-  /** A click in the text picks the shortest mention there, and each further click the next longer one. */
-  pickAt(offset, join) {
-    const there = this.mentionsAt(offset);
-    const at = there.indexOf(this.selected);
-    if (!there.length || at >= 0) this.letGo();
-    if (there.length) this.pick(there[(at + 1) % there.length].id, join);
+  /** A click in the text selects the shortest mention there, and each further click the next longer one. */
+  selectAt(offset, join) {
+    const mentions = this.mentionsAt(offset);
+    const at = mentions.indexOf(this.selectedMention);
+    if (!mentions.length || at >= 0) this.clearSelection();
+    if (mentions.length) this.selectMention(mentions[(at + 1) % mentions.length].id, join);
   }
 
   // Labelling
 
-  /** Gives the aimed pairs a label and goes on, or with null clears them. */
+  /** Labels the active pairs and advances. A null label clears them. */
   label(label) {
-    const fan = this.selected && !this.spent;
-    const aimed = fan && !label ? this.work.mentions.map(({ id }) => [this.selected.id, id]) : this.aimed;
-    if (!aimed.length) throw new Refusal(fan ? "All its pairs are judged. Pick a second mention." : "There is no pair.");
-    this.work.judge(aimed.map(([head, tail]) => ({ head, tail, label })));
-    const keys = aimed.map((ends) => keyOf(...ends));
+    const wholeMention = this.selectedMention && !this.selectionEdited;
+    const activePairs = wholeMention && !label ? this.annotation.mentions.map(({ id }) => [this.selectedMention.id, id]) : this.activePairs;
+    if (!activePairs.length) throw new InputError(wholeMention ? "All its pairs are judged. Pick a second mention." : "There is no pair.");
+    this.annotation.setLabels(activePairs.map(([head, tail]) => ({ head, tail, label })));
+    const keys = activePairs.map((ends) => pairKey(...ends));
     this.goTo(this.pairs.findLast((pair) => keys.includes(pair.key))?.key);
     if (label) this.move(1);
     this.#justLabelled = keys;
   }
 
-  /** Turns round the pairs that were just labelled or, once the curator has gone elsewhere, the pairs there. */
+  /** Reverses the direction of the pairs that were just labelled, or of the active pairs if the curator has since moved. */
   flip() {
-    const keys = this.#justLabelled.length ? this.#justLabelled : this.aimed.map((ends) => keyOf(...ends));
-    const relations = keys.map((key) => this.work.label(key)).filter((relation) => this.schema.directed.includes(relation?.label));
-    if (!relations.length) throw new Refusal("Only a directed label can be flipped. Give one, or go to a pair that has one.");
-    this.work.judge(relations.map(({ head, tail, label }) => ({ head: tail, tail: head, label })));
-    // Or the picked order would go on showing, and giving, the old direction.
-    if (this.picked.length === 2) this.letGo();
+    const keys = this.#justLabelled.length ? this.#justLabelled : this.activePairs.map((ends) => pairKey(...ends));
+    const relations = keys.map((key) => this.annotation.label(key)).filter((relation) => this.schema.directed.includes(relation?.label));
+    if (!relations.length) throw new InputError("Only a directed label can be flipped. Give one, or go to a pair that has one.");
+    this.annotation.setLabels(relations.map(({ head, tail, label }) => ({ head: tail, tail: head, label })));
+    // Otherwise the selection's order would still show the old direction, and give it to the next label.
+    if (this.selectedIds.length === 2) this.clearSelection();
   }
 
   accept(suggestions = this.openSuggestions) {
-    if (!suggestions.length) throw new Refusal("No suggestion is open.");
-    this.work.judge(suggestions);
-    this.#justLabelled = suggestions.length === 1 ? [keyOf(suggestions[0].head, suggestions[0].tail)] : [];
+    if (!suggestions.length) throw new InputError("No suggestion is open.");
+    this.annotation.setLabels(suggestions);
+    this.#justLabelled = suggestions.length === 1 ? [pairKey(suggestions[0].head, suggestions[0].tail)] : [];
   }
 
   // Mentions
 
   add(span) {
-    const tidy = this.text.tidy(span);
-    if (!tidy) return;
-    const same = this.work.mentions.find(({ spans }) => !compare(spans, [tidy]));
-    this.#edited(same?.id ?? this.work.add({ spans: [tidy], type: this.lastType }));
+    const trimmed = this.text.trim(span);
+    if (!trimmed) return;
+    const same = this.annotation.mentions.find(({ spans }) => !compare(spans, [trimmed]));
+    this.#selectEdited(same?.id ?? this.annotation.add({ spans: [trimmed], type: this.lastType }));
     this.#goToUnjudged();
   }
 
-  /** The picked mention, or else the first one under the span, takes the span, and the others under it go. */
+  /** Gives the span to the selected mention, or else to the first one under the span, and deletes the others under it. */
   redraw(span) {
-    const tidy = this.text.tidy(span);
-    if (!tidy) return;
-    const under = this.work.mentions.filter(({ spans }) => overlaps(spans, tidy));
-    const picked = this.spent && !under.includes(this.selected) ? undefined : this.selected;
-    const heir = under.find(({ spans }) => !compare(spans, [tidy])) ?? picked ?? under[0];
-    if (!heir) return this.add(span);
-    this.#reshape(heir, [tidy]);
-    this.work.remove(under.filter((each) => each !== heir).map(({ id }) => id), { amend: true });
+    const trimmed = this.text.trim(span);
+    if (!trimmed) return;
+    const under = this.annotation.mentions.filter(({ spans }) => overlaps(spans, trimmed));
+    const selectedIds = this.selectionEdited && !under.includes(this.selectedMention) ? undefined : this.selectedMention;
+    const survivor = under.find(({ spans }) => !compare(spans, [trimmed])) ?? selectedIds ?? under[0];
+    if (!survivor) return this.add(span);
+    this.#setSpans(survivor, [trimmed]);
+    this.annotation.remove(
+      under.filter((each) => each !== survivor).map(({ id }) => id),
+      { amend: true },
+    );
   }
 
   togglePart(span) {
-    const mention = this.#mentionAtHand();
-    const tidy = this.text.tidy(span);
-    if (tidy) this.#reshape(mention, toggle(mention.spans, tidy, this.text));
+    const mention = this.requireMention();
+    const trimmed = this.text.trim(span);
+    if (trimmed) this.#setSpans(mention, toggle(mention.spans, trimmed, this.text));
   }
 
   /** Moves the start (edge 0) or the end (edge 1) by one of "words" or "characters". */
-  nudge(edge, direction, unit) {
-    const { spans } = this.#mentionAtHand();
+  stepEdge(edge, direction, unit) {
+    const { spans } = this.requireMention();
     const offset = this.text.step(edge ? endOf(spans) : startOf(spans), edge, direction, unit);
-    if (offset === undefined) throw new Refusal("It cannot go any further.");
+    if (offset === undefined) throw new InputError("It cannot go any further.");
     this.moveEdge(edge, offset);
   }
 
   moveEdge(edge, offset, options) {
-    const mention = this.#mentionAtHand();
-    this.#reshape(mention, withEdge(mention.spans, edge, offset), options);
+    const mention = this.requireMention();
+    this.#setSpans(mention, withEdge(mention.spans, edge, offset), options);
   }
 
   remove() {
-    this.work.remove([this.#mentionAtHand().id]);
-    this.letGo();
+    this.annotation.remove([this.requireMention().id]);
+    this.clearSelection();
   }
 
   setType(type) {
-    const { id } = this.#mentionAtHand();
-    this.work.update(id, { type, edited: true });
+    const { id } = this.requireMention();
+    this.annotation.update(id, { type, edited: true });
     this.lastType = type;
-    this.#edited(id);
+    this.#selectEdited(id);
   }
 
   setConcept(concept) {
-    const { id } = this.#mentionAtHand();
-    this.work.update(id, { concept });
+    const { id } = this.requireMention();
+    this.annotation.update(id, { concept });
     this.#chosenConcepts.add(id);
-    this.#edited(id);
+    this.#selectEdited(id);
   }
 
   undo() {
-    this.#travel(() => this.work.undo());
+    this.#undoOrRedo(() => this.annotation.undo());
   }
 
   redo() {
-    this.#travel(() => this.work.redo());
+    this.#undoOrRedo(() => this.annotation.redo());
   }
 
-  /** Goes to the pair that the step changed, so that it can be seen and labelled again. */
-  #travel(step) {
-    const { labels } = this.work.now;
+  /** Runs the step, then goes to the pair that it changed, so that the curator sees the change. */
+  #undoOrRedo(step) {
+    const { labels } = this.annotation.snapshot;
     step();
-    this.goTo(this.pairs.find(({ key }) => this.work.label(key) !== labels.get(key))?.key ?? this.#cursor);
+    this.goTo(this.pairs.find(({ key }) => this.annotation.label(key) !== labels.get(key))?.key ?? this.#currentKey);
   }
 
-  #reshape(mention, spans, options) {
-    if (!spans.length) throw new Refusal("A mention cannot be empty. Delete removes it.");
-    // The vocabulary's concept was for other words. One that the curator chose stays.
+  #setSpans(mention, spans, options) {
+    if (!spans.length) throw new InputError("A mention cannot be empty. Delete removes it.");
+    // A concept from the vocabulary belonged to the old words, so it is dropped. A concept that the curator chose is kept.
     const keeps = this.#chosenConcepts.has(mention.id) || !compare(spans, mention.spans);
-    this.work.update(mention.id, { spans, edited: true, concept: keeps ? mention.concept : undefined }, options);
-    this.#edited(mention.id);
+    this.annotation.update(mention.id, { spans, edited: true, concept: keeps ? mention.concept : undefined }, options);
+    this.#selectEdited(mention.id);
   }
 
-  #mentionAtHand() {
-    if (!this.selected) throw new Refusal("First pick one mention: press its letter, or click it.");
-    return this.selected;
+  requireMention() {
+    if (!this.selectedMention) throw new InputError("First pick one mention: press its letter, or click it.");
+    return this.selectedMention;
   }
 
-  #edited(id) {
-    this.picked = [id];
-    this.spent = true;
+  #selectEdited(id) {
+    this.selectedIds = [id];
+    this.selectionEdited = true;
     this.#justLabelled = [];
   }
 
   #goToUnjudged() {
-    this.#cursor = this.unjudged[0]?.key ?? this.#cursor;
+    this.#currentKey = this.unjudged[0]?.key ?? this.#currentKey;
   }
 }

@@ -1,7 +1,7 @@
-// The curators' sides of a dispute, and taking from them. It runs without a page.
+// A disputed sentence: each curator's annotation (a "side"), and copying from the sides into the verdict. No DOM here.
 
+import { InputError, NO_RELATION, pairKey } from "./annotation.js";
 import { compare, overlaps } from "./spans.js";
-import { NO_RELATION, Refusal, keyOf } from "./annotation.js";
 
 const same = (a, b) => a.type === b.type && !compare(a.spans, b.spans);
 
@@ -13,31 +13,31 @@ function counterpart(mention, mentions, rivals) {
   return exact ?? (touching.length === 1 ? touching[0] : undefined);
 }
 
-export class Sides {
-  #opening;
+export class Dispute {
+  #startingMentions;
   #unusable;
 
-  constructor(sheet, sides) {
-    this.sheet = sheet;
-    this.all = sides.map((side) => ({ ...side, labels: new Map(side.relations.map((each) => [keyOf(each.head, each.tail), each])) }));
-    this.#opening = sheet.saved.mentions;
-    this.#unusable = { ...sheet.saved, reason: sheet.sentence.unusable };
-    this.taken = null;
+  constructor(controller, sides) {
+    this.controller = controller;
+    this.sides = sides.map((side) => ({ ...side, labels: new Map(side.relations.map((each) => [pairKey(each.head, each.tail), each])) }));
+    this.#startingMentions = controller.saved.mentions;
+    this.#unusable = { ...controller.saved, reason: controller.sentence.unusable };
+    this.takenSide = null;
   }
 
   /** The mentions of this side that another lacks, or links to a different concept. */
   contested(side) {
-    const shared = (mention) => this.all.every((other) => other.mentions.some((each) => same(each, mention)));
+    const shared = (mention) => this.sides.every((other) => other.mentions.some((each) => same(each, mention)));
     return side.mentions.filter((mention) => !shared(mention) || this.clashes(mention));
   }
 
   clashes(mention) {
     const differs = (each) => same(each, mention) && each.concept && each.concept !== mention.concept;
-    return Boolean(mention.concept) && this.all.some((side) => side.mentions.some(differs));
+    return Boolean(mention.concept) && this.sides.some((side) => side.mentions.some(differs));
   }
 
   has(mention) {
-    return this.sheet.work.mentions.find((each) => same(each, mention));
+    return this.controller.annotation.mentions.find((each) => same(each, mention));
   }
 
   isTaken(mention) {
@@ -45,69 +45,72 @@ export class Sides {
     return Boolean(there) && (!this.clashes(mention) || there.concept === mention.concept);
   }
 
-  /** The reason, while the verdict on screen is that the sentence is unusable. Any edit takes that back. */
+  /** The reason, while the verdict on screen is "unusable". Any edit to its mentions or labels clears it. */
   get unusable() {
-    const { mentions, labels } = this.sheet.work.now;
+    const { mentions, labels } = this.controller.annotation.snapshot;
     return mentions === this.#unusable.mentions && labels === this.#unusable.labels ? this.#unusable.reason : "";
   }
 
-  /** What this side says of a pair on the sheet, under the sheet's ids. */
+  /** This side's label for a pair of the verdict, with the verdict's mention ids. */
   labelOf(side, { first, second }) {
-    const [a, b] = [first, second].map((mention) => counterpart(mention, side.mentions, this.sheet.work.mentions)?.id);
-    const relation = side.labels.get(keyOf(a, b));
+    const [a, b] = [first, second].map((mention) => counterpart(mention, side.mentions, this.controller.annotation.mentions)?.id);
+    const relation = side.labels.get(pairKey(a, b));
     if (!relation) return undefined;
     const [head, tail] = relation.head === a ? [first, second] : [second, first];
     return { head: head.id, tail: tail.id, label: relation.label };
   }
 
   takeAll(index) {
-    const { mentions, relations } = this.all[index];
-    const { work } = this.sheet;
-    // Under the ids that the sheet has, so that the letters stay.
-    const ids = new Map(mentions.map((mention) => [mention.id, this.has(mention)?.id ?? work.unusedId()]));
-    work.restore({
-      comment: work.now.comment,
+    const { mentions, relations } = this.sides[index];
+    const { annotation } = this.controller;
+    // Mentions that the verdict already has keep their ids, and so their letters.
+    const ids = new Map(mentions.map((mention) => [mention.id, this.has(mention)?.id ?? annotation.unusedId()]));
+    annotation.restore({
+      comment: annotation.snapshot.comment,
       mentions: mentions.map((mention) => ({ ...mention, id: ids.get(mention.id) })),
       relations: relations.map((relation) => ({ ...relation, head: ids.get(relation.head), tail: ids.get(relation.tail) })),
     });
-    this.#unusable = { ...work.now, reason: this.all[index].unusable };
-    this.taken = index;
-    this.sheet.letGo();
+    this.#unusable = { ...annotation.snapshot, reason: this.sides[index].unusable };
+    this.takenSide = index;
+    this.controller.clearSelection();
   }
 
   takeLabel(index) {
-    const { sheet } = this;
-    const relation = sheet.current && this.all[index] && this.labelOf(this.all[index], sheet.current);
-    if (!relation) throw new Refusal("That curator did not judge this pair.");
-    sheet.work.judge([relation]);
-    sheet.goTo((sheet.unjudged[0] ?? sheet.current).key);
+    const { controller } = this;
+    const relation = controller.currentPair && this.sides[index] && this.labelOf(this.sides[index], controller.currentPair);
+    if (!relation) throw new InputError("That curator did not judge this pair.");
+    controller.annotation.setLabels([relation]);
+    controller.goTo((controller.unjudged[0] ?? controller.currentPair).key);
   }
 
-  /** Adds a side's mention, with the labels that all who judged its pairs agree on; or takes it out again. */
+  /** Adds a side's mention to the verdict, with the labels that the sides agree on. Removes it if it is already there. */
   toggle(mention) {
-    const { sheet } = this;
+    const { controller } = this;
     const there = this.has(mention);
-    sheet.letGo();
-    if (this.isTaken(mention)) return sheet.work.remove([there.id]);
-    if (there) return sheet.work.update(there.id, { concept: mention.concept });
-    const id = sheet.work.add({ edited: false, ...mention });
-    const agreed = sheet.unjudged.filter(({ first, second }) => [first.id, second.id].includes(id)).flatMap((pair) => {
-      const [first, ...others] = this.all.map((side) => this.labelOf(side, pair)).filter(Boolean);
-      const directed = sheet.schema.directed.includes(first?.label);
-      return first && others.every(({ label, head }) => label === first.label && (!directed || head === first.head)) ? first : [];
-    });
-    sheet.work.judge(agreed, { amend: true });
-    sheet.goTo((sheet.unjudged[0] ?? sheet.current)?.key);
+    controller.clearSelection();
+    if (this.isTaken(mention)) return controller.annotation.remove([there.id]);
+    if (there) return controller.annotation.update(there.id, { concept: mention.concept });
+    const id = controller.annotation.add({ edited: false, ...mention });
+    const agreed = controller.unjudged
+      .filter(({ first, second }) => [first.id, second.id].includes(id))
+      .flatMap((pair) => {
+        const [first, ...others] = this.sides.map((side) => this.labelOf(side, pair)).filter(Boolean);
+        const directed = controller.schema.directed.includes(first?.label);
+        return first && others.every(({ label, head }) => label === first.label && (!directed || head === first.head)) ? first : [];
+      });
+    controller.annotation.setLabels(agreed, { amend: true });
+    controller.goTo((controller.unjudged[0] ?? controller.currentPair)?.key);
   }
 
-  /** Why Enter should ask once more, or "". */
-  get doubt() {
+  /** The reason to ask for confirmation before submitting, or "". */
+  get submitWarning() {
     if (this.unusable) return "";
-    const related = (pair) => this.all.some((side) => (this.labelOf(side, pair)?.label ?? NO_RELATION) !== NO_RELATION);
-    const open = this.sheet.unjudged.filter(related).length;
+    const related = (pair) => this.sides.some((side) => (this.labelOf(side, pair)?.label ?? NO_RELATION) !== NO_RELATION);
+    const open = this.controller.unjudged.filter(related).length;
     if (open) return `${open} disputed ${open > 1 ? "pairs are" : "pair is"} not settled`;
-    const untouched = this.sheet.work.mentions === this.#opening && !this.sheet.sentence.revision;
-    if (!this.sheet.changed && !this.sheet.sentence.revision && this.all.some((side) => side.unusable)) return "A curator found it unusable";
-    return untouched && this.all.some((side) => this.contested(side).length) ? "No disputed mention has been taken" : "";
+    const untouched = this.controller.annotation.mentions === this.#startingMentions && !this.controller.sentence.revision;
+    if (!this.controller.changed && !this.controller.sentence.revision && this.sides.some((side) => side.unusable))
+      return "A curator found it unusable";
+    return untouched && this.sides.some((side) => this.contested(side).length) ? "No disputed mention has been taken" : "";
   }
 }

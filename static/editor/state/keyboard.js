@@ -1,6 +1,6 @@
-// What each key does to a sheet. Like the sheet, it runs without a page.
+// Turns letters, digits and arrows into controller actions. Other keys belong to commands.js. No DOM here.
 
-import { Refusal } from "./annotation.js";
+import { InputError } from "./annotation.js";
 
 const HINTS = [..."abcdefghijklmnopqrstuvwxyz1234567890ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
 const JOINS = { ",": "and", "-": "to" };
@@ -8,8 +8,8 @@ const STEPS = { ArrowUp: -1, ArrowDown: 1 };
 const DIRECTIONS = { ArrowLeft: -1, ArrowRight: 1 };
 const NAMES = { " ": "Space", Backspace: "Delete" };
 
-/** A key as the list of commands spells it. Caps Lock makes no difference. */
-export function chordOf({ key, shiftKey, ctrlKey, metaKey, altKey }) {
+/** A key event's name as commands.js spells it, such as "Shift+F". Caps Lock makes no difference. */
+export function keyName({ key, shiftKey, ctrlKey, metaKey, altKey }) {
   // AltGr, which some keyboards need for signs, arrives as Ctrl and Alt together.
   const control = (ctrlKey || metaKey) && !altKey;
   if (!/^[a-z]$/i.test(key)) return (control ? "Ctrl+" : "") + (NAMES[key] ?? key);
@@ -18,69 +18,69 @@ export function chordOf({ key, shiftKey, ctrlKey, metaKey, altKey }) {
 }
 
 export class Keyboard {
-  // While words are being chosen: the sheet's method to call with them, the first word, and the page of hints.
+  // Set while a span is being marked: {action: the controller's method, first: the first word, page: the page of hints}.
   marking = null;
   join = null;
 
-  constructor(sheet) {
-    this.sheet = sheet;
+  constructor(controller) {
+    this.controller = controller;
   }
 
-  /** Each word that a key can choose now. */
+  /** The key hints shown over the words while marking, each as {key, span}. */
   get hints() {
     if (!this.marking) return [];
     const from = this.marking.page * HINTS.length;
-    return this.sheet.text.words.slice(from, from + HINTS.length).map((span, index) => ({ key: HINTS[index], span }));
+    return this.controller.text.words.slice(from, from + HINTS.length).map((span, index) => ({ key: HINTS[index], span }));
   }
 
   startMarking(action) {
-    if (action === "togglePart" && !this.sheet.selected) throw new Refusal("First pick the mention to give a gap.");
+    if (action === "togglePart" && !this.controller.selectedMention) throw new InputError("First pick the mention to give a gap.");
     this.marking = { action, first: null, page: 0 };
   }
 
-  /** Ends marking with this span. With none under way, it adds a mention. */
+  /** Finishes marking with this span. If no marking is under way, the span becomes a new mention. */
   mark(span) {
     const { action = "add" } = this.marking ?? {};
     this.marking = null;
-    this.sheet[action](span);
+    this.controller[action](span);
   }
 
-  /** False if the key is left for the commands. */
+  /** Handles a key press. Returns false if the key should go to the commands instead. */
   press(event) {
     if (["Shift", "Control", "Alt", "Meta"].includes(event.key)) return false;
-    const { sheet, join } = this;
-    const chord = chordOf(event);
+    const { controller, join } = this;
+    const chord = keyName(event);
     if (this.marking) return this.#choose(chord);
     this.join = null;
     if (/^[a-z]$/.test(chord)) {
-      const mention = sheet.work.mentions.find(({ id }) => sheet.work.letter(id) === chord);
-      if (!mention) throw new Refusal(`No mention has the letter ${chord}. Press ? for the keys.`);
-      sheet.pick(mention.id, join);
+      const mention = controller.annotation.mentions.find(({ id }) => controller.annotation.letter(id) === chord);
+      if (!mention) throw new InputError(`No mention has the letter ${chord}. Press ? for the keys.`);
+      controller.selectMention(mention.id, join);
     } else if (/^\d$/.test(chord)) this.digit(Number(chord));
     else if (chord in JOINS) this.join = JOINS[chord];
-    else if (chord in STEPS) sheet.move(STEPS[chord]);
-    else if (event.key in DIRECTIONS && sheet.selected) {
+    else if (chord in STEPS) controller.move(STEPS[chord]);
+    else if (event.key in DIRECTIONS && controller.selectedMention) {
       const unit = event.altKey || event.ctrlKey ? "characters" : "words";
-      sheet.nudge(event.shiftKey ? 0 : 1, DIRECTIONS[event.key], unit);
-    } else if (chord === "Escape") sheet.letGo();
+      controller.stepEdge(event.shiftKey ? 0 : 1, DIRECTIONS[event.key], unit);
+    } else if (chord === "Escape") controller.clearSelection();
     else return false;
     return true;
   }
 
   digit(number) {
-    const { sheet } = this;
-    const term = (sheet.mentionsOnly ? sheet.schema.types : sheet.schema.labels).find(({ digit }) => digit === number);
-    if (number && !term) throw new Refusal(`Nothing has the number ${number}.`);
-    if (!sheet.mentionsOnly) sheet.label(term?.name ?? null);
-    else if (term) sheet.setType(term.name);
-    else sheet.remove();
+    const { controller } = this;
+    const term = (controller.mentionsOnly ? controller.schema.types : controller.schema.labels).find(({ digit }) => digit === number);
+    if (number && !term) throw new InputError(`Nothing has the number ${number}.`);
+    if (!controller.mentionsOnly) controller.label(term?.name ?? null);
+    else if (term) controller.setType(term.name);
+    else controller.remove();
   }
 
   #choose(chord) {
     const { marking } = this;
     const word = this.hints.find((hint) => hint.key === chord.replace("Shift+", ""))?.span;
     if (chord === "Escape") this.marking = null;
-    else if (chord === "Space") marking.page = (marking.page + 1) % Math.ceil(this.sheet.text.words.length / HINTS.length);
+    else if (chord === "Space") marking.page = (marking.page + 1) % Math.ceil(this.controller.text.words.length / HINTS.length);
     else if (chord === "Enter" && marking.first) this.mark(marking.first);
     else if (word && marking.first) this.mark([Math.min(word[0], marking.first[0]), Math.max(word[1], marking.first[1])]);
     else if (word) marking.first = word;

@@ -3,9 +3,9 @@
 export const startOf = (spans) => spans[0][0];
 export const endOf = (spans) => spans.at(-1)[1];
 export const overlaps = (spans, [start, end]) => spans.some((span) => span[0] < end && start < span[1]);
-export const sizeOf = (spans) => spans.reduce((sum, [start, end]) => sum + end - start, 0);
+export const lengthOf = (spans) => spans.reduce((sum, [start, end]) => sum + end - start, 0);
 
-/** The same order as the server's. */
+/** Sorts span lists by their offsets, as Python sorts tuples. */
 export function compare(first, second) {
   const [a, b] = [first.flat(), second.flat()];
   const at = a.findIndex((offset, index) => offset !== b[index]);
@@ -16,19 +16,19 @@ export function compare(first, second) {
 export function toggle(spans, part, text) {
   const around = spans.find(([start, end]) => start <= part[0] && part[1] <= end);
   if (around) {
-    const rest = [text.tidy([around[0], part[0]]), text.tidy([part[1], around[1]])];
+    const rest = [text.trim([around[0], part[0]]), text.trim([part[1], around[1]])];
     return spans.flatMap((span) => (span === around ? rest.filter(Boolean) : [span]));
   }
   const joined = [];
   for (const [start, end] of [...spans, part].sort((a, b) => a[0] - b[0])) {
     const last = joined.at(-1);
-    if (last && !text.tidy([last[1], start])) last[1] = Math.max(last[1], end);
+    if (last && !text.trim([last[1], start])) last[1] = Math.max(last[1], end);
     else joined.push([start, end]);
   }
   return joined;
 }
 
-/** With the start (edge 0) or the end (edge 1) moved. A part that the edge passes is dropped. */
+/** The spans with their start (edge 0) or end (edge 1) moved to `offset`. A part that the edge passes is dropped. */
 export function withEdge(spans, edge, offset) {
   const kept = spans.filter((span) => (edge ? span[0] < offset : span[1] > offset)).map((span) => [...span]);
   if (kept.length) kept.at(edge ? -1 : 0)[edge] = offset;

@@ -24,7 +24,7 @@ export class Text {
     }
   }
 
-  pointAt(unit) {
+  offsetOfUnit(unit) {
     const point = this.units.findIndex((each) => each >= unit);
     return point < 0 ? this.length : point;
   }
@@ -38,31 +38,31 @@ export class Text {
   }
 
   /** The span without white space at its ends and with whole characters, or null if nothing is left. */
-  tidy([start, end]) {
+  trim([start, end]) {
     const inside = this.characters.filter((each) => each[1] > start && each[0] < end);
     return inside.length && start < end ? [inside[0][0], inside.at(-1)[1]] : null;
   }
 
-  /** The span widened so that it cuts no word. A digit is no part of one, as citations are often glued on. */
-  widen([start, end]) {
+  /** The span expanded to whole words. It never grows over a digit, as citation numbers are often attached to words. */
+  expandToWords([start, end]) {
     const cuts = (offset) => /^[\p{Ll}\p{Lu}]\p{Ll}$/u.test(offset > 0 ? this.slice([offset - 1, Math.min(offset + 1, this.length)]) : "");
     while (cuts(start)) start -= 1;
     while (cuts(end)) end += 1;
     return [start, end];
   }
 
-  /** Where a start (edge 0) or an end (edge 1) can stand, by "words" or by "characters". */
-  stops(edge, unit) {
+  /** The offsets where a start (edge 0) or an end (edge 1) may be. `unit` is "words" or "characters". */
+  boundaries(edge, unit) {
     return this[unit].map((span) => span[edge]);
   }
 
   step(offset, edge, direction, unit) {
-    const stops = this.stops(edge, unit);
-    return direction > 0 ? stops.find((stop) => stop > offset) : stops.findLast((stop) => stop < offset);
+    const boundaries = this.boundaries(edge, unit);
+    return direction > 0 ? boundaries.find((stop) => stop > offset) : boundaries.findLast((stop) => stop < offset);
   }
 
   nearest(offset, edge, unit) {
     const nearer = (best, stop) => (Math.abs(stop - offset) < Math.abs(best - offset) ? stop : best);
-    return this.stops(edge, unit).reduce(nearer, Infinity);
+    return this.boundaries(edge, unit).reduce(nearer, Infinity);
   }
 }

@@ -3,13 +3,16 @@
 import { fill, h, kbd } from "../../common/dom.js";
 
 const dialog = document.querySelector("#dialog");
-// Not on the second half of the double click that opened it.
-dialog.addEventListener("mousedown", (event) => event.target === dialog && event.detail < 2 && !dialog.querySelector("textarea") && close());
+// A click on the backdrop closes the dialog, unless it is the second half of the double click that opened it.
+dialog.addEventListener(
+  "mousedown",
+  (event) => event.target === dialog && event.detail < 2 && !dialog.querySelector("textarea") && close(),
+);
 
 export const isOpen = () => dialog.open;
 export function close() {
   dialog.close();
-  // Or Enter would press the button that opened it.
+  // Otherwise Enter would press the button that opened the dialog.
   document.activeElement?.blur();
 }
 
@@ -30,14 +33,14 @@ export async function remote(title, url) {
   return body;
 }
 
-/** `search(query)` gives, or promises, items of {title, note, keys, run}. */
+/** A searchable list. `search(query)` returns items of {title, note, keys, run}, or a promise of them. */
 export function choose(title, search, query = "") {
   let items = [];
-  let at = 0;
-  let asked = 0;
-  let answered;
+  let activeIndex = 0;
+  let latestRequest = 0;
+  let pending;
   const list = h("div.choices", { id: "choices", role: "listbox", "aria-label": title });
-  const take = (item) => {
+  const runItem = (item) => {
     close();
     item.run();
   };
@@ -45,19 +48,19 @@ export function choose(title, search, query = "") {
     const option = (item, index) =>
       h(
         "div",
-        { id: `choice-${index}`, role: "option", "aria-selected": String(index === at), onclick: () => take(item) },
+        { id: `choice-${index}`, role: "option", "aria-selected": String(index === activeIndex), onclick: () => runItem(item) },
         h(".grow", {}, item.title, " ", h(".hint", {}, item.note)),
         item.keys && kbd(item.keys),
       );
     fill(list, items.map(option));
-    input.setAttribute("aria-activedescendant", items.length ? `choice-${at}` : "");
-    list.children[at]?.scrollIntoView({ block: "nearest" });
+    input.setAttribute("aria-activedescendant", items.length ? `choice-${activeIndex}` : "");
+    list.children[activeIndex]?.scrollIntoView({ block: "nearest" });
   };
   const refresh = async () => {
-    const mine = ++asked;
+    const request = ++latestRequest;
     const found = await search(input.value.trim());
-    if (mine !== asked) return;
-    [items, at] = [found, 0];
+    if (request !== latestRequest) return;
+    [items, activeIndex] = [found, 0];
     show();
   };
   const onkeydown = async (event) => {
@@ -65,23 +68,28 @@ export function choose(title, search, query = "") {
     if (!step && event.key !== "Enter") return;
     event.preventDefault();
     event.stopPropagation();
-    await answered;
-    if (step) at = Math.max(0, Math.min(items.length - 1, at + step));
+    await pending;
+    if (step) activeIndex = Math.max(0, Math.min(items.length - 1, activeIndex + step));
     if (step) show();
-    else if (items[at] && dialog.open) take(items[at]);
+    else if (items[activeIndex] && dialog.open) runItem(items[activeIndex]);
   };
   const combobox = { role: "combobox", "aria-expanded": "true", "aria-controls": "choices", "aria-label": "Search" };
-  const input = h("input", { ...combobox, value: query, placeholder: "Type to search", oninput: () => (answered = refresh()), onkeydown });
+  const input = h("input", { ...combobox, value: query, placeholder: "Type to search", oninput: () => (pending = refresh()), onkeydown });
   panel(title, input, list);
   input.select();
-  answered = refresh();
+  pending = refresh();
 }
 
 /** A search over a fixed list. */
-export const among = (items) => (query) =>
-  items.filter((item) => query.toLowerCase().split(/\s+/).every((word) => item.title.toLowerCase().includes(word)));
+export const searchIn = (items) => (query) =>
+  items.filter((item) =>
+    query
+      .toLowerCase()
+      .split(/\s+/)
+      .every((word) => item.title.toLowerCase().includes(word)),
+  );
 
-/** However it is closed, what was typed is kept. */
+/** A text box. `save` is called on each keystroke, so the text is kept however the dialog is closed. */
 export function write(title, text, save) {
   const onkeydown = (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
@@ -90,6 +98,10 @@ export function write(title, text, save) {
     close();
   };
   const area = h("textarea", { rows: 4, maxlength: 5000, "aria-label": title, onkeydown, oninput: () => save(area.value) }, text);
-  panel(title, area, h("div.row", {}, h(".hint.grow", {}, "Shift+Enter starts a new line."), h("button.primary", { onclick: close }, "Done")));
+  panel(
+    title,
+    area,
+    h("div.row", {}, h(".hint.grow", {}, "Shift+Enter starts a new line."), h("button.primary", { onclick: close }, "Done")),
+  );
   area.setSelectionRange(text.length, text.length);
 }

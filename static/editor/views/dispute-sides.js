@@ -6,16 +6,16 @@ import { overlaps } from "../state/spans.js";
 const KEYS = ["[", "]"];
 const ARROWS = ["←", "→"];
 
-export function renderSides(root, bench, sides, nameOf, anonymous) {
+export function renderSides(root, editor, dispute, nameOf, anonymous) {
   const card = (side, index) => {
-    const contested = sides.contested(side);
+    const contested = dispute.contested(side);
     const chip = (mention) =>
       h(
         "button.small.chip",
-        { "aria-pressed": String(sides.isTaken(mention)), onclick: () => bench.act(() => sides.toggle(mention)) },
-        bench.sheet.text.surface(mention.spans),
-        sides.clashes(mention) && h(".hint", {}, ` as ${mention.concept}`),
-        bench.settings.types.length > 1 && h(".hint", {}, ` ${mention.type}`),
+        { "aria-pressed": String(dispute.isTaken(mention)), onclick: () => editor.act(() => dispute.toggle(mention)) },
+        editor.controller.text.surface(mention.spans),
+        dispute.clashes(mention) && h(".hint", {}, ` as ${mention.concept}`),
+        editor.settings.types.length > 1 && h(".hint", {}, ` ${mention.type}`),
       );
     return h(
       "div.card",
@@ -26,16 +26,17 @@ export function renderSides(root, bench, sides, nameOf, anonymous) {
         h("b.grow.cut", {}, nameOf(index)),
         side.unsure && h(".tag.warn", {}, "unsure"),
         side.unusable && h(".tag.warn", {}, `unusable: ${side.unusable.replaceAll("-", " ")}`),
-        h("button.small", { onclick: () => bench.act(() => sides.takeAll(index)) }, "Take this side ", KEYS[index] && kbd(KEYS[index])),
+        h("button.small", { onclick: () => editor.act(() => dispute.takeAll(index)) }, "Take this side ", KEYS[index] && kbd(KEYS[index])),
       ),
-      sides.all.some((each) => sides.contested(each).length) && h("p.quote", {}, marked(bench.sheet.text, side.mentions, contested)),
+      dispute.sides.some((each) => dispute.contested(each).length) &&
+        h("p.quote", {}, marked(editor.controller.text, side.mentions, contested)),
       contested.length > 0 && h("div.chips", {}, contested.map(chip)),
       side.comment && h("p.hint", {}, `“${side.comment}”`),
     );
   };
-  const { notes } = bench.sheet.sentence;
+  const { notes } = editor.controller.sentence;
   const note = ({ name, text }) => h("p.hint", {}, `${anonymous ? "A curator" : name}: “${text}”`);
-  fill(root, sides.all.map(card), notes.length > 0 && h("div.card", {}, h("b", {}, "Also in the inbox"), notes.map(note)));
+  fill(root, dispute.sides.map(card), notes.length > 0 && h("div.card", {}, h("b", {}, "Also in the inbox"), notes.map(note)));
 }
 
 function marked(text, mentions, contested) {
@@ -47,20 +48,25 @@ function marked(text, mentions, contested) {
   });
 }
 
-export function sideColumns(bench, sides, nameOf) {
+export function sideColumns(editor, dispute, nameOf) {
   const cell = (pair, index) => {
-    const relation = sides.labelOf(sides.all[index], pair);
+    const relation = dispute.labelOf(dispute.sides[index], pair);
     if (!relation) return h("td.hint", {}, "–");
-    const arrow = bench.settings.directed.includes(relation.label) && (relation.head === pair.first.id ? " →" : " ←");
+    const arrow = editor.settings.directed.includes(relation.label) && (relation.head === pair.first.id ? " →" : " ←");
     const take = (event) => {
       event.stopPropagation();
-      bench.act(() => (bench.sheet.goTo(pair.key), sides.takeLabel(index)));
+      editor.act(() => (editor.controller.goTo(pair.key), dispute.takeLabel(index)));
     };
-    return h("td", {}, h(`button.label.${hueOf(bench.settings.labels, relation.label)}`, { tabindex: -1, onclick: take }, relation.label, arrow));
+    return h(
+      "td",
+      {},
+      h(`button.label.${hueOf(editor.settings.labels, relation.label)}`, { tabindex: -1, onclick: take }, relation.label, arrow),
+    );
   };
   const heading = (_, index) => h("th", {}, h(".cut", {}, nameOf(index)), " ", ARROWS[index] && kbd(ARROWS[index]));
   return {
-    head: () => h("thead", {}, h("tr", {}, h("th", { colspan: 3 }, "Pair"), sides.all.map(heading), h("th", { colspan: 2 }, "Verdict"))),
-    cells: (pair) => sides.all.map((_, index) => cell(pair, index)),
+    head: () =>
+      h("thead", {}, h("tr", {}, h("th", { colspan: 3 }, "Pair"), dispute.sides.map(heading), h("th", { colspan: 2 }, "Verdict"))),
+    cells: (pair) => dispute.sides.map((_, index) => cell(pair, index)),
   };
 }

@@ -1,121 +1,100 @@
-// The list of pairs or, in a project without labels, of mentions; and the legend beside it.
+// The list of pairs or, in a project without labels, the list of mentions.
 
 import { counted, fill, h, hueOf, kbd } from "../../common/dom.js";
+import { NO_RELATION, pairKey } from "../state/annotation.js";
 import { FOLD_ABOVE } from "../state/controller.js";
-import { NO_RELATION, keyOf } from "../state/annotation.js";
 
-export function renderList(root, bench) {
-  const { sheet } = bench;
-  const aimed = new Set(sheet.aimed.map((ends) => keyOf(...ends)));
-  const rows = sheet.mentionsOnly
-    ? sheet.work.mentions.map((mention) => mentionRow(bench, mention))
-    : sheet.shownPairs.map((pair) => pairRow(bench, pair, aimed.has(pair.key)));
-  const nothing = sheet.mentionsOnly ? "No mentions." : "With fewer than two mentions, there is no pair to judge.";
-  const caption = h("caption.unseen", {}, sheet.mentionsOnly ? "Mentions" : "Pairs");
+export function renderPairList(root, editor) {
+  const { controller } = editor;
+  const activePairs = new Set(controller.activePairs.map((ends) => pairKey(...ends)));
+  const rows = controller.mentionsOnly
+    ? controller.annotation.mentions.map((mention) => mentionRow(editor, mention))
+    : controller.shownPairs.map((pair) => pairRow(editor, pair, activePairs.has(pair.key)));
+  const nothing = controller.mentionsOnly ? "No mentions." : "With fewer than two mentions, there is no pair to judge.";
+  const caption = h("caption.unseen", {}, controller.mentionsOnly ? "Mentions" : "Pairs");
   fill(
     root,
     rows.length
-      ? h("table", {}, caption, !sheet.mentionsOnly && bench.columns?.head(), h("tbody", {}, rows))
+      ? h("table", {}, caption, !controller.mentionsOnly && editor.columns?.head(), h("tbody", {}, rows))
       : h("p.none", {}, `${nothing} Select words in the sentence to add one, or press `, kbd("Shift+N"), "."),
-    sheet.pairs.length > FOLD_ABOVE && foldButton(bench, sheet.pairs.length - rows.length),
+    controller.pairs.length > FOLD_ABOVE && foldButton(editor, controller.pairs.length - rows.length),
   );
   root.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
 }
 
-function pairRow(bench, pair, aimed) {
-  const { sheet } = bench;
-  const relation = sheet.work.label(pair.key);
-  const suggestion = !relation && sheet.suggestions.get(pair.key);
+function pairRow(editor, pair, activePairs) {
+  const { controller } = editor;
+  const relation = controller.annotation.label(pair.key);
+  const suggestion = !relation && controller.suggestions.get(pair.key);
   const shown = relation || suggestion;
-  const arrow = sheet.schema.directed.includes(shown?.label) && (shown.head === pair.first.id ? "→" : "←");
-  const here = (action) => (event) => {
+  const arrow = controller.schema.directed.includes(shown?.label) && (shown.head === pair.first.id ? "→" : "←");
+  const onThisPair = (action) => (event) => {
     event.stopPropagation();
-    bench.act(() => {
-      sheet.narrowTo(pair.key);
+    editor.act(() => {
+      controller.goToRow(pair.key);
       action();
     });
   };
-  const flip = h("button.arrow", { tabindex: -1, title: "Flip the direction", onclick: here(() => sheet.flip()) }, arrow);
-  const quick = [...sheet.schema.labels.filter(({ digit }) => digit < 10), { name: null }].map(({ name, digit }) =>
+  const flip = h("button.arrow", { tabindex: -1, title: "Flip the direction", onclick: onThisPair(() => controller.flip()) }, arrow);
+  const labelButtons = [...controller.schema.labels.filter(({ digit }) => digit < 10), { name: null }].map(({ name, digit }) =>
     h(
-      `button.${hueOf(sheet.schema.labels, name)}`,
-      { tabindex: -1, title: name ?? "Clear", onclick: here(() => sheet.label(name)) },
+      `button.${hueOf(controller.schema.labels, name)}`,
+      { tabindex: -1, title: name ?? "Clear", onclick: onThisPair(() => controller.label(name)) },
       digit ?? "×",
     ),
   );
   return h(
-    `tr.${aimed ? "aimed" : ""}.${relation?.label === NO_RELATION ? "unrelated" : ""}`,
-    { "aria-current": String(pair === sheet.current), onclick: here(() => {}) },
-    h("td.name", {}, named(sheet, pair.first)),
-    h("td.way", {}, arrow && (relation ? flip : arrow)),
-    h("td.name", {}, named(sheet, pair.second)),
-    bench.columns?.cells(pair),
+    `tr.${activePairs ? "active" : ""}.${relation?.label === NO_RELATION ? "unrelated" : ""}`,
+    { "aria-current": String(pair === controller.currentPair), onclick: onThisPair(() => {}) },
+    h("td.name", {}, mentionName(controller, pair.first)),
+    h("td.direction", {}, arrow && (relation ? flip : arrow)),
+    h("td.name", {}, mentionName(controller, pair.second)),
+    editor.columns?.cells(pair),
     h(
       "td.verdict",
       {},
-      relation && h(`.label.${hueOf(sheet.schema.labels, relation.label)}`, {}, relation.label),
-      suggestion && suggested(sheet, suggestion, here(() => sheet.accept([suggestion]))),
+      relation && h(`.label.${hueOf(controller.schema.labels, relation.label)}`, {}, relation.label),
+      suggestion &&
+        suggestionButton(
+          controller,
+          suggestion,
+          onThisPair(() => controller.accept([suggestion])),
+        ),
       !shown && h(".open", {}, "not judged"),
     ),
-    h("td.quick", {}, quick),
+    h("td.label-buttons", {}, labelButtons),
   );
 }
 
-function suggested(sheet, { label, confidence }, onclick) {
+function suggestionButton(controller, { label, confidence }, onclick) {
   const properties = { tabindex: -1, title: "The model's suggestion. Click to accept it.", onclick };
   const text = `${label}? ${Math.round(confidence * 100)}%`;
-  return h(`button.label.suggested.${hueOf(sheet.schema.labels, label)}`, properties, text);
+  return h(`button.label.suggested.${hueOf(controller.schema.labels, label)}`, properties, text);
 }
 
-function mentionRow(bench, mention) {
-  const { sheet } = bench;
-  const current = mention === sheet.selected;
+function mentionRow(editor, mention) {
+  const { controller } = editor;
+  const current = mention === controller.selectedMention;
   return h(
-    `tr.${current ? "aimed" : ""}`,
-    { "aria-current": String(current), onclick: () => bench.act(() => sheet.pick(mention.id)) },
-    h("td.name", {}, named(sheet, mention)),
-    h("td.verdict", {}, h(`.label.${hueOf(sheet.schema.types, mention.type)}`, {}, mention.type)),
+    `tr.${current ? "active" : ""}`,
+    { "aria-current": String(current), onclick: () => editor.act(() => controller.selectMention(mention.id)) },
+    h("td.name", {}, mentionName(controller, mention)),
+    h("td.verdict", {}, h(`.label.${hueOf(controller.schema.types, mention.type)}`, {}, mention.type)),
     h("td.name.hint", {}, mention.concept),
   );
 }
 
-export function named(sheet, mention) {
-  const typed = sheet.schema.types.length > 1 && !sheet.mentionsOnly;
-  const surface = sheet.text.surface(mention.spans);
+export function mentionName(controller, mention) {
+  const typed = controller.schema.types.length > 1 && !controller.mentionsOnly;
+  const surface = controller.text.surface(mention.spans);
   return [
-    h(".letter", {}, sheet.work.letter(mention.id) || "·"),
+    h(".letter", {}, controller.annotation.letter(mention.id) || "·"),
     h("span", { title: surface }, surface),
     typed && h(".hint", {}, ` ${mention.type}`),
   ];
 }
 
-function foldButton(bench, folded) {
-  const text = bench.sheet.unfolded ? "Fold the other pairs away " : `Show ${counted(folded, "more pair")} `;
-  return h("button.fold", { onclick: () => bench.run("fold") }, text, kbd("Shift+A"));
-}
-
-/** What the colours in the sentence mean. With no labels, the legend lists the types itself. */
-export function renderColourKey(root, { labels, types, directed }) {
-  const entry = (colour, meaning) => h(`.swatch.${colour}`, {}, meaning);
-  if (!labels.length) return fill(root, entry("head", "picked mention"));
-  const [head, tail] = directed.length ? ["from", "to"] : ["first", "second"];
-  fill(
-    root,
-    h("span", {}, "Current pair: ", entry("head", head), entry("tail", tail)),
-    types.length > 1 && h("span", {}, "Other mentions: ", types.map(({ name }) => entry(hueOf(types, name), name))),
-  );
-}
-
-export function renderLegend(root, bench) {
-  const { labels, types } = bench.settings;
-  const terms = labels.length ? labels : types;
-  const entries = terms.map(({ name, definition, example, directed, digit }) =>
-    h(
-      `button.${hueOf(terms, name)}`,
-      { title: `${definition}${example && ` For example: ${example}`}`, onclick: () => bench.act(() => bench.keyboard.digit(digit)) },
-      digit < 10 ? kbd(String(digit)) : h("span"),
-      h("span", {}, h("b", {}, name, directed && " →"), " ", h(".hint", {}, definition)),
-    ),
-  );
-  fill(root, entries);
+function foldButton(editor, folded) {
+  const text = editor.controller.unfolded ? "Fold the other pairs away " : `Show ${counted(folded, "more pair")} `;
+  return h("button.fold", { onclick: () => editor.run("fold") }, text, kbd("Shift+A"));
 }

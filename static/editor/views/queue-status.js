@@ -1,9 +1,8 @@
-// What a session shows around the sentence, and in its place when there is none.
+// What the curator's queue shows: batch progress above the sentence, and a placeholder when there is no sentence.
 
-import { troubleWith } from "../api.js";
-import { counted, fill, h } from "../../common/dom.js";
+import { byId, counted, fill, h } from "../../common/dom.js";
+import { describeFailure } from "../api.js";
 import { renderSaveStatus, signInLink } from "./save-status.js";
-import { part } from "../editor.js";
 
 const ROUND = { queued: "is waiting to be trained", running: "is training" };
 
@@ -12,29 +11,32 @@ function orderOf(model, round) {
   return `in random order${round ? `; the first model ${ROUND[round]}` : ""}`;
 }
 
-export class SessionView {
-  constructor(bench) {
-    this.bench = bench;
+export class QueueView {
+  constructor(editor) {
+    this.editor = editor;
   }
 
-  status(session) {
-    renderSaveStatus(session);
+  status(queue) {
+    renderSaveStatus(queue);
   }
 
   batch({ number, done, size, model, round }) {
     const bar = h("progress", { max: size, value: done, "aria-label": "This batch" });
-    fill(part("batch"), h("b", {}, `Batch ${number}`), bar, `${done}/${size}`, h(".hint", {}, orderOf(model, round)));
+    fill(byId("batch"), h("b", {}, `Batch ${number}`), bar, `${done}/${size}`, h(".hint", {}, orderOf(model, round)));
   }
 
   /** `visited` is the sentence that the curator has left the queue for, if any. */
   place(visited) {
     history.replaceState(null, "", visited ? `?sentence=${visited.id}` : location.pathname);
-    const back = h("button.link", { onclick: () => this.bench.run("resume") }, "To the queue");
-    fill(part("place"), visited && [h(".tag.warn", {}, visited.revision ? `Your revision ${visited.revision}` : "Opened by choice"), " ", back]);
+    const back = h("button.link", { onclick: () => this.editor.run("resume") }, "To the queue");
+    fill(
+      byId("sentence-notice"),
+      visited && [h(".tag.warn", {}, visited.revision ? `Your revision ${visited.revision}` : "Opened by choice"), " ", back],
+    );
   }
 
   reload() {
-    this.bench.showNothing();
+    this.editor.showPlaceholder();
     location.replace("?changed");
   }
 
@@ -42,21 +44,21 @@ export class SessionView {
     requestAnimationFrame(() => setTimeout(action));
   }
 
-  fetching() {
-    this.bench.showNothing(h("p", {}, "Fetching the next sentence…"));
+  showFetching() {
+    this.editor.showPlaceholder(h("p", {}, "Fetching the next sentence…"));
   }
 
-  cutOff(answer) {
-    const why = h("p", {}, `The next sentence cannot be fetched. ${troubleWith(answer)} This page keeps trying.`);
-    this.bench.showNothing(h("h2", {}, "Waiting for the server"), why, signInLink(answer, "a.button"));
+  showOffline(answer) {
+    const why = h("p", {}, `The next sentence cannot be fetched. ${describeFailure(answer)} This page keeps trying.`);
+    this.editor.showPlaceholder(h("h2", {}, "Waiting for the server"), why, signInLink(answer, "a.button"));
   }
 
-  heldUp() {
-    this.bench.showNothing(h("p", {}, "Settle what is not saved, below, to go on."));
+  showBlocked() {
+    this.editor.showPlaceholder(h("p", {}, "Settle what is not saved, below, to go on."));
   }
 
   end(skipped, unskip) {
-    this.bench.showNothing(
+    this.editor.showPlaceholder(
       h("h2", {}, "Nothing to label just now"),
       h("p", {}, "Every sentence is labelled, or is with another curator. A lead can import more text."),
       skipped > 0 && h("button.primary", { onclick: unskip }, `Return to the ${counted(skipped, "sentence")} that you skipped`),

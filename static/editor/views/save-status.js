@@ -1,30 +1,38 @@
 // Says whether the curator's work is saved, and shows what is not.
 
-import { troubleWith } from "../api.js";
-import { counted, excerpt, fill, h } from "../../common/dom.js";
+import { byId, counted, excerpt, fill, h } from "../../common/dom.js";
+import { describeFailure } from "../api.js";
 import { differences } from "../state/diff.js";
-import { part } from "../editor.js";
 
-const STALE =
+const STALE_DRAFT_NOTICE =
   "You have submitted this sentence from another tab, so the lead will not see the labels or the comment here. " +
   "They are kept in its history. Submit them to choose between the two versions.";
 
-let shown = "";
+let lastRendered = "";
 
-export function renderSaveStatus(session) {
-  const { words, trouble, stale, waiting, refused, refusedDrafts } = session.status;
-  fill(part("saved"), words).className = words.endsWith("⚠") ? "problem" : "hint";
+export function renderSaveStatus(queue) {
+  const { summary, lastFailure, stale, waiting, refused, refusedDrafts } = queue.status;
+  fill(byId("saved"), summary).className = summary.endsWith("⚠") ? "problem" : "hint";
   // Redrawing on each retry would take the focus from its buttons, and make a screen reader repeat it.
-  const reasons = [refused.map(({ key, refusal }) => [key, refusal.detail]), refusedDrafts.map(({ id, tab, failure }) => [id, tab, failure])];
-  const content = JSON.stringify([trouble && troubleWith(trouble), stale, reasons, waiting.length, refused.map((item) => session.latest(item))]);
-  if (content === shown) return;
-  shown = content;
+  const reasons = [
+    refused.map(({ key, refusal }) => [key, refusal.detail]),
+    refusedDrafts.map(({ id, tab, failure }) => [id, tab, failure]),
+  ];
+  const content = JSON.stringify([
+    lastFailure && describeFailure(lastFailure),
+    stale,
+    reasons,
+    waiting.length,
+    refused.map((item) => queue.latest(item)),
+  ]);
+  if (content === lastRendered) return;
+  lastRendered = content;
   fill(
-    part("outbox"),
-    trouble && retrying(session, trouble, waiting),
-    stale && h("p.notice.warning", {}, STALE),
-    refused.map((item) => refusal(session, item)),
-    refusedDrafts.map((draft) => refusedDraft(session, draft)),
+    byId("outbox"),
+    lastFailure && retryNotice(queue, lastFailure, waiting),
+    stale && h("p.notice.warning", {}, STALE_DRAFT_NOTICE),
+    refused.map((item) => refusalNotice(queue, item)),
+    refusedDrafts.map((draft) => refusedDraftNotice(queue, draft)),
   );
 }
 
@@ -33,9 +41,10 @@ export const signInLink = ({ status }, selector = "a") =>
   [401, 403].includes(status) && h(selector, { href: `/accounts/login/?next=${location.pathname}` }, "Sign in again");
 
 const button = (text, action) => h("button.small", { onclick: action }, text);
-const warning = (heading, text, ...buttons) => h("div.notice.warning.row", {}, h(".grow", {}, h("b", {}, `${heading} `), text), buttons);
+const warningNotice = (heading, text, ...buttons) =>
+  h("div.notice.warning.row", {}, h(".grow", {}, h("b", {}, `${heading} `), text), buttons);
 
-function retrying(session, answer, waiting) {
+function retryNotice(queue, answer, waiting) {
   const what = waiting.length ? `${counted(waiting.length, "sentence")} in the outbox` : "Your draft";
   return h(
     "div.notice.error",
@@ -43,30 +52,47 @@ function retrying(session, answer, waiting) {
     h(
       "div.row",
       {},
-      h(".grow", {}, h("b", {}, `Not saved. ${troubleWith(answer)} `), `${what} will be kept in this browser, and sent again until it is saved.`),
+      h(
+        ".grow",
+        {},
+        h("b", {}, `Not saved. ${describeFailure(answer)} `),
+        `${what} will be kept in this browser, and sent again until it is saved.`,
+      ),
       signInLink(answer),
-      button("Try now", () => session.sync()),
+      button("Try now", () => queue.sync()),
     ),
     waiting.map((item) => h("div.hint.cut", {}, excerpt(item.sentence))),
   );
 }
 
-function refusal(session, item) {
+function refusalNotice(queue, item) {
   const text = `${excerpt(item.sentence)} ${item.refusal.detail}`;
-  const open = item.content && button("Open", () => session.reopen(item));
-  if (item.refusal.current) return conflict(session, item, text, open);
-  return warning("Not saved.", text, open, button("Try again", () => session.retry()), button("Discard", () => session.discard(item)));
+  const open = item.content && button("Open", () => queue.reopen(item));
+  if (item.refusal.current) return conflictNotice(queue, item, text, open);
+  return warningNotice(
+    "Not saved.",
+    text,
+    open,
+    button("Try again", () => queue.retry()),
+    button("Discard", () => queue.discard(item)),
+  );
 }
 
-function conflict(session, item, text, open) {
+function conflictNotice(queue, item, text, open) {
   const { current } = item.refusal;
-  const [here, saved] = differences(current.text, [session.latest(item), current], session.bench.settings.directed);
+  const [here, saved] = differences(current.text, [queue.latest(item), current], queue.editor.settings.directed);
   const version = (heading, lines, ...buttons) =>
     h(
       "div",
       { role: "group", "aria-label": heading },
       h("div.row", {}, h("b", {}, heading), buttons),
-      lines.length ? h("ul", {}, lines.map((line) => h("li", {}, line))) : h(".hint", {}, "No relation, mention or note that the other lacks."),
+      lines.length
+        ? h(
+            "ul",
+            {},
+            lines.map((line) => h("li", {}, line)),
+          )
+        : h(".hint", {}, "No relation, mention or note that the other lacks."),
     );
   return h(
     "div.notice.warning",
@@ -76,13 +102,27 @@ function conflict(session, item, text, open) {
     h(
       "div.versions",
       {},
-      version("Not saved yet", here, button("Use this version", () => session.overrule(item)), open),
-      version("Saved earlier", saved, button("Keep the saved version", () => session.discard(item))),
+      version(
+        "Not saved yet",
+        here,
+        button("Use this version", () => queue.overwrite(item)),
+        open,
+      ),
+      version(
+        "Saved earlier",
+        saved,
+        button("Keep the saved version", () => queue.discard(item)),
+      ),
     ),
   );
 }
 
-function refusedDraft(session, draft) {
-  const text = `${excerpt(draft)} ${troubleWith(draft.failure)} The draft is kept in this browser only.`;
-  return warning("Draft not saved.", text, button("Try again", () => session.retry()), button("Discard", () => session.discardDraft(draft)));
+function refusedDraftNotice(queue, draft) {
+  const text = `${excerpt(draft)} ${describeFailure(draft.failure)} The draft is kept in this browser only.`;
+  return warningNotice(
+    "Draft not saved.",
+    text,
+    button("Try again", () => queue.retry()),
+    button("Discard", () => queue.discardDraft(draft)),
+  );
 }

@@ -1,18 +1,18 @@
-// The sentence. It is one text node, and all marks are drawn over and under it, so the text never moves.
+// The sentence, and mouse actions on it. The text is one text node with the marks drawn over it, so it never moves.
 
 import { fill, h, hueOf } from "../../common/dom.js";
-import { endOf, sizeOf, startOf } from "../state/spans.js";
+import { endOf, lengthOf, startOf } from "../state/spans.js";
 
-const LANE = 5;
-const BADGE = 19;
-// How far, in pixels, a click may slip.
-const SLIP = 5;
+const LANE_HEIGHT = 5;
+const BADGE_SIZE = 19;
+// A press that moves further than this many pixels is a drag, not a click.
+const CLICK_TOLERANCE = 5;
 
 export class SentenceView {
   #firstPressed = null;
 
-  constructor(root, bench) {
-    this.bench = bench;
+  constructor(root, editor) {
+    this.editor = editor;
     this.root = root;
     this.paragraph = root.querySelector(".text");
     this.layer = root.querySelector(".marks");
@@ -25,36 +25,45 @@ export class SentenceView {
       // A handle or a letter under the pointer would cut the selection short.
       root.classList.add("selecting");
       // On the document, as a selection often ends outside the sentence.
-      document.addEventListener("mouseup", (up) => this.#released(down, up), { once: true });
+      document.addEventListener("mouseup", (up) => this.#onMouseUp(down, up), { once: true });
     });
-    new ResizeObserver(() => bench.sheet && this.render()).observe(this.paragraph);
+    new ResizeObserver(() => editor.controller && this.render()).observe(this.paragraph);
   }
 
   render() {
-    const { sheet, keyboard } = this.bench;
-    if (this.paragraph.textContent !== sheet.text.string) this.paragraph.textContent = sheet.text.string;
+    const { controller, keyboard } = this.editor;
+    if (this.paragraph.textContent !== controller.text.string) this.paragraph.textContent = controller.text.string;
     this.origin = this.layer.getBoundingClientRect();
-    const lit = new Map(sheet.aimed.flatMap(([head, tail]) => [[head, "head"], [tail, "tail"]]));
-    if (sheet.selected && sheet.spent) lit.clear();
-    if (sheet.selected) lit.set(sheet.selected.id, "head");
-    const lanes = lanesOf(sheet.work.mentions);
+    const roles = new Map(
+      controller.activePairs.flatMap(([head, tail]) => [
+        [head, "head"],
+        [tail, "tail"],
+      ]),
+    );
+    if (controller.selectedMention && controller.selectionEdited) roles.clear();
+    if (controller.selectedMention) roles.set(controller.selectedMention.id, "head");
+    const lanes = lanesOf(controller.annotation.mentions);
     const badges = [];
-    const marks = sheet.work.mentions.flatMap((mention) => {
-      const hue = sheet.schema.types.length > 1 ? hueOf(sheet.schema.types, mention.type) : "hue-none";
-      const classes = `${hue}.${lit.get(mention.id) ?? ""}`;
+    const marks = controller.annotation.mentions.flatMap((mention) => {
+      const hue = controller.schema.types.length > 1 ? hueOf(controller.schema.types, mention.type) : "hue-none";
+      const classes = `${hue}.${roles.get(mention.id) ?? ""}`;
       const boxes = mention.spans.flatMap((span) => this.#boxes(span));
       return [
         this.#underlines(mention, boxes, classes, lanes.get(mention)),
         !keyboard.marking && mention.spans.map((span) => this.#badge(mention, span, classes, badges)),
-        mention === sheet.selected && !keyboard.marking && this.#handles(boxes),
+        mention === controller.selectedMention && !keyboard.marking && this.#handles(boxes),
       ];
     });
-    fill(this.layer, marks, keyboard.hints.map((hint) => this.#hint(hint)));
+    fill(
+      this.layer,
+      marks,
+      keyboard.hints.map((hint) => this.#hint(hint)),
+    );
   }
 
   /** The span's rectangle on each line that it reaches. */
   #boxes([start, end]) {
-    const { units } = this.bench.sheet.text;
+    const { units } = this.editor.controller.text;
     const range = new Range();
     range.setStart(this.paragraph.firstChild, units[start]);
     range.setEnd(this.paragraph.firstChild, units[end]);
@@ -70,13 +79,13 @@ export class SentenceView {
 
   #underlines(mention, boxes, classes, lane) {
     return boxes.flatMap((box, index) => {
-      const top = box.top + box.height + 1 + LANE * lane;
+      const top = box.top + box.height + 1 + LANE_HEIGHT * lane;
       const next = boxes[index + 1];
       const left = box.left + box.width;
       return [
-        placed(h(`.wash.${classes}`, { "data-mention": mention.id }), box),
-        placed(h(`.underline.${classes}`), { left: box.left, top, width: box.width }),
-        Math.abs(next?.top - box.top) < 4 && placed(h(`.underline.gap.${classes}`), { left, top, width: next.left - left }),
+        positioned(h(`.highlight.${classes}`, { "data-mention": mention.id }), box),
+        positioned(h(`.underline.${classes}`), { left: box.left, top, width: box.width }),
+        Math.abs(next?.top - box.top) < 4 && positioned(h(`.underline.gap.${classes}`), { left, top, width: next.left - left }),
       ];
     });
   }
@@ -85,48 +94,48 @@ export class SentenceView {
     const [box] = this.#boxes(span);
     if (!box) return false;
     let { left } = box;
-    while (taken.some((other) => Math.abs(other.top - box.top) < 4 && Math.abs(other.left - left) < BADGE)) left += BADGE;
+    while (taken.some((other) => Math.abs(other.top - box.top) < 4 && Math.abs(other.left - left) < BADGE_SIZE)) left += BADGE_SIZE;
     taken.push({ left, top: box.top });
-    const { sheet } = this.bench;
+    const { controller } = this.editor;
     const badge = h(
       `button.letter.${classes}`,
       {
         tabindex: -1,
-        "aria-label": `Mention ${sheet.work.letter(mention.id)}: ${sheet.text.surface(mention.spans)}`,
+        "aria-label": `Mention ${controller.annotation.letter(mention.id)}: ${controller.text.surface(mention.spans)}`,
         title: [mention.type, mention.concept].filter(Boolean).join(": "),
-        onclick: (event) => this.bench.act(() => sheet.pick(mention.id, joinOf(event))),
+        onclick: (event) => this.editor.act(() => controller.selectMention(mention.id, joinOf(event))),
       },
-      sheet.work.letter(mention.id) || "·",
+      controller.annotation.letter(mention.id) || "·",
     );
-    return placed(badge, { left, top: box.top - BADGE });
+    return positioned(badge, { left, top: box.top - BADGE_SIZE });
   }
 
   #hint({ key, span }) {
     const [box] = this.#boxes(span);
-    const chosen = span === this.bench.keyboard.marking.first;
-    return placed(h(`.letter.hint-key.${chosen ? "head" : ""}`, {}, key), { left: box.left, top: box.top - BADGE });
+    const chosen = span === this.editor.keyboard.marking.first;
+    return positioned(h(`.letter.hint-key.${chosen ? "head" : ""}`, {}, key), { left: box.left, top: box.top - BADGE_SIZE });
   }
 
   #handles(boxes) {
     return [boxes[0], boxes.at(-1)].filter(Boolean).map((box, edge) => {
       const title = "Drag to move by words. Hold Alt to move by characters.";
       const handle = h(`.handle.${edge ? "end" : "start"}`, { title, onmousedown: (event) => this.#drag(event, edge) });
-      return placed(handle, { left: box.left + edge * box.width, top: box.top, height: box.height });
+      return positioned(handle, { left: box.left + edge * box.width, top: box.top, height: box.height });
     });
   }
 
   #drag(down, edge) {
     down.preventDefault();
-    const { sheet } = this.bench;
-    const before = sheet.work.now;
+    const { controller } = this.editor;
+    const before = controller.annotation.snapshot;
     const dragging = new AbortController();
     const follow = (event) => {
       const pointed = this.#offsetAt(event);
-      if (pointed === null || !sheet.selected) return;
-      const offset = sheet.text.nearest(pointed, edge, event.altKey ? "characters" : "words");
-      if (offset === (edge ? endOf : startOf)(sheet.selected.spans)) return;
+      if (pointed === null || !controller.selectedMention) return;
+      const offset = controller.text.nearest(pointed, edge, event.altKey ? "characters" : "words");
+      if (offset === (edge ? endOf : startOf)(controller.selectedMention.spans)) return;
       // One drag is one step of undo.
-      this.bench.act(() => sheet.moveEdge(edge, offset, { amend: sheet.work.now !== before }));
+      this.editor.act(() => controller.moveEdge(edge, offset, { amend: controller.annotation.snapshot !== before }));
     };
     this.root.classList.add("dragging");
     document.addEventListener("mousemove", follow, { signal: dragging.signal });
@@ -142,28 +151,29 @@ export class SentenceView {
     // Safari has only the older call.
     const range = position ? null : document.caretRangeFromPoint?.(clientX, clientY);
     const [node, unit] = position ? [position.offsetNode, position.offset] : [range?.startContainer, range?.startOffset];
-    return node === this.paragraph.firstChild ? this.bench.sheet.text.pointAt(unit) : null;
+    return node === this.paragraph.firstChild ? this.editor.controller.text.offsetOfUnit(unit) : null;
   }
 
-  #released(down, up) {
-    const { sheet, keyboard } = this.bench;
+  #onMouseUp(down, up) {
+    const { controller, keyboard } = this.editor;
     this.root.classList.remove("selecting");
-    if (!sheet) return;
+    if (!controller) return;
     const span = this.#selectedSpan();
     getSelection().removeAllRanges();
     const offset = this.#characterAt(down) ?? this.#offsetAt(down) ?? -1;
-    const dragged = Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) > SLIP;
+    const dragged = Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) > CLICK_TOLERANCE;
     // A double click selects a word, unless that is part of a mention already.
-    const word = down.detail === 2 && (keyboard.marking || !sheet.mentionsAt(offset).length);
-    if (span && (dragged || word)) this.bench.act(() => keyboard.mark(up.altKey ? span : sheet.text.widen(span)));
-    // The second half of a double click must not undo the pair that its first half picked.
-    else if (!keyboard.marking && !(down.detail > 1 && sheet.picked.length > 1)) this.bench.act(() => sheet.pickAt(offset, joinOf(up)));
+    const word = down.detail === 2 && (keyboard.marking || !controller.mentionsAt(offset).length);
+    if (span && (dragged || word)) this.editor.act(() => keyboard.mark(up.altKey ? span : controller.text.expandToWords(span)));
+    // The second half of a double click must not undo the pair that its first half selected.
+    else if (!keyboard.marking && !(down.detail > 1 && controller.selectedIds.length > 1))
+      this.editor.act(() => controller.selectAt(offset, joinOf(up)));
   }
 
   #characterAt({ clientX, clientY }) {
     this.origin = this.layer.getBoundingClientRect();
-    const under = (box) => holds(box, clientX - this.origin.left, clientY - this.origin.top);
-    return this.bench.sheet.text.characters.find((character) => this.#boxes(character).some(under))?.[0];
+    const under = (box) => contains(box, clientX - this.origin.left, clientY - this.origin.top);
+    return this.editor.controller.text.characters.find((character) => this.#boxes(character).some(under))?.[0];
   }
 
   #selectedSpan() {
@@ -171,16 +181,16 @@ export class SentenceView {
     const node = this.paragraph.firstChild;
     if (selection.isCollapsed || !selection.containsNode(node, true)) return null;
     const range = selection.getRangeAt(0);
-    const { text } = this.bench.sheet;
-    const start = range.startContainer === node ? text.pointAt(range.startOffset) : 0;
-    return [start, range.endContainer === node ? text.pointAt(range.endOffset) : text.length];
+    const { text } = this.editor.controller;
+    const start = range.startContainer === node ? text.offsetOfUnit(range.startOffset) : 0;
+    return [start, range.endContainer === node ? text.offsetOfUnit(range.endOffset) : text.length];
   }
 }
 
 const joinOf = (event) => (event.shiftKey ? "to" : event.ctrlKey || event.metaKey ? "and" : null);
-const holds = (box, x, y) => box.left <= x && x <= box.left + box.width && box.top <= y && y <= box.top + box.height;
+const contains = (box, x, y) => box.left <= x && x <= box.left + box.width && box.top <= y && y <= box.top + box.height;
 
-function placed(element, box) {
+function positioned(element, box) {
   for (const [side, pixels] of Object.entries(box)) element.style[side] = `${pixels}px`;
   return element;
 }
@@ -188,7 +198,7 @@ function placed(element, box) {
 /** Mentions that overlap are underlined at different depths, the shortest nearest to the text. */
 function lanesOf(mentions) {
   const lanes = new Map();
-  for (const mention of mentions.toSorted((a, b) => sizeOf(a.spans) - sizeOf(b.spans))) {
+  for (const mention of mentions.toSorted((a, b) => lengthOf(a.spans) - lengthOf(b.spans))) {
     const crosses = (other) => startOf(other.spans) < endOf(mention.spans) && startOf(mention.spans) < endOf(other.spans);
     const taken = [...lanes].filter(([other]) => crosses(other)).map(([, lane]) => lane);
     let lane = 0;
