@@ -10,7 +10,7 @@ from django.db.models import CharField, QuerySet
 from django.db.models.functions import Cast
 
 from annotator.corpus.models import Sentence, State
-from annotator.curation.blinding import may_have_to_label
+from annotator.curation.blinding import withheld_ids
 from annotator.curation.models import Help, Revision, Verdict
 from annotator.projects.models import Member, Project
 from ml.agreement.table import AnnotationTable, tabulate
@@ -73,7 +73,7 @@ def read_annotations(project: Project, reader: Member | None) -> ProjectAnnotati
     members = sorted(project.members.values_list("name", "pk"))
     histories = _histories(project)
     # Asked after the revisions are read, so that one saved in between cannot slip through.
-    closed = set(may_have_to_label(reader).values_list("pk", flat=True)) if reader and reader.curates else set()
+    closed = withheld_ids(reader)
     open_histories = [history for history in histories if history.first.sentence not in closed]
     counted, kinds = [history.counted for history in open_histories], [history.kind for history in open_histories]
     gold, checked, adjudicated = _gold(project, (history.last for history in open_histories))

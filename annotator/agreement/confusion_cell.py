@@ -7,9 +7,8 @@ import numpy as np
 
 from annotator.agreement.study import AgreementStudy
 from annotator.corpus.models import Sentence
+from annotator.curation.blinding import show_derived
 from annotator.curation.display import display_markup, hue_of, text_pieces
-from annotator.curation.models import Help
-from annotator.curation.suggestions import record_exposure
 from annotator.projects.models import Member
 from ml.agreement.ratings import ABSENT
 from ml.errors import InputError
@@ -29,9 +28,8 @@ class ConfusionCell:
         self.sentence_ids: list[int] = np.unique(self._sentence_of).tolist()
 
     def show_to(self, lead: Member, ids: Sequence[int]) -> list[dict[str, Any]]:
-        record_exposure(lead, ids, Help.OTHERS)
         sentences = Sentence.objects.filter(pk__in=ids).select_related("document").order_by("pk")
-        return [self._entry(sentence) for sentence in sentences]
+        return [self._entry(sentence) for sentence in show_derived(lead, sentences, lambda each: each.pk)]
 
     def _entry(self, sentence: Sentence) -> dict[str, Any]:
         study, work = self._study, self._study.work

@@ -9,6 +9,9 @@ from ml.schema import NO_RELATION, Schema
 
 HUES = 6
 
+# A text cut at the edges of its mentions. Each piece has a flag for whether it lies in a mention.
+TextPieces = list[tuple[str, bool]]
+
 
 class RelationLine(NamedTuple):
     head: str
@@ -19,14 +22,13 @@ class RelationLine(NamedTuple):
 
 
 class MarkupDisplay(NamedTuple):
-    # The text in pieces, each with whether it lies in a mention.
-    pieces: list[tuple[str, bool]]
+    pieces: TextPieces
     # Related pairs or, in a project without labels, mentions with their types.
     lines: list[RelationLine]
     unrelated: int
 
 
-def text_pieces(text: str, mentions: Iterable[Mention]) -> list[tuple[str, bool]]:
+def text_pieces(text: str, mentions: Iterable[Mention]) -> TextPieces:
     spans = [span for mention in mentions for span in mention.spans]
     cuts = sorted({0, len(text), *(offset for span in spans for offset in span)})
     return [(text[left:right], any(start <= left < end for start, end in spans)) for left, right in pairwise(cuts)]

@@ -62,6 +62,31 @@ class SkipQuerySet(models.QuerySet["Skip"]):
     def noted(self) -> "SkipQuerySet":
         return self.exclude(comment="", unsure=False)
 
+    def in_force(self) -> "SkipQuerySet":
+        """The curator has neither labelled the sentence since, nor asked for it back."""
+        return self.filter(_in_force())
+
+    def unrepeated(self) -> "SkipQuerySet":
+        """Leaves out a skip if its curator has since saved an annotation that holds the same note."""
+        return self.filter(~_note_is_repeated())
+
+    def informative(self) -> "SkipQuerySet":
+        """Those worth listing beside the annotations."""
+        return self.filter(_in_force() | (~models.Q(comment="", unsure=False) & ~_note_is_repeated()))
+
+
+def _skippers_annotation() -> "RevisionQuerySet":
+    return Revision.objects.current().filter(sentence=models.OuterRef("sentence"), member=models.OuterRef("member"))
+
+
+def _in_force() -> models.Q:
+    return models.Q(~models.Exists(_skippers_annotation()), withdrawn=False)
+
+
+def _note_is_repeated() -> models.Exists:
+    comment, unsure = models.OuterRef("comment"), models.OuterRef("unsure")
+    return models.Exists(_skippers_annotation().filter(comment__contains=comment, unsure__gte=unsure))
+
 
 class Skip(PerMemberAndSentence):
     # What the curator had noted for the lead before they left it.
@@ -75,6 +100,10 @@ class Skip(PerMemberAndSentence):
     recused = models.BooleanField(default=False)
 
     objects = SkipQuerySet.as_manager()
+
+    @property
+    def has_note(self) -> bool:
+        return bool(self.comment or self.unsure)
 
 
 class Draft(PerMemberAndSentence):

@@ -3,19 +3,16 @@
 from collections.abc import Iterable, Sequence
 
 import msgspec
-from django.db import IntegrityError, transaction
+from django.db import transaction
 
 from annotator.core.chunks import chunks, delete_in_chunks
-from annotator.corpus.models import Sentence, Split
-from annotator.corpus.splits import seeded_random
-from annotator.curation.models import Exposure, Help, Queue, Rank, Ranking
+from annotator.corpus.models import Sentence
+from annotator.curation.blinding import show_help
+from annotator.curation.models import Help, Queue, Rank, Ranking
 from annotator.curation.queue.batches import lock_queue
 from annotator.curation.starting_mentions import MentionChange, publish_mention_changes
 from annotator.projects.models import Member, Project
 from ml.markup import Markup, Relation
-
-# So that a sentence without help is not marked out as overlap or held-out.
-UNASSISTED_SHARE = 0.2
 
 
 def stage_ranking(project: Project, version: int, ranked: Iterable[tuple[int, tuple[Relation, ...]]]) -> Ranking:
@@ -48,35 +45,17 @@ def delete_older_rankings(published: Ranking) -> None:
     older.delete()
 
 
-def may_help(project: Project, sentence: Sentence) -> bool:
-    """Help would spoil the measures that overlap and held-out sentences are for."""
-    measured = sentence.needed > 1 or sentence.split != Split.TRAINING
-    return not measured and seeded_random(project, "help", sentence.pk) >= UNASSISTED_SHARE
-
-
-def record_exposure(member: Member, sentence_ids: Iterable[int], help: Help) -> None:
-    rows = [Exposure(member=member, sentence_id=pk, help=help) for pk in sentence_ids]
-    try:
-        Exposure.objects.bulk_create(rows, ignore_conflicts=True)
-    except IntegrityError:
-        # An import was undone since its sentences were read.
-        for chunk in chunks(row.sentence_id for row in rows):
-            there = Sentence.objects.of(member.project_id).filter(pk__in=chunk).values_list("pk", flat=True)
-            remaining = [Exposure(member=member, sentence_id=pk, help=help) for pk in there]
-            Exposure.objects.bulk_create(remaining, ignore_conflicts=True)
-
-
 def show_suggestions(member: Member, sentence: Sentence) -> tuple[Relation, ...]:
-    project = member.project
-    if not (project.suggestions and may_help(project, sentence)):
+    if not member.project.suggestions:
         return ()
+    return tuple(show_help(member, sentence, Help.SUGGESTIONS, lambda: _suggested(member.project, sentence)) or ())
+
+
+def _suggested(project: Project, sentence: Sentence) -> tuple[Relation, ...]:
     ranks = sentence.ranks.filter(ranking__in=Queue.objects.filter(project=project).values("ranking"))
     stored = ranks.values_list("suggestion_json", flat=True).first() or "[]"
     suggested = Markup(sentence.start.mentions, msgspec.json.decode(stored, type=tuple[Relation, ...]))
     # This also drops those on a mention that a new vocabulary term replaced while the round was scoring it.
     offered = project.schema.without_retired(suggested)
     known = tuple(each for each in offered.relations if each.label in project.schema.label_names)
-    suggestions = project.schema.resolve(Markup((), known)).relations
-    if suggestions:
-        record_exposure(member, [sentence.pk], Help.SUGGESTIONS)
-    return suggestions
+    return project.schema.resolve(Markup((), known)).relations

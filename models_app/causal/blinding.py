@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from annotator.corpus.lookup import sentences_with_texts
 from annotator.corpus.models import Sentence
 from annotator.corpus.splits import text_digest
-from annotator.curation.blinding import may_have_to_label
-from annotator.curation.exposure import sentences_with_texts
+from annotator.curation.blinding import withheld_digests
 from annotator.projects.models import Member, Project
 from ml.causal.findings import Findings
 from models_app.causal.models import Extraction, Judgement
@@ -28,17 +28,12 @@ def with_texts(project: Project, texts: Iterable[str]) -> list[Sentence]:
     return [each for each in sentences_with_texts(texts) if each.project_id == project.pk]
 
 
-def due_from(member: Member) -> set[int]:
-    """The digests of the sentences that they hold, or may be served as overlap."""
-    return set(may_have_to_label(member).values_list("digest", flat=True)) if member.curates else set()
-
-
 def may_judge(member: Member, extraction: Extraction) -> bool:
     return member.curates and not extraction.unblindings.filter(member=member).exists()
 
 
 def visible_findings(member: Member, extraction: Extraction) -> VisibleFindings:
-    findings, hidden = findings_of(extraction), due_from(member)
+    findings, hidden = findings_of(extraction), withheld_digests(member)
     if may_judge(member, extraction) and Judgement.objects.filter(edge__extraction=extraction, member=member).exists():
         # A lead in the middle of a review must not look up what the model made of its edges.
         hidden.update(map(text_digest, extraction.sample.values_list("text", flat=True)))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from django.http import Http404
 
-from annotator.curation.exposure import record_predictions_seen
+from annotator.curation.blinding import show_predictions
 from annotator.projects.models import Member
 from ml.causal.graph.edges import all_evidence, edges_of
 from ml.causal.graph.factors import mentions_by_node
@@ -36,8 +36,7 @@ def sentences_for(member: Member, run: Extraction, query: explorer.SentenceQuery
 
 
 def hand_over(member: Member, sentences: list[Evidence]) -> list[Evidence]:
-    record_predictions_seen(member, [each.text for each in sentences])
-    return sentences
+    return show_predictions(member, sentences, lambda each: each.text)
 
 
 def file_for(
@@ -56,6 +55,6 @@ def file_for(
         chosen, title = ExportSelection({edge.id for edge in edges}, ends, denials=False), f"{title}: {verdict}"
     elif chosen != EVERYTHING:
         title = f"{title}: filtered"
-    record_predictions_seen(member, list(chosen.texts(findings)))
+    show_predictions(member, chosen.texts(findings), str)
     # Without the mark, Excel shows "SjÃ¶gren". The command's files have none, as scripts rely on their first heading.
     return [BOM_UTF8 if name.endswith(".csv") else b"", *FILES[name](findings, title, verdicts, chosen)]

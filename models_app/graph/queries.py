@@ -6,10 +6,8 @@ from functools import lru_cache
 
 from annotator.core.chunks import chunks
 from annotator.corpus.models import Document, Sentence
-from annotator.curation.blinding import may_have_to_label
+from annotator.curation.blinding import show_derived, show_predictions, withheld_ids
 from annotator.curation.display import hue_of
-from annotator.curation.exposure import record_predictions_seen
-from annotator.exchange.exports.sight import record_sight
 from annotator.projects.models import Member, Project
 from ml.schema import NO_RELATION
 from models_app.graph.cache import current_index
@@ -24,7 +22,7 @@ _COLUMNS = ("pk", "text", "document__title", "document__year", "priority")
 @contextmanager
 def _seen_by(project: Project, reader: Member | None) -> Iterator[GraphIndex]:
     """No reader means a command, whose user has the database anyway."""
-    hidden = list(may_have_to_label(reader).values_list("pk", flat=True)) if reader and reader.curates else []
+    hidden = list(withheld_ids(reader))
     with current_index(project) as tally, tally.without(hidden):
         yield tally
 
@@ -94,10 +92,10 @@ def _shown(reader: Member | None, statements: Sequence[Triple]) -> Iterator[tupl
     rows = {pk: rest for pk, *rest in sentences.values_list(*_COLUMNS)}
     # An import may have been undone meanwhile.
     statements = [each for each in statements if each.sentence in rows]
-    if reader:
-        record_predictions_seen(reader, [rows[s.sentence][0] for s in statements if s.confidence is not None])
-        record_sight(reader, {s.sentence for s in statements if s.confidence is None})
-    for each in statements:
+    show_predictions(reader, (s for s in statements if s.confidence is not None), lambda s: rows[s.sentence][0])
+    for each in show_derived(
+        reader, statements, lambda s: s.sentence if s.confidence is None else None, unless_own=True
+    ):
         (text, title, year, priority), predicted = rows[each.sentence], each.confidence is not None
         paper = {"link": _link(each.document), "title": title, "year": year, "queued": predicted and bool(priority)}
         yield each, Evidence(each.sentence, each.document, _pieces(text, each), predicted, each.confidence, **paper)

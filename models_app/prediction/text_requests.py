@@ -17,7 +17,7 @@ from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from annotator.curation.exposure import record_predictions_seen
+from annotator.curation.blinding import show_predictions
 from annotator.exchange.formats import check_format
 from annotator.exchange.formats.records import SetAside
 from annotator.exchange.imports.uploads import input_files_of, store_uploads
@@ -99,7 +99,7 @@ def run_request(run: JobContext, request_id: int) -> None:
     predicted = predict(cached_pipeline(project, version), inputs, partial(run.progress, "Reading"))
     with tempfile.TemporaryFile() as lines:
         lines.writelines(map(as_jsonl, predicted))
-        record_predictions_seen(inquiry.member, [each.example.text for each in inputs])
+        show_predictions(inquiry.member, inputs, lambda each: each.example.text)
         inquiry.answer = default_storage.save(f"predictions/{secrets.token_hex(16)}.jsonl", File(lines))
     inquiry.model_version, inquiry.sentences = version.number, len(inputs)
     inquiry.save()

@@ -10,7 +10,6 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from annotator.curation.models import Exposure, Help, Revision
-from annotator.curation.suggestions import record_exposure
 from annotator.curation.team.calibration import start_calibration
 from benchmarks.support.data import SPARC
 from tests.agreement.team import CELL, SPLIT, figures, give, settle
@@ -44,7 +43,7 @@ def test_work_first_made_with_help_is_reported_apart(lab, team, help):
     lab.fill(1)
     last = lab.sentences.last().pk
     give(first, last, "anatomical")
-    record_exposure(second.member, [last], help)
+    second.member.exposures.get_or_create(sentence_id=last, help=help)
     give(second, last, "functional")
     found = figures(lab.lead)
     assert (found["curator_pairs"][0]["matched"], found["counts"]["assisted"]) == (4, 1)

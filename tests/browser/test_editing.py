@@ -116,7 +116,7 @@ def test_mentions_alone_are_marked_and_typed(editing):
 
 
 def test_suggestions_show_their_confidence_and_one_key_accepts_them(lab, editing, monkeypatch):
-    monkeypatch.setattr(suggestions, "UNASSISTED_SHARE", 0)
+    monkeypatch.setattr("annotator.curation.blinding.UNASSISTED_SHARE", 0)
     lab.load([LIST])
     lab.configure(suggestions=True)
     ranked = [(lab.sentences.get().pk, (Relation("m1", "m3", "functional", confidence=0.82),))]

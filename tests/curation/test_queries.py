@@ -111,7 +111,7 @@ def test_a_claim_leaves_saves_as_durable_as_they_were_even_if_it_fails(lab, monk
     assert durability() == before
     _, made = statements(lambda: lab.lead.submit(served), leaving=())
     assert not any("synchronous" in each for each in made)
-    monkeypatch.setattr(claims, "pick", lambda member, queue: 1 / 0)
+    monkeypatch.setattr(claims, "pick_next", lambda member, queue: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         claims.claim_next(lab.lead.member)
     assert durability() == before

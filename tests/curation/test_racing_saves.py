@@ -9,10 +9,10 @@ from django.db import connection
 from annotator.corpus.models import Import
 from annotator.curation import queue_lock
 from annotator.curation.annotations import submit
-from annotator.curation.models import Claim, Draft, Exposure, Help, Revision, Skip, Verdict
+from annotator.curation.blinding import unblind
+from annotator.curation.models import Claim, Draft, Exposure, Revision, Skip, Verdict
 from annotator.curation.queue import batches
 from annotator.curation.schema.changes import change_schema
-from annotator.curation.suggestions import record_exposure
 from annotator.curation.team.membership import change_member
 from annotator.exchange.imports.undo import start_undo
 from annotator.projects.archiving import archive
@@ -109,7 +109,7 @@ def test_the_claims_of_an_import_that_is_being_undone_are_not_served(lab):
 def test_showing_a_sentence_that_has_just_gone_still_records_the_others(lab):
     lab.fill(1)
     there = lab.sentences.get().pk
-    record_exposure(lab.lead.member, [there, there + 1], Help.OTHERS)
+    unblind(lab.lead.member, [there, there + 1])
     assert Exposure.objects.get().sentence_id == there
 
 

@@ -43,7 +43,7 @@ def settle(lab, sentence, **fields):
 
 
 def test_a_retired_type_is_not_marked_or_suggested_until_it_is_brought_back(lab, held, monkeypatch):
-    monkeypatch.setattr("annotator.curation.suggestions.UNASSISTED_SHARE", 0)
+    monkeypatch.setattr("annotator.curation.blinding.UNASSISTED_SHARE", 0)
     lab.configure(suggestions=True)
     suggested = (Relation("m1", "m2", "general"), Relation("m1", "m3", "anatomical"))
     publish_ranking(stage_ranking(lab.project, 1, [(held["id"], suggested)]))

@@ -6,9 +6,9 @@ from django.core.management import CommandError, call_command
 
 from annotator.corpus.models import Split, State
 from annotator.corpus.vocabulary import add_terms
-from annotator.curation.models import Assignment, Calibration, Help
+from annotator.curation.blinding import unblind
+from annotator.curation.models import Assignment, Calibration
 from annotator.curation.queue.batches import request_round
-from annotator.curation.suggestions import record_exposure
 from annotator.curation.vocabulary.mark_terms import accept_term
 from annotator.jobs.queue import cancel
 from ml.pipeline import Pipeline
@@ -120,7 +120,7 @@ def test_a_sentence_with_any_trace_of_a_curator_keeps_its_mentions(lab):
     viewed, drafted, exposed, assigned = pool(lab).exclude(pk__in=[skipped, claimed])[:4]
     lead.open(viewed.pk)
     lead.api("PUT", f"sentences/{drafted.pk}/draft/", {"mentions": [], "revision": 0})
-    record_exposure(member, [exposed.pk], Help.OTHERS)
+    unblind(member, [exposed.pk])
     calibration = Calibration.objects.create(project=lab.project, guidelines=lab.project.guidelines.first())
     Assignment.objects.create(sentence=assigned, member=member, calibration=calibration)
     play(lab)

@@ -10,7 +10,7 @@ from django.http import Http404
 from annotator.corpus.models import Sentence, State
 from annotator.curation.annotations.renamed_labels import with_stored_names
 from annotator.curation.annotations.submission import Submission
-from annotator.curation.blinding import adjudicable_by
+from annotator.curation.blinding import adjudicable_by, show_work
 from annotator.curation.editor.payloads import describe_sentence
 from annotator.curation.gold import (
     AnnotatedSentence,
@@ -22,9 +22,8 @@ from annotator.curation.gold import (
 from annotator.curation.guideline_examples import append_example, example_obstacle
 from annotator.curation.inbox.actions import close_settled
 from annotator.curation.inbox.items import InboxItem, open_items_on
-from annotator.curation.models import Help, Verdict
+from annotator.curation.models import Verdict
 from annotator.curation.queue_lock import locked_for_save
-from annotator.curation.suggestions import record_exposure
 from annotator.projects.access import LEADS
 from annotator.projects.models import Member
 from ml.agreement.consensus import agreed_markup, judgements
@@ -77,22 +76,16 @@ def _weigh(sentences: QuerySet[Sentence], schema: Schema) -> Iterator[Dispute]:
         yield Dispute(case, len(targets), len(dict(labels)), len(places) - len(common.mentions))
 
 
-def _case_of(sentence: Sentence) -> AnnotatedSentence:
-    for case in read_annotated([sentence.pk]):
-        return case
-    raise Http404("There is no such sentence. Its import has been undone.")
-
-
 def show_dispute(lead: Member, sentence: Sentence) -> dict[str, Any]:
     """Each curator's side, and to start from, the verdict that holds or else all that they agree on."""
-    schema = lead.project.schema
-    case = _case_of(sentence)
+    if not (found := show_work(lead, [sentence.pk])):
+        raise Http404("This sentence is waiting for a curator again, or its import has been undone.")
+    [case], schema = found, lead.project.schema
     outcome = case.outcome(schema)
     start = (
         outcome.markup if outcome.verdict else agreed_markup(markups_of(case, schema) or [Markup()], schema.directed)
     )
     names = dict(lead.project.members.values_list("pk", "name"))
-    record_exposure(lead, [case.id], Help.OTHERS)
     items = open_items_on(lead, sentence)
     sides = [
         msgspec.structs.asdict(schema.resolve(load_markup(each.markup_json)))
@@ -136,7 +129,7 @@ def adjudicate(lead: Member, sentence: Sentence, decision: VerdictSubmission) ->
 
 
 def _save_verdict(lead: Member, sentence: Sentence, decision: VerdictSubmission) -> Verdict | None:
-    case = _case_of(sentence)
+    [case] = read_annotated([sentence.pk])
     last, schema = case.verdict, lead.project.schema
     sides = [load_markup(each.markup_json) for each in case.annotations if not each.unusable]
     settled = [last.markup] if last else []

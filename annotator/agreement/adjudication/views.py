@@ -4,12 +4,10 @@ from django.http import HttpRequest, HttpResponse
 
 from annotator.agreement.adjudication.disputes import disputes_of
 from annotator.corpus.models import Sentence, State
-from annotator.curation.blinding import adjudicable_by
+from annotator.curation.blinding import adjudicable_by, show_work
 from annotator.curation.display import display_markup
 from annotator.curation.editor.payloads import editor_settings
-from annotator.curation.gold import read_annotated
-from annotator.curation.models import Help, Revision, Verdict
-from annotator.curation.suggestions import record_exposure
+from annotator.curation.models import Revision, Verdict
 from annotator.projects.access import CURATORS, LEADS, for_roles, project_page
 from annotator.projects.models import Member
 from ml.agreement.consensus import agreed_markup, is_unanimous
@@ -46,7 +44,7 @@ def settled(request: HttpRequest, member: Member) -> HttpResponse:
     decided = adjudicated.annotate(last=Max("verdicts"))
     page = Paginator(decided.order_by("-last").values_list("pk", flat=True), PAGE).get_page(request.GET.get("page"))
     entries = []
-    for case in read_annotated(list(page)):
+    for case in show_work(member, list(page)):
         _, markup, verdict = case.outcome(schema)
         entry = {"id": case.id, "verdict": verdict, "gold": display_markup(case.text, markup, schema)}
         for mine in (each for each in case.annotations if each.member_id == member.pk and verdict):
@@ -54,5 +52,4 @@ def settled(request: HttpRequest, member: Member) -> HttpResponse:
             entry["own"] = display_markup(case.text, both[1], schema)
             entry["upheld"] = is_unanimous(agreed_markup(both, schema.directed), both)
         entries.append(entry)
-    record_exposure(member, list(page), Help.OTHERS)
     return project_page(request, member, "adjudication/settled.html", page=page, entries=entries)

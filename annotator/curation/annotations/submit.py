@@ -3,12 +3,13 @@
 from django.db.models import F, QuerySet
 
 from annotator.core.prepared_queries import prepared, prepared_delete
-from annotator.corpus.models import Sentence, Split, State
+from annotator.corpus.models import Sentence, Split
 from annotator.curation.annotations.drafts import drop_submitted_drafts
 from annotator.curation.annotations.renamed_labels import with_stored_names
 from annotator.curation.annotations.submission import Submission
+from annotator.curation.blinding import help_shown
 from annotator.curation.gold import read_annotated, store_states
-from annotator.curation.models import Claim, Exposure, Help, Revision
+from annotator.curation.models import Claim, Revision
 from annotator.curation.queue.batches import count_first_submission
 from annotator.curation.queue_lock import locked_for_save
 from annotator.projects.models import Member
@@ -18,7 +19,7 @@ def submit_annotation(member: Member, sentence: Sentence, submission: Submission
     """The saved revision. One made from a stale revision is kept too, with no number, and changes nothing."""
     project = member.project
     # Nothing that is shown from now on can have swayed it.
-    help_shown = _help_shown(member, sentence)
+    shown = help_shown(member, sentence)
     with locked_for_save(member, sentence) as queue:
         history = _history(member.pk, sentence.pk)
         if repeat := next((each for each in history if each.key and each.key == submission.key), None):
@@ -46,7 +47,7 @@ def submit_annotation(member: Member, sentence: Sentence, submission: Submission
             unusable=submission.unusable,
             unsure=submission.unsure,
             comment=submission.comment,
-            help=help_shown,
+            help=shown,
             seconds=submission.seconds,
             key=submission.key,
         )
@@ -72,19 +73,6 @@ def _drop_claim(member: int, sentence: int) -> QuerySet[Claim]:
 @prepared
 def _history(member: int, sentence: int) -> QuerySet[Revision]:
     return Revision.objects.filter(sentence=sentence, member=member).select_related("source")
-
-
-@prepared
-def _exposures(member: int, sentence: int) -> QuerySet[Exposure, str]:
-    return Exposure.objects.filter(sentence=sentence, member=member).values_list("help", flat=True)
-
-
-def _help_shown(member: Member, sentence: Sentence) -> str:
-    shown = set(_exposures(member.pk, sentence.pk))
-    # A verdict gets about, through the guidelines or across the table, so nothing after one is blind.
-    if sentence.state != State.OPEN and sentence.verdicts.exists():
-        shown.add(Help.OTHERS)
-    return ",".join(sorted(shown))
 
 
 def _make_room(member: Member, sentence: Sentence) -> None:

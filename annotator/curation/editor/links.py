@@ -3,7 +3,7 @@
 from django.urls import reverse
 
 from annotator.corpus.models import Sentence, State
-from annotator.curation.blinding import adjudicable_by, may_have_to_label
+from annotator.curation.blinding import adjudicable_by, withheld_ids
 from annotator.curation.gold import read_annotated
 from annotator.projects.models import Member
 
@@ -45,5 +45,5 @@ def _lead_editor(lead: Member, sentence: Sentence) -> str | None:
         return "curate"
     if adjudicable_by(lead).filter(pk=sentence.pk).exists():
         return "adjudicate"
-    needed = sentence.state == State.WAITING and may_have_to_label(lead).filter(pk=sentence.pk).exists()
+    needed = sentence.state == State.WAITING and withheld_ids(lead, among=[sentence.pk])
     return "curate" if needed or lead.pk in authors else None

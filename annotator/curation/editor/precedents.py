@@ -5,9 +5,9 @@ import re
 from collections import Counter
 
 from annotator.corpus.models import Sentence, Split, State
-from annotator.curation.gold import AnnotatedSentence, read_annotated
+from annotator.curation.blinding import show_help, show_work
+from annotator.curation.gold import AnnotatedSentence
 from annotator.curation.models import Help, Verdict
-from annotator.curation.suggestions import may_help, record_exposure
 from annotator.projects.models import Member
 
 CANDIDATES = 2000
@@ -15,16 +15,17 @@ SHOWN = 4
 
 
 def show_precedents(member: Member, sentence: Sentence) -> list[AnnotatedSentence] | None:
-    """None where help is withheld. Test sentences are never shown, or their labels would seep into training."""
-    if not may_help(member.project, sentence):
-        return None
-    settled = Sentence.objects.of(member.project).filter(state=State.GOLD, pk__in=Verdict.objects.values("sentence"))
+    """None if the sentence must be labelled unaided."""
+    return show_help(member, sentence, Help.PRECEDENTS, lambda: show_work(member, _similar_ids(sentence)))
+
+
+def _similar_ids(sentence: Sentence) -> list[int]:
+    """Never test sentences, whose labels would then leak into the training data."""
+    settled = Sentence.objects.of(sentence.project_id).filter(
+        state=State.GOLD, pk__in=Verdict.objects.values("sentence")
+    )
     others = settled.exclude(split=Split.TEST).exclude(digest=sentence.digest).order_by("-pk")
-    ids = _nearest(sentence.text, dict(others.values_list("pk", "text")[:CANDIDATES]))
-    if ids:
-        record_exposure(member, [sentence.pk], Help.PRECEDENTS)
-        record_exposure(member, ids, Help.OTHERS)
-    return read_annotated(ids)
+    return _nearest(sentence.text, dict(others.values_list("pk", "text")[:CANDIDATES]))
 
 
 def _nearest(text: str, candidates: dict[int, str]) -> list[int]:

@@ -7,11 +7,10 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.http import Http404
 
 from annotator.corpus.models import Sentence
-from annotator.curation.blinding import may_have_to_label
+from annotator.curation.blinding import unblind, withheld_ids
 from annotator.curation.inbox.items import InboxItem, as_seen_by, open_items_on, read_items, unhandled_rows
-from annotator.curation.models import Help, Message, Skip
+from annotator.curation.models import Message, Skip
 from annotator.curation.queue_lock import locked_for_save
-from annotator.curation.suggestions import record_exposure
 from annotator.projects.access import LEADS
 from annotator.projects.models import Member, Project
 from ml.errors import InputError
@@ -79,7 +78,7 @@ def close_bare_skips(lead: Member) -> int:
 def recuse(lead: Member, sentence: Sentence) -> None:
     """The lead will never be served the sentence, and so may read what others made of it."""
     with locked_for_save(lead, sentence, LEADS):
-        if not may_have_to_label(lead).filter(pk=sentence.pk).exists():
+        if not withheld_ids(lead, among=[sentence.pk]):
             return
         if sentence.assignments.filter(member=lead).exists():
             raise InputError("This sentence is in a calibration set that you take part in, so label it first.")
@@ -87,7 +86,7 @@ def recuse(lead: Member, sentence: Sentence) -> None:
         lead.skips.update_or_create(sentence=sentence, defaults=fields, create_defaults=fields | {"handled": True})
         lead.claims.filter(sentence=sentence).delete()
         # An editor that is still open on it can submit it all the same.
-        record_exposure(lead, [sentence.pk], Help.OTHERS)
+        unblind(lead, [sentence.pk])
 
 
 def _tidy(text: str) -> str:

@@ -12,9 +12,8 @@ from typing import Any
 from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 
 from annotator.corpus.models import Sentence
-from annotator.curation.blinding import with_withheld_notes
-from annotator.curation.models import HAS_NOTE, Help, Message, Revision, Skip
-from annotator.curation.suggestions import record_exposure
+from annotator.curation.blinding import unblind, with_withheld_notes
+from annotator.curation.models import HAS_NOTE, Message, Revision, Skip
 from annotator.projects.models import Member, Project
 
 # The ids of the sentence and the curator.
@@ -69,14 +68,12 @@ class InboxItem:
 def unhandled_rows(project: Project, which: Q | None = None) -> list[QuerySet[Any]]:
     """The annotations, skips and messages that wait for a lead."""
     ours = Q(member__in=project.members.values("pk"), sentence__source__published=True) & (which or Q())
-    labelled = Revision.objects.current().filter(sentence=OuterRef("sentence"), member=OuterRef("member"))
-    repeated = labelled.filter(comment__contains=OuterRef("comment"), unsure__gte=OuterRef("unsure"))
     said = Message.objects.filter(sentence=OuterRef("sentence"), member=OuterRef("member"))
     new_comment = ~Q(comment="") & ~Exists(said.filter(closed_comment=OuterRef("comment")))
     new_flag = Q(unsure=True) & ~Exists(said.filter(closed_unsure=True))
     return [
         Revision.objects.published().filter(ours, HAS_NOTE, new_comment | new_flag),
-        Skip.objects.filter(ours, ~Exists(repeated), handled=False),
+        Skip.objects.filter(ours, handled=False).unrepeated(),
         Message.objects.filter(ours, handled=False),
     ]
 
@@ -163,6 +160,6 @@ def _record_shown(reader: Member, items: Sequence[InboxItem]) -> None:
             return not (item.withheld or item.is_bare_skip)
         return any(each.text or each.unread for each in item.messages if each.author_id != reader.pk)
 
-    record_exposure(reader, {item.sentence.pk for item in items if sways(item)}, Help.OTHERS)
+    unblind(reader, {item.sentence.pk for item in items if sways(item)})
     if read := [each.pk for item in items if item.curator == reader for each in item.messages if each.unread]:
         Message.objects.filter(pk__in=read).update(unread=False)

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 import msgspec
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import Http404
 from django.utils import timezone
 
@@ -126,9 +126,7 @@ def withdraw_skips(member: Member) -> None:
 
 def returnable_skips(member: Member) -> QuerySet[Skip]:
     """Those that the member would get back."""
-    labelled = Revision.objects.current().filter(sentence=OuterRef("sentence"), member=member)
-    skips = member.skips.standing().filter(recused=False)
-    return skips.filter(~Exists(labelled), sentence__state__in=[State.OPEN, State.WAITING])
+    return member.skips.in_force().filter(recused=False, sentence__state__in=[State.OPEN, State.WAITING])
 
 
 @prepared_delete

@@ -7,14 +7,13 @@ from rest_framework.request import Request
 
 from annotator.core.rest import Page, Paging, paginate, route
 from annotator.corpus.models import State
-from annotator.curation.blinding import visible_revisions
+from annotator.curation.blinding import show_derived, visible_revisions
 from annotator.curation.editor.payloads import describe_annotation, describe_sentence
 from annotator.curation.editor.responses import AnnotationBase, SentenceBase
-from annotator.curation.models import Help, Revision
+from annotator.curation.models import Revision
 from annotator.curation.search.filters import MAX_QUERY, SearchFilters, check_filters
 from annotator.curation.search.hits import Hit, show_hits
 from annotator.curation.search.query import search
-from annotator.curation.suggestions import record_exposure
 from annotator.projects.access import CURATORS, MEMBERS
 from annotator.projects.models import Member
 from ml.markup import Markup, Mention
@@ -122,7 +121,7 @@ def list_annotations(request: Request, member: Member, query: AnnotationQuery) -
     revisions = visible_revisions(member).filter(current=True, **{key: value for key, value in wanted.items() if value})
 
     def show(page: list[Revision]) -> list[AnnotationInfo]:
-        record_exposure(member, {each.sentence_id for each in page if each.member_id != member.pk}, Help.OTHERS)
-        return [_annotation(each, member.project.schema) for each in page]
+        shown = show_derived(member, page, lambda each: None if each.member_id == member.pk else each.sentence_id)
+        return [_annotation(each, member.project.schema) for each in shown]
 
     return paginate(request, query, revisions.select_related("member").order_by("sentence", "member"), show)

@@ -8,12 +8,10 @@ from typing import Any
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 
-from annotator.curation.display import display_markup
+from annotator.curation.display import TextPieces, display_markup
 from annotator.curation.search.hits import Hit
 from ml.schema import Schema
 from ml.text.folding import Folded
-
-Pieces = list[tuple[str, bool]]
 
 
 def display_hit(hit: Hit, schema: Schema, words: Sequence[str]) -> dict[str, Any]:
@@ -36,8 +34,8 @@ def _found_at(text: str, words: Sequence[str]) -> set[int]:
     return {offset for span in spans for offset in range(*map(folded.original_offset, span))}
 
 
-def _emphasised(pieces: Pieces, found: set[int]) -> Pieces:
-    drawn: Pieces = []
+def _emphasised(pieces: TextPieces, found: set[int]) -> TextPieces:
+    drawn: TextPieces = []
     start = 0
     for piece, marked in pieces:
         runs = groupby(enumerate(piece, start), key=lambda each: each[0] in found)

@@ -4,11 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from annotator.corpus.models import Sentence, State
-from annotator.curation.blinding import may_have_to_label, visible_gold, visible_revisions
+from annotator.curation.blinding import (
+    show_derived,
+    show_skips,
+    visible_gold,
+    visible_revisions,
+    withheld_ids,
+)
 from annotator.curation.gold import read_annotated
-from annotator.curation.models import Help, Revision, Skip, Verdict
-from annotator.curation.search.query import visible_skips
-from annotator.curation.suggestions import record_exposure
+from annotator.curation.models import Revision, Skip, Verdict
 from annotator.projects.models import Member
 from ml.markup import Markup
 
@@ -34,20 +38,19 @@ def show_hits(member: Member, ids: Sequence[int]) -> list[Hit]:
         _add_work(member, hits)
     if member.oversees:
         _add_outcomes(member, hits)
-    record_exposure(member, [pk for pk, hit in hits.items() if _shows_others(member, hit)], Help.OTHERS)
-    return list(hits.values())
+    return show_derived(member, hits.values(), lambda hit: hit.sentence.pk if _has_others_work(member, hit) else None)
 
 
 def _add_work(member: Member, hits: dict[int, Hit]) -> None:
     annotations = visible_revisions(member).filter(current=True, sentence__in=hits)
     for revision in annotations.select_related("member").order_by("member__name"):
         hits[revision.sentence_id].annotations.append(revision)
-    for skip in visible_skips(member).filter(sentence__in=hits).select_related("member"):
+    for skip in show_skips(member, hits):
         hits[skip.sentence_id].skips.append(skip)
 
 
 def _add_outcomes(member: Member, hits: dict[int, Hit]) -> None:
-    withheld = set(may_have_to_label(member).filter(pk__in=hits).values_list("pk", flat=True))
+    withheld = withheld_ids(member, among=hits)
     for case in read_annotated(list(hits)):
         hit = hits[case.id]
         if not case.annotations:
@@ -61,9 +64,8 @@ def _add_outcomes(member: Member, hits: dict[int, Hit]) -> None:
             hit.gold, hit.verdict = outcome.markup, outcome.verdict if member.leads else None
 
 
-def _shows_others(member: Member, hit: Hit) -> bool:
+def _has_others_work(member: Member, hit: Hit) -> bool:
     if not member.curates or hit.verdict:
-        # A viewer may be made a curator later.
+        # A viewer's exposure is recorded too, since they may be made a curator later.
         return hit.gold is not None
-    noted = {each.member_id for each in hit.skips if each.comment or each.unsure}
-    return bool((noted | {each.member_id for each in hit.annotations}) - {member.pk})
+    return any(each.member_id != member.pk for each in hit.annotations)

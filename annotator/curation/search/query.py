@@ -9,7 +9,12 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.core.chunks import ids_of
 from annotator.corpus.models import Sentence, State
-from annotator.curation.blinding import may_have_to_label, visible_gold, visible_revisions, with_withheld_notes
+from annotator.curation.blinding import (
+    may_have_to_label,
+    visible_gold,
+    visible_revisions,
+    visible_skips,
+)
 from annotator.curation.gold import reserved_for_calibration
 from annotator.curation.models import Revision, Skip, Verdict
 from annotator.curation.search.filters import SearchFilters, check_filters, fold, words_of
@@ -22,7 +27,7 @@ FLAGS = {"unsure": Q(unsure=True), "commented": ~Q(comment="")}
 
 
 def search(member: Member, filters: SearchFilters) -> list[int] | QuerySet[Sentence, int]:
-    """The sentences' ids, in the order of import. Whoever shows others' work on them records the exposure."""
+    """The sentences' ids, in the order of import. `show_hits` reads the work on a page of them."""
     check_filters(member, filters)
     sentences = Sentence.objects.of(member.project) if member.curates else visible_gold(member)
     narrowing = _has_text(member, filters.text) & _has_status(member, filters)
@@ -43,25 +48,6 @@ def search(member: Member, filters: SearchFilters) -> list[int] | QuerySet[Sente
     return sorted(found)
 
 
-def visible_skips(member: Member) -> QuerySet[Skip]:
-    """Those that still stand, and those with a note that their curator's annotation does not repeat."""
-    whose = Q(member=member) if member.curates else Q(pk__in=[])
-    if member.leads:
-        harmless = Q(comment="", unsure=False) | ~Q(sentence__in=with_withheld_notes(member))
-        whose |= Q(member__project=member.project) & harmless
-    repeated = _labelled().filter(comment__contains=OuterRef("comment"), unsure__gte=OuterRef("unsure"))
-    return Skip.objects.filter(whose, _stands() | (~Q(comment="", unsure=False) & ~Exists(repeated)))
-
-
-def _labelled() -> QuerySet[Revision]:
-    return Revision.objects.current().filter(sentence=OuterRef("sentence"), member=OuterRef("member"))
-
-
-def _stands() -> Q:
-    """Whoever skipped the sentence has neither labelled it nor asked for it back."""
-    return Q(~Exists(_labelled()), withdrawn=False)
-
-
 def _has_text(member: Member, query: str) -> Q:
     if not query.strip():
         return Q()
@@ -77,7 +63,7 @@ def _holds(column: str, words: Iterable[str]) -> Q:
 def _has_status(member: Member, filters: SearchFilters) -> Q:
     status = filters.status
     if status == "skipped":
-        return Q(pk__in=visible_skips(member).filter(_stands(), _by(filters.curator)).values("sentence"))
+        return Q(pk__in=visible_skips(member).in_force().filter(_by(filters.curator)).values("sentence"))
     if status == "not-mine":
         return ~Q(pk__in=Revision.objects.current().filter(member=member).values("sentence"))
     if status not in State.values:

@@ -9,10 +9,8 @@ from typing import NamedTuple
 from annotator.corpus.concepts import cached_matcher
 from annotator.corpus.models import Sentence
 from annotator.corpus.vocabulary import MAX_TERM
-from annotator.curation.blinding import visible_revisions
-from annotator.curation.display import text_pieces
-from annotator.curation.models import Help
-from annotator.curation.suggestions import record_exposure
+from annotator.curation.blinding import show_derived, visible_revisions
+from annotator.curation.display import TextPieces, text_pieces
 from annotator.projects.models import Member
 from ml.markup import Mention, load_markup
 from ml.text.vocabulary import Matcher, term_key
@@ -85,9 +83,12 @@ def _is_known(matcher: Matcher, words: str) -> bool:
     return any((match.start, match.end) == (0, len(words)) for match in matcher.matches(words))
 
 
-def show_examples(member: Member, proposals: Sequence[TermProposal]) -> list[list[tuple[str, bool]]]:
-    """Each one's sentence, in pieces. It records that the member was shown another's mention there."""
-    examples = [proposal.example for proposal in proposals]
-    texts = dict(Sentence.objects.filter(pk__in=[use.sentence_id for use in examples]).values_list("pk", "text"))
-    record_exposure(member, {use.sentence_id for use in examples if use.member_id != member.pk}, Help.OTHERS)
-    return [text_pieces(texts[use.sentence_id], [use.mention]) for use in examples]
+def show_examples(member: Member, proposals: Sequence[TermProposal]) -> list[tuple[TermProposal, TextPieces]]:
+    """Each proposal with its example sentence."""
+
+    def others_sentence(proposal: TermProposal) -> int | None:
+        return None if proposal.example.member_id == member.pk else proposal.example.sentence_id
+
+    shown = show_derived(member, proposals, others_sentence)
+    texts = dict(Sentence.objects.filter(pk__in=[each.example.sentence_id for each in shown]).values_list("pk", "text"))
+    return [(each, text_pieces(texts[each.example.sentence_id], [each.example.mention])) for each in shown]

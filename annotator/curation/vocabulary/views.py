@@ -27,7 +27,7 @@ def proposals(request: HttpRequest, member: Member) -> HttpResponse:
         member,
         "corpus/proposals.html",
         page=page,
-        proposals=list(zip(page, show_examples(member, list(page)), strict=True)),
+        proposals=show_examples(member, list(page)),
         dismissed=member.project.dismissals.order_by("text"),
         least=MIN_SENTENCES,
     )

@@ -9,11 +9,10 @@ import msgspec
 from django.db.models import F, QuerySet
 from django.http import FileResponse
 
-from annotator.curation.blinding import with_withheld_work
+from annotator.curation.blinding import unblind_download, with_withheld_work
 from annotator.curation.models import Message, Revision, Skip, Verdict
 from annotator.exchange.exports.export import Export
 from annotator.exchange.exports.selection import ExportSelection
-from annotator.exchange.exports.sight import record_sight
 from annotator.exchange.exports.streaming import OutputFiles, zipped
 from annotator.projects.models import Member, Project
 from annotator.projects.schemas import schema_file
@@ -38,7 +37,7 @@ def download_all_work(lead: Member) -> FileResponse:
     # Written in full first, so that the record covers exactly what is sent, and is made before the first byte leaves.
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     file.writelines(zipped(_files(lead.project, seen)))
-    record_sight(lead, sorted(seen))
+    unblind_download(lead, sorted(seen))
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename=f"{lead.project.slug}-all-work.zip")
 

@@ -10,10 +10,10 @@ from django.utils.text import slugify
 
 from annotator.core.chunks import chunks
 from annotator.corpus.models import Sentence, State
+from annotator.curation.blinding import show_derived, withheld_ids
 from annotator.curation.gold import AnnotatedSentence, read_annotated
 from annotator.exchange.exports.card_sections import card_sections
 from annotator.exchange.exports.selection import ExportSelection, annotation_filter, annotator_of, selected_sentences
-from annotator.exchange.exports.sight import hidden_from, record_sight
 from annotator.exchange.exports.streaming import OutputFiles, in_blocks, zipped
 from annotator.exchange.formats import WRITERS
 from annotator.exchange.formats.records import ExportMetadata, FileAnnotation, Record, SetAside, Writer
@@ -117,16 +117,16 @@ class Export:
         """Starts the report at once, as a writer may add to it before it asks for a record."""
         self.report, self.ids = ExportReport(), []
         self._names = dict(self.project.members.values_list("pk", "name"))
-        self._hidden = set() if self._is_own else hidden_from(self.reader)
+        self._hidden = set() if self._is_own else withheld_ids(self.reader)
         return self._stream(shown)
 
     def _stream(self, shown: bool) -> Iterator[Record]:
         for ids in chunks(list(self._sentences.values_list("pk", flat=True))):
             chosen = [(case, works) for case in read_annotated(ids) if (works := self._works(case))]
+            if shown and not self._is_own:
+                chosen = show_derived(self.reader, chosen, lambda each: each[0].id, unless_own=True)
             ids = [case.id for case, _ in chosen]
             self.ids += ids
-            if shown and self.reader and not self._is_own:
-                record_sight(self.reader, ids)
             rows = Sentence.objects.filter(pk__in=ids).values_list("pk", *DETAILS.values())
             details = {pk: dict(zip(DETAILS, values, strict=True)) for pk, *values in rows}
             for case, works in chosen:

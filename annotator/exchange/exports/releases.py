@@ -18,9 +18,9 @@ from django.db.models import QuerySet
 from django.http import Http404, StreamingHttpResponse
 
 from annotator.core.template_filters import counted
+from annotator.curation.blinding import unblind_download, withheld_ids
 from annotator.exchange.exports.export import Export, ExportReport
 from annotator.exchange.exports.models import Release
-from annotator.exchange.exports.sight import hidden_from, record_sight
 from annotator.exchange.exports.streaming import BLOCK, OutputFiles, attachment
 from annotator.projects.archiving import check_not_archived
 from annotator.projects.models import Member
@@ -79,7 +79,7 @@ def release_or_404(member: Member, name: str) -> Release:
     release = releases_for(member).filter(name=name.lower()).first() if re.fullmatch(NAME, name) else None
     if release is None:
         raise Http404("There is no such release.")
-    hidden = hidden_from(member)
+    hidden = withheld_ids(member)
     if due := hidden and hidden.intersection(release.sentence_ids):
         raise PermissionDenied(
             f"This release holds others' work on {counted(len(due), 'sentence')} that you may still have to label. "
@@ -95,7 +95,7 @@ def report_of(release: Release) -> ExportReport:
 def download(member: Member, release: Release) -> StreamingHttpResponse:
     pieces = pieces_of(release)
     if release.options.get("annotator", "").lower() != member.name.lower():
-        record_sight(member, release.sentence_ids)
+        unblind_download(member, release.sentence_ids)
     headers = {"Content-Length": str(release.size), "ETag": f'"{release.sha256}"'}
     return attachment(release.file_name, pieces, **headers)
 

@@ -6,13 +6,13 @@ import msgspec
 from django.shortcuts import get_object_or_404
 
 from annotator.corpus.splits import seeded_random, text_digest
-from annotator.curation.exposure import record_predictions_seen
+from annotator.curation.blinding import show_predictions, withheld_digests
 from annotator.curation.queue_lock import locked_for_save
 from annotator.projects.access import LEADS
 from annotator.projects.models import Member
 from ml.causal.findings import Link, Sign
 from ml.errors import InputError
-from models_app.causal.blinding import due_from, may_judge
+from models_app.causal.blinding import may_judge
 from models_app.causal.models import EdgeVerdict, Extraction, Judgement, SampledEdge
 from models_app.causal.review.sampling import sampled_links
 
@@ -41,7 +41,7 @@ class EdgeToJudge(msgspec.Struct):
 def edges_for(member: Member, extraction: Extraction) -> list[EdgeToJudge]:
     """In this reviewer's own random order. An edge waits while they may have to label its sentence blind."""
     judged = Judgement.objects.filter(edge__extraction=extraction, member=member).order_by("pk")
-    own, due = dict(judged.values_list("edge", "verdict")), due_from(member)
+    own, due = dict(judged.values_list("edge", "verdict")), withheld_digests(member)
     edges = [each for each in extraction.sample.all() if each.pk in own or not due or text_digest(each.text) not in due]
     edges.sort(key=lambda each: seeded_random(member.project, f"edge order of {member.pk}", each.pk))
     links = sampled_links(extraction)
@@ -56,8 +56,7 @@ def _shown(edge: SampledEdge, link: Link | None, verdict: str | None) -> EdgeToJ
 
 
 def hand_over(member: Member, edges: list[EdgeToJudge]) -> list[EdgeToJudge]:
-    record_predictions_seen(member, [each.text for each in edges])
-    return edges
+    return show_predictions(member, edges, lambda each: each.text)
 
 
 def judge(member: Member, extraction: Extraction, edge_id: int, verdict: str) -> None:

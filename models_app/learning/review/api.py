@@ -5,10 +5,10 @@ from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
 
 from annotator.agreement.adjudication.api import DisputeInfo
-from annotator.agreement.adjudication.disputes import adjudicable_by, show_dispute
+from annotator.agreement.adjudication.disputes import show_dispute
 from annotator.core.rest import combine_routes, route
+from annotator.curation.blinding import adjudicable_by, show_predictions
 from annotator.curation.editor.responses import Ids
-from annotator.curation.exposure import record_predictions_seen
 from annotator.projects.access import LEADS
 from annotator.projects.models import Member
 from models_app.learning.review.queue import mark_reviewed, review_queue, reviewable
@@ -37,7 +37,7 @@ def queue(request: Request, member: Member) -> Ids:
 def read_review(request: Request, member: Member, sentence_id: int) -> dict[str, Any]:
     """A sentence with its doubted labels."""
     sentence = get_object_or_404(reviewable(member).select_related("document"), pk=sentence_id)
-    record_predictions_seen(member, [sentence.text])
+    show_predictions(member, [sentence.text], str)
     items = review_queue(member, sentence_id=sentence.pk)
     doubts = [
         DoubtedLabel(each.relation.head, each.relation.tail, each.relation.label, each.strength) for each in items

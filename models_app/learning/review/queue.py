@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from annotator.agreement.adjudication.disputes import adjudicable_by
 from annotator.corpus.models import Sentence, Split, State
+from annotator.curation.blinding import adjudicable_by
 from annotator.curation.gold import iter_annotated, read_annotated
 from annotator.curation.queue_lock import locked_for_save
 from annotator.projects.access import LEADS

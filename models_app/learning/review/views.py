@@ -2,10 +2,9 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from annotator.curation.blinding import show_derived
 from annotator.curation.display import hue_of, text_pieces
 from annotator.curation.editor.payloads import editor_settings
-from annotator.curation.models import Help
-from annotator.curation.suggestions import record_exposure
 from annotator.jobs.models import ACTIVE
 from annotator.jobs.queue import enqueue_once
 from annotator.projects.access import LEADS, for_roles, project_page
@@ -25,7 +24,6 @@ def queue(request: HttpRequest, member: Member) -> HttpResponse:
     items = review_queue(member)
     missed = [item for item in items if item.relation.label not in project.schema.targets]
     page = Paginator(missed if "missed" in request.GET else items, PAGE).get_page(request.GET.get("page"))
-    record_exposure(member, [item.sentence_id for item in page], Help.OTHERS)
     rows = [
         (
             item,
@@ -34,7 +32,7 @@ def queue(request: HttpRequest, member: Member) -> HttpResponse:
             ),
             hue_of(item.relation.label, project.schema),
         )
-        for item in page
+        for item in show_derived(member, page, lambda each: each.sentence_id)
     ]
     jobs = project.jobs.filter(kind="review").order_by("pk")
     return project_page(
