@@ -13,7 +13,7 @@ from annotator.core.chunks import chunks, ids_of
 from annotator.core.prepared_queries import Update, prepared, prepared_update
 from annotator.corpus.models import Sentence, State
 from annotator.curation.models import Revision, Verdict
-from annotator.curation.queue.batches import lock_queue
+from annotator.curation.queue_lock import lock_queue
 from annotator.projects.models import Project
 from ml.agreement.consensus import agreed_markup, is_unanimous
 from ml.markup import Markup, load_markup, place_of

@@ -10,7 +10,7 @@ from django.db import connection, transaction
 from annotator.corpus.models import Sentence, Split, State
 from annotator.corpus.vocabulary import add_terms
 from annotator.curation.models import Queue
-from annotator.curation.suggestions import publish_ranking, stage_ranking
+from annotator.curation.queue.ranking import publish_ranking, stage_ranking
 from annotator.projects import schemas
 from annotator.projects.creation import create_project
 from annotator.projects.members import add_member

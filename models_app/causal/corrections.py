@@ -12,8 +12,8 @@ from annotator.core.chunks import chunks
 from annotator.corpus.models import Sentence, Split, State
 from annotator.corpus.splits import text_digest
 from annotator.curation.models import Priority
-from annotator.curation.queue.batches import lock_queue
 from annotator.curation.queue.order import HELD_OUT, send_to_front
+from annotator.curation.queue_lock import lock_queue
 from annotator.curation.starting_mentions import StartingMentions, unopened
 from annotator.exchange.formats.records import InputFile
 from annotator.exchange.imports.options import ImportOptions

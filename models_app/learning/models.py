@@ -1,6 +1,6 @@
 from django.db import models, transaction
 
-from annotator.curation.queue.batches import lock_queue
+from annotator.curation.queue_lock import lock_queue
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
 

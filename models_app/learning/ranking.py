@@ -7,8 +7,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from annotator.curation.models import Ranking
+from annotator.curation.queue.ranking import delete_older_rankings, publish_ranking, stage_ranking
 from annotator.curation.starting_mentions import MentionChange, StartingMentions, unopened_starts
-from annotator.curation.suggestions import delete_older_rankings, publish_ranking, stage_ranking
 from annotator.jobs.context import JobContext
 from ml.markup import Example, Markup
 from ml.pipeline import Pipeline

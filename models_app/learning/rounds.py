@@ -12,8 +12,9 @@ from django.db.models import Max
 from annotator.corpus.models import Split
 from annotator.corpus.vocabulary import entries_of
 from annotator.curation.models import Revision
-from annotator.curation.queue.batches import lock_queue, save_counters
-from annotator.curation.suggestions import delete_older_rankings, publish_ranking
+from annotator.curation.queue.batches import save_counters
+from annotator.curation.queue.ranking import delete_older_rankings, publish_ranking
+from annotator.curation.queue_lock import lock_queue
 from annotator.jobs.context import JobContext, JobStopped
 from annotator.projects.models import Project
 from ml.errors import InputError

@@ -15,7 +15,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from annotator.curation.queue.batches import lock_queue
+from annotator.curation.queue_lock import lock_queue
 from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.schema import Schema

@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 
 from annotator.core.chunks import delete_in_chunks
 from annotator.corpus.models import Sentence, Split, State
-from annotator.curation.queue.batches import lock_queue
+from annotator.curation.queue_lock import lock_queue
 from annotator.jobs.context import JobContext
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.queue import enqueue

@@ -4,7 +4,7 @@ import pytest
 
 from annotator.corpus.vocabulary import add_terms
 from annotator.curation.models import Exposure, Rank
-from annotator.curation.suggestions import stage_ranking
+from annotator.curation.queue.ranking import stage_ranking
 from annotator.curation.vocabulary.mark_terms import accept_term, with_matches
 from annotator.curation.vocabulary.proposals import proposals_for
 from ml.markup import Mention, Relation

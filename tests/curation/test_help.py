@@ -5,7 +5,7 @@ from annotator.corpus.vocabulary import add_terms
 from annotator.curation.blinding import may_help
 from annotator.curation.gold import annotations_fingerprint, read_annotated
 from annotator.curation.models import Revision, Verdict
-from annotator.curation.suggestions import publish_ranking, stage_ranking
+from annotator.curation.queue.ranking import publish_ranking, stage_ranking
 from ml.markup import Relation
 from ml.text.vocabulary import VocabularyEntry
 from tests.lab import line

@@ -12,7 +12,7 @@ from annotator.corpus.models import Sentence, State
 from annotator.curation.gold import read_annotated
 from annotator.curation.models import Claim
 from annotator.curation.queue import claims, order
-from annotator.curation.suggestions import publish_ranking, stage_ranking
+from annotator.curation.queue.ranking import publish_ranking, stage_ranking
 from tests.lab import pool_lines, relations
 
 NOT_QUERIES = ("BEGIN", "COMMIT", "PRAGMA", "SET LOCAL")

@@ -9,7 +9,7 @@ from django.utils import timezone
 from annotator.corpus.models import Split, State
 from annotator.curation.models import Claim, Revision
 from annotator.curation.queue import order
-from annotator.curation.suggestions import publish_ranking, stage_ranking
+from annotator.curation.queue.ranking import publish_ranking, stage_ranking
 from tests.lab import pool_lines
 
 

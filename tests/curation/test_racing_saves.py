@@ -11,7 +11,6 @@ from annotator.curation import queue_lock
 from annotator.curation.annotations import submit
 from annotator.curation.blinding import unblind
 from annotator.curation.models import Claim, Draft, Exposure, Revision, Skip, Verdict
-from annotator.curation.queue import batches
 from annotator.curation.schema.changes import change_schema
 from annotator.curation.team.membership import change_member
 from annotator.exchange.imports.undo import start_undo
@@ -47,13 +46,15 @@ def overtaken(monkeypatch, save, change):
     """The answer to a save that has passed the route's checks, and is overtaken on its way to the lock."""
     arrived, changed = threading.Event(), threading.Event()
 
-    def late_turn(project):
+    locked_queue = queue_lock.locked_queue
+
+    def late_lock(project):
         arrived.set()
         assert changed.wait(60)
-        return batches.locked_queue(project)
+        return locked_queue(project)
 
     with monkeypatch.context() as patch, ThreadPoolExecutor(1) as threads:
-        patch.setattr(queue_lock, "turn", late_turn)
+        patch.setattr(queue_lock, "locked_queue", late_lock)
         answer = threads.submit(in_thread, save)
         try:
             assert arrived.wait(60)

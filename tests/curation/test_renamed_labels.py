@@ -4,8 +4,8 @@ import pytest
 
 from annotator.curation.gold import read_annotated
 from annotator.curation.models import Revision
+from annotator.curation.queue.ranking import publish_ranking, stage_ranking
 from annotator.curation.schema.changes import change_schema
-from annotator.curation.suggestions import publish_ranking, stage_ranking
 from annotator.curation.vocabulary.mark_terms import accept_term
 from annotator.projects.schema_edits import TermEditor
 from ml.errors import InputError

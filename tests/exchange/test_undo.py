@@ -4,7 +4,7 @@ import pytest
 
 from annotator.corpus.models import Import, Leftover, Sentence
 from annotator.curation.models import Claim, Rank
-from annotator.curation.suggestions import publish_ranking, stage_ranking
+from annotator.curation.queue.ranking import publish_ranking, stage_ranking
 from annotator.exchange.imports import cleanup
 from tests.exchange.support import everything, labelled_lines
 from tests.lab import line, pool_lines

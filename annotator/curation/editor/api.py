@@ -24,6 +24,7 @@ from annotator.curation.editor.responses import (
 from annotator.curation.models import Revision
 from annotator.curation.queue import claims
 from annotator.curation.queue.batches import batch_progress
+from annotator.curation.queue.skips import SkipNote, returnable_skips, skip_sentence, withdraw_skips
 from annotator.curation.search.api import AnnotationInfo, SentenceInfo
 from annotator.curation.team import membership
 from annotator.projects.access import CURATORS, LEADS
@@ -59,7 +60,7 @@ def look_ahead(request: Request, member: Member) -> dict[str, Any]:
         "sentences": [editor_payload(member, sentence) for sentence in held],
         "batch": batch_progress(member.project),
         "schema": schema_checksum(member.project),
-        "skipped": 0 if len(held) == 2 else claims.returnable_skips(member).count(),
+        "skipped": 0 if len(held) == 2 else returnable_skips(member).count(),
     }
 
 
@@ -109,16 +110,16 @@ def claim(request: Request, member: Member, sentence_id: int) -> dict[str, Any]:
     return editor_payload(member, sentence) | {"claimed": claimed}
 
 
-@route("POST", CURATORS, {204: None}, body=claims.SkipNote | None)
-def skip(request: Request, member: Member, sentence_id: int, body: claims.SkipNote | None) -> None:
+@route("POST", CURATORS, {204: None}, body=SkipNote | None)
+def skip(request: Request, member: Member, sentence_id: int, body: SkipNote | None) -> None:
     """Leave a sentence to other curators, with a note for the lead if you like."""
-    claims.skip_sentence(member, claims.sentence_or_404(member, sentence_id), body)
+    skip_sentence(member, claims.sentence_or_404(member, sentence_id), body)
 
 
 @route("DELETE", CURATORS, {204: None})
 def skips(request: Request, member: Member) -> None:
     """Put the sentences that you skipped back in your queue."""
-    claims.withdraw_skips(member)
+    withdraw_skips(member)
 
 
 @route("GET", CURATORS, {200: Ids})

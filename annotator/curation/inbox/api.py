@@ -19,8 +19,8 @@ from annotator.curation.inbox.items import (
     show_answers,
     show_items,
 )
+from annotator.curation.queue import overlap
 from annotator.curation.queue.claims import sentence_or_404
-from annotator.curation.team import membership
 from annotator.projects.access import CURATORS, LEADS
 from annotator.projects.models import Member
 
@@ -145,13 +145,13 @@ def close_skips(request: Request, member: Member) -> ClosedSkips:
 @route("GET", LEADS, {200: Ids})
 def list_passed_over(request: Request, member: Member) -> Ids:
     """The ids of the overlap sentences that nobody is left to label."""
-    return Ids(list(membership.passed_over(member.project).order_by("pk").values_list("pk", flat=True)))
+    return Ids(list(overlap.passed_over(member.project).order_by("pk").values_list("pk", flat=True)))
 
 
 @route("POST", LEADS, {204: None})
 def accept_passed_over(request: Request, member: Member) -> None:
     """Accept the overlap sentences that nobody is left to label, with the annotations that they have."""
-    membership.accept_passed_over(member.project)
+    overlap.accept_passed_over(member.project)
 
 
 passed_over = combine_routes(list_passed_over, accept_passed_over)

@@ -26,7 +26,7 @@ from annotator.curation.inbox.items import (
 )
 from annotator.curation.models import Message
 from annotator.curation.queue.claims import sentence_or_404
-from annotator.curation.team.membership import accept_passed_over, passed_over
+from annotator.curation.queue.overlap import accept_passed_over, passed_over
 from annotator.projects.access import CURATORS, LEADS, for_roles, project_page
 from annotator.projects.models import Member
 from ml.errors import InputError

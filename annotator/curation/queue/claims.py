@@ -2,22 +2,19 @@
 
 from datetime import datetime
 
-import msgspec
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models import QuerySet
 from django.http import Http404
 from django.utils import timezone
 
 from annotator.core.prepared_queries import Update, first, prepared, prepared_delete, prepared_update
 from annotator.corpus.models import Sentence, State
-from annotator.corpus.splits import seeded_random
-from annotator.curation.annotations.drafts import drafts_of
-from annotator.curation.annotations.submission import Comment
-from annotator.curation.models import Claim, Revision, Skip
-from annotator.curation.queue.batches import locked_queue_unflushed, save_counters
+from annotator.curation.models import Claim
+from annotator.curation.queue.batches import save_counters
 from annotator.curation.queue.order import needs_annotation_from, pick_next, unclaimed
-from annotator.curation.queue_lock import locked_for_save, recheck_access
+from annotator.curation.queue.overlap import decide_overlap
+from annotator.curation.queue_lock import locked_for_save, locked_queue_unflushed, recheck_access
 from annotator.curation.starting_mentions import mark_opened
-from annotator.projects.models import Member, Project, Role
+from annotator.projects.models import Member
 
 
 @prepared
@@ -41,7 +38,7 @@ def claim_next(member: Member, *, count: int = 1) -> list[Sentence]:
             if sentence.state == State.OPEN:
                 queue.served += 1
                 save_counters(queue)
-                _decide_overlap(member.project, sentence)
+                decide_overlap(member.project, sentence)
             _hold(member, sentence)
             # Serving it would, in a transaction of its own.
             mark_opened(sentence)
@@ -85,48 +82,12 @@ def _claim_chosen(member: Member, sentence: Sentence) -> bool:
         return True
     row = Sentence.objects.filter(pk=sentence.pk)
     if unclaimed(row.filter(state=State.OPEN)).exists():
-        _decide_overlap(member.project, sentence)
+        decide_overlap(member.project, sentence)
     elif not needs_annotation_from(member, sentence):
         return False
     member.claims.exclude(pk__in=list(member.claims.order_by("pk").values_list("pk", flat=True)[:1])).delete()
     _hold(member, sentence)
     return True
-
-
-class SkipNote(msgspec.Struct, forbid_unknown_fields=True):
-    """For the lead. What you leave out is taken from your latest draft."""
-
-    comment: Comment | None = None
-    unsure: bool | None = None
-
-
-def skip_sentence(member: Member, sentence: Sentence, note: SkipNote | None = None) -> None:
-    """Leaves the sentence to other curators. Skipping it again adds to the note, which the lead may not have read."""
-    with locked_for_save(member, sentence):
-        note, draft = note or SkipNote(), first(drafts_of(member, sentence))
-        comment = (draft.comment if draft else "") if note.comment is None else note.comment
-        unsure = bool(draft and draft.unsure) if note.unsure is None else note.unsure
-        row = Skip.objects.filter(member=member, sentence=sentence).first() or Skip(member=member, sentence=sentence)
-        if row.withdrawn or comment not in row.comment or unsure > row.unsure:
-            row.handled = False
-        if comment not in row.comment:
-            row.comment = comment if row.comment in comment else f"{row.comment}\n{comment}"
-        row.unsure, row.withdrawn = row.unsure or unsure, False
-        row.save()
-        member.claims.filter(sentence=sentence).delete()
-
-
-def withdraw_skips(member: Member) -> None:
-    """Puts the sentences back in the member's queue. Their notes stay for the lead."""
-    with locked_for_save(member):
-        skips = member.skips.filter(recused=False)
-        skips.noted().update(withdrawn=True)
-        skips.standing().delete()
-
-
-def returnable_skips(member: Member) -> QuerySet[Skip]:
-    """Those that the member would get back."""
-    return member.skips.in_force().filter(recused=False, sentence__state__in=[State.OPEN, State.WAITING])
 
 
 @prepared_delete
@@ -139,21 +100,3 @@ def _hold(member: Member, sentence: Sentence) -> None:
     if sentence.state == State.OPEN or not sentence.assignments.exists():
         _release(sentence.pk)
     Claim.objects.create(sentence=sentence, member=member, touched=timezone.now())
-
-
-def _decide_overlap(project: Project, sentence: Sentence) -> None:
-    drawn = seeded_random(project, "overlap", sentence.pk) < project.overlap_share
-    needed = max(1, min(project.overlap_curators, working_curators(project).count())) if drawn else 1
-    if needed != sentence.needed:
-        sentence.needed = needed
-        sentence.save(update_fields=["needed"])
-
-
-def working_curators(project: Project) -> QuerySet[Member]:
-    """A lead counts once they have labelled something, so that no sentence waits for one who never does."""
-    # As a range, in the index's order. Asked any other way, PostgreSQL looks through everybody's revisions for one.
-    own = Revision.objects.filter(member__gte=OuterRef("pk"), member__lte=OuterRef("pk"))
-    # Not source=None, for which SQLite would take the index of sources and read all that was ever typed in.
-    own = own.exclude(source__isnull=False).order_by("member", "sentence")
-    people = project.members.filter(removed=False, user__isnull=False).alias(labelled=Subquery(own.values("pk")[:1]))
-    return people.filter(Q(role=Role.CURATOR) | Q(role=Role.LEAD, labelled__isnull=False))

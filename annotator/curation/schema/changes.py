@@ -10,7 +10,7 @@ from annotator.core.chunks import CHUNK, chunks
 from annotator.corpus.models import State
 from annotator.curation.gold import read_annotated, store_states
 from annotator.curation.models import Draft, Rank, Revision, Verdict
-from annotator.curation.queue.batches import lock_queue
+from annotator.curation.queue_lock import lock_queue
 from annotator.jobs.context import JobContext
 from annotator.jobs.models import Job
 from annotator.jobs.queue import enqueue_once

@@ -3,11 +3,15 @@
 from collections.abc import Collection
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
 
+from annotator.core.chunks import ids_of
 from annotator.corpus.models import Sentence, State
-from annotator.curation.models import Assignment, Calibration, Claim, Exposure, Skip
-from annotator.curation.queue.batches import lock_queue
+from annotator.curation.gold import read_annotated, store_states
+from annotator.curation.models import Assignment, Calibration, Claim, Exposure, Revision, Skip
 from annotator.curation.queue.order import unclaimed
+from annotator.curation.queue_lock import lock_queue
 from annotator.projects.models import Member, Project
 from ml.errors import InputError
 
@@ -37,3 +41,26 @@ def start_calibration(project: Project, name: str, size: int, participants: Coll
         Assignment(calibration=calibration, sentence_id=pk, member=member) for pk in ids for member in participants
     )
     return calibration
+
+
+def outstanding(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
+    done = Revision.objects.current().filter(sentence=OuterRef("sentence"), member=OuterRef("member"))
+    return assignments.filter(~Exists(done))
+
+
+@transaction.atomic
+def close_calibration(calibration: Calibration) -> None:
+    """Asks nobody for the rest. What has been labelled makes do with that, and the others go back to the pool."""
+    project = calibration.project
+    lock_queue(project)
+    dropped = outstanding(calibration.assignments.all())
+    unfinished = Sentence.objects.filter(pk__in=dropped.values("sentence"), state=State.WAITING)
+    cases = read_annotated(list(ids_of(unfinished)))
+    Claim.objects.filter(Exists(dropped.filter(sentence=OuterRef("sentence"), member=OuterRef("member")))).delete()
+    if dropped.delete()[0]:
+        Calibration.objects.filter(pk=calibration.pk).update(closed=timezone.now())
+    for case in cases:
+        case.needed = len(case.annotations) or 1
+        state = State.WAITING if case.annotations else State.OPEN
+        Sentence.objects.filter(pk=case.id).update(needed=case.needed, state=state)
+    store_states(project, cases)

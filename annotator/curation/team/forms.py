@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 
-from annotator.curation.queue.claims import working_curators
+from annotator.curation.queue.overlap import working_curators
 from annotator.curation.team.calibration import MAX_SIZE
 from annotator.projects.models import Project, Role
 

@@ -1,16 +1,9 @@
-"""Changing who works on a project, and the lead's ways to stop waiting for someone who will not label."""
+"""Changing a member's role, removing them and bringing them back."""
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
-from django.utils import timezone
 
-from annotator.core.chunks import chunks, ids_of
-from annotator.corpus.models import Sentence, State
-from annotator.curation.gold import read_annotated, store_states
-from annotator.curation.models import Assignment, Calibration, Claim, Revision, Skip
-from annotator.curation.queue.batches import lock_queue
-from annotator.curation.queue.claims import working_curators
-from annotator.projects.models import Member, Project, Role
+from annotator.curation.queue_lock import lock_queue
+from annotator.projects.models import Member, Role
 from ml.errors import InputError
 
 
@@ -31,43 +24,3 @@ def change_member(member: Member, *, role: Role | None = None, removed: bool | N
         project.invitations.all().delete()
     if member.removed or not member.curates:
         member.claims.all().delete()
-
-
-def outstanding(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
-    done = Revision.objects.current().filter(sentence=OuterRef("sentence"), member=OuterRef("member"))
-    return assignments.filter(~Exists(done))
-
-
-@transaction.atomic
-def close_calibration(calibration: Calibration) -> None:
-    """Asks nobody for the rest. What has been labelled makes do with that, and the others go back to the pool."""
-    project = calibration.project
-    lock_queue(project)
-    dropped = outstanding(calibration.assignments.all())
-    unfinished = Sentence.objects.filter(pk__in=dropped.values("sentence"), state=State.WAITING)
-    cases = read_annotated(list(ids_of(unfinished)))
-    Claim.objects.filter(Exists(dropped.filter(sentence=OuterRef("sentence"), member=OuterRef("member")))).delete()
-    if dropped.delete()[0]:
-        Calibration.objects.filter(pk=calibration.pk).update(closed=timezone.now())
-    for case in cases:
-        case.needed = len(case.annotations) or 1
-        state = State.WAITING if case.annotations else State.OPEN
-        Sentence.objects.filter(pk=case.id).update(needed=case.needed, state=state)
-    store_states(project, cases)
-
-
-def passed_over(project: Project) -> QuerySet[Sentence]:
-    """Overlap sentences that nobody is left to label: the other curators have skipped them, or have gone."""
-    theirs = {"sentence": OuterRef(OuterRef("pk")), "member": OuterRef("pk")}
-    willing = working_curators(project).filter(
-        ~Exists(Skip.objects.standing().filter(**theirs)), ~Exists(Revision.objects.filter(**theirs))
-    )
-    return Sentence.objects.of(project).filter(~Exists(willing), state=State.WAITING, assignments=None)
-
-
-@transaction.atomic
-def accept_passed_over(project: Project) -> None:
-    lock_queue(project)
-    for ids in chunks(ids_of(passed_over(project))):
-        Sentence.objects.filter(pk__in=ids).update(needed=1)
-        store_states(project, read_annotated(ids))

@@ -9,16 +9,10 @@ from django.views.decorators.http import require_POST
 
 from annotator.core.forms import show_errors_on
 from annotator.curation.models import Assignment, Revision
-from annotator.curation.queue.claims import working_curators
-from annotator.curation.team.calibration import start_calibration
+from annotator.curation.queue.overlap import accept_passed_over, passed_over, working_curators
+from annotator.curation.team.calibration import close_calibration, outstanding, start_calibration
 from annotator.curation.team.forms import AccountForm, CalibrationForm, OverlapForm, RoleForm
-from annotator.curation.team.membership import (
-    accept_passed_over,
-    change_member,
-    close_calibration,
-    outstanding,
-    passed_over,
-)
+from annotator.curation.team.membership import change_member
 from annotator.projects import invitations
 from annotator.projects.access import LEADS, for_roles, project_page
 from annotator.projects.accounts.tokens import team_tokens

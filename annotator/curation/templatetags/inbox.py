@@ -5,7 +5,7 @@ from django.utils.html import format_html
 
 from annotator.core.template_filters import tab
 from annotator.curation.inbox.items import open_keys
-from annotator.curation.team.membership import passed_over
+from annotator.curation.queue.overlap import passed_over
 
 register = template.Library()
 

@@ -10,7 +10,7 @@ from annotator.core.chunks import CHUNK, chunks, ids_of
 from annotator.corpus.models import Sentence, State, Term
 from annotator.corpus.vocabulary import add_terms, checked_term, entries_from, entries_of
 from annotator.curation.models import Rank
-from annotator.curation.queue.batches import lock_queue
+from annotator.curation.queue_lock import lock_queue
 from annotator.curation.starting_mentions import StartingMentions, load_starting_mentions, unopened
 from annotator.jobs.context import JobContext
 from annotator.jobs.models import Job

@@ -7,7 +7,7 @@ from annotator.core.chunks import chunks, delete_in_chunks, ids_of
 from annotator.corpus.models import Document, Import, Sentence, State
 from annotator.curation.gold import read_annotated, refresh_states, store_states
 from annotator.curation.models import Assignment
-from annotator.curation.queue.batches import lock_queue
+from annotator.curation.queue_lock import lock_queue
 from annotator.exchange.imports.annotators import delete_unused_annotators
 from annotator.exchange.imports.document_details import apply_details, withdraw_details
 from annotator.projects.models import Project

@@ -4,7 +4,7 @@ from django.db.models import Q
 
 from annotator.corpus.models import Import
 from annotator.curation.models import Assignment, Draft, Message, Revision, Skip, Verdict
-from annotator.curation.queue.batches import lock_queue
+from annotator.curation.queue_lock import lock_queue
 from annotator.exchange.imports.cleanup import clean_up_imports
 from annotator.jobs.context import JobContext
 from annotator.jobs.models import Job

@@ -4,7 +4,7 @@ import random
 
 from django.db import transaction
 
-from annotator.curation.queue.batches import lock_queue
+from annotator.curation.queue_lock import lock_queue
 from ml.causal.findings import Certainty, Link
 from ml.causal.graph.edges import CausalEdge, edge_id_of, edges_of
 from ml.errors import InputError

@@ -1,0 +1,47 @@
+"""Overlap: giving a share of the sentences to several curators, so that their agreement can be measured."""
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+
+from annotator.core.chunks import chunks, ids_of
+from annotator.corpus.models import Sentence, State
+from annotator.corpus.splits import seeded_random
+from annotator.curation.gold import read_annotated, store_states
+from annotator.curation.models import Revision, Skip
+from annotator.curation.queue_lock import lock_queue
+from annotator.projects.models import Member, Project, Role
+
+
+def decide_overlap(project: Project, sentence: Sentence) -> None:
+    drawn = seeded_random(project, "overlap", sentence.pk) < project.overlap_share
+    needed = max(1, min(project.overlap_curators, working_curators(project).count())) if drawn else 1
+    if needed != sentence.needed:
+        sentence.needed = needed
+        sentence.save(update_fields=["needed"])
+
+
+def working_curators(project: Project) -> QuerySet[Member]:
+    """A lead counts once they have labelled something, so that no sentence waits for one who never does."""
+    # As a range, in the index's order. Asked any other way, PostgreSQL looks through everybody's revisions for one.
+    own = Revision.objects.filter(member__gte=OuterRef("pk"), member__lte=OuterRef("pk"))
+    # Not source=None, for which SQLite would take the index of sources and read all that was ever typed in.
+    own = own.exclude(source__isnull=False).order_by("member", "sentence")
+    people = project.members.filter(removed=False, user__isnull=False).alias(labelled=Subquery(own.values("pk")[:1]))
+    return people.filter(Q(role=Role.CURATOR) | Q(role=Role.LEAD, labelled__isnull=False))
+
+
+def passed_over(project: Project) -> QuerySet[Sentence]:
+    """Overlap sentences that nobody is left to label: the other curators have skipped them, or have gone."""
+    theirs = {"sentence": OuterRef(OuterRef("pk")), "member": OuterRef("pk")}
+    willing = working_curators(project).filter(
+        ~Exists(Skip.objects.standing().filter(**theirs)), ~Exists(Revision.objects.filter(**theirs))
+    )
+    return Sentence.objects.of(project).filter(~Exists(willing), state=State.WAITING, assignments=None)
+
+
+@transaction.atomic
+def accept_passed_over(project: Project) -> None:
+    lock_queue(project)
+    for ids in chunks(ids_of(passed_over(project))):
+        Sentence.objects.filter(pk__in=ids).update(needed=1)
+        store_states(project, read_annotated(ids))

@@ -1,0 +1,48 @@
+"""Skipping a sentence, and asking for skipped sentences back."""
+
+import msgspec
+from django.db.models import QuerySet
+
+from annotator.core.prepared_queries import first
+from annotator.corpus.models import Sentence, State
+from annotator.curation.annotations.drafts import drafts_of
+from annotator.curation.annotations.submission import Comment
+from annotator.curation.models import Skip
+from annotator.curation.queue_lock import locked_for_save
+from annotator.projects.models import Member
+
+
+class SkipNote(msgspec.Struct, forbid_unknown_fields=True):
+    """For the lead. What you leave out is taken from your latest draft."""
+
+    comment: Comment | None = None
+    unsure: bool | None = None
+
+
+def skip_sentence(member: Member, sentence: Sentence, note: SkipNote | None = None) -> None:
+    """Leaves the sentence to other curators. Skipping it again adds to the note, which the lead may not have read."""
+    with locked_for_save(member, sentence):
+        note, draft = note or SkipNote(), first(drafts_of(member, sentence))
+        comment = (draft.comment if draft else "") if note.comment is None else note.comment
+        unsure = bool(draft and draft.unsure) if note.unsure is None else note.unsure
+        row = Skip.objects.filter(member=member, sentence=sentence).first() or Skip(member=member, sentence=sentence)
+        if row.withdrawn or comment not in row.comment or unsure > row.unsure:
+            row.handled = False
+        if comment not in row.comment:
+            row.comment = comment if row.comment in comment else f"{row.comment}\n{comment}"
+        row.unsure, row.withdrawn = row.unsure or unsure, False
+        row.save()
+        member.claims.filter(sentence=sentence).delete()
+
+
+def withdraw_skips(member: Member) -> None:
+    """Puts the sentences back in the member's queue. Their notes stay for the lead."""
+    with locked_for_save(member):
+        skips = member.skips.filter(recused=False)
+        skips.noted().update(withdrawn=True)
+        skips.standing().delete()
+
+
+def returnable_skips(member: Member) -> QuerySet[Skip]:
+    """Those that the member would get back."""
+    return member.skips.in_force().filter(recused=False, sentence__state__in=[State.OPEN, State.WAITING])
