@@ -37,10 +37,10 @@ class Import(models.Model):
     objects = ImportQuerySet.as_manager()
 
 
-class Leftover(models.Model):
-    """Something that an import set aside."""
+class SetAsideRow(models.Model):
+    """One line in the list of what an import did not store, and why."""
 
-    source = models.ForeignKey(Import, models.CASCADE, related_name="leftovers")
+    source = models.ForeignKey(Import, models.CASCADE, related_name="set_aside_rows")
     where = models.TextField()
     why = models.TextField()
     # The reason without its particulars, to count and filter by.

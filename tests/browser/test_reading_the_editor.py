@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from annotator.corpus.models import Document
-from annotator.curation import suggestions
+from annotator.curation.queue.ranking import publish_ranking, stage_ranking
 from annotator.jobs.models import Job
 from tests.lab import line
 
@@ -27,6 +27,6 @@ def test_names_colours_the_paper_and_the_first_round_can_be_read_at_1024_pixels(
     Job.objects.filter(kind="round").update(state=Job.State.RUNNING)
     page.reload()
     expect(batch).to_contain_text("the first model is training")
-    suggestions.publish_ranking(suggestions.stage_ranking(lab.project, 1, []))
+    publish_ranking(stage_ranking(lab.project, 1, []))
     Job.objects.filter(kind="round").update(state=Job.State.DONE)
     expect(batch.locator(".hint")).to_have_text("picked by model 1")

@@ -1,13 +1,11 @@
 """What an import says of itself: how much it set aside, whose work it took, and what its options are called."""
 
 import json
-from importlib import import_module
 
 import pytest
-from django.apps import apps
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 
-from annotator.corpus.models import Leftover
+from annotator.corpus.models import SetAsideRow
 from annotator.curation.models import Revision
 from annotator.exchange.imports.set_aside import reason_groups
 from tests.exchange.support import PAIR, add_terms, jsonl, labelled_lines, preview
@@ -34,14 +32,17 @@ def test_one_line_for_five_records_counts_as_five(lab):
     assert "5 things did not go in" in lab.lead.get(f"imports/{listed['id']}/").text
 
 
+@pytest.mark.django_db(transaction=True)
 def test_totals_that_were_stored_as_lines_are_counted_again(lab):
     add_terms(lab)
     lab.load(PAPERS, "papers.csv")
     source = lab.project.imports.get()
-    source.leftovers.create(where="PubMed", why="papers past the limit of 50: 1,150")
-    source.leftovers.create(where="a.txt, line 2", why="fewer than two mentions: 1999")
-    Leftover.objects.update(count=1)
-    import_module("annotator.corpus.migrations.0007_count_set_aside").count(apps, None)
+    source.set_aside_rows.create(where="PubMed", why="papers past the limit of 50: 1,150")
+    source.set_aside_rows.create(where="a.txt, line 2", why="fewer than two mentions: 1999")
+    SetAsideRow.objects.update(count=1)
+    call_command("migrate", "corpus", "0006", verbosity=0)
+    call_command("migrate", verbosity=0)
+    assert source.set_aside_rows.count() == 3
     assert lab.project.imports.get().counts["set_aside"] == 5 + 1150 + 1
 
 

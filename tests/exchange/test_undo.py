@@ -2,7 +2,7 @@ from contextlib import suppress
 
 import pytest
 
-from annotator.corpus.models import Import, Leftover, Sentence
+from annotator.corpus.models import Import, Sentence, SetAsideRow
 from annotator.curation.models import Claim, Rank
 from annotator.curation.queue.ranking import publish_ranking, stage_ranking
 from annotator.exchange.imports import cleanup
@@ -26,7 +26,7 @@ def test_undo_leaves_the_project_as_it_was_whatever_was_claimed_or_ranked(lab):
     assert "Undoing file" in page.text
     lab.work()
     assert everything(lab) == before
-    assert not any(model.objects.exists() for model in (Import, Leftover, Claim, Rank))
+    assert not any(model.objects.exists() for model in (Import, SetAsideRow, Claim, Rank))
     assert (first.submit(held).status_code, first.next()) == (404, None)
 
 

@@ -6,7 +6,7 @@ import pytest
 from django.db.models import F
 from django.utils import timezone
 
-from annotator.corpus.models import Leftover
+from annotator.corpus.models import SetAsideRow
 from annotator.exchange.formats.records import InputFile
 from annotator.exchange.imports import mining
 from annotator.exchange.imports.options import ImportOptions
@@ -222,7 +222,7 @@ def imported(lab, **options):
 
     added = run_in_foreground(lab.project, "import", "Import", work, show=False)
     sentences = lab.sentences.values_list("document__name", "text", "before", "after", "start_json", "state")
-    lost = Leftover.objects.filter(source__project=lab.project).order_by("pk").values_list("where", "why")
+    lost = SetAsideRow.objects.filter(source__project=lab.project).order_by("pk").values_list("where", "why")
     return added, list(sentences), list(lost), lab.project.schema_json
 
 

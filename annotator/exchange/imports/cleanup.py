@@ -40,7 +40,7 @@ def delete_imported_rows(source: Import) -> None:
     delete_in_chunks(source.descriptions.all())
     _hand_on_documents(source)
     delete_in_chunks(source.documents.all())
-    delete_in_chunks(source.leftovers.all())
+    delete_in_chunks(source.set_aside_rows.all())
     delete_unused_annotators(source.project)
 
 

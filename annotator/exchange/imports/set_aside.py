@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.db.models import Max, Min, Q, QuerySet, Sum
 
 from annotator.core.bulk_insert import insert_rows
-from annotator.corpus.models import Import, Leftover
+from annotator.corpus.models import Import, SetAsideRow
 from annotator.exchange.formats.records import SetAside
 from annotator.exchange.imports.input_files import storable
 from annotator.jobs.context import JobContext
@@ -59,24 +59,24 @@ class SetAsideLog:
     def flush(self) -> None:
         if self._rows:
             with self._run.writing():
-                insert_rows(Leftover(source=self._source), ("where", "why", "kind", "count"), self._rows)
+                insert_rows(SetAsideRow(source=self._source), ("where", "why", "kind", "count"), self._rows)
         self._rows = []
 
 
 def set_aside_by(imports: Sequence[Import]) -> Iterator[SetAside]:
     for source in imports:
         if source.counts.get("set_aside"):
-            rows = source.leftovers.order_by("pk").values_list("where", "why", "count")
+            rows = source.set_aside_rows.order_by("pk").values_list("where", "why", "count")
             yield from (SetAside(where, why, count=count) for where, why, count in rows.iterator())
 
 
 def reason_groups(source: Import) -> list[ReasonGroup]:
     """The commonest reasons, with their counts."""
-    kinds = source.leftovers.values_list("kind").annotate(n=Sum("count"), first=Min("why"), last=Max("why"))
+    kinds = source.set_aside_rows.values_list("kind").annotate(n=Sum("count"), first=Min("why"), last=Max("why"))
     commonest = kinds.order_by("-n", "kind")[:_MOST_KINDS]
     return [ReasonGroup(key, reason_title(first, last), total) for key, total, first, last in commonest]
 
 
-def set_aside_rows_of(source: Import, kind: str = "", query: str = "") -> QuerySet[Leftover]:
-    rows = source.leftovers.filter(kind=kind) if kind else source.leftovers.all()
+def set_aside_rows_of(source: Import, kind: str = "", query: str = "") -> QuerySet[SetAsideRow]:
+    rows = source.set_aside_rows.filter(kind=kind) if kind else source.set_aside_rows.all()
     return (rows.filter(Q(where__icontains=query) | Q(why__icontains=query)) if query else rows).order_by("pk")
