@@ -45,15 +45,15 @@ def _classifier(kind: Classifier) -> Callable[[Sequence[LabelledSentence]], np.n
         return lambda statements: predict_causality(sentences, statements)
     bilstm = train_bilstm(corpora(), sentences.network, kind, lambda done, total: None)
     tokenizer = sentences.network.reader.tokenizer
-    return lambda statements: bilstm.claims(
+    return lambda statements: bilstm.predict(
         [subwords_of(tokenizer, s.text, Words.of(s.text)).tokens for s in statements]
     )
 
 
 def _mean_of_classes(causal: MatchCounts, sentences: int) -> float:
     """The paper's measure: the mean of the F1 on causal sentences and that on the others."""
-    called, wanted = sentences - causal.called, sentences - causal.wanted
-    return (causal.f1 + MatchCounts(called - causal.wanted + causal.found, called, wanted).f1) / 2
+    called, wanted = sentences - causal.predicted, sentences - causal.gold
+    return (causal.f1 + MatchCounts(called - causal.gold + causal.matched, called, wanted).f1) / 2
 
 
 def classifiers() -> None:
@@ -76,7 +76,7 @@ def factors() -> None:
     documents = {each.document for each in statements}
     findings = findings_in([each for each in abstracts() if each.document in documents])
     readings = {(each.document, each.text): each for each in findings.readings}
-    taught = [each for each in corpora()[FACTOR_CORPUS] if each.part == CorpusSplit.TRAINING]
+    taught = [each for each in corpora()[FACTOR_CORPUS] if each.split == CorpusSplit.TRAINING]
     dictionary = Matcher(
         VocabularyEntry(mention.surface(each.text)) for each in taught for mention in each.markup.mentions
     )

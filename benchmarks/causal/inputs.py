@@ -54,7 +54,7 @@ def corpora() -> Corpora:
 
 
 def held_out(name: str) -> list[LabelledSentence]:
-    return [each for each in corpora()[name] if each.part == CorpusSplit.TEST]
+    return [each for each in corpora()[name] if each.split == CorpusSplit.TEST]
 
 
 def abstracts() -> list[Example]:

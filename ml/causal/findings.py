@@ -1,4 +1,4 @@
-"""What the causal pipeline finds in some sentences. Importable without torch."""
+"""The result of an extraction. A run stores it as JSON, so the fields' names are fixed. Importable without torch."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -37,7 +37,7 @@ def are_opposite(first: Sign, second: Sign) -> bool:
 
 
 class Route(StrEnum):
-    """How a factor was found: opposite the disease in a cause-effect pair, or by the mention tagger."""
+    """How a factor was found: linked to the disease in a cause-effect pair, marked by the mention tagger, or both."""
 
     CAUSAL = "causal"
     TAGGER = "tagger"
@@ -45,16 +45,18 @@ class Route(StrEnum):
 
 
 class Concept(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """A node: all the names of one thing."""
+    """A node of the graph, with all the names that were merged into it."""
 
     id: str
     name: str
     aliases: tuple[str, ...] = ()
-    # The vocabulary's, if it gives one.
+    # The vocabulary's identifier for it, if there is one.
     identifier: str = ""
 
 
 class Phrase(msgspec.Struct, frozen=True, gc=False):
+    """A stretch of a sentence that names a possible cause, effect or factor."""
+
     start: int
     end: int
     # The id of its concept.
@@ -66,6 +68,8 @@ class Phrase(msgspec.Struct, frozen=True, gc=False):
 
 
 class Link(msgspec.Struct, frozen=True, gc=False):
+    """One sentence's statement that a cause acts on an effect. An edge gathers the links between two concepts."""
+
     cause: Phrase
     effect: Phrase
     confidence: float
@@ -75,16 +79,18 @@ class Link(msgspec.Struct, frozen=True, gc=False):
 
 
 class Factor(msgspec.Struct, frozen=True, gc=False):
+    """One mention of a disease's factor."""
+
     phrase: Phrase
     # A mention type of the disease-factors template, or empty if nothing in the sentence supports one.
     kind: str
     route: Route
-    # What the sentence says that it does to the disease.
+    # The factor's effect on the disease, according to this sentence.
     sign: Sign = Sign.UNKNOWN
 
 
 class SentenceFindings(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """One sentence, verbatim, and what was found in it."""
+    """One sentence, verbatim, and what was found in it. Variables and stored JSON call it a `reading`."""
 
     document: str
     text: str
@@ -92,7 +98,7 @@ class SentenceFindings(msgspec.Struct, frozen=True, omit_defaults=True, gc=False
     phrases: tuple[Phrase, ...] = ()
     links: tuple[Link, ...] = ()
     factors: tuple[Factor, ...] = ()
-    # From 0 to 1: how much a curator's judgement of its phrases would teach the model.
+    # The model's uncertainty, from 0 to 1. The most uncertain sentences are sent to curators first.
     doubt: float = 0
 
 
@@ -106,7 +112,7 @@ class Findings(msgspec.Struct, frozen=True):
     sentences: int
     on_topic: int
     causal: int
-    # What found the entities that phrases are normalised to, in words for the user.
+    # Which recognisers found the entities, in words for the user.
     entities_by: str
-    # False in a file from before links had signs. ml/causal/extraction/upgrade.py brings such findings up to date.
+    # False in a file from before links had signs. extraction/upgrade.py brings such findings up to date.
     signed: bool = False

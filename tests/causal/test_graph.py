@@ -93,7 +93,7 @@ def test_a_hub_gives_a_bounded_number_of_chains_and_keeps_the_best():
     spokes = [*((each, "hub") for each in causes), *(("hub", each) for each in effects)]
     graph = network(*spokes, ("c7", "hub"), ("hub", "e9"), *((each, "end") for each in effects), ("e9", "end"))
     chains = structures.chains(graph)
-    assert len(chains) == 100 * structures.BRANCHES * 2 + 100
+    assert len(chains) == 100 * structures.MAX_BRANCHES * 2 + 100
     assert chains[0] == ("c7", "hub", "e9", "end")
 
 

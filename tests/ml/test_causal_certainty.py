@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ml.causal.findings import Certainty
-from ml.causal.wording.certainty import certainty_of, has_cue
+from ml.causal.wording.certainty import certainty_of
+from ml.causal.wording.cues import has_cue
 from tests.ml.certainty_cases import ASSERTED, ASSOCIATIVE, HEDGED, NEGATED
 
 

@@ -27,7 +27,7 @@ def test_the_corpora_have_their_published_counts(published):
         return sum(map(test, published[name]))
 
     assert list(published) == FOLDERS
-    assert count("semeval2010_task8", lambda each: each.part == CorpusSplit.TEST) == 2717
+    assert count("semeval2010_task8", lambda each: each.split == CorpusSplit.TEST) == 2717
     assert count("semeval2010_task8", lambda each: each.causal) == 1003 + 328
     assert count("scite", lambda each: each.causal) == 1079 + 191
     assert count("pubmed_causal_language", lambda each: each.causal) == 494 + 213
@@ -47,8 +47,8 @@ def test_a_drug_that_is_named_twice_is_marked_where_the_corpus_marks_it(publishe
 def test_no_sentence_is_on_both_sides_of_a_split(published):
     kept = [each for statements in without_leakage(published).values() for each in statements]
     training, test = (
-        {"".join(filter(str.isalnum, each.text.lower())) for each in kept if each.part == part}
-        for part in (CorpusSplit.TRAINING, CorpusSplit.TEST)
+        {"".join(filter(str.isalnum, each.text.lower())) for each in kept if each.split == split}
+        for split in (CorpusSplit.TRAINING, CorpusSplit.TEST)
     )
     assert len(training) > 30_000
     assert not training & test
@@ -56,7 +56,7 @@ def test_no_sentence_is_on_both_sides_of_a_split(published):
 
 @needs_corpora
 def test_a_sentence_that_may_be_causal_is_no_negative(published):
-    negatives = [each.text for name in ("ade_v2", "bc5cdr") for each in published[name] if each.claims == NOT_CAUSAL]
+    negatives = [each.text for name in ("ade_v2", "bc5cdr") for each in published[name] if each.causality == NOT_CAUSAL]
     assert len(negatives) > 10_000
     assert not [text for text in negatives if " caused by " in text or " leads to " in text]
 
@@ -64,7 +64,7 @@ def test_a_sentence_that_may_be_causal_is_no_negative(published):
 def test_a_respelt_copy_of_a_test_sentence_does_not_train():
     text = "The flood of that spring was caused by weeks of rain over the hills to the north"
     corpora = {
-        "semeval2010_task8": [LabelledSentence(f"{text}, we herd.", CorpusSplit.TEST, claims=CAUSAL)],
+        "semeval2010_task8": [LabelledSentence(f"{text}, we herd.", CorpusSplit.TEST, causality=CAUSAL)],
         "scite": [
             LabelledSentence(f"{text}, we heard.", CorpusSplit.TRAINING),
             LabelledSentence("Rain fell.", CorpusSplit.TRAINING),
@@ -76,15 +76,15 @@ def test_a_respelt_copy_of_a_test_sentence_does_not_train():
 @pytest.mark.parametrize(("causal", "others"), [(10, 500), (300, 20), (40, 120)])
 def test_every_corpus_has_the_same_causal_share_in_the_loss(causal, others):
     statements = [
-        LabelledSentence("", CorpusSplit.TRAINING, claims=claims)
-        for claims in [CAUSAL] * causal + [NOT_CAUSAL] * others
+        LabelledSentence("", CorpusSplit.TRAINING, causality=causality)
+        for causality in [CAUSAL] * causal + [NOT_CAUSAL] * others
     ]
     weights = class_weights(statements)
     assert sum(weights[:causal]) / sum(weights) == pytest.approx(CAUSAL_SHARE)
 
 
 def test_a_corpus_of_one_class_does_not_train_the_classifier():
-    assert class_weights([LabelledSentence("", CorpusSplit.TRAINING, claims=CAUSAL)] * 3) == [0, 0, 0]
+    assert class_weights([LabelledSentence("", CorpusSplit.TRAINING, causality=CAUSAL)] * 3) == [0, 0, 0]
 
 
 def test_tags_and_edges():

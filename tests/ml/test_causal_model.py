@@ -86,8 +86,10 @@ def test_no_class_is_forced_on_a_factor_that_only_a_link_found():
 
 
 def test_a_tagged_factor_is_a_whole_name():
-    draft = SentenceAnalysis(Example("We saw type 2 diabetes.", Markup()), tagged=[((14, 22), "associated conditions")])
-    assert [factor.phrase.span for factor in draft.reading().factors] == [(7, 22)]
+    analysis = SentenceAnalysis(
+        Example("We saw type 2 diabetes.", Markup()), tagged_factors=[((14, 22), "associated conditions")]
+    )
+    assert [factor.phrase.span for factor in analysis.findings().factors] == [(7, 22)]
 
 
 def test_a_link_has_the_sign_of_its_wording():

@@ -12,7 +12,7 @@ from annotator.exchange.formats.literature.papers import SetAsideCounter
 from annotator.exchange.formats.records import InputFile
 from annotator.exchange.formats.vocabulary import obo
 from benchmarks.support.data import SPARC
-from ml.causal.extraction.spacy_entities import PIPELINE, spacy_entities
+from ml.causal.extraction.entities import PIPELINE, spacy_entities
 from ml.causal.names.glossary import DISEASE, Glossary
 from ml.errors import InputError
 from ml.markup import Example, Markup
@@ -294,7 +294,7 @@ def test_an_installed_pipeline_marks_diseases_and_chemicals(tmp_path, monkeypatc
 
 
 def test_importing_loads_nothing_heavy():
-    modules = "ml.causal.names.glossary, ml.causal.extraction.spacy_entities"
+    modules = "ml.causal.names.glossary, ml.causal.extraction.entities"
     script = f"import sys, {modules}; print({{'spacy', 'torch'}} & set(sys.modules))"
     output = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[2], text=True)
     assert output.strip() == "set()"

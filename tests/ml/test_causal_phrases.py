@@ -115,6 +115,8 @@ def test_a_doubtful_link_stands_only_from_the_disease_that_is_the_subject(openin
     text = f"{opening}lupus have a higher risk of lymphoma."
     lupus, lymphoma = place(text, "lupus"), place(text, "lymphoma")
     sentence = Example(text, Markup((Mention("m1", (lupus,), DISEASE),)))
-    draft = SentenceAnalysis(sentence, verdict=SentenceScores(np.array([0, 1, 0, 0]), None), phrases=[lupus, lymphoma])
-    draft.link([Relation("0", "1", NO_RELATION)], np.array([0.3]))
-    assert [(each.cause.start, each.confidence) for each in draft.links] == [(lupus[0], 0.3)] * links
+    analysis = SentenceAnalysis(
+        sentence, scores=SentenceScores(np.array([0, 1, 0, 0]), None), phrases=[lupus, lymphoma]
+    )
+    analysis.add_links([Relation("0", "1", NO_RELATION)], np.array([0.3]))
+    assert [(each.cause.start, each.confidence) for each in analysis.links] == [(lupus[0], 0.3)] * links

@@ -1,0 +1,1 @@
+"""Downloads the public training corpora, and reads each into LabelledSentences."""

@@ -1,7 +1,7 @@
-"""The corpora of PubMed's text.
+"""Readers for the corpora of PubMed text.
 
-Three of them mark only some kinds of causal statement. Their other sentences are negatives only if they have no
-causal wording at all, and are otherwise of unknown class.
+ADE, PubMedCausal and BC5CDR mark only some kinds of causal statement. So their unmarked sentences count as negatives
+only if they have no causal wording at all, and otherwise have no known class.
 """
 
 import re
@@ -23,14 +23,14 @@ from ml.causal.corpora.labelled_sentence import (
     split_by_hash,
 )
 from ml.causal.corpora.parsing import altered_corpus_error, find_phrase, read_records, read_rows, read_text, trim_span
-from ml.causal.wording.certainty import has_cue
+from ml.causal.wording.cues import has_cue
 from ml.markup import Markup, Mention, Span
 from ml.text.sentences import split_sentences
 
 _NEGATIVE = re.compile(r"^(\d+) NEG (.*\S)", re.MULTILINE)
 
 
-def _unmarked(text: str) -> tuple[Causality, ...]:
+def _causality_if_unmarked(text: str) -> tuple[Causality, ...]:
     return () if has_cue(text) else NOT_CAUSAL
 
 
@@ -51,19 +51,19 @@ def ade(folder: Path) -> Iterator[LabelledSentence]:
         pmid, text, *cells = line.split("|")
         sentences[pmid, text].append(cells)
     for (pmid, text), rows in sentences.items():
-        if pairs := [pair for row in rows for pair in _adverse_effect(text, *row)]:
+        if pairs := [pair for row in rows for pair in _ade_pair(text, *row)]:
             yield LabelledSentence(
                 text, split_by_hash(pmid, test=0.3, validation=0.05), pmid, RELATED, markup_of_pairs(pairs)
             )
     for pmid, text in read_records(folder, "ADE-NEG.txt", _NEGATIVE):
-        if claims := _unmarked(text):
-            yield LabelledSentence(text, split_by_hash(pmid, test=0.3, validation=0.05), pmid, claims)
+        if causality := _causality_if_unmarked(text):
+            yield LabelledSentence(text, split_by_hash(pmid, test=0.3, validation=0.05), pmid, causality)
 
 
-def _adverse_effect(
+def _ade_pair(
     text: str, effect: str, effect_start: str, _: str, drug: str, drug_start: str, __: str
 ) -> list[tuple[Span, Span]]:
-    """The offsets count from the start of the abstract, so only the distance between the two tells their places."""
+    """ADE's offsets count from the abstract's start, so this picks the two occurrences that are as far apart."""
     drugs, effects = ([m.span() for m in re.finditer(re.escape(words), text)] for words in (drug, effect))
     apart = int(effect_start) - int(drug_start)
     return sorted(product(drugs, effects), key=lambda pair: abs(pair[1][0] - pair[0][0] - apart))[:1]
@@ -80,17 +80,17 @@ class _Passage(msgspec.Struct):
 
 
 def pubmedcausal(folder: Path) -> Iterator[LabelledSentence]:
-    """Only pairs that are quoted word for word, from one sentence."""
+    """Keeps only the pairs whose cause and effect are both quoted word for word from one sentence."""
     for passage in msgspec.json.decode(read_text(folder, "train.json") or "[]", type=list[_Passage]):
-        part = split_by_hash(passage.sentence, test=0.15, validation=0.05)
+        split = split_by_hash(passage.sentence, test=0.15, validation=0.05)
         for start, end in split_sentences(passage.sentence):
             text = passage.sentence[start:end]
-            pairs = [found for pair in passage.pairs for found in _quoted(pair, text)]
-            if claims := RELATED if pairs else _unmarked(text):
-                yield LabelledSentence(text, part, passage.sentence[:80], claims, markup_of_pairs(pairs))
+            pairs = [found for pair in passage.pairs for found in _quoted_spans(pair, text)]
+            if causality := RELATED if pairs else _causality_if_unmarked(text):
+                yield LabelledSentence(text, split, passage.sentence[:80], causality, markup_of_pairs(pairs))
 
 
-def _quoted(pair: _Pair, text: str) -> list[tuple[Span, Span]]:
+def _quoted_spans(pair: _Pair, text: str) -> list[tuple[Span, Span]]:
     places = product(find_phrase(pair.cause or "", text), find_phrase(pair.effect or "", text))
     apart = [
         (trim_span(text, one), trim_span(text, other))
@@ -103,11 +103,11 @@ def _quoted(pair: _Pair, text: str) -> list[tuple[Span, Span]]:
 def bc5cdr(folder: Path) -> Iterator[LabelledSentence]:
     for name in ("Training", "Development", "Test"):
         for block in filter(str.strip, re.split(r"\n\s*\n", read_text(folder, f"CDR_{name}Set.PubTator.txt"))):
-            yield from _abstract(block.strip("\n").split("\n"), test=name == "Test")
+            yield from _bc5cdr_abstract(block.strip("\n").split("\n"), test=name == "Test")
 
 
-def _abstract(lines: list[str], *, test: bool) -> Iterator[LabelledSentence]:
-    """Its relations join concepts of the whole abstract. A sentence states one if it has both, and causal wording."""
+def _bc5cdr_abstract(lines: list[str], *, test: bool) -> Iterator[LabelledSentence]:
+    """BC5CDR relates concepts per abstract. A sentence states a relation if it has both ends, and causal wording."""
     (pmid, _, title), (_, _, abstract) = (line.rstrip().split("|", 2) for line in lines[:2])
     rows = [line.rstrip(" ").split("\t")[1:] for line in lines[2:]]
     induced = {(row[1], row[2].strip()) for row in rows if row[0] == "CID"}
@@ -117,10 +117,10 @@ def _abstract(lines: list[str], *, test: bool) -> Iterator[LabelledSentence]:
         text = whole[start:end]
         inside = {(a - start, b - start): (kind, ids) for a, b, kind, ids in marks if start <= a and b <= end}
         pairs = [(a, b) for a, b in product(inside, inside) if induced & set(product(inside[a][1], inside[b][1]))]
-        claims = _unmarked(text) if not pairs else RELATED if has_cue(text) else ()
+        causality = _causality_if_unmarked(text) if not pairs else RELATED if has_cue(text) else ()
         markup = markup_of_pairs(pairs, {span: kind for span, (kind, _) in inside.items()})
-        part = CorpusSplit.TEST if test else split_by_hash(pmid, validation=0.05)
-        yield LabelledSentence(text, part, pmid, claims, markup if claims else Markup(markup.mentions))
+        split = CorpusSplit.TEST if test else split_by_hash(pmid, validation=0.05)
+        yield LabelledSentence(text, split, pmid, causality, markup if causality else Markup(markup.mentions))
 
 
 class _Sentence(msgspec.Struct, rename={"number": ""}):
@@ -130,7 +130,7 @@ class _Sentence(msgspec.Struct, rename={"number": ""}):
 
 
 def disease_factors(folder: Path) -> Iterator[LabelledSentence]:
-    """eHOST's review sheets. A sentence with no row may never have been read, so it is left out."""
+    """Reads the Sjögren corpus's eHOST sheets. A sentence with no row may never have been read, so it is left out."""
     table = "pubmed_data_cleaned.csv"
     sentences = {f"sentence_{row.number}": row for row in read_rows(folder, table, _Sentence)}
     marked: defaultdict[str, dict[tuple[Span, ...], str]] = defaultdict(dict)
@@ -139,7 +139,7 @@ def disease_factors(folder: Path) -> Iterator[LabelledSentence]:
         for name, _, term, place, kind, *_ in ([str(cell) for cell in row] for row in sheet.to_python()[1:]):
             if name and name not in sentences:
                 raise altered_corpus_error(path, f"its first column has {name!r}, which is no sentence of {table}")
-            if name and (spans := _factor(sentences[name].sentence, term, place)):
+            if name and (spans := _factor_spans(sentences[name].sentence, term, place)):
                 marked[name].setdefault(spans, kind.strip().lower())
     for name, factors in marked.items():
         abstract, text = sentences[name].abstract_no, sentences[name].sentence
@@ -148,7 +148,7 @@ def disease_factors(folder: Path) -> Iterator[LabelledSentence]:
         yield LabelledSentence(text, split_by_hash(document, test=0.25, validation=0), document, (), Markup(mentions))
 
 
-def _factor(text: str, term: str, place: str) -> tuple[Span, ...]:
+def _factor_spans(text: str, term: str, place: str) -> tuple[Span, ...]:
     spans = sorted((int(start), int(end)) for start, end in re.findall(r"(\d+)\s*,\s*(\d+)", place))
     if len(spans) == 1 and text[slice(*spans[0])].strip() != term.strip():
         spans = sorted(find_phrase(term, text), key=lambda span: abs(span[0] - spans[0][0]))[:1] or spans

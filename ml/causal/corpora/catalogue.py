@@ -12,7 +12,7 @@ class PublishedFile:
     name: str
     # Where it is in the repository.
     path: str
-    # Both are of the bytes as published.
+    # The size and the checksum of the file as it was published.
     size: int
     sha256: str
 

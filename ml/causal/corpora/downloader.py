@@ -1,4 +1,4 @@
-"""Fetching the corpora of the catalogue from their pinned addresses."""
+"""Downloads the catalogue's corpora from their pinned addresses, and verifies their checksums."""
 
 import hashlib
 import time
@@ -15,7 +15,7 @@ from ml.nn.progress import Progress
 
 # Seconds that the server may stay silent.
 READ_TIMEOUT = 30.0
-# Seconds for one file, the largest of which is 3 MB. A server that trickles is never silent.
+# Seconds allowed for one file; the largest is 3 MB. READ_TIMEOUT alone would not stop a server that trickles.
 FILE_TIMEOUT = 900.0
 _CHUNK = 1 << 16
 
@@ -25,18 +25,18 @@ class _FetchError(Exception):
 
 
 def download(folder: Path, progress: Progress, *, origin: str = ORIGIN) -> None:
-    """Fills `folder` with a folder for each corpus. Files that are whole are kept, so a second call carries on.
+    """Fills `folder` with a folder for each corpus. Complete files are kept, so a second call resumes.
 
     `progress` counts bytes.
     """
-    total = sum(file.size for listing in CATALOGUE.values() for file in listing.files)
+    total = sum(file.size for entry in CATALOGUE.values() for file in entry.files)
     done = 0
-    for corpus, listing in CATALOGUE.items():
-        for file in listing.files:
+    for corpus, entry in CATALOGUE.items():
+        for file in entry.files:
             target = folder / corpus / file.name
-            if not _is_whole(target, file):
+            if not _is_complete(target, file):
                 body = bytearray()
-                address = listing.address_of(file, origin)
+                address = entry.address_of(file, origin)
                 try:
                     for chunk in _verified_chunks(address, file):
                         body += chunk
@@ -50,7 +50,7 @@ def download(folder: Path, progress: Progress, *, origin: str = ORIGIN) -> None:
             progress(done := done + file.size, total)
 
 
-def _is_whole(target: Path, file: PublishedFile) -> bool:
+def _is_complete(target: Path, file: PublishedFile) -> bool:
     try:
         return target.stat().st_size == file.size and hashlib.sha256(target.read_bytes()).hexdigest() == file.sha256
     except OSError:
@@ -58,7 +58,7 @@ def _is_whole(target: Path, file: PublishedFile) -> bool:
 
 
 def _verified_chunks(address: str, file: PublishedFile) -> Iterator[bytes]:
-    """Raises before it ends, unless the chunks make up the published file."""
+    """Raises by the end of the iteration if the size or the checksum is not the published one."""
     digest = hashlib.sha256()
     size = 0
     for chunk in _chunks(address):
@@ -92,9 +92,9 @@ def _save(body: bytearray, target: Path) -> None:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         # Beside the target, since only a rename within one file system is atomic.
-        with TemporaryDirectory(prefix=".", dir=target.parent) as drafts:
-            draft = Path(drafts, "draft")
-            draft.write_bytes(body)
-            draft.replace(target)
+        with TemporaryDirectory(prefix=".", dir=target.parent) as temporary:
+            partial_file = Path(temporary, "draft")
+            partial_file.write_bytes(body)
+            partial_file.replace(target)
     except OSError as error:
         raise _FetchError(f"it cannot be saved in {target.parent} ({error.strerror})") from None

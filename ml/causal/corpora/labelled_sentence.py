@@ -1,4 +1,4 @@
-"""A labelled sentence of any causal corpus, in the one shape that the models learn from."""
+"""The common form into which every causal corpus is read."""
 
 import hashlib
 from collections.abc import Iterable, Mapping
@@ -33,14 +33,14 @@ class Causality(IntEnum):
     CORRELATIONAL = 3
 
 
-# Most corpora do not say which of several claims a sentence makes.
+# Sets of possible classes, because most corpora do not say which kind of claim a sentence makes.
 NOT_CAUSAL = (Causality.NONE,)
 CAUSAL = (Causality.DIRECT, Causality.CONDITIONAL)
 RELATED = (*CAUSAL, Causality.CORRELATIONAL)
 
 
 class SpanStyle(IntEnum):
-    """How much of a cause or an effect a corpus marks."""
+    """How long a span a corpus marks as a cause or an effect: "rain", or "heavy rain in the hills"."""
 
     WORD = 0
     ENTITY = 1
@@ -50,15 +50,15 @@ class SpanStyle(IntEnum):
 
 class LabelledSentence(msgspec.Struct, frozen=True, gc=False):
     text: str
-    part: CorpusSplit
+    split: CorpusSplit
     document: str = ""
-    # It makes one of these. Empty if that is not known.
-    claims: tuple[Causality, ...] = ()
+    # The sentence belongs to one of these classes. Empty if its class is unknown.
+    causality: tuple[Causality, ...] = ()
     markup: Markup = Markup()
 
     @property
     def causal(self) -> bool:
-        return not set(self.claims).isdisjoint(CAUSAL)
+        return not set(self.causality).isdisjoint(CAUSAL)
 
     @property
     def pairs(self) -> list[tuple[Mention, Mention]]:
@@ -67,23 +67,23 @@ class LabelledSentence(msgspec.Struct, frozen=True, gc=False):
         return [(mentions[each.head], mentions[each.tail]) for each in self.markup.relations if each.label == CAUSES]
 
 
-# By the name of each one's folder.
+# Each corpus's sentences, by the name of its folder.
 Corpora = Mapping[str, list[LabelledSentence]]
 
 
 def split_by_hash(name: str, *, test: float = 0, validation: float = 0.1) -> CorpusSplit:
-    place = int.from_bytes(hashlib.sha256(name.encode()).digest()[:4]) / 2**32
+    fraction = int.from_bytes(hashlib.sha256(name.encode()).digest()[:4]) / 2**32
     return (
         CorpusSplit.TEST
-        if place < test
+        if fraction < test
         else CorpusSplit.VALIDATION
-        if place < test + validation
+        if fraction < test + validation
         else CorpusSplit.TRAINING
     )
 
 
 def markup_of_pairs(pairs: Iterable[tuple[Span, Span]], others: Mapping[Span, str] = {}) -> Markup:
-    """Causes and their effects, and any other mentions with their types. Every other pair is no-relation."""
+    """Labels each given (cause, effect), and every other pair no-relation. `others` adds mentions, with their types."""
     links = {(cause, effect) for cause, effect in pairs if cause != effect}
     ids = {span: f"m{number}" for number, span in enumerate(sorted({*others, *(end for p in links for end in p)}), 1)}
     relations = (
@@ -96,8 +96,10 @@ def markup_of_pairs(pairs: Iterable[tuple[Span, Span]], others: Mapping[Span, st
 
 
 def from_gold(example: Example) -> LabelledSentence:
-    """A gold sentence of a cause-effect project."""
+    """Converts a gold sentence of a cause-effect project."""
     labels = {relation.label for relation in example.markup.relations}
-    claims = CAUSAL if CAUSES in labels else (Causality.CORRELATIONAL,) if ASSOCIATED in labels else NOT_CAUSAL
+    causality = CAUSAL if CAUSES in labels else (Causality.CORRELATIONAL,) if ASSOCIATED in labels else NOT_CAUSAL
     mentions = tuple(msgspec.structs.replace(mention, type=FACTOR) for mention in example.markup.mentions)
-    return LabelledSentence(example.text, CorpusSplit.TRAINING, "", claims, Markup(mentions, example.markup.relations))
+    return LabelledSentence(
+        example.text, CorpusSplit.TRAINING, "", causality, Markup(mentions, example.markup.relations)
+    )

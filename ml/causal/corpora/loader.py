@@ -1,4 +1,4 @@
-"""Every known corpus in a folder, with no sentence on both sides of a split."""
+"""Reads a folder of corpora, and keeps held-out sentences out of training."""
 
 import csv
 import re
@@ -23,16 +23,19 @@ PROJECT_PAIRS, PROJECT_FACTORS = "cause-effect projects", "disease-factors proje
 
 
 class CorpusSpec(NamedTuple):
+    """How to read a corpus, and how much of it to use in training."""
+
     style: SpanStyle
-    # How many sentences with a pair, and how many that claim nothing, an epoch draws at most.
+    # The most positive and negative sentences that one epoch draws.
     positives: int
     negatives: int
     read: Callable[[Path], Iterator[LabelledSentence]] | None = None
-    # How often an epoch shows each of those with a pair.
+    # How many times an epoch repeats each positive.
     repeats: int = 1
 
 
-# The draws keep a training within 40 minutes on two cores. Of two corpora with one sentence, the first classes it.
+# These sizes keep a training within 40 minutes on two cores. If two corpora share a sentence, the one that is listed
+# first gives its class.
 CORPUS_SPECS = {
     PROJECT_PAIRS: CorpusSpec(SpanStyle.PHRASE, 5000, 5000),
     "semeval2010_task8": CorpusSpec(SpanStyle.WORD, 1000, 4000, general.semeval, repeats=2),
@@ -46,22 +49,23 @@ CORPUS_SPECS = {
     FACTOR_CORPUS: CorpusSpec(SpanStyle.ENTITY, 0, 0, biomedical.disease_factors),
     PROJECT_FACTORS: CorpusSpec(SpanStyle.ENTITY, 0, 0),
 }
-FOLDERS = [name for name, kind in CORPUS_SPECS.items() if kind.read]
+FOLDERS = [name for name, spec in CORPUS_SPECS.items() if spec.read]
 
-_BROKEN = (LookupError, TypeError, ValueError, AttributeError, EOFError, OSError, csv.Error, zlib.error)
-# SCITE mends the spelling of some of SemEval's sentences, so either end is enough to make two sentences one.
-_END = 40
+_PARSE_ERRORS = (LookupError, TypeError, ValueError, AttributeError, EOFError, OSError, csv.Error, zlib.error)
+# SCITE corrects the spelling of some of SemEval's sentences, so two sentences count as the same if they share this many
+# letters at either end.
+_END_LETTERS = 40
 
 
 def read_corpora(data: Path) -> Corpora:
     if not data.is_dir():
         raise InputError(f"{data} is not a folder.")
     corpora = {}
-    for name, kind in CORPUS_SPECS.items():
-        if kind.read and (data / name).is_dir():
+    for name, spec in CORPUS_SPECS.items():
+        if spec.read and (data / name).is_dir():
             try:
-                corpora[name] = [each for each in kind.read(data / name) if each.text.strip()]
-            except (*_BROKEN, msgspec.DecodeError, etree.XMLSyntaxError, CalamineError) as error:
+                corpora[name] = [each for each in spec.read(data / name) if each.text.strip()]
+            except (*_PARSE_ERRORS, msgspec.DecodeError, etree.XMLSyntaxError, CalamineError) as error:
                 raise altered_corpus_error(data / name, repr(error)) from None
             if not corpora[name]:
                 raise InputError(f"{data / name} has none of the corpus's files under their names, or they are empty.")
@@ -74,28 +78,31 @@ def _letters(text: str) -> str:
     return re.sub(r"[\W_]", "", text.lower())
 
 
-def _keys(statement: LabelledSentence) -> set[str]:
-    letters = _letters(statement.text)
-    return {f"<{letters[:_END]}", f">{letters[-_END:]}", statement.document} - {""}
+def _leakage_keys(sentence: LabelledSentence) -> set[str]:
+    letters = _letters(sentence.text)
+    return {f"<{letters[:_END_LETTERS]}", f">{letters[-_END_LETTERS:]}", sentence.document} - {""}
 
 
 def without_leakage(corpora: Corpora) -> Corpora:
-    """Drops each sentence whose text or document any corpus holds out. A repeated sentence is classed only once."""
-    everything = [each for statements in corpora.values() for each in statements]
+    """Drops from training each sentence whose text or document any corpus holds out.
+
+    A sentence that several corpora share keeps its class only in the first, so that the classifier sees it once.
+    """
+    everything = [each for sentences in corpora.values() for each in sentences]
     test, validation = (
-        {key for each in everything if each.part == part for key in _keys(each)}
-        for part in (CorpusSplit.TEST, CorpusSplit.VALIDATION)
+        {key for each in everything if each.split == split for key in _leakage_keys(each)}
+        for split in (CorpusSplit.TEST, CorpusSplit.VALIDATION)
     )
-    barred = {CorpusSplit.TRAINING: test | validation, CorpusSplit.VALIDATION: test}
-    classed: set[str] = set()
+    excluded = {CorpusSplit.TRAINING: test | validation, CorpusSplit.VALIDATION: test}
+    classified: set[str] = set()
     kept: dict[str, list[LabelledSentence]] = {name: [] for name in CORPUS_SPECS if corpora.get(name)}
-    for name, statements in kept.items():
-        earlier = frozenset(classed)
+    for name, sentences in kept.items():
+        earlier = frozenset(classified)
         for each in corpora[name]:
-            if each.part == CorpusSplit.TEST:
-                statements.append(each)
-            elif barred[each.part].isdisjoint(_keys(each)):
+            if each.split == CorpusSplit.TEST:
+                sentences.append(each)
+            elif excluded[each.split].isdisjoint(_leakage_keys(each)):
                 letters = _letters(each.text)
-                statements.append(replace(each, claims=()) if letters in earlier else each)
-                classed.update([letters] if each.claims else [])
+                sentences.append(replace(each, causality=()) if letters in earlier else each)
+                classified.update([letters] if each.causality else [])
     return kept

@@ -1,4 +1,4 @@
-"""What the corpus readers share."""
+"""File reading and span helpers that the corpus readers share."""
 
 import csv
 import gzip
@@ -20,8 +20,8 @@ Row = TypeVar("Row", bound=msgspec.Struct)
 MAX_BYTES = 32 << 20
 # Three of SCITE's tags are mistyped: one lacks its ampersand, and two their slash.
 _TAG = re.compile(r"(?:</?|^lt;)(e\d+|ARG\d)>")
-# Corpora differ on whether these belong to a phrase, and a node's name has no use for them.
-_EDGES = re.compile(r"(?:[\s\"']|(?:the|an?)\s)*(.+?)[\s\"'.,;:]*", re.IGNORECASE | re.DOTALL)
+# Corpora differ on whether articles, quotes and punctuation belong to a phrase, so they are always trimmed.
+_TRIMMED = re.compile(r"(?:[\s\"']|(?:the|an?)\s)*(.+?)[\s\"'.,;:]*", re.IGNORECASE | re.DOTALL)
 
 
 def altered_corpus_error(place: Path, why: object) -> InputError:
@@ -32,40 +32,40 @@ def altered_corpus_error(place: Path, why: object) -> InputError:
 
 
 def read_text(folder: Path, name: str) -> str:
-    """Of the file as published, or gzipped. Empty if it is not there."""
-    plain, packed = folder / name, folder / f"{name}.gz"
-    if not plain.exists() and not packed.exists():
+    """Reads the file, or its gzipped copy. An absent file gives ""."""
+    plain, gzipped = folder / name, folder / f"{name}.gz"
+    if not plain.exists() and not gzipped.exists():
         return ""
-    with plain.open("rb") if plain.exists() else gzip.open(packed) as file:
+    with plain.open("rb") if plain.exists() else gzip.open(gzipped) as file:
         if len(data := file.read(MAX_BYTES + 1)) > MAX_BYTES:
             raise altered_corpus_error(plain, f"it is over {MAX_BYTES >> 20} MB")
     return io.StringIO(decode(data, str(plain)), newline=None).read()
 
 
 def read_records(folder: Path, name: str, record: re.Pattern[str]) -> list[tuple[str, str]]:
-    """A file with text and no record is some other file, and must not pass for an absent one."""
+    """Refuses a file that has text but no record: it is the wrong file, and must not pass for an absent one."""
     text = read_text(folder, name)
     if not (found := record.findall(text)) and text.strip():
         raise altered_corpus_error(folder / name, "no line has the form of its records")
     return found
 
 
-def read_rows(folder: Path, name: str, kind: type[Row], delimiter: str = ",") -> Iterator[Row]:
+def read_rows(folder: Path, name: str, row_type: type[Row], delimiter: str = ",") -> Iterator[Row]:
     table = csv.reader(io.StringIO(read_text(folder, name)), delimiter=delimiter, skipinitialspace=delimiter == ";")
     rows = (row for row in table if "".join(row).strip())
     headings = [each.strip() for each in next(rows, [])]
-    if headings and (missing := [each for each in kind.__struct_encode_fields__ if each not in headings]):
+    if headings and (missing := [each for each in row_type.__struct_encode_fields__ if each not in headings]):
         why = f"its first row lacks {' and '.join(map(repr, missing))}, among headings separated by {delimiter!r}"
         raise altered_corpus_error(folder / name, why)
     for row in rows:
         try:
-            yield msgspec.convert(dict(zip(headings, row, strict=False)), kind, strict=False)
+            yield msgspec.convert(dict(zip(headings, row, strict=False)), row_type, strict=False)
         except msgspec.ValidationError as error:
             raise altered_corpus_error(folder / name, f"line {table.line_num}: {error}") from None
 
 
 def strip_tags(tagged: str) -> tuple[str, dict[str, Span]]:
-    """From "<e1>Rain</e1> fell": the text, and the place of each tag."""
+    """Turns "<e1>Rain</e1> fell" into the plain text and each tag's span."""
     removed, starts, spans = 0, dict[str, int](), {}
     for tag in _TAG.finditer(tagged):
         spans[tag[1]] = starts.setdefault(tag[1], tag.start() - removed), tag.start() - removed
@@ -74,12 +74,12 @@ def strip_tags(tagged: str) -> tuple[str, dict[str, Span]]:
 
 
 def trim_span(text: str, span: Span) -> Span:
-    """Without an opening article or closing punctuation."""
-    core = _EDGES.fullmatch(text, *span)
+    """Drops an opening article and closing punctuation."""
+    core = _TRIMMED.fullmatch(text, *span)
     return core.span(1) if core else span
 
 
 def find_phrase(words: str, text: str) -> list[Span]:
-    """For corpora that quote a phrase and give no offsets in the sentence."""
+    """Every occurrence of `words`, for corpora that quote a phrase and give no offsets."""
     pattern = rf"(?<!\w){re.escape(words.strip(' .'))}(?!\w)"
     return [match.span() for match in re.finditer(pattern, text, re.IGNORECASE) if match[0]]

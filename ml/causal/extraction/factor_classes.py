@@ -1,4 +1,4 @@
-"""Gives each mention of a factor its sign, and no class that its sentences do not support."""
+"""Gives each mention of a factor its sign, and removes a class that the sentences do not support."""
 
 import re
 from collections import defaultdict
@@ -17,26 +17,27 @@ from ml.markup import Example, Markup, Span
 
 # A paper about the disease often leaves its name out: "Smokers had a lower risk."
 _RISK = re.compile(r"\b(?:risk|odds|incidence)\b(?! (?:of|for|factors?)\b)", re.IGNORECASE)
-# These say that one thing acts on another. An association does not: a symptom is "more common" in the disease too.
+# The certainties that state a cause. An association does not: a symptom is also "more common" in the disease.
 _CAUSAL = (Certainty.ASSERTED, Certainty.HEDGED)
 
 
 def classify_factors(readings: Sequence[SentenceFindings], disease: str, glossary: Glossary) -> list[SentenceFindings]:
-    """`disease` is its node. The tagger's classes were learnt on one disease, so the sentences overrule them."""
-    judged = [
-        replace(each, factors=tuple(_judged(factor, each, disease, glossary) for factor in each.factors))
+    """`disease` is the disease's node. The tagger learnt its classes on one disease, so the wording overrules it."""
+    classified = [
+        replace(each, factors=tuple(_classified(factor, each, disease, glossary) for factor in each.factors))
         for each in readings
     ]
-    lowering = _lowering(judged)
+    protective = _protective_nodes(classified)
 
-    def classed(factor: Factor) -> Factor:
-        is_bare = factor.phrase.node in lowering and factor.sign == Sign.UNKNOWN
-        return replace(factor, kind="") if is_bare else factor
+    def without_unsupported_class(factor: Factor) -> Factor:
+        is_unsupported = factor.phrase.node in protective and factor.sign == Sign.UNKNOWN
+        return replace(factor, kind="") if is_unsupported else factor
 
-    return [replace(each, factors=tuple(map(classed, each.factors))) for each in judged]
+    return [replace(each, factors=tuple(map(without_unsupported_class, each.factors))) for each in classified]
 
 
-def _lowering(readings: Sequence[SentenceFindings]) -> set[str]:
+def _protective_nodes(readings: Sequence[SentenceFindings]) -> set[str]:
+    """The factors that most papers say lower the disease."""
     papers: defaultdict[str, defaultdict[Sign, set[str]]] = defaultdict(lambda: defaultdict(set))
     for reading in readings:
         for factor in reading.factors:
@@ -44,16 +45,17 @@ def _lowering(readings: Sequence[SentenceFindings]) -> set[str]:
     return {node for node, by in papers.items() if mostly_lowers(len(by[Sign.INCREASES]), len(by[Sign.DECREASES]))}
 
 
-def _judged(factor: Factor, reading: SentenceFindings, disease: str, glossary: Glossary) -> Factor:
+def _classified(factor: Factor, reading: SentenceFindings, disease: str, glossary: Glossary) -> Factor:
+    """The mention with the class and the sign that its own sentence supports."""
     kind = "" if factor.route == Route.CAUSAL else factor.kind
     own = [each for each in reading.links if overlap(each.cause.span, factor.phrase.span)]
     links = [(each.certainty, each.sign) for each in own if disease and each.effect.node == disease]
     if not links and kind in (RISK_FACTORS, DIAGNOSTIC_TESTS):
-        # A test's result may well be lower in the disease.
-        stated = _stated(factor.phrase.span, reading, glossary)
+        # A test keeps its class if it is only associated: its result may well be lower in the disease.
+        stated = _effect_on_disease(factor.phrase.span, reading, glossary)
         links = [each for each in stated if kind == RISK_FACTORS or each[0] in _CAUSAL]
     if kind == DIAGNOSTIC_TESTS and any(each.certainty in _CAUSAL for each in own):
-        # A test detects things, and changes none.
+        # A diagnostic test causes nothing.
         kind = ""
     signs = {sign for certainty, sign in links if certainty != Certainty.NEGATED} - {Sign.UNKNOWN}
     is_denied = bool(links) and all(certainty == Certainty.NEGATED for certainty, _ in links)
@@ -64,8 +66,8 @@ def _judged(factor: Factor, reading: SentenceFindings, disease: str, glossary: G
     return replace(factor, kind=kind, sign=signs.pop() if len(signs) == 1 else Sign.UNKNOWN)
 
 
-def _stated(span: Span, reading: SentenceFindings, glossary: Glossary) -> list[tuple[Certainty, Sign]]:
-    """What the wording says that a factor does to the disease, where the pair model found no link."""
+def _effect_on_disease(span: Span, reading: SentenceFindings, glossary: Glossary) -> list[tuple[Certainty, Sign]]:
+    """Reads a factor's effect on the disease from the wording alone, for when the pair model found no link."""
     text = reading.text
     diseases = disease_spans(Example(text, Markup(), 0, reading.document), glossary) if glossary.disease_id else []
     targets = [each for each in diseases or [found.span() for found in _RISK.finditer(text)] if not overlap(each, span)]

@@ -1,4 +1,4 @@
-"""Mends the pair model's links where its corpora have too few examples: chains, and phrases that only stand by."""
+"""Corrects the pair model's links in constructions that its corpora seldom have: chains, comparators and settings."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -8,7 +8,7 @@ from ml.markup import Span
 
 Pair = tuple[Span, Span]
 
-_RELAY = re.compile(r"(?: \([^()]*\))?,? (?:which|that)\b(?P<rest>[^,;]*(?:, in turn,[^,;]*)?)")
+_RELATIVE_CLAUSE = re.compile(r"(?: \([^()]*\))?,? (?:which|that)\b(?P<rest>[^,;]*(?:, in turn,[^,;]*)?)")
 _MODIFIES = re.compile(r"\)?[-‐‑–](?:associated|related|induced|mediated|derived|treated)\b")
 _COMPARED = re.compile(
     r"(?:compar(?:ed|ison) (?:to|with)|(?<!rather )than|versus|vs\.?|conversely to)"
@@ -20,21 +20,21 @@ _PEOPLE_WITH = re.compile(
     r"\b(?:patients?|subjects|individuals|people|women|men|those) with(?: \w+ (?:and|or))? $", re.IGNORECASE
 )
 _PEOPLE = re.compile(r"(?: \(\w+\))?[ -](?:patients?|subjects|group)\b")
-# Before a phrase, no cue is longer than this.
-_REACH = 50
+# How many characters before a phrase are searched for a cue.
+_MAX_CUE_LENGTH = 50
 
 
 def apply_link_rules(text: str, pairs: Mapping[Pair, float], diseases: Sequence[Span]) -> dict[Pair, float]:
-    """Each pair is a cause and its effect, with its confidence."""
+    """`pairs` and the result give the confidence of each (cause, effect)."""
     kept: dict[Pair, float] = {}
     for (cause, effect), confidence in pairs.items():
-        if not _is_stray(text, cause, effect):
-            pair = _relay(text, cause, effect, pairs), effect
+        if not _is_comparator_or_modifier(text, cause, effect):
+            pair = _direct_cause(text, cause, effect, pairs), effect
             kept[pair] = max(confidence, kept.get(pair, 0))
     # In "A lessens B in patients with D", D is only the setting, unless it is A's surest link.
     phrases = {each for pair in kept for each in pair}
-    settings = {each for each in phrases if _before(_PEOPLE_WITH, text, each) or _PEOPLE.match(text, each[1])}
-    settings |= {each for each in diseases if _before(_AMONG, text, each)}
+    settings = {each for each in phrases if _is_preceded_by(_PEOPLE_WITH, text, each) or _PEOPLE.match(text, each[1])}
+    settings |= {each for each in diseases if _is_preceded_by(_AMONG, text, each)}
     others = {pair: confidence for pair, confidence in kept.items() if not set(pair) & {*settings, *diseases}}
     return {
         pair: confidence
@@ -43,21 +43,21 @@ def apply_link_rules(text: str, pairs: Mapping[Pair, float], diseases: Sequence[
     }
 
 
-def _relay(text: str, cause: Span, effect: Span, pairs: Mapping[Pair, float]) -> Span:
+def _direct_cause(text: str, cause: Span, effect: Span, pairs: Mapping[Pair, float]) -> Span:
     """The cause of C in "A causes B, which causes C" is B."""
     for middle in sorted((other for one, other in pairs if one == cause and cause < other < effect), reverse=True):
-        clause = _RELAY.match(text, middle[1], effect[0])
+        clause = _RELATIVE_CLAUSE.match(text, middle[1], effect[0])
         words = clause["rest"].lower().split() if clause else []
         if "by" not in words and (cues.CAUSAL_VERBS.keys() & words or cues.FORWARD.search(" ".join(words))):
             return middle
     return cause
 
 
-def _is_stray(text: str, cause: Span, effect: Span) -> bool:
-    """As B is to A in "A reduces B-related pain" and "A, compared with B, reduces pain"."""
-    compared = _before(_COMPARED, text, cause) or _before(_COMPARED, text, effect)
+def _is_comparator_or_modifier(text: str, cause: Span, effect: Span) -> bool:
+    """True for A and B in "A, compared with B, reduces pain" and in "A reduces B-related pain"."""
+    compared = _is_preceded_by(_COMPARED, text, cause) or _is_preceded_by(_COMPARED, text, effect)
     return compared or bool(_MODIFIES.match(text, max(cause, effect)[1]))
 
 
-def _before(pattern: re.Pattern[str], text: str, phrase: Span) -> bool:
-    return bool(pattern.search(text, max(phrase[0] - _REACH, 0), phrase[0]))
+def _is_preceded_by(pattern: re.Pattern[str], text: str, phrase: Span) -> bool:
+    return bool(pattern.search(text, max(phrase[0] - _MAX_CUE_LENGTH, 0), phrase[0]))

@@ -1,4 +1,4 @@
-"""Which papers speak of the disease. Only they can say what its factors are."""
+"""Keeps the papers that name the disease, since only those can say what its factors are."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain

@@ -1,4 +1,11 @@
-"""From sentences to causes, effects and a disease's factors."""
+"""From sentences to Findings, in three stages.
+
+1. A Glossary learns the corpus's abbreviations and the disease's names. This needs every sentence.
+
+2. `analyse` runs the models on each sentence alone, so a job can divide this stage into shards.
+
+3. `combine` links phrases to concepts and classifies the factors. This needs every sentence again.
+"""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -7,28 +14,27 @@ import msgspec
 from msgspec.structs import replace
 
 from ml.causal.corpora.labelled_sentence import SpanStyle
+from ml.causal.extraction.entities import PIPELINE, find_entities, spacy_installed
 from ml.causal.extraction.factor_classes import classify_factors
 from ml.causal.extraction.paper_filter import relevant_sentences
 from ml.causal.extraction.sentence_analysis import SentenceAnalysis, relation_probability
-from ml.causal.extraction.spacy_entities import PIPELINE, spacy_entities, spacy_installed
 from ml.causal.findings import Findings, SentenceFindings
 from ml.causal.model.card import StageProgress
 from ml.causal.model.causal_model import THRESHOLD, CausalModel
 from ml.causal.names.concept_linking import link_to_concepts
 from ml.causal.names.glossary import Glossary
 from ml.causal.names.phrases import overlap
-from ml.causal.training.pair_examples import tag_entities
-from ml.markup import Example, Markup, Span
+from ml.markup import Example, Markup
 from ml.text.vocabulary import VocabularyEntry
 
-# From here up to the threshold a sentence gives no edge, but is worth a curator's look.
+# A sentence between this probability and THRESHOLD gives no edge, but can be sent to curators.
 UNCERTAIN_THRESHOLD = 0.5
-# Sentences at a time, which bounds the memory.
-CHUNK = 25_000
+# Sentences are analysed this many at a time, to bound the memory.
+CHUNK_SIZE = 25_000
 
 
 class PartialFindings(msgspec.Struct, frozen=True):
-    """What was found in some of the sentences, before any phrase has its node."""
+    """What was found in one chunk or shard of sentences, before phrases are linked to concepts."""
 
     readings: list[SentenceFindings]
     on_topic: int
@@ -50,10 +56,10 @@ def extract(
     report("Finding names and abbreviations", 0, 0)
     glossary = Glossary(sentences, vocabulary, disease, aliases)
     marked = with_glossary_mentions(relevant_sentences(sentences, titles, glossary), glossary)
-    chunks = (marked[at : at + CHUNK] for at in range(0, len(marked), CHUNK))
-    portions = [analyse(model, chunk, narrowed=bool(glossary.disease_id), report=report) for chunk in chunks]
+    chunks = (marked[at : at + CHUNK_SIZE] for at in range(0, len(marked), CHUNK_SIZE))
+    parts = [analyse(model, chunk, disease_only=bool(glossary.disease_id), report=report) for chunk in chunks]
     report("Merging names", 0, 0)
-    return combine(portions, len(sentences), glossary, vocabulary)
+    return combine(parts, len(sentences), glossary, vocabulary)
 
 
 def with_glossary_mentions(sentences: Sequence[Example], glossary: Glossary) -> list[Example]:
@@ -61,70 +67,70 @@ def with_glossary_mentions(sentences: Sequence[Example], glossary: Glossary) -> 
 
 
 def analyse(
-    model: CausalModel, sentences: Sequence[Example], *, narrowed: bool, report: StageProgress
+    model: CausalModel, sentences: Sequence[Example], *, disease_only: bool, report: StageProgress
 ) -> PartialFindings:
-    """The sentences carry the glossary's mentions. If `narrowed`, causes are sought only where the disease is named."""
-    drafts = [SentenceAnalysis(each) for each in sentences]
-    _tag_factors(model, drafts, report)
-    on_topic = [each for each in drafts if each.diseases or not narrowed]
+    """Needs the glossary's mentions. With `disease_only`, links are sought only where the disease is named."""
+    analyses = [SentenceAnalysis(each) for each in sentences]
+    _tag_factors(model, analyses, report)
+    on_topic = [each for each in analyses if each.diseases or not disease_only]
     _find_links(model, on_topic, report)
-    readings = (each.reading() for each in drafts)
+    readings = (each.findings() for each in analyses)
     tagger = "the trained mention tagger" if model.entities or model.factors else ""
     return PartialFindings(
         [each for each in readings if each.phrases or each.factors],
         len(on_topic),
-        sum(each.claim >= THRESHOLD for each in drafts),
+        sum(each.probability >= THRESHOLD for each in analyses),
         f"scispaCy's {PIPELINE}" if spacy_installed() else tagger,
     )
 
 
 def combine(
-    portions: Sequence[PartialFindings], sentences: int, glossary: Glossary, vocabulary: Sequence[VocabularyEntry]
+    parts: Sequence[PartialFindings], sentences: int, glossary: Glossary, vocabulary: Sequence[VocabularyEntry]
 ) -> Findings:
-    """`sentences` counts all that were given, with those of the papers that do not name the disease."""
-    finders = [*sorted({each.entities_by for each in portions} - {""}), *["the vocabulary"] * bool(vocabulary)]
-    readings, concepts = link_to_concepts([reading for each in portions for reading in each.readings], glossary)
+    """`sentences` counts every sentence that was given, including those of papers that do not name the disease."""
+    recognisers = [*sorted({each.entities_by for each in parts} - {""}), *["the vocabulary"] * bool(vocabulary)]
+    readings, concepts = link_to_concepts([reading for each in parts for reading in each.readings], glossary)
     return Findings(
         classify_factors(readings, glossary.disease_id, glossary),
         concepts,
         glossary.disease_id,
         sentences,
-        sum(each.on_topic for each in portions),
-        sum(each.causal for each in portions),
-        " and ".join(finders) or "the documents' own abbreviations alone",
+        sum(each.on_topic for each in parts),
+        sum(each.causal for each in parts),
+        " and ".join(recognisers) or "the documents' own abbreviations alone",
         signed=True,
     )
 
 
-def _tag_factors(model: CausalModel, drafts: Sequence[SentenceAnalysis], report: StageProgress) -> None:
+def _tag_factors(model: CausalModel, analyses: Sequence[SentenceAnalysis], report: StageProgress) -> None:
     if model.factors is None:
         return
-    examples = [Example(each.sentence.text, Markup()) for each in drafts]
+    examples = [Example(each.sentence.text, Markup()) for each in analyses]
     scores = model.factors.score(examples, partial(report, "Tagging factors"))
-    for draft, found in zip(drafts, scores.found, strict=True):
-        # The disease is no factor of itself, whichever disease the tagger learnt on.
-        draft.tagged = [(span, kind) for span, kind in found if not any(overlap(span, each) for each in draft.diseases)]
+    for analysis, found in zip(analyses, scores.found, strict=True):
+        # The tagger may have been trained on another disease, and mark this one as a factor of itself.
+        analysis.tagged_factors = [
+            (span, kind) for span, kind in found if not any(overlap(span, each) for each in analysis.diseases)
+        ]
 
 
-def _find_links(model: CausalModel, drafts: Sequence[SentenceAnalysis], report: StageProgress) -> None:
-    texts = [each.sentence.text for each in drafts]
+def _find_links(model: CausalModel, analyses: Sequence[SentenceAnalysis], report: StageProgress) -> None:
+    texts = [each.sentence.text for each in analyses]
     progress = partial(report, "Finding causes and effects")
-    verdicts = model.sentences.read(
-        texts, SpanStyle.PHRASE, lambda claims: relation_probability(claims) >= UNCERTAIN_THRESHOLD, progress
+    sentence_scores = model.sentences.predict(
+        texts, SpanStyle.PHRASE, lambda causality: relation_probability(causality) >= UNCERTAIN_THRESHOLD, progress
     )
-    for draft, verdict in zip(drafts, verdicts, strict=True):
-        draft.verdict = verdict
+    for analysis, scores in zip(analyses, sentence_scores, strict=True):
+        analysis.scores = scores
     report("Finding entities", 0, 0)
-    tagged = [each for each in drafts if each.claim >= UNCERTAIN_THRESHOLD]
-    for draft, entities in zip(tagged, _entities(model, [each.sentence.text for each in tagged]), strict=True):
-        draft.find_phrases(entities)
-    causal = [each for each in tagged if each.claim >= THRESHOLD and len(each.phrases) > 1]
-    scores = model.pairs.score([each.paired for each in causal], partial(report, "Pairing causes with effects"))
-    for index, draft in enumerate(causal):
-        draft.link(scores.relations(index), scores.target[scores.offsets[index] : scores.offsets[index + 1]])
-
-
-def _entities(model: CausalModel, texts: Sequence[str]) -> list[list[Span]]:
-    if (found := spacy_entities(texts)) is None:
-        return tag_entities(texts, model.entities)
-    return [[mention.spans[0] for mention in mentions] for mentions in found]
+    tagged = [each for each in analyses if each.probability >= UNCERTAIN_THRESHOLD]
+    found = find_entities([each.sentence.text for each in tagged], model.entities)
+    for analysis, entities in zip(tagged, found, strict=True):
+        analysis.find_phrases(entities)
+    causal = [each for each in tagged if each.probability >= THRESHOLD and len(each.phrases) > 1]
+    pair_scores = model.pairs.score(
+        [each.pair_example for each in causal], partial(report, "Pairing causes with effects")
+    )
+    for index, analysis in enumerate(causal):
+        start, stop = pair_scores.offsets[index : index + 2]
+        analysis.add_links(pair_scores.relations(index), pair_scores.target[start:stop])

@@ -1,4 +1,4 @@
-"""One sentence on its way through the pipeline."""
+"""The working state of one sentence, as the models' scores are turned into phrases, links and factors."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -20,28 +20,28 @@ from ml.markup import Example, Markup, Mention, Relation, Span
 from ml.schema import NO_RELATION
 from ml.text.tagger.tags import Words
 
-# The pairs of a sentence grow with the square of this.
+# The number of pairs to score grows with the square of this.
 MAX_PHRASES = 20
-# The pair model's own threshold is lower, and about half of the links between the two are wrong.
+# Higher than the pair model's own threshold, because about half of the links below it are wrong.
 MIN_CONFIDENCE = 0.5
-# It underrates what a sentence says of the disease that is its subject, often a clause or two away.
+# For links from a disease that is the sentence's subject. The model underrates these, which often span clauses.
 MIN_SUBJECT_PROBABILITY = 0.25
-_OPENING = re.compile(r"(?:[A-Z ]+: )?(?:(?:Patients|People|Individuals|Women|Men) with )?")
-_SHORT_FORM = re.compile(r" ?[(\[]([\w-]{2,9})[)\];,]")
+_BEFORE_SUBJECT = re.compile(r"(?:[A-Z ]+: )?(?:(?:Patients|People|Individuals|Women|Men) with )?")
+_BRACKETED_WORD = re.compile(r" ?[(\[]([\w-]{2,9})[)\];,]")
 
 
-def relation_probability(claims: np.ndarray) -> float:
+def relation_probability(causality: np.ndarray) -> float:
     """The probability that a sentence claims a cause or an association."""
-    return 1 - float(claims[Causality.NONE])
+    return 1 - float(causality[Causality.NONE])
 
 
 @dataclass(eq=False)
 class SentenceAnalysis:
-    # With the glossary's mentions.
+    # Its mentions are the glossary's: the disease, abbreviations and vocabulary terms.
     sentence: Example
-    # The factor tagger's, with their classes.
-    tagged: Sequence[tuple[Span, str]] = ()
-    verdict: SentenceScores | None = None
+    # The factor tagger's spans, with their classes.
+    tagged_factors: Sequence[tuple[Span, str]] = ()
+    scores: SentenceScores | None = None
     phrases: list[Span] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     doubt: float = 0
@@ -51,38 +51,41 @@ class SentenceAnalysis:
         return [mention.spans[0] for mention in self.sentence.markup.mentions if mention.type == DISEASE]
 
     @property
-    def claim(self) -> float:
-        return relation_probability(self.verdict.claims) if self.verdict else 0
+    def probability(self) -> float:
+        return relation_probability(self.scores.causality) if self.scores else 0
 
     def find_phrases(self, entities: Sequence[Span]) -> None:
-        """The disease is always one: it is often the subject, far from the words that the tagger takes for a cause."""
-        assert self.verdict
-        assert self.verdict.roles is not None
+        """The disease is always a phrase: it is often the subject, far from the words that the tagger marks."""
+        assert self.scores
+        assert self.scores.roles is not None
         text = self.sentence.text
         words = Words.of(text)
         known = (mention.spans[0] for mention in self.sentence.markup.mentions)
-        others = [*known, *(each for each in (*entities, *dict(self.tagged)) if not INNER_VERB.search(text, *each))]
+        others = [
+            *known,
+            *(each for each in (*entities, *dict(self.tagged_factors)) if not INNER_VERB.search(text, *each)),
+        ]
         entities = non_overlapping([*self.diseases, *sorted(others, key=lambda span: span[0] - span[1])])
-        runs = role_runs(self.verdict.roles.argmax(axis=1))
+        runs = role_runs(self.scores.roles.argmax(axis=1))
         marked = ((int(words.starts[first]), int(words.ends[stop - 1])) for first, stop in runs)
         spans = non_overlapping(
             [*self.diseases, *(span for each in marked for span in names_in_phrase(text, each, entities))]
         )
         spans = join_adjacent(text, [without_change(text, span) for span in spans], self.diseases)
-        # In "renal tubular acidosis (RTA)" the second is only the first again.
+        # In "renal tubular acidosis (RTA)", RTA only repeats the name before it.
         repeats = {
-            short.span(1) for _, end in spans if (short := _SHORT_FORM.match(text, end)) and not short[1].islower()
+            short.span(1) for _, end in spans if (short := _BRACKETED_WORD.match(text, end)) and not short[1].islower()
         }
         self.phrases = [span for span in spans if span not in repeats][:MAX_PHRASES]
-        self.doubt = min(2 * (1 - self.claim), 1) if len(self.phrases) > 1 else 0
+        self.doubt = min(2 * (1 - self.probability), 1) if len(self.phrases) > 1 else 0
 
     @property
-    def paired(self) -> Example:
-        """As the pair model gets it. A mention's id is its phrase's index."""
+    def pair_example(self) -> Example:
+        """The pair model's input. A mention's id is its phrase's index."""
         mentions = (Mention(str(index), (span,), FACTOR) for index, span in enumerate(self.phrases))
         return Example(self.sentence.text, Markup(tuple(mentions)))
 
-    def link(self, relations: Sequence[Relation], causes: np.ndarray) -> None:
+    def add_links(self, relations: Sequence[Relation], causes: np.ndarray) -> None:
         """`causes` has the probability that each pair is a cause and its effect."""
         self.doubt = float(1 - 2 * np.abs(causes - 0.5).min())
         labelled = {
@@ -90,12 +93,12 @@ class SentenceAnalysis:
             for each in relations
             if each.label != NO_RELATION
         }
-        scored = {pair: round(self.claim * (each.confidence or 0), 3) for pair, each in labelled.items()}
+        scored = {pair: round(self.probability * (each.confidence or 0), 3) for pair, each in labelled.items()}
         likely = {pair: confidence for pair, confidence in scored.items() if confidence >= MIN_CONFIDENCE}
-        for (first, second), probability in zip(combinations(self.phrases, 2), causes, strict=True):
-            is_subject = first in self.diseases and _OPENING.fullmatch(self.sentence.text, 0, first[0])
-            if is_subject and probability >= MIN_SUBJECT_PROBABILITY and (second, first) not in likely:
-                likely.setdefault((first, second), round(self.claim * float(probability), 3))
+        for (first, second), pair_probability in zip(combinations(self.phrases, 2), causes, strict=True):
+            is_subject = first in self.diseases and _BEFORE_SUBJECT.fullmatch(self.sentence.text, 0, first[0])
+            if is_subject and pair_probability >= MIN_SUBJECT_PROBABILITY and (second, first) not in likely:
+                likely.setdefault((first, second), round(self.probability * float(pair_probability), 3))
         for pair, confidence in apply_link_rules(self.sentence.text, likely, self.diseases).items():
             others = [span for span in self.phrases if span not in pair]
             certainty = certainty_of(self.sentence.text, *pair, others)
@@ -104,24 +107,24 @@ class SentenceAnalysis:
                 certainty = Certainty.ASSOCIATIVE
             self.links.append(Link(Phrase(*pair[0]), Phrase(*pair[1]), confidence, certainty, sign))
 
-    def _opposite_the_disease(self) -> Iterator[Span]:
+    def _linked_to_disease(self) -> Iterator[Span]:
         for link in (each for each in self.links if each.certainty != Certainty.NEGATED):
             ends = [(phrase.start, phrase.end) for phrase in (link.cause, link.effect)]
             if len(others := [span for span in ends if span not in self.diseases]) == 1:
                 yield others[0]
 
     def _tagged_names(self) -> dict[Span, str]:
-        """The tagger's factors as whole names, where that takes in no other factor and not the disease."""
+        """Extends each tagged factor to its whole name, unless that would overlap another factor or the disease."""
         names: dict[Span, str] = {}
-        for span, kind in self.tagged:
-            others = [*names, *self.diseases, *(other for other, _ in self.tagged if other != span)]
+        for span, kind in self.tagged_factors:
+            others = [*names, *self.diseases, *(other for other, _ in self.tagged_factors if other != span)]
             whole = whole_name(self.sentence.text, span)
             names[span if any(overlap(whole, other) for other in others) else whole] = kind
         return names
 
-    def reading(self) -> SentenceFindings:
-        """Where the two routes to a factor meet, the tagger's span stands."""
-        linked = dict.fromkeys(self._opposite_the_disease())
+    def findings(self) -> SentenceFindings:
+        """If both routes find a factor, the tagger's span is used."""
+        linked = dict.fromkeys(self._linked_to_disease())
         tagged = self._tagged_names()
         factors = [
             Factor(Phrase(*span), kind, Route.BOTH if any(overlap(span, other) for other in linked) else Route.TAGGER)

@@ -1,4 +1,4 @@
-"""Findings that were stored before links had signs, read as today's pipeline would have made them.
+"""Findings that were stored before links had signs, upgraded on reading.
 
 Their sentences are stored with them, so nothing here needs a model.
 """
@@ -18,7 +18,7 @@ from ml.markup import Example, Markup
 def upgrade_findings(findings: Findings, aliases: Sequence[str] = ()) -> Findings:
     """`aliases` are the other names of the disease that the run was given."""
     readings = [
-        replace(each, links=tuple(_signed(link, each, findings.disease) for link in each.links))
+        replace(each, links=tuple(_with_sign(link, each, findings.disease) for link in each.links))
         for each in findings.readings
     ]
     disease = next((each.name for each in findings.concepts if each.id == findings.disease), "")
@@ -33,7 +33,7 @@ def upgrade_findings(findings: Findings, aliases: Sequence[str] = ()) -> Finding
     return replace(findings, readings=classify_factors(kept, findings.disease, glossary), signed=True)
 
 
-def _signed(link: Link, reading: SentenceFindings, disease: str) -> Link:
+def _with_sign(link: Link, reading: SentenceFindings, disease: str) -> Link:
     others = [each.span for each in reading.phrases if each not in (link.cause, link.effect)]
     of_disease = bool(disease) and link.effect.node == disease
     return replace(link, sign=sign_of(reading.text, link.cause.span, link.effect.span, others, of_disease=of_disease))

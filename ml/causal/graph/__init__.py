@@ -1,0 +1,1 @@
+"""Edges, chains, centrality and ranked factors, computed from Findings. Importable without torch."""

@@ -3,17 +3,17 @@
 import networkx
 import numpy as np
 
-# The weight of all of a node's faint ties together, where an edge with one paper weighs 1.
+# The total weight of the weak ties that join a node to every other. An edge with one paper weighs 1.
 BACKGROUND_WEIGHT = 0.1
 
 
 def centrality_of(network: networkx.DiGraph) -> dict[str, float]:
-    """For each node, the most central first, which has 1.
+    """Each node's centrality, scaled so that the highest is 1, in descending order.
 
-    The plain measure is zero all over an acyclic graph, and has no single value on a disconnected one. So this is the
-    leading eigenvector of W + Wᵀ + FAINT / n, where W holds each edge's papers. Counting an edge at both ends makes a
-    root cause as central as a final effect. The faint tie between every two nodes makes the matrix positive, so that
-    by the Perron-Frobenius theorem there is one answer, in which every node is above zero.
+    Plain eigenvector centrality is zero on an acyclic graph, and ambiguous on a disconnected one. So this is the
+    leading eigenvector of W + Wᵀ + BACKGROUND_WEIGHT / n, where W holds each edge's papers. Counting an edge at both
+    ends makes a root cause as central as a final effect. The weak tie between every two nodes makes the matrix
+    positive, so by the Perron-Frobenius theorem there is one answer, in which every node is above zero.
     """
     # Imported late: 12 MB that a web process needs only once it draws a causal graph.
     from scipy.sparse.linalg import LinearOperator, eigsh
@@ -27,6 +27,6 @@ def centrality_of(network: networkx.DiGraph) -> dict[str, float]:
         weights.shape, lambda vector: weights @ vector + BACKGROUND_WEIGHT * vector.mean(), dtype=float
     )
     vector = np.abs(eigsh(matrix, k=1, which="LA", v0=np.ones(len(nodes)), rng=0)[1][:, 0])
-    # Rounded, or the arithmetic's noise would break ties.
+    # Rounded, so that floating-point noise does not break ties.
     scores = [float(f"{score:.6g}") for score in vector / vector.max()]
     return dict(sorted(zip(nodes, scores, strict=True), key=lambda pair: -pair[1]))

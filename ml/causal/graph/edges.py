@@ -17,7 +17,7 @@ CERTAINTY_RANK = {certainty: rank for rank, certainty in enumerate(Certainty)}
 
 def edge_id(cause_node: str, effect_node: str, sign: Sign = Sign.INCREASES) -> str:
     """The same in every run, so that a link to an edge, or a verdict on it, keeps its meaning."""
-    # An edge that increases has the id that its two nodes had before there were signs.
+    # No prefix for INCREASES, so that ids stored before there were signs stay valid.
     prefix = "" if sign == Sign.INCREASES else f"{sign} "
     return blake2b(f"{prefix}{len(cause_node)} {cause_node}{effect_node}".encode(), digest_size=8).hexdigest()
 
@@ -34,13 +34,13 @@ class LinkEvidence(NamedTuple):
     link: Link
 
 
-def papers_of(claims: Sequence[LinkEvidence]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(claim.reading.document for claim in claims))
+def papers_of(evidence: Sequence[LinkEvidence]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(item.reading.document for item in evidence))
 
 
 @dataclass(frozen=True)
 class CausalEdge:
-    """`links` support it and `denials` are negated. Each has a claim a sentence, the firmest and surest first."""
+    """`links` support the edge and `denials` negate it. Both have one item a sentence, the most certain first."""
 
     id: str
     cause: str
@@ -48,22 +48,22 @@ class CausalEdge:
     sign: Sign
     links: tuple[LinkEvidence, ...]
     denials: tuple[LinkEvidence, ...]
-    # What supports the edge with the same ends and the opposite sign.
+    # The support of the edge that has the same ends and the opposite sign.
     opposed: tuple[LinkEvidence, ...] = ()
 
     @cached_property
     def papers(self) -> tuple[str, ...]:
-        """Those that support it."""
+        """The papers that support the edge."""
         return papers_of(self.links)
 
     @property
     def certainty(self) -> Certainty:
-        """That of its firmest sentence: negated only if nothing supports it."""
+        """The certainty of its firmest sentence, so negated only if nothing supports the edge."""
         return (self.links or self.denials)[0].link.certainty
 
     @property
     def confidence(self) -> float:
-        return max(claim.link.confidence for claim in self.links or self.denials)
+        return max(item.link.confidence for item in self.links or self.denials)
 
     @property
     def contradicted(self) -> bool:
@@ -83,23 +83,26 @@ def edges_of(findings: Findings) -> list[CausalEdge]:
 
 
 def edges_from(found: Iterable[LinkEvidence]) -> list[CausalEdge]:
-    """The best supported first, and so those that are only denied last."""
+    """The best supported first. Edges that are only denied come last."""
     grouped = defaultdict(list)
-    for claim in found:
-        grouped[claim.link.cause.node, claim.link.effect.node].append(claim)
-    edges = [edge for (cause, effect), claims in grouped.items() for edge in _edges(cause, effect, claims)]
+    for item in found:
+        grouped[item.link.cause.node, item.link.effect.node].append(item)
+    edges = [edge for (cause, effect), evidence in grouped.items() for edge in _edges(cause, effect, evidence)]
     return sorted(
         edges, key=lambda e: (-len(e.papers), -len(e.links), CERTAINTY_RANK[e.certainty], -e.confidence, e.id)
     )
 
 
-def _edges(cause: str, effect: str, claims: list[LinkEvidence]) -> Iterator[CausalEdge]:
-    """One for each sign. A denial counts against every edge but that of the opposite sign, or else is its own."""
-    claims = sorted(claims, key=lambda each: (CERTAINTY_RANK[each.link.certainty], -each.link.confidence))
-    denials = [each for each in claims if each.link.certainty == Certainty.NEGATED]
-    support = _by_sign(each for each in claims if each.link.certainty != Certainty.NEGATED)
+def _edges(cause: str, effect: str, evidence: list[LinkEvidence]) -> Iterator[CausalEdge]:
+    """One edge for each sign.
+
+    A denial counts against every edge except that of the opposite sign. If that leaves none, it makes a negated edge.
+    """
+    evidence = sorted(evidence, key=lambda each: (CERTAINTY_RANK[each.link.certainty], -each.link.confidence))
+    denials = [each for each in evidence if each.link.certainty == Certainty.NEGATED]
+    support = _by_sign(each for each in evidence if each.link.certainty != Certainty.NEGATED)
     for sign, links in support.items():
-        against = _one_a_sentence(each for each in denials if not are_opposite(each.link.sign, sign))
+        against = _first_per_sentence(each for each in denials if not are_opposite(each.link.sign, sign))
         opposed = next((others for other, others in support.items() if are_opposite(other, sign)), ())
         yield CausalEdge(edge_id(cause, effect, sign), cause, effect, sign, links, against, opposed)
     for sign, against in _by_sign(denials).items():
@@ -107,17 +110,17 @@ def _edges(cause: str, effect: str, claims: list[LinkEvidence]) -> Iterator[Caus
             yield CausalEdge(edge_id(cause, effect, sign), cause, effect, sign, (), against)
 
 
-def _by_sign(claims: Iterable[LinkEvidence]) -> dict[Sign, tuple[LinkEvidence, ...]]:
+def _by_sign(evidence: Iterable[LinkEvidence]) -> dict[Sign, tuple[LinkEvidence, ...]]:
     grouped = defaultdict(list)
-    for claim in claims:
-        grouped[claim.link.sign].append(claim)
-    return {sign: _one_a_sentence(each) for sign, each in grouped.items()}
+    for item in evidence:
+        grouped[item.link.sign].append(item)
+    return {sign: _first_per_sentence(each) for sign, each in grouped.items()}
 
 
-def _one_a_sentence(claims: Iterable[LinkEvidence]) -> tuple[LinkEvidence, ...]:
+def _first_per_sentence(evidence: Iterable[LinkEvidence]) -> tuple[LinkEvidence, ...]:
     first: dict[int, LinkEvidence] = {}
-    for claim in claims:
-        first.setdefault(claim.sentence, claim)
+    for item in evidence:
+        first.setdefault(item.sentence, item)
     return tuple(first.values())
 
 

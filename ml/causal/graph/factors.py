@@ -21,12 +21,12 @@ class RankedFactor(NamedTuple):
 
 
 def mostly_lowers(increasing: int, decreasing: int) -> bool:
-    """By papers. A tie counts, since what may lower the disease must not be called its risk factor."""
+    """Compares numbers of papers. A tie counts, since what may lower the disease must not be called its risk factor."""
     return decreasing >= max(increasing, 1)
 
 
 def mentions_by_node(findings: Findings) -> dict[str, dict[int, list[Factor]]]:
-    """A disease is no factor of itself."""
+    """Each factor's mentions, by the sentence's index. The disease itself is left out."""
     found: dict[str, dict[int, list[Factor]]] = defaultdict(dict)
     for sentence, reading in enumerate(findings.readings):
         for factor in reading.factors:
@@ -36,12 +36,12 @@ def mentions_by_node(findings: Findings) -> dict[str, dict[int, list[Factor]]]:
 
 
 def ranked_factors(findings: Findings) -> list[RankedFactor]:
-    """By papers, then by sentences."""
-    ranked = [_gathered(findings, node, mentions) for node, mentions in mentions_by_node(findings).items()]
+    """Ranked by the number of papers, and then of sentences."""
+    ranked = [_ranked_factor(findings, node, mentions) for node, mentions in mentions_by_node(findings).items()]
     return sorted(ranked, key=lambda factor: (-factor.papers, -len(factor.mentions), factor.node))
 
 
-def _gathered(findings: Findings, node: str, mentions: dict[int, list[Factor]]) -> RankedFactor:
+def _ranked_factor(findings: Findings, node: str, mentions: dict[int, list[Factor]]) -> RankedFactor:
     factors = [factor for each in mentions.values() for factor in each]
     papers: dict[Sign, set[str]] = {sign: set() for sign in Sign}
     for sentence, each in mentions.items():

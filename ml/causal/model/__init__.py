@@ -1,0 +1,1 @@
+"""The networks of a causal model, and its file."""

@@ -1,11 +1,11 @@
-"""All of a causal model that is not weights. Importable without torch."""
+"""A causal model's metadata and scores. Importable without torch."""
 
 from collections.abc import Callable
 from enum import StrEnum
 
 import msgspec
 
-# Called with a stage's name, the work done and the work in all. It may raise to cancel.
+# Called with a stage's name, the work done and the total work. It may raise an exception to cancel.
 StageProgress = Callable[[str, float, float], None]
 
 
@@ -21,5 +21,5 @@ class ModelCard(msgspec.Struct, frozen=True):
     classifier: Classifier
     # How many training sentences each corpus had.
     corpora: dict[str, int]
-    # On held-out sentences: for each task and corpus, its measures.
+    # Scores on held-out sentences, by "task, corpus" and then by metric.
     figures: dict[str, dict[str, float]] = {}

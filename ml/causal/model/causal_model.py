@@ -27,7 +27,7 @@ from ml.text.tagger.model import Tagger
 from ml.text.tagger.subwords import subwords_of
 from ml.text.tagger.tags import Words
 
-# The paper's. A sentence is causal if its classifier is this sure.
+# A sentence counts as causal from this probability, as in VanSchaik et al. (2023).
 THRESHOLD = 0.9
 
 
@@ -36,37 +36,37 @@ class SentenceModel:
     """Says what a sentence claims, and which of its words are causes and effects."""
 
     network: SentenceNetwork
-    # If there is one, it classifies in place of the network.
+    # If present, the BiLSTM classifies the sentences, and the network only tags them.
     bilstm: BiLSTM | None = None
 
-    def read(
-        self, texts: Sequence[str], style: SpanStyle, wanted: Callable[[np.ndarray], bool], progress: Progress
+    def predict(
+        self, texts: Sequence[str], style: SpanStyle, should_tag: Callable[[np.ndarray], bool], progress: Progress
     ) -> list[SentenceScores]:
-        """`wanted` says from a sentence's claims whether to tag it. No text may be blank."""
+        """`should_tag` decides from a sentence's class probabilities whether to tag it. No text may be blank."""
         sentences = [subwords_of(self.network.reader.tokenizer, text, Words.of(text)) for text in texts]
         if self.bilstm is None:
-            return self.network.read(sentences, style, wanted, progress)
-        claims = self.bilstm.claims([each.tokens for each in sentences])
-        chosen = [each for each, row in zip(sentences, claims, strict=True) if wanted(row)]
-        tagged = iter(self.network.read(chosen, style, lambda row: True, progress))
-        return [SentenceScores(row, next(tagged).roles if wanted(row) else None) for row in claims]
+            return self.network.predict(sentences, style, should_tag, progress)
+        causality = self.bilstm.predict([each.tokens for each in sentences])
+        chosen = [each for each, row in zip(sentences, causality, strict=True) if should_tag(row)]
+        tagged = iter(self.network.predict(chosen, style, lambda row: True, progress))
+        return [SentenceScores(row, next(tagged).roles if should_tag(row) else None) for row in causality]
 
     def save(self, folder: Path) -> None:
         save_network(self.network, self.network.reader, folder)
         if self.bilstm:
-            kind = Classifier.WALSH_HADAMARD if self.bilstm.transformed else Classifier.BILSTM
-            save_network(self.bilstm, self.network.reader, folder / kind)
+            classifier = Classifier.WALSH_HADAMARD if self.bilstm.transformed else Classifier.BILSTM
+            save_network(self.bilstm, self.network.reader, folder / classifier)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         with explaining_load_errors(folder, "causal model"):
             model = cls(SentenceNetwork(blank_encoder(folder)))
             load_weights(model.network, folder)
-            for kind in (kind for kind in Classifier if (folder / kind).exists()):
+            for classifier in (classifier for classifier in Classifier if (folder / classifier).exists()):
                 model.bilstm = BiLSTM(
-                    model.network.reader.word_embeddings, transformed=kind == Classifier.WALSH_HADAMARD
+                    model.network.reader.word_embeddings, transformed=classifier == Classifier.WALSH_HADAMARD
                 )
-                load_weights(model.bilstm, folder / kind)
+                load_weights(model.bilstm, folder / classifier)
         return model
 
 
@@ -75,7 +75,7 @@ class CausalModel:
     card: ModelCard
     sentences: SentenceModel
     pairs: RelationModel
-    # Each is there if its corpus was: diseases and chemicals; and the four classes of factor.
+    # Taggers for diseases and chemicals, and for the four classes of factor. None if its corpus was absent.
     entities: Tagger | None
     factors: Tagger | None
 

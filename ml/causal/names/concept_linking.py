@@ -1,4 +1,4 @@
-"""Gives each phrase of some readings its node."""
+"""Links each phrase to its concept, which is its node in the graph."""
 
 from collections.abc import Iterator, Sequence
 
@@ -14,7 +14,7 @@ def link_to_concepts(
     ids, concepts = glossary.concepts(
         (each.document, each.text[phrase.start : phrase.end]) for each in readings for phrase in _phrases(each)
     )
-    return [_named(each, ids, glossary.disease_id) for each in readings], concepts
+    return [_with_nodes(each, ids, glossary.disease_id) for each in readings], concepts
 
 
 def _phrases(reading: SentenceFindings) -> Iterator[Phrase]:
@@ -22,8 +22,8 @@ def _phrases(reading: SentenceFindings) -> Iterator[Phrase]:
     yield from (factor.phrase for factor in reading.factors)
 
 
-def _named(reading: SentenceFindings, ids: dict[tuple[str, str], str], disease: str) -> SentenceFindings:
-    """Two names of one thing make no edge, and another name of the disease is no factor."""
+def _with_nodes(reading: SentenceFindings, ids: dict[tuple[str, str], str], disease: str) -> SentenceFindings:
+    """Also drops a link between two names of one concept, and a factor that is the disease itself."""
     node = {
         phrase: replace(phrase, node=ids[reading.document, reading.text[phrase.start : phrase.end]])
         for phrase in _phrases(reading)

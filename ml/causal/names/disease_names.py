@@ -9,9 +9,9 @@ from ml.normalize.names import LETTERS, POSSESSIVE, name_key, usual_order, word_
 from ml.text.folding import Folded, even_separators
 
 NEAR_UNANIMOUS = 0.9
-# Both forms of a disease are that disease.
+# The primary and secondary forms of a disease count as that disease.
 FORM = r"(?i:(?:primary|secondary)(?: (?:and|or|and/or) (?:primary|secondary))?[ -])"
-_MOST_SPELLINGS = 200
+_MAX_SPELLINGS = 200
 _HEADS = ("syndrome", "disease")
 _ENDING = re.compile(rf"{POSSESSIVE}s?$", re.IGNORECASE)
 _WORD = re.compile(LETTERS)
@@ -39,11 +39,11 @@ _SURNAME_BEFORE = re.compile(r"\b(?!Primary|Secondary)[A-Z][a-z]{2,}[‐‑–-]
 
 
 def is_affixed(text: str, start: int, end: int) -> bool:
-    """As in "anti-TNF", "non-SS", "lupus-like" and "IL-6", none of which is the thing itself."""
+    """True in "anti-TNF", "non-SS", "lupus-like" and "IL-6", where the affix makes the name another thing."""
     return bool(_OTHER_BEFORE.search(text, max(0, start - 8), start) or _OTHER_AFTER.match(text, end))
 
 
-def is_namesake(text: str, start: int, end: int) -> bool:
+def is_named_after(text: str, start: int, end: int) -> bool:
     """An antigen, index or society named after the disease, or another disease that shares a surname with it."""
     second_surname = text[start : start + 2].istitle() and _SURNAME_BEFORE.search(text, max(0, start - 30), start)
     return bool(second_surname or _NAMED_AFTER_IT.match(text, end))
@@ -56,33 +56,33 @@ def stands_alone(text: str, start: int, end: int) -> bool:
 
 
 class DiseaseNames:
-    """`full` names are the disease wherever they stand; `bare` surnames only where they stand alone."""
+    """`full` names always mean the disease. `bare` surnames mean it only where they stand alone."""
 
     def __init__(self, given: Sequence[str], texts: Sequence[str]) -> None:
         self._text = "\n".join(texts) if given else ""
         self._words = Counter(_WORD.findall(self._text))
         self.full: set[str] = set()
         self.bare: set[str] = set()
-        # What "syndrome" for "disease", or the other way round, adds. A vocabulary may know better.
+        # Names made by swapping "syndrome" and "disease". A vocabulary can overrule them.
         self.guessed: set[str] = set()
         for name in given:
-            for variant in {name, *self._reworded(name)}:
+            for variant in {name, *self._variants(name)}:
                 self._add(variant)
 
     def _add(self, name: str) -> None:
         words = even_separators(name).split()
         head = words.pop().lower() if len(words) > 1 and word_key(words[-1]) in _HEADS else ""
-        stems = [" ".join(each) for each in islice(product(*map(self._spellings, words)), _MOST_SPELLINGS)]
+        stems = [" ".join(each) for each in islice(product(*map(self._spellings, words)), _MAX_SPELLINGS)]
         eponym = bool(_ENDING.search(words[-1])) or self._is_surname(stems)
         if head or not eponym:
             self.full |= {name, *(f"{stem} {head}".strip() for stem in stems if head or len(words) > 1)}
         if eponym:
             self.bare.update(stems)
-            others = [each for each in _HEADS if not head or not self._tells_apart(stems)]
+            others = [each for each in _HEADS if not head or not self._contrasts_heads(stems)]
             self.guessed |= {f"{stem} {other}" for stem in stems for other in others}
 
-    def _reworded(self, name: str) -> Iterator[str]:
-        """With "type 2" at either end, and with or without the one Latin adjective that the corpus gives the noun."""
+    def _variants(self, name: str) -> Iterator[str]:
+        """The name with "type 2" at either end, and with or without its usual Latin adjective ("angina pectoris")."""
         name = usual_order(name)
         *first, last = name.split()
         names = [name]
@@ -98,7 +98,7 @@ class DiseaseNames:
         yield from (re.sub(r"(?i)^(type[ -]\w+) (.+)", r"\2 \1", each) for each in names)
 
     def _spellings(self, word: str) -> list[str]:
-        """The corpus's proper names that are this word with an accented letter dropped or written out."""
+        """The word, and the corpus's proper names that differ by a lost or spelt-out accent: "Sjgren", "Sjoegren"."""
         key = Folded(_ENDING.sub("", word)).text
         alike = (
             other
@@ -115,8 +115,8 @@ class DiseaseNames:
         owners = re.findall(rf"\b([A-Z]\w+){POSSESSIVE}s? (?i:{'|'.join(_HEADS)})", self._text)
         return any(name_key(owner) in keys for owner in owners)
 
-    def _tells_apart(self, stems: list[str]) -> bool:
-        """Whether the corpus sets the two side by side, as in "Cushing's disease causes Cushing's syndrome"."""
+    def _contrasts_heads(self, stems: list[str]) -> bool:
+        """Whether the corpus treats them as two diseases, as in "Cushing's disease causes Cushing's syndrome"."""
         surnames = "|".join(re.escape(_ENDING.sub("", stem.split()[-1])) for stem in stems)
         name = rf"(?:{surnames})\S{{0,2}} ({'|'.join(_HEADS)})"
         heads = Counter(head.lower() for head in re.findall(name, self._text, re.IGNORECASE))
@@ -134,7 +134,7 @@ def _differ_by_accent(one: str, other: str) -> bool:
 
 
 def _with_accents_lost(word: str) -> Iterator[str]:
-    """Without one letter that can bear an accent, one "oe" or the like, or two of "e", as in "Ménière"."""
+    """The word with one accentable letter dropped, one "oe" or the like dropped, or two "e"s, as in "Ménière"."""
     for index in range(1, len(word)):
         before, after = word[:index], word[index + 1 :]
         if word[index] in ("aeioucn" if after else "e"):

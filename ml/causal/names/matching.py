@@ -1,4 +1,4 @@
-"""The name within a phrase, and the places where a text has some names."""
+"""Strips a name to its core, and finds known names in text under any spelling."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,8 +9,8 @@ from ahocorasick_rs import AhoCorasick
 from ml.normalize.names import any_case_key, keyed_words, name_key
 
 _PEOPLE = r"(?:patients?|subjects|individuals|people|persons|cases?|sufferers)"
-# Words that leave the thing what it is. A direction ("decreased"), a kind ("chronic") or a grade ("severe") does not.
-_BLEACHED = re.compile(
+# Modifiers that do not change the concept, such as "risk of". "Decreased", "chronic" and "severe" do change it.
+_GENERIC_MODIFIER = re.compile(
     r"^(?:(?-i:an?|An|A(?= [a-z])(?! (?:alpha|beta|delta|fib|type\b|antigen|allele|wave))|[Tt]he|THE)"
     r"|this|these|their|its|marked|significant|concomitant|coexisting|underlying|subsequent"
     rf"|{_PEOPLE} (?:with|suffering from|diagnosed with)"
@@ -24,7 +24,7 @@ _BLEACHED = re.compile(
 
 
 def strip_punctuation(words: str) -> str:
-    """Without the punctuation that a phrase picks up at its ends."""
+    """Drops the punctuation that a tagged phrase picks up at its ends."""
     words = " ".join(words.split())
     tidy = words.strip(' ,;:."“”')
     if tidy.startswith("(") and "(" not in tidy[1:] and ")" not in tidy[:-1]:
@@ -33,14 +33,14 @@ def strip_punctuation(words: str) -> str:
 
 
 def without_generic_modifiers(words: str) -> Iterator[str]:
-    """The words, and then what is left as each bleached modifier goes."""
+    """Yields `words`, and then what is left as each generic modifier is removed in turn."""
     yield words
-    while (barer := _BLEACHED.sub("", words, count=1)) and barer != words:
-        yield (words := barer)
+    while (shorter := _GENERIC_MODIFIER.sub("", words, count=1)) and shorter != words:
+        yield (words := shorter)
 
 
 class NameFinder:
-    """Finds names in text under any spelling that has their key."""
+    """Finds the given names in text, under any spelling with the same `name_key`."""
 
     def __init__(self, names: Iterable[str]) -> None:
         listed = [name for name in names if any(map(str.isalnum, name))]
@@ -48,7 +48,7 @@ class NameFinder:
         self._automaton = AhoCorasick(list(set(map(any_case_key, listed)) - {""}))
 
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
-        """Each one's start, end and key. They may overlap."""
+        """Each match's start, end and key. Matches may overlap."""
         words = list(keyed_words(text))
         keys = [key for _, _, key in words]
         boundaries = {offset: index for index, offset in enumerate(accumulate(map(len, keys), initial=0))}

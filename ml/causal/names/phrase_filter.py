@@ -1,4 +1,4 @@
-"""Whether some words name a thing outside their sentence, and where its name begins and ends. There is no parser."""
+"""Drops phrases that name nothing, such as "significant advances", and trims or extends the rest to a name."""
 
 import re
 
@@ -9,15 +9,15 @@ from ml.normalize.names import word_key
 
 MAX_WORDS = 8
 
-_FUNCTION = cues.DETERMINERS | cues.PREPOSITIONS | cues.ADVERBS
-_FUNCTION |= cues.words("""
+_FUNCTION_WORDS = cues.DETERMINERS | cues.PREPOSITIONS | cues.ADVERBS
+_FUNCTION_WORDS |= cues.words("""
     about according across against all along although and as because before both but despite due either if into it like
     nor only or other over per since so such that there these they this those through to toward towards under unlike
     versus via vs we when where whereas whether which while who whose
 """)
-_GRAMMAR = _FUNCTION | cues.AUXILIARIES
-# The words in which any study is written up. A phrase of nothing else names nothing.
-_GENERAL = cues.words("""
+_STOP_WORDS = _FUNCTION_WORDS | cues.AUXILIARIES
+# Words that occur in any paper. A phrase that has only these names nothing.
+_GENERIC_WORDS = cues.words("""
     activation activity additional advance advantage aid alteration analysis application approach aspect assessment
     association attention background baseline benefit better burden case cause change characteristic choice clinical
     combination common comparison complication condition considerable control correlation course criteria daily data
@@ -36,9 +36,9 @@ _GENERAL = cues.words("""
     symptom test therapeutic therapy titer titre total treatment type understanding use value variable variety various
     wide workup worse
 """)
-_GENERAL |= frozenset(map(word_key, _GENERAL))
-# After a thing's name, each of these makes it another thing: a lack of vitamin D is not vitamin D.
-_HEADS = cues.words("""
+_GENERIC_WORDS |= frozenset(map(word_key, _GENERIC_WORDS))
+# Head nouns that change what a name means: "vitamin D deficiency" is not vitamin D.
+_HEAD_NOUNS = cues.words("""
     agonist antagonist antibody autoantibody blockade cell cessation criterion damage deficiency depletion dysfunction
     failure gland inhibition inhibitor injury insufficiency knockout loss mutation receptor resistance syndrome
     withdrawal
@@ -51,7 +51,7 @@ _NOT_ADJECTIVES = cues.words("""
 """)
 _WORD = re.compile(r"[\w%+]+(?:[-'’./][\w%+]+)*")
 _NEXT = re.compile(rf"(?P<list>,| and| or|, and)? (?P<word>{_WORD.pattern})")
-_OF_WHAT = re.compile(
+_COMPLEMENT = re.compile(
     r"(?:mutations?(?= in)|(?:auto)?antibod(?:y|ies)(?= to| against)|(?:loss|lack|deficiency|inhibition)(?= of))"
     rf"(?P<of> \w+) (?:the )?(?P<word>{_WORD.pattern})",
     re.IGNORECASE,
@@ -67,51 +67,58 @@ def _is_adjective(word: str) -> bool:
 
 def _ends_a_name(word: str) -> bool:
     verb = word in cues.CAUSAL_VERBS or word in cues.OTHER_VERBS
-    return verb or word in _GRAMMAR or word.endswith(("ed", "ly")) or not word[0].isalpha()
+    return verb or word in _STOP_WORDS or word.endswith(("ed", "ly")) or not word[0].isalpha()
 
 
 def _is_noun(text: str, word: re.Match[str]) -> bool:
-    """For a word that can be a verb too: "gland damage causes", but not "drugs damage nerves"."""
+    """Whether a head noun that can also be a verb is a noun here: "gland damage causes", not "drugs damage nerves"."""
     after = _NEXT.match(text, word.end())
     has_object = after and not after["list"] and (after["word"] in cues.DETERMINERS or not _ends_a_name(after["word"]))
-    return word["word"].lower() in _HEADS and not has_object
+    return word["word"].lower() in _HEAD_NOUNS and not has_object
 
 
-def _is_general(word: str) -> bool:
-    common = word_key(word) in _GENERAL or word in _FUNCTION or word in cues.ADJECTIVAL or word.endswith(("tly", "lly"))
+def _is_generic(word: str) -> bool:
+    common = (
+        word_key(word) in _GENERIC_WORDS
+        or word in _FUNCTION_WORDS
+        or word in cues.ADJECTIVAL
+        or word.endswith(("tly", "lly"))
+    )
     return common or len(word) < 2 or not any(map(str.isalpha, word))
 
 
 def with_modifiers(text: str, span: Span, phrase: Span) -> Span:
-    """With the phrase's words that narrow it: a tagger that knows only "failure" finds that in "heart failure"."""
+    """Extends an entity over the phrase's modifiers: a tagger may mark only "failure" in "heart failure"."""
     start, end = span
-    while (before := _WORD_BEFORE.search(text, phrase[0], start)) and _narrows(before[1]):
+    while (before := _WORD_BEFORE.search(text, phrase[0], start)) and _is_modifier(before[1]):
         start, _ = whole_name(text, (before.start(), end), phrase[0])
     return start, (number.end() if (number := _LAST_NUMBER.match(text, end, phrase[1])) else end)
 
 
-def _narrows(written: str) -> bool:
+def _is_modifier(written: str) -> bool:
     word = written.lower()
     is_verb = _ends_a_name(word) or (word.endswith("ing") and not word.endswith(("izing", "ising", "osing")))
-    is_symbol = written[1:] != word[1:] and word not in _GRAMMAR and not word.endswith("ed")
-    return is_symbol or not (is_verb or _is_general(word))
+    is_symbol = written[1:] != word[1:] and word not in _STOP_WORDS and not word.endswith("ed")
+    return is_symbol or not (is_verb or _is_generic(word))
 
 
 def complete_name(text: str, span: Span, earliest: int = 0) -> Span:
-    """To the ends of the name: "exocrine" goes on to "exocrine gland damage". It starts no sooner than `earliest`."""
+    """Extends "exocrine" to "exocrine gland damage". The name starts no sooner than `earliest`."""
     start, end = span
     if unclosed := _UNCLOSED.search(text, start + 1, end):
         return whole_name(text, span, earliest)[0], unclosed.start()
     start, end = whole_name(text, span, earliest)
     # "Mutations" and "antibodies" say little until we know in what, or to what.
-    if (of := _OF_WHAT.match(text, start)) and end == of.start("of") and not _is_general(of["word"].lower()):
+    if (of := _COMPLEMENT.match(text, start)) and end == of.start("of") and not _is_generic(of["word"].lower()):
         end = of.end()
     reach, unfinished = end, _is_adjective(text[start:end].split()[-1].lower())
     while following := _NEXT.match(text, reach):
         word = following["word"].lower()
         if _ends_a_name(word) and not _is_noun(text, following):
             break
-        wanted = _is_adjective(word) and unfinished if following["list"] else unfinished or word_key(word) in _HEADS
+        wanted = (
+            _is_adjective(word) and unfinished if following["list"] else unfinished or word_key(word) in _HEAD_NOUNS
+        )
         if not wanted:
             break
         reach, unfinished = following.end(), _is_adjective(word)
@@ -120,11 +127,11 @@ def complete_name(text: str, span: Span, earliest: int = 0) -> Span:
 
 
 def name_in_phrase(text: str, span: Span, earliest: int = 0) -> Span | None:
-    """The words of a tagged phrase that name something, without its verb. None for a clause, or if none do."""
+    """The name in a tagged phrase, without a leading verb. None if the phrase is a clause, or names nothing."""
     found = list(_WORD.finditer(text, *span))
-    while found and _opens(found):
+    while found and _is_lead_in(found):
         del found[0]
-    while found and ((last := found[-1][0]).lower() in _GRAMMAR or last.endswith(("ated", "antly"))):
+    while found and ((last := found[-1][0]).lower() in _STOP_WORDS or last.endswith(("ated", "antly"))):
         if len(last) > 1 and last.isupper():
             break
         del found[-1]
@@ -134,18 +141,18 @@ def name_in_phrase(text: str, span: Span, earliest: int = 0) -> Span | None:
     # An acronym keeps its case, so that "NO" and "WAS" are not taken for the words.
     words = [word if word.isupper() and len(word) < 4 else word.lower() for word in _WORD.findall(text, start, end)]
     clause = any(word in cues.AUXILIARIES or word == "than" for word in words)
-    empty = all(map(_is_general, words)) or _is_adjective(words[-1])
+    empty = all(map(_is_generic, words)) or _is_adjective(words[-1])
     return None if clause or empty or len(words) > MAX_WORDS else (start, end)
 
 
-def _opens(found: list[re.Match[str]]) -> bool:
-    """Whether the first word only leads up to the name. "Affects" does, and "impaired" does not."""
+def _is_lead_in(found: list[re.Match[str]]) -> bool:
+    """Whether the first word is no part of the name. "Affects" is not part of it, but "impaired" is."""
     word = found[0][0].lower()
-    if word in _GRAMMAR:
+    if word in _STOP_WORDS:
         # Nitric oxide, and the gene WAS.
         return not (len(word) > 1 and found[0][0].isupper() and not found[0].string.isupper())
     if not found[1:]:
-        return (word in cues.CAUSAL_VERBS or word in cues.OTHER_VERBS) and word not in _HEADS
+        return (word in cues.CAUSAL_VERBS or word in cues.OTHER_VERBS) and word not in _HEAD_NOUNS
     if word not in cues.CAUSAL_VERBS or (following := found[1][0].lower()) in cues.PREPOSITIONS:
         return False
     return following in cues.DETERMINERS or (cues.CAUSAL_VERBS[word] != "ed" and word not in cues.ADJECTIVAL)

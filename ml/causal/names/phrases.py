@@ -1,4 +1,4 @@
-"""From a tagged phrase to the things that it names: the entities that it overlaps, or else its own words."""
+"""Turns a tagged phrase into names: the entities that it overlaps, or else its own words."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,7 +10,7 @@ from ml.causal.names.phrase_filter import complete_name, name_in_phrase, with_mo
 from ml.causal.wording import cues
 from ml.markup import Span
 
-# A tagger can take all of "infection triggers inflammation" for one name, or for one cause.
+# A causal verb within a span. A tagger can mistake all of "infection triggers inflammation" for one name.
 INNER_VERB = re.compile(
     rf"(?<=\w) (?:{'|'.join(verb for verb, ending in cues.CAUSAL_VERBS.items() if ending == 's')})"
     rf" (?=\w)(?!(?:{'|'.join(cues.PREPOSITIONS)})\b)"
@@ -21,7 +21,7 @@ _SEPARATOR = re.compile(
     r"|(?<=[a-z]{4})/(?=[a-z]{4})|\b(?:and/or|and|n?or|but|as well as|such as|including|mainly"
     rf"|particularly|especially|notably|namely)(?![\w-])|{INNER_VERB.pattern})"
 )
-# What follows one of these is where or in whom the thing happens, and not the thing. "Changes in" is no such place.
+# The words after one of these are a setting (where, or in whom), and are cut off. "Changes in X" is kept whole.
 _CHANGES = ("alteration", "change", "decrease", "defect", "elevation", "increase", "mutation", "reduction", "variant")
 _SETTING = re.compile(
     r"(?<![\w-])(?:among|during|despite|that|which|who|when|while|by|via|through|"
@@ -37,7 +37,7 @@ def overlap(first: Span, second: Span) -> bool:
 
 
 def non_overlapping(spans: Iterable[Span]) -> list[Span]:
-    """In text order. Of two that overlap, the first given stays."""
+    """The spans in text order. Of two that overlap, the one that was given first is kept."""
     kept: list[Span] = []
     for span in spans:
         if not any(overlap(span, other) for other in kept):
@@ -45,11 +45,11 @@ def non_overlapping(spans: Iterable[Span]) -> list[Span]:
     return sorted(kept)
 
 
-def join_adjacent(text: str, spans: Sequence[Span], whole: Sequence[Span]) -> list[Span]:
-    """Side by side, "lacrimal gland" and "inflammation" are one thing. Those in `whole` stay as they are."""
+def join_adjacent(text: str, spans: Sequence[Span], fixed: Sequence[Span]) -> list[Span]:
+    """Joins neighbours such as "lacrimal gland" and "inflammation". Spans in `fixed` are never joined."""
     kept: list[Span] = []
     for span in spans:
-        if kept and text[kept[-1][1] : span[0]] == " " and kept[-1] not in whole and span not in whole:
+        if kept and text[kept[-1][1] : span[0]] == " " and kept[-1] not in fixed and span not in fixed:
             kept[-1] = kept[-1][0], span[1]
         else:
             kept.append(span)
@@ -57,10 +57,10 @@ def join_adjacent(text: str, spans: Sequence[Span], whole: Sequence[Span]) -> li
 
 
 def names_in_phrase(text: str, phrase: Span, entities: Sequence[Span]) -> list[Span]:
-    """One or more spans for each item of the phrase."""
+    """Splits a phrase that is a list into its items, and gives the span of each name in them."""
     spans: list[Span] = []
-    for start, end in _items(text, phrase, entities):
-        end = next((cut.start() for cut in _outside(_SETTING, text, (start + 3, end), entities)), end)
+    for start, end in _list_items(text, phrase, entities):
+        end = next((cut.start() for cut in _matches_outside_entities(_SETTING, text, (start + 3, end), entities)), end)
         named = [_entity_name(text, each, (start, end), entities) for each in entities if overlap(each, (start, end))]
         spans += named or filter(None, [name_in_phrase(text, (start, end), _after_previous(start, entities))])
     return non_overlapping(spans)
@@ -72,17 +72,19 @@ def _entity_name(text: str, entity: Span, item: Span, entities: Sequence[Span]) 
 
 
 def _after_previous(offset: int, entities: Sequence[Span]) -> int:
-    """A name does not grow into the entity before it, since one of the two would then be dropped."""
+    """The end of the previous entity. A name must not grow past it, or one of the two would be dropped."""
     return max((end for _, end in entities if end <= offset), default=0)
 
 
-def _outside(pattern: re.Pattern[str], text: str, span: Span, entities: Sequence[Span]) -> Iterator[re.Match[str]]:
+def _matches_outside_entities(
+    pattern: re.Pattern[str], text: str, span: Span, entities: Sequence[Span]
+) -> Iterator[re.Match[str]]:
     return (cut for cut in pattern.finditer(text, *span) if not any(overlap(cut.span(), each) for each in entities))
 
 
-def _items(text: str, phrase: Span, entities: Sequence[Span]) -> Iterator[Span]:
+def _list_items(text: str, phrase: Span, entities: Sequence[Span]) -> Iterator[Span]:
     start = phrase[0]
-    cuts = list(_outside(_SEPARATOR, text, phrase, entities))
+    cuts = list(_matches_outside_entities(_SEPARATOR, text, phrase, entities))
     for cut, stop in zip(cuts, [*(each.start() for each in cuts[1:]), phrase[1]], strict=False):
         before, named = text[start : cut.start()], any(overlap((cut.end(), stop), each) for each in entities)
         # "Salivary and lacrimal glands" and "dryness of the eyes and mouth" are one item each.
@@ -94,6 +96,6 @@ def _items(text: str, phrase: Span, entities: Sequence[Span]) -> Iterator[Span]:
 
 
 def role_runs(roles: np.ndarray) -> list[tuple[int, int]]:
-    """Each stretch of words with one role, as its first word and the one after its last."""
+    """Each run of words tagged as a cause or as an effect, as a half-open range of word indexes."""
     edges = np.flatnonzero(np.diff(roles, prepend=0, append=0)).tolist()
     return [(first, stop) for first, stop in pairwise(edges) if roles[first]]

@@ -1,0 +1,1 @@
+"""Trains and evaluates a causal model. pipeline.py runs the stages."""

@@ -1,4 +1,4 @@
-"""The finished parts of a long training, kept so that it can go on after a stop."""
+"""Saves each finished stage of a long training, so that a stopped training can resume."""
 
 import logging
 from collections.abc import Callable
@@ -19,17 +19,17 @@ T = TypeVar("T", bound=Saveable)
 
 
 def load_or_train(file: Path, load: Callable[[Path], T], train: Callable[[Path], T]) -> T:
-    """`train` is given a path for its checkpoints."""
+    """Loads the stage from `file`, or else trains and saves it. `train` is given a path for its checkpoints."""
     if file.exists():
         try:
             with reading_model_zip(file) as folder:
                 return load(folder)
         except InputError as error:
             logger.warning("Training the part %s again. %s", file.name, error)
-    checkpoint, draft = file.with_suffix(".checkpoint"), file.with_suffix(".draft")
+    checkpoint, partial_file = file.with_suffix(".checkpoint"), file.with_suffix(".draft")
     part = train(checkpoint)
-    with writing_model_zip(draft) as folder:
+    with writing_model_zip(partial_file) as folder:
         part.save(folder)
-    draft.replace(file)
+    partial_file.replace(file)
     checkpoint.unlink(missing_ok=True)
     return part

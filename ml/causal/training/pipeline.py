@@ -1,4 +1,4 @@
-"""Trains every part of the causal model, on the corpora together."""
+"""Trains every part of the causal model in turn, on all the corpora together."""
 
 import hashlib
 import shutil
@@ -24,11 +24,11 @@ from ml.causal.corpora.loader import (
 from ml.causal.model.bilstm import BiLSTM
 from ml.causal.model.card import Classifier, ModelCard, StageProgress
 from ml.causal.model.causal_model import CausalModel, SentenceModel
-from ml.causal.model.sentence_network import SentenceNetwork
+from ml.causal.model.sentence_network import SentenceInstance, SentenceNetwork
 from ml.causal.training.checkpoints import load_or_train
 from ml.causal.training.evaluation import evaluate
 from ml.causal.training.pair_examples import pair_examples
-from ml.causal.training.sentence_instances import SentenceInstance, epochs_of
+from ml.causal.training.sentence_instances import epochs_of
 from ml.errors import InputError
 from ml.markup import Example
 from ml.nn.encoders import Encoder, load_encoder
@@ -46,7 +46,7 @@ SENTENCES = TrainingSettings(learning_rate=1.5e-4, epochs=4, batch_size=16)
 BILSTM = TrainingSettings(epochs=8, batch_size=32, head_learning_rate=2e-3)
 PAIRS = TrainingSettings(epochs=2, batch_size=16)
 FACTOR_TAGS = replace(tagging.TAGGER_SETTINGS, epochs=5)
-# Curators' corrections are few beside the corpora, and are about the very text that the model will read.
+# Curators' corrections are repeated, as they are few beside the corpora but come from the text that will be read.
 GOLD_REPEATS = 3
 
 
@@ -60,7 +60,7 @@ def train(
     factor_gold: Sequence[Example] = (),
     report: StageProgress,
 ) -> CausalModel:
-    """`work` holds the checkpoints. A second call with the same inputs goes on from them."""
+    """`work` holds the checkpoints. A second call with the same inputs resumes from them."""
     report("Reading the corpora", 0, 0)
     projects = {
         PROJECT_PAIRS: [from_gold(each) for each in gold] * GOLD_REPEATS,
@@ -69,39 +69,42 @@ def train(
         ],
     }
     corpora = without_leakage({**read_corpora(data), **projects})
-    training = {name: [each for each in all_ if each.part == CorpusSplit.TRAINING] for name, all_ in corpora.items()}
-    if not any(each.pairs for statements in training.values() for each in statements):
+    training = {name: [each for each in all_ if each.split == CorpusSplit.TRAINING] for name, all_ in corpora.items()}
+    if not any(each.pairs for sentences in training.values() for each in sentences):
         raise InputError(f"No corpus in {data} marks causes and effects. Add one, such as semeval2010_task8.")
     report("Loading the encoder", 0, 0)
     start = load_encoder(encoder)
-    # A checkpoint is no use to an encoder that divides the text differently.
-    work = _folder_for(
+    # The tokenizer is among the inputs, since a checkpoint is useless with another one.
+    work = _checkpoint_folder(
         work, [corpora, start.name, start.tokenizer.to_str(), classifier, SENTENCES, BILSTM, PAIRS, FACTOR_TAGS]
     )
 
-    step = partial(report, "1 of 5: causal sentences, causes and effects")
-    sentences = load_or_train(
-        work / "sentences", SentenceModel.load, partial(_sentences, corpora, start, classifier, step)
+    progress = partial(report, "1 of 5: causal sentences, causes and effects")
+    sentence_model = load_or_train(
+        work / "sentences", SentenceModel.load, partial(_train_sentence_model, corpora, start, classifier, progress)
     )
-    # What it has learnt of causes and of biomedical words saves the next two an epoch or more.
-    tuned = replace(start, transformer=sentences.network.reader.transformer)
-    step = partial(report, "2 of 5: diseases and chemicals")
-    entities = _tagger(work / "entities", training.get(ENTITY_CORPUS, []), None, step)
-    step = partial(report, "3 of 5: pairs")
-    pairs = load_or_train(work / "pairs", RelationModel.load, partial(_pairs, corpora, tuned, entities, step))
-    step = partial(report, "4 of 5: disease factors")
-    factors = _tagger(
-        work / "factors", training.get(FACTOR_CORPUS, []) + training.get(PROJECT_FACTORS, []), tuned, step
+    # Starting the pair model and the factor tagger from this fine-tuned encoder saves each an epoch or more.
+    tuned = replace(start, transformer=sentence_model.network.reader.transformer)
+    progress = partial(report, "2 of 5: diseases and chemicals")
+    entities = _train_tagger(work / "entities", training.get(ENTITY_CORPUS, []), None, progress)
+    progress = partial(report, "3 of 5: pairs")
+    pairs = load_or_train(
+        work / "pairs", RelationModel.load, partial(_train_pair_model, corpora, tuned, entities, progress)
+    )
+    progress = partial(report, "4 of 5: disease factors")
+    factors = _train_tagger(
+        work / "factors", training.get(FACTOR_CORPUS, []) + training.get(PROJECT_FACTORS, []), tuned, progress
     )
 
-    counts = {name: len(set(statements)) for name, statements in training.items()}
-    model = CausalModel(ModelCard(start.name, start.note, classifier, counts), sentences, pairs, entities, factors)
+    counts = {name: len(set(sentences)) for name, sentences in training.items()}
+    model = CausalModel(ModelCard(start.name, start.note, classifier, counts), sentence_model, pairs, entities, factors)
     figures = evaluate(model, corpora, CorpusSplit.TEST, partial(report, "5 of 5: scoring held-out sentences"))
     model.card = msgspec.structs.replace(model.card, figures=figures)
     return model
 
 
-def _folder_for(work: Path, inputs: object) -> Path:
+def _checkpoint_folder(work: Path, inputs: object) -> Path:
+    """The folder for these inputs' checkpoints. Those of any other inputs are deleted."""
     folder = work / hashlib.sha256(msgspec.json.encode(inputs)).hexdigest()[:16]
     for stale in set(work.glob("[0-9a-f]" * 16)) - {folder}:
         shutil.rmtree(stale)
@@ -109,15 +112,15 @@ def _folder_for(work: Path, inputs: object) -> Path:
     return folder
 
 
-def _sentences(
+def _train_sentence_model(
     corpora: Corpora, start: Encoder, classifier: Classifier, progress: Progress, checkpoint: Path
 ) -> SentenceModel:
     epochs = epochs_of(corpora, start.tokenizer, SENTENCES.epochs)
-    if not any(lesson.weight for lesson in epochs[0]):
+    if not any(instance.weight for instance in epochs[0]):
         raise InputError("No corpus has both causal and other sentences. Add one, such as semeval2010_task8.")
     torch.manual_seed(SENTENCES.seed)
     model = SentenceModel(SentenceNetwork(deepcopy(start)))
-    fit(model.network, _steps(epochs, SENTENCES), model.network.loss, SENTENCES, progress, checkpoint)
+    fit(model.network, _batches(epochs, SENTENCES), model.network.loss, SENTENCES, progress, checkpoint)
     if classifier != Classifier.ENCODER:
         model.bilstm = train_bilstm(corpora, model.network, classifier, progress)
     return model
@@ -127,30 +130,30 @@ def train_bilstm(corpora: Corpora, network: SentenceNetwork, classifier: Classif
     epochs = epochs_of(corpora, network.reader.tokenizer, BILSTM.epochs)
     torch.manual_seed(BILSTM.seed)
     bilstm = BiLSTM(network.reader.word_embeddings, transformed=classifier == Classifier.WALSH_HADAMARD)
-    steps = _steps([[lesson for lesson in epoch if lesson.weight] for epoch in epochs], BILSTM)
-    fit(bilstm, steps, bilstm.loss, BILSTM, progress)
+    batches = _batches([[instance for instance in epoch if instance.weight] for epoch in epochs], BILSTM)
+    fit(bilstm, batches, bilstm.loss, BILSTM, progress)
     return bilstm
 
 
-def _steps(epochs: Sequence[Sequence[SentenceInstance]], settings: TrainingSettings) -> list[list[SentenceInstance]]:
+def _batches(epochs: Sequence[Sequence[SentenceInstance]], settings: TrainingSettings) -> list[list[SentenceInstance]]:
     return training_batches(epochs, settings, np.random.default_rng(settings.seed))
 
 
-def _pairs(
+def _train_pair_model(
     corpora: Corpora, start: Encoder, entities: Tagger | None, progress: Progress, checkpoint: Path
 ) -> RelationModel:
     training, validation = (
-        pair_examples(corpora, part, entities) for part in (CorpusSplit.TRAINING, CorpusSplit.VALIDATION)
+        pair_examples(corpora, split, entities) for split in (CorpusSplit.TRAINING, CorpusSplit.VALIDATION)
     )
     return relations.train(
         training, validation, PAIR_SCHEMA, start=start, settings=PAIRS, progress=progress, checkpoint=checkpoint
     )
 
 
-def _tagger(
-    file: Path, statements: Sequence[LabelledSentence], start: Encoder | None, progress: Progress
+def _train_tagger(
+    file: Path, sentences: Sequence[LabelledSentence], start: Encoder | None, progress: Progress
 ) -> Tagger | None:
-    cases = [Case(each.text, (), each.markup.mentions, each.document) for each in statements]
+    cases = [Case(each.text, (), each.markup.mentions, each.document) for each in sentences]
     schema = Schema(tuple(map(SchemaTerm, {mention.type for case in cases for mention in case.gold})))
     if not schema.mention_types:
         return None

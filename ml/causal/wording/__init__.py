@@ -1,0 +1,1 @@
+"""Rules that read a link's certainty and sign from the sentence's wording. No model is involved."""

@@ -1,4 +1,4 @@
-"""The part of a sketch (delexicalisation.py) whose words bear on the pair: its clause, and whatever reports that."""
+"""Finds the clause of a delexicalised sentence in which a negation or a hedge applies to the pair."""
 
 import re
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ _BREAK = re.compile(
 )
 _REPORT = re.compile(r"\b(?:that|whether)\b(?! V)")
 _RELATIVE = re.compile(r"\b(?:which|who|whose|where|that(?= V))\b")
-_SEQUEL = re.compile(r", (?:which|who|thereby|thus|leading|resulting|F)\b")
+_CONSEQUENCE = re.compile(r", (?:which|who|thereby|thus|leading|resulting|F)\b")
 _QUESTION = re.compile(r"\bwhether\b|\bif\b(?=[^,]*$)")
 _MANNER = re.compile(r".*\b(?:how|why|(?:by|through) which|whereby)\b")
 _OPENING = re.compile(
@@ -31,7 +31,7 @@ _GAPPED = re.compile(r" V (?:also )?(?:do|does|did|can|could|may|might|is|was|ar
 
 @dataclass(frozen=True)
 class Clause:
-    """The parts of a sketch that lie before, between and after the pair."""
+    """The words of the clause that lie before, between and after the pair."""
 
     before: str
     between: str
@@ -53,31 +53,33 @@ class Clause:
         return "V" not in self.between and bool(_HYPHENATED.search(self.between) or cues.BACKWARD.search(self.between))
 
 
-def clause_of(sketch: str) -> Clause:
-    a, b = sketch.index("A"), sketch.index("B")
-    breaks = _breaks(sketch)
-    end = next((each.start() for each in breaks if each.start() > b), len(sketch))
-    after = _RELATIVE.split(sketch[b + 1 : end])[0]
-    clause = Clause(_lead_in(sketch[:a], [each for each in breaks if each.end() <= a]), sketch[a + 1 : b], after)
+def clause_of(delexicalised: str) -> Clause:
+    a, b = delexicalised.index("A"), delexicalised.index("B")
+    breaks = _breaks(delexicalised)
+    end = next((each.start() for each in breaks if each.start() > b), len(delexicalised))
+    after = _RELATIVE.split(delexicalised[b + 1 : end])[0]
+    clause = Clause(
+        _before_a(delexicalised[:a], [each for each in breaks if each.end() <= a]), delexicalised[a + 1 : b], after
+    )
     if inner := [each for each in breaks if a < each.start() < b]:
-        clause = _last_part(clause, inner[-1].start() - a - 1, inner[-1][0])
-    return _without_givens(clause)
+        clause = _clause_of_b(clause, inner[-1].start() - a - 1, inner[-1][0])
+    return _without_presupposition(clause)
 
 
-def _breaks(sketch: str) -> list[re.Match[str]]:
+def _breaks(delexicalised: str) -> list[re.Match[str]]:
     breaks: list[re.Match[str]] = []
-    for match in _BREAK.finditer(sketch):
-        so_far = _REPORT.split(sketch[breaks[-1].end() if breaks else 0 : match.start()])[-1]
+    for match in _BREAK.finditer(delexicalised):
+        so_far = _REPORT.split(delexicalised[breaks[-1].end() if breaks else 0 : match.start()])[-1]
         if not match["weak"] or "V" in so_far:
             breaks.append(match)
     return breaks
 
 
-def _lead_in(before: str, breaks: list[re.Match[str]]) -> str:
+def _before_a(before: str, breaks: list[re.Match[str]]) -> str:
     """What comes before A in its own clause, with the clause that reports it: "there is no evidence that"."""
     starts = [each.end() if each["weak"] else each.start() for each in breaks]
     own = max(starts, default=0)
-    # A report covers each clause that a bare "and" adds to it.
+    # A reporting verb also governs each clause that a bare "and" adds.
     outer = max((start for start, each in zip(starts, breaks, strict=True) if each[0] != "and"), default=0)
     if not (reports := [*_REPORT.finditer(before, outer)]):
         return _main_part(before[own:])
@@ -87,15 +89,15 @@ def _lead_in(before: str, breaks: list[re.Match[str]]) -> str:
 
 
 def _main_part(words: str) -> str:
-    """Less an opening such as "in those who have no O,"."""
+    """Drops an opening phrase such as "in those who have no O,"."""
     while opening := _OPENING.match(words):
         words = words[opening.end() :]
     return words
 
 
-def _last_part(clause: Clause, at: int, joint: str) -> Clause:
-    """Where another clause starts between the two, B's is the one that speaks of the pair."""
-    earlier, own = clause.between[:at], clause.between[at + len(joint) :]
+def _clause_of_b(clause: Clause, at: int, conjunction: str) -> Clause:
+    """If a new clause starts between A and B, it is B's clause that describes the link."""
+    earlier, own = clause.between[:at], clause.between[at + len(conjunction) :]
     if gapped := _GAPPED.fullmatch(clause.after):
         # "O causes A, but B does not."
         link = "" if gapped[1] == " not" else " P by" if cues.FORWARD.search(clause.before) else ""
@@ -103,24 +105,24 @@ def _last_part(clause: Clause, at: int, joint: str) -> Clause:
     if "V" in own and not re.match(r"[^V]*, V", own):
         shares_subject = own.startswith(" V")
         return Clause(clause.before if shares_subject else "", own, clause.after)
-    if "V" in own or joint == "because" or (joint in (":", ";", "when") and "V" not in clause.after):
+    if "V" in own or conjunction == "because" or (conjunction in (":", ";", "when") and "V" not in clause.after):
         return clause
     if clause.after.startswith(" V"):
-        if joint == "but" and "V" not in earlier:
+        if conjunction == "but" and "V" not in earlier:
             return replace(clause, between=own)
         return Clause("", own, clause.after)
     if re.match(r" \w+ing\b", own):
         return replace(clause, between=own)
-    # The verb is understood, though not its negation: "A causes not O but B".
+    # The verb is elided, and its negation does not carry over: "A causes not O but B".
     contrast = _CONTRAST.search(clause.between, max(at - 2, 0))
     understood = cues.NEGATION.sub("", earlier) if contrast else earlier
     return replace(clause, between=re.sub(" +", " ", understood + own))
 
 
-def _without_givens(clause: Clause) -> Clause:
-    """Drops the words that take the link for granted, or only ask about it."""
+def _without_presupposition(clause: Clause) -> Clause:
+    """Drops the words that presuppose the link or only ask about it, since they neither deny nor hedge it."""
     before, between, after = clause.before, clause.between, clause.after
-    if (sequel := _SEQUEL.search(between)) and not before.endswith(("not ", "no ")):
+    if (sequel := _CONSEQUENCE.search(between)) and not before.endswith(("not ", "no ")):
         # "O does not cause A, which causes B" and "A was not treated, leading to B".
         earlier = between[: sequel.start()]
         if not any(cue.search(earlier) for cue in (cues.FORWARD, cues.BACKWARD, cues.ASSOCIATIVE)):

@@ -1,7 +1,6 @@
-"""The English wording that states, hedges or denies a cause.
+"""Word lists and patterns for the English that states, hedges or denies a cause.
 
-The patterns read a sketch of a sentence (delexicalisation.py), in which capitals are marks: A and B are the pair in
-the order written, O is another phrase, V stands before a finite verb, and a causal verb is F if active and P if not.
+The patterns match a delexicalised sentence. delexicalisation.py explains the placeholders A, B, O, V, F and P.
 """
 
 import re
@@ -16,7 +15,7 @@ def words(text: str) -> frozenset[str]:
 
 
 def inflected(verbs: str) -> dict[str, str]:
-    """Each form, and its ending. A spelling that English lacks does no harm, since it never occurs."""
+    """Maps each form of the verbs to its ending. It also makes non-words, which are harmless as they never occur."""
     forms: dict[str, str] = {}
     for verb in verbs.split():
         for stem in (verb.removesuffix("e"), verb + verb[-1], verb.removesuffix("y") + "i"):
@@ -36,10 +35,10 @@ CAUSAL_VERBS = inflected("""
     reactivate reduce regulate relieve restore reverse sensitise sensitize shorten slow spark stimulate strengthen
     suppress trigger undermine upregulate weaken worsen
 """) | {"drove": "ed", "driven": "ed"}
-# As in "had increased pain".
+# Verb forms that are often adjectives, as in "had increased pain".
 ADJECTIVAL = words("altered decreased delayed diminished elevated enhanced impaired improved increased prolonged")
 ADJECTIVAL |= words("lower raised reduced decreasing increasing worsening")
-# These only help to tell where a clause starts.
+# Verbs that are not causal. They only help to find where a clause starts.
 OTHER_VERBS = inflected("""
     appear arise become complicate contribute correlate demonstrate develop exhibit experience explain fail find give
     include indicate interfere lead observe occur persist play predict remain resolve respond result reveal seem show
@@ -56,7 +55,7 @@ ADVERBS = words("again also always even ever further however itself neither neve
 _FEW = r"(?:[^\sAB,;]+ ){0,5}?"
 _AGENT = r"(?:causes?|triggers?|inducers?|drivers?|determinants?|mediators?|a?etiolog(?:y|ies)|sources?|reasons?)"
 _OUTCOME = r"(?:results?|consequences?|sequelae?|effects?|adverse (?:events?|reactions?)|products?)"
-_SWAY = r"(?:effects?|impacts?|influences?|roles?|contributions?)"
+_INFLUENCE = r"(?:effects?|impacts?|influences?|roles?|contributions?)"
 _CAUSAL = r"(?:causal|causative|a?etiologic(?:al)?|precipitating|contributing|contributory|triggering)"
 _BECAUSE = (
     r"because|(?:due|owing|secondary|thanks|consequent|attributable) to|on account of|as a \w*(?:result|sequence)"
@@ -68,7 +67,7 @@ FORWARD = _any_of(
     r"responsible for|account(?:s|ed|ing)? for|to blame for|(?:bring\w*|brought) (?:about|on)(?! by)"
     r"|sets? off|g[ai]ves? off",
     rf"underl(?:ies|ie|ay)|explain(?:s|ing|ed)?(?! by)|interfer\w+ with|{_AGENT} (?:of|for)|{_CAUSAL}|causally",
-    rf"{_SWAY} (?:on|upon)|(?:role|part|implicated|culprit) in|{_OUTCOME} (?:such as|including|like|V includes?)",
+    rf"{_INFLUENCE} (?:on|upon)|(?:role|part|implicated|culprit) in|{_OUTCOME} (?:such as|including|like|V includes?)",
     r"(?:toxic|harmful|damaging|protective) (?:to|against)|(?:makes?|made|renders?) (?=B)|, so(?! far)",
     r"therefore|thereby|hence|consequently|as a (?:result|consequence)(?! of)|(?:is|was) why",
 )
@@ -79,9 +78,9 @@ BACKWARD = _any_of(
     rf"(?:attributed|ascribed|traced) (?:\w+ly )?to|blamed on|{_OUTCOME} of|in (?:response|reaction) to",
     rf"depend(?:s|ed|ent|ing)? (?:on|upon)|(?:{_AGENT}|culprit)(?: of which)? V",
 )
-# What the pair stands in, where no cue lies between the two. These read the whole clause.
+# Constructions around the pair, for when no cue lies between A and B: "the effects of A include B".
 FORWARD_FRAME = _any_of(
-    rf"(?:{_BECAUSE}) {_FEW}A(?! -) [^B]*, [^B]*B|{_SWAY} of [^AB]*A {_FEW}(?:on|upon|in|to) [^B]*B",
+    rf"(?:{_BECAUSE}) {_FEW}A(?! -) [^B]*, [^B]*B|{_INFLUENCE} of [^AB]*A {_FEW}(?:on|upon|in|to) [^B]*B",
     rf"{_OUTCOME} of [^AB]*A {_FEW}(?:V (?:\w+ )?(?:is|are|was|were|be|includes?|included)|such as|including) [^B]*B",
     rf"{_CAUSAL} \w+ (?:between|of) [^AB]*A [^B]*B"
     rf"|A [^B]*B {_FEW}(?:causally|V (?:\w+ )?(?:result(?:s|ed)?|ensued)(?= \W|$))",
@@ -106,7 +105,7 @@ ASSOCIATIVE = _any_of(
     r"(?:in|among) (?:\w+ ){0,2}(?:patients?|people|subjects|individuals|children|adults|women|men|those) with",
     r"(?:features?|signs?|symptoms?|hallmarks?) of(?! [AB]$)|coincid\w+|concomitant\w*|involved in",
 )
-# These join a pair as loosely, but are too common to mark a sentence out.
+# These are associative too, but are too common to count in `has_cue`.
 CIRCUMSTANCE = _any_of(
     r"(?:after|following|during|while|when|despite|before) (?!\w+ed )[^,VFP]*B|followed by",
     # A test that "led to the diagnosis of B" did not cause B.
@@ -114,7 +113,7 @@ CIRCUMSTANCE = _any_of(
 )
 
 _RULE_OUT = r"(?:exclude[ds]?|ruled? out|rules out|dismiss(?:ed)?|discount(?:ed)?)"
-# Wording that has a negative word in it, and only weakens a claim.
+# Wording with a negative word that only hedges a claim: "cannot be ruled out".
 PSEUDO_NEGATION = _any_of(
     rf"(?:not|never|unable to|impossible to) (?:(?:be|been|yet|possible|able|to|\w+ly) )*{_RULE_OUT}",
     r"not (?:always|impossible|unlikely|implausible|inconceivable)",
@@ -134,7 +133,7 @@ FALSE_CUE = _any_of(
     r"(?:causes?|explanations?|a?etiolog\w+)",
     r"may (?:of |, )?\d+|(?:in|of|since|until|from|to|and) may(?= [,.]| and| to)|as (?:[a-z]+ ){1,2}as possible",
 )
-_TIE = r"(?:evidence|proof|support|effects?|impact|influence|associations?|correlations?|relation\w*|link|role)"
+_LINK_NOUN = r"(?:evidence|proof|support|effects?|impact|influence|associations?|correlations?|relation\w*|link|role)"
 _REJECTED = (
     r"rul(?:e[ds]?|ing) out|refut\w+|disprove[dns]?|reject(?:s|ed)?|debunk\w*|discredit\w*|dismiss(?:e[ds])?|dispel\w*"
     r"|(?:been|was|were) retracted|baseless|groundless|fallacy|exonerat\w+|negate[sd]? that"
@@ -149,7 +148,7 @@ NEGATION = _any_of(
     r"non ?(?:- )?(?:significant(?:ly)?|causal)|insignificant(?:ly)?"
     r"|wrongly|falsely|mistakenly|incorrectly|erroneously",
     rf"(?:lack(?:s|ed|ing)?(?: of)?|absence of|little|scant|insufficient|negligible|zero|null|without|with no) "
-    rf"(?:\w+ ){{0,2}}{_TIE}",
+    rf"(?:\w+ ){{0,2}}{_LINK_NOUN}",
     rf"(?:without|with no|absence of|free of|except(?: for)?|unlike|in contrast to|other than) {_LIST}[AB](?! V \w+ F)",
     r"without (?:\w+ly |ever )?(?:F|leading|resulting|contributing|giving|being)|with no (?:\w+ )?(?:increase|change)",
     rf"without (?:\w+ ){{0,2}}(?:increase|change|reduction|signs?)"
@@ -160,19 +159,20 @@ NEGATION = _any_of(
     r"(?:contrary to|challeng\w+) the (?:\w+ )?(?:belief|view|idea|notion|claim|hypothesis) that",
     r"lack(?:s|ed|ing)? (?:the|any) (?:ability|capacity|potential)|(?:wrong|incorrect|a mistake) to",
 )
-# What is said, after the pair, of the link itself: "An effect of A on B was not found."
+# A negation of the link that comes after the pair: "An effect of A on B was not found."
 LATE_NEGATION = _any_of(
     r"(?:not|never|failed to) (?:(?:be|been|have|yet|V|\w+ly) )*(?:found|observed|seen|detected|shown|demonstrated"
     r"|confirmed|supported|replicated|reported|noted|identified|evident|apparent|present|significant|occur(?:red)?"
     r"|develop(?:ed)?|exists?|true|hold|the case|likely|reach|borne out|substantiated|causal)",
     r"(?:not (?:\w+ly )?|un)(?:associated|correlated|related|linked|connected)(?! (?:with|to) (?!each|one another))",
     r"(?:not|never) (?:\w+ ){0,4}(?:F (?:it|this|them)|the cause|a cause|responsible|to blame|implicated|B - F)",
-    rf"(?:no|little|without) (?:\w+ ){{0,2}}{_TIE}(?! (?:on|with|in) O)|{_REJECTED}|excluded|absent|false|a myth|wrong",
+    rf"(?:no|little|without) (?:\w+ ){{0,2}}{_LINK_NOUN}(?! (?:on|with|in) O)"
+    rf"|{_REJECTED}|excluded|absent|false|a myth|wrong",
     r"(?:is|are|was|were) (?:still )?lacking",
     r"(?:do|does|did) not(?= [.,;]|$)|failed to do so",
     r"non ?(?:- )?significant|insignificant|unfounded|unsupported|negligible|independent(?! of O| \w+s?\b(?<!of))",
 )
-# What is said of B when it is the effect: "A raised O, but B was unchanged".
+# Wording that says that B did not change: "A raised O, but B was unchanged".
 UNAFFECTED = re.compile(
     r" (?:(?:and |or |, )+O )*(?:V )?(?:(?:is|are|was|were|remain\w*|did|do|does|\w+ly) )*"
     r"(?:un(?:affected|changed|altered|harmed)|intact|spared|(?:playing|having) no"
@@ -198,6 +198,7 @@ HEDGE = _any_of(
     r"controversial|debated?|doubt\w*|questionable|speculative|inconclusive|consistent with|remains? to be|claimed",
     r"(?:argue[sd]?|contends?|claims?|notion|idea|view|assertion|concerns?|fears?|feared) that",
 )
+# A study's aim is no finding: "we examined the effect of A on B".
 STUDY_AIM = _any_of(
     r"(?:aims?|objectives?|purpose|goal)(?! :)|aimed|sought",
     r"investigat(?:e[sd]?|ing)|examin(?:e[sd]?|ing)|explor(?:e[sd]?|ing)",
@@ -205,18 +206,18 @@ STUDY_AIM = _any_of(
     r"(?:not (?:\w+ )?|poorly |incompletely )understood|(?:needed|required|warranted) to (?:confirm|show|prove)",
     r"to (?:determine|study|test|clarify|establish|elucidate|identify|compare|verify|estimate|ascertain)",
 )
-# Words that take what follows as given, so that nothing before them bears on it: "no cure for A-induced B".
+# These presuppose what follows, so a negation before them does not deny it: "no cure for A-induced B".
 PRESUPPOSITION = _any_of(
     rf"F|P|{_BECAUSE}|treat(?:s|ing)?|manag\w+|respond\w*|remov\w+|cure|antidote|mechanisms?|pathogenesis|against",
     r"(?:treatments?|therap(?:y|ies)|prophylaxis|prevention|tests?|models?|protection) (?:of|for|from)|effects? on",
     r"(?:useful|effective|beneficial|role) (?:in|for)|to (?:diagnose|detect)|(?:interventions?|markers?) for",
 )
 
-_MARKS = re.compile(r"[^\W\d]+")
-_PHRASES = re.compile("|".join(each.pattern for each in (FORWARD, BACKWARD, ASSOCIATIVE)))
+_LETTERS = re.compile(r"[^\W\d]+")
+_CUE_PHRASES = re.compile("|".join(each.pattern for each in (FORWARD, BACKWARD, ASSOCIATIVE)))
 
 
 def has_cue(text: str) -> bool:
     """Whether a sentence has any causal or associative wording at all."""
-    words = _MARKS.findall(text.lower())
-    return not CAUSAL_VERBS.keys().isdisjoint(words) or bool(_PHRASES.search(" ".join(words)))
+    words = _LETTERS.findall(text.lower())
+    return not CAUSAL_VERBS.keys().isdisjoint(words) or bool(_CUE_PHRASES.search(" ".join(words)))

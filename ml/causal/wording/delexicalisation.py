@@ -1,8 +1,13 @@
-"""A sentence cut down to what bears on one pair of phrases, with no parser.
+"""Delexicalises a sentence for one pair of phrases, so that regular expressions can read it with no parser.
 
-A sketch is lower-case words and punctuation, one space apart, with capitals as marks. A and B are the pair in the order
-written, and O is another phrase. V stands before a finite verb. A causal verb is F if active, and P if passive.
-"Smoking, but not coffee, has caused cancer" is "A V has F B".
+The result is lower-case words and punctuation, one space apart, without asides. Capitals are placeholders:
+
+    A, B   the pair's phrases, in the order written
+    O      any other phrase
+    V      stands before a finite verb
+    F, P   a causal verb, active or passive
+
+"Smoking, but not coffee, has caused cancer" becomes "A V has F B".
 """
 
 import re
@@ -17,8 +22,8 @@ _TOKEN = re.compile(r"\w+|[,;:.?()\-]")
 _DASH = re.compile(r"\s[-‐‑‒–−]+\s|—|--")
 _HYPHEN = re.compile("[-‐‑‒–−]")
 _CONTRACTION = re.compile(r"\b(?:(can)(?:not|'?t)|(do|does|did|is|are|was|were|has|have|had|could|would|wo)n'?t)\b")
-# Nitric oxide.
-_GAS = re.compile(r"\bNO\b(?! (?:evidence|association|effect|significant|causal))")
+# "NO" as nitric oxide, which must not be read as a negation.
+_NITRIC_OXIDE = re.compile(r"\bNO\b(?! (?:evidence|association|effect|significant|causal))")
 # "Does not, when taken with food, cause" and "no sign that, in mice, A causes".
 _INTERRUPTION = re.compile(r"\b(not|never|that) , [^AB,]+ ,")
 _BRACKETS = str.maketrans("[]{}", "()()")
@@ -45,31 +50,31 @@ _ASIDE = re.compile(
 
 
 def delexicalise(text: str, first: Span, second: Span, others: Sequence[Span], *, with_verbs: bool = False) -> str:
-    """`with_verbs` keeps each causal verb, after its mark: "A V has F caused B"."""
-    sketch = _masked(text, first, second, others)
-    while (opened := _PARENTHESIS.sub(_unbracketed, sketch)) != sketch:
-        sketch = opened
-    sketch = cues.FALSE_CUE.sub("", cues.PSEUDO_NEGATION.sub("uncertain", sketch))
-    marked = " ".join(_marked(_INTERRUPTION.sub(r"\1", sketch).split(), with_verbs))
+    """`with_verbs` keeps each causal verb after its placeholder: "A V has F caused B"."""
+    delexicalised = _mask_phrases(text, first, second, others)
+    while (opened := _PARENTHESIS.sub(_unbracketed, delexicalised)) != delexicalised:
+        delexicalised = opened
+    delexicalised = cues.FALSE_CUE.sub("", cues.PSEUDO_NEGATION.sub("uncertain", delexicalised))
+    marked = " ".join(_mark_verbs(_INTERRUPTION.sub(r"\1", delexicalised).split(), with_verbs))
     return " ".join(_ASIDE.sub(" ", marked).split())
 
 
-def _masked(text: str, first: Span, second: Span, others: Sequence[Span]) -> str:
+def _mask_phrases(text: str, first: Span, second: Span, others: Sequence[Span]) -> str:
     if not text.isupper():
-        text = _GAS.sub("NX", text)
+        text = _NITRIC_OXIDE.sub("NX", text)
     tokens: list[str] = []
     done = 0
-    apart = [
+    separate = [
         (span, "O") for span in others if not any(span[0] < end and start < span[1] for start, end in (first, second))
     ]
-    for (start, end), mark in sorted([(first, "A"), (second, "B"), *apart]):
+    for (start, end), mark in sorted([(first, "A"), (second, "B"), *separate]):
         tokens += [*_tokens(text[done:start]), mark]
         done = max(done, end)
     return " ".join([*tokens, *_tokens(text[done:]), ""])
 
 
 def _tokens(text: str) -> list[str]:
-    # Folding makes spaces of hyphens, so it is given what lies between them.
+    # Folding turns hyphens into spaces, so the text between hyphens is folded piece by piece.
     parts = _HYPHEN.split(_DASH.sub(" , ", text).translate(_BRACKETS))
     folded = "-".join(Folded(part).text for part in parts)
     return _TOKEN.findall(_CONTRACTION.sub(lambda match: f"{match[1] or match[2]} not", folded))
@@ -82,14 +87,14 @@ def _unbracketed(match: re.Match[str]) -> str:
     return ""
 
 
-def _marked(words: list[str], with_verbs: bool) -> list[str]:
+def _mark_verbs(words: list[str], with_verbs: bool) -> list[str]:
     marked: list[str] = []
     before = ""
     for index, word in enumerate(words):
         after = words[index + 1 : index + 12]
-        role = _role(word, before, after, marked)
+        role = _verb_role(word, before, after, marked)
         if _is_finite(word, role, before, after):
-            # In front of its adverbs, so that "never" and "also" belong to the verb.
+            # V goes before the verb's adverbs, so that "never" and "also" belong to the verb.
             place = len(marked)
             while place and marked[place - 1].islower() and _is_adverb(marked[place - 1]):
                 place -= 1
@@ -103,7 +108,7 @@ def _is_adverb(word: str) -> bool:
     return word in cues.ADVERBS or word.endswith("ly")
 
 
-def _role(word: str, before: str, after: list[str], marked: list[str]) -> str:
+def _verb_role(word: str, before: str, after: list[str], marked: list[str]) -> str:
     """F or P for a causal verb, "verb" for another that is active, and otherwise nothing."""
     ending = cues.CAUSAL_VERBS.get(word, cues.OTHER_VERBS.get(word))
     if ending is None:
@@ -136,7 +141,7 @@ def _expects_a_noun(before: str, marked: list[str]) -> bool:
 
 
 def _expects_a_bare_verb(before: str, following: str) -> bool:
-    """Many are nouns too: "liver damage"."""
+    """Whether an uninflected word here is a verb. Many are nouns too, as in "liver damage"."""
     if before in _BEFORE_BARE_VERB:
         return True
     return before not in cues.AUXILIARIES and (before.endswith("s") or following in ("A", "B", "O", "a", "an", "the"))

@@ -12,7 +12,7 @@ class Change(Enum):
     # These depend on the thing: to improve survival raises it, and to improve pain lowers it.
     BETTER = auto()
     WORSE = auto()
-    # A fall that the body brings about, so that to impair it raises the thing: "impairs the clearance of B".
+    # A fall that is good for the body, so impairing it raises the thing: "impairs the clearance of B".
     CLEARED = auto()
     # It changes, and the word does not say how.
     UNSTATED = auto()
@@ -84,7 +84,7 @@ REWORDINGS = [
         (r"(?:neutrali[sz]ing|(?:F )?blocking) antibod(?:y|ies) (?:against|to)", "blockade of"),
         (r"too little|(?<!is )(?<!was )(?<!are )(?<!were )(?:poor|low) in(?= [AB])", "lack of"),
         (r"(?:not taking|failure to take)(?= A)", "lack of"),
-        # Elsewhere these name an illness: "cardiac arrest and B".
+        # Only next to A or B, since elsewhere these words name an illness: "cardiac arrest and B".
         (rf"{_DYING}(?= of (?:the )?[AB])|(?<=[AB] )(?:{_DYING}|- -)", "loss"),
         (r"(?:F )?(?:drives?|drove|br(?:ing|ought)s?|push(?:es|ed)?) down", "F lowers"),
         (r"(?:shields?|rescue[sd]?) (?:\w+ )?from|counter(?:s|ed)|(?:F )?disables", "F lowers"),
@@ -93,7 +93,7 @@ REWORDINGS = [
         (r"preventable (?:by|with)", "P prevented by"),
         # A decimal point ends no clause.
         (r"\d+ \. \d+", "1"),
-        # At the start of a clause, the sketch takes the adjective of "decreased A causes B" for a verb.
+        # At the start of a clause, delexicalisation mistakes the adjective of "decreased A causes B" for a verb.
         (rf"(?:^|(?<=that )|(?<=[,:;] ))(?:V )?[FP] ({'|'.join(sorted(ADJECTIVAL))})(?= (?:[a-z]+ ){{0,3}}A)", r"\1"),
         (
             r"(?<=B )(?:levels? )?to (?:[FP] )?(?:fall|drop|decrease|decline|shrink|regress)(?! the| [OB]| \w+ [OB])",
@@ -140,7 +140,7 @@ REWORDINGS = [
 ]
 LINKS = words("yields owing linked")
 
-# What it is good, and bad, to have more of. The bad comes first: "memory loss" is bad.
+# Names of things that it is bad, and good, to have more of. BAD is tested first, as "memory loss" is bad.
 BAD = re.compile(
     r"\w(?:itis|osis|oses|a?emia|omas?|pathy|algia|penia|uria|plegia|rrho?ea|pno?ea|kinesias?)\b|\b(?:dys|hyper|hypo)\w"
     r"|\b(?:disease|disorder|syndrome|symptom|pain|injur|damage|deficit|deficienc|impair|failure|loss|death|mortalit"

@@ -14,7 +14,7 @@ from ml.causal.wording.delexicalisation import delexicalise
 from ml.causal.wording.sign_cues import BAD, CHANGES, GOOD, INTERVENTIONS, LINKS, REWORDINGS, VERBS, Change
 from ml.markup import Span
 
-_JOINTS = cues.words(", and or but nor plus")
+_CONJUNCTIONS = cues.words(", and or but nor plus")
 _CLAUSE_STARTS = cues.words("; : . that which who whereas while although though when if whether thereby thus")
 # After one of these comes where, when or how it happens: "lowers O in patients with B".
 _SETTINGS = cues.words("in among during after following by via through with without despite than at under")
@@ -24,8 +24,8 @@ _MEASURES = cues.words("""
     missense mrna protein receptor receptors risk signaling signalling use
 """)
 # How many words before a phrase can describe it: "a significantly lower relative risk of developing B".
-_REACH = 9
-_WEIGHED = re.compile(r"(?:effects?|impacts?|influences?|roles?)\b")
+_MAX_PREFIX_WORDS = 9
+_EFFECT_NOUN = re.compile(r"(?:effects?|impacts?|influences?|roles?)\b")
 _PREDICATE = re.compile(
     r"(?:(?:and |or |, )+O )*(?:\w+ ){0,2}?(?:V )?(?:(?:is|are|was|were|be|been|has|have|\w+ly|V|P|F) )*(\w+)"
 )
@@ -49,7 +49,7 @@ _BEFORE_A_NOUN = {
     *cues.HAVE,
     *cues.OTHER_VERBS,
     *VERBS,
-    *_JOINTS,
+    *_CONJUNCTIONS,
     "to",
     "that",
     "as",
@@ -57,7 +57,7 @@ _BEFORE_A_NOUN = {
 
 
 def without_change(text: str, phrase: Span) -> Span:
-    """The phrase "lower risk of stroke" names stroke. The words that go are left for the sign."""
+    """Drops a leading word of change: "lower risk of stroke" becomes "stroke". `sign_of` then reads those words."""
     change = _STATED_CHANGE.match(text, *phrase)
     if not change and (verb := _VERB_OR_ADJECTIVE.match(text, *phrase)):
         # A verb in "statins reduced mortality", and part of the name in "led to reduced mobility".
@@ -68,20 +68,20 @@ def without_change(text: str, phrase: Span) -> Span:
 
 def sign_of(text: str, cause: Span, effect: Span, others: Sequence[Span] = (), *, of_disease: bool = False) -> Sign:
     """`others` are the sentence's other phrases. With `of_disease`, the effect is known to be a disease."""
-    sketch = delexicalise(text, min(cause, effect), max(cause, effect), others, with_verbs=True)
+    delexicalised = delexicalise(text, min(cause, effect), max(cause, effect), others, with_verbs=True)
     for pattern, replacement in REWORDINGS:
-        reworded = pattern.sub(replacement, sketch).replace("  ", " ")
+        reworded = pattern.sub(replacement, delexicalised).replace("  ", " ")
         # A pattern's "any word" must not swallow an end of the pair.
-        sketch = reworded if "A" in reworded and "B" in reworded else sketch
-    before, between, after = (part.split() for part in re.split("[AB]", sketch))
-    found = (_forward if cause <= effect else _backward)(before, between, after)
+        delexicalised = reworded if "A" in reworded and "B" in reworded else delexicalised
+    before, between, after = (part.split() for part in re.split("[AB]", delexicalised))
+    found = (_cause_first if cause <= effect else _effect_first)(before, between, after)
     if found is None:
         return Sign.UNKNOWN
     of_cause, of_effect = found
     return product_of(
         [
-            _resolved(of_cause, _worth(text[slice(*cause)])),
-            _resolved(of_effect, Sign.DECREASES if of_disease else _worth(text[slice(*effect)])),
+            _combined_sign(of_cause, _sign_of_improving(text[slice(*cause)])),
+            _combined_sign(of_effect, Sign.DECREASES if of_disease else _sign_of_improving(text[slice(*effect)])),
         ]
     )
 
@@ -90,8 +90,8 @@ def sign_of(text: str, cause: Span, effect: Span, others: Sequence[Span] = (), *
 Changes = tuple[list[Change], list[Change]]
 
 
-def _forward(before: list[str], between: list[str], after: list[str]) -> Changes | None:
-    """The cause is written first."""
+def _cause_first(before: list[str], between: list[str], after: list[str]) -> Changes | None:
+    """The changes to the cause and to the effect, if A is the cause. None if the wording gives no sign."""
     own, between = _suffix(between)
     of_effect, after = _suffix(after)
     hyphenated = between[:1] == ["-"] and "V" not in between[2:]
@@ -100,49 +100,53 @@ def _forward(before: list[str], between: list[str], after: list[str]) -> Changes
     head = _last_verb(between)
     # "Treatment of A" lowers A only if A is something bad. It is also written for "treatment with A".
     prefix = ["improvement" if word == "relief" else word for word in prefix]
-    if head is None and _is_framed(between) and (frame := _framed(before, between)):
-        return own, frame + _changes(_conjunct(between[_last(between, "V") + 1 :]) or []) + of_effect
+    if head is None and _is_framed(between) and (frame := _frame_changes(before, between)):
+        return own, frame + _changes(_last_conjunct(between[_last_index(between, "V") + 1 :]) or []) + of_effect
     if head is None:
-        described = _object(between[_last(between, "V") + 1 :])
+        described = _object_words(between[_last_index(between, "V") + 1 :])
         changes = _changes(described or []) + (_predicate(after) if "V" not in between else [])
         changes += of_effect
         return (_changes(prefix) + own, changes) if described is not None and changes else None
-    verb, rest = _verb(between, head), between[head + 1 :]
+    verb, rest = _verb_changes(between, head), between[head + 1 :]
     if means := [at for at, word in enumerate(rest[:-1]) if word in _MEANS and _changes(rest[at + 1 :])]:
         # "A lowers O through inhibition of B".
         verb, rest = [], rest[means[-1] + 1 :]
     elif between[head - 1 : head] == ["P"] and "by" in rest:
         # "A is caused by B" says nothing of what A does.
         return None
-    described = _object(rest)
+    described = _object_words(rest)
     if described is None:
         return None
-    changes = _governing(between, head) + verb + _changes(described) + of_effect
+    changes = _earlier_verb_changes(between, head) + verb + _changes(described) + of_effect
     return (_changes(prefix) + own, changes) if changes or _changes(prefix) + own else None
 
 
-def _backward(before: list[str], between: list[str], after: list[str]) -> Changes | None:
-    """The effect is written first."""
+def _effect_first(before: list[str], between: list[str], after: list[str]) -> Changes | None:
+    """The changes to the cause and to the effect, if B is the cause. None if the wording gives no sign."""
     own, between = _suffix(between)
     of_cause, after = _suffix(after)
     head = _last_verb(between)
     prefix = _prefix(before, takes_verb=head is None)
     if head is None:
-        if _is_framed(between) and {"linked", "cause", "causes"} & set(before) and (frame := _framed(before, between)):
+        if (
+            _is_framed(between)
+            and {"linked", "cause", "causes"} & set(before)
+            and (frame := _frame_changes(before, between))
+        ):
             return of_cause, frame + own
         if "V" in after[:3] and _changes(after[:6]):
             # "A, which B prevents".
             return (of_cause, _predicate(after) + own) if {"which", "that"} & set(between) else None
-        described = _conjunct(between[_last(between, "V") + 1 :])
+        described = _last_conjunct(between[_last_index(between, "V") + 1 :])
         changes = _changes(prefix) + own + _changes(described or [])
         return (of_cause, changes) if described is not None and changes else None
     if "V" not in between:
         prefix = [word for word in prefix if word not in INTERVENTIONS or between[head] == "linked"]
-    verb, described = _verb(between, head), _conjunct(between[head + 1 :])
+    verb, described = _verb_changes(between, head), _last_conjunct(between[head + 1 :])
     if between[head] == "owing" and {"O", *cues.DETERMINERS}.isdisjoint(between[:head]):
         # "A fell because of B".
         verb += _changes(between[:head])
-    elif "F" in between[: max(head - 1, 0)] and _JOINTS.isdisjoint(between):
+    elif "F" in between[: max(head - 1, 0)] and _CONJUNCTIONS.isdisjoint(between):
         # In "A reversed the amnesia induced by B", B does nothing to A.
         return None
     elif between[head] == "yields" and "V" not in between[:head]:
@@ -166,12 +170,12 @@ def _changes(words: Sequence[str]) -> list[Change]:
     return changes
 
 
-def _last(words: Sequence[str], *wanted: str) -> int:
+def _last_index(words: Sequence[str], *wanted: str) -> int:
     return max((at for at, word in enumerate(words) if word in wanted), default=-1)
 
 
 def _last_verb(words: Sequence[str]) -> int | None:
-    """The last verb is the one that reaches the second phrase: "A raises O and lowers B"."""
+    """The index of the verb that governs B, which is the last: "A raises O and lowers B"."""
     return next((at for at in reversed(range(len(words))) if _is_verb(words, at)), None)
 
 
@@ -193,34 +197,34 @@ def _is_verb(words: Sequence[str], at: int) -> bool:
     if VERBS[word] == "ing":
         return previous not in cues.DETERMINERS
     return (
-        previous in ("", "V", "to", "-", *_JOINTS)
+        previous in ("", "V", "to", "-", *_CONJUNCTIONS)
         or previous in cues.MODALS | cues.BE
         or (VERBS[word] == "s" and bool(at))
     )
 
 
-def _verb(words: Sequence[str], at: int) -> list[Change]:
+def _verb_changes(words: Sequence[str], at: int) -> list[Change]:
     word = words[at]
     if {"inverse", "inversely", "negative", "negatively"} & {*words[max(at - 3, 0) : at]} and word == "linked":
         return [Change.DOWN]
     return [] if word == "linked" else [CHANGES.get(word, Change.UP)]
 
 
-def _governing(between: list[str], head: int) -> list[Change]:
+def _earlier_verb_changes(between: list[str], head: int) -> list[Change]:
     """What an earlier verb adds, where the last one's subject is not the cause: "A prevents O from causing B"."""
     earlier = _last_verb(between[:head])
-    if earlier is None or all(change == Change.UP for change in _verb(between, earlier)):
+    if earlier is None or all(change == Change.UP for change in _verb_changes(between, earlier)):
         return []
     gap = [word for word in between[earlier + 1 : head] if word not in ("F", "P")]
     if "from" in gap or "ability" in gap:
-        return _verb(between, earlier)
+        return _verb_changes(between, earlier)
     is_own = {"and", "but", "thereby", "thus", "to", "while", *_MEANS} & set(gap)
     return [] if is_own or gap[-1:] in ([], [","], ["or"]) else [Change.UNSTATED]
 
 
-def _object(words: list[str]) -> list[str] | None:
+def _object_words(words: list[str]) -> list[str] | None:
     """The words after a verb that describe the effect. None if the verb's object is something else."""
-    described = _conjunct(words)
+    described = _last_conjunct(words)
     for at, word in enumerate(described or []):
         previous = described[at - 1] if described and at else ""
         belongs = not at or previous in CHANGES or previous in ("role", "factor", "at") or previous.endswith("ly")
@@ -229,18 +233,18 @@ def _object(words: list[str]) -> list[str] | None:
     return described
 
 
-def _conjunct(words: list[str]) -> list[str] | None:
-    """Of a list, the words that bear on its last item. None if that is in doubt."""
+def _last_conjunct(words: list[str]) -> list[str] | None:
+    """In a list, the words that apply to its last item. None if that is ambiguous."""
     if _CLAUSE_STARTS & set(words) or "V" in words:
-        start = _last(words, "V", *_CLAUSE_STARTS)
+        start = _last_index(words, "V", *_CLAUSE_STARTS)
         return None if _changes(words) or ";" in words else words[start + 1 :]
-    joint = _last(words, *_JOINTS)
-    last = words[joint + 1 :]
-    if joint < 0 or _changes(last):
+    conjunction = _last_index(words, *_CONJUNCTIONS)
+    last = words[conjunction + 1 :]
+    if conjunction < 0 or _changes(last):
         return last
     # "A lower risk of O and B" covers B, and "O loss and B" does not.
-    shared = words[: min(at for at, word in enumerate(words) if word in _JOINTS or word == "O")]
-    if (reach := _last(shared, "of", "in", "for", "against", "from")) >= 0:
+    shared = words[: min(at for at, word in enumerate(words) if word in _CONJUNCTIONS or word == "O")]
+    if (reach := _last_index(shared, "of", "in", "for", "against", "from")) >= 0:
         return shared[: reach + 1] + last if _changes(shared[:reach]) else last
     # "Reduced appetite and B" may be read either way.
     return last if set(_changes(shared)) <= {Change.UP} else None
@@ -248,14 +252,14 @@ def _conjunct(words: list[str]) -> list[str] | None:
 
 def _prefix(before: list[str], *, takes_verb: bool) -> list[str]:
     """The words before the first phrase that describe it. With `takes_verb`, "blocking A" is such a description."""
-    start = _last(before, "V", *_CLAUSE_STARTS, *LINKS)
+    start = _last_index(before, "V", *_CLAUSE_STARTS, *LINKS)
     words = before[start + 1 :]
     if start >= 0 and before[start] == "V":
-        # The verb is another phrase's doing: "O lowers A, which causes B".
+        # The verb has another subject, so it is skipped: "O lowers A, which causes B".
         words = words[next((at + 1 for at, word in enumerate(words) if word in VERBS), 0) :]
-    words = words[_last(words, ",", "but") + 1 :][-_REACH:]
-    if (joint := _last(words, "and", "or")) >= 0:
-        words = _conjunct(words) or words[joint + 1 :]
+    words = words[_last_index(words, ",", "but") + 1 :][-_MAX_PREFIX_WORDS:]
+    if (conjunction := _last_index(words, "and", "or")) >= 0:
+        words = _last_conjunct(words) or words[conjunction + 1 :]
     for at in reversed(range(len(words))):
         word = words[at]
         is_action = word in VERBS and (VERBS[word] == "ing" or words[at - 1 : at] in (["to"], ["F"]))
@@ -263,7 +267,7 @@ def _prefix(before: list[str], *, takes_verb: bool) -> list[str]:
             return words[at if takes_verb else at + 1 :]
         if word == "O" or (word in _SETTINGS and "".join(words[at - 1 : at]) not in CHANGES):
             return words[at + 1 :]
-        if _WEIGHED.match(word):
+        if _EFFECT_NOUN.match(word):
             return words[at + 1 :]
     return words
 
@@ -299,20 +303,21 @@ def _predicate(after: list[str]) -> list[Change]:
 
 def _is_framed(between: list[str]) -> bool:
     """Whether the wording that joins the pair stands before both: "the side effects of A include B"."""
-    verb = between[_last(between, "V") + 1 :]
+    verb = between[_last_index(between, "V") + 1 :]
     return "V" not in between or not {"include", "includes", "included", *cues.BE}.isdisjoint(verb[:1])
 
 
-def _framed(before: list[str], between: list[str]) -> list[Change]:
-    """What the noun that the pair hangs on says: "the protective effect of A on B", "an inverse link between"."""
-    words = before[_last(before, "V", *_CLAUSE_STARTS, ",") + 1 :]
+def _frame_changes(before: list[str], between: list[str]) -> list[Change]:
+    """The changes stated by the noun that governs the pair: "the protective effect of A on B", "an inverse link"."""
+    words = before[_last_index(before, "V", *_CLAUSE_STARTS, ",") + 1 :]
     at = max(
-        (at for at, word in enumerate(words) if word in (*LINKS, "cause", "causes") or _WEIGHED.match(word)), default=-1
+        (at for at, word in enumerate(words) if word in (*LINKS, "cause", "causes") or _EFFECT_NOUN.match(word)),
+        default=-1,
     )
     if at < 0:
         return []
-    if not _WEIGHED.match(words[at]):
-        return _verb(words, at) + _changes(words[at + 1 :])
+    if not _EFFECT_NOUN.match(words[at]):
+        return _verb_changes(words, at) + _changes(words[at + 1 :])
     stated = [Change.DOWN] if "against" in between else _changes(words[max(at - 1, 0) : at])
     if not stated:
         # "The role of A in the prevention of B" leaves it to the words before B.
@@ -320,13 +325,16 @@ def _framed(before: list[str], between: list[str]) -> list[Change]:
     return stated + _changes(words[at + 1 :])
 
 
-def _worth(name: str) -> Sign:
-    """What improving this thing does to it."""
+def _sign_of_improving(name: str) -> Sign:
+    """Improving pain decreases it, and improving survival increases it."""
     return Sign.DECREASES if BAD.search(name) else Sign.INCREASES if GOOD.search(name) else Sign.UNKNOWN
 
 
-def _resolved(changes: Sequence[Change], improved: Sign) -> Sign:
-    """From the innermost change outwards, since "improves" reads the rest: a loss of anything is bad to have."""
+def _combined_sign(changes: Sequence[Change], improved: Sign) -> Sign:
+    """Multiplies the changes from the innermost outwards, as "improves" depends on its object.
+
+    `improved` is the sign of improving the bare phrase. A loss of anything is bad, so "improves loss of B" increases B.
+    """
     sign = Sign.INCREASES
     for change in reversed(changes):
         step = {

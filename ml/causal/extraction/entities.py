@@ -1,4 +1,4 @@
-"""Diseases and chemicals from scispaCy's BC5CDR pipeline, where the user has installed it."""
+"""Finds diseases and chemicals: with scispaCy's BC5CDR pipeline if it is installed, or else with our own tagger."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -6,16 +6,30 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from ml.markup import Mention
+from ml.markup import Example, Markup, Mention, Span
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
+    from ml.text.tagger.model import Tagger
+
 PIPELINE = "en_ner_bc5cdr_md"
-# Its recogniser has embeddings of its own, so even the shared ones can go.
+# The pipeline's recogniser has its own embeddings, so even the shared tok2vec can be left out.
 _UNUSED = ("tok2vec", "tagger", "attribute_ruler", "lemmatizer", "parser")
 # Release 0.5.4 has the string "True" here, which spaCy 3.8 refuses.
 _STATIC_VECTORS = "components.ner.model.tok2vec.embed.include_static_vectors"
+
+
+def find_entities(texts: Sequence[str], tagger: "Tagger | None") -> list[list[Span]]:
+    if (found := spacy_entities(texts)) is None:
+        return tag_entities(texts, tagger)
+    return [[mention.spans[0] for mention in mentions] for mentions in found]
+
+
+def tag_entities(texts: Sequence[str], tagger: "Tagger | None") -> list[list[Span]]:
+    if tagger is None:
+        return [[] for _ in texts]
+    return [[span for span, _ in found] for found in tagger.score([Example(text, Markup()) for text in texts]).found]
 
 
 def spacy_installed() -> bool:
