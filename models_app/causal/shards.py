@@ -34,7 +34,7 @@ class ExtractionTask(ShardTask):
     kept: ClassVar[bool] = True
 
     file: str
-    narrowed: bool
+    disease_only: bool
     # Of the whole job.
     sentences: int
 
@@ -50,7 +50,7 @@ class ExtractionTask(ShardTask):
 
         # In a job of one shard, each model can see for itself how much it has to read.
         with job_size(self.sentences if self.sentences > SHARD_SIZE else 0):
-            return analyse(self.load(), given, narrowed=self.narrowed, report=report)
+            return analyse(self.load(), given, disease_only=self.disease_only, report=report)
 
 
 def extract_in_shards(
