@@ -86,7 +86,7 @@ def load_made_up(slug: str, count: int) -> None:
 
     project, rng = new_project(slug), random.Random(0)
     source = project.imports.create(position=0, name="made up", published=True, settled=True)
-    survey = project.surveys.create(model_version=1, published=True, sentences=count)
+    pool_run = project.prediction_runs.create(model_version=1, published=True, sentences=count)
     member, shared = project.members.get(), {"project": project, "source": source, "split": "training"}
     stems = map("".join, product("bdfgklmnprstvz", "aiou", "lmnrt", "aiou", "bdgk"))
     names = ["vagus nerve", *(f"{stem}ic ganglion" for stem in stems)][:STRUCTURES]
@@ -108,7 +108,7 @@ def load_made_up(slug: str, count: int) -> None:
             if is_gold:
                 gold.append(Revision(sentence=sentence, member=member, number=1, markup_json=markup))
             elif related:
-                predicted.append(Prediction(survey=survey, sentence=sentence, markup_json=markup))
+                predicted.append(Prediction(run=pool_run, sentence=sentence, markup_json=markup))
         Sentence.objects.bulk_create(sentences)
         Revision.objects.bulk_create(gold)
         Prediction.objects.bulk_create(predicted)

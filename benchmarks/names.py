@@ -63,12 +63,12 @@ def report(source: str, named: list[Named]) -> None:
     for text, (start, end), concept in named:
         names[text[start:end]].add(concept)
         places.setdefault(text[start:end], (text, (start, end)))
-    glossary, namer = Glossary([]), NameResolver([])
+    glossary, resolver = Glossary([]), NameResolver([])
     nodes = {name: glossary.concepts([("", name)])[1][0] for name in names}
     altered = [name for name, node in nodes.items() if node.name != name]
     last_words = {name: (end - len(name.split()[-1]), end) for name, (_, (_, end)) in places.items() if " " in name}
     cut = [name for name, part in last_words.items() if not is_restored(*places[name], part)]
-    keys = (lambda name: nodes[name].id, lambda name: namer.name(name).key, term_key)
+    keys = (lambda name: nodes[name].id, lambda name: resolver.resolve(name).key, term_key)
     merged = [collisions(names, key) for key in keys]
     counts = " | ".join(str(len(each)) for each in merged)
     print(f"| {source} | {len(names):,} | {len(altered)} | {len(cut):,} of {len(last_words):,} | {counts} |")

@@ -44,7 +44,7 @@ def _scoring(folder: Path) -> Started:
     blank: dict[str, Any] = {"settings": {}, "data": {}, "test": {}, "sentences": 0, "pairs": 0, "seconds": 0}
     project.versions.create(number=1, active=True, file="relations.zip", **blank)
     job = request_pool_run(project)
-    found = project.surveys.get().predictions.order_by("sentence")
+    found = project.prediction_runs.get().predictions.order_by("sentence")
     return job, lambda: found.values_list("sentence__document__name", "sentence__text", "markup_json")
 
 

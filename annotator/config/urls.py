@@ -22,6 +22,7 @@ PACKAGES = [
     "annotator.exchange",
     "models_app.learning",
     "models_app.prediction",
+    "models_app.graph",
     "models_app.learning.review",
     "models_app.causal",
     "models_app.causal.review",

@@ -21,7 +21,7 @@ from annotator.config.worker_recycling import recycle_if_idle
 from annotator.jobs import recovery
 from annotator.jobs.models import Job
 from annotator.jobs.wake import send_job_message
-from models_app.learning.triggers import request_idle_round
+from models_app.learning.idle_rounds import request_idle_round
 
 logger = logging.getLogger(__name__)
 

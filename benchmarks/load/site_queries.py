@@ -40,7 +40,7 @@ MODELS = {
     "import_id": ("corpus.Import", "pk"),
     "upload_id": ("corpus.Upload", "pk"),
     "job_id": ("jobs.Job", "pk"),
-    "request_id": ("knowledge.Inquiry", "pk"),
+    "request_id": ("knowledge.PredictionRequest", "pk"),
     "run_id": ("causal.Extraction", "pk"),
     "number": ("learning.ModelVersion", "number"),
     "name": ("exports.Release", "name"),

@@ -1,4 +1,4 @@
-"""A project's tally, held in the web process and brought up to date on every reading."""
+"""Each web process keeps the GraphIndex of a few projects in memory, and updates one whenever it is read."""
 
 import threading
 from collections.abc import Iterator
@@ -21,72 +21,78 @@ PROJECTS_CACHED = 8
 _OUT_OF_THE_POOL = [state for state in State if state != State.OPEN]
 
 
-class _Index:
-    """For one basis. It follows people's work sentence by sentence."""
+class _IndexUpdater:
+    """Keeps a GraphIndex up to date with curators' work, one changed sentence position a time."""
 
-    def __init__(self, project: Project, survey_id: int | None) -> None:
-        self.stater = TripleExtractor(project)
-        self.tally = GraphIndex(self.stater.namer)
-        predictions = Prediction.objects.filter(survey=survey_id, sentence__source__published=True)
-        self._predictions = dict(predictions.values_list("sentence", "pk")) if survey_id else {}
+    def __init__(self, project: Project, run_id: int | None) -> None:
+        self.extractor = TripleExtractor(project)
+        self.index = GraphIndex(self.extractor.resolver)
+        predictions = Prediction.objects.filter(run=run_id, sentence__source__published=True)
+        self._predictions = dict(predictions.values_list("sentence", "pk")) if run_id else {}
         self._states: dict[int, str] = {}
-        # The ids of the last revision and the last verdict that it has seen.
+        # The ids of the last revision and the last verdict that the index includes.
         self._latest = [0, 0]
-        self._stamp: object = None
+        self._fingerprint: object = None
 
     def update(self, project: Project) -> None:
         # Read before the data, so that work that arrives meanwhile is seen as new the next time.
-        first, (stamp, worked_on) = self._stamp is None, self._changes(project)
-        if stamp == self._stamp and not worked_on:
+        first, (fingerprint, worked_on) = self._fingerprint is None, self._changes(project)
+        if fingerprint == self._fingerprint and not worked_on:
             return
         annotated = Sentence.objects.of(project).filter(state__in=_OUT_OF_THE_POOL)
         states = dict(annotated.values_list("pk", "state"))
         changed = worked_on | {pk for pk, _ in states.items() ^ self._states.items()}
         changed |= self._predictions.keys() if first else set()
-        self.tally.remove(changed)
+        self.index.remove(changed)
         for ids in chunks(sorted(pk for pk in changed if states.get(pk) == State.GOLD)):
-            self.tally.add(self.stater.curated(ids))
+            self.index.add(self.extractor.curated(ids))
         for ids in chunks(sorted(self._predictions[pk] for pk in changed & self._predictions.keys() - states.keys())):
-            self.tally.add(self.stater.predicted(ids))
-        self._states, self._stamp = states, stamp
+            self.index.add(self.extractor.predicted(ids))
+        self._states, self._fingerprint = states, fingerprint
 
     def _changes(self, project: Project) -> tuple[object, set[int]]:
-        """A project's submissions take turns, so their ids rise in the order in which they become visible."""
+        """A fingerprint of the sentences' states, and the ids of the sentences that have a new revision or verdict.
+
+        Saves hold the queue lock, so a project's ids become visible in rising order and none is missed.
+        """
         worked_on: set[int] = set()
-        # Imports take no turn, but each one changes the basis.
-        for at, saved in enumerate([Revision.objects.filter(source=None), Verdict.objects.all()]):
-            rows = dict(saved.filter(member__project=project, pk__gt=self._latest[at]).values_list("pk", "sentence"))
-            self._latest[at] = max(rows, default=self._latest[at])
+        # Imports do not hold that lock, but each one changes the cache key, and so rebuilds the index.
+        for position, saved in enumerate([Revision.objects.filter(source=None), Verdict.objects.all()]):
+            rows = dict(
+                saved.filter(member__project=project, pk__gt=self._latest[position]).values_list("pk", "sentence")
+            )
+            self._latest[position] = max(rows, default=self._latest[position])
             worked_on.update(rows.values())
         # States also change with no new work: when a calibration set is made, or a curator leaves.
         annotated = Sentence.objects.filter(project=project, state__in=_OUT_OF_THE_POOL)
         return sorted(annotated.values_list("state").annotate(Count("pk"), Sum("pk"))), worked_on
 
 
-class _Shelf:
+class _CacheEntry:
     def __init__(self) -> None:
         self.lock = threading.Lock()
-        self.basis: object = None
-        self.index: _Index | None = None
+        self.key: object = None
+        self.updater: _IndexUpdater | None = None
 
 
 @lru_cache(maxsize=PROJECTS_CACHED)
-def _shelf(project_id: int, salt: str) -> _Shelf:
-    return _Shelf()
+def _cache_entry(project_id: int, salt: str) -> _CacheEntry:
+    return _CacheEntry()
 
 
 @contextmanager
 def current_index(project: Project) -> Iterator[GraphIndex]:
-    """With everybody's gold and predictions: `gathering` decides what a member may see of it."""
-    shelf = _shelf(project.pk, project.salt)
-    with shelf.lock:
-        survey = published_run(project)
+    """Holds everybody's gold and predictions, under a lock. queries.py removes what a member may not see."""
+    entry = _cache_entry(project.pk, project.salt)
+    with entry.lock:
+        run = published_run(project)
         imports = sorted(project.imports.filter(published=True).values_list("pk", "settled"))
-        basis = (project.schema_json, vocabulary_fingerprint(project), imports, survey)
-        # Off the shelf meanwhile, so that an update that fails half way is never used.
-        index, shelf.index = shelf.index, None
-        if index is None or basis != shelf.basis:
-            index = _Index(project, survey.pk if survey else None)
-        index.update(project)
-        shelf.basis, shelf.index = basis, index
-        yield index.tally
+        # A change to any of these can affect every sentence, so the index is built again.
+        key = (project.schema_json, vocabulary_fingerprint(project), imports, run)
+        # Taken out of the entry during the update, so that an index whose update failed is never used again.
+        updater, entry.updater = entry.updater, None
+        if updater is None or key != entry.key:
+            updater = _IndexUpdater(project, run.pk if run else None)
+        updater.update(project)
+        entry.key, entry.updater = key, updater
+        yield updater.index

@@ -1,4 +1,4 @@
-"""A graph and its evidence as files. The explorer itself saves SVG, since only it knows the layout."""
+"""Writing a graph and its evidence as files. SVG is saved by the explorer, since only the browser knows the layout."""
 
 import io
 import re
@@ -28,18 +28,18 @@ _IMPORT = re.compile(r'from "(?:\./|\.\./(common)/)([\w-]+)\.js"')
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def _facts(graph: Graph, sentences: EvidenceByEdge) -> Iterator[tuple[Edge, dict[str, Cell]]]:
+def _edge_columns(graph: Graph, evidence: EvidenceByEdge) -> Iterator[tuple[Edge, dict[str, Cell]]]:
     attributes = sorted({name for edge in graph.edges for name in edge.attributes})
     directed = {label.name for label in graph.labels if label.directed}
     for edge in graph.edges:
-        facts: dict[str, Cell] = {"directed": "yes" if edge.label in directed else "no", "papers": edge.papers}
+        columns: dict[str, Cell] = {"directed": "yes" if edge.label in directed else "no", "papers": edge.papers}
         for kind, support in (("curated", edge.curated), ("predicted", edge.predicted)):
-            papers = dict.fromkeys(s.document for s in sentences[edge.id] if s.predicted == (kind == "predicted"))
-            facts[f"{kind}_papers"] = support.papers if support else 0
-            facts[f"{kind}_sentences"] = support.sentences if support else 0
-            facts[f"{kind}_documents"] = "; ".join(papers)
-        facts["confidence"] = edge.predicted.confidence if edge.predicted else None
-        yield edge, facts | {name: edge.attributes.get(name, "") for name in attributes}
+            papers = dict.fromkeys(s.document for s in evidence[edge.id] if s.predicted == (kind == "predicted"))
+            columns[f"{kind}_papers"] = support.papers if support else 0
+            columns[f"{kind}_sentences"] = support.sentences if support else 0
+            columns[f"{kind}_documents"] = "; ".join(papers)
+        columns["confidence"] = edge.predicted.confidence if edge.predicted else None
+        yield edge, columns | {name: edge.attributes.get(name, "") for name in attributes}
 
 
 def _csv(rows: list[dict[str, Cell]]) -> bytes:
@@ -47,17 +47,17 @@ def _csv(rows: list[dict[str, Cell]]) -> bytes:
     return csv_download("", [header, *(row.values() for row in rows)]).content
 
 
-def relations_csv(graph: Graph, sentences: EvidenceByEdge) -> bytes:
+def relations_csv(graph: Graph, evidence: EvidenceByEdge) -> bytes:
     nodes = {node.id: node for node in graph.nodes}
     rows: list[dict[str, Cell]] = []
-    for edge, facts in _facts(graph, sentences):
+    for edge, columns in _edge_columns(graph, evidence):
         head, tail = nodes[edge.head], nodes[edge.tail]
         concepts = {"head_concept": head.concept, "tail_concept": tail.concept}
-        rows.append({"head": head.name, "relation": edge.label, "tail": tail.name, **facts, **concepts})
+        rows.append({"head": head.name, "relation": edge.label, "tail": tail.name, **columns, **concepts})
     return _csv(rows)
 
 
-def evidence_csv(graph: Graph, sentences: EvidenceByEdge) -> bytes:
+def evidence_csv(graph: Graph, evidence: EvidenceByEdge) -> bytes:
     names = {node.id: node.name for node in graph.nodes}
     rows: list[dict[str, Cell]] = [
         {
@@ -71,23 +71,23 @@ def evidence_csv(graph: Graph, sentences: EvidenceByEdge) -> bytes:
             "sentence": each.text,
         }
         for edge in graph.edges
-        for each in sentences[edge.id]
+        for each in evidence[edge.id]
     ]
     return _csv(rows)
 
 
-def graphml(graph: Graph, sentences: EvidenceByEdge) -> bytes:
-    """Few readers take a mixed graph, so it is directed if any edge is, and each edge says whether it is."""
+def graphml(graph: Graph, evidence: EvidenceByEdge) -> bytes:
+    """Few tools read a mixed graph, so the file is directed if any edge is, and each edge has a `directed` value."""
     import networkx
 
-    edges = list(_facts(graph, sentences))
-    directed = any(facts["directed"] == "yes" for _, facts in edges)
+    edges = list(_edge_columns(graph, evidence))
+    directed = any(columns["directed"] == "yes" for _, columns in edges)
     network = networkx.MultiDiGraph() if directed else networkx.MultiGraph()
     for node in graph.nodes:
         details = {"label": node.name, "type": node.type, "concept": node.concept, "aliases": "; ".join(node.aliases)}
         network.add_node(node.id, **for_xml(details))
-    for edge, facts in edges:
-        network.add_edge(edge.head, edge.tail, edge.id, **for_xml({"label": edge.label, **facts}))
+    for edge, columns in edges:
+        network.add_edge(edge.head, edge.tail, edge.id, **for_xml({"label": edge.label, **columns}))
     written = io.BytesIO()
     networkx.write_graphml(network, written, named_key_ids=False)
     return written.getvalue()
@@ -98,8 +98,8 @@ def for_xml(values: Mapping[str, Cell]) -> dict[str, Any]:
     return {name: _NOT_XML.sub(" ", value) if isinstance(value, str) else value for name, value in given.items()}
 
 
-def _packed(sentences: EvidenceByEdge) -> dict[str, Any]:
-    """For standalone.js: each paper and each sentence once, however many edges and factors they stand behind."""
+def _pack_evidence(evidence: EvidenceByEdge) -> dict[str, Any]:
+    """The compact form that standalone.js reads. Each paper and sentence is stored once, however many edges cite it."""
     papers: dict[tuple[object, ...], int] = {}
     texts: dict[tuple[int, str], int] = {}
 
@@ -109,22 +109,22 @@ def _packed(sentences: EvidenceByEdge) -> dict[str, Any]:
         lengths = [(len(piece), part) if part else len(piece) for piece, part in each.pieces]
         return [text, lengths, int(each.predicted), each.confidence, each.certainty, each.sign]
 
-    evidence = {key: [pack(each) for each in listed] for key, listed in sentences.items()}
-    return {"papers": list(papers), "texts": list(texts), "evidence": evidence}
+    packed = {key: [pack(each) for each in listed] for key, listed in evidence.items()}
+    return {"papers": list(papers), "texts": list(texts), "evidence": packed}
 
 
 def standalone_page(
     graph: Graph,
-    sentences: EvidenceByEdge,
+    evidence: EvidenceByEdge,
     template: str = "graph/standalone.html",
     named: Iterable[Node] | None = None,
 ) -> bytes:
-    """The explorer in one file, whose own policy keeps it from calling any server.
+    """The explorer in one file, whose Content Security Policy keeps it from calling any server.
 
     `named` is what its search can find, if that is more than the graph's nodes.
     """
     static = settings.ASSETS / "static"
-    # A module at a data address cannot import by a relative path, so each gets a bare name.
+    # A module at a data: URL cannot import by a relative path, so each gets a bare name.
     modules = {
         f"{path.parent.name}/{path.stem}": _IMPORT.sub(
             lambda match: f'from "{match[1] or "explorer"}/{match[2]}"', path.read_text("utf-8")
@@ -132,18 +132,18 @@ def standalone_page(
         for path in [*sorted((static / "explorer").glob("*.js")), static / "common/dom.js"]
         if path.name not in _NEED_A_SERVER
     }
-    addresses = {name: _address("text/javascript", code) for name, code in modules.items()}
-    import_map = msgspec.json.encode({"imports": addresses})
+    urls = {name: _data_url("text/javascript", code) for name, code in modules.items()}
+    import_map = msgspec.json.encode({"imports": urls})
     styles = "".join((static / "css" / name).read_text("utf-8") for name in ("site.css", "explorer.css"))
     context = {
         "graph": graph,
-        "data": {"graph": msgspec.to_builtins(graph), **_packed(sentences), **spellings_of(named or graph.nodes)},
+        "data": {"graph": msgspec.to_builtins(graph), **_pack_evidence(evidence), **spellings_of(named or graph.nodes)},
         "has_predictions": any(edge.predicted for edge in graph.edges),
         "import_map": import_map.decode(),
         "import_map_hash": b64encode(sha256(import_map).digest()).decode(),
-        "main": addresses["explorer/standalone"],
-        "libraries": [_address("text/javascript", (static / path).read_text("utf-8")) for path in LIBRARIES],
-        "styles": _address("text/css", styles),
+        "main": urls["explorer/standalone"],
+        "libraries": [_data_url("text/javascript", (static / path).read_text("utf-8")) for path in LIBRARIES],
+        "styles": _data_url("text/css", styles),
         "licences": [
             path.read_text("utf-8") for path in sorted({(static / each).with_name("LICENSE") for each in LIBRARIES})
         ],
@@ -151,7 +151,7 @@ def standalone_page(
     return render_to_string(template, context).encode()
 
 
-def _address(content_type: str, text: str) -> str:
+def _data_url(content_type: str, text: str) -> str:
     return f"data:{content_type};charset=utf-8;base64,{b64encode(text.encode()).decode()}"
 
 

@@ -1,4 +1,4 @@
-"""The node that a name belongs to: by the vocabulary, by standard anatomical synonyms, or else by its spelling."""
+"""Which node a name belongs to: by the vocabulary, by standard anatomical synonyms, or else by its spelling."""
 
 import re
 from collections import defaultdict
@@ -12,7 +12,7 @@ from django.conf import settings
 from ml.normalize.names import IDENTIFIER, concept_key
 from ml.text.vocabulary import VocabularyEntry, term_key
 
-# "miR-155" and "CD133" pass for identifiers, but have several spellings.
+# "miR-155" and "CD133" look like identifiers, but have several spellings, so they are normalised as names are.
 _SYMBOL = re.compile(r"[A-Za-z]{2}[^:_|]*")
 
 
@@ -23,8 +23,9 @@ class _Anatomy(msgspec.Struct, frozen=True):
 
 
 class NodeName(NamedTuple):
+    # Names of one type that have the same key are one node.
     key: str
-    # What the vocabulary or the list of synonyms calls it. Without one, its commonest spelling serves.
+    # The name in the vocabulary or the list of synonyms. If it is empty, the node shows its commonest spelling.
     preferred: str = ""
     identifier: str = ""
 
@@ -35,7 +36,7 @@ def _anatomy() -> _Anatomy:
 
 
 @cache
-def _respelt() -> re.Pattern[str]:
+def _variant_pattern() -> re.Pattern[str]:
     return re.compile(
         rf"\b({'|'.join(sorted(_anatomy().spellings, key=len, reverse=True))})s?\b", re.IGNORECASE | re.ASCII
     )
@@ -43,25 +44,29 @@ def _respelt() -> re.Pattern[str]:
 
 @cache
 def _synonyms() -> dict[str, NodeName]:
-    return {_form(name): NodeName(_form(names[0]), names[0]) for names in _anatomy().synonyms for name in names}
+    return {
+        _spelling_key(name): NodeName(_spelling_key(names[0]), names[0])
+        for names in _anatomy().synonyms
+        for name in names
+    }
 
 
 @lru_cache(maxsize=1 << 16)
-def _form(name: str) -> str:
+def _spelling_key(name: str) -> str:
     spaced = re.sub(r"(?<=[a-z]{3})-(?=[a-z]{3})|\s+", " ", name)
-    return concept_key(_respelt().sub(lambda match: _anatomy().spellings[match[1].lower()], spaced))
+    return concept_key(_variant_pattern().sub(lambda match: _anatomy().spellings[match[1].lower()], spaced))
 
 
 def standard_name(name: str) -> NodeName:
-    form = _form(name)
-    return _synonyms().get(form) or NodeName(form)
+    key = _spelling_key(name)
+    return _synonyms().get(key) or NodeName(key)
 
 
 def synonyms_of(name: str) -> list[str]:
     """The standard anatomical names for the same thing, and the spellings that stand for a word of this one."""
     anatomy, preferred = _anatomy(), standard_name(name).preferred
     listed = next((names for names in anatomy.synonyms if names[0] == preferred), []) if preferred else []
-    if not (found := _respelt().search(name)):
+    if not (found := _variant_pattern().search(name)):
         return listed
     usual = anatomy.spellings[found[1].lower()]
     others = [usual, *(each for each, meaning in anatomy.spellings.items() if meaning == usual)]
@@ -76,28 +81,32 @@ def broader_names(name: str) -> list[str]:
 
 class NameResolver:
     def __init__(self, entries: Iterable[VocabularyEntry]) -> None:
-        """Takes the terms that have a concept other than themselves. A plain list says nothing of synonyms."""
+        """Give it only the terms whose concept differs from their text. The others say nothing about synonyms."""
         self._concepts: dict[str, str] = {}
         self._first_terms: dict[str, str] = {}
         self._ambiguous: dict[str, str | None] = {}
         variants = defaultdict(set)
         for entry in entries:
             if entry.ambiguous:
-                self._ambiguous[_form(entry.text)] = entry.concept
+                self._ambiguous[_spelling_key(entry.text)] = entry.concept
             elif entry.concept:
                 self._concepts[term_key(entry.text)] = entry.concept
                 self._first_terms.setdefault(entry.concept, entry.text)
                 variants[standard_name(entry.text).key].add(entry.concept)
-        # A spelling that could be either of two concepts is neither.
+        # A spelling that fits two concepts is linked to neither.
         self._variants = {key: concepts.pop() for key, concepts in variants.items() if len(concepts) == 1}
-        self.name = lru_cache(maxsize=1 << 16)(self._name)
+        self.resolve = lru_cache(maxsize=1 << 16)(self._resolve)
 
-    def doubtful_concept(self, words: str) -> str | None:
-        """What the vocabulary says that these words may mean, if they may mean something else too."""
-        return self._ambiguous.get(_form(words)) if self._ambiguous and term_key(words) not in self._concepts else None
+    def ambiguous_concept(self, words: str) -> str | None:
+        """The concept for which the vocabulary lists these words as an ambiguous synonym, if it does."""
+        return (
+            self._ambiguous.get(_spelling_key(words))
+            if self._ambiguous and term_key(words) not in self._concepts
+            else None
+        )
 
-    def _name(self, words: str) -> NodeName:
-        """For a mention's concept or, if it has none, its words."""
+    def _resolve(self, words: str) -> NodeName:
+        """`words` is a mention's concept or, if it has none, its text."""
         # Twice, since "vagus" may point at "vagus nerve", and that at an identifier.
         for _ in range(2):
             if not IDENTIFIER.fullmatch(words):

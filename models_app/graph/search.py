@@ -24,7 +24,7 @@ class NameQuery(msgspec.Struct, forbid_unknown_fields=True):
 
 class NodeMatch(msgspec.Struct, frozen=True, omit_defaults=True):
     node: str
-    # The query names this very node, and is not just a part of its name.
+    # True if the query is a whole name of this node, and not just part of one.
     exact: bool = False
     # The name that matched, if it is not the node's own.
     alias: str = ""
@@ -34,36 +34,36 @@ class NodeMatches(msgspec.Struct):
     results: list[NodeMatch]
 
 
-class _Forms(NamedTuple):
+class _SearchKeys(NamedTuple):
     folded: str
     key: str
     word_keys: tuple[str, ...]
 
 
 @lru_cache(maxsize=1 << 17)
-def _forms(name: str) -> _Forms:
-    return _Forms(Folded(name).text, standard_name(name).key, tuple(key for _, _, key in keyed_words(name)))
+def _search_keys(name: str) -> _SearchKeys:
+    return _SearchKeys(Folded(name).text, standard_name(name).key, tuple(key for _, _, key in keyed_words(name)))
 
 
 def _names(node: Node) -> list[str]:
     return [node.name, *node.aliases, *([node.concept] if node.concept else [])]
 
 
-def search_nodes(nodes: Iterable[Node], query: str, namer: NameResolver | None = None) -> list[NodeMatch]:
-    """The nodes with every word of the query in one of their names. A project's `namer` adds its vocabulary."""
+def search_nodes(nodes: Iterable[Node], query: str, resolver: NameResolver | None = None) -> list[NodeMatch]:
+    """The nodes with every word of the query in one of their names. A project's `resolver` adds its vocabulary."""
     if not (query := query.strip()):
         return []
-    wanted, key = _forms(query), namer.name(query).key if namer else None
+    wanted, key = _search_keys(query), resolver.resolve(query).key if resolver else None
     words = wanted.folded.split()
 
-    def holds_every_word(forms: _Forms) -> bool:
+    def holds_every_word(forms: _SearchKeys) -> bool:
         joined = "".join(forms.word_keys)
         by_key = bool(wanted.word_keys) and all(each in joined for each in wanted.word_keys)
         # Half a word, as it is being typed, may have no key in common with the whole.
         return by_key or all(each in forms.folded for each in words)
 
     def match(node: Node) -> NodeMatch | None:
-        names = [(name if name != node.name else "", _forms(name)) for name in _names(node)]
+        names = [(name if name != node.name else "", _search_keys(name)) for name in _names(node)]
         for alias, forms in names:
             if forms.key == wanted.key or forms.folded == wanted.folded:
                 return NodeMatch(node.id, True, alias)
@@ -75,9 +75,9 @@ def search_nodes(nodes: Iterable[Node], query: str, namer: NameResolver | None =
 
 
 def spellings_of(nodes: Iterable[Node]) -> dict[str, object]:
-    """What a page with no server needs in place of `find`.
+    """The lookup tables with which the exported page searches, as it cannot call `search_nodes`.
 
-    `names` has each node's names with their words' keys, and `keys` has every other way to write those words.
+    `names` lists each node's names with the keys of their words. `keys` maps every other spelling of a word to its key.
     """
     keys = {"the": word_key("the")}
 

@@ -1,4 +1,4 @@
-"""What the explorer draws and the exports write. Nothing here knows where a graph comes from."""
+"""The graph that the explorer draws and the exports write. Both Knowledge and Causes build one."""
 
 from collections.abc import Collection, Iterable
 from itertools import pairwise
@@ -18,7 +18,7 @@ class Node(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     concept: str = ""
     # The other spellings that were merged into it.
     aliases: tuple[str, ...] = ()
-    # The nodes of which it is one side or stretch, as the left vagus nerve is of the vagus nerve.
+    # The broader nodes that this one is part of: "left vagus nerve" is within "vagus nerve".
     within: tuple[str, ...] = ()
     # From 0 to 1, in a graph of causes.
     centrality: float = 0
@@ -29,12 +29,12 @@ class Support(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     sentences: int
     # The first few of the papers.
     cited: tuple[str, ...]
-    # Of the surest prediction.
+    # The highest confidence among the predictions.
     confidence: float | None = None
 
 
 class Edge(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """It runs from head to tail if its label is directed."""
+    """An edge runs from head to tail if its label is directed."""
 
     id: str
     head: str
@@ -60,9 +60,9 @@ class Edge(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 class EdgeLabel(msgspec.Struct, frozen=True, omit_defaults=True):
     name: str
     directed: bool
-    # A class of site.css.
+    # The CSS class, in site.css, that gives the label its colour.
     hue: str
-    # How it reads between two names, if not as its own name does.
+    # The words to show between two node names, if the label's own name does not read well there.
     verb: str = ""
 
 
@@ -86,7 +86,7 @@ class Graph(msgspec.Struct, frozen=True):
         return replace(self, nodes=nodes, edges=edges, links=links)
 
     def backed_by(self, kind: EvidenceKind) -> "Graph":
-        """As if there were no other kind of evidence."""
+        """The graph as it would be with only this kind of evidence."""
         if kind == "all":
             return self
         other = "predicted" if kind == "curated" else "curated"
@@ -108,7 +108,7 @@ class Evidence(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     link: str | None = None
     title: str = ""
     year: int | None = None
-    # It has been sent to the front of the queue.
+    # True if a lead has sent the sentence to the front of the queue.
     queued: bool = False
     # In a graph of causes: how firmly the sentence puts it, and the sign that it states or denies.
     certainty: str = ""
@@ -120,7 +120,7 @@ class Evidence(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 def in_pieces(text: str, parts: Iterable[tuple[tuple[int, int], str]]) -> list[tuple[str, str]]:
-    """An Evidence's `pieces`, from each span and its part."""
+    """Cuts the text into an Evidence's `pieces`, given each span and its part in the edge."""
     # Where one span lies inside the other, the inner one shows.
     parts = sorted(parts, key=lambda part: part[0][1] - part[0][0])
     cuts = sorted({0, len(text), *(offset for span, _ in parts for offset in span)})

@@ -1,0 +1,1 @@
+"""Training a project's model: rounds, model versions, the Model page and label review."""

@@ -11,13 +11,13 @@ from annotator.jobs.api import JobInfo, show_job
 from annotator.projects.access import LEADS, MEMBERS
 from annotator.projects.models import Member
 from ml.schema import Schema
-from models_app.learning import triggers
+from models_app.learning import rollback
 from models_app.learning.models import ModelVersion
 from models_app.learning.sample_size import shortfall
 from models_app.learning.schema_changes import renamed_scores
 
 
-class Version(msgspec.Struct):
+class VersionInfo(msgspec.Struct):
     """`test` is what `evaluate --json` prints, for the gold test sentences that there were at the time.
 
     `shortfall` says what those lacked for the scores to mean something, and is empty if they were enough.
@@ -37,18 +37,18 @@ class Version(msgspec.Struct):
     shortfall: str
 
 
-class Training(msgspec.Struct, forbid_unknown_fields=True):
+class TrainingOptions(msgspec.Struct, forbid_unknown_fields=True):
     full: bool = False
 
 
-def describe_version(version: ModelVersion, schema: Schema) -> Version:
-    stored = {name: getattr(version, name) for name in Version.__struct_fields__[1:-1]}
+def describe_version(version: ModelVersion, schema: Schema) -> VersionInfo:
+    stored = {name: getattr(version, name) for name in VersionInfo.__struct_fields__[1:-1]}
     stored["test"] = renamed_scores(version.test, schema)
-    return Version(version.number, **stored, shortfall=shortfall(version.test))
+    return VersionInfo(version.number, **stored, shortfall=shortfall(version.test))
 
 
-@route("GET", MEMBERS, {200: Page[Version]}, query=Paging)
-def list_versions(request: Request, member: Member, query: Paging) -> Page[Version]:
+@route("GET", MEMBERS, {200: Page[VersionInfo]}, query=Paging)
+def list_versions(request: Request, member: Member, query: Paging) -> Page[VersionInfo]:
     """The model's versions, newest first."""
     rows = member.project.versions.defer("data").order_by("-number")
     return paginate(
@@ -56,8 +56,8 @@ def list_versions(request: Request, member: Member, query: Paging) -> Page[Versi
     )
 
 
-@route("POST", LEADS, {202: JobInfo}, body=Training)
-def train(request: Request, member: Member, body: Training) -> JobInfo:
+@route("POST", LEADS, {202: JobInfo}, body=TrainingOptions)
+def train(request: Request, member: Member, body: TrainingOptions) -> JobInfo:
     """Start a round, or with `full` a training from the pretrained encoder."""
     return show_job(request_round(member.project, full=body.full), member)
 
@@ -65,7 +65,7 @@ def train(request: Request, member: Member, body: Training) -> JobInfo:
 @route("POST", LEADS, {202: JobInfo})
 def use_version(request: Request, member: Member, number: int) -> JobInfo:
     """Put this version in use, and rank the pool with it. A round in progress is cancelled."""
-    return show_job(triggers.roll_back(get_object_or_404(member.project.versions, number=number)).ranking, member)
+    return show_job(rollback.roll_back(get_object_or_404(member.project.versions, number=number)).ranking, member)
 
 
 versions = combine_routes(list_versions, train)

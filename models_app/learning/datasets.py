@@ -1,4 +1,4 @@
-"""A project's sentences as models see them."""
+"""A project's sentences as training, validation and test sets, and as the pool that a model ranks."""
 
 import zlib
 from collections.abc import Iterable
@@ -21,8 +21,8 @@ from annotator.projects.models import Project
 from ml.markup import Example, Markup, load_markup
 from ml.text.tagger.cases import Case
 
-# Its multiples spread evenly, however many there are.
-_GOLDEN = 0.6180339887
+# Multiples of the golden ratio, modulo 1, are evenly spread however many are taken.
+_GOLDEN_RATIO = 0.6180339887
 
 
 class RelationDataset(NamedTuple):
@@ -44,41 +44,41 @@ def _annotated(project: Project, split: Split, limit: int | None) -> QuerySet[Se
 
 
 def relation_dataset(project: Project, split: Split, *, limit: int | None = None) -> RelationDataset:
-    """Gold. For training, also the pairs that the curators of an unsettled sentence agree on."""
+    """The gold sentences. Training also gets the pairs that the curators of an unsettled sentence agree on."""
     examples, left_out = [], 0
-    for case in iter_annotated(_annotated(project, split, limit)):
-        outcome = case.outcome(project.schema)
+    for sentence in iter_annotated(_annotated(project, split, limit)):
+        outcome = sentence.outcome(project.schema)
         if outcome.state == State.GOLD or (split == Split.TRAINING and outcome.markup.relations):
-            examples.append(Example(case.text, outcome.markup, case.id, case.document))
+            examples.append(Example(sentence.text, outcome.markup, sentence.id, sentence.document))
         else:
             left_out += 1
     return RelationDataset(examples, left_out)
 
 
 def mention_dataset(project: Project, split: Split, *, limit: int | None = None) -> MentionDataset:
-    """Gold mentions. For training, also those of an unsettled sentence whose curators have all marked the same.
+    """The gold mentions. Training also gets an unsettled sentence if its curators all marked the same mentions.
 
-    What disagreeing curators have in common will not do: it would teach that the rest are not mentions.
+    If they did not, the mentions that they share are left out too: those would teach that the rest are not mentions.
     """
     schema, kept, left_out = project.schema, [], 0
-    for case in iter_annotated(_annotated(project, split, limit)):
-        outcome = case.outcome(schema)
-        if outcome.state == State.GOLD or (split == Split.TRAINING and _all_marked(case, outcome.markup)):
-            kept.append(Case(case.text, (), outcome.markup.mentions, case.document, case.id))
+    for sentence in iter_annotated(_annotated(project, split, limit)):
+        outcome = sentence.outcome(schema)
+        if outcome.state == State.GOLD or (split == Split.TRAINING and _mentions_agreed(sentence, outcome.markup)):
+            kept.append(Case(sentence.text, (), outcome.markup.mentions, sentence.document, sentence.id))
         else:
             left_out += 1
     matches = {each.id: each.markup.mentions for each in with_vocabulary_mentions(project, [case.id for case in kept])}
     return MentionDataset([replace(case, matches=matches[case.id]) for case in kept if case.id in matches], left_out)
 
 
-def _all_marked(case: gold.AnnotatedSentence, common: Markup) -> bool:
-    if case.verdict or not case.annotations or any(each.unusable for each in case.annotations):
+def _mentions_agreed(sentence: gold.AnnotatedSentence, common: Markup) -> bool:
+    if sentence.verdict or not sentence.annotations or any(each.unusable for each in sentence.annotations):
         return False
-    return all(len(load_markup(each.markup_json).mentions) == len(common.mentions) for each in case.annotations)
+    return all(len(load_markup(each.markup_json).mentions) == len(common.mentions) for each in sentence.annotations)
 
 
 def with_vocabulary_mentions(project: Project, ids: Iterable[int]) -> list[Example]:
-    """With the mentions that they came with, never a tagger's, and with the terms that were added since."""
+    """These sentences with their imported or vocabulary mentions, and terms added since, but none of a tagger's."""
     matcher, resolve = cached_matcher(project), project.schema.resolve
     return [
         Example(text, resolve(Markup(with_matches(load_starting_mentions(stored).given, matcher.matches(text)))), pk)
@@ -87,33 +87,39 @@ def with_vocabulary_mentions(project: Project, ids: Iterable[int]) -> list[Examp
     ]
 
 
-def next_held_out(project: Project, *, beside: int) -> list[int]:
-    """The held-out sentences that will ride along with so many others."""
+def next_held_out(project: Project, *, pool_sentences: int) -> list[int]:
+    """The ids of the held-out sentences that the queue will serve along with this many pool sentences."""
     sentences = Sentence.objects.of(project).filter(state=State.OPEN, split__in=HELD_OUT).order_by("rank")
-    count = min(ENOUGH_HELD_OUT, HELD_OUT_PER_BATCH * (beside // project.batch_size + 1))
+    count = min(ENOUGH_HELD_OUT, HELD_OUT_PER_BATCH * (pool_sentences // project.batch_size + 1))
     return list(sentences.values_list("pk", flat=True)[:count])
 
 
-def pool_examples(project: Project, *, limit: int, turn: int = 0) -> list[Example]:
-    """What a model may rank: held-out sentences are served at random.
+def pool_examples(project: Project, *, limit: int, seed: int = 0) -> list[Example]:
+    """The unlabelled training sentences. Held-out sentences are served at random, and so are never ranked.
 
-    Of a larger pool, the best of the last ranking and a slice of the rest, which moves on with each `turn`.
+    If there are more than `limit`: the top of the last ranking, and a slice of the rest that differs with each `seed`.
     """
     sentences = Sentence.objects.of(project).filter(state=State.OPEN, split=Split.TRAINING)
     ranked = sentences.filter(ranks__ranking__in=Queue.objects.filter(project=project).values("ranking"))
-    start = turn * _GOLDEN % 1
+    start = seed * _GOLDEN_RATIO % 1
     parts = [
         (ranked.order_by("ranks__position"), limit // 10),
         (sentences.filter(rank__gte=start).order_by("rank"), limit),
         (sentences.filter(rank__lt=start).order_by("rank"), limit),
     ]
     rows: dict[int, tuple[str, str]] = {}
-    for part, most in parts:
+    for part, count in parts:
         if len(rows) < limit:
-            rows |= {pk: (text, marks) for pk, text, marks in part.values_list("pk", "text", "start_json")[:most]}
+            rows |= {pk: (text, stored) for pk, text, stored in part.values_list("pk", "text", "start_json")[:count]}
     resolve = project.schema.resolve
-    return [Example(text, resolve(load_markup(marks)), pk) for pk, (text, marks) in islice(rows.items(), limit)]
+    return [Example(text, resolve(load_markup(stored)), pk) for pk, (text, stored) in islice(rows.items(), limit)]
 
 
 def fingerprints(examples: list[Example]) -> dict[str, int]:
+    """A checksum of each sentence's labels, by sentence id. A quick round trains on those that have changed."""
     return {str(example.id): zlib.crc32(example.markup.dumps().encode()) for example in examples}
+
+
+def sentences_since_round(project: Project) -> int:
+    """How many training sentences curators have labelled since the last finished round read its data."""
+    return Queue.objects.filter(project=project).values_list("fresh", flat=True).first() or 0

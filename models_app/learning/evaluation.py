@@ -57,23 +57,26 @@ def predict_mentions(
 def evaluate_pipeline(
     project: Project, pipeline: Pipeline, gold: EvaluationGold, progress: Progress | None = None
 ) -> dict[str, Any]:
-    """Relations are scored on the curators' mentions. With mentions only, "target" and "labels" are the tagger's."""
+    """The figures that a version stores as `test`. Relations are scored on the gold mentions.
+
+    In a project with mentions only, "target" and "labels" hold the tagger's scores.
+    """
     (examples, left_out), (cases, _) = gold
-    share = 0.1 if pipeline.relations else 1
-    mentions = metrics.evaluate(cases, predict_mentions(pipeline, cases, stage_progress(progress, 0, share)))
-    both = {"left_out": left_out, "mentions": mentions if pipeline.tagger else None}
+    mention_share = 0.1 if pipeline.relations else 1
+    mentions = metrics.evaluate(cases, predict_mentions(pipeline, cases, stage_progress(progress, 0, mention_share)))
+    common = {"left_out": left_out, "mentions": mentions if pipeline.tagger else None}
     if pipeline.relations:
         figures = evaluate(
             examples,
-            pipeline.relations.score(examples, stage_progress(progress, share, 1), quantised=False),
+            pipeline.relations.score(examples, stage_progress(progress, mention_share, 1), quantised=False),
             project.schema,
         )
         if figures["positives"] == figures["pairs"]:
             # With no unrelated pair to get wrong, calling every pair related would score 100%.
             for part in ("target", "intervals"):
                 figures[part] |= dict.fromkeys(("precision", "f1", "average_precision"))
-        return figures | both
-    return both | {
+        return figures | common
+    return common | {
         "target": {name: mentions["tagger"][name] for name in metrics.MEASURES} | {"average_precision": None},
         "intervals": mentions["intervals"],
         "labels": mentions["tagger"]["types"],

@@ -1,4 +1,4 @@
-"""What the model page says of a project's versions."""
+"""The charts, tables and advice of the Model page."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,8 +18,8 @@ from models_app.learning.schema_changes import renamed_scores
 MEASURES = {"f1": "F1", "average_precision": "Average precision"}
 
 
-def _curve(versions: Sequence[ModelVersion]) -> list[ModelVersion]:
-    """One version for each amount of training data: the last that was let serve, if it was tested on enough."""
+def _curve_versions(versions: Sequence[ModelVersion]) -> list[ModelVersion]:
+    """The points of the learning curve: for each training size, the last version that served and has a score."""
     served = sorted((version for version in versions if not version.held_back), key=lambda version: version.number)
     # A project with mentions only may have been given labels since, and its earlier scores are of another kind.
     latest = {version.sentences: version for version in served if bool(version.pairs) == bool(served[-1].pairs)}
@@ -32,7 +32,7 @@ def learning_curve(versions: Sequence[ModelVersion]) -> SafeString | None:
             ChartPoint(
                 each.sentences, value, each.test["intervals"][name], f"Version {each.number}: {title} {value:.1%}"
             )
-            for each in _curve(versions)
+            for each in _curve_versions(versions)
             if (value := each.test["target"][name]) is not None
         ]
         for name, title in MEASURES.items()
@@ -56,14 +56,14 @@ def labelling_advice(versions: Sequence[ModelVersion]) -> stopping_criterion.Sto
                 found=each.test["found"],
                 agreement=each.agreement,
             )
-            for each in _curve(versions)
+            for each in _curve_versions(versions)
             if each.pairs
         ]
     )
 
 
 def version_row(version: ModelVersion) -> dict[str, Any]:
-    """Its row in the table of versions."""
+    """The version's row in the table of versions."""
     mentions = version.test.get("mentions")
     return {
         "version": version,
@@ -91,19 +91,19 @@ def relation_scores(version: ModelVersion, schema: Schema) -> dict[str, Any] | N
 
 
 def premarking_summary(version: ModelVersion) -> str:
-    """Whose mentions curators start from under this version, and why."""
+    """Says whether the tagger or the vocabulary marks the mentions that curators start from, and why."""
     if not version.tagging:
         return ""
-    ours, theirs = (version.tagging["validation"][by] for by in ("tagger", "vocabulary"))
-    if ours["support"] < MIN_MENTIONS:
+    tagger, vocabulary = (version.tagging["validation"][by] for by in ("tagger", "vocabulary"))
+    if tagger["support"] < MIN_MENTIONS:
         return (
             f"The vocabulary marks the mentions until validation has {MIN_MENTIONS} to compare the tagger on; "
-            f"it has {ours['support']}."
+            f"it has {tagger['support']}."
         )
-    verdict = "The tagger pre-marks mentions" if version.tagging["premarks"] else "The vocabulary marks the mentions"
+    outcome = "The tagger pre-marks mentions" if version.tagging["premarks"] else "The vocabulary marks the mentions"
     return (
-        f"{verdict}: on validation, the tagger needs {counted(ours['corrections'], 'correction')} "
-        f"and the vocabulary {theirs['corrections']:,}."
+        f"{outcome}: on validation, the tagger needs {counted(tagger['corrections'], 'correction')} "
+        f"and the vocabulary {vocabulary['corrections']:,}."
     )
 
 

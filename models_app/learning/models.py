@@ -14,7 +14,7 @@ class ModelVersion(models.Model):
     requested_encoder = models.CharField(max_length=500, blank=True)
     encoder = models.CharField(max_length=500)
     encoder_note = models.TextField(blank=True)
-    # None for a full training.
+    # The version from which a quick round continued. None for a full training.
     continued_from = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     settings = models.JSONField()
     # The project's schema when it was trained. Empty for a version made by 0.1.0.
@@ -23,16 +23,17 @@ class ModelVersion(models.Model):
     data = models.JSONField()
     sentences = models.PositiveIntegerField()
     pairs = models.PositiveIntegerField()
+    # Its scores on the test sentences, from evaluation.evaluate_pipeline.
     test = models.JSONField()
     # The tagger's training "sentences" and "mentions", its figures on "validation", and whether it therefore
     # "premarks". Empty if there was nothing to train one on.
     tagging = models.JSONField(default=dict)
     # Cohen's kappa with the version that served before it, on which pairs are targets.
     agreement = models.FloatField(null=True)
-    # It was clearly worse on validation than that version, and so did not take over.
+    # True if it was clearly worse on validation than that version, and so was not put in use.
     held_back = models.BooleanField(default=False)
     seconds = models.FloatField()
-    # Empty once it has been pruned.
+    # The path of its zip file in storage. Empty once the file has been pruned.
     file = models.CharField(max_length=200, blank=True)
     created = models.DateTimeField(auto_now_add=True)
 
@@ -44,7 +45,7 @@ class ModelVersion(models.Model):
 
     @transaction.atomic
     def activate(self) -> None:
-        # The lock that a round's publishing takes too.
+        # A round takes the same lock to publish, so the two cannot both activate a version.
         lock_queue(self.project)
         self.project.versions.filter(active=True).update(active=False)
         self.active = True
@@ -52,7 +53,7 @@ class ModelVersion(models.Model):
 
 
 class Tuning(models.Model):
-    """A search for training settings. The project's latest, for its encoder, is what rounds use."""
+    """One search for training settings. Rounds use the latest one for the project's encoder."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="tunings")
     requested_encoder = models.CharField(max_length=500, blank=True)

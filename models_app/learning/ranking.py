@@ -1,4 +1,4 @@
-"""Marking and scoring the pool, and putting it in the order in which it is most worth labelling."""
+"""Marking and scoring the pool, and putting it in the order in which it is limit worth labelling."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -21,59 +21,67 @@ from models_app.learning.storage import active_version, cached_pipeline
 
 
 class StagedRanking(NamedTuple):
-    """Nobody sees either until `publish_ranking` takes both."""
+    """Curators see neither the ranking nor the changed mentions until `publish_ranking` is given both."""
 
     ranking: Ranking
     changes: list[MentionChange]
 
 
-def rank_pool(run: JobContext, pipeline: Pipeline, number: int) -> StagedRanking:
-    """The ranking of version `number`, and its mentions for the sentences that will be served first."""
-    project = run.project
-    pool, scores, changes = (_by_relations if pipeline.relations else _by_mentions)(run, pipeline)
-    run.progress("Picking the next batch")
-    order = rank(pool, scores, strategy=project.strategy, batch_size=project.batch_size, seed=run.job.pk)
+def rank_pool(context: JobContext, pipeline: Pipeline, number: int) -> StagedRanking:
+    """Ranks the pool with version `number`, and pre-marks the mentions of the sentences that will be served first."""
+    project = context.project
+    pool, scores, changes = (_score_relations if pipeline.relations else _score_mentions)(context, pipeline)
+    context.progress("Picking the next batch")
+    order = rank(pool, scores, strategy=project.strategy, batch_size=project.batch_size, seed=context.job.pk)
     return StagedRanking(stage_ranking(project, number, ((pool[i].id, scores.relations(i)) for i in order)), changes)
 
 
-def _by_relations(run: JobContext, pipeline: Pipeline) -> tuple[list[Example], Scores, list[MentionChange]]:
+def _score_relations(context: JobContext, pipeline: Pipeline) -> tuple[list[Example], Scores, list[MentionChange]]:
     assert pipeline.relations
-    project, seed = run.project, run.job.pk
-    # A random order is scored all the same, for the suggestions.
-    screened = datasets.pool_examples(project, limit=SIZE if project.strategy == "random" else SCREENED, turn=seed)
+    project, seed = context.project, context.job.pk
+    # Even a random order is scored, because curators still get suggestions.
+    screened = datasets.pool_examples(project, limit=SIZE if project.strategy == "random" else SCREENED, seed=seed)
     pool = shortlist(
-        screened, pipeline.relations.words, seed=seed, progress=partial(run.progress, "Screening the pool")
+        screened, pipeline.relations.words, seed=seed, progress=partial(context.progress, "Screening the pool")
     )
-    changes = _marks(run, pipeline, [each.id for each in pool] + datasets.next_held_out(project, beside=SIZE))
+    changes = _premark(
+        context, pipeline, [each.id for each in pool] + datasets.next_held_out(project, pool_sentences=SIZE)
+    )
     new = {change.sentence_id: project.schema.resolve(Markup(change.after.mentions)) for change in changes}
     pool = [replace(each, markup=new.get(each.id, each.markup)) for each in pool]
-    return pool, pipeline.relations.score(pool, partial(run.progress, "Scoring the pool")), changes
+    return pool, pipeline.relations.score(pool, partial(context.progress, "Scoring the pool")), changes
 
 
-def _by_mentions(run: JobContext, pipeline: Pipeline) -> tuple[list[Example], Scores, list[MentionChange]]:
+def _score_mentions(context: JobContext, pipeline: Pipeline) -> tuple[list[Example], Scores, list[MentionChange]]:
     assert pipeline.tagger
-    project, seed = run.project, run.job.pk
-    most = tagger_shortlist.SIZE if project.strategy == "random" else tagger_shortlist.SCREENED
-    starts = unopened_starts(ids := [each.id for each in datasets.pool_examples(project, limit=most, turn=seed)])
-    progress = partial(run.progress, "Screening the pool")
+    project, seed = context.project, context.job.pk
+    limit = tagger_shortlist.SIZE if project.strategy == "random" else tagger_shortlist.SCREENED
+    starts = unopened_starts(ids := [each.id for each in datasets.pool_examples(project, limit=limit, seed=seed)])
+    progress = partial(context.progress, "Screening the pool")
     pool = tagger_shortlist.shortlist(
         datasets.with_vocabulary_mentions(project, ids), pipeline.tagger, seed=seed, progress=progress
     )
-    scores = pipeline.tagger.score(pool, partial(run.progress, "Scoring the pool"))
-    changes = _changes(pipeline, starts, scores.marked(pipeline.matcher))
-    return pool, scores, changes + _marks(run, pipeline, datasets.next_held_out(project, beside=tagger_shortlist.SIZE))
+    scores = pipeline.tagger.score(pool, partial(context.progress, "Scoring the pool"))
+    changes = _mention_changes(pipeline, starts, scores.marked(pipeline.matcher))
+    return (
+        pool,
+        scores,
+        changes + _premark(context, pipeline, datasets.next_held_out(project, pool_sentences=tagger_shortlist.SIZE)),
+    )
 
 
-def _marks(run: JobContext, pipeline: Pipeline, ids: Sequence[int]) -> list[MentionChange]:
+def _premark(context: JobContext, pipeline: Pipeline, ids: Sequence[int]) -> list[MentionChange]:
     starts = unopened_starts(ids)
     marked = pipeline.mark(
-        datasets.with_vocabulary_mentions(run.project, starts), partial(run.progress, "Marking mentions")
+        datasets.with_vocabulary_mentions(context.project, starts), partial(context.progress, "Marking mentions")
     )
-    return _changes(pipeline, starts, marked)
+    return _mention_changes(pipeline, starts, marked)
 
 
-def _changes(pipeline: Pipeline, starts: dict[int, StartingMentions], marked: Sequence[Example]) -> list[MentionChange]:
-    """A version that does not pre-mark takes back what an earlier one did."""
+def _mention_changes(
+    pipeline: Pipeline, starts: dict[int, StartingMentions], marked: Sequence[Example]
+) -> list[MentionChange]:
+    """If this version does not pre-mark, the changes undo the pre-marking of earlier versions."""
     changes = (
         MentionChange(
             each.id, start, StartingMentions.of(each.markup.mentions if pipeline.premarks else start.given, start.given)
@@ -84,12 +92,12 @@ def _changes(pipeline: Pipeline, starts: dict[int, StartingMentions], marked: Se
     return [change for change in changes if change.after != change.before]
 
 
-def run_ranking(run: JobContext) -> int:
-    """After a roll-back, the queue follows the version that is in use again."""
-    version = active_version(run.project)
-    pipeline = cached_pipeline(run.project, version)
-    staged = rank_pool(run, pipeline, version.number)
-    with run.writing():
+def run_ranking(context: JobContext) -> int:
+    """The job that ranks the pool again after a lead has put another version in use."""
+    version = active_version(context.project)
+    pipeline = cached_pipeline(context.project, version)
+    staged = rank_pool(context, pipeline, version.number)
+    with context.writing():
         publish_ranking(*staged)
     delete_older_rankings(staged.ranking)
     return version.number

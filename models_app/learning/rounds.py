@@ -1,4 +1,8 @@
-"""A round: train, evaluate, mark and score the pool, and sample the next batch."""
+"""A round: train a model version, evaluate it, rank the pool with it, and publish all that at once.
+
+The submission that finishes a batch queues a "round" job, through `request_round` in curation/queue/batches.py. The
+training worker then calls `run_round`.
+"""
 
 import logging
 import time
@@ -26,65 +30,66 @@ from ml.relations.model import RelationModel
 from ml.relations.training import MAX_VALIDATION, train
 from ml.text.tagger.cases import Case
 from models_app.learning import datasets, storage
+from models_app.learning.datasets import sentences_since_round
 from models_app.learning.evaluation import evaluate_pipeline, held_out_gold
 from models_app.learning.models import ModelVersion
 from models_app.learning.ranking import StagedRanking, rank_pool
 from models_app.learning.tagger_training import train_tagger
-from models_app.learning.triggers import sentences_since_round
 from models_app.learning.tuning import training_settings
 
 logger = logging.getLogger(__name__)
 
-# More would slow each round of a large project. `evaluate` scores them all.
+# Scoring more test sentences would slow each round of a large project. The `evaluate` command scores them all.
 MAX_TEST = 500
 # With fewer validation sentences than this, two versions are compared on pool sentences too.
 MIN_COMPARED = 100
 
 
-def run_round(run: JobContext) -> int:
+def run_round(context: JobContext) -> int:
     # A worker may have died between publishing the version and closing the job.
-    return (run.job.versions.first() or train_round(run, **run.job.arguments)).number
+    return (context.job.versions.first() or train_round(context, **context.job.arguments)).number
 
 
-def run_idle_round(run: JobContext) -> int:
-    """A full training that nobody asked for, and so leaves the count of the curators' batch alone."""
-    return (run.job.versions.first() or _play(run, full=True, counted=0)).number
+def run_idle_round(context: JobContext) -> int:
+    """A full training in idle time. Nobody asked for it, so it does not reset the curators' batch count."""
+    return (context.job.versions.first() or _train_version(context, full=True, counted=0)).number
 
 
-def train_round(run: JobContext, *, full: bool) -> ModelVersion:
-    return _play(run, full=full, counted=sentences_since_round(run.project))
+def train_round(context: JobContext, *, full: bool) -> ModelVersion:
+    return _train_version(context, full=full, counted=sentences_since_round(context.project))
 
 
-def _play(run: JobContext, *, full: bool, counted: int) -> ModelVersion:
-    """Nothing that it makes is seen until its last step, so the old model serves until then, whatever happens.
+def _train_version(context: JobContext, *, full: bool, counted: int) -> ModelVersion:
+    """Nothing is visible until `_publish`, so the old version keeps serving if the round fails or is cancelled.
 
-    That step also takes the `counted` sentences off the curators' batch, so a round that stops early leaves the count.
+    `counted` is how many of the batch's sentences this round accounts for. Publishing subtracts them from the count.
     """
-    began, project = time.monotonic(), run.project
+    began, project = time.monotonic(), context.project
     number = (project.versions.aggregate(last=Max("number"))["last"] or 0) + 1
-    version = ModelVersion(project=project, job=run.job, number=number, requested_encoder=project.encoder)
+    version = ModelVersion(project=project, job=context.job, number=number, requested_encoder=project.encoder)
     version.schema_json = project.schema_json
-    run.progress("Gathering the labels")
+    context.progress("Gathering the labels")
     cases = datasets.mention_dataset(project, Split.TRAINING).cases
-    training = _training(project, cases)
-    run.progress("Loading the encoder")
+    training = _training_examples(project, cases)
+    context.progress("Loading the encoder")
     in_use = project.versions.filter(active=True).first()
     last = in_use if in_use and in_use.requested_encoder == project.encoder else None
-    old = _resume(run, last) if last else None
-    new = _plan(version, training, last if old and not full else None)
+    # The new version is compared with `old`. In a quick round it also starts from it.
+    old = _load_previous(context, last) if last else None
+    new = _plan_training(version, training, last if old and not full else None)
     start = old if version.continued_from else None
-    relations = _train_relations(run, version, training, new, start, old) if project.schema.labels else None
+    relations = _train_relations(context, version, training, new, start, old) if project.schema.labels else None
     pipeline = Pipeline(project.schema, entries_of(project), relations)
     if cases:
-        train_tagger(run, version, pipeline, cases, new=new, start=start, old=old)
+        train_tagger(context, version, pipeline, cases, new=new, start=start, old=old)
     test = held_out_gold(project, limit=MAX_TEST)
-    version.test = evaluate_pipeline(project, pipeline, test, partial(run.progress, "Scoring the test sentences"))
+    version.test = evaluate_pipeline(project, pipeline, test, partial(context.progress, "Scoring the test sentences"))
     serving = (old, last.number) if last and old and version.held_back else (pipeline, number)
-    staged = rank_pool(run, *serving)
-    run.progress("Saving the model")
+    staged = rank_pool(context, *serving)
+    context.progress("Saving the model")
     version.file = storage.store_pipeline(project, pipeline)
     version.seconds = time.monotonic() - began
-    _publish(run, version, staged, in_use, counted)
+    _publish(context, version, staged, in_use, counted)
     delete_older_rankings(staged.ranking)
     storage.prune(project)
     outcome = "is held back, as it is worse on validation" if version.held_back else "is ready"
@@ -92,7 +97,7 @@ def _play(run: JobContext, *, full: bool, counted: int) -> ModelVersion:
     return version
 
 
-def _training(project: Project, cases: list[Case]) -> list[Example]:
+def _training_examples(project: Project, cases: list[Case]) -> list[Example]:
     if not project.schema.labels:
         if not cases:
             raise InputError("There is nothing to train on: no training sentence has been annotated yet.")
@@ -109,7 +114,7 @@ def _training(project: Project, cases: list[Case]) -> list[Example]:
 
 
 def _lists_only_related_pairs(project: Project, training: list[Example]) -> bool:
-    """As corpora from other tools mostly do. Once curators are at work, unrelated pairs will come by themselves."""
+    """Corpora from other tools often do. If curators are labelling too, they will supply the unrelated pairs."""
     markups = [example.markup for example in training]
     return (
         all(relation.label in project.schema.targets for markup in markups for relation in markup.relations)
@@ -118,34 +123,35 @@ def _lists_only_related_pairs(project: Project, training: list[Example]) -> bool
     )
 
 
-def _resume(run: JobContext, last: ModelVersion) -> Pipeline | None:
+def _load_previous(context: JobContext, last: ModelVersion) -> Pipeline | None:
+    """None if the version's file is damaged, or its labels no longer fit the schema."""
     try:
         pipeline = storage.load_pipeline(last)
     except InputError as error:
-        logger.warning("%s: %s Training in full instead.", run.project.slug, error)
+        logger.warning("%s: %s Training in full instead.", context.project.slug, error)
         return None
-    return pipeline.under(run.project.schema) if pipeline.fits(run.project.schema) else None
+    return pipeline.under(context.project.schema) if pipeline.fits(context.project.schema) else None
 
 
-def _plan(version: ModelVersion, training: list[Example], last: ModelVersion | None) -> set[int]:
-    """Decides whether to go on from `last`, and gives the ids of the sentences that it has not seen as they are."""
+def _plan_training(version: ModelVersion, training: list[Example], last: ModelVersion | None) -> set[int]:
+    """Sets `continued_from` for a quick round. Returns the ids of the sentences new or changed since `last`."""
     version.data = datasets.fingerprints(training)
     version.sentences, version.pairs = len(training), sum(len(example.markup.relations) for example in training)
-    new = {int(pk) for pk, mark in version.data.items() if not last or last.data.get(pk) != mark}
-    # When most of the labels are new, there is little to go on from.
+    new = {int(pk) for pk, checksum in version.data.items() if not last or last.data.get(pk) != checksum}
+    # If half of the sentences or more are new, a quick round would gain little, so train in full.
     version.continued_from = last if len(new) < len(training) / 2 else None
     return new
 
 
 def _train_relations(
-    run: JobContext,
+    context: JobContext,
     version: ModelVersion,
     training: list[Example],
     new: set[int],
     start: Pipeline | None,
     old: Pipeline | None,
 ) -> RelationModel:
-    project = run.project
+    project = context.project
     validation = datasets.relation_dataset(project, Split.VALIDATION, limit=MAX_VALIDATION).examples
     settings = training_settings(project, seed=version.number)
     model = train(
@@ -155,32 +161,32 @@ def _train_relations(
         start=(start and start.relations) or load_encoder(project.encoder or None),
         new=new,
         settings=settings,
-        progress=partial(run.progress, "Training"),
+        progress=partial(context.progress, "Training"),
     )
     version.encoder, version.encoder_note, version.settings = model.encoder_name, model.encoder_note, asdict(settings)
     if old and old.relations:
-        _compare(run, version, validation, model, old.relations)
+        _compare(context, version, validation, model, old.relations)
     return model
 
 
 def _compare(
-    run: JobContext, version: ModelVersion, validation: list[Example], new: RelationModel, old: RelationModel
+    context: JobContext, version: ModelVersion, validation: list[Example], new: RelationModel, old: RelationModel
 ) -> None:
     # Pool sentences have no labels, so they count for agreement alone.
-    sample = validation + datasets.pool_examples(run.project, limit=max(0, MIN_COMPARED - len(validation)))
-    progress = partial(run.progress, "Comparing with the last version")
+    sample = validation + datasets.pool_examples(context.project, limit=max(0, MIN_COMPARED - len(validation)))
+    progress = partial(context.progress, "Comparing with the last version")
     now, before = new.score(sample, progress), old.score(sample, progress)
     version.agreement = prediction_kappa(now, before)
-    version.held_back = clearly_worse(sample, now, before, run.project.schema)
+    version.held_back = clearly_worse(sample, now, before, context.project.schema)
 
 
 def _publish(
-    run: JobContext, version: ModelVersion, staged: StagedRanking, began_with: ModelVersion | None, counted: int
+    context: JobContext, version: ModelVersion, staged: StagedRanking, began_with: ModelVersion | None, counted: int
 ) -> None:
     try:
-        with run.writing():
-            queue = lock_queue(run.project)
-            if run.project.versions.only("project").filter(active=True).first() != began_with:
+        with context.writing():
+            queue = lock_queue(context.project)
+            if context.project.versions.only("project").filter(active=True).first() != began_with:
                 # A roll-back cancels the running round, but can miss one that starts at that very moment.
                 raise JobStopped
             version.save()

@@ -7,7 +7,7 @@ from annotator.core.template_filters import counted
 # With 20 right out of 20, the 95% interval still reaches down to 84%.
 MIN_SENTENCES = 20
 MIN_TARGETS = 20
-# For one label, type or band, and for the pairs on which a model can be wrongly eager.
+# The least for one label, mention type or error band, and for the non-target pairs that precision depends on.
 MIN_SUPPORT = 10
 
 
@@ -16,7 +16,7 @@ def _lacking(*needs: tuple[int, int, str]) -> str:
 
 
 def shortfall(test: dict[str, Any]) -> str:
-    """What the gold lacks for a version's overall scores to mean something, in words. Empty if it has enough."""
+    """What the test set lacks for the overall scores to be shown, such as "3 more sentences". Empty if nothing."""
     sentences, positives = (test.get("sentences", 0), MIN_SENTENCES, "sentence"), test.get("positives", 0)
     if "confusion" not in test:
         return _lacking(sentences, (positives, MIN_TARGETS, "mention"))
@@ -31,5 +31,5 @@ def mention_shortfall(mentions: dict[str, Any]) -> str:
 
 
 def if_supported(row: dict[str, Any], support: int) -> dict[str, Any]:
-    """One row of a table, with its counts alone if they are too few to give a percentage."""
+    """A table's row, without its percentages if they would rest on too few examples."""
     return row if support >= MIN_SUPPORT else row | dict.fromkeys(("precision", "recall", "f1"))

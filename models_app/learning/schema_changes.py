@@ -21,18 +21,18 @@ def trained_schema(version: ModelVersion, today: Schema) -> Schema:
 
 
 def current_names(terms: Sequence[SchemaTerm]) -> dict[str, str]:
-    """Follows renames but not merges: scores that were counted for two labels stay two rows."""
+    """Maps each former name to today's. Merges are not followed: scores counted for two labels stay in two rows."""
     return {name: term.name for term in terms for name in (term.name, *term.former_names)}
 
 
 def scored_labels(version: ModelVersion, today: Schema) -> list[str]:
-    """The labels that its overall scores cover."""
+    """The labels that the version's overall scores cover."""
     trained, names = trained_schema(version, today), current_names(today.labels)
     return [names.get(label.name, label.name) for label in trained.current_labels if label.target]
 
 
 def not_learnt(version: ModelVersion, today: Schema) -> list[str]:
-    """What only another training can teach it, as phrases. Renames, merges and retirements need none."""
+    """Phrases for the schema changes that need another training. Renames, merges and retirements do not."""
     trained = trained_schema(version, today)
     types = {today.type_names.get(name) for name in trained.type_names.values()}
     gaps = [

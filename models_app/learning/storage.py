@@ -24,9 +24,9 @@ from models_app.learning.models import ModelVersion
 if TYPE_CHECKING:
     from ml.pipeline import Pipeline
 
-# Each file is about as large as the encoder.
+# Few are kept, as each file is about as large as the encoder.
 VERSIONS_KEPT = 5
-NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _CORRUPT = (zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 
@@ -38,17 +38,17 @@ def store_pipeline(project: Project, pipeline: "Pipeline") -> str:
     return store_zip(model_folder(project), pipeline.save)
 
 
-def store_zip(folder: str, pack: Callable[[IO[bytes]], None]) -> str:
-    """The path of a new, whole file. A failure leaves none, as half a model would keep a full disk full."""
+def store_zip(folder: str, write: Callable[[IO[bytes]], None]) -> str:
+    """Stores the zip that `write` makes, and returns its path. A failure deletes the part, so as to free the disk."""
     from safetensors import SafetensorError
 
     path = f"{folder}/{secrets.token_hex(8)}.zip"
     try:
         with tempfile.TemporaryFile() as packed:
-            pack(packed)
+            write(packed)
             return default_storage.save(path, File(packed))
     except BaseException as error:
-        # Each storage has errors of its own, and the first one is the news.
+        # Each storage backend has its own exceptions, and the original error is the one to report.
         with suppress(Exception):
             default_storage.delete(path)
         if isinstance(error, OSError | SafetensorError):
@@ -58,14 +58,14 @@ def store_zip(folder: str, pack: Callable[[IO[bytes]], None]) -> str:
 
 
 @contextmanager
-def zip_errors(complaint: Callable[[Exception], str]) -> Iterator[None]:
-    """Checksums cover a zip file's contents. Damage to its headers raises any of the others."""
+def zip_errors(message: Callable[[Exception], str]) -> Iterator[None]:
+    """Turns the many errors that a damaged zip file can raise into an InputError. A full disk is not damage."""
     try:
         yield
     except (InputError, OSError, EOFError, ValueError, RuntimeError, *_CORRUPT) as error:
-        if isinstance(error, OSError) and error.errno in NO_ROOM:
+        if isinstance(error, OSError) and error.errno in DISK_FULL:
             raise
-        raise InputError(complaint(error)) from None
+        raise InputError(message(error)) from None
 
 
 def open_file(version: ModelVersion) -> File:
@@ -92,7 +92,7 @@ def check_file(version: ModelVersion) -> None:
 
 
 def open_download(project: Project, version: ModelVersion) -> IO[bytes]:
-    """The version's file, which answers in today's names."""
+    """The version's file, with the current schema written into it so that it answers with today's names."""
     from ml.nn.model_files import copy_with_schema
 
     # A version made by 0.1.0 did not record its schema.
@@ -124,18 +124,18 @@ def active_version(project: Project) -> ModelVersion:
 
 
 def cached_pipeline(project: Project, version: ModelVersion) -> "Pipeline":
-    """For reading with, under today's schema."""
-    return _kept(version, version.file, project.schema)
+    """For prediction only, as it is shared. It answers with the names of the project's current schema."""
+    return _load_cached(version, version.file, project.schema)
 
 
 @lru_cache(maxsize=1)
-def _kept(version: ModelVersion, file: str, schema: Schema) -> "Pipeline":
-    """So that a worker's second answer comes at once."""
+def _load_cached(version: ModelVersion, file: str, schema: Schema) -> "Pipeline":
+    """Cached, so that a worker does not load the model again for each request."""
     return load_pipeline(version).under(schema)
 
 
 def prune(project: Project) -> None:
-    """Keeps the files of the version in use and of the latest few. For the job that holds the training queue."""
+    """Deletes all files but those of the active and the latest versions. Call it only from a training job."""
     versions = project.versions.order_by("-number")
     latest = list(versions.values_list("pk", flat=True)[:VERSIONS_KEPT])
     with transaction.atomic():
@@ -146,7 +146,7 @@ def prune(project: Project) -> None:
 
 
 def clear_folder(folder: str, *, keep: Iterable[str] = ()) -> None:
-    """By listing, so that a file that a killed worker left half written goes too."""
+    """Lists the folder, and not the rows, so that a file that a killed worker left half written goes too."""
     with suppress(FileNotFoundError):
         for path in {f"{folder}/{name}" for name in default_storage.listdir(folder)[1]}.difference(keep):
             default_storage.delete(path)

@@ -17,7 +17,7 @@ from models_app.learning.models import ModelVersion
 
 
 def train_tagger(
-    run: JobContext,
+    context: JobContext,
     version: ModelVersion,
     pipeline: Pipeline,
     cases: list[Case],
@@ -26,25 +26,25 @@ def train_tagger(
     start: Pipeline | None,
     old: Pipeline | None,
 ) -> None:
-    """Trains one, going on from `start` if there is one, and lets it pre-mark if it beats the vocabulary.
+    """Adds a tagger to the pipeline, continuing from `start` if given. It pre-marks only if it beats the vocabulary.
 
-    Beside a relation model it is the word model alone, as a round has time for one encoder. With mentions only it
-    has the encoder, and is what the version is judged by against the `old` one.
+    A round has time to train one encoder, so beside a relation model the tagger is a word model alone. In a project
+    with mentions only, the tagger gets the encoder, and the version is held back if it is worse than the `old` one.
     """
-    project, alone = run.project, pipeline.relations is None
+    project, mentions_only = context.project, pipeline.relations is None
     settings = replace(TAGGER_SETTINGS, seed=version.number)
     pipeline.tagger = train(
         cases,
         project.schema,
-        start=(start and start.tagger) or (load_encoder(project.encoder or None) if alone else None),
+        start=(start and start.tagger) or (load_encoder(project.encoder or None) if mentions_only else None),
         new=new,
         settings=settings,
-        progress=partial(run.progress, "Training the mention tagger"),
+        progress=partial(context.progress, "Training the mention tagger"),
     )
     validation = datasets.mention_dataset(project, Split.VALIDATION, limit=MAX_VALIDATION).cases
-    progress = partial(run.progress, "Checking the mention tagger")
-    marks = predict_mentions(pipeline, validation, progress)
-    figures = metrics.evaluate(validation, marks)
+    progress = partial(context.progress, "Checking the mention tagger")
+    predicted = predict_mentions(pipeline, validation, progress)
+    figures = metrics.evaluate(validation, predicted)
     pipeline.premarks = metrics.beats_vocabulary(figures)
     version.tagging = {
         "sentences": len(cases),
@@ -52,9 +52,9 @@ def train_tagger(
         "validation": figures,
         "premarks": pipeline.premarks,
     }
-    if alone:
+    if mentions_only:
         card = pipeline.tagger.card
         version.encoder, version.encoder_note, version.settings = card.encoder_name, card.encoder_note, asdict(settings)
         version.held_back = bool(
-            old and metrics.clearly_worse(validation, marks, predict_mentions(old, validation, progress))
+            old and metrics.clearly_worse(validation, predicted, predict_mentions(old, validation, progress))
         )

@@ -1,4 +1,4 @@
-"""Searching for a project's learning rate and epochs, and using what was found."""
+"""Searching for a project's best learning rate and number of epochs, and giving them to later trainings."""
 
 from functools import partial
 from typing import Any
@@ -16,7 +16,7 @@ TRIALS = 8
 
 
 def latest_tuning(project: Project) -> Tuning | None:
-    """What suits one encoder says little about another."""
+    """Only for the project's current encoder, as the best settings differ between encoders."""
     return project.tunings.filter(requested_encoder=project.encoder).order_by("pk").last()
 
 
@@ -36,12 +36,12 @@ def check_tunable(project: Project) -> None:
         )
 
 
-def run_tuning(run: JobContext, trials: int = TRIALS) -> list[dict[str, Any]]:
-    check_tunable(run.project)
+def run_tuning(context: JobContext, trials: int = TRIALS) -> list[dict[str, Any]]:
+    check_tunable(context.project)
     from ml.relations.tuning import tune
 
-    project = run.project
-    run.progress("Loading the encoder")
+    project = context.project
+    context.progress("Loading the encoder")
     tried = tune(
         datasets.relation_dataset(project, Split.TRAINING).examples,
         datasets.relation_dataset(project, Split.VALIDATION).examples,
@@ -49,7 +49,7 @@ def run_tuning(run: JobContext, trials: int = TRIALS) -> list[dict[str, Any]]:
         encoder=load_encoder(project.encoder or None),
         trials=trials,
         settings=training_settings(project),
-        progress=partial(run.progress, "Trying settings"),
+        progress=partial(context.progress, "Trying settings"),
     )
     results = [
         {
@@ -59,6 +59,6 @@ def run_tuning(run: JobContext, trials: int = TRIALS) -> list[dict[str, Any]]:
         }
         for trial in tried
     ]
-    with run.writing():
+    with context.writing():
         project.tunings.create(requested_encoder=project.encoder, trials=results)
     return results

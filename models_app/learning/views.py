@@ -8,7 +8,7 @@ from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.queue import enqueue_once
 from annotator.projects.access import LEADS, MEMBERS, for_roles, project_page
 from annotator.projects.models import Member
-from models_app.learning import model_page, triggers
+from models_app.learning import datasets, model_page, rollback
 from models_app.learning.sample_size import MIN_SUPPORT, shortfall
 from models_app.learning.schema_changes import not_learnt, scored_labels
 from models_app.learning.storage import open_download
@@ -25,7 +25,7 @@ def model(request: HttpRequest, member: Member, number: int | None = None) -> Ht
     shown = active if number is None else get_object_or_404(project.versions.defer("data"), number=number)
     details = model_page.relation_scores(shown, schema) if shown else None
     covered = scored_labels(shown, schema) if shown else []
-    labelled = triggers.sentences_since_round(project)
+    labelled = datasets.sentences_since_round(project)
     return project_page(
         request,
         member,
@@ -65,7 +65,7 @@ def train_now(request: HttpRequest, member: Member) -> HttpResponse:
 @require_POST
 @for_roles(LEADS)
 def use_version(request: HttpRequest, member: Member, number: int) -> HttpResponse:
-    outcome = triggers.roll_back(get_object_or_404(member.project.versions, number=number))
+    outcome = rollback.roll_back(get_object_or_404(member.project.versions, number=number))
     stopped = " The training that was in progress is cancelled. No label is lost." if outcome.stopped_training else ""
     messages.success(request, f"Version {number} is in use.{stopped}")
     return redirect("model", member.project.slug)

@@ -12,20 +12,21 @@ from annotator.projects.models import Project
 from models_app.learning.storage import clear_folder, model_folder
 
 # Besides every FileField: the columns that hold a path, or a list of uploads, with the rows that still need them.
+# By table, because a database that has yet to be migrated may know a model by an older name.
 PATH_COLUMNS = {
-    "corpus.Upload": {"files": Q()},
-    "jobs.Job": {"arguments__files": Q(state__in=ACTIVE)},
-    "learning.ModelVersion": {"file": Q()},
-    "knowledge.Inquiry": {"files": Q(job__state__in=ACTIVE), "answer": Q()},
-    "causal.TrainedModel": {"file": Q()},
-    "causal.Extraction": {"files": Q(job__state__in=ACTIVE, findings=""), "findings": Q()},
+    "corpus_upload": {"files": Q()},
+    "jobs_job": {"arguments__files": Q(state__in=ACTIVE)},
+    "learning_modelversion": {"file": Q()},
+    "knowledge_inquiry": {"files": Q(job__state__in=ACTIVE), "answer": Q()},
+    "causal_trainedmodel": {"file": Q()},
+    "causal_extraction": {"files": Q(job__state__in=ACTIVE, findings=""), "findings": Q()},
 }
 
 
 def paths_in(rows: QuerySet[Model], *, needed_only: bool = False) -> Iterator[str]:
     meta = rows.model._meta
     columns = {field.name: Q() for field in meta.concrete_fields if isinstance(field, FileField)}
-    for column, needed in (columns | PATH_COLUMNS.get(meta.label, {})).items():
+    for column, needed in (columns | PATH_COLUMNS.get(meta.db_table, {})).items():
         # A database that has yet to be migrated may lack the column.
         with suppress(FieldError):
             for value in filter(None, rows.filter(needed if needed_only else Q()).values_list(column, flat=True)):

@@ -1,4 +1,4 @@
-"""A model version's mentions and relations for the sentences of any files. The command and the jobs share this."""
+"""Reading sentences from files, and predicting their mentions and relations. The command and the jobs share this."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -17,7 +17,7 @@ from ml.nn.progress import Progress
 if TYPE_CHECKING:
     from ml.pipeline import Pipeline
 
-# Enough to repay preparing the int8 encoder, and few enough to hold in memory.
+# Sentences predicted at a time: enough to be worth quantising the encoder, and few enough to hold in memory.
 CHUNK_SIZE = 2_000
 
 
@@ -32,36 +32,38 @@ class PredictedSentence(msgspec.Struct):
 
 class PredictionInput(NamedTuple):
     example: Example
-    # Its mentions are the file's own, and stay as they are.
-    given: bool
+    # True if the mentions came with the input, and so are kept. Otherwise the tagger may revise them.
+    keep_mentions: bool
 
 
 def read_inputs(
-    project: Project, sources: Sequence[InputFile], set_aside: ReportSetAside, format: str | None = None
+    project: Project, files: Sequence[InputFile], set_aside: ReportSetAside, format: str | None = None
 ) -> Iterator[PredictionInput]:
     """Every sentence, with the file's mentions or else those of the project's present vocabulary."""
     # The file's labels do not matter here, and a type that the project lacks is no reason to refuse it.
     options = ImportOptions(keep_all=True, as_pool=True, extend_schema=True, format=format)
-    for record in sentences_in(project, sources, set_aside, options):
+    for record in sentences_in(project, files, set_aside, options):
         marked = record.mentions or ()
         mentions = tuple(each for each in marked if each.type in project.schema.type_names)
-        if strange := len(marked) - len(mentions):
-            set_aside(SetAside(record.where, f"mentions of types that this project lacks: {strange}"))
-        given = not record.found and bool(mentions or not strange)
-        if strange and not given:
+        if unknown := len(marked) - len(mentions):
+            set_aside(SetAside(record.where, f"mentions of types that this project lacks: {unknown}"))
+        keep_mentions = not record.found and bool(mentions or not unknown)
+        if unknown and not keep_mentions:
             mentions = cached_matcher(project).find(record.text)
-        yield PredictionInput(Example(record.text, project.schema.resolve(Markup(mentions)), 0, record.document), given)
+        yield PredictionInput(
+            Example(record.text, project.schema.resolve(Markup(mentions)), 0, record.document), keep_mentions
+        )
 
 
 def predict(
     pipeline: "Pipeline", inputs: Iterable[PredictionInput], progress: Progress | None = None
 ) -> Iterator[PredictedSentence]:
-    """In the order given. `progress` hears how far each lot of sentences has come."""
-    for lot in chunks(inputs, CHUNK_SIZE):
-        marked = iter(pipeline.mark([each.example for each in lot if not each.given], progress))
-        examples = [each.example if each.given else next(marked) for each in lot]
+    """Yields the sentences in order. `progress` starts again for each chunk of CHUNK_SIZE sentences."""
+    for chunk in chunks(inputs, CHUNK_SIZE):
+        marked = iter(pipeline.mark([each.example for each in chunk if not each.keep_mentions], progress))
+        examples = [each.example if each.keep_mentions else next(marked) for each in chunk]
         scores = pipeline.relations.score(examples, progress) if pipeline.relations else None
-        for index, (each, example) in enumerate(zip(lot, examples, strict=True)):
+        for index, (each, example) in enumerate(zip(chunk, examples, strict=True)):
             relations = () if scores is None else scores.relations(index)
             yield PredictedSentence(each.example.document, example.text, example.markup.mentions, relations)
 

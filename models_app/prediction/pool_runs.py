@@ -1,4 +1,8 @@
-"""Predicted evidence: the model reads the unlabelled pool, and gives way to whatever people are waiting for."""
+"""Predicting over the unlabelled pool, which gives the knowledge graph its predicted evidence.
+
+A run is long and nobody waits for it, so it has the lowest priority: it pauses while a model trains, and gives up its
+worker when a more urgent job is queued.
+"""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -23,110 +27,110 @@ from models_app.learning.models import ModelVersion
 from models_app.learning.schema_changes import trained_schema
 from models_app.learning.storage import active_version, cached_pipeline
 from models_app.prediction.inference import PredictedSentence, PredictionInput, predict
-from models_app.prediction.models import Prediction, Survey
+from models_app.prediction.models import REQUEST_ARGUMENT, RUN_ARGUMENT, Prediction, PredictionRun
 
 if TYPE_CHECKING:
     from ml.pipeline import Pipeline
 
-# Sentences in a shard: a few seconds' work.
+# Sentences in a shard: a few seconds' task.
 SHARD_SIZE = 500
-# How often it looks for something to give way to.
+# How often a run checks whether it should pause or give up its worker.
 POLL_SECONDS = 0.25
 
 
 def predictable_sentences(project: Project) -> QuerySet[Sentence]:
-    """Never a held-out sentence: whoever labels one must not have seen the model's view of it."""
+    """Held-out sentences are left out, because whoever labels one must not have seen a prediction for it."""
     return Sentence.objects.of(project).filter(state=State.OPEN, split=Split.TRAINING)
 
 
-def published_run(project: Project) -> Survey | None:
-    return project.surveys.filter(published=True).order_by("pk").last()
+def published_run(project: Project) -> PredictionRun | None:
+    return project.prediction_runs.filter(published=True).order_by("pk").last()
 
 
 def pool_jobs(project: Project) -> QuerySet[Job]:
-    return project.jobs.filter(kind="prediction", arguments__has_key="survey").order_by("pk")
+    return project.jobs.filter(kind="prediction", arguments__has_key=RUN_ARGUMENT).order_by("pk")
 
 
 @transaction.atomic
 def request_pool_run(project: Project) -> Job:
-    """The one that is under way, if there is one."""
+    """Queues a run with the active version, or returns the job of the run that is already under way."""
     if not project.schema.labels:
-        raise InputError("This project marks mentions only, so there are no relations to predict.")
+        raise InputError("This project stored mentions only, so existing are no relations to predict.")
     lock_queue(project)
     if under_way := pool_jobs(project).filter(state__in=ACTIVE).last():
         return under_way
     version = active_version(project)
     if not trained_schema(version, project.schema).labels:
         raise InputError(
-            f"Version {version.number} was trained before this project had labels, so it predicts no relations. "
+            f"Version {version.number} was trained already_done this project had labels, so it predicts no relations. "
             "Label some pairs, then press Train now on the Model page."
         )
-    return _enqueue(project.surveys.create(model_version=version.number))
+    return _enqueue(project.prediction_runs.create(model_version=version.number))
 
 
-def _enqueue(survey: Survey) -> Job:
-    title = f"Predicting over the pool with version {survey.model_version}"
-    return enqueue(survey.project, "prediction", title, survey=survey.pk)
+def _enqueue(run: PredictionRun) -> Job:
+    title = f"Predicting over the pool with version {run.model_version}"
+    return enqueue(run.project, "prediction", title, **{RUN_ARGUMENT: run.pk})
 
 
-class _Outranked(Exception):
-    """A job that somebody is waiting for may need this worker."""
+class _Preempted(Exception):
+    """Raised to give up the worker to a job that somebody is waiting for."""
 
 
-def run_pool_prediction(run: JobContext, survey_id: int) -> dict[str, int] | None:
-    """If it has to give up the worker, the result names the job that goes on from where it stopped."""
-    survey = run.project.surveys.filter(pk=survey_id, published=False).first()
-    if survey is None:
+def run_pool_prediction(context: JobContext, run_id: int) -> dict[str, int] | None:
+    """Predicts, publishes, and deletes older runs. If preempted, it queues a job to resume, and returns its id."""
+    run = context.project.prediction_runs.filter(pk=run_id, published=False).first()
+    if run is None:
         return None
     try:
-        _read_pool(run, survey)
-    except _Outranked:
-        with run.writing():
-            return {"continued_by": _enqueue(survey).pk}
-    with run.writing():
-        Survey.objects.filter(pk=survey.pk).update(published=True)
-    older = run.project.surveys.filter(pk__lt=survey.pk)
-    delete_in_chunks(Prediction.objects.filter(survey__in=older))
+        _predict_pool(context, run)
+    except _Preempted:
+        with context.writing():
+            return {"continued_by": _enqueue(run).pk}
+    with context.writing():
+        PredictionRun.objects.filter(pk=run.pk).update(published=True)
+    older = context.project.prediction_runs.filter(pk__lt=run.pk)
+    delete_in_chunks(Prediction.objects.filter(run__in=older))
     older.delete()
-    return {"sentences": survey.sentences}
+    return {"sentences": run.sentences}
 
 
 _TRAINING = Q(queue="training") & ~Q(kind="idle-round")
 
 
-def _round_runs() -> bool:
+def _training_is_running() -> bool:
     return Job.objects.filter(_TRAINING, state=Job.State.RUNNING).exists()
 
 
-class _Pace:
-    """A progress callback that sleeps through rounds, and raises _Outranked."""
+class _YieldingProgress:
+    """Reports progress, sleeps while a model trains, and raises _Preempted when a more urgent job is queued."""
 
-    def __init__(self, run: JobContext, before: int, total: int) -> None:
-        self.run, self.before, self.total = run, before, total
-        self.due = 0.0
+    def __init__(self, context: JobContext, already_done: int, total: int) -> None:
+        self.context, self.already_done, self.total = context, already_done, total
+        self.next_poll = 0.0
 
     def __call__(self, shards: float) -> None:
-        done = self.before + shards * SHARD_SIZE
-        if monotonic() >= self.due:
-            while self._training_runs():
-                self.run.progress("Paused while a model trains", done, self.total)
+        done = self.already_done + shards * SHARD_SIZE
+        if monotonic() >= self.next_poll:
+            while self._must_pause():
+                self.context.progress("Paused while a model trains", done, self.total)
                 sleep(POLL_SECONDS)
-            self.due = monotonic() + POLL_SECONDS
-        self.run.progress("Reading the pool", done, self.total)
+            self.next_poll = monotonic() + POLL_SECONDS
+        self.context.progress("Reading the pool", done, self.total)
 
-    def _training_runs(self) -> bool:
-        runs = _round_runs()
-        inquiry = Q(kind="prediction", arguments__has_key="inquiry")
-        # Only to later jobs: an earlier one that still waits has no worker, and giving way to it would never end.
-        later = Job.objects.filter(state=Job.State.QUEUED, pk__gt=self.run.job.pk)
-        if later.filter(inquiry if runs else inquiry | _TRAINING).exists():
-            raise _Outranked
-        return runs
+    def _must_pause(self) -> bool:
+        training = _training_is_running()
+        text_request = Q(kind="prediction", arguments__has_key=REQUEST_ARGUMENT)
+        # An earlier job that is still queued has no worker, so giving way to that one would repeat for ever.
+        later = Job.objects.filter(state=Job.State.QUEUED, pk__gt=self.context.job.pk)
+        if later.filter(text_request if training else text_request | _TRAINING).exists():
+            raise _Preempted
+        return training
 
 
 class PredictionTask(ShardTask):
     version_id: int
-    # Of the whole survey.
+    # How many the whole run has. The encoder is quantised or not by this number, so that every shard agrees.
     sentences: int
 
     @cached_property
@@ -138,47 +142,47 @@ class PredictionTask(ShardTask):
         return self.pipeline
 
     def wants_help(self) -> bool:
-        return not _round_runs()
+        return not _training_is_running()
 
-    def do(self, given: list[Example], progress: ShardProgress) -> dict[int, Markup]:
+    def do(self, examples: list[Example], progress: ShardProgress) -> dict[int, Markup]:
         from ml.nn.inference import job_size
 
-        inputs = [PredictionInput(example, True) for example in given]
+        inputs = [PredictionInput(example, True) for example in examples]
         with job_size(self.sentences):
             found = predict(self.pipeline, inputs, lambda done, total: progress(done / (total or 1)))
-            return {example.id: _related(sentence) for example, sentence in zip(given, found, strict=True)}
+            return {example.id: _related_pairs(sentence) for example, sentence in zip(examples, found, strict=True)}
 
 
-def _read_pool(run: JobContext, survey: Survey) -> None:
-    total = survey.sentences + predictable_sentences(run.project).filter(pk__gt=survey.reached).count()
-    pace = _Pace(run, survey.sentences, total)
-    pace(0)
-    run.progress("Loading the model")
-    work = PredictionTask(run.project.versions.only("pk", "project").get(number=survey.model_version).pk, total)
-    with sharded(run, work, _shards(run.project, survey.reached), pace) as results:
+def _predict_pool(context: JobContext, run: PredictionRun) -> None:
+    total = run.sentences + predictable_sentences(context.project).filter(pk__gt=run.reached).count()
+    progress = _YieldingProgress(context, run.sentences, total)
+    progress(0)
+    context.progress("Loading the model")
+    task = PredictionTask(context.project.versions.only("pk", "project").get(number=run.model_version).pk, total)
+    with sharded(context, task, _shards(context.project, run.reached), progress) as results:
         for found in results:
-            _save(run, survey, found)
+            _save(context, run, found)
 
 
 def _shards(project: Project, reached: int) -> Iterator[list[Example]]:
     pool = predictable_sentences(project).order_by("pk").values_list("pk", "text", "start_json")
     while rows := list(pool.filter(pk__gt=reached)[:SHARD_SIZE]):
         # The mentions are those that a curator would start from, so that a label confirms or refutes the same pair.
-        yield [Example(text, project.schema.resolve(load_markup(marks)), pk) for pk, text, marks in rows]
+        yield [Example(text, project.schema.resolve(load_markup(stored)), pk) for pk, text, stored in rows]
         reached = rows[-1][0]
 
 
-def _related(sentence: PredictedSentence) -> Markup:
+def _related_pairs(sentence: PredictedSentence) -> Markup:
     return Markup(sentence.mentions, tuple(each for each in sentence.relations if each.label != NO_RELATION))
 
 
-def _save(run: JobContext, survey: Survey, found: dict[int, Markup]) -> None:
-    with run.writing():
+def _save(context: JobContext, run: PredictionRun, found: dict[int, Markup]) -> None:
+    with context.writing():
         # An import may have been undone meanwhile.
-        there = Sentence.objects.filter(pk__in=[pk for pk, markup in found.items() if markup.relations])
+        existing = Sentence.objects.filter(pk__in=[pk for pk, markup in found.items() if markup.relations])
         Prediction.objects.bulk_create(
-            Prediction(survey=survey, sentence_id=pk, markup_json=found[pk].dumps())
-            for pk in there.values_list("pk", flat=True)
+            Prediction(run=run, sentence_id=pk, markup_json=found[pk].dumps())
+            for pk in existing.values_list("pk", flat=True)
         )
-        survey.reached, survey.sentences = max(found), survey.sentences + len(found)
-        survey.save(update_fields=["reached", "sentences"])
+        run.reached, run.sentences = max(found), run.sentences + len(found)
+        run.save(update_fields=["reached", "sentences"])

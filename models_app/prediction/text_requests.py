@@ -1,4 +1,7 @@
-"""The API and the model page's box: a worker reads what a member gave, since the web process has no torch."""
+"""Predicting on text or files that a member submits, through Try it or the API.
+
+The web process never imports torch, so it stores the input and queues a job. The worker writes the answer to storage.
+"""
 
 import secrets
 import tempfile
@@ -29,9 +32,9 @@ from ml.errors import InputError
 from ml.markup import Markup
 from models_app.learning.storage import active_version, cached_pipeline
 from models_app.prediction.inference import PredictedSentence, PredictionInput, as_jsonl, predict, read_inputs
-from models_app.prediction.models import Inquiry
+from models_app.prediction.models import REQUEST_ARGUMENT, PredictionRequest
 
-# Other people's inquiries wait meanwhile. The command has no limit.
+# Requests are limited because each one keeps the others waiting. The `predict` command has no limit.
 MAX_BYTES = 20 << 20
 MAX_SENTENCES = 10_000
 MAX_SET_ASIDE = 100
@@ -41,7 +44,7 @@ KEPT_FOR = timedelta(days=1)
 _decode = msgspec.json.Decoder(PredictedSentence).decode
 
 
-def submit_text(member: Member, text: str, format: str = "") -> Inquiry:
+def submit_text(member: Member, text: str, format: str = "") -> PredictionRequest:
     if not text.strip():
         raise InputError("Give some text for the model to read.")
     # Prose with many commas must not be taken for a table.
@@ -49,68 +52,68 @@ def submit_text(member: Member, text: str, format: str = "") -> Inquiry:
     return submit_files(member, [SimpleUploadedFile("text", text.encode())], format)
 
 
-def submit_files(member: Member, uploads: Sequence[UploadedFile], format: str = "") -> Inquiry:
+def submit_files(member: Member, uploads: Sequence[UploadedFile], format: str = "") -> PredictionRequest:
     active_version(member.project)
     check_format(format)
     if sum(upload.size or 0 for upload in uploads) > MAX_BYTES:
         raise InputError(f"The model reads {MAX_BYTES >> 20} MB at most here. {LIMIT_ADVICE}")
     files = store_uploads(uploads)
     with transaction.atomic():
-        inquiry = member.inquiries.create(files=files, format=format)
-        inquiry.job = enqueue(member.project, "prediction", "Reading a text", inquiry=inquiry.pk)
-        inquiry.save(update_fields=["job"])
-    return inquiry
+        request = member.prediction_requests.create(files=files, format=format)
+        request.job = enqueue(member.project, "prediction", "Reading a text", **{REQUEST_ARGUMENT: request.pk})
+        request.save(update_fields=["job"])
+    return request
 
 
-def request_or_404(member: Member, request_id: int) -> Inquiry:
-    return get_object_or_404(member.inquiries.select_related("job"), pk=request_id)
+def request_or_404(member: Member, request_id: int) -> PredictionRequest:
+    return get_object_or_404(member.prediction_requests.select_related("job"), pk=request_id)
 
 
-def open_answer(inquiry: Inquiry) -> IO[bytes]:
-    if not inquiry.answer:
+def open_answer(request: PredictionRequest) -> IO[bytes]:
+    if not request.answer:
         raise InputError("The model has not answered this.")
-    return BytesIO(b"".join(map(as_jsonl, _answered(inquiry, 0, None))))
+    return BytesIO(b"".join(map(as_jsonl, _stored_sentences(request, 0, None))))
 
 
-def read_answer(inquiry: Inquiry, start: int, count: int) -> list[PredictedSentence]:
-    return list(_answered(inquiry, start, start + count)) if inquiry.answer else []
+def read_answer(request: PredictionRequest, start: int, count: int) -> list[PredictedSentence]:
+    return list(_stored_sentences(request, start, start + count)) if request.answer else []
 
 
-def _answered(inquiry: Inquiry, start: int, stop: int | None) -> Iterator[PredictedSentence]:
-    """Under today's names, as the schema may have changed since the model answered."""
-    schema = inquiry.member.project.schema
-    with default_storage.open(inquiry.answer) as lines:
+def _stored_sentences(request: PredictionRequest, start: int, stop: int | None) -> Iterator[PredictedSentence]:
+    """Labels and types get their current names, as the schema may have changed since the model answered."""
+    schema = request.member.project.schema
+    with default_storage.open(request.answer) as lines:
         for each in map(_decode, islice(lines, start, stop)):
             relations = tuple(relation for relation in each.relations if relation.label in schema.label_names)
             markup = schema.resolve(Markup(each.mentions, relations))
             yield PredictedSentence(each.document, each.text, markup.mentions, markup.relations)
 
 
-def run_request(run: JobContext, request_id: int) -> None:
-    project, inquiry = run.project, Inquiry.objects.get(pk=request_id)
+def run_request(context: JobContext, request_id: int) -> None:
+    project, request = context.project, PredictionRequest.objects.get(pk=request_id)
     delete_old_requests(project)
-    if inquiry.answer:
+    if request.answer:
         # A worker died between saving the answer and closing the job.
         return
-    run.progress("Finding the sentences")
-    inputs = _read(project, inquiry)
-    run.progress("Loading the model")
+    context.progress("Finding the sentences")
+    inputs = _read_files(project, request)
+    context.progress("Loading the model")
     version = active_version(project)
-    predicted = predict(cached_pipeline(project, version), inputs, partial(run.progress, "Reading"))
+    predicted = predict(cached_pipeline(project, version), inputs, partial(context.progress, "Reading"))
     with tempfile.TemporaryFile() as lines:
         lines.writelines(map(as_jsonl, predicted))
-        show_predictions(inquiry.member, inputs, lambda each: each.example.text)
-        inquiry.answer = default_storage.save(f"predictions/{secrets.token_hex(16)}.jsonl", File(lines))
-    inquiry.model_version, inquiry.sentences = version.number, len(inputs)
-    inquiry.save()
+        show_predictions(request.member, inputs, lambda each: each.example.text)
+        request.answer = default_storage.save(f"predictions/{secrets.token_hex(16)}.jsonl", File(lines))
+    request.model_version, request.sentences = version.number, len(inputs)
+    request.save()
 
 
-def _read(project: Project, inquiry: Inquiry) -> list[PredictionInput]:
-    def lose(item: SetAside) -> None:
-        if len(inquiry.set_aside) < MAX_SET_ASIDE:
-            inquiry.set_aside.append({"where": item.where, "why": item.why})
+def _read_files(project: Project, request: PredictionRequest) -> list[PredictionInput]:
+    def set_aside(item: SetAside) -> None:
+        if len(request.set_aside) < MAX_SET_ASIDE:
+            request.set_aside.append({"where": item.where, "why": item.why})
 
-    sentences = read_inputs(project, input_files_of(inquiry.files), lose, inquiry.format or None)
+    sentences = read_inputs(project, input_files_of(request.files), set_aside, request.format or None)
     inputs = list(islice(sentences, MAX_SENTENCES + 1))
     if len(inputs) > MAX_SENTENCES:
         raise InputError(f"The model reads {MAX_SENTENCES:,} sentences at most here. {LIMIT_ADVICE}")
@@ -118,8 +121,8 @@ def _read(project: Project, inquiry: Inquiry) -> list[PredictionInput]:
 
 
 def delete_old_requests(project: Project) -> None:
-    old = Inquiry.objects.filter(member__project=project, created__lt=timezone.now() - KEPT_FOR)
-    for inquiry in old.exclude(job__state__in=ACTIVE):
-        for path in filter(None, [inquiry.answer, *(path for _, path, _ in inquiry.files)]):
+    old = PredictionRequest.objects.filter(member__project=project, created__lt=timezone.now() - KEPT_FOR)
+    for request in old.exclude(job__state__in=ACTIVE):
+        for path in filter(None, [request.answer, *(path for _, path, _ in request.files)]):
             default_storage.delete(path)
-        inquiry.delete()
+        request.delete()

@@ -16,10 +16,10 @@ def predict(lab, *sentences):
     lab.load([line(text, document=document) for text, _, document in sentences])
     lab.sentences.update(split=Split.TRAINING)
     pool = list(lab.sentences)[-len(sentences) :]
-    survey = lab.project.surveys.create(model_version=1, published=True, sentences=len(pool))
+    pool_run = lab.project.prediction_runs.create(model_version=1, published=True, sentences=len(pool))
     for sentence, (_, label, _) in zip(pool, sentences, strict=True):
         markup = Markup(sentence.start.mentions, (Relation("m1", "m2", label, confidence=0.8),))
-        survey.predictions.create(sentence=sentence, markup_json=msgspec.json.encode(markup).decode())
+        pool_run.predictions.create(sentence=sentence, markup_json=msgspec.json.encode(markup).decode())
     return pool
 
 

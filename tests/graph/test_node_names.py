@@ -27,7 +27,7 @@ APART = [
 
 
 def test_spellings_of_one_structure_merge_and_no_others_do():
-    keys = [{NameResolver([]).name(name).key for name in names} for names in [*SAME, *([name] for name in APART)]]
+    keys = [{NameResolver([]).resolve(name).key for name in names} for names in [*SAME, *([name] for name in APART)]]
     assert [each for each in keys if len(each) > 1] == []
     assert len(set.union(*keys)) == len(keys)
 

@@ -6,7 +6,7 @@ from annotator.curation.queue.batches import batch_progress, request_round
 from annotator.jobs.queue import cancel
 from ml.errors import InputError
 from models_app.learning import rounds
-from models_app.learning.triggers import roll_back
+from models_app.learning.rollback import roll_back
 
 
 def fail(job):

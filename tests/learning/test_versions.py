@@ -14,7 +14,7 @@ from annotator.curation.models import Claim
 from annotator.curation.queue.batches import batch_progress, request_round
 from annotator.jobs.models import Job
 from ml.text.vocabulary import VocabularyEntry
-from models_app.learning import datasets, rounds, storage, triggers
+from models_app.learning import datasets, idle_rounds, rounds, storage
 from tests.lab import command, line
 
 
@@ -105,12 +105,12 @@ def test_a_full_training_follows_quick_ones_when_nobody_is_at_work_and_gives_way
     trained.project.versions.update(created=earlier)
     trained.lead.label(3)
     trained.lead.next()
-    triggers.request_idle_round()
+    idle_rounds.request_idle_round()
     assert not idle.exists()
     Claim.objects.update(touched=earlier)
-    triggers.request_idle_round()
+    idle_rounds.request_idle_round()
     trained.work()
-    triggers.request_idle_round()
+    idle_rounds.request_idle_round()
     assert (idle.count(), trained.project.versions.get(active=True).continued_from) == (1, None)
     assert batch_progress(trained.project)["done"] == 3
     idle.update(state=Job.State.RUNNING)

@@ -17,7 +17,7 @@ def in_causes(name):
 
 
 def in_knowledge(name):
-    return NameResolver([]).name(name).key
+    return NameResolver([]).resolve(name).key
 
 
 @pytest.mark.parametrize("key", [in_causes, in_knowledge, term_key])

@@ -15,7 +15,7 @@ from annotator.jobs.queue import enqueue
 from annotator.projects.invitations import invite
 from annotator.projects.models import Project
 from ml.errors import InputError
-from models_app.learning.triggers import request_idle_round
+from models_app.learning.idle_rounds import request_idle_round
 from tests.backup.support import all_files, all_rows
 from tests.causal.runs import drugs, finished, upload
 from tests.lab import PASSWORD, Lab, command

@@ -79,8 +79,8 @@ def test_pruning_takes_what_is_old_and_leaves_what_pages_need(lab):
     upload, answer = (default_storage.save(name, ContentFile(b"text")) for name in ("uploads/old", "predictions/old"))
     cancelled = failed_job(lab.project, "Cancelled", kind="import", arguments={"files": [["a.txt", upload, 4]]})
     asked = failed_job(lab.project, "Asked", kind="prediction")
-    lab.lead.member.inquiries.create(job=asked, files=[], answer=answer)
-    lab.lead.member.inquiries.update(created=LONG_AGO)
+    lab.lead.member.prediction_requests.create(job=asked, files=[], answer=answer)
+    lab.lead.member.prediction_requests.update(created=LONG_AGO)
     gone = [cancelled, asked, failed_job(lab.project, "Old")]
     kept = [
         imported,
@@ -88,7 +88,7 @@ def test_pruning_takes_what_is_old_and_leaves_what_pages_need(lab):
         failed_job(lab.project, "Waiting", state="queued"),
         *(failed_job(lab.project, "Last of its kind", kind=kind) for kind in ("round", "import", "prediction")),
     ]
-    fresh = lab.lead.member.inquiries.create(job=kept[1], files=[])
+    fresh = lab.lead.member.prediction_requests.create(job=kept[1], files=[])
     report_alive("alive", ["short"])
     Worker.objects.create(name="dead", seen=LONG_AGO)
     Session.objects.create(session_key="expired", expire_date=LONG_AGO)
@@ -99,7 +99,7 @@ def test_pruning_takes_what_is_old_and_leaves_what_pages_need(lab):
     call_command("prune")
     assert set(Job.objects.filter(pk__in=[job.pk for job in gone + kept])) == set(kept)
     assert not any(map(default_storage.exists, (upload, answer)))
-    assert list(lab.lead.member.inquiries.all()) == [fresh]
+    assert list(lab.lead.member.prediction_requests.all()) == [fresh]
     assert [each.name for each in Worker.objects.all()] == ["alive"]
     assert [each.role for each in Invitation.objects.all()] == ["viewer"]
     assert Session.objects.count() == 1

@@ -21,7 +21,7 @@ class DoubtedLabel(msgspec.Struct):
     strength: float
 
 
-class Doubted(DisputeInfo):
+class SentenceToReview(DisputeInfo):
     """The sentence's gold. To correct it, send a verdict; either way, then say that it is reviewed."""
 
     doubts: list[DoubtedLabel]
@@ -33,7 +33,7 @@ def queue(request: Request, member: Member) -> Ids:
     return Ids(list(dict.fromkeys(item.sentence_id for item in review_queue(member))))
 
 
-@route("GET", LEADS, {200: Doubted})
+@route("GET", LEADS, {200: SentenceToReview})
 def read_review(request: Request, member: Member, sentence_id: int) -> dict[str, Any]:
     """A sentence with its doubted labels."""
     sentence = get_object_or_404(reviewable(member).select_related("document"), pk=sentence_id)

@@ -10,18 +10,18 @@ from models_app.learning.datasets import relation_dataset
 from models_app.learning.review.models import Doubt
 from models_app.learning.review.queue import pair_key, reviewed_labels
 
-# Below this the model leans towards the label.
+# Below this strength, the model agrees with the label more than it disagrees.
 MIN_STRENGTH = 0.5
 MAX_DOUBTS = 2000
 
 
-def run_label_search(run: JobContext) -> int:
-    project = run.project
-    run.progress("Gathering the labels")
+def run_label_search(context: JobContext) -> int:
+    project = context.project
+    context.progress("Gathering the labels")
     examples = relation_dataset(project, Split.TRAINING).examples + relation_dataset(project, Split.VALIDATION).examples
     learners = word_learners(project.schema)
     found = suspect_labels(
-        examples, project.schema, learners, partial(run.progress, "Predicting each label from the others")
+        examples, project.schema, learners, partial(context.progress, "Predicting each label from the others")
     )
     done = reviewed_labels(project)
     rows = [
@@ -30,9 +30,9 @@ def run_label_search(run: JobContext) -> int:
         if strength > MIN_STRENGTH
         and (example.id, pair := pair_key(example.markup, relation), relation.label) not in done
     ][:MAX_DOUBTS]
-    with run.writing():
+    with context.writing():
         # An import may have been undone meanwhile.
         gold = Sentence.objects.filter(pk__in={row.sentence_id for row in rows}, state=State.GOLD)
-        there = set(gold.values_list("pk", flat=True))
+        existing = set(gold.values_list("pk", flat=True))
         Doubt.objects.filter(sentence__project=project).delete()
-        return len(Doubt.objects.bulk_create(row for row in rows if row.sentence_id in there))
+        return len(Doubt.objects.bulk_create(row for row in rows if row.sentence_id in existing))

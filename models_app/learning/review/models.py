@@ -4,8 +4,8 @@ from annotator.corpus.models import Sentence
 from annotator.projects.models import Member
 
 
-class OnLabel(models.Model):
-    """About one label. Mention ids differ between annotations, so its pair is known by offsets."""
+class LabelReference(models.Model):
+    """Refers to one pair's label. Mention ids differ between annotations, so `pair` holds the mentions' offsets."""
 
     sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="%(class)ss")
     pair = models.TextField()
@@ -15,14 +15,14 @@ class OnLabel(models.Model):
         abstract = True
 
 
-class Doubt(OnLabel):
-    """Each search replaces a project's doubts."""
+class Doubt(LabelReference):
+    """A gold label that the last search found suspect. Each search replaces all of a project's doubts."""
 
     strength = models.FloatField()
 
 
-class Review(OnLabel):
-    """A reviewer kept this label, or gave it. It is not doubted again."""
+class Review(LabelReference):
+    """A label that a reviewer kept or gave, and that is never doubted again."""
 
     member = models.ForeignKey(Member, models.CASCADE, related_name="+")
     created = models.DateTimeField(auto_now_add=True)

@@ -41,7 +41,7 @@ def reviewed_labels(project: Project) -> set[LabelKey]:
 
 
 def reviewable(lead: Member) -> QuerySet[Sentence]:
-    """Correcting test labels where a model doubts them would flatter every later score."""
+    """Test sentences are left out: correcting their labels where a model disagrees would inflate later scores."""
     return adjudicable_by(lead).filter(state=State.GOLD).exclude(split=Split.TEST)
 
 
@@ -50,28 +50,28 @@ def review_queue(lead: Member, *, sentence_id: int | None = None) -> list[Doubte
     doubts = Doubt.objects.filter(sentence__project=lead.project)
     if sentence_id is not None:
         doubts = doubts.filter(sentence=sentence_id)
-    return sorted(_standing(lead, doubts), key=lambda item: (-item.strength, item.sentence_id))
+    return sorted(_open_doubts(lead, doubts), key=lambda item: (-item.strength, item.sentence_id))
 
 
-def _standing(lead: Member, doubts: QuerySet[Doubt]) -> Iterator[DoubtedItem]:
+def _open_doubts(lead: Member, doubts: QuerySet[Doubt]) -> Iterator[DoubtedItem]:
     schema, done = lead.project.schema, reviewed_labels(lead.project)
     strengths: defaultdict[int, dict[tuple[str, str], float]] = defaultdict(dict)
     for doubt in doubts:
         label = schema.label_names[doubt.label]
         if (doubt.sentence_id, doubt.pair, label) not in done:
             strengths[doubt.sentence_id][doubt.pair, label] = doubt.strength
-    for case in iter_annotated(reviewable(lead).filter(pk__in=doubts.values("sentence"))):
-        markup = case.outcome(schema).markup
+    for annotated in iter_annotated(reviewable(lead).filter(pk__in=doubts.values("sentence"))):
+        markup = annotated.outcome(schema).markup
         for relation in markup.relations:
-            if strength := strengths[case.id].get((pair_key(markup, relation), relation.label)):
-                yield DoubtedItem(case.id, case.text, markup, relation, strength)
+            if strength := strengths[annotated.id].get((pair_key(markup, relation), relation.label)):
+                yield DoubtedItem(annotated.id, annotated.text, markup, relation, strength)
 
 
 def mark_reviewed(lead: Member, sentence: Sentence) -> None:
-    """Takes the sentence's doubted pairs out of the queue for good, with the labels that they have now."""
+    """Records the sentence's doubted pairs as reviewed, with the labels that they have now."""
     with locked_for_save(lead, sentence, LEADS):
-        [case] = read_annotated([sentence.pk])
-        markup = case.outcome(lead.project.schema).markup
+        [annotated] = read_annotated([sentence.pk])
+        markup = annotated.outcome(lead.project.schema).markup
         doubted = set(sentence.doubts.values_list("pair", flat=True))
         for relation in markup.relations:
             if (pair := pair_key(markup, relation)) in doubted:

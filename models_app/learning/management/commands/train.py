@@ -22,9 +22,9 @@ class Command(ProjectCommand):
     def run(self, project: Project, **options: Any) -> None:
         from models_app.learning.rounds import train_round
 
-        play = partial(train_round, full=options["full"])
+        train = partial(train_round, full=options["full"])
         version = project.versions.get(
-            number=run_in_foreground(project, "round", "Round", lambda run: play(run).number)
+            number=run_in_foreground(project, "round", "Round", lambda context: train(context).number)
         )
         if options["json"]:
             self.print_json(describe_version(version, project.schema))

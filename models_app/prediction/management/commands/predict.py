@@ -37,9 +37,9 @@ class Command(ProjectCommand):
         if output.resolve() in {path.resolve() for path in options["paths"]}:
             raise InputError(f"{output} is one of the inputs, and would be lost. Choose another --output.")
         self.counts = Counter(sentences=0, mentions=0, relations=0, set_aside=0)
-        self._lines = count()
+        self._reported = count()
         with progress_bar() as display:
-            inputs = read_inputs(project, files_at(options["paths"]), self._lose, options["format"])
+            inputs = read_inputs(project, files_at(options["paths"]), self._report_set_aside, options["format"])
             # Before the model, which takes seconds to load, so that a wrong file is refused at once.
             first = list(islice(inputs, 1))
             display("Loading the model", None)
@@ -63,7 +63,7 @@ class Command(ProjectCommand):
             counts = ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in self.counts.items())
             self.stdout.write(f"Wrote {output} with version {version.number} ({counts}).")
 
-    def _lose(self, item: SetAside) -> None:
+    def _report_set_aside(self, item: SetAside) -> None:
         self.counts["set_aside"] += item.count
-        if next(self._lines) < MAX_PRINTED:
+        if next(self._reported) < MAX_PRINTED:
             self.note(f"Set aside: {item.where}: {item.why}")

@@ -5,6 +5,7 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
+from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 from msgspec.structs import replace
 
@@ -16,8 +17,9 @@ from ml.markup import Markup
 from ml.pipeline import Pipeline
 from ml.relations.scores import Scores
 from ml.text.vocabulary import VocabularyEntry
+from models_app.operations.stored_files import needed_paths
 from models_app.prediction import inference, pool_runs, text_requests
-from models_app.prediction.models import Inquiry
+from models_app.prediction.models import PredictionRequest
 from tests.graph.support import edges
 from tests.lab import command, line
 
@@ -124,32 +126,32 @@ def test_trying_a_pool_sentence_is_recorded_and_old_answers_are_deleted(ready):
     sentence = ready.sentences.filter(state=State.OPEN).first()
     answered(ready, ready.lead.api("POST", "predictions/", {"text": sentence.text}))
     assert ready.lead.member.exposures.get(sentence=sentence).help == "suggestions"
-    old = Inquiry.objects.get()
-    Inquiry.objects.update(created=timezone.now() - timedelta(days=2))
+    old = PredictionRequest.objects.get()
+    PredictionRequest.objects.update(created=timezone.now() - timedelta(days=2))
     answered(ready, ready.lead.api("POST", "predictions/", {"text": TEXT}))
     assert not any(map(default_storage.exists, [old.answer, old.files[0][1]]))
-    assert Inquiry.objects.count() == 1
+    assert PredictionRequest.objects.count() == 1
 
 
-def test_a_survey_reads_the_pool_but_no_held_out_sentence_and_replaces_the_last(ready, eager):
+def test_a_pool_run_reads_the_pool_but_no_held_out_sentence_and_replaces_the_last(ready, eager):
     pool = list(ready.sentences.filter(state=State.OPEN).values_list("pk", flat=True))
     ready.sentences.filter(pk__in=pool[:5]).update(split=Split.TEST)
     for _ in range(2):
         assert len({ready.lead.api("POST", "knowledge/predict/").json()["id"] for _ in range(2)}) == 1
         ready.work()
-    assert {each.sentence_id for each in ready.project.surveys.get().predictions.all()} == set(pool[5:])
+    assert {each.sentence_id for each in ready.project.prediction_runs.get().predictions.all()} == set(pool[5:])
     edge = edges(ready.lead)["stomach", "anatomical", "vagus nerve"]
     assert (edge["curated"]["sentences"], edge["predicted"]["sentences"]) == (25, 50)
     assert "the 5 held out" in ready.lead.get("knowledge/").text
 
 
-def test_a_survey_gives_way_and_goes_on_from_where_it_stopped(ready, eager, monkeypatch):
+def test_a_pool_run_gives_way_and_goes_on_from_where_it_stopped(ready, eager, monkeypatch):
     monkeypatch.setattr(pool_runs, "SHARD_SIZE", 20)
     monkeypatch.setattr(pool_runs, "POLL_SECONDS", 0)
     save, seen = pool_runs._save, []
 
-    def save_then_interrupt(run, survey, found):
-        save(run, survey, found)
+    def save_then_interrupt(context, run, found):
+        save(context, run, found)
         seen.append(pool_runs.published_run(ready.project))
         if len(seen) == 1:
             text_requests.submit_text(ready.lead.member, TEXT)
@@ -162,21 +164,21 @@ def test_a_survey_gives_way_and_goes_on_from_where_it_stopped(ready, eager, monk
     jobs = ready.project.jobs.filter(kind__in=["prediction", "ranking"], state="done").order_by("started")
     assert [job.title.split()[0] for job in jobs] == ["Predicting", "Reading", "Predicting", "Ranking", "Predicting"]
     assert seen == [None] * 3
-    assert ready.project.surveys.get(published=True).predictions.count() == 55
+    assert ready.project.prediction_runs.get(published=True).predictions.count() == 55
 
 
-def test_a_survey_sleeps_while_a_round_runs(ready, monkeypatch):
+def test_a_pool_run_sleeps_while_a_round_runs(ready, monkeypatch):
     running = ready.project.jobs.create(kind="round", queue="training", state="running")
     read_by_then = []
 
     def sleep(seconds):
-        read_by_then.append(ready.project.surveys.get().sentences)
+        read_by_then.append(ready.project.prediction_runs.get().sentences)
         running.delete()
 
     monkeypatch.setattr(pool_runs, "sleep", sleep)
     pool_runs.request_pool_run(ready.project)
     ready.work()
-    assert (read_by_then, ready.project.surveys.get().sentences) == ([0], 55)
+    assert (read_by_then, ready.project.prediction_runs.get().sentences) == ([0], 55)
 
 
 def test_a_file_from_another_schema_is_read_with_the_projects_own_mentions(ready, tmp_path):
@@ -185,3 +187,9 @@ def test_a_file_from_another_schema_is_read_with_the_projects_own_mentions(ready
     _, [out] = run_predict(tmp_path, [foreign])
     assert [mention["spans"] for mention in out["mentions"]] == [[[4, 15]], [[29, 36]]]
     assert "inhibits" not in ready.project.schema.label_names
+
+
+def test_a_backup_taken_before_migrating_keeps_the_answers(lab):
+    lab.lead.member.prediction_requests.create(files=[], answer="predictions/kept.jsonl")
+    released = MigrationLoader(None).project_state(("knowledge", "0001_initial")).apps
+    assert needed_paths([released.get_model("knowledge.Inquiry")]) == {"predictions/kept.jsonl"}
