@@ -6,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.agreement.adjudication.disputes import VerdictSubmission, adjudicate, disputes_of, show_dispute
+from annotator.agreement.adjudication.sides import MentionAlignment
 from annotator.core.rest import Problem, combine_routes, field_names, route
 from annotator.corpus.models import Sentence, State
 from annotator.curation.blinding import adjudicable_by
@@ -16,7 +17,10 @@ from ml.markup import Mention, Relation
 
 
 class Side(AnnotationBase):
+    """One curator's annotation. `alignment` has an entry for each of its mentions, by id."""
+
     name: str
+    alignment: dict[str, MentionAlignment]
 
 
 class CuratorNote(msgspec.Struct):

@@ -7,6 +7,7 @@ import msgspec
 from django.db.models import QuerySet
 from django.http import Http404
 
+from annotator.agreement.adjudication.sides import align_sides
 from annotator.corpus.models import Sentence, State
 from annotator.curation.annotations.renamed_labels import with_stored_names
 from annotator.curation.annotations.submission import Submission
@@ -87,10 +88,12 @@ def show_dispute(lead: Member, sentence: Sentence) -> dict[str, Any]:
     )
     names = dict(lead.project.members.values_list("pk", "name"))
     items = open_items_on(lead, sentence)
+    markups = [schema.resolve(load_markup(each.markup_json)) for each in case.annotations]
     sides = [
-        msgspec.structs.asdict(schema.resolve(load_markup(each.markup_json)))
+        msgspec.structs.asdict(markup)
         | {"name": names[each.member_id], "comment": each.comment, "unsure": each.unsure, "unusable": each.unusable}
-        for each in case.annotations
+        | {"alignment": alignment}
+        for each, markup, alignment in zip(case.annotations, markups, align_sides(markups, schema), strict=True)
     ]
     return {
         **describe_sentence(sentence),
