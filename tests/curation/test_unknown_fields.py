@@ -65,3 +65,32 @@ def test_no_route_can_be_made_that_would_drop_a_field():
     outer = msgspec.defstruct("Outer", [("items", list[Inner | None])], forbid_unknown_fields=True)
     with pytest.raises(TypeError, match="Inner"):
         route("POST", None, {204: None}, body=outer)
+
+
+@pytest.mark.parametrize(
+    ("write", "field"),
+    [
+        ("annotation", "annotations"),
+        ("annotation", "suggestions"),
+        ("annotation", "gold"),
+        ("annotation", "draft"),
+        ("draft", "gold"),
+        ("verdict", "sides"),
+    ],
+)
+def test_labels_under_an_ignored_field_are_refused_unless_relations_is_sent_too(lab, labelled, write, field):
+    served = lab.lead.api("GET", f"{labelled}/{'verdict' if write == 'verdict' else 'annotation'}/").json()
+    bare = {name: served[name] for name in ("mentions", "revision", "basis") if name in served}
+    response = lab.lead.api("PUT", f"{labelled}/{write}/", bare | {field: PAIR})
+    assert (response.status_code, f"`{field}` is ignored" in response.json()["detail"]) == (400, True)
+    assert stored() == [1, 0, 0, 0]
+    assert lab.lead.api("PUT", f"{labelled}/{write}/", bare | {field: PAIR, "relations": []}).status_code < 300
+
+
+def test_relations_may_be_left_out_when_no_label_could_be_lost(lab, labelled):
+    def send(**fields):
+        served = lab.lead.api("GET", f"{labelled}/annotation/").json()
+        body = {"mentions": served["mentions"], "revision": served["revision"]} | fields
+        return lab.lead.api("PUT", f"{labelled}/annotation/", body).json()["relations"]
+
+    assert send() == send(suggestions=[], gold=None) == send(suggestions=PAIR, unusable="bad-split") == []
