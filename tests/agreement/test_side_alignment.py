@@ -1,5 +1,7 @@
 import pytest
 
+from tests.lab import line
+
 TEXT = "The left vagus nerve supplies the stomach and heart."
 
 
@@ -9,9 +11,12 @@ def mention(name, words, concept=None):
 
 
 def aligned(lab, *sides):
+    lab.load([line("The left [vagus nerve] supplies the [stomach] and heart.")])
+    pk = lab.sentences.get().pk
     for at, mentions in enumerate(sides):
-        lab.load([{"document": "doc", "text": TEXT, "mentions": mentions, "relations": []}], annotator=f"person{at}")
-    served = lab.lead.api("GET", f"sentences/{lab.sentences.get().pk}/verdict/").json()
+        curator = lab.person(f"person{at}")
+        assert curator.submit(curator.open(pk), mentions=mentions).status_code == 200
+    served = lab.lead.api("GET", f"sentences/{pk}/verdict/").json()
     return [side["alignment"] for side in served["sides"]]
 
 
@@ -37,11 +42,4 @@ def test_a_lone_side_has_a_group_for_each_mention_and_nothing_contested(lab):
 
 @pytest.mark.parametrize("count", [1, 2])
 def test_sides_with_no_mention_have_nothing_to_align(lab, count):
-    lab.fill(1)
-    pk = lab.sentences.get().pk
-    for at in range(count):
-        curator = lab.person(f"person{at}")
-        curator.submit(curator.open(pk), mentions=[])
-    assert [side["alignment"] for side in lab.lead.api("GET", f"sentences/{pk}/verdict/").json()["sides"]] == [
-        {}
-    ] * count
+    assert aligned(lab, *[[]] * count) == [{}] * count
