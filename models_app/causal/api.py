@@ -1,4 +1,7 @@
-"""Curators get none of this, as a model's view would sway their work. What they judge is in review/api.py."""
+"""The API for the causal model and its runs. Curators have no access, since a model's results would sway them.
+
+What they judge is in review/api.py.
+"""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -10,6 +13,7 @@ from django.utils.http import content_disposition_header
 from rest_framework.request import Request
 
 from annotator.core.rest import Page, Paging, combine_routes, paginate, route
+from annotator.curation.blinding import show_predictions
 from annotator.jobs.api import JobInfo, show_job
 from annotator.projects.access import LEADS, OVERSEERS
 from annotator.projects.models import Member
@@ -129,14 +133,14 @@ def read_graph(request: Request, member: Member, run_id: int) -> explorer.Causal
 @route("GET", OVERSEERS, {200: NodeMatches}, query=NameQuery)
 def find_concepts(request: Request, member: Member, run_id: int, query: NameQuery) -> NodeMatches:
     """The nodes and factors that have this name, or a name with all of its words, however they are spelt."""
-    return NodeMatches(results.find_for(member, runs.run_or_404(member.project, run_id), query.name))
+    return NodeMatches(results.search_for(member, runs.run_or_404(member.project, run_id), query.name))
 
 
 @route("GET", OVERSEERS, {200: Page[Evidence]}, query=explorer.SentenceQuery)
 def list_evidence(request: Request, member: Member, run_id: int, query: explorer.SentenceQuery) -> Page[Evidence]:
     """The sentences behind an edge or a factor. What you later save on them counts as helped."""
     sentences = results.sentences_for(member, runs.run_or_404(member.project, run_id), query)
-    return paginate(request, query, sentences, lambda page: results.hand_over(member, page))
+    return paginate(request, query, sentences, lambda page: show_predictions(member, page, lambda each: each.text))
 
 
 @route("GET", OVERSEERS, {200: bytes}, query=FileQuery)

@@ -1,18 +1,15 @@
-"""Blindness for runs: what a member may not be shown.
+"""What a member may not see of a run: sentences that curation's blinding withholds, and those of their edge review.
 
 A run knows its sentences by their text, so uploaded copies of a project's sentences obey the same rules.
 """
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from annotator.corpus.lookup import sentences_with_texts
-from annotator.corpus.models import Sentence
 from annotator.corpus.splits import text_digest
 from annotator.curation.blinding import withheld_digests
-from annotator.projects.models import Member, Project
+from annotator.projects.models import Member
 from ml.causal.findings import Findings
 from models_app.causal.models import Extraction, Judgement
 from models_app.causal.runs import findings_of
@@ -20,15 +17,12 @@ from models_app.causal.runs import findings_of
 
 class VisibleFindings(NamedTuple):
     findings: Findings
-    # How many sentences are left out of them.
+    # How many sentences were left out.
     withheld: int
 
 
-def with_texts(project: Project, texts: Iterable[str]) -> list[Sentence]:
-    return [each for each in sentences_with_texts(texts) if each.project_id == project.pk]
-
-
 def may_judge(member: Member, extraction: Extraction) -> bool:
+    """Whether the member is still blind to the review's results, and so may judge its edges."""
     return member.curates and not extraction.unblindings.filter(member=member).exists()
 
 

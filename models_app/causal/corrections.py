@@ -1,7 +1,7 @@
 """Sending a run's most uncertain sentences to curators, whose corrections train the next model."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, islice, pairwise
 
 import msgspec
@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.core.chunks import chunks
+from annotator.corpus.lookup import sentences_with_texts
 from annotator.corpus.models import Sentence, Split, State
 from annotator.corpus.splits import text_digest
 from annotator.curation.models import Priority
@@ -31,7 +32,6 @@ from ml.causal.wording.signs import sign_of
 from ml.errors import InputError
 from ml.markup import Mention
 from ml.validation import MAX_MENTIONS
-from models_app.causal.blinding import with_texts
 from models_app.causal.models import Destination, Extraction
 from models_app.causal.runs import findings_of
 from models_app.causal.training_gold import can_label_prevention, cause_labels
@@ -48,8 +48,8 @@ _WHY_NOT_SENT = {
 }
 
 
-class _Line(msgspec.Struct):
-    """Of the jsonl format."""
+class _JsonlRecord(msgspec.Struct):
+    """One line of the jsonl import format."""
 
     document: str
     text: str
@@ -57,7 +57,7 @@ class _Line(msgspec.Struct):
 
 
 def destination_of(project: Project) -> Project | None:
-    """None until the first sending makes one."""
+    """The cause-effect project that gets this project's uncertain sentences. None until one has been made."""
     if cause_labels(project.schema):
         return project
     made = Destination.objects.filter(origin=project).select_related("project").first()
@@ -70,14 +70,14 @@ def lead_in(project: Project, lead: Member) -> Member | None:
 
 @transaction.atomic
 def send_uncertain(lead: Member, extraction: Extraction, wanted: int = DEFAULT_COUNT) -> Job:
-    """The job belongs to the project that gets the sentences."""
+    """Queues a job, which belongs to the project that gets the sentences."""
     if not 0 < wanted <= MAX_COUNT:
         raise InputError(f"From 1 to {MAX_COUNT:,} sentences can be sent at a time.")
     readings = findings_of(extraction).readings
     lock_queue(lead.project)
     project = destination_of(lead.project) or _create_destination(lead.project)
-    there = lead_in(project, lead)
-    if there is None:
+    destination_lead = lead_in(project, lead)
+    if destination_lead is None:
         raise InputError(f"These sentences go to the project “{project.name}”. Ask its lead to make you a lead there.")
     check_not_archived(project)
     if project.jobs.filter(kind=KIND, state__in=ACTIVE).exists():
@@ -85,12 +85,12 @@ def send_uncertain(lead: Member, extraction: Extraction, wanted: int = DEFAULT_C
     kind = project.schema.type_names.get("factor", project.schema.default_type)
     passed_over: Counter[str] = Counter()
     unsent = _unsent(readings, lead.project, project, passed_over)
-    lines = [_line(each, kind, extraction) for each in islice(unsent, wanted)]
+    lines = [_record(each, kind, extraction) for each in islice(unsent, wanted)]
     if not lines:
         raise InputError(_why_none(passed_over, project))
     _add_curators(lead.project, project)
     name = f"Uncertain sentences of {extraction.title}"
-    job = enqueue(project, KIND, name, lines=msgspec.to_builtins(lines), lead=there.pk)
+    job = enqueue(project, KIND, name, lines=msgspec.to_builtins(lines), lead=destination_lead.pk)
     Extraction.objects.filter(pk=extraction.pk).update(sending=job)
     return job
 
@@ -107,7 +107,7 @@ def _why_none(passed_over: Counter[str], project: Project) -> str:
 
 
 def _add_curators(origin: Project, project: Project) -> None:
-    """So that they can open what is sent. Someone whom its leads have removed, or given another role, stays so."""
+    """Adds the origin's curators. Anyone whom the destination's leads removed, or gave another role, is left alone."""
     known = project.members.exclude(user=None).values("user")
     for curator in origin.members.filter(role=Role.CURATOR, removed=False).exclude(user__in=known):
         if curator.user:
@@ -129,16 +129,16 @@ def _create_destination(origin: Project) -> Project:
 def _unsent(
     readings: Sequence[SentenceFindings], origin: Project, project: Project, passed_over: Counter[str]
 ) -> Iterator[SentenceFindings]:
-    """The most doubtful first. The others are counted in `passed_over`, under a key of _WHY_NOT_SENT."""
+    """The sentences that can be sent, the most uncertain first. `passed_over` counts the others, by reason."""
     marked = sorted((each for each in readings if each.phrases), key=lambda each: -each.doubt)
     sends_lowering, seen = can_label_prevention(project.schema), set[int]()
     for chunk in chunks(marked):
         texts = [each.text for each in chunk]
-        present = with_texts(project, texts)
+        present = _project_sentences(project, texts)
         waiting = set(_sendable(present).values_list("pk", flat=True))
         given = {each.digest for each in present if each.pk not in waiting}
         # Held-out sentences are served at random, so none may go to the front of a queue.
-        held_out = {each.digest for each in (*with_texts(origin, texts), *present) if each.split in HELD_OUT}
+        held_out = {each.digest for each in (*_project_sentences(origin, texts), *present) if each.split in HELD_OUT}
         documents = project.documents.filter(name__in={each.document for each in chunk}, split__in=HELD_OUT)
         held_out_documents = set(documents.values_list("name", flat=True))
         for reading in chunk:
@@ -160,7 +160,7 @@ def _unsent(
 
 
 def _lowers(reading: SentenceFindings) -> bool:
-    """A doubtful sentence may have no link, so the wording between its neighbouring phrases counts too."""
+    """Whether one thing lowers another. As there may be no link, neighbouring phrases are tried too."""
     spans = [each.span for each in reading.phrases]
     pairs = (pair for one, other in pairwise(spans) for pair in ((one, other), (other, one)))
     return any(each.sign == Sign.DECREASES for each in reading.links) or any(
@@ -169,30 +169,30 @@ def _lowers(reading: SentenceFindings) -> bool:
 
 
 def _sendable(sentences: Sequence[Sentence]) -> QuerySet[Sentence]:
-    """Those that wait in the pool, and have not been sent to its front."""
+    """The sentences that are unlabelled, and have not been sent to the front of the queue already."""
     pool = Sentence.objects.filter(pk__in=[each.pk for each in sentences], state=State.OPEN, split=Split.TRAINING)
     return pool.exclude(pk__in=Priority.objects.values("sentence"))
 
 
-def _line(reading: SentenceFindings, kind: str, extraction: Extraction) -> _Line:
-    # Ids of their own, so that no suggestion for a pool sentence's earlier mentions fits these.
+def _record(reading: SentenceFindings, kind: str, extraction: Extraction) -> _JsonlRecord:
+    # New ids, so that no suggestion for a sentence's earlier mentions is applied to these.
     mentions = (Mention(f"p{n}", ((each.start, each.end),), kind) for n, each in enumerate(reading.phrases, 1))
-    return _Line(reading.document or f"causal run {extraction.pk}", reading.text, tuple(mentions))
+    return _JsonlRecord(reading.document or f"causal run {extraction.pk}", reading.text, tuple(mentions))
 
 
-def run_sending(run: JobContext) -> dict[str, int]:
-    """Each step can be repeated."""
-    project, lines = run.project, msgspec.convert(run.job.arguments["lines"], list[_Line])
-    present = {each.digest for each in with_texts(project, [line.text for line in lines])}
+def run_sending(context: JobContext) -> dict[str, int]:
+    """Every step is safe to repeat after a worker's death."""
+    project, lines = context.project, msgspec.convert(context.job.arguments["lines"], list[_JsonlRecord])
+    present = {each.digest for each in _project_sentences(project, [line.text for line in lines])}
     if new := [line for line in lines if text_digest(line.text) not in present]:
-        _import(run, new)
-    lead = project.members.get(pk=run.job.arguments["lead"])
+        _import(context, new)
+    lead = project.members.get(pk=context.job.arguments["lead"])
     # The last to be sent to the front is served first.
     for done, line in enumerate(reversed(lines)):
-        run.progress("Putting them at the front of the queue", done, len(lines))
-        with run.writing():
+        context.progress("Putting them at the front of the queue", done, len(lines))
+        with context.writing():
             lock_queue(project)
-            for sentence in _sendable(with_texts(project, [line.text]))[:1]:
+            for sentence in _sendable(_project_sentences(project, [line.text]))[:1]:
                 unopened([sentence.pk]).filter(text=line.text).update(
                     start_json=StartingMentions(line.mentions).dumps()
                 )
@@ -200,13 +200,17 @@ def run_sending(run: JobContext) -> dict[str, int]:
     return {"sentences": len(lines)}
 
 
-def _import(run: JobContext, lines: list[_Line]) -> None:
-    with run.writing():
+def _import(context: JobContext, lines: list[_JsonlRecord]) -> None:
+    with context.writing():
         # Sentences that were picked for their difficulty would make an unfair test, and are wanted for training.
-        project = Project.objects.get(pk=run.project.pk)
+        project = Project.objects.get(pk=context.project.pk)
         project.always_trained = sorted({*project.always_trained, *(line.document for line in lines)})
         project.save(update_fields=["always_trained"])
-    source = InputFile(run.job.title, msgspec.json.Encoder().encode_lines(lines))
-    for each in import_files(run, [source], ImportOptions(keep_all=True, format="jsonl")):
+    source = InputFile(context.job.title, msgspec.json.Encoder().encode_lines(lines))
+    for each in import_files(context, [source], ImportOptions(keep_all=True, format="jsonl")):
         if each.error:
             raise InputError(each.error)
+
+
+def _project_sentences(project: Project, texts: Iterable[str]) -> list[Sentence]:
+    return [each for each in sentences_with_texts(texts) if each.project_id == project.pk]

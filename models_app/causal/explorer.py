@@ -1,4 +1,4 @@
-"""Findings in the shapes that the explorer shows."""
+"""Converts Findings into the graph and the evidence that the explorer shows."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
@@ -29,17 +29,12 @@ from models_app.graph.structs import Edge, EdgeLabel, Evidence, Graph, Node, Sup
 NOT_REVIEWED = "not reviewed"
 REVIEWS = ["strictly causal", "associative", "unrelated", "disputed", NOT_REVIEWED]
 # An edge's colour and its verb follow its sign, so the explorer chooses them.
-LABELS = [
-    EdgeLabel(Certainty.ASSERTED.value, True, "hue-none"),
-    EdgeLabel(Certainty.HEDGED.value, True, "hue-none"),
-    EdgeLabel(Certainty.ASSOCIATIVE.value, True, "hue-none"),
-    EdgeLabel(Certainty.NEGATED.value, True, "hue-none"),
-]
+LABELS = [EdgeLabel(certainty.value, True, "hue-none") for certainty in Certainty]
 MAX_CITED = 2
 
 
 class FactorRow(msgspec.Struct, frozen=True, gc=False):
-    # Its concept's, and so its node's if it is in the graph.
+    # The id of its concept, which is also its node's id if it is in the graph.
     id: str
     name: str
     kind: str
@@ -94,7 +89,7 @@ def graph_of(findings: Findings, title: str, verdicts: Mapping[str, str] = {}) -
     nodes = nodes_of(findings, ends, centrality)
     edges = [_edge(edge, network, verdicts.get(edge.id, NOT_REVIEWED)) for edge in found]
     cited = (name for edge in edges for each in (edge.predicted, edge.negated) if each for name in each.cited)
-    links = {name: link for name in cited if (link := _link(name))}
+    links = {name: link for name in cited if (link := _document_url(name))}
     factors = [
         FactorRow(
             each.node,
@@ -131,48 +126,50 @@ def _edge(edge: CausalEdge, network: networkx.DiGraph, review: str) -> Edge:
     )
 
 
-def _support(claims: Sequence[LinkEvidence]) -> Support | None:
-    if not claims:
+def _support(evidence: Sequence[LinkEvidence]) -> Support | None:
+    if not evidence:
         return None
-    papers, confidence = papers_of(claims), max(claim.link.confidence for claim in claims)
-    return Support(len(papers), len(claims), papers[:MAX_CITED], round(confidence, 4))
+    papers, confidence = papers_of(evidence), max(item.link.confidence for item in evidence)
+    return Support(len(papers), len(evidence), papers[:MAX_CITED], round(confidence, 4))
 
 
 @lru_cache(maxsize=1 << 14)
-def _link(document: str) -> str | None:
+def _document_url(document: str) -> str | None:
     return Document(name=document).link
 
 
 def evidence_of(findings: Findings) -> dict[str, list[Evidence]]:
     """By edge id: the firmest sentences first, and the negated last. `sentence` is a place in `findings.readings`."""
-    return {edge.id: [evidence_for(claim) for claim in edge.links + edge.denials] for edge in edges_of(findings)}
+    return {edge.id: [evidence_for(item) for item in edge.links + edge.denials] for edge in edges_of(findings)}
 
 
 def factor_evidence_of(findings: Findings) -> dict[str, list[Evidence]]:
     """By the factor's concept."""
-    return {node: list(_mentioned(findings, mentions)) for node, mentions in mentions_by_node(findings).items()}
+    return {node: list(_factor_evidence(findings, mentions)) for node, mentions in mentions_by_node(findings).items()}
 
 
 def sentences_of(findings: Findings, query: SentenceQuery) -> list[Evidence]:
-    """All that the explorer's query asks for, to be paged. An unknown id has none."""
+    """The evidence for one edge or one factor, not yet paged. An unknown id has none."""
     if bool(query.edge) == bool(query.factor):
         raise InputError("Give an edge or a factor, but not both.")
     if query.factor:
-        return list(_mentioned(findings, mentions_by_node(findings).get(query.factor, {})))
-    # A click need not build the whole graph.
+        return list(_factor_evidence(findings, mentions_by_node(findings).get(query.factor, {})))
+    # Only this pair's edges are built, so that a click does not build the whole graph.
     pair = (
-        claim for claim in all_evidence(findings) if query.edge in _ids(claim.link.cause.node, claim.link.effect.node)
+        item
+        for item in all_evidence(findings)
+        if query.edge in _possible_edge_ids(item.link.cause.node, item.link.effect.node)
     )
     edges = [edge for edge in edges_from(pair) if edge.id == query.edge]
-    return [evidence_for(claim) for edge in edges for claim in (edge.denials if query.negated else edge.links)]
+    return [evidence_for(item) for edge in edges for item in (edge.denials if query.negated else edge.links)]
 
 
-def _ids(cause: str, effect: str) -> list[str]:
+def _possible_edge_ids(cause: str, effect: str) -> list[str]:
     return [edge_id(cause, effect, sign) for sign in Sign]
 
 
-def evidence_for(claim: LinkEvidence) -> Evidence:
-    sentence, reading, link = claim
+def evidence_for(item: LinkEvidence) -> Evidence:
+    sentence, reading, link = item
     parts = [((link.cause.start, link.cause.end), "head"), ((link.effect.start, link.effect.end), "tail")]
     return Evidence(
         sentence,
@@ -180,15 +177,17 @@ def evidence_for(claim: LinkEvidence) -> Evidence:
         in_pieces(reading.text, parts),
         predicted=True,
         confidence=round(link.confidence, 4),
-        link=_link(reading.document),
+        link=_document_url(reading.document),
         certainty=link.certainty.value,
         sign=link.sign.value,
     )
 
 
-def _mentioned(findings: Findings, mentions: Mapping[int, Sequence[Factor]]) -> Iterator[Evidence]:
+def _factor_evidence(findings: Findings, mentions: Mapping[int, Sequence[Factor]]) -> Iterator[Evidence]:
     for sentence, factors in mentions.items():
         reading = findings.readings[sentence]
         pieces = in_pieces(reading.text, [((each.phrase.start, each.phrase.end), "factor") for each in factors])
         sign = next((each.sign.value for each in factors if each.sign != Sign.UNKNOWN), "")
-        yield Evidence(sentence, reading.document, pieces, predicted=True, link=_link(reading.document), sign=sign)
+        yield Evidence(
+            sentence, reading.document, pieces, predicted=True, link=_document_url(reading.document), sign=sign
+        )

@@ -1,4 +1,4 @@
-"""The files of an extraction. The command writes them, and the site offers the same."""
+"""A run's files (CSV, GraphML, the one-file explorer, the summary), for the command and the site alike."""
 
 import csv
 import io
@@ -26,7 +26,7 @@ Verdicts = Mapping[str, str]
 
 
 def _csv(columns: str, rows: Iterable[Sequence[str | float]]) -> list[bytes]:
-    """The caller guards whatever a user wrote, as offsets have to allow for the guard."""
+    """The caller escapes formulas in users' text, since the offsets have to allow for the added apostrophe."""
     written = io.StringIO()
     writer = csv.writer(written)
     writer.writerow(columns.split())
@@ -35,7 +35,7 @@ def _csv(columns: str, rows: Iterable[Sequence[str | float]]) -> list[bytes]:
     return [written.getvalue().encode()]
 
 
-def _in_cell(text: str, phrase: Phrase) -> tuple[int, int]:
+def _cell_offsets(text: str, phrase: Phrase) -> tuple[int, int]:
     """Offsets in the sentence's cell, where an apostrophe stands before a sentence that looks like a formula."""
     shift = len(escape_formula(text)) - len(text)
     return phrase.start + shift, phrase.end + shift
@@ -54,15 +54,15 @@ def edges_csv(findings: Findings, title: str, verdicts: Verdicts, chosen: Export
             review = NOT_REVIEWED if link.certainty == Certainty.NEGATED else verdicts.get(edge, NOT_REVIEWED)
             words = (names[link.cause.node], names[link.effect.node], reading.text, reading.document)
             judged = (round(link.confidence, 4), link.certainty, edge, review)
-            offsets = (*_in_cell(reading.text, link.cause), *_in_cell(reading.text, link.effect))
+            offsets = (*_cell_offsets(reading.text, link.cause), *_cell_offsets(reading.text, link.effect))
             yield *map(escape_formula, words), *judged, *offsets, link.sign
 
     public = "cause effect sentence document confidence certainty"
     return _csv(f"{public} edge review cause_start cause_end effect_start effect_end sign", rows())
 
 
-def _unlike_a_formula(cell: str, start: int, end: int) -> int:
-    """A factor's cell must equal its span, and so cannot be guarded. "-Ro" takes in the word before it instead."""
+def _formula_safe_start(cell: str, start: int, end: int) -> int:
+    """A factor's cell must equal its span, so it cannot be escaped. "-Ro" is extended over the word before instead."""
     while start and escape_formula(cell[start:end]) != cell[start:end]:
         start = cell[:start].rstrip().rfind(" ") + 1
     return start
@@ -76,8 +76,8 @@ def factors_csv(
     def rows() -> Iterator[Sequence[str | float]]:
         for reading, factor in chosen.factors(findings):
             cell, document = escape_formula(reading.text), escape_formula(reading.document)
-            start, end = _in_cell(reading.text, factor.phrase)
-            start, name = _unlike_a_formula(cell, start, end), escape_formula(names[factor.phrase.node])
+            start, end = _cell_offsets(reading.text, factor.phrase)
+            start, name = _formula_safe_start(cell, start, end), escape_formula(names[factor.phrase.node])
             yield (
                 cell[start:end],
                 escape_formula(factor.kind),
@@ -103,13 +103,13 @@ def structures_csv(
     names, certainties = names_of(findings), list(CERTAINTY_RANK)
     network, cells = network_of(chosen.edges(findings)), {node: escape_formula(name) for node, name in names.items()}
 
-    def row(kind: str, nodes: structures.Nodes, way: Sequence[CausalEdge], signed: slice) -> Sequence[str | float]:
+    def row(kind: str, nodes: structures.Nodes, path: Sequence[CausalEdge], signed: slice) -> Sequence[str | float]:
         through = " → ".join([cells[nodes[1]], *[names[node] for node in nodes[2:-1]]])
         weakest = (
-            min(len(edge.papers) for edge in way),
-            certainties[max(CERTAINTY_RANK[edge.certainty] for edge in way)],
+            min(len(edge.papers) for edge in path),
+            certainties[max(CERTAINTY_RANK[edge.certainty] for edge in path)],
         )
-        ids, signs = " ".join(edge.id for edge in way), [edge.sign for edge in way]
+        ids, signs = " ".join(edge.id for edge in path), [edge.sign for edge in path]
         return (
             kind,
             cells[nodes[0]],
@@ -123,15 +123,15 @@ def structures_csv(
 
     def rows() -> Iterator[Sequence[str | float]]:
         for nodes in structures.chains(network):
-            for way in structures.signed_paths(network, *pairwise(nodes)):
-                yield row("chain", nodes, way, slice(None))
+            for path in structures.signed_paths(network, *pairwise(nodes)):
+                yield row("chain", nodes, path, slice(None))
         for a, m, b in structures.mediators(network):
-            for way in structures.signed_paths(network, (a, m), (m, b), (a, b)):
-                if structures.can_mediate(*way):
-                    yield row("mediator", (a, m, b), way, slice(2))
+            for path in structures.signed_paths(network, (a, m), (m, b), (a, b)):
+                if structures.can_mediate(*path):
+                    yield row("mediator", (a, m, b), path, slice(2))
         for a, c, b in structures.confounders(network):
-            for way in structures.signed_paths(network, (c, a), (c, b), (a, b)):
-                yield row("confounder", (a, c, b), way, slice(2, None))
+            for path in structures.signed_paths(network, (c, a), (c, b), (a, b)):
+                yield row("confounder", (a, c, b), path, slice(2, None))
 
     return _csv("structure cause through effect papers certainty edges sign signs", rows())
 
@@ -227,7 +227,7 @@ FILES: dict[str, Callable[[Findings, str, Verdicts, ExportSelection], Iterable[b
 
 
 def write_all(findings: Findings, title: str, folder: Path) -> None:
-    """Every file is made before the first is put in place. None is replaced that an earlier run did not write."""
+    """Makes every file before it puts any in place, and replaces only files that an earlier run wrote."""
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         save_folder(folder, ((name, write(findings, title, {}, EVERYTHING)) for name, write in FILES.items()))

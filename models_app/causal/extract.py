@@ -1,4 +1,4 @@
-"""From files to findings. The command and the job share this."""
+"""Checks a run's inputs, reads its files, and extracts the findings. The command and the job share this."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from ml.text.vocabulary import VocabularyEntry
 from models_app.causal.export import summary_of
 from models_app.causal.models import TrainedModel
 
-# The findings are held in memory whole. The paper's corpus has 19,069.
+# The findings are held in memory. For scale, the corpus of VanSchaik et al. (2023) has 19,069 sentences.
 MAX_SENTENCES = 500_000
 MAX_ALIASES = 100
 MAX_LISTED = 20
@@ -41,7 +41,7 @@ class ExtractionInput(NamedTuple):
     """What a run reads."""
 
     sentences: list[Example]
-    # By the document's name. A title is often no sentence of its document, and may be all that names the disease.
+    # By document name. A title is often not among the sentences, yet may be all that names the disease.
     titles: dict[str, str]
 
 
@@ -75,27 +75,27 @@ def checked_names(disease: str, aliases: Iterable[str]) -> tuple[str, list[str]]
 
 
 def read_sentences(
-    sources: Sequence[InputFile], options: ImportOptions, losses: SetAsideSummary, report: StageProgress
+    sources: Sequence[InputFile], options: ImportOptions, set_aside: SetAsideSummary, report: StageProgress
 ) -> ExtractionInput:
-    """Each sentence of each document once. What the files have marked or labelled plays no part."""
+    """Reads each sentence of each document once, and ignores the files' own mentions and labels."""
     options = msgspec.structs.replace(options, keep_all=True, extend_schema=True)
     seen: dict[tuple[str, str], None] = {}
     titles: dict[str, str] = {}
 
-    def lose(item: SetAside) -> None:
+    def report_set_aside(item: SetAside) -> None:
         if item.sentences or not (item.mentions or item.labels):
-            losses.add(item)
+            set_aside.add(item)
 
-    for record in sentences_in(None, sources, lose, options):
+    for record in sentences_in(None, sources, report_set_aside, options):
         report("Finding the sentences", 0, 0)
         if (record.document, record.text) in seen:
-            losses.add(SetAside(record.where, "this sentence of this document has been read already"))
+            set_aside.add(SetAside(record.where, "this sentence of this document has been read already"))
         seen[record.document, record.text] = None
         if record.title:
             titles.setdefault(record.document, record.title)
         check_size(len(seen))
     if not seen:
-        reasons = (f"{item.where}: {item.why}" for item in losses.first[-1:])
+        reasons = (f"{item.where}: {item.why}" for item in set_aside.first[-1:])
         raise InputError(" ".join(["No sentence could be read.", *reasons]))
     return ExtractionInput(examples_of(seen), titles)
 
@@ -116,24 +116,25 @@ def find_causes(
     aliases: Sequence[str],
     vocabulary: Sequence[VocabularyEntry],
     report: StageProgress,
-    run: JobContext | None = None,
+    context: JobContext | None = None,
     *,
     titles: Mapping[str, str],
 ) -> Findings:
-    """Other workers help only with a `run`."""
+    """Other workers take shards only if there is a job's `context`."""
     report("Finding names and abbreviations", 0, 0)
+    # Imported late, as the web process must not load torch.
     from ml.causal.names.glossary import Glossary
     from models_app.causal.shards import extract_in_shards
 
     glossary = Glossary(sentences, vocabulary, disease, aliases)
-    return extract_in_shards(run, trained.file, sentences, titles, glossary, vocabulary, report)
+    return extract_in_shards(context, trained.file, sentences, titles, glossary, vocabulary, report)
 
 
-def summarise(findings: Findings, disease: str, losses: SetAsideSummary) -> RunSummary:
+def summarise(findings: Findings, disease: str, set_aside: SetAsideSummary) -> RunSummary:
     warning = ""
     if disease and not findings.on_topic:
         warning = (
             f"No sentence names “{disease}”, so none was searched for causes. "
             "Check its spelling, or give the name that the papers use as an alias."
         )
-    return msgspec.convert(summary_of(findings) | {"warning": warning, "set_aside": losses}, RunSummary)
+    return msgspec.convert(summary_of(findings) | {"warning": warning, "set_aside": set_aside}, RunSummary)

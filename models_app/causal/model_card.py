@@ -33,7 +33,7 @@ class FigureTable(NamedTuple):
 
 
 def describe_model(trained: TrainedModel) -> CausalModelInfo:
-    # Not which projects: a member of one must not learn the names of the others.
+    # The projects' names are left out, since a member of one project must not learn of the others.
     known = {"version": trained.pk, "created": trained.created, "gold_sentences": sum(trained.gold.values())}
     return msgspec.convert(trained.card | known, CausalModelInfo)
 
@@ -47,7 +47,9 @@ def tables_of(info: CausalModelInfo) -> list[FigureTable]:
             measures, FigureTable(tuple(each.replace("_", " ").capitalize() for each in measures), [])
         )
         what, comma, corpus = name.rpartition(", ")
-        table.rows.append((what + comma + title_of_corpus(corpus), [_written(figures[each]) for each in measures]))
+        table.rows.append(
+            (what + comma + title_of_corpus(corpus), [_format_figure(figures[each]) for each in measures])
+        )
     return list(tables.values())
 
 
@@ -55,5 +57,5 @@ def title_of_corpus(name: str) -> str:
     return CATALOGUE[name].title if name in CATALOGUE else name
 
 
-def _written(value: float | None) -> str:
+def _format_figure(value: float | None) -> str:
     return "–" if value is None else f"{value:,.0f}" if isinstance(value, int) or value > 1 else f"{value:.3f}"

@@ -5,14 +5,14 @@ from annotator.projects.models import Member, Project
 
 
 class TrainedModel(models.Model):
-    """The installation's causal model is the newest of these. A row outlives its file, for the runs that it made."""
+    """The newest is the installation's causal model. An old row is kept without its file, for the runs that used it."""
 
     # None if a command trained it.
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="causal_model")
     card = models.JSONField()
     # How many gold sentences each project added, by its slug.
     gold = models.JSONField(default=dict)
-    # Empty once it has been pruned.
+    # Its path in storage. Empty once the file has been deleted.
     file = models.CharField(max_length=200, blank=True)
     created = models.DateTimeField(auto_now_add=True)
 
@@ -31,7 +31,7 @@ class Extraction(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="extractions")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
-    # What it read, in words.
+    # A description of the input, for pages.
     source = models.CharField(max_length=300)
     # Each file's name, its path in storage and its size. With none, it reads the project's sentences.
     files = models.JSONField(default=list)
@@ -85,7 +85,7 @@ class EdgeVerdict(models.TextChoices):
 
 
 class Judgement(models.Model):
-    """Appended, never overwritten: a reviewer's latest on an edge stands."""
+    """One reviewer's verdict on an edge. Rows are only appended, and the latest counts."""
 
     edge = models.ForeignKey(SampledEdge, models.CASCADE, related_name="judgements")
     member = models.ForeignKey(Member, models.CASCADE, related_name="+")

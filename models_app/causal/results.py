@@ -1,4 +1,4 @@
-"""A run's graph, sentences and files, as one member may have them."""
+"""A run's graph, sentences and files, without what is withheld from the member who asks."""
 
 from codecs import BOM_UTF8
 from collections.abc import Iterable
@@ -24,8 +24,8 @@ def graph_for(member: Member, run: Extraction) -> explorer.CausalGraph:
     return explorer.graph_of(visible_findings(member, run).findings, run.title, verdicts_for(member, run))
 
 
-def find_for(member: Member, run: Extraction, name: str) -> list[NodeMatch]:
-    """Among the graph's nodes and the factors."""
+def search_for(member: Member, run: Extraction, name: str) -> list[NodeMatch]:
+    """Searches the graph's nodes and the factors by name."""
     findings = visible_findings(member, run).findings
     ends = {end.node for _, _, link in all_evidence(findings) for end in (link.cause, link.effect)}
     return search_nodes(explorer.nodes_of(findings, ends | mentions_by_node(findings).keys()), name)
@@ -35,14 +35,10 @@ def sentences_for(member: Member, run: Extraction, query: explorer.SentenceQuery
     return explorer.sentences_of(visible_findings(member, run).findings, query)
 
 
-def hand_over(member: Member, sentences: list[Evidence]) -> list[Evidence]:
-    return show_predictions(member, sentences, lambda each: each.text)
-
-
 def file_for(
     member: Member, run: Extraction, name: str, verdict: str | None = None, chosen: ExportSelection = EVERYTHING
 ) -> Iterable[bytes]:
-    """Of what is `chosen` or, with a verdict, of the subgraph that has it."""
+    """One of the run's files, limited to `chosen` or, if a verdict is given, to the edges that have it."""
     if name not in FILES:
         raise Http404(f"A run's files are {', '.join(FILES)}.")
     findings, verdicts, title = visible_findings(member, run).findings, verdicts_for(member, run), run.title
@@ -56,5 +52,5 @@ def file_for(
     elif chosen != EVERYTHING:
         title = f"{title}: filtered"
     show_predictions(member, chosen.texts(findings), str)
-    # Without the mark, Excel shows "SjÃ¶gren". The command's files have none, as scripts rely on their first heading.
+    # Without a byte-order mark Excel shows "SjÃ¶gren". The command's files have none, as it would confuse scripts.
     return [BOM_UTF8 if name.endswith(".csv") else b"", *FILES[name](findings, title, verdicts, chosen)]

@@ -1,4 +1,4 @@
-"""A project's extraction runs: asking for one, doing it in a worker, reading and deleting it."""
+"""A project's extraction runs: starting one, doing it in a worker, reading its findings, and deleting it."""
 
 import secrets
 from collections.abc import Sequence
@@ -42,26 +42,26 @@ class RunOptions(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def readable_sentences(project: Project) -> QuerySet[Sentence]:
-    """A held-out sentence only once it is gold: whoever labels one must not have seen a model's view of it."""
+    """Leaves out held-out sentences until they are gold, so that their curators have seen no model's results."""
     sentences = Sentence.objects.of(project).exclude(state=State.UNUSABLE)
     return sentences.filter(Q(split=Split.TRAINING) | Q(state=State.GOLD))
 
 
 def start_run(project: Project, uploads: Sequence[UploadedFile] | None, options: RunOptions) -> Extraction:
-    """With None for the uploads, it reads the project's own sentences."""
+    """If `uploads` is None, the run reads the project's own sentences."""
     model_in_use()
     disease, aliases = extract.checked_names(options.disease, options.aliases)
     check_format(options.format)
     column = storable(options.text_column).strip()
-    reading = ImportOptions(format=options.format or None, columns={"text": column} if column else {})
+    import_options = ImportOptions(format=options.format or None, columns={"text": column} if column else {})
     if uploads is None:
-        _check_own(project)
+        _check_project_sentences(project)
     files = [] if uploads is None else store_uploads(uploads)
     with transaction.atomic():
         extraction = project.extractions.create(
             source=name_of(files)[:300] if files else "the project's sentences",
             files=files,
-            options=msgspec.to_builtins(reading),
+            options=msgspec.to_builtins(import_options),
             disease=disease,
             aliases=aliases,
             uses_vocabulary=options.vocabulary,
@@ -71,37 +71,37 @@ def start_run(project: Project, uploads: Sequence[UploadedFile] | None, options:
     return extraction
 
 
-def _check_own(project: Project) -> None:
+def _check_project_sentences(project: Project) -> None:
     count = readable_sentences(project).count()
     if not count:
         raise InputError("This project has no sentence to read, held-out ones aside. Import some, or upload files.")
     extract.check_size(count)
 
 
-def run_extraction(run: JobContext) -> None:
-    extraction = run.project.extractions.filter(pk=run.job.arguments["extraction"]).first()
+def run_extraction(context: JobContext) -> None:
+    extraction = context.project.extractions.filter(pk=context.job.arguments["extraction"]).first()
     if extraction is None:
         return
     # It has findings if a worker died between saving them and closing the job.
     if not extraction.findings:
-        _extract(run, extraction)
+        _extract(context, extraction)
     clear_folder(_folder(extraction), keep=[extraction.findings])
     _delete_uploads(extraction)
 
 
-def _extract(run: JobContext, extraction: Extraction) -> None:
-    losses = extract.SetAsideSummary()
-    sentences, titles = _papers(run, extraction, losses)
-    trained, vocabulary = model_in_use(), entries_of(run.project) if extraction.uses_vocabulary else []
+def _extract(context: JobContext, extraction: Extraction) -> None:
+    set_aside = extract.SetAsideSummary()
+    sentences, titles = _read_input(context, extraction, set_aside)
+    trained, vocabulary = model_in_use(), entries_of(context.project) if extraction.uses_vocabulary else []
     disease = extraction.disease
     findings = extract.find_causes(
-        trained, sentences, disease, extraction.aliases, vocabulary, run.progress, run, titles=titles
+        trained, sentences, disease, extraction.aliases, vocabulary, context.progress, context, titles=titles
     )
-    summary = msgspec.to_builtins(extract.summarise(findings, disease, losses))
+    summary = msgspec.to_builtins(extract.summarise(findings, disease, set_aside))
     content = ContentFile(msgspec.json.encode(findings))
     extraction.findings = default_storage.save(f"{_folder(extraction)}/{secrets.token_hex(8)}.json", content)
     try:
-        with run.writing():
+        with context.writing():
             row = Extraction.objects.filter(pk=extraction.pk)
             row.update(findings=extraction.findings, summary=summary, model=trained)
     except JobStopped:
@@ -109,16 +109,18 @@ def _extract(run: JobContext, extraction: Extraction) -> None:
         raise
 
 
-def _papers(run: JobContext, extraction: Extraction, losses: extract.SetAsideSummary) -> extract.ExtractionInput:
+def _read_input(
+    context: JobContext, extraction: Extraction, set_aside: extract.SetAsideSummary
+) -> extract.ExtractionInput:
     if extraction.files:
         options = msgspec.convert(extraction.options, ImportOptions)
-        return extract.read_sentences(input_files_of(extraction.files), options, losses, run.progress)
-    _check_own(run.project)
+        return extract.read_sentences(input_files_of(extraction.files), options, set_aside, context.progress)
+    _check_project_sentences(context.project)
     sentences = extract.examples_of(
-        readable_sentences(run.project).order_by("pk").values_list("document__name", "text")
+        readable_sentences(context.project).order_by("pk").values_list("document__name", "text")
     )
     return extract.ExtractionInput(
-        sentences, dict(run.project.documents.exclude(title="").values_list("name", "title"))
+        sentences, dict(context.project.documents.exclude(title="").values_list("name", "title"))
     )
 
 
@@ -131,11 +133,11 @@ def run_or_404(project: Project, run_id: int) -> Extraction:
 
 
 def findings_of(extraction: Extraction) -> Findings:
-    """All of them. What one member may see is in sight.py."""
+    """All the findings. Use blinding.visible_findings for what a member may see."""
     if not extraction.findings:
         raise InputError("This run has no findings: it has not finished.")
     try:
-        findings, counts = _parsed(extraction.findings, tuple(extraction.aliases))
+        findings, counts = _load_findings(extraction.findings, tuple(extraction.aliases))
     except (FileNotFoundError, msgspec.DecodeError):
         raise InputError("The file of this run's findings is gone or damaged. Start another run.") from None
     if extraction.summary and not counts.items() <= extraction.summary.items():
@@ -145,8 +147,8 @@ def findings_of(extraction: Extraction) -> Findings:
 
 
 @lru_cache(maxsize=4)
-def _parsed(path: str, aliases: tuple[str, ...]) -> tuple[Findings, dict[str, object]]:
-    """With the counts that upgrading them has changed. The file itself stays as it was written."""
+def _load_findings(path: str, aliases: tuple[str, ...]) -> tuple[Findings, dict[str, object]]:
+    """The findings, and the summary's counts if upgrading changed them. The file itself is never rewritten."""
     with default_storage.open(path) as file:
         findings = msgspec.json.decode(file.read(), type=Findings)
     if findings.signed:
@@ -159,7 +161,7 @@ def _parsed(path: str, aliases: tuple[str, ...]) -> tuple[Findings, dict[str, ob
 
 
 def delete_run(extraction: Extraction) -> None:
-    """With its review. Sentences that it sent to curators stay with them."""
+    """Deletes its review too. Sentences that were sent to curators stay with them."""
     with transaction.atomic():
         if extraction.job:
             cancel(extraction.job)

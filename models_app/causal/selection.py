@@ -8,7 +8,7 @@ from ml.causal.graph.edges import CausalEdge, edges_of
 
 
 class ExportSelection(NamedTuple):
-    """None means all. Whatever is left out, an edge keeps its counts and a node its centrality, as on the page."""
+    """None selects everything. Edges keep their counts, and nodes their centrality, from the whole graph."""
 
     edge_ids: Collection[str] | None = None
     factor_ids: Collection[str] | None = None
@@ -30,8 +30,8 @@ class ExportSelection(NamedTuple):
 
     def texts(self, findings: Findings) -> set[str]:
         """Every sentence that a file of this selection can hold."""
-        claims = (claim for edge in self.edges(findings) for claim in edge.links + edge.denials)
-        return {claim.reading.text for claim in claims} | {reading.text for reading, _ in self.factors(findings)}
+        evidence = (item for edge in self.edges(findings) for item in edge.links + edge.denials)
+        return {item.reading.text for item in evidence} | {reading.text for reading, _ in self.factors(findings)}
 
 
 EVERYTHING = ExportSelection()

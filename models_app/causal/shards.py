@@ -1,4 +1,4 @@
-"""Extraction in shards. Names are learnt and merged over all the sentences, so only the models' reading is divided."""
+"""Extraction in shards. Only the models' work is divided, since learning and merging names needs every sentence."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -21,12 +21,12 @@ from models_app.causal.storage import load_model
 
 # Sentences in a shard: a few seconds' work.
 SHARD_SIZE = 500
-# `read` reports about so many stages.
+# About how many stages `analyse` reports, for the progress bar.
 _STAGES = 4
 
 
 @lru_cache(maxsize=1)
-def _kept(file: str) -> CausalModel:
+def _cached_model(file: str) -> CausalModel:
     return load_model(TrainedModel(file=file))
 
 
@@ -35,11 +35,11 @@ class ExtractionTask(ShardTask):
 
     file: str
     disease_only: bool
-    # Of the whole job.
+    # The number of sentences in the whole job.
     sentences: int
 
     def load(self) -> CausalModel:
-        return _kept(self.file)
+        return _cached_model(self.file)
 
     def do(self, given: list[Example], progress: ShardProgress) -> PartialFindings:
         stages: set[str] = set()
@@ -48,13 +48,13 @@ class ExtractionTask(ShardTask):
             stages.add(stage)
             progress(min((len(stages) - 1 + done / (total or 1)) / _STAGES, 1))
 
-        # In a job of one shard, each model can see for itself how much it has to read.
+        # The models choose how to run from the job's size. With one shard, they can count the sentences themselves.
         with job_size(self.sentences if self.sentences > SHARD_SIZE else 0):
             return analyse(self.load(), given, disease_only=self.disease_only, report=report)
 
 
 def extract_in_shards(
-    run: JobContext | None,
+    context: JobContext | None,
     file: str,
     given: Sequence[Example],
     titles: Mapping[str, str],
@@ -67,11 +67,11 @@ def extract_in_shards(
     def progress(shards: float) -> None:
         report("Finding causes and effects", shards, -(-len(sentences) // SHARD_SIZE))
 
-    work = ExtractionTask(file, bool(glossary.disease_id), len(sentences))
+    task = ExtractionTask(file, bool(glossary.disease_id), len(sentences))
     report("Loading the model", 0, 0)
     with sharded(
-        run, work, (with_glossary_mentions(each, glossary) for each in chunks(sentences, SHARD_SIZE)), progress
+        context, task, (with_glossary_mentions(each, glossary) for each in chunks(sentences, SHARD_SIZE)), progress
     ) as results:
-        portions = list(results)
+        parts = list(results)
     report("Merging names", 0, 0)
-    return combine(portions, len(given), glossary, terms)
+    return combine(parts, len(given), glossary, terms)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ml.causal.model.causal_model import CausalModel
 
 FOLDER = "causal/models"
-# The one before the newest may have been picked by a run that has yet to open it.
+# Two, because a run may have chosen the previous model and not opened its file yet.
 MODELS_KEPT = 2
 _TRAIN = "A site administrator can train one under Causes → The causal model."
 
@@ -49,7 +49,7 @@ def load_model(trained: TrainedModel) -> "CausalModel":
 
 
 def prune_models() -> None:
-    """For the training whose turn it is to save: another's new file has no row yet, and would go too."""
+    """Call this under `saving_lock`, or it could delete another training's new file, which has no row yet."""
     kept = list(TrainedModel.objects.order_by("-pk").values_list("file", flat=True)[:MODELS_KEPT])
     TrainedModel.objects.exclude(file__in=kept).update(file="")
     clear_folder(FOLDER, keep=kept)

@@ -1,18 +1,16 @@
 """Training the installation's causal model. The command and the job share this."""
 
-import fcntl
 import os
 import shutil
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
 
 import msgspec
 from django.core.exceptions import PermissionDenied
 from django.core.files.storage import default_storage
-from django.db import Error, connection, transaction
+from django.db import transaction
 
 from annotator.jobs.context import JobContext, JobStopped
 from annotator.jobs.models import Job
@@ -25,12 +23,9 @@ from ml.errors import InputError
 from models_app.causal.models import TrainedModel
 from models_app.causal.storage import prune_models, store_model
 from models_app.causal.training_gold import TrainingGold, collect_gold, training_projects
-from models_app.causal.training_locks import KIND, training_lock
+from models_app.causal.training_locks import KIND, saving_lock, training_folder
 
 MIRROR = "AXONOTE_CORPORA_URL"
-POLL_SECONDS = 0.5
-# Any number that nothing else takes as an advisory lock.
-SAVING_LOCK = int.from_bytes(b"causal")
 FOR_ADMINISTRATORS = "The causal model serves every project, so only a site administrator trains it."
 
 
@@ -49,7 +44,7 @@ def _origin() -> str:
 
 
 def may_train(member: Member) -> bool:
-    """The model serves every project, learns from any, and reads folders on the server."""
+    """Only a site administrator, as training affects every project and can read folders on the server."""
     return member.leads and bool(member.user and member.user.is_superuser)
 
 
@@ -58,7 +53,7 @@ def request_training(member: Member, slugs: Sequence[str], *, data: str = "", en
         raise PermissionDenied(FOR_ADMINISTRATORS)
     if "\0" in "".join([data, encoder, *slugs]):
         raise InputError("A name cannot hold a null character.")
-    # The worker may stand in another folder.
+    # Absolute, since the worker may have another working directory.
     folder = Path(os.path.expanduser(data)).absolute() if data else None  # noqa: PTH111  Path's raises for ~nobody.
     check_data(folder)
     chosen = [project.slug for project in training_projects(slugs)]
@@ -66,15 +61,17 @@ def request_training(member: Member, slugs: Sequence[str], *, data: str = "", en
     return enqueue_once(member.project, KIND, title, projects=chosen, data_folder=str(folder or ""), encoder=encoder)
 
 
-def run_training(run: JobContext) -> dict[str, int]:
-    arguments = run.job.arguments
+def run_training(context: JobContext) -> dict[str, int]:
+    arguments = context.job.arguments
     # A worker may have died between saving the model and closing the job.
-    trained = TrainedModel.objects.filter(job=run.job).first()
+    trained = TrainedModel.objects.filter(job=context.job).first()
     if trained is None:
-        run.progress("Gathering the projects' gold")
+        context.progress("Gathering the projects' gold")
         gold = collect_gold(training_projects(arguments["projects"]))
         data = Path(arguments["data_folder"]) if arguments["data_folder"] else None
-        trained = train_model(data, gold, arguments["encoder"], run.progress, job=run.job, writing=run.writing)
+        trained = train_model(
+            data, gold, arguments["encoder"], context.progress, job=context.job, writing=context.writing
+        )
     return {"model": trained.pk}
 
 
@@ -88,15 +85,15 @@ def train_model(
     job: Job | None = None,
     writing: Callable[[], AbstractContextManager[None]] = transaction.atomic,
 ) -> TrainedModel:
-    """With no `data` it downloads the corpora. One that is stopped goes on from its checkpoints the next time."""
-    with training_folder(report) as workshop:
+    """Downloads the corpora if `data` is None. A stopped training resumes from its checkpoints."""
+    with training_folder(report) as folder:
         if data is None:
-            data = workshop / "corpora"
+            data = folder / "corpora"
             download(data, partial(report, "Downloading the corpora"), origin=_origin())
         report("Loading the libraries", 0, 0)
         from ml.causal.training.pipeline import train
 
-        work = workshop / "checkpoints"
+        work = folder / "checkpoints"
         model = train(
             data,
             work,
@@ -109,7 +106,7 @@ def train_model(
         report("Saving the model", 0, 0)
         # Through JSON, which makes an undefined figure null.
         card = msgspec.json.decode(msgspec.json.encode(model.card))
-        with _turn_to_save(report):
+        with saving_lock(report):
             file = store_model(model)
             try:
                 with writing():
@@ -120,51 +117,3 @@ def train_model(
             prune_models()
         shutil.rmtree(work, ignore_errors=True)
     return trained
-
-
-@contextmanager
-def training_folder(report: StageProgress) -> Iterator[Path]:
-    """The folder for downloads and checkpoints, to one training at a time. The lock ends with its process."""
-    lock = training_lock()
-    lock.parent.mkdir(exist_ok=True)
-    with _locked(lock, report):
-        yield lock.parent
-
-
-@contextmanager
-def _turn_to_save(report: StageProgress) -> Iterator[None]:
-    """Trainings in different homes share the storage, so this lock goes with the database. It ends with its process."""
-    if connection.vendor == "sqlite":
-        with _locked(Path(f"{connection.settings_dict['NAME']}-causal.lock"), report):
-            yield
-        return
-    while not _advisory("pg_try_advisory_lock"):
-        _wait(report)
-    try:
-        yield
-    finally:
-        # A lost connection has let go already.
-        with suppress(Error):
-            _advisory("pg_advisory_unlock")
-
-
-def _advisory(function: str) -> bool:
-    with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {function}(%s)", [SAVING_LOCK])
-        return cursor.fetchone()[0]
-
-
-@contextmanager
-def _locked(path: Path, report: StageProgress) -> Iterator[None]:
-    with path.open("w") as lock:
-        while True:
-            with suppress(BlockingIOError):
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            _wait(report)
-        yield
-
-
-def _wait(report: StageProgress) -> None:
-    report("Waiting for another training of the causal model", 0, 0)
-    time.sleep(POLL_SECONDS)

@@ -13,11 +13,12 @@ from annotator.curation.queue.order import HELD_OUT
 from annotator.projects import schemas
 from annotator.projects.commands import project_named
 from annotator.projects.models import Project
+from ml.causal.corpora.labelled_sentence import ASSOCIATED, CAUSES
 from ml.errors import InputError
 from ml.markup import Example, Markup
 from ml.schema import NO_RELATION, Schema
 
-CAUSES, PREVENTS = "causes", "prevents"
+PREVENTS = "prevents"
 
 
 @dataclass
@@ -29,25 +30,25 @@ class TrainingGold:
 
 
 def cause_labels(schema: Schema) -> dict[str, str]:
-    """From today's names to the template's, through any renaming. Empty unless this is a cause-effect schema."""
+    """Maps the project's current label names to the cause-effect template's. Empty for any other kind of schema."""
     if schema.label_names.get(CAUSES) not in schema.directed:
         return {}
-    # Of two that have been merged, the later names the result.
+    # If two labels have been merged, the later one in this list names the result.
     labels = {
-        schema.label_names[name]: name for name in ("associated", NO_RELATION, CAUSES) if name in schema.label_names
+        schema.label_names[name]: name for name in (ASSOCIATED, NO_RELATION, CAUSES) if name in schema.label_names
     }
-    # The pair model finds that one thing acts on another, in either way. The sign is read from the wording.
+    # "prevents" trains as "causes": the pair model only finds that one thing acts on another, and rules give the sign.
     return labels | ({schema.label_names[PREVENTS]: CAUSES} if can_label_prevention(schema) else {})
 
 
 def can_label_prevention(schema: Schema) -> bool:
-    """A project that was made from an earlier template cannot, until its lead adds the label."""
+    """False for a project that was made from an earlier template, until its lead adds the label."""
     name = schema.label_names.get(PREVENTS)
     return name in schema.directed and name != schema.label_names.get(CAUSES)
 
 
 def factor_types(schema: Schema) -> dict[str, str]:
-    """The same for a disease-factors schema. A class that was merged into another of the four reads as that one."""
+    """Maps the project's current mention types to the disease-factors template's. A merged type becomes its target."""
     known = sorted((name for name in _classes() if name in schema.type_names), key=lambda n: schema.type_names[n] == n)
     return {schema.type_names[name]: name for name in known}
 
@@ -62,7 +63,7 @@ def has_causal_schema(project: Project) -> bool:
 
 
 def training_projects(slugs: Sequence[str]) -> list[Project]:
-    """In a fixed order, so that the same choice resumes the same training."""
+    """The projects, sorted so that the same choice always resumes the same training."""
     projects = [project_named(slug) for slug in sorted({slug.lower() for slug in slugs})]
     for project in projects:
         if not has_causal_schema(project):

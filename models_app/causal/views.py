@@ -68,7 +68,7 @@ def run_page(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
 @for_roles(OVERSEERS)
 def about(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
     run = runs.run_or_404(member.project, run_id)
-    return project_page(request, member, "causal/about.html", run=run, **_card(run.model))
+    return project_page(request, member, "causal/about.html", run=run, **_card_context(run.model))
 
 
 @require_POST
@@ -109,7 +109,7 @@ def model(request: HttpRequest, member: Member) -> HttpResponse:
     if request.method == "POST" and not allowed:
         raise PermissionDenied(training.FOR_ADMINISTRATORS)
     job = project.jobs.filter(kind=KIND).order_by("pk").last()
-    initial = _choices(project, trained, job)
+    initial = _initial_training_choices(project, trained, job)
     form = TrainingForm(request.POST or None, user=user_of(request), initial=initial) if allowed else None
     if form and form.is_valid():
         with show_errors_on(form):
@@ -117,7 +117,7 @@ def model(request: HttpRequest, member: Member) -> HttpResponse:
             slugs = chosen.get("projects", ())
             training.request_training(member, slugs, data=chosen["data_folder"], encoder=chosen["encoder"])
             return redirect(request.path)
-    context = {"corpora": CATALOGUE.values(), "in_training": is_training(), **_card(trained)}
+    context = {"corpora": CATALOGUE.values(), "in_training": is_training(), **_card_context(trained)}
     return project_page(request, member, "causal/model.html", form=form, job=job, **context)
 
 
@@ -127,8 +127,11 @@ def training_ended(request: HttpRequest, member: Member) -> HttpResponse:
     return HttpResponse(status=HTTPStatus.NO_CONTENT) if is_training() else HttpResponseClientRefresh()
 
 
-def _choices(project: Project, trained: TrainedModel | None, last: Job | None) -> dict[str, object]:
-    """Those of a training that did not finish, so that it goes on. Otherwise no project's lessons are forgotten."""
+def _initial_training_choices(project: Project, trained: TrainedModel | None, last: Job | None) -> dict[str, object]:
+    """The form's initial values. An unfinished training's are repeated, so that it resumes.
+
+    Otherwise the last model's projects are ticked, so that the next model does not lose what they added.
+    """
     if last and last.state != Job.State.DONE:
         return last.arguments
     target = corrections.destination_of(project)
@@ -136,9 +139,9 @@ def _choices(project: Project, trained: TrainedModel | None, last: Job | None) -
     return (last.arguments if last else {}) | {"projects": projects}
 
 
-def _card(trained: TrainedModel | None) -> dict[str, object]:
+def _card_context(trained: TrainedModel | None) -> dict[str, object]:
     if trained is None:
         return {}
     card = describe_model(trained)
-    taught = [(title_of_corpus(name), count) for name, count in card.corpora.items()]
-    return {"card": card, "tables": tables_of(card), "taught": taught}
+    training_sentences = [(title_of_corpus(name), count) for name, count in card.corpora.items()]
+    return {"card": card, "tables": tables_of(card), "training_sentences": training_sentences}

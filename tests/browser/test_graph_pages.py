@@ -7,7 +7,7 @@ from annotator.projects.archiving import archive
 from benchmarks.support.causal_findings import findings_of, kidneys, reading, says
 from benchmarks.support.causal_stand_in import install_card
 from models_app.causal.models import Judgement
-from models_app.causal.training import training_folder
+from models_app.causal.training_locks import training_folder
 from tests.browser.test_knowledge import _patience, export, rows
 from tests.causal.runs import drugs, finished
 from tests.graph import test_exports

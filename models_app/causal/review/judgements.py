@@ -1,12 +1,10 @@
 """A reviewer's side of an edge review (VanSchaik et al. 2023, section 4.3.1)."""
 
-from itertools import pairwise
-
 import msgspec
 from django.shortcuts import get_object_or_404
 
 from annotator.corpus.splits import seeded_random, text_digest
-from annotator.curation.blinding import show_predictions, withheld_digests
+from annotator.curation.blinding import withheld_digests
 from annotator.curation.queue_lock import locked_for_save
 from annotator.projects.access import LEADS
 from annotator.projects.models import Member
@@ -15,6 +13,7 @@ from ml.errors import InputError
 from models_app.causal.blinding import may_judge
 from models_app.causal.models import EdgeVerdict, Extraction, Judgement, SampledEdge
 from models_app.causal.review.sampling import sampled_links
+from models_app.graph.structs import in_pieces
 
 
 class EdgeToJudge(msgspec.Struct):
@@ -32,31 +31,29 @@ class EdgeToJudge(msgspec.Struct):
 
     @property
     def pieces(self) -> list[tuple[str, str]]:
-        """The text in pieces, each with its part in the edge."""
-        parts = {self.cause_span: "cause", self.effect_span: "effect"}
-        cuts = sorted({0, len(self.text), *self.cause_span, *self.effect_span})
-        return [(self.text[left:right], parts.get((left, right), "")) for left, right in pairwise(cuts)]
+        """The text in pieces, for highlighting the cause and the effect."""
+        return in_pieces(self.text, [(self.cause_span, "cause"), (self.effect_span, "effect")])
 
 
 def edges_for(member: Member, extraction: Extraction) -> list[EdgeToJudge]:
-    """In this reviewer's own random order. An edge waits while they may have to label its sentence blind."""
+    """The sample in this reviewer's own random order, without the edges whose sentence they may have to label."""
     judged = Judgement.objects.filter(edge__extraction=extraction, member=member).order_by("pk")
-    own, due = dict(judged.values_list("edge", "verdict")), withheld_digests(member)
-    edges = [each for each in extraction.sample.all() if each.pk in own or not due or text_digest(each.text) not in due]
+    own, withheld = dict(judged.values_list("edge", "verdict")), withheld_digests(member)
+    edges = [
+        each
+        for each in extraction.sample.all()
+        if each.pk in own or not withheld or text_digest(each.text) not in withheld
+    ]
     edges.sort(key=lambda each: seeded_random(member.project, f"edge order of {member.pk}", each.pk))
     links = sampled_links(extraction)
-    return [_shown(each, links.get(each.edge), own.get(each.pk)) for each in edges]
+    return [_edge_to_judge(each, links.get(each.edge), own.get(each.pk)) for each in edges]
 
 
-def _shown(edge: SampledEdge, link: Link | None, verdict: str | None) -> EdgeToJudge:
+def _edge_to_judge(edge: SampledEdge, link: Link | None, verdict: str | None) -> EdgeToJudge:
     cause, effect = (edge.spans[0], edge.spans[1]), (edge.spans[2], edge.spans[3])
     own = EdgeVerdict(verdict) if verdict else None
     sign = link.sign if link else Sign.UNKNOWN
     return EdgeToJudge(edge.pk, edge.cause, edge.effect, sign, edge.document, edge.text, cause, effect, own)
-
-
-def hand_over(member: Member, edges: list[EdgeToJudge]) -> list[EdgeToJudge]:
-    return show_predictions(member, edges, lambda each: each.text)
 
 
 def judge(member: Member, extraction: Extraction, edge_id: int, verdict: str) -> None:

@@ -18,7 +18,7 @@ from models_app.causal.review.sampling import sampled_links
 
 DISPUTED = "disputed"
 
-# One reviewer's, by the id that the edge was drawn under.
+# One reviewer's verdicts, by the id that the edge was drawn under.
 Verdicts = Mapping[str, str]
 
 
@@ -67,7 +67,7 @@ def review_of(reader: Member, extraction: Extraction) -> ReviewInfo:
 
 
 def verdicts_for(reader: Member, extraction: Extraction) -> dict[str, str]:
-    """For each judged edge. A reader who may still judge gets none."""
+    """The majority verdict of each judged edge, by its id. Empty for a reader who may still judge."""
     if may_judge(reader, extraction):
         return {}
     verdicts = _majorities(_by_reviewer(extraction).values())
@@ -112,11 +112,11 @@ def _precision(name: str, verdicts: Verdicts) -> ReviewerFigures:
     counts = Counter(verdicts.values())
     related = len(verdicts) - counts[EdgeVerdict.UNRELATED]
     return ReviewerFigures(
-        name, len(verdicts), _share(related, len(verdicts)), _share(counts[EdgeVerdict.CAUSAL], related)
+        name, len(verdicts), _proportion(related, len(verdicts)), _proportion(counts[EdgeVerdict.CAUSAL], related)
     )
 
 
-def _share(part: int, whole: int) -> Estimate:
+def _proportion(part: int, whole: int) -> Estimate:
     """With Wilson's interval, which, unlike a bootstrap's, still has a width when every edge is right."""
     if not whole:
         return Estimate(share=True)

@@ -13,12 +13,12 @@ from models_app.causal.models import Extraction, SampledEdge
 from models_app.causal.runs import findings_of
 
 DEFAULT_SIZE = 100
-# The paper's has 500.
+# VanSchaik et al. (2023) judged 500.
 MAX_SIZE = 5_000
 
 
 def draw_sample(extraction: Extraction, size: int) -> None:
-    """Up to `size` in all, so a second click adds none. Every edge that a sentence supports has the same chance."""
+    """Enlarges the sample to `size` in all, so a repeated request adds none. Supported edges are equally likely."""
     if not 0 < size <= MAX_SIZE:
         raise InputError(f"A sample has from 1 to {MAX_SIZE:,} edges.")
     findings = findings_of(extraction)
@@ -39,7 +39,7 @@ def draw_sample(extraction: Extraction, size: int) -> None:
 def sampled_links(extraction: Extraction) -> dict[str, Link]:
     """The link behind each sampled sentence, by the id that it was drawn under.
 
-    That id named only the two nodes in a sample from before there were signs, so the link says which edge was judged.
+    In a sample from before there were signs, the id names only the two nodes. The link says which edge was judged.
     """
     rows = extraction.sample.values_list("edge", "document", "text", "spans")
     drawn = {(document, text, *spans): edge for edge, document, text, spans in rows}
@@ -55,7 +55,7 @@ def sampled_links(extraction: Extraction) -> dict[str, Link]:
 
 
 def _sampled(extraction: Extraction, edge: CausalEdge, names: dict[str, str]) -> SampledEdge:
-    # Not the surest sentence, which would flatter the model.
+    # A random sentence, since the most confident one would flatter the model.
     _, reading, link = random.choice(edge.links)
     return SampledEdge(
         extraction=extraction,

@@ -2,6 +2,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from annotator.curation.blinding import show_predictions
 from annotator.projects.access import CURATORS, LEADS, OVERSEERS, for_roles, project_page
 from annotator.projects.models import Member
 from models_app.causal.blinding import may_judge
@@ -30,7 +31,7 @@ def reviews(request: HttpRequest, member: Member) -> HttpResponse:
 
 @for_roles(CURATORS)
 def judge(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
-    """The first edge that they have not judged, or with `at` the one at that place in their order."""
+    """Shows the reviewer's first unjudged edge, or the one at position `at` in their order."""
     run = get_object_or_404(member.project.extractions.sampled(), pk=run_id)
     if request.method == "POST":
         judgements.judge(member, run, number_in(request.POST, "edge"), request.POST.get("verdict", ""))
@@ -47,7 +48,7 @@ def judge(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
         "causal/judge.html",
         run=run,
         blind=blind,
-        edge=next(iter(judgements.hand_over(member, edges[at : at + 1])), None),
+        edge=next(iter(show_predictions(member, edges[at : at + 1], lambda each: each.text)), None),
         at=at,
         judged=len(edges) - len(waiting),
         total=len(edges),

@@ -36,22 +36,22 @@ class Command(BaseCommand):
 
     def handle(self, *, paths: list[Path], output: Path, **options: Any) -> None:
         disease, aliases = extract.checked_names(options["disease"], options["alias"])
-        reading = ImportOptions(format=options["format"], columns=columns_from(options["column"]))
-        sources, losses = files_at(paths), extract.SetAsideSummary()
+        import_options = ImportOptions(format=options["format"], columns=columns_from(options["column"]))
+        sources, set_aside = files_at(paths), extract.SetAsideSummary()
         _check_output(output, paths)
-        vocabulary = _vocabulary(options["vocabulary"], losses)
+        vocabulary = _vocabulary(options["vocabulary"], set_aside)
         try:
             trained = model_in_use()
         except NoModelError as error:
             raise InputError(f"{error} Or run `axonote causal_train`.") from None
         with command_progress() as report:
-            sentences, titles = extract.read_sentences(sources, reading, losses, report)
+            sentences, titles = extract.read_sentences(sources, import_options, set_aside, report)
             findings = extract.find_causes(trained, sentences, disease, aliases, vocabulary, report, titles=titles)
             report("Writing the files", 0, 0)
             title = title_of(disease, sources[0].name.partition("/")[0] + (" and others" if paths[1:] else ""))
             write_all(findings, title, output)
-        summary = extract.summarise(findings, disease, losses)
-        for item in losses.first:
+        summary = extract.summarise(findings, disease, set_aside)
+        for item in set_aside.first:
             self.note(f"Set aside: {item.where}: {item.why}")
         if summary.warning:
             self.note(summary.warning)
@@ -62,7 +62,7 @@ class Command(BaseCommand):
         self.stdout.write(
             f"Wrote {output} with causal model {trained.pk} (sentences: {summary.sentences:,}{named}, "
             f"causal: {summary.causal:,}, edges: {summary.edges:,}, factors: {summary.factors:,}, "
-            f"set aside: {losses.count:,}).\nEntities found by: {summary.entities_by}"
+            f"set aside: {set_aside.count:,}).\nEntities found by: {summary.entities_by}"
         )
 
 
@@ -76,9 +76,9 @@ def _check_output(output: Path, inputs: list[Path]) -> None:
     replaceable_files(output, dict.fromkeys(FILES))
 
 
-def _vocabulary(path: Path | None, losses: extract.SetAsideSummary) -> list[VocabularyEntry]:
+def _vocabulary(path: Path | None, set_aside: extract.SetAsideSummary) -> list[VocabularyEntry]:
     if path is None:
         return []
     if not path.is_file():
         raise InputError(f"{path}: there is no file there.")
-    return entries_in(files_at([path])[0], None, losses.add)
+    return entries_in(files_at([path])[0], None, set_aside.add)
