@@ -11,8 +11,10 @@ from msgspec.structs import replace
 
 from annotator.exchange.imports.input_files import files_at
 from annotator.exchange.imports.options import ImportOptions
-from annotator.exchange.imports.recognise import delivered
-from annotator.exchange.imports.split import split_sentences
+from annotator.exchange.imports.read import read_records
+from annotator.exchange.imports.recognise import recognise
+from annotator.exchange.imports.split import split_record
+from annotator.exchange.imports.unpack import unpack
 from benchmarks.support.data import SHARED, SPARC
 from ml.markup import Example, Markup
 from ml.text.tagger.cases import Case
@@ -35,10 +37,10 @@ class Corpus(NamedTuple):
 
 def _sentences(*paths: Path, form: str | None = None) -> Iterator[tuple[str, Example]]:
     """Each with the name of its file. A document with no mention is there too: its annotators found none."""
-    with delivered(files_at(paths), ImportOptions(format=form)) as delivery:
-        for file in delivery.files:
-            for record in file.read(lambda lost: None):
-                for each in split_sentences(record, Matcher([])):
+    with unpack(files_at(paths)) as unpacked:
+        for file in recognise(unpacked, ImportOptions(format=form)).files:
+            for record in read_records(file):
+                for each in split_record(record):
                     markup = Markup(each.works[0].markup.mentions) if each.works else Markup()
                     yield file.source.name, Example(each.text, markup, 0, each.document)
 

@@ -7,14 +7,10 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from annotator.corpus.models import Sentence, Split
-from annotator.exchange.imports.options import ImportOptions
-from annotator.exchange.imports.set_aside import set_aside_by
-from annotator.exchange.imports.uploads import start_import, store_uploads
 from annotator.jobs.models import Job, Shard
 from annotator.jobs.status import living_workers
 from annotator.projects import schemas
@@ -48,15 +44,6 @@ def _scoring(folder: Path) -> Started:
     return job, lambda: found.values_list("sentence__document__name", "sentence__text", "markup_json")
 
 
-def _mining(folder: Path) -> Started:
-    project = _project()
-    call_command("import_vocabulary", project.slug, str(default_storage.path("vocabulary.txt")))
-    job = start_import(project, store_uploads(_uploads(folder.glob("*.csv"))), ImportOptions())
-    columns = ("document__name", "text", "before", "after", "start_json")
-    kept = Sentence.objects.of(project).order_by("pk").values_list(*columns)
-    return job, lambda: [*kept, *set_aside_by(list(job.imports.order_by("pk")))]
-
-
 def _extraction(folder: Path) -> Started:
     TrainedModel.objects.get_or_create(file="causal.zip", defaults={"card": {}})
     extraction = start_run(_project(), _uploads([folder / "causal.jsonl"]), RunOptions())
@@ -81,6 +68,6 @@ def _outcome(job: Job, made: Callable[[], Iterable[object]]) -> dict[str, object
 
 
 def main(folder: str, names: list[str], workers: int) -> None:
-    wait_for(lambda: len(living_workers()["short"]) >= workers)
-    starters = {"scoring": _scoring, "mining": _mining, "extraction": _extraction}
+    wait_for(lambda: len(living_workers()["prediction"]) >= workers)
+    starters = {"scoring": _scoring, "extraction": _extraction}
     print(json.dumps({name: _outcome(*starters[name](Path(folder))) for name in names}))

@@ -1,10 +1,9 @@
-"""Three sharded jobs on one worker and on two: python -m benchmarks.shards [--jobs J...] [--scale X]
+"""Two sharded jobs on one worker and on two: python -m benchmarks.shards [--jobs J...] [--scale X]
 
 It starts a PostgreSQL and a Redis of its own. Each worker has its own home, one core and one thread, and has done a
 small job of each kind before it is timed. The database shares those cores if the machine has only two.
 """
 
-import csv
 import json
 import os
 import re
@@ -23,25 +22,23 @@ import msgspec
 import psutil
 
 from benchmarks.load.tables import table
-from benchmarks.support.data import SPARC
 from benchmarks.support.servers import Postgres, Redis
 from benchmarks.support.site import Site
 from ml.markup import Example
 
-# Sentences, abstracts and sentences.
-SIZES = {"scoring": 3000, "mining": 16_000, "extraction": 2000}
+# In sentences.
+SIZES = {"scoring": 3000, "extraction": 2000}
 # Just enough for a worker to load all that it needs, int8 included.
-WARMING = {"scoring": 400, "mining": 100, "extraction": 501}
+WARMING = {"scoring": 400, "extraction": 501}
 TITLES = {
     "scoring": "Predicting over a pool of {:,} sentences",
-    "mining": "Mining {:,} abstracts, 100 to a file",
     "extraction": "Causal extraction from {:,} sentences",
 }
 THREADS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
 
 
 def run_jobs(site: Site, folder: Path, names: Iterable[str], *, workers: int) -> dict[str, dict[str, Any]]:
-    """The storage must hold relations.zip, causal.zip and vocabulary.txt, and `folder` what `write_inputs` writes."""
+    """The storage must hold relations.zip and causal.zip, and `folder` what `write_inputs` writes."""
     call = f"from benchmarks.shard_jobs import main; main({str(folder)!r}, {list(names)}, {workers})"
     outcomes = json.loads(site.run("shell", "--no-imports", "--command", call).stdout.splitlines()[-1])
     for outcome in outcomes.values():
@@ -70,10 +67,6 @@ def write_inputs(
     plain = ({"document": f"doc{n}", "text": text} for n, texts in enumerate(cycle(abstracts)) for text in texts)
     for name, lines in (("pool", marked), ("causal", islice(plain, sizes["extraction"]))):
         (folder / f"{name}.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(lines))
-    rows = [(number + 1, " ".join(abstracts[number % len(abstracts)])) for number in range(sizes["mining"])]
-    for at in range(0, len(rows), 100):
-        with (folder / f"{at:07}.csv").open("w", newline="") as file:
-            csv.writer(file).writerows([("pmid", "abstract"), *rows[at : at + 100]])
     return folder
 
 
@@ -86,7 +79,6 @@ def _material(site: Site, causal: Path | None, sizes: Mapping[str, int]) -> tupl
     storage.mkdir()
     site.env["AXONOTE_STORAGE"] = str(storage)
     Pipeline(corpus.SCHEMA, [], cache.trained("fold0", corpus.fold(0))).save(storage / "relations.zip")
-    shutil.copy(SPARC / "vocabulary.txt", storage)
     if causal:
         shutil.copy(causal, storage / "causal.zip")
     documents = defaultdict(list)

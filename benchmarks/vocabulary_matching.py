@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from annotator.exchange.formats.records import InputFile
-from annotator.exchange.formats.vocabulary.term_lists import read_entries
 from annotator.exchange.formats.xml import elements, whole_number
+from annotator.exchange.imports.vocabulary import entries_in
 from benchmarks.support.data import SHARED, SPARC
 from ml.markup import Span
 from ml.schema import Schema, SchemaTerm
@@ -71,7 +71,7 @@ def main() -> None:
     print(f"{len(sentences):,} sentences, {sum(map(len, sentences)):,} mentions\n")
     print("| Vocabulary | Matcher | Precision | Recall | F1 |\n|---|---|---|---|---|")
     for name, path in VOCABULARIES.items():
-        entries = list(read_entries(InputFile(path.name, path.read_bytes()), SCHEMA, lambda item: None))
+        entries = list(entries_in(InputFile(path.name, path.read_bytes()), SCHEMA, lambda item: None))
         for method, find in finders(entries).items():
             precision, recall = score(find, documents)
             f1 = 2 * precision * recall / (precision + recall)

@@ -3,13 +3,16 @@
 import io
 import json
 
+import msgspec
 from django.core.management import call_command
 from django.test import Client
 
 from annotator.corpus.models import Sentence, Split
 from annotator.exchange.formats.records import InputFile
 from annotator.exchange.imports.options import ImportOptions
-from annotator.exchange.imports.pipeline import import_files, summary
+from annotator.exchange.imports.pipeline import import_files
+from annotator.exchange.imports.set_aside import set_aside_by
+from annotator.exchange.imports.store import totals
 from annotator.jobs.models import Job
 from annotator.jobs.runner import run_in_foreground, run_queued
 from annotator.projects import schemas
@@ -87,6 +90,11 @@ class Person:
             assert response.status_code == 200, response.content
             ids.append(sentence["id"])
         return ids
+
+
+def summary(imports):
+    """What `import_corpus --json` prints."""
+    return totals(imports) | {"set_aside": msgspec.to_builtins(list(set_aside_by(imports)))}
 
 
 class Lab:

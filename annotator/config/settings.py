@@ -150,7 +150,10 @@ CELERY_BROKER_URL = environment.broker_url(HOME)
 
 # The keys are stored in jobs' rows.
 JOB_KINDS = {
-    "import": JobKind("annotator.exchange.imports.uploads.run_upload", "short"),
+    "import": JobKind("annotator.exchange.imports.uploads.run_import", "short"),
+    "import.preview": JobKind("annotator.exchange.imports.uploads.run_preview", "short"),
+    "import.pubmed": JobKind("annotator.exchange.imports.pubmed.fetch.run_fetch", "short"),
+    "import.undo": JobKind("annotator.exchange.imports.undo.run_undo", "short"),
     "upkeep": JobKind("annotator.curation.upkeep.run_upkeep", "short", blocks_archiving=True),
     "deletion": JobKind("models_app.operations.project_deletion.run_deletion", "short", runs_when_archived=True),
     "round": JobKind("models_app.learning.rounds.run_round", "training"),

@@ -19,7 +19,7 @@ PACKAGES = [
     "annotator.agreement.adjudication",
     "annotator.exchange.deletion",
     "annotator.exchange.exports",
-    "annotator.exchange",
+    "annotator.exchange.imports",
     "models_app.learning",
     "models_app.prediction",
     "models_app.graph",

@@ -2,6 +2,7 @@ from datetime import datetime
 from typing import Any
 
 import msgspec
+from django.db.models import Q
 from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
 
@@ -30,6 +31,10 @@ class JobInfo(msgspec.Struct):
     started: datetime | None
     finished: datetime | None
 
+    def __post_init__(self) -> None:
+        # The API names a family of jobs: "import" also covers "import.preview" and "import.undo".
+        self.kind = self.kind.partition(".")[0]
+
 
 class JobQuery(Paging, frozen=True, kw_only=True):
     kind: str = ""
@@ -48,8 +53,11 @@ def show_job(job: Job, member: Member) -> JobInfo:
 @route("GET", MEMBERS, {200: Page[JobInfo]}, query=JobQuery)
 def list_jobs(request: Request, member: Member, query: JobQuery) -> Page[JobInfo]:
     """The project's jobs, newest first."""
-    wanted = {name: value for name in ("kind", "state") if (value := getattr(query, name))}
-    jobs = member.project.jobs.filter(**wanted).order_by("-pk")
+    jobs = member.project.jobs.order_by("-pk")
+    if query.kind:
+        jobs = jobs.filter(Q(kind=query.kind) | Q(kind__startswith=f"{query.kind}."))
+    if query.state:
+        jobs = jobs.filter(state=query.state)
     return paginate(request, query, jobs, lambda page: [show_job(job, member) for job in page])
 
 

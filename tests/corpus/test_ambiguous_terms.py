@@ -10,8 +10,7 @@ from annotator.corpus.models import Term
 from annotator.corpus.vocabulary import add_terms, matcher_of
 from annotator.curation.models import Revision
 from annotator.exchange.formats.records import InputFile
-from annotator.exchange.formats.vocabulary.term_lists import read_entries
-from annotator.exchange.imports.vocabulary import import_vocabulary
+from annotator.exchange.imports.vocabulary import entries_in, import_vocabulary
 from ml.text.abbreviations import defined_abbreviations
 from ml.text.vocabulary import Matcher, VocabularyEntry
 from tests.graph.support import curate, edges
@@ -56,7 +55,7 @@ def test_a_term_does_not_mark_other_words(term, text):
 @pytest.fixture(scope="module")
 def uberon():
     path = SHARED / "formats/obo/uberon_nervous-minimal.obo.gz"
-    return Matcher(read_entries(InputFile(path.name, path.read_bytes()), None, lambda item: None))
+    return Matcher(entries_in(InputFile(path.name, path.read_bytes()), None, lambda item: None))
 
 
 @needs_corpora

@@ -7,9 +7,8 @@ from msgspec.structs import replace
 
 from annotator.exchange import formats
 from annotator.exchange.formats.records import ExportMetadata, FolderWriter, InputFile
-from annotator.exchange.imports.split import split_sentences
+from annotator.exchange.imports.split import split_record
 from ml.schema import Label, Schema, SchemaTerm
-from ml.text.vocabulary import Matcher
 
 SCHEMA = Schema((SchemaTerm("factor"),), (Label("causes", directed=True, target=True), Label("no-relation")))
 
@@ -48,7 +47,7 @@ def read(files, *names):
     for name in names or list(files)[:1]:
         kind = formats.recognise(beside[name])
         for record in formats.read(beside[name], lost.append, kind):
-            sentences += split_sentences(record, Matcher([]))
+            sentences += split_record(record)
     return Read(kind, sentences, lost + [item for sentence in sentences for item in sentence.set_aside])
 
 

@@ -7,7 +7,6 @@ import pytest
 
 from annotator.corpus.models import Description, Import
 from annotator.exchange.formats.records import InputFile
-from annotator.exchange.imports import mining
 from annotator.exchange.imports.options import ImportOptions
 from models_app.causal.extract import SetAsideSummary, read_sentences
 from tests.exchange.support import add_terms, everything, exported, jsonl, preview
@@ -88,8 +87,7 @@ def test_a_causal_run_counts_them_as_two_papers(kind):
     assert len({each.document for each in read.sentences}) == 2
 
 
-def test_each_keeps_its_own_details_and_side_of_the_split(lab, monkeypatch):
-    monkeypatch.setattr(mining, "SHARD_FILES", 7)
+def test_each_keeps_its_own_details_and_side_of_the_split(lab):
     lab.configure(salt="fixed")
     table = "id,title,year,licence,abstract\n1,Paper {0},{0},L{0},Rat {0} ate. Mouse {0} slept.\n"
     load(lab, packed(**{f"f{n}": {"papers.csv": table.format(n)} for n in range(1980, 2020)}))

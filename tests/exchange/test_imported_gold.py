@@ -11,13 +11,13 @@ from annotator.corpus.models import Split, State
 from annotator.curation.models import Revision
 from annotator.exchange.formats.records import InputFile
 from annotator.exchange.imports.options import ImportOptions
-from annotator.exchange.imports.pipeline import import_files, summary
+from annotator.exchange.imports.pipeline import import_files
 from annotator.jobs.runner import run_in_foreground
 from benchmarks.support.data import SHARED
 from models_app.learning.datasets import relation_dataset
 from tests.exchange.annotation_files import read
 from tests.exchange.support import exported, jsonl, labelled_lines, parsed, preview, sparc
-from tests.lab import Lab, command, line
+from tests.lab import Lab, command, line, summary
 from tests.shared import needs_corpora
 
 TEXT = "Aspirin eases pain and fever."

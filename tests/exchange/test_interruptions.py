@@ -14,7 +14,7 @@ from annotator.curation.gold import count_states
 from annotator.exchange.formats.records import InputFile
 from annotator.exchange.imports import pipeline
 from annotator.exchange.imports.options import ImportOptions
-from annotator.exchange.imports.store import SentenceStore
+from annotator.exchange.imports.staging import SentenceStager
 from annotator.jobs.context import JobContext
 from annotator.jobs.models import Job
 from annotator.jobs.runner import run_in_foreground, run_queued
@@ -30,7 +30,7 @@ from tests.exchange.support import (
     stored_uploads,
     upload,
 )
-from tests.lab import line
+from tests.lab import line, summary
 
 LINES = labelled_lines(1100, "inhibits")
 
@@ -48,14 +48,14 @@ def midway(monkeypatch):
     """Calls a function once, when the first chunk has been written."""
 
     def arrange(event):
-        write = SentenceStore.write
+        write = SentenceStager.write
 
         def interrupted(*arguments):
             write(*arguments)
-            monkeypatch.setattr(SentenceStore, "write", write)
+            monkeypatch.setattr(SentenceStager, "write", write)
             event()
 
-        monkeypatch.setattr(SentenceStore, "write", interrupted)
+        monkeypatch.setattr(SentenceStager, "write", interrupted)
 
     return arrange
 
@@ -157,7 +157,7 @@ def test_two_imports_at_once_make_no_duplicates(lab):
                 project,
                 "import",
                 name,
-                lambda run: pipeline.summary(pipeline.import_files(run, files, options)),
+                lambda run: summary(pipeline.import_files(run, files, options)),
                 show=False,
             )
         finally:

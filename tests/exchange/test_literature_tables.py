@@ -9,7 +9,7 @@ import xlsxwriter
 from annotator.exchange import formats
 from annotator.exchange.formats.literature.tables import columns_of, guess_columns
 from annotator.exchange.formats.records import InputFile
-from annotator.exchange.formats.vocabulary.term_lists import read_entries
+from annotator.exchange.imports.vocabulary import entries_in
 from benchmarks.support.data import SHARED
 from ml.errors import InputError
 from ml.schema import Schema, SchemaTerm
@@ -32,7 +32,7 @@ def read(data, **columns):
 
 def entries(data):
     lost = []
-    found = read_entries(InputFile("terms", data), Schema((SchemaTerm("structure"),)), lost.append)
+    found = entries_in(InputFile("terms", data), Schema((SchemaTerm("structure"),)), lost.append)
     return [(entry.text, entry.concept) for entry in found], [item.why for item in lost]
 
 

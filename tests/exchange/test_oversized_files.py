@@ -10,7 +10,7 @@ from django.core.management import CommandError
 
 from annotator.exchange.formats import records
 from annotator.exchange.formats.records import InputFile
-from annotator.exchange.imports import unpack, workbook_limits
+from annotator.exchange.imports import unpack
 from annotator.exchange.imports.for_models import sentences_in
 from ml.errors import InputError
 from tests.exchange.support import preview
@@ -101,6 +101,6 @@ def test_a_workbook_that_would_not_fit_is_refused(monkeypatch):
     # A cell that is only formatted takes no room.
     formatted = InputFile("a", workbook('<c r="XFD1048576" s="1"/>'))
     assert unpack.Unpacker(ExitStack()).unpack([formatted]) == [formatted]
-    monkeypatch.setattr(workbook_limits, "MAX_WHOLE_BYTES", 1000)
+    monkeypatch.setattr(unpack, "MAX_WHOLE_BYTES", 1000)
     with pytest.raises(InputError, match="Save it as CSV"):
         read(workbook("<c><v>1</v></c>" * 100))

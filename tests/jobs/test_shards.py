@@ -6,24 +6,16 @@ import pytest
 from django.db.models import F
 from django.utils import timezone
 
-from annotator.corpus.models import SetAsideRow
-from annotator.exchange.formats.records import InputFile
-from annotator.exchange.imports import mining
-from annotator.exchange.imports.options import ImportOptions
-from annotator.exchange.imports.pipeline import import_files, summary
-from annotator.exchange.imports.read import Intake
 from annotator.jobs import shard_worker
 from annotator.jobs.kinds import JobKind
 from annotator.jobs.models import HEARTBEAT_TIMEOUT, Fanout, Job, Shard
 from annotator.jobs.pruning import prune_jobs
 from annotator.jobs.queue import cancel, enqueue
 from annotator.jobs.recovery import report_alive
-from annotator.jobs.runner import run_in_foreground, run_queued
+from annotator.jobs.runner import run_queued
 from annotator.jobs.shard_worker import work_on_shards
 from annotator.jobs.shards import SHARDS_PER_WORKER, ShardProgress, ShardTask, sharded
 from ml.errors import InputError
-from tests.exchange.support import add_terms, jsonl, labelled_lines
-from tests.lab import Lab
 
 NUMBERS = list(range(1, 21))
 SQUARES = [number**2 for number in NUMBERS]
@@ -188,62 +180,3 @@ def test_a_run_that_has_lost_its_job_leaves_the_shards_to_the_next(helper, job, 
     run_queued(job.pk)
     assert finish(job) == SQUARES
     assert sorted(number for _, number in helper.done) == NUMBERS
-
-
-def paper(number):
-    texts = [
-        f"The vagus of rat {number} ends in the stomach.",
-        "Nothing here.",
-        "The vagus leaves the nodose ganglion.",
-    ]
-    return [{"document": f"doc{number}", "text": text} for text in texts]
-
-
-FILES = {
-    "first.jsonl": jsonl([*paper(1), *paper(2)]),
-    "broken.jsonl": jsonl([*paper(3), {"text": 5}]),
-    "large.jsonl": jsonl(each for n in range(4, 14) for each in paper(n)),
-    "empty.txt": b"",
-    **{f"many/{n}.txt": f"The vagus of rat {n} supplies\nthe heart. It is long.".encode() for n in range(25)},
-    "many/bad.txt": b"\0\1\2" * 9,
-    "labelled.jsonl": jsonl(labelled_lines(2)),
-    "new-label.jsonl": jsonl(labelled_lines(4, "inhibits")),
-    "its-other-spelling.jsonl": jsonl(labelled_lines(6, "Inhibits")),
-}
-
-
-def imported(lab, **options):
-    add_terms(lab)
-    add_terms(lab, b"stomach\nheart", "focus.txt", focus=True)
-    sources = [InputFile(name, data, len(data)) for name, data in FILES.items()]
-
-    def work(run):
-        return summary(import_files(run, sources, ImportOptions(extend_schema=True, **options)))
-
-    added = run_in_foreground(lab.project, "import", "Import", work, show=False)
-    sentences = lab.sentences.values_list("document__name", "text", "before", "after", "start_json", "state")
-    lost = SetAsideRow.objects.filter(source__project=lab.project).order_by("pk").values_list("where", "why")
-    return added, list(sentences), list(lost), lab.project.schema_json
-
-
-@pytest.mark.parametrize("options", [{}, {"per_focus": 8}], ids=["all", "sampled"])
-def test_mining_in_shards_imports_what_a_plain_reading_does(helper, monkeypatch, options):
-    labs = Lab("alone"), Lab("helped")
-    for lab in labs:
-        lab.configure(salt="the same sample")
-    alone = imported(labs[0], **options)
-    assert (len(alone[0]["errors"]), alone[0]["labels"] > 0, len(alone[1]) > 20) == (3, True, True)
-
-    read, by_job = Intake._read, []
-
-    def noted(intake, file, *arguments):
-        by_job.extend([file.source.name] * (helper.who == "job"))
-        return read(intake, file, *arguments)
-
-    monkeypatch.setattr(Intake, "_read", noted)
-    monkeypatch.setattr(mining, "SHARD_FILES", 2)
-    monkeypatch.setattr(mining, "MAX_FILE_BYTES", len(FILES["large.jsonl"]) - 1)
-    assert imported(labs[1], **options) == alone
-    assert {"broken.jsonl", "large.jsonl", "new-label.jsonl", "its-other-spelling.jsonl"} <= set(by_job)
-    assert len(set(by_job)) < len(FILES) / 2
-    assert not Fanout.objects.exists()

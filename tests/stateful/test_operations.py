@@ -112,7 +112,7 @@ class Operations(RuleBasedStateMachine):
 
     def run_jobs(self):
         """Rounds stay queued: they train a model, and store no work."""
-        while job := Job.objects.filter(state="queued", kind__in=["import", "upkeep"]).order_by("pk").first():
+        while job := Job.objects.filter(state="queued", kind__regex="^(import|upkeep)").order_by("pk").first():
             run_queued(job.pk)
 
     def has_sentences(self):

@@ -48,7 +48,9 @@ def test_a_job_that_always_loses_the_database_stops_in_the_end(play):
     assert (job.state, job.attempt, job.error) == ("failed", runner.MAX_ATTEMPTS, f"OperationalError: {LOST}")
 
 
-@pytest.mark.parametrize(("module", "step"), [(pipeline, "_write"), (uploads, "totals")], ids=["midway", "at the end"])
+@pytest.mark.parametrize(
+    ("module", "step"), [(pipeline, "_batch_sentences"), (uploads, "totals")], ids=["midway", "at the end"]
+)
 def test_an_import_that_loses_the_database_does_not_lose_its_upload(lab, monkeypatch, settings, tmp_path, module, step):
     settings.MEDIA_ROOT = tmp_path
     monkeypatch.setattr(module, step, mock.Mock(wraps=getattr(module, step), side_effect=[LOST, mock.DEFAULT]))

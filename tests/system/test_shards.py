@@ -13,7 +13,7 @@ from ml.pipeline import Pipeline
 from ml.relations.model import RelationModel
 from tests.causal.tiny import THINGS, tiny_model
 
-SIZES = {"scoring": 1100, "mining": 1600, "extraction": 1100}
+SIZES = {"scoring": 1100, "extraction": 1100}
 PAIR = Markup((Mention("m1", ((4, 15),)), Mention("m2", ((29, 36),))))
 POOL = [Example(f"The vagus nerve supplies the stomach of rat {n}.", PAIR) for n in range(50)]
 FILLER = "We recorded the age of all who came to the clinic in the first of those years, and then in the year after it"
@@ -34,18 +34,17 @@ def inputs(site, electra):
     storage, schema = site.folder / "storage", schemas.template("connectivity")
     Pipeline(schema, [], RelationModel.untrained(load_encoder(str(electra)), schema)).save(storage / "relations.zip")
     tiny_model().save(storage / "causal.zip")
-    (storage / "vocabulary.txt").write_text("vagus nerve\nstomach\n")
     return write_inputs(site.folder / "inputs", SIZES, POOL, ABSTRACTS)
 
 
-def mine_and_kill_the_helper(site, inputs):
+def extract_and_kill_the_helper(site, inputs):
     """None if the job was over before its helper was seen with a shard."""
     with ThreadPoolExecutor(1) as thread, psycopg.connect(site.env["DATABASE_URL"], autocommit=True) as database:
-        job = thread.submit(run_jobs, site, inputs, ["mining"], workers=2)
+        job = thread.submit(run_jobs, site, inputs, ["extraction"], workers=2)
         owner = site.wait_for(lambda: job.done() or database.execute(HELD).fetchone())
         if owner is not True:
             next(worker for worker in site.workers if not owner[0].endswith(f":{worker.pid}")).kill()
-        outcome = job.result()["mining"]
+        outcome = job.result()["extraction"]
     return None if owner is True else outcome
 
 
@@ -64,5 +63,5 @@ def test_two_workers_give_the_result_of_one_even_if_one_is_killed(site, inputs):
             break
     assert not left
 
-    assert site.wait_for(lambda: mine_and_kill_the_helper(site, inputs))["digest"] == alone["mining"]["digest"]
+    assert site.wait_for(lambda: extract_and_kill_the_helper(site, inputs))["digest"] == alone["extraction"]["digest"]
     assert "Traceback" not in site.log

@@ -8,7 +8,7 @@ import msgspec
 
 from annotator.exchange.formats.limits import MAX_WHOLE_BYTES
 from ml.errors import InputError
-from ml.markup import Markup, Mention
+from ml.markup import Markup, Mention, Span
 from ml.schema import Schema
 from ml.text.decoding import decoded_lines
 
@@ -104,6 +104,25 @@ class FileAnnotation(msgspec.Struct, frozen=True, gc=False):
     lacks_mentions: bool = False
 
 
+class RunningTextAnnotation(FileAnnotation, frozen=True, gc=False):
+    """Work on running text. Each note becomes a comment on the sentence that its mention falls in."""
+
+    notes: Mapping[str, str] = {}
+    # Where the mentions that were set aside may have been.
+    lost: tuple[Span, ...] = ()
+
+
+def sentence_annotation(text: str, work: FileAnnotation, markup: Markup, span: Span | None = None) -> FileAnnotation:
+    """The part of a work that is on one sentence. `span` is the sentence's place, if the work is on a longer text."""
+    notes, lost = (work.notes, work.lost) if isinstance(work, RunningTextAnnotation) else ({}, ())
+    remarks = [f"{mention.surface(text)}: {notes[mention.id]}" for mention in markup.mentions if mention.id in notes]
+    comment = "\n".join(filter(None, [work.comment, *remarks]))
+    here = frozenset(mention.id for mention in markup.mentions)
+    unjudged = tuple((here & heads, here & tails) for heads, tails in work.unjudged if here & heads and here & tails)
+    lacks = any(span is None or (start < span[1] and span[0] < end) for start, end in lost)
+    return FileAnnotation(markup, work.annotator, comment, work.unsure, work.unusable, unjudged, lacks)
+
+
 class Record(msgspec.Struct, kw_only=True, gc=False):
     # Its place in the file, for messages.
     where: str
@@ -132,6 +151,10 @@ class Record(msgspec.Struct, kw_only=True, gc=False):
     before: str = ""
     after: str = ""
     set_aside: tuple[SetAside, ...] = ()
+
+    @property
+    def is_unmarked(self) -> bool:
+        return self.mentions is None and not self.works
 
 
 class Reader(NamedTuple):

@@ -16,7 +16,7 @@ from annotator.exchange.imports.options import COLUMNS, MAX_PER_FOCUS, ImportOpt
 from annotator.exchange.imports.pubmed.eutils import NCBI_NOTICE
 from annotator.exchange.imports.pubmed.fetch import DEFAULT_PAPERS, MAX_PAPERS, PubMedSearch, start_fetch
 from annotator.exchange.imports.set_aside import set_aside_rows_of
-from annotator.exchange.imports.store import AddedCounts
+from annotator.exchange.imports.staging import AddedCounts
 from annotator.exchange.imports.undo import start_undo
 from annotator.exchange.imports.uploads import start_import, store_uploads
 from annotator.exchange.imports.vocabulary import import_vocabulary

@@ -1,15 +1,18 @@
 """What follows an import's flip, either way. Each step can be repeated, so a crash leaves it to the next import."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+
 from django.db import transaction
 from django.db.models import Count, Q
 
 from annotator.core.chunks import chunks, delete_in_chunks, ids_of
-from annotator.corpus.models import Document, Import, Sentence, State
+from annotator.corpus.models import Description, Document, Import, Sentence, State
 from annotator.curation.gold import read_annotated, refresh_states, store_states
 from annotator.curation.models import Assignment
 from annotator.curation.queue_lock import lock_queue
 from annotator.exchange.imports.annotators import delete_unused_annotators
-from annotator.exchange.imports.document_details import apply_details, withdraw_details
+from annotator.exchange.imports.rows import DETAIL_FIELDS
 from annotator.projects.models import Project
 
 
@@ -27,7 +30,7 @@ def finish_import(source: Import) -> None:
     touched = Sentence.objects.filter(pk__in=source.revisions.values("sentence"))
     doubtful = touched.annotate(n=Count("revisions")).filter(~Q(source=source) | Q(n__gt=1) | Q(state=State.OPEN))
     refresh_states(source.project, ids_of(doubtful))
-    apply_details(source)
+    _update_details(source.descriptions.values_list("document", flat=True))
     Import.objects.filter(pk=source.pk).update(settled=True)
 
 
@@ -36,7 +39,7 @@ def delete_imported_rows(source: Import) -> None:
     _withdraw_annotations(source)
     # Claims and ranks go with their sentences.
     delete_in_chunks(source.sentences.all())
-    withdraw_details(source)
+    _withdraw_details(source)
     delete_in_chunks(source.descriptions.all())
     _hand_on_documents(source)
     delete_in_chunks(source.documents.all())
@@ -66,3 +69,27 @@ def _hand_on_documents(source: Import) -> None:
         shared = Sentence.objects.filter(source=heir).values("document")
         for ids in chunks(ids_of(source.documents.filter(pk__in=shared))):
             Document.objects.filter(pk__in=ids).update(source=heir)
+
+
+def _withdraw_details(source: Import) -> None:
+    """Of an import that is no longer published, from the documents that will stay."""
+    described = source.descriptions.exclude(document__source=source).values_list("document", flat=True)
+    # One that was never compared is too old to have descriptions from all its imports, so it keeps what it has.
+    shared = source.documents.filter(compared=True, sentences__source__published=True).values_list("pk", flat=True)
+    _update_details([*described, *shared.distinct()])
+
+
+def _update_details(document_ids: Iterable[int]) -> None:
+    """A document has the first title, year and licence that a published import gave it."""
+    for ids in chunks(sorted(set(document_ids))):
+        given = defaultdict(list)
+        for each in Description.objects.filter(document__in=ids, source__published=True).order_by("source", "pk"):
+            given[each.document_id].append(each)
+        changed = {}
+        for document in Document.objects.filter(pk__in=ids).only(*DETAIL_FIELDS):
+            for name in DETAIL_FIELDS:
+                values = (getattr(each, name) for each in given[document.pk])
+                if (value := next(filter(None, values), getattr(Description(), name))) != getattr(document, name):
+                    setattr(document, name, value)
+                    changed[document.pk] = document
+        Document.objects.bulk_update(changed.values(), DETAIL_FIELDS)

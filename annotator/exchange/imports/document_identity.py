@@ -16,15 +16,15 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from annotator.core.chunks import chunks
-from annotator.corpus.document_names import is_identifier, numbered, unnumbered
 from annotator.corpus.models import Sentence
 from annotator.exchange.formats import literature
+from annotator.exchange.formats.document_names import is_distinctive_title, is_identifier, numbered, unnumbered
 from annotator.exchange.formats.literature.papers import local_name
 from annotator.exchange.formats.records import Record
-from annotator.exchange.imports.fingerprints import Fingerprint, is_distinctive_title
+from annotator.exchange.imports.fingerprints import Fingerprint
+from annotator.exchange.imports.read import FILE_ERRORS, read_records
 from annotator.exchange.imports.recognise import RecognisedFile
 from annotator.projects.models import Project
-from ml.errors import InputError
 from ml.text.sentences import sentence_spans
 
 # These hold some sentences of each document, and say which document in so many words.
@@ -169,7 +169,7 @@ class DocumentMatcher:
         for document in namesakes.changed:
             while document.unread:
                 # A file that has turned out to be broken gave the document nothing.
-                with suppress(InputError, OSError):
+                with suppress(*FILE_ERRORS):
                     document.fingerprint.absorb(self._given(document.unread.pop()).fingerprint)
         fits = {each: _fit(place, given, each, stated=stated) for each in namesakes.like(given, place.name)}
         return max(fits, key=fits.__getitem__) if any(fits.values()) else None
@@ -181,7 +181,7 @@ class DocumentMatcher:
     def _survey(self, file: RecognisedFile) -> dict[str, dict[str, _Given]]:
         if id(file.source) not in self._surveys:
             survey: defaultdict[str, dict[str, _Given]] = defaultdict(dict)
-            for record in file.read(lambda item: None):
+            for record in read_records(file):
                 if _is_local(name := record.document.strip(), file) or self._has_titled_twin(record, file):
                     title = _title_among(survey[name], record.title)
                     _add(record, survey[name].setdefault(title, _Given(Fingerprint())))

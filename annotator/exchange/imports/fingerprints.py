@@ -2,46 +2,19 @@
 
 import re
 from dataclasses import dataclass, field
-from unicodedata import normalize
+
+from annotator.exchange.formats.document_names import letters_of, titles_differ
 
 # Each tool divides a text into sentences in its own way, so sentences are cut again at every stop.
 _STOP = re.compile(r"[.!?]\s")
-_NOT_WORD = re.compile(r"[\W_]+")
 # Of the shorter text, by length. Different papers share headings and copyright lines, and one paper may be corrected.
 _MOST = 2 / 3
 _NEARLY_ALL = 0.9
-# "Editorial" and "Reply to comments" name many papers.
-_TELLING_TITLE_WORDS = 4
-# So does a longer title that has only these.
-_STOCK_TITLES = """
-    a abstract abstracts an and annual article author authors available book books case chief comment commentary
-    comments contents correction correspondence corrigendum editor editorial editors erratum for from guest highlights
-    in introduction issue letter letters literature meeting message no not note of on preface reply report response
-    review reviews section special table the this title to
-"""
-_STOCK_WORDS = frozenset(["", *_STOCK_TITLES.split()])
 _TELLING_SENTENCE_LETTERS = 20
 
 
-def _letters(text: str) -> str:
-    return _NOT_WORD.sub("", normalize("NFKC", text).casefold())
-
-
 def _pieces(text: str) -> dict[int, int]:
-    return {hash(piece): len(piece) for piece in map(_letters, _STOP.split(text)) if piece}
-
-
-def is_distinctive_title(title: str) -> bool:
-    words = title.split()
-    return len(words) >= _TELLING_TITLE_WORDS and not all(_letters(word) in _STOCK_WORDS for word in words)
-
-
-def titles_differ(first: str, second: str) -> bool:
-    """A missing title differs from none, and one may have been cut short."""
-    if first == second or not (first and second):
-        return False
-    shorter, longer = sorted((_letters(first), _letters(second)), key=len)
-    return shorter != longer and not (longer.startswith(shorter) and min(map(is_distinctive_title, (first, second))))
+    return {hash(piece): len(piece) for piece in map(letters_of, _STOP.split(text)) if piece}
 
 
 @dataclass(slots=True)

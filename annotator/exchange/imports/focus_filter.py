@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
-from annotator.corpus.document_names import unnumbered
 from annotator.corpus.models import Sentence
 from annotator.corpus.splits import seeded_random
 from annotator.curation.starting_mentions import load_starting_mentions
+from annotator.exchange.formats.document_names import unnumbered
 from annotator.exchange.formats.records import Record
 from annotator.projects.models import Project
 from ml.errors import InputError

@@ -7,8 +7,10 @@ from msgspec.structs import replace
 
 from annotator.exchange.formats.records import InputFile, Record, ReportSetAside
 from annotator.exchange.imports.options import ImportOptions
-from annotator.exchange.imports.read import Intake, ignore
-from annotator.exchange.imports.recognise import delivered, file_error
+from annotator.exchange.imports.pipeline import SentencePipeline
+from annotator.exchange.imports.read import FILE_ERRORS, file_error, ignore
+from annotator.exchange.imports.recognise import recognise
+from annotator.exchange.imports.unpack import unpack
 from annotator.projects.models import Project
 from ml.agreement.consensus import agreed_markup
 from ml.errors import InputError
@@ -25,17 +27,18 @@ def sentences_in(
 ) -> Iterator[Record]:
     """Every checked sentence, with the file's mentions or else the vocabulary's. A broken file is an InputError.
 
-    `given` comes from `sources.files_at(paths)` or `uploads.sources_of(uploads.store(files))`, packed or not.
+    `given` comes from `files_at(paths)` or `input_files_of(store_uploads(files))`, and may be packed.
     """
     # With no project, only the text matters.
-    intake = Intake(project, options if project else replace(options, as_pool=True))
-    with delivered(given, options) as delivery:
-        for item in delivery.litter:
+    pipeline = SentencePipeline(project, options if project else replace(options, as_pool=True))
+    with unpack(given) as unpacked:
+        files, ignored, _ = recognise(unpacked, options)
+        for item in ignored:
             set_aside(item)
-        for file in delivery.files:
+        for file in files:
             try:
-                yield from intake.sentences(file, set_aside)
-            except (InputError, OSError) as error:
+                yield from pipeline.sentences(file, set_aside)
+            except FILE_ERRORS as error:
                 raise InputError(file_error(file.source.name, error)) from None
 
 

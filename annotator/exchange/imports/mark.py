@@ -1,22 +1,27 @@
-"""Checks a file's records against the project, and decides which sentences go in. It writes nothing."""
+"""Step 5 of an import: mark the vocabulary's mentions, check each sentence, and decide which sentences go in.
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+It writes nothing, so previews and the models' commands use it too.
+"""
+
+from collections.abc import Iterable, Iterator
 from typing import get_args
 
 from msgspec.structs import replace
 
+from annotator.corpus.vocabulary import entries_of
 from annotator.curation.annotations.submission import MAX_COMMENT, Unusable
 from annotator.exchange.formats.limits import MAX_ANNOTATOR_NAME, MAX_DOCUMENT_NAME
 from annotator.exchange.formats.records import FileAnnotation, Record, ReportSetAside, SetAside
 from annotator.exchange.imports.completeness import RelatedPairs, why_unfinished, with_implied_negatives
+from annotator.exchange.imports.focus_filter import FocusFilter
 from annotator.exchange.imports.input_files import storable
 from annotator.exchange.imports.options import ImportOptions
-from annotator.exchange.imports.split import split_sentences
 from annotator.projects import schemas
+from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.markup import Markup, Mention
 from ml.schema import Label, Schema, SchemaTerm
+from ml.text.abbreviations import defined_abbreviations
 from ml.text.vocabulary import Matcher, VocabularyEntry
 from ml.validation import (
     MAX_MENTIONS,
@@ -35,58 +40,81 @@ UNATTRIBUTED = (
 )
 
 
-@dataclass
-class Preparer:
-    schema: Schema
-    matcher: Matcher
-    options: ImportOptions
-    set_aside: ReportSetAside
-    # Hears how far through the file each sentence is, whether or not it goes in.
-    on_read: Callable[[float], None] = lambda reached: None
-    # Why the corpus's recipe leaves an unlabelled sentence out, if it does.
-    recipe: Callable[[Record], str | None] = lambda record: None
-    _related: RelatedPairs = field(default_factory=RelatedPairs)
+class Marker:
+    """Serves all the files of one job."""
 
-    def prepare(self, records: Iterable[Record]) -> Iterator[Record]:
-        """Sentences whose `mentions` are those that curators start from."""
-        document = ""
-        defined: dict[str, VocabularyEntry] = {}
+    def __init__(self, project: Project | None, options: ImportOptions) -> None:
+        """With no project there is no vocabulary, and the schema has one mention type."""
+        self.options = options
+        # With --extend-schema, this grows as files are read. The store step saves it with the sentences that need it.
+        self.schema = project.schema if project else Schema((SchemaTerm("mention"),))
+        self.matcher = Matcher(entries_of(project) if project else [])
+        has_focus = options.focus or options.per_focus
+        self.focus_filter = FocusFilter(project, self.matcher, options.per_focus) if project and has_focus else None
+        self.related = RelatedPairs()
+
+    def mark(self, sentences: Iterable[tuple[Record, Record]], set_aside: ReportSetAside) -> Iterator[Record]:
+        """One file's sentences that go in. Their `mentions` are those that curators start from."""
         explained = False
-        if self.options.exhaustive:
-            records = list(records)
-            annotated = (record for record in records if record.works)
-            self._related = RelatedPairs(each for record in annotated for each in split_sentences(record, self.matcher))
-        for record in records:
-            if not explained and self._is_nobodys(record):
+        for record, sentence in self._with_vocabulary_mentions(sentences):
+            if not explained and self._lacks_annotator(record):
                 explained = True
-                self.set_aside(SetAside("", UNATTRIBUTED))
-            if not record.document or record.document != document:
-                document, defined = record.document, {}
-            for sentence in split_sentences(record, self.matcher, defined):
-                self.on_read(sentence.reached)
-                sentence.found = record.mentions is None and not record.works
-                try:
-                    self._check(sentence)
-                except InputError as error:
-                    if record.is_sentence or not _is_too_big(sentence):
-                        raise InputError(f"{sentence.where}: {error}") from None
-                    # Our own splitting made this one, from a table perhaps: the file is not at fault.
-                    lost = ", so it and its annotations are left out" if sentence.works else ""
-                    for item in (SetAside(sentence.where, f"{error}{lost}"), *sentence.set_aside):
-                        self.set_aside(item)
-                    continue
-                if not self._reopen(sentence) and (why := self._left_out(sentence)):
-                    self.set_aside(SetAside(sentence.where, f"{why}: {_start_of(sentence.text)}"))
-                    for item in sentence.set_aside:
-                        self.set_aside(item)
-                else:
-                    yield sentence
+                set_aside(SetAside("", UNATTRIBUTED))
+            if why := self._why_invalid(sentence, record) or self._why_filtered_out(sentence):
+                for item in (SetAside(sentence.where, why), *sentence.set_aside):
+                    set_aside(item)
+            else:
+                yield sentence
 
-    def _is_nobodys(self, record: Record) -> bool:
+    def _with_vocabulary_mentions(self, sentences: Iterable[tuple[Record, Record]]) -> Iterator[tuple[Record, Record]]:
+        """An abbreviation is marked from the record that defines it to the end of its document."""
+        previous, document = None, ""
+        abbreviations: dict[str, VocabularyEntry] = {}
+        for record, sentence in sentences:
+            if record is not previous:
+                if not record.document or record.document != document:
+                    abbreviations = {}
+                previous, document = record, record.document
+                if record.is_unmarked:
+                    abbreviations = defined_abbreviations(record.text, self.matcher) | abbreviations
+            if record.is_unmarked:
+                sentence.mentions, sentence.found = self.matcher.find(sentence.text, abbreviations), True
+            yield record, sentence
+
+    def _why_invalid(self, sentence: Record, record: Record) -> str | None:
+        """An invalid sentence fails its file, unless it is too big and our own splitting made it, as from a table."""
+        try:
+            self._check(sentence)
+        except InputError as error:
+            if record.is_sentence or not _is_too_big(sentence):
+                raise InputError(f"{sentence.where}: {error}") from None
+            return f"{error}, so it and its annotations are left out" if sentence.works else str(error)
+        return None
+
+    def _why_filtered_out(self, sentence: Record) -> str | None:
+        if sentence.works:
+            self._reopen_if_unfinished(sentence)
+            return None
+        why = self._why_too_few_mentions(sentence) or (self.focus_filter and self.focus_filter.refusal(sentence))
+        return f"{why}: {_start_of(sentence.text)}" if why else None
+
+    def _why_too_few_mentions(self, sentence: Record) -> str | None:
+        # Unattributed mentions may be a person's work after all, so even a lone one is kept by default.
+        if sentence.unattributed and sentence.mentions and not (self.options.as_pool or self.options.distinct):
+            return None
+        if self.options.distinct or (self.schema.labels and not self.options.keep_all):
+            mentions = sentence.mentions or ()
+            if len(mentions) < 2:
+                return "fewer than two mentions"
+            if (sentence.found or self.options.distinct) and _distinct(mentions, sentence.text) < 2:
+                return "its mentions all name one thing"
+        return None
+
+    def _lacks_annotator(self, record: Record) -> bool:
         return record.unattributed and bool(record.works) and not (self.options.annotator or self.options.as_pool)
 
-    def _reopen(self, record: Record) -> bool:
-        """Gives a sentence to the pool if too little of its annotation could be kept, and says whether it did."""
+    def _reopen_if_unfinished(self, record: Record) -> None:
+        """Gives a sentence to the pool if too little of its annotation could be kept."""
         why = why_unfinished(record.works, with_relations=bool(self.schema.labels) or self.options.exhaustive)
         if why:
             marked = max((work.markup.mentions for work in record.works), key=len)
@@ -94,7 +122,6 @@ class Preparer:
             what = f"a sentence is not taken as finished work, since {why}: {_start_of(record.text)}{comments}"
             record.set_aside += (SetAside(record.where, what),)
             record.works, record.mentions, record.found = (), marked or record.mentions, not marked
-        return bool(why)
 
     def _check(self, record: Record) -> None:
         check_text(record.text)
@@ -102,8 +129,8 @@ class Preparer:
         if len(record.document) > MAX_DOCUMENT_NAME or "\0" in record.document:
             raise InputError(f"a document's name is text of at most {MAX_DOCUMENT_NAME} characters")
         _tidy_details(record)
-        if self.options.as_pool or self._is_nobodys(record):
-            _unlabel(record)
+        if self.options.as_pool or self._lacks_annotator(record):
+            _keep_only_mentions(record)
         elif (
             record.mentions and self.options.annotator and not (self.schema.labels or record.found or record.predicted)
         ):
@@ -111,12 +138,12 @@ class Preparer:
             record.works, record.mentions = (FileAnnotation(Markup(record.mentions)),), None
         record.works = tuple(self._checked_work(record, work) for work in record.works)
         mentions = self.matcher.find(record.text) if record.mentions is None else record.mentions
-        if record.mentions is None and self._fit(mentions):
+        if record.mentions is None and self._are_valid(mentions):
             record.mentions = mentions
         else:
             record.mentions = self._checked_markup(record, Markup(mentions)).mentions if mentions else ()
 
-    def _fit(self, found: tuple[Mention, ...]) -> bool:
+    def _are_valid(self, found: tuple[Mention, ...]) -> bool:
         """What the vocabulary finds can be wrong only in its number, or in a type that has since been renamed."""
         return len(found) <= MAX_MENTIONS and all(each.type in self.schema.type_names for each in found)
 
@@ -128,7 +155,7 @@ class Preparer:
         if len(work.annotator) > MAX_ANNOTATOR_NAME or not work.annotator.isprintable():
             raise InputError(f"an annotator's name has at most {MAX_ANNOTATOR_NAME} characters, all printable")
         markup = self._checked_markup(record, work.markup)
-        work = replace(self._related.add_to(work, record), annotator=work.annotator.strip(), markup=markup)
+        work = replace(self.related.add_to(work, record), annotator=work.annotator.strip(), markup=markup)
         return (
             with_implied_negatives(work)
             if self.options.exhaustive and self.schema.labels and not work.unusable
@@ -148,20 +175,6 @@ class Preparer:
         except UnknownName as error:
             raise InputError(f"{error}; an import with the option --extend-schema adds it") from None
 
-    def _left_out(self, record: Record) -> str | None:
-        if record.works:
-            return None
-        # They may be a person's work after all, so not even a lone mention is dropped unless that is asked for.
-        if record.unattributed and record.mentions and not (self.options.as_pool or self.options.distinct):
-            return self.recipe(record)
-        if self.options.distinct or (self.schema.labels and not self.options.keep_all):
-            mentions = record.mentions or ()
-            if len(mentions) < 2:
-                return "fewer than two mentions"
-            if (record.found or self.options.distinct) and _distinct(mentions, record.text) < 2:
-                return "its mentions all name one thing"
-        return self.recipe(record)
-
 
 def _is_too_big(record: Record) -> bool:
     marked = [record.mentions or (), *(work.markup.mentions for work in record.works)]
@@ -172,7 +185,7 @@ def _start_of(text: str) -> str:
     return text if len(text) <= _QUOTED else f"{text[:_QUOTED]}…"
 
 
-def _unlabel(record: Record) -> None:
+def _keep_only_mentions(record: Record) -> None:
     if labels := sum(len(work.markup.relations) for work in record.works):
         why = f"labels are not taken into the pool: {labels}"
         record.set_aside += (SetAside(record.where, why, labels=labels, count=labels),)

@@ -1,45 +1,34 @@
-"""Importing files: all or nothing for each, and safe to repeat."""
+"""An import from start to end. Each step has a module of its name:
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+1. unpack: archives become files.
+2. recognise: each file gets a format.
+3. read: a file becomes records, which are sentences or running text.
+4. split: running text becomes sentences.
+5. mark: sentences get the vocabulary's mentions, and are checked and filtered.
+6. store: sentences become rows, which are published together.
+
+Steps 3 to 6 are a stream, so a large file is never in memory whole.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any
-
-import msgspec
+from itertools import accumulate
 
 from annotator.core.chunks import chunks
 from annotator.corpus.models import Import
 from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
-from annotator.exchange.imports.annotators import Annotators
-from annotator.exchange.imports.cleanup import clean_up_imports, delete_imported_rows, finish_import
-from annotator.exchange.imports.mark import extended_schema
-from annotator.exchange.imports.mining import mined
+from annotator.exchange.imports.cleanup import clean_up_imports
+from annotator.exchange.imports.completeness import RelatedPairs
+from annotator.exchange.imports.document_identity import DocumentMatcher
+from annotator.exchange.imports.mark import Marker
 from annotator.exchange.imports.options import ImportOptions
-from annotator.exchange.imports.read import Intake, Progress
-from annotator.exchange.imports.recognise import RecognisedFile, delivered, file_error
-from annotator.exchange.imports.set_aside import ReasonGroup, SetAsideLog, reason_groups, set_aside_by
-from annotator.exchange.imports.store import AddedCounts, SentenceStore
+from annotator.exchange.imports.read import FILE_ERRORS, ignore, read_records, reporter_for, with_file_name
+from annotator.exchange.imports.recognise import RecognisedFile, recognise
+from annotator.exchange.imports.split import Progress, split_record, split_records
+from annotator.exchange.imports.store import FileBatch, PendingImport, file_batches, pending_import
+from annotator.exchange.imports.unpack import unpack
 from annotator.jobs.context import JobContext
-from annotator.projects.schemas import locked_schema, store_schema
-from ml.errors import InputError
-
-# More small files than this, from one folder, archive or upload, are one import: quicker, and undone at one go.
-FEW = 20
-SMALL_BYTES = 256 << 10
-
-
-@dataclass
-class _Lot:
-    """The files of one Import."""
-
-    name: str
-    # How many of the job's files come before these, and how many it has.
-    start: int = 0
-    total: int = 0
-    files: list[RecognisedFile] = field(default_factory=list)
-    # The small files that were found broken before anything of theirs was written, each with its error.
-    broken: list[tuple[str, str]] = field(default_factory=list)
+from annotator.projects.models import Project
 
 
 def import_files(
@@ -47,157 +36,105 @@ def import_files(
     given: Sequence[InputFile],
     options: ImportOptions,
     *,
-    lost: Sequence[SetAside] = (),
-    as_one: str = "",
+    already_set_aside: Sequence[SetAside] = (),
+    batch_name: str = "",
 ) -> list[Import]:
-    """A broken file gets an Import with an `error`, and the others still go in.
+    """A broken file gets an `Import` with an `error`, and the others still go in.
 
-    `lost` was set aside on the way here. `as_one` names a single Import for all the files, which must be small.
+    With `batch_name`, all the files share one `Import` of that name. They must be small.
     """
     # The import that this one waited for may have extended the schema.
     run.project.refresh_from_db()
     clean_up_imports(run.project)
-    intake = Intake(run.project, options)
+    pipeline = SentencePipeline(run.project, options)
     run.progress("Opening the files")
-    with delivered(given, options) as delivery:
-        _draw_sample(run, intake, delivery.files)
-        done = set(run.job.imports.values_list("position", flat=True))
-        litter = [] if run.job.imports.filter(published=True).exists() else [*lost, *delivery.litter]
-        lots = [_Lot(as_one, 0, len(delivery.files), delivery.files)] if as_one else _lots(delivery.files)
-        left = {position: lot for position, lot in enumerate(lots) if position not in done}
-        with mined(run, intake, [file for lot in left.values() for file in lot.files]):
-            for position, lot in left.items():
-                if _import_lot(run, intake, lot, position, litter):
-                    litter = []
+    with unpack(given) as unpacked:
+        files, ignored, _ = recognise(unpacked, options)
+        _draw_sample(run, pipeline, files)
+        batches = [FileBatch(batch_name, files)] if batch_name else file_batches(files)
+        _store_batches(run, pipeline, batches, [*already_set_aside, *ignored])
     return list(run.job.imports.order_by("position", "pk"))
 
 
-def _draw_sample(run: JobContext, intake: Intake, files: Sequence[RecognisedFile]) -> None:
-    """A first reading of all the files, so that the last sentence has the same chance as the first."""
-    if intake.recipe and intake.options.per_focus:
-        with mined(run, intake, files):
-            for number, file in enumerate(files):
-                intake.schema = run.project.schema
-                with suppress(InputError, OSError):
-                    progress = _progress(run, "Drawing the sample", number, len(files))
-                    intake.recipe.consider(intake.sentences(file, progress=progress))
-        intake.recipe.choose()
+class SentencePipeline:
+    """Steps 3 to 5, which write nothing. Previews and the models' commands read files through it too."""
+
+    def __init__(self, project: Project | None, options: ImportOptions) -> None:
+        self.options = options
+        self.marker = Marker(project, options)
+        self._documents = DocumentMatcher(project)
+
+    def sentences(
+        self, file: RecognisedFile, set_aside: ReportSetAside = ignore, progress: Progress = ignore
+    ) -> Iterator[Record]:
+        """The file's sentences that would go in, each with the name that its document has in the project."""
+        set_aside, schema = reporter_for(file, set_aside), self.marker.schema
+        try:
+            records: Iterable[Record] = read_records(file, set_aside)
+            if self.options.exhaustive:
+                records = list(records)
+                self.marker.related = RelatedPairs(each for r in records if r.works for each in split_record(r))
+            sentences = split_records(records, progress)
+            marked = self.marker.mark(sentences, set_aside)
+            yield from self._documents.identified(file, with_file_name(file, marked))
+        except FILE_ERRORS:
+            # A broken file adds no label or type.
+            self.marker.schema = schema
+            raise
 
 
-def _lots(files: Sequence[RecognisedFile]) -> list[_Lot]:
-    origins = [_origin(file) if file.source.size <= SMALL_BYTES else None for file in files]
-    sizes = Counter(origins)
-    lots: dict[str | int, _Lot] = {}
-    for number, (file, origin) in enumerate(zip(files, origins, strict=True)):
-        if origin is not None and sizes[origin] > FEW:
-            name = f"{origin} ({sizes[origin]:,} files)" if origin else f"{sizes[origin]:,} files"
-            lots.setdefault(origin, _Lot(name)).files.append(file)
-        else:
-            lots[number] = _Lot(file.source.name, files=[file])
-    start = 0
-    for lot in lots.values():
-        lot.start, lot.total = start, len(files)
-        start += len(lot.files)
-    return list(lots.values())
+def _draw_sample(run: JobContext, pipeline: SentencePipeline, files: Sequence[RecognisedFile]) -> None:
+    """For --per-focus: a first reading of all the files, so that the last sentence has the same chance as the first."""
+    if (focus_filter := pipeline.marker.focus_filter) and pipeline.options.per_focus:
+        for number, file in enumerate(files):
+            pipeline.marker.schema = run.project.schema
+            with suppress(*FILE_ERRORS):
+                progress = _file_progress(run, "Drawing the sample", number, len(files))
+                focus_filter.consider(pipeline.sentences(file, progress=progress))
+        focus_filter.choose()
 
 
-def _origin(file: RecognisedFile) -> str:
-    folder, inside, _ = file.source.name.partition("/")
-    return folder if inside else ""
+def _store_batches(
+    run: JobContext, pipeline: SentencePipeline, batches: Sequence[FileBatch], general: Sequence[SetAside]
+) -> None:
+    """`general` was set aside from the job as a whole, and is listed with the first batch that goes in."""
+    # A job that starts again, after a crash, skips the batches that it has finished.
+    finished = set(run.job.imports.values_list("position", flat=True))
+    listed = run.job.imports.filter(published=True).exists()
+    *starts, total = accumulate((len(batch.files) for batch in batches), initial=0)
+    for position, (batch, start) in enumerate(zip(batches, starts, strict=True)):
+        if position in finished:
+            continue
+        pipeline.marker.schema = run.project.schema
+        with pending_import(run, batch.name, position, pipeline.options) as pending:
+            for chunk in chunks(_batch_sentences(run, pipeline, batch, pending, start, total)):
+                pending.stager.write(chunk, pipeline.marker.schema)
+            pending.publish(pipeline.marker.schema, () if listed else general)
+            listed = True
 
 
-def _progress(run: JobContext, stage: str, before: int, files: int) -> Progress:
-    """One bar for the whole job, with an equal part for each file."""
-    return lambda reached: run.progress(stage, before + reached, files)
-
-
-def _import_lot(run: JobContext, intake: Intake, lot: _Lot, position: int, litter: Sequence[SetAside]) -> bool:
-    source = run.project.imports.create(job=run.job, position=position, name=lot.name[-300:])
-    intake.schema = run.project.schema
-    try:
-        _write(run, source, intake, lot, litter)
-    except (InputError, OSError) as error:
-        source.error = file_error(lot.name, error)
-        source.published, source.counts, source.builds_on, source.annotators = False, {}, [], []
-        if run.row.exists():
-            delete_imported_rows(source)
-        with run.writing():
-            _save(source, lot)
-        return False
-    except BaseException:
-        # A run that has lost its job leaves the sweeping to the one that has it now.
-        if run.row.exists():
-            clean_up_imports(run.project)
-        raise
-    finish_import(source)
-    return True
-
-
-def _write(run: JobContext, source: Import, intake: Intake, lot: _Lot, litter: Sequence[SetAside]) -> None:
-    leftovers = SetAsideLog(run, source)
-    annotators = Annotators(run, intake.options)
-    stager = SentenceStore(run, source, annotators, leftovers.add)
-    for chunk in chunks(_sentences(run, intake, lot, leftovers.add)):
-        stager.write(chunk, intake.schema)
-    if stager.counts == AddedCounts():
-        leftovers.flush()
-        raise InputError(_why_nothing(run, intake, reason_groups(source)))
-    for item in (*annotators.notes(), *litter):
-        leftovers.add(item)
-    leftovers.flush()
-    source.counts = msgspec.to_builtins(stager.counts) | {"set_aside": leftovers.count}
-    source.builds_on = sorted(pk for pk in stager.builds_on if pk and pk != source.pk)
-    source.annotators = annotators.new_ids
-    source.published = True
-    with run.writing():
-        if intake.options.extend_schema:
-            with locked_schema(run.project) as schema:
-                store_schema(run.project, extended_schema(schema, intake.schema.type_names, intake.schema.label_names))
-        annotators.publish()
-        _save(source, lot)
-
-
-def _sentences(run: JobContext, intake: Intake, lot: _Lot, set_aside: ReportSetAside) -> Iterator[Record]:
-    for number, file in enumerate(lot.files, lot.start):
-        progress = _progress(run, f"Importing {lot.name}", number, lot.total)
+def _batch_sentences(
+    run: JobContext, pipeline: SentencePipeline, batch: FileBatch, pending: PendingImport, start: int, total: int
+) -> Iterator[Record]:
+    for number, file in enumerate(batch.files, start):
+        progress = _file_progress(run, f"Importing {batch.name}", number, total)
         progress(0)
-        if len(lot.files) == 1:
-            yield from intake.sentences(file, set_aside, progress)
+        if len(batch.files) == 1:
+            yield from pipeline.sentences(file, pending.set_aside, progress)
         else:
+            # A small file is read whole before any of it is staged, so that a broken one does not fail its batch.
+            set_aside: list[SetAside] = []
             try:
-                yield from intake.all_of(file, set_aside, progress)
-            except (InputError, OSError) as error:
-                lot.broken.append((file.source.name, file_error(file.source.name, error)))
+                sentences = list(pipeline.sentences(file, set_aside.append, progress))
+            except FILE_ERRORS as error:
+                pending.skip_file(file.source.name, error)
+            else:
+                for item in set_aside:
+                    pending.set_aside(item)
+                yield from sentences
         progress(1)
 
 
-def _save(source: Import, lot: _Lot) -> None:
-    source.save()
-    Import.objects.bulk_create(
-        Import(project=source.project, job=source.job, position=source.position, name=name[-300:], error=error)
-        for name, error in lot.broken
-    )
-
-
-def _why_nothing(run: JobContext, intake: Intake, reasons: Sequence[ReasonGroup]) -> str:
-    if not reasons:
-        return "none of them could be read"
-    if intake.recipe:
-        advice = "Add focus terms, or allow more sentences for each."
-    else:
-        lack = "" if run.project.terms.exists() else "The project has no vocabulary to find mentions with. "
-        advice = f"{lack}Import a vocabulary that has its terms, or use the option --keep-all."
-    commonest = "; ".join(f"{kind.title}: {kind.total:,}" for kind in reasons[:2])
-    return f"none of its sentences can join the pool ({commonest}). {advice}"
-
-
-def totals(imports: Sequence[Import]) -> dict[str, Any]:
-    """What the files added together, with the number of things set aside."""
-    names = (*AddedCounts.__struct_fields__, "set_aside")
-    counts = {name: sum(source.counts.get(name, 0) for source in imports) for name in names}
-    return counts | {"errors": [source.error for source in imports if source.error]}
-
-
-def summary(imports: Sequence[Import]) -> dict[str, Any]:
-    """As `totals`, with each thing that was set aside."""
-    return totals(imports) | {"set_aside": msgspec.to_builtins(list(set_aside_by(imports)))}
+def _file_progress(run: JobContext, stage: str, files_done: int, total: int) -> Progress:
+    """The job has one progress bar, with an equal part for each file."""
+    return lambda reached: run.progress(stage, files_done + reached, total)

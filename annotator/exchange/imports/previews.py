@@ -15,15 +15,18 @@ from annotator.exchange.imports.annotators import PreviewAnnotators, overriding_
 from annotator.exchange.imports.input_files import storable
 from annotator.exchange.imports.mark import UNATTRIBUTED
 from annotator.exchange.imports.options import ImportOptions
-from annotator.exchange.imports.read import Intake
-from annotator.exchange.imports.recognise import RecognisedFile, delivered, file_error
+from annotator.exchange.imports.pipeline import SentencePipeline
+from annotator.exchange.imports.read import FILE_ERRORS, file_error
+from annotator.exchange.imports.recognise import RecognisedFile, recognise
 from annotator.exchange.imports.set_aside import reason_key, reason_title
-from annotator.exchange.imports.store import AddedCounts, SentenceStore
+from annotator.exchange.imports.staging import AddedCounts, SentenceStager
+from annotator.exchange.imports.unpack import unpack
 from annotator.jobs.context import JobContext
-from ml.errors import InputError
 from ml.markup import Markup
 from ml.schema import Schema
 
+MAX_BYTES_UNPACKED = 32 << 20
+MAX_FILES_READ = 1000
 MAX_SENTENCES_READ = 3000
 SHOWN = 8
 
@@ -78,19 +81,19 @@ class ImportPreview(msgspec.Struct):
         return int(float(f"{self.counts.sentences / self.share:.2g}")) if self.share else 0
 
 
-class _Enough(Exception):
+class _LimitReached(Exception):
     pass
 
 
-class _Glance:
+class _PreviewReader:
     """Reads files until it has seen MOST_READ sentences, whether or not they would go in."""
 
-    def __init__(self, run: JobContext, intake: Intake) -> None:
+    def __init__(self, run: JobContext, pipeline: SentencePipeline) -> None:
         self.preview = ImportPreview()
         self.lost: list[SetAside] = []
         self.bytes = 0.0
         self._run = run
-        self._intake = intake
+        self._pipeline = pipeline
         self._reached = 0.0
 
     def records(self, files: Sequence[RecognisedFile]) -> Iterator[Record]:
@@ -101,15 +104,15 @@ class _Glance:
 
     def _records_of(self, file: RecognisedFile) -> list[Record]:
         records: list[Record] = []
-        schema, lost = self._intake.schema, len(self.lost)
+        lost = len(self.lost)
         try:
             # Unlike list(), this keeps those that came before the reading was stopped.
-            records.extend(self._intake.sentences(file, self.lost.append, self._count))
-        except _Enough:
+            records.extend(self._pipeline.sentences(file, self.lost.append, self._count))
+        except _LimitReached:
             self.preview.whole = False
-        except (InputError, OSError) as error:
+        except FILE_ERRORS as error:
             self.preview.errors.append(file_error(file.source.name, error))
-            self._intake.schema, self.lost[lost:], records = schema, [], []
+            self.lost[lost:], records = [], []
         self.bytes += file.source.size * (1 if self.preview.whole else self._reached)
         return records
 
@@ -117,32 +120,34 @@ class _Glance:
         self._reached = reached
         self._run.progress("Reading the first sentences", self.preview.read, MAX_SENTENCES_READ)
         if self.preview.read == MAX_SENTENCES_READ:
-            raise _Enough
+            raise _LimitReached
         self.preview.read += 1
 
 
 def preview_import(run: JobContext, given: Sequence[InputFile], options: ImportOptions) -> ImportPreview:
-    intake = Intake(run.project, options)
-    with delivered(given, options, glance=True) as delivery:
-        if intake.recipe and options.per_focus:
-            intake.recipe.consider(_Glance(run, intake).records(delivery.files))
-            intake.recipe.choose()
-        glance = _Glance(run, intake)
-        records, result = list(glance.records(delivery.files)), glance.preview
-        _add_columns(result, delivery.files)
-    result.whole &= delivery.whole
-    result.formats = Counter(file.format for file in delivery.files if file.format)
-    if delivery.whole and not options.per_focus:
-        result.share = glance.bytes / max(sum(file.source.size for file in delivery.files), 1)
+    pipeline = SentencePipeline(run.project, options)
+    with unpack(given, MAX_BYTES_UNPACKED) as unpacked:
+        files, ignored, complete = recognise(unpacked, options, MAX_FILES_READ)
+        if (focus_filter := pipeline.marker.focus_filter) and options.per_focus:
+            focus_filter.consider(_PreviewReader(run, pipeline).records(files))
+            focus_filter.choose()
+        reader = _PreviewReader(run, pipeline)
+        records, result = list(reader.records(files)), reader.preview
+        _add_columns(result, files)
+    result.whole &= complete
+    result.formats = Counter(file.format for file in files if file.format)
+    if complete and not options.per_focus:
+        result.share = reader.bytes / max(sum(file.source.size for file in files), 1)
+    schema = pipeline.marker.schema
     annotators = PreviewAnnotators(run, options)
-    stager = SentenceStore(run, Import(pk=0), annotators, glance.lost.append)
-    stager.weigh(records, intake.schema)
+    stager = SentenceStager(run, Import(pk=0), annotators, reader.lost.append)
+    stager.count(records, schema)
     result.counts = stager.counts
     result.authors, result.named = dict(stager.authors), sorted(annotators.named)
-    result.samples = [_sample(record, intake.schema) for record in records[:SHOWN]]
+    result.samples = [_sample(record, schema) for record in records[:SHOWN]]
     known = {*run.project.schema.type_names, *run.project.schema.label_names}
-    result.new_names = [name for name in (*intake.schema.type_names, *intake.schema.label_names) if name not in known]
-    _add_reasons(result, [*glance.lost, *annotators.notes(), *delivery.litter])
+    result.new_names = [name for name in (*schema.type_names, *schema.label_names) if name not in known]
+    _add_reasons(result, [*reader.lost, *annotators.notes(), *ignored])
     return result
 
 
@@ -169,6 +174,6 @@ def _reason(items: Sequence[SetAside]) -> PreviewReason:
 def _add_columns(result: ImportPreview, files: Sequence[RecognisedFile]) -> None:
     """A table whose columns cannot be told has its error in the preview already."""
     if table := next((file.source for file in files if file.format in TABLES), None):
-        with suppress(InputError, OSError):
+        with suppress(*FILE_ERRORS):
             result.headers = [storable(header) for header in columns_of(table)]
             result.guessed = dict(guess_columns(table))

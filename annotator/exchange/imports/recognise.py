@@ -1,67 +1,52 @@
-"""All that came together, sorted into the files to read, their companions, and litter."""
+"""Step 2 of an import: find each file's format, and sort out the files that are not imported by themselves."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from annotator.exchange import formats
-from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
-from annotator.exchange.imports.input_files import IgnoredFile, storable
+from annotator.exchange.formats.records import InputFile, SetAside
+from annotator.exchange.imports.input_files import IgnoredFile
 from annotator.exchange.imports.options import ImportOptions
-from annotator.exchange.imports.unpack import Unpacker
+from annotator.exchange.imports.unpack import UnpackedFiles
 from ml.errors import InputError
 
-PREVIEW_BYTES = 32 << 20
-PREVIEW_FILES = 1000
-_LITTER = "not data: a hidden file, a link or notes. To import it, give it by itself"
+_NOT_DATA = "not data: a hidden file, a link or notes. To import it, give it by itself"
 
 
 class RecognisedFile(NamedTuple):
     source: InputFile
-    # None if it could not be recognised. Reading it says why.
+    # None if the format was not recognised. Reading the file then raises an error that says why.
     format: str | None
 
-    def read(self, set_aside: ReportSetAside) -> Iterator[Record]:
-        return formats.read(self.source, set_aside, self.format)
 
-    def place(self, where: str) -> str:
-        return f"{self.source.name}, {where}" if where else self.source.name
-
-
-def file_error(name: str, error: Exception) -> str:
-    return storable(f"{name}: {getattr(error, 'strerror', None) or error}")
-
-
-class Delivery(NamedTuple):
+class RecognisedFiles(NamedTuple):
+    # Without companion files, such as the .txt of a brat .ann, which their main file's reader opens.
     files: list[RecognisedFile]
-    litter: list[SetAside]
-    # False if a glance left some files out.
-    whole: bool
+    ignored: list[SetAside]
+    # False if a preview's limits left some files out.
+    complete: bool
 
 
-@contextmanager
-def delivered(given: Sequence[InputFile], options: ImportOptions, *, glance: bool = False) -> Iterator[Delivery]:
-    """The files can be read inside the block. A glance takes only the first of a great many."""
-    with ExitStack() as held:
-        unpacker = Unpacker(held, PREVIEW_BYTES if glance else None)
-        beside: dict[str, InputFile] = {}
-        sources = [replace(each, beside=beside, columns=options.columns) for each in unpacker.unpack(given)]
-        beside.update({source.name: source for source in reversed(sources)})
-        # Texts last: most are companions by then, which need no recognising.
-        taken = sorted(sources, key=lambda each: each.name.endswith(".txt"))[: PREVIEW_FILES if glance else None]
-        files, companions = _recognised([each for each in taken if not isinstance(each, IgnoredFile)], options.format)
-        if not files:
-            raise InputError(f"{given[0].name}: there is no file there, hidden files and notes aside.")
-        places = {id(source): place for place, source in enumerate(sources)}
-        files.sort(key=lambda file: places[id(file.source)])
-        litter = [each.name for each in sources if isinstance(each, IgnoredFile) and each.name not in companions]
-        whole = len(taken) == len(sources) and not unpacker.cut
-        yield Delivery(files, [SetAside(name, _LITTER) for name in litter], whole)
+def recognise(unpacked: UnpackedFiles, options: ImportOptions, max_files: int | None = None) -> RecognisedFiles:
+    beside: dict[str, InputFile] = {}
+    sources = [replace(each, beside=beside, columns=options.columns) for each in unpacked.files]
+    beside.update({source.name: source for source in reversed(sources)})
+    # Text files come last. By then most are known to be companions, which need no recognising.
+    taken = sorted(sources, key=lambda each: each.name.endswith(".txt"))[:max_files]
+    files, companions = _with_formats([each for each in taken if not isinstance(each, IgnoredFile)], options.format)
+    if not files:
+        raise InputError(f"{unpacked.name}: there is no file there, hidden files and notes aside.")
+    positions = {id(source): position for position, source in enumerate(sources)}
+    files.sort(key=lambda file: positions[id(file.source)])
+    ignored = [each.name for each in sources if isinstance(each, IgnoredFile) and each.name not in companions]
+    complete = unpacked.complete and len(taken) == len(sources)
+    return RecognisedFiles(files, [SetAside(name, _NOT_DATA) for name in ignored], complete)
 
 
-def _recognised(sources: Sequence[InputFile], chosen: str | None) -> tuple[list[RecognisedFile], set[str]]:
+def _with_formats(sources: Sequence[InputFile], chosen: str | None) -> tuple[list[RecognisedFile], set[str]]:
     files = []
     companions: set[str] = set()
     for source in sources:

@@ -1,48 +1,43 @@
-"""From a record of running text to a record for each sentence, with its own mentions or else the vocabulary's."""
+"""Step 4 of an import: split running text into sentences, and share its mentions and relations out among them."""
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 
 from msgspec.structs import replace
 
-from annotator.exchange.formats.records import FileAnnotation, Record, RelationEnds, SetAside
+from annotator.exchange.formats.annotations.standoff import across_sentences
+from annotator.exchange.formats.records import Record, RelationEnds, SetAside, sentence_annotation
 from ml.errors import InputError
 from ml.markup import Markup, Mention, Relation, Span
 from ml.schema import NO_RELATION
-from ml.text.abbreviations import defined_abbreviations
 from ml.text.sentences import sentence_spans
-from ml.text.vocabulary import Matcher, VocabularyEntry
 from ml.validation import MAX_SENTENCE
 
 _LINE_BREAK = re.compile(r"(?<![ \t])[ \t]*(?:\r\n?|\n)\s*")
 
 
-class RunningTextAnnotation(FileAnnotation, frozen=True, gc=False):
-    """Work on running text. Each note becomes a comment on the sentence that its mention falls in."""
-
-    notes: Mapping[str, str] = {}
-    # Where the mentions that were set aside may have been.
-    lost: tuple[Span, ...] = ()
+# Is called with how far through a file the work is, from 0 to 1.
+Progress = Callable[[float], None]
 
 
-def split_sentences(
-    record: Record, matcher: Matcher, defined: dict[str, VocabularyEntry] | None = None
-) -> Iterator[Record]:
-    """`defined` has the abbreviations of the document's earlier records, and is given this one's."""
-    defined = {} if defined is None else defined
-    unmarked = record.mentions is None and not record.works
-    if unmarked:
-        defined.update(defined_abbreviations(record.text, matcher) | defined)
+def split_records(records: Iterable[Record], progress: Progress) -> Iterator[tuple[Record, Record]]:
+    """Each sentence, after the record that it came from."""
+    is_empty = True
+    for record in records:
+        for sentence in split_record(record):
+            is_empty = False
+            progress(sentence.reached)
+            yield record, sentence
+    if is_empty:
+        raise InputError("it holds no sentence")
+
+
+def split_record(record: Record) -> Iterable[Record]:
     if record.is_sentence:
-        yield replace(record, mentions=matcher.find(record.text, defined)) if unmarked else record
-    elif not unmarked:
-        yield from _annotated(record)
-    else:
-        for sentence in _cut(record, sentence_spans(record.text)):
-            sentence.mentions = matcher.find(sentence.text, defined)
-            yield sentence
+        return [record]
+    return _cut(record, sentence_spans(record.text)) if record.is_unmarked else _annotated(record)
 
 
 def _cut(record: Record, spans: Iterable[Span]) -> Iterator[Record]:
@@ -90,17 +85,6 @@ def _annotated(record: Record) -> Iterator[Record]:
                 sentence_annotation(sentence.text, whole, Markup(tuple(mentions), tuple(relations)), span),
             )
     yield from sentences
-
-
-def sentence_annotation(text: str, work: FileAnnotation, markup: Markup, span: Span | None = None) -> FileAnnotation:
-    """The part of a work that is on one sentence. `span` is the sentence's place, if the work is on a longer text."""
-    notes, lost = (work.notes, work.lost) if isinstance(work, RunningTextAnnotation) else ({}, ())
-    remarks = [f"{mention.surface(text)}: {notes[mention.id]}" for mention in markup.mentions if mention.id in notes]
-    comment = "\n".join(filter(None, [work.comment, *remarks]))
-    here = frozenset(mention.id for mention in markup.mentions)
-    unjudged = tuple((here & heads, here & tails) for heads, tails in work.unjudged if here & heads and here & tails)
-    lacks = any(span is None or (start < span[1] and span[0] < end) for start, end in lost)
-    return FileAnnotation(markup, work.annotator, comment, work.unsure, work.unusable, unjudged, lacks)
 
 
 def _uncut_spans(record: Record, mentions: Sequence[Mention]) -> list[Span]:
@@ -157,7 +141,3 @@ def _of_its_concept(mention: Mention, markup: Markup) -> frozenset[str]:
     return frozenset(
         each.id for each in markup.mentions if each is mention or (each.concept and each.concept == mention.concept)
     )
-
-
-def across_sentences(label: str, head: str, tail: str) -> str:
-    return f"a relation across sentences: {label[:80]} from {head[:60]!r} to {tail[:60]!r}"

@@ -1,174 +1,143 @@
-"""Writes sentences a few hundred at a time, under an import that nobody sees yet."""
+"""Step 6 of an import: store a batch of files, all or nothing.
+
+Sentences are written a chunk at a time under an unpublished `Import` row, which every query leaves out. One short
+transaction then publishes that row. So curators never wait for a long import, and never see half of one.
+"""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
 
 import msgspec
 
-from annotator.corpus.models import Import, Split
-from annotator.corpus.splits import split_of, text_digest
-from annotator.curation.gold import Annotation
-from annotator.curation.starting_mentions import load_starting_mentions
-from annotator.exchange.formats.records import FileAnnotation, Record, ReportSetAside, SetAside
+from annotator.corpus.models import Import
+from annotator.exchange.formats.records import SetAside
 from annotator.exchange.imports.annotators import Annotators
-from annotator.exchange.imports.document_details import DETAIL_FIELDS
-from annotator.exchange.imports.existing_rows import ExistingRows, KnownDocument, KnownSentence, look_up_existing
-from annotator.exchange.imports.fingerprints import titles_differ
-from annotator.exchange.imports.new_rows import NewRows
+from annotator.exchange.imports.cleanup import clean_up_imports, delete_imported_rows, finish_import
+from annotator.exchange.imports.mark import extended_schema
+from annotator.exchange.imports.options import ImportOptions
+from annotator.exchange.imports.read import FILE_ERRORS, file_error
+from annotator.exchange.imports.recognise import RecognisedFile
+from annotator.exchange.imports.set_aside import SetAsideLog, reason_groups
+from annotator.exchange.imports.staging import AddedCounts, SentenceStager
 from annotator.jobs.context import JobContext
-from ml.agreement.consensus import agreed_markup, is_unanimous
-from ml.markup import Markup, load_markup
+from annotator.projects.schemas import locked_schema, store_schema
+from ml.errors import InputError
 from ml.schema import Schema
 
-
-class AddedCounts(msgspec.Struct):
-    documents: int = 0
-    sentences: int = 0
-    mentions: int = 0
-    labels: int = 0
-    annotations: int = 0
-    # Sentences that the project, or an earlier part of the file, already had.
-    repeats: int = 0
+# More small files than this, from one folder, archive or upload, share one `Import`. That is quicker, and one Undo.
+MAX_SEPARATE_FILES = 20
+SMALL_FILE_BYTES = 256 << 10
 
 
-def _brings_other_marks(record: Record, known: KnownSentence) -> bool:
-    if record.works or record.found or not known.start_json:
-        return False
-    return {each.spans for each in record.mentions or ()} != {
-        each.spans for each in load_starting_mentions(known.start_json).given
-    }
+@dataclass
+class FileBatch:
+    """The files of one `Import` row: a single file, or many small ones."""
+
+    name: str
+    files: list[RecognisedFile] = field(default_factory=list)
 
 
-class SentenceStore:
-    def __init__(self, run: JobContext, source: Import, annotators: Annotators, set_aside: ReportSetAside) -> None:
-        self.counts = AddedCounts()
-        # The imports that brought sentences or annotations which this one also holds.
-        self.builds_on: set[int | None] = set()
-        # How many annotations went to each person, by name.
-        self.authors: Counter[str] = Counter()
+def file_batches(files: Sequence[RecognisedFile]) -> list[FileBatch]:
+    folders = [_top_folder(file) if file.source.size <= SMALL_FILE_BYTES else None for file in files]
+    sizes = Counter(folders)
+    batches: dict[str | int, FileBatch] = {}
+    for number, (file, folder) in enumerate(zip(files, folders, strict=True)):
+        if folder is not None and sizes[folder] > MAX_SEPARATE_FILES:
+            name = f"{folder} ({sizes[folder]:,} files)" if folder else f"{sizes[folder]:,} files"
+            batches.setdefault(folder, FileBatch(name)).files.append(file)
+        else:
+            batches[number] = FileBatch(file.source.name, [file])
+    return list(batches.values())
+
+
+def _top_folder(file: RecognisedFile) -> str:
+    folder, inside, _ = file.source.name.partition("/")
+    return folder if inside else ""
+
+
+class PendingImport:
+    def __init__(self, run: JobContext, row: Import, options: ImportOptions) -> None:
+        self.row = row
         self._run = run
-        self._project = run.project
-        self._source = source
-        self._annotators = annotators
-        self._lose = set_aside
-        self._has_documents = run.project.documents.exists()
-        self._unsaved = False
-        self._listed: set[int] = set()
-        # These three belong to the chunk in hand.
-        self._schema = run.project.schema
-        self._known = ExistingRows()
-        self._new = NewRows()
+        self._options = options
+        self._log = SetAsideLog(run, row)
+        self.set_aside = self._log.add
+        self._annotators = Annotators(run, options)
+        self.stager = SentenceStager(run, row, self._annotators, self.set_aside)
+        self._skipped: list[Import] = []
 
-    def write(self, records: Sequence[Record], schema: Schema) -> None:
-        self.weigh(records, schema)
-        if self._unsaved:
-            self._project.save(update_fields=["always_trained"])
-            self._unsaved = False
-        self._new.save(self._run, self._source, schema)
+    def skip_file(self, name: str, error: Exception) -> None:
+        """A broken file, of which nothing was staged, gets an `Import` row of its own for the error."""
+        shared = {"project": self.row.project, "job": self.row.job, "position": self.row.position}
+        self._skipped.append(Import(name=name[-300:], error=file_error(name, error), **shared))
 
-    def weigh(self, records: Sequence[Record], schema: Schema) -> None:
-        """Counts what is new in them, and writes nothing."""
-        digests = [text_digest(record.text) for record in records]
-        self._schema = schema
-        self._known = look_up_existing(self._project, records, digests, with_gold=not self._annotators.default)
-        self._new = NewRows()
-        for record, digest in zip(records, digests, strict=True):
-            self._stage(record, digest)
+    def publish(self, schema: Schema, also_set_aside: Sequence[SetAside]) -> None:
+        row, project = self.row, self._run.project
+        if self.stager.counts == AddedCounts():
+            self._log.flush()
+            raise InputError(self._why_empty())
+        for item in (*self._annotators.notes(), *also_set_aside):
+            self.set_aside(item)
+        self._log.flush()
+        row.counts = msgspec.to_builtins(self.stager.counts) | {"set_aside": self._log.count}
+        row.builds_on = sorted(pk for pk in self.stager.builds_on if pk and pk != row.pk)
+        row.annotators = self._annotators.new_ids
+        row.published = True
+        with self._run.writing():
+            if self._options.extend_schema:
+                # A lead may have edited the schema meanwhile, so the new names are added to the latest one.
+                with locked_schema(project) as latest:
+                    store_schema(project, extended_schema(latest, schema.type_names, schema.label_names))
+            self._annotators.publish()
+            self._save()
 
-    def _stage(self, record: Record, digest: int) -> None:
-        document = self._known.documents.get(record.document) or self._add_document(record.document)
-        if record.document and (record.title or record.year or record.licence):
-            self._complete(document, record)
-        known = self._known.sentences.get((record.document, record.text))
-        sentence = known or self._add_sentence(record, document, digest)
-        self.builds_on.add(sentence.source_id)
-        added = [work for work in record.works if self._offer(sentence, work, record.where)]
-        if record.set_aside:
-            self._list_losses(record)
-        if known and not added:
-            self.counts.repeats += 1
-            if _brings_other_marks(record, known):
-                why = "the sentence is in the pool already, with other mentions; to use these, undo that import first"
-                self._lose(SetAside(record.where, why))
+    def fail(self, error: str) -> None:
+        row = self.row
+        row.error, row.published, row.counts, row.builds_on, row.annotators = error, False, {}, [], []
+        if self._run.row.exists():
+            delete_imported_rows(row)
+        with self._run.writing():
+            self._save()
 
-    def _list_losses(self, record: Record) -> None:
-        """Those of a repeated sentence too, unless it is a mere copy of a record whose losses are listed."""
-        key = hash((record.document, record.text, repr(record.works), *(item.why for item in record.set_aside)))
-        if key not in self._listed:
-            self._listed.add(key)
-            for item in record.set_aside:
-                self._lose(item)
+    def _save(self) -> None:
+        self.row.save()
+        Import.objects.bulk_create(self._skipped)
 
-    def _add_sentence(self, record: Record, document: KnownDocument, digest: int) -> KnownSentence:
-        # A sentence that names no document is a document to itself.
-        own_side = document.split if record.document else split_of(self._project, record.text).value
-        sentence = self._known.sentences[record.document, record.text] = KnownSentence(0, self._source.pk)
-        self._new.add_sentence(sentence, document, record, digest, self._known.sides.setdefault(digest, own_side))
-        self.counts.sentences += 1
-        if not record.works:
-            self.counts.mentions += len(record.mentions or ())
-        return sentence
-
-    def _add_document(self, name: str) -> KnownDocument:
-        # The first always trains. Otherwise a project of one long text could be held out whole.
-        if not self._has_documents and name not in self._project.always_trained:
-            self._project.always_trained.append(name)
-            self._unsaved = True
-        self._has_documents = True
-        split = Split.TRAINING if name in self._project.always_trained else split_of(self._project, name)
-        document = self._known.documents[name] = self._new.documents[name] = KnownDocument(0, split.value, "", None, "")
-        self.counts.documents += 1
-        return document
-
-    def _complete(self, document: KnownDocument, record: Record) -> None:
-        """The first title, year and licence that a document is given stand."""
-        if document.id:
-            description = document.id, record.title, record.year, record.licence
-            if description not in self._new.descriptions and titles_differ(document.title, record.title):
-                titles = f"{record.document} keeps {document.title[:80]!r}, not {record.title[:80]!r}"
-                why = f"another title for a document: {titles}. To change it, undo the import that gave the first"
-                self._lose(SetAside(record.where, why))
-            self._new.descriptions[description] = None
+    def _why_empty(self) -> str:
+        reasons = reason_groups(self.row)
+        if not reasons:
+            return "none of them could be read"
+        if self._options.focus or self._options.per_focus:
+            advice = "Add focus terms, or allow more sentences for each."
         else:
-            for name in DETAIL_FIELDS:
-                setattr(document, name, getattr(document, name) or getattr(record, name))
+            lack = "" if self._run.project.terms.exists() else "The project has no vocabulary to find mentions with. "
+            advice = f"{lack}Import a vocabulary that has its terms, or use the option --keep-all."
+        commonest = "; ".join(f"{reason.title}: {reason.total:,}" for reason in reasons[:2])
+        return f"none of its sentences can join the pool ({commonest}). {advice}"
 
-    def _offer(self, sentence: KnownSentence, work: FileAnnotation, where: str) -> bool:
-        """Whether the work went in. Each person has one annotation of a sentence, and an import never alters it."""
-        if sentence.gold and not work.annotator and self._same_markup(sentence.gold, work.markup):
-            # The project's own gold, back from an export, is nobody's second opinion.
-            self.builds_on.update(self._known.sources.get(each.id) for each in sentence.annotations.values())
-            return False
-        member = self._annotators.author_of(work)
-        earlier = sentence.annotations.get(member.pk)
-        if earlier is None:
-            self._add_annotation(sentence, member.pk, work)
-            self.authors[member.name] += 1
-            return True
-        if self._repeats(earlier, work):
-            self.builds_on.add(self._known.sources.get(earlier.id))
-        else:
-            why = f"{member.name} already has a different annotation of this sentence, which an import never alters"
-            if not (work.annotator or self._annotators.default):
-                why += ". If it is someone else's, import each person's files with their name in the option --annotator"
-            self._lose(SetAside(where, why, mentions=len(work.markup.mentions), labels=len(work.markup.relations)))
-        return False
 
-    def _add_annotation(self, sentence: KnownSentence, member_id: int, work: FileAnnotation) -> None:
-        annotation = Annotation(0, member_id, work.markup.dumps(), work.unusable, work.unsure, work.comment)
-        sentence.annotations[member_id] = annotation
-        self._new.annotations.append((sentence, annotation))
-        self.counts.annotations += 1
-        self.counts.mentions += len(work.markup.mentions)
-        self.counts.labels += len(work.markup.relations)
+@contextmanager
+def pending_import(run: JobContext, name: str, position: int, options: ImportOptions) -> Iterator[PendingImport]:
+    """The block stages sentences and publishes them. A file error in it is recorded, and not raised."""
+    pending = PendingImport(run, run.project.imports.create(job=run.job, position=position, name=name[-300:]), options)
+    try:
+        yield pending
+    except FILE_ERRORS as error:
+        pending.fail(file_error(name, error))
+    except BaseException:
+        # If another worker has taken the job over, that worker cleans up.
+        if run.row.exists():
+            clean_up_imports(run.project)
+        raise
+    else:
+        finish_import(pending.row)
 
-    def _repeats(self, earlier: Annotation, work: FileAnnotation) -> bool:
-        return (
-            self._same_markup(load_markup(earlier.markup_json), work.markup)
-            and work.unusable == earlier.unusable
-            and work.comment in ("", earlier.comment)
-        )
 
-    def _same_markup(self, first: Markup, second: Markup) -> bool:
-        both = [self._schema.resolve(first), self._schema.resolve(second)]
-        return is_unanimous(agreed_markup(both, self._schema.directed), both)
+def totals(imports: Sequence[Import]) -> dict[str, Any]:
+    """What the files added together, with the number of things set aside."""
+    names = (*AddedCounts.__struct_fields__, "set_aside")
+    counts = {name: sum(source.counts.get(name, 0) for source in imports) for name in names}
+    return counts | {"errors": [source.error for source in imports if source.error]}

@@ -15,11 +15,12 @@ from ml.errors import InputError
 def start_undo(source: Import) -> Job:
     """As a job on the import queue, so that no import looks up rows that are on their way out."""
     _check(source)
-    return enqueue_once(source.project, "import", f"Undoing {source.name}", undo=source.pk)
+    return enqueue_once(source.project, "import.undo", f"Undoing {source.name}", undo=source.pk)
 
 
-def undo(run: JobContext, import_id: int) -> None:
+def run_undo(run: JobContext) -> None:
     """One row flips, and the rest is the sweep that follows a crashed import."""
+    import_id = run.job.arguments["undo"]
     run.progress("Removing its sentences")
     with run.writing():
         # Submissions and drafts take this lock too, so none comes between the check and the flip.

@@ -1,4 +1,7 @@
-"""Opening gzip, zip and tar files, which are known by their content. Nothing is written under a name of theirs."""
+"""Step 1 of an import: open gzip, zip and tar files, within the limits on size.
+
+Archives are known by their content, not their names. No member is ever written to disk under its own name.
+"""
 
 import gzip
 import io
@@ -14,18 +17,18 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, NoReturn
+from typing import IO, Any, NamedTuple, NoReturn
 
 from annotator.exchange.formats.limits import (
     ANY_RATIO_BYTES,
     MAX_NESTING,
     MAX_PACKING_RATIO,
+    MAX_SHEET_CELLS,
     MAX_UNPACKED_BYTES,
     MAX_WHOLE_BYTES,
 )
 from annotator.exchange.formats.records import InputFile
 from annotator.exchange.imports.input_files import IgnoredFile, check_file_count, is_ignored, open_path, storable
-from annotator.exchange.imports.workbook_limits import check_workbook
 from ml.errors import InputError
 
 _DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError)
@@ -39,6 +42,25 @@ _BUFFER = 1 << 16
 _STREAMED = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 # Or else a tar header's long name or attributes, which are read whole, could be of any size.
 _MAX_TAR_HEADER = 1 << 20
+# The column and row of a cell that is not empty.
+_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]{1,7})(\d{1,10})["'][^<>]*(?<!/)>""")
+
+
+class UnpackedFiles(NamedTuple):
+    # Of the first file that was given, for messages.
+    name: str
+    files: list[InputFile]
+    # False if `max_bytes` left some files of a tar archive out.
+    complete: bool
+
+
+@contextmanager
+def unpack(given: Sequence[InputFile], max_bytes: int | None = None) -> Iterator[UnpackedFiles]:
+    """Replaces each archive with its files, which can be read until the block ends."""
+    with ExitStack() as held:
+        unpacker = _Unpacker(held, max_bytes)
+        files = unpacker.unpack(given)
+        yield UnpackedFiles(given[0].name, files, not unpacker.truncated)
 
 
 class _Stream(io.RawIOBase):
@@ -109,14 +131,12 @@ class _TarEntry(tarfile.TarInfo):
         return super()._proc_member(archive)  # type: ignore[misc]
 
 
-class Unpacker:
-    """Its Sources can be read for as long as `held` is open."""
-
-    def __init__(self, held: ExitStack, glance: int | None = None) -> None:
-        # With `glance`, no more than about so many bytes are unpacked, and `cut` says if a tar file had more.
-        self.cut = False
+class _Unpacker:
+    def __init__(self, held: ExitStack, max_bytes: int | None = None) -> None:
+        # Set if a tar file had more than `max_bytes`.
+        self.truncated = False
         self._held = held
-        self._glance = glance
+        self._max_bytes = max_bytes
         self._bytes = 0
         # Of the given file that is being unpacked: its own size, and `_bytes` before it.
         self._packed = self._before = 0
@@ -183,7 +203,7 @@ class Unpacker:
             while block := file.read(_BUFFER):
                 size += self._count(len(block))
                 _check_ratio(size, packed.tell())
-                if self._glance and size > self._glance:
+                if self._max_bytes and size > self._max_bytes:
                     return max(size, size * source.size // packed.tell())
         return size
 
@@ -202,7 +222,7 @@ class Unpacker:
         if {"[Content_Types].xml", "xl/workbook.xml", "mimetype"} & set(archive.namelist()):
             # A spreadsheet or another office file, which is a zip in form only.
             with file:
-                check_workbook(archive)
+                _check_workbook(archive)
             return None
         if any(entry.file_size > MAX_WHOLE_BYTES and entry.compress_type not in _STREAMED for entry in entries):
             raise InputError("its kind of compression takes too much memory. Pack it again as an ordinary zip")
@@ -218,8 +238,8 @@ class Unpacker:
         with source.open() as file, tarfile.open(fileobj=file, mode="r|", tarinfo=_TarEntry) as archive:
             for number, entry in enumerate(archive):
                 check_file_count(number)
-                if self._glance and members and self._bytes > self._glance:
-                    self.cut = True
+                if self._max_bytes and members and self._bytes > self._max_bytes:
+                    self.truncated = True
                     break
                 if entry.isfile() and (content := archive.extractfile(entry)):
                     self._count(entry.size)
@@ -238,3 +258,31 @@ def _zipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, held: ExitStack) -
 def _member(archive: InputFile, path: str, content: Callable[[], IO[bytes]], size: int) -> InputFile:
     inner = PurePosixPath(path.replace("\\", "/")).as_posix().lstrip("/")
     return (IgnoredFile if is_ignored(inner) else InputFile)(storable(f"{archive.name}/{inner}"), content, size)
+
+
+def _check_workbook(archive: zipfile.ZipFile) -> None:
+    """The spreadsheet library ends the whole process if a workbook does not fit in memory."""
+    parts = [entry for entry in archive.infolist() if entry.filename.endswith((".xml", ".rels"))]
+    if sum(entry.file_size for entry in parts) > MAX_WHOLE_BYTES:
+        raise InputError(f"a spreadsheet can unpack to {MAX_WHOLE_BYTES >> 20} MB at most. Save it as CSV")
+    for entry in parts:
+        with archive.open(entry) as part:
+            # A part that is larger than it says fails its checksum here. The library would read on.
+            _check_extent(part.read(entry.file_size + 1))
+
+
+def _check_extent(xml: bytes) -> None:
+    columns, height = set(), 0
+    for cell in _CELL.finditer(xml):
+        columns.add(cell[1].decode())
+        height = max(height, int(cell[2]))
+    last = max(columns, key=_column_number, default="")
+    if _column_number(last) * height > MAX_SHEET_CELLS:
+        raise InputError(
+            f"a sheet reaches to column {last} and row {height:,}, which is more than {MAX_SHEET_CELLS:,} cells. "
+            "Delete any stray cell there, or save the table as CSV"
+        )
+
+
+def _column_number(letters: str) -> int:
+    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))

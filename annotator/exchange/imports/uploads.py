@@ -18,10 +18,9 @@ from annotator.exchange.formats.limits import MAX_UPLOAD_BYTES
 from annotator.exchange.formats.records import InputFile
 from annotator.exchange.imports.input_files import storable
 from annotator.exchange.imports.options import ImportOptions
-from annotator.exchange.imports.pipeline import import_files, totals
+from annotator.exchange.imports.pipeline import import_files
 from annotator.exchange.imports.previews import ImportPreview, preview_import
-from annotator.exchange.imports.pubmed.fetch import PubMedSearch, import_papers
-from annotator.exchange.imports.undo import undo
+from annotator.exchange.imports.store import totals
 from annotator.jobs.context import JobContext
 from annotator.jobs.database_retry import is_transient
 from annotator.jobs.models import ACTIVE, Job
@@ -60,12 +59,11 @@ def start_import(project: Project, files: Sequence[StoredFile], options: ImportO
 
 @transaction.atomic
 def start_preview(upload: Upload, options: ImportOptions) -> None:
-    """In a worker, since finding abbreviations loads spaCy."""
     if upload.job:
         cancel(upload.job)
     upload.options = msgspec.to_builtins(options)
     title = f"Preview of {name_of(upload.files)}"
-    upload.job = enqueue(upload.project, "import", title, preview=upload.files, options=upload.options)
+    upload.job = enqueue(upload.project, "import.preview", title, preview=upload.files, options=upload.options)
     upload.save()
 
 
@@ -87,27 +85,26 @@ def _take(upload: Upload) -> bool:
     return bool(Upload.objects.filter(pk=upload.pk).delete()[0])
 
 
-def run_upload(run: JobContext) -> ImportPreview | dict[str, Any] | None:
-    """Does any job of the kind "import": its arguments say which."""
-    arguments = run.job.arguments
+def run_preview(run: JobContext) -> ImportPreview:
     discard_spent_uploads(run.project)
-    if "undo" in arguments:
-        undo(run, arguments["undo"])
-        return None
-    options = msgspec.convert(arguments["options"], ImportOptions)
-    if "preview" in arguments:
-        return preview_import(run, input_files_of(arguments["preview"]), options)
-    if "search" in arguments:
-        return totals(import_papers(run, msgspec.convert(arguments["search"], PubMedSearch), options))
-    if "imported" not in arguments:
-        _import_stored(run, options)
+    return preview_import(run, input_files_of(run.job.arguments["preview"]), _options_of(run))
+
+
+def run_import(run: JobContext) -> dict[str, Any]:
+    discard_spent_uploads(run.project)
+    if not run.job.arguments.get("imported"):
+        _import_stored(run)
     _discard(run.row)
     return totals(list(run.job.imports.order_by("position", "pk")))
 
 
-def _import_stored(run: JobContext, options: ImportOptions) -> None:
+def _options_of(run: JobContext) -> ImportOptions:
+    return msgspec.convert(run.job.arguments["options"], ImportOptions)
+
+
+def _import_stored(run: JobContext) -> None:
     try:
-        import_files(run, input_files_of(run.job.arguments["files"]), options)
+        import_files(run, input_files_of(run.job.arguments["files"]), _options_of(run))
     except Exception as error:
         # After an outage, as after Ctrl-C or a worker's stop, the job runs again and needs them.
         if not is_transient(error):

@@ -56,7 +56,7 @@ def _imports(request: HttpRequest, member: Member) -> HttpResponse:
             uploads.start_preview(upload, ImportOptions())
             return redirect("import-preview", project.slug, upload.pk)
     uploads.discard_spent_uploads(project)
-    jobs = project.jobs.filter(kind="import").exclude(arguments__has_key="preview").order_by("pk")
+    jobs = project.jobs.filter(kind__in=("import", "import.pubmed", "import.undo")).order_by("pk")
     last = jobs.last()
     return project_page(
         request,

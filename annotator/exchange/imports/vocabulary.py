@@ -1,14 +1,18 @@
 """Adding a file's terms to a project's vocabulary."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import NamedTuple, TypedDict
 
 from django.db import transaction
+from msgspec.structs import replace
 
 from annotator.core.template_filters import counted
 from annotator.corpus.vocabulary import add_terms, entries_by_key
 from annotator.exchange.formats.records import InputFile, ReportSetAside, SetAside
-from annotator.exchange.formats.vocabulary.term_lists import read_entries
-from annotator.exchange.imports.input_files import storable
+from annotator.exchange.formats.vocabulary.term_lists import read_entries, term_columns
+from annotator.exchange.imports.input_files import IgnoredFile, storable
+from annotator.exchange.imports.unpack import unpack
 from annotator.projects.archiving import check_not_archived
 from annotator.projects.models import Project
 from ml.errors import InputError
@@ -38,13 +42,30 @@ class TermsPreview(NamedTuple):
 
 def entries_in(source: InputFile, schema: Schema | None, set_aside: ReportSetAside) -> list[VocabularyEntry]:
     try:
-        entries = list(read_entries(source, schema, set_aside))
+        with _only_file(source) as file:
+            entries = list(read_entries(file, schema, set_aside))
         if not entries:
             raise InputError("it holds no term")
     except InputError as error:
         named = f"{source.name}: "
         raise InputError(named + str(error).removeprefix(named)) from None
     return entries
+
+
+def columns_in(source: InputFile) -> tuple[list[str], dict[str, str]]:
+    """As `term_columns`, for a file that may be packed."""
+    with suppress(InputError), _only_file(source) as file:
+        return term_columns(file)
+    return [], {}
+
+
+@contextmanager
+def _only_file(source: InputFile) -> Iterator[InputFile]:
+    with unpack([source]) as unpacked:
+        files = [file for file in unpacked.files if not isinstance(file, IgnoredFile)]
+        if len(files) != 1:
+            raise InputError(f"the archive holds {len(files):,} files. Give one vocabulary at a time")
+        yield replace(files[0], columns=source.columns)
 
 
 def import_vocabulary(project: Project, source: InputFile, *, focus: bool = False) -> AddedTerms:

@@ -10,12 +10,16 @@ from msgspec.structs import replace
 from annotator.core.forms import show_errors_on
 from annotator.corpus.models import Upload
 from annotator.exchange.formats.records import InputFile
-from annotator.exchange.formats.vocabulary.term_lists import columns_in
 from annotator.exchange.imports import uploads
 from annotator.exchange.imports.demo import add_starter_vocabulary
 from annotator.exchange.imports.forms import TermOptionsForm, VocabularyForm
 from annotator.exchange.imports.options import ImportOptions
-from annotator.exchange.imports.vocabulary import describe_added_terms, import_vocabulary, preview_vocabulary
+from annotator.exchange.imports.vocabulary import (
+    columns_in,
+    describe_added_terms,
+    import_vocabulary,
+    preview_vocabulary,
+)
 from annotator.projects.access import LEADS, for_roles, project_page
 from annotator.projects.models import Member
 from ml.errors import InputError

@@ -49,17 +49,17 @@ def on_a_full_disk(function, point):
 
 
 def rig_imports():
-    from annotator.exchange.imports import store, uploads
+    from annotator.exchange.imports import staging, uploads
 
-    def run_upload(run, real=uploads.run_upload):
+    def run_import(run, real=uploads.run_import):
         if "raising" in run.job.title:
             raise RuntimeError("It always fails.")
         if "deadly" in run.job.title:
             os.kill(os.getpid(), signal.SIGKILL)
         return real(run)
 
-    uploads.run_upload = then(run_upload, lambda run: hold("ending"))
-    store.SentenceStore.write = then(store.SentenceStore.write, lambda *_: hold("writing"))
+    uploads.run_import = then(run_import, lambda run: hold("ending"))
+    staging.SentenceStager.write = then(staging.SentenceStager.write, lambda *_: hold("writing"))
 
 
 def rig_models():

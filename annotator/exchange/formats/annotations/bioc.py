@@ -26,9 +26,9 @@ from annotator.exchange.formats.annotations.standoff import (
     RawRelation,
     Standoff,
     UnkeptCounter,
+    across_sentences,
 )
-from annotator.exchange.formats.records import FileAnnotation, Record, ReportSetAside, SetAside
-from annotator.exchange.imports.split import across_sentences, sentence_annotation
+from annotator.exchange.formats.records import FileAnnotation, Record, ReportSetAside, SetAside, sentence_annotation
 from ml.errors import InputError
 
 _CONCEPT_KEYS = ("identifier", "mesh", "cui", "concept", "concept_id", "conceptid", "ncbi gene", "omim")

@@ -19,10 +19,10 @@ from annotator.exchange.formats.annotations.standoff import (
     RawMention,
     RawRelation,
     Standoff,
+    across_sentences,
     locate_mentions,
 )
 from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
-from annotator.exchange.imports.split import across_sentences
 from ml.errors import InputError
 
 EXTRAS_SUFFIX = f".{KEY}.json"

@@ -8,9 +8,8 @@ from annotator.exchange.formats.annotations.companion_files import find_companio
 from annotator.exchange.formats.annotations.json_objects import start_of
 from annotator.exchange.formats.annotations.standoff import JAVA_UNITS, RawMention, Standoff
 from annotator.exchange.formats.literature.sheets import find_table, is_workbook, sheets_of
-from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
+from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside, sentence_annotation
 from annotator.exchange.formats.sniffing import HEADER_WITHIN, SEPARATORS
-from annotator.exchange.imports.split import sentence_annotation
 from ml.errors import InputError
 from ml.text.decoding import decode
 

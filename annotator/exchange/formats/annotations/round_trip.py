@@ -8,8 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from annotator.exchange.formats.annotations.standoff import GAP, RawMention, RawRelation, Standoff
-from annotator.exchange.formats.records import FileAnnotation, Record
-from annotator.exchange.imports.split import sentence_annotation
+from annotator.exchange.formats.records import FileAnnotation, Record, sentence_annotation
 from ml.markup import Markup, Mention
 from ml.schema import NO_RELATION
 

@@ -9,8 +9,7 @@ import msgspec
 
 from annotator.exchange.formats.annotations import offsets
 from annotator.exchange.formats.annotations.mention_quotes import is_quoted
-from annotator.exchange.formats.records import RelationEnds, ReportSetAside, SetAside
-from annotator.exchange.imports.split import RunningTextAnnotation
+from annotator.exchange.formats.records import RelationEnds, ReportSetAside, RunningTextAnnotation, SetAside
 from ml.markup import Markup, Mention, Place, Relation, Span
 from ml.schema import NO_RELATION
 from ml.validation import MAX_ID, joined_spans, means_no_relation
@@ -254,3 +253,7 @@ class UnkeptCounter:
     def report(self, set_aside: ReportSetAside) -> None:
         for what, count in self._counts.items():
             set_aside(SetAside(self._places[what], f"{what[:200]} is not kept: {count:,} in this file", count=count))
+
+
+def across_sentences(label: str, head: str, tail: str) -> str:
+    return f"a relation across sentences: {label[:80]} from {head[:60]!r} to {tail[:60]!r}"

@@ -6,9 +6,15 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from annotator.exchange.formats.annotations.attributes import any_negates
-from annotator.exchange.formats.annotations.standoff import JAVA_UNITS, RawMention, RawRelation, Standoff, UnkeptCounter
-from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
-from annotator.exchange.imports.split import across_sentences, sentence_annotation
+from annotator.exchange.formats.annotations.standoff import (
+    JAVA_UNITS,
+    RawMention,
+    RawRelation,
+    Standoff,
+    UnkeptCounter,
+    across_sentences,
+)
+from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside, sentence_annotation
 from ml.errors import InputError
 
 _ROW = re.compile(r"(\d+-\d+(?:\.\d+)?)\t(\d{1,9})-(\d{1,9})\t(.*)")

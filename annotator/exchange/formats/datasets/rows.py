@@ -4,13 +4,14 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from typing import IO, Any
 
-from annotator.core.chunks import chunks
 from annotator.exchange.formats.records import Record, ReportSetAside, SetAside
 from ml.markup import Relation
 
 Cell = str | int | None
+_ROWS_PER_WRITE = 500
 
 
 def report_unpaired(record: Record, written: Sequence[Sequence[Relation]], set_aside: ReportSetAside) -> None:
@@ -32,7 +33,8 @@ def report_unpaired(record: Record, written: Sequence[Sequence[Relation]], set_a
 
 
 def delimited(rows: Iterable[Iterable[Cell]], **dialect: Any) -> Iterator[bytes]:
-    for chunk in chunks(rows):
+    remaining = iter(rows)
+    while chunk := list(islice(remaining, _ROWS_PER_WRITE)):
         text = io.StringIO()
         csv.writer(text, **dialect).writerows(chunk)
         yield text.getvalue().encode()

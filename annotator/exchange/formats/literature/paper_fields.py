@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from unicodedata import normalize
 
+from annotator.exchange.formats.document_names import is_distinctive_title
 from annotator.exchange.formats.literature.abstracts import ABSTRACT, TextPart, sections, split_copyright, squeeze
 from annotator.exchange.formats.literature.papers import (
     Paper,
@@ -14,7 +15,6 @@ from annotator.exchange.formats.literature.papers import (
     year_of,
 )
 from annotator.exchange.formats.records import InputFile
-from annotator.exchange.imports.fingerprints import is_distinctive_title
 from ml.errors import InputError
 
 _SENTENCE = "sentence sentences sentencetext"

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from annotator.corpus.document_names import is_identifier, numbered
+from annotator.exchange.formats.document_names import is_identifier, numbered
 from annotator.exchange.formats.limits import MAX_DOCUMENT_NAME
 from annotator.exchange.formats.literature.abstracts import TextPart
 from annotator.exchange.formats.math_notation import from_mathml, without_script_tags

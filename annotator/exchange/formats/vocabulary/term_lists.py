@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 
@@ -15,8 +15,6 @@ from annotator.exchange.formats.literature.tables import column_index, columns_o
 from annotator.exchange.formats.records import InputFile, ReportSetAside, SetAside
 from annotator.exchange.formats.sniffing import SEPARATORS, has_columns, head_of, layout_of
 from annotator.exchange.formats.vocabulary import obo
-from annotator.exchange.imports.input_files import IgnoredFile
-from annotator.exchange.imports.unpack import Unpacker
 from ml.errors import InputError
 from ml.normalize.synonyms import is_short_symbol
 from ml.schema import Schema
@@ -39,26 +37,24 @@ _ID = re.compile(r"[A-Za-z]+[:_]\w*\d\w*")
 def read_entries(source: InputFile, schema: Schema | None, set_aside: ReportSetAside) -> Iterator[VocabularyEntry]:
     """Of two entries for one term, the first is the one to keep. With no schema, any type will do."""
     tally = SetAsideCounter()
-    with ExitStack() as held:
-        for where, entry in _terms(_only_file(source, held), source.columns, set_aside, tally):
-            term, concept, kind = entry.text, entry.concept or entry.text, entry.type
-            if max(len(term), len(concept)) > MAX_TERM:
-                raise InputError(f"{where}: a term or concept has at most {MAX_TERM} characters. Is this a vocabulary?")
-            if not any(map(str.isalnum, term)):
-                tally.add(where, "rows with no term")
-                continue
-            try:
-                kind = known_name(kind or schema.default_type, schema.type_names, "type") if schema else kind
-                yield VocabularyEntry(term, concept, kind, entry.ambiguous)
-            except InputError as error:
-                raise InputError(f"{where}: {error}") from None
+    for where, entry in _terms(source, source.columns, set_aside, tally):
+        term, concept, kind = entry.text, entry.concept or entry.text, entry.type
+        if max(len(term), len(concept)) > MAX_TERM:
+            raise InputError(f"{where}: a term or concept has at most {MAX_TERM} characters. Is this a vocabulary?")
+        if not any(map(str.isalnum, term)):
+            tally.add(where, "rows with no term")
+            continue
+        try:
+            kind = known_name(kind or schema.default_type, schema.type_names, "type") if schema else kind
+            yield VocabularyEntry(term, concept, kind, entry.ambiguous)
+        except InputError as error:
+            raise InputError(f"{where}: {error}") from None
     tally.report(set_aside)
 
 
-def columns_in(source: InputFile) -> tuple[list[str], dict[str, str]]:
+def term_columns(file: InputFile) -> tuple[list[str], dict[str, str]]:
     """The headings to pick from, and the one that would be taken for each role. A list or an ontology has none."""
-    with suppress(InputError), ExitStack() as held:
-        file = _only_file(source, held)
+    with suppress(InputError):
         head = "" if is_workbook(file) else head_of(file)
         for sheet in () if obo.recognises(head) or layout_of(head) else sheets_of(file):
             if table := find_table(sheet, partial(_header_score, HEADINGS)):
@@ -70,13 +66,6 @@ def columns_in(source: InputFile) -> tuple[list[str], dict[str, str]]:
                     return _NO_HEADER, {role: role for role in _NO_HEADER}
                 return columns_of(file), {}
     return [], {}
-
-
-def _only_file(source: InputFile, held: ExitStack) -> InputFile:
-    files = [file for file in Unpacker(held).unpack([source]) if not isinstance(file, IgnoredFile)]
-    if len(files) != 1:
-        raise InputError(f"the archive holds {len(files):,} files. Give one vocabulary at a time")
-    return files[0]
 
 
 def _terms(

@@ -4,6 +4,7 @@ import os
 import tempfile
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -14,6 +15,7 @@ from annotator.exchange.imports.input_files import open_path, storable
 from annotator.exchange.imports.options import ImportOptions
 from annotator.exchange.imports.pipeline import import_files
 from annotator.exchange.imports.pubmed import eutils
+from annotator.exchange.imports.store import totals
 from annotator.jobs.context import JobContext
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.queue import enqueue
@@ -49,14 +51,22 @@ class PubMedSearch(msgspec.Struct, frozen=True):
 def start_fetch(project: Project, search: PubMedSearch, options: ImportOptions) -> Job:
     _check(project, options)
     arguments = msgspec.to_builtins({"search": search, "options": options})
-    return enqueue(project, "import", f"Import of {search.name}", **arguments)
+    return enqueue(project, "import.pubmed", f"Import of {search.name}", **arguments)
 
 
 def failed_fetch(project: Project) -> tuple[PubMedSearch, ImportOptions] | None:
     """What the project's last fetch asked for, if it failed in whole or in part, or was cancelled."""
-    job = project.jobs.filter(kind="import", arguments__has_key="search").order_by("pk").last()
+    job = project.jobs.filter(kind="import.pubmed").order_by("pk").last()
     if not job or job.state in ACTIVE or (job.state == Job.State.DONE and not job.imports.exclude(error="").exists()):
         return None
+    return _arguments_of(job)
+
+
+def run_fetch(run: JobContext) -> dict[str, Any]:
+    return totals(import_papers(run, *_arguments_of(run.job)))
+
+
+def _arguments_of(job: Job) -> tuple[PubMedSearch, ImportOptions]:
     return msgspec.convert(job.arguments["search"], PubMedSearch), msgspec.convert(
         job.arguments["options"], ImportOptions
     )
@@ -88,7 +98,7 @@ def import_papers(run: JobContext, search: PubMedSearch, options: ImportOptions)
             if not files:
                 raise
             failure = storable(f"{search.name}: {error}. The same fetch will then add only what is missing")
-        imports = import_files(run, files, options, lost=lost, as_one=search.name)
+        imports = import_files(run, files, options, already_set_aside=lost, batch_name=search.name)
     if failure and not any(each.error == failure for each in imports):
         with run.writing():
             imports.append(run.project.imports.create(job=run.job, position=1, name=search.name, error=failure))

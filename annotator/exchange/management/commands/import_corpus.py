@@ -13,10 +13,11 @@ from annotator.corpus.models import Import
 from annotator.exchange.formats import READERS
 from annotator.exchange.imports.input_files import files_at
 from annotator.exchange.imports.options import COLUMNS, ImportOptions, columns_from, describe_columns
-from annotator.exchange.imports.pipeline import import_files, totals
+from annotator.exchange.imports.pipeline import import_files
 from annotator.exchange.imports.pubmed.eutils import NCBI_NOTICE
 from annotator.exchange.imports.pubmed.fetch import DEFAULT_PAPERS, PubMedSearch, import_papers
 from annotator.exchange.imports.set_aside import set_aside_by
+from annotator.exchange.imports.store import totals
 from annotator.jobs.context import JobContext
 from annotator.jobs.runner import run_in_foreground
 from annotator.projects.commands import ProjectCommand

@@ -1,0 +1,53 @@
+"""Documents' names and titles: which of them identify one paper, and which several papers may share."""
+
+import re
+from unicodedata import normalize
+
+# A shorter number is far more often a count than a PMID from before 1976.
+_IDENTIFIER = re.compile(r"\d{7,9}|PMID:? ?\d+|PMC\d+|10\.\d{4,9}/\S+", re.IGNORECASE)
+_NUMBER = re.compile(r"(?<=.) \(\d{1,7}\)\Z")
+# Leaves room for a number in the 300 characters that a name may have.
+_STEM = 290
+_NOT_WORD = re.compile(r"[\W_]+")
+# "Editorial" and "Reply to comments" name many papers.
+_TELLING_TITLE_WORDS = 4
+# So does a longer title that has only these.
+_STOCK_TITLES = """
+    a abstract abstracts an and annual article author authors available book books case chief comment commentary
+    comments contents correction correspondence corrigendum editor editorial editors erratum for from guest highlights
+    in introduction issue letter letters literature meeting message no not note of on preface reply report response
+    review reviews section special table the this title to
+"""
+_STOCK_WORDS = frozenset(["", *_STOCK_TITLES.split()])
+
+
+def is_identifier(name: str) -> bool:
+    return bool(_IDENTIFIER.fullmatch(name))
+
+
+def numbered(name: str, number: int) -> str:
+    """The second document to be called "Editorial" is "Editorial (2)"."""
+    return name if number == 1 else f"{unnumbered(name)} ({number})"
+
+
+def unnumbered(name: str) -> str:
+    while name.endswith(")") and (found := _NUMBER.search(name)):
+        name = name[: found.start()]
+    return name[:_STEM].rstrip()
+
+
+def letters_of(text: str) -> str:
+    return _NOT_WORD.sub("", normalize("NFKC", text).casefold())
+
+
+def is_distinctive_title(title: str) -> bool:
+    words = title.split()
+    return len(words) >= _TELLING_TITLE_WORDS and not all(letters_of(word) in _STOCK_WORDS for word in words)
+
+
+def titles_differ(first: str, second: str) -> bool:
+    """A missing title differs from none, and one may have been cut short."""
+    if first == second or not (first and second):
+        return False
+    shorter, longer = sorted((letters_of(first), letters_of(second)), key=len)
+    return shorter != longer and not (longer.startswith(shorter) and min(map(is_distinctive_title, (first, second))))
