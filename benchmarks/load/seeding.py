@@ -46,7 +46,7 @@ INSERT INTO corpus_sentence (
 )
 SELECT 1, 1, n / 10 + 1, text || suffix, folded || suffix, n, '', '', '', start_json, split, rank,
     CASE WHEN labelled AND n % 11 = 0 THEN 2 ELSE 1 END,
-    CASE WHEN NOT labelled THEN 'open' WHEN n % 55 = 0 THEN 'disputed' ELSE 'gold' END, FALSE
+    CASE WHEN NOT labelled THEN 'open' WHEN n % 55 = 0 THEN 'disputed' ELSE 'gold' END, ''
 FROM marked JOIN pool ON pool.place = n % {distinct} ORDER BY n
 """
 REVISIONS = """

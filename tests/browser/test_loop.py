@@ -28,7 +28,7 @@ def test_labelling_25_sentences_trains_a_model_that_picks_the_next_batch(site, c
     page.get_by_label("Files", exact=True).set_input_files(
         {"name": "a.txt", "mimeType": "text/plain", "buffer": TEXT.encode()}
     )
-    page.get_by_role("button", name="Preview").click()
+    page.get_by_role("button", name="Preview", exact=True).click()
     expect(page.get_by_role("heading", name="The first sentences")).to_be_visible(timeout=PATIENCE * 1000)
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_role("row", name=re.compile("a.txt"))).to_contain_text("40", timeout=PATIENCE * 1000)

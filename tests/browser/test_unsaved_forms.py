@@ -92,6 +92,8 @@ def test_a_form_that_is_refused_keeps_its_text(lab, visit):
     lab.lead.post("settings/archive/")
     page.get_by_role("button", name="Fetch and import").click()
     expect(page.get_by_role("alert")).to_contain_text("is archived")
+    lab.lead.post("settings/archive/undo/")
+    page.reload()
     expect(page.get_by_label("A query")).to_have_value("vagus[tiab]")
 
 

@@ -79,8 +79,10 @@ def test_an_archived_project_is_read_exported_and_listed_apart(lab, admin_client
 
     before = statuses()
     assert lab.lead.api("POST", "archive/").json()["archived"]
-    assert {path for path, _ in statuses().items() - before.items()} <= {
+    assert {re.sub(r"\d+", "N", path) for path, _ in statuses().items() - before.items()} <= {
         "curate/",
+        "imports/N/undo/",
+        "imports/pubmed/",
         "disputes/adjudicate/",
         "review/labels/",
         "settings/schema/label/",
