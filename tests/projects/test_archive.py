@@ -83,6 +83,8 @@ def test_an_archived_project_is_read_exported_and_listed_apart(lab, admin_client
         "curate/",
         "imports/N/undo/",
         "imports/pubmed/",
+        # Read-only now, where it led to an editor.
+        "sentences/N/",
         "disputes/adjudicate/",
         "review/labels/",
         "settings/schema/label/",
