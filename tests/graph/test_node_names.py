@@ -34,7 +34,7 @@ def test_spellings_of_one_structure_merge_and_no_others_do():
 
 def test_a_vocabulary_s_concepts_outrank_spelling():
     terms = {"vagus nerve": "UBERON:0001759", "wanderer": "vagus nerve", "bladder": "X:1", "urinary bladder": "X:2"}
-    name = NameResolver(VocabularyEntry(*each) for each in terms.items()).name
+    name = NameResolver(VocabularyEntry(*each) for each in terms.items()).resolve
     assert name("vagal nerves") == name("Wanderer") == name("UBERON:0001759")
     assert name("wanderer")[1:] == ("vagus nerve", "UBERON:0001759")
     assert len({name(each).key for each in ("bladder", "urinary bladder", "bladders")}) == 3

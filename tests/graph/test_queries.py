@@ -55,7 +55,7 @@ def test_a_labelled_sentence_stops_being_predicted_and_an_edit_moves_its_evidenc
     curator.submit(curator.open(liver.pk), (1, 2, "no-relation"))
     followed = lab.lead.api("GET", "knowledge/").json()
     assert "liver" not in str(followed)
-    cache._shelf.cache_clear()
+    cache._cache_entry.cache_clear()
     assert lab.lead.api("GET", "knowledge/").json() == followed
 
 

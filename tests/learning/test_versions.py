@@ -120,7 +120,7 @@ def test_a_full_training_follows_quick_ones_when_nobody_is_at_work_and_gives_way
 
 def test_a_large_pool_is_scored_a_moving_slice_at_a_time_with_the_best_of_the_last_ranking(trained):
     best = trained.project.rankings.get().ranks.order_by("position")[0].sentence_id
-    slices = [{each.id for each in datasets.pool_examples(trained.project, limit=20, turn=turn)} for turn in range(12)]
+    slices = [{each.id for each in datasets.pool_examples(trained.project, limit=20, seed=seed)} for seed in range(12)]
     assert all(len(each) == 20 and best in each for each in slices)
     assert set().union(*slices) == set(trained.sentences.filter(state=State.OPEN).values_list("pk", flat=True))
 
