@@ -155,7 +155,7 @@ JOB_KINDS = {
     "import.pubmed": JobKind("annotator.exchange.imports.pubmed.fetch.run_fetch", "short"),
     "import.undo": JobKind("annotator.exchange.imports.undo.run_undo", "short"),
     "upkeep": JobKind("annotator.curation.upkeep.run_upkeep", "short", blocks_archiving=True),
-    "deletion": JobKind("models_app.operations.project_deletion.run_deletion", "short", runs_when_archived=True),
+    "deletion": JobKind("models_app.operations.deletion.job.run_deletion", "short", runs_when_archived=True),
     "round": JobKind("models_app.learning.rounds.run_round", "training"),
     "idle-round": JobKind("models_app.learning.rounds.run_idle_round", "training", idle=True),
     "ranking": JobKind("models_app.learning.ranking.run_ranking", "training"),

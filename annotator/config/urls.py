@@ -17,7 +17,6 @@ PACKAGES = [
     "annotator.jobs",
     "annotator.agreement",
     "annotator.agreement.adjudication",
-    "annotator.exchange.deletion",
     "annotator.exchange.exports",
     "annotator.exchange.imports",
     "models_app.learning",
@@ -26,6 +25,7 @@ PACKAGES = [
     "models_app.learning.review",
     "models_app.causal",
     "models_app.causal.review",
+    "models_app.operations.deletion",
 ]
 
 

@@ -1,20 +1,25 @@
-"""What `serve` and `web` share: the address to listen on, the names to answer to, and the link to print."""
+"""The web server, waitress. `serve` runs it in its own process, and `web` in several that share one socket."""
 
 import socket
 from argparse import ArgumentParser
 
 from django.conf import settings
+from django.urls import get_resolver
+from waitress import create_server
 
+from annotator.config.wsgi import application
 from annotator.exchange.formats.limits import MAX_UPLOAD_BYTES
 from annotator.projects.accounts.setup_link import setup_path
 from ml.errors import InputError
 
 EVERY_INTERFACE = ("0.0.0.0", "::")
 THREADS = 8
+# A browser keeps up to six open, so waitress's default of 100 could leave the 17th curator waiting.
+MAX_CONNECTIONS = 500
 MAX_BODY_BYTES = 2 * MAX_UPLOAD_BYTES
 
 
-def add_address(parser: ArgumentParser) -> None:
+def add_address_options(parser: ArgumentParser) -> None:
     parser.add_argument("--host", default="127.0.0.1")
     parser.add_argument("--port", type=int, default=8000)
 
@@ -26,15 +31,34 @@ def listen(host: str, port: int) -> socket.socket:
         raise InputError(f"Cannot listen on {host}:{port}: {error}. Choose another --port or --host.") from None
 
 
-def allowed_host(host: str) -> str:
-    # Whoever opens every interface means colleagues to use whatever name reaches this machine.
-    return "*" if host in EVERY_INTERFACE and not settings.PUBLIC_URL else _name(host)
+def run_web_server(listener: socket.socket, host: str) -> None:
+    """Answers requests until Ctrl-C."""
+    settings.ALLOWED_HOSTS.append(_allowed_host(host))
+    # Imports every view now, so that the first request does not wait for them.
+    get_resolver().url_patterns  # noqa: B018
+    server = create_server(
+        application,
+        sockets=[listener],
+        threads=THREADS,
+        connection_limit=MAX_CONNECTIONS,
+        # select() cannot watch a file descriptor above 1023.
+        asyncore_use_poll=True,
+        max_request_body_size=MAX_BODY_BYTES,
+        # proxies.py decides whose forwarded headers to trust.
+        clear_untrusted_proxy_headers=False,
+    )
+    server.run()
 
 
-def greeting(host: str, port: int) -> str:
-    address = settings.PUBLIC_URL or f"http://{_name(host)}:{port}"
+def _allowed_host(host: str) -> str:
+    # Listening on every interface lets colleagues in, under whatever name reaches this machine.
+    return "*" if host in EVERY_INTERFACE and not settings.PUBLIC_URL else _host_name(host)
+
+
+def startup_message(host: str, port: int) -> str:
+    address = settings.PUBLIC_URL or f"http://{_host_name(host)}:{port}"
     return f"Axonote is running. Ctrl-C stops it. Open\n\n    {address}{setup_path() or '/'}\n\n"
 
 
-def _name(host: str) -> str:
+def _host_name(host: str) -> str:
     return socket.gethostname() if host in EVERY_INTERFACE else f"[{host}]" if ":" in host else host

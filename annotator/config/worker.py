@@ -16,7 +16,7 @@ from django.conf import settings
 from django.db import Error, close_old_connections
 
 from annotator.config.celery import app, prune_broker
-from annotator.config.launcher import spawn
+from annotator.config.launcher import exit_with_parent, spawn
 from annotator.config.worker_recycling import recycle_if_idle
 from annotator.jobs import recovery
 from annotator.jobs.models import Job
@@ -47,7 +47,7 @@ def run_worker(queues: list[str], *, parent: int | None) -> None:
     # Celery warns root because of pickled messages, and this worker accepts JSON alone.
     warnings.filterwarnings("ignore", category=SecurityWarning)
     if parent:
-        threading.Thread(target=_follow, args=(parent,), daemon=True).start()
+        exit_with_parent(parent, signal.SIGTERM)
     try:
         app.Worker(
             hostname=name,
@@ -68,13 +68,6 @@ def run_worker(queues: list[str], *, parent: int | None) -> None:
 def _terminate(number: int, frame: FrameType | None) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     raise WorkerTerminate(0)
-
-
-def _follow(parent: int) -> None:
-    """Stops this worker when the `serve` that started it is killed."""
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _prune() -> None:

@@ -1,0 +1,1 @@
+"""Backup, restore and project deletion, which span every app."""

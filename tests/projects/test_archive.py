@@ -86,6 +86,8 @@ def test_an_archived_project_is_read_exported_and_listed_apart(lab, admin_client
         # Read-only now, where it led to an editor.
         "sentences/N/",
         "disputes/adjudicate/",
+        "imports/1/undo/",
+        "imports/pubmed/",
         "review/labels/",
         "settings/schema/label/",
         "settings/schema/type/",

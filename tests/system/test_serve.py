@@ -3,6 +3,7 @@ import socket
 import sys
 from urllib.parse import urlsplit
 
+import psutil
 from django.urls import URLResolver, get_resolver
 
 from annotator.config.celery import QUEUES
@@ -86,7 +87,7 @@ def test_a_home_may_have_any_name(tmp_path):
     assert list(tmp_path.iterdir()) == [folder]
 
 
-def test_the_web_process_never_imports_torch_spacy_or_modal(site, electra):
+def test_the_web_process_stays_under_200_mb_and_never_imports_torch_spacy_or_modal(site, electra):
     # Python lists each import in the log. The workers do not inherit the option.
     site.program[:1] = [sys.executable, "-X", "importtime"]
     site.start("--demo")
@@ -99,3 +100,4 @@ def test_the_web_process_never_imports_torch_spacy_or_modal(site, electra):
     imported = set(re.findall(r"^import time:.*\| +(\w+)", site.log, re.MULTILINE))
     assert {"waitress", "models_app"} <= imported
     assert not imported & {"torch", "transformers", "spacy", "scispacy", "modAL"}
+    assert psutil.Process(site.server.pid).memory_info().rss < 200 * 2**20

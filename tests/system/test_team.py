@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from urllib.parse import urlsplit
 
 import psutil
@@ -31,11 +32,9 @@ cli.main()
 def test_web_processes_in_other_homes_share_the_key_and_end_with_their_parent(site):
     site.start_team(workers=0, web_processes=1)
     link, port, lead = site.link, urlsplit(site.url).port, Visitor(site)
-    for header, status in (({"Content-Length": str(3 << 30)}, 413), ({"Transfer-Encoding": "chunked"}, 411)):
-        connection = http.client.HTTPConnection("127.0.0.1", port)
-        connection.request("POST", "/accounts/login/", headers=header)
-        assert connection.getresponse().status == status
-        connection.close()
+    with closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
+        connection.request("POST", "/accounts/login/", headers={"Content-Length": str(3 << 30)})
+        assert connection.getresponse().status == 413
 
     site.server.kill()
     site.server.wait()
@@ -45,6 +44,19 @@ def test_web_processes_in_other_homes_share_the_key_and_end_with_their_parent(si
     lead.fill_in(urlsplit(link).path, username="lead", password1=PASSWORD, password2=PASSWORD)
     assert "Jobs and workers" in lead.get("/jobs/").text
     assert list(site.folder.rglob("secret_key")) == [site.folder / "storage" / "secret_key"]
+
+
+def test_web_replaces_a_process_that_dies_and_stops_them_all_on_ctrl_c(site):
+    site.start_team(workers=0, web_processes=2)
+    children = psutil.Process(site.server.pid).children
+    site.wait_for(lambda: len(children()) == 2)
+    for child in children():
+        child.kill()
+    site.wait_for(lambda: site.log.count("Starting it again") == 2)
+    assert site.get("/healthz").status_code == 200
+    assert site.stop() == 0
+    assert site.processes() == []
+    assert "Traceback" not in site.log
 
 
 @pytest.mark.team

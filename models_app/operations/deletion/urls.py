@@ -1,7 +1,7 @@
 from django.urls import path
 
-from annotator.exchange.deletion import api as routes
-from annotator.exchange.deletion import views
+from models_app.operations.deletion import api as routes
+from models_app.operations.deletion import views
 
 pages = [
     path("settings/delete/", views.delete, name="delete-project"),
