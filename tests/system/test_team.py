@@ -16,13 +16,13 @@ from tests.lab import PASSWORD
 from tests.system.people import Visitor
 
 HTTPS = {"AXONOTE_URL": "https://lab.example", "AXONOTE_PROXIES": "127.0.0.1"}
-# A worker that rests after any job, and prunes at once.
+# A worker that restarts itself after any job, and prunes at once.
 IMPATIENT = """
 import os, django
 os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.config.settings"
 django.setup()
-from annotator.config import cli, resting, worker
-resting.IDLE_SECONDS = resting.MAX_IDLE_BYTES = worker.FIRST_PRUNING_SECONDS = 0
+from annotator.config import cli, worker, worker_recycling
+worker_recycling.IDLE_SECONDS = worker_recycling.MAX_IDLE_BYTES = worker.FIRST_PRUNING_SECONDS = 0
 worker.PATROL_SECONDS = 0.3
 cli.main()
 """
