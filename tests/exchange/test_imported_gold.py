@@ -197,6 +197,30 @@ def test_a_pair_that_a_later_copy_of_the_sentence_relates_is_not_no_relation(lab
     assert set(labels(lab)) == {("Aspirin", "fever"), ("pain", "fever")}
 
 
+@pytest.mark.parametrize(
+    ("names", "options"),
+    [
+        (("", ""), {}),
+        (("Ann Lee", "ann  lee"), {}),
+        (("Ann", ""), {"annotator": "ann"}),
+        (("Ann", "Bob"), {"annotator": "Cy", "override_annotators": True}),
+    ],
+)
+@pytest.mark.parametrize("fillers", [0, 25], ids=["separate imports", "one batch"])
+def test_a_pair_that_another_file_of_the_import_relates_is_not_no_relation(lab, names, options, fillers):
+    copies = [line("[a], [b] and [c]", (1, tail, "general")) | {"annotator": names[tail - 2]} for tail in (2, 3)]
+    files = {f"{n}.jsonl": json.dumps(each) for n, each in enumerate(copies + copies[:1] * fillers)}
+    [item] = load(lab, files, exhaustive=True, **options)["set_aside"]
+    assert "already has a different annotation" in item["why"]
+    assert labels(lab) == {("a", "b"): "general", ("b", "c"): "no-relation"}
+
+
+def test_a_pair_that_only_somebody_else_relates_is_no_relation(lab):
+    copies = {"ann": (1, 2, "general"), "bob": (1, 3, "general")}
+    files = {name: json.dumps(line("[a], [b] and [c]", label) | {"annotator": name}) for name, label in copies.items()}
+    assert load(lab, files, exhaustive=True)["labels"] == 6
+
+
 def test_no_relation_yields_to_a_second_label(lab):
     [item] = lab.load([line("[a] and [b]", (1, 2, "no-relation"), (2, 1, "general"))])["set_aside"]
     assert "second label, 'no-relation'" in item["why"]

@@ -36,6 +36,11 @@ def unnumbered(name: str) -> str:
     return name[:_STEM].rstrip()
 
 
+def name_key(name: str) -> str:
+    """Is the same for all the names that may be one document's."""
+    return normalize("NFKC", unnumbered(name))
+
+
 def letters_of(text: str) -> str:
     return _NOT_WORD.sub("", normalize("NFKC", text).casefold())
 

@@ -11,6 +11,11 @@ from annotator.projects.models import Member, Project
 UNNAMED = "imported"
 
 
+def author_name(work: FileAnnotation, options: ImportOptions) -> str:
+    in_file = "" if options.override_annotators else work.annotator
+    return " ".join(in_file.split() or options.annotator.split()) or UNNAMED
+
+
 def overriding_names(named: Iterable[str], options: ImportOptions) -> list[str]:
     """Of the names that files give, those that are used in place of the name that came with the import."""
     given = options.annotator.casefold().split()
@@ -32,7 +37,7 @@ class Annotators:
     def author_of(self, work: FileAnnotation) -> Member:
         if work.annotator:
             self.named.add(work.annotator)
-        name = self.default if self._options.override_annotators else work.annotator or self.default or UNNAMED
+        name = author_name(work, self._options)
         if name not in self._by_name:
             self._by_name[name] = self._find_or_add(name)
         return self._by_name[name]

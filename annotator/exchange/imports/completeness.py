@@ -1,38 +1,50 @@
 """Which of a file's annotations are finished work, and which of their pairs are no-relation."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import product
 
 from msgspec.structs import replace
 
+from annotator.exchange.formats.document_names import name_key
 from annotator.exchange.formats.records import FileAnnotation, Record
+from annotator.exchange.imports.annotators import author_name
+from annotator.exchange.imports.options import ImportOptions
 from ml.markup import Markup, Relation, Span, pairs_of
 from ml.schema import NO_RELATION
 from ml.validation import means_no_relation
 
 
 class RelatedPairs:
-    """The pairs that a file relates anywhere. A sentence may be in it twice, and only the first copy is kept."""
+    """The pairs that each person relates in any file of an import.
 
-    def __init__(self, sentences: Iterable[Record] = ()) -> None:
+    A sentence may come several times, and only a person's first annotation of it is kept. With --exhaustive, that one
+    must not call a pair no-relation which a later one relates.
+    """
+
+    def __init__(self, options: ImportOptions) -> None:
+        self._options = options
         self._pairs: defaultdict[tuple[str, str, str], set[frozenset[tuple[Span, ...]]]] = defaultdict(set)
-        for sentence in sentences:
-            for work in sentence.works:
-                spans = {mention.id: mention.spans for mention in work.markup.mentions}
-                stated = ((r.head, r.tail) for r in work.markup.relations if not means_no_relation(r.label))
-                for pair in (*stated, *_unjudged_pairs(work)):
-                    places = frozenset(spans.get(end, ()) for end in pair)
-                    self._pairs[sentence.document.strip(), sentence.text, work.annotator].add(places)
+
+    def collect(self, sentence: Record) -> None:
+        for work in sentence.works:
+            spans = {mention.id: mention.spans for mention in work.markup.mentions}
+            stated = ((r.head, r.tail) for r in work.markup.relations if not means_no_relation(r.label))
+            if pairs := [frozenset(spans.get(end, ()) for end in pair) for pair in (*stated, *_unjudged_pairs(work))]:
+                self._pairs[self._key(sentence, work)].update(pairs)
 
     def add_to(self, work: FileAnnotation, sentence: Record) -> FileAnnotation:
-        """With those of every copy of its sentence among its `unjudged`."""
-        related = self._pairs.get((sentence.document, sentence.text, work.annotator))
+        """The annotation, with the related pairs of every copy of its sentence among its `unjudged`."""
+        related = self._pairs and self._pairs.get(self._key(sentence, work))
         if not related:
             return work
         pairs = (pair for pair in pairs_of(work.markup.mentions) if frozenset(each.spans for each in pair) in related)
         more = ((frozenset([first.id]), frozenset([second.id])) for first, second in pairs)
         return replace(work, unjudged=(*work.unjudged, *more))
+
+    def _key(self, sentence: Record, work: FileAnnotation) -> tuple[str, str, str]:
+        # Documents of one name are not told apart yet. At worst that leaves a pair not judged.
+        return name_key(sentence.document.strip()), sentence.text, author_name(work, self._options).casefold()
 
 
 def with_implied_negatives(work: FileAnnotation) -> FileAnnotation:

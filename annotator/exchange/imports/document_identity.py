@@ -13,12 +13,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, count
 from typing import NamedTuple
-from unicodedata import normalize
 
 from annotator.core.chunks import chunks
 from annotator.corpus.models import Sentence
 from annotator.exchange.formats import literature
-from annotator.exchange.formats.document_names import is_distinctive_title, is_identifier, numbered, unnumbered
+from annotator.exchange.formats.document_names import (
+    is_distinctive_title,
+    is_identifier,
+    name_key,
+    numbered,
+    unnumbered,
+)
 from annotator.exchange.formats.literature.papers import local_name
 from annotator.exchange.formats.records import Record
 from annotator.exchange.imports.fingerprints import Fingerprint
@@ -102,13 +107,13 @@ class DocumentMatcher:
             stored = self._project.documents.filter(source__published=True).order_by("pk")
             for pk, name, title, year, compared in stored.values_list("pk", "name", "title", "year", "compared"):
                 if not is_identifier(name):
-                    own = namesakes[_key(name)]
+                    own = namesakes[name_key(name)]
                     own.by_name[name] = _Document(name, Fingerprint(title, year), pk, compared=compared)
                     own.changed.append(own.by_name[name])
         return namesakes
 
     def _documents_called(self, name: str) -> Iterable[_Document]:
-        return namesakes.by_name.values() if (namesakes := self._namesakes.get(_key(name))) else ()
+        return namesakes.by_name.values() if (namesakes := self._namesakes.get(name_key(name))) else ()
 
     def identified(self, file: RecognisedFile, records: Iterable[Record]) -> Iterator[Record]:
         """The file's records, each with the name of its document in the project."""
@@ -129,9 +134,9 @@ class DocumentMatcher:
 
     def _name(self, place: _Place, record: Record) -> str:
         if is_identifier(place.name):
-            twin = self._best(place, self._namesakes[_key(record.title)])
+            twin = self._best(place, self._namesakes[name_key(record.title)])
             return twin.name if twin and not twin.compared else place.name
-        namesakes = self._namesakes[_key(place.name)]
+        namesakes = self._namesakes[name_key(place.name)]
         if not (document := self._match(place, record, namesakes)):
             name = namesakes.free_name(place.name)
             document = namesakes.by_name[name] = _Document(name, Fingerprint())
@@ -229,10 +234,6 @@ def _is_local(name: str, file: RecognisedFile) -> bool:
 
 def _is_title(place: _Place) -> bool:
     return bool(place.title) and unnumbered(place.name)[:_TITLE_START].strip() == unnumbered(place.title)
-
-
-def _key(name: str) -> str:
-    return normalize("NFKC", unnumbered(name))
 
 
 def _title_among(titles: Mapping[str, object], title: str) -> str:

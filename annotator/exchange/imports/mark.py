@@ -51,7 +51,7 @@ class Marker:
         self.matcher = Matcher(entries_of(project) if project else [])
         has_focus = options.focus or options.per_focus
         self.focus_filter = FocusFilter(project, self.matcher, options.per_focus) if project and has_focus else None
-        self.related = RelatedPairs()
+        self.related = RelatedPairs(options)
 
     def mark(self, sentences: Iterable[tuple[Record, Record]], set_aside: ReportSetAside) -> Iterator[Record]:
         """One file's sentences that go in. Their `mentions` are those that curators start from."""

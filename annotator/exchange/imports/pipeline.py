@@ -10,7 +10,7 @@
 Steps 3 to 6 are a stream, so a large file is never in memory whole.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import accumulate
 
@@ -18,7 +18,6 @@ from annotator.core.chunks import chunks
 from annotator.corpus.models import Import
 from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
 from annotator.exchange.imports.cleanup import clean_up_imports
-from annotator.exchange.imports.completeness import RelatedPairs
 from annotator.exchange.imports.document_identity import DocumentMatcher
 from annotator.exchange.imports.mark import Marker
 from annotator.exchange.imports.options import ImportOptions
@@ -50,6 +49,8 @@ def import_files(
     run.progress("Opening the files")
     with unpack(given) as unpacked:
         files, ignored, _ = recognise(unpacked, options)
+        for number, file in enumerate(files if options.exhaustive else ()):
+            pipeline.collect_relations(file, _file_progress(run, "Finding the related pairs", number, len(files)))
         _draw_sample(run, pipeline, files)
         batches = [FileBatch(batch_name, files)] if batch_name else file_batches(files)
         _store_batches(run, pipeline, batches, [*already_set_aside, *ignored])
@@ -70,10 +71,7 @@ class SentencePipeline:
         """The file's sentences that would go in, each with the name that its document has in the project."""
         set_aside, schema = reporter_for(file, set_aside), self.marker.schema
         try:
-            records: Iterable[Record] = read_records(file, set_aside)
-            if self.options.exhaustive:
-                records = list(records)
-                self.marker.related = RelatedPairs(each for r in records if r.works for each in split_record(r))
+            records = read_records(file, set_aside)
             sentences = split_records(records, progress)
             marked = self.marker.mark(sentences, set_aside)
             yield from self._documents.identified(file, with_file_name(file, marked))
@@ -81,6 +79,14 @@ class SentencePipeline:
             # A broken file adds no label or type.
             self.marker.schema = schema
             raise
+
+    def collect_relations(self, file: RecognisedFile, progress: Progress) -> None:
+        """For --exhaustive: call this for every file before any file's `sentences`. `RelatedPairs` says why."""
+        with suppress(*FILE_ERRORS):
+            for record in read_records(file):
+                progress(record.reached)
+                for sentence in split_record(record) if record.works else ():
+                    self.marker.related.collect(sentence)
 
 
 def _draw_sample(run: JobContext, pipeline: SentencePipeline, files: Sequence[RecognisedFile]) -> None:

@@ -86,7 +86,7 @@ class _LimitReached(Exception):
 
 
 class _PreviewReader:
-    """Reads files until it has seen MOST_READ sentences, whether or not they would go in."""
+    """Reads files until it has seen MAX_SENTENCES_READ sentences, whether or not they would go in."""
 
     def __init__(self, run: JobContext, pipeline: SentencePipeline) -> None:
         self.preview = ImportPreview()
@@ -101,6 +101,11 @@ class _PreviewReader:
             yield from self._records_of(file)
             if not self.preview.whole:
                 return
+
+    def collect_relations(self, files: Sequence[RecognisedFile]) -> None:
+        with suppress(_LimitReached):
+            for file in files:
+                self._pipeline.collect_relations(file, self._count)
 
     def _records_of(self, file: RecognisedFile) -> list[Record]:
         records: list[Record] = []
@@ -128,6 +133,8 @@ def preview_import(run: JobContext, given: Sequence[InputFile], options: ImportO
     pipeline = SentencePipeline(run.project, options)
     with unpack(given, MAX_BYTES_UNPACKED) as unpacked:
         files, ignored, complete = recognise(unpacked, options, MAX_FILES_READ)
+        if options.exhaustive:
+            _PreviewReader(run, pipeline).collect_relations(files)
         if (focus_filter := pipeline.marker.focus_filter) and options.per_focus:
             focus_filter.consider(_PreviewReader(run, pipeline).records(files))
             focus_filter.choose()
