@@ -23,7 +23,12 @@ def quiet(*arguments):
 def all_rows():
     """Through the ORM, which a backup's own code bypasses."""
     models = [each for each in apps.get_models(include_auto_created=True) if each.__name__ not in ("Session", "Worker")]
-    return {each._meta.db_table: list(each._base_manager.order_by("pk").values()) for each in models}
+    return {each._meta.db_table: _rows_by_column(each) for each in models}
+
+
+def _rows_by_column(model):
+    columns = [field.column for field in model._meta.concrete_fields]
+    return [dict(zip(columns, row, strict=True)) for row in model._base_manager.order_by("pk").values_list()]
 
 
 def all_files(folder=""):
