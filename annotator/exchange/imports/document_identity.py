@@ -38,6 +38,8 @@ _SENTENCE_FORMATS = ("jsonl", "sparc")
 _TASK_FORMATS = ("doccano", "label-studio", "prodigy")
 _COUNT = re.compile(r"(?:abstract )?\d+")
 _TITLE_START = 200
+# Documents. A folder that is imported again brings them in the order in which they were stored.
+_READ_AHEAD = 50
 # How well a document fits on other grounds than most of its text. That gives more than either.
 _BY_NAME, _BY_SIGNS = 0.6, 0.5
 
@@ -97,6 +99,7 @@ class DocumentMatcher:
 
     def __init__(self, project: Project | None) -> None:
         self._project = project
+        self._stored: dict[int, _Document] = {}
         # By the identity of the file's source, which is held so that no other takes its place.
         self._surveys: dict[int, tuple[RecognisedFile, dict[str, dict[str, _Given]]]] = {}
 
@@ -108,8 +111,9 @@ class DocumentMatcher:
             for pk, name, title, year, compared in stored.values_list("pk", "name", "title", "year", "compared"):
                 if not is_identifier(name):
                     own = namesakes[name_key(name)]
-                    own.by_name[name] = _Document(name, Fingerprint(title, year), pk, compared=compared)
-                    own.changed.append(own.by_name[name])
+                    document = _Document(name, Fingerprint(title, year), pk, compared=compared)
+                    own.by_name[name] = self._stored[pk] = document
+                    own.changed.append(document)
         return namesakes
 
     def _documents_called(self, name: str) -> Iterable[_Document]:
@@ -194,9 +198,11 @@ class DocumentMatcher:
         return self._surveys[id(file.source)][1]
 
     def _read_stored(self, wanted: list[_Document], file: RecognisedFile) -> None:
-        """Those that the rest of the file will need too, so that there is not a query for each."""
+        """Also reads those that the rest of the file, and the next files, are likely to need, to save queries."""
+        last = max(each.unread_id for each in wanted)
+        following = filter(None, map(self._stored.get, range(last + 1, last + _READ_AHEAD)))
         later = (each for name in self._survey(file) for each in self._documents_called(name))
-        unread = {each.unread_id: each for each in (*wanted, *later) if each.unread_id}
+        unread = {each.unread_id: each for each in (*wanted, *later, *following) if each.unread_id}
         for ids in chunks(unread):
             rows = Sentence.objects.filter(document__in=ids, source__published=True)
             for pk, section, text, *neighbours in rows.values_list("document", "section", "text", "before", "after"):

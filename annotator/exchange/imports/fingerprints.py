@@ -1,7 +1,9 @@
 """Whether two texts are one document, judged by their sentences."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from annotator.exchange.formats.document_names import letters_of, titles_differ
 
@@ -13,7 +15,9 @@ _NEARLY_ALL = 0.9
 _TELLING_SENTENCE_LETTERS = 20
 
 
-def _pieces(text: str) -> dict[int, int]:
+@lru_cache(maxsize=1 << 13)
+def _pieces(text: str) -> Mapping[int, int]:
+    """Cached, since a stored sentence also comes as its neighbours' context, and again in a repeated file."""
     return {hash(piece): len(piece) for piece in map(letters_of, _STOP.split(text)) if piece}
 
 
@@ -26,7 +30,7 @@ class Fingerprint:
 
     def add(self, sentence: str) -> None:
         if sentence and sentence != self.title:
-            self.pieces |= _pieces(sentence)
+            self.pieces.update(_pieces(sentence))
 
     def absorb(self, other: "Fingerprint") -> None:
         self.title, self.year = self.title or other.title, self.year or other.year

@@ -10,7 +10,7 @@
 Steps 3 to 6 are a stream, so a large file is never in memory whole.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import accumulate
 
@@ -49,8 +49,8 @@ def import_files(
     run.progress("Opening the files")
     with unpack(given) as unpacked:
         files, ignored, _ = recognise(unpacked, options)
-        for number, file in enumerate(files if options.exhaustive else ()):
-            pipeline.collect_relations(file, _file_progress(run, "Finding the related pairs", number, len(files)))
+        for number, file in enumerate(files[1:] if options.exhaustive else (), 1):
+            pipeline.scan_relations(file, _file_progress(run, "Finding the related pairs", number, len(files)))
         _draw_sample(run, pipeline, files)
         batches = [FileBatch(batch_name, files)] if batch_name else file_batches(files)
         _store_batches(run, pipeline, batches, [*already_set_aside, *ignored])
@@ -64,6 +64,7 @@ class SentencePipeline:
         self.options = options
         self.marker = Marker(project, options)
         self._documents = DocumentMatcher(project)
+        self._scanned: set[int] = set()
 
     def sentences(
         self, file: RecognisedFile, set_aside: ReportSetAside = ignore, progress: Progress = ignore
@@ -71,7 +72,10 @@ class SentencePipeline:
         """The file's sentences that would go in, each with the name that its document has in the project."""
         set_aside, schema = reporter_for(file, set_aside), self.marker.schema
         try:
-            records = read_records(file, set_aside)
+            records: Iterable[Record] = read_records(file, set_aside)
+            if self.options.exhaustive and id(file) not in self._scanned:
+                records = list(records)
+                self._collect_relations(records, ignore)
             sentences = split_records(records, progress)
             marked = self.marker.mark(sentences, set_aside)
             yield from self._documents.identified(file, with_file_name(file, marked))
@@ -80,13 +84,20 @@ class SentencePipeline:
             self.marker.schema = schema
             raise
 
-    def collect_relations(self, file: RecognisedFile, progress: Progress) -> None:
-        """For --exhaustive: call this for every file before any file's `sentences`. `RelatedPairs` says why."""
+    def scan_relations(self, file: RecognisedFile, progress: Progress) -> None:
+        """For --exhaustive, call this first for all files but the first. `RelatedPairs` says why.
+
+        It costs a second reading, which the first file is spared by being held in memory in its turn.
+        """
+        self._scanned.add(id(file))
         with suppress(*FILE_ERRORS):
-            for record in read_records(file):
-                progress(record.reached)
-                for sentence in split_record(record) if record.works else ():
-                    self.marker.related.collect(sentence)
+            self._collect_relations(read_records(file), progress)
+
+    def _collect_relations(self, records: Iterable[Record], progress: Progress) -> None:
+        for record in records:
+            progress(record.reached)
+            for sentence in split_record(record) if record.works else ():
+                self.marker.related.collect(sentence)
 
 
 def _draw_sample(run: JobContext, pipeline: SentencePipeline, files: Sequence[RecognisedFile]) -> None:

@@ -102,10 +102,10 @@ class _PreviewReader:
             if not self.preview.whole:
                 return
 
-    def collect_relations(self, files: Sequence[RecognisedFile]) -> None:
+    def scan_relations(self, files: Sequence[RecognisedFile]) -> None:
         with suppress(_LimitReached):
             for file in files:
-                self._pipeline.collect_relations(file, self._count)
+                self._pipeline.scan_relations(file, self._count)
 
     def _records_of(self, file: RecognisedFile) -> list[Record]:
         records: list[Record] = []
@@ -134,7 +134,7 @@ def preview_import(run: JobContext, given: Sequence[InputFile], options: ImportO
     with unpack(given, MAX_BYTES_UNPACKED) as unpacked:
         files, ignored, complete = recognise(unpacked, options, MAX_FILES_READ)
         if options.exhaustive:
-            _PreviewReader(run, pipeline).collect_relations(files)
+            _PreviewReader(run, pipeline).scan_relations(files[1:])
         if (focus_filter := pipeline.marker.focus_filter) and options.per_focus:
             focus_filter.consider(_PreviewReader(run, pipeline).records(files))
             focus_filter.choose()

@@ -175,5 +175,7 @@ class SentenceStager:
         )
 
     def _same_markup(self, first: Markup, second: Markup) -> bool:
+        if first == second:
+            return True
         both = [self._schema.resolve(first), self._schema.resolve(second)]
         return is_unanimous(agreed_markup(both, self._schema.directed), both)

@@ -63,7 +63,7 @@ def sheets_of(source: InputFile) -> Iterator[Sheet]:
     if is_workbook(source):
         yield from _worksheets(source)
     else:
-        yield Sheet("line", [partial(_text_rows, source, separator) for separator in SEPARATORS])
+        yield Sheet("line", [partial(text_rows, source, separator) for separator in SEPARATORS])
 
 
 def find_table(sheet: Sheet, score: Callable[[list[str], int], int]) -> Table | None:
@@ -82,7 +82,7 @@ def find_table(sheet: Sheet, score: Callable[[list[str], int], int]) -> Table | 
     return best
 
 
-def _text_rows(source: InputFile, separator: str) -> Iterator[Row]:
+def text_rows(source: InputFile, separator: str) -> Iterator[Row]:
     reached, taken = 0.0, ""
 
     def lines() -> Iterator[str]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice, pairwise
 
 from annotator.exchange.formats.literature.paper_fields import IDS, find_fields, heading_key, paper_of
 from annotator.exchange.formats.literature.papers import Paper, records_of
-from annotator.exchange.formats.literature.sheets import Sheet, Table, find_table, is_workbook, sheets_of
+from annotator.exchange.formats.literature.sheets import Sheet, Table, find_table, is_workbook, sheets_of, text_rows
 from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
-from annotator.exchange.formats.sniffing import HEADER_WITHIN, head_of, is_table, layout_of
+from annotator.exchange.formats.sniffing import HEADER_WITHIN, SEPARATORS, head_of, is_table, layout_of
 from ml.errors import InputError
 
 PICKED = ("text", "document", "title", "year")
@@ -25,16 +26,20 @@ def recognises_pubmed(head: str) -> bool:
     return any(_is_pubmed(headings) and "text" not in find_fields(headings) for headings in _headers(head))
 
 
-def _headers(head: str) -> Iterator[list[str]]:
-    """Rows that could head the row below. Prose may hold "title, abstract, and keywords" too."""
+@lru_cache(maxsize=1)
+def _headers(head: str) -> list[list[str]]:
+    """Rows that could be the header of the row below. Cached, since three readers ask about each file in turn."""
     if layout_of(head):
-        return
-    for reading in next(sheets_of(InputFile("", head.encode(errors="replace")))).readings:
+        return []
+    source, headers = InputFile("", head.encode(errors="replace")), []
+    for separator in filter(head.__contains__, SEPARATORS):
         with suppress(InputError):
-            for row, below in pairwise(islice(reading(), HEADER_WITHIN + 1)):
+            for row, below in pairwise(islice(text_rows(source, separator), HEADER_WITHIN + 1)):
                 fits = len(below.cells) >= len(row.cells) > 1 and not any(below.cells[len(row.cells) :])
+                # Prose may hold "title, abstract, and keywords." too.
                 if fits and _could_head(row.cells) and not row.cells[-1].endswith("."):
-                    yield row.cells
+                    headers.append(row.cells)
+    return headers
 
 
 def _could_head(cells: list[str]) -> bool:
