@@ -1,4 +1,4 @@
-"""Reads the annotations that agreement is measured on. Nothing is kept between visits, so saving does no extra work."""
+"""Reads the annotations that agreement is measured on. Nothing is cached, so saves have nothing to update."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,12 +16,12 @@ from annotator.projects.models import Member, Project
 from ml.agreement.table import AnnotationTable, tabulate
 from ml.markup import load_markup
 
-# How an annotation was made, from least help to most. An extra is there only as a sentence's gold.
+# How an annotation was made, from least help to most. A GOLD_ONLY entry is there only to hold a sentence's gold.
 BLIND, ASSISTED, UNBLINDED, GOLD_ONLY = range(4)
 
 
 class SavedRow(msgspec.Struct, gc=False):
-    """A revision or a verdict. Tens of thousands of tuples would set off the garbage collector again and again."""
+    """A revision or a verdict. `gc=False`, because tens of thousands of tuples keep triggering the garbage collector."""
 
     sentence: int
     member: int
@@ -34,11 +34,11 @@ class SavedRow(msgspec.Struct, gc=False):
 
 
 class RevisionHistory(msgspec.Struct, gc=False):
-    """What matters of one curator's revisions of one sentence."""
+    """The revisions by one curator of one sentence that the figures use."""
 
     first: SavedRow
     last: SavedRow
-    # The latest made with no help or, failing that, with no sight of others' work.
+    # The latest revision among those made with the least help.
     counted: SavedRow
     kind: int
 
@@ -52,17 +52,17 @@ class ProjectAnnotations:
     counted: list[SavedRow]
     kind: np.ndarray
     usable: np.ndarray
-    # The days of its first revision and of the counted one. An import has none: it was made at some other time.
+    # The dates of the first revision and of the counted one. NaT for imported work, whose real date is unknown.
     begun: np.ndarray
     day: np.ndarray
     seconds: np.ndarray
     gold: np.ndarray
-    # On a sentence whose gold is more than one person's word.
+    # True if at least two people had a say in the sentence's gold.
     checked: np.ndarray
     disputed: np.ndarray
-    # The gold that is a verdict.
+    # True for a gold entry that is a verdict.
     adjudicated: np.ndarray
-    # Sentences with others' work that the reader may still have to label.
+    # How many annotated sentences are left out because the reader may still have to label them.
     withheld: int
 
     def made(self, kind: int) -> np.ndarray:
@@ -72,16 +72,16 @@ class ProjectAnnotations:
 def read_annotations(project: Project, reader: Member | None) -> ProjectAnnotations:
     members = sorted(project.members.values_list("name", "pk"))
     histories = _histories(project)
-    # Asked after the revisions are read, so that one saved in between cannot slip through.
-    closed = withheld_ids(reader)
-    open_histories = [history for history in histories if history.first.sentence not in closed]
-    counted, kinds = [history.counted for history in open_histories], [history.kind for history in open_histories]
-    gold, checked, adjudicated = _gold(project, (history.last for history in open_histories))
+    # Queried after the revisions, so that a revision saved between the two queries is still withheld.
+    withheld_sentences = withheld_ids(reader)
+    visible_histories = [history for history in histories if history.first.sentence not in withheld_sentences]
+    counted, kinds = [history.counted for history in visible_histories], [history.kind for history in visible_histories]
+    gold, checked, adjudicated = _gold(project, (history.last for history in visible_histories))
     is_gold = [gold.get(saved.sentence) is saved for saved in counted]
     found = {saved.sentence for saved, flag in zip(counted, is_gold, strict=True) if flag}
-    extras = [saved for sentence, saved in gold.items() if sentence not in found]
-    counted += extras
-    firsts = [history.first for history in open_histories] + extras
+    gold_only = [saved for sentence, saved in gold.items() if sentence not in found]
+    counted += gold_only
+    firsts = [history.first for history in visible_histories] + gold_only
     number = {pk: at for at, (_, pk) in enumerate(members)}
     table = tabulate(
         [saved.sentence for saved in counted],
@@ -93,16 +93,16 @@ def read_annotations(project: Project, reader: Member | None) -> ProjectAnnotati
         names=[name for name, _ in members],
         table=table,
         counted=counted,
-        kind=np.array(kinds + [GOLD_ONLY] * len(extras), int),
+        kind=np.array(kinds + [GOLD_ONLY] * len(gold_only), int),
         usable=np.array([not saved.unusable for saved in counted], bool),
         begun=_days(firsts),
         day=_days(counted),
         seconds=np.array([saved.seconds for saved in firsts], float),
-        gold=np.array(is_gold + [True] * len(extras), bool),
+        gold=np.array(is_gold + [True] * len(gold_only), bool),
         checked=np.isin(table.sentence, checked),
         disputed=np.isin(table.sentence, list(_in_state(project, State.DISPUTED))),
-        adjudicated=np.array([False] * len(kinds) + [saved.sentence in adjudicated for saved in extras], bool),
-        withheld=len(closed & {history.first.sentence for history in histories}),
+        adjudicated=np.array([False] * len(kinds) + [saved.sentence in adjudicated for saved in gold_only], bool),
+        withheld=len(withheld_sentences & {history.first.sentence for history in histories}),
     )
 
 
@@ -133,7 +133,7 @@ def _in_state(project: Project, state: State) -> QuerySet[Sentence, int]:
 def _gold(project: Project, current: Iterable[SavedRow]) -> tuple[dict[int, SavedRow], list[int], set[int]]:
     """Each gold sentence's markup, the sentences on which two people had a say, and those with a verdict.
 
-    It goes by the stored state, by which a gold sentence has its last verdict, or else annotations that are all alike.
+    Relies on the stored state: a gold sentence's gold is its last verdict, or else any of its identical annotations.
     """
     sentences = set(_in_state(project, State.GOLD))
     verdicts = (
@@ -144,7 +144,7 @@ def _gold(project: Project, current: Iterable[SavedRow]) -> tuple[dict[int, Save
     checked = []
     for saved in current:
         if saved.sentence in sentences:
-            standing = gold.setdefault(saved.sentence, last.get(saved.sentence, saved))
-            if standing.member != saved.member:
+            first_gold = gold.setdefault(saved.sentence, last.get(saved.sentence, saved))
+            if first_gold.member != saved.member:
                 checked.append(saved.sentence)
     return gold, checked, set(last)

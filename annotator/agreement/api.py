@@ -25,7 +25,7 @@ class AgreementQuery(msgspec.Struct):
 
 
 class CuratorPair(msgspec.Struct):
-    """With more figures besides."""
+    """The response has further figures, which the guide to agreement lists."""
 
     curators: list[str]
     matched: int
@@ -36,7 +36,7 @@ class CuratorPair(msgspec.Struct):
 
 
 class Agreement(msgspec.Struct):
-    """With the dashboard's other parts besides. Proportions run from 0 to 1."""
+    """The response also has the dashboard's other parts. Proportions run from 0 to 1."""
 
     counts: dict[str, int]
     curator_pairs: list[CuratorPair]

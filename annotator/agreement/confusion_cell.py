@@ -16,7 +16,7 @@ from ml.markup import Mention, load_markup
 
 
 class ConfusionCell:
-    """`study` must have been made for the lead who reads this, so that it holds nothing closed to them."""
+    """`study` must have been made for the lead who reads this, so that withheld sentences are not counted."""
 
     def __init__(self, study: AgreementStudy, row: str, column: str) -> None:
         self._study, self._shared, self._ratings = study, study.report.shared, study.report.matrices[0]

@@ -10,11 +10,11 @@ from ml.agreement.bootstrap import DRAWS
 
 def methods_paragraph(study: AgreementStudy) -> str:
     labels = _labels(study) if study.has_labels else ()
-    return " ".join([*_design(study), *labels, *_mentions(study), *_aftermath(study)])
+    return " ".join([*_design(study), *labels, *_mentions(study), *_calibration_and_adjudication(study)])
 
 
-def _stated(figure: Headline) -> str:
-    """As the curators labelled, and then with the merges."""
+def _figure_text(figure: Headline) -> str:
+    """The figure with its interval. With merges, both the unmerged and the merged figure."""
     if figure.unmerged is None:
         return with_interval(figure.figure)
     return f"{with_interval(figure.unmerged)} unmerged and {with_interval(figure.figure)} merged"
@@ -59,8 +59,8 @@ def _labels(study: AgreementStudy) -> Iterator[str]:
         headline("Krippendorff's alpha", team, "alpha"),
         headline("Gwet's AC1", team, "ac1"),
     ]
-    yield f"On the matched pairs, {'; '.join(f'{each.name} was {_stated(each)}' for each in figures)}."
-    yield f"Counting a pair as no-relation for any curator who lacked it, {kappa.name} was {_stated(second)}."
+    yield f"On the matched pairs, {'; '.join(f'{each.name} was {_figure_text(each)}' for each in figures)}."
+    yield f"Counting a pair as no-relation for any curator who lacked it, {kappa.name} was {_figure_text(second)}."
 
 
 def _mentions(study: AgreementStudy) -> Iterator[str]:
@@ -73,10 +73,10 @@ def _mentions(study: AgreementStudy) -> Iterator[str]:
     yield f"Intervals are percentiles of {DRAWS:,} bootstrap resamples of sentences."
 
 
-def _aftermath(study: AgreementStudy) -> Iterator[str]:
+def _calibration_and_adjudication(study: AgreementStudy) -> Iterator[str]:
     measure = "Krippendorff's alpha" if study.has_labels else "F1 by overlap"
     sets = [
-        _stated(headline("", each, "alpha") if study.has_labels else headline("", each["mentions"], "overlap_f1"))
+        _figure_text(headline("", each, "alpha") if study.has_labels else headline("", each["mentions"], "overlap_f1"))
         + f" on {counted(each['sentences'], 'sentence')} under guidelines version {each['guidelines']}"
         for each in study.calibrations
         if each["sentences"]

@@ -1,4 +1,4 @@
-"""What a reader can choose: how pairs are aligned, which labels are merged, and whose work on which sentences."""
+"""The dashboard's options: how to align pairs, which labels to merge, and which curators or set to include."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ MAX_GOAL = 100_000_000
 class AgreementOptions:
     match: MatchMode
     merges: dict[str, str]
-    # Empty for everybody.
+    # Empty means all curators.
     curators: list[str]
     calibration: Calibration | None
     # How many labelled sentences the lab wants, if not the whole pool.

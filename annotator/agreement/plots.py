@@ -1,4 +1,4 @@
-"""The study's charts."""
+"""The agreement dashboard's charts, as SVG."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -21,7 +21,7 @@ def pairs(study: AgreementStudy, link: Callable[[Sequence[str]], str] | None = N
     records = study.report.curator_pairs
     figures = [pair["kappa"] if study.has_labels else pair["mentions"]["overlap_f1"] for pair in records]
     values = [figure.value for figure in figures if figure.value is not None] or [0]
-    # Shades span the team's own range, but not so narrowly that noise looks like a difference.
+    # The colour scale follows the team's own range, with a minimum width so that noise does not look like a difference.
     palest = min(min(values) - 0.05, max(values) - 0.3)
     cells = {}
     for pair, figure in zip(records, figures, strict=True):

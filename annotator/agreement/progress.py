@@ -1,4 +1,4 @@
-"""Who has done how much, how well and when, and how long the rest will take."""
+"""Each curator's pace and accuracy, label counts, and the forecast of the finishing day."""
 
 import math
 from collections.abc import Iterator
@@ -56,9 +56,11 @@ def curators(work: ProjectAnnotations, chosen: np.ndarray) -> list[Measures]:
     for curator in np.unique(table.curator[chosen]).tolist():
         own = chosen & (table.curator == curator)
         seconds = work.seconds[own & work.usable & ~np.isnan(work.seconds)]
-        # Until one of their disputes is settled, the only gold is what they agreed with: 100%, whatever their work.
-        telling = (own & settled).any() or not (own & work.disputed).any()
-        accuracy, with_help = (each.get(curator, Estimate()) if telling else Estimate() for each in (blind, assisted))
+        # Until one of a curator's disputes is settled, their only gold is what they agreed with, so accuracy is 100%.
+        meaningful = (own & settled).any() or not (own & work.disputed).any()
+        accuracy, with_help = (
+            each.get(curator, Estimate()) if meaningful else Estimate() for each in (blind, assisted)
+        )
         records.append(
             {
                 "name": work.names[curator],
@@ -77,7 +79,7 @@ def curators(work: ProjectAnnotations, chosen: np.ndarray) -> list[Measures]:
 
 
 def label_counts(work: ProjectAnnotations, chosen: np.ndarray, gold: np.ndarray) -> list[Measures]:
-    """Of pairs or, in a project without labels, of mentions."""
+    """Counts pairs by label or, in a project without labels, mentions by type."""
     table, schema = work.table, work.table.schema
     terms = schema.current_labels or schema.mention_types
     owner = table.relations[0] if schema.labels else table.mentions[0]
@@ -92,16 +94,16 @@ def label_counts(work: ProjectAnnotations, chosen: np.ndarray, gold: np.ndarray)
 
 
 def forecast(work: ProjectAnnotations, states: dict[str, int], goal: int | None) -> Measures:
-    """At the recent rate of new sentences. Second opinions take time and add none, so the rate allows for them."""
+    """Uses the recent rate of newly labelled sentences, which already reflects the time spent on overlap."""
     total, today = sum(states.values()), _today()
     done = total - states[State.OPEN] - states[State.WAITING]
     remaining = max((goal or total) - done, 0)
     made = work.kind != GOLD_ONLY
     recent = made & (work.begun > today - RECENT_DAYS)
-    fresh = len(np.setdiff1d(work.table.sentence[recent], work.table.sentence[made & ~recent]))
+    new_sentences = len(np.setdiff1d(work.table.sentence[recent], work.table.sentence[made & ~recent]))
     dated = work.begun[made & ~np.isnat(work.begun)]
     days = min(RECENT_DAYS, (today - dated.min()).item().days + 1) if len(dated) else RECENT_DAYS
-    needed = math.ceil(remaining * days / fresh) if fresh and remaining else None
+    needed = math.ceil(remaining * days / new_sentences) if new_sentences and remaining else None
     return {
         "pool": total,
         "goal": goal or total,
@@ -109,7 +111,7 @@ def forecast(work: ProjectAnnotations, states: dict[str, int], goal: int | None)
         "disputed": states[State.DISPUTED],
         "remaining": remaining,
         "days_measured": days,
-        "sentences_a_day": fresh / days,
+        "sentences_a_day": new_sentences / days,
         "days_left": needed,
         "finish": today.item() + timedelta(needed) if needed and needed <= HORIZON_DAYS else None,
     }

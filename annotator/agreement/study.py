@@ -19,7 +19,7 @@ UNMATCHED, EITHER_CURATOR = "(unmatched)", "Either curator"
 
 
 def quote_reserved_names(names: Collection[str], ours: Collection[str]) -> dict[str, str]:
-    """How to show each of a user's names beside headings of our own: in quotation marks, if it is one of them."""
+    """Maps each user-chosen name to its display form, which is quoted if it equals one of our own headings."""
     shown = {name: name for name in names}
     for name in sorted(set(names) & set(ours)):
         quoted = name
@@ -30,14 +30,14 @@ def quote_reserved_names(names: Collection[str], ours: Collection[str]) -> dict[
 
 
 class AgreementStudy:
-    """With no reader, as for the command, nothing is withheld. Each part is worked out when it is first asked for."""
+    """All of a project's agreement figures, each computed on first use. With no reader, nothing is withheld."""
 
     def __init__(self, project: Project, options: AgreementOptions, reader: Member | None = None) -> None:
         self.project = project
         self.options = options
         self.has_labels = bool(project.schema.labels)
         self.work = work = read_annotations(project, reader)
-        # A mask of the sentences that the options ask for, and one of the annotations.
+        # Masks over the annotations: `_within` applies the calibration set, and `chosen` also applies the curators.
         self._within = np.ones(len(work.kind), bool)
         if options.calibration:
             self._within = np.isin(work.table.sentence, list(self._sets[options.calibration.pk]))
@@ -58,8 +58,8 @@ class AgreementStudy:
         return self._report((helped | self.blind) & np.isin(sentence, sentence[helped]))
 
     @cached_property
-    def couple(self) -> Measures | None:
-        """If all the shared work is two curators', their figures: Cohen's kappa then speaks for the team."""
+    def only_pair(self) -> Measures | None:
+        """The figures of the only two curators who share sentences, if so. Cohen's kappa is then the headline."""
         sharing = [pair for pair in self.report.curator_pairs if pair["sentences"]]
         return sharing[0] if len(sharing) == 1 else None
 
@@ -117,7 +117,7 @@ class AgreementStudy:
         return progress.forecast(self.work, count_states(self.project), self.options.goal)
 
     def categories(self, ratings: Ratings) -> list[str]:
-        """The rows and columns of a confusion matrix. No two are alike, as a cell is found by its names."""
+        """The row and column names of a confusion matrix. They are unique, because a cell's URL uses them."""
         directed = [str(each) for each in ratings.categories if each.arrow]
         undirected = [each.label for each in ratings.categories if not each.arrow]
         shown = quote_reserved_names(undirected, {*directed, UNMATCHED, EITHER_CURATOR})

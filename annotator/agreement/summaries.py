@@ -1,4 +1,4 @@
-"""The figures in plain words."""
+"""The dashboard's headline figures, and the sentences that explain them."""
 
 from typing import NamedTuple
 
@@ -11,9 +11,9 @@ from ml.agreement.report import Measures
 
 # Landis and Koch (1977): the top of each band.
 BANDS = {0.2: "slight", 0.4: "fair", 0.6: "moderate", 0.8: "substantial", 1: "almost perfect"}
-# Below this, a bootstrap interval is itself unreliable.
+# With fewer sentences than this, a bootstrap interval is unreliable.
 FEW_SENTENCES = 30
-# A set or a period with fewer says nothing of a trend.
+# A calibration set or period with fewer sentences than this is left out of the trend.
 TOO_FEW_SENTENCES = 10
 
 
@@ -38,9 +38,9 @@ def headline(name: str, record: Measures, key: str) -> Headline:
 
 
 def kappas(study: AgreementStudy) -> tuple[Headline, Headline]:
-    """On matched pairs, and with the unmatched ones. Cohen's for two curators, and Fleiss' for more."""
-    name, key = ("Cohen's kappa", "kappa") if study.couple else ("Fleiss' kappa", "fleiss_kappa")
-    record = study.couple or study.report.team
+    """Kappa on matched pairs, and kappa with unmatched pairs. Cohen's for two curators, and Fleiss' for more."""
+    name, key = ("Cohen's kappa", "kappa") if study.only_pair else ("Fleiss' kappa", "fleiss_kappa")
+    record = study.only_pair or study.report.team
     return headline(name, record, key), headline("Kappa with unmatched pairs", record, f"{key}_with_unmatched")
 
 
@@ -57,59 +57,59 @@ def reliability_summary(study: AgreementStudy) -> str:
     if not team["sentences"]:
         return "No data: no two curators have labelled the same sentence blind."
     if study.has_labels:
-        said = _trust_in_labels(study)
+        text = _label_reliability(study)
     else:
-        said = f"Mentions agree with F1 {mentions['overlap_f1']} by overlap, and {mentions['exact_f1']} exactly."
+        text = f"Mentions agree with F1 {mentions['overlap_f1']} by overlap, and {mentions['exact_f1']} exactly."
     if team["sentences"] < FEW_SENTENCES:
-        said += f" This rests on only {counted(team['sentences'], 'sentence')}, so take it as a first look."
-    return said
+        text += f" This rests on only {counted(team['sentences'], 'sentence')}, so take it as a first look."
+    return text
 
 
-def _trust_in_labels(study: AgreementStudy) -> str:
+def _label_reliability(study: AgreementStudy) -> str:
     team, (kappa, second) = study.report.team, kappas(study)
     if not team["matched"]:
         return "No data: the curators share sentences, but no two of them labelled the same pair."
     if kappa.figure.value is None:
         return "Kappa is undefined: every matched pair has one and the same label, so chance alone would agree."
-    said = f"Agreement is {kappa_band(kappa.figure.value)}"
+    text = f"Agreement is {kappa_band(kappa.figure.value)}"
     if kappa.unmerged and kappa.unmerged.value is not None:
-        said += f" after merging, and {kappa_band(kappa.unmerged.value)} without"
+        text += f" after merging, and {kappa_band(kappa.unmerged.value)} without"
     elif kappa.figure.interval and len(ends := dict.fromkeys(map(kappa_band, kappa.figure.interval))) > 1:
-        said += f" (the interval runs from {' to '.join(ends)})"
-    said += "."
+        text += f" (the interval runs from {' to '.join(ends)})"
+    text += "."
     worst = min(value for value in (kappa.figure.value, second.figure.value) if value is not None)
     if kappa_band(worst) != kappa_band(kappa.figure.value):
-        said += f" With the unmatched pairs it is {kappa_band(worst)}."
+        text += f" With the unmatched pairs it is {kappa_band(worst)}."
     if worst > 0.8:
-        return f"{said} One curator's labels can be relied on."
+        return f"{text} One curator's labels can be relied on."
     if worst > 0.6:
-        return f"{said} That is usable; settling the disputes will show what the guidelines lack."
-    return f"{said} Do not rely on one curator's labels yet: settle the disputes, and sharpen the guidelines."
+        return f"{text} That is usable; settling the disputes will show what the guidelines lack."
+    return f"{text} Do not rely on one curator's labels yet: settle the disputes, and sharpen the guidelines."
 
 
 def disagreement_summary(study: AgreementStudy) -> str:
     ratings, team = study.report.matrices[0], study.report.team
     counts = ratings.confusion()[:-1, :-1]
     split = np.tril(counts + counts.T, -1)
-    said = []
+    text = []
     if split.any():
         row, column = np.unravel_index(split.argmax(), split.shape)
         names = study.categories(ratings)
-        said.append(
+        text.append(
             f"Most often between {names[column]} and {names[row]}: "
             f"{split.max():,} of {counted(int(split.sum()), 'disagreement')}."
         )
     elif counts.any():
-        said.append(f"Nowhere on the {'labels of matched pairs' if study.has_labels else 'types of matched mentions'}.")
+        text.append(f"Nowhere on the {'labels of matched pairs' if study.has_labels else 'types of matched mentions'}.")
     if team["unmatched"]:
         share = team["unmatched"] / (team["matched"] + team["unmatched"])
-        said.append(
+        text.append(
             f"Only one curator labelled {counted(team['unmatched'], 'pair')} ({share:.0%} of all): "
             "the others marked different mentions, or left the pair unjudged."
         )
     elif not study.has_labels and (lone := int(ratings.confusion().sum() - counts.sum())):
-        said.append(f"In {counted(lone, 'comparison')}, one curator has a mention that the other lacks.")
-    return " ".join(said) or "No data yet."
+        text.append(f"In {counted(lone, 'comparison')}, one curator has a mention that the other lacks.")
+    return " ".join(text) or "No data yet."
 
 
 def trend_summary(study: AgreementStudy) -> str:
@@ -131,11 +131,11 @@ def trend_summary(study: AgreementStudy) -> str:
         verdict = (
             "Yes." if after[0] > before[1] else "No, it has fallen." if after[1] < before[0] else "No clear change."
         )
-        said = f"{verdict} {name} went from {first} in {then} to {last} in {now}"
+        text = f"{verdict} {name} went from {first} in {then} to {last} in {now}"
         if study.options.merges:
             unmerged = {when: each["unmerged"]["alpha"] for when, each in series}
-            said += f" (unmerged, from {unmerged[then]} to {unmerged[now]})"
-        return f"{said}."
+            text += f" (unmerged, from {unmerged[then]} to {unmerged[now]})"
+        return f"{text}."
     return f"Too early to say. It takes two calibration sets, or two periods, of {TOO_FEW_SENTENCES} shared sentences."
 
 
@@ -156,14 +156,14 @@ def forecast_summary(study: AgreementStudy) -> str:
 
 
 def scope_summary(study: AgreementStudy) -> str:
-    """What the figures rest on, and all that they leave out."""
+    """Says how much work the figures are based on, and how much was left out."""
     team, counts = study.report.team, study.counts
-    said = f"Blind work on {counted(team['sentences'], 'shared sentence')} by {counted(team['curators'], 'curator')}"
+    text = f"Blind work on {counted(team['sentences'], 'shared sentence')} by {counted(team['curators'], 'curator')}"
     if study.has_labels:
-        said += f": {counted(team['matched'], 'matched pair')} and {team['unmatched']:,} unmatched"
+        text += f": {counted(team['matched'], 'matched pair')} and {team['unmatched']:,} unmatched"
     if team["partly_matched"]:
-        said += f"; {team['partly_matched']:,} of the matched lack some curator"
+        text += f"; {team['partly_matched']:,} of the matched lack some curator"
     return (
-        f"{said}. Annotations left out: {counts['unusable']:,} marked unusable, {counts['assisted']:,} made with "
+        f"{text}. Annotations left out: {counts['unusable']:,} marked unusable, {counts['assisted']:,} made with "
         f"suggestions or precedents, {counts['after_seeing_others']:,} first made after seeing others' work."
     )

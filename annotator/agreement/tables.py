@@ -1,4 +1,4 @@
-"""The study's tables. Each is defined once, and shown on a page, saved as CSV or printed by the command."""
+"""The agreement tables. Each is defined once, for the page, the CSV download and the command."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class ReportTable:
 
     @property
     def cells(self) -> list[list[TableCell]]:
-        return [[_shown(value) for value in row] for row in self.rows]
+        return [[_cell(value) for value in row] for row in self.rows]
 
     @property
     def headings(self) -> list[TableCell]:
@@ -34,13 +34,15 @@ class ReportTable:
         ]
 
     def for_csv(self) -> Iterator[list[Any]]:
-        """A figure takes three columns of plain numbers."""
+        """An estimate becomes three columns: its value and the two ends of its interval."""
         wide = [any(isinstance(row[at], Estimate) for row in self.rows) for at in range(len(self.columns))]
         ends = ("", ", 95% low", ", 95% high")
         yield [name + end for name, split in zip(self.columns, wide, strict=True) for end in ends[: 3 if split else 1]]
         for row in self.rows:
             yield [
-                part for value, split in zip(row, wide, strict=True) for part in (_three(value) if split else [value])
+                part
+                for value, split in zip(row, wide, strict=True)
+                for part in (_value_and_interval(value) if split else [value])
             ]
 
     def as_text(self) -> str:
@@ -53,7 +55,7 @@ class ReportTable:
         return "\n".join([self.title, *("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)])
 
 
-def _shown(value: Any) -> TableCell:
+def _cell(value: Any) -> TableCell:
     if isinstance(value, Estimate):
         return TableCell(str(value), value.range)
     if isinstance(value, str):
@@ -61,14 +63,14 @@ def _shown(value: Any) -> TableCell:
     return TableCell("–" if value is None else f"{value:,}")
 
 
-def _three(value: Estimate | None) -> list[Any]:
+def _value_and_interval(value: Estimate | None) -> list[Any]:
     if value is None or value.value is None:
         return [value and str(value), None, None]
     return [round(number, 4) for number in (value.value, *(value.interval or ()))] + [None, None] * (not value.interval)
 
 
-def _sheet(study: AgreementStudy, title: str, records: Sequence[Measures], columns: Mapping[str, str]) -> ReportTable:
-    """`columns` maps headings to keys. With merges, a key that ends in * gets a column for each of its versions."""
+def _table(study: AgreementStudy, title: str, records: Sequence[Measures], columns: Mapping[str, str]) -> ReportTable:
+    """`columns` maps headings to keys. With merges, a key that ends in * gets a merged and an unmerged column."""
     getters: dict[str, tuple[bool, str]] = {}
     for heading, key in columns.items():
         if key.endswith("*") and study.options.merges:
@@ -79,10 +81,10 @@ def _sheet(study: AgreementStudy, title: str, records: Sequence[Measures], colum
     return ReportTable(title, list(getters), rows)
 
 
-def _measures(study: AgreementStudy, title: str, report: AgreementReport, couple: Measures | None) -> ReportTable:
+def _measures(study: AgreementStudy, title: str, report: AgreementReport, only_pair: Measures | None) -> ReportTable:
     sources = [
         ("Percent agreement", report.team, "agreement"),
-        ("Cohen's kappa", couple, "kappa"),
+        ("Cohen's kappa", only_pair, "kappa"),
         ("Fleiss' kappa", report.team, "fleiss_kappa"),
         ("Krippendorff's alpha", report.team, "alpha"),
         ("Gwet's AC1", report.team, "ac1"),
@@ -96,16 +98,16 @@ def _measures(study: AgreementStudy, title: str, report: AgreementReport, couple
         for name, record, key in sources
         if record and study.has_labels
     ]
-    return _sheet(study, title, records, {"Measure": "name", "Matched pairs": "matched*", "With unmatched": "all*"})
+    return _table(study, title, records, {"Measure": "name", "Matched pairs": "matched*", "With unmatched": "all*"})
 
 
 def measures(study: AgreementStudy) -> ReportTable:
-    return _measures(study, "Agreement on labels", study.report, study.couple)
+    return _measures(study, "Agreement on labels", study.report, study.only_pair)
 
 
 def assisted(study: AgreementStudy) -> ReportTable:
-    sheet = _measures(study, "Agreement where somebody had help", study.assisted, None)
-    return sheet if study.assisted.team["sentences"] else ReportTable(sheet.title, sheet.columns, [])
+    table = _measures(study, "Agreement where somebody had help", study.assisted, None)
+    return table if study.assisted.team["sentences"] else ReportTable(table.title, table.columns, [])
 
 
 def curator_pairs(study: AgreementStudy) -> ReportTable:
@@ -123,7 +125,7 @@ def curator_pairs(study: AgreementStudy) -> ReportTable:
     }
     figures = labels if study.has_labels else {"Exact F1": "exact_f1", "Overlap F1": "overlap_f1", "eHOST": "ehost"}
     columns = {"First": "first", "Second": "second", "Sentences": "sentences"} | figures
-    return _sheet(study, "Each two curators", records, columns)
+    return _table(study, "Each two curators", records, columns)
 
 
 def labels(study: AgreementStudy) -> ReportTable:
@@ -131,7 +133,7 @@ def labels(study: AgreementStudy) -> ReportTable:
     unmerged = team.get("unmerged", team)["labels"]
     records = [{"name": name, **team["labels"].get(name, {}), "unmerged": each} for name, each in unmerged.items()]
     columns = {"Label": "name", "F1": "f1*", "F1 with unmatched": "f1_with_unmatched*"}
-    return _sheet(study, "Agreement on each label", records, columns)
+    return _table(study, "Agreement on each label", records, columns)
 
 
 def mentions(study: AgreementStudy) -> ReportTable:
@@ -142,7 +144,7 @@ def mentions(study: AgreementStudy) -> ReportTable:
     if len(records) != 1:
         records.append(overall | {"name": total})
     columns = {"Type": "name", "Mentions compared": "compared", "Exact F1": "exact_f1", "Overlap F1": "overlap_f1"}
-    return _sheet(
+    return _table(
         study, "Agreement on mentions", records, columns | {"eHOST": "ehost", "eHOST matches": "ehost_matches"}
     )
 
@@ -151,7 +153,7 @@ def _series(study: AgreementStudy, title: str, records: Sequence[Measures], firs
     figures = {"Matched": "matched", "Unmatched": "unmatched", "Agreement": "agreement*", "Alpha": "alpha*"}
     columns = {**first, "Sentences shared": "sentences", **(figures if study.has_labels else {})}
     columns |= {"Mentions, exact F1": "exact_f1"} | ({} if study.has_labels else {"Overlap F1": "overlap_f1"})
-    return _sheet(study, title, [each | each["mentions"] for each in records], columns)
+    return _table(study, title, [each | each["mentions"] for each in records], columns)
 
 
 def calibration(study: AgreementStudy) -> ReportTable:
@@ -167,7 +169,7 @@ def over_time(study: AgreementStudy) -> ReportTable:
 def label_counts(study: AgreementStudy) -> ReportTable:
     name = "Label" if study.has_labels else "Type"
     columns = {name: "name", "Blind": "blind", "With help": "assisted", "In gold": "gold"}
-    return _sheet(study, f"{name} counts", study.label_counts, columns)
+    return _table(study, f"{name} counts", study.label_counts, columns)
 
 
 def curators(study: AgreementStudy) -> ReportTable:
@@ -183,7 +185,7 @@ def curators(study: AgreementStudy) -> ReportTable:
         "Accuracy": "accuracy",
         **({"Accuracy with help": "assisted_accuracy"} if study.counts["assisted"] else {}),
     }
-    return _sheet(study, "Each curator's pace and accuracy", study.curators, columns)
+    return _table(study, "Each curator's pace and accuracy", study.curators, columns)
 
 
 def confusion(study: AgreementStudy, version: int = 0) -> ReportTable:

@@ -23,8 +23,8 @@ def _study(request: HttpRequest, member: Member) -> AgreementStudy:
     return AgreementStudy(member.project, options_from_query(request.GET, member.project), member)
 
 
-def _address(request: HttpRequest, member: Member, page: str, **changes: Any) -> str:
-    """Another of these pages, with the options of this one."""
+def _url_with_options(request: HttpRequest, member: Member, page: str, **changes: Any) -> str:
+    """The URL of another agreement page, keeping this request's options."""
     return f"{reverse(page, args=[member.project.slug])}?{urlencode(dict(request.GET.lists()) | changes, doseq=True)}"
 
 
@@ -35,7 +35,7 @@ def _cell_links(
     unmerged: dict[str, list[str]] = {"merge": []} if version else {}
 
     def link(row: int, column: int) -> str:
-        return _address(request, member, "agreement-cell", row=names[row], column=names[column], **unmerged)
+        return _url_with_options(request, member, "agreement-cell", row=names[row], column=names[column], **unmerged)
 
     return link if member.leads else None
 
@@ -45,7 +45,7 @@ def _cell_links(
 def dashboard(request: HttpRequest, member: Member) -> HttpResponse:
     study = _study(request, member)
     charts = {
-        "pairs": plots.pairs(study, lambda names: _address(request, member, "agreement", curator=names)),
+        "pairs": plots.pairs(study, lambda names: _url_with_options(request, member, "agreement", curator=names)),
         "calibration": plots.calibration(study),
         "time": plots.over_time(study),
     }
@@ -65,7 +65,7 @@ def dashboard(request: HttpRequest, member: Member) -> HttpResponse:
         trend=summaries.trend_summary(study),
         finish=summaries.forecast_summary(study),
         charts=charts,
-        sheets={name: make(study) for name, make in tables.TABLES.items()},
+        tables={name: make(study) for name, make in tables.TABLES.items()},
     )
 
 
@@ -84,7 +84,7 @@ def cell(request: HttpRequest, member: Member) -> HttpResponse:
 def methods(request: HttpRequest, member: Member) -> HttpResponse:
     study = _study(request, member)
     text = methods_paragraph(study) if study.report.team["sentences"] else ""
-    return project_page(request, member, "agreement/methods.html", study=study, text=text, sheet=tables.paper(study))
+    return project_page(request, member, "agreement/methods.html", study=study, text=text, table=tables.paper(study))
 
 
 @require_safe
@@ -100,5 +100,5 @@ def chart(request: HttpRequest, member: Member, name: str) -> HttpResponse:
 def table(request: HttpRequest, member: Member, name: str) -> HttpResponse:
     if name not in tables.DOWNLOADS:
         raise Http404("There is no such table.")
-    sheet = tables.DOWNLOADS[name](_study(request, member))
-    return csv_download(f"{member.project.slug}-agreement-{name}", sheet.for_csv())
+    report_table = tables.DOWNLOADS[name](_study(request, member))
+    return csv_download(f"{member.project.slug}-agreement-{name}", report_table.for_csv())

@@ -17,7 +17,7 @@ def _matcher(project: Project, salt: str, stamp: object) -> Matcher:
 
 
 def cached_matcher(project: Project) -> Matcher:
-    """Built again only when the terms have changed."""
+    """The matcher is rebuilt only when the project's terms have changed."""
     return _matcher(project, project.salt, vocabulary_fingerprint(project))
 
 

@@ -11,23 +11,23 @@ from ml.text.folding import Folded
 
 class ImportQuerySet(models.QuerySet["Import"]):
     def finished(self) -> "ImportQuerySet":
-        """Those that went in or failed, newest first."""
+        """The imports that were published or that failed, newest first."""
         return self.exclude(published=False, error="").order_by("-pk")
 
 
 class Import(models.Model):
-    """One file, or a folder's many small ones. Nobody sees the rows that it wrote until `published` flips."""
+    """One imported file, or a folder of small files. Its rows are invisible until `published` is set."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="imports")
-    # Its place among the job's files, so that a job that runs again skips those that went in.
+    # The index among the job's files, so that a restarted job can skip the files that it has imported.
     position = models.PositiveIntegerField()
     name = models.CharField(max_length=300)
     published = models.BooleanField(default=False)
-    # False until the states of the older sentences that it annotated are up to date.
+    # False until `Sentence.state` is up to date for the existing sentences that this import annotated.
     settled = models.BooleanField(default=False)
     counts = models.JSONField(default=dict)
-    # The ids of the imports whose sentences or annotations it also holds, which cannot be undone before it.
+    # The ids of earlier imports that this one depends on. They cannot be undone until this one is.
     builds_on = models.JSONField(default=list)
     # The ids of the members that it added.
     annotators = models.JSONField(default=list)
@@ -43,9 +43,9 @@ class SetAsideRow(models.Model):
     source = models.ForeignKey(Import, models.CASCADE, related_name="set_aside_rows")
     where = models.TextField()
     why = models.TextField()
-    # The reason without its particulars, to count and filter by.
+    # The reason with its names and numbers removed, for grouping and filtering.
     kind = models.TextField()
-    # How many records, papers or labels it stands for.
+    # How many records, papers or labels this row covers.
     count = models.PositiveIntegerField(default=1)
 
 
@@ -76,7 +76,7 @@ class Document(models.Model):
     year = models.PositiveSmallIntegerField(null=True)
     licence = models.TextField(blank=True, default="")
     split = models.CharField(max_length=10, choices=Split)
-    # False if it was stored when a name alone made records one document, so that it may hold several papers.
+    # False for a document from version 0.1.0, which joined records by name alone, so it may hold several papers.
     compared = models.BooleanField(default=False)
 
     class Meta:
@@ -94,7 +94,7 @@ class Document(models.Model):
 
 
 class Description(models.Model):
-    """What an import said of a document, kept from the time that a second import does, so that either can be undone."""
+    """One import's metadata for a document. Stored once two imports describe it, so that either can be undone."""
 
     source = models.ForeignKey(Import, models.CASCADE, related_name="descriptions")
     document = models.ForeignKey(Document, models.CASCADE, related_name="descriptions")
@@ -112,7 +112,7 @@ class State(models.TextChoices):
 
 
 class FoldedText(models.TextField):
-    """A row's `text` with case, accents and separators evened out. SQLite itself folds the case of ASCII alone."""
+    """The row's `text` with case, accents and separators normalised, for search. SQLite folds only ASCII case."""
 
     def pre_save(self, model_instance: models.Model, add: bool) -> str:
         return Folded(model_instance.serializable_value("text")).text
@@ -129,21 +129,22 @@ class Sentence(models.Model):
     document = models.ForeignKey(Document, models.CASCADE, related_name="sentences")
     text = models.TextField()
     folded = FoldedText(default="", editable=False)
-    # Of the text with case and spacing set aside: it finds repeats, and keeps them on one side of the split.
+    # A hash of the text, ignoring case and spacing. It finds duplicates, and keeps them in the same split.
     digest = models.BigIntegerField()
     section = models.TextField(blank=True, default="")
-    # The neighbours in running text, which may not be in the pool themselves.
+    # The text of the previous and next sentences, which may not be in the pool themselves.
     before = models.TextField(blank=True)
     after = models.TextField(blank=True)
-    # What every curator starts from. It never holds anybody's work.
+    # The mentions that every curator starts from. See `curation.starting_mentions`. Never anybody's work.
     start_json = models.TextField()
     # The ids of the starting mentions that came with its file, one a line. Removing a term leaves these alone.
     file_mentions = models.TextField(blank=True, default="")
     split = models.CharField(max_length=10, choices=Split)
-    # Random. The queue falls back on it wherever no model has ranked.
+    # A random number that orders the queue wherever no model has ranked it.
     rank = models.FloatField()
+    # How many curators must annotate it: more than one for overlap and calibration.
     needed = models.PositiveSmallIntegerField(default=1)
-    # Kept for the queue and for filters. Gold itself is always worked out from the annotations.
+    # A cache for the queue and for filters. Gold itself is always computed from the annotations.
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
 
     objects = SentenceQuerySet.as_manager()
@@ -152,7 +153,7 @@ class Sentence(models.Model):
         indexes = [
             models.Index(fields=["project", "state", "split", "rank"], name="queue_order"),
             models.Index(fields=["digest"], name="same_text"),
-            # Counts a project without reading its rows, and searches it in the order of the file on disk.
+            # Lets the database count a project's sentences from the index alone, and scan them in storage order.
             models.Index(fields=["project", "source"], name="import_order"),
             models.Index(fields=["project", "rank"], condition=models.Q(state=State.WAITING), name="waiting_order"),
         ]
@@ -168,7 +169,7 @@ class TermList(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="term_lists")
     name = models.CharField(max_length=300)
     focus = models.BooleanField(default=False)
-    # Its entries for terms that were there already. They take over if the list that brought those is undone.
+    # This list's entries for terms that already existed. They take over if the earlier list is undone.
     repeats = models.JSONField(default=list)
     # By key, the `focus` and `ambiguous` that those terms had before this list changed them.
     changed = models.JSONField(default=dict)

@@ -1,4 +1,4 @@
-"""Which side of the split a document is on, and other draws that must come out the same every time."""
+"""Repeatable hashes: a document's split (training, validation or test), other seeded choices, and text digests."""
 
 from hashlib import blake2b
 
@@ -9,7 +9,7 @@ VALIDATION_SHARE = 0.1
 
 
 def seeded_random(project: Project, purpose: str, subject: object) -> float:
-    """Uniform from 0 to 1."""
+    """A number from 0 to 1 that looks random, and is always the same for this project, purpose and subject."""
     digest = blake2b(f"{purpose}:{subject}".encode(), digest_size=6, key=project.salt.encode()).digest()
     return int.from_bytes(digest) / 2**48
 

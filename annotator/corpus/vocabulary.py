@@ -39,7 +39,7 @@ def entries_by_key(entries: Iterable[VocabularyEntry]) -> dict[str, VocabularyEn
 def add_terms(
     project: Project, entries: Iterable[VocabularyEntry], *, focus: bool = False, source: TermList | None = None
 ) -> int:
-    """How many were new. A term that is there already keeps its concept, but learns whether it is ambiguous."""
+    """Returns how many terms were new. An existing term keeps its concept, but its `ambiguous` flag is updated."""
     given = entries_by_key(entries)
     rows = project.terms.values_list("pk", "key", "concept", "focus", "ambiguous", named=True)
     known = {term.key: term for term in rows}
@@ -59,16 +59,16 @@ def add_terms(
     ]
     Term.objects.bulk_create(new, batch_size=1000, ignore_conflicts=True)
     repeats = [(known[key], given[key]) for key in given.keys() & known]
-    rejudged = [
+    reflagged = [
         Term(pk=term.pk, ambiguous=entry.ambiguous)
         for term, entry in repeats
         if term.concept == entry.concept and term.ambiguous != entry.ambiguous
     ]
-    Term.objects.bulk_update(rejudged, ["ambiguous"], 500)
+    Term.objects.bulk_update(reflagged, ["ambiguous"], 500)
     if focus:
         Term.objects.bulk_update([Term(pk=term.pk, focus=True) for term, _ in repeats], ["focus"], 500)
     if source:
-        altered = {term.pk for term in rejudged} | {term.pk for term, _ in repeats if focus and not term.focus}
+        altered = {term.pk for term in reflagged} | {term.pk for term, _ in repeats if focus and not term.focus}
         source.changed |= {term.key: (term.focus, term.ambiguous) for term, _ in repeats if term.pk in altered}
         source.repeats += msgspec.to_builtins([entry for _, entry in repeats])
         source.save()
@@ -76,12 +76,14 @@ def add_terms(
 
 
 def vocabulary_fingerprint(project: Project) -> tuple[int | None, ...]:
-    """Changes whenever the terms do, so that what was built from them can be kept until then."""
-    return tuple(project.terms.aggregate(Count("pk"), Max("pk"), doubted=Sum("pk", filter=Q(ambiguous=True))).values())
+    """A cache key that changes whenever the project's terms do."""
+    return tuple(
+        project.terms.aggregate(Count("pk"), Max("pk"), ambiguous_ids=Sum("pk", filter=Q(ambiguous=True))).values()
+    )
 
 
 def checked_term(text: str) -> str:
-    """A typed term or concept, with its spacing evened out."""
+    """Validates a term or concept that a user typed, and normalises its spacing."""
     text = " ".join(text.split())
     if max(len(text), len(term_key(text))) > MAX_TERM or "\0" in text or not any(map(str.isalnum, text)):
         raise InputError(f"A term or concept is text of at most {MAX_TERM} characters, with a letter or digit in it.")
@@ -94,7 +96,7 @@ def dismiss_term(project: Project, text: str) -> None:
 
 
 def find_terms(project: Project, query: str) -> QuerySet[Term]:
-    """Those that hold every word of the query or have it in their concept, shortest first. With none, the newest."""
+    """Terms with every word of the query, or with it in their concept, shortest first. No query gives the newest."""
     if not query:
         return project.terms.order_by("-pk")
     words = Q(*(("key__icontains", word) for word in term_key(query).split()))

@@ -1,4 +1,4 @@
-"""What a sentence's annotations come to: gold, a dispute, or not yet either."""
+"""Computes a sentence's gold and state from its annotations and verdict, and keeps `Sentence.state` up to date."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -33,13 +33,13 @@ class Annotation(NamedTuple):
 
 class Outcome(NamedTuple):
     state: State
-    # The gold; short of that, only what all the curators so far agree on.
+    # The gold. If there is none yet, what all the curators so far agree on.
     markup: Markup
     verdict: Verdict | None = None
 
 
 def annotations_fingerprint(annotations: Iterable[Annotation]) -> str:
-    """Changes when a curator's mentions or labels do, but not for a comment or a repeat."""
+    """Changes when a curator's mentions or labels do. It is stored as `Verdict.basis`, so the formula is fixed."""
     work = []
     for each in sorted(annotations, key=lambda each: each.member_id):
         markup = load_markup(each.markup_json)
@@ -65,13 +65,13 @@ def outcome_of(annotations: Sequence[Annotation], verdict: Verdict | None, neede
         state = State.GOLD if is_unanimous(common, markups) else State.DISPUTED
     if len(annotations) < needed:
         return Outcome(State.WAITING if annotations else State.OPEN, common)
-    # A verdict may have overruled even a unanimous view, so a change after one always goes back to the lead.
+    # A verdict may have overruled unanimous curators, so any change after a verdict goes back to the lead.
     return Outcome(State.DISPUTED if verdict else state, common)
 
 
 @dataclass(slots=True)
 class AnnotatedSentence:
-    """A sentence with all that was said about it."""
+    """A sentence with each curator's current annotation, and its latest verdict."""
 
     id: int
     document: str
@@ -87,7 +87,7 @@ class AnnotatedSentence:
 
 
 @prepared
-def _sentences(ids: list[int]) -> QuerySet[Sentence, Any]:
+def _sentence_rows(ids: list[int]) -> QuerySet[Sentence, Any]:
     return Sentence.objects.filter(pk__in=ids).values_list("pk", "document__name", "text", "split", "needed", "state")
 
 
@@ -103,12 +103,12 @@ def _verdicts(ids: list[int]) -> QuerySet[Verdict]:
 
 
 def read_annotated(ids: Sequence[int]) -> list[AnnotatedSentence]:
-    cases = {row[0]: AnnotatedSentence(*row) for row in _sentences(list(ids))}
-    for sentence_id, *fields in _annotations(list(cases)):
-        cases[sentence_id].annotations.append(Annotation(*fields))
-    for verdict in _verdicts(list(cases)):
-        cases[verdict.sentence_id].verdict = verdict
-    return [cases[pk] for pk in ids if pk in cases]
+    by_id = {row[0]: AnnotatedSentence(*row) for row in _sentence_rows(list(ids))}
+    for sentence_id, *fields in _annotations(list(by_id)):
+        by_id[sentence_id].annotations.append(Annotation(*fields))
+    for verdict in _verdicts(list(by_id)):
+        by_id[verdict.sentence_id].verdict = verdict
+    return [by_id[pk] for pk in ids if pk in by_id]
 
 
 def iter_annotated(sentences: QuerySet[Sentence]) -> Iterator[AnnotatedSentence]:
@@ -117,7 +117,7 @@ def iter_annotated(sentences: QuerySet[Sentence]) -> Iterator[AnnotatedSentence]
 
 
 def reserved_for_calibration(project: Project) -> QuerySet[Sentence]:
-    """In a calibration set, with no annotation yet. They are stored as waiting, and are shown as unlabelled."""
+    """Calibration sentences with no annotation yet. Their stored state is waiting, but pages call them unlabelled."""
     labelled = Revision.objects.current().filter(sentence=OuterRef("pk"))
     return Sentence.objects.of(project).filter(~Exists(labelled), state=State.WAITING)
 
@@ -140,26 +140,26 @@ def _set_state(ids: list[int], state: str) -> Update:
     return Sentence.objects.filter(pk__in=ids), {"state": state}
 
 
-def store_states(project: Project, cases: Sequence[AnnotatedSentence]) -> None:
-    """For a caller that holds the queue's lock."""
-    if any(len(case.annotations) > 1 for case in cases):
+def store_states(project: Project, sentences: Sequence[AnnotatedSentence]) -> None:
+    """Writes each sentence's computed state, where it has changed. The caller must hold the queue lock."""
+    if any(len(annotated.annotations) > 1 for annotated in sentences):
         # Labels may have been merged since the request began.
         project.refresh_from_db(fields=["schema_json"])
     changed = defaultdict(list)
-    for case in cases:
-        # With no annotation there is nothing to settle: it is in the pool, or reserved for a calibration set.
-        if case.annotations and (state := case.outcome(project.schema).state) != case.stored_state:
-            changed[state].append(case.id)
+    for annotated in sentences:
+        # A sentence with no annotation keeps its state: it is in the pool, or reserved for a calibration set.
+        if annotated.annotations and (state := annotated.outcome(project.schema).state) != annotated.stored_state:
+            changed[state].append(annotated.id)
     for state, ids in changed.items():
         _set_state(ids, state.value)
 
 
 def count_states(project: Project) -> dict[str, int]:
     unpublished = list(project.imports.filter(published=False).values_list("pk", flat=True))
-    # Without a join, the queue's index alone answers this.
+    # With no join to imports, the database can count from the `queue_order` index alone.
     sentences = Sentence.objects.filter(project=project).exclude(source__in=unpublished)
     counts = dict.fromkeys(State.values, 0) | dict(sentences.values_list("state").annotate(Count("pk")))
-    # A set may have been started since the first count.
+    # Capped, because a calibration set may have been started between the two queries.
     unlabelled = counts[State.WAITING] and min(reserved_for_calibration(project).count(), counts[State.WAITING])
     counts[State.WAITING] -= unlabelled
     counts[State.OPEN] += unlabelled

@@ -23,12 +23,13 @@ class Rank(models.Model):
 
 
 class Queue(models.Model):
-    """A project's counters. Claims and submissions lock this row, and so take turns."""
+    """A project's queue counters. This row is also the queue lock: see queue_lock.py."""
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="queue")
     ranking = models.ForeignKey(Ranking, models.SET_NULL, null=True, related_name="+")
+    # Sentences handed out from the pool so far. It decides when a held-out sentence is due.
     served = models.PositiveIntegerField(default=0)
-    # Training sentences first submitted since a round last took its data.
+    # Training sentences that got their first annotation since the last round read its data.
     fresh = models.PositiveIntegerField(default=0)
     batches = models.PositiveIntegerField(default=0)
 
@@ -52,11 +53,13 @@ class PerMemberAndSentence(models.Model):
 
 
 class Claim(PerMemberAndSentence):
+    """A curator's hold on a sentence. It expires 30 minutes after it was last `touched`."""
+
     touched = models.DateTimeField()
 
 
 class SkipQuerySet(models.QuerySet["Skip"]):
-    def standing(self) -> "SkipQuerySet":
+    def not_withdrawn(self) -> "SkipQuerySet":
         return self.filter(withdrawn=False)
 
     def noted(self) -> "SkipQuerySet":
@@ -89,10 +92,10 @@ def _note_is_repeated() -> models.Exists:
 
 
 class Skip(PerMemberAndSentence):
-    # What the curator had noted for the lead before they left it.
+    # The curator's note for the lead.
     comment = models.TextField(blank=True, default="")
     unsure = models.BooleanField(default=False)
-    # The curator has asked for the sentence back. The row stays for the sake of its note.
+    # The curator has asked for the sentence back. The row is kept because it has a note.
     withdrawn = models.BooleanField(default=False)
     # A lead has dealt with it in the inbox.
     handled = models.BooleanField(default=False)
@@ -146,6 +149,8 @@ class Calibration(models.Model):
 
 
 class Assignment(PerMemberAndSentence):
+    """A calibration sentence that this member has to label."""
+
     calibration = models.ForeignKey(Calibration, models.CASCADE, related_name="assignments")
 
 
@@ -182,7 +187,9 @@ class RevisionQuerySet(models.QuerySet["Revision"]):
 
 
 class Revision(SavedMarkup):
-    # None for a submission that lost to another tab. It stays in the history, and counts for nothing.
+    """One saved state of a curator's annotation of a sentence."""
+
+    # None for a submission that conflicted with a newer one, from another tab. It appears only in History.
     number = models.PositiveIntegerField(null=True)
     current = models.BooleanField(default=True)
     unsure = models.BooleanField(default=False)
@@ -197,9 +204,9 @@ class Revision(SavedMarkup):
 
     class Meta:
         indexes = [
-            # With an index for each alone, a database may look for one sentence among all of a member's work.
+            # With only single-column indexes, a database may scan all of a member's work to find one sentence.
             models.Index(fields=["member", "sentence"], name="own_history"),
-            # Every page that a lead opens counts these. With a second column, SQLite would prefer the full index.
+            # For the inbox count on every page of a lead. With a second column, SQLite would pick `own_history`.
             models.Index(fields=["member"], condition=HAS_NOTE, name="noted_annotations"),
         ]
         constraints = [
@@ -210,13 +217,13 @@ class Revision(SavedMarkup):
 
 
 class Verdict(SavedMarkup):
-    """An adjudication. It holds for as long as the annotations are those that it was made on."""
+    """A lead's adjudication. It applies while `basis` equals the `annotations_fingerprint` of the sentence."""
 
     basis = models.CharField(max_length=32)
 
 
 class Message(models.Model):
-    """One step in the exchange that follows a curator's flag, comment or skip."""
+    """One step in the inbox conversation that follows a curator's flag, comment or skip."""
 
     class Kind(models.TextChoices):
         ANSWERED = "answered"
@@ -232,8 +239,8 @@ class Message(models.Model):
     kind = models.CharField(max_length=10, choices=Kind)
     text = models.TextField(blank=True)
     created = models.DateTimeField(auto_now_add=True)
-    # On a message that closes the item: the curator's comment and flag as they stood. The editor sends those again with
-    # every correction, which must not bring them back to the lead.
+    # On a message that closes the item: the curator's comment and flag at that time. The editor sends those again with
+    # every correction, which must not reopen the item.
     closed_comment = models.TextField(blank=True)
     closed_unsure = models.BooleanField(default=False)
     # False for a reply or a reopening that waits for a lead.

@@ -21,9 +21,9 @@ class StartingMentions(msgspec.Struct, frozen=True, omit_defaults=True):
     """All that `Sentence.start_json` holds. Read as a Markup, it is the mentions alone."""
 
     mentions: tuple[Mention, ...] = ()
-    # What a tagger's mentions took the place of. Bare values, since search looks for `"type":` in the stored text.
+    # The mentions that a tagger replaced. Tuples, so that search, which looks for `"type":`, does not find them.
     replaced: tuple[tuple[str, tuple[Span, ...], str, str | None, bool], ...] | None = None
-    # Claims and skips are deleted in time, so they cannot tell.
+    # Whether a curator has been served the sentence. Claims and skips get deleted, so they cannot show that.
     opened: bool = False
 
     @classmethod
@@ -54,7 +54,7 @@ def _swap_start(sentence: int, before: str, after: str) -> Update:
 
 
 def mark_opened(sentence: Sentence) -> None:
-    """From now on its mentions stay as they were served, so that all its curators start from the same."""
+    """Freezes the sentence's starting mentions, so that all of its curators start from the same ones."""
     if sentence.state == State.OPEN and not (start := load_starting_mentions(sentence.start_json)).opened:
         opened = replace(start, opened=True).dumps()
         if _swap_start(sentence.pk, sentence.start_json, opened):
@@ -63,8 +63,8 @@ def mark_opened(sentence: Sentence) -> None:
 
 def unopened(ids: Sequence[int]) -> QuerySet[Sentence]:
     models = (Claim, Draft, Skip, Revision, Exposure, Assignment)
-    untraced = (~Exists(model.objects.filter(sentence=OuterRef("pk"))) for model in models)
-    return Sentence.objects.filter(*untraced, pk__in=ids, state=State.OPEN).exclude(start_json__contains=_OPENED)
+    untouched = (~Exists(model.objects.filter(sentence=OuterRef("pk"))) for model in models)
+    return Sentence.objects.filter(*untouched, pk__in=ids, state=State.OPEN).exclude(start_json__contains=_OPENED)
 
 
 def unopened_starts(ids: Iterable[int]) -> dict[int, StartingMentions]:
@@ -73,7 +73,7 @@ def unopened_starts(ids: Iterable[int]) -> dict[int, StartingMentions]:
 
 
 def publish_mention_changes(changes: Sequence[MentionChange], ranking: Ranking) -> None:
-    """For a caller that holds the queue's lock, which claims take too, and publishes `ranking` in its transaction.
+    """Stores a tagger's mentions. The caller holds the queue lock, and publishes `ranking` in the same transaction.
 
     A sentence that was opened or changed since it was read stays as it is.
     """
@@ -84,5 +84,5 @@ def publish_mention_changes(changes: Sequence[MentionChange], ranking: Ranking) 
         # Curators wait for the lock, and `bulk_update` would build an expression for each row while holding it.
         cursor.executemany(f"UPDATE {Sentence._meta.db_table} SET start_json = %s WHERE id = %s", rows)
     for chunk in chunks(refused):
-        # These were suggested for mentions that the sentence does not get.
+        # These suggestions point at the tagger's mentions, which were not stored.
         ranking.ranks.filter(sentence__in=chunk).update(suggestion_json="[]")

@@ -19,7 +19,7 @@ def _suggested(project: Project, sentence: Sentence) -> tuple[Relation, ...]:
     ranks = sentence.ranks.filter(ranking__in=Queue.objects.filter(project=project).values("ranking"))
     stored = ranks.values_list("suggestion_json", flat=True).first() or "[]"
     suggested = Markup(sentence.start.mentions, msgspec.json.decode(stored, type=tuple[Relation, ...]))
-    # This also drops those on a mention that a new vocabulary term replaced while the round was scoring it.
+    # This also drops suggestions on a mention that a new vocabulary term replaced while the round was running.
     offered = project.schema.without_retired(suggested)
     known = tuple(each for each in offered.relations if each.label in project.schema.label_names)
     return project.schema.resolve(Markup((), known)).relations

@@ -29,7 +29,7 @@ class CuratorNote(msgspec.Struct):
 
 
 class DisputeInfo(SentenceBase):
-    """With the verdict that holds, or else all that the curators agree on. Send `revision` and `basis` back.
+    """Holds the current verdict, or else all that the curators agree on. Send `revision` and `basis` back.
 
     Send `inbox` back too, and the verdict closes the sentence's inbox items. `notes` are their skip notes and replies.
     `example_obstacle` says why the sentence cannot be a guideline example, or is empty."""
@@ -68,7 +68,7 @@ def _sentence(lead: Member, sentence_id: int) -> Sentence:
 @route("GET", LEADS, {200: Ids})
 def disputes(request: Request, member: Member) -> Ids:
     """The ids of the disputed sentences, those on target labels first."""
-    return Ids([dispute.case.id for dispute in disputes_of(member)])
+    return Ids([dispute.annotated.id for dispute in disputes_of(member)])
 
 
 @route("GET", LEADS, {200: DisputeInfo})

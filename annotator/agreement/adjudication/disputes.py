@@ -1,4 +1,4 @@
-"""The disputes that a lead has to settle, and the settling of one."""
+"""Listing disputes, showing one to a lead, and saving the verdict."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -34,8 +34,8 @@ from ml.schema import Schema
 
 
 class Dispute(NamedTuple):
-    case: AnnotatedSentence
-    # How many pairs and mentions not all of its curators agree on; `targets` counts the pairs that have a target label.
+    annotated: AnnotatedSentence
+    # Counts of what the curators disagree on. `targets` counts the disputed pairs that have a target label.
     targets: int
     pairs: int
     mentions: int
@@ -51,20 +51,20 @@ class VerdictSubmission(Submission):
     inbox: tuple[str, ...] = ()
 
 
-def markups_of(case: AnnotatedSentence, schema: Schema) -> list[Markup]:
-    return [schema.resolve(load_markup(each.markup_json)) for each in case.annotations if not each.unusable]
+def markups_of(annotated: AnnotatedSentence, schema: Schema) -> list[Markup]:
+    return [schema.resolve(load_markup(each.markup_json)) for each in annotated.annotations if not each.unusable]
 
 
 def disputes_of(lead: Member) -> list[Dispute]:
-    """Those on target labels first, as they are what the corpus is for."""
-    disputes = _weigh(adjudicable_by(lead).filter(state=State.DISPUTED), lead.project.schema)
-    return sorted(disputes, key=lambda dispute: (not dispute.targets, dispute.case.id))
+    """Disputes over target labels come first, because those labels are what the corpus is for."""
+    disputes = _count_differences(adjudicable_by(lead).filter(state=State.DISPUTED), lead.project.schema)
+    return sorted(disputes, key=lambda dispute: (not dispute.targets, dispute.annotated.id))
 
 
-def _weigh(sentences: QuerySet[Sentence], schema: Schema) -> Iterator[Dispute]:
-    for case in iter_annotated(sentences):
-        markups = markups_of(case, schema) or [Markup()]
-        common = case.outcome(schema).markup
+def _count_differences(sentences: QuerySet[Sentence], schema: Schema) -> Iterator[Dispute]:
+    for annotated in iter_annotated(sentences):
+        markups = markups_of(annotated, schema) or [Markup()]
+        common = annotated.outcome(schema).markup
         agreed = judgements(common, schema.directed)
         labels = [
             (pair, label)
@@ -74,36 +74,38 @@ def _weigh(sentences: QuerySet[Sentence], schema: Schema) -> Iterator[Dispute]:
         ]
         places = {place_of(mention) for markup in markups for mention in markup.mentions}
         targets = {pair for pair, label in labels if label in schema.targets}
-        yield Dispute(case, len(targets), len(dict(labels)), len(places) - len(common.mentions))
+        yield Dispute(annotated, len(targets), len(dict(labels)), len(places) - len(common.mentions))
 
 
 def show_dispute(lead: Member, sentence: Sentence) -> dict[str, Any]:
-    """Each curator's side, and to start from, the verdict that holds or else all that they agree on."""
+    """Each curator's side, and the markup to start from: the current verdict, or else what the curators agree on."""
     if not (found := show_work(lead, [sentence.pk])):
         raise Http404("This sentence is waiting for a curator again, or its import has been undone.")
-    [case], schema = found, lead.project.schema
-    outcome = case.outcome(schema)
+    [annotated], schema = found, lead.project.schema
+    outcome = annotated.outcome(schema)
     start = (
-        outcome.markup if outcome.verdict else agreed_markup(markups_of(case, schema) or [Markup()], schema.directed)
+        outcome.markup
+        if outcome.verdict
+        else agreed_markup(markups_of(annotated, schema) or [Markup()], schema.directed)
     )
     names = dict(lead.project.members.values_list("pk", "name"))
     items = open_items_on(lead, sentence)
-    markups = [schema.resolve(load_markup(each.markup_json)) for each in case.annotations]
+    markups = [schema.resolve(load_markup(each.markup_json)) for each in annotated.annotations]
     sides = [
         msgspec.structs.asdict(markup)
         | {"name": names[each.member_id], "comment": each.comment, "unsure": each.unsure, "unusable": each.unusable}
         | {"alignment": alignment}
-        for each, markup, alignment in zip(case.annotations, markups, align_sides(markups, schema), strict=True)
+        for each, markup, alignment in zip(annotated.annotations, markups, align_sides(markups, schema), strict=True)
     ]
     return {
         **describe_sentence(sentence),
         **msgspec.structs.asdict(start),
-        "comment": case.verdict.comment if case.verdict else "",
+        "comment": annotated.verdict.comment if annotated.verdict else "",
         "unusable": outcome.verdict.unusable if outcome.verdict else "",
-        "revision": case.verdict.pk if case.verdict else 0,
-        "basis": annotations_fingerprint(case.annotations),
+        "revision": annotated.verdict.pk if annotated.verdict else 0,
+        "basis": annotations_fingerprint(annotated.annotations),
         "state": outcome.state,
-        "reopened": bool(case.verdict and not outcome.verdict),
+        "reopened": bool(annotated.verdict and not outcome.verdict),
         "sides": sides,
         "inbox": [item.version for item in items],
         "notes": [{"name": item.curator.name, "text": text} for item in items for text in _further_notes(item)],
@@ -112,48 +114,48 @@ def show_dispute(lead: Member, sentence: Sentence) -> dict[str, Any]:
 
 
 def _further_notes(item: InboxItem) -> list[str]:
-    """What the curator wrote that their side does not show."""
+    """The curator's skip note and replies, which are not part of their annotation."""
     replies = [each.text for each in item.messages if each.author_id == item.curator.pk]
     return [text for text in (item.skip_comment, *replies) if text]
 
 
-def adjudicate(lead: Member, sentence: Sentence, decision: VerdictSubmission) -> Verdict | None:
-    """None if a curator or another lead has changed the sentence since it was presented. No annotation is altered."""
+def adjudicate(lead: Member, sentence: Sentence, submission: VerdictSubmission) -> Verdict | None:
+    """None if a curator or another lead has changed the sentence since it was shown. No annotation is altered."""
     with locked_for_save(lead, sentence, LEADS):
-        verdict = _save_verdict(lead, sentence, decision)
-        if verdict and decision.example:
+        verdict = _save_verdict(lead, sentence, submission)
+        if verdict and submission.example:
             try:
                 append_example(lead, sentence, verdict.markup, verdict.comment)
             except InputError as error:
                 raise InputError(f"{error} Turn off “Guideline example” to save the verdict alone.") from None
-        if verdict and decision.inbox:
-            close_settled(lead, sentence, decision.inbox, verdict.comment)
+        if verdict and submission.inbox:
+            close_settled(lead, sentence, submission.inbox, verdict.comment)
     return verdict
 
 
-def _save_verdict(lead: Member, sentence: Sentence, decision: VerdictSubmission) -> Verdict | None:
-    [case] = read_annotated([sentence.pk])
-    last, schema = case.verdict, lead.project.schema
-    sides = [load_markup(each.markup_json) for each in case.annotations if not each.unusable]
+def _save_verdict(lead: Member, sentence: Sentence, submission: VerdictSubmission) -> Verdict | None:
+    [annotated] = read_annotated([sentence.pk])
+    last, schema = annotated.verdict, lead.project.schema
+    sides = [load_markup(each.markup_json) for each in annotated.annotations if not each.unusable]
     settled = [last.markup] if last else []
-    markup = decision.final_markup(sentence, lead, [*settled, *sides])
-    if not case.annotations or decision.basis != annotations_fingerprint(case.annotations):
+    markup = submission.final_markup(sentence, lead, [*settled, *sides])
+    if not annotated.annotations or submission.basis != annotations_fingerprint(annotated.annotations):
         return None
     if not adjudicable_by(lead).filter(pk=sentence.pk).exists():
         raise Http404("This sentence is waiting for a curator again, so it cannot be settled yet.")
-    # What the last verdict says of a pair comes before what the curators said of it.
+    # The stored names of the last verdict take priority over those of the curators.
     markup = with_stored_names(with_stored_names(markup, sides, schema), settled, schema)
     fields = {
-        "basis": decision.basis,
+        "basis": submission.basis,
         "markup_json": markup.dumps(),
-        "unusable": decision.unusable,
-        "comment": decision.comment,
+        "unusable": submission.unusable,
+        "comment": submission.comment,
     }
     if last and all(getattr(last, name) == value for name, value in fields.items()):
-        # Sent again after a lost answer.
+        # The client is retrying after a lost response.
         return last
-    if decision.revision != (last.pk if last else 0):
+    if submission.revision != (last.pk if last else 0):
         return None
-    case.verdict = Verdict.objects.create(sentence=sentence, member=lead, **fields)
-    store_states(lead.project, [case])
-    return case.verdict
+    annotated.verdict = Verdict.objects.create(sentence=sentence, member=lead, **fields)
+    store_states(lead.project, [annotated])
+    return annotated.verdict

@@ -44,12 +44,12 @@ def settled(request: HttpRequest, member: Member) -> HttpResponse:
     decided = adjudicated.annotate(last=Max("verdicts"))
     page = Paginator(decided.order_by("-last").values_list("pk", flat=True), PAGE).get_page(request.GET.get("page"))
     entries = []
-    for case in show_work(member, list(page)):
-        _, markup, verdict = case.outcome(schema)
-        entry = {"id": case.id, "verdict": verdict, "gold": display_markup(case.text, markup, schema)}
-        for mine in (each for each in case.annotations if each.member_id == member.pk and verdict):
+    for annotated in show_work(member, list(page)):
+        _, markup, verdict = annotated.outcome(schema)
+        entry = {"id": annotated.id, "verdict": verdict, "gold": display_markup(annotated.text, markup, schema)}
+        for mine in (each for each in annotated.annotations if each.member_id == member.pk and verdict):
             both = [markup, schema.resolve(load_markup(mine.markup_json))]
-            entry["own"] = display_markup(case.text, both[1], schema)
+            entry["own"] = display_markup(annotated.text, both[1], schema)
             entry["upheld"] = is_unanimous(agreed_markup(both, schema.directed), both)
         entries.append(entry)
     return project_page(request, member, "adjudication/settled.html", page=page, entries=entries)

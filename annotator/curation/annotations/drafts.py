@@ -17,7 +17,7 @@ _load = msgspec.json.Decoder(Submission).decode
 
 
 def save_draft(member: Member, sentence: Sentence, draft: Submission) -> bool:
-    """Also keeps the claim alive. False if the sentence was submitted since: the draft then shows in its history."""
+    """Also renews the claim. False if the member has submitted the sentence since; the draft then goes to History."""
     with locked_for_save(member, sentence):
         markup = draft.checked_markup(sentence, member)
         # Without the served fields that the request may have sent back.
@@ -25,7 +25,7 @@ def save_draft(member: Member, sentence: Sentence, draft: Submission) -> bool:
         draft = replace(Submission(**fields), mentions=markup.mentions, relations=markup.relations, id=None, text=None)
         newer = Revision.objects.current().filter(sentence=sentence, member=member, number__gt=draft.revision).first()
         # A new row each time, so that the order of ids is the order of saving.
-        _drop(member.pk, sentence.pk, draft.tab)
+        _delete_draft(member.pk, sentence.pk, draft.tab)
         if not (newer and is_contained_in(draft, newer, member.project.schema)):
             content = msgspec.json.encode(draft).decode()
             Draft.objects.create(sentence=sentence, member=member, tab=draft.tab, content_json=content)
@@ -40,7 +40,7 @@ def _drafts(member: int, sentence: int) -> QuerySet[Draft, str]:
 
 
 @prepared_delete
-def _drop(member: int, sentence: int, tab: str) -> QuerySet[Draft]:
+def _delete_draft(member: int, sentence: int, tab: str) -> QuerySet[Draft]:
     return Draft.objects.filter(sentence=sentence, member=member, tab=tab)
 
 
@@ -76,10 +76,10 @@ def discard_drafts(member: Member, sentence: Sentence) -> None:
 
 
 def drop_submitted_drafts(member: Member, sentence: Sentence, revision: Revision, tab: str) -> None:
-    """The submitting tab's draft, and any that the revision holds all of. The others stay in the history."""
+    """Deletes the submitting tab's draft, and any draft contained in the revision. The others stay in History."""
     for draft in drafts_of(member, sentence):
         if (tab and draft.tab == tab) or is_contained_in(draft, revision, member.project.schema):
-            _drop(member.pk, sentence.pk, draft.tab)
+            _delete_draft(member.pk, sentence.pk, draft.tab)
 
 
 def is_contained_in(draft: Submission | Revision, other: Submission | Revision, schema: Schema) -> bool:

@@ -15,7 +15,7 @@ def _is_same(mention: Mention, earlier: Mention) -> bool:
 
 
 def _earlier_types(mention: Mention, earlier: Sequence[Markup], schema: Schema) -> set[str]:
-    """The stored types of this mention that read as its type does."""
+    """The types that this mention was stored with, and that resolve to its present type."""
     types = {each.type for markup in earlier for each in markup.mentions if _is_same(mention, each)}
     return {name for name in types if schema.type_names[name] == schema.type_names[mention.type]}
 
@@ -34,7 +34,7 @@ class _EarlierLabels:
                     self._labels.setdefault(pair, set()).add(relation.label)
 
     def of(self, relation: Relation) -> set[Relation]:
-        """Those that read as this relation does. Each has the direction that it was stored with, if it had one."""
+        """The stored relations that resolve to this one. A directed one keeps the direction that it was stored with."""
         names, label = self._schema.label_names, self._schema.label_names[relation.label]
         directed = self._directed
         forward = self._labels.get((relation.head, relation.tail), set())
@@ -52,14 +52,15 @@ def _ids_now(earlier: Mention, markup: Markup) -> list[str]:
 
 
 def with_stored_names(markup: Markup, earlier: Sequence[Markup], schema: Schema) -> Markup:
-    """The editor shows today's names. What a person left alone keeps its stored name, so that a merge can be undone.
+    """Gives unedited mentions and labels their stored names back, so that a merge can still be undone.
 
-    Where the `earlier` markups have different names for one thing, the name that the person saw stands.
+    If A was merged into B, the editor shows and sends B, and this stores A again. Where the `earlier` markups have
+    different names for one thing, the name that was sent is kept.
     """
     if not (earlier and schema.has_aliases):
         return markup
     if len(earlier) == 1 and _is_unchanged(schema.resolve(markup), schema.resolve(earlier[0])):
-        # With the mentions that a merge of types shows as one.
+        # This also restores two mentions that a merge of types had shown as one.
         return earlier[0]
     taken = {(each.spans, each.type) for each in markup.mentions}
     mentions = []
@@ -80,7 +81,7 @@ def _is_unchanged(markup: Markup, shown: Markup) -> bool:
 
 
 def new_uses_of_retired(text: str, markup: Markup, earlier: Sequence[Markup], schema: Schema) -> Iterator[str]:
-    """Describes each. A retired term may stay where the `earlier` work has it, and goes nowhere else."""
+    """An error message for each use of a retired label or type that the `earlier` work did not already have."""
     for mention in markup.mentions:
         if mention.type in schema.retired_types and not _earlier_types(mention, earlier, schema):
             yield (

@@ -16,9 +16,9 @@ from annotator.projects.models import Member
 
 
 def submit_annotation(member: Member, sentence: Sentence, submission: Submission) -> Revision:
-    """The saved revision. One made from a stale revision is kept too, with no number, and changes nothing."""
+    """Returns the saved revision. A stale submission is saved too, but with no number, and it is not current."""
     project = member.project
-    # Nothing that is shown from now on can have swayed it.
+    # Safe to read before the lock: anything shown later cannot have influenced this submission.
     shown = help_shown(member, sentence)
     with locked_for_save(member, sentence) as queue:
         history = _history(member.pk, sentence.pk)
@@ -26,23 +26,23 @@ def submit_annotation(member: Member, sentence: Sentence, submission: Submission
             return repeat
         previous = next((each for each in history if each.current), None)
         if previous and previous.source and not previous.source.published:
-            # An import in their name is under way. The person at the keyboard comes first.
+            # An unfinished import has written an annotation in this member's name. Their own submission wins.
             previous.delete()
             previous = None
         number = (previous and previous.number) or 0
-        fresh = submission.revision == number
+        up_to_date = submission.revision == number
         earlier = [previous.markup] if previous else []
-        if fresh:
+        if up_to_date:
             markup = submission.final_markup(sentence, member, earlier)
         else:
             markup = submission.checked_markup(sentence, member)
-        if fresh and previous:
+        if up_to_date and previous:
             Revision.objects.filter(pk=previous.pk).update(current=False)
         revision = Revision.objects.create(
             sentence=sentence,
             member=member,
-            number=number + 1 if fresh else None,
-            current=fresh,
+            number=number + 1 if up_to_date else None,
+            current=up_to_date,
             markup_json=with_stored_names(markup, earlier, project.schema).dumps(),
             unusable=submission.unusable,
             unsure=submission.unsure,
@@ -52,15 +52,15 @@ def submit_annotation(member: Member, sentence: Sentence, submission: Submission
             key=submission.key,
         )
         drop_submitted_drafts(member, sentence, revision, submission.tab)
-        if not fresh:
+        if not up_to_date:
             return revision
         _drop_claim(member.pk, sentence.pk)
         if previous is None and sentence.needed > 1:
-            _make_room(member, sentence)
-        [case] = read_annotated([sentence.pk])
-        store_states(project, [case])
-        is_first = previous is None and len(case.annotations) == 1
-        if is_first and case.split == Split.TRAINING and not submission.unusable:
+            _keep_calibration_places(member, sentence)
+        [annotated] = read_annotated([sentence.pk])
+        store_states(project, [annotated])
+        is_first = previous is None and len(annotated.annotations) == 1
+        if is_first and annotated.split == Split.TRAINING and not submission.unusable:
             count_first_submission(project, queue)
     return revision
 
@@ -75,8 +75,8 @@ def _history(member: int, sentence: int) -> QuerySet[Revision]:
     return Revision.objects.filter(sentence=sentence, member=member).select_related("source")
 
 
-def _make_room(member: Member, sentence: Sentence) -> None:
-    """Someone outside a calibration set does not take the place of a participant."""
+def _keep_calibration_places(member: Member, sentence: Sentence) -> None:
+    """An annotation from outside a calibration set raises `needed`, so that every participant is still served."""
     assigned = set(sentence.assignments.values_list("member", flat=True))
     if assigned and member.pk not in assigned:
         Sentence.objects.filter(pk=sentence.pk).update(needed=F("needed") + 1)

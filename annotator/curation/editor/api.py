@@ -32,7 +32,7 @@ from annotator.projects.api import MemberInfo, show_member
 from annotator.projects.models import Member, Role
 
 RECENT_LIMIT = 200
-# The answers that a script may start its work from.
+# A script may edit one of these responses and send it back, so their other fields are accepted and ignored.
 ECHOED_FIELDS = field_names(ChosenSentence, SentenceInfo, AnnotationInfo)
 
 
@@ -131,7 +131,7 @@ def recently_labelled(request: Request, member: Member) -> Ids:
 
 @route("GET", CURATORS, {200: ConceptSearch}, query=ConceptQuery)
 def concepts(request: Request, member: Member) -> dict[str, Any]:
-    """Search the vocabulary for `q`. `exact` is the concept of those very words, if it has one."""
+    """Search the vocabulary for `q`. `exact` is the concept of exactly those words, if they have one."""
     words = request.query_params.get("q", "").replace("\0", "")[:200]
     return {"exact": concept_of(member.project, words), "results": search_terms(member.project, words)}
 

@@ -1,4 +1,4 @@
-"""Which editor a member opens a sentence in. Links go to the page named `sentence`, which asks here."""
+"""Which editor a member opens a sentence in. Links go to the `sentence` page, which redirects there."""
 
 from django.urls import reverse
 
@@ -22,7 +22,7 @@ def editor_url(member: Member, sentence: Sentence, *, from_inbox: bool = False) 
 
 
 def would_start_a_dispute(member: Member, sentence_id: int) -> bool:
-    """For a link or bookmark straight to Curate: whether a lead would get a blank annotation of finished work."""
+    """Whether a direct link to Curate would give a lead a blank annotation of a sentence that others finished."""
     return (
         member.leads and adjudicable_by(member).filter(pk=sentence_id).exists() and not _has_begun(member, sentence_id)
     )
@@ -39,9 +39,9 @@ def _has_begun(member: Member, sentence_id: int) -> bool:
 
 def _lead_editor(lead: Member, sentence: Sentence) -> str | None:
     """A lead corrects others' work with a verdict. An annotation of their own beside it would only start a dispute."""
-    cases = read_annotated([sentence.pk])
-    authors = {each.member_id for case in cases for each in case.annotations}
-    if sentence.state == State.OPEN or (authors == {lead.pk} and not cases[0].verdict):
+    found = read_annotated([sentence.pk])
+    authors = {each.member_id for annotated in found for each in annotated.annotations}
+    if sentence.state == State.OPEN or (authors == {lead.pk} and not found[0].verdict):
         return "curate"
     if adjudicable_by(lead).filter(pk=sentence.pk).exists():
         return "adjudicate"

@@ -1,4 +1,4 @@
-"""What the editor shows around a sentence, each one key away."""
+"""The views for the editor's side panels: guidelines, context, history and precedents."""
 
 import msgspec
 from django.http import HttpRequest, HttpResponse
@@ -42,14 +42,14 @@ def history(request: HttpRequest, member: Member, sentence_id: int) -> HttpRespo
     sentence, schema = sentence_or_404(member, sentence_id), member.project.schema
     revisions = Revision.objects.published().filter(sentence=sentence, member=member).order_by("-pk")
     drafts = drafts_of(member, sentence)
-    # Reloading the page starts a new draft from the last one, which then has nothing to add.
+    # Reloading the page copies the last draft into a new one, so hide a draft that a newer one contains.
     distinct = [
         each for at, each in enumerate(drafts) if not any(is_contained_in(each, newer, schema) for newer in drafts[:at])
     ]
     answers = show_answers(member, [sentence.pk]) if member.messages.filter(sentence=sentence).exists() else []
     entries = []
-    works: list[Revision | Submission] = [*distinct, *revisions]
-    for work in works:
+    versions: list[Revision | Submission] = [*distinct, *revisions]
+    for work in versions:
         content = describe_annotation(work, schema)
         shown = display_markup(sentence.text, Markup(content["mentions"], content["relations"]), schema)
         entries.append(
@@ -65,11 +65,11 @@ def history(request: HttpRequest, member: Member, sentence_id: int) -> HttpRespo
 
 @for_roles(CURATORS)
 def precedents(request: HttpRequest, member: Member, sentence_id: int) -> HttpResponse:
-    cases = show_precedents(member, sentence_or_404(member, sentence_id))
+    similar = show_precedents(member, sentence_or_404(member, sentence_id))
     schema = member.project.schema
     found = [
-        (display_markup(case.text, case.verdict.markup, schema), case.verdict.comment)
-        for case in cases or []
-        if case.verdict
+        (display_markup(annotated.text, annotated.verdict.markup, schema), annotated.verdict.comment)
+        for annotated in similar or []
+        if annotated.verdict
     ]
-    return project_page(request, member, "curation/precedents.html", withheld=cases is None, precedents=found)
+    return project_page(request, member, "curation/precedents.html", withheld=similar is None, precedents=found)

@@ -48,7 +48,7 @@ def _own(member: int, sentence: int) -> QuerySet[Revision]:
 
 
 def editor_payload(member: Member, sentence: Sentence) -> dict[str, Any]:
-    """Their own annotation if they have one, and otherwise the mentions that everyone starts from."""
+    """The sentence with the member's own annotation, or else with the mentions that everyone starts from."""
     schema = member.project.schema
     own = first(_own(member.pk, sentence.pk))
     number = (own and own.number) or 0
@@ -78,7 +78,7 @@ def editor_settings(member: Member) -> dict[str, Any]:
         "pages": reverse("overview", args=[project.slug]),
         "project": project.name,
         "member": member.pk,
-        # Keeps apart what people, and installations, that share a browser have left unsent.
+        # A prefix for browser storage, so that people or installations sharing a browser keep unsent work apart.
         "scope": f"{seeded_random(project, 'browser', member.pk):.12f}",
         "schema": schema_checksum(project),
         "labels": _offered(project.schema.labels),

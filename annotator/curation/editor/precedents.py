@@ -1,4 +1,4 @@
-"""Adjudicated sentences that resemble the one at hand."""
+"""Precedents: adjudicated sentences that resemble the one being labelled."""
 
 import math
 import re
@@ -29,7 +29,7 @@ def _similar_ids(sentence: Sentence) -> list[int]:
 
 
 def _nearest(text: str, candidates: dict[int, str]) -> list[int]:
-    """By the words that they share, the rarer the weightier."""
+    """Ranks the candidates by the words that they share with `text`, weighted by inverse document frequency."""
     wanted = _words(text)
     words = {pk: _words(other) for pk, other in candidates.items()}
     uses = Counter(word for each in words.values() for word in each & wanted)

@@ -1,4 +1,4 @@
-"""What the editor's routes answer with, for the OpenAPI document. A test holds the answers to these."""
+"""The response types of the editor's routes, for the OpenAPI document. A test checks real responses against them."""
 
 from typing import Literal
 
@@ -27,7 +27,7 @@ class AnnotationBase(msgspec.Struct):
 
 
 class ServedSentence(SentenceBase):
-    """With your own annotation, or else the mentions that everyone starts from. Send `revision` back with yours."""
+    """Holds your own annotation, or else the mentions that everyone starts from. Send `revision` back with yours."""
 
     mentions: tuple[Mention, ...]
     relations: tuple[Relation, ...]

@@ -1,4 +1,4 @@
-"""What leads and curators do with an item. Each change holds the queue's lock, as submissions and skips do."""
+"""Answering, closing, reopening and replying to inbox items. Each holds the queue lock, as submissions do."""
 
 from collections.abc import Collection
 from typing import Literal
@@ -51,7 +51,7 @@ def reply(curator: Member, sentence: Sentence, text: str) -> None:
 
 
 def close_settled(lead: Member, sentence: Sentence, versions: Collection[str], note: str) -> None:
-    """Inside a verdict's transaction. An item that has changed since the lead read it stays open."""
+    """Closes the items that a verdict answers, in its transaction. One that changed since it was read stays open."""
     for item in open_items_on(lead, sentence):
         if item.version in versions:
             _add(item, lead, Kind.SETTLED, note)
@@ -76,7 +76,7 @@ def close_bare_skips(lead: Member) -> int:
 
 
 def recuse(lead: Member, sentence: Sentence) -> None:
-    """The lead will never be served the sentence, and so may read what others made of it."""
+    """The lead gives up labelling the sentence for good, and so may read others' work and notes on it."""
     with locked_for_save(lead, sentence, LEADS):
         if not withheld_ids(lead, among=[sentence.pk]):
             return
@@ -85,7 +85,7 @@ def recuse(lead: Member, sentence: Sentence) -> None:
         fields = {"recused": True, "withdrawn": False}
         lead.skips.update_or_create(sentence=sentence, defaults=fields, create_defaults=fields | {"handled": True})
         lead.claims.filter(sentence=sentence).delete()
-        # An editor that is still open on it can submit it all the same.
+        # Recorded now, because an editor that still has the sentence open could submit it.
         unblind(lead, [sentence.pk])
 
 
@@ -101,7 +101,7 @@ def _item(project: Project, sentence: Sentence, curator_id: int) -> InboxItem:
 
 
 def _is_repeat(item: InboxItem, author: Member, kind: Kind, text: str) -> bool:
-    """Sent again, by a double click or after a lost response."""
+    """Whether the same action was sent twice, by a double click or after a lost response."""
     last = item.messages[-1] if item.messages else None
     same = last is not None and (last.author_id, last.kind, last.text) == (author.pk, kind, text)
     return same and item.is_open == _opens(kind)

@@ -1,7 +1,7 @@
 """The inbox's items. An item is all that one curator has raised about one sentence, with what was said in return.
 
-Items are read from annotations, skips and messages, so imported comments are in the inbox too. One is open for as long
-as any of those rows is `unhandled`.
+Items are read from annotations, skips and messages, so imported comments are in the inbox too. An item is open while
+any of those rows is among the `unhandled_rows`.
 """
 
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ class InboxItem:
     skip: Skip | None = None
     messages: list[Message] = field(default_factory=list)
     is_open: bool = False
-    # The lead may still have to label the sentence, so the three fields of work and notes are left empty.
+    # The lead may still have to label the sentence, so `annotation`, `skip` and `messages` are left empty.
     withheld: bool = False
 
     @property
@@ -49,13 +49,13 @@ class InboxItem:
 
     @property
     def skip_comment(self) -> str:
-        """Unless the annotation repeats it."""
+        """Empty if the annotation's comment repeats it."""
         return self.skip.comment if self.skip and self.skip.comment not in self.comment else ""
 
     @property
     def is_bare_skip(self) -> bool:
-        said = self.unsure or self.skip_comment or any(each.text for each in self.messages)
-        return self.skipped and not said
+        has_note = self.unsure or self.skip_comment or any(each.text for each in self.messages)
+        return self.skipped and not has_note
 
     @property
     def version(self) -> str:
@@ -67,14 +67,14 @@ class InboxItem:
 
 def unhandled_rows(project: Project, which: Q | None = None) -> list[QuerySet[Any]]:
     """The annotations, skips and messages that wait for a lead."""
-    ours = Q(member__in=project.members.values("pk"), sentence__source__published=True) & (which or Q())
-    said = Message.objects.filter(sentence=OuterRef("sentence"), member=OuterRef("member"))
-    new_comment = ~Q(comment="") & ~Exists(said.filter(closed_comment=OuterRef("comment")))
-    new_flag = Q(unsure=True) & ~Exists(said.filter(closed_unsure=True))
+    in_project = Q(member__in=project.members.values("pk"), sentence__source__published=True) & (which or Q())
+    messages = Message.objects.filter(sentence=OuterRef("sentence"), member=OuterRef("member"))
+    new_comment = ~Q(comment="") & ~Exists(messages.filter(closed_comment=OuterRef("comment")))
+    new_flag = Q(unsure=True) & ~Exists(messages.filter(closed_unsure=True))
     return [
-        Revision.objects.published().filter(ours, HAS_NOTE, new_comment | new_flag),
-        Skip.objects.filter(ours, handled=False).unrepeated(),
-        Message.objects.filter(ours, handled=False),
+        Revision.objects.published().filter(in_project, HAS_NOTE, new_comment | new_flag),
+        Skip.objects.filter(in_project, handled=False).unrepeated(),
+        Message.objects.filter(in_project, handled=False),
     ]
 
 
@@ -84,13 +84,13 @@ def open_keys(project: Project, which: Q | None = None) -> QuerySet[Any, ItemKey
 
 
 def closed_keys(project: Project) -> list[ItemKey]:
-    """The latest first."""
+    """The closed items, the most recent first."""
     still_open = set(open_keys(project))
     return [key for key in _latest_first(Message.objects.filter(member__project=project)) if key not in still_open]
 
 
 def answered_sentences(curator: Member) -> list[int]:
-    """Those of the curator's items that a lead has acted on, the latest first."""
+    """The ids of the sentences on which the curator's item has messages, the most recent first."""
     return [sentence for sentence, _ in _latest_first(curator.messages.all())]
 
 
@@ -100,7 +100,7 @@ def _latest_first(messages: QuerySet[Message]) -> list[ItemKey]:
 
 
 def read_items(project: Project, keys: Sequence[ItemKey]) -> list[InboxItem]:
-    """With nothing withheld or recorded. A key under which nothing was ever raised is left out."""
+    """Applies no blinding: use `show_items` for display. A key with no flag, comment, skip or message is left out."""
     sentences = Sentence.objects.of(project).select_related("document").in_bulk({pk for pk, _ in keys})
     members = project.members.in_bulk()
     items = {
@@ -124,24 +124,26 @@ def read_items(project: Project, keys: Sequence[ItemKey]) -> list[InboxItem]:
 
 
 def open_items_on(lead: Member, sentence: Sentence) -> list[InboxItem]:
-    """For a sentence whose work the lead may see."""
+    """Applies no blinding, so the caller must have checked that the lead may see the sentence's work."""
     keys = list(open_keys(lead.project, Q(sentence=sentence)))
     return read_items(lead.project, keys) if keys else []
 
 
 def as_seen_by(lead: Member, items: Sequence[InboxItem]) -> list[InboxItem]:
-    """A withheld item keeps its place in the list. A skip with no note gives nothing away, and is never withheld."""
-    blind = set(with_withheld_notes(lead).filter(pk__in=[each.sentence.pk for each in items]).values_list(flat=True))
+    """Replaces each withheld item with an empty one. A skip with no note gives nothing away, so is never withheld."""
+    withheld_here = set(
+        with_withheld_notes(lead).filter(pk__in=[each.sentence.pk for each in items]).values_list(flat=True)
+    )
     return [
         InboxItem(item.sentence, item.curator, is_open=item.is_open, withheld=True)
-        if item.sentence.pk in blind and item.curator != lead and not item.is_bare_skip
+        if item.sentence.pk in withheld_here and item.curator != lead and not item.is_bare_skip
         else item
         for item in items
     ]
 
 
 def show_items(lead: Member, keys: Sequence[ItemKey]) -> list[InboxItem]:
-    """Records that the lead was shown others' work and notes."""
+    """Reads items for a lead, withholds what they may not see, and records the exposure."""
     items = as_seen_by(lead, read_items(lead.project, keys))
     _record_shown(lead, items)
     return items
@@ -155,11 +157,11 @@ def show_answers(curator: Member, sentence_ids: Sequence[int]) -> list[InboxItem
 
 
 def _record_shown(reader: Member, items: Sequence[InboxItem]) -> None:
-    def sways(item: InboxItem) -> bool:
+    def is_exposure(item: InboxItem) -> bool:
         if item.curator != reader:
             return not (item.withheld or item.is_bare_skip)
         return any(each.text or each.unread for each in item.messages if each.author_id != reader.pk)
 
-    unblind(reader, {item.sentence.pk for item in items if sways(item)})
+    unblind(reader, {item.sentence.pk for item in items if is_exposure(item)})
     if read := [each.pk for item in items if item.curator == reader for each in item.messages if each.unread]:
         Message.objects.filter(pk__in=read).update(unread=False)

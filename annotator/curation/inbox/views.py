@@ -47,7 +47,7 @@ class HandleForm(ReplyForm):
 
 def _cards(member: Member, items: Sequence[InboxItem], *, as_lead: bool) -> list[dict[str, Any]]:
     schema, ids = member.project.schema, [item.sentence.pk for item in items]
-    outcomes = {case.id: case.outcome(schema) for case in read_annotated(ids)}
+    outcomes = {annotated.id: annotated.outcome(schema) for annotated in read_annotated(ids)}
     correctable = set(adjudicable_by(member).filter(pk__in=ids).values_list("pk", flat=True)) if as_lead else set()
     assigned = set(member.assignments.filter(sentence__in=ids).values_list("sentence", flat=True))
     cards = []
@@ -71,7 +71,7 @@ def inbox(request: HttpRequest, member: Member) -> HttpResponse:
     project, closed = member.project, "closed" in request.GET
     keys = closed_keys(project) if closed else open_keys(project)
     page = Paginator(keys, PAGE).get_page(request.GET.get("page"))
-    stranded = passed_over(project).order_by("pk")
+    abandoned = passed_over(project).order_by("pk")
     return project_page(
         request,
         member,
@@ -80,20 +80,20 @@ def inbox(request: HttpRequest, member: Member) -> HttpResponse:
         page=page,
         cards=_cards(member, show_items(member, list(page)), as_lead=True),
         bare_skips=actions.bare_skips(project).count(),
-        passed_over=stranded.count(),
-        passed_over_sample=stranded[:PASSED_OVER_SHOWN],
+        passed_over=abandoned.count(),
+        passed_over_sample=abandoned[:PASSED_OVER_SHOWN],
     )
 
 
 def _back(request: HttpRequest, member: Member, name: str) -> HttpResponse:
-    """To the page of the list that the form was on."""
+    """Redirects to the page of the list that the form was on."""
     page = request.POST.get("page", "")
     return redirect(reverse(name, args=[member.project.slug], query={"page": page} if page not in ("", "1") else None))
 
 
 @for_roles(LEADS)
 def item(request: HttpRequest, member: Member, sentence_id: int, member_id: int) -> HttpResponse:
-    """One item alone. It answers a refused form, so that the lead's text is kept beside what has changed."""
+    """Handles an item's form. If that is refused, shows the item as it is now, with the lead's text kept."""
     sentence = sentence_or_404(member, sentence_id)
     form = HandleForm(request.POST if request.method == "POST" else None)
     if form.is_valid():

@@ -13,26 +13,26 @@ from annotator.projects.models import Project
 
 
 @prepared
-def _next_to_train(project: int) -> QuerySet[Sentence, int]:
+def _any_open_training_sentence(project: int) -> QuerySet[Sentence, int]:
     pool = Sentence.objects.of(project).filter(state=State.OPEN, split=Split.TRAINING)
-    # In the index's order. Asked only whether there is one, PostgreSQL reads the table from its labelled start.
+    # Ordered to use the index. For a plain `exists()`, PostgreSQL scans the table, whose first rows are labelled.
     return pool.order_by("rank").values_list("pk", flat=True)[:1]
 
 
 @prepared_update
-def _counted(project: int, served: int, fresh: int, batches: int) -> Update:
+def _update_counters(project: int, served: int, fresh: int, batches: int) -> Update:
     return Queue.objects.filter(project=project), {"served": served, "fresh": fresh, "batches": batches}
 
 
 def save_counters(queue: Queue) -> None:
-    """For a caller that has held the queue's lock since it read them."""
-    _counted(queue.pk, queue.served, queue.fresh, queue.batches)
+    """The caller must have held the queue lock since it read `queue`."""
+    _update_counters(queue.pk, queue.served, queue.fresh, queue.batches)
 
 
 def count_first_submission(project: Project, queue: Queue) -> None:
     queue.fresh += 1
-    # The last batch of a pool may be short.
-    finished = queue.fresh % project.batch_size == 0 or not _next_to_train(project.pk)
+    # The last batch is short if the training sentences run out.
+    finished = queue.fresh % project.batch_size == 0 or not _any_open_training_sentence(project.pk)
     queue.batches += finished
     save_counters(queue)
     if finished:

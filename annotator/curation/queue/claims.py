@@ -1,4 +1,4 @@
-"""Holding a sentence, so that nobody else is given it."""
+"""Claims: reserving a sentence for one curator, so that nobody else is served it."""
 
 from datetime import datetime
 
@@ -18,61 +18,61 @@ from annotator.projects.models import Member
 
 
 @prepared
-def _sentences(project: int, sentence: int) -> QuerySet[Sentence]:
+def _sentence_by_id(project: int, sentence: int) -> QuerySet[Sentence]:
     return Sentence.objects.of(project).select_related("document").filter(pk=sentence)
 
 
 def sentence_or_404(member: Member, sentence_id: int) -> Sentence:
     # A larger number would overflow in the database.
-    if sentence_id < 2**63 and (found := first(_sentences(member.project_id, sentence_id))):
+    if sentence_id < 2**63 and (found := first(_sentence_by_id(member.project_id, sentence_id))):
         return found
     raise Http404("There is no such sentence.")
 
 
 def claim_next(member: Member, *, count: int = 1) -> list[Sentence]:
-    """The member's open claims, topped up to `count`. A lapsed claim that nobody took is theirs again."""
+    """The member's claimed sentences, topped up to `count`. An expired claim is renewed if nobody else took it."""
     with locked_queue_unflushed(member.project) as queue:
         recheck_access(member)
-        held = _renewed(member, count)
-        while len(held) < count and (sentence := pick_next(member, queue)):
+        claimed = _renew_claims(member, count)
+        while len(claimed) < count and (sentence := pick_next(member, queue)):
             if sentence.state == State.OPEN:
                 queue.served += 1
                 save_counters(queue)
                 decide_overlap(member.project, sentence)
-            _hold(member, sentence)
-            # Serving it would, in a transaction of its own.
+            _create_claim(member, sentence)
+            # Done here, because `editor_payload` would otherwise need a second transaction for it.
             mark_opened(sentence)
-            held.append(sentence)
-    return held
+            claimed.append(sentence)
+    return claimed
 
 
 @prepared
 def _claims(member: int) -> QuerySet[Claim]:
-    # The claims of an import that is being undone go only with its sentences, a moment later.
+    # While an import is being undone, its sentences are unpublished but their claims still exist.
     claims = Claim.objects.filter(member=member, sentence__source__published=True)
     return claims.select_related("sentence__document").order_by("pk")
 
 
 @prepared_update
-def _touch(member: int, sentence: int, now: datetime) -> Update:
+def _renew(member: int, sentence: int, now: datetime) -> Update:
     return Claim.objects.filter(member=member, sentence=sentence), {"touched": now}
 
 
-def _renewed(member: Member, count: int) -> list[Sentence]:
-    held = []
+def _renew_claims(member: Member, count: int) -> list[Sentence]:
+    claimed = []
     for claim in _claims(member.pk):
         if claim.sentence.state in (State.OPEN, State.WAITING):
-            held.append(claim.sentence)
+            claimed.append(claim.sentence)
         else:
             # An import, or a late submission, finished it meanwhile.
             claim.delete()
-    for sentence in held[:count]:
-        _touch(member.pk, sentence.pk, timezone.now())
-    return held[:count]
+    for sentence in claimed[:count]:
+        _renew(member.pk, sentence.pk, timezone.now())
+    return claimed[:count]
 
 
 def claim_chosen(member: Member, sentence: Sentence) -> bool:
-    """Holds a sentence that the member opened by choice, in place of their look-ahead. False if it is not for them."""
+    """Claims a sentence that the member chose, in place of their look-ahead. False if it needs no work from them."""
     with locked_for_save(member, sentence):
         return _claim_chosen(member, sentence)
 
@@ -86,17 +86,17 @@ def _claim_chosen(member: Member, sentence: Sentence) -> bool:
     elif not needs_annotation_from(member, sentence):
         return False
     member.claims.exclude(pk__in=list(member.claims.order_by("pk").values_list("pk", flat=True)[:1])).delete()
-    _hold(member, sentence)
+    _create_claim(member, sentence)
     return True
 
 
 @prepared_delete
-def _release(sentence: int) -> QuerySet[Claim]:
+def _delete_claims(sentence: int) -> QuerySet[Claim]:
     return Claim.objects.filter(sentence=sentence)
 
 
-def _hold(member: Member, sentence: Sentence) -> None:
-    # Only a calibration sentence is held by several people at once; any other claim on it has lapsed.
+def _create_claim(member: Member, sentence: Sentence) -> None:
+    # Only a calibration sentence can have several claims at once. On other sentences, an earlier claim has expired.
     if sentence.state == State.OPEN or not sentence.assignments.exists():
-        _release(sentence.pk)
+        _delete_claims(sentence.pk)
     Claim.objects.create(sentence=sentence, member=member, touched=timezone.now())

@@ -32,7 +32,7 @@ def unclaimed(sentences: QuerySet[Sentence], since: datetime | None = None) -> Q
 
 
 def send_to_front(lead: Member, sentence: Sentence) -> None:
-    """Ahead of the ranking, and of what was sent before. Held-out sentences keep their random places."""
+    """Serves the sentence before the ranked ones, and before those sent earlier. Refuses a held-out sentence."""
     with locked_for_save(lead, sentence, LEADS):
         if sentence.state != State.OPEN:
             raise InputError("This sentence has left the pool: it has been labelled, or is in a calibration set.")
@@ -45,31 +45,31 @@ def send_to_front(lead: Member, sentence: Sentence) -> None:
 
 def pick_next(member: Member, queue: Queue) -> Sentence | None:
     """From a calibration set, or else an overlap sentence that another curator has finished, or else from the pool."""
-    asker = (member.project_id, member.pk, claim_cutoff())
-    [(waiting, assigned, wanted)] = _backlog(member.project_id, member.pk)
+    arguments = (member.project_id, member.pk, claim_cutoff())
+    [(waiting, assigned, wanted)] = _lists_in_use(member.project_id, member.pk)
     if waiting and assigned and (found := _assigned(member.project_id, member.pk)):
         return found[0]
-    if waiting and (found := _overlap(*asker)):
+    if waiting and (found := _overlap(*arguments)):
         return found[0]
-    if _held_out_is_due(member.project, queue.served) and (found := _held_out(*asker)):
+    if _held_out_is_due(member.project, queue.served) and (found := _held_out(*arguments)):
         return found[0]
-    if wanted and (found := _wanted(*asker)):
+    if wanted and (found := _prioritised(*arguments)):
         return found[0]
-    if queue.ranking_id and (found := _ranked(*asker, queue.ranking_id)):
+    if queue.ranking_id and (found := _ranked(*arguments, queue.ranking_id)):
         return found[0]
-    return first(_training(*asker) or _held_out(*asker))
+    return first(_training(*arguments) or _held_out(*arguments))
 
 
 def needs_annotation_from(member: Member, sentence: Sentence) -> bool:
     row = Sentence.objects.filter(pk=sentence.pk)
-    assigned = _needing(member.pk, row).filter(assignments__member=member)
+    assigned = _awaiting_member(member.pk, row).filter(assignments__member=member)
     return assigned.exists() or _overlap_for(member.pk, row, claim_cutoff()).exists()
 
 
-def _needing(member: int, sentences: QuerySet[Sentence]) -> QuerySet[Sentence]:
-    """Those that wait for a further annotation, and have neither this member's nor their claim."""
+def _awaiting_member(member: int, sentences: QuerySet[Sentence]) -> QuerySet[Sentence]:
+    """The sentences that need another annotation, and that this member has neither annotated nor claimed."""
     mine = Q(sentence=OuterRef("pk"), member=member)
-    # Not NOT EXISTS, which PostgreSQL may answer by reading all that the member has ever labelled.
+    # A subquery, because PostgreSQL may answer NOT EXISTS by reading all that the member has ever labelled.
     own = Subquery(Revision.objects.current().filter(mine).values("pk"))
     waiting = sentences.filter(~Exists(Claim.objects.filter(mine)), state=State.WAITING)
     return waiting.alias(own=own).filter(own__isnull=True)
@@ -77,74 +77,80 @@ def _needing(member: int, sentences: QuerySet[Sentence]) -> QuerySet[Sentence]:
 
 def _overlap_for(member: int, sentences: QuerySet[Sentence], since: datetime) -> QuerySet[Sentence]:
     in_a_set = Exists(Assignment.objects.filter(sentence=OuterRef("pk")))
-    return unclaimed(_needing(member, sentences).filter(~in_a_set), since)
+    return unclaimed(_awaiting_member(member, sentences).filter(~in_a_set), since)
 
 
-def _whole(**wanted: Any) -> QuerySet[Sentence]:
+def _with_document(**wanted: Any) -> QuerySet[Sentence]:
     return Sentence.objects.select_related("document").filter(**wanted)
 
 
-def _first_drawn(sentences: QuerySet[Sentence]) -> Subquery:
+def _first_at_random(sentences: QuerySet[Sentence]) -> Subquery:
     return Subquery(sentences.order_by("rank").values("pk")[:1])
 
 
 def _first_listed(listed: QuerySet[Any], order: str, among: QuerySet[Sentence]) -> Subquery:
-    # From the short list: starting from the sentences, SQLite would walk them all.
+    # Starts from the short list. Starting from the sentences, SQLite would scan them all.
     there = Exists(among.filter(pk=OuterRef("sentence")))
     return Subquery(listed.filter(there).order_by(order).values("sentence")[:1])
 
 
-def _unskipped(project: int, member: int) -> QuerySet[Sentence]:
-    skips = Skip.objects.standing().filter(sentence=OuterRef("pk"), member=member)
+def _not_skipped(project: int, member: int) -> QuerySet[Sentence]:
+    skips = Skip.objects.not_withdrawn().filter(sentence=OuterRef("pk"), member=member)
     return Sentence.objects.of(project).filter(~Exists(skips))
 
 
 def _pool(project: int, member: int, since: datetime) -> QuerySet[Sentence]:
-    return unclaimed(_unskipped(project, member).filter(state=State.OPEN), since)
+    return unclaimed(_not_skipped(project, member).filter(state=State.OPEN), since)
 
 
 @prepared
-def _backlog(project: int, member: int) -> QuerySet[Queue, Any]:
-    """Which short lists are worth asking for. PostgreSQL takes longer to plan those queries than to run them."""
-    waiting = _first_drawn(_needing(member, Sentence.objects.filter(project=project)))
+def _lists_in_use(project: int, member: int) -> QuerySet[Queue, Any]:
+    """Whether any sentence is waiting, assigned or prioritised. It saves queries that PostgreSQL is slow to plan."""
+    waiting = _first_at_random(_awaiting_member(member, Sentence.objects.filter(project=project)))
     lists = Assignment.objects.filter(member=member), Priority.objects.filter(project=project)
     return Queue.objects.filter(project=project).values_list(waiting, *map(Exists, lists))
 
 
 @prepared
 def _assigned(project: int, member: int) -> QuerySet[Sentence]:
-    due = _needing(member, _unskipped(project, member))
-    return _whole(pk=_first_listed(Assignment.objects.filter(member=member), "sentence__rank", due))
+    due = _awaiting_member(member, _not_skipped(project, member))
+    return _with_document(pk=_first_listed(Assignment.objects.filter(member=member), "sentence__rank", due))
 
 
 @prepared
 def _overlap(project: int, member: int, since: datetime) -> QuerySet[Sentence]:
-    return _whole(pk=_first_drawn(_overlap_for(member, _unskipped(project, member), since)))
+    return _with_document(pk=_first_at_random(_overlap_for(member, _not_skipped(project, member), since)))
 
 
 @prepared
-def _wanted(project: int, member: int, since: datetime) -> QuerySet[Sentence]:
-    return _whole(pk=_first_listed(Priority.objects.filter(project=project), "-pk", _pool(project, member, since)))
+def _prioritised(project: int, member: int, since: datetime) -> QuerySet[Sentence]:
+    return _with_document(
+        pk=_first_listed(Priority.objects.filter(project=project), "-pk", _pool(project, member, since))
+    )
 
 
 @prepared
 def _ranked(project: int, member: int, since: datetime, ranking: int) -> QuerySet[Sentence]:
-    return _whole(pk=_first_listed(Rank.objects.filter(ranking=ranking), "position", _pool(project, member, since)))
+    return _with_document(
+        pk=_first_listed(Rank.objects.filter(ranking=ranking), "position", _pool(project, member, since))
+    )
 
 
 @prepared
 def _training(project: int, member: int, since: datetime) -> QuerySet[Sentence]:
-    return _whole(pk=_first_drawn(_pool(project, member, since).filter(split=Split.TRAINING)))
+    return _with_document(pk=_first_at_random(_pool(project, member, since).filter(split=Split.TRAINING)))
 
 
 @prepared
 def _held_out(project: int, member: int, since: datetime) -> QuerySet[Sentence]:
     pool = _pool(project, member, since)
-    return _whole(pk__in=[_first_drawn(pool.filter(split=split)) for split in HELD_OUT]).order_by("rank")[:1]
+    return _with_document(pk__in=[_first_at_random(pool.filter(split=split)) for split in HELD_OUT]).order_by("rank")[
+        :1
+    ]
 
 
 def _held_out_is_due(project: Project, served: int) -> bool:
-    """A batch's five are scattered through the next one: the first model comes sooner, and nobody can count them."""
+    """Held-out sentences start in the second batch, so the first model comes sooner. Random slots disguise them."""
     if served < project.batch_size:
         return False
     length = project.batch_size + HELD_OUT_PER_BATCH
@@ -152,12 +158,12 @@ def _held_out_is_due(project: Project, served: int) -> bool:
     if slot not in random.Random(f"{project.salt}:{batch}").sample(range(length), HELD_OUT_PER_BATCH):
         return False
     kinds = product((State.GOLD, State.WAITING, State.DISPUTED), HELD_OUT)
-    counts = accumulate(len(_up_to_enough(project.pk, state, split)) for state, split in kinds)
+    counts = accumulate(len(_labelled_held_out(project.pk, state, split)) for state, split in kinds)
     return all(count < ENOUGH_HELD_OUT for count in counts)
 
 
 @prepared
-def _up_to_enough(project: int, state: str, split: str) -> QuerySet[Sentence, int]:
-    # One kind at a time, in the index's order. Asked for all at once, PostgreSQL reads every labelled sentence.
+def _labelled_held_out(project: int, state: str, split: str) -> QuerySet[Sentence, int]:
+    # One state and split at a time, in index order. For all at once, PostgreSQL reads every labelled sentence.
     sentences = Sentence.objects.of(project).filter(state=state, split=split)
     return sentences.order_by("rank").values_list("pk", flat=True)[:ENOUGH_HELD_OUT]

@@ -21,10 +21,10 @@ def decide_overlap(project: Project, sentence: Sentence) -> None:
 
 
 def working_curators(project: Project) -> QuerySet[Member]:
-    """A lead counts once they have labelled something, so that no sentence waits for one who never does."""
-    # As a range, in the index's order. Asked any other way, PostgreSQL looks through everybody's revisions for one.
+    """A lead counts only after labelling something, so that no sentence waits for a lead who does not curate."""
+    # Written as an ordered range to force the index. Otherwise PostgreSQL scans everybody's revisions.
     own = Revision.objects.filter(member__gte=OuterRef("pk"), member__lte=OuterRef("pk"))
-    # Not source=None, for which SQLite would take the index of sources and read all that was ever typed in.
+    # With `source=None`, SQLite would use the index on `source` and read every revision made in the editor.
     own = own.exclude(source__isnull=False).order_by("member", "sentence")
     people = project.members.filter(removed=False, user__isnull=False).alias(labelled=Subquery(own.values("pk")[:1]))
     return people.filter(Q(role=Role.CURATOR) | Q(role=Role.LEAD, labelled__isnull=False))
@@ -34,7 +34,7 @@ def passed_over(project: Project) -> QuerySet[Sentence]:
     """Overlap sentences that nobody is left to label: the other curators have skipped them, or have gone."""
     theirs = {"sentence": OuterRef(OuterRef("pk")), "member": OuterRef("pk")}
     willing = working_curators(project).filter(
-        ~Exists(Skip.objects.standing().filter(**theirs)), ~Exists(Revision.objects.filter(**theirs))
+        ~Exists(Skip.objects.not_withdrawn().filter(**theirs)), ~Exists(Revision.objects.filter(**theirs))
     )
     return Sentence.objects.of(project).filter(~Exists(willing), state=State.WAITING, assignments=None)
 

@@ -15,7 +15,7 @@ from ml.markup import Relation
 
 
 def stage_ranking(project: Project, version: int, ranked: Iterable[tuple[int, tuple[Relation, ...]]]) -> Ranking:
-    """Writes sentence ids, best first, each with its suggestions. Nobody sees them until they are published."""
+    """Writes sentence ids, best first, each with its suggestions. They have no effect until `publish_ranking`."""
     ranking = project.rankings.create(model_version=version)
     for chunk in chunks(enumerate(ranked)):
         with transaction.atomic():

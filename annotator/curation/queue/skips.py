@@ -40,9 +40,9 @@ def withdraw_skips(member: Member) -> None:
     with locked_for_save(member):
         skips = member.skips.filter(recused=False)
         skips.noted().update(withdrawn=True)
-        skips.standing().delete()
+        skips.not_withdrawn().delete()
 
 
 def returnable_skips(member: Member) -> QuerySet[Skip]:
-    """Those that the member would get back."""
+    """The skips that `withdraw_skips` would put back in the member's queue."""
     return member.skips.in_force().filter(recused=False, sentence__state__in=[State.OPEN, State.WAITING])

@@ -24,21 +24,21 @@ from ml.schema import Schema
 @transaction.atomic
 def change_schema(project: Project, edit: Callable[[Schema], Schema]) -> None:
     """Applies the edit to the schema as it is now, so that two leads' changes to different terms both stand."""
-    # The queue before the project, as a submission takes them.
+    # Lock the queue before the project, in the same order as a submission, to avoid a deadlock.
     lock_queue(project)
     with locked_schema(project) as before:
         store_schema(project, edit(before))
-    if _comparison(before) == _comparison(project.schema):
+    if _agreement_settings(before) == _agreement_settings(project.schema):
         return
-    ids = _compared(project)
+    ids = _multiply_annotated(project)
     store_states(project, read_annotated(ids[:CHUNK]))
-    # An import under way goes by the schema that it began with. The job waits for it.
+    # A running import uses the schema that it began with. The job runs after it, and corrects its states.
     if len(ids) > CHUNK or project.imports.filter(settled=False, error="").exists():
         request_state_refresh(project)
 
 
 def remove_labels(project: Project, last: str) -> None:
-    """Makes the project mark mentions only, by removing its `last` label. No stored pair may need one to be read."""
+    """Makes the project mark mentions only, by removing its `last` label. Refused if any pair is labelled."""
 
     def edit(schema: Schema) -> Schema:
         if not TermEditor(schema, "labels").is_only_label(last):
@@ -66,15 +66,15 @@ def _has_labelled_pairs(project: Project) -> bool:
     )
 
 
-def _comparison(schema: Schema) -> set[tuple[str, object]]:
-    """All that decides whether two annotations agree."""
+def _agreement_settings(schema: Schema) -> set[tuple[str, object]]:
+    """The parts of a schema that affect whether two annotations agree."""
     labels = {("label", (each.name, each.merged_into)) for each in schema.labels if each.merged_into}
     types = {("type", (each.name, each.merged_into)) for each in schema.mention_types if each.merged_into}
     return {*labels, *types, *(("directed", name) for name in schema.directed)}
 
 
-def _compared(project: Project) -> list[int]:
-    """The sentences whose state can turn on the schema: those with two annotations or more."""
+def _multiply_annotated(project: Project) -> list[int]:
+    """The sentences whose state depends on the schema: those with two annotations or more."""
     annotations = Revision.objects.current().filter(member__project=project)
     shared = annotations.filter(sentence__state__in=[State.GOLD, State.DISPUTED]).values("sentence")
     return sorted(shared.annotate(count=Count("pk")).filter(count__gt=1).values_list("sentence", flat=True))
@@ -86,7 +86,7 @@ def request_state_refresh(project: Project) -> Job:
 
 def refresh_all_states(run: JobContext) -> int:
     project = run.project
-    ids = _compared(project)
+    ids = _multiply_annotated(project)
     for number, chunk in enumerate(chunks(ids)):
         run.progress("Comparing annotations", number * CHUNK, len(ids))
         with run.writing():

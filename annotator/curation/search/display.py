@@ -1,4 +1,4 @@
-"""A hit as the corpus page draws it."""
+"""Prepares a search hit for the Corpus page, with the matching words in bold."""
 
 import re
 from collections.abc import Sequence
@@ -21,8 +21,8 @@ def display_hit(hit: Hit, schema: Schema, words: Sequence[str]) -> dict[str, Any
     pieces = (gold or (works[0][1] if works else display_markup(text, hit.sentence.start, schema))).pieces
     return {
         "hit": hit,
-        "pieces": _emphasised(pieces, _found_at(text, words)),
-        # Gold that nobody adjudicated is what the annotations under it say.
+        "pieces": _with_bold(pieces, _found_at(text, words)),
+        # Gold with no verdict equals the annotations, so it is not shown twice.
         "gold": gold if hit.verdict or not works else None,
         "works": [{"revision": each, "shown": shown, "differs": shown.pieces != pieces} for each, shown in works],
     }
@@ -34,7 +34,7 @@ def _found_at(text: str, words: Sequence[str]) -> set[int]:
     return {offset for span in spans for offset in range(*map(folded.original_offset, span))}
 
 
-def _emphasised(pieces: TextPieces, found: set[int]) -> TextPieces:
+def _with_bold(pieces: TextPieces, found: set[int]) -> TextPieces:
     drawn: TextPieces = []
     start = 0
     for piece, marked in pieces:

@@ -28,7 +28,7 @@ class SearchFilters(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def statuses_for(member: Member) -> dict[str, str]:
-    """A sentence's state is made of other people's work, so a curator has none of those."""
+    """A sentence's state reveals other people's work, so a curator cannot filter by it."""
     if not member.curates:
         return {State.GOLD: State.GOLD.label}
     own = {"mine": "Labelled by me", "not-mine": "Not labelled by me"}
@@ -53,6 +53,6 @@ def fold(text: str) -> str:
 
 
 def words_of(query: str) -> list[str]:
-    """Folded, with what stands in quotes as one."""
+    """The query's words, folded. A quoted phrase is one entry."""
     found = (fold(phrase or word) for phrase, word in re.findall(r'["“”„]([^"“”„]+)["“”„]|([^\s"“”„]+)', query))
     return list(dict.fromkeys(filter(None, found)))

@@ -31,7 +31,7 @@ class Hit:
 
 
 def show_hits(member: Member, ids: Sequence[int]) -> list[Hit]:
-    """For a page of ids from `search`. It records that the member was shown others' work."""
+    """Reads a page of ids from `search`, and records the exposure."""
     sentences = Sentence.objects.of(member.project) if member.curates else visible_gold(member)
     hits = {each.pk: Hit(each) for each in sentences.filter(pk__in=ids).select_related("document").order_by("pk")}
     if member.curates:
@@ -51,16 +51,16 @@ def _add_work(member: Member, hits: dict[int, Hit]) -> None:
 
 def _add_outcomes(member: Member, hits: dict[int, Hit]) -> None:
     withheld = withheld_ids(member, among=hits)
-    for case in read_annotated(list(hits)):
-        hit = hits[case.id]
-        if not case.annotations:
+    for annotated in read_annotated(list(hits)):
+        hit = hits[annotated.id]
+        if not annotated.annotations:
             hit.state = State.OPEN
             continue
-        if case.id in withheld and case.stored_state != State.OPEN:
+        if annotated.id in withheld and annotated.stored_state != State.OPEN:
             hit.state, hit.withheld = State.WAITING, True
             continue
-        hit.state = State(case.stored_state)
-        if case.id not in withheld and (outcome := case.outcome(member.project.schema)).state == State.GOLD:
+        hit.state = State(annotated.stored_state)
+        if annotated.id not in withheld and (outcome := annotated.outcome(member.project.schema)).state == State.GOLD:
             hit.gold, hit.verdict = outcome.markup, outcome.verdict if member.leads else None
 
 

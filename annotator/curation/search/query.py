@@ -35,10 +35,10 @@ def search(member: Member, filters: SearchFilters) -> list[int] | QuerySet[Sente
     by_person = bool(filters.curator and filters.status != "skipped") or filters.status in ("mine", *FLAGS)
     needs_work = bool(by_person or filters.label or filters.comment)
     if not (needs_work or filters.mention or filters.type):
-        # Left to the database, a page is counted and then fetched, which would read every text twice.
+        # A paginator counts a queryset and then fetches it, which would scan every text twice.
         return ids_of(sentences) if filters.text else sentences.order_by("pk").values_list("pk", flat=True)
     found: set[int] = set()
-    for work in _work(member, filters):
+    for work in _searchable_work(member, filters):
         found.update(_in_work(work.filter(_is_on(sentences)) if narrowing else work, member, filters))
     if not (filters.label or filters.mention or filters.type or filters.status == "mine"):
         found.update(_in_skips(visible_skips(member).filter(_is_on(sentences)), filters))
@@ -52,11 +52,11 @@ def _has_text(member: Member, query: str) -> Q:
     if not query.strip():
         return Q()
     # A query of dashes or quotes alone folds to nothing.
-    words = _holds("folded", words_of(query)) or Q(text__contains=query.strip())
+    words = _contains_all("folded", words_of(query)) or Q(text__contains=query.strip())
     return words | Q(document__in=member.project.documents.filter(name__iexact=query.strip()))
 
 
-def _holds(column: str, words: Iterable[str]) -> Q:
+def _contains_all(column: str, words: Iterable[str]) -> Q:
     return Q(*((f"{column}__contains", word) for word in words))
 
 
@@ -71,7 +71,7 @@ def _has_status(member: Member, filters: SearchFilters) -> Q:
     unlabelled = Q(state=State.OPEN) | Q(pk__in=reserved_for_calibration(member.project))
     if status == State.OPEN:
         return unlabelled
-    # Whatever others have made of a sentence that is still the member's to label, to them it is waiting.
+    # A sentence that the member may have to label counts as waiting, so that its real state gives nothing away.
     withheld = Q(pk__in=may_have_to_label(member).exclude(state=State.OPEN))
     return (Q(state=status) | withheld) & ~unlabelled if status == State.WAITING else Q(state=status) & ~withheld
 
@@ -84,7 +84,7 @@ def _by(curator: str) -> Q:
     return Q(member__name=curator) if curator else Q()
 
 
-def _work(member: Member, filters: SearchFilters) -> list[QuerySet[Any]]:
+def _searchable_work(member: Member, filters: SearchFilters) -> list[QuerySet[Any]]:
     """The annotations and adjudications to look in."""
     later = Verdict.objects.filter(sentence=OuterRef("sentence"), pk__gt=OuterRef("pk"))
     verdicts = Verdict.objects.filter(~Exists(later), _is_on(visible_gold(member)))
@@ -102,13 +102,13 @@ def _work(member: Member, filters: SearchFilters) -> list[QuerySet[Any]]:
 
 
 def _in_skips(skips: QuerySet[Skip], filters: SearchFilters) -> Iterator[int]:
-    """A curator often says why before they skip."""
+    """Searches the notes left with skips."""
     if filters.status in FLAGS or filters.comment:
         noted = skips.filter(FLAGS.get(filters.status, Q()), _by(filters.curator)).values_list("sentence", "comment")
-        yield from (pk for pk, comment in noted if not filters.comment or _says(comment, filters))
+        yield from (pk for pk, comment in noted if not filters.comment or _comment_matches(comment, filters))
 
 
-def _says(comment: str, filters: SearchFilters) -> bool:
+def _comment_matches(comment: str, filters: SearchFilters) -> bool:
     return all(word in fold(comment) for word in words_of(filters.comment) or [filters.comment])
 
 
@@ -119,12 +119,12 @@ def _in_work(work: QuerySet[Any], member: Member, filters: SearchFilters) -> Ite
         return _with_mention(work, member, filters, columns=("sentence", *columns))
     work = work.exclude(comment="")
     comments = work.values_list("pk", "sentence", "comment")
-    said = {pk: sentence for pk, sentence, comment in comments if _says(comment, filters)}
-    return (said[pk] for pk in _with_mention(work, member, filters, columns=("pk", *columns)) if pk in said)
+    matching = {pk: sentence for pk, sentence, comment in comments if _comment_matches(comment, filters)}
+    return (matching[pk] for pk in _with_mention(work, member, filters, columns=("pk", *columns)) if pk in matching)
 
 
 def _has_name(column: str, field: str, name: str, names: Mapping[str, str]) -> Q:
-    """Stored markup with this label or type, under any name that reads as it today."""
+    """Matches stored markup with this label or type, or with a name that was renamed or merged into it."""
     if not name:
         return Q()
     today = names[known_name(name, names, field)]
@@ -133,7 +133,7 @@ def _has_name(column: str, field: str, name: str, names: Mapping[str, str]) -> Q
 
 
 def _as_stored(field: str, value: str) -> str:
-    # Quotes inside a JSON string are escaped, so nothing that a user typed can pass for this.
+    # Quotes inside a JSON string are escaped, so a user's text can never match this pattern.
     return msgspec.json.encode({field: value}).decode()[1:-1]
 
 
@@ -146,7 +146,7 @@ def _with_mention(
     if not filters.mention:
         return iter(rows.values_list(key, flat=True))
     concept = Q((f"{markup}__icontains", _as_stored("concept", filters.mention)))
-    rows = rows.filter(_holds(folded, fold(filters.mention).split()) | concept)
+    rows = rows.filter(_contains_all(folded, fold(filters.mention).split()) | concept)
     matches = _mention_test(member, filters)
     return (pk for pk, words, stored in rows.values_list(key, text, markup).iterator() if matches(words, stored))
 

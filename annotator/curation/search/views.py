@@ -78,7 +78,7 @@ def corpus(request: HttpRequest, member: Member) -> HttpResponse:
 
 @for_roles(MEMBERS)
 def sentence(request: HttpRequest, member: Member, sentence_id: int) -> HttpResponse:
-    """Every link that opens a sentence comes here. Whoever has no editor for it gets to read it."""
+    """Every link to a sentence comes here. It redirects to the member's editor, or else shows a read-only page."""
     if url := editor_url(member, sentence_or_404(member, sentence_id), from_inbox=request.GET.get("from") == "inbox"):
         return redirect(url)
     for hit in show_hits(member, [sentence_id]):

@@ -27,7 +27,7 @@ def start_calibration(project: Project, name: str, size: int, participants: Coll
     if project.calibrations.filter(name__iexact=name).exists():
         raise InputError(f"There is already a set called {name!r}.")
     pool = unclaimed(Sentence.objects.of(project).filter(state=State.OPEN))
-    # Not one that somebody has had help with, or would never be served.
+    # Leaves out sentences that somebody has had help with, or has skipped and so would never be served.
     unseen = pool.exclude(pk__in=Exposure.objects.values("sentence")).exclude(pk__in=Skip.objects.values("sentence"))
     ids = list(unseen.order_by("rank").values_list("pk", flat=True)[:size])
     if len(ids) < size:
@@ -50,17 +50,17 @@ def outstanding(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
 
 @transaction.atomic
 def close_calibration(calibration: Calibration) -> None:
-    """Asks nobody for the rest. What has been labelled makes do with that, and the others go back to the pool."""
+    """Drops the outstanding assignments. Labelled sentences need no more annotations; the rest rejoin the pool."""
     project = calibration.project
     lock_queue(project)
     dropped = outstanding(calibration.assignments.all())
     unfinished = Sentence.objects.filter(pk__in=dropped.values("sentence"), state=State.WAITING)
-    cases = read_annotated(list(ids_of(unfinished)))
+    affected = read_annotated(list(ids_of(unfinished)))
     Claim.objects.filter(Exists(dropped.filter(sentence=OuterRef("sentence"), member=OuterRef("member")))).delete()
     if dropped.delete()[0]:
         Calibration.objects.filter(pk=calibration.pk).update(closed=timezone.now())
-    for case in cases:
-        case.needed = len(case.annotations) or 1
-        state = State.WAITING if case.annotations else State.OPEN
-        Sentence.objects.filter(pk=case.id).update(needed=case.needed, state=state)
-    store_states(project, cases)
+    for annotated in affected:
+        annotated.needed = len(annotated.annotations) or 1
+        state = State.WAITING if annotated.annotations else State.OPEN
+        Sentence.objects.filter(pk=annotated.id).update(needed=annotated.needed, state=state)
+    store_states(project, affected)

@@ -9,7 +9,7 @@ from ml.errors import InputError
 
 @transaction.atomic
 def change_member(member: Member, *, role: Role | None = None, removed: bool | None = None) -> None:
-    """Their annotations stay, and so does all that waits for them, so that changing back restores everything."""
+    """The member's annotations and assignments are kept, so that changing back restores everything."""
     project = member.project
     lock_queue(project)
     member.refresh_from_db(fields=["role", "removed"])
@@ -20,7 +20,7 @@ def change_member(member: Member, *, role: Role | None = None, removed: bool | N
     if was_lead and not project.members.filter(role=Role.LEAD, removed=False, user__isnull=False).exists():
         raise InputError("A project needs a lead. Make someone else one first.")
     if could_invite and (member.removed or not member.leads):
-        # They may have kept a link, which would let them back in.
+        # A former lead may have kept an invitation link, which would let them back in.
         project.invitations.all().delete()
     if member.removed or not member.curates:
         member.claims.all().delete()

@@ -80,7 +80,7 @@ def _sets(project: Project) -> list[dict[str, Any]]:
     return [
         {
             "calibration": each,
-            # A set that was closed with no date on record shows it by the assignments that closing took away.
+            # Version 0.1.0 stored no closing date, so such a set is recognised by its missing assignments.
             "closed": each.closed or each.participants == 1 or each.assigned < each.size * each.participants,
             "left": [(people[who], count) for pk, who, count in left if pk == each.pk],
         }

@@ -1,4 +1,4 @@
-"""The navigation's tabs that carry a count."""
+"""The Inbox and Answers tabs, with their counts."""
 
 from django import template
 from django.utils.html import format_html

@@ -23,12 +23,12 @@ from ml.validation import MAX_MENTIONS, known_name
 
 Mentions = tuple[Mention, ...]
 Edit = Callable[[Sentence, Mentions], Mentions]
-_READ = ("text", "start_json", "file_mentions")
+_COLUMNS = ("text", "start_json", "file_mentions")
 
 
 @transaction.atomic
 def accept_term(project: Project, text: str, *, concept: str = "", type: str = "") -> Job:
-    """With no concept, the term is its own."""
+    """Adds the term, and queues the job that marks it. With no concept given, the term's text is its concept."""
     schema, text = project.schema, checked_term(text)
     concept = checked_term(concept) if concept.strip() else ""
     kind = schema.type_names[known_name(type or schema.default_type, schema.type_names, "mention type")]
@@ -47,7 +47,7 @@ def request_marking(term: Term) -> Job:
 
 
 def mark_term(run: JobContext) -> int:
-    """For a term that was added, or terms that were removed. How many sentences changed. None changes twice."""
+    """The job that marks an added term, or unmarks removed ones. Returns the sentences changed. Safe to repeat."""
     if "removed" in run.job.arguments:
         return _unmark(run, msgspec.convert(run.job.arguments["removed"], list[VocabularyEntry]))
     term = run.project.terms.filter(pk=run.job.arguments["term"])
@@ -76,7 +76,7 @@ def _unmark(run: JobContext, removed: Sequence[VocabularyEntry]) -> int:
         stale = [each for each in mentions if not each.edited and each.id not in from_file and is_stale(each, text)]
         if not stale:
             return mentions
-        # A shorter term may have been hidden by the one that goes.
+        # The removed term may have hidden a shorter one.
         freed = [m for m in current.matches(text) if any(m.start < each.end and each.start < m.end for each in stale)]
         return with_matches(tuple(each for each in mentions if each not in stale), freed, used=mentions)
 
@@ -87,14 +87,16 @@ def _change_pool(run: JobContext, change: Edit, is_wanted: Callable[[], bool] = 
     ids, changed = ids_of(Sentence.objects.of(run.project).filter(state=State.OPEN)), 0
     for number, chunk in enumerate(chunks(ids)):
         run.progress("Searching the pool", number * CHUNK, len(ids))
-        sentences = Sentence.objects.filter(pk__in=chunk).only(*_READ)
+        sentences = Sentence.objects.filter(pk__in=chunk).only(*_COLUMNS)
         if found := [each.pk for each in sentences if _changed_start(each, change)]:
             with run.writing():
                 # Claims take this lock too, so nobody opens a sentence between the check and the write.
                 lock_queue(run.project)
                 if not is_wanted():
                     break
-                changed += sum(_save(each, change) for each in unopened(found).only(*_READ).prefetch_related("ranks"))
+                changed += sum(
+                    _save(each, change) for each in unopened(found).only(*_COLUMNS).prefetch_related("ranks")
+                )
     return changed
 
 
@@ -111,13 +113,13 @@ def _save(sentence: Sentence, change: Edit) -> bool:
         return False
     Sentence.objects.filter(pk=sentence.pk).update(start_json=after.dumps())
     for rank in sentence.ranks.all():
-        _drop_stranded_suggestions(rank, {mention.id for mention in after.mentions})
+        _drop_orphaned_suggestions(rank, {mention.id for mention in after.mentions})
     return True
 
 
 def with_matches(mentions: Mentions, matches: Sequence[TermMatch], used: Mentions = ()) -> Mentions:
-    """A match replaces the shorter mentions inside it. It yields to any other that it touches, and to a person's."""
-    # Never an id that was used before: a model's suggestion may still point at it.
+    """A match replaces shorter mentions inside it. It is dropped if it overlaps any other, or one that was edited."""
+    # Ids are never reused, because a model's suggestion may still point at an old one.
     number = max((int(each.id[1:]) for each in (*mentions, *used) if re.fullmatch(r"m[0-9]+", each.id)), default=0)
     for start, end, entry in matches:
         touched = [each for each in mentions if any(left < end and start < right for left, right in each.spans)]
@@ -129,7 +131,7 @@ def with_matches(mentions: Mentions, matches: Sequence[TermMatch], used: Mention
     return mentions
 
 
-def _drop_stranded_suggestions(rank: Rank, ids: set[str]) -> None:
+def _drop_orphaned_suggestions(rank: Rank, ids: set[str]) -> None:
     suggested = msgspec.json.decode(rank.suggestion_json, type=list[Relation])
     kept = [each for each in suggested if each.head in ids and each.tail in ids]
     if kept != suggested:

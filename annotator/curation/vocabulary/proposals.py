@@ -70,7 +70,7 @@ def _proposal(member: Member, uses: list[TermUse]) -> TermProposal:
         concept=_commonest([use.mention.concept for use in uses if use.mention.concept]),
         sentences=len({use.sentence_id for use in uses}),
         curators=len({use.member_id for use in uses}),
-        # The member's own, if they have one, as it shows them nothing new.
+        # Prefers the member's own use, which causes no exposure.
         example=min(uses, key=lambda use: (use.member_id != member.pk, use.sentence_id)),
     )
 

@@ -23,8 +23,8 @@ def remove_term(term: Term) -> None:
 
 @transaction.atomic
 def undo_term_list(project: Project, list_id: int) -> int | None:
-    """Leaves the vocabulary as if the list had never come. Returns how many terms went, or None if it is undone."""
-    # Two undos take turns, as each may hand terms to the other's list.
+    """Undoes the adding of a term list. Returns how many terms were removed, or None if it was already undone."""
+    # Locks the project, because two undos at once could each pass terms to the other's list.
     Project.objects.select_for_update(no_key=True).only("pk").get(pk=project.pk)
     source = project.term_lists.filter(pk=list_id).first()
     if source is None:
@@ -34,15 +34,15 @@ def undo_term_list(project: Project, list_id: int) -> int | None:
     for key, (focus, ambiguous) in source.changed.items():
         project.terms.filter(key=key).update(focus=focus, ambiguous=ambiguous)
     for later in project.term_lists.filter(pk__gt=source.pk).order_by("pk"):
-        _add_again(later, {*before, *source.changed})
+        _reapply(later, {*before, *source.changed})
     source.delete()
     after = entries_by_key(entries_of(project))
     _request_unmarking(project, source.name, [entry for key, entry in before.items() if after.get(key) != entry])
     return len(before.keys() - after.keys())
 
 
-def _add_again(later: TermList, keys: set[str]) -> None:
-    """A later list that had some of these terms too now has its say on them."""
+def _reapply(later: TermList, keys: set[str]) -> None:
+    """Applies a later list's entries for these terms, which the undone list had overridden."""
     repeats = entries_by_key(msgspec.convert(later.repeats, list[VocabularyEntry]))
     if again := [entry for key, entry in repeats.items() if key in keys]:
         later.repeats = msgspec.to_builtins([entry for key, entry in repeats.items() if key not in keys])
@@ -56,5 +56,5 @@ def _request_unmarking(project: Project, name: str, removed: Sequence[Vocabulary
 
 
 def repeat_job(job: Job) -> Job:
-    """For a marking or a removal that failed or was cancelled."""
+    """Queues a marking or unmarking job again, after it failed or was cancelled."""
     return enqueue_once(job.project, job.kind, job.title, **job.arguments)

@@ -47,7 +47,7 @@ def _jobs(project: Project) -> QuerySet[Job]:
 
 
 def _unfinished(project: Project) -> list[Job]:
-    """Those that failed or were cancelled, and have not been asked for again."""
+    """The marking jobs that failed or were cancelled, and have not been queued again."""
     stopped = _jobs(project).filter(state__in=(Job.State.FAILED, Job.State.CANCELLED))
     return [job for job in stopped if not _jobs(project).filter(pk__gt=job.pk, arguments=job.arguments).exists()]
 
@@ -61,7 +61,7 @@ def _page(request: HttpRequest, member: Member, template: str, **context: object
 
 
 def _back(request: HttpRequest, member: Member, name: str) -> HttpResponse:
-    """To the same search and page, which the form's address carries."""
+    """Redirects to the same search and page, which are in the form's URL."""
     return redirect(reverse(name, args=[member.project.slug], query=request.GET))
 
 

@@ -35,6 +35,6 @@ class Command(ProjectCommand):
         self.stdout.write(f"{summaries.reliability_summary(study)}\n{summaries.scope_summary(study)}")
         if chosen.merges:
             self.stdout.write(f"Merged: {chosen.merged}.")
-        for sheet in (make(study) for make in TABLES.values()):
-            if sheet.rows:
-                self.stdout.write(f"\n{sheet.as_text()}")
+        for table in (make(study) for make in TABLES.values()):
+            if table.rows:
+                self.stdout.write(f"\n{table.as_text()}")
