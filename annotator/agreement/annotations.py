@@ -21,7 +21,7 @@ BLIND, ASSISTED, UNBLINDED, GOLD_ONLY = range(4)
 
 
 class SavedRow(msgspec.Struct, gc=False):
-    """A revision or a verdict. `gc=False`, because tens of thousands of tuples keep triggering the garbage collector."""
+# How an annotation was made, from least help to most. A GOLD_ONLY entry only holds a sentence's gold.
 
     sentence: int
     member: int
