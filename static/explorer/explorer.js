@@ -5,7 +5,7 @@
 //   evidence(edge, kind, page)  a promise of {results, next}; kind is "curated", "predicted" or "negated", or else
 //                               "factor", with a factor in place of the edge
 //   find(name)                  a promise of [{node, exact, alias}], as from models_app/graph/search.py
-//   actions(sentence, showErrors)  optional: an element to show under a sentence
+//   actions(sentence, run)      optional: an element to show under a sentence; `run(task)` shows a failed task's error
 //   exports                     optional: [{name, save({edges, evidence, factors})}], each given what the filters let through
 //   libraries()                 optional: a promise that Cytoscape.js and d3-force have loaded
 

@@ -1,25 +1,25 @@
 // A disputed sentence: each curator's annotation (a "side"), and copying from the sides into the verdict. No DOM here.
+// The server aligns the sides' mentions, by the same rule as the agreement dashboard.
 
 import { InputError, NO_RELATION, pairKey } from "./annotation.js";
 import { compare, overlaps } from "./spans.js";
 
 const same = (a, b) => a.type === b.type && !compare(a.spans, b.spans);
 
-/** The one among `mentions` that stands for this one: on the same words or, failing that, the only one that it touches. */
-function counterpart(mention, mentions, rivals) {
-  const exact = mentions.find((other) => same(other, mention)) ?? mentions.find((other) => !compare(other.spans, mention.spans));
-  const free = mentions.filter((other) => !rivals.some((rival) => same(rival, other)));
-  const touching = free.filter((other) => mention.spans.some((span) => overlaps(other.spans, span)));
-  return exact ?? (touching.length === 1 ? touching[0] : undefined);
-}
+/** The one among `mentions` with this mention's spans, preferring one that has its type too. */
+const withSameSpans = (mention, mentions) =>
+  mentions.find((other) => same(other, mention)) ?? mentions.find((other) => !compare(other.spans, mention.spans));
 
 export class Dispute {
+  // For each side's mention, the server's {group, contested, concept_clash}. Mentions in one group count as one mention.
+  #alignment;
   #startingMentions;
   #unusable;
 
   constructor(controller, sides) {
     this.controller = controller;
     this.sides = sides.map((side) => ({ ...side, labels: new Map(side.relations.map((each) => [pairKey(each.head, each.tail), each])) }));
+    this.#alignment = new Map(sides.flatMap((side) => side.mentions.map((mention) => [mention, side.alignment[mention.id]])));
     this.#startingMentions = controller.saved.mentions;
     this.#unusable = { ...controller.saved, reason: controller.sentence.unusable };
     this.takenSide = null;
@@ -27,22 +27,21 @@ export class Dispute {
 
   /** The mentions of this side that another lacks, or links to a different concept. */
   contested(side) {
-    const shared = (mention) => this.sides.every((other) => other.mentions.some((each) => same(each, mention)));
-    return side.mentions.filter((mention) => !shared(mention) || this.clashes(mention));
+    return side.mentions.filter((mention) => this.#alignment.get(mention).contested);
   }
 
-  clashes(mention) {
-    const differs = (each) => same(each, mention) && each.concept && each.concept !== mention.concept;
-    return Boolean(mention.concept) && this.sides.some((side) => side.mentions.some(differs));
+  hasConceptClash(mention) {
+    return this.#alignment.get(mention).concept_clash;
   }
 
-  has(mention) {
+  /** The verdict's mention with the same spans and type, if there is one. */
+  inVerdict(mention) {
     return this.controller.annotation.mentions.find((each) => same(each, mention));
   }
 
   isTaken(mention) {
-    const there = this.has(mention);
-    return Boolean(there) && (!this.clashes(mention) || there.concept === mention.concept);
+    const existing = this.inVerdict(mention);
+    return Boolean(existing) && (!this.hasConceptClash(mention) || existing.concept === mention.concept);
   }
 
   /** The reason, while the verdict on screen is "unusable". Any edit to its mentions or labels clears it. */
@@ -51,9 +50,29 @@ export class Dispute {
     return mentions === this.#unusable.mentions && labels === this.#unusable.labels ? this.#unusable.reason : "";
   }
 
+  /** The group of a verdict's mention. The server has not seen one that the lead drew, which joins the only free group under it. */
+  #groupOf(mention) {
+    const aligned = [...this.#alignment.keys()];
+    const groupsOf = (mentions) => new Set(mentions.map((each) => this.#alignment.get(each).group));
+    const known = withSameSpans(mention, aligned);
+    if (known) return this.#alignment.get(known).group;
+    const taken = groupsOf(aligned.filter((each) => this.inVerdict(each)));
+    const under = groupsOf(aligned.filter((each) => mention.spans.some((span) => overlaps(each.spans, span))));
+    const free = [...under].filter((group) => !taken.has(group));
+    return free.length === 1 ? free[0] : undefined;
+  }
+
+  /** The side's mention that stands for a verdict's mention. One that is in the verdict stands only for itself. */
+  #counterpart(mention, side) {
+    const exact = withSameSpans(mention, side.mentions);
+    if (exact) return exact;
+    const group = this.#groupOf(mention);
+    return side.mentions.find((each) => this.#alignment.get(each).group === group && !this.inVerdict(each));
+  }
+
   /** This side's label for a pair of the verdict, with the verdict's mention ids. */
   labelOf(side, { first, second }) {
-    const [a, b] = [first, second].map((mention) => counterpart(mention, side.mentions, this.controller.annotation.mentions)?.id);
+    const [a, b] = [first, second].map((mention) => this.#counterpart(mention, side)?.id);
     const relation = side.labels.get(pairKey(a, b));
     if (!relation) return undefined;
     const [head, tail] = relation.head === a ? [first, second] : [second, first];
@@ -64,7 +83,7 @@ export class Dispute {
     const { mentions, relations } = this.sides[index];
     const { annotation } = this.controller;
     // Mentions that the verdict already has keep their ids, and so their letters.
-    const ids = new Map(mentions.map((mention) => [mention.id, this.has(mention)?.id ?? annotation.unusedId()]));
+    const ids = new Map(mentions.map((mention) => [mention.id, this.inVerdict(mention)?.id ?? annotation.unusedId()]));
     annotation.restore({
       comment: annotation.snapshot.comment,
       mentions: mentions.map((mention) => ({ ...mention, id: ids.get(mention.id) })),
@@ -86,10 +105,10 @@ export class Dispute {
   /** Adds a side's mention to the verdict, with the labels that the sides agree on. Removes it if it is already there. */
   toggle(mention) {
     const { controller } = this;
-    const there = this.has(mention);
+    const existing = this.inVerdict(mention);
     controller.clearSelection();
-    if (this.isTaken(mention)) return controller.annotation.remove([there.id]);
-    if (there) return controller.annotation.update(there.id, { concept: mention.concept });
+    if (this.isTaken(mention)) return controller.annotation.remove([existing.id]);
+    if (existing) return controller.annotation.update(existing.id, { concept: mention.concept });
     const id = controller.annotation.add({ edited: false, ...mention });
     const agreed = controller.unjudged
       .filter(({ first, second }) => [first.id, second.id].includes(id))

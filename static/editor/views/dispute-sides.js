@@ -14,7 +14,7 @@ export function renderSides(root, editor, dispute, nameOf, anonymous) {
         "button.small.chip",
         { "aria-pressed": String(dispute.isTaken(mention)), onclick: () => editor.act(() => dispute.toggle(mention)) },
         editor.controller.text.surface(mention.spans),
-        dispute.clashes(mention) && h(".hint", {}, ` as ${mention.concept}`),
+        dispute.hasConceptClash(mention) && h(".hint", {}, ` as ${mention.concept}`),
         editor.settings.types.length > 1 && h(".hint", {}, ` ${mention.type}`),
       );
     return h(
