@@ -42,7 +42,7 @@ export function loadLibraries(urls) {
 
 /** Fetches a graph, and gives it to `open` with a function that starts the explorer on a source. */
 export async function withGraph(url, open) {
-  const status = document.getElementById("gathering");
+  const status = document.getElementById("explorer-status");
   try {
     // The explorer's modules load while the server builds the graph.
     const [graph, { Explorer }] = await Promise.all([request(url).then((response) => response.json()), import("./explorer.js")]);

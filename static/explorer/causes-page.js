@@ -2,7 +2,7 @@
 
 import { downloadFrom, idsOf, loadLibraries, request, searchAt, withGraph } from "./api.js";
 
-const { graph: url, evidence, search, files, libraries } = document.getElementById("gathering").dataset;
+const { graph: url, evidence, search, files, libraries } = document.getElementById("explorer-status").dataset;
 const FILES = {
   "edges.csv": "Edges with their sentences, as CSV",
   "factors.csv": "Factors, as CSV",

@@ -41,7 +41,7 @@ function row(graph, edge, focusIds, settings, actions) {
     { title: "Read the sentences", onclick: (event) => actions.selectEdge(edge, { byKeyboard: event.detail === 0 }) },
     kinds.map((kind) => kindTag(kind, `${edge[kind].papers.toLocaleString("en")} ${graph.causal ? CAUSAL_KINDS[kind] : kind}`)),
     edge.opposed && kindTag("negated", `${edge.opposed.papers.toLocaleString("en")} opposite`),
-    h("span.unseen", {}, `: read the sentences on ${ends.map((id) => graph.nameOf(id)).join(" and ")}`),
+    h("span.visually-hidden", {}, `: read the sentences on ${ends.map((id) => graph.nameOf(id)).join(" and ")}`),
   );
   return h(
     "tr",

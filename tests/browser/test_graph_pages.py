@@ -21,7 +21,7 @@ LAYOUT_FAULTS = """() => {
   const faults = document.documentElement.scrollWidth > innerWidth ? ["scrolls sideways"] : [];
   const texts = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT), range = new Range();
   while (texts.nextNode()) {
-    if (texts.currentNode.parentElement.closest(".unseen")) continue;
+    if (texts.currentNode.parentElement.closest(".visually-hidden")) continue;
     for (const word of texts.currentNode.data.matchAll(/\\p{L}+/gu)) {
       range.setStart(texts.currentNode, word.index);
       range.setEnd(texts.currentNode, word.index + word[0].length);

@@ -11,7 +11,7 @@ export function renderPairList(root, editor) {
     ? controller.annotation.mentions.map((mention) => mentionRow(editor, mention))
     : controller.shownPairs.map((pair) => pairRow(editor, pair, activePairs.has(pair.key)));
   const nothing = controller.mentionsOnly ? "No mentions." : "With fewer than two mentions, there is no pair to judge.";
-  const caption = h("caption.unseen", {}, controller.mentionsOnly ? "Mentions" : "Pairs");
+  const caption = h("caption.visually-hidden", {}, controller.mentionsOnly ? "Mentions" : "Pairs");
   fill(
     root,
     rows.length
