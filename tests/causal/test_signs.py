@@ -112,6 +112,12 @@ def test_a_factor_has_only_the_class_that_its_sentence_supports(marked, links, k
     assert factors(reading(marked, *links, factors=[(1, kind, route)]), reading("On [stroke].")) == {"tea": expected}
 
 
+@pytest.mark.parametrize(("kind", "expected"), [("associated conditions", ""), (RISK, RISK)])
+def test_an_operation_is_no_condition_but_can_be_a_risk_factor(kind, expected):
+    found = factors(reading("They had a [splenectomy].", factors=[(1, kind, "tagger")]), reading("On [stroke]."))
+    assert found == {"splenectomy": (expected, 0, 0)}
+
+
 def test_what_mostly_lowers_the_disease_is_no_risk_factor_wherever_else_it_is_named():
     def paper(name, marked, *links):
         return reading(marked, *links, document=name, factors=[(1, RISK, "both" if links else "tagger")])

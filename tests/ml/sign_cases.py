@@ -101,6 +101,8 @@ Mice lacking [leptin] develop {obesity}.
 """
 
 INCREASES = """
+Ginger counteracts most of the {nausea} caused by [cisplatin].
+The role of kinase inhibitors in [cisplatin] and <taxol> induced {neuropathy}.
 Activating mutations in [KRAS] cause {lung cancer}.
 [Smoking] caused a 2.5-fold increase in {CRP}.
 [Alcohol] impairs the clearance of {urate}.
@@ -162,6 +164,8 @@ The patient developed {hepatitis} caused by [isoniazid].
 """
 
 UNKNOWN = """
+[Curcumin] attenuates <pain> and shows {antioxidant activity}.
+[Lead] caused <anaemia>, decreased <appetite>, {impaired growth} and <colic>.
 Anti-[TNF] therapy reduces {arthritis}.
 Hypermethylation of [MLH1] causes {cancer}.
 [Exercise] enhances tolerance to {pain}.

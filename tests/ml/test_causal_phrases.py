@@ -37,6 +37,9 @@ def place(text, words):
         ("significant advances", [], []),
         ("a higher incidence", [], []),
         ("268 participants", [], []),
+        ("a significant 2.5-fold reduction", [], []),
+        ("95% CI 1.2-3.4", [], []),
+        ("95% confidence interval", ["confidence interval"], []),
         ("significantly lower than", [], []),
         ("may go undiagnosed", [], []),
         ("intrinsic", [], []),
@@ -58,6 +61,7 @@ def test_a_phrase_gives_way_to_what_it_names(phrase, entities, expected):
         ("It causes dry eyes (xerophthalmia).", "dry eyes (xerophthalmia", "dry eyes"),
         ("Pilocarpine-induced sweating.", "Pilocarpine", "Pilocarpine"),
         ("Solvents damage nerves.", "Solvents", "Solvents"),
+        ("Tlr4(-/-) mice resist it.", "Tlr4", "Tlr4(-/-)"),
         ("Inderal causes bradycardia.", "Inderal", "Inderal"),
     ],
 )

@@ -19,6 +19,8 @@ from ml.markup import Example, Markup, Span
 _RISK = re.compile(r"\b(?:risk|odds|incidence)\b(?! (?:of|for|factors?)\b)", re.IGNORECASE)
 # The certainties that state a cause. An association does not: a symptom is also "more common" in the disease.
 _CAUSAL = (Certainty.ASSERTED, Certainty.HEDGED)
+# The tagger must choose one of its four classes, and has none for an operation.
+_OPERATION = re.compile(r"(?:ectomy|otomy|ostomy|plasty|surgery|transplantation)$", re.IGNORECASE)
 
 
 def classify_factors(readings: Sequence[SentenceFindings], disease: str, glossary: Glossary) -> list[SentenceFindings]:
@@ -48,6 +50,8 @@ def _protective_nodes(readings: Sequence[SentenceFindings]) -> set[str]:
 def _classified(factor: Factor, reading: SentenceFindings, disease: str, glossary: Glossary) -> Factor:
     """The mention with the class and the sign that its own sentence supports."""
     kind = "" if factor.route == Route.CAUSAL else factor.kind
+    if kind not in (RISK_FACTORS, DIAGNOSTIC_TESTS) and _OPERATION.search(reading.text, *factor.phrase.span):
+        kind = ""
     own = [each for each in reading.links if overlap(each.cause.span, factor.phrase.span)]
     links = [(each.certainty, each.sign) for each in own if disease and each.effect.node == disease]
     if not links and kind in (RISK_FACTORS, DIAGNOSTIC_TESTS):

@@ -9,7 +9,7 @@ _GREEK = r"(?:[α-ω]|alpha|beta|gamma|delta|epsilon|kappa)"
 # Journals set "non–small cell" with an en dash.
 _DASH = "(?:[-‐‑]|(?<=[a-z]{3})–)"
 _ROMAN = r"(?:[IVX]{1,5}[A-Ca-c]?\d?)"
-_SIGN = rf"(?:[+{MINUS}](?:/[+{MINUS}])?|\([+{MINUS}]\))"
+_SIGN = rf"(?:[+{MINUS}](?:/[+{MINUS}])?|\((?:[-−+{MINUS}]/)?[+{MINUS}]\))"
 _SERIES = r"(?i:type|subtype|class|stage|grade|group|serotype|genotype)"
 _SUBTYPE = rf"{_SERIES}[ -](?:\d{{1,2}}[A-Za-z]{{0,2}}|{_ROMAN}|[A-Z]\d?)"
 # Modifiers that tell diseases apart, and that cannot be recognised by their ending or are also common words.

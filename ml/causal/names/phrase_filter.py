@@ -56,6 +56,7 @@ _COMPLEMENT = re.compile(
     rf"(?P<of> \w+) (?:the )?(?P<word>{_WORD.pattern})",
     re.IGNORECASE,
 )
+_STATISTIC = re.compile(r"(?:[\d.]+-|two-?|three-?)?fold|CI")
 _UNCLOSED = re.compile(r" \([^)]*$")
 _WORD_BEFORE = re.compile(r"(?<![\w-])(\w[\w'’-]*) $")
 _LAST_NUMBER = re.compile(r" (?:\d{1,2}[A-Za-z]?|[IVX]+[A-Ca-c]?|[A-Z]\d{0,2})$")
@@ -84,7 +85,7 @@ def _is_generic(word: str) -> bool:
         or word in cues.ADJECTIVAL
         or word.endswith(("tly", "lly"))
     )
-    return common or len(word) < 2 or not any(map(str.isalpha, word))
+    return common or bool(_STATISTIC.fullmatch(word)) or len(word) < 2 or not any(map(str.isalpha, word))
 
 
 def with_modifiers(text: str, span: Span, phrase: Span) -> Span:

@@ -29,6 +29,8 @@ _SETTING = re.compile(
     + r"in|(?<!infection )(?<!treatment )(?<!therapy )with(?:out)?)(?![\w-])",
     re.IGNORECASE,
 )
+# Papers define abbreviations for these, which would make them entities.
+_STATISTIC_NAME = re.compile(r"(?:\d+% )?confidence intervals?|(?:adjusted )?(?:odds|hazard) ratios?", re.IGNORECASE)
 _ADJECTIVE = re.compile(r"\b[a-z]{2,}(?:al|ary|ic|ous|ive|ar|ate|ed|ory)\s*$")
 
 
@@ -63,7 +65,7 @@ def names_in_phrase(text: str, phrase: Span, entities: Sequence[Span]) -> list[S
         end = next((cut.start() for cut in _matches_outside_entities(_SETTING, text, (start + 3, end), entities)), end)
         named = [_entity_name(text, each, (start, end), entities) for each in entities if overlap(each, (start, end))]
         spans += named or filter(None, [name_in_phrase(text, (start, end), _after_previous(start, entities))])
-    return non_overlapping(spans)
+    return non_overlapping(span for span in spans if not _STATISTIC_NAME.fullmatch(text, *span))
 
 
 def _entity_name(text: str, entity: Span, item: Span, entities: Sequence[Span]) -> Span:

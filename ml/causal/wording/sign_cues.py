@@ -69,6 +69,10 @@ INTERVENTIONS = words("""
     resolution reversal
 """)
 
+# Nouns for a drug that changes something.
+_AGENTS = words("activator agonist antagonist blocker inducer inhibitor repressor suppressor")
+AGENTS = _AGENTS | {f"{each}s" for each in _AGENTS}
+
 _DYING = "(?:apoptosis|arrest|atrophy|death|degeneration|lysis|necrosis)"
 # Wording of several words, each with the one word that signs.py reads in its place. "Yields" is any wording by which
 # the first brings about the second, "owing" the other way round, and "linked" joins the two with no sign.
@@ -104,7 +108,7 @@ REWORDINGS = [
         (r"(?:low|high)(?:er)? (?:- |\w+ )?(?:doses?|dosage|grade|density|molecular|frequency|income|intensity)", ""),
         (r"low(?:er)?(?= back| limb| extremit| urinary| respiratory| motor)|(?:more|less) than|all - (?:F )?cause", ""),
         (r"(?:O|[a-z]\w*) - (?:[FP] )?(?:lowering|reducing|limiting|free)|(?:one|two) or more|more \w+ly", ""),
-        (r"(?:inhibitor|blocker|antagonist|agonist|suppressor|repressor|activator|inducer)s?(?: ,)?(?= [AB])", ""),
+        (rf"(?:{'|'.join(sorted(AGENTS))})(?: ,)?(?= [AB])", ""),
         (r"(?<=[AB] - )(?:, \w+ - )*(?:, )?(?:and|or) (?:O|[a-z]\w*) -", ""),
         (r"((?:against|F \w+|from|of)(?: the)?) (?:O|[a-z]\w+) (?:V )?(?:F )?(?:induced|evoked)(?= B)", r"\1"),
         (r"(?<=[AB] )(?:, \w+ )*(?:and|or) \w+ (degradation|depletion|inhibition|downregulation)", r"\1"),

@@ -7,11 +7,12 @@ one phrase, decreases B. Negation is left to certainty.py: a denial has the sign
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from ml.causal.findings import Sign, product_of
 from ml.causal.wording import cues
 from ml.causal.wording.delexicalisation import delexicalise
-from ml.causal.wording.sign_cues import BAD, CHANGES, GOOD, INTERVENTIONS, LINKS, REWORDINGS, VERBS, Change
+from ml.causal.wording.sign_cues import AGENTS, BAD, CHANGES, GOOD, INTERVENTIONS, LINKS, REWORDINGS, VERBS, Change
 from ml.markup import Span
 
 _CONJUNCTIONS = cues.words(", and or but nor plus")
@@ -74,6 +75,8 @@ def sign_of(text: str, cause: Span, effect: Span, others: Sequence[Span] = (), *
         # A pattern's "any word" must not swallow an end of the pair.
         delexicalised = reworded if "A" in reworded and "B" in reworded else delexicalised
     before, between, after = (part.split() for part in re.split("[AB]", delexicalised))
+    if cause <= effect and _is_parallel_item(between, text[slice(*effect)]):
+        return Sign.UNKNOWN
     found = (_cause_first if cause <= effect else _effect_first)(before, between, after)
     if found is None:
         return Sign.UNKNOWN
@@ -84,6 +87,13 @@ def sign_of(text: str, cause: Span, effect: Span, others: Sequence[Span] = (), *
             _combined_sign(of_effect, Sign.DECREASES if of_disease else _sign_of_improving(text[slice(*effect)])),
         ]
     )
+
+
+def _is_parallel_item(between: list[str], effect: str) -> bool:
+    """In "A caused O, decreased O and impaired growth", "decreased" may or may not apply to "impaired growth"."""
+    head = _last_verb(between)
+    is_listed = head is not None and between[head] in cues.ADJECTIVAL and between[-1] in _CONJUNCTIONS
+    return is_listed and effect.lower().partition(" ")[0] in cues.ADJECTIVAL
 
 
 # The changes that apply to the cause, and those that apply to the effect, the outermost first.
@@ -113,6 +123,9 @@ def _cause_first(before: list[str], between: list[str], after: list[str]) -> Cha
         verb, rest = [], rest[means[-1] + 1 :]
     elif between[head - 1 : head] == ["P"] and "by" in rest:
         # "A is caused by B" says nothing of what A does.
+        return None
+    elif any(word in _CONJUNCTIONS and following == "V" for word, following in pairwise(rest)):
+        # In "A lowers O and shows B", B belongs to a later verb, which has no sign.
         return None
     described = _object_words(rest)
     if described is None:
@@ -263,9 +276,13 @@ def _prefix(before: list[str], *, takes_verb: bool) -> list[str]:
     for at in reversed(range(len(words))):
         word = words[at]
         is_action = word in VERBS and (VERBS[word] == "ing" or words[at - 1 : at] in (["to"], ["F"]))
+        # "Counteracts" is a verb, and "increases in" a noun.
+        is_action |= VERBS.get(word) == "s" and at > 0 and words[at + 1 : at + 2] not in (["in"], ["of"])
         if is_action and word not in cues.ADJECTIVAL:
             return words[at if takes_verb else at + 1 :]
-        if word == "O" or (word in _SETTINGS and "".join(words[at - 1 : at]) not in CHANGES):
+        # "Reduction in A" describes A, but in "inhibitors in A" it is only the setting.
+        previous = "".join(words[at - 1 : at])
+        if word == "O" or (word in _SETTINGS and (previous not in CHANGES or previous in AGENTS)):
             return words[at + 1 :]
         if _EFFECT_NOUN.match(word):
             return words[at + 1 :]
