@@ -113,7 +113,7 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--sentences", type=int)
     records = list(sparc.read(InputFile("base.xml", (SPARC / "base.xml").read_bytes()), lambda set_aside: None))
-    gold = {record.text: record.works[0].markup for record in records[: parser.parse_args().sentences]}
+    gold = {record.text: record.annotations[0].markup for record in records[: parser.parse_args().sentences]}
     with tempfile.TemporaryDirectory() as folder, Site(Path(folder)) as site, chromium() as browser:
         site.start("--no-worker")
         replays = []

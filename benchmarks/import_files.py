@@ -43,7 +43,7 @@ def records(count: int, name: str = "base.xml", every: int = 1) -> Iterator[Reco
 
 
 def markup_of(record: Record) -> Markup:
-    return record.works[0].markup if record.works else Markup(record.mentions or ())
+    return record.annotations[0].markup if record.annotations else Markup(record.mentions or ())
 
 
 def papers(given: Iterable[Record]) -> Iterator[Paper]:

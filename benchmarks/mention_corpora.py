@@ -41,7 +41,7 @@ def _sentences(*paths: Path, form: str | None = None) -> Iterator[tuple[str, Exa
         for file in recognise(unpacked, ImportOptions(format=form)).files:
             for record in read_records(file):
                 for each in split_record(record):
-                    markup = Markup(each.works[0].markup.mentions) if each.works else Markup()
+                    markup = Markup(each.annotations[0].markup.mentions) if each.annotations else Markup()
                     yield file.source.name, Example(each.text, markup, 0, each.document)
 
 

@@ -1,0 +1,1 @@
+"""Getting data in and out: `formats` reads and writes files, and `imports` and `exports` join it to the database."""

@@ -29,7 +29,10 @@ def read(path: Path) -> list[Example]:
     records = sparc.read(InputFile(path.name, path.read_bytes()), lambda set_aside: None)
     return [
         Example(
-            record.text, record.works[0].markup if record.works else Markup(record.mentions or ()), 0, record.document
+            record.text,
+            record.annotations[0].markup if record.annotations else Markup(record.mentions or ()),
+            0,
+            record.document,
         )
         for record in records
     ]

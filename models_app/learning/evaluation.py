@@ -41,7 +41,7 @@ def _mentions_in(project: Project, files: Sequence[InputFile]) -> tuple[list[Exa
     markups: defaultdict[tuple[str, str], list[Markup]] = defaultdict(list)
     # As in an import, naming an annotator makes the file's mentions somebody's work.
     for record in sentences_in(project, files, options=ImportOptions(keep_all=True, annotator="file")):
-        markups[record.text, record.document] += [project.schema.resolve(work.markup) for work in record.works]
+        markups[record.text, record.document] += [project.schema.resolve(work.markup) for work in record.annotations]
     examples = [Example(text, agreed_markup(each, ()), 0, name) for (text, name), each in markups.items() if each]
     if not any(example.markup.mentions for example in examples):
         raise InputError(f"{files[0].name}: it holds no mention")

@@ -19,17 +19,19 @@ class Read(NamedTuple):
     lost: list
 
     @property
-    def works(self):
-        return [(sentence, work) for sentence in self.sentences for work in sentence.works]
+    def annotations(self):
+        return [(sentence, work) for sentence in self.sentences for work in sentence.annotations]
 
     @property
     def mentions(self):
-        return [mention.surface(sentence.text) for sentence, work in self.works for mention in work.markup.mentions]
+        return [
+            mention.surface(sentence.text) for sentence, work in self.annotations for mention in work.markup.mentions
+        ]
 
     @property
     def labels(self):
         found = []
-        for sentence, work in self.works:
+        for sentence, work in self.annotations:
             words = {mention.id: mention.surface(sentence.text) for mention in work.markup.mentions}
             found += [(words[each.head], each.label, words[each.tail]) for each in work.markup.relations]
         return found

@@ -17,7 +17,7 @@ GAPPED = Record(
     where="",
     document="10.1/x",
     text="𝛼 left and right vagus harm it.",
-    works=(
+    annotations=(
         FileAnnotation(
             Markup(
                 (Mention("m1", ((2, 6), (17, 22)), "factor", "UBERON:1"), Mention("m2", ((28, 30),), "factor")),
@@ -43,7 +43,7 @@ def tasks(*annotations, **fields):
 def test_offsets_follow_a_wrapped_sentence_and_an_empty_one_is_a_negative_example():
     got = brat("Nothing is here. The vagus  \r\n  nerve ends.", "T1\tA 21 26;32 37\tvagus nerve", "T2\tA 38 42\tends")
     assert [each.text for each in got.sentences] == ["Nothing is here.", "The vagus nerve ends."]
-    assert got.sentences[0].works == (FileAnnotation(Markup()),)
+    assert got.sentences[0].annotations == (FileAnnotation(Markup()),)
     assert (got.mentions, got.labels, got.lost) == (["vagus nerve", "ends"], [], [])
 
 
@@ -56,8 +56,8 @@ def test_a_sentence_is_not_cut_within_a_mention_and_a_relation_across_one_is_lis
 
 def test_a_note_goes_to_its_sentence_and_a_normalisation_is_a_concept():
     got = brat("It ran. The dog sat.", "T1\tA 12 15\tdog", "#1\tAnnotatorNotes T1\tsure?", "N1\tReference T1 X:1\tdog")
-    assert [work.comment for _, work in got.works] == ["", "dog: sure?"]
-    assert got.works[1][1].markup.mentions[0].concept == "X:1"
+    assert [work.comment for _, work in got.annotations] == ["", "dog: sure?"]
+    assert got.annotations[1][1].markup.mentions[0].concept == "X:1"
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_a_mention_that_does_not_match_its_offsets_is_listed_with_its_relations(
 
 
 def test_a_text_with_an_empty_brat_file_is_unlabelled():
-    assert [each.works for each in brat("It ran.", "").sentences] == [()]
+    assert [each.annotations for each in brat("It ran.", "").sentences] == [()]
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,7 @@ def test_label_studio_keeps_direction_and_people_apart():
         {"completed_by": 2, "result": [region("a", 3, 8, "smoke"), {"type": "choices"}]},
         {"completed_by": 3, "was_cancelled": True},
     )
-    assert [work.annotator for _, work in got.works] == ["label-studio-1", "label-studio-2"]
+    assert [work.annotator for _, work in got.annotations] == ["label-studio-1", "label-studio-2"]
     assert (got.mentions, got.labels) == (["smoke", "cancer", "smoke"], [("smoke", "causes", "cancer")])
     assert (got.losses("skipped"), got.losses("'choices'")) == (1, 1)
 
@@ -113,7 +113,7 @@ def test_label_studio_keeps_direction_and_people_apart():
 def test_a_prediction_gives_starting_mentions_and_no_labels():
     relation = {"type": "relation", "from_id": "a", "to_id": "b", "labels": ["causes"]}
     got = tasks(predictions=[{"result": [region("a", 2, 7, "smoke"), region("b", 15, 21, "cancer"), relation]}])
-    assert (got.works, len(got.sentences[0].mentions), got.losses("predicted relation")) == ([], 2, 1)
+    assert (got.annotations, len(got.sentences[0].mentions), got.losses("predicted relation")) == ([], 2, 1)
 
 
 @pytest.mark.parametrize("start", [2, 3], ids=["code points", "UTF-16"])
@@ -135,7 +135,7 @@ def test_webanno_counts_utf16_and_names_the_annotator_from_a_projects_folders():
     got = read(
         {"annotation/d.txt/first.tsv": f"#FORMAT=WebAnno TSV 3.3\n#T_SP=a.B|identifier|value\n\n#Text=𝛼 a_b\n{rows}"}
     )
-    [(sentence, work)] = got.works
+    [(sentence, work)] = got.annotations
     assert (sentence.document, work.annotator) == ("d", "first")
     assert work.markup.mentions == (Mention("m1", ((2, 5),), "A|B", "Q1"),)
 
@@ -152,7 +152,7 @@ def test_bioc_is_read_in_bytes_and_however_ncbi_wraps_it(wrapping):
 @pytest.mark.parametrize(("name", "library"), [("bioc-xml", biocxml), ("bioc-json", biocjson)])
 def test_the_bioc_library_reads_an_export(name, library):
     plain = Record(
-        where="", document="10.1/x", text=TEXT, works=(FileAnnotation(Markup((Mention("m1", ((2, 7),), "A"),))),)
+        where="", document="10.1/x", text=TEXT, annotations=(FileAnnotation(Markup((Mention("m1", ((2, 7),), "A"),))),)
     )
     [document] = library.loads(write(name, [plain, GAPPED])[0]["export"].decode()).documents
     bioc.validate(library.loads(write(name, [plain])[0]["export"].decode()))
@@ -177,7 +177,7 @@ def test_edits_made_in_brat_come_back():
     files, _ = write("brat", [GAPPED])
     files["10.1_x.ann"] = files["10.1_x.ann"].replace(b"28 30\tit", b"23 27\tharm") + b"#1\tAnnotatorNotes T2\tmoved\n"
     got = read_back(files)
-    assert (got.labels, got.works[0][1].comment) == ([("harm", "causes", "left vagus")], "harm: moved")
+    assert (got.labels, got.annotations[0][1].comment) == ([("harm", "causes", "left vagus")], "harm: moved")
 
 
 def test_doccano_is_given_utf16_offsets_and_a_gap_as_linked_pieces():

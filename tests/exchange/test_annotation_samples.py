@@ -63,7 +63,7 @@ def test_every_mention_and_relation_is_kept_or_listed(path):
 def test_events_and_attributes_are_listed_and_gaps_are_kept():
     got = read_sample(SHARED / "formats/brat/because/CHRG-111shrg61651.ann")
     assert (got.losses("an event,"), got.losses("an attribute,")) == (40, 51)
-    assert sum(len(mention.spans) > 1 for _, work in got.works for mention in work.markup.mentions) == 8
+    assert sum(len(mention.spans) > 1 for _, work in got.annotations for mention in work.markup.mentions) == 8
 
 
 def test_a_webanno_relation_runs_from_the_token_that_it_names():
@@ -75,4 +75,4 @@ def test_people_who_share_one_annotation_are_not_set_against_each_other():
         read_sample(SHARED / f"formats/ehost_knowtator/{name}.txt.knowtator.xml")
         for name in ("craft/11532192", "ehost_demo/doc1")
     )
-    assert [{work.annotator for _, work in got.works} for got in (shared, apart)] == [{""}, {"a1", "a2"}]
+    assert [{work.annotator for _, work in got.annotations} for got in (shared, apart)] == [{""}, {"a1", "a2"}]

@@ -339,7 +339,7 @@ def test_named_roles_give_a_relation_its_direction(lines, heads):
 
 def test_a_variants_rs_number_is_kept_with_its_concept():
     got = read(pubtator("1\t0\t7\tAspirin\tMutation\tp|SUB|V|6|E\tRSID:42", places=[]))
-    assert (got.works[0][1].markup.mentions[0].concept, got.lost) == ("p|SUB|V|6|E;RSID:42", [])
+    assert (got.annotations[0][1].markup.mentions[0].concept, got.lost) == ("p|SUB|V|6|E;RSID:42", [])
 
 
 def test_relations_between_tokens_are_listed_where_nothing_is_marked():
@@ -424,7 +424,7 @@ def test_every_label_of_a_real_export_with_repeated_texts_is_stored_or_listed(la
     data = (SHARED / "formats/label_studio/relations_export.json").read_bytes()
     reasons = [item["why"] for item in load(lab, {"tasks.json": data})["set_aside"]]
     given = read({"tasks.json": data})
-    pairs = sum(len({frozenset((r.head, r.tail)) for r in work.markup.relations}) for _, work in given.works)
+    pairs = sum(len({frozenset((r.head, r.tail)) for r in work.markup.relations}) for _, work in given.annotations)
     assert sum("second label" in why for why in reasons) == len(given.labels) - pairs
 
 

@@ -53,9 +53,9 @@ def corpora(draw, everyone):
         if everyone:
             for name in sorted(draw(st.sets(st.sampled_from(["first", "First", "third é/"]), min_size=1))):
                 notes = draw(st.tuples(st.just("") | words, st.booleans(), st.sampled_from(["", "bad-split"])))
-                record.works += (FileAnnotation(draw(markups(text)), name, *notes),)
+                record.annotations += (FileAnnotation(draw(markups(text)), name, *notes),)
         else:
-            record.works = (FileAnnotation(draw(markups(text))),)
+            record.annotations = (FileAnnotation(draw(markups(text))),)
         records.append(record)
     return records
 
@@ -64,7 +64,7 @@ def content(records):
     return {
         (each.document, each.text, work.annotator): (work, each.title, each.year, each.licence, each.section)
         for each in records
-        for work in each.works
+        for work in each.annotations
     }
 
 
@@ -80,7 +80,7 @@ def test_export_then_import_changes_nothing_but_what_it_listed(name, everyone, d
     back = read_back(files)
     assert (back.format, back.lost) == (name, [])
     assert content(back.sentences) == content(each for each in records if each.where not in {i.where for i in lost})
-    markups = [work.markup for each in records for work in each.works]
+    markups = [work.markup for each in records for work in each.annotations]
     assert len(back.mentions) + sum(item.mentions for item in lost) == sum(len(each.mentions) for each in markups)
     assert len(back.labels) + sum(item.labels for item in lost) == sum(len(each.relations) for each in markups)
 
@@ -89,7 +89,7 @@ def test_export_then_import_changes_nothing_but_what_it_listed(name, everyone, d
 def test_an_unlabelled_sentence_comes_back_unlabelled(name):
     mentions = (Mention("m1", ((0, 1), (4, 5)), "factor"), Mention("m2", ((2, 3),), "factor"))
     files, _ = write(name, [Record(where="", document="d", text="a b c", mentions=mentions)])
-    assert [(each.works, each.mentions) for each in read_back(files).sentences] == [((), mentions)]
+    assert [(each.annotations, each.mentions) for each in read_back(files).sentences] == [((), mentions)]
 
 
 def test_each_format_goes_through_a_project_and_adds_nothing_to_its_own(lab, tmp_path):

@@ -1,0 +1,1 @@
+"""Exports and releases. Start at export.py."""

@@ -1,4 +1,4 @@
-"""The one file, offered before a project is deleted, that holds all the work that people have saved in it."""
+"""A zip of all the work saved in a project, which a lead can download before deleting the project."""
 
 import tempfile
 from collections.abc import Iterator
@@ -32,9 +32,9 @@ def count_saved_since(project: Project, moment: datetime) -> int:
 
 
 def download_all_work(lead: Member) -> FileResponse:
-    """Blinding withholds nothing here. Instead, the lead goes on record as having seen all of it."""
+    """Blinding withholds nothing here. Instead, the lead's exposure to all the work is recorded."""
     seen: set[int] = set()
-    # Written in full first, so that the record covers exactly what is sent, and is made before the first byte leaves.
+    # The zip is written in full first, so that the exposure is recorded before any byte is sent.
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     file.writelines(zipped(_files(lead.project, seen)))
     unblind_download(lead, sorted(seen))

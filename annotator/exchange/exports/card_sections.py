@@ -1,4 +1,4 @@
-"""What a data set's card says that only the project knows."""
+"""The sections of a data set's card that need the database: selection, agreement and guidelines."""
 
 import re
 
@@ -34,6 +34,6 @@ def card_sections(project: Project, selection: ExportSelection, reader: Member |
 
 
 def _may_overlap(project: Project) -> bool:
-    """Spares a project that has no overlap the reading of all its work."""
+    """A cheap test, so that a project with no overlap need not load all its annotations."""
     revisions = Revision.objects.current().filter(member__project=project)
     return revisions.values("sentence").annotate(curators=Count("pk")).filter(curators__gt=1).exists()

@@ -1,4 +1,4 @@
-"""Writing an export to disk. One that fails leaves what was there, and no other file is ever touched."""
+"""Writing an export to disk. A failed export leaves the old files in place, and a user's files are never touched."""
 
 import hashlib
 import tempfile
@@ -11,7 +11,7 @@ import msgspec
 from annotator.exchange.exports.streaming import OutputFiles
 from ml.errors import InputError
 
-# The checksum of each file that an export wrote in a folder: the next one there may replace these alone.
+# Lists the files that an export wrote in a folder, with checksums. The next export may replace only these.
 MANIFEST = ".axonote-export"
 
 
@@ -43,7 +43,10 @@ def save_folder(output: Path, files: OutputFiles) -> None:
 
 
 def replaceable_files(output: Path, written: Mapping[str, str | None]) -> set[str]:
-    """The files there that an export with these checksums (None if not yet known) replaces, unless one is a user's."""
+    """The files in `output` that a new export would replace. Raises if one of them was written or edited by a user.
+
+    `written` has the new files' checksums, or None where one is not known yet.
+    """
     earlier = _manifest(output)
     present = {name: _checksum(output / _inside(name)) for name in (*earlier, *written) if (output / name).exists()}
     for name, checksum in present.items():

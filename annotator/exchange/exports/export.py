@@ -1,4 +1,4 @@
-"""Exporting gold, or curators' annotations, with an account of what stayed behind."""
+"""Exporting gold, or curators' annotations, with a report of what was left out."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -25,7 +25,12 @@ NOT_GOLD = {
     State.DISPUTED: "its curators differ, and it is not adjudicated",
     State.UNUSABLE: "it is marked unusable",
 }
-DETAILS = {"title": "document__title", "year": "document__year", "licence": "document__licence", "section": "section"}
+DETAIL_COLUMNS = {
+    "title": "document__title",
+    "year": "document__year",
+    "licence": "document__licence",
+    "section": "section",
+}
 
 
 class ExportReport(msgspec.Struct):
@@ -50,10 +55,10 @@ class ExportReport(msgspec.Struct):
 
 
 class Export:
-    """Iterate for the bytes of one file, which is a zip if the format has several. Then `report` is complete.
+    """Iterating gives the bytes of one file, which is a zip if the format has several. `report` is complete after that.
 
-    `reader` is None for a command: whoever runs one holds the database itself. All that can be refused is refused
-    here, before the first byte is sent.
+    `reader` is None for a command, since whoever runs one has the database anyway. The constructor raises every
+    refusal, so that none comes after the first byte is sent.
     """
 
     def __init__(self, project: Project, selection: ExportSelection, reader: Member | None = None) -> None:
@@ -83,18 +88,18 @@ class Export:
         return self.pieces()
 
     def pieces(self, *, shown: bool = True) -> Iterator[bytes]:
-        """Unless `shown` is false, the reader goes on record as having seen the work."""
+        """Unless `shown` is false, this records the reader's exposure to the exported work."""
         if isinstance(self._writer, Writer):
-            return in_blocks(self._writer.write(self._records(shown), self._lose, self._about()))
+            return in_blocks(self._writer.write(self._records(shown), self._set_aside, self._about()))
         return zipped(self.files(shown=shown))
 
     def files(self, *, shown: bool = True) -> OutputFiles:
         if isinstance(self._writer, Writer):
             return iter([(self.file_name, self.pieces(shown=shown))])
-        return self._writer.write(self._records(shown), self._lose, self._about())
+        return self._writer.write(self._records(shown), self._set_aside, self._about())
 
     def dry_run(self) -> ExportReport:
-        """The report alone: a download has nowhere to show one."""
+        """Runs the export for its report only, since a download has no place to show one."""
         for _, pieces in self.files(shown=False):
             for _ in pieces:
                 pass
@@ -104,17 +109,17 @@ class Export:
         describe = partial(card_sections, self.project, self.selection, self.reader)
         return ExportMetadata(self._schema, self.project.name, describe, one_split=len(set(self.selection.split)) == 1)
 
-    def _lose(self, item: SetAside) -> None:
+    def _set_aside(self, item: SetAside) -> None:
         self.report.left_out.append(item)
         self.report.sentences -= item.sentences
         self.report.mentions -= item.mentions
         self.report.labels -= item.labels
 
-    def _leave(self, case: AnnotatedSentence, why: str) -> None:
-        self.report.left_out.append(SetAside(_where(case), why))
+    def _leave_out(self, sentence: AnnotatedSentence, why: str) -> None:
+        self.report.left_out.append(SetAside(_where(sentence), why))
 
     def _records(self, shown: bool) -> Iterator[Record]:
-        """Starts the report at once, as a writer may add to it before it asks for a record."""
+        """Not a generator: the report must be reset now, since a writer may add to it before asking for a record."""
         self.report, self.ids = ExportReport(), []
         self._names = dict(self.project.members.values_list("pk", "name"))
         self._hidden = set() if self._is_own else withheld_ids(self.reader)
@@ -122,46 +127,50 @@ class Export:
 
     def _stream(self, shown: bool) -> Iterator[Record]:
         for ids in chunks(list(self._sentences.values_list("pk", flat=True))):
-            chosen = [(case, works) for case in read_annotated(ids) if (works := self._works(case))]
+            chosen = [
+                (sentence, annotations)
+                for sentence in read_annotated(ids)
+                if (annotations := self._exported_annotations(sentence))
+            ]
             if shown and not self._is_own:
                 chosen = show_derived(self.reader, chosen, lambda each: each[0].id, unless_own=True)
-            ids = [case.id for case, _ in chosen]
+            ids = [sentence.id for sentence, _ in chosen]
             self.ids += ids
-            rows = Sentence.objects.filter(pk__in=ids).values_list("pk", *DETAILS.values())
-            details = {pk: dict(zip(DETAILS, values, strict=True)) for pk, *values in rows}
-            for case, works in chosen:
-                self._count(works)
-                known = {"document": case.document, "split": case.split, **details.get(case.id, {})}
-                yield Record(where=_where(case), text=case.text, works=works, **known)
+            rows = Sentence.objects.filter(pk__in=ids).values_list("pk", *DETAIL_COLUMNS.values())
+            details = {pk: dict(zip(DETAIL_COLUMNS, values, strict=True)) for pk, *values in rows}
+            for sentence, annotations in chosen:
+                self._count(annotations)
+                known = {"document": sentence.document, "split": sentence.split, **details.get(sentence.id, {})}
+                yield Record(where=_where(sentence), text=sentence.text, annotations=annotations, **known)
 
-    def _count(self, works: tuple[FileAnnotation, ...]) -> None:
+    def _count(self, annotations: tuple[FileAnnotation, ...]) -> None:
         self.report.sentences += 1
-        for work in works:
-            self.report.mentions += len(work.markup.mentions)
-            self.report.labels += len(work.markup.relations)
+        for annotation in annotations:
+            self.report.mentions += len(annotation.markup.mentions)
+            self.report.labels += len(annotation.markup.relations)
 
-    def _works(self, case: AnnotatedSentence) -> tuple[FileAnnotation, ...]:
-        if self.reader and case.id in self._hidden:
-            self._leave(case, f"{self.reader.name} may still have to label it")
+    def _exported_annotations(self, sentence: AnnotatedSentence) -> tuple[FileAnnotation, ...]:
+        if self.reader and sentence.id in self._hidden:
+            self._leave_out(sentence, f"{self.reader.name} may still have to label it")
             return ()
-        works = self._gold(case) if self.selection.is_gold else self._annotations(case)
-        if not any(self._passes(case.text, work.markup) for work in works):
+        annotations = self._gold(sentence) if self.selection.is_gold else self._annotations(sentence)
+        if not any(self._passes(sentence.text, annotation.markup) for annotation in annotations):
             return ()
-        if self.selection.all_annotators and case.verdict and case.outcome(self._schema).verdict:
-            self._leave(case, "its adjudication, which only the export of gold holds")
-        return works
+        if self.selection.all_annotators and sentence.verdict and sentence.outcome(self._schema).verdict:
+            self._leave_out(sentence, "its adjudication, which only the export of gold holds")
+        return annotations
 
-    def _gold(self, case: AnnotatedSentence) -> tuple[FileAnnotation, ...]:
-        outcome = case.outcome(self._schema)
+    def _gold(self, sentence: AnnotatedSentence) -> tuple[FileAnnotation, ...]:
+        outcome = sentence.outcome(self._schema)
         if outcome.state in NOT_GOLD:
-            self._leave(case, NOT_GOLD[outcome.state])
+            self._leave_out(sentence, NOT_GOLD[outcome.state])
         return (FileAnnotation(outcome.markup),) if outcome.state == State.GOLD else ()
 
-    def _annotations(self, case: AnnotatedSentence) -> tuple[FileAnnotation, ...]:
-        if any(each.member_id not in self._names for each in case.annotations):
+    def _annotations(self, sentence: AnnotatedSentence) -> tuple[FileAnnotation, ...]:
+        if any(each.member_id not in self._names for each in sentence.annotations):
             # An import has brought a new curator since the export began.
             self._names = dict(self.project.members.values_list("pk", "name"))
-        works = [
+        annotations = [
             FileAnnotation(
                 self._schema.resolve(load_markup(each.markup_json)),
                 self._names[each.member_id],
@@ -169,11 +178,11 @@ class Export:
                 each.unsure,
                 each.unusable,
             )
-            for each in case.annotations
+            for each in sentence.annotations
             if self._only is None or each.member_id == self._only.pk
         ]
-        return tuple(sorted(works, key=lambda work: work.annotator))
+        return tuple(sorted(annotations, key=lambda annotation: annotation.annotator))
 
 
-def _where(case: AnnotatedSentence) -> str:
-    return f"sentence {case.id} of {case.document}"
+def _where(sentence: AnnotatedSentence) -> str:
+    return f"sentence {sentence.id} of {sentence.document}"

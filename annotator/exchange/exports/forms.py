@@ -18,7 +18,7 @@ FORMATS = {
 }
 
 
-# No member's name has a double space.
+# No member's name has a double space, so this value cannot clash with one.
 EVERYONE = "every  curator"
 FILTERS = ("split", "label", "type", "text", "mention", "document", "section", "year_from", "year_to")
 
@@ -37,7 +37,7 @@ class ExportForm(forms.Form):
         choices={name: f"{name}: {FORMATS[name]}" if name in FORMATS else name for name in WRITERS}, initial="jsonl"
     )
     annotator = forms.CharField(label="Whose work", required=False)
-    # For links. On the page it is one of the choices above.
+    # Only links set this field. On the page, "Every curator" is a choice of the field above.
     all_annotators = forms.BooleanField(required=False)
     split = forms.MultipleChoiceField(required=False, choices=Split.choices, widget=forms.CheckboxSelectMultiple)
     label = forms.CharField(label="Has the label", required=False)
@@ -53,7 +53,7 @@ class ExportForm(forms.Form):
         super().__init__(*args)
         self.member, schema = member, member.project.schema
         names = member.project.members.order_by("name").values_list("name", flat=True) if member.leads else []
-        # Not ChoiceFields: the export decides what may be asked for, and says why not.
+        # These are not ChoiceFields, because `Export` validates the values and gives better messages.
         self.fields["annotator"].widget = _menu({"": "Gold", EVERYONE: "Every curator"}, names)
         self.fields["label"].widget = _menu({"": "Any"}, schema.label_names.values())
         self.fields["type"].widget = _menu({"": "Any"}, schema.type_names.values())

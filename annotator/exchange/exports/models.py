@@ -10,7 +10,7 @@ class Release(models.Model):
     name = models.CharField(max_length=60)
     # None if a command made it.
     author = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
-    # As they were asked for: a later version may have other formats and filters.
+    # The options as they were given, since a later version may have other formats and filters.
     options = models.JSONField()
     description = models.TextField()
     is_gold = models.BooleanField()
@@ -23,7 +23,7 @@ class Release(models.Model):
     labels = models.PositiveIntegerField()
     losses = models.PositiveIntegerField()
     report_json = models.TextField()
-    # Blindness is worked out from these whenever somebody asks for the file.
+    # Blinding is checked against these sentences whenever somebody asks for the file.
     sentence_ids = models.JSONField()
     created = models.DateTimeField(auto_now_add=True)
 

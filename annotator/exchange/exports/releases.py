@@ -75,7 +75,7 @@ def releases_for(member: Member) -> QuerySet[Release]:
 
 
 def release_or_404(member: Member, name: str) -> Release:
-    """A release cannot leave a sentence out for one reader, so it is closed to whoever may have to label one."""
+    """A release cannot leave sentences out for one reader, so blinding refuses the whole release instead."""
     release = releases_for(member).filter(name=name.lower()).first() if re.fullmatch(NAME, name) else None
     if release is None:
         raise Http404("There is no such release.")
@@ -101,13 +101,13 @@ def download(member: Member, release: Release) -> StreamingHttpResponse:
 
 
 def pieces_of(release: Release) -> Iterator[bytes]:
-    """Checks the file before it gives any of it."""
+    """The release's bytes. The checksum is verified before any are returned."""
     _verify(release)
     return _read(release)
 
 
 def files_of(release: Release) -> OutputFiles:
-    """Of a release that is a zip."""
+    """The files inside a release that is a zip."""
     _verify(release)
     with default_storage.open(release.file.name) as file, zipfile.ZipFile(file) as archive:
         for name in archive.namelist():

@@ -62,7 +62,7 @@ class ExportSelection(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=T
 
 
 def selection_of(options: Mapping[str, object]) -> ExportSelection:
-    """From a form's or a command's options, which hold other things too."""
+    """Picks the selection out of a form's or a command's options."""
     given = {
         name: options[name] for name in ExportSelection.__struct_fields__ if options.get(name) not in (None, "", [])
     }
@@ -84,7 +84,7 @@ def annotator_of(project: Project, selection: ExportSelection) -> Member | None:
 
 
 def selected_sentences(project: Project, selection: ExportSelection) -> QuerySet[Sentence]:
-    """By the filters that look at nobody's work. A document's sentences come together."""
+    """Applies the filters that do not depend on annotations. Sentences are ordered by document."""
     first, last = selection.year_from, selection.year_to
     if first is not None and last is not None and first > last:
         raise InputError(f"No year is from {first} to {last}: give the earlier one first.")
@@ -95,7 +95,7 @@ def selected_sentences(project: Project, selection: ExportSelection) -> QuerySet
         "section__icontains": selection.section or None,
         "document__year__gte": first,
         "document__year__lte": last,
-        # Dashes or quotes alone fold to nothing.
+        # A query of only dashes or quotes folds to nothing, so it is matched literally.
         "text__contains": None if words else selection.text.strip() or None,
     }
     return (
@@ -115,9 +115,9 @@ def _document(project: Project, name: str) -> int:
 
 
 def annotation_filter(schema: Schema, selection: ExportSelection) -> Callable[[str, Markup], bool]:
-    """The other filters. They see only the work that is exported, so they give nothing else away."""
-    labels = _today(selection.label, schema.label_names, "label")
-    types = _today(selection.type, schema.type_names, "mention type")
+    """The filters on labels and mentions. They see only exported annotations, so they reveal nobody else's work."""
+    labels = _current_names(selection.label, schema.label_names, "label")
+    types = _current_names(selection.type, schema.type_names, "mention type")
     words, concept = fold(selection.mention) or selection.mention, selection.mention.casefold()
 
     def passes(text: str, markup: Markup) -> bool:
@@ -132,7 +132,7 @@ def annotation_filter(schema: Schema, selection: ExportSelection) -> Callable[[s
     return passes
 
 
-def _today(given: Iterable[str], names: Mapping[str, str], kind: str) -> set[str]:
+def _current_names(given: Iterable[str], names: Mapping[str, str], kind: str) -> set[str]:
     try:
         return {names[known_name(name, names, kind)] for name in given}
     except InputError as error:

@@ -1,4 +1,4 @@
-"""Pieces of files, made ready to send."""
+"""Streaming an export: joining small pieces into blocks, zipping files, and the HTTP response."""
 
 import io
 import zipfile
@@ -14,7 +14,7 @@ BLOCK = 1 << 16
 
 
 class _Pipe(io.RawIOBase):
-    """Is emptied as it fills. It can neither seek nor tell, so zipfile counts the bytes itself."""
+    """A write buffer that is drained as it fills. It cannot seek or tell, so zipfile counts the bytes itself."""
 
     def __init__(self) -> None:
         self.held = bytearray()
@@ -29,7 +29,7 @@ class _Pipe(io.RawIOBase):
 
 
 def in_blocks(pieces: Iterable[bytes]) -> Iterator[bytes]:
-    """In blocks: a server makes a system call for each piece."""
+    """Joins small pieces, since the web server makes a system call for each one."""
     pipe = _Pipe()
     for piece in pieces:
         pipe.write(piece)

@@ -32,7 +32,7 @@ def exports(request: HttpRequest, member: Member) -> HttpResponseBase:
                     return _freeze(request, member, export)
             elif "check" not in request.GET:
                 return attachment(export.file_name, export)
-            shown = _shown(request, export.dry_run()) | {"export": export}
+            shown = _report_context(request, export.dry_run()) | {"export": export}
     return project_page(
         request,
         member,
@@ -53,7 +53,7 @@ def _freeze(request: HttpRequest, member: Member, export: Export) -> HttpRespons
     return redirect("release", member.project.slug, made.name)
 
 
-def _shown(request: HttpRequest, report: ExportReport) -> dict[str, Any]:
+def _report_context(request: HttpRequest, report: ExportReport) -> dict[str, Any]:
     page = Paginator(report.left_out, PAGE).get_page(request.GET.get("page"))
     return {"report": report, "reasons": report.reasons()[:10], "page": page}
 
@@ -62,7 +62,7 @@ def _shown(request: HttpRequest, report: ExportReport) -> dict[str, Any]:
 @for_roles(OVERSEERS)
 def release(request: HttpRequest, member: Member, name: str) -> HttpResponse:
     found = releases.release_or_404(member, name)
-    shown = _shown(request, releases.report_of(found))
+    shown = _report_context(request, releases.report_of(found))
     return project_page(request, member, "exports/release.html", release=found, **shown)
 
 

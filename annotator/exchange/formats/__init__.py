@@ -1,4 +1,8 @@
-"""One module a format, and the recognition of a file's format from its content."""
+"""The registry of readers and writers, and recognition of a file's format from its content.
+
+Nothing in this package knows the database. To add a format, write a module with `recognises` and `read` or `write`, and
+list it in the `READERS` or `WRITERS` of its subpackage.
+"""
 
 import io
 import zipfile
@@ -21,13 +25,13 @@ _FIRST_ROWS = 50
 
 
 def check_format(name: str) -> None:
-    """Empty stands for recognising it."""
+    """An empty name is valid, and means that the format is to be recognised."""
     if name and name not in READERS:
         raise InputError(f"There is no format {name[:40]!r}. The formats are {', '.join(READERS)}.")
 
 
 def read(source: InputFile, set_aside: ReportSetAside, name: str | None = None) -> Iterator[Record]:
-    """`lose` hears of what the file holds, outside its records, that cannot be taken."""
+    """`set_aside` is called for what the file holds outside its records and cannot be imported."""
     name = name or recognise(source)
     if not _is_blank_brat(source) and not (name != "text" and _is_workbook(source)):
         # Whatever format was chosen, an empty or a binary file is refused.
@@ -44,9 +48,9 @@ def recognise(source: InputFile) -> str:
     if name is None:
         raise InputError(f"this is {sniffing.layout_of(head)}, but in none of the formats {', '.join(READERS)}")
     if name == "text" and source.name.lower().endswith(".ann"):
-        # With no mention in it, or a broken one.
+        # A .ann file with no mention, or a broken one, looks like plain text.
         return "brat"
-    # The reader of tables takes the columns that the user picked, or says what is wrong.
+    # The table reader uses the columns that the user picked, or explains what is wrong.
     if workbook and name in ("text", "csv"):
         return "xlsx"
     return "csv" if name == "text" and sniffing.is_table(source.name, head) else name
@@ -70,7 +74,7 @@ def _is_workbook(source: InputFile) -> bool:
 
 
 def _first_rows(source: InputFile) -> str:
-    """Of the first sheet that has any, as tab-separated text."""
+    """The first rows of the first sheet that has any, as tab-separated text."""
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
         sheets = (

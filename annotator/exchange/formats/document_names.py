@@ -7,11 +7,11 @@ from unicodedata import normalize
 _IDENTIFIER = re.compile(r"\d{7,9}|PMID:? ?\d+|PMC\d+|10\.\d{4,9}/\S+", re.IGNORECASE)
 _NUMBER = re.compile(r"(?<=.) \(\d{1,7}\)\Z")
 # Leaves room for a number in the 300 characters that a name may have.
-_STEM = 290
+_MAX_STEM = 290
 _NOT_WORD = re.compile(r"[\W_]+")
 # "Editorial" and "Reply to comments" name many papers.
-_TELLING_TITLE_WORDS = 4
-# So does a longer title that has only these.
+_MIN_TITLE_WORDS = 4
+# A longer title with only these words is not distinctive either.
 _STOCK_TITLES = """
     a abstract abstracts an and annual article author authors available book books case chief comment commentary
     comments contents correction correspondence corrigendum editor editorial editors erratum for from guest highlights
@@ -33,11 +33,11 @@ def numbered(name: str, number: int) -> str:
 def unnumbered(name: str) -> str:
     while name.endswith(")") and (found := _NUMBER.search(name)):
         name = name[: found.start()]
-    return name[:_STEM].rstrip()
+    return name[:_MAX_STEM].rstrip()
 
 
 def name_key(name: str) -> str:
-    """Is the same for all the names that may be one document's."""
+    """A key that is equal for all the names that one document may have been given."""
     return normalize("NFKC", unnumbered(name))
 
 
@@ -47,11 +47,11 @@ def letters_of(text: str) -> str:
 
 def is_distinctive_title(title: str) -> bool:
     words = title.split()
-    return len(words) >= _TELLING_TITLE_WORDS and not all(letters_of(word) in _STOCK_WORDS for word in words)
+    return len(words) >= _MIN_TITLE_WORDS and not all(letters_of(word) in _STOCK_WORDS for word in words)
 
 
 def titles_differ(first: str, second: str) -> bool:
-    """A missing title differs from none, and one may have been cut short."""
+    """A missing title never differs from another, and nor does a truncated one."""
     if first == second or not (first and second):
         return False
     shorter, longer = sorted((letters_of(first), letters_of(second)), key=len)

@@ -1,10 +1,12 @@
+"""Limits on the size of imported files and of what they hold. docs/importing.md lists them."""
+
 MAX_UPLOAD_BYTES = 1 << 30
-# Of all the archives of one import together. A PubMed baseline file unpacks to about 200 MB.
+# For all the archives of one import together. A PubMed baseline file unpacks to about 200 MB.
 MAX_UNPACKED_BYTES = 4 << 30
-# Real text packs to a twentieth of its size at best. A small file may pack as well as it likes.
+# Real text compresses 20 times at most. Files that unpack to under ANY_RATIO_BYTES may have any ratio.
 MAX_PACKING_RATIO = 200
 ANY_RATIO_BYTES = 32 << 20
-# Of what is held in memory at once: a line, a plain text, or a workbook's XML.
+# For anything that is held in memory whole: a line, a plain text file, or a workbook's XML.
 MAX_WHOLE_BYTES = 256 << 20
 # From a sheet's first cell to its furthest. The spreadsheet library keeps the empty ones too, at 32 bytes each.
 MAX_SHEET_CELLS = 20_000_000

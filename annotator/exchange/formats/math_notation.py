@@ -8,7 +8,8 @@ from typing import Any
 _RAISED = str.maketrans("0123456789+-−–‐‑,", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁻⁻˒")
 _LOWERED = str.maketrans("0123456789+-−–‐‑", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₋₋")
 _NUMBERS = re.compile(r"[+−–‐‑-]?[0-9]+(?:[,−–‐‑-] ?[0-9]+)*|[0-9]+[+−–-]")
-# What reads the same on the line: 2nd, CD4+, p53-/-, 37°, a bracketed or a linked citation, a footnote's sign.
+# Superscripts that mean the same on the line: 2nd, CD4+, p53-/-, 37°, a citation in brackets or with a link, a
+# footnote.
 _NO_EXPONENT = re.compile(r"st|nd|rd|th|o|\W*|\[.*\]|\([\d\W]*\)|.*[\x01-\x03].*|[a-z]{2,}|TM", re.DOTALL)
 _SCRIPT = re.compile(r"<(su[bp])>((?:(?!</?su[bp]>).){0,200}?)</\1>", re.DOTALL)
 _UNCLOSED = re.compile(r"<(su[bp])>[+−–-]?[0-9]+")
@@ -31,7 +32,10 @@ _TEX_FRACTION = re.compile(r"\\[dt]?frac\s*\{([^{}]*)\}\s*\{([^{}]*)\}")
 
 
 def without_script_tags(text: str) -> str:
-    """Where the meaning survives, a script is written on the line, as MEDLINE does: CO2, Ca2+, kg/m2."""
+    """Replaces <sup> and <sub>.
+
+    Where the meaning survives, the text goes on the line as in MEDLINE: CO2, Ca2+, kg/m2.
+    """
     text = _SCRIPT_TAG.sub(lambda tag: f"<{tag[1]}{'sup' if tag[2].lower() == 'sup' else 'sub'}>", text)
     if "<su" in text:
         text = text.replace("</sup><sup>", "").replace("</sub><sub>", "")
@@ -116,7 +120,7 @@ def _in_a_row(children: Iterable[Any], parts: Iterable[str]) -> str:
 
 
 def from_tex(source: str) -> str:
-    """What has no plain form stays as its author wrote it."""
+    """TeX as plain text. Commands with no plain form stay as they are written."""
     # PMC wraps each formula in a whole LaTeX document.
     text = source.rpartition(r"\begin{document}")[2].partition(r"\end{document}")[0].strip()
     text = re.sub(r"\A(?:\$+|\\[(\[])|(?:\$+|\\[)\]])\Z", "", text)

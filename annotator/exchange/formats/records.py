@@ -1,4 +1,4 @@
-"""The one plain type that every format reads into and writes from."""
+"""The types that every format shares: a reader turns an `InputFile` into `Record`s, and a writer does the reverse."""
 
 import io
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -18,7 +18,7 @@ _BUFFER = 1 << 16
 class InputFile(msgspec.Struct, frozen=True):
     """A file, which a reader may open as often as it likes."""
 
-    # With its folders, as far as they are inside what the user gave.
+    # Its path within the folder or archive that the user gave.
     name: str
     content: bytes | Callable[[], IO[bytes]]
     # In bytes, or 0 if that is not known.
@@ -47,13 +47,13 @@ class InputFile(msgspec.Struct, frozen=True):
         return min(position / size, 1) if size else 0
 
     def lines(self) -> Iterator[str]:
-        """Each with its own line end, and without holding the whole file."""
+        """The decoded lines with their line ends, without holding the whole file in memory."""
         with self.open() as file:
             yield from decoded_lines(io.BufferedReader(_BoundedLines(file), _BUFFER))
 
 
 class _BoundedLines(io.RawIOBase):
-    """A file's bytes, which end in an error before one line can fill the memory."""
+    """A file's bytes. Raises before one endless line can fill the memory."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
@@ -76,7 +76,7 @@ class SetAside(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     where: str
     why: str
-    # For an export's counts: how much of what it was given is missing from the file because of this.
+    # In an export: how many sentences, mentions and labels the file lacks because of this.
     sentences: int = 0
     mentions: int = 0
     labels: int = 0
@@ -85,7 +85,7 @@ class SetAside(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 ReportSetAside = Callable[[SetAside], None]
-# The ids of the mentions that may be a relation's one end, and of those that may be its other.
+# The ids of a relation's possible heads, and of its possible tails.
 RelationEnds = tuple[frozenset[str], frozenset[str]]
 
 
@@ -98,32 +98,40 @@ class FileAnnotation(msgspec.Struct, frozen=True, gc=False):
     comment: str = ""
     unsure: bool = False
     unusable: str = ""
-    # Of each relation that was set aside. Its pairs are not judged, whatever is assumed of the rest.
+    # The ends of each relation that was set aside. These pairs stay not judged, even with --exhaustive.
     unjudged: tuple[RelationEnds, ...] = ()
     # A mention in this sentence was set aside.
     lacks_mentions: bool = False
 
 
 class RunningTextAnnotation(FileAnnotation, frozen=True, gc=False):
-    """Work on running text. Each note becomes a comment on the sentence that its mention falls in."""
+    """An annotation of a text with several sentences. A mention's note becomes a comment on its sentence."""
 
     notes: Mapping[str, str] = {}
     # Where the mentions that were set aside may have been.
     lost: tuple[Span, ...] = ()
 
 
-def sentence_annotation(text: str, work: FileAnnotation, markup: Markup, span: Span | None = None) -> FileAnnotation:
-    """The part of a work that is on one sentence. `span` is the sentence's place, if the work is on a longer text."""
-    notes, lost = (work.notes, work.lost) if isinstance(work, RunningTextAnnotation) else ({}, ())
+def sentence_annotation(
+    text: str, annotation: FileAnnotation, markup: Markup, span: Span | None = None
+) -> FileAnnotation:
+    """The part of an annotation that is on one sentence. `span` is the sentence's place in a longer annotated text."""
+    notes, lost = (annotation.notes, annotation.lost) if isinstance(annotation, RunningTextAnnotation) else ({}, ())
     remarks = [f"{mention.surface(text)}: {notes[mention.id]}" for mention in markup.mentions if mention.id in notes]
-    comment = "\n".join(filter(None, [work.comment, *remarks]))
+    comment = "\n".join(filter(None, [annotation.comment, *remarks]))
     here = frozenset(mention.id for mention in markup.mentions)
-    unjudged = tuple((here & heads, here & tails) for heads, tails in work.unjudged if here & heads and here & tails)
+    unjudged = tuple(
+        (here & heads, here & tails) for heads, tails in annotation.unjudged if here & heads and here & tails
+    )
     lacks = any(span is None or (start < span[1] and span[0] < end) for start, end in lost)
-    return FileAnnotation(markup, work.annotator, comment, work.unsure, work.unusable, unjudged, lacks)
+    return FileAnnotation(
+        markup, annotation.annotator, comment, annotation.unsure, annotation.unusable, unjudged, lacks
+    )
 
 
 class Record(msgspec.Struct, kw_only=True, gc=False):
+    """A sentence or a stretch of running text, with its document's details and any annotations."""
+
     # Its place in the file, for messages.
     where: str
     # How far through the file it starts, from 0 to 1.
@@ -137,16 +145,16 @@ class Record(msgspec.Struct, kw_only=True, gc=False):
     # In an export: training, validation or test.
     split: str = ""
     text: str
-    # False for running text, which is split into sentences. Its mentions and works count from the start of it.
+    # False for running text, which is split into sentences later. Offsets count from the start of `text`.
     is_sentence: bool = True
     # Marked by a machine; None if the vocabulary is to find them.
     mentions: tuple[Mention, ...] | None = None
-    works: tuple[FileAnnotation, ...] = ()
-    # Programs write this format too, and the file does not show that a person made its works.
+    annotations: tuple[FileAnnotation, ...] = ()
+    # Programs write this format too, and the file does not show that a person made its annotations.
     unattributed: bool = False
-    # The file says that its `mentions` are a model's, so naming an annotator does not make them work.
+    # The file says that `mentions` are a model's, so --annotator does not make them a person's work.
     predicted: bool = False
-    # Set once it is checked: the file marked nothing here, and the mentions are the vocabulary's.
+    # Set by the mark step: the file marked nothing here, and the mentions are the vocabulary's.
     found: bool = False
     before: str = ""
     after: str = ""
@@ -154,14 +162,14 @@ class Record(msgspec.Struct, kw_only=True, gc=False):
 
     @property
     def is_unmarked(self) -> bool:
-        return self.mentions is None and not self.works
+        return self.mentions is None and not self.annotations
 
 
 class Reader(NamedTuple):
-    # Whether this is such a file, from the start of its text.
+    # Whether a file is in this format, judged by the start of its text.
     recognises: Callable[[str], bool]
     read: Callable[[InputFile, ReportSetAside], Iterator[Record]]
-    # The names of the files in `beside` that it reads with this one, which are not imported on their own.
+    # The names of the files in `beside` that are read with this file, and so are not imported by themselves.
     companions: Callable[[InputFile], Iterable[str]] = lambda source: ()
 
 

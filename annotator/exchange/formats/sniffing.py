@@ -1,4 +1,4 @@
-"""Naming the kinds of file that no reader takes, so that none of them is swallowed as prose."""
+"""Sniffing a file's start: refusing binary files, and telling tables and structured text from prose."""
 
 import csv
 import io
@@ -59,7 +59,7 @@ def head_of(source: InputFile) -> str:
 
 def layout_of(head: str) -> str | None:
     """The name of the structured text format that this is, tables aside."""
-    # Each begins a line, and a search would try it at every character.
+    # A quick test first. Every pattern starts a line, and a search would try it at every character.
     if not any(_ANY_LAYOUT.match(head, at) for at in (0, *(each.end() for each in re.finditer("\n", head)))):
         return None
     return next((kind for pattern, kind in _LAYOUTS.items() if re.search(pattern, head, re.MULTILINE)), None)
@@ -83,6 +83,6 @@ def _is_divided(row: list[str]) -> bool:
 
 
 def _is_prose(row: list[str]) -> bool:
-    """In prose, words come before a comma and a space after it, unless it stands within a number."""
+    """In prose, a comma is followed by a space, unless it is within a number."""
     in_number = " " in row[0] and row[0][-1].isdigit() and row[1][:1].isdigit()
     return in_number or (row[1].startswith(" ") and not row[0].isdigit())

@@ -1,4 +1,4 @@
-"""Reading XML a piece at a time, and never anything that it points to."""
+"""Streaming XML parsing. External entities and DTDs are never loaded."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -31,7 +31,7 @@ def elements_with_progress(source: InputFile, *tags: str) -> Iterator[tuple[floa
         # An editor may leave blank lines above the declaration, where XML allows none.
         block = re.sub(rb"\A(?:\xef\xbb\xbf)?(\s+)(<\?xml[^>]*>)", rb"\2\1", file.read(_BLOCK))
         if _ONE_BYTE.match(block):
-            # The parser takes any byte in these.
+            # The parser accepts any byte in these encodings, so it would not notice a wrong one.
             _check_encoding(source)
         while True:
             try:
@@ -57,7 +57,10 @@ def _check_encoding(source: InputFile) -> None:
 
 
 def text_of(element: Element | None, stand_in: Callable[[Element], str | None] = lambda element: None) -> str:
-    """Without its markup, and with single spaces. `stand_in` may give the text to use for an inner element."""
+    """The element's text, without markup and with single spaces.
+
+    `stand_in` may return the text for an inner element.
+    """
     return "" if element is None else " ".join(without_script_tags(_inner_text(element, stand_in)).split())
 
 
@@ -68,7 +71,7 @@ def _inner_text(element: Element, stand_in: Callable[[Element], str | None]) -> 
             tag = child.tag.rpartition("}")[2]
             inner = from_mathml(child) if tag == "math" else _inner_text(child, stand_in)
             if tag in ("sup", "sub", "inf"):
-                # How a script is written depends on the text on both sides of it.
+                # The tags stay for now, since a superscript's plain form depends on the text around it.
                 inner = f"<{tag}>{inner}</{tag}>"
             elif tag == "math" and text[-1:].isdecimal() and inner[:1].isdecimal():
                 inner = f" {inner}"

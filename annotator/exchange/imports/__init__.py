@@ -1,0 +1,1 @@
+"""Importing papers, annotations and vocabularies. Start at pipeline.py."""

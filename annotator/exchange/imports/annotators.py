@@ -1,4 +1,7 @@
-"""The people whom a file's work belongs to. A new one counts as removed until the import is published."""
+"""Finding or adding the members whom imported annotations belong to.
+
+A new member is hidden until the import is published.
+"""
 
 from collections.abc import Iterable
 
@@ -11,13 +14,13 @@ from annotator.projects.models import Member, Project
 UNNAMED = "imported"
 
 
-def author_name(work: FileAnnotation, options: ImportOptions) -> str:
-    in_file = "" if options.override_annotators else work.annotator
+def author_name(annotation: FileAnnotation, options: ImportOptions) -> str:
+    in_file = "" if options.override_annotators else annotation.annotator
     return " ".join(in_file.split() or options.annotator.split()) or UNNAMED
 
 
 def overriding_names(named: Iterable[str], options: ImportOptions) -> list[str]:
-    """Of the names that files give, those that are used in place of the name that came with the import."""
+    """The annotators that the files name, and that take the place of the name in --annotator."""
     given = options.annotator.casefold().split()
     if options.override_annotators or not given:
         return []
@@ -34,16 +37,16 @@ class Annotators:
         self._by_name: dict[str, Member] = {}
         self.new_ids: list[int] = []
 
-    def author_of(self, work: FileAnnotation) -> Member:
-        if work.annotator:
-            self.named.add(work.annotator)
-        name = author_name(work, self._options)
+    def author_of(self, annotation: FileAnnotation) -> Member:
+        if annotation.annotator:
+            self.named.add(annotation.annotator)
+        name = author_name(annotation, self._options)
         if name not in self._by_name:
             self._by_name[name] = self._find_or_add(name)
         return self._by_name[name]
 
     def notes(self) -> list[SetAside]:
-        """Says so if the name that was given gave way to the files' own."""
+        """Tells the user if the files' own annotators took the place of the name in --annotator."""
         others = overriding_names(self.named, self._options)
         if not others:
             return []
@@ -76,5 +79,5 @@ class PreviewAnnotators(Annotators):
 
 
 def delete_unused_annotators(project: Project) -> None:
-    """Deletes those whose import never went in: they have no login, no work and no place in the project."""
+    """Deletes the members of imports that failed or were undone: they have no login and no work."""
     project.members.filter(user=None, removed=True, revisions=None).delete()

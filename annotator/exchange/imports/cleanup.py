@@ -1,4 +1,7 @@
-"""What follows an import's flip, either way. Each step can be repeated, so a crash leaves it to the next import."""
+"""What follows once an import is published or withdrawn.
+
+Every step can be repeated, so the next import finishes it after a crash.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -17,7 +20,10 @@ from annotator.projects.models import Project
 
 
 def clean_up_imports(project: Project) -> None:
-    """Only the job that holds the project's queue may call it."""
+    """Finishes what earlier imports left undone.
+
+    Call it only from the job that is running on the project's import queue.
+    """
     for source in project.imports.filter(published=False, error=""):
         delete_imported_rows(source)
         source.delete()
@@ -26,7 +32,7 @@ def clean_up_imports(project: Project) -> None:
 
 
 def finish_import(source: Import) -> None:
-    """A new sentence got its state as it was written, unless another of its annotations came later in the file."""
+    """Updates the states of sentences that got further annotations, and the details of documents."""
     touched = Sentence.objects.filter(pk__in=source.revisions.values("sentence"))
     doubtful = touched.annotate(n=Count("revisions")).filter(~Q(source=source) | Q(n__gt=1) | Q(state=State.OPEN))
     refresh_states(source.project, ids_of(doubtful))
@@ -37,44 +43,44 @@ def finish_import(source: Import) -> None:
 def delete_imported_rows(source: Import) -> None:
     """Removes what an unpublished import wrote."""
     _withdraw_annotations(source)
-    # Claims and ranks go with their sentences.
+    # Deleting a sentence also deletes its claims and ranks.
     delete_in_chunks(source.sentences.all())
     _withdraw_details(source)
     delete_in_chunks(source.descriptions.all())
-    _hand_on_documents(source)
+    _transfer_documents(source)
     delete_in_chunks(source.documents.all())
     delete_in_chunks(source.set_aside_rows.all())
     delete_unused_annotators(source.project)
 
 
 def _withdraw_annotations(source: Import) -> None:
-    """From the sentences that stay, whose states go back in the same transaction."""
+    """Deletes the import's annotations of other imports' sentences, and resets those sentences' states."""
     staying = source.revisions.exclude(sentence__source=source).values_list("sentence", flat=True)
     for ids in chunks(sorted(set(staying))):
         with transaction.atomic():
             lock_queue(source.project)
             source.revisions.filter(sentence__in=ids).delete()
-            cases = read_annotated(ids)
-            store_states(source.project, cases)
-            bare = Sentence.objects.filter(pk__in=[case.id for case in cases if not case.annotations])
+            annotated = read_annotated(ids)
+            store_states(source.project, annotated)
+            unannotated = Sentence.objects.filter(pk__in=[each.id for each in annotated if not each.annotations])
             reserved = Assignment.objects.filter(sentence__in=ids).values("sentence")
-            bare.filter(pk__in=reserved).update(state=State.WAITING)
-            bare.exclude(pk__in=reserved).update(state=State.OPEN)
+            unannotated.filter(pk__in=reserved).update(state=State.WAITING)
+            unannotated.exclude(pk__in=reserved).update(state=State.OPEN)
 
 
-def _hand_on_documents(source: Import) -> None:
+def _transfer_documents(source: Import) -> None:
     """A document to which a later import added sentences becomes that import's."""
-    heirs = Sentence.objects.filter(document__source=source).order_by("source").values_list("source", flat=True)
-    for heir in list(heirs.distinct()):
-        shared = Sentence.objects.filter(source=heir).values("document")
+    later_imports = Sentence.objects.filter(document__source=source).order_by("source").values_list("source", flat=True)
+    for later in list(later_imports.distinct()):
+        shared = Sentence.objects.filter(source=later).values("document")
         for ids in chunks(ids_of(source.documents.filter(pk__in=shared))):
-            Document.objects.filter(pk__in=ids).update(source=heir)
+            Document.objects.filter(pk__in=ids).update(source=later)
 
 
 def _withdraw_details(source: Import) -> None:
-    """Of an import that is no longer published, from the documents that will stay."""
+    """Takes an unpublished import's titles, years and licences off the documents that will stay."""
     described = source.descriptions.exclude(document__source=source).values_list("document", flat=True)
-    # One that was never compared is too old to have descriptions from all its imports, so it keeps what it has.
+    # A document that was never `compared` is too old to have a description from each import, so it keeps its details.
     shared = source.documents.filter(compared=True, sentences__source__published=True).values_list("pk", flat=True)
     _update_details([*described, *shared.distinct()])
 

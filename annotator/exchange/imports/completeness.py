@@ -27,53 +27,62 @@ class RelatedPairs:
         self._pairs: defaultdict[tuple[str, str, str], set[frozenset[tuple[Span, ...]]]] = defaultdict(set)
 
     def collect(self, sentence: Record) -> None:
-        for work in sentence.works:
-            spans = {mention.id: mention.spans for mention in work.markup.mentions}
-            stated = ((r.head, r.tail) for r in work.markup.relations if not means_no_relation(r.label))
-            if pairs := [frozenset(spans.get(end, ()) for end in pair) for pair in (*stated, *_unjudged_pairs(work))]:
-                self._pairs[self._key(sentence, work)].update(pairs)
+        for annotation in sentence.annotations:
+            spans = {mention.id: mention.spans for mention in annotation.markup.mentions}
+            stated = ((r.head, r.tail) for r in annotation.markup.relations if not means_no_relation(r.label))
+            if pairs := [
+                frozenset(spans.get(end, ()) for end in pair) for pair in (*stated, *_unjudged_pairs(annotation))
+            ]:
+                self._pairs[self._key(sentence, annotation)].update(pairs)
 
-    def add_to(self, work: FileAnnotation, sentence: Record) -> FileAnnotation:
+    def add_to(self, annotation: FileAnnotation, sentence: Record) -> FileAnnotation:
         """The annotation, with the related pairs of every copy of its sentence among its `unjudged`."""
-        related = self._pairs and self._pairs.get(self._key(sentence, work))
+        related = self._pairs and self._pairs.get(self._key(sentence, annotation))
         if not related:
-            return work
-        pairs = (pair for pair in pairs_of(work.markup.mentions) if frozenset(each.spans for each in pair) in related)
+            return annotation
+        pairs = (
+            pair for pair in pairs_of(annotation.markup.mentions) if frozenset(each.spans for each in pair) in related
+        )
         more = ((frozenset([first.id]), frozenset([second.id])) for first, second in pairs)
-        return replace(work, unjudged=(*work.unjudged, *more))
+        return replace(annotation, unjudged=(*annotation.unjudged, *more))
 
-    def _key(self, sentence: Record, work: FileAnnotation) -> tuple[str, str, str]:
+    def _key(self, sentence: Record, annotation: FileAnnotation) -> tuple[str, str, str]:
         # Documents of one name are not told apart yet. At worst that leaves a pair not judged.
-        return name_key(sentence.document.strip()), sentence.text, author_name(work, self._options).casefold()
+        return name_key(sentence.document.strip()), sentence.text, author_name(annotation, self._options).casefold()
 
 
-def with_implied_negatives(work: FileAnnotation) -> FileAnnotation:
+def with_implied_negatives(annotation: FileAnnotation) -> FileAnnotation:
     """Every pair that the file does not relate in any way becomes no-relation."""
-    markup = work.markup
-    related = _labelled_pairs(work) | _unjudged_pairs(work)
+    markup = annotation.markup
+    related = _labelled_pairs(annotation) | _unjudged_pairs(annotation)
     pairs = ((first.id, second.id) for first, second in pairs_of(markup.mentions))
     rest = (Relation(*pair, NO_RELATION, rest=True) for pair in pairs if frozenset(pair) not in related)
-    return replace(work, markup=Markup(markup.mentions, (*markup.relations, *rest)))
+    return replace(annotation, markup=Markup(markup.mentions, (*markup.relations, *rest)))
 
 
-def why_unfinished(works: Sequence[FileAnnotation], *, with_relations: bool) -> str | None:
-    """Of one sentence. Finished work is never served again, so what a loss has emptied must not pass for it."""
-    if not any(work.lacks_mentions or work.unjudged for work in works):
+def why_unfinished(annotations: Sequence[FileAnnotation], *, with_relations: bool) -> str | None:
+    """Why a sentence's annotations are not finished work, if so much was set aside that they would mislead.
+
+    A finished sentence is never served to curators, so nobody would correct it.
+    """
+    if not any(annotation.lacks_mentions or annotation.unjudged for annotation in annotations):
         return None
-    labels = [relation for work in works for relation in work.markup.relations]
-    if any(work.unusable for work in works) or not all(relation.rest for relation in labels):
+    labels = [relation for annotation in annotations for relation in annotation.markup.relations]
+    if any(annotation.unusable for annotation in annotations) or not all(relation.rest for relation in labels):
         return None
-    has_whole_work = any(work.markup.mentions and not work.lacks_mentions for work in works)
-    if any(work.lacks_mentions for work in works) and not has_whole_work:
+    has_whole_annotation = any(
+        annotation.markup.mentions and not annotation.lacks_mentions for annotation in annotations
+    )
+    if any(annotation.lacks_mentions for annotation in annotations) and not has_whole_annotation:
         return "a mention in it was set aside"
-    if with_relations and not labels and any(map(_unjudged_pairs, works)):
+    if with_relations and not labels and any(map(_unjudged_pairs, annotations)):
         return "a relation in it was set aside"
     return None
 
 
-def _labelled_pairs(work: FileAnnotation) -> set[frozenset[str]]:
-    return {frozenset((relation.head, relation.tail)) for relation in work.markup.relations}
+def _labelled_pairs(annotation: FileAnnotation) -> set[frozenset[str]]:
+    return {frozenset((relation.head, relation.tail)) for relation in annotation.markup.relations}
 
 
-def _unjudged_pairs(work: FileAnnotation) -> set[frozenset[str]]:
-    return {frozenset(pair) for ends in work.unjudged for pair in product(*ends) if pair[0] != pair[1]}
+def _unjudged_pairs(annotation: FileAnnotation) -> set[frozenset[str]]:
+    return {frozenset(pair) for ends in annotation.unjudged for pair in product(*ends) if pair[0] != pair[1]}

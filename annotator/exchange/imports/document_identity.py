@@ -32,27 +32,27 @@ from annotator.exchange.imports.recognise import RecognisedFile
 from annotator.projects.models import Project
 from ml.text.sentences import sentence_spans
 
-# These hold some sentences of each document, and say which document in so many words.
+# These formats hold single sentences, and name each one's document explicitly.
 _SENTENCE_FORMATS = ("jsonl", "sparc")
 # A task may be any passage of the document that it names.
 _TASK_FORMATS = ("doccano", "label-studio", "prodigy")
 _COUNT = re.compile(r"(?:abstract )?\d+")
 _TITLE_START = 200
-# Documents. A folder that is imported again brings them in the order in which they were stored.
+# How many stored documents to read at once. A folder that is imported again brings them in their stored order.
 _READ_AHEAD = 50
-# How well a document fits on other grounds than most of its text. That gives more than either.
-_BY_NAME, _BY_SIGNS = 0.6, 0.5
+# Match scores for a document whose text does not overlap enough. Any real overlap scores higher than these.
+_SCORE_BY_NAME, _SCORE_BY_HINTS = 0.6, 0.5
 
 
 @dataclass(slots=True)
-class _Given:
+class _FileText:
     """All that one file has under a name and a title."""
 
     fingerprint: Fingerprint
     only_sentences: bool = True
 
 
-class _Place(NamedTuple):
+class _Occurrence(NamedTuple):
     file: RecognisedFile
     name: str
     title: str
@@ -62,23 +62,23 @@ class _Place(NamedTuple):
 class _Document:
     name: str
     fingerprint: Fingerprint
-    # Where the text is that its fingerprint still lacks: under this id in the project, and in these files.
+    # Text that is not yet in the fingerprint: the stored document with this id, and these occurrences in files.
     unread_id: int = 0
-    unread: list[_Place] = field(default_factory=list)
+    unread: list[_Occurrence] = field(default_factory=list)
     compared: bool = True
 
 
 @dataclass(slots=True)
-class _Namesakes:
+class _SameName:
     """The documents that were given one name. Thousands of folders may each hold an abstract.txt, hence the index."""
 
     by_name: dict[str, _Document] = field(default_factory=dict)
-    # Those with text that the index lacks.
+    # The documents with text that is not yet in the index.
     changed: list[_Document] = field(default_factory=list)
     index: dict[int, list[_Document]] = field(default_factory=dict)
 
-    def like(self, given: Fingerprint, name: str) -> list[_Document]:
-        """The one with this name first, and then those that have anything in common with the text."""
+    def candidates(self, given: Fingerprint, name: str) -> list[_Document]:
+        """The document with exactly this name first, and then those that share any text with `given`."""
         if len(self.by_name) == 1:
             return list(self.by_name.values())
         for document in self.changed:
@@ -100,108 +100,118 @@ class DocumentMatcher:
     def __init__(self, project: Project | None) -> None:
         self._project = project
         self._stored: dict[int, _Document] = {}
-        # By the identity of the file's source, which is held so that no other takes its place.
-        self._surveys: dict[int, tuple[RecognisedFile, dict[str, dict[str, _Given]]]] = {}
+        # By `id(file.source)`. The file is stored too, so that its id is not reused.
+        self._file_texts: dict[int, tuple[RecognisedFile, dict[str, dict[str, _FileText]]]] = {}
 
     @cached_property
-    def _namesakes(self) -> defaultdict[str, _Namesakes]:
-        namesakes: defaultdict[str, _Namesakes] = defaultdict(_Namesakes)
+    def _by_name_key(self) -> defaultdict[str, _SameName]:
+        same_name: defaultdict[str, _SameName] = defaultdict(_SameName)
         if self._project:
             stored = self._project.documents.filter(source__published=True).order_by("pk")
             for pk, name, title, year, compared in stored.values_list("pk", "name", "title", "year", "compared"):
                 if not is_identifier(name):
-                    own = namesakes[name_key(name)]
+                    own = same_name[name_key(name)]
                     document = _Document(name, Fingerprint(title, year), pk, compared=compared)
                     own.by_name[name] = self._stored[pk] = document
                     own.changed.append(document)
-        return namesakes
+        return same_name
 
     def _documents_called(self, name: str) -> Iterable[_Document]:
-        return namesakes.by_name.values() if (namesakes := self._namesakes.get(name_key(name))) else ()
+        return same_name.by_name.values() if (same_name := self._by_name_key.get(name_key(name))) else ()
 
     def identified(self, file: RecognisedFile, records: Iterable[Record]) -> Iterator[Record]:
         """The file's records, each with the name of its document in the project."""
         names: defaultdict[str, dict[str, str]] = defaultdict(dict)
         for record in records:
-            if _is_local(record.document, file) or (record.document and self._has_titled_twin(record, file)):
+            if _is_local(record.document, file) or (record.document and self._may_be_stored_under_title(record, file)):
                 by_title = names[record.document]
                 if (title := _title_among(by_title, record.title)) not in by_title:
-                    by_title[title] = self._name(_Place(file, record.document, title), record)
+                    by_title[title] = self._name(_Occurrence(file, record.document, title), record)
                 record.document = by_title[title]
             yield record
 
-    def _has_titled_twin(self, record: Record, file: RecognisedFile) -> bool:
-        """Some RIS files have a DOI that was once not read, so a project may hold the paper under its title."""
+    def _may_be_stored_under_title(self, record: Record, file: RecognisedFile) -> bool:
+        """Version 0.1.0 missed the DOI in some RIS files, so the project may have this paper under its title."""
         if file.format != "ris" or not record.document.startswith("10."):
             return False
         return any(not each.compared for each in self._documents_called(record.title))
 
-    def _name(self, place: _Place, record: Record) -> str:
-        if is_identifier(place.name):
-            twin = self._best(place, self._namesakes[name_key(record.title)])
-            return twin.name if twin and not twin.compared else place.name
-        namesakes = self._namesakes[name_key(place.name)]
-        if not (document := self._match(place, record, namesakes)):
-            name = namesakes.free_name(place.name)
-            document = namesakes.by_name[name] = _Document(name, Fingerprint())
-        document.fingerprint.absorb(Fingerprint(record.title, record.year))
-        document.unread.append(place)
-        if document not in namesakes.changed[-1:]:
-            namesakes.changed.append(document)
+    def _name(self, occurrence: _Occurrence, record: Record) -> str:
+        if is_identifier(occurrence.name):
+            stored = self._best_match(occurrence, self._by_name_key[name_key(record.title)])
+            return stored.name if stored and not stored.compared else occurrence.name
+        same_name = self._by_name_key[name_key(occurrence.name)]
+        if not (document := self._match(occurrence, record, same_name)):
+            name = same_name.free_name(occurrence.name)
+            document = same_name.by_name[name] = _Document(name, Fingerprint())
+        document.fingerprint.merge(Fingerprint(record.title, record.year))
+        document.unread.append(occurrence)
+        if document not in same_name.changed[-1:]:
+            same_name.changed.append(document)
         return document.name
 
-    def _match(self, place: _Place, record: Record, namesakes: _Namesakes) -> _Document | None:
-        if not namesakes.by_name:
+    def _match(self, occurrence: _Occurrence, record: Record, same_name: _SameName) -> _Document | None:
+        if not same_name.by_name:
             return None
-        if self._is_stated(place):
-            if not (named := namesakes.by_name.get(place.name)):
+        if self._is_explicit_name(occurrence):
+            if not (named := same_name.by_name.get(occurrence.name)):
                 return None
-            if len(namesakes.by_name) == 1 and not named.fingerprint.conflicts(Fingerprint(record.title, record.year)):
+            if len(same_name.by_name) == 1 and not named.fingerprint.conflicts(Fingerprint(record.title, record.year)):
                 return named
-        return self._best(place, namesakes)
+        return self._best_match(occurrence, same_name)
 
-    def _is_stated(self, place: _Place) -> bool:
-        """Whether someone chose the name, for parts of a document that may have no text in common."""
-        file, name = place.file, unnumbered(place.name)
+    def _is_explicit_name(self, occurrence: _Occurrence) -> bool:
+        """Whether someone chose the name on purpose.
+
+        Then records with that name are one document even with no shared text.
+        """
+        file, name = occurrence.file, unnumbered(occurrence.name)
         if file.format in _SENTENCE_FORMATS:
             return True
         if file.format == "webanno-tsv" or (file.format != "ehost" and _COUNT.fullmatch(name)):
             return False
-        if file.format in literature.READERS and (_is_title(place) or name.startswith(local_name(file.source, ""))):
+        if file.format in literature.READERS and (
+            _is_title(occurrence) or name.startswith(local_name(file.source, ""))
+        ):
             return False
-        return file.format in _TASK_FORMATS or self._given(place).only_sentences
+        return file.format in _TASK_FORMATS or self._file_text(occurrence).only_sentences
 
-    def _best(self, place: _Place, namesakes: _Namesakes) -> _Document | None:
-        given, stated = self._given(place).fingerprint, self._is_stated(place)
-        if any(each.unread_id for each in namesakes.changed):
-            self._read_stored(namesakes.changed, place.file)
-        for document in namesakes.changed:
+    def _best_match(self, occurrence: _Occurrence, same_name: _SameName) -> _Document | None:
+        given, explicit = self._file_text(occurrence).fingerprint, self._is_explicit_name(occurrence)
+        if any(each.unread_id for each in same_name.changed):
+            self._read_stored(same_name.changed, occurrence.file)
+        for document in same_name.changed:
             while document.unread:
-                # A file that has turned out to be broken gave the document nothing.
+                # A file that turned out to be broken adds nothing to the fingerprint.
                 with suppress(*FILE_ERRORS):
-                    document.fingerprint.absorb(self._given(document.unread.pop()).fingerprint)
-        fits = {each: _fit(place, given, each, stated=stated) for each in namesakes.like(given, place.name)}
-        return max(fits, key=fits.__getitem__) if any(fits.values()) else None
+                    document.fingerprint.merge(self._file_text(document.unread.pop()).fingerprint)
+        scores = {
+            each: _match_score(occurrence, given, each, explicit=explicit)
+            for each in same_name.candidates(given, occurrence.name)
+        }
+        return max(scores, key=scores.__getitem__) if any(scores.values()) else None
 
-    def _given(self, place: _Place) -> _Given:
-        by_title = self._survey(place.file)[place.name]
-        return by_title.get(_title_among(by_title, place.title)) or next(iter(by_title.values()))
+    def _file_text(self, occurrence: _Occurrence) -> _FileText:
+        by_title = self._texts_in(occurrence.file)[occurrence.name]
+        return by_title.get(_title_among(by_title, occurrence.title)) or next(iter(by_title.values()))
 
-    def _survey(self, file: RecognisedFile) -> dict[str, dict[str, _Given]]:
-        if id(file.source) not in self._surveys:
-            survey: defaultdict[str, dict[str, _Given]] = defaultdict(dict)
+    def _texts_in(self, file: RecognisedFile) -> dict[str, dict[str, _FileText]]:
+        if id(file.source) not in self._file_texts:
+            texts: defaultdict[str, dict[str, _FileText]] = defaultdict(dict)
             for record in read_records(file):
-                if _is_local(name := record.document.strip(), file) or self._has_titled_twin(record, file):
-                    title = _title_among(survey[name], record.title)
-                    _add(record, survey[name].setdefault(title, _Given(Fingerprint())))
-            self._surveys[id(file.source)] = file, survey
-        return self._surveys[id(file.source)][1]
+                if _is_local(name := record.document.strip(), file) or self._may_be_stored_under_title(record, file):
+                    title = _title_among(texts[name], record.title)
+                    _add(record, texts[name].setdefault(title, _FileText(Fingerprint())))
+            self._file_texts[id(file.source)] = file, texts
+        return self._file_texts[id(file.source)][1]
 
     def _read_stored(self, wanted: list[_Document], file: RecognisedFile) -> None:
-        """Also reads those that the rest of the file, and the next files, are likely to need, to save queries."""
+        """Adds stored text to the fingerprints of `wanted`, and, to save queries, of documents likely to be needed
+        next.
+        """
         last = max(each.unread_id for each in wanted)
         following = filter(None, map(self._stored.get, range(last + 1, last + _READ_AHEAD)))
-        later = (each for name in self._survey(file) for each in self._documents_called(name))
+        later = (each for name in self._texts_in(file) for each in self._documents_called(name))
         unread = {each.unread_id: each for each in (*wanted, *later, *following) if each.unread_id}
         for ids in chunks(unread):
             rows = Sentence.objects.filter(document__in=ids, source__published=True)
@@ -212,22 +222,22 @@ class DocumentMatcher:
             document.unread_id = 0
 
 
-def _fit(place: _Place, given: Fingerprint, document: _Document, *, stated: bool) -> float:
+def _match_score(occurrence: _Occurrence, given: Fingerprint, document: _Document, *, explicit: bool) -> float:
     known = document.fingerprint
     if overlap := known.overlap(given):
         return overlap
-    if stated and document.name == place.name and not known.conflicts(given):
-        return _BY_NAME
+    if explicit and document.name == occurrence.name and not known.conflicts(given):
+        return _SCORE_BY_NAME
     if not document.compared and known.shares_a_sentence(given):
-        # It may hold parts of several papers, and none of them may go in a second time.
-        return _BY_SIGNS
+        # An old document may hold parts of several papers, and none of them may be imported twice.
+        return _SCORE_BY_HINTS
     no_text = not (known.pieces and given.pieces)
-    id_and_title = not _is_title(place) and (stated or is_distinctive_title(given.title))
-    return _BY_SIGNS if (no_text or id_and_title) and known.has_title_of(given) else 0
+    id_and_title = not _is_title(occurrence) and (explicit or is_distinctive_title(given.title))
+    return _SCORE_BY_HINTS if (no_text or id_and_title) and known.has_title_of(given) else 0
 
 
-def _add(record: Record, given: _Given) -> None:
-    given.fingerprint.absorb(Fingerprint(record.title.strip(), record.year))
+def _add(record: Record, given: _FileText) -> None:
+    given.fingerprint.merge(Fingerprint(record.title.strip(), record.year))
     given.only_sentences &= record.is_sentence
     for start, end in [(0, len(record.text))] if record.is_sentence else sentence_spans(record.text):
         given.fingerprint.add(record.text[start:end])
@@ -238,8 +248,8 @@ def _is_local(name: str, file: RecognisedFile) -> bool:
     return bool(name) and not is_identifier(name) and not (name.isdecimal() and file.format in literature.READERS)
 
 
-def _is_title(place: _Place) -> bool:
-    return bool(place.title) and unnumbered(place.name)[:_TITLE_START].strip() == unnumbered(place.title)
+def _is_title(occurrence: _Occurrence) -> bool:
+    return bool(occurrence.title) and unnumbered(occurrence.name)[:_TITLE_START].strip() == unnumbered(occurrence.title)
 
 
 def _title_among(titles: Mapping[str, object], title: str) -> str:

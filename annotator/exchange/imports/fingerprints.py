@@ -7,12 +7,12 @@ from functools import lru_cache
 
 from annotator.exchange.formats.document_names import letters_of, titles_differ
 
-# Each tool divides a text into sentences in its own way, so sentences are cut again at every stop.
+# Tools split sentences in different ways, so every text is cut again at each full stop.
 _STOP = re.compile(r"[.!?]\s")
-# Of the shorter text, by length. Different papers share headings and copyright lines, and one paper may be corrected.
-_MOST = 2 / 3
-_NEARLY_ALL = 0.9
-_TELLING_SENTENCE_LETTERS = 20
+# The share of the shorter text. Different papers share headings and copyright lines, and a paper may be corrected.
+_MIN_OVERLAP = 2 / 3
+_MIN_OVERLAP_IF_DETAILS_DIFFER = 0.9
+_MIN_SENTENCE_LETTERS = 20
 
 
 @lru_cache(maxsize=1 << 13)
@@ -32,12 +32,12 @@ class Fingerprint:
         if sentence and sentence != self.title:
             self.pieces.update(_pieces(sentence))
 
-    def absorb(self, other: "Fingerprint") -> None:
+    def merge(self, other: "Fingerprint") -> None:
         self.title, self.year = self.title or other.title, self.year or other.year
         self.pieces |= other.pieces
 
     def hashes(self) -> set[int]:
-        """Two that have none of these in common are not one document."""
+        """Fingerprints with no hash in common are never one document."""
         return {*self.pieces, *_pieces(self.title)}
 
     def has_title_of(self, other: "Fingerprint") -> bool:
@@ -48,12 +48,12 @@ class Fingerprint:
         if not (shared := sum(self._shared(other))):
             return 0
         share = shared / min(sum(self.pieces.values()), sum(other.pieces.values()))
-        return share if share >= (_NEARLY_ALL if self.conflicts(other) else _MOST) else 0
+        return share if share >= (_MIN_OVERLAP_IF_DETAILS_DIFFER if self.conflicts(other) else _MIN_OVERLAP) else 0
 
     def shares_a_sentence(self, other: "Fingerprint") -> bool:
-        """The other's title counts as one."""
+        """The other fingerprint's title counts as a sentence."""
         titled = [length for piece, length in _pieces(other.title).items() if piece in self.pieces]
-        return max([0, *titled, *self._shared(other)]) >= _TELLING_SENTENCE_LETTERS
+        return max([0, *titled, *self._shared(other)]) >= _MIN_SENTENCE_LETTERS
 
     def _shared(self, other: "Fingerprint") -> list[int]:
         return [self.pieces[piece] for piece in self.pieces.keys() & other.pieces.keys()]

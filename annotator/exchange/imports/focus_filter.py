@@ -1,4 +1,4 @@
-"""The corpus recipe of Ozyurt et al. 2021: sentences with a focus term, and at most so many for each."""
+"""The options --focus and --per-focus (Ozyurt et al. 2021): sentences with a focus term, and at most so many for each."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -14,8 +14,8 @@ from ml.errors import InputError
 from ml.markup import Mention
 from ml.text.vocabulary import Matcher
 
-# A sentence counts for each of its focus terms, so some of a term's first choices find another term full.
-_CHOICES_A_PLACE = 8
+# A sentence counts for each of its focus terms, so a candidate may be refused because another term is full.
+_CANDIDATES_PER_SENTENCE = 8
 
 
 def focus_concepts(project: Project) -> frozenset[str]:
@@ -47,15 +47,17 @@ class ReservoirSample:
 
 
 class FocusFilter:
-    def __init__(self, project: Project, matcher: Matcher, most: int | None) -> None:
+    def __init__(self, project: Project, matcher: Matcher, per_focus: int | None) -> None:
         self._project = project
-        self._most = most or 0
+        self._per_focus = per_focus or 0
         self.focus = focus_concepts(project)
-        self._named = lru_cache(1 << 14)(lambda words: [match.entry.concept for match in matcher.matches(words)])
-        self._shortlist = ReservoirSample(self._most * _CHOICES_A_PLACE)
+        self._concepts_named_by = lru_cache(1 << 14)(
+            lambda words: [match.entry.concept for match in matcher.matches(words)]
+        )
+        self._candidates = ReservoirSample(self._per_focus * _CANDIDATES_PER_SENTENCE)
         self.chosen: set[float] | None = None
 
-    def refusal(self, record: Record) -> str | None:
+    def why_left_out(self, record: Record) -> str | None:
         if not self._concepts(record.text, record.mentions or ()):
             return "no focus term"
         if self.chosen is not None and self._draw(record.document, record.text) not in self.chosen:
@@ -63,17 +65,20 @@ class FocusFilter:
         return None
 
     def consider(self, records: Iterable[Record]) -> None:
-        """One file's sentences. If reading them fails, none of them takes a place."""
-        own = ReservoirSample(self._most * _CHOICES_A_PLACE)
+        """Adds one file's sentences to the candidates, or none of them if reading the file fails."""
+        own = ReservoirSample(self._per_focus * _CANDIDATES_PER_SENTENCE)
         for record in records:
-            if not record.works:
+            if not record.annotations:
                 own.add(self._draw(record.document, record.text), self._concepts(record.text, record.mentions or ()))
         for drawn, concepts in own.all().items():
-            self._shortlist.add(drawn, concepts)
+            self._candidates.add(drawn, concepts)
 
     def choose(self) -> None:
-        """What the project has already counts towards each term's number, so that a repeat adds nothing."""
-        candidates, taken = self._shortlist.all(), Counter[str]()
+        """Draws the sample.
+
+        Sentences that the project has already count towards each term's limit, so a repeat adds nothing.
+        """
+        candidates, taken = self._candidates.all(), Counter[str]()
         self.chosen = set()
         stored = Sentence.objects.of(self._project).values_list("document__name", "text", "start_json")
         for document, text, start in stored.iterator():
@@ -81,15 +86,18 @@ class FocusFilter:
                 taken.update(concepts)
                 self.chosen.add(self._draw(document, text))
         for drawn in sorted(candidates.keys() - self.chosen):
-            if all(taken[concept] < self._most for concept in candidates[drawn]):
+            if all(taken[concept] < self._per_focus for concept in candidates[drawn]):
                 taken.update(candidates[drawn])
                 self.chosen.add(drawn)
 
     def _draw(self, document: str, text: str) -> float:
-        # A sentence is drawn before its document is told from others of the same name.
+        # Documents of one name are not told apart yet, so the draw must not depend on a name's number.
         return seeded_random(self._project, "sample", f"{unnumbered(document)}\n{text}")
 
     def _concepts(self, text: str, mentions: Iterable[Mention]) -> frozenset[str]:
         # A file's own mentions may have no concept, or one from another vocabulary.
-        named = ([each.concept] if each.concept in self.focus else self._named(each.surface(text)) for each in mentions)
+        named = (
+            [each.concept] if each.concept in self.focus else self._concepts_named_by(each.surface(text))
+            for each in mentions
+        )
         return self.focus.intersection(concept for concepts in named for concept in concepts)

@@ -47,7 +47,9 @@ def labelled_examples(project: Project, *given: InputFile) -> tuple[list[Example
     schema = project.schema
     markups: defaultdict[tuple[str, str], list[Markup]] = defaultdict(list)
     for record in sentences_in(project, given):
-        markups[record.document, record.text] += [schema.resolve(work.markup) for work in record.works]
+        markups[record.document, record.text] += [
+            schema.resolve(annotation.markup) for annotation in record.annotations
+        ]
     examples = [
         Example(text, agreed_markup(all_of_them, schema.directed), number, document)
         for number, ((document, text), all_of_them) in enumerate(markups.items())

@@ -13,7 +13,7 @@ from annotator.exchange.imports.options import COLUMNS, MAX_PER_FOCUS, ImportOpt
 from annotator.exchange.imports.previews import ImportPreview
 from annotator.exchange.imports.pubmed.fetch import MAX_PAPERS
 
-# Headers are stripped of their spaces, so none is this.
+# Headers are stripped of spaces, so no real header can equal this.
 NO_COLUMN = " none"
 
 

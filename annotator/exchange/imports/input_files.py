@@ -1,4 +1,4 @@
-"""From the paths that a user names to Sources, with what is plainly not data marked as such."""
+"""Turning the paths that a user gives into `InputFile`s, and marking those that are plainly not data."""
 
 import os
 import re
@@ -20,7 +20,10 @@ _NOTES = re.compile(
 
 
 class IgnoredFile(InputFile, frozen=True):
-    """What a folder or an archive holds besides data. A reader may ask for it, but it is not imported."""
+    """A file in a folder or an archive that is not data.
+
+    A reader may open it as a companion, but it is not imported.
+    """
 
 
 def is_ignored(inner_path: str) -> bool:
@@ -33,7 +36,7 @@ def check_file_count(files: int) -> None:
 
 
 def files_at(paths: Sequence[Path]) -> list[InputFile]:
-    """Named from the folder that holds all the paths, so that no two have one name."""
+    """The files at and under these paths. Names are relative to the paths' common folder, so that they are unique."""
     whole = [Path(os.path.normpath(path.absolute())) for path in paths]
     root = Path(os.path.commonpath([path.parent for path in whole]))
     files: list[InputFile] = []
@@ -69,5 +72,5 @@ def open_path(path: Path) -> IO[bytes]:
 
 
 def storable(text: str) -> str:
-    """A file's name, or a quotation from it, may hold what no database takes."""
+    """Removes NULs and lone surrogates, which a file's name or text may hold and a database cannot."""
     return (text if text.isascii() else text.encode(errors="replace").decode()).replace("\0", "")

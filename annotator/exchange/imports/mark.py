@@ -33,7 +33,7 @@ from ml.validation import (
     validated_markup,
 )
 
-_QUOTED = 100
+_MAX_QUOTED = 100
 UNATTRIBUTED = (
     "its mentions are not taken as finished work: a program may have marked them, so curators start from them. "
     "If they are a person's work, import the file with that person's name in the option --annotator"
@@ -88,14 +88,14 @@ class Marker:
         except InputError as error:
             if record.is_sentence or not _is_too_big(sentence):
                 raise InputError(f"{sentence.where}: {error}") from None
-            return f"{error}, so it and its annotations are left out" if sentence.works else str(error)
+            return f"{error}, so it and its annotations are left out" if sentence.annotations else str(error)
         return None
 
     def _why_filtered_out(self, sentence: Record) -> str | None:
-        if sentence.works:
+        if sentence.annotations:
             self._reopen_if_unfinished(sentence)
             return None
-        why = self._why_too_few_mentions(sentence) or (self.focus_filter and self.focus_filter.refusal(sentence))
+        why = self._why_too_few_mentions(sentence) or (self.focus_filter and self.focus_filter.why_left_out(sentence))
         return f"{why}: {_start_of(sentence.text)}" if why else None
 
     def _why_too_few_mentions(self, sentence: Record) -> str | None:
@@ -111,32 +111,34 @@ class Marker:
         return None
 
     def _lacks_annotator(self, record: Record) -> bool:
-        return record.unattributed and bool(record.works) and not (self.options.annotator or self.options.as_pool)
+        return record.unattributed and bool(record.annotations) and not (self.options.annotator or self.options.as_pool)
 
     def _reopen_if_unfinished(self, record: Record) -> None:
         """Gives a sentence to the pool if too little of its annotation could be kept."""
-        why = why_unfinished(record.works, with_relations=bool(self.schema.labels) or self.options.exhaustive)
+        why = why_unfinished(record.annotations, with_relations=bool(self.schema.labels) or self.options.exhaustive)
         if why:
-            marked = max((work.markup.mentions for work in record.works), key=len)
-            comments = "".join(f" (comment: {work.comment})" for work in record.works if work.comment)
+            marked = max((annotation.markup.mentions for annotation in record.annotations), key=len)
+            comments = "".join(
+                f" (comment: {annotation.comment})" for annotation in record.annotations if annotation.comment
+            )
             what = f"a sentence is not taken as finished work, since {why}: {_start_of(record.text)}{comments}"
             record.set_aside += (SetAside(record.where, what),)
-            record.works, record.mentions, record.found = (), marked or record.mentions, not marked
+            record.annotations, record.mentions, record.found = (), marked or record.mentions, not marked
 
     def _check(self, record: Record) -> None:
         check_text(record.text)
         record.document = record.document.strip()
         if len(record.document) > MAX_DOCUMENT_NAME or "\0" in record.document:
             raise InputError(f"a document's name is text of at most {MAX_DOCUMENT_NAME} characters")
-        _tidy_details(record)
+        _clean_details(record)
         if self.options.as_pool or self._lacks_annotator(record):
             _keep_only_mentions(record)
         elif (
             record.mentions and self.options.annotator and not (self.schema.labels or record.found or record.predicted)
         ):
-            # Where there is nothing but mentions to mark, they are the named person's work.
-            record.works, record.mentions = (FileAnnotation(Markup(record.mentions)),), None
-        record.works = tuple(self._checked_work(record, work) for work in record.works)
+            # In a project with no labels, a file's mentions are the whole of the named person's annotation.
+            record.annotations, record.mentions = (FileAnnotation(Markup(record.mentions)),), None
+        record.annotations = tuple(self._checked_annotation(record, annotation) for annotation in record.annotations)
         mentions = self.matcher.find(record.text) if record.mentions is None else record.mentions
         if record.mentions is None and self._are_valid(mentions):
             record.mentions = mentions
@@ -144,22 +146,24 @@ class Marker:
             record.mentions = self._checked_markup(record, Markup(mentions)).mentions if mentions else ()
 
     def _are_valid(self, found: tuple[Mention, ...]) -> bool:
-        """What the vocabulary finds can be wrong only in its number, or in a type that has since been renamed."""
+        """A quick check: the vocabulary's mentions can only be too many, or have a type that has since been renamed."""
         return len(found) <= MAX_MENTIONS and all(each.type in self.schema.type_names for each in found)
 
-    def _checked_work(self, record: Record, work: FileAnnotation) -> FileAnnotation:
-        if work.unusable not in get_args(Unusable):
-            raise InputError(f"unknown reason for being unusable, {work.unusable[:80]!r}")
-        if len(work.comment) > MAX_COMMENT or "\0" in work.comment:
+    def _checked_annotation(self, record: Record, annotation: FileAnnotation) -> FileAnnotation:
+        if annotation.unusable not in get_args(Unusable):
+            raise InputError(f"unknown reason for being unusable, {annotation.unusable[:80]!r}")
+        if len(annotation.comment) > MAX_COMMENT or "\0" in annotation.comment:
             raise InputError(f"a comment is text of at most {MAX_COMMENT:,} characters")
-        if len(work.annotator) > MAX_ANNOTATOR_NAME or not work.annotator.isprintable():
+        if len(annotation.annotator) > MAX_ANNOTATOR_NAME or not annotation.annotator.isprintable():
             raise InputError(f"an annotator's name has at most {MAX_ANNOTATOR_NAME} characters, all printable")
-        markup = self._checked_markup(record, work.markup)
-        work = replace(self.related.add_to(work, record), annotator=work.annotator.strip(), markup=markup)
+        markup = self._checked_markup(record, annotation.markup)
+        annotation = replace(
+            self.related.add_to(annotation, record), annotator=annotation.annotator.strip(), markup=markup
+        )
         return (
-            with_implied_negatives(work)
-            if self.options.exhaustive and self.schema.labels and not work.unusable
-            else work
+            with_implied_negatives(annotation)
+            if self.options.exhaustive and self.schema.labels and not annotation.unusable
+            else annotation
         )
 
     def _checked_markup(self, record: Record, markup: Markup) -> Markup:
@@ -177,24 +181,24 @@ class Marker:
 
 
 def _is_too_big(record: Record) -> bool:
-    marked = [record.mentions or (), *(work.markup.mentions for work in record.works)]
+    marked = [record.mentions or (), *(annotation.markup.mentions for annotation in record.annotations)]
     return len(record.text) > MAX_SENTENCE or max(map(len, marked)) > MAX_MENTIONS
 
 
 def _start_of(text: str) -> str:
-    return text if len(text) <= _QUOTED else f"{text[:_QUOTED]}…"
+    return text if len(text) <= _MAX_QUOTED else f"{text[:_MAX_QUOTED]}…"
 
 
 def _keep_only_mentions(record: Record) -> None:
-    if labels := sum(len(work.markup.relations) for work in record.works):
+    if labels := sum(len(annotation.markup.relations) for annotation in record.annotations):
         why = f"labels are not taken into the pool: {labels}"
         record.set_aside += (SetAside(record.where, why, labels=labels, count=labels),)
-    if record.works:
-        record.mentions = record.works[0].markup.mentions
-        record.works = ()
+    if record.annotations:
+        record.mentions = record.annotations[0].markup.mentions
+        record.annotations = ()
 
 
-def _tidy_details(record: Record) -> None:
+def _clean_details(record: Record) -> None:
     if record.title or record.licence or record.section:
         record.title, record.licence, record.section = (
             storable(each[:MAX_SENTENCE]).strip() for each in (record.title, record.licence, record.section)
@@ -209,7 +213,7 @@ def _distinct(mentions: Iterable[Mention], text: str) -> int:
 
 
 def extended_schema(schema: Schema, types: Iterable[str], labels: Iterable[str]) -> Schema:
-    """With the names that it lacks: labels as directed targets."""
+    """The schema with the types and labels that it lacks. New labels are directed targets."""
     new_types, new_labels = _unknown(types, schema.type_names), _unknown(labels, schema.label_names)
     if not new_types and not new_labels:
         return schema
@@ -226,5 +230,5 @@ def extended_schema(schema: Schema, types: Iterable[str], labels: Iterable[str])
 
 
 def _unknown(names: Iterable[str], known: dict[str, str]) -> list[str]:
-    strange = {schema_name_key(name): name for name in names if name and name not in known}
-    return [name for key, name in strange.items() if key not in map(schema_name_key, known)]
+    unknown = {schema_name_key(name): name for name in names if name and name not in known}
+    return [name for key, name in unknown.items() if key not in map(schema_name_key, known)]

@@ -12,7 +12,7 @@ MAX_PER_FOCUS = 1_000_000
 
 class ImportOptions(msgspec.Struct, frozen=True):
     annotator: str = ""
-    # Without this, a file that says whose work an annotation is outranks `annotator`.
+    # Without this, an annotator that the file names takes the place of `annotator`.
     override_annotators: bool = False
     format: str | None = None
     extend_schema: bool = False
@@ -23,7 +23,7 @@ class ImportOptions(msgspec.Struct, frozen=True):
     exhaustive: bool = False
     # For tables: the header of each of COLUMNS that is not left to be guessed, or "" for no column.
     columns: dict[str, str] = {}
-    # The paper's recipe. The first always holds for mentions that the vocabulary finds.
+    # The filters of Ozyurt et al. 2021. `distinct` always applies to mentions that the vocabulary finds.
     distinct: bool = False
     focus: bool = False
     per_focus: int | None = None

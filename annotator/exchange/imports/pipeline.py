@@ -96,7 +96,7 @@ class SentencePipeline:
     def _collect_relations(self, records: Iterable[Record], progress: Progress) -> None:
         for record in records:
             progress(record.reached)
-            for sentence in split_record(record) if record.works else ():
+            for sentence in split_record(record) if record.annotations else ():
                 self.marker.related.collect(sentence)
 
 

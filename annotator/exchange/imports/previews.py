@@ -1,4 +1,4 @@
-"""What an import would do, from the start of its files. It writes nothing."""
+"""The preview of an import: what it would do, judged from the start of its files. It writes nothing."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -51,7 +51,7 @@ class ImportPreview(msgspec.Struct):
     # False if the counts are only those of the first `read` sentences.
     whole: bool = True
     read: int = 0
-    # Of all the files' bytes, as far as it read; 0 if that is not known.
+    # The share of all the files' bytes that was read, or 0 if that is not known.
     share: float = 0
     formats: dict[str, int] = {}
     counts: AddedCounts = msgspec.field(default_factory=AddedCounts)
@@ -67,7 +67,7 @@ class ImportPreview(msgspec.Struct):
     named: list[str] = []
     # What the files would add to the schema.
     new_names: list[str] = []
-    # Of the first table: its headers, and the one that would be taken for each role.
+    # The first table's headers, and the header that would be used for each role.
     headers: list[str] = []
     guessed: dict[str, str] = {}
 
@@ -159,7 +159,7 @@ def preview_import(run: JobContext, given: Sequence[InputFile], options: ImportO
 
 
 def _sample(record: Record, schema: Schema) -> PreviewSentence:
-    markup = record.works[0].markup if record.works else Markup(record.mentions or ())
+    markup = record.annotations[0].markup if record.annotations else Markup(record.mentions or ())
     return PreviewSentence(record.document, record.title, display_markup(record.text, markup, schema))
 
 
@@ -179,7 +179,7 @@ def _reason(items: Sequence[SetAside]) -> PreviewReason:
 
 
 def _add_columns(result: ImportPreview, files: Sequence[RecognisedFile]) -> None:
-    """A table whose columns cannot be told has its error in the preview already."""
+    """Errors are ignored here, since reading the table has put them in the preview already."""
     if table := next((file.source for file in files if file.format in TABLES), None):
         with suppress(*FILE_ERRORS):
             result.headers = [storable(header) for header in columns_of(table)]

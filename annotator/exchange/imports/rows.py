@@ -49,10 +49,10 @@ class KnownSentence:
     # 0 until it is saved.
     id: int
     source_id: int
-    # By member id. Those that the running import wrote are among them.
+    # By member id. This includes the annotations that the running import has written.
     annotations: dict[int, Annotation] = field(default_factory=dict)
     gold: Markup | None = None
-    # What curators start from, while it is unlabelled.
+    # The starting mentions, or None once the sentence is labelled.
     start_json: str | None = None
 
 
@@ -61,8 +61,8 @@ class ExistingRows:
     documents: dict[str, KnownDocument] = field(default_factory=dict)
     # By the document's name and the text.
     sentences: dict[tuple[str, str], KnownSentence] = field(default_factory=dict)
-    # The side of the split that each text is on, by its digest.
-    sides: dict[int, str] = field(default_factory=dict)
+    # The split (training, validation or test) that each text is in, by its digest.
+    splits: dict[int, str] = field(default_factory=dict)
     # The import that brought each annotation, by its id; None for a curator's own.
     sources: dict[int, int | None] = field(default_factory=dict)
 
@@ -74,16 +74,16 @@ def look_up_existing(
     names = {record.document for record in records}
     documents = project.documents.filter(name__in=names).values_list("name", "pk", "split", *DETAIL_FIELDS)
     known = ExistingRows({name: KnownDocument(*fields) for name, *fields in documents})
-    # The project is checked below, not in SQL, where it tempts SQLite away from the digest's index.
+    # The project is checked below and not in SQL, where it would stop SQLite from using the index on the digest.
     same_text = Sentence.objects.filter(digest__in=set(digests))
     columns = ("project", "digest", "split", "document__name", "text", "pk", "source", "state", "start_json")
     for project_id, digest, split, document, text, pk, source_id, state, start in same_text.values_list(*columns):
         if project_id == project.pk:
-            known.sides[digest] = split
+            known.splits[digest] = split
             known.sentences[document, text] = KnownSentence(
                 pk, source_id, start_json=start if state == State.OPEN else None
             )
-    labelled = (known.sentences.get((record.document, record.text)) for record in records if record.works)
+    labelled = (known.sentences.get((record.document, record.text)) for record in records if record.annotations)
     if by_id := {sentence.id: sentence for sentence in labelled if sentence}:
         _add_annotations(by_id, known)
         if with_gold:
@@ -100,10 +100,10 @@ def _add_annotations(sentences: dict[int, KnownSentence], known: ExistingRows) -
 
 
 def _add_gold(sentences: dict[int, KnownSentence], project: Project) -> None:
-    for case in read_annotated(list(sentences)):
-        outcome = case.outcome(project.schema)
+    for annotated in read_annotated(list(sentences)):
+        outcome = annotated.outcome(project.schema)
         if outcome.state == State.GOLD:
-            sentences[case.id].gold = outcome.markup
+            sentences[annotated.id].gold = outcome.markup
 
 
 @dataclass
@@ -111,7 +111,7 @@ class NewRows:
     documents: dict[str, KnownDocument] = field(default_factory=dict)
     sentences: list[tuple[KnownSentence, KnownDocument, tuple[Any, ...]]] = field(default_factory=list)
     annotations: list[tuple[KnownSentence, Annotation]] = field(default_factory=list)
-    # Of documents that are saved already: each one's id, title, year and licence. The values are unused.
+    # An ordered set of (id, title, year, licence), for documents that are saved already.
     descriptions: dict[tuple[int, str, int | None, str], None] = field(default_factory=dict)
 
     def add_sentence(
@@ -119,7 +119,7 @@ class NewRows:
     ) -> None:
         texts = (record.text, Folded(record.text).text, record.section, record.before, record.after)
         start = Markup(record.mentions or ()).dumps()
-        own = "" if record.found or record.works else "\n".join(each.id for each in record.mentions or ())
+        own = "" if record.found or record.annotations else "\n".join(each.id for each in record.mentions or ())
         self.sentences.append((sentence, document, (digest, split, *texts, start, own, random.random())))
 
     def save(self, run: JobContext, source: Import, schema: Schema) -> None:
@@ -137,7 +137,7 @@ class NewRows:
                 (sentence.id, each.member_id, each.markup_json, each.unusable, each.unsure, each.comment)
                 for sentence, each in self.annotations
             ]
-            # A curator may have submitted one of these since the look-up. Their own save stands.
+            # A curator may have submitted one of these sentences since the lookup. Their revision is kept.
             insert_rows(Revision(source=source, number=1), _REVISION, rows, unless_there=True)
 
     def _save_documents(self, source: Import) -> None:
@@ -148,7 +148,7 @@ class NewRows:
             document.id = pk
 
     def _save_descriptions(self, source: Import) -> None:
-        # Until now, all that such a document has came from the import that added it.
+        # A document with no description got its details from the import that added it. Record that first, for Undo.
         undescribed = Document.objects.filter(pk__in={pk for pk, *_ in self.descriptions}, descriptions=None)
         rows = [
             *undescribed.values_list("source", "pk", *DETAIL_FIELDS),

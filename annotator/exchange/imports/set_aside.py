@@ -1,4 +1,4 @@
-"""The list of what an import set aside. Mining leaves out most of what it reads, so it is never held whole."""
+"""The list of what an import set aside. It can be far longer than what was kept, so it is never in memory whole."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -13,9 +13,9 @@ from annotator.exchange.formats.records import SetAside
 from annotator.exchange.imports.input_files import storable
 from annotator.jobs.context import JobContext
 
-_AT_ONCE = 2000
-_MOST_KINDS = 12
-_PARTICULARS = re.compile(r"""(?<!\w)(?:'[^']*'|"[^"]*"|T?\d+(?:[,.]\d+)*)""")
+_ROWS_PER_INSERT = 2000
+_MAX_GROUPS = 12
+_VALUES = re.compile(r"""(?<!\w)(?:'[^']*'|"[^"]*"|T?\d+(?:[,.]\d+)*)""")
 
 
 class ReasonGroup(NamedTuple):
@@ -26,11 +26,11 @@ class ReasonGroup(NamedTuple):
 
 def reason_key(why: str) -> str:
     """The key that reasons share if they differ only in their values. It is never shown."""
-    return _general(_head(why))
+    return _without_values(_head(why))
 
 
 def reason_title(first: str, last: str) -> str:
-    """For the reasons of one kind, from the first and the last of them in alphabetical order."""
+    """The heading for a group of reasons, made from its alphabetically first and last reason."""
     return _head(first) if _head(first) == _head(last) else f"{_head(first)} (and others like it)"
 
 
@@ -39,8 +39,8 @@ def _head(why: str) -> str:
 
 
 @lru_cache(256)
-def _general(reason: str) -> str:
-    return storable(_PARTICULARS.sub("…", reason)[:120])
+def _without_values(reason: str) -> str:
+    return storable(_VALUES.sub("…", reason)[:120])
 
 
 class SetAsideLog:
@@ -53,7 +53,7 @@ class SetAsideLog:
     def add(self, item: SetAside) -> None:
         self.count += item.count
         self._rows.append((storable(item.where), storable(item.why), reason_key(item.why), item.count))
-        if len(self._rows) == _AT_ONCE:
+        if len(self._rows) == _ROWS_PER_INSERT:
             self.flush()
 
     def flush(self) -> None:
@@ -73,7 +73,7 @@ def set_aside_by(imports: Sequence[Import]) -> Iterator[SetAside]:
 def reason_groups(source: Import) -> list[ReasonGroup]:
     """The commonest reasons, with their counts."""
     kinds = source.set_aside_rows.values_list("kind").annotate(n=Sum("count"), first=Min("why"), last=Max("why"))
-    commonest = kinds.order_by("-n", "kind")[:_MOST_KINDS]
+    commonest = kinds.order_by("-n", "kind")[:_MAX_GROUPS]
     return [ReasonGroup(key, reason_title(first, last), total) for key, total, first, last in commonest]
 
 

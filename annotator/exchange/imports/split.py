@@ -18,12 +18,12 @@ from ml.validation import MAX_SENTENCE
 _LINE_BREAK = re.compile(r"(?<![ \t])[ \t]*(?:\r\n?|\n)\s*")
 
 
-# Is called with how far through a file the work is, from 0 to 1.
+# Is called with the share of a file that has been read, from 0 to 1.
 Progress = Callable[[float], None]
 
 
 def split_records(records: Iterable[Record], progress: Progress) -> Iterator[tuple[Record, Record]]:
-    """Each sentence, after the record that it came from."""
+    """Yields (record, sentence) for each sentence. A record that is already a sentence is both."""
     is_empty = True
     for record in records:
         for sentence in split_record(record):
@@ -37,10 +37,10 @@ def split_records(records: Iterable[Record], progress: Progress) -> Iterator[tup
 def split_record(record: Record) -> Iterable[Record]:
     if record.is_sentence:
         return [record]
-    return _cut(record, sentence_spans(record.text)) if record.is_unmarked else _annotated(record)
+    return _sentence_records(record, sentence_spans(record.text)) if record.is_unmarked else _split_annotated(record)
 
 
-def _cut(record: Record, spans: Iterable[Span]) -> Iterator[Record]:
+def _sentence_records(record: Record, spans: Iterable[Span]) -> Iterator[Record]:
     sentences = ((start, _unwrapped(record.text[start:end])) for start, end in spans)
     before = ""
     for number, ((start, text), (_, after)) in enumerate(pairwise(chain(sentences, [(0, "")])), 1):
@@ -64,30 +64,34 @@ def _cut(record: Record, spans: Iterable[Span]) -> Iterator[Record]:
 
 
 def _unwrapped(text: str) -> str:
-    """A sentence is the same sentence however its file was wrapped."""
+    """Joins wrapped lines, so that a sentence has the same text however its file was wrapped."""
     return _LINE_BREAK.sub(" ", text) if "\n" in text or "\r" in text else text
 
 
-def _annotated(record: Record) -> Iterator[Record]:
+def _split_annotated(record: Record) -> Iterator[Record]:
     """Whoever annotated a text read all of it, so a sentence in which they marked nothing is their work too."""
-    spans = _uncut_spans(record, [*(record.mentions or ()), *(m for w in record.works for m in w.markup.mentions)])
+    spans = _spans_keeping_mentions_whole(
+        record, [*(record.mentions or ()), *(m for w in record.annotations for m in w.markup.mentions)]
+    )
     starts = [start for start, _ in spans]
-    sentences = list(_cut(record, spans))
+    sentences = list(_sentence_records(record, spans))
     if record.mentions is not None:
-        for sentence, mentions in zip(sentences, _shared_out(record.text, record.mentions, starts), strict=True):
+        for sentence, mentions in zip(
+            sentences, _mentions_by_sentence(record.text, record.mentions, starts), strict=True
+        ):
             sentence.mentions = tuple(mentions)
-    for work in record.works:
-        mentions_in = _shared_out(record.text, work.markup.mentions, starts)
-        relations_in, across = _relations_within(record, work.markup, starts, sentences)
-        whole = replace(work, unjudged=(*work.unjudged, *across))
+    for annotation in record.annotations:
+        mentions_in = _mentions_by_sentence(record.text, annotation.markup.mentions, starts)
+        relations_in, across = _relations_within(record, annotation.markup, starts, sentences)
+        whole = replace(annotation, unjudged=(*annotation.unjudged, *across))
         for sentence, span, mentions, relations in zip(sentences, spans, mentions_in, relations_in, strict=True):
-            sentence.works += (
+            sentence.annotations += (
                 sentence_annotation(sentence.text, whole, Markup(tuple(mentions), tuple(relations)), span),
             )
     yield from sentences
 
 
-def _uncut_spans(record: Record, mentions: Sequence[Mention]) -> list[Span]:
+def _spans_keeping_mentions_whole(record: Record, mentions: Sequence[Mention]) -> list[Span]:
     """The sentences, joined wherever a mention runs from one into the next."""
     for mention in mentions:
         if not mention.spans or not all(0 <= start < end <= len(record.text) for start, end in mention.spans):
@@ -102,7 +106,7 @@ def _uncut_spans(record: Record, mentions: Sequence[Mention]) -> list[Span]:
     return spans
 
 
-def _shared_out(text: str, mentions: Iterable[Mention], starts: Sequence[int]) -> list[list[Mention]]:
+def _mentions_by_sentence(text: str, mentions: Iterable[Mention], starts: Sequence[int]) -> list[list[Mention]]:
     mentions_in: list[list[Mention]] = [[] for _ in starts]
     for mention in mentions:
         index = bisect_right(starts, mention.start) - 1
@@ -117,7 +121,7 @@ def _shared_out(text: str, mentions: Iterable[Mention], starts: Sequence[int]) -
 def _relations_within(
     record: Record, markup: Markup, starts: Sequence[int], sentences: Sequence[Record]
 ) -> tuple[list[list[Relation]], list[RelationEnds]]:
-    """Those of each sentence, and the ends of those that leave their sentence, which are set aside there."""
+    """The relations of each sentence, and the ends of the cross-sentence relations, which are set aside."""
     across: list[RelationEnds] = []
     mentions = {mention.id: mention for mention in markup.mentions}
     relations_in: list[list[Relation]] = [[] for _ in starts]
@@ -137,7 +141,10 @@ def _relations_within(
 
 
 def _of_its_concept(mention: Mention, markup: Markup) -> frozenset[str]:
-    """Some corpora relate two concepts by any one mention of each."""
+    """The ids of all mentions with this one's concept.
+
+    Some corpora relate two concepts through any one mention of each.
+    """
     return frozenset(
         each.id for each in markup.mentions if each is mention or (each.concept and each.concept == mention.concept)
     )

@@ -1,4 +1,4 @@
-"""Writes sentences a few hundred at a time, under an import that nobody sees yet."""
+"""Staging, for the store step: working out what is new in a chunk of sentences, and writing it unpublished."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -36,8 +36,8 @@ class AddedCounts(msgspec.Struct):
     repeats: int = 0
 
 
-def _brings_other_marks(record: Record, known: KnownSentence) -> bool:
-    if record.works or record.found or not known.start_json:
+def _has_other_mentions(record: Record, known: KnownSentence) -> bool:
+    if record.annotations or record.found or not known.start_json:
         return False
     return {each.spans for each in record.mentions or ()} != {
         each.spans for each in load_starting_mentions(known.start_json).given
@@ -57,22 +57,22 @@ class SentenceStager:
         self._annotators = annotators
         self._lose = set_aside
         self._has_documents = run.project.documents.exists()
-        self._unsaved = False
+        self._project_changed = False
         self._listed: set[int] = set()
-        # These three belong to the chunk in hand.
+        # These three are reset for each chunk.
         self._schema = run.project.schema
         self._known = ExistingRows()
         self._new = NewRows()
 
     def write(self, records: Sequence[Record], schema: Schema) -> None:
         self.count(records, schema)
-        if self._unsaved:
+        if self._project_changed:
             self._project.save(update_fields=["always_trained"])
-            self._unsaved = False
+            self._project_changed = False
         self._new.save(self._run, self._source, schema)
 
     def count(self, records: Sequence[Record], schema: Schema) -> None:
-        """Counts what is new in them, and writes nothing."""
+        """Works out what is new in the records and counts it. It writes nothing, so previews use it too."""
         digests = [text_digest(record.text) for record in records]
         self._schema = schema
         self._known = look_up_existing(self._project, records, digests, with_gold=not self._annotators.default)
@@ -83,50 +83,55 @@ class SentenceStager:
     def _stage(self, record: Record, digest: int) -> None:
         document = self._known.documents.get(record.document) or self._add_document(record.document)
         if record.document and (record.title or record.year or record.licence):
-            self._complete(document, record)
+            self._add_details(document, record)
         known = self._known.sentences.get((record.document, record.text))
         sentence = known or self._add_sentence(record, document, digest)
         self.builds_on.add(sentence.source_id)
-        added = [work for work in record.works if self._offer(sentence, work, record.where)]
+        added = [
+            annotation
+            for annotation in record.annotations
+            if self._stage_annotation(sentence, annotation, record.where)
+        ]
         if record.set_aside:
-            self._list_losses(record)
+            self._report_set_aside(record)
         if known and not added:
             self.counts.repeats += 1
-            if _brings_other_marks(record, known):
+            if _has_other_mentions(record, known):
                 why = "the sentence is in the pool already, with other mentions; to use these, undo that import first"
                 self._lose(SetAside(record.where, why))
 
-    def _list_losses(self, record: Record) -> None:
-        """Those of a repeated sentence too, unless it is a mere copy of a record whose losses are listed."""
-        key = hash((record.document, record.text, repr(record.works), *(item.why for item in record.set_aside)))
+    def _report_set_aside(self, record: Record) -> None:
+        """Lists what was set aside from a record, unless an identical record has been listed already."""
+        key = hash((record.document, record.text, repr(record.annotations), *(item.why for item in record.set_aside)))
         if key not in self._listed:
             self._listed.add(key)
             for item in record.set_aside:
                 self._lose(item)
 
     def _add_sentence(self, record: Record, document: KnownDocument, digest: int) -> KnownSentence:
-        # A sentence that names no document is a document to itself.
-        own_side = document.split if record.document else split_of(self._project, record.text).value
+        # A sentence with no document is assigned to a split by its own text.
+        own_split = document.split if record.document else split_of(self._project, record.text).value
         sentence = self._known.sentences[record.document, record.text] = KnownSentence(0, self._source.pk)
-        self._new.add_sentence(sentence, document, record, digest, self._known.sides.setdefault(digest, own_side))
+        self._new.add_sentence(sentence, document, record, digest, self._known.splits.setdefault(digest, own_split))
         self.counts.sentences += 1
-        if not record.works:
+        if not record.annotations:
             self.counts.mentions += len(record.mentions or ())
         return sentence
 
     def _add_document(self, name: str) -> KnownDocument:
-        # The first always trains. Otherwise a project of one long text could be held out whole.
+        # The project's first document is always in training. Otherwise a project of one long text could be all test
+        # data.
         if not self._has_documents and name not in self._project.always_trained:
             self._project.always_trained.append(name)
-            self._unsaved = True
+            self._project_changed = True
         self._has_documents = True
         split = Split.TRAINING if name in self._project.always_trained else split_of(self._project, name)
         document = self._known.documents[name] = self._new.documents[name] = KnownDocument(0, split.value, "", None, "")
         self.counts.documents += 1
         return document
 
-    def _complete(self, document: KnownDocument, record: Record) -> None:
-        """The first title, year and licence that a document is given stand."""
+    def _add_details(self, document: KnownDocument, record: Record) -> None:
+        """A document keeps the first title, year and licence that it is given."""
         if document.id:
             description = document.id, record.title, record.year, record.licence
             if description not in self._new.descriptions and titles_differ(document.title, record.title):
@@ -138,40 +143,47 @@ class SentenceStager:
             for name in DETAIL_FIELDS:
                 setattr(document, name, getattr(document, name) or getattr(record, name))
 
-    def _offer(self, sentence: KnownSentence, work: FileAnnotation, where: str) -> bool:
-        """Whether the work went in. Each person has one annotation of a sentence, and an import never alters it."""
-        if sentence.gold and not work.annotator and self._same_markup(sentence.gold, work.markup):
-            # The project's own gold, back from an export, is nobody's second opinion.
+    def _stage_annotation(self, sentence: KnownSentence, annotation: FileAnnotation, where: str) -> bool:
+        """Whether the annotation was added.
+
+        A person has one annotation of a sentence, and an import never alters it.
+        """
+        if sentence.gold and not annotation.annotator and self._same_markup(sentence.gold, annotation.markup):
+            # The project's own gold, imported back from an export, is not a second opinion.
             self.builds_on.update(self._known.sources.get(each.id) for each in sentence.annotations.values())
             return False
-        member = self._annotators.author_of(work)
+        member = self._annotators.author_of(annotation)
         earlier = sentence.annotations.get(member.pk)
         if earlier is None:
-            self._add_annotation(sentence, member.pk, work)
+            self._add_annotation(sentence, member.pk, annotation)
             self.authors[member.name] += 1
             return True
-        if self._repeats(earlier, work):
+        if self._repeats(earlier, annotation):
             self.builds_on.add(self._known.sources.get(earlier.id))
         else:
             why = f"{member.name} already has a different annotation of this sentence, which an import never alters"
-            if not (work.annotator or self._annotators.default):
+            if not (annotation.annotator or self._annotators.default):
                 why += ". If it is someone else's, import each person's files with their name in the option --annotator"
-            self._lose(SetAside(where, why, mentions=len(work.markup.mentions), labels=len(work.markup.relations)))
+            self._lose(
+                SetAside(where, why, mentions=len(annotation.markup.mentions), labels=len(annotation.markup.relations))
+            )
         return False
 
-    def _add_annotation(self, sentence: KnownSentence, member_id: int, work: FileAnnotation) -> None:
-        annotation = Annotation(0, member_id, work.markup.dumps(), work.unusable, work.unsure, work.comment)
-        sentence.annotations[member_id] = annotation
-        self._new.annotations.append((sentence, annotation))
+    def _add_annotation(self, sentence: KnownSentence, member_id: int, annotation: FileAnnotation) -> None:
+        row = Annotation(
+            0, member_id, annotation.markup.dumps(), annotation.unusable, annotation.unsure, annotation.comment
+        )
+        sentence.annotations[member_id] = row
+        self._new.annotations.append((sentence, row))
         self.counts.annotations += 1
-        self.counts.mentions += len(work.markup.mentions)
-        self.counts.labels += len(work.markup.relations)
+        self.counts.mentions += len(annotation.markup.mentions)
+        self.counts.labels += len(annotation.markup.relations)
 
-    def _repeats(self, earlier: Annotation, work: FileAnnotation) -> bool:
+    def _repeats(self, earlier: Annotation, annotation: FileAnnotation) -> bool:
         return (
-            self._same_markup(load_markup(earlier.markup_json), work.markup)
-            and work.unusable == earlier.unusable
-            and work.comment in ("", earlier.comment)
+            self._same_markup(load_markup(earlier.markup_json), annotation.markup)
+            and annotation.unusable == earlier.unusable
+            and annotation.comment in ("", earlier.comment)
         )
 
     def _same_markup(self, first: Markup, second: Markup) -> bool:

@@ -1,4 +1,4 @@
-"""Taking an import back, for as long as no person's work rests on it."""
+"""Undoing an import, which is allowed for as long as nobody's work depends on it."""
 
 from django.db.models import Q
 
@@ -13,17 +13,17 @@ from ml.errors import InputError
 
 
 def start_undo(source: Import) -> Job:
-    """As a job on the import queue, so that no import looks up rows that are on their way out."""
+    """Runs on the import queue, so that no import looks up rows while they are being deleted."""
     _check(source)
     return enqueue_once(source.project, "import.undo", f"Undoing {source.name}", undo=source.pk)
 
 
 def run_undo(run: JobContext) -> None:
-    """One row flips, and the rest is the sweep that follows a crashed import."""
+    """Unpublishes the import in one short transaction. Its rows are then deleted, as a crashed import's are."""
     import_id = run.job.arguments["undo"]
     run.progress("Removing its sentences")
     with run.writing():
-        # Submissions and drafts take this lock too, so none comes between the check and the flip.
+        # Submissions and drafts take this lock too, so none can come between the check and the unpublishing.
         lock_queue(run.project)
         if source := run.project.imports.filter(pk=import_id).first():
             _check(source)
@@ -39,7 +39,7 @@ def _check(source: Import) -> None:
 
 
 def why_not_undoable(source: Import) -> str | None:
-    """Claims, bare skips and a model's ranks are nobody's work, and do not stand in the way."""
+    """Claims, skips with no note and a model's ranks are nobody's work, so they do not prevent an undo."""
     if not source.published:
         return None
     own = Q(sentence__source=source)

@@ -32,22 +32,22 @@ from annotator.exchange.imports.input_files import IgnoredFile, check_file_count
 from ml.errors import InputError
 
 _DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError)
-_TOO_MUCH = f"An import can unpack to {MAX_UNPACKED_BYTES >> 30} GB at most. Import it in parts."
-_TOO_DENSE = (
+_TOO_LARGE = f"An import can unpack to {MAX_UNPACKED_BYTES >> 30} GB at most. Import it in parts."
+_RATIO_TOO_HIGH = (
     f"It unpacks to over {MAX_PACKING_RATIO} times its size, which real text does not, and an import can unpack to "
     f"{MAX_UNPACKED_BYTES >> 30} GB at most. If the file is sound, unpack it first."
 )
 _BUFFER = 1 << 16
-# zipfile unpacks the others, bzip2 and LZMA, with no bound on one piece.
+# For the other methods, bzip2 and LZMA, zipfile puts no limit on the size of one unpacked piece.
 _STREAMED = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-# Or else a tar header's long name or attributes, which are read whole, could be of any size.
+# tarfile reads a header's long name or attributes whole, so their size needs a limit.
 _MAX_TAR_HEADER = 1 << 20
 # The column and row of a cell that is not empty.
 _CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]{1,7})(\d{1,10})["'][^<>]*(?<!/)>""")
 
 
 class UnpackedFiles(NamedTuple):
-    # Of the first file that was given, for messages.
+    # The name of the first file that was given, for messages.
     name: str
     files: list[InputFile]
     # False if `max_bytes` left some files of a tar archive out.
@@ -64,11 +64,11 @@ def unpack(given: Sequence[InputFile], max_bytes: int | None = None) -> Iterator
 
 
 class _Stream(io.RawIOBase):
-    """Bytes as they are unpacked. Damage is bad input, and so is more than the limit."""
+    """A stream of unpacked bytes. A damaged archive, or too many bytes, raises InputError."""
 
     def __init__(self, opener: Callable[[ExitStack], Any]) -> None:
         self._held = ExitStack()
-        with _damage_named():
+        with _damage_as_input_error():
             self._file = self._held.enter_context(opener(self._held))
 
     def readable(self) -> bool:
@@ -78,17 +78,17 @@ class _Stream(io.RawIOBase):
         return True
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        with _damage_named():
+        with _damage_as_input_error():
             return self._file.seek(offset, whence)
 
     def tell(self) -> int:
         return self._file.tell()
 
     def readinto(self, buffer: Any) -> int:
-        with _damage_named():
+        with _damage_as_input_error():
             count = self._file.readinto(buffer)
         if self._file.tell() > MAX_UNPACKED_BYTES:
-            raise InputError(_TOO_MUCH)
+            raise InputError(_TOO_LARGE)
         return count
 
     def close(self) -> None:
@@ -97,7 +97,7 @@ class _Stream(io.RawIOBase):
 
 
 @contextmanager
-def _damage_named() -> Iterator[None]:
+def _damage_as_input_error() -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:
@@ -114,13 +114,13 @@ def _refuse(why: str) -> NoReturn:
     raise InputError(why)
 
 
-class _PastLimit(Exception):
+class _LimitExceeded(Exception):
     """Unlike a damaged archive, this stops the whole import."""
 
 
 def _check_ratio(unpacked: int, packed: int) -> None:
     if unpacked > max(ANY_RATIO_BYTES, MAX_PACKING_RATIO * packed):
-        raise _PastLimit(_TOO_DENSE)
+        raise _LimitExceeded(_RATIO_TOO_HIGH)
 
 
 class _TarEntry(tarfile.TarInfo):
@@ -138,7 +138,7 @@ class _Unpacker:
         self._held = held
         self._max_bytes = max_bytes
         self._bytes = 0
-        # Of the given file that is being unpacked: its own size, and `_bytes` before it.
+        # For the given file that is being unpacked: its packed size, and the value of `_bytes` before it.
         self._packed = self._before = 0
 
     def unpack(self, given: Sequence[InputFile]) -> list[InputFile]:
@@ -148,20 +148,20 @@ class _Unpacker:
                 for file in self._files_of(source, 0):
                     files.append(file)
                     check_file_count(len(files))
-            except _PastLimit as error:
+            except _LimitExceeded as error:
                 raise InputError(f"{source.name}: {error}") from None
         return files
 
     def _files_of(self, source: InputFile, depth: int) -> Iterator[InputFile]:
         try:
-            with _damage_named():
+            with _damage_as_input_error():
                 members = None if isinstance(source, IgnoredFile) else self._members(source, depth)
             if members is not None and depth == MAX_NESTING:
                 raise InputError(f"archives can be packed inside each other {MAX_NESTING} deep at most")
             if members == []:
                 raise InputError("the archive is empty")
         except (InputError, OSError) as error:
-            # It fails in its turn, like any broken file, and the others still go in.
+            # The error is raised when the file is read, so that the other files still go in.
             yield InputFile(source.name, partial(_refuse, getattr(error, "strerror", None) or str(error)))
             return
         if members is None:
@@ -183,7 +183,7 @@ class _Unpacker:
     def _count(self, size: int) -> int:
         self._bytes += size
         if self._bytes > MAX_UNPACKED_BYTES:
-            raise _PastLimit(_TOO_MUCH)
+            raise _LimitExceeded(_TOO_LARGE)
         _check_ratio(self._bytes - self._before, self._packed)
         return size
 
@@ -196,9 +196,9 @@ class _Unpacker:
         return InputFile(name, content, 0 if is_tar else self._gunzipped_size(source))
 
     def _gunzipped_size(self, source: InputFile) -> int:
-        """By unpacking it, since the size that it states is only its last block's, and starts again at 4 GB."""
+        """Unpacks the file to measure it. The size in a gzip trailer covers only the last block, and wraps at 4 GB."""
         size = 0
-        # Damage is named when the file is read.
+        # Damage is reported later, when the file is read.
         with source.open() as packed, gzip.GzipFile(fileobj=packed) as file, suppress(*_DAMAGE):
             while block := file.read(_BUFFER):
                 size += self._count(len(block))
@@ -220,7 +220,7 @@ class _Unpacker:
         if any(entry.flag_bits & 1 for entry in entries):
             raise InputError("the archive has a password. Unpack it first")
         if {"[Content_Types].xml", "xl/workbook.xml", "mimetype"} & set(archive.namelist()):
-            # A spreadsheet or another office file, which is a zip in form only.
+            # A spreadsheet or another office file is a zip too, but is read as one file.
             with file:
                 _check_workbook(archive)
             return None
@@ -267,7 +267,7 @@ def _check_workbook(archive: zipfile.ZipFile) -> None:
         raise InputError(f"a spreadsheet can unpack to {MAX_WHOLE_BYTES >> 20} MB at most. Save it as CSV")
     for entry in parts:
         with archive.open(entry) as part:
-            # A part that is larger than it says fails its checksum here. The library would read on.
+            # A part that is larger than it claims fails its checksum here. The spreadsheet library would read it all.
             _check_extent(part.read(entry.file_size + 1))
 
 

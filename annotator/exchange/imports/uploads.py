@@ -69,7 +69,7 @@ def start_preview(upload: Upload, options: ImportOptions) -> None:
 
 @transaction.atomic
 def commit(upload: Upload, options: ImportOptions) -> None:
-    """A second click finds the upload gone."""
+    """Starts the import. A second click finds the upload gone, and does nothing."""
     if _take(upload):
         start_import(upload.project, upload.files, options)
 
@@ -106,16 +106,16 @@ def _import_stored(run: JobContext) -> None:
     try:
         import_files(run, input_files_of(run.job.arguments["files"]), _options_of(run))
     except Exception as error:
-        # After an outage, as after Ctrl-C or a worker's stop, the job runs again and needs them.
+        # After a database outage the job runs again, and needs its files.
         if not is_transient(error):
             _discard(run.row)
         raise
-    # The files go next, and the job may yet be cut off before it is closed.
+    # The files are deleted next. If the job is cut off after that, its next attempt must not look for them.
     run.row.update(arguments=run.job.arguments | {"imported": True})
 
 
 def discard_spent_uploads(project: Project) -> None:
-    """For forgotten previews, and for jobs that were cancelled while they waited or whose workers died."""
+    """Deletes the files of forgotten previews, and of jobs that were cancelled while queued or whose worker died."""
     _discard(project.jobs.filter(kind="import").exclude(state__in=ACTIVE))
     for upload in project.uploads.filter(created__lt=timezone.now() - UPLOAD_LIFETIME):
         discard(upload)

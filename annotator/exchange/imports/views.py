@@ -36,7 +36,10 @@ def open_demo(request: HttpRequest) -> HttpResponse:
 @csrf_exempt
 @for_roles(LEADS)
 def imports(request: HttpRequest, member: Member) -> HttpResponse:
-    """The CSRF check comes after the files are counted. It reads them too, and would answer with a bare 400."""
+    """The CSRF check is made after the files are counted.
+
+    It parses them too, and would answer too many with a bare 400.
+    """
     try:
         request.FILES  # noqa: B018
     except TooManyFilesSent:

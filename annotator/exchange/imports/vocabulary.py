@@ -32,7 +32,7 @@ class TermsPreview(NamedTuple):
     added: AddedTerms
     # The first of the new terms.
     samples: list[VocabularyEntry]
-    # How many of the repeats have another concept in the vocabulary, which they would keep.
+    # How many of the repeated terms have a different concept in the vocabulary. They would keep that one.
     other_concepts: int
 
     @property

@@ -1,11 +1,11 @@
-"""What a field that cannot be kept still says about the labels beside it."""
+"""Fields that cannot be imported but change what a label means: negation, scores, and unknown lists of relations."""
 
 import re
 from collections.abc import Mapping
 
 _NEGATION = re.compile(r"(?:is.?|has.?)?(?:neg(?:ated|ation|ative|ex)?|denied)")
 _NOT_SO = re.compile(r"|false|f|no|n|0|0\.0|none|null|\[\]|affirm\w*|pos(?:itive)?|present|(?:not?|non|un).?neg\w*")
-# The attributes of i2b2, ConText, FactBank and BioNLP that say whether a thing is so.
+# The attributes of i2b2, ConText, FactBank and BioNLP that assert or deny a statement.
 _STATUS = re.compile(r".*(?:polarity|assert|certain|factual|modality|status|existence).*")
 _DENIAL = re.compile(r"neg\w*|absent|denied|refuted|counterfactual|ct-")
 _RELATIONS = re.compile(r"_?(?:\w+_)?(?:rels?|relation\w*|links|edges|arcs|triple\w*|pairs|events)")
@@ -37,6 +37,6 @@ def any_negates(fields: Mapping[str, object], *labels: str) -> bool:
 
 
 def may_hold_relations(name: str, value: object) -> bool:
-    """Of an unknown field. If so, the file may relate any pair, and none is assumed to be no-relation."""
+    """Whether an unknown field looks like a list of relations. If so, no pair may be assumed to be no-relation."""
     is_structured = isinstance(value, list) and any(isinstance(each, list | dict) for each in value)
     return is_structured and bool(_RELATIONS.fullmatch(name.casefold()))

@@ -70,7 +70,7 @@ class _Annotated(_Part, kw_only=True):
 
 
 class Passage(_Annotated, kw_only=True):
-    """Or a sentence of one."""
+    """A passage, or one sentence of a passage."""
 
     offset: int
     text: str | None = None
@@ -87,13 +87,14 @@ class Document(_Annotated, kw_only=True):
 
 
 @dataclass
-class _Piece:
-    """A passage or a sentence that has text, with all that is said about it at any level."""
+class _TextPiece:
+    """A passage or sentence that has text, with its annotations from every level of the document."""
 
     where: str
     part: Passage
     passage: Passage
-    # By annotator, in our own exports. Elsewhere that infon names whoever last touched a shared annotation.
+    # By annotator, but only in our own exports. Elsewhere the annotator infon names whoever last edited a shared
+    # annotation.
     layers: dict[str, Standoff] = field(default_factory=dict)
 
     def layer(self, part: _Part) -> Standoff:
@@ -102,9 +103,9 @@ class _Piece:
 
 
 def records(items: Callable[[], Iterable[JsonItem]], set_aside: ReportSetAside) -> Iterator[Record]:
-    """`items` gives the file's documents, from the first each time."""
-    tally, roles = UnkeptCounter(), RoleOrder()
-    by_people = cache(lambda: any(_shows_a_person(item.read_as(Document)) for item in items()))
+    """Each call of `items` reads the file's documents again from the start."""
+    counter, roles = UnkeptCounter(), RoleOrder()
+    by_people = cache(lambda: any(_is_human_annotated(item.read_as(Document)) for item in items()))
     for item in items():
         document = item.read_as(Document)
         where = f"{item.where}, document {str(document.id)[:60]}"
@@ -114,21 +115,21 @@ def records(items: Callable[[], Iterable[JsonItem]], set_aside: ReportSetAside) 
             labels = sum(len(holder.relations) for holder in document.holders)
             set_aside(SetAside(where, "it has no text", mentions=mentions, labels=labels))
             continue
-        _share_out(document, pieces, where, set_aside, tally, roles)
-        paper = _paper(document, item.reached)
+        _assign_to_pieces(document, pieces, where, set_aside, counter, roles)
+        paper = _document_details(document, item.reached)
         is_annotated = any(layer.marks for piece in pieces for layer in piece.layers.values())
         for piece in pieces:
             if KEY in piece.part.infons:
                 yield _exported(piece, item.reached, set_aside)
             elif piece.passage.infon("section_type") == "REF" and not piece.layers:
-                tally.add(piece.where, "an entry of a reference list")
+                counter.add(piece.where, "an entry of a reference list")
             else:
                 paper.unattributed = is_annotated and not by_people()
                 yield _record(piece, paper, set_aside, is_annotated=is_annotated)
-    tally.report(set_aside)
+    counter.report(set_aside)
 
 
-def _shows_a_person(document: Document) -> bool:
+def _is_human_annotated(document: Document) -> bool:
     """Taggers such as PubTator write BioC too, but they name no annotator, and relate only concepts."""
     annotations = [each for holder in document.holders for each in holder.annotations]
     ids = {str(each.id) for each in annotations}
@@ -140,32 +141,32 @@ def _shows_a_person(document: Document) -> bool:
     )
 
 
-def _pieces(document: Document, where: str) -> list[_Piece]:
+def _pieces(document: Document, where: str) -> list[_TextPiece]:
     pieces = []
     for passage in document.passages:
         parts = [sentence for sentence in passage.sentences if (sentence.text or "").strip()] or [passage]
-        pieces += [_Piece(f"{where}, offset {p.offset}", p, passage) for p in parts if (p.text or "").strip()]
+        pieces += [_TextPiece(f"{where}, offset {p.offset}", p, passage) for p in parts if (p.text or "").strip()]
     return sorted(pieces, key=lambda piece: piece.part.offset)
 
 
-def _share_out(
+def _assign_to_pieces(
     document: Document,
-    pieces: list[_Piece],
+    pieces: list[_TextPiece],
     where: str,
     set_aside: ReportSetAside,
-    tally: UnkeptCounter,
+    counter: UnkeptCounter,
     roles: RoleOrder,
 ) -> None:
     holders = document.holders
     own = {id(piece.part): piece for piece in pieces}
     starts = [piece.part.offset for piece in pieces]
-    # Some files start their ids again in each passage, so a relation looks in its own first.
-    homes: dict[tuple[int | None, str], tuple[_Piece, RawMention]] = {}
+    # Some files restart their ids in each passage, so a relation's ends are looked up in its own passage first.
+    homes: dict[tuple[int | None, str], tuple[_TextPiece, RawMention]] = {}
     for holder in holders:
         for annotation in holder.annotations:
             start = min((location.offset for location in annotation.locations), default=0)
             piece = own.get(id(holder)) or pieces[max(bisect_right(starts, start) - 1, 0)]
-            mark = _mark(annotation, piece, tally)
+            mark = _mark(annotation, piece, counter)
             piece.layer(annotation).marks.append(mark)
             homes[id(holder), mark.id] = homes[None, mark.id] = piece, mark
     layers = [layer for piece in pieces for layer in piece.layers.values()]
@@ -175,7 +176,7 @@ def _share_out(
         for relation in holder.relations:
             names = [str(node.refid) for node in relation.nodes]
             found = {name: home for name in names if (home := homes.get((id(holder), name), homes.get((None, name))))}
-            if link := _link(relation, f"{where}, relation {relation.id}", set_aside, tally, roles):
+            if link := _link(relation, f"{where}, relation {relation.id}", set_aside, counter, roles):
                 head, tail = (found[end][0] if end in found else None for end in (link.head, link.tail))
                 if head and head is tail:
                     head.layer(relation).links.append(link)
@@ -221,19 +222,19 @@ def _leave_unjudged(layers: list[Standoff], heads: list[RawMention], tails: list
             layer.unjudged.append((first, second))
 
 
-def _mark(annotation: Annotation, piece: _Piece, tally: UnkeptCounter) -> RawMention:
+def _mark(annotation: Annotation, piece: _TextPiece, counter: UnkeptCounter) -> RawMention:
     where, origin = f"{piece.where}, annotation {annotation.id}", piece.part.offset
     kept = ("type", *_CONCEPT_KEYS, "note", "annotator" if KEY in piece.part.infons else "")
     for key in annotation.infons:
         if key.lower() not in kept:
-            tally.add(where, f"the attribute {key!r} of a mention")
+            counter.add(where, f"the attribute {key!r} of a mention")
     spans = tuple((each.offset - origin, each.offset - origin + each.length) for each in annotation.locations)
     kind, concept, note = annotation.infon("type"), annotation.infon(*_CONCEPT_KEYS), annotation.infon("note")
     return RawMention(where, str(annotation.id), spans, kind, annotation.text or None, concept, note)
 
 
 def _link(
-    relation: Relation, where: str, set_aside: ReportSetAside, tally: UnkeptCounter, roles: RoleOrder
+    relation: Relation, where: str, set_aside: ReportSetAside, counter: UnkeptCounter, roles: RoleOrder
 ) -> RawRelation | None:
     if len(relation.nodes) != 2:
         # PubTator 3 gives its relations between concepts one node, which points at nothing.
@@ -248,14 +249,14 @@ def _link(
         return None
     for key in relation.infons:
         if key.lower() not in (*_LABEL_KEYS, "annotator"):
-            tally.add(where, f"the attribute {key!r} of a relation")
+            counter.add(where, f"the attribute {key!r} of a relation")
     label, (head, tail) = relation.infon(*_LABEL_KEYS), relation.nodes
     if roles.is_reversed(label, head.role or "", tail.role or ""):
         head, tail = tail, head
     return RawRelation(where, str(head.refid), str(tail.refid), label, any_negates(relation.infons, *_LABEL_KEYS))
 
 
-def _paper(document: Document, reached: float) -> Record:
+def _document_details(document: Document, reached: float) -> Record:
     first = document.passages[0]
     title = (first.text or "").strip() if first.infon("type").lower() in ("title", "front") else ""
     # PMC's own files give the number of a PMCID bare, where it would pass for a PMID.
@@ -271,57 +272,59 @@ def _paper(document: Document, reached: float) -> Record:
     )
 
 
-def _record(piece: _Piece, paper: Record, set_aside: ReportSetAside, *, is_annotated: bool) -> Record:
+def _record(piece: _TextPiece, paper: Record, set_aside: ReportSetAside, *, is_annotated: bool) -> Record:
     text, is_sentence = piece.part.text or "", piece.part is not piece.passage
     # Offsets should count from the start of the document, but some files count from each passage's.
     units = (*USUAL_UNITS, lambda _: lambda offset: offset + piece.part.offset)
-    work = piece.layer(piece.part).work(text, set_aside, units)
+    annotation = piece.layer(piece.part).to_annotation(text, set_aside, units)
     return msgspec.structs.replace(
         paper,
         where=piece.where,
         section=piece.passage.infon("section_type", "section", "type").lower(),
         text=text,
         is_sentence=is_sentence,
-        works=(sentence_annotation(text, work, work.markup) if is_sentence else work,) if is_annotated else (),
+        annotations=(sentence_annotation(text, annotation, annotation.markup) if is_sentence else annotation,)
+        if is_annotated
+        else (),
     )
 
 
-def _exported(piece: _Piece, reached: float, set_aside: ReportSetAside) -> Record:
+def _exported(piece: _TextPiece, reached: float, set_aside: ReportSetAside) -> Record:
     try:
         extras = msgspec.json.decode(piece.part.infon(KEY), type=Extras)
     except msgspec.DecodeError as error:
         raise InputError(f"{piece.where}: the infon {KEY!r} is broken ({error})") from None
     text = piece.part.text or ""
-    names = dict.fromkeys([*(work.annotator for work in extras.works), *piece.layers])
-    works: list[FileAnnotation] = [
-        piece.layers.get(name, Standoff()).work(text, set_aside, ours=True) for name in names
+    names = dict.fromkeys([*(annotation.annotator for annotation in extras.annotations), *piece.layers])
+    annotations: list[FileAnnotation] = [
+        piece.layers.get(name, Standoff()).to_annotation(text, set_aside, is_own_export=True) for name in names
     ]
-    return restored_record(piece.where, reached, text, extras, works)
+    return restored_record(piece.where, reached, text, extras, annotations)
 
 
 def passages_of(sentences: list[Record]) -> Iterator[tuple[Record, Passage]]:
-    """A passage for each sentence, since more programs read a passage's text than a sentence's."""
+    """One passage for each sentence, since more programs can read BioC passages than BioC sentences."""
     numbers, offset = count(1), 0
     for record in sentences:
         infons = {
             "type": record.section or "sentence",
-            KEY: msgspec.json.encode(extras_of(record, record.works)).decode(),
+            KEY: msgspec.json.encode(extras_of(record, record.annotations)).decode(),
         }
         passage = Passage(infons=infons, offset=offset, text=record.text)
-        for work in annotations_to_write(record):
-            _add_work(passage, work, numbers)
+        for annotation in annotations_to_write(record):
+            _add_annotation(passage, annotation, numbers)
         yield record, passage
         offset += len(record.text) + 1
 
 
-def _add_work(passage: Passage, work: FileAnnotation, numbers: Iterator[int]) -> None:
-    whose = {"annotator": work.annotator} if work.annotator else {}
-    ids = {mention.id: f"T{next(numbers)}" for mention in work.markup.mentions}
-    for mention in work.markup.mentions:
+def _add_annotation(passage: Passage, annotation: FileAnnotation, numbers: Iterator[int]) -> None:
+    whose = {"annotator": annotation.annotator} if annotation.annotator else {}
+    ids = {mention.id: f"T{next(numbers)}" for mention in annotation.markup.mentions}
+    for mention in annotation.markup.mentions:
         infons = {"type": mention.type} | ({"identifier": mention.concept} if mention.concept else {}) | whose
         locations = [Location(passage.offset + start, end - start) for start, end in mention.spans]
         text = mention.surface(passage.text or "")
         passage.annotations.append(Annotation(id=ids[mention.id], infons=infons, text=text, locations=locations))
-    for relation in work.markup.relations:
+    for relation in annotation.markup.relations:
         nodes = [Node(ids[relation.head], "Arg1"), Node(ids[relation.tail], "Arg2")]
         passage.relations.append(Relation(id=f"R{next(numbers)}", infons={"type": relation.label} | whose, nodes=nodes))

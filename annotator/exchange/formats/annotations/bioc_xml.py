@@ -29,7 +29,7 @@ def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
 
 
 def _fields(element: Element) -> dict[str, Any]:
-    """As BioC's JSON would have it."""
+    """The element as the dictionary that BioC's JSON would have."""
     fields: dict[str, Any] = dict(element.items())
     for child in element:
         if child.tag == "infon":

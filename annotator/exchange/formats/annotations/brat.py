@@ -28,7 +28,7 @@ from ml.errors import InputError
 EXTRAS_SUFFIX = f".{KEY}.json"
 # brat wants DATABASE:ID, so a concept that names no database is given this one.
 NO_DATABASE = "Concept:"
-# What would end a line or a field of a brat file, or go unseen in one.
+# Characters that would end a line or a field of a brat file, or be invisible in one.
 UNWRITABLE = re.compile("[\x00-\x1f\x85\u2028\u2029\ufeff]")
 
 _CONFIGURATION = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf", ".stats_cache", f".{KEY}-export")
@@ -40,7 +40,7 @@ _KINDS = {"E": "an event", "A": "an attribute", "M": "an attribute", "*": "an eq
 
 
 class Sidecar(msgspec.Struct, omit_defaults=True):
-    """Goes with each document of an export."""
+    """The NAME.axonote.json file beside each exported document."""
 
     # One for each line of the text.
     lines: list[Extras]
@@ -67,10 +67,10 @@ def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
     if sidecar:
         yield from _exported(text, standoff, units, sidecar, set_aside)
     else:
-        work = standoff.work(text, set_aside, units)
-        # brat wants an empty file beside each text before anyone has read it, so that proves nothing.
-        works = (work,) if work.markup.mentions else ()
-        yield Record(where="", document=stem, text=text, is_sentence=False, works=works)
+        annotation = standoff.to_annotation(text, set_aside, units)
+        # brat needs an empty .ann beside each unread text, so an empty file is not an annotation.
+        annotations = (annotation,) if annotation.markup.mentions else ()
+        yield Record(where="", document=stem, text=text, is_sentence=False, annotations=annotations)
 
 
 def _parse(source: InputFile, set_aside: ReportSetAside) -> Standoff:
@@ -99,22 +99,24 @@ def _parse(source: InputFile, set_aside: ReportSetAside) -> Standoff:
 
 
 def _leave_unjudged(standoff: Standoff, lines: list[list[str]]) -> None:
-    """The pairs within an event or an equivalence, and those that a relation joins by way of one."""
+    """Leaves unjudged the pairs within an event or an equivalence, and those that a relation joins through one."""
     events = {name: [each.rpartition(":")[2] for each in rest] for name, *rest in lines if name != "*"}
     equivalent: dict[str, set[str]] = {}
     for name, _, *members in (line for line in lines if len(line) > 2):
         if name == "*":
             group = set(members).union(*(equivalent.get(each, ()) for each in members))
             equivalent |= dict.fromkeys(group, group)
-    groups = [_reached(name, events, equivalent) for name in events] + list(equivalent.values())
+    groups = [_ids_behind(name, events, equivalent) for name in events] + list(equivalent.values())
     standoff.unjudged += [(group, group) for group in groups]
     for link in standoff.links:
         if any(end in events or end in equivalent for end in (link.head, link.tail)):
-            standoff.unjudged.append((_reached(link.head, events, equivalent), _reached(link.tail, events, equivalent)))
+            standoff.unjudged.append(
+                (_ids_behind(link.head, events, equivalent), _ids_behind(link.tail, events, equivalent))
+            )
 
 
-def _reached(name: str, events: Mapping[str, list[str]], equivalent: Mapping[str, set[str]]) -> set[str]:
-    """All that an id stands for. Events may hold events."""
+def _ids_behind(name: str, events: Mapping[str, list[str]], equivalent: Mapping[str, set[str]]) -> set[str]:
+    """The ids that an event or an equivalence stands for. Events may be nested."""
     found, new = set[str](), {name}
     while new:
         found |= new
@@ -142,9 +144,9 @@ def _exported(
     parts = _by_line(text, lines, standoff, units, sidecar.names, set_aside)
     for number, (whole, extras, part) in enumerate(zip(lines, sidecar.lines, parts, strict=True), 1):
         line = whole.removesuffix("\r")
-        work = part.work(line, set_aside, (offsets.code_points,), ours=True)
+        annotation = part.to_annotation(line, set_aside, (offsets.code_points,), is_own_export=True)
         true_text = extras.text if extras.text and UNWRITABLE.sub(" ", extras.text) == line else line
-        yield restored_record(f"sentence {number}", number / len(lines), true_text, extras, [work])
+        yield restored_record(f"sentence {number}", number / len(lines), true_text, extras, [annotation])
 
 
 def _by_line(

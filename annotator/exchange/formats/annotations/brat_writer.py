@@ -15,8 +15,8 @@ _DEVICES = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
 _TOOLS = "[options]\nSentences\tsplitter:newline\n\n[search]\n\n[annotators]\n\n[disambiguators]\n\n[normalization]\n"
 
 
-class _Names(dict[str, str]):
-    """From a name to one that is safe, in brat and in any file system, and that nothing else has."""
+class _SafeNames(dict[str, str]):
+    """Maps each name to a unique one that is valid in brat and in any file system."""
 
     def __init__(self, taken: set[str]) -> None:
         self._taken = taken
@@ -36,7 +36,7 @@ def write(
 ) -> Iterator[tuple[str, Iterable[bytes]]]:
     # brat has one namespace for types and labels.
     terms: set[str] = set()
-    types, labels, folders = _Names(terms), _Names(terms), _Names(set())
+    types, labels, folders = _SafeNames(terms), _SafeNames(terms), _SafeNames(set())
     for kind in about.schema.type_names.values():
         types[kind]
     for label in about.schema.current_labels:
@@ -45,8 +45,8 @@ def write(
     for document in documents_of(records):
         by_folder: dict[str, list[tuple[Record, FileAnnotation]]] = defaultdict(list)
         for record in document:
-            for work in annotations_to_write(record):
-                by_folder[work.annotator and f"{folders[work.annotator]}/"].append((record, work))
+            for annotation in annotations_to_write(record):
+                by_folder[annotation.annotator and f"{folders[annotation.annotator]}/"].append((record, annotation))
         for folder, sentences in by_folder.items():
             stem = folder + unused_name(_safe(document[0].document), files[folder])
             yield from ((stem + suffix, [data]) for suffix, data in _files(sentences, types, labels).items())
@@ -54,15 +54,15 @@ def write(
     yield "tools.conf", [_TOOLS.encode()]
 
 
-def _files(sentences: list[tuple[Record, FileAnnotation]], types: _Names, labels: _Names) -> dict[str, bytes]:
+def _files(sentences: list[tuple[Record, FileAnnotation]], types: _SafeNames, labels: _SafeNames) -> dict[str, bytes]:
     lines, extras = [], []
     annotations: list[str] = []
     numbers, origin = count(1), 0
-    for record, work in sentences:
+    for record, annotation in sentences:
         line = UNWRITABLE.sub(" ", record.text)
         lines.append(f"{line}\n")
-        annotations += _annotations(line, work, origin, numbers, types, labels)
-        extras.append(extras_of(record, [work]))
+        annotations += _annotations(line, annotation, origin, numbers, types, labels)
+        extras.append(extras_of(record, [annotation]))
         extras[-1].text = None if line == record.text else record.text
         origin += len(line) + 1
     names = {safe: name for name, safe in (*types.items(), *labels.items()) if safe != name}
@@ -74,10 +74,10 @@ def _files(sentences: list[tuple[Record, FileAnnotation]], types: _Names, labels
 
 
 def _annotations(
-    line: str, work: FileAnnotation, origin: int, numbers: Iterator[int], types: _Names, labels: _Names
+    line: str, annotation: FileAnnotation, origin: int, numbers: Iterator[int], types: _SafeNames, labels: _SafeNames
 ) -> Iterator[str]:
     ids = {}
-    for mention in work.markup.mentions:
+    for mention in annotation.markup.mentions:
         number = ids[mention.id] = next(numbers)
         spans = ";".join(f"{origin + start} {origin + end}" for start, end in mention.spans)
         yield f"T{number}\t{types[mention.type]} {spans}\t{mention.surface(line)}\n"
@@ -85,11 +85,11 @@ def _annotations(
             names_database = re.fullmatch(r"[^:]+:.+", concept) and not concept.startswith(NO_DATABASE)
             reference = concept if names_database else NO_DATABASE + concept
             yield f"N{number}\tReference T{number} {reference}\t{mention.surface(line)}\n"
-    for relation in work.markup.relations:
+    for relation in annotation.markup.relations:
         yield f"R{next(numbers)}\t{labels[relation.label]} Arg1:T{ids[relation.head]} Arg2:T{ids[relation.tail]}\n"
 
 
-def _configuration(types: _Names, labels: _Names) -> str:
+def _configuration(types: _SafeNames, labels: _SafeNames) -> str:
     ends = "\tArg1:<ENTITY>, Arg2:<ENTITY>"
     relations = [f"<OVERLAP>{ends}, <OVL-TYPE>:<ANY>", *(label + ends for label in labels.values())]
     return "\n".join(["[entities]", *types.values(), "", "[relations]", *relations, "", "[events]\n\n[attributes]\n"])

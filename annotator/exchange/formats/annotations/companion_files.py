@@ -1,4 +1,4 @@
-"""Formats that keep the text in a file of its own."""
+"""Finding and checking the text file, for formats that keep text and annotations in separate files."""
 
 import posixpath
 from codecs import BOM_UTF8
@@ -16,7 +16,10 @@ def sibling_path(source: InputFile, path: str) -> str:
 
 
 def find_companion(source: InputFile, *paths: str) -> str | None:
-    """The first of these that came with the source, or else the only file anywhere that has the first one's name."""
+    """The first of `paths` that came with the file.
+
+    Failing that, the only file in any folder with the first path's name.
+    """
     for path in paths:
         if (name := sibling_path(source, path)) in source.beside:
             return name
@@ -28,7 +31,7 @@ def find_companion(source: InputFile, *paths: str) -> str | None:
 def text_for(
     source: InputFile, paths: tuple[str, ...], marks: list[RawMention], units: tuple[offsets.OffsetUnit, ...]
 ) -> tuple[str, tuple[offsets.OffsetUnit, ...]]:
-    """The text that the marks are on, and the ways in which they may count it."""
+    """The annotated text, and the offset units to try on it. Raises if most mentions do not fit the text."""
     name = find_companion(source, *paths)
     if name is None:
         raise InputError(f"its text, {paths[0]}, is missing. Import the two together, or the folder that holds them")
@@ -36,10 +39,10 @@ def text_for(
     text = decode(data, name)
     if data.startswith(BOM_UTF8):
         units += (offsets.after_byte_order_mark,)
-    misfits = [mark for mark, spans in zip(marks, locate_mentions(text, marks, units), strict=True) if not spans]
-    if 2 * len(misfits) > len(marks):
+    mismatches = [mark for mark, spans in zip(marks, locate_mentions(text, marks, units), strict=True) if not spans]
+    if 2 * len(mismatches) > len(marks):
         raise InputError(
-            f"{misfits[0].where}: {len(misfits)} of {len(marks)} mentions do not match their offsets in {name}. "
+            f"{mismatches[0].where}: {len(mismatches)} of {len(marks)} mentions do not match their offsets in {name}. "
             "It is another text, or was changed after it was annotated"
         )
     return text, units

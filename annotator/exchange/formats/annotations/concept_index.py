@@ -8,7 +8,7 @@ from annotator.exchange.formats.annotations.standoff import NO_CONCEPT, RawMenti
 
 
 class ConceptIndex:
-    """It errs towards too many mentions: a pair that is wrongly not judged does no harm, and a wrong negative does."""
+    """Finds mentions by concept. It errs towards too many: an unjudged pair does no harm, but a wrong negative does."""
 
     def __init__(self, marks: Iterable[RawMention]) -> None:
         self._whole: defaultdict[str, list[RawMention]] = defaultdict(list)

@@ -52,7 +52,7 @@ class _Line(msgspec.Struct):
     # The text, in older versions.
     data: str | None = None
     entities: list[_Entity | tuple[int, int, str]] = []
-    # A project without relations has its spans here, and one that classifies texts its classes.
+    # In a project without relations, this holds the spans. In a classification project, it holds the classes.
     label: list[str | tuple[int, int, str]] = []
     labels: list[str | tuple[int, int, str]] = []
     relations: list[_Relation] = []
@@ -70,51 +70,51 @@ def recognises(head: str) -> bool:
 
 
 def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
-    tally = UnkeptCounter()
+    counter = UnkeptCounter()
     for item in objects(source):
         line = item.read_as(_Line)
         for key in item.value.keys() - _KNOWN:
-            tally.add(item.where, f"the field {key!r}")
+            counter.add(item.where, f"the field {key!r}")
         for name, known in _PARTS.items():
             for part in filter(lambda each: isinstance(each, dict), item.value.get(name, ())):
                 for key in sorted(part.keys() - known):
-                    tally.add(item.where, f"the field {key!r} in {name}")
+                    counter.add(item.where, f"the field {key!r} in {name}")
         text = line.text if line.text is not None else line.data or item.read_as(_Text).text
-        yield _record(item, line, text, set_aside, tally)
-    tally.report(set_aside)
+        yield _record(item, line, text, set_aside, counter)
+    counter.report(set_aside)
 
 
 class _Text(msgspec.Struct):
     text: str
 
 
-def _record(item: JsonItem, line: _Line, text: str, set_aside: ReportSetAside, tally: UnkeptCounter) -> Record:
-    standoff = _standoff(item.where, line, tally)
+def _record(item: JsonItem, line: _Line, text: str, set_aside: ReportSetAside, counter: UnkeptCounter) -> Record:
+    standoff = _standoff(item.where, line, counter)
     for link, given in zip(standoff.links, item.value.get("relations", ()), strict=True):
         link.negated = any_negates(given, "type")
         link.predicted = any(given.get(key) is not None for key in SCORE_KEYS)
     if any(may_hold_relations(key, item.value[key]) for key in item.value.keys() - _KNOWN):
-        standoff.assume_nothing()
+        standoff.leave_all_unjudged()
     comment = "\n".join(each if isinstance(each, str) else each.comment for each in line.comments)
     if line.axonote:
-        work = standoff.work(text, set_aside, (offsets.utf16,), ours=True)
-        record = restored_record(item.where, item.reached, text, line.axonote, [work])
+        annotation = standoff.to_annotation(text, set_aside, (offsets.utf16,), is_own_export=True)
+        record = restored_record(item.where, item.reached, text, line.axonote, [annotation])
     else:
         record = task_record(item, text, item.value)
         # Scripts that write this format mostly count code points.
-        work = standoff.work(text, set_aside, (offsets.utf16, offsets.code_points))
-        if cut := [m.surface(text) for m in work.markup.mentions if _cuts_a_word(text, m)]:
+        annotation = standoff.to_annotation(text, set_aside, (offsets.utf16, offsets.code_points))
+        if cut := [m.surface(text) for m in annotation.markup.mentions if _cuts_a_word(text, m)]:
             why = (
                 f"kept, but check the offsets: {len(cut)} mentions start or end within a word, as {cut[0][:60]!r} does"
             )
             set_aside(SetAside(item.where, why))
-        # doccano also exports the texts that nobody has opened, so one with no span proves nothing.
-        record.works = (work,) if work.markup.mentions else ()
-    if comment and record.works:
-        joined = "\n".join(filter(None, [record.works[0].comment, comment]))
-        record.works = (msgspec.structs.replace(record.works[0], comment=joined),)
+        # doccano also exports texts that nobody has opened, so a line with no span is not an annotation.
+        record.annotations = (annotation,) if annotation.markup.mentions else ()
+    if comment and record.annotations:
+        joined = "\n".join(filter(None, [record.annotations[0].comment, comment]))
+        record.annotations = (msgspec.structs.replace(record.annotations[0], comment=joined),)
     elif comment:
-        tally.add(item.where, "a comment on a text with no annotation")
+        counter.add(item.where, "a comment on a text with no annotation")
     return record
 
 
@@ -123,14 +123,14 @@ def _cuts_a_word(text: str, mention: Mention) -> bool:
     return any(edge.isascii() and edge.isalpha() for edge in edges)
 
 
-def _standoff(where: str, line: _Line, tally: UnkeptCounter) -> Standoff:
+def _standoff(where: str, line: _Line, counter: UnkeptCounter) -> Standoff:
     standoff = Standoff(
         links=[RawRelation(where, str(each.from_id), str(each.to_id), str(each.type)) for each in line.relations]
     )
     given: list[_Entity | str | tuple[int, int, str]] = [*line.entities, *line.label, *line.labels]
     for number, span in enumerate(given, 1):
         if isinstance(span, str):
-            tally.add(where, "a class of the whole text")
+            counter.add(where, "a class of the whole text")
             continue
         entity = span if isinstance(span, _Entity) else _Entity(*span)
         name = f"span {number}" if entity.id is None else str(entity.id)
@@ -144,12 +144,12 @@ def write(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMet
     # Some versions of doccano look a relation's ends up across the whole file.
     ids = count(1)
     for record in records:
-        for work in annotations_to_write(record):
-            yield msgspec.json.encode(_line(record, work, ids)) + b"\n"
+        for annotation in annotations_to_write(record):
+            yield msgspec.json.encode(_line(record, annotation, ids)) + b"\n"
 
 
-def _line(record: Record, work: FileAnnotation, ids: Iterator[int]) -> dict[str, object]:
-    text, standoff = record.text, without_gaps(record.text, work.markup, ids)
+def _line(record: Record, annotation: FileAnnotation, ids: Iterator[int]) -> dict[str, object]:
+    text, standoff = record.text, without_gaps(record.text, annotation.markup, ids)
     entities = [
         _Entity(offsets.to_utf16(text, start), offsets.to_utf16(text, end), mark.type, int(mark.id))
         for mark in standoff.marks
@@ -160,4 +160,4 @@ def _line(record: Record, work: FileAnnotation, ids: Iterator[int]) -> dict[str,
         for link in standoff.links
     ]
     line = {"text": text, "entities": entities, "relations": relations, "document": record.document}
-    return {**line, KEY: extras_of(record, [work])}
+    return {**line, KEY: extras_of(record, [annotation])}

@@ -58,10 +58,12 @@ def _review(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
             raise InputError(
                 f"{where}: the text of {name[:60]} is missing. Import it with {SENTENCES} or {name[:60]}.txt"
             )
-        work = Standoff(own).work(text, set_aside, JAVA_UNITS)
+        annotation = Standoff(own).to_annotation(text, set_aside, JAVA_UNITS)
         record = Record(where=where, reached=number / len(marks), document=document, text=text)
         record.is_sentence = document != name
-        record.works = (sentence_annotation(text, work, work.markup) if record.is_sentence else work,)
+        record.annotations = (
+            sentence_annotation(text, annotation, annotation.markup) if record.is_sentence else annotation,
+        )
         yield record
     if sentences:
         why = f"sentences that have no row in the sheet, and may never have been read: {len(sentences):,}"

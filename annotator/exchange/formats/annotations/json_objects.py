@@ -35,12 +35,12 @@ class JsonItem(NamedTuple):
 
 
 def has_json_lines(head: str) -> bool:
-    # Not the first line alone: under a title, the rest would be taken for prose.
+    # Several lines are tried. Otherwise JSON lines under a title would be taken for prose.
     return any(re.match(r'\{[ \t]*"', line) for line in head.splitlines()[:HEADER_WITHIN])
 
 
 def has_key(head: str, names: str, value: str = "") -> bool:
-    """Whether this is JSON with such a key. Within a string the quotes would be escaped."""
+    """Whether the text is JSON with one of these keys. Text inside a string cannot match, as its quotes are escaped."""
     is_json = re.match(r'(?:\[\s*)?\{\s*"', _COMMENTS.sub("", head)) or has_json_lines(head)
     return bool(is_json and re.search(rf'[{{,]\s*"(?:{names})"\s*:\s*{value}', head))
 
@@ -69,7 +69,7 @@ def broken_line(where: str, error: Exception) -> InputError:
 
 
 def objects(source: InputFile) -> Iterator[JsonItem]:
-    """Whether they come in an array, one a line, or indented one after another."""
+    """The file's objects, whether they are in an array, one on each line, or pretty-printed one after another."""
     head = start_of(source)
     if re.match(r"\[|\{\s*[\r\n]", head):
         yield from nested(source, "item" if head.startswith("[") else "")
@@ -103,14 +103,14 @@ def nested(source: InputFile, path: str) -> Iterator[JsonItem]:
 
 
 def task_record(item: JsonItem, text: str, fields: Mapping[str, Any]) -> Record:
-    """A task of an annotation tool, which may be a sentence or a whole paper."""
+    """The record for an annotation tool's task, whose text may be a sentence or a whole paper."""
     given = {key.lower(): str(value) for key, value in fields.items() if value and isinstance(value, str | int)}
     name = next((given[key] for key in _DOCUMENT_KEYS if key in given), None)
     year = given.get("year", "")
     return Record(
         where=item.where,
         reached=item.reached,
-        # A tool's own numbers start again in each project, and the sentences of a text must stay on one side.
+        # Not the tool's task number, which restarts in each project. One name keeps a text's sentences in one split.
         document=name or f"text-{blake2s(text.encode(), digest_size=6).hexdigest()}",
         title=given.get("title", ""),
         year=year_in(year),
@@ -126,7 +126,7 @@ def year_in(text: str) -> int | None:
 
 
 def json_array(values: Iterator[Any]) -> Iterator[bytes]:
-    """One value a line."""
+    """A JSON array with one value on each line."""
     yield b"["
     for index, value in enumerate(values):
         yield (b",\n" if index else b"\n") + msgspec.json.encode(value)

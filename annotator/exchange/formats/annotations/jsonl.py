@@ -49,7 +49,7 @@ class _Annotation(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     def labels(self) -> tuple[Relation, ...]:
         return tuple(relation for relation in self.relations or () if relation.confidence is None)
 
-    def work(self, text: str, where: str) -> FileAnnotation:
+    def to_annotation(self, text: str, where: str) -> FileAnnotation:
         markup = Markup(tuple(mention.on(text, where) for mention in self.mentions or ()), self.labels)
         unjudged: tuple[RelationEnds, ...] = ()
         if len(markup.relations) < len(self.relations or ()):
@@ -101,16 +101,21 @@ def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
             set_aside(SetAside(where, f"the unknown field {name[:80]!r} is not kept, here or on later lines"))
         met.update(unknown)
         record = _record(line, where, reached)
-        if not all(means_no_relation(each.label) for work in record.works for each in work.markup.relations):
+        if not all(
+            means_no_relation(each.label) for annotation in record.annotations for each in annotation.markup.relations
+        ):
             _refuse_negation(unknown, where)
-        if record.works and ("label" in unknown or any(map(_OBJECTS.match, map(bytes, unknown.values())))):
-            # It may be the relations, under a name of the file's own.
-            record.works = tuple(map(_with_nothing_assumed, record.works))
+        if record.annotations and ("label" in unknown or any(map(_OBJECTS.match, map(bytes, unknown.values())))):
+            # The unknown field may hold relations under another name, so no pair may be assumed no-relation.
+            record.annotations = tuple(map(_with_all_unjudged, record.annotations))
         yield record
 
 
 def _refuse_misspelt(name: str, given: Collection[str], where: str) -> None:
-    """Fields about the paper may be passed over. To pass over one about the annotation would change what it says."""
+    """An unknown field about the paper can be ignored.
+
+    Ignoring a misspelt annotation field would change its meaning.
+    """
     if meant := get_close_matches(name.lower(), _ANNOTATION_FIELDS.difference(given), 1, 0.85):
         raise InputError(f'{where}: the field {name[:80]!r} is unknown. If it means "{meant[0]}", rename it')
 
@@ -124,9 +129,9 @@ def _refuse_negation(unknown: Mapping[str, msgspec.Raw], where: str) -> None:
             )
 
 
-def _with_nothing_assumed(work: FileAnnotation) -> FileAnnotation:
-    everything = frozenset(mention.id for mention in work.markup.mentions)
-    return msgspec.structs.replace(work, unjudged=((everything, everything),))
+def _with_all_unjudged(annotation: FileAnnotation) -> FileAnnotation:
+    everything = frozenset(mention.id for mention in annotation.markup.mentions)
+    return msgspec.structs.replace(annotation, unjudged=((everything, everything),))
 
 
 def _parse(raw: str, where: str) -> tuple[_Line, dict[str, msgspec.Raw]]:
@@ -150,16 +155,16 @@ def _record(line: _Line, where: str, reached: float) -> Record:
     record = Record(where=where, reached=reached, document=document, text=line.text, year=line.year)
     record.title, record.licence, record.section = line.title or "", line.licence or "", line.section or ""
     if line.annotations:
-        record.works = tuple(annotation.work(line.text, where) for annotation in line.annotations)
+        record.annotations = tuple(annotation.to_annotation(line.text, where) for annotation in line.annotations)
     elif line.labels or line.annotated or line.unusable or (line.annotator and line.mentions is not None):
-        record.works = (line.work(line.text, where),)
+        record.annotations = (line.to_annotation(line.text, where),)
     elif line.mentions is not None:
         record.mentions = tuple(mention.on(line.text, where) for mention in line.mentions)
         record.predicted = bool(line.relations)
     if predicted := sum(len(each.relations or ()) - len(each.labels) for each in (line, *line.annotations)):
         why = f"relations with a confidence are a model's predictions, not labels: {predicted} left out"
         record.set_aside = (SetAside(where, why, labels=predicted, count=predicted),)
-    if (line.annotations or not record.works) and (line.comment or line.unsure):
+    if (line.annotations or not record.annotations) and (line.comment or line.unsure):
         why = f"a comment or an unsure flag that belongs to no annotation: {line.comment[:200]}"
         record.set_aside += (SetAside(where, why),)
     return record
@@ -170,18 +175,20 @@ def write(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMet
         line: dict[str, Any] = {"document": record.document, "text": record.text}
         paper = {"title": record.title, "year": record.year, "licence": record.licence, "section": record.section}
         line |= {name: value for name, value in paper.items() if value}
-        if not record.works:
+        if not record.annotations:
             line["mentions"] = record.mentions or ()
-        elif record.works[0].annotator:
-            line["annotations"] = [{"annotator": work.annotator, **_fields(work)} for work in record.works]
+        elif record.annotations[0].annotator:
+            line["annotations"] = [
+                {"annotator": annotation.annotator, **_fields(annotation)} for annotation in record.annotations
+            ]
         else:
-            line |= _fields(record.works[0])
+            line |= _fields(record.annotations[0])
             if not line["relations"]:
                 line["annotated"] = True
         yield msgspec.json.encode(line) + b"\n"
 
 
-def _fields(work: FileAnnotation) -> dict[str, Any]:
-    notes = {"comment": work.comment, "unsure": work.unsure, "unusable": work.unusable}
+def _fields(annotation: FileAnnotation) -> dict[str, Any]:
+    notes = {"comment": annotation.comment, "unsure": annotation.unsure, "unusable": annotation.unusable}
     given = {name: value for name, value in notes.items() if value}
-    return {"mentions": work.markup.mentions, "relations": work.markup.relations, **given}
+    return {"mentions": annotation.markup.mentions, "relations": annotation.markup.relations, **given}

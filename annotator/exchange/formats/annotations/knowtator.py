@@ -24,7 +24,7 @@ def companions(source: InputFile) -> list[str]:
 
 
 def _text_paths(source: InputFile) -> tuple[str, ...]:
-    """Beside it, or where an eHOST project keeps texts."""
+    """Where the text may be: beside the XML file, or in an eHOST project's corpus folder."""
     stated = next((match[1] for line in source.lines() if (match := re.search('textSource="([^"]+)"', line))), "")
     own = re.sub(r"(\.knowtator)?\.xml$", "", PurePosixPath(source.name).name, flags=re.IGNORECASE)
     names = dict.fromkeys(filter(None, [PureWindowsPath(stated).name, own, f"{own}.txt"]))
@@ -35,8 +35,10 @@ def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
     layers = [layer for root in elements(source, "annotations") for layer in _layers(root, set_aside)]
     paths = _text_paths(source)
     text, units = text_for(source, paths, [mark for layer in layers for mark in layer.marks], JAVA_UNITS)
-    works = tuple(layer.work(text, set_aside, units) for layer in layers)
-    yield Record(where="", document=paths[0].removesuffix(".txt"), text=text, is_sentence=False, works=works)
+    annotations = tuple(layer.to_annotation(text, set_aside, units) for layer in layers)
+    yield Record(
+        where="", document=paths[0].removesuffix(".txt"), text=text, is_sentence=False, annotations=annotations
+    )
 
 
 def _layers(root: Element, set_aside: ReportSetAside) -> list[Standoff]:
@@ -60,7 +62,7 @@ def _layers(root: Element, set_aside: ReportSetAside) -> list[Standoff]:
             set_aside(SetAside(f"line {slot.sourceline}", why, labels=len(slot.findall("complexSlotMentionValue"))))
     for each in root.iterfind("adjudicating"):
         set_aside(SetAside(f"line {each.sourceline}", "a working copy from eHOST's adjudication mode"))
-    if len(layers) < 2 or _worked_apart(list(layers.values())):
+    if len(layers) < 2 or _are_independent(list(layers.values())):
         return list(layers.values())
     set_aside(
         SetAside("", f"{' and '.join(layers)} made one annotation together, and who marked what is not kept"[:300])
@@ -72,8 +74,8 @@ def _layers(root: Element, set_aside: ReportSetAside) -> list[Standoff]:
     return [shared]
 
 
-def _worked_apart(layers: list[Standoff]) -> bool:
-    """In eHOST each person has an annotation of their own. In Knowtator, one may add to another's."""
+def _are_independent(layers: list[Standoff]) -> bool:
+    """In eHOST each person has their own annotation. In Knowtator, several people may build one together."""
     places = [{mark.spans for mark in layer.marks} for layer in layers]
     return layers[0].marks[0].id.startswith("EHOST") or sum(map(len, places)) > len(set().union(*places))
 
@@ -87,7 +89,7 @@ def _mark(annotation: Element, name: str, kind: str) -> RawMention:
     spans = tuple((whole_number(span, "start"), whole_number(span, "end")) for span in annotation.iterfind("span"))
     note = (annotation.findtext("annotationComment") or "").strip()
     mark = RawMention(f"line {annotation.sourceline}", name, spans, kind, annotation.findtext("spannedText"), note=note)
-    # Where the classes are an ontology's, there are thousands: they are concepts, and the ontology is the type.
+    # A class from an ontology is a concept, not a mention type. The ontology's prefix becomes the type.
     if match := _ONTOLOGY_CLASS.fullmatch(kind):
         mark.type, mark.concept = match[1], kind
     return mark

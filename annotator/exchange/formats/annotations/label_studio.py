@@ -90,15 +90,15 @@ def recognises(head: str) -> bool:
 
 
 def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
-    tally = UnkeptCounter()
+    counter = UnkeptCounter()
     is_team = _has_several_authors(source)
     for item in objects(source):
-        yield _record(item, _task(item, tally), set_aside, tally, is_team=is_team)
-    tally.report(set_aside)
+        yield _record(item, _task(item, counter), set_aside, counter, is_team=is_team)
+    counter.report(set_aside)
 
 
 def _has_several_authors(source: InputFile) -> bool:
-    """A user's number is no name, so it is used only to keep people apart."""
+    """Label Studio may give only a user's number. That is used as a name only if it is needed to keep people apart."""
     authors: set[str] = set()
     for item in objects(source):
         task = _task(item, UnkeptCounter())
@@ -110,11 +110,11 @@ def _has_several_authors(source: InputFile) -> bool:
 
 
 def _is_flat(fields: dict[str, Any]) -> bool:
-    """JSON-MIN."""
+    """Whether the task is in Label Studio's JSON-MIN layout."""
     return "annotation_id" in fields and not isinstance(fields.get("data"), dict)
 
 
-def _task(item: JsonItem, tally: UnkeptCounter) -> _Task:
+def _task(item: JsonItem, counter: UnkeptCounter) -> _Task:
     fields = item.read_as(dict[str, Any])
     if not _is_flat(fields):
         task = item.read_as(_Task)
@@ -123,7 +123,7 @@ def _task(item: JsonItem, tally: UnkeptCounter) -> _Task:
         task.annotations = [each for each in task.annotations if each not in predicted]
         task.predictions += predicted
         return task
-    tally.add(item.where, "any relation of a JSON-MIN task (Label Studio leaves them out: export JSON instead)")
+    counter.add(item.where, "any relation of a JSON-MIN task (Label Studio leaves them out: export JSON instead)")
     lists = {key: value for key, value in fields.items() if isinstance(value, list)}
     result = [{"type": "labels", "id": n, "value": span} for n, span in enumerate(s for v in lists.values() for s in v)]
     bookkeeping = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time", *lists)
@@ -132,7 +132,7 @@ def _task(item: JsonItem, tally: UnkeptCounter) -> _Task:
     return item._replace(value={"data": data, "annotations": annotations}).read_as(_Task)
 
 
-def _record(item: JsonItem, task: _Task, set_aside: ReportSetAside, tally: UnkeptCounter, *, is_team: bool) -> Record:
+def _record(item: JsonItem, task: _Task, set_aside: ReportSetAside, counter: UnkeptCounter, *, is_team: bool) -> Record:
     given = task.annotations + task.completions
     done = [annotation for annotation in given if not annotation.was_cancelled]
     predictions = [each for each in task.predictions if isinstance(each, _Annotation)]
@@ -140,39 +140,39 @@ def _record(item: JsonItem, task: _Task, set_aside: ReportSetAside, tally: Unkep
     unkept = {"a skipped annotation": len(given) - len(done), "a draft": len(task.drafts)}
     for what, number in (unkept | {"a prediction": len(task.predictions) - len(starting)}).items():
         for _ in range(number):
-            tally.add(item.where, what)
+            counter.add(item.where, what)
     key = _text_key(item.where, task.data, done or starting)
-    text, ours = task.data[key], KEY in task.data
+    text, is_own_export = task.data[key], KEY in task.data
     for other in task.data.keys() - {key, KEY, "id"}:
         if other.lower() not in PAPER_KEYS:
-            tally.add(item.where, f"the field {other!r}")
-    works: list[FileAnnotation] = []
+            counter.add(item.where, f"the field {other!r}")
+    annotations: list[FileAnnotation] = []
     for annotation in done or starting:
-        standoff = _standoff(item, annotation, set_aside, tally)
+        standoff = _standoff(item, annotation, set_aside, counter)
         is_named = is_team or not annotation.author.startswith("label-studio-")
         standoff.annotator = annotation.author if is_named else ""
         if not done:
-            _drop_predicted_relations(item.where, standoff, tally)
+            _drop_predicted_relations(item.where, standoff, counter)
         if _is_flat(item.value):
-            standoff.assume_nothing()
-        works.append(standoff.work(text, set_aside, ours=ours))
-    if ours:
+            standoff.leave_all_unjudged()
+        annotations.append(standoff.to_annotation(text, set_aside, is_own_export=is_own_export))
+    if is_own_export:
         extras = item._replace(value=task.data[KEY]).read_as(Extras)
-        # It may have been labelled in Label Studio since, or have lost its annotations there.
-        extras.works = (extras.works or (AnnotationExtras(works[0].annotator),)) if done else ()
-        return restored_record(item.where, item.reached, text, extras, works)
+        # Since the export, the sentence may have gained or lost annotations in Label Studio.
+        extras.annotations = (extras.annotations or (AnnotationExtras(annotations[0].annotator),)) if done else ()
+        return restored_record(item.where, item.reached, text, extras, annotations)
     record = task_record(item, text, task.data)
     if done:
-        record.works = tuple(works)
-    elif works:
-        record.mentions, record.predicted = works[0].markup.mentions, True
+        record.annotations = tuple(annotations)
+    elif annotations:
+        record.mentions, record.predicted = annotations[0].markup.mentions, True
     return record
 
 
-def _drop_predicted_relations(where: str, standoff: Standoff, tally: UnkeptCounter) -> None:
+def _drop_predicted_relations(where: str, standoff: Standoff, counter: UnkeptCounter) -> None:
     for link in standoff.links:
         if link.label != GAP:
-            tally.add(where, "a predicted relation")
+            counter.add(where, "a predicted relation")
     standoff.links = [link for link in standoff.links if link.label == GAP]
 
 
@@ -186,7 +186,7 @@ def _text_key(where: str, data: dict[str, Any], annotations: list[_Annotation]) 
     return named[0] if named else max(texts, key=lambda key: len(texts[key]))
 
 
-def _standoff(item: JsonItem, annotation: _Annotation, set_aside: ReportSetAside, tally: UnkeptCounter) -> Standoff:
+def _standoff(item: JsonItem, annotation: _Annotation, set_aside: ReportSetAside, counter: UnkeptCounter) -> Standoff:
     standoff, where = Standoff(), item.where
     for result in annotation.result:
         if result.type == "labels":
@@ -202,14 +202,14 @@ def _standoff(item: JsonItem, annotation: _Annotation, set_aside: ReportSetAside
             ends = str(result.from_id), str(result.to_id)
             head, tail = reversed(ends) if result.direction == "left" else ends
             labels = result.labels or [""]
-            # Its relations have no attributes, so people negate one with a second label.
+            # Label Studio's relations have no attributes, so people negate one by giving it a second label.
             negated = len(labels) > 1 and any(map(is_negation, labels))
             standoff.links += [RawRelation(where, head, tail, label, negated) for label in labels]
             if result.direction == "bi":
-                tally.add(where, "the way back of a two-way relation")
+                counter.add(where, "the way back of a two-way relation")
         else:
-            tally.add(where, f"a result of the type {result.type!r}")
-    # Spans of another kind are mentions that we cannot read, and a person who only classified the text marked none.
+            counter.add(where, f"a result of the type {result.type!r}")
+    # Mentions are missing if there are spans of a kind that we cannot read, or if the person only classified the text.
     marked = {mark.id for mark in standoff.marks}
     unread = [each for each in annotation.result if each.type not in ("labels", "relation")]
     standoff.lacks_mentions = any(
@@ -225,9 +225,12 @@ def write(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMet
 
 def _written(record: Record) -> dict[str, Any]:
     # No "completed_by": Label Studio refuses a user that it does not have.
-    data = {"text": record.text, "document": record.document, KEY: extras_of(record, record.works)}
-    if record.works:
-        return {"data": data, "annotations": [_results(record.text, work.markup) for work in record.works]}
+    data = {"text": record.text, "document": record.document, KEY: extras_of(record, record.annotations)}
+    if record.annotations:
+        return {
+            "data": data,
+            "annotations": [_results(record.text, annotation.markup) for annotation in record.annotations],
+        }
     return {"data": data, "predictions": [_results(record.text, Markup(record.mentions or ()))]}
 
 

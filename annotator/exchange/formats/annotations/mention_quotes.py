@@ -5,7 +5,7 @@ import unicodedata
 
 # Tools show a gap as a space, as dots, or as "[...]".
 _GAP_MARKS = ("", "...", "…", "[...]", "[…]")
-# Each may stand for up to three characters, so this bounds the search.
+# Each non-ASCII character may be quoted as up to three, so this limit bounds the regular expression's search.
 _MOST_RESPELT = 8
 
 

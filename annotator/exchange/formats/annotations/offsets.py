@@ -1,4 +1,4 @@
-"""The ways in which other tools count their way through a text."""
+"""Converting other tools' offsets to code points. Each function is one unit that a tool may count in."""
 
 import re
 from collections.abc import Callable
@@ -35,7 +35,7 @@ def line_ends_as_two(text: str) -> ConvertOffset:
 
 
 def after_byte_order_mark(text: str) -> ConvertOffset:
-    """The tool took the mark for a character."""
+    """The tool counted the byte-order mark as a character."""
     return lambda offset: offset - 1
 
 

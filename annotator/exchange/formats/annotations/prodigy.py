@@ -14,7 +14,7 @@ from ml.markup import Span
 
 
 class _Span(msgspec.Struct):
-    """Or a token."""
+    """A span, or a token."""
 
     start: int | None = None
     end: int | None = None
@@ -52,7 +52,7 @@ def recognises(head: str) -> bool:
 
 
 def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
-    tally = UnkeptCounter()
+    counter = UnkeptCounter()
     for item in objects(source):
         task = item.read_as(_Task)
         if task.answer not in (None, "accept"):
@@ -60,26 +60,26 @@ def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
             continue
         for key in task.meta:
             if key.lower() not in PAPER_KEYS:
-                tally.add(item.where, f"the field {key!r} of meta")
+                counter.add(item.where, f"the field {key!r} of meta")
         if task.accept:
-            tally.add(item.where, "a class of the whole text")
+            counter.add(item.where, "a class of the whole text")
         record = task_record(item, task.text, item.value | task.meta)
         standoff = _standoff(item.where, task)
         for link, given in zip(standoff.links, item.value.get("relations", ()), strict=True):
             link.negated = given.get("answer") == "reject" or any_negates(given, "label")
         for key, value in item.value.items():
             if key != "relations" and may_hold_relations(key, value):
-                tally.add(item.where, f"the field {key!r}")
-                standoff.assume_nothing()
-        work = standoff.work(task.text, set_aside)
+                counter.add(item.where, f"the field {key!r}")
+                standoff.leave_all_unjudged()
+        annotation = standoff.to_annotation(task.text, set_aside)
         # The "ner" view asks about one span, and says nothing of the rest of the text.
         if task.relations or (task.answer and task.view not in ("ner", "choice", "classification", "text")):
             # A task with no answer may be a model's output, made ready for a person to correct.
-            record.works, record.unattributed = (work,), not (task.answer or work.annotator)
+            record.annotations, record.unattributed = (annotation,), not (task.answer or annotation.annotator)
         elif task.spans is not None:
-            record.mentions, record.predicted = work.markup.mentions, task.view == "ner"
+            record.mentions, record.predicted = annotation.markup.mentions, task.view == "ner"
         yield record
-    tally.report(set_aside)
+    counter.report(set_aside)
 
 
 def _standoff(where: str, task: _Task) -> Standoff:

@@ -12,7 +12,7 @@ from annotator.exchange.formats.records import InputFile, Record, ReportSetAside
 from ml.errors import InputError
 
 _TEXT = re.compile(r"([^\s|]+)\|([taTA])\|(.*)", re.DOTALL)
-# As tmVar adds after a variant's own id: RSID:113488022, or rs113488022.
+# An id that tmVar adds in a further column: RSID:113488022, or rs113488022.
 _IDENTIFIER = re.compile(r"[\w#]+:\S+|rs\d+")
 _SECTIONS = {"t": "title", "a": "abstract"}
 
@@ -33,13 +33,13 @@ def recognises(head: str) -> bool:
 
 
 def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
-    tally = UnkeptCounter()
-    for document in _documents(source, set_aside, tally):
+    counter = UnkeptCounter()
+    for document in _documents(source, set_aside, counter):
         yield from _records(document, set_aside)
-    tally.report(set_aside)
+    counter.report(set_aside)
 
 
-def _documents(source: InputFile, set_aside: ReportSetAside, tally: UnkeptCounter) -> Iterator[_Document]:
+def _documents(source: InputFile, set_aside: ReportSetAside, counter: UnkeptCounter) -> Iterator[_Document]:
     document, position = None, 0
     for number, whole in enumerate(source.lines(), 1):
         where, line = f"line {number}", whole.rstrip("\r\n")
@@ -53,11 +53,11 @@ def _documents(source: InputFile, set_aside: ReportSetAside, tally: UnkeptCounte
         elif line.strip() and (document is None or line.startswith("#")):
             set_aside(SetAside(where, f"it is not part of a document: {line[:60]}"))
         elif line.strip() and document:
-            _add_line(document, where, line, set_aside, tally)
+            _add_line(document, where, line, set_aside, counter)
     yield from filter(None, [document])
 
 
-def _add_line(document: _Document, where: str, line: str, set_aside: ReportSetAside, tally: UnkeptCounter) -> None:
+def _add_line(document: _Document, where: str, line: str, set_aside: ReportSetAside, counter: UnkeptCounter) -> None:
     name, *cells = line.rstrip("\t ").split("\t")
     if name.strip() != document.name or len(cells) < 3:
         raise InputError(
@@ -76,7 +76,9 @@ def _add_line(document: _Document, where: str, line: str, set_aside: ReportSetAs
         if _IDENTIFIER.fullmatch(more):
             concepts.append(more)
         else:
-            tally.add(where, "the list of a composite mention's parts" if "|" in more else "a mention's further column")
+            counter.add(
+                where, "the list of a composite mention's parts" if "|" in more else "a mention's further column"
+            )
     concept = ";".join(each for each in concepts if each not in NO_CONCEPT)
     document.marks.append(RawMention(where, where, ((int(start), int(end)),), kind.strip(), quote, concept))
 
@@ -96,23 +98,25 @@ def _records(document: _Document, set_aside: ReportSetAside) -> Iterator[Record]
         [f"{title} {abstract}", f"{title.rstrip()} {abstract}"] if title else [f" {abstract}", abstract]
     )
     text = max(readings, key=lambda each: sum(each[slice(*mark.spans[0])] == mark.quote for mark in document.marks))
-    work = _standoff(document).work(text, set_aside)
+    annotation = _standoff(document).to_annotation(text, set_aside)
     whole = Record(where=document.where, reached=document.reached, document=document.name, title=title.strip(), text="")
     # PubTator's own taggers write the same lines as a corpus that people annotated.
     whole.unattributed = True
     border = len(text) - len(abstract)
     parts = [("title", 0, border), ("abstract", border, len(text))]
-    if any(mention.start < border <= mention.end for mention in work.markup.mentions):
+    if any(mention.start < border <= mention.end for mention in annotation.markup.mentions):
         parts = [("abstract", 0, len(text))]
     for section, start, end in parts:
         mentions = tuple(
             replace(mention, spans=((mention.start - start, mention.end - start),))
-            for mention in work.markup.mentions
+            for mention in annotation.markup.mentions
             if start <= mention.start < end
         )
-        lost = tuple((first - start, last - start) for first, last in work.lost)
-        part = replace(work, markup=replace(work.markup, mentions=mentions), lost=lost)
-        works = (part,) if work.markup.mentions else ()
+        lost = tuple((first - start, last - start) for first, last in annotation.lost)
+        part = replace(annotation, markup=replace(annotation.markup, mentions=mentions), lost=lost)
+        annotations = (part,) if annotation.markup.mentions else ()
         if text[start:end].strip():
             where = f"{document.where}, {section}"
-            yield replace(whole, where=where, section=section, text=text[start:end], is_sentence=False, works=works)
+            yield replace(
+                whole, where=where, section=section, text=text[start:end], is_sentence=False, annotations=annotations
+            )

@@ -1,4 +1,4 @@
-"""What other tools have no place for. It rides along in an export, as data that they keep and do not show."""
+"""Round trips through other tools: what a tool has no field for is exported as extra data, and restored on import."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby, islice
@@ -21,13 +21,14 @@ class AnnotationExtras(msgspec.Struct, omit_defaults=True, gc=False):
     comment: str = ""
     unsure: bool = False
     unusable: str = ""
-    # Left out when they are m1, m2 and so on, with nothing to add. Only ids, concepts and `edited` are read back.
+    # Omitted if the ids are m1, m2 and so on and there is nothing else to keep. Only ids, concepts and `edited` are
+    # restored.
     marked: tuple[Mention, ...] = ()
     rest: tuple[tuple[str, str], ...] = ()
 
 
 class Extras(msgspec.Struct, omit_defaults=True, gc=False):
-    """Of one sentence. That it is there says that the text is a sentence, and is not to be split again."""
+    """The extra data of one sentence. Its presence also tells the reader not to split the text again."""
 
     document: str
     title: str = ""
@@ -35,32 +36,40 @@ class Extras(msgspec.Struct, omit_defaults=True, gc=False):
     licence: str = ""
     section: str = ""
     # Empty if nobody has labelled the sentence.
-    works: tuple[AnnotationExtras, ...] = ()
-    # The true text, where the tool had to be given another.
+    annotations: tuple[AnnotationExtras, ...] = msgspec.field(default=(), name="works")
+    # The original text, if characters had to be replaced for the tool.
     text: str | None = None
 
 
 def annotations_to_write(record: Record) -> tuple[FileAnnotation, ...]:
-    """What there is to write: for an unlabelled sentence, its starting mentions."""
-    return record.works or (FileAnnotation(Markup(record.mentions or ())),)
+    """The record's annotations, or for an unlabelled sentence its starting mentions."""
+    return record.annotations or (FileAnnotation(Markup(record.mentions or ())),)
 
 
-def extras_of(record: Record, works: Iterable[FileAnnotation]) -> Extras:
-    kept = tuple(map(_work_extras, works)) if record.works else ()
+def extras_of(record: Record, annotations: Iterable[FileAnnotation]) -> Extras:
+    kept = tuple(map(_annotation_extras, annotations)) if record.annotations else ()
     return Extras(record.document, record.title, record.year, record.licence, record.section, kept)
 
 
-def _work_extras(work: FileAnnotation) -> AnnotationExtras:
-    mentions = work.markup.mentions
-    rest = tuple((relation.head, relation.tail) for relation in work.markup.relations if relation.rest)
+def _annotation_extras(annotation: FileAnnotation) -> AnnotationExtras:
+    mentions = annotation.markup.mentions
+    rest = tuple((relation.head, relation.tail) for relation in annotation.markup.relations if relation.rest)
     says_more = rest or any(m.concept or m.edited or m.id != f"m{number}" for number, m in enumerate(mentions, 1))
     return AnnotationExtras(
-        work.annotator, work.comment, work.unsure, work.unusable, mentions if says_more else (), rest
+        annotation.annotator,
+        annotation.comment,
+        annotation.unsure,
+        annotation.unusable,
+        mentions if says_more else (),
+        rest,
     )
 
 
-def restored_record(where: str, reached: float, text: str, extras: Extras, works: list[FileAnnotation]) -> Record:
-    """A sentence back from an export. The tool's mentions and relations count, since they may have been edited."""
+def restored_record(where: str, reached: float, text: str, extras: Extras, annotations: list[FileAnnotation]) -> Record:
+    """A sentence from our own export.
+
+    Mentions and relations come from the tool's fields, which may have been edited.
+    """
     record = Record(where=where, reached=reached, document=extras.document, text=text)
     record.title, record.year, record.licence, record.section = (
         extras.title,
@@ -68,21 +77,21 @@ def restored_record(where: str, reached: float, text: str, extras: Extras, works
         extras.licence,
         extras.section,
     )
-    if not extras.works and not any(work.markup.relations for work in works):
-        record.mentions = works[0].markup.mentions if works else ()
+    if not extras.annotations and not any(annotation.markup.relations for annotation in annotations):
+        record.mentions = annotations[0].markup.mentions if annotations else ()
         return record
-    for index, work in enumerate(works):
-        known = extras.works[index] if index < len(extras.works) else AnnotationExtras(work.annotator)
-        noted = sentence_annotation(text, replace(work, comment=known.comment), work.markup)
-        markup, ids = _markup(work.markup, known)
+    for index, annotation in enumerate(annotations):
+        known = extras.annotations[index] if index < len(extras.annotations) else AnnotationExtras(annotation.annotator)
+        noted = sentence_annotation(text, replace(annotation, comment=known.comment), annotation.markup)
+        markup, ids = _markup(annotation.markup, known)
         unjudged = tuple((frozenset(map(ids, heads)), frozenset(map(ids, tails))) for heads, tails in noted.unjudged)
         notes = {"annotator": known.annotator, "unsure": known.unsure, "unusable": known.unusable}
-        record.works += (replace(noted, markup=markup, unjudged=unjudged, **notes),)
+        record.annotations += (replace(noted, markup=markup, unjudged=unjudged, **notes),)
     return record
 
 
 def _markup(read: Markup, known: AnnotationExtras) -> tuple[Markup, Callable[[str], str]]:
-    """With the ids that it was exported with, and the way from an id as read to those."""
+    """The markup with its original mention ids, and a function from each id as read to the original."""
     if not known.marked:
         return read, str
     earlier = {(mention.spans, mention.type): mention for mention in known.marked}
@@ -104,7 +113,7 @@ def _markup(read: Markup, known: AnnotationExtras) -> tuple[Markup, Callable[[st
 
 
 def unused_name(name: str, taken: set[str]) -> str:
-    """A name that is not yet taken in any letter case, and now is."""
+    """Makes `name` unique among `taken`, ignoring case, and adds it to them."""
     free, number = name, len(taken)
     while free.lower() in taken:
         free, number = f"{name}-{number}", number + 1
@@ -113,7 +122,7 @@ def unused_name(name: str, taken: set[str]) -> str:
 
 
 def without_gaps(text: str, markup: Markup, ids: Iterator[Any]) -> Standoff:
-    """For a tool that has no gaps: a mark for each piece of a mention, joined by links."""
+    """For a tool with no discontinuous mentions: each piece becomes a mention, and GAP relations join the pieces."""
     standoff = Standoff()
     firsts: dict[str, str] = {}
     for mention in markup.mentions:

@@ -39,17 +39,17 @@ def recognises(head: str) -> bool:
 
 
 def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
-    total, finished = _survey(source)
+    total, finished = _count_sentences(source)
     for number, sentence in enumerate(_sentences(source)):
         yield _record(sentence, number / total, finished=finished)
 
 
 def _sentences(source: InputFile) -> Iterator[Element]:
-    # Documents are asked for too, so that they are freed.
+    # Documents are requested too, so that the parser frees them.
     return (element for element in elements(source, "document", "sentence") if element.tag == "sentence")
 
 
-def _survey(source: InputFile) -> tuple[int, bool]:
+def _count_sentences(source: InputFile) -> tuple[int, bool]:
     """How many sentences the file has, and whether a curator went through them all."""
     total = labelled = unlabelled = 0
     for sentence in _sentences(source):
@@ -76,7 +76,7 @@ def _record(sentence: Element, reached: float, *, finished: bool) -> Record:
     if finished or relations or stale or sentence.get("annotated") == "true":
         comment, unsure = sentence.findtext("description") or "", sentence.get("unsure") == "true"
         annotator, unusable = sentence.get("annotator", ""), sentence.get("unusable", "")
-        record.works = (FileAnnotation(markup, annotator, comment, unsure, unusable, tuple(unjudged)),)
+        record.annotations = (FileAnnotation(markup, annotator, comment, unsure, unusable, tuple(unjudged)),)
     else:
         record.mentions = markup.mentions
     return record
@@ -95,7 +95,7 @@ def _mentions(sentence: Element) -> dict[Place, Mention]:
 def _frames(
     sentence: Element, text: str, mentions: dict[Place, Mention]
 ) -> tuple[list[Relation], list[SetAside], list[RelationEnds]]:
-    """The labels; the stale frames, which a resized or deleted mention left behind; and the mentions under those."""
+    """The relations; the stale frames, left behind by a resized or deleted mention; and the pairs to leave unjudged."""
     by_spans = {spans: mention for (spans, _), mention in mentions.items()}
     relations, stale, unjudged = [], [], []
     for frame in sentence.iterfind("base-frame"):
@@ -116,11 +116,13 @@ def _frames(
             why = f"stale {label} frame: its slot {start} to {end} ({text[start:end]!r}) matches no mention"
             stale.append(SetAside(f"line {frame.sourceline}", why, labels=1))
             if not means_no_relation(label):
-                unjudged.append((_under(slots[0][0], mentions), _under(slots[1][0], mentions)))
+                unjudged.append(
+                    (_overlapping_mentions(slots[0][0], mentions), _overlapping_mentions(slots[1][0], mentions))
+                )
     return relations, stale, unjudged
 
 
-def _under(spans: tuple[Span, ...], mentions: dict[Place, Mention]) -> frozenset[str]:
+def _overlapping_mentions(spans: tuple[Span, ...], mentions: dict[Place, Mention]) -> frozenset[str]:
     return frozenset(each.id for each in mentions.values() if each.start < spans[-1][1] and spans[0][0] < each.end)
 
 
@@ -140,9 +142,9 @@ def write(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMet
         for index, record in enumerate(group):
             try:
                 document.set("PMID", record.document)
-                paper = _given(title=record.title, year=str(record.year or ""), licence=record.licence)
+                paper = _attributes(title=record.title, year=str(record.year or ""), licence=record.licence)
                 document.attrib.update(paper)
-                document.extend([_sentence(record, work, index) for work in record.works])
+                document.extend([_sentence(record, annotation, index) for annotation in record.annotations])
             except ValueError:
                 set_aside(unwritable(record))
                 document.append(etree.Comment(" A sentence with a control character is left out here. "))
@@ -155,39 +157,41 @@ def unwritable(record: Record) -> SetAside:
         record.where,
         "it holds a control character, which XML cannot. Export jsonl to keep it",
         sentences=1,
-        mentions=sum(len(work.markup.mentions) for work in record.works),
-        labels=sum(len(work.markup.relations) for work in record.works),
+        mentions=sum(len(annotation.markup.mentions) for annotation in record.annotations),
+        labels=sum(len(annotation.markup.relations) for annotation in record.annotations),
     )
 
 
-def _sentence(record: Record, work: FileAnnotation, index: int) -> Element:
-    unpaired = not work.markup.relations
-    notes = _given(annotator=work.annotator, annotated=unpaired, unsure=work.unsure, unusable=work.unusable)
-    sentence = etree.Element("sentence", notes | _given(section=record.section))
+def _sentence(record: Record, annotation: FileAnnotation, index: int) -> Element:
+    unpaired = not annotation.markup.relations
+    notes = _attributes(
+        annotator=annotation.annotator, annotated=unpaired, unsure=annotation.unsure, unusable=annotation.unusable
+    )
+    sentence = etree.Element("sentence", notes | _attributes(section=record.section))
     etree.SubElement(sentence, "text", idx=str(index)).text = record.text
     etree.SubElement(sentence, "pt", idx=str(index))
-    if work.comment:
-        etree.SubElement(sentence, "description").text = work.comment
+    if annotation.comment:
+        etree.SubElement(sentence, "description").text = annotation.comment
     slots = {}
-    for number, mention in enumerate(work.markup.mentions, 1):
-        slots[mention.id] = slot = _given(
+    for number, mention in enumerate(annotation.markup.mentions, 1):
+        slots[mention.id] = slot = _attributes(
             start=str(mention.start),
             end=str(mention.end),
             type=mention.type,
             status="human" if mention.edited else "machine",
             spans=len(mention.spans) > 1 and " ".join(f"{start}-{end}" for start, end in mention.spans),
         )
-        extras = _given(id=mention.id != f"m{number}" and mention.id, concept=mention.concept)
+        extras = _attributes(id=mention.id != f"m{number}" and mention.id, concept=mention.concept)
         etree.SubElement(sentence, "ne", slot | extras)
-    for relation in work.markup.relations:
+    for relation in annotation.markup.relations:
         kind = _FRAME_TYPES.get(relation.label, relation.label)
         # A project's own "general-connectivity" must not come back as "general".
         own = relation.label.lower() in _LABELS and relation.label
-        frame = etree.SubElement(sentence, "base-frame", _given(type=kind, label=own, rest=relation.rest))
+        frame = etree.SubElement(sentence, "base-frame", _attributes(type=kind, label=own, rest=relation.rest))
         etree.SubElement(frame, "slot", slots[relation.head])
         etree.SubElement(frame, "slot", slots[relation.tail])
     return sentence
 
 
-def _given(**attributes: str | bool | None) -> dict[str, str]:
+def _attributes(**attributes: str | bool | None) -> dict[str, str]:
     return {name: "true" if value is True else value for name, value in attributes.items() if value}

@@ -1,4 +1,4 @@
-"""From what a tool's file says about a text to markup that fits the text. Whatever does not fit is listed."""
+"""Turning a tool's standoff annotations, with its own ids and offsets, into markup. What does not fit is set aside."""
 
 import re
 from collections import Counter, defaultdict
@@ -40,47 +40,50 @@ class RawRelation(msgspec.Struct, gc=False):
     head: str
     tail: str
     label: str
-    # The file says so in an attribute. Without that, the label would claim the opposite.
+    # An attribute negates the relation, so its label alone would claim the opposite.
     negated: bool = False
     predicted: bool = False
 
 
 @dataclass
 class Standoff:
-    """One person's marks and links on one text."""
+    """One person's mentions and relations on one text, as the file gives them."""
 
     marks: list[RawMention] = field(default_factory=list)
     links: list[RawRelation] = field(default_factory=list)
     annotator: str = ""
-    # Of each relation that the reader set aside: the ids of the marks that may be its one end, and its other.
+    # For each relation that the reader set aside: the ids of its possible heads, and of its possible tails.
     unjudged: list[tuple[Collection[str], Collection[str]]] = field(default_factory=list)
     # The reader set aside a mention, which may have been anywhere in the text.
     lacks_mentions: bool = False
 
-    def assume_nothing(self) -> None:
-        """For a file that may relate any of these marks, in a way that was not read."""
+    def leave_all_unjudged(self) -> None:
+        """For a file that may relate any of these mentions in a way that the reader cannot read."""
         everything = [mark.id for mark in self.marks]
         self.unjudged.append((everything, everything))
 
-    def work(
+    def to_annotation(
         self,
         text: str,
         set_aside: ReportSetAside,
         units: Sequence[offsets.OffsetUnit] = USUAL_UNITS,
         *,
-        ours: bool = False,
+        is_own_export: bool = False,
     ) -> RunningTextAnnotation:
-        """`units` are the ways that the file may count, the likeliest first. Our own exports are not tidied."""
-        marks, links = _gaps_closed(self.marks, self.links)
+        """`units` are the offset units to try, the likeliest first.
+
+        Spans in our own exports are not trimmed or joined.
+        """
+        marks, links = _with_gaps_joined(self.marks, self.links)
         mentions: dict[Place, Mention] = {}
         # Two marks may have one id.
         ids: defaultdict[str, set[str]] = defaultdict(set)
         lost = [(0, len(text))] if self.lacks_mentions else []
         notes: dict[str, str] = {}
         for mark, fitted in zip(marks, locate_mentions(text, marks, units), strict=True):
-            spans = fitted if ours else joined_spans(text, _trimmed(text, fitted))
+            spans = fitted if is_own_export else joined_spans(text, _trimmed(text, fitted))
             if not spans:
-                why = "a mention of nothing but space" if fitted else _misfit(text, mark)
+                why = "a mention of nothing but space" if fitted else _why_mismatched(text, mark)
                 set_aside(SetAside(mark.where, why, mentions=1))
                 lost += () if fitted else _possible_places(text, mark)
                 continue
@@ -95,8 +98,8 @@ class Standoff:
             if mark.note:
                 notes[mention.id] = f"{notes.get(mention.id, '')} {mark.note}".strip()
         relations, unkept = _relations(links, ids, set_aside)
-        markup = Markup(tuple(mentions.values()), relations if ours else _negatives_last(relations))
-        # An id that the reader has accounted for, such as an event's, is no unknown end.
+        markup = Markup(tuple(mentions.values()), relations if is_own_export else _negatives_last(relations))
+        # An id that the reader has dealt with, such as an event's, does not count as an unknown end.
         known = {mark.id for mark in marks}.union(*(end for ends in self.unjudged for end in ends))
         unjudged = [(_mentions(heads, ids), _mentions(tails, ids)) for heads, tails in self.unjudged]
         unjudged += [_possible_ends(link, ids, known) for link in unkept]
@@ -108,13 +111,13 @@ def _mentions(marks: Iterable[str], ids: Mapping[str, set[str]]) -> frozenset[st
 
 
 def _possible_ends(link: RawRelation, ids: Mapping[str, set[str]], known: Collection[str]) -> RelationEnds:
-    """An end that names no mark may have meant any mention."""
+    """The mentions that a relation's ends may be. An end with an unknown id may be any mention."""
     heads, tails = (_mentions([end] if end in known else ids, ids) for end in (link.head, link.tail))
     return heads, tails
 
 
 def _possible_places(text: str, mark: RawMention) -> Iterator[Span]:
-    """Of a mark that does not fit: at its offsets, wherever its words are, or failing both, anywhere."""
+    """Where a mismatched mention may be: at its offsets, wherever its words occur, or failing both, anywhere."""
     stated = [(start, end) for start, end in mark.spans if 0 <= start < min(end, len(text))]
     quoted = [each.span() for each in re.finditer(re.escape(mark.quote), text)] if mark.quote else []
     yield from stated + quoted or [(0, len(text))]
@@ -123,13 +126,13 @@ def _possible_places(text: str, mark: RawMention) -> Iterator[Span]:
 def locate_mentions(
     text: str, marks: Sequence[RawMention], units: Sequence[offsets.OffsetUnit]
 ) -> list[tuple[Span, ...]]:
-    """Each mark's spans in code points, or none, in the unit that explains the most marks."""
+    """Each mention's spans in code points, or () if it does not fit. Uses the unit that fits the most mentions."""
     best: list[tuple[Span, ...]] = []
     best_score = -1
     for unit in units:
         convert = unit(text)
         placed = [_fitted(text, mark, convert) for mark in marks]
-        score = sum(_is_convincing(text, mark, spans) for mark, spans in zip(marks, placed, strict=True))
+        score = sum(_is_plausible(text, mark, spans) for mark, spans in zip(marks, placed, strict=True))
         if score == len(marks):
             return placed
         if score > best_score:
@@ -151,7 +154,7 @@ def _fitted(text: str, mark: RawMention, convert: offsets.ConvertOffset) -> tupl
     return spans if pieces == [mark.quote] or is_quoted(mark.quote, pieces, text[spans[0][0] : reached]) else ()
 
 
-def _is_convincing(text: str, mark: RawMention, spans: tuple[Span, ...]) -> bool:
+def _is_plausible(text: str, mark: RawMention, spans: tuple[Span, ...]) -> bool:
     """With no quote to go by, the right unit is the one that gives whole words."""
     if not spans or mark.quote is not None:
         return bool(spans)
@@ -168,7 +171,7 @@ def _trimmed(text: str, spans: tuple[Span, ...]) -> tuple[Span, ...]:
     )
 
 
-def _misfit(text: str, mark: RawMention) -> str:
+def _why_mismatched(text: str, mark: RawMention) -> str:
     places = ", ".join(f"{start} to {end}" for start, end in mark.spans[:5]) or "none"
     found = " ".join(text[max(start, 0) : end][:60] for start, end in mark.spans[:5])
     name = mark.id if mark.quote is None else mark.quote
@@ -182,7 +185,7 @@ def _concept(mark: RawMention, set_aside: ReportSetAside) -> str | None:
     return None if mark.concept in NO_CONCEPT else mark.concept
 
 
-def _gaps_closed(marks: list[RawMention], links: list[RawRelation]) -> tuple[list[RawMention], list[RawRelation]]:
+def _with_gaps_joined(marks: list[RawMention], links: list[RawRelation]) -> tuple[list[RawMention], list[RawRelation]]:
     known = {mark.id: mark for mark in marks}
     gaps = [link for link in links if link.label == GAP]
     heads = {link.head for link in gaps}
@@ -203,7 +206,7 @@ def _gaps_closed(marks: list[RawMention], links: list[RawRelation]) -> tuple[lis
 def _relations(
     links: list[RawRelation], ids: Mapping[str, set[str]], set_aside: ReportSetAside
 ) -> tuple[tuple[Relation, ...], list[RawRelation]]:
-    """Those that can be kept, and the links that relate their ends but cannot."""
+    """The relations that can be kept, and those that cannot but still show that their ends are related."""
     relations: dict[Relation, None] = {}
     unkept = []
     # A link to an id that two marks have could mean either.
@@ -240,7 +243,10 @@ def _negatives_last(relations: tuple[Relation, ...]) -> tuple[Relation, ...]:
 
 
 class UnkeptCounter:
-    """Losses that would repeat on every record. Each kind is listed once, with its count and first place."""
+    """Counts what recurs in every record, such as an unknown field.
+
+    Each kind is set aside once, with its first place.
+    """
 
     def __init__(self) -> None:
         self._counts: Counter[str] = Counter()

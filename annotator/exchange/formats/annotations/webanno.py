@@ -73,9 +73,9 @@ def recognises(head: str) -> bool:
 
 def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
     layers, sentences = _parse(source)
-    tally = UnkeptCounter()
-    _annotate(layers, sentences, set_aside, tally)
-    tally.report(set_aside)
+    counter = UnkeptCounter()
+    _annotate(layers, sentences, set_aside, counter)
+    counter.report(set_aside)
     document, annotator = _names(source)
     is_annotated = any(sentence.standoff.marks for sentence in sentences)
     texts = ["", *("\n".join(sentence.lines).strip() for sentence in sentences), ""]
@@ -83,9 +83,9 @@ def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
         before, text, after = texts[index : index + 3]
         record = Record(where=sentence.where, reached=index / len(sentences), document=document, text=text)
         record.before, record.after, sentence.standoff.annotator = before, after, annotator
-        work = sentence.standoff.work(text, set_aside, JAVA_UNITS)
+        annotation = sentence.standoff.to_annotation(text, set_aside, JAVA_UNITS)
         if is_annotated:
-            record.works = (sentence_annotation(text, work, work.markup),)
+            record.annotations = (sentence_annotation(text, annotation, annotation.markup),)
         yield record
 
 
@@ -139,16 +139,16 @@ def _stacked(layer: _Layer, row: _Row) -> list[dict[str, tuple[str, ...]]]:
     return stack
 
 
-def _label(layer: _Layer, values: dict[str, tuple[str, ...]], where: str, tally: UnkeptCounter) -> str:
+def _label(layer: _Layer, values: dict[str, tuple[str, ...]], where: str, counter: UnkeptCounter) -> str:
     chosen = layer.label_feature
     for feature, (value, *_) in values.items():
         if value and feature != chosen and feature.lower() not in _CONCEPTS and not feature.startswith("BT_"):
-            tally.add(where, f"the feature {feature!r} of the layer {layer.short_name}")
+            counter.add(where, f"the feature {feature!r} of the layer {layer.short_name}")
     return values.get(chosen or "", ("",))[0] or layer.short_name
 
 
 def _annotate(
-    layers: list[_Layer], sentences: list[_Sentence], set_aside: ReportSetAside, tally: UnkeptCounter
+    layers: list[_Layer], sentences: list[_Sentence], set_aside: ReportSetAside, counter: UnkeptCounter
 ) -> None:
     rows = [row for sentence in sentences for row in sentence.rows]
     words = {row.id: row.token for row in rows}
@@ -163,7 +163,7 @@ def _annotate(
         unkept += _chains(found) if layer.kind == "CH" else _slots(layer, rows)
         if layer.kind == "CH" or _GRAMMAR.search(layer.name):
             for row, _ in found:
-                tally.add(row.where, f"an annotation of the layer {layer.short_name}")
+                counter.add(row.where, f"an annotation of the layer {layer.short_name}")
         elif layer.kind == "SP":
             firsts: dict[str, dict[str, tuple[str, ...]]] = {}
             for index, (row, values) in enumerate(found):
@@ -175,11 +175,16 @@ def _annotate(
                 ends.setdefault((layer.name, row.id, ""), name)
             for name, values in firsts.items():
                 _add_mark(
-                    name, _label(layer, values, spans[name][0].where, tally), values, spans[name], sentences, set_aside
+                    name,
+                    _label(layer, values, spans[name][0].where, counter),
+                    values,
+                    spans[name],
+                    sentences,
+                    set_aside,
                 )
         else:
             for row, values in found:
-                link = _link(layer, row, values, ends, tally)
+                link = _link(layer, row, values, ends, counter)
                 head, tail = spans.get(link.head), spans.get(link.tail)
                 if not (head and tail):
                     source = values.get(layer.features[-1], ("",))[0]
@@ -231,9 +236,9 @@ def _link(
     row: _Row,
     values: dict[str, tuple[str, ...]],
     ends: dict[tuple[str, str, str], str],
-    tally: UnkeptCounter,
+    counter: UnkeptCounter,
 ) -> RawRelation:
-    """It is written on its target, and names its source."""
+    """WebAnno writes a relation on its tail's row, and names its head's token there."""
     base = layer.features[-1]
     token, *numbers = values.get(base, ("", "", ""))
     head, tail = (
@@ -241,7 +246,7 @@ def _link(
         for end, number in zip((token, row.id), numbers, strict=True)
     )
     others = {feature: value[0] for feature, value in values.items() if feature != layer.label_feature}
-    return RawRelation(row.where, head, tail, _label(layer, values, row.where, tally), any_negates(others))
+    return RawRelation(row.where, head, tail, _label(layer, values, row.where, counter), any_negates(others))
 
 
 def _add_mark(

@@ -1,4 +1,4 @@
-"""A data set's README.md: the header that `datasets` reads, and the card that people do."""
+"""A data set's README.md: a YAML header for Hugging Face `datasets`, and a card for people."""
 
 import re
 from collections import Counter, defaultdict
@@ -10,7 +10,7 @@ from annotator.exchange.formats.records import ExportMetadata, Record
 from ml.schema import Label
 
 SPLITS = {"training": "train", "validation": "validation", "test": "test"}
-LISTED = 20
+MAX_LISTED = 20
 _ACTIVE = re.compile(r"(\\.)|<(?=[A-Za-z/!?])|!(?=\[)|(?<=\])[(:](?!\s*https?://)")
 
 
@@ -18,7 +18,7 @@ def _fields(**types: str) -> list[dict[str, object]]:
     return [{"name": name, "dtype": kind} for name, kind in types.items()]
 
 
-# Stated, because Arrow would guess from the first rows, where a field may be empty.
+# The types are stated because Arrow would guess them from the first rows, where a field may be empty.
 FEATURES = [
     *_fields(document="string", text="string"),
     {
@@ -33,7 +33,7 @@ FEATURES = [
     *_fields(title="string", year="int32", section="string", licence="string"),
     *_fields(annotator="string", comment="string", unsure="bool", unusable="string"),
 ]
-USE = """Load it with `datasets.load_dataset("path/to/this/folder")`. A row is one sentence with its mentions and
+USAGE_NOTE = """Load it with `datasets.load_dataset("path/to/this/folder")`. A row is one sentence with its mentions and
 labelled pairs. Offsets are Unicode code points, end exclusive. **A pair that is not in `relations` was not judged: do
 not take it for no-relation.** `rest` marks a label that was given to all of a sentence's remaining pairs at once.
 No document, and no text, is in two splits."""
@@ -53,7 +53,7 @@ class DatasetStatistics:
 
     def add(self, split: str, document: Sequence[Record]) -> None:
         first, counts = document[0], self.counts[split]
-        markups = [work.markup for record in document for work in record.works]
+        markups = [annotation.markup for record in document for annotation in record.annotations]
         labels = [relation.label for markup in markups for relation in markup.relations]
         counts["Documents"] += 1
         counts["Sentences"] += len(document)
@@ -63,12 +63,12 @@ class DatasetStatistics:
         self.licences[first.licence or "Not recorded"] += 1
         if first.year:
             self.years.add(first.year)
-        if len(self.first_documents) < LISTED:
+        if len(self.first_documents) < MAX_LISTED:
             self.first_documents.append((first.document, first.title))
 
 
-def readme(tally: DatasetStatistics, about: ExportMetadata) -> str:
-    files = [{"split": SPLITS[split], "path": f"{SPLITS[split]}.jsonl"} for split in tally.splits]
+def readme(statistics: DatasetStatistics, about: ExportMetadata) -> str:
+    files = [{"split": SPLITS[split], "path": f"{SPLITS[split]}.jsonl"} for split in statistics.splits]
     header = {
         "pretty_name": about.name,
         "configs": [{"config_name": "default", "data_files": files}],
@@ -79,15 +79,15 @@ def readme(tally: DatasetStatistics, about: ExportMetadata) -> str:
     labels = [(label.name, _kind(label), label.definition) for label in schema.current_labels]
     parts = [
         f"---\n{yaml.safe_dump(header, sort_keys=False)}---",
-        f"# {_plain(about.name)}",
-        _inert(schema.description),
-        USE,
-        *_counts(tally, about),
+        f"# {_escaped(about.name)}",
+        _without_active_markdown(schema.description),
+        USAGE_NOTE,
+        *_counts(statistics, about),
         "## Schema",
         _table(["Mention type", "Definition"], types),
         _table(["Label", "Kind", "Definition"], labels) if labels else "",
-        *_sources(tally),
-        _inert(about.card()),
+        *_sources(statistics),
+        _without_active_markdown(about.card()),
     ]
     return "\n\n".join(filter(None, parts))
 
@@ -96,41 +96,42 @@ def _kind(label: Label) -> str:
     return ("head to tail" if label.directed else "undirected") + (", target" if label.target else "")
 
 
-def _counts(tally: DatasetStatistics, about: ExportMetadata) -> list[str]:
+def _counts(statistics: DatasetStatistics, about: ExportMetadata) -> list[str]:
     def row(name: str, counts: dict[str, Counter[str]]) -> list[object]:
-        each = [counts[split][name] for split in tally.splits]
+        each = [counts[split][name] for split in statistics.splits]
         return [name, *each, sum(each)]
 
-    rows = [row(name, tally.counts) for name in ("Documents", "Sentences", "Mentions", "Labelled pairs")]
-    rows += [row(label.name, tally.labels) for label in about.schema.current_labels]
-    empty = [name for split, name in SPLITS.items() if split not in tally.splits]
+    rows = [row(name, statistics.counts) for name in ("Documents", "Sentences", "Mentions", "Labelled pairs")]
+    rows += [row(label.name, statistics.labels) for label in about.schema.current_labels]
+    empty = [name for split, name in SPLITS.items() if split not in statistics.splits]
     return [
         "## Counts",
-        _table(["", *(SPLITS[split] for split in tally.splits), "all"], rows),
+        _table(["", *(SPLITS[split] for split in statistics.splits), "all"], rows),
         f"No sentence fell in: {', '.join(empty)}." if empty else "",
     ]
 
 
-def _sources(tally: DatasetStatistics) -> list[str]:
-    years = f", the latest from {max(tally.years)} and the earliest from {min(tally.years)}" if tally.years else ""
+def _sources(statistics: DatasetStatistics) -> list[str]:
+    known = statistics.years
+    years = f", the latest from {max(known)} and the earliest from {min(known)}" if known else ""
     return [
         "## Sources",
-        f"`sources.csv` lists every document ({tally.licences.total():,}{years}). Each text stays under its source's "
-        "licence: check those before you share this.",
-        _table(["Licence", "Documents"], tally.licences.most_common(LISTED)),
-        _table(["First documents", "Title"], tally.first_documents),
+        f"`sources.csv` lists every document ({statistics.licences.total():,}{years}). Each text stays under its "
+        "source's licence: check those before you share this.",
+        _table(["Licence", "Documents"], statistics.licences.most_common(MAX_LISTED)),
+        _table(["First documents", "Title"], statistics.first_documents),
     ]
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    cells = [[f"{cell:,}" if isinstance(cell, int) else _plain(str(cell)) for cell in row] for row in (header, *rows)]
+    cells = [[f"{cell:,}" if isinstance(cell, int) else _escaped(str(cell)) for cell in row] for row in (header, *rows)]
     return "\n".join(f"| {' | '.join(row)} |" for row in (cells[0], ["---"] * len(header), *cells[1:]))
 
 
-def _inert(markdown: str) -> str:
-    """Raw HTML, images and links to anything but the web stay text. What is escaped already is kept."""
+def _without_active_markdown(markdown: str) -> str:
+    """Escapes raw HTML, images, and links to anything but the web. Existing escapes are kept."""
     return _ACTIVE.sub(lambda match: match[1] or f"\\{match[0]}", markdown)
 
 
-def _plain(text: str) -> str:
+def _escaped(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&]", r"\\\g<0>", " ".join(text.split()))

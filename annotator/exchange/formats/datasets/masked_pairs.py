@@ -9,7 +9,7 @@ from annotator.exchange.formats.records import ExportMetadata, FileAnnotation, R
 from ml.markup import Mention, Relation
 from ml.text.spreadsheets import escape_formula
 
-REDUCED = "documents, label names, direction and notes: a row has only the masked text, and 1 or 0"
+NOT_IN_FORMAT = "documents, label names, direction and notes: a row has only the masked text, and 1 or 0"
 _BREAKS = re.compile("[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 
 
@@ -18,20 +18,20 @@ def write(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMet
 
 
 def _rows(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMetadata) -> Iterator[tuple[Cell, ...]]:
-    # The paper's two columns will do only where no test row can lie among training rows.
+    # The split column can be left out, as in the paper, only if all rows are of one split.
     width = 2 if about.one_split else 3
     yield ("sentence", "label", "split")[:width]
     masks = {name: f"${'_'.join(name.upper().split())}$" for name in about.schema.type_names}
     targets = about.schema.targets
-    set_aside(SetAside("every row", REDUCED))
+    set_aside(SetAside("every row", NOT_IN_FORMAT))
     for record in records:
-        # One character for one, so the offsets hold.
+        # Each break becomes one space, so that the offsets stay valid.
         text, breaks = _BREAKS.subn(" ", record.text)
         if breaks:
             set_aside(SetAside(record.where, "its tabs and line breaks, which became spaces"))
         written = []
-        for work in record.works:
-            rows = _masked_pairs(text, work, masks, record.where, set_aside)
+        for annotation in record.annotations:
+            rows = _masked_pairs(text, annotation, masks, record.where, set_aside)
             written.append([pair for pair, _ in rows])
             if any(escape_formula(masked) != masked for _, masked in rows):
                 set_aside(SetAside(record.where, "its exact start: an apostrophe keeps a spreadsheet from running it"))
@@ -42,14 +42,14 @@ def _rows(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMet
 
 
 def _masked_pairs(
-    text: str, work: FileAnnotation, masks: dict[str, str], where: str, set_aside: ReportSetAside
+    text: str, annotation: FileAnnotation, masks: dict[str, str], where: str, set_aside: ReportSetAside
 ) -> list[tuple[Relation, str]]:
-    pairs = work.markup.relations
-    if pairs and (work.unusable or ("$" in text and any(mask in text for mask in masks.values()))):
-        why = "it is marked unusable" if work.unusable else "its text already holds what would be read as a mask"
+    pairs = annotation.markup.relations
+    if pairs and (annotation.unusable or ("$" in text and any(mask in text for mask in masks.values()))):
+        why = "it is marked unusable" if annotation.unusable else "its text already holds what would be read as a mask"
         set_aside(SetAside(where, why, labels=len(pairs), count=len(pairs)))
         return []
-    mentions = {mention.id: mention for mention in work.markup.mentions}
+    mentions = {mention.id: mention for mention in annotation.markup.mentions}
     rows = [
         (pair, masked) for pair in pairs if (masked := _mask(text, mentions[pair.head], mentions[pair.tail], masks))
     ]
@@ -60,7 +60,10 @@ def _masked_pairs(
 
 
 def _mask(text: str, head: Mention, tail: Mention, masks: dict[str, str]) -> str:
-    """Empty if they overlap. A mention with gaps has its mask on its first part, and its other parts removed."""
+    """The masked text, or "" if the mentions overlap.
+
+    A mention with gaps is masked at its first part, and loses the others.
+    """
     cuts = [(*span, "" if later else masks[end.type]) for end in (head, tail) for later, span in enumerate(end.spans)]
     cuts.sort()
     masked = text[: cuts[0][0]]

@@ -30,15 +30,20 @@ def _rows(
     for record in records:
         document, sentence = text(record.document), text(record.text)
         source = (text(record.title), record.year, text(record.section), text(record.licence), record.split)
-        for work in record.works:
-            notes = (text(work.annotator), _yes(work.unsure), text(work.unusable), text(work.comment))
-            words = {mention.id: text(mention.surface(record.text)) for mention in work.markup.mentions}
-            details = {mention.id: _details(mention, text) for mention in work.markup.mentions}
-            for pair in work.markup.relations:
+        for annotation in record.annotations:
+            notes = (
+                text(annotation.annotator),
+                _yes(annotation.unsure),
+                text(annotation.unusable),
+                text(annotation.comment),
+            )
+            words = {mention.id: text(mention.surface(record.text)) for mention in annotation.markup.mentions}
+            details = {mention.id: _details(mention, text) for mention in annotation.markup.mentions}
+            for pair in annotation.markup.relations:
                 claim = (document, words[pair.head], labels[pair.label], words[pair.tail], sentence)
                 manner = (_yes(pair.label in directed), _yes(pair.rest))
                 yield [*claim, *manner, *details[pair.head], *details[pair.tail], *source, *notes]
-        report_unpaired(record, [work.markup.relations for work in record.works], set_aside)
+        report_unpaired(record, [annotation.markup.relations for annotation in record.annotations], set_aside)
 
 
 def _yes(flag: bool) -> str:
@@ -94,7 +99,7 @@ def _write_row(sheet: Any, number: int, row: list[Cell], set_aside: ReportSetAsi
                 )
                 cell = cell[:CELL_LENGTH]
             if cell.startswith("<r>"):
-                # XlsxWriter would take this for markup of its own. In pieces, it stays text.
+                # XlsxWriter would take "<r>" for its own rich-text markup. Written in pieces, it stays text.
                 sheet.write_rich_string(number, column, cell[0], cell[1], cell[2:])
             else:
                 sheet.write_string(number, column, cell)

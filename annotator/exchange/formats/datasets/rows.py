@@ -15,20 +15,22 @@ _ROWS_PER_WRITE = 500
 
 
 def report_unpaired(record: Record, written: Sequence[Sequence[Relation]], set_aside: ReportSetAside) -> None:
-    """`written` has, for each of the record's works, the pairs that got a row."""
+    """Sets aside what is in no row. `written` has, for each annotation of the record, the pairs that got a row."""
     mentions = sum(
-        len(work.markup.mentions) - len({end for pair in pairs for end in (pair.head, pair.tail)})
-        for work, pairs in zip(record.works, written, strict=True)
+        len(annotation.markup.mentions) - len({end for pair in pairs for end in (pair.head, pair.tail)})
+        for annotation, pairs in zip(record.annotations, written, strict=True)
     )
     if not any(written):
         set_aside(SetAside(record.where, "it has no labelled pair to make a row of", sentences=1, mentions=mentions))
         return
     if mentions:
         set_aside(SetAside(record.where, "mentions that are in no row's pair", mentions=mentions, count=mentions))
-    for work, pairs in zip(record.works, written, strict=True):
+    for annotation, pairs in zip(record.annotations, written, strict=True):
         if not pairs:
             set_aside(
-                SetAside(record.where, f"the annotation by {work.annotator} has no labelled pair to make a row of")
+                SetAside(
+                    record.where, f"the annotation by {annotation.annotator} has no labelled pair to make a row of"
+                )
             )
 
 
@@ -42,7 +44,7 @@ def delimited(rows: Iterable[Iterable[Cell]], **dialect: Any) -> Iterator[bytes]
 
 def spreadsheet_csv(rows: Iterable[Iterable[Cell]]) -> Iterator[bytes]:
     """The text in `rows` has been through `guarded`."""
-    # Without the mark, Excel reads UTF-8 in the system's old code page.
+    # Without a byte-order mark, Excel reads UTF-8 in the system's legacy code page.
     yield "\ufeff".encode()
     yield from delimited(rows, quoting=csv.QUOTE_NONNUMERIC)
 

@@ -1,4 +1,4 @@
-"""Taking an abstract's headings and copyright line out of its sentences, so that all formats give the same ones."""
+"""Taking headings and the copyright line out of an abstract, so that every format gives the same sentences."""
 
 import re
 from typing import NamedTuple
@@ -38,7 +38,7 @@ def squeeze(text: str) -> str:
 
 
 def sections(text: str, section: str = ABSTRACT) -> list[TextPart]:
-    """Cut at "METHODS:" and "Results:"."""
+    """Divides the text at headings such as "METHODS:" and "Results:"."""
     parts: list[TextPart] = []
     start = 0
     for colon in _COLON.finditer(text):

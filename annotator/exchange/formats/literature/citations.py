@@ -2,7 +2,7 @@
 
 import re
 
-# Control characters, which XML cannot hold.
+# Placeholders for citations. XML cannot hold control characters, so they never clash with the text.
 _NUMBER, _OPEN, _CLOSE = "\x01", "\x02", "\x03"
 _NUMBERED = re.compile(r"[\W\d]*\d[a-z]?\W*|\W*")
 _YEAR = re.compile(r"\W*(?:1[6-9]|20)\d\d[a-z]?\W*")
@@ -17,7 +17,7 @@ _LOOSE = re.compile(rf"(?:(?<=\w),)? ?{_NUMBER}(?=[.,;:)\]]|$)")
 
 
 def citation_placeholder(text: str) -> str:
-    """What stands for a citation until `without_citations` has seen its surroundings."""
+    """The placeholder for a citation, until `without_citations` has seen the text around it."""
     if _NUMBERED.fullmatch(text) and not _YEAR.fullmatch(text):
         # A bracket may open inside one citation and close outside it, or inside another.
         opens, closes = text.startswith(("[", "(")), text.endswith(("]", ")"))

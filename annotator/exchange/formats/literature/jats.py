@@ -27,9 +27,9 @@ def recognises(head: str) -> bool:
 
 
 def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
-    tally = SetAsideCounter()
-    papers = (_paper(article, reached, tally) for reached, article in elements_with_progress(source, "{*}article"))
-    return records_of(papers, source, set_aside, tally)
+    counter = SetAsideCounter()
+    papers = (_paper(article, reached, counter) for reached, article in elements_with_progress(source, "{*}article"))
+    return records_of(papers, source, set_aside, counter)
 
 
 def article_name(article: Element) -> str:
@@ -38,7 +38,7 @@ def article_name(article: Element) -> str:
     return pmcid or identifier_of(pmid=ids.get("pmid", ""), doi=ids.get("doi", ""))
 
 
-def _paper(article: Element, reached: float, tally: SetAsideCounter) -> Paper:
+def _paper(article: Element, reached: float, counter: SetAsideCounter) -> Paper:
     # PMC's OAI service puts the whole article in a namespace, and MathML has its own.
     for element in article.iter("{*}*"):
         element.tag = element.tag.rpartition("}")[2]
@@ -46,9 +46,9 @@ def _paper(article: Element, reached: float, tally: SetAsideCounter) -> Paper:
     where = name or f"line {article.sourceline}"
     abstracts = [part for each in article.iterfind("front/article-meta/abstract") for part in _parts(each, ABSTRACT)]
     body = [part for each in article.iterchildren("body", "floats-group", "floats-wrap") for part in _parts(each, "")]
-    tally.add(where, "articles with no full text in the file", not body)
-    tally.add(where, "tables, of which only the caption is read", len(article.findall(".//table-wrap")))
-    tally.add(where, "appendices and sub-articles", len(article.xpath("back//app | sub-article | response")))
+    counter.add(where, "articles with no full text in the file", not body)
+    counter.add(where, "tables, of which only the caption is read", len(article.findall(".//table-wrap")))
+    counter.add(where, "appendices and sub-articles", len(article.xpath("back//app | sub-article | response")))
     titles = article.iterfind("front/article-meta/title-group/article-title")
     title = next((_prose(each, []) for each in titles), "")
     years = filter(None, (year_of(text_of(year)) for year in article.iterfind("front/article-meta/pub-date/year")))
@@ -56,7 +56,7 @@ def _paper(article: Element, reached: float, tally: SetAsideCounter) -> Paper:
 
 
 def _licence(article: Element) -> str:
-    """Its address if there is one, or else its words."""
+    """The licence's URL if there is one, or else its text."""
     for meta in article.iterfind("front/article-meta"):
         links = meta.xpath(".//license/@*[local-name()='href'] | .//license_ref/text()")
         links += meta.xpath(".//license//ext-link/@*[local-name()='href'][contains(., 'creativecommons')]")
@@ -83,7 +83,7 @@ def _parts(element: Element, section: str) -> Iterator[TextPart]:
 
 
 def _prose(paragraph: Element, inner: list[Element]) -> str:
-    """`inner` is given the figures and lists that stand inside the paragraph, to be read after it."""
+    """The paragraph's text. Figures and lists inside it are appended to `inner`, to be read after it."""
 
     def stand_in(element: Element) -> str | None:
         if element.tag in _FLOATS or element.tag in _BLOCKS:
@@ -118,6 +118,6 @@ def _run_in_heading(paragraph: Element) -> Element | None:
         return None
     first = paragraph[0]
     words = text_of(first) if first.tag in ("bold", "italic") else ""
-    # "E." before "coli" is not one.
+    # The length test keeps "E." in "E. coli" from being a heading.
     short = len(words) > 3 and len(words.split()) <= 5
     return first if short and words.endswith((".", ":")) and (first.tail or "").strip()[:1].isupper() else None

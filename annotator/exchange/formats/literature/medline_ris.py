@@ -45,7 +45,7 @@ def read_ris(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
 
 
 def _entries(source: InputFile, tagged: re.Pattern[str], first_tag: str) -> Iterator[tuple[Line, list[str]]]:
-    """Each record's lines, laid out as the parsers need them. Given a whole file, they skip what is not."""
+    """Each record's lines, in the strict layout that the parsers need. They silently skip lines in any other layout."""
     start: Line | None = None
     lines: list[str] = []
     for line in numbered_lines(source):

@@ -45,7 +45,7 @@ def heading_key(heading: str) -> str:
 
 
 def find_fields(headings: Sequence[str], known: Mapping[str, str] = HEADINGS) -> dict[str, int]:
-    """Where each field is that has one of its usual headings."""
+    """The column of each field that has one of its usual headings."""
     keys = [heading_key(heading) for heading in headings]
     places = {field: [keys.index(key) for key in usual.split() if key in keys] for field, usual in known.items()}
     return {field: found[0] for field, found in places.items() if found}
@@ -75,7 +75,7 @@ def _name(where: str, values: Mapping[str, str], source: InputFile) -> str:
     if name := identifier_of(pmid=pmid, pmcid=pmcid, doi=doi):
         return name
     if not other and (number := _COUNT.fullmatch(abstract)):
-        # The name that eHOST's review sheets of the Sjögren's corpus lead to as well.
+        # The eHOST reader gives the Sjögren's corpus these names too, so that both reach one document.
         return f"abstract {number[1]}"
     if count := _COUNT.fullmatch(other):
         return local_name(source, count[1])
@@ -84,7 +84,7 @@ def _name(where: str, values: Mapping[str, str], source: InputFile) -> str:
 
 
 def _id(where: str, cell: str) -> str:
-    """As it was before a spreadsheet took it for a number."""
+    """The id as it was before a spreadsheet formatted it as a number."""
     cell = squeeze(normalize("NFKC", cell))
     if power := _POWER.fullmatch(cell):
         if len(power[2]) < int(power[3]):

@@ -28,7 +28,7 @@ _BLOCK_TAG = re.compile(r"</?(?:jats:)?(?:p|br|sec)\s?/?>", re.IGNORECASE)
 _ESCAPED_SCRIPT = re.compile(r"&lt;(/?(?:su[bp]|inf))&gt;", re.IGNORECASE)
 _MATHML = re.compile(r"<(?:\w+:)?math\b[^<>]*>.{0,20000}?</(?:\w+:)?math>", re.DOTALL)
 _MINUS = re.compile("&(?:minus|#8722|#x2212);")
-# In text that was copied from a terminal, one would hide the tag that starts a line.
+# Terminal colour codes, which would hide the tag at the start of a line.
 _COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _NOTHING = re.compile(r"\W*(?:na|n/a|nan|null|none|(?:no (?:abstract|title) |not )available|no abstract)?\W*", re.I)
@@ -65,20 +65,20 @@ class SetAsideCounter:
 
 
 def records_of(
-    papers: Iterable[Paper], source: InputFile, set_aside: ReportSetAside, tally: SetAsideCounter | None = None
+    papers: Iterable[Paper], source: InputFile, set_aside: ReportSetAside, counter: SetAsideCounter | None = None
 ) -> Iterator[Record]:
-    tally = tally or SetAsideCounter()
+    counter = counter or SetAsideCounter()
     titled = ""
-    namesakes: defaultdict[str, dict[int, int]] = defaultdict(dict)
+    same_name: defaultdict[str, dict[int, int]] = defaultdict(dict)
     for number, paper in enumerate(papers, 1):
         name = paper.name or paper.title[:MAX_DOCUMENT_NAME] or local_name(source, str(number))
         if not is_identifier(name) and not paper.name.isdecimal():
-            met = namesakes[name]
+            met = same_name[name]
             name = numbered(name, met.setdefault(_variant(paper), len(met) + 1))
         parts = [part for part in paper.parts if part.text]
         if not parts:
             only = "no abstract, of which only the title is read" if paper.title else "no title and no text"
-            tally.add(paper.where, f"records with {only}")
+            counter.add(paper.where, f"records with {only}")
         # A table with a row for each sentence repeats the title.
         if paper.title and titled != (titled := f"{name}\n{paper.title}"):
             parts.insert(0, TextPart("Title", paper.title, is_sentence=True))
@@ -94,11 +94,11 @@ def records_of(
                 text=part.text,
                 is_sentence=part.is_sentence and len(part.text) <= MAX_SENTENCE,
             )
-    tally.report(set_aside)
+    counter.report(set_aside)
 
 
 def _variant(paper: Paper) -> int:
-    """What tells apart two papers of one file that have the same name, and no real identifier."""
+    """A hash that tells apart two papers of one file that have the same name and no real identifier."""
     if paper.whole:
         return hash((paper.title, paper.year, *paper.parts))
     # Each sheet of a workbook numbers its rows afresh.
@@ -106,7 +106,7 @@ def _variant(paper: Paper) -> int:
 
 
 def local_name(source: InputFile, number: str) -> str:
-    """For a number that means something only in its file, and would otherwise pass for a PMID."""
+    """A document name for a number that is unique only in its file, and would otherwise be taken for a PMID."""
     return f"{PurePath(source.name.removesuffix('.gz')).stem[-200:]}-{number}"
 
 
@@ -125,7 +125,7 @@ def year_of(date: str) -> int | None:
 
 
 def without_html(text: str) -> str:
-    """Without the HTML that databases leave in their exports, and empty if it only says that there is nothing."""
+    """Removes the HTML that databases leave in their exports. A placeholder such as "N/A" becomes ""."""
     if "&lt;" in text:
         text = _ESCAPED_SCRIPT.sub(r"<\1>", text)
     if "<" in text:

@@ -22,7 +22,7 @@ _PMID_LINE = re.compile(r"PMID: \d+[ \t]*(?:\[[^\]]*\])?")
 _NUMBERED = re.compile(r"\d+[.:] ")
 _CITATION = re.compile(r"(?:\d+[.:] )?.{2,250}?\.\s+(?:1[6-9]|20)\d\d\b[ ;:.]")
 _BOOK = re.compile(r"In: .*(?:\[Internet\]|editors?\.)|.{0,200}\([A-Z]{2}\): .*; (?:19|20)\d\d")
-_ASIDE = re.compile(
+_METADATA_PARAGRAPH = re.compile(
     r"""Author\ information: | Collaborators?: | \[Article\ in\ | Conflict\ of\ interest\ statement:
     | (?:Comment|Erratum|Update|Retraction|Republished|Corrected\ and\ republished|Expression\ of\ concern|Reprint
       |Summary\ for\ patients|Original\ report|Dataset\ (?:described|use\ reported)|Retracted\ and\ republished)
@@ -42,11 +42,11 @@ def recognises(head: str) -> bool:
 
 
 def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
-    tally = SetAsideCounter()
-    return records_of(_papers(source, tally), source, set_aside, tally)
+    counter = SetAsideCounter()
+    return records_of(_papers(source, counter), source, set_aside, counter)
 
 
-def _papers(source: InputFile, tally: SetAsideCounter) -> Iterator[Paper]:
+def _papers(source: InputFile, counter: SetAsideCounter) -> Iterator[Paper]:
     start: Line | None = None
     paragraphs: list[str] = []
     for filled, group in groupby(_lines(source), key=lambda line: bool(line.text.strip())):
@@ -57,13 +57,17 @@ def _papers(source: InputFile, tally: SetAsideCounter) -> Iterator[Paper]:
         if start is None and text.startswith("PMCID: "):
             continue
         # What follows a record's PMID, such as its conflicts of interest, is not the start of the next.
-        if start is None and not _NUMBERED.match(text) and (_ASIDE.match(text) or not _CITATION.match(squeeze(text))):
-            if not _ASIDE.match(text):
-                tally.add(f"line {lines[0].number}", "paragraphs outside any record")
+        if (
+            start is None
+            and not _NUMBERED.match(text)
+            and (_METADATA_PARAGRAPH.match(text) or not _CITATION.match(squeeze(text)))
+        ):
+            if not _METADATA_PARAGRAPH.match(text):
+                counter.add(f"line {lines[0].number}", "paragraphs outside any record")
             continue
         start = start or lines[0]
         if pmid := _PMID.search(text):
-            yield _paper(start, pmid[1], paragraphs, tally)
+            yield _paper(start, pmid[1], paragraphs, counter)
             start, paragraphs = None, []
         else:
             paragraphs.append(text)
@@ -72,7 +76,10 @@ def _papers(source: InputFile, tally: SetAsideCounter) -> Iterator[Paper]:
 
 
 def _lines(source: InputFile) -> Iterator[Line]:
-    """PubMed ends a download with no line end, so where two were joined a record starts on the last one's PMID line."""
+    """Separates joined downloads.
+
+    PubMed ends a file with no line end, so the next record starts on the last PMID's line.
+    """
     for line in numbered_lines(source):
         if not (found := _PMID_LINE.match(line.text)):
             yield line
@@ -84,9 +91,9 @@ def _lines(source: InputFile) -> Iterator[Line]:
             yield line
 
 
-def _paper(start: Line, pmid: str, paragraphs: list[str], tally: SetAsideCounter) -> Paper:
+def _paper(start: Line, pmid: str, paragraphs: list[str], counter: SetAsideCounter) -> Paper:
     where = f"line {start.number}"
-    kept = [squeeze(text) for text in paragraphs if not _ASIDE.match(text) and text != "RETRACTED ARTICLE"]
+    kept = [squeeze(text) for text in paragraphs if not _METADATA_PARAGRAPH.match(text) and text != "RETRACTED ARTICLE"]
     if len(kept) < 2:
         raise InputError(
             f"{where}: this record has no title. Save it as Abstract (text), or use the option --format text"
@@ -100,7 +107,7 @@ def _paper(start: Line, pmid: str, paragraphs: list[str], tally: SetAsideCounter
         rest = rest[1:] if rest and _is_authors(rest[0]) else rest
     others = next((at for at, text in enumerate(rest) if at and _OTHER_ABSTRACT.match(text)), len(rest))
     notices = [text for at, text in enumerate(rest) if _is_notice(text, after_abstract=at > 0)]
-    tally.add(where, "translated or plain-language abstracts", others < len(rest))
+    counter.add(where, "translated or plain-language abstracts", others < len(rest))
     abstract, notice = split_copyright(without_html(" ".join(text for text in rest[:others] if text not in notices)))
     year = year_of(citation.partition(". ")[2]) or year_of(citation)
     return Paper(where, start.reached, pmid, without_html(title), sections(abstract), year, " ".join(notices) or notice)

@@ -22,22 +22,22 @@ def recognises(head: str) -> bool:
 
 
 def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
-    tally = SetAsideCounter()
-    return records_of(_papers(source, tally), source, set_aside, tally)
+    counter = SetAsideCounter()
+    return records_of(_papers(source, counter), source, set_aside, counter)
 
 
-def _papers(source: InputFile, tally: SetAsideCounter) -> Iterator[Paper]:
+def _papers(source: InputFile, counter: SetAsideCounter) -> Iterator[Paper]:
     tags = ("PubmedArticle", "PubmedBookArticle", "MedlineCitation", "BookDocument", "DeleteCitation", "DeleteDocument")
     for reached, element in elements_with_progress(source, *tags):
         where = f"line {element.sourceline}"
         if element.tag.startswith("Delete"):
-            tally.add(where, "citations that PubMed has deleted", len(element))
-        # The wrappers are asked for only so that they are freed.
+            counter.add(where, "citations that PubMed has deleted", len(element))
+        # The wrapper elements are requested only so that the parser frees them.
         elif not element.tag.startswith("Pubmed"):
-            yield _paper(element, where, reached, tally)
+            yield _paper(element, where, reached, counter)
 
 
-def _paper(citation: Element, where: str, reached: float, tally: SetAsideCounter) -> Paper:
+def _paper(citation: Element, where: str, reached: float, counter: SetAsideCounter) -> Paper:
     if not (name := identifier_of(pmid=citation.findtext("PMID", ""))):
         raise InputError(f"{where}: this citation has no PMID")
     article = next(citation.iterchildren("Article"), citation)
@@ -56,7 +56,7 @@ def _paper(citation: Element, where: str, reached: float, tally: SetAsideCounter
         else:
             licence = text_of(piece)
     where = f"PMID {name}"
-    tally.add(where, "translated or plain-language abstracts", sum(other is not abstract for other in others))
+    counter.add(where, "translated or plain-language abstracts", sum(other is not abstract for other in others))
     return Paper(where, reached, name, next(filter(None, titles), ""), parts, _year(article), licence)
 
 

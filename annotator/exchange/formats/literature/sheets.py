@@ -31,7 +31,7 @@ RowReader = Callable[[], Iterator[Row]]
 class Sheet(NamedTuple):
     # What stands before a row's number in a message.
     place: str
-    # The rows that are not empty. Text has one reading for each separator that it may use, tabs first.
+    # Each reads the rows that are not empty. A text file has one reader for each possible separator, tabs first.
     readings: list[RowReader]
 
 
@@ -43,7 +43,7 @@ class Table(NamedTuple):
     reading: RowReader
 
     def rows(self) -> Iterator[tuple[str, Row]]:
-        """Those under the header, each with its place, and at least as wide as the header."""
+        """The rows under the header, each with its place, and padded to the header's width."""
         width = len(self.headings)
         for row in self.reading():
             if row.number > self.start and row.cells != self.headings:
@@ -67,7 +67,7 @@ def sheets_of(source: InputFile) -> Iterator[Sheet]:
 
 
 def find_table(sheet: Sheet, score: Callable[[list[str], int], int]) -> Table | None:
-    """`score` is given a row's cells and how many rows are above it, and is 0 unless that could be the header."""
+    """Picks the header with the best `score(cells, rows_above)`. A score of 0 means that the row is not a header."""
     best, most = None, 0
     for reading in sheet.readings:
         try:

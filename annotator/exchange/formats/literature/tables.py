@@ -37,12 +37,12 @@ def _headers(head: str) -> list[list[str]]:
             for row, below in pairwise(islice(text_rows(source, separator), HEADER_WITHIN + 1)):
                 fits = len(below.cells) >= len(row.cells) > 1 and not any(below.cells[len(row.cells) :])
                 # Prose may hold "title, abstract, and keywords." too.
-                if fits and _could_head(row.cells) and not row.cells[-1].endswith("."):
+                if fits and _could_be_header(row.cells) and not row.cells[-1].endswith("."):
                     headers.append(row.cells)
     return headers
 
 
-def _could_head(cells: list[str]) -> bool:
+def _could_be_header(cells: list[str]) -> bool:
     return max(map(len, cells)) <= _LONGEST_HEADING
 
 
@@ -88,11 +88,11 @@ def _table(sheet: Sheet, picked: Mapping[str, str]) -> Table | None:
     wanted = {heading_key(heading) for heading in picked.values() if heading}
 
     def score(cells: list[str], above: int) -> int:
-        if not _could_head(cells):
+        if not _could_be_header(cells):
             return 0
         found = find_fields(cells)
         known = len(found) + 2 * ("text" in found) + 10 * len(wanted.intersection(map(heading_key, cells)))
-        # With no heading that we know, it is the first row that is divided at all, or else the very first.
+        # If no heading is known, the header is the first row with several cells, or else the very first row.
         width = len(_named(cells))
         return 100_000 * known + (1000 * (HEADER_WITHIN - above) + min(width, 999) if width > 1 else int(not above))
 
@@ -118,7 +118,7 @@ def _papers(source: InputFile, set_aside: ReportSetAside) -> Iterator[Paper]:
     problems, any_read = [], False
     for sheet in sheets_of(source):
         try:
-            table, fields = _understood(sheet, source.columns)
+            table, fields = _table_and_fields(sheet, source.columns)
         except InputError as error:
             problems.append(SetAside(sheet.place.removesuffix(", row"), str(error)))
             continue
@@ -144,7 +144,7 @@ def _rows(table: Table, fields: dict[str, int], source: InputFile) -> Iterator[P
         yield paper_of(where, row.reached, {name: row.cells[at] for name, at in fields.items()}, source, text_heading)
 
 
-def _understood(sheet: Sheet, picked: Mapping[str, str]) -> tuple[Table, dict[str, int]]:
+def _table_and_fields(sheet: Sheet, picked: Mapping[str, str]) -> tuple[Table, dict[str, int]]:
     if not (table := _table(sheet, picked)):
         raise InputError(
             "this table has no header. Add a first row that names a column text, abstract or sentence. "
@@ -157,7 +157,7 @@ def _understood(sheet: Sheet, picked: Mapping[str, str]) -> tuple[Table, dict[st
             fields = _with_pick(fields, role, column_index(heading, table.headings))
         else:
             fields = {name: at for name, at in fields.items() if name not in (IDS if role == "document" else [role])}
-    # Titles alone will do only where no other column could be the text.
+    # A table may give only titles if no other column could be the text.
     asked = picked.get("title") or picked.get("text") == ""
     titles = asked or _is_pubmed(table.headings) or len(fields) == len(_named(table.headings))
     if "text" not in fields and not ("title" in fields and titles):

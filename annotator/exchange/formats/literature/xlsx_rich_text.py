@@ -1,4 +1,7 @@
-"""A spreadsheet's raised and lowered text. The library that reads the cells drops formatting, and so makes 10⁵ 105."""
+"""Superscripts and subscripts in XLSX cells.
+
+The spreadsheet library drops formatting, which would turn 10⁵ into 105.
+"""
 
 import io
 import re
@@ -14,7 +17,7 @@ _ALIGNED = re.compile(r"""<vertAlign\s+val=["'](su[bp])(?:er)?script""")
 
 
 def with_plain_scripts(workbook: bytes) -> bytes:
-    """The workbook, with such text spelt as in every other format."""
+    """The workbook with its superscripts and subscripts rewritten as plain text, as in the other formats."""
     try:
         with ZipFile(io.BytesIO(workbook)) as archive:
             names = [name for name in dict.fromkeys(archive.namelist()) if name.endswith((".xml", ".rels"))]
@@ -28,7 +31,7 @@ def with_plain_scripts(workbook: bytes) -> bytes:
                     copy.writestr(name, _STRING.sub(_plain, xml.decode()) if name in shaped else xml)
             return plain.getvalue()
     except (BadZipFile, EOFError, RuntimeError, UnicodeDecodeError, zlib.error):
-        # The library says what is wrong with it.
+        # The spreadsheet library will report what is wrong with the file.
         return workbook
 
 

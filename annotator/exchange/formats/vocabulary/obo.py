@@ -18,8 +18,8 @@ from ml.text.vocabulary import VocabularyEntry, term_key
 
 _SYNONYM = re.compile(r'"((?:[^"\\]|\\.)*)"([^\[{!]*)')
 _TRAILER = re.compile(r"\s(?:!.*|\{[^{}]*=[^{}]*\}\s*(?:!.*)?)$")
-# An article, or the class that SNOMED adds to its terms.
-_NOT_SAID = re.compile(r"^the | \((?:disorder|finding|morphologic abnormality|body structure)\)$")
+# A leading "the", or the class that SNOMED appends to its terms. Papers have neither.
+_NOT_IN_TEXT = re.compile(r"^the | \((?:disorder|finding|morphologic abnormality|body structure)\)$")
 _ESCAPE = re.compile(r"\\(.)")
 # OBO 1.0 gives the scope in the tag.
 _SYNONYM_TAGS = ("synonym", "exact_synonym", "related_synonym", "broad_synonym", "narrow_synonym")
@@ -39,21 +39,21 @@ def recognises(head: str) -> bool:
     return bool(re.search(r"\Aformat-version:|(?:\A|[\r\n])\[Term\]\s*[\r\n]", head))
 
 
-def terms(source: InputFile, tally: SetAsideCounter) -> Iterator[tuple[str, VocabularyEntry]]:
-    """Each one and its place. Of two alike the first holds, so names come first and loose synonyms last."""
+def terms(source: InputFile, counter: SetAsideCounter) -> Iterator[tuple[str, VocabularyEntry]]:
+    """Each term with its place. Of two equal terms the first is kept, so names come first and related synonyms last."""
     names, exact, related = [], [], []
     for stanza in _stanzas(source):
         if not stanza.id:
             raise InputError(f"{stanza.where}: this term has no id")
         if stanza.obsolete:
-            tally.add(stanza.where, "obsolete terms")
+            counter.add(stanza.where, "obsolete terms")
             continue
         names.append((stanza.where, VocabularyEntry(stanza.name, stanza.id)))
         for text, kind in stanza.synonyms:
             if kind & {"BROAD", "NARROW", "DEPRECATED", "DUBIOUS", "INCONSISTENT"}:
-                tally.add(stanza.where, "synonyms that are broader, narrower or marked as doubtful")
-            elif _passes_for_a_word(text, kind):
-                tally.add(stanza.where, "short synonyms that would match ordinary words")
+                counter.add(stanza.where, "synonyms that are broader, narrower or marked as doubtful")
+            elif _matches_ordinary_word(text, kind):
+                counter.add(stanza.where, "short synonyms that would match ordinary words")
             elif "EXACT" in kind:
                 exact.append((stanza.where, VocabularyEntry(text, stanza.id)))
             else:
@@ -64,8 +64,8 @@ def terms(source: InputFile, tally: SetAsideCounter) -> Iterator[tuple[str, Voca
     yield from ((where, replace(entry, ambiguous=judge.is_ambiguous_related(entry))) for where, entry in related)
 
 
-def _passes_for_a_word(text: str, kind: set[str]) -> bool:
-    """UBERON has "E" and "off". An acronym such as "CAN" is safe, since it matches by case."""
+def _matches_ordinary_word(text: str, kind: set[str]) -> bool:
+    """UBERON has synonyms such as "E" and "off". An acronym such as "CAN" is safe, since it matches by case."""
     loose = "ABBREVIATION" in kind or "EXACT" not in kind
     return len(text) < 2 or (loose and len(text) < 4 and term_key(text).islower())
 
@@ -87,7 +87,7 @@ def _stanzas(source: InputFile) -> Iterator[_Stanza]:
         elif tag in _SYNONYM_TAGS:
             if not (found := _SYNONYM.match(value)):
                 raise InputError(f"line {number}: a synonym must stand in quotation marks")
-            text = _NOT_SAID.sub("", _unescaped(found[1]))
+            text = _NOT_IN_TEXT.sub("", _unescaped(found[1]))
             stanza.synonyms.append((text, {*found[2].upper().split(), tag.split("_")[0].upper()}))
     if stanza:
         yield stanza

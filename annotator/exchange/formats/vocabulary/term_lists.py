@@ -35,21 +35,21 @@ _ID = re.compile(r"[A-Za-z]+[:_]\w*\d\w*")
 
 
 def read_entries(source: InputFile, schema: Schema | None, set_aside: ReportSetAside) -> Iterator[VocabularyEntry]:
-    """Of two entries for one term, the first is the one to keep. With no schema, any type will do."""
-    tally = SetAsideCounter()
-    for where, entry in _terms(source, source.columns, set_aside, tally):
+    """The file must be unpacked. If a term comes twice, keep its first entry. With no schema, any type is accepted."""
+    counter = SetAsideCounter()
+    for where, entry in _terms(source, source.columns, set_aside, counter):
         term, concept, kind = entry.text, entry.concept or entry.text, entry.type
         if max(len(term), len(concept)) > MAX_TERM:
             raise InputError(f"{where}: a term or concept has at most {MAX_TERM} characters. Is this a vocabulary?")
         if not any(map(str.isalnum, term)):
-            tally.add(where, "rows with no term")
+            counter.add(where, "rows with no term")
             continue
         try:
             kind = known_name(kind or schema.default_type, schema.type_names, "type") if schema else kind
             yield VocabularyEntry(term, concept, kind, entry.ambiguous)
         except InputError as error:
             raise InputError(f"{where}: {error}") from None
-    tally.report(set_aside)
+    counter.report(set_aside)
 
 
 def term_columns(file: InputFile) -> tuple[list[str], dict[str, str]]:
@@ -62,21 +62,21 @@ def term_columns(file: InputFile) -> tuple[list[str], dict[str, str]]:
                 return table.headings, {role: table.headings[at] for role, at in guessed.items()}
             if any(has_columns(head, separator) for separator in SEPARATORS):
                 with suppress(InputError):
-                    _headless(sheet, head)
+                    _headerless_table(sheet, head)
                     return _NO_HEADER, {role: role for role in _NO_HEADER}
                 return columns_of(file), {}
     return [], {}
 
 
 def _terms(
-    source: InputFile, picked: Mapping[str, str], set_aside: ReportSetAside, tally: SetAsideCounter
+    source: InputFile, picked: Mapping[str, str], set_aside: ReportSetAside, counter: SetAsideCounter
 ) -> Iterator[tuple[str, VocabularyEntry]]:
-    """Each one and its place."""
+    """Each term with its place in the file."""
     head = "" if is_workbook(source) else head_of(source)
     if obo.recognises(head):
-        for where, entry in obo.terms(source, tally):
+        for where, entry in obo.terms(source, counter):
             if len(entry.text) > MAX_TERM:
-                tally.add(where, f"terms of more than {MAX_TERM} characters")
+                counter.add(where, f"terms of more than {MAX_TERM} characters")
             else:
                 yield where, entry
         return
@@ -87,7 +87,7 @@ def _terms(
     for sheet, table in sheets:
         # Beside a sheet of terms, one with no header is more likely notes than a list.
         if table or not any(other for _, other in sheets):
-            yield from _rows(table or _headless(sheet, head), picked, set_aside, tally)
+            yield from _rows(table or _headerless_table(sheet, head), picked, set_aside, counter)
         else:
             set_aside(SetAside(sheet.place.removesuffix(", row"), "it has no column headed term"))
 
@@ -102,7 +102,7 @@ def _columns(table: Table, picked: Mapping[str, str]) -> dict[str, int]:
 
 
 def _rows(
-    table: Table, picked: Mapping[str, str], set_aside: ReportSetAside, tally: SetAsideCounter
+    table: Table, picked: Mapping[str, str], set_aside: ReportSetAside, counter: SetAsideCounter
 ) -> Iterator[tuple[str, VocabularyEntry]]:
     columns = _columns(table, picked)
     if unused := [name for at, name in enumerate(table.headings) if name and at not in columns.values()]:
@@ -113,23 +113,23 @@ def _rows(
             squeeze(row.cells[columns[column]]) if column in columns else "" for column in HEADINGS
         )
         if obsolete.lower() in ("true", "yes", "1"):
-            tally.add(where, "obsolete terms")
+            counter.add(where, "obsolete terms")
             continue
         if address := _OBO_ADDRESS.fullmatch(concept):
             concept = f"{address[1]}:{address[2]}"
         yield where, VocabularyEntry(term, concept, kind)
-        # Not at commas, which terms hold: "nerve, vagus".
+        # Synonyms are not split at commas, which terms may hold: "nerve, vagus".
         for other in filter(None, map(str.strip, re.split("[|;]", others))):
             if len(other) > MAX_TERM:
-                tally.add(where, f"synonyms of more than {MAX_TERM} characters")
+                counter.add(where, f"synonyms of more than {MAX_TERM} characters")
             else:
-                # A lab means its own synonyms, but a table with OBO addresses is an ontology's export.
+                # A lab's own synonyms are trusted, but a table with OBO addresses is an export of an ontology.
                 ambiguous = bool(address) and is_short_symbol(other)
                 synonyms.append((where, VocabularyEntry(other, concept or term, kind, ambiguous)))
     yield from synonyms
 
 
-def _headless(sheet: Sheet, head: str) -> Table:
+def _headerless_table(sheet: Sheet, head: str) -> Table:
     # With no header, a comma belongs to its term.
     divided = any(has_columns(head, separator) for separator in SEPARATORS.replace("\t", ""))
     first = [row.cells for row in islice(sheet.readings[0](), 5)] if not divided else []
@@ -141,6 +141,6 @@ def _headless(sheet: Sheet, head: str) -> Table:
 
 def _header_score(known: Mapping[str, str], cells: list[str], above: int) -> int:
     columns = find_fields(cells, known)
-    # Further down a plain list, "label" is a term like any other.
+    # Below the first row of a plain list, "label" is an ordinary term and not a heading.
     is_header = "term" in columns and (not above or sum(map(bool, cells)) > 1 or heading_key(cells[0]) == "term")
     return 100 * len(columns) + min(len(cells), 99) if is_header else 0

@@ -1,0 +1,1 @@
+"""Importing straight from PubMed and PMC."""

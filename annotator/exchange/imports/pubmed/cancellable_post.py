@@ -11,7 +11,7 @@ from urllib.request import urlopen
 
 POLL_SECONDS = 0.25
 SILENT_SECONDS = 60
-# For a server that sends a little now and then, and so is never silent.
+# A limit on the whole request, for a server that trickles data and so is never silent.
 WHOLE_SECONDS = 300
 
 
@@ -32,7 +32,7 @@ def post(url: str, form: bytes, waiting: Callable[[], None]) -> HttpReply:
         except Exception as error:
             reply.set_exception(error)
 
-    # Looking up a name, connecting and reading all block. Not an executor, whose threads would hold up the exit.
+    # DNS lookup, connecting and reading all block. An executor's threads would delay the process's exit.
     threading.Thread(target=request, daemon=True).start()
     deadline = time.monotonic() + WHOLE_SECONDS
     try:

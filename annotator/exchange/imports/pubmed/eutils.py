@@ -30,9 +30,9 @@ _BATCH = {"pubmed": 200, "pmc": 20}
 _LONGEST_PAUSE = 60
 _FIRST_DAY = date(1700, 1, 1)
 _QUOTED_BYTES = 20_000
-# One batch may be too much for NCBI while the others are not. After so many in a row, it is down.
-_MOST_FAILED_BATCHES = 2
-_PASSING = re.compile(
+# One batch may fail while others work. After this many failures in a row, NCBI is taken to be down.
+_MAX_FAILED_BATCHES = 2
+_TRANSIENT = re.compile(
     r"backend|time.?out|timed out|temporar|unavailable|try again|connect|proxy|gateway|external viewer"
     r"|empty response|server error|internal error|rate limit|busy|overload|unable to route|PubOne",
     re.IGNORECASE,
@@ -43,7 +43,7 @@ class _NoSuchIds(InputError):
     pass
 
 
-class _PassingFault(Exception):
+class _TransientError(Exception):
     def __init__(self, why: str, wait: float = 0) -> None:
         super().__init__(why)
         self.wait = wait
@@ -59,11 +59,11 @@ def fetch(
     progress: Callable[[int, int], None] = lambda done, total: None,
     set_aside: ReportSetAside | None = None,
 ) -> Iterator[InputFile]:
-    """Files of PubMed XML, or of JATS for PMCIDs. Text that holds nothing but ids is a list, and any other a query.
+    """Yields files of PubMed XML, or of JATS for PMCIDs. Text with nothing but ids is a list; any other is a query.
 
-    `progress` hears how many papers have been asked for, and of how many, during waits too. `lose` hears of ids
-    that were not found or not sent, and of papers past the limit. Papers that NCBI failed to send are an error, once
-    the rest have been given. So are ids that were not found, if there is no `lose`.
+    `progress` gets the number of papers requested so far and the total, during waits too. `set_aside` gets the ids that
+    were not found or not sent, and the papers past the limit. If NCBI fails to send some papers, an error is raised
+    after the rest are yielded. With no `set_aside`, ids that were not found are an error too.
     """
     if limit is not None and limit < 1:
         raise InputError("the most papers to fetch must be 1 or more")
@@ -71,13 +71,13 @@ def fetch(
     done = 0
     client = _Client(base_url or BASE_URL, email, api_key, lambda: progress(done, len(ids)))
     report: ReportSetAside = set_aside or (lambda item: None)
-    ids = _chosen(client, query_or_ids, limit, report)
+    ids = _wanted_ids(client, query_or_ids, limit, report)
     missing: list[str] = []
     unsent: list[str] = []
     failures, why = 0, ""
     progress(done, len(ids))
     for database, batch in _batches(ids):
-        if failures == _MOST_FAILED_BATCHES:
+        if failures == _MAX_FAILED_BATCHES:
             unsent += batch
             continue
         try:
@@ -105,7 +105,7 @@ def fetch(
         raise InputError(some + why)
 
 
-def _chosen(
+def _wanted_ids(
     client: "_Client", query_or_ids: str | Sequence[str], limit: int | None, set_aside: ReportSetAside
 ) -> list[str]:
     text = query_or_ids if isinstance(query_or_ids, str) else " ".join(map(str, query_or_ids))
@@ -133,7 +133,7 @@ def _search(client: "_Client", query: str, limit: int | None, set_aside: ReportS
         set_aside(SetAside("PubMed", f"the search left out {phrase[:200]!r}, which PubMed does not know"))
     wanted = min(page.count, limit or page.count)
     ids: dict[str, None] = {}
-    # Ahead of today, since NCBI's day may not be ours.
+    # The range ends in the future, since NCBI's date may be ahead of ours.
     last = date.today() + timedelta(days=366)
     for each in page.ids if wanted <= SEARCH_CAP else _by_dates(client, query, _FIRST_DAY, last):
         ids[each] = None
@@ -148,7 +148,10 @@ def _search(client: "_Client", query: str, limit: int | None, set_aside: ReportS
 
 
 def _by_dates(client: "_Client", query: str, first: date, last: date) -> Iterator[str]:
-    """The newest first. A paper entered PubMed on one day, whereas it may have two dates of publication."""
+    """Halves the range until each part is under the cap, newest first.
+
+    By entry date, since a paper has only one of those.
+    """
     page = _page(client, query, SEARCH_CAP, datetype="edat", mindate=f"{first:%Y/%m/%d}", maxdate=f"{last:%Y/%m/%d}")
     if page.count <= SEARCH_CAP or first == last:
         yield from page.ids
@@ -200,17 +203,17 @@ class _Client:
     ready_at: float = 0
 
     def ask(self, tool: str, root: str, **fields: str) -> bytes:
-        """A whole reply with this root element."""
+        """The body of a complete reply with this root element. Transient errors are retried."""
         if urlsplit(self.base_url).scheme not in ("http", "https"):
             raise InputError("the address of E-utilities must start with https:// or http://")
         fields |= {"tool": "axonote", "email": self.email, "api_key": self.api_key}
-        # By POST, which takes any number of ids and keeps the key out of logs.
+        # POST takes any number of ids, and keeps the key out of logs.
         form = urlencode({name: value for name, value in fields.items() if value}).encode()
         pauses = iter(PAUSES)
         while True:
             try:
                 return self._checked(self._post(f"{self.base_url.rstrip('/')}/{tool}.fcgi", form), root)
-            except _PassingFault as fault:
+            except _TransientError as fault:
                 if (pause := next(pauses, None)) is None:
                     tries = len(PAUSES) + 1
                     raise InputError(f"NCBI gave no answer in {tries} tries ({fault}). Try again later") from None
@@ -227,16 +230,17 @@ class _Client:
         try:
             return post(url, form, self.waiting)
         except (OSError, HTTPException) as error:
-            raise _PassingFault(str(getattr(error, "reason", error))) from None
+            raise _TransientError(str(getattr(error, "reason", error))) from None
         finally:
-            # NCBI allows 3 requests a second, or 10 with a key. From the reply, so that delays cannot bunch them.
+            # NCBI allows 3 requests a second, or 10 with a key. Timed from the reply, so that delays cannot bunch
+            # requests.
             self.ready_at = time.monotonic() + (0.11 if self.api_key else 0.34)
 
     def _checked(self, reply: HttpReply, root: str) -> bytes:
-        """The status says little: NCBI sends its own faults as 400, refusals as 200, and sometimes half a reply."""
+        """The status is not enough: NCBI sends its own faults as 400, refusals as 200, and sometimes half a reply."""
         if reply.status in (408, 429) or reply.status >= 500:
             wait = reply.headers.get("Retry-After", "")
-            raise _PassingFault(f"HTTP {reply.status}", int(wait) if wait.isdecimal() else 0)
+            raise _TransientError(f"HTTP {reply.status}", int(wait) if wait.isdecimal() else 0)
         if reply.status >= 300:
             # Such a body may be XML, JSON or a relayed web page, and is often cut short.
             words = re.sub(r"<[^<>]*>", " ", unescape(reply.body[:_QUOTED_BYTES].decode(errors="replace")))
@@ -245,17 +249,17 @@ class _Client:
         try:
             found = {each.tag: text_of(each) if each.tag == "ERROR" else "" for each in parts}
         except InputError:
-            raise _PassingFault("the reply was cut short, or was not XML") from None
+            raise _TransientError("the reply was cut short, or was not XML") from None
         if error := found.get("ERROR"):
             raise self._error(error)
         if root not in found:
-            raise _PassingFault("the reply was not from E-utilities")
+            raise _TransientError("the reply was not from E-utilities")
         return reply.body
 
     def _error(self, words: str) -> Exception:
         # NCBI quotes a key that it refuses, and the project's members read this message.
         words = " ".join((words.replace(self.api_key, "…") if self.api_key else words).split())
-        if _PASSING.search(words):
-            return _PassingFault(words[:300])
+        if _TRANSIENT.search(words):
+            return _TransientError(words[:300])
         kind = _NoSuchIds if "no correct IDs" in words else InputError
         return kind(f"NCBI refused the request: {words[:300]}")

@@ -73,11 +73,14 @@ def _arguments_of(job: Job) -> tuple[PubMedSearch, ImportOptions]:
 
 
 def import_papers(run: JobContext, search: PubMedSearch, options: ImportOptions) -> list[Import]:
-    """All are fetched before any is imported, so that the sample is fair. If NCBI fails half way, what came goes in."""
+    """Fetches all papers before importing any, so that --per-focus samples fairly.
+
+    If NCBI fails half way, the rest go in.
+    """
     _check(run.project, options)
     lost: list[SetAside] = []
     run.progress("Searching PubMed")
-    # From the environment alone, so that no user can aim the server at another address.
+    # The address comes only from the environment, so that no user can point the server at another host.
     replies = eutils.fetch(
         search.query,
         limit=search.limit,
@@ -106,6 +109,6 @@ def import_papers(run: JobContext, search: PubMedSearch, options: ImportOptions)
 
 
 def _check(project: Project, options: ImportOptions) -> None:
-    """Before the wait for the papers, not after it."""
+    """Refuses a focus filter with no focus terms now, and not after the papers have been fetched."""
     if options.focus or options.per_focus:
         focus_concepts(project)
