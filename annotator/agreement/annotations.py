@@ -21,7 +21,7 @@ BLIND, ASSISTED, UNBLINDED, GOLD_ONLY = range(4)
 
 
 class SavedRow(msgspec.Struct, gc=False):
-# How an annotation was made, from least help to most. A GOLD_ONLY entry only holds a sentence's gold.
+    """A revision or a verdict. Not a tuple, as tens of thousands of those keep triggering the garbage collector."""
 
     sentence: int
     member: int

@@ -21,7 +21,7 @@ from annotator.corpus.lookup import sentences_with_texts
 from annotator.corpus.models import Sentence, Split, State
 from annotator.corpus.splits import seeded_random
 from annotator.curation.gold import AnnotatedSentence, annotated_sentences, read_annotated
-from annotator.curation.models import Assignment, Claim, Exposure, Help, Revision, Skip, Verdict
+from annotator.curation.models import Assignment, Claim, Exposure, Help, Revision, Skip, SkipQuerySet, Verdict
 from annotator.projects.models import Member, Project
 
 T = TypeVar("T")
@@ -84,7 +84,7 @@ def visible_gold(member: Member) -> QuerySet[Sentence]:
     return gold.exclude(pk__in=may_have_to_label(member)) if member.oversees else gold.none()
 
 
-def visible_skips(member: Member) -> QuerySet[Skip]:
+def visible_skips(member: Member) -> SkipQuerySet:
     """A skip with no note gives nothing away, so a lead always sees it."""
     whose = Q(member=member) if member.curates else Q(pk__in=[])
     if member.leads:

@@ -18,7 +18,7 @@ _SIGNS = ("in this file", "papers ", "labels are not", "relations with a", "sent
 
 
 def count(apps: Apps, schema_editor: object) -> None:
-    rows = apps.get_model("corpus", "Leftover").objects
+    rows = apps.get_model("corpus", "Leftover").objects  # type: ignore[misc]  # Renamed in 0008.
     likely = Q(*(("why__contains", sign) for sign in _SIGNS), ("where__contains", ", from "), _connector=Q.OR)
     sources = set()
     for pk, source_id, where, why in list(rows.filter(likely).values_list("pk", "source", "where", "why")):
