@@ -22,7 +22,7 @@ _OUT_OF_THE_POOL = [state for state in State if state != State.OPEN]
 
 
 class _IndexUpdater:
-    """Keeps a GraphIndex up to date with curators' work, one changed sentence position a time."""
+    """Keeps a GraphIndex up to date with curators' work, one changed sentence at a time."""
 
     def __init__(self, project: Project, run_id: int | None) -> None:
         self.extractor = TripleExtractor(project)
@@ -31,7 +31,7 @@ class _IndexUpdater:
         self._predictions = dict(predictions.values_list("sentence", "pk")) if run_id else {}
         self._states: dict[int, str] = {}
         # The ids of the last revision and the last verdict that the index includes.
-        self._latest = [0, 0]
+        self._latest = {Revision: 0, Verdict: 0}
         self._fingerprint: object = None
 
     def update(self, project: Project) -> None:
@@ -57,11 +57,10 @@ class _IndexUpdater:
         """
         worked_on: set[int] = set()
         # Imports do not hold that lock, but each one changes the cache key, and so rebuilds the index.
-        for position, saved in enumerate([Revision.objects.filter(source=None), Verdict.objects.all()]):
-            rows = dict(
-                saved.filter(member__project=project, pk__gt=self._latest[position]).values_list("pk", "sentence")
-            )
-            self._latest[position] = max(rows, default=self._latest[position])
+        for saved in [Revision.objects.filter(source=None), Verdict.objects.all()]:
+            new = saved.filter(member__project=project, pk__gt=self._latest[saved.model])
+            rows = dict(new.values_list("pk", "sentence"))
+            self._latest[saved.model] = max(rows, default=self._latest[saved.model])
             worked_on.update(rows.values())
         # States also change with no new work: when a calibration set is made, or a curator leaves.
         annotated = Sentence.objects.filter(project=project, state__in=_OUT_OF_THE_POOL)

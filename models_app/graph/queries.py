@@ -87,7 +87,7 @@ def show_evidence(reader: Member, triples: Sequence[Triple]) -> list[Evidence]:
 
 
 def _load_evidence(reader: Member | None, triples: Sequence[Triple]) -> Iterator[tuple[Triple, Evidence]]:
-    """Records that the reader has seen them, and so would not label these sentences blind."""
+    """Also records the exposure: the reader could no longer label these sentences blind."""
     sentences = Sentence.objects.filter(pk__in={each.sentence for each in triples})
     rows = {pk: rest for pk, *rest in sentences.values_list(*_COLUMNS)}
     # An import may have been undone meanwhile.

@@ -14,7 +14,7 @@ IDLE_AFTER = timedelta(minutes=10)
 
 
 def request_idle_round() -> None:
-    """Queues one for a project that needs it, if all is quiet. The training worker calls this periodically."""
+    """Queues a full training for a project that needs one, if all is quiet. The training worker polls this."""
     since = timezone.now() - IDLE_AFTER
     if (
         Job.objects.filter(queue="training", state__in=ACTIVE).exists()

@@ -97,8 +97,8 @@ def premarking_summary(version: ModelVersion) -> str:
     tagger, vocabulary = (version.tagging["validation"][by] for by in ("tagger", "vocabulary"))
     if tagger["support"] < MIN_MENTIONS:
         return (
-            f"The vocabulary marks the mentions until validation has {MIN_MENTIONS} to compare the tagger on; "
-            f"it has {tagger['support']}."
+            "The model does not mark mentions yet, so they come from the vocabulary. Checking the model takes "
+            f"{MIN_MENTIONS} mentions in validation sentences, and it has {tagger['support']} so far."
         )
     outcome = "The tagger pre-marks mentions" if version.tagging["premarks"] else "The vocabulary marks the mentions"
     return (

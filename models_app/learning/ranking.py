@@ -1,4 +1,4 @@
-"""Marking and scoring the pool, and putting it in the order in which it is limit worth labelling."""
+"""Marking and scoring the pool, and putting it in the order in which it is most worth labelling."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -32,7 +32,7 @@ from models_app.prediction.models import REQUEST_ARGUMENT, RUN_ARGUMENT, Predict
 if TYPE_CHECKING:
     from ml.pipeline import Pipeline
 
-# Sentences in a shard: a few seconds' task.
+# Sentences in a shard: a few seconds' work.
 SHARD_SIZE = 500
 # How often a run checks whether it should pause or give up its worker.
 POLL_SECONDS = 0.25

@@ -101,7 +101,7 @@ def test_the_tagger_trains_on_training_sentences_and_is_judged_on_validation(lab
     play(fill(lab, validation=3))
     assert {case.id for case in seen} == {each.pk for each in lab.sentences.filter(text__contains="done training")}
     assert len(unmarked(lab)) == 14
-    assert "until validation has 10 to compare the tagger on; it has 9" in lab.lead.get("model/").text
+    assert "10 mentions in validation sentences, and it has 9" in lab.lead.get("model/").text
 
 
 def test_a_tagger_that_only_equals_the_vocabulary_marks_nothing(lab):

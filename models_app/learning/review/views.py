@@ -12,7 +12,7 @@ from annotator.projects.models import Member
 from models_app.learning.review.models import Review
 from models_app.learning.review.queue import review_queue
 
-PAGE = 25
+PAGE_SIZE = 25
 
 
 @for_roles(LEADS)
@@ -23,7 +23,7 @@ def queue(request: HttpRequest, member: Member) -> HttpResponse:
         return redirect("review", project.slug)
     items = review_queue(member)
     missed = [item for item in items if item.relation.label not in project.schema.targets]
-    page = Paginator(missed if "missed" in request.GET else items, PAGE).get_page(request.GET.get("page"))
+    page = Paginator(missed if "missed" in request.GET else items, PAGE_SIZE).get_page(request.GET.get("page"))
     rows = [
         (
             item,
