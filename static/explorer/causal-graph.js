@@ -68,7 +68,7 @@ export class CausalGraph extends KnowledgeGraph {
   }
 
   /**
-   * The edges that a path can take. As in `signed_ways` in Python, an edge of unknown sign is used only if its two
+   * The edges that a path can take. As in `signed_paths` in Python, an edge of unknown sign is used only if its two
    * nodes have no signed edge. Which edges there are depends on the filters, so the server cannot work this out.
    */
   pathEdges(settings) {
