@@ -1,4 +1,4 @@
-"""The Celery app. Its tasks carry the id of a row: the row is the truth, and a message only wakes a worker."""
+"""The Celery app and its two tasks. jobs/wake.py sends them, with only the id of a database row."""
 
 import os
 import sqlite3
@@ -10,7 +10,7 @@ from django.conf import settings
 from kombu import Queue
 
 from annotator.config.environment import SQLITE_BROKER
-from annotator.config.worker_recycling import working
+from annotator.config.worker_recycling import busy
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotator.config.settings")
 # Django's checks import every view, which a worker would hold in memory for nothing.
@@ -36,29 +36,31 @@ app.conf.update(
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
     broker_connection_max_retries=None,
-    # Or else every lost connection logs a page about tasks that are acknowledged late, and ours is not.
+    # Otherwise each lost connection logs a long warning about late acknowledgement, which these tasks do not use.
     worker_cancel_long_running_tasks_on_connection_loss=True,
 )
 
 
 @app.task(name="run_job")
 def run_job(job_id: int) -> None:
+    """Sent by `wake_worker` for each queued job."""
     from annotator.jobs.runner import run_queued
 
-    with working():
+    with busy():
         run_queued(job_id)
 
 
 @app.task(name="run_shards")
 def run_shards(fanout_id: int) -> None:
+    """Sent by `wake_shard_workers` when a running job has shards to share."""
     from annotator.jobs.shard_worker import work_on_shards
 
-    with working():
+    with busy():
         work_on_shards(fanout_id, list(app.amqp.queues.consume_from))
 
 
 def reach_broker() -> None:
-    """Raises PermissionError if Redis refuses the password or the number, and ConnectionError if it is away."""
+    """Raises PermissionError if Redis refuses the password or database number, and ConnectionError if it is down."""
     if _broker_is_sqlite():
         return
     from redis import AuthenticationError, ResponseError

@@ -1,4 +1,4 @@
-"""The `axonote` program. Django's own commands, and Django itself, fail in one line as ours do."""
+"""The `axonote` program. It makes Django's own errors and commands fail with one line, as our commands do."""
 
 import os
 import sys
@@ -31,7 +31,7 @@ def main() -> None:
     # By default torch's threads spin while they wait for each other, which is several times slower on a busy machine.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     # Django offers no way to give every command another parser.
-    CommandParser.error = _refuse  # type: ignore[method-assign, assignment]
+    CommandParser.error = _raise_usage_error  # type: ignore[method-assign, assignment]
     try:
         # Read first, or Django would hide a bad setting behind "Unknown command".
         settings.INSTALLED_APPS  # noqa: B018
@@ -47,7 +47,7 @@ def main() -> None:
         _fail("Stopped.", 130)
 
 
-def _refuse(parser: CommandParser, message: str) -> NoReturn:
+def _raise_usage_error(parser: CommandParser, message: str) -> NoReturn:
     raise CommandError(f"{message[:1].upper()}{message[1:]}. See `{parser.prog} --help`.", returncode=2)
 
 

@@ -1,4 +1,4 @@
-"""Reading the environment's variables. A bad one is named, but never repeated: it may hold a password."""
+"""Reading environment variables. An error names the variable but never quotes it, as it may hold a password."""
 
 import os
 import re
@@ -91,11 +91,11 @@ def database(home: Path) -> dict[str, Any]:
     if config.get("NAME", "") in ("", ":memory:"):
         raise _malformed("DATABASE_URL", form)
     if config["ENGINE"].endswith("sqlite3"):
-        # A transaction that takes the write lock late fails at once with "database is locked"; one that takes it
-        # at the start waits its turn.
+        # A transaction that takes the write lock late fails at once with "database is locked". With IMMEDIATE it takes
+        # the lock at its start, and waits for it.
         options = {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": "PRAGMA journal_mode=WAL"}
     else:
-        # Only projects/statements.py binds on the server, so only its statements are prepared.
+        # psycopg prepares only queries with server-side parameters, and only core/prepared_statement.py sends those.
         options = {"connect_timeout": 10, "prepare_threshold": 0, **config.get("OPTIONS", {})}
     return {**config, "OPTIONS": options, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 

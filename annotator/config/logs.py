@@ -1,4 +1,4 @@
-"""What goes into the log, and what must not."""
+"""The log's format. It masks secrets, and shortens database outages to one line."""
 
 import logging
 import re

@@ -12,21 +12,23 @@ from ml.errors import InputError
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
-RECEIPT = "saved_form"
-POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+SAVED_FORM_COOKIE = "saved_form"
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
 
 
 def content_security_policy(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
-        response.headers.setdefault("Content-Security-Policy", POLICY)
+        response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
         return response
 
     return middleware
 
 
 def api_errors_as_json(get_response: Handler) -> Handler:
-    """For what goes wrong before or after a route runs: an unknown path, a refused host, a crash."""
+    """Answers in JSON for errors outside a route's own code: an unknown path, a refused host, a crash."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
@@ -45,21 +47,21 @@ def api_errors_as_json(get_response: Handler) -> Handler:
 
 
 def confirm_saved_forms(get_response: Handler) -> Handler:
-    """Tells static/form-drafts.js that it may drop its copy of a form. A view redirects once it has saved one."""
+    """Tells the browser that it may drop its copy of an unsaved form. A view redirects once it has saved one."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         if request.method == "POST" and response.status_code == HTTPStatus.FOUND and request.user.is_authenticated:
-            receipt = request.POST.get(RECEIPT, "")
-            if re.fullmatch("[0-9]{1,40}", receipt) and not isinstance(response, RefusalRedirect):
-                response.set_cookie(RECEIPT, receipt, max_age=600, samesite="Lax", secure=request.is_secure())
+            form_id = request.POST.get(SAVED_FORM_COOKIE, "")
+            if re.fullmatch("[0-9]{1,40}", form_id) and not isinstance(response, RefusalRedirect):
+                response.set_cookie(SAVED_FORM_COOKIE, form_id, max_age=600, samesite="Lax", secure=request.is_secure())
         return response
 
     return middleware
 
 
 class RefusalRedirect(HttpResponseRedirect):
-    """Back to the page that a refused action came from."""
+    """A redirect back to the page of a refused action. Unlike other redirects, it confirms no saved form."""
 
 
 class InputErrorMiddleware(MiddlewareMixin):

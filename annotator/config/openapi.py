@@ -1,4 +1,4 @@
-"""The OpenAPI document, made from what each `route` states, and the page that shows it."""
+"""The OpenAPI document, built from what each `core.rest.route` declares."""
 
 import inspect
 from http import HTTPStatus
@@ -11,8 +11,8 @@ from drf_spectacular.authentication import TokenScheme
 
 from annotator.core.rest import Operation, Problem
 
-# Stands for a type's schema until all the types are known, so that each gets a name of its own.
-SHAPE = "x-shape"
+# Holds a Python type in place of its schema until all types are known, so that each can get a unique name.
+TYPE_PLACEHOLDER = "x-shape"
 FILE = {"type": "string", "format": "binary"}
 
 
@@ -35,20 +35,20 @@ class RouteSchema(openapi.AutoSchema):
             "description": f"{more}\n\n{roles}".strip(),
             "tags": [package],
             "security": self.get_auth(),
-            "parameters": [*self._resolve_path_parameters(_variables(path)), *_query(operation.query)],
+            "parameters": [*self._resolve_path_parameters(_path_variables(path)), *_query_parameters(operation.query)],
             "responses": {str(status): _response(status, shape) for status, shape in _answers(operation).items()},
         }
         if operation.body:
             required = NoneType not in get_args(operation.body)
-            described["requestBody"] = {"required": required, "content": _json(operation.body)}
+            described["requestBody"] = {"required": required, "content": _json_content(operation.body)}
         if operation.form:
-            fields = _object(operation.form)
+            fields = _inlined_schema(operation.form)
             fields["properties"]["files"] = {"type": "array", "items": FILE}
             described["requestBody"] = {"required": True, "content": {"multipart/form-data": {"schema": fields}}}
         return described
 
 
-def _variables(path: str) -> list[str]:
+def _path_variables(path: str) -> list[str]:
     return [part[1:-1] for part in path.split("/") if part.startswith("{")]
 
 
@@ -58,16 +58,16 @@ def _answers(operation: Operation) -> dict[int, Any]:
     return dict.fromkeys([400, 401, 403, 404, *too_large], Problem) | dict(operation.answers)
 
 
-def _json(shape: Any) -> dict[str, Any]:
-    return {"application/json": {"schema": {SHAPE: shape}}}
+def _json_content(shape: Any) -> dict[str, Any]:
+    return {"application/json": {"schema": {TYPE_PLACEHOLDER: shape}}}
 
 
 def _response(status: int, shape: Any) -> dict[str, Any]:
-    content = {"*/*": {"schema": FILE}} if shape is bytes else _json(shape)
+    content = {"*/*": {"schema": FILE}} if shape is bytes else _json_content(shape)
     return {"description": HTTPStatus(status).phrase} | ({"content": content} if shape else {})
 
 
-def _object(shape: Any) -> dict[str, Any]:
+def _inlined_schema(shape: Any) -> dict[str, Any]:
     """A Struct's own schema, with the enumerations in it written out."""
     _, components = msgspec.json.schema_components([shape], ref_template="{name}")
 
@@ -85,10 +85,10 @@ def _object(shape: Any) -> dict[str, Any]:
     return inline(components[shape.__name__])
 
 
-def _query(shape: Any) -> list[dict[str, Any]]:
+def _query_parameters(shape: Any) -> list[dict[str, Any]]:
     if shape is None:
         return []
-    fields, parameters = _object(shape), []
+    fields, parameters = _inlined_schema(shape), []
     for name, schema in fields["properties"].items():
         about = {"description": schema.pop("description")} if "description" in schema else {}
         # In a query, a value is left out and never null.
@@ -101,10 +101,11 @@ def _query(shape: Any) -> list[dict[str, Any]]:
 
 
 def add_shapes(result: dict[str, Any], **_: Any) -> dict[str, Any]:
+    """Replaces each placeholder with a reference to its type's schema. drf-spectacular calls this last."""
     operations = [operation for path in result["paths"].values() for operation in path.values()]
     parts = [part for each in operations for part in (each.get("requestBody", {}), *each["responses"].values())]
-    media = [each for part in parts for each in part.get("content", {}).values() if SHAPE in each["schema"]]
-    shapes = [each["schema"][SHAPE] for each in media]
+    media = [each for part in parts for each in part.get("content", {}).values() if TYPE_PLACEHOLDER in each["schema"]]
+    shapes = [each["schema"][TYPE_PLACEHOLDER] for each in media]
     schemas, components = msgspec.json.schema_components(shapes, ref_template="#/components/schemas/{name}")
     for each, schema in zip(media, schemas, strict=True):
         each["schema"] = schema

@@ -1,4 +1,4 @@
-"""Who a request came from, and over what, when a reverse proxy stands between."""
+"""Finding a request's real client address and scheme behind a trusted reverse proxy."""
 
 from ipaddress import IPv6Address, ip_address
 from urllib.parse import urlsplit
@@ -20,7 +20,7 @@ def behind_proxy(get_response: Handler) -> Handler:
         if meta.get("HTTP_HOST") == public.netloc:
             meta["wsgi.url_scheme"] = public.scheme
         if _is_proxy(meta.get("REMOTE_ADDR", "")):
-            meta["REMOTE_ADDR"] = _client(meta["REMOTE_ADDR"], meta.get("HTTP_X_FORWARDED_FOR", ""))
+            meta["REMOTE_ADDR"] = _client_address(meta["REMOTE_ADDR"], meta.get("HTTP_X_FORWARDED_FOR", ""))
             if (scheme := meta.get("HTTP_X_FORWARDED_PROTO", "").rpartition(",")[2].strip()) in ("http", "https"):
                 meta["wsgi.url_scheme"] = scheme
         return get_response(request)
@@ -28,8 +28,8 @@ def behind_proxy(get_response: Handler) -> Handler:
     return middleware
 
 
-def _client(peer: str, forwarded: str) -> str:
-    """Each proxy appends whom it heard from. What stands left of the first stranger is that stranger's to invent."""
+def _client_address(peer: str, forwarded: str) -> str:
+    """The last address in X-Forwarded-For that is not a trusted proxy. A client can forge anything left of it."""
     for hop in reversed(forwarded.split(",")):
         try:
             peer = str(ip_address(hop.strip()))

@@ -1,4 +1,4 @@
-"""The secret key, made at first start. It is kept out of the database, whose copies must not sign reset links."""
+"""The secret key, made at first start. It is not in the database, so a backup cannot be used to forge a reset link."""
 
 import os
 import secrets
@@ -26,7 +26,7 @@ def _in_storage() -> str:
 
 
 def _in_folder(folder: Path) -> str:
-    """A hard link publishes it whole, even if two processes start at once."""
+    """The hard link makes the file appear complete, and only once, even if two processes start together."""
     path = folder / FILE_NAME
     if not path.exists():
         with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):

@@ -1,4 +1,4 @@
-"""What `serve`, `web` and `worker` check before they start. Each complaint names the variable to mend."""
+"""What `serve`, `web` and `worker` check before they start. Each error names the variable to fix."""
 
 import logging
 import os
@@ -25,18 +25,18 @@ logger = logging.getLogger(__name__)
 class ServiceCommand(BaseCommand):
     """A command that runs until it is stopped, and should not find a bad setting hours later."""
 
-    signs = True
+    needs_secret_key = True
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         _check_database()
-        _check_storage(with_key=self.signs)
+        _check_storage(with_key=self.needs_secret_key)
         _check_broker()
         return super().execute(*args, **options)
 
 
 @contextmanager
 def web_server_running() -> Iterator[None]:
-    """Tells `restore` to keep out, and `backup` which variables it needs."""
+    """Blocks `restore` meanwhile, and records which variables `backup` must be given."""
     with web_server_lock():
         record_variables()
         yield
@@ -46,7 +46,7 @@ def _check_database() -> None:
     try:
         connection.ensure_connection()
     except DatabaseError as error:
-        raise _unusable("database", "DATABASE_URL", error) from None
+        raise _unusable_error("database", "DATABASE_URL", error) from None
 
 
 def _check_storage(*, with_key: bool) -> None:
@@ -56,26 +56,26 @@ def _check_storage(*, with_key: bool) -> None:
             str(settings.SECRET_KEY)
     # Each storage has errors of its own.
     except Exception as error:
-        raise _unusable("storage", "AXONOTE_STORAGE", error) from None
+        raise _unusable_error("storage", "AXONOTE_STORAGE", error) from None
 
 
 def _check_broker() -> None:
-    """Labelling needs no broker, so only one that will never let us in is a reason not to start."""
+    """Labelling needs no broker, so a broker that is down only gets a warning. One that refuses us is an error."""
     try:
         reach_broker()
     except PermissionError as error:
-        raise _unusable("broker", "CELERY_BROKER_URL", error) from None
+        raise _unusable_error("broker", "CELERY_BROKER_URL", error) from None
     except ConnectionError as error:
         logger.warning("The broker in CELERY_BROKER_URL does not answer, and jobs wait until it does: %s", error)
 
 
 def warn_of_another_storage() -> None:
-    """The usual sign of a process that was given the team's database, but not its storage."""
+    """A missing model file usually means that this process has the team's database, but not its storage."""
     file = ModelVersion.objects.filter(active=True).order_by("pk").values_list("file", flat=True).last()
     if file and not default_storage.exists(file):
         logger.warning("The storage lacks the model %s. Does every process have the same AXONOTE_STORAGE?", file)
 
 
-def _unusable(thing: str, variable: str, error: Exception) -> CommandError:
+def _unusable_error(thing: str, variable: str, error: Exception) -> CommandError:
     named = variable if os.environ.get(variable) else "AXONOTE_HOME"
     return CommandError(" ".join(f"The {thing} in {named} cannot be used: {error}".split()))

@@ -1,4 +1,4 @@
-"""Each package lists its routes under a project (`pages`, `api`) and outside any (`site`)."""
+"""Collects each package's urls.py: `pages` and `api` lie under a project's address, and `site` outside any."""
 
 from importlib import import_module
 

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_safe
 from annotator.core.database_errors import is_outage
 from annotator.jobs.status import living_workers
 
-AWAY: dict[str, Any] = {"status": HTTPStatus.SERVICE_UNAVAILABLE, "headers": {"Retry-After": "5"}}
+UNAVAILABLE: dict[str, Any] = {"status": HTTPStatus.SERVICE_UNAVAILABLE, "headers": {"Retry-After": "5"}}
 
 
 @login_not_required
@@ -24,24 +24,24 @@ def healthz(request: HttpRequest) -> JsonResponse:
     try:
         workers = {queue: len(names) for queue, names in living_workers().items()}
     except DatabaseError:
-        return JsonResponse({"status": "the database does not answer"}, **AWAY)
+        return JsonResponse({"status": "the database does not answer"}, **UNAVAILABLE)
     return JsonResponse({"status": "ok", "workers": workers})
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """Here and not in a middleware, which would not see the session fail to load."""
+    """Answers 503 during a database outage. A middleware could not, as it would miss a failure to load the session."""
     if not is_outage(sys.exception()):
         return defaults.server_error(request)
     if request.path_info.startswith("/api/"):
-        return JsonResponse({"detail": "The database is away. Try again in a moment."}, **AWAY)
-    # Without the request, whose user is in the database.
-    return HttpResponse(render_to_string("503.html"), **AWAY)
+        return JsonResponse({"detail": "The database is away. Try again in a moment."}, **UNAVAILABLE)
+    # Rendered without the request, as its user would have to be read from the database.
+    return HttpResponse(render_to_string("503.html"), **UNAVAILABLE)
 
 
 @login_not_required
 @require_safe
 def api_schema(request: HttpRequest) -> JsonResponse:
-    # It brings Django's test framework with it.
+    # Imported here, since it pulls in Django's test framework.
     from drf_spectacular.generators import SchemaGenerator
 
     return JsonResponse(SchemaGenerator().get_schema(public=True))

@@ -1,4 +1,4 @@
-"""A Celery worker, with a thread beside it that finds the jobs that the broker lost."""
+"""A Celery worker, and its housekeeping thread, which recovers jobs after a lost message or a dead worker."""
 
 import logging
 import os
@@ -25,23 +25,23 @@ from models_app.learning.idle_rounds import request_idle_round
 
 logger = logging.getLogger(__name__)
 
-PATROL_SECONDS = 3
+HOUSEKEEPING_SECONDS = 3
 FIRST_PRUNING_SECONDS = 10 * 60
 PRUNING_SECONDS = 6 * 3600
 
 
 def run_worker(queues: list[str], *, parent: int | None) -> None:
     name = f"{'+'.join(queues)}.{os.getpid()}@{socket.gethostname()}"
-    # A restarted container has its old host name and process id, so the job that it died in would seem alive.
+    # A restarted container has its old host name and process id, so the job that it was running would seem alive.
     Job.objects.filter(state=Job.State.RUNNING, process=recovery.this_process()).update(process="")
 
     def on_ready(**kwargs: object) -> None:
         # Celery would wait for a round to end. Stopping at once is safe: the job goes back to the queue.
         signal.signal(signal.SIGTERM, _terminate)
         signal.signal(signal.SIGINT, _terminate)
-        threading.Thread(target=_patrol, args=(name, queues), daemon=True).start()
+        threading.Thread(target=_housekeeping, args=(name, queues), daemon=True).start()
         if "short" in queues:
-            threading.Thread(target=_prune, daemon=True).start()
+            threading.Thread(target=_prune_periodically, daemon=True).start()
 
     worker_ready.connect(on_ready, weak=False)
     # Celery warns root because of pickled messages, and this worker accepts JSON alone.
@@ -52,8 +52,9 @@ def run_worker(queues: list[str], *, parent: int | None) -> None:
         app.Worker(
             hostname=name,
             queues=queues,
-            # No limit. A message that could not be acknowledged, since Redis was away, counts against one for ever,
-            # and the worker would ask for no more. It hoards none, as it reads nothing while it does a job.
+            # No prefetch limit: a message that could not be acknowledged while Redis was down would count against the
+            # limit for ever, and the worker would take no more. A busy worker still leaves queued jobs to the others,
+            # since the solo pool reads no messages while it runs a job.
             prefetch_multiplier=0,
             quiet=True,
             without_gossip=True,
@@ -70,27 +71,27 @@ def _terminate(number: int, frame: FrameType | None) -> None:
     raise WorkerTerminate(0)
 
 
-def _prune() -> None:
-    """In a process of its own, which takes its imports with it when it ends."""
+def _prune_periodically() -> None:
+    """`prune` runs as a process of its own, so that the modules it imports do not stay in the worker's memory."""
     time.sleep(FIRST_PRUNING_SECONDS)
     while True:
         spawn("prune").wait()
         time.sleep(PRUNING_SECONDS)
 
 
-def _report(name: str, queues: list[str]) -> None:
+def _report_alive(name: str, queues: list[str]) -> None:
     close_old_connections()
     recovery.report_alive(name, queues)
-    # For a container's health check. A full disk must not keep the patrol from the jobs.
+    # For a container's health check. A full disk must not stop the housekeeping.
     with suppress(OSError):
         (settings.HOME / "worker-alive").touch()
 
 
-def _patrol(name: str, queues: list[str]) -> None:
-    watch = recovery.AbandonedJobMonitor()
+def _housekeeping(name: str, queues: list[str]) -> None:
+    monitor = recovery.AbandonedJobMonitor()
     while True:
         try:
-            watch.look(lambda: _report(name, queues))
+            monitor.check(lambda: _report_alive(name, queues))
             for job in recovery.overdue_jobs(queues):
                 send_job_message(job.pk, job.queue)
             prune_broker()
@@ -99,4 +100,4 @@ def _patrol(name: str, queues: list[str]) -> None:
             recycle_if_idle()
         except Exception as error:
             logger.warning("The worker cannot reach the database or the broker, and will try again: %s", error)
-        time.sleep(PATROL_SECONDS)
+        time.sleep(HOUSEKEEPING_SECONDS)

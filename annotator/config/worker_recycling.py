@@ -1,4 +1,4 @@
-"""An idle worker gives back its memory. Python cannot unload torch, so the process starts afresh in its own place."""
+"""Restarting an idle worker in place to free its memory, since Python cannot unload torch."""
 
 import logging
 import os
@@ -17,25 +17,25 @@ IDLE_SECONDS = 30 * 60
 MAX_IDLE_BYTES = 250 << 20
 
 _busy = threading.Lock()
-_last_job: float | None = None
+_last_job_ended: float | None = None
 
 
 @contextmanager
-def working() -> Iterator[None]:
-    global _last_job
+def busy() -> Iterator[None]:
+    global _last_job_ended
     with _busy:
         try:
             yield
         finally:
-            _last_job = time.monotonic()
+            _last_job_ended = time.monotonic()
 
 
 def recycle_if_idle() -> None:
-    """A message that is lost meanwhile is sent again, like any other."""
+    """A job's message that is lost during the restart is sent again, like any lost message."""
     if not _busy.acquire(blocking=False):
         return
     try:
-        idle = _last_job is not None and time.monotonic() - _last_job > IDLE_SECONDS
+        idle = _last_job_ended is not None and time.monotonic() - _last_job_ended > IDLE_SECONDS
         if idle and psutil.Process().memory_info().rss > MAX_IDLE_BYTES:
             logger.info("The worker is idle, and starts afresh to give back its memory.")
             os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])

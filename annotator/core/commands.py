@@ -1,4 +1,4 @@
-"""What all commands share: one clear line on failure, progress on standard error, and JSON alone on output."""
+"""The base of all commands: one clear line on failure, progress on standard error, and only JSON with --json."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from ml.errors import InputError
 
 
 class BaseCommand(base.BaseCommand):
-    # The checks import every view, which doubles the time that a command takes to start.
+    # Django's system checks import every view, which doubles the time that a command takes to start.
     requires_system_checks: list[str] = []
     suppressed_base_arguments = {
         "--version",

@@ -1,4 +1,4 @@
-"""Telling a database that is away from a fault in a query."""
+"""Telling a database outage from a faulty query."""
 
 from django.db import InterfaceError, OperationalError
 
@@ -12,6 +12,6 @@ def is_outage(error: BaseException | None) -> bool:
         return False
     if name := getattr(error.__cause__, "sqlite_errorname", None):
         return name.startswith(SQLITE_ERRORS)
-    # With no state, the server never answered.
+    # With no SQLSTATE code, the server never answered.
     state = getattr(error.__cause__, "sqlstate", None)
     return state is None or state.startswith(POSTGRES_STATES)

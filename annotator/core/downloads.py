@@ -1,3 +1,5 @@
+"""Responses that download a chart as SVG or a table as CSV."""
+
 import csv
 from collections.abc import Iterable
 
@@ -18,7 +20,7 @@ def svg_download(name: str, chart: str) -> HttpResponse:
 
 def csv_download(name: str, rows: Iterable[Iterable[str | float | None]]) -> HttpResponse:
     """Give numbers as numbers: every string is quoted, and kept from being read as a formula."""
-    # Without the mark, Excel reads UTF-8 in the system's old code page.
+    # Without a byte order mark, Excel reads UTF-8 as the system's legacy code page.
     response = _attachment(f"{name}.csv", "\ufeff", "text/csv")
     safe = ([escape_formula(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     csv.writer(response, quoting=csv.QUOTE_NONNUMERIC).writerows(safe)

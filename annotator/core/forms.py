@@ -9,7 +9,7 @@ from ml.errors import InputError
 
 @contextmanager
 def show_errors_on(form: forms.BaseForm) -> Iterator[None]:
-    """Shows a refusal on the form, so that what was typed is kept."""
+    """Shows an InputError from the block on the form, so that what the user typed is kept."""
     try:
         yield
     except InputError as error:

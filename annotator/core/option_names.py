@@ -1,7 +1,7 @@
-"""What each interface calls an option of an import.
+"""What each interface calls an import option.
 
-A message is stored once, with a job or an import, and is then read on a page, through the API or in a terminal. So it
-names an option as a command does, as in "the option --keep-all", and pages and the API put their own name in its place.
+A message is stored once, with a job or an import, and is later read on a page, through the API or in a terminal. So it
+names an option as the command does ("the option --keep-all"), and pages and the API substitute their own name.
 """
 
 import re
@@ -13,7 +13,7 @@ register = template.Library()
 
 
 class OptionNames(NamedTuple):
-    # Of the form's field.
+    # The label of the form's field.
     label: str
     api: str
     # What to choose in that field, if it is a menu.

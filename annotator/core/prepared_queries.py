@@ -1,4 +1,4 @@
-"""Queries that are turned into SQL once. Django takes ten times as long to write a small one as to run it."""
+"""Querysets that are compiled to SQL once. Django takes ten times as long to compile a small query as to run it."""
 
 from collections.abc import Callable, Sequence
 from copy import copy
@@ -19,16 +19,16 @@ Update = tuple[QuerySet[Any], dict[str, Any]]
 
 
 def prepared(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
-    """Makes a function that gives a queryset into one that gives its rows.
+    """Turns a function that returns a queryset into one that returns the rows.
 
-    `build` runs once, on stand-ins, so it may only hand its arguments to filters, and must read nothing else that
-    changes, such as the clock. They are given by position, and are ids, text or times, or lists of those.
-    A list of related ids goes in `other__id__in`, since `other__in` takes no stand-in.
+    `build` runs once, with placeholders for its arguments. So it may only pass them to filters, and must read nothing
+    else that changes, such as the clock. Arguments are positional, and are ids, text or times, or lists of those.
+    Filter on a list of related ids with `other__id__in`, since `other__in` accepts no placeholder.
     """
 
     @cache
-    def compiled(listed: tuple[bool, ...]) -> tuple[Any, Any, PreparedStatement]:
-        rows = build(*_slots(listed))  # type: ignore[call-arg]
+    def compiled(are_lists: tuple[bool, ...]) -> tuple[Any, Any, PreparedStatement]:
+        rows = build(*_placeholders(are_lists))  # type: ignore[call-arg]
         compiler: Any = rows.query.get_compiler(DEFAULT_DB_ALIAS)
         statement = PreparedStatement(compiler)
         converters = compiler.get_converters([column for column, *_ in compiler.select[: compiler.col_count]])
@@ -37,14 +37,15 @@ def prepared(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
 
     @wraps(build)
     def run(*arguments: P.args, **named: P.kwargs) -> list[Row]:
-        if named or not _fit(arguments):
+        if named or not _can_prepare(arguments):
             return list(build(*arguments, **named))
-        template, compiler, statement = compiled(_listed(arguments))
+        template, compiler, statement = compiled(_which_are_lists(arguments))
         with statement.run(_values(arguments)) as cursor:
             found = [row[: compiler.col_count] for row in cursor.fetchall()]
         if not found:
             return []
-        # Threads share the originals. From here on Django does as ever, with a compiler that has its answer ready.
+        # Let Django build the objects as usual, from a compiler that returns the rows already fetched. Copies are used,
+        # since threads share the cached originals.
         compiler, query = copy(compiler), copy(template.query)
         compiler.connection, compiler.execute_sql = connections[DEFAULT_DB_ALIAS], lambda *args, **kwargs: [found]
         query.get_compiler = lambda *args, **kwargs: compiler
@@ -56,47 +57,47 @@ def prepared(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
 
 
 def prepared_update(build: Callable[P, Update]) -> Callable[P, int]:
-    """As `prepared`, but the function then changes the rows, and counts them. No filter may need a join."""
+    """Like `prepared`, but the function updates the rows and returns how many. No filter may need a join."""
 
-    def query(*slots: Any) -> sql.Query:
-        rows, values = build(*slots)  # type: ignore[call-arg]
+    def query(*placeholders: Any) -> sql.Query:
+        rows, values = build(*placeholders)  # type: ignore[call-arg]
         update: Any = rows.query.chain(sql.UpdateQuery)
         update.add_update_values(values)
         return update
 
-    return _changing(query)
+    return _prepared_write(query)
 
 
 def prepared_delete(build: Callable[P, QuerySet[Any]]) -> Callable[P, int]:
-    """For rows that nothing refers to: it follows no cascade."""
-    return _changing(lambda *slots: build(*slots).query.chain(sql.DeleteQuery))  # type: ignore[call-arg]
+    """Like `prepared_update`, but it deletes. It follows no cascade, so use it only for rows that nothing refers to."""
+    return _prepared_write(lambda *placeholders: build(*placeholders).query.chain(sql.DeleteQuery))  # type: ignore[call-arg]
 
 
-def _changing(query: Callable[..., sql.Query]) -> Callable[..., int]:
+def _prepared_write(query: Callable[..., sql.Query]) -> Callable[..., int]:
     @cache
-    def compiled(listed: tuple[bool, ...]) -> PreparedStatement:
-        return PreparedStatement(query(*_slots(listed)).get_compiler(DEFAULT_DB_ALIAS))
+    def compiled(are_lists: tuple[bool, ...]) -> PreparedStatement:
+        return PreparedStatement(query(*_placeholders(are_lists)).get_compiler(DEFAULT_DB_ALIAS))
 
     def run(*arguments: Any) -> int:
-        if not _fit(arguments):
+        if not _can_prepare(arguments):
             return query(*arguments).get_compiler(DEFAULT_DB_ALIAS).execute_sql(ROW_COUNT)
-        with compiled(_listed(arguments)).run(_values(arguments)) as cursor:
+        with compiled(_which_are_lists(arguments)).run(_values(arguments)) as cursor:
             return cursor.rowcount
 
     return run
 
 
-def _fit(arguments: Sequence[Any]) -> bool:
-    """Each length of list has SQL of its own, and only that for one item is kept."""
+def _can_prepare(arguments: Sequence[Any]) -> bool:
+    """The SQL differs with a list's length. Only that for one item is cached, and other lengths use the ORM."""
     return all(len(each) == 1 for each in arguments if isinstance(each, list))
 
 
-def _listed(arguments: Sequence[Any]) -> tuple[bool, ...]:
+def _which_are_lists(arguments: Sequence[Any]) -> tuple[bool, ...]:
     return tuple(isinstance(each, list) for each in arguments)
 
 
-def _slots(listed: Sequence[bool]) -> list[Any]:
-    return [[Placeholder(at)] if is_list else Placeholder(at) for at, is_list in enumerate(listed)]
+def _placeholders(are_lists: Sequence[bool]) -> list[Any]:
+    return [[Placeholder(at)] if is_list else Placeholder(at) for at, is_list in enumerate(are_lists)]
 
 
 def _values(arguments: Sequence[Any]) -> list[Any]:

@@ -1,4 +1,4 @@
-"""SQL with gaps for a few arguments, which the database plans once for each connection."""
+"""The SQL behind prepared_queries.py. PostgreSQL plans each statement once per connection."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ from django.db.models import Expression, Field
 
 
 class Placeholder(Expression):
-    """Stands for an argument, and turns up in its place among the statement's parameters."""
+    """Stands for an argument in a queryset. Django passes it through to the compiled statement's parameters."""
 
     def __init__(self, position: int) -> None:
         super().__init__(Field())
@@ -26,7 +26,7 @@ class PreparedStatement:
         if connection.vendor == "postgresql":
             from psycopg.sql import quote
 
-            # Constants are written in, or a plan that is kept could use neither their statistics nor a partial index.
+            # Constants are inlined. Otherwise a cached plan could use neither their statistics nor a partial index.
             self._sql %= tuple(
                 f"${each.position + 1}" if isinstance(each, Placeholder) else quote(each) for each in self._parameters
             )

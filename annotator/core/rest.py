@@ -1,4 +1,4 @@
-"""What all API routes share. `route` states what one takes and gives, and openapi.py describes it from that."""
+"""The REST layer. `route` declares what an API route takes and returns, checks it, and feeds config/openapi.py."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
@@ -53,6 +53,8 @@ class AllowedRoles(Protocol):
 
 
 class Operation(NamedTuple):
+    """One HTTP method of a route: its declaration, and the function that handles it."""
+
     method: str
     roles: AllowedRoles | None
     answers: Mapping[int, Any]
@@ -104,13 +106,13 @@ def route(
         if lenient := next(_lenient_structs(type_info(shape)), None):
             raise TypeError(f"{lenient} is part of a request, so it needs forbid_unknown_fields=True.")
     if served:
-        body = _with_ignored(body, served)
+        body = _with_ignored_fields(body, served)
     writing = would_write(method, writes)
-    return lambda handler: _view([Operation(method, roles, answers, body, query, form, writing, handler)])
+    return lambda handler: _api_view([Operation(method, roles, answers, body, query, form, writing, handler)])
 
 
 def _lenient_structs(part: object) -> Iterator[str]:
-    """The Structs in a type that would drop an unknown field without a word."""
+    """The names of the Structs in a type that would silently drop an unknown field."""
     if isinstance(part, StructType):
         if not part.forbid_unknown_fields:
             yield part.cls.__name__
@@ -126,7 +128,7 @@ def field_names(*shapes: type[msgspec.Struct]) -> frozenset[str]:
 
 
 @cache
-def _with_ignored(body: Any, names: frozenset[str]) -> Any:
+def _with_ignored_fields(body: Any, names: frozenset[str]) -> Any:
     """Cached, so that routes which take the same body have one schema for it in the OpenAPI document."""
     ignored = Annotated[Any, msgspec.Meta(description="Ignored. You may send it back as it was served.")]
     fields: list[Any] = [(name, ignored, None) for name in sorted(names - field_names(body))]
@@ -134,12 +136,12 @@ def _with_ignored(body: Any, names: frozenset[str]) -> Any:
 
 
 def combine_routes(*views: Any) -> View:
-    """Several routes, each with a method of its own, at one path."""
-    return _view([operation for view in views for operation in view.cls.operations.values()])
+    """One view for several routes that share a path and differ in HTTP method."""
+    return _api_view([operation for view in views for operation in view.cls.operations.values()])
 
 
-def _view(operations: list[Operation]) -> View:
-    # Imported late: the views module reads the settings that name this one.
+def _api_view(operations: list[Operation]) -> View:
+    # Imported late: that module reads the REST_FRAMEWORK settings, which import this one.
     from rest_framework.views import APIView
 
     handlers = {operation.method.lower(): operation for operation in operations}
@@ -161,7 +163,7 @@ def paginate(
 
 
 def to_struct(value: Any, shape: type[T]) -> T:
-    """A Struct, or a list of them, from the attributes of the same names."""
+    """Builds a Struct, or a list of Structs, from objects with attributes of the same names."""
     return msgspec.convert(value, shape, from_attributes=True)
 
 
@@ -172,7 +174,7 @@ class JSONRenderer(renderers.JSONRenderer):
 
 
 class FirstRendererNegotiation(negotiation.DefaultContentNegotiation):
-    """A route has one kind of answer, whatever the client accepts, and `format` is left to exports."""
+    """Ignores the Accept header and `?format=`: a route has one kind of response, and exports need that parameter."""
 
     def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
         return renderers[0], renderers[0].media_type
@@ -189,7 +191,7 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
 
 
 def parse_body(request: Request, shape: Any) -> Any:
-    """No body is the same as null, so `shape` says whether one may be left out."""
+    """A missing body is read as null, so `shape` decides whether the body is optional."""
     # Django has parsed a multipart body, and keeps no bytes of it.
     is_form = request.content_type.startswith("multipart/")
     if is_form and (request.POST or request.FILES):
@@ -219,7 +221,7 @@ def parse_parameters(given: QueryDict, shape: type[T]) -> T:
         checked = msgspec.convert(fields, shape, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"The request's parameters are not right: {error}") from None
-    # Most likely a script's missing value, which would otherwise turn a filter off.
+    # A null is most likely a script's missing value, and would silently turn a filter off.
     if nulls := [name for name in given if getattr(checked, name, "") is None]:
         raise InputError(f"The parameter {nulls[0]!r} cannot be null: leave it out.")
     return checked

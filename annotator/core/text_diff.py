@@ -12,25 +12,25 @@ DiffSegment = tuple[str, str]
 
 
 def text_diff(old: str, new: str) -> list[DiffSegment]:
-    """Empty if there are none."""
+    """The changed lines with their context, or an empty list if the texts are the same."""
     before, after = ([f"{line}\n" for line in text.rstrip().splitlines()] for text in (old, new))
-    runs: list[DiffSegment] = []
+    segments: list[DiffSegment] = []
     for group in SequenceMatcher(None, before, after).get_grouped_opcodes(CONTEXT_LINES):
-        if runs:
-            runs.append(("", "gap"))
+        if segments:
+            segments.append(("", "gap"))
         for tag, left, right, start, end in group:
             was, now = "".join(before[left:right]), "".join(after[start:end])
-            runs += _by_word(was, now) if tag == "replace" else _runs(was, now)
-    return runs
+            segments += _by_word(was, now) if tag == "replace" else _segments(was, now)
+    return segments
 
 
 def _by_word(was: str, now: str) -> list[DiffSegment]:
     before, after = (re.findall(r"\w+|\W", text) for text in (was, now))
     if max(len(before), len(after)) > MAX_WORDS or (matcher := SequenceMatcher(None, before, after)).ratio() < 0.6:
-        return _runs(was, now)
+        return _segments(was, now)
     changes = matcher.get_opcodes()
-    return [run for _, a, b, c, d in changes for run in _runs("".join(before[a:b]), "".join(after[c:d]))]
+    return [segment for _, a, b, c, d in changes for segment in _segments("".join(before[a:b]), "".join(after[c:d]))]
 
 
-def _runs(was: str, now: str) -> list[DiffSegment]:
-    return [(now, "same")] if was == now else [run for run in ((was, "removed"), (now, "added")) if run[0]]
+def _segments(was: str, now: str) -> list[DiffSegment]:
+    return [(now, "same")] if was == now else [segment for segment in ((was, "removed"), (now, "added")) if segment[0]]

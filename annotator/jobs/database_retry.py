@@ -1,4 +1,4 @@
-"""Outlasting a database that is away for a while."""
+"""Waiting for a database that is down for a while."""
 
 import logging
 import time
@@ -18,17 +18,17 @@ RETRY_SECONDS = 0.5
 
 def is_transient(error: BaseException) -> bool:
     """Whether the same work may well succeed later: a lost connection, a deadlock, a lock that was held too long."""
-    # SQLite has no server to lose, and raises the same class for a faulty query.
+    # SQLite raises the same class for a faulty query. Of its errors, only a busy database is worth another try.
     name = getattr(error.__cause__, "sqlite_errorname", None)
     return isinstance(error, CONNECTION_ERRORS) and (name is None or name.startswith("SQLITE_BUSY"))
 
 
-def retry_on_outage(act: Callable[[], T], *, seconds: float = inf) -> T:
-    """Repeats `act` until the database takes it. It must be harmless twice: an answer can be lost after its commit."""
+def retry_on_outage(action: Callable[[], T], *, seconds: float = inf) -> T:
+    """Repeats `action` until it succeeds. It must be idempotent, since a reply can be lost after the commit."""
     deadline, warned = time.monotonic() + seconds, False
     while True:
         try:
-            return act()
+            return action()
         except CONNECTION_ERRORS as error:
             if connection.in_atomic_block or time.monotonic() > deadline:
                 raise

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from annotator.projects.models import Project
 
-# Thirty missed heartbeats. A process that is silent for this long is taken for dead.
+# Thirty missed heartbeats. A process that has been silent for this long is presumed dead.
 HEARTBEAT_TIMEOUT = timedelta(seconds=15)
 
 
@@ -25,7 +25,7 @@ class Job(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     # Run by a command, so no worker can take it up again.
     foreground = models.BooleanField(default=False)
-    # Rises with each start. A process whose number is out of date has lost the job, and publishes nothing.
+    # Rises with each start. A process with an older number has lost the job, and may write nothing more.
     attempt = models.PositiveIntegerField(default=0)
     # The host and process id of its last start.
     process = models.CharField(max_length=300, blank=True)
@@ -36,7 +36,7 @@ class Job(models.Model):
     result = models.JSONField(null=True)
     error = models.TextField(blank=True)
     created = models.DateTimeField(auto_now_add=True)
-    # The last sign of life of a running job; the last time that a worker was woken for a queued one.
+    # For a running job, its last heartbeat. For a queued job, the last time that a worker was woken for it.
     touched = models.DateTimeField(auto_now_add=True)
     started = models.DateTimeField(null=True)
     finished = models.DateTimeField(null=True)
@@ -69,10 +69,10 @@ class Worker(models.Model):
 
 
 class Fanout(models.Model):
-    """What the shards of a running job have in common."""
+    """One `ShardTask` of a running job, stored so that other workers can compute its shards."""
 
     job = models.ForeignKey(Job, models.CASCADE, related_name="fanouts")
-    # The path of a `Work` class, its fields, and their digest.
+    # The dotted path of the `ShardTask` class, its fields as MessagePack, and their digest.
     work = models.CharField(max_length=200)
     fields = models.BinaryField()
     key = models.CharField(max_length=64)
@@ -80,11 +80,12 @@ class Fanout(models.Model):
 
 class Shard(models.Model):
     fanout = models.ForeignKey(Fanout, models.CASCADE, related_name="shards")
-    # Its number and the digest of what is given, by which a job that starts again knows it.
+    # The shard's number and the digest of its input (`given`), by which a restarted job finds its finished shards.
     key = models.CharField(max_length=80)
     given = models.BinaryField()
     result = models.BinaryField(null=True)
-    # The helper that has it, and its last sign of life. With a time and no helper, only the job itself may take it.
+    # The shard worker that holds it, and that worker's last heartbeat. With neither, any worker may take the shard.
+    # With a time and no holder, only the job's own worker may.
     holder = models.CharField(max_length=16, blank=True)
     touched = models.DateTimeField(null=True)
 

@@ -14,7 +14,7 @@ from annotator.jobs.models import HEARTBEAT_TIMEOUT, Job, Worker
 
 RESEND_AFTER = timedelta(seconds=2)
 MAX_CRASHES = 3
-# A process that is known to be there may only be short of processor time, or just woken from sleep.
+# The longer timeout for a process that still exists. It may only be short of CPU time, or just woken from sleep.
 HUNG_TIMEOUT = timedelta(minutes=5)
 
 
@@ -22,7 +22,7 @@ def this_process() -> str:
     return f"{socket.gethostname()}:{os.getpid()}"
 
 
-def _is_here(process: str) -> bool:
+def _is_alive_on_this_host(process: str) -> bool:
     host, _, pid = process.rpartition(":")
     try:
         return host == socket.gethostname() and psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
@@ -40,27 +40,28 @@ def deregister_worker(name: str) -> None:
 
 
 class AbandonedJobMonitor:
-    """Takes nobody for dead just after an outage, when every job has been silent through no fault of its own."""
+    """Requeues the jobs of dead workers, but not right after a database outage, when no job could send a heartbeat."""
 
     def __init__(self) -> None:
-        # None while the database is away, and at first, since it may only just have come back.
-        self._steady_since: float | None = None
+        # None while the database is down. Also None at first, since the database may only just have come back.
+        self._database_up_since: float | None = None
 
-    def look(self, report: Callable[[], object]) -> None:
-        """`report` is any use of the database. One that fails, or hangs, shows an outage."""
-        since, self._steady_since = self._steady_since, None
+    def check(self, report_to_database: Callable[[], object]) -> None:
+        """`report_to_database` is any query. If it fails or hangs, that counts as an outage."""
+        since, self._database_up_since = self._database_up_since, None
         began = time.monotonic()
-        report()
-        now, silence = time.monotonic(), HEARTBEAT_TIMEOUT.total_seconds()
-        self._steady_since = now if since is None or now - began > silence / 2 else since
-        if now - self._steady_since >= silence:
+        report_to_database()
+        now, timeout = time.monotonic(), HEARTBEAT_TIMEOUT.total_seconds()
+        self._database_up_since = now if since is None or now - began > timeout / 2 else since
+        if now - self._database_up_since >= timeout:
             requeue_abandoned()
 
 
 def requeue_abandoned() -> None:
+    """Recovers the running jobs whose heartbeat has stopped."""
     now = timezone.now()
     silent = Job.objects.filter(state=Job.State.RUNNING, touched__lt=now - HEARTBEAT_TIMEOUT)
-    gone = [job.pk for job in silent if job.touched < now - HUNG_TIMEOUT or not _is_here(job.process)]
+    gone = [job.pk for job in silent if job.touched < now - HUNG_TIMEOUT or not _is_alive_on_this_host(job.process)]
     if not gone:
         return
     silent = silent.filter(pk__in=gone)
@@ -77,13 +78,11 @@ def requeue_abandoned() -> None:
 
 
 def overdue_jobs(queues: list[str]) -> list[Job]:
-    """The queued jobs that could have started by now. Each is handed out once for each reminder period."""
+    """The queued jobs that should have started by now. Each is returned at most once in every `RESEND_AFTER`."""
     now = timezone.now()
     busy = set(Job.objects.filter(state=Job.State.RUNNING).values_list("project", "queue"))
-    waiting = Job.objects.filter(state=Job.State.QUEUED, queue__in=queues, touched__lt=now - RESEND_AFTER).order_by(
-        "pk"
-    )
-    jobs = [job for job in waiting if (job.project_id, job.queue) not in busy]
+    waiting = Job.objects.filter(state=Job.State.QUEUED, queue__in=queues, touched__lt=now - RESEND_AFTER)
+    jobs = [job for job in waiting.order_by("pk") if (job.project_id, job.queue) not in busy]
     if jobs:
         waiting.filter(pk__in=[job.pk for job in jobs]).update(touched=now)
     return jobs

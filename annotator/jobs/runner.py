@@ -1,7 +1,6 @@
-"""Taking a job and seeing it to its end, in a worker or in a command."""
+"""Running a job and recording how it ended, in a worker (`run_queued`) or in a command (`run_in_foreground`)."""
 
 import logging
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -14,11 +13,11 @@ from django.db import Error, IntegrityError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
-from tqdm import tqdm
 
-from annotator.jobs.context import HEARTBEAT_SECONDS, JobContext, JobStopped, ProgressDisplay
+from annotator.jobs.context import HEARTBEAT_SECONDS, JobContext, JobStopped
 from annotator.jobs.database_retry import CONNECTION_ERRORS, is_transient, retry_on_outage
 from annotator.jobs.models import Job
+from annotator.jobs.progress_bar import progress_bar
 from annotator.jobs.queue import create_job
 from annotator.jobs.recovery import requeue_abandoned, this_process
 from annotator.jobs.wake import wake_worker
@@ -29,40 +28,40 @@ logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-# A job can itself be why the database drops its connection, so even that is not forgiven for ever.
+# A job that loses its database connection is queued again. The job may itself be the cause, so there is a limit.
 MAX_ATTEMPTS = 10
 
 
 def run_queued(job_id: int) -> None:
-    """Does nothing if the job is taken or over, so a message may arrive any number of times."""
+    """Does nothing if the job has been taken or has ended, so the same message may arrive any number of times."""
     try:
         job = _take(job_id)
     except CONNECTION_ERRORS:
-        # It may have been taken, and only the answer lost. A worker is woken again for any job that is queued.
+        # The update may have been committed, and only the reply lost. A queued job's message is sent again later.
         taken = Job.objects.filter(pk=job_id, state=Job.State.RUNNING, process=this_process())
-        retry_on_outage(lambda: _put_back(taken))
+        retry_on_outage(lambda: _requeue(taken))
         return
     if job is None:
         return
-    run = JobContext(job)
+    context = JobContext(job)
     try:
-        _execute_logged(run)
-        for thread in run.side_threads:
+        _execute_logged(context)
+        for thread in context.side_threads:
             thread.join()
     except BaseException:
-        # The worker is being stopped, and a thread gets no signal with which to put its own job back.
-        if run.side_threads:
+        # The worker is being stopped. Only the main thread gets the signal, so it requeues the other threads' jobs too.
+        if context.side_threads:
             with suppress(Error):
-                _put_back(Job.objects.filter(state=Job.State.RUNNING, process=this_process(), foreground=False))
+                _requeue(Job.objects.filter(state=Job.State.RUNNING, process=this_process(), foreground=False))
         raise
 
 
-def _execute_logged(run: JobContext) -> None:
-    job = run.job
+def _execute_logged(context: JobContext) -> None:
+    job = context.job
     name, began = f"{job.project.slug}: job {job.pk}, {job.title!r},", time.monotonic()
     logger.info("%s started.", name)
     try:
-        _execute(run, _work)
+        _execute(context, _call_job_function)
     except InputError as error:
         logger.warning("%s did not finish, after %.1f s. %s", name, time.monotonic() - began, error)
     except Exception:
@@ -72,12 +71,12 @@ def _execute_logged(run: JobContext) -> None:
 
 
 @contextmanager
-def run_other_jobs_meanwhile(run: JobContext) -> Iterator[None]:
-    """Around a wait for another server. Meanwhile a thread does other projects' jobs from the same queue."""
+def run_other_jobs_meanwhile(context: JobContext) -> Iterator[None]:
+    """Use it around a long wait for another server. A thread then runs other projects' jobs from the same queue."""
     ended = threading.Event()
-    if not run.job.foreground:
-        thread = threading.Thread(target=_run_others, args=(run.job.queue, ended), daemon=True)
-        run.side_threads.append(thread)
+    if not context.job.foreground:
+        thread = threading.Thread(target=_run_others, args=(context.job.queue, ended), daemon=True)
+        context.side_threads.append(thread)
         thread.start()
     try:
         yield
@@ -93,18 +92,18 @@ def _run_others(queue: str, ended: threading.Event) -> None:
             if job := jobs.filter(state=Job.State.QUEUED).exclude(project__in=busy).order_by("pk").first():
                 run_queued(job.pk)
         except Error:
-            # The database is away, which the waiting job's heartbeat reports.
+            # The database is down. The waiting job's heartbeat logs that.
             connection.close()
     connection.close()
 
 
-def _work(run: JobContext) -> object:
-    # Within the run, since importing torch can be slow, or fail.
-    return import_string(settings.JOB_KINDS[run.job.kind].function)(run)
+def _call_job_function(context: JobContext) -> object:
+    # Imported once the job is running: importing torch can be slow or fail, and that should show on the job.
+    return import_string(settings.JOB_KINDS[context.job.kind].function)(context)
 
 
 def run_in_foreground(
-    project: Project, kind: str, title: str, work: Callable[[JobContext], T], *, show: bool = True
+    project: Project, kind: str, title: str, function: Callable[[JobContext], T], *, show: bool = True
 ) -> T:
     """Runs a job in this process, after the project's running job on the same queue, if there is one."""
     with progress_bar() if show else nullcontext() as display:
@@ -124,12 +123,12 @@ def run_in_foreground(
                 display("Waiting for the project's running job", None)
             requeue_abandoned()
             time.sleep(1)
-        return _execute(JobContext(job, display), work)
+        return _execute(JobContext(job, display), function)
 
 
 def _take(job_id: int) -> Job | None:
     now = timezone.now()
-    # The constraint refuses a second running job on the project's queue; the first wakes this one when it ends.
+    # A constraint allows one running job per project and queue. When that job ends, it wakes a worker for this one.
     with suppress(IntegrityError), transaction.atomic():
         queued = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
         if queued.update(
@@ -139,68 +138,44 @@ def _take(job_id: int) -> Job | None:
     return None
 
 
-def _execute(run: JobContext, work: Callable[[JobContext], T]) -> T:
+def _execute(context: JobContext, function: Callable[[JobContext], T]) -> T:
     try:
-        with run.heartbeat():
-            result = work(run)
-        _end(run, Job.State.DONE, result=msgspec.to_builtins(result))
+        with context.heartbeat():
+            result = function(context)
+        _finish_with_retry(context, Job.State.DONE, result=msgspec.to_builtins(result))
     except JobStopped:
-        _end(run, Job.State.CANCELLED)
+        _finish_with_retry(context, Job.State.CANCELLED)
         raise InputError("It was cancelled.") from None
     except Exception as error:
-        if is_transient(error) and not run.job.foreground and run.job.attempt < MAX_ATTEMPTS:
-            run.retry(lambda: _put_back(run.row))
+        if is_transient(error) and not context.job.foreground and context.job.attempt < MAX_ATTEMPTS:
+            context.retry(lambda: _requeue(context.row))
             raise InputError("The database was away, so it is queued again.") from None
         message = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        # A database stores neither a null nor half a surrogate pair.
-        _end(run, Job.State.FAILED, error=message.replace("\0", "").encode(errors="replace").decode())
+        # A database can store neither a null character nor half a surrogate pair.
+        _finish_with_retry(context, Job.State.FAILED, error=message.replace("\0", "").encode(errors="replace").decode())
         raise
     except BaseException:
-        # Ctrl-C, or the worker is being stopped. Neither waits for the database: the job's silence will tell.
+        # Ctrl-C, or the worker is being stopped. If the database is down, do not wait: the missing heartbeat will lead
+        # another worker to recover the job.
         with suppress(Error):
-            if run.job.foreground:
-                _close(run, Job.State.CANCELLED)
+            if context.job.foreground:
+                _finish(context, Job.State.CANCELLED)
             else:
-                _put_back(run.row)
+                _requeue(context.row)
         raise
     return result
 
 
-def _put_back(row: QuerySet[Job]) -> None:
+def _requeue(row: QuerySet[Job]) -> None:
     row.filter(cancelling=True).update(state=Job.State.CANCELLED, finished=timezone.now())
     row.update(state=Job.State.QUEUED, stage="", fraction=None)
 
 
-def _end(run: JobContext, state: Job.State, **outcome: Any) -> None:
-    run.retry(lambda: _close(run, state, **outcome))
+def _finish_with_retry(context: JobContext, state: Job.State, **outcome: Any) -> None:
+    context.retry(lambda: _finish(context, state, **outcome))
 
 
-def _close(run: JobContext, state: Job.State, **outcome: Any) -> None:
-    run.row.update(state=state, finished=timezone.now(), **outcome)
-    if following := run.project.jobs.filter(queue=run.job.queue, state=Job.State.QUEUED).order_by("pk").first():
-        transaction.on_commit(lambda: wake_worker(following))
-
-
-@contextmanager
-def progress_bar() -> Iterator[ProgressDisplay]:
-    # In a log file, a line for each stage; on a terminal, a bar.
-    with tqdm(total=1, bar_format="{desc} {percentage:3.0f}% {bar:30} {elapsed}", leave=False, disable=None) as bar:
-        last = ""
-
-        def display(stage: str, fraction: float | None) -> None:
-            nonlocal last
-            if not bar.disable:
-                bar.set_description_str(stage, refresh=stage != last)
-                bar.update((fraction or 0) - bar.n)
-            elif stage != last:
-                print(stage, file=sys.stderr)
-            last = stage
-
-        yield display
-
-
-@contextmanager
-def command_progress() -> Iterator[Callable[[str, float, float], None]]:
-    """Like `Run.progress`, for a command's work that belongs to no project."""
-    with progress_bar() as display:
-        yield lambda stage, done, total: display(stage, min(done / total, 1) if total else None)
+def _finish(context: JobContext, state: Job.State, **outcome: Any) -> None:
+    context.row.update(state=state, finished=timezone.now(), **outcome)
+    if next_job := context.project.jobs.filter(queue=context.job.queue, state=Job.State.QUEUED).order_by("pk").first():
+        transaction.on_commit(lambda: wake_worker(next_job))

@@ -1,4 +1,4 @@
-"""A worker that has no job of its own, doing the shards of another's."""
+"""An idle worker computing shards for a job that another worker runs. shards.py is the job's side."""
 
 import logging
 import secrets
@@ -20,10 +20,10 @@ logger = logging.getLogger(__name__)
 
 
 def work_on_shards(fanout_id: int, queues: Collection[str]) -> None:
-    """Until no shard is free, or a job waits on one of this worker's `queues`. A message may come many times."""
-    helper = _Helper(fanout_id, queues)
+    """Computes shards until none is free, or a job is waiting on one of `queues`. A repeated message is harmless."""
+    worker = _ShardWorker(fanout_id, queues)
     try:
-        while helper.do_one():
+        while worker.compute_next():
             pass
     except (JobStopped, Fanout.DoesNotExist):
         pass
@@ -34,64 +34,64 @@ def work_on_shards(fanout_id: int, queues: Collection[str]) -> None:
 
 
 @lru_cache(maxsize=1)
-def _work_of(fanout_id: int, key: str) -> ShardTask:
+def _load_task(fanout_id: int, key: str) -> ShardTask:
     fanout = Fanout.objects.get(pk=fanout_id)
     return msgspec.msgpack.decode(fanout.fields, type=import_string(fanout.work))
 
 
-def _job_waits(queues: Collection[str]) -> bool:
+def _job_is_waiting(queues: Collection[str]) -> bool:
     ahead = Job.objects.filter(state=Job.State.RUNNING, project=OuterRef("project"), queue=OuterRef("queue"))
     return Job.objects.filter(~Exists(ahead), state=Job.State.QUEUED, queue__in=queues).exists()
 
 
-class _Helper:
+class _ShardWorker:
     def __init__(self, fanout_id: int, queues: Collection[str]) -> None:
         self.fanout_id, self.queues = fanout_id, queues
         self.name = secrets.token_hex(8)
         self.unfinished = Shard.objects.filter(fanout=fanout_id, result=None)
         self.held = self.unfinished.filter(holder=self.name)
-        self.due = 0.0
+        self.next_heartbeat = 0.0
 
-    def do_one(self) -> bool:
+    def compute_next(self) -> bool:
         free = self.unfinished.filter(touched=None)
         if not free.exists():
             return False
-        work = self._needed()
-        work.load()
+        task = self._task_if_still_needed()
+        task.load()
         for pk, job_id, key in free.order_by("pk").values_list("pk", "fanout__job", "key"):
             if free.filter(pk=pk).update(holder=self.name, touched=timezone.now()):
-                if self._do(work):
+                if self._compute(task):
                     logger.info("Shard %s of job %s was done here.", key.partition(":")[0], job_id)
                 return True
         return False
 
-    def _needed(self) -> ShardTask:
+    def _task_if_still_needed(self) -> ShardTask:
         running = Fanout.objects.filter(job__state=Job.State.RUNNING, job__cancelling=False)
         key = running.values_list("key", flat=True).get(pk=self.fanout_id)
-        if _job_waits(self.queues) or not (work := _work_of(self.fanout_id, key)).wants_help():
+        if _job_is_waiting(self.queues) or not (task := _load_task(self.fanout_id, key)).wants_help():
             raise JobStopped
-        return work
+        return task
 
-    def _do(self, work: ShardTask) -> bool:
-        self.due = time.monotonic() + HEARTBEAT_SECONDS
+    def _compute(self, task: ShardTask) -> bool:
+        self.next_heartbeat = time.monotonic() + HEARTBEAT_SECONDS
         try:
             given = self.held.values_list("given", flat=True).first()
             if given is None:
                 raise JobStopped
-            result = msgspec.msgpack.encode(work.do(work.decoded("given", given), self._beat))
+            result = msgspec.msgpack.encode(task.do(task.decode_input(given), self._heartbeat))
         except (JobStopped, Fanout.DoesNotExist, SystemExit):
             self.held.update(holder="", touched=None)
             raise
         except Exception:
-            # For the job alone to take. If the fault is the shard's own, the job then fails with it.
+            # Leave the shard to the job's own worker. If it fails there too, the job fails with that error.
             self.held.update(holder="", touched=timezone.now() - HEARTBEAT_TIMEOUT)
             raise
         return bool(self.held.update(given=b"", result=result))
 
-    def _beat(self, share: float) -> None:
-        """From the work itself and not from a thread, so that a helper that hangs loses its shard too."""
-        if time.monotonic() >= self.due:
-            self._needed()
+    def _heartbeat(self, share: float) -> None:
+        """Called by the task and not by a thread, so that a worker that hangs also loses its shard."""
+        if time.monotonic() >= self.next_heartbeat:
+            self._task_if_still_needed()
             if not self.held.update(touched=timezone.now()):
                 raise JobStopped
-            self.due = time.monotonic() + HEARTBEAT_SECONDS
+            self.next_heartbeat = time.monotonic() + HEARTBEAT_SECONDS

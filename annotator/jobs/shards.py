@@ -1,6 +1,7 @@
-"""A job's work in shards. The job does them all itself, except those that idle workers take first.
+"""Splitting a job into shards that idle workers can share. The job's own worker computes those that nobody takes.
 
-A shard's row is only an offer, so no fault of a helper or of the broker can do more than delay the job.
+A shard's row only offers it to the other workers (shard_worker.py). If one of them or the broker fails, the job is
+delayed, but it loses nothing.
 """
 
 import hashlib
@@ -22,7 +23,7 @@ from annotator.jobs.models import HEARTBEAT_TIMEOUT, Fanout, Job, Shard
 from annotator.jobs.status import living_workers
 from annotator.jobs.wake import wake_shard_workers
 
-# How many shards are in hand for each worker. It bounds the memory, and the rows.
+# How far the job reads ahead, for each worker. This bounds its memory and the number of rows.
 SHARDS_PER_WORKER = 4
 POLL_SECONDS = 0.05
 
@@ -30,47 +31,60 @@ ShardProgress = Callable[[float], None]
 
 
 class ShardTask(msgspec.Struct, dict=True):
-    """What a job's shards have in common. Its fields travel to helpers, and must say all that a shard depends on."""
+    """The computation for each shard. Other workers are sent its fields, which must hold all that it needs."""
 
-    # Whether results stay until the end, for a job that has nothing else to go on from after a crash.
+    # Whether to keep finished shards until the job ends. A job that saves nothing as it goes then resumes after a
+    # crash.
     kept: ClassVar[bool] = False
 
     def load(self) -> object:
-        """Whatever is slow to get ready. A helper does this before it takes a shard, so that nobody waits for it."""
+        """Does any slow setup, such as loading a model. A shard worker calls it before it takes a shard."""
         return None
 
     def wants_help(self) -> bool:
+        """False tells the shard workers to stop for now."""
         return True
 
     def do(self, given: Any, progress: ShardProgress) -> Any:
-        """Writes nothing, so it may run twice. Its annotations say how to decode. It calls `progress` often, to 1."""
+        """Computes one shard. It may run twice, so it must write nothing.
+
+        It calls `progress` often, with a fraction from 0 to 1. Its type annotations say how to decode its input and its
+        result.
+        """
         raise NotImplementedError
 
-    def decoded(self, name: str, data: bytes | memoryview) -> Any:
-        return msgspec.msgpack.decode(data, type=get_type_hints(self.do)[name])
+    def decode_input(self, data: bytes | memoryview) -> Any:
+        input_type, *_ = get_type_hints(self.do).values()
+        return msgspec.msgpack.decode(data, type=input_type)
+
+    def decode_result(self, data: bytes | memoryview) -> Any:
+        return msgspec.msgpack.decode(data, type=get_type_hints(self.do)["return"])
 
 
 @contextmanager
 def sharded(
-    run: JobContext | None, work: ShardTask, inputs: Iterable[Any], progress: ShardProgress
+    context: JobContext | None, task: ShardTask, inputs: Iterable[Any], progress: ShardProgress
 ) -> Iterator[Iterator[Any]]:
-    """`work.do` of each input, in order. `progress` hears how many are done, by anyone. With no run, nobody helps."""
-    if run is None:
-        yield (work.do(given, _after(done, progress)) for done, given in enumerate(inputs))
+    """Yields the task's result for each input, in order.
+
+    `progress` is told how many shards are done, by any worker. Without a `context`, all are computed in this process.
+    """
+    if context is None:
+        yield (task.do(given, _progress_after(done, progress)) for done, given in enumerate(inputs))
         return
-    owner, again = _Owner(run, work, progress), False
+    coordinator, may_restart = _Coordinator(context, task, progress), False
     try:
-        yield owner.results(iter(inputs))
+        yield coordinator.results(iter(inputs))
     except (SystemExit, *CONNECTION_ERRORS):
-        # The job may run again, and will find what is finished. If it does not, `prune` deletes that.
-        again = True
+        # The job may be restarted, and will then find its finished shards. Otherwise `prune` deletes them.
+        may_restart = True
         raise
     finally:
-        if not again:
-            owner.clear_up()
+        if not may_restart:
+            coordinator.delete_rows()
 
 
-def _after(done: int, progress: ShardProgress) -> ShardProgress:
+def _progress_after(done: int, progress: ShardProgress) -> ShardProgress:
     return lambda share: progress(done + share)
 
 
@@ -79,20 +93,22 @@ def _digest(data: bytes) -> str:
 
 
 @dataclass
-class _Slot:
+class _PendingShard:
     number: int
     given: Any
-    # Its row, once it has been offered.
+    # The id of its `Shard` row, once it has been offered to other workers.
     pk: int | None = None
     done: bool = False
     result: Any = None
 
 
-class _Owner:
-    def __init__(self, run: JobContext, work: ShardTask, progress: ShardProgress) -> None:
-        self.run, self.work, self.progress = run, work, progress
+class _Coordinator:
+    """Keeps a window of the next few shards, offers them to idle workers, and computes the rest itself."""
+
+    def __init__(self, context: JobContext, task: ShardTask, progress: ShardProgress) -> None:
+        self.context, self.task, self.progress = context, task, progress
         self.fanout: Fanout | None = None
-        self.window: deque[_Slot] = deque()
+        self.window: deque[_PendingShard] = deque()
         self.done = 0
 
     @property
@@ -100,92 +116,92 @@ class _Owner:
         return Shard.objects.filter(fanout=self.fanout)
 
     def results(self, inputs: Iterator[Any]) -> Iterator[Any]:
-        slots = (_Slot(number, given) for number, given in enumerate(inputs))
-        while self._fill(slots):
-            self._collect()
+        shards = (_PendingShard(number, given) for number, given in enumerate(inputs))
+        while self._fill_window(shards):
+            self._collect_results()
             if not self.window[0].done:
-                self._work_or_wait()
+                self._compute_or_wait()
             if self.window[0].done:
                 yield self.window.popleft().result
 
-    def _fill(self, slots: Iterator[_Slot]) -> bool:
-        """A job that is alone reads no further than it must, and offers nothing."""
-        helpers = self._helpers()
-        room = SHARDS_PER_WORKER * (helpers + 1) if helpers else 1
-        self.window.extend(islice(slots, max(room - len(self.window), 0)))
-        shared = helpers > 0 and len(self.window) > 1
-        if shared or self.work.kept:
-            for slot in self.window:
-                if slot.given and slot.pk is None and not slot.done:
-                    self._offer(slot)
+    def _fill_window(self, shards: Iterator[_PendingShard]) -> bool:
+        """With no idle worker, the window holds one shard, so the job reads no further ahead than it must."""
+        idle_workers = self._idle_workers()
+        window_size = SHARDS_PER_WORKER * (idle_workers + 1) if idle_workers else 1
+        self.window.extend(islice(shards, max(window_size - len(self.window), 0)))
+        shared = idle_workers > 0 and len(self.window) > 1
+        if shared or self.task.kept:
+            for shard in self.window:
+                if shard.given and shard.pk is None and not shard.done:
+                    self._store(shard)
         if shared and self.fanout:
-            self._call(self.fanout, helpers)
+            self._wake_workers(self.fanout, idle_workers)
         return bool(self.window)
 
-    def _helpers(self) -> int:
-        queue = self.run.job.queue
+    def _idle_workers(self) -> int:
+        queue = self.context.job.queue
         busy = Job.objects.filter(state=Job.State.RUNNING, queue=queue, foreground=False).count()
         return max(len(living_workers()[queue]) - busy, 0)
 
-    def _offer(self, slot: _Slot) -> None:
-        given = msgspec.msgpack.encode(slot.given)
-        with self.run.writing():
-            self.fanout = self.fanout or self._fanout()
-            key = f"{slot.number}:{_digest(given)}"
-            slot.pk = self.rows.only("pk").get_or_create(fanout=self.fanout, key=key, defaults={"given": given})[0].pk
+    def _store(self, shard: _PendingShard) -> None:
+        given = msgspec.msgpack.encode(shard.given)
+        with self.context.writing():
+            self.fanout = self.fanout or self._get_or_create_fanout()
+            key = f"{shard.number}:{_digest(given)}"
+            shard.pk = self.rows.only("pk").get_or_create(fanout=self.fanout, key=key, defaults={"given": given})[0].pk
 
-    def _fanout(self) -> Fanout:
-        kind, fields = type(self.work), msgspec.msgpack.encode(self.work)
+    def _get_or_create_fanout(self) -> Fanout:
+        kind, fields = type(self.task), msgspec.msgpack.encode(self.task)
         name = f"{kind.__module__}.{kind.__name__}"
         rows = Fanout.objects.only("pk")
-        return rows.get_or_create(job=self.run.job, work=name, key=_digest(fields), defaults={"fields": fields})[0]
+        return rows.get_or_create(job=self.context.job, work=name, key=_digest(fields), defaults={"fields": fields})[0]
 
-    def _call(self, fanout: Fanout, helpers: int) -> None:
-        """At every turn, so that a lost message is sent again and a new worker joins in."""
+    def _wake_workers(self, fanout: Fanout, idle_workers: int) -> None:
+        """Called on every pass, so that a lost message is sent again and a newly started worker joins in."""
         held = list(self.rows.filter(result=None).values_list("touched", flat=True))
         working = sum(touched is not None and touched > timezone.now() - HEARTBEAT_TIMEOUT for touched in held)
-        # One is for the job itself.
-        if (wanted := min(helpers - working, held.count(None) - 1)) > 0:
-            wake_shard_workers(fanout.pk, self.run.job.queue, wanted)
+        # One free shard is left for the job's own worker.
+        if (wanted := min(idle_workers - working, held.count(None) - 1)) > 0:
+            wake_shard_workers(fanout.pk, self.context.job.queue, wanted)
 
-    def _collect(self) -> None:
-        if waiting := {slot.pk: slot for slot in self.window if slot.pk and not slot.done}:
+    def _collect_results(self) -> None:
+        if waiting := {shard.pk: shard for shard in self.window if shard.pk and not shard.done}:
             for pk, result in self.rows.filter(pk__in=waiting).exclude(result=None).values_list("pk", "result"):
                 assert result is not None
-                self._finish(waiting[pk], self.work.decoded("return", result))
+                self._finish(waiting[pk], self.task.decode_result(result))
 
-    def _work_or_wait(self) -> None:
-        if slot := next((each for each in self.window if not each.done and self._take(each)), None):
-            self._finish(slot, self.work.do(slot.given, _after(self.done, self.progress)))
+    def _compute_or_wait(self) -> None:
+        if shard := next((each for each in self.window if not each.done and self._take(each)), None):
+            self._finish(shard, self.task.do(shard.given, _progress_after(self.done, self.progress)))
             return
         self.progress(self.done)
-        if not self.run.row.filter(cancelling=False).exists():
+        if not self.context.row.filter(cancelling=False).exists():
             raise JobStopped
         time.sleep(POLL_SECONDS)
 
-    def _take(self, slot: _Slot) -> bool:
-        """One that nobody holds, or whose helper has failed or fallen silent."""
-        if slot.pk is None:
+    def _take(self, shard: _PendingShard) -> bool:
+        """Takes the shard if nobody holds it, or if its holder has failed or stopped sending heartbeats."""
+        if shard.pk is None:
             return True
         free = Q(holder="") | Q(touched__lt=timezone.now() - HEARTBEAT_TIMEOUT)
-        row = self.rows.filter(free, pk=slot.pk, result=None)
+        row = self.rows.filter(free, pk=shard.pk, result=None)
         # Read first, since on SQLite even an update that changes nothing takes the write lock.
         return row.exists() and bool(row.update(holder="", touched=timezone.now() - HEARTBEAT_TIMEOUT))
 
-    def _finish(self, slot: _Slot, result: Any) -> None:
-        slot.done, slot.result, slot.given = True, result, None
+    def _finish(self, shard: _PendingShard, result: Any) -> None:
+        shard.done, shard.result, shard.given = True, result, None
         self.done += 1
-        if slot.pk:
-            with self.run.writing():
-                row = self.rows.filter(pk=slot.pk)
-                if self.work.kept:
+        if shard.pk:
+            with self.context.writing():
+                row = self.rows.filter(pk=shard.pk)
+                if self.task.kept:
                     row.update(given=b"", result=msgspec.msgpack.encode(result))
                 else:
                     row.delete()
         self.progress(self.done)
 
-    def clear_up(self) -> None:
-        """A run that has lost its job leaves the rows to the one that has it now."""
+    def delete_rows(self) -> None:
+        """If another worker has taken the job over, the rows are left for that worker."""
         with suppress(*CONNECTION_ERRORS):
-            if (self.fanout or self.run.job.attempt > 1) and self.run.row.exists():
-                self.run.job.fanouts.only("pk").delete()
+            if (self.fanout or self.context.job.attempt > 1) and self.context.row.exists():
+                self.context.job.fanouts.only("pk").delete()

@@ -27,7 +27,7 @@ class QueueState(NamedTuple):
 
 
 def living_workers() -> dict[str, list[str]]:
-    """Their names, for every queue."""
+    """The names of the workers that serve each queue."""
     alive = Worker.objects.filter(seen__gte=timezone.now() - HEARTBEAT_TIMEOUT).order_by("name")
     queues = dict.fromkeys(kind.queue for kind in settings.JOB_KINDS.values())
     return {queue: [worker.name for worker in alive if queue in worker.queues] for queue in queues}
@@ -42,7 +42,11 @@ def queue_states(jobs: QuerySet[Job]) -> list[QueueState]:
 
 
 def jobs_for(user: User) -> QuerySet[Job]:
-    """An error can quote people's work, so it is `withheld` from an administrator who is there in a lesser role."""
+    """The jobs that `user` may watch.
+
+    A job's error can quote curators' work. So a job is marked `withheld` for an administrator who is only a curator or
+    a viewer in its project.
+    """
     memberships = user.memberships.filter(removed=False)
     led = memberships.filter(role=Role.LEAD)
     if not user.is_superuser and not led.exists():

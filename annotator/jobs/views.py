@@ -33,7 +33,7 @@ def cancel_job(request: HttpRequest, member: Member, job_id: int) -> HttpRespons
 
 
 def _update_page(request: HttpRequest) -> HttpResponse:
-    """A page that has something to lose by a reload sends `in_place`, and updates itself on the event."""
+    """Reloads the page. A page that would lose unsaved input sends `in_place`, and gets an event instead."""
     if "in_place" in request.GET or "in_place" in request.POST:
         return trigger_client_event(HttpResponse(status=204), "job-changed")
     return HttpResponseClientRefresh()
@@ -51,7 +51,7 @@ def all_jobs(request: HttpRequest) -> HttpResponse:
         "unserved": [queue.name for queue in queues if not queue.workers],
         "failed": failed,
         "page": page,
-        "rows": [(job, _took(job)) for job in page],
+        "rows": [(job, _duration(job)) for job in page],
         "days": JOB_RETENTION.days,
     }
     return render(request, "jobs/jobs.html", context)
@@ -63,7 +63,7 @@ def cancel_any_job(request: HttpRequest, job_id: int) -> HttpResponse:
     return redirect("jobs")
 
 
-def _took(job: Job) -> str:
+def _duration(job: Job) -> str:
     if job.started is None or job.state == Job.State.QUEUED:
         return ""
     seconds = max(((job.finished or timezone.now()) - job.started).total_seconds(), 0)

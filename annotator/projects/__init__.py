@@ -1,0 +1,1 @@
+"""Accounts, projects, schemas, guidelines, members and roles, and archiving."""

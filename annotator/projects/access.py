@@ -40,7 +40,7 @@ MEMBERS = Roles(Role)
 
 
 def user_of(request: HttpRequest) -> User:
-    """The middleware has turned away whoever is not signed in."""
+    """The signed-in user. LoginRequiredMiddleware has already turned everyone else away."""
     return cast(User, request.user)
 
 
@@ -50,7 +50,7 @@ def _memberships(user: int, slug: str) -> QuerySet[Member]:
 
 
 def member_or_404(user: User, slug: str, roles: Collection[Role]) -> Member:
-    """An outsider cannot tell a project that is closed to them from one that does not exist."""
+    """A non-member gets 404, and so cannot tell whether the project exists. An administrator joins as a lead."""
     member = first(_memberships(user.pk, slug))
     if member is None:
         if not user.is_superuser:
@@ -66,7 +66,7 @@ def check_role(member: Member, roles: Collection[Role]) -> None:
 
 
 def for_roles(roles: Roles, *, writes: bool | None = None) -> Callable[[View], View]:
-    """Calls a view with the caller's membership in place of the project's slug. For `writes`, see `would_write`."""
+    """Restricts a page to `roles`, and passes it the `Member` in place of the slug. For `writes`, see `would_write`."""
 
     def decorate(view: View) -> View:
         @wraps(view)
@@ -84,7 +84,20 @@ def may_create_projects(user: User) -> bool:
     return user.is_superuser or user.memberships.filter(role=Role.LEAD, removed=False).exists()
 
 
+def check_may_create_projects(user: User) -> None:
+    if not may_create_projects(user):
+        raise PermissionDenied("Projects are started by a lead or an administrator.")
+
+
+def projects_of(user: User) -> tuple[QuerySet[Project], Callable[[Project], str]]:
+    """The projects that the user can open, and a function that gives their role in each."""
+    roles = dict(user.memberships.filter(removed=False).values_list("project", "role"))
+    projects = Project.objects.all() if user.is_superuser else Project.objects.filter(pk__in=roles)
+    return projects, lambda project: roles.get(project.pk, Role.LEAD)
+
+
 def project_page(request: HttpRequest, member: Member, template: str, /, **context: Any) -> HttpResponse:
+    """Renders a page of a project. In an archived project, the controls that would change it are disabled."""
     response = render(request, template, {"member": member, "project": member.project, **context})
     if member.project.archived:
         response.content = disable_write_controls(response.text, request.path, member.project.slug)

@@ -3,14 +3,20 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 from django.conf import settings
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from msgspec import UNSET, Meta, UnsetType
 from rest_framework.request import Request
 
 from annotator.core.rest import Page, Paging, paginate, route
 from annotator.projects import archiving, creation, deletion, invitations, schemas
-from annotator.projects.access import LEADS, MEMBERS, may_create_projects, user_of
+from annotator.projects.access import (
+    LEADS,
+    MEMBERS,
+    check_may_create_projects,
+    projects_of,
+    user_of,
+)
 from annotator.projects.forms import encoder_field
 from annotator.projects.members import add_account, join
 from annotator.projects.models import Member, Project, Role
@@ -108,21 +114,17 @@ def _encoder(request: Request, name: str, current: str = "") -> str:
 @route("GET", None, {200: Page[ProjectInfo]}, query=ProjectQuery)
 def list_projects(request: Request, query: ProjectQuery) -> Page[ProjectInfo]:
     """Your projects. An administrator gets all."""
-    user = user_of(request)
-    roles = dict(user.memberships.filter(removed=False).values_list("project", "role"))
-    projects = (Project.objects.all() if user.is_superuser else Project.objects.filter(pk__in=roles)).order_by("slug")
+    projects, role_in = projects_of(user_of(request))
+    projects = projects.order_by("slug")
     if query.archived is not None:
         projects = projects.filter(archived__isnull=not query.archived)
-    return paginate(
-        request, query, projects, lambda page: [_show(each, roles.get(each.pk, Role.LEAD)) for each in page]
-    )
+    return paginate(request, query, projects, lambda page: [_show(each, role_in(each)) for each in page])
 
 
 @route("POST", None, {201: ProjectInfo}, body=NewProject)
 def create_project(request: Request, body: NewProject) -> ProjectInfo:
     """Start a project, and lead it. For an administrator, or the lead of any project."""
-    if not may_create_projects(user_of(request)):
-        raise PermissionDenied("Projects are started by a lead or an administrator.")
+    check_may_create_projects(user_of(request))
     if body.template and body.schema:
         raise InputError("Give a template or a schema, not both.")
     schema = body.schema or schemas.template(body.template or schemas.TEMPLATES[0])

@@ -5,8 +5,8 @@ from django.db.models.signals import post_save
 
 
 def _revoke_tokens_with_password(instance: Any, created: bool, **kwargs: object) -> None:
-    """Whoever knew the old password could have made a token. A signal also catches Django's `changepassword`."""
-    # Django keeps a new password here until it is saved, but not one that it only hashes again at a sign-in.
+    """Whoever knew the old password could have made a token. This is a signal so as to catch `changepassword` too."""
+    # Django sets `_password` for a new password, but not when it only rehashes the old one at sign-in.
     if instance._password is not None and not created:
         instance.tokens.all().delete()
 

@@ -1,7 +1,7 @@
-"""Pages of an archived project offer nothing that would be refused.
+"""Disabling the links and forms that an archived project would refuse.
 
-Each link and form is checked against what its own view declares (`for_roles(writes=...)`), so a template needs no
-condition for this, and cannot forget one.
+Each one is checked against what its target view declares (`for_roles(writes=...)`), so templates need no condition for
+archiving, and cannot forget one.
 """
 
 from html.parser import HTMLParser
@@ -29,7 +29,7 @@ class _Tag(NamedTuple):
     form: Attributes | None
 
 
-class _Controls(HTMLParser):
+class _ControlFinder(HTMLParser):
     """Finds a page's links, forms and fields, and where in its text each start tag lies."""
 
     def __init__(self, html: str) -> None:
@@ -52,7 +52,7 @@ class _Controls(HTMLParser):
             self._form = None
 
 
-def _request(tag: _Tag, forms: dict[str | None, Attributes]) -> tuple[str, str] | None:
+def _target_of(tag: _Tag, forms: dict[str | None, Attributes]) -> tuple[str, str] | None:
     """The method and address that using this link or field leads to."""
     own = tag.attributes
     form = forms.get(own["form"]) if "form" in own else tag.form
@@ -80,11 +80,11 @@ def _is_refused(method: str, address: str, page: str, slug: str) -> bool:
 
 def disable_write_controls(html: str, page: str, slug: str) -> str:
     """The page at this path, with every control that would change the project `slug` turned off."""
-    tags = _Controls(html).tags
+    tags = _ControlFinder(html).tags
     forms = {tag.attributes.get("id"): tag.attributes for tag in tags if tag.name == "form"}
     parts, done = [], 0
     for tag in tags:
-        if (request := _request(tag, forms)) and _is_refused(*request, page, slug):
+        if (request := _target_of(tag, forms)) and _is_refused(*request, page, slug):
             kept = {name: value for name, value in tag.attributes.items() if name not in ("href", "aria-label")}
             off = kept | {"aria-disabled": "true"} if tag.name == "a" else tag.attributes | {"disabled": ""}
             written = "".join(f' {name}="{escape(value or "")}"' for name, value in (off | {"title": REASON}).items())

@@ -1,4 +1,8 @@
-"""An archived project can be read and exported, and nothing in it changes. `check_open` is that rule."""
+"""An archived project can be read and exported, but not changed.
+
+Pages and API routes declare whether they write (`core.views.would_write`), and so do kinds of job (`jobs.kinds`). An
+operation that a command can reach without a job calls `check_not_archived` itself.
+"""
 
 from django.conf import settings
 from django.dispatch import Signal

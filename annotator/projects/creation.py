@@ -15,7 +15,7 @@ MAX_TEST_SHARE = 0.8
 
 
 def unused_slug(name: str) -> str:
-    """A short name that no project has. Only Latin letters and digits survive in it, so different names can clash."""
+    """A slug that no project has. Only Latin letters and digits survive in a slug, so different names can clash."""
     stem = slugify(name)[:44].rstrip("-_") or "project"
     slugs = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     return next(slug for slug in slugs if not Project.with_deleted.filter(slug=slug).exists())

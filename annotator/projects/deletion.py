@@ -1,4 +1,4 @@
-"""Deleting a project. It is gone for everyone at once, and a job then removes its rows and files."""
+"""Deleting a project. It is hidden from everyone at once, and models_app/operations/deletion then removes its data."""
 
 import secrets
 import unicodedata
@@ -13,9 +13,9 @@ from ml.errors import InputError
 
 @transaction.atomic
 def delete_project(project: Project, name: str) -> None:
-    if _as_typed(name) != _as_typed(project.name):
+    if _comparable(name) != _comparable(project.name):
         raise InputError(f"Nothing was deleted. To delete this project, give its name: {project.name}")
-    # Its short name, and the demo's place, are free for a new project.
+    # Frees the slug for a new project, and allows a new demo.
     freed = {"slug": f"deleted-{secrets.token_hex(8)}", "demo": False}
     Project.objects.filter(pk=project.pk).update(deleted=True, archived=timezone.now(), **freed)
     project.members.update(removed=True)
@@ -23,5 +23,5 @@ def delete_project(project: Project, name: str) -> None:
     project_closed.send(Project, project=project)
 
 
-def _as_typed(name: str) -> list[str]:
+def _comparable(name: str) -> list[str]:
     return unicodedata.normalize("NFKC", name).split()

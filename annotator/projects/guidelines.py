@@ -11,7 +11,7 @@ MAX_GUIDELINES = 200_000
 
 
 def save_guidelines(member: Member, text: str, *, based_on: int) -> Guidelines:
-    """Paragraphs that others have appended since version `based_on` are kept. Any other change is `Outdated`."""
+    """Keeps any paragraphs that others have appended since version `based_on`. Any other change is an EditConflict."""
     project, text = member.project, _tidy(text)
     with locked_schema(project):
         latest = project.guidelines.latest()
@@ -25,7 +25,7 @@ def save_guidelines(member: Member, text: str, *, based_on: int) -> Guidelines:
 
 
 def append_to_guidelines(member: Member, heading: str, block: str) -> Guidelines:
-    """Under the heading, which is added unless it is the last one already. Asking twice adds it once."""
+    """Appends `block` under `heading`, which is added unless it is already the last. A repeated call adds nothing."""
     with locked_schema(member.project):
         latest = member.project.guidelines.latest()
         text = _tidy(latest.text)

@@ -37,7 +37,7 @@ def invite(project: Project, role: Role, *, as_member: Member | None = None) -> 
 
 @transaction.atomic
 def accept(invitation: Invitation, user: User) -> Member:
-    """Having a member's name is not enough to take over their work: the invitation must say so."""
+    """Adds the user to the project. They take over imported work only if the invitation names its member."""
     check_not_archived(invitation.project)
     members = invitation.project.members
     member = members.filter(user=user).first()
@@ -55,23 +55,23 @@ def accept(invitation: Invitation, user: User) -> Member:
 
 class ResetTokens(PasswordResetTokenGenerator):
     def _make_hash_value(self, user: User, timestamp: int) -> str:
-        """A lead can keep a link. It lapses once the account opens something else, or its projects' leads change."""
+        """A lead could keep a link for later, so it expires when the account's projects, or their leads, change."""
         own = user.memberships.filter(removed=False).values("project")
         leads = Member.objects.filter(project__in=own, role=Role.LEAD, removed=False).order_by("pk")
-        reach = user.is_superuser, list(own.order_by("project")), list(leads.values_list("pk", flat=True))
-        return f"{super()._make_hash_value(user, timestamp)}{reach}"
+        access = user.is_superuser, list(own.order_by("project")), list(leads.values_list("pk", flat=True))
+        return f"{super()._make_hash_value(user, timestamp)}{access}"
 
 
 reset_tokens = ResetTokens()
 
 
 def reset_path(lead: Member, member: Member) -> str:
-    """An account opens all of its projects, so a lead may reset only one that opens nothing beyond their own."""
+    """A password reset link. It gives access to all of the account's projects, so the lead must lead each of them."""
     actor, user = lead.user, member.user
     if not actor or not user:
         raise InputError(f"{member.name} has no login.")
     led = actor.memberships.filter(role=Role.LEAD, removed=False).values("project")
-    beyond = user.is_superuser or user.memberships.filter(removed=False).exclude(project__in=led).exists()
-    if beyond and not actor.is_superuser:
+    has_other_access = user.is_superuser or user.memberships.filter(removed=False).exclude(project__in=led).exists()
+    if has_other_access and not actor.is_superuser:
         raise InputError(f"{member.name}'s account reaches beyond your projects, so an administrator has to reset it.")
     return reverse("reset", args=[urlsafe_base64_encode(str(user.pk).encode()), reset_tokens.make_token(user)])

@@ -14,7 +14,7 @@ from ml.errors import InputError
 
 
 def unused_member_name(project: Project, user: User) -> str:
-    """Theirs, with a number if a member has it already."""
+    """The user's name, with a number added if a member has that name already."""
     names = (user.username if number == 1 else f"{user.username[:140]} ({number})" for number in count(1))
     return next(name for name in names if not project.members.filter(name__iexact=name).exists())
 
@@ -23,9 +23,10 @@ def unused_member_name(project: Project, user: User) -> str:
 def join(project: Project, user: User, role: Role) -> Member:
     """Makes a user a member. Work that was imported under their name becomes theirs.
 
-    A current member keeps their role: only `staffing.change_member` changes one, under the queue's lock.
+    A current member keeps their role. Only `curation.team.membership.change_member` changes a role, under the queue's
+    lock.
     """
-    # An administrator joins a project by looking at it.
+    # An administrator joins by opening the project, which must also work when it is archived.
     if not user.is_superuser:
         check_not_archived(project)
     members = project.members
@@ -40,7 +41,7 @@ def join(project: Project, user: User, role: Role) -> Member:
 
 @transaction.atomic
 def add_member(project: Project, name: str, role: Role, *, password: str | None = None) -> Member:
-    """Makes the account too, if there is none. Without a password, a new account has its API token alone."""
+    """Adds a member, and makes their account if there is none. An account with no password can only use API tokens."""
     check_not_archived(project)
     user = User.objects.filter(username__iexact=name).first() or User(username=name)
     try:
@@ -57,25 +58,25 @@ def add_member(project: Project, name: str, role: Role, *, password: str | None 
 
 
 def addable_accounts(lead: Member) -> QuerySet[User]:
-    """The accounts that a lead may add without their owner's say: those in the projects that they lead.
+    """The accounts that a lead may add without an invitation: those in the projects that they lead.
 
-    The lead knows these already, and gains no new hold on them. Adding a stranger's account would tell that it exists,
-    and could let the lead reset its password or revoke its tokens. An administrator has all of that anyway.
+    Adding a stranger's account would reveal that it exists, and could let the lead reset its password or revoke its
+    tokens. An administrator can do all of that anyway, and so may add any account.
     """
     assert lead.user
     accounts = User.objects.filter(is_active=True).order_by("username")
     if lead.user.is_superuser:
         return accounts
     led = lead.user.memberships.filter(role=Role.LEAD, removed=False, project__deleted=False).values("project")
-    # With those removed from this project, whom the lead can bring back anyway.
+    # This includes members who were removed from this project, whom the lead can bring back anyway.
     known = Member.objects.filter(Q(project__in=led, removed=False) | Q(project=lead.project_id))
     return accounts.filter(pk__in=known.values("user"))
 
 
 @transaction.atomic
 def add_account(lead: Member, name: str, role: Role) -> Member:
-    """Adds an account that exists. One that does not, and one that is not the lead's to add, get the same answer."""
-    # So that two leads who add one person take turns.
+    """Adds an existing account. The error is the same whether the account is missing or the lead may not add it."""
+    # Locks the project, in case two leads add the same person at once.
     Project.objects.select_for_update(no_key=True).only("pk").get(pk=lead.project_id)
     accounts, name = addable_accounts(lead), User.normalize_username(name.strip())
     user = accounts.filter(username=name).first() or accounts.filter(username__iexact=name).first()

@@ -26,10 +26,11 @@ class Project(models.Model):
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=100)
     schema_json = models.TextField()
-    # Empty for the default, which alone may fall back on another encoder.
+    # Empty for the default encoder. Only the default falls back on another if it cannot be downloaded.
     encoder = models.CharField(max_length=500, blank=True)
     salt = models.CharField(max_length=16, default=new_salt)
-    # Documents that train whatever their hash. Kept, so that undoing an import moves none to the test side.
+    # Documents that are in the training split whatever their hash. Stored here, so that undoing an import moves none of
+    # them to the test split.
     always_trained = models.JSONField(default=list)
     test_share = models.FloatField(default=0.2)
     overlap_share = models.FloatField(default=0.1)
@@ -41,7 +42,7 @@ class Project(models.Model):
     created = models.DateTimeField(auto_now_add=True)
     # Since when it has been read-only.
     archived = models.DateTimeField(null=True)
-    # Nobody sees it, and a job is removing its rows.
+    # A deleted project is hidden from everyone, while a job removes its rows.
     deleted = models.BooleanField(default=False)
 
     objects = ProjectManager()

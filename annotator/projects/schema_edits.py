@@ -15,7 +15,7 @@ NOUNS: dict[TermKind, str] = {"labels": "label", "mention_types": "mention type"
 
 
 class EditConflict(InputError):
-    """Someone else has changed the thing since it was read."""
+    """Someone else has changed the term or the guidelines since this user opened them."""
 
 
 def fingerprint(term: SchemaTerm) -> str:
@@ -24,7 +24,7 @@ def fingerprint(term: SchemaTerm) -> str:
 
 @dataclass(frozen=True)
 class TermEditor:
-    """A schema's labels, or its mention types. Each edit gives a new schema, which `schemas.checked` has yet to see."""
+    """Edits a schema's labels or its mention types. Each edit returns a new schema, which has yet to be validated."""
 
     schema: Schema
     kind: TermKind
@@ -34,19 +34,19 @@ class TermEditor:
         return getattr(self.schema, self.kind)
 
     def find(self, name: str) -> SchemaTerm:
-        """By a former name too, as another lead may have renamed it since the page loaded."""
+        """Also finds a term by a former name, as another lead may have renamed it since the page loaded."""
         for term in self.all:
             if name in (term.name, *term.former_names):
                 return term
         raise InputError(f"This project has no {NOUNS[self.kind]} {name[:80]!r}.")
 
     def is_only_label(self, name: str) -> bool:
-        """Whether curators would have nothing left to say of a pair, without this label."""
+        """Whether this is the only label in use, apart from no-relation."""
         in_use = [term for term in self.all if term.offered and term.name != NO_RELATION]
         return self.kind == "labels" and in_use == [self.find(name)]
 
     def add(self, name: str, **fields: Any) -> Schema:
-        """At the end, so that every label keeps its key."""
+        """Adds the term at the end, so that every label keeps its shortcut key."""
         return self._with([*self.all, (Label if self.kind == "labels" else SchemaTerm)(name, **fields)])
 
     def edit(self, current: str, *, seen: str | None = None, as_saved: bool = False, **fields: Any) -> Schema:
@@ -90,7 +90,7 @@ class TermEditor:
         return self.edit(name, retired=False)
 
     def move(self, name: str, step: int) -> Schema:
-        """Changes places with the next term in use, above (-1) or below (1)."""
+        """Swaps the term with the next one in use, above (-1) or below (1)."""
         terms = list(self.all)
         at = terms.index(self.find(name))
         beyond = range(at + step, len(terms) if step > 0 else -1, step)

@@ -76,14 +76,14 @@ def encode_schema(schema: Schema) -> str:
 
 
 def schema_file(project: Project) -> bytes:
-    """What `read_schema` reads, with today's guidelines. Former names stay, so older exports still import."""
+    """A file for `read_schema`, with the latest guidelines. Former names stay, so older exports still import."""
     schema = replace(project.schema, guidelines=project.guidelines.latest().text)
     return msgspec.json.format(msgspec.json.encode(schema)) + b"\n"
 
 
 @contextmanager
 def locked_schema(project: Project) -> Iterator[Schema]:
-    """Today's schema, which nobody else can change until the block ends."""
+    """Yields the current schema, which nobody else can change until the block ends."""
     with transaction.atomic():
         project.refresh_from_db(from_queryset=Project.objects.select_for_update(no_key=True))
         yield project.schema

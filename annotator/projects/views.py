@@ -1,7 +1,6 @@
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
-from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -10,7 +9,15 @@ from django.views.decorators.http import require_POST
 
 from annotator.core.forms import show_errors_on
 from annotator.projects import archiving, schemas
-from annotator.projects.access import LEADS, for_roles, may_create_projects, project_page, user_of
+from annotator.projects.access import (
+    LEADS,
+    check_may_create_projects,
+    for_roles,
+    may_create_projects,
+    project_page,
+    projects_of,
+    user_of,
+)
 from annotator.projects.accounts.setup_link import setup_path
 from annotator.projects.creation import create_project, unused_slug
 from annotator.projects.forms import AccountForm, NewProjectForm, SettingsForm
@@ -41,20 +48,18 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
 
 def home(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
-    roles = dict(user.memberships.filter(removed=False).values_list("project", "role"))
-    projects = Project.objects.all() if user.is_superuser else Project.objects.filter(pk__in=roles)
-    listed = [(project, roles.get(project.pk, Role.LEAD)) for project in projects.order_by("name")]
-    apart = {
+    projects, role_in = projects_of(user)
+    listed = [(project, role_in(project)) for project in projects.order_by("name")]
+    groups = {
         "projects": [(project, role) for project, role in listed if not project.archived],
         "archived": [(project, role) for project, role in listed if project.archived],
     }
-    return render(request, "projects/home.html", {**apart, "may_create": may_create_projects(user)})
+    return render(request, "projects/home.html", {**groups, "may_create": may_create_projects(user)})
 
 
 def new_project(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
-    if not may_create_projects(user):
-        raise PermissionDenied("Projects are started by a lead or an administrator.")
+    check_may_create_projects(user)
     form = NewProjectForm(request.POST or None, user=user)
     if form.is_valid():
         data = form.cleaned_data

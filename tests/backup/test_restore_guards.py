@@ -11,7 +11,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from annotator.projects.models import Project
 from benchmarks.support.site import PATIENCE
 from ml.errors import InputError
-from models_app.operations.backup.restore_lock import SERVING_LOCK, restore_lock, web_server_lock
+from models_app.operations.backup.restore_lock import ADVISORY_LOCK_ID, restore_lock, web_server_lock
 from tests.backup.support import DEMO, all_rows
 from tests.lab import Lab, command
 
@@ -88,7 +88,7 @@ def test_restore_is_refused_under_a_web_server_and_works_once_it_is_killed(site,
     site.start_server(*server, "--port", 0)
     if connection.vendor == "postgresql":
         holder = f"""SELECT pid FROM pg_locks JOIN pg_database ON database = oid WHERE locktype = 'advisory'
-            AND objid = {SERVING_LOCK % 2**32} AND datname = '{site.env["DATABASE_URL"].rpartition("/")[2]}'"""
+            AND objid = {ADVISORY_LOCK_ID % 2**32} AND datname = '{site.env["DATABASE_URL"].rpartition("/")[2]}'"""
         with site.database_away():
             assert sql(holder) == []
         site.wait_for(lambda: sql(holder))

@@ -156,7 +156,7 @@ def test_a_stopped_worker_puts_back_the_job_that_it_did_meanwhile(lab, monkeypat
             raise SystemExit
 
     threads = []
-    monkeypatch.setattr(runner, "_work", work)
+    monkeypatch.setattr(runner, "_call_job_function", work)
     with pytest.raises(SystemExit):
         run_queued(job.pk)
     ended.set()

@@ -87,7 +87,6 @@ def test_an_archived_project_is_read_exported_and_listed_apart(lab, admin_client
         "sentences/N/",
         "disputes/adjudicate/",
         "imports/1/undo/",
-        "imports/pubmed/",
         "review/labels/",
         "settings/schema/label/",
         "settings/schema/type/",

@@ -4,7 +4,7 @@ import re
 
 from django.test import Client
 
-from annotator.config.middleware import POLICY
+from annotator.config.middleware import CONTENT_SECURITY_POLICY
 from tests.security.rules import ADMINISTRATORS, EVERYONE, MEMBERS, OVERSEERS, RULES, served_paths
 from tests.security.trials import Trials
 
@@ -44,7 +44,7 @@ def test_the_api_describes_the_same_methods_and_roles(client):
 
 
 def test_static_files_have_the_policy_too(client):
-    assert client.get("/static/logo.svg")["Content-Security-Policy"] == POLICY
+    assert client.get("/static/logo.svg")["Content-Security-Policy"] == CONTENT_SECURITY_POLICY
 
 
 def test_every_route_admits_whom_its_rule_names_and_nobody_else(world):
@@ -72,7 +72,7 @@ class Walk:
         response.changed = changed - {"throttling_failure", *(["projects_member"] if who in ADMINISTRATORS else [])}
         response.about = f"{rule} as {who}: {response.status_code}, changed {sorted(response.changed)}"
         response.to_sign_in = response.get("Location", "").startswith("/accounts/login/?next=")
-        self.expect(response.get("Content-Security-Policy") == POLICY, response, "has no policy")
+        self.expect(response.get("Content-Security-Policy") == CONTENT_SECURITY_POLICY, response, "has no policy")
         self.expect(response.get("X-Content-Type-Options") == "nosniff", response, "may be sniffed")
         return response
 

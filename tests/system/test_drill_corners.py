@@ -106,7 +106,7 @@ def test_a_job_whose_code_cannot_be_loaded_fails(lab, settings):
 
 
 def test_a_worker_that_is_stopped_in_an_outage_does_stop(play, monkeypatch):
-    monkeypatch.setattr(runner, "_put_back", mock.Mock(side_effect=LOST))
+    monkeypatch.setattr(runner, "_requeue", mock.Mock(side_effect=LOST))
     with pytest.raises(SystemExit):
         play(mock.Mock(side_effect=SystemExit))
 
@@ -139,17 +139,17 @@ def test_a_job_on_another_machine_is_not_taken_for_dead_just_after_an_outage(lab
     def pass_time():
         clock.now += silence
 
-    watch.look(list)
+    watch.check(list)
     enqueue(lab.project, "round", "Round")
     Job.objects.update(state="running", process="elsewhere:1", touched=timezone.now() - 2 * HEARTBEAT_TIMEOUT)
     if outage == "refusing":
         with pytest.raises(OperationalError):
-            watch.look(mock.Mock(side_effect=LOST))
+            watch.check(mock.Mock(side_effect=LOST))
         pass_time()
-    watch.look(pass_time if outage == "hanging" else list)
+    watch.check(pass_time if outage == "hanging" else list)
     assert Job.objects.get().state == "running"
     pass_time()
-    watch.look(list)
+    watch.check(list)
     assert Job.objects.get().state == "queued"
 
 

@@ -23,7 +23,7 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.config.settings"
 django.setup()
 from annotator.config import cli, worker, worker_recycling
 worker_recycling.IDLE_SECONDS = worker_recycling.MAX_IDLE_BYTES = worker.FIRST_PRUNING_SECONDS = 0
-worker.PATROL_SECONDS = 0.3
+worker.HOUSEKEEPING_SECONDS = 0.3
 cli.main()
 """
 

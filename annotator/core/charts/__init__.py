@@ -1,1 +1,1 @@
-"""Charts as SVG and tables as CSV, for any page. A page that shows a chart links static/css/charts.css."""
+"""Charts drawn as SVG on the server. A page that shows a chart links static/css/charts.css."""

@@ -15,7 +15,7 @@ class HeatMapCell(NamedTuple):
     words: str
     # From 0 to 1.
     heat: float = 0
-    # All that the cell means, for the pointer and for screen readers.
+    # The cell's full meaning, for its tooltip and for screen readers.
     note: str = ""
     link: str = ""
     hue: int = 0
@@ -34,28 +34,31 @@ def heat_map(
     """`cells` is keyed by row and column, and may leave some out."""
     rows, columns = ([shortened(name, LONGEST_NAME) for name in names] for names in (rows, columns))
     written = [line for cell in cells.values() for line in (cell.words, cell.second_line)]
-    wide = max(48, _width(written) + 8, min(_width(columns) + 8, 640 / max(len(columns), 1)))
-    high = 42 if any(cell.second_line for cell in cells.values()) else 32
-    slanted = _width(columns) > wide
+    cell_width = max(48, _width(written) + 8, min(_width(columns) + 8, 640 / max(len(columns), 1)))
+    cell_height = 42 if any(cell.second_line for cell in cells.values()) else 32
+    slanted = _width(columns) > cell_width
     left = _width(rows) + 12 + (20 if row_title else 0)
-    bottom = 2 + high * len(rows)
+    bottom = 2 + cell_height * len(rows)
     height = bottom + (_width(columns) * 0.65 + 22 if slanted else 24) + (20 if column_title else 0)
-    left = max(left, _width(columns[:1]) * 0.8 - wide / 2) if slanted else left
-    parts = [text(name, left - 8, 6 + high * (at + 0.5), anchor="end") for at, name in enumerate(rows)]
+    left = max(left, _width(columns[:1]) * 0.8 - cell_width / 2) if slanted else left
+    parts = [text(name, left - 8, 6 + cell_height * (at + 0.5), anchor="end") for at, name in enumerate(rows)]
     for at, name in enumerate(columns):
-        x, y = left + wide * (at + 0.5), bottom + 16
+        x, y = left + cell_width * (at + 0.5), bottom + 16
         slant = f"rotate(-40 {x:.0f} {y})"
         parts.append(text(name, x, y, anchor="end", transform=slant) if slanted else text(name, x, y))
-    parts += [_cell(cell, left + wide * column, 2 + high * row, wide, high) for (row, column), cell in cells.items()]
+    parts += [
+        _cell(cell, left + cell_width * column, 2 + cell_height * row, cell_width, cell_height)
+        for (row, column), cell in cells.items()
+    ]
     if row_title:
         words = shortened(row_title, max(12, int(bottom / CHARACTER_WIDTH)))
         parts.append(text(words, 12, bottom / 2, soft=True, transform=f"rotate(-90 12 {bottom / 2})"))
-    caption, middle = shortened(column_title, 40), left + wide * len(columns) / 2
+    caption, middle = shortened(column_title, 40), left + cell_width * len(columns) / 2
     half = _width([caption]) / 2
     parts.append(text(caption, max(middle, half), height - 6, soft=True))
     links = any(cell.link for cell in cells.values())
     return svg_document(
-        title, max(left + wide * len(columns), max(middle, half) + half) + 4, height, parts, links=links
+        title, max(left + cell_width * len(columns), max(middle, half) + half) + 4, height, parts, links=links
     )
 
 
@@ -70,9 +73,9 @@ def confusion_matrix(
     triangle: bool = False,
     last_apart: bool = False,
 ) -> SafeString:
-    """The diagonal and the rest are each shaded against their own largest count, or one label would pale all others.
+    """A heat map of counts. The diagonal is shaded on its own scale, or its large counts would wash out the rest.
 
-    So, with `last_apart`, are the last row and column, for what has no counterpart.
+    With `last_apart`, the last row and column, which count what has no counterpart, get their own scale too.
     """
     last = len(names) - 1
     hues = {
@@ -98,13 +101,13 @@ def _width(words: Sequence[str]) -> float:
     return max(map(len, words), default=0) * CHARACTER_WIDTH
 
 
-def _cell(cell: HeatMapCell, x: float, y: float, wide: float, high: float) -> SafeString:
+def _cell(cell: HeatMapCell, x: float, y: float, cell_width: float, cell_height: float) -> SafeString:
     # Never so strong that text on it is hard to read, in light or dark.
     strength = 0.42 * min(max(cell.heat, 0), 1)
-    box = {"x": x + 1, "y": y + 1, "width": wide - 2, "height": high - 2, "rx": 3}
+    box = {"x": x + 1, "y": y + 1, "width": cell_width - 2, "height": cell_height - 2, "rx": 3}
     paint = {"class_": f"heat hue-{cell.hue}", "fill": HUES[cell.hue], "stroke": LINE}
     parts = [element("title", cell.note), element("rect", fill_opacity=strength, **box, **paint)]
-    parts.append(text(cell.words, x + wide / 2, y + (17 if cell.second_line else high / 2 + 4)))
+    parts.append(text(cell.words, x + cell_width / 2, y + (17 if cell.second_line else cell_height / 2 + 4)))
     if cell.second_line:
-        parts.append(text(cell.second_line, x + wide / 2, y + 33, font_size="11"))
+        parts.append(text(cell.second_line, x + cell_width / 2, y + 33, font_size="11"))
     return element("a", *parts, href=cell.link, aria_label=cell.note) if cell.link else element("g", *parts)

@@ -21,7 +21,7 @@ class ChartPoint(NamedTuple):
     x: float
     y: float
     interval: tuple[float, float] | None = None
-    # Shown under the pointer.
+    # The point's tooltip.
     note: str = ""
 
 
@@ -35,26 +35,26 @@ def line_chart(
 ) -> SafeString:
     """The y axis covers 0 to 1, and more if it must. `ticks` names places on the x axis; crowded ones are dropped."""
     points = [point for line in lines.values() for point in line]
-    levels = _levels([value for point in points for value in (point.y, *(point.interval or ()))])
+    y_ticks = _y_ticks([value for point in points for value in (point.y, *(point.interval or ()))])
     xs = [*ticks, *(point.x for point in points)] or [0]
     bottom = HEIGHT - (44 if x_title else 26)
-    across = _scale(min(xs), max(xs), LEFT + 40, WIDTH - RIGHT - 40)
-    up = _scale(levels[0], levels[-1], bottom, TOP)
+    x_scale = _scale(min(xs), max(xs), LEFT + 40, WIDTH - RIGHT - 40)
+    y_scale = _scale(y_ticks[0], y_ticks[-1], bottom, TOP)
     parts = [text(y_title, 4, 12, anchor="start", soft=True), text(x_title, WIDTH / 2, HEIGHT - 8, soft=True)]
-    for level in levels:
-        parts.append(element("path", class_="rule", d=f"M{LEFT} {up(level):.1f}H{WIDTH - RIGHT}", stroke=LINE))
-        parts.append(text(f"{level:g}", LEFT - 8, up(level) + 4, anchor="end", soft=True))
-    parts += _ticks(ticks, across, bottom + 18)
+    for level in y_ticks:
+        parts.append(element("path", class_="rule", d=f"M{LEFT} {y_scale(level):.1f}H{WIDTH - RIGHT}", stroke=LINE))
+        parts.append(text(f"{level:g}", LEFT - 8, y_scale(level) + 4, anchor="end", soft=True))
+    parts += _x_tick_labels(ticks, x_scale, bottom + 18)
     for number, (name, line) in enumerate(lines.items()):
         # Set a little apart, so that one interval does not hide another.
         shift = (number - (len(lines) - 1) / 2) * 5
         x, y = LEFT + number % 2 * 200, HEIGHT + 8 + number // 2 * 18
-        key = _marks(number, f"M{x} {y}h26", [(x + 13, y, "")])
-        parts += [_line(number, line, across, up, shift), key, text(name, x + 32, y + 4, anchor="start")]
+        key = _series(number, f"M{x} {y}h26", [(x + 13, y, "")])
+        parts += [_line(number, line, x_scale, y_scale, shift), key, text(name, x + 32, y + 4, anchor="start")]
     return svg_document(title, WIDTH, HEIGHT + 4 + 18 * math.ceil(len(lines) / 2), parts)
 
 
-def _levels(values: Sequence[float]) -> list[float]:
+def _y_ticks(values: Sequence[float]) -> list[float]:
     low, high = min([0, *values]), max([1, *values])
     power = 10 ** math.floor(math.log10((high - low) / 7))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor * 7 >= high - low)
@@ -65,29 +65,29 @@ def _scale(low: float, high: float, start: float, end: float) -> Scale:
     return lambda value: start + (end - start) * ((value - low) / (high - low) if high > low else 0.5)
 
 
-def _ticks(ticks: Mapping[float, str], across: Scale, y: float) -> list[SafeString]:
+def _x_tick_labels(ticks: Mapping[float, str], x_scale: Scale, y: float) -> list[SafeString]:
     parts, taken = [], 0.0
     for place, name in sorted(ticks.items()):
         words = shortened(name, 13)
         half = len(words) * CHARACTER_WIDTH / 2
-        if across(place) - half >= taken:
-            parts.append(text(words, across(place), y, soft=True))
-            taken = across(place) + half + 6
+        if x_scale(place) - half >= taken:
+            parts.append(text(words, x_scale(place), y, soft=True))
+            taken = x_scale(place) + half + 6
     return parts
 
 
-def _line(number: int, points: Sequence[ChartPoint], across: Scale, up: Scale, shift: float) -> SafeString:
-    spots = [(across(point.x) + shift, up(point.y), point.note) for point in points]
+def _line(number: int, points: Sequence[ChartPoint], x_scale: Scale, y_scale: Scale, shift: float) -> SafeString:
+    spots = [(x_scale(point.x) + shift, y_scale(point.y), point.note) for point in points]
     whiskers = "".join(
-        f"M{x - 3:.1f} {up(point.interval[0]):.1f}h6h-3V{up(point.interval[1]):.1f}h-3h6"
+        f"M{x - 3:.1f} {y_scale(point.interval[0]):.1f}h6h-3V{y_scale(point.interval[1]):.1f}h-3h6"
         for (x, _, _), point in zip(spots, points, strict=True)
         if point.interval
     )
     path = "".join(f"{'L' if at else 'M'}{x:.1f} {y:.1f}" for at, (x, y, _) in enumerate(spots))
-    return _marks(number, path, spots, whiskers)
+    return _series(number, path, spots, whiskers)
 
 
-def _marks(number: int, path: str, spots: Sequence[tuple[float, float, str]], whiskers: str = "") -> SafeString:
+def _series(number: int, path: str, spots: Sequence[tuple[float, float, str]], whiskers: str = "") -> SafeString:
     style, hue = number % len(DASHES), number % len(HUES)
     markers = (
         element("path", element("title", note), d=f"M{x:.1f} {y:.1f}{MARKERS[style]}", stroke="none")

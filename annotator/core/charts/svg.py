@@ -8,7 +8,7 @@ from django.utils.safestring import SafeString, mark_safe
 INK, SOFT, LINE, PAPER = "#1c252c", "#566470", "#dde2e6", "#fff"
 # The light values of site.css's hue-0 and on.
 HUES = ("#0069a5", "#ad4700", "#007355", "#9c4478", "#7a6000", "#5b4bb0")
-# Nothing here can measure text, so this is a generous width for a character.
+# The server cannot measure text, so this is a generous estimate, in pixels.
 CHARACTER_WIDTH = 7.2
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -47,7 +47,7 @@ def svg_document(
         height=round(height),
         font_family="system-ui, Helvetica, Arial, sans-serif",
         font_size=12,
-        # A screen reader does not look inside an image.
+        # A screen reader does not look inside an image, so a chart with links is a group.
         role="group" if links else "img",
         aria_label=title,
     )

@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 
 class SignInForm(AuthenticationForm):
     def clean(self) -> dict[str, Any]:
-        # The name as it is looked up, so that no other spelling of it gets guesses of its own.
+        # Use the normalised name, so that another spelling of it does not get a fresh set of guesses.
         name, request = self.cleaned_data.get("username"), self.request
         if not (name and self.cleaned_data.get("password") and request):
             return super().clean()

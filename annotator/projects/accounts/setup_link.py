@@ -6,7 +6,7 @@ from django.utils.crypto import salted_hmac
 
 
 def setup_path() -> str | None:
-    """None once there is an administrator. Only who can read the server's output or its secret key knows it."""
+    """None once there is an administrator. Knowing the link takes the server's output or its secret key."""
     if User.objects.filter(is_superuser=True).exists():
         return None
     return reverse("setup", args=[salted_hmac("axonote.setup", "", algorithm="sha256").hexdigest()[:32]])

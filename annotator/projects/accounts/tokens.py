@@ -36,7 +36,7 @@ def issue_token(user: User, name: str = "") -> str:
 
 
 def team_tokens(lead: Member) -> QuerySet[Token]:
-    """Those that a lead may see and revoke: the tokens of the project's members, but not an administrator's."""
+    """The tokens that a lead may see and revoke: those of the project's members, but not an administrator's."""
     members = lead.project.members.filter(removed=False)
     if not (lead.user and lead.user.is_superuser):
         members = members.filter(user__is_superuser=False)

@@ -30,9 +30,10 @@ class Throttled(Exception):
 
 
 class Attempt:
-    """A failure until it is forgiven, so that guesses sent side by side cannot all slip under a limit.
+    """A guess at a password or link. Creating one raises Throttled if a limit has been reached.
 
-    One that is refused counts for nothing, so knocking does not lengthen a wait.
+    It is stored as a failure until `succeeded` is called, so that parallel guesses cannot all slip under a limit. A
+    throttled attempt is not counted, so retrying does not lengthen the wait.
     """
 
     def __init__(self, *limits: Limit) -> None:
@@ -52,9 +53,11 @@ class Attempt:
 def _check(limits: Sequence[Limit], failures: QuerySet[Failure]) -> None:
     since = timezone.now() - WINDOW
     recent = failures.filter(created__gt=since).order_by("-created").values_list("created", flat=True)
-    filling = [time for limit in limits for time in recent.filter(key=limit.key)[limit.failures - 1 : limit.failures]]
-    if filling:
-        raise Throttled(math.ceil((max(filling) - since).total_seconds()))
+    oldest_counted = [
+        time for limit in limits for time in recent.filter(key=limit.key)[limit.failures - 1 : limit.failures]
+    ]
+    if oldest_counted:
+        raise Throttled(math.ceil((max(oldest_counted) - since).total_seconds()))
 
 
 def clear(limit: Limit) -> None:

@@ -17,7 +17,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from annotator.core.views import View
 from annotator.projects.throttling.attempts import Attempt, Limit, Throttled
 
-# One address runs out long before the name does, so one stranger cannot close an account to its owner.
+# One address reaches its limit long before the name does, so a single stranger cannot lock an account's owner out.
 PER_PERSON = 8
 PER_NAME = 30
 PER_ADDRESS = 50
@@ -26,8 +26,8 @@ BROWSER_KNOWN_FOR = timedelta(days=365)
 
 
 def sign_in_limits(request: HttpRequest, name: str) -> list[Limit]:
-    """The person's own limit comes first. A browser that has signed in under the name answers to no other."""
-    cookie, proof = _mark(name)
+    """The limits on a sign-in, the person's own first. A browser that is known for the name has only that one."""
+    cookie, proof = _known_browser_cookie(name)
     if constant_time_compare(request.COOKIES.get(cookie, ""), proof):
         return [Limit(("known browser", name), PER_PERSON)]
     address = _address(request)
@@ -43,7 +43,7 @@ def own_password_limit(name: str) -> Limit:
 
 
 def throttled(view: View) -> View:
-    """Answers a refused attempt with 429, and marks the browser of whoever the view signs in."""
+    """Answers a throttled attempt with 429. When the view signs someone in, a cookie marks their browser as known."""
 
     @wraps(view)
     def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
@@ -56,7 +56,7 @@ def throttled(view: View) -> View:
             response["Retry-After"] = refusal.seconds
         if request.user.pk not in (None, before):
             response.set_cookie(
-                *_mark(request.user.get_username()),
+                *_known_browser_cookie(request.user.get_username()),
                 max_age=BROWSER_KNOWN_FOR,
                 path=reverse("login"),
                 secure=settings.SESSION_COOKIE_SECURE,
@@ -69,7 +69,7 @@ def throttled(view: View) -> View:
 
 
 def one_time_link(view: View) -> View:
-    """For a view that answers a wrong link with 404."""
+    """Limits guesses at a secret link. The view must answer a wrong link with 404."""
 
     @wraps(view)
     def counted(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
@@ -82,7 +82,7 @@ def one_time_link(view: View) -> View:
     return throttled(counted)
 
 
-def _mark(name: str) -> tuple[str, str]:
+def _known_browser_cookie(name: str) -> tuple[str, str]:
     """A cookie's name and value. Each account has its own, as people share computers."""
     digest = salted_hmac("axonote.known-browser", name, algorithm="sha256").hexdigest()
     return f"known_{digest[:8]}", digest[8:]

@@ -1,0 +1,1 @@
+"""Backups. create.py writes one and restore.py loads one; archive.py describes the file."""

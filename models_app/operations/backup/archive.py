@@ -15,7 +15,7 @@ import msgspec
 from ml.errors import InputError
 
 MANIFEST = "axonote-backup.json"
-# Rises only if the file's own layout changes. The tables' layout is told by `migrations`.
+# Rises only if the zip's own layout changes. The manifest's `migrations` give the layout of the tables.
 FORMAT = 1
 BLOCK_BYTES = 1 << 20
 
@@ -23,7 +23,7 @@ ReportProgress = Callable[[str, float, float], None]
 MigrationKey = tuple[str, str]
 
 # What zipfile raises depends on which byte is wrong.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, OSError)
+_CORRUPTION_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, OSError)
 
 
 class TableManifest(msgspec.Struct):
@@ -91,16 +91,16 @@ def is_backup(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
             return MANIFEST in archive.namelist()
-    except _DAMAGE:
+    except _CORRUPTION_ERRORS:
         return False
 
 
 def manifest_of(path: Path) -> Manifest | None:
-    """Without checking the rest of the file. None if there is none that this version can read."""
+    """Reads the manifest without checking the rest of the file. None if this version cannot read one."""
     try:
         with zipfile.ZipFile(path) as archive:
             return msgspec.json.decode(archive.read(MANIFEST), type=Manifest)
-    except (*_DAMAGE, msgspec.DecodeError):
+    except (*_CORRUPTION_ERRORS, msgspec.DecodeError):
         return None
 
 
@@ -121,7 +121,7 @@ def open_verified(path: Path, report: ReportProgress) -> Iterator[tuple[zipfile.
                 manifest = _check(archive, path, report)
             except InputError:
                 raise
-            except (*_DAMAGE, msgspec.DecodeError) as error:
+            except (*_CORRUPTION_ERRORS, msgspec.DecodeError) as error:
                 raise InputError(f"{path} is damaged, so nothing was restored: {error}") from None
             yield archive, manifest
 

@@ -9,17 +9,17 @@ from pathlib import Path
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[Path]:
-    """An empty file beside `path`, which takes its place once it is on the disk."""
+    """Yields an empty file beside `path`. At the end of the block it is flushed to disk and renamed to `path`."""
     descriptor, name = tempfile.mkstemp(prefix=".axonote-", suffix=".partial", dir=path.parent)
     os.close(descriptor)
-    draft = Path(name)
+    temporary = Path(name)
     try:
-        yield draft
-        _sync(draft)
-        draft.replace(path)
+        yield temporary
+        _sync(temporary)
+        temporary.replace(path)
         _sync(path.parent)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
 def _sync(path: Path) -> None:

@@ -20,7 +20,7 @@ from models_app.operations.stored_files import needed_paths
 
 
 def back_up(path: Path, report: ReportProgress, *, allow_missing: bool = False) -> Manifest:
-    """Of the database as it is, so one can be taken after an upgrade and before `migrate`."""
+    """Backs up the database at whatever migration it is, so that this works after an upgrade and before `migrate`."""
     path = path.resolve()
     _check_target(path)
     source_checks.check_variables()
@@ -31,9 +31,13 @@ def back_up(path: Path, report: ReportProgress, *, allow_missing: bool = False) 
         # Most likely a scheduled run without its variables, which must not replace a good backup.
         raise InputError("The database holds nothing to back up. Are AXONOTE_HOME and DATABASE_URL set as for `serve`?")
     models = models_at(migrations)
-    # The quickest level, as the snapshot is held meanwhile.
-    with atomic_write(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        # A stored file never changes. With most copied beforehand, the snapshot's own are not pruned before their turn.
+    # The fastest compression level, since the database snapshot is held open meanwhile.
+    with (
+        atomic_write(path) as temporary,
+        zipfile.ZipFile(temporary, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        # Stored files never change, so most can be copied before the snapshot. That leaves little time for a file that
+        # the snapshot needs to be pruned before it is copied.
         copied = _write_files(archive, needed_paths(models.values()), report)
         with snapshot():
             created = timezone.now()
@@ -53,7 +57,7 @@ def back_up(path: Path, report: ReportProgress, *, allow_missing: bool = False) 
         if earlier := layout.manifest_of(path):
             source_checks.check_database(manifest, earlier, path)
         if missing and not allow_missing:
-            # No row refers any longer to a file that was pruned while this ran.
+            # Asks the database again: a file that was pruned during the backup is no longer needed, and so is not lost.
             source_checks.check_files(manifest, earlier, needed_paths(models.values()).intersection(missing))
         archive.writestr(layout.MANIFEST, msgspec.json.encode(manifest))
     return manifest
@@ -69,7 +73,7 @@ def _check_target(path: Path) -> None:
 
 
 def _write_files(archive: zipfile.ZipFile, paths: set[str], report: ReportProgress) -> dict[str, str]:
-    """The checksums of those that are still there."""
+    """Returns the checksum of each file that still exists."""
     sums = {}
     for done, path in enumerate(sorted(paths)):
         report("Copying the files", done, len(paths))

@@ -1,4 +1,4 @@
-"""What backing up and restoring ask of the database as a whole."""
+"""Operations on the whole database: its migrations, its list of tables, a snapshot, and rebuilding it."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -11,12 +11,12 @@ from django.db.models import Model
 
 from ml.errors import InputError
 from models_app.operations.backup.archive import MigrationKey
-from models_app.operations.backup.foreign_tables import detached
+from models_app.operations.backup.user_tables import user_tables_detached
 
-# Sign-ins, signs of life and shards, which mean nothing anywhere else or at any other time.
+# Sessions, worker heartbeats and shards. They would mean nothing after a restore, so they are not backed up.
 TRANSIENT_TABLES = {"django_session", "jobs_worker", "jobs_fanout", "jobs_shard"}
-# `migrate` fills these in a new database.
-_BOOKKEEPING = {"django_migrations", "django_content_type", "auth_permission"}
+# These have rows even in a new database.
+_FILLED_BY_MIGRATE = {"django_migrations", "django_content_type", "auth_permission"}
 
 
 def applied_migrations() -> set[MigrationKey]:
@@ -40,7 +40,7 @@ def _tables_at(migrations: Collection[MigrationKey]) -> dict[str, type[Model]]:
 
 
 def migrate_to(migrations: Collection[MigrationKey]) -> None:
-    """Forwards, inside the caller's transaction."""
+    """Applies those of `migrations` that are not yet applied, inside the caller's transaction."""
 
     def flush_checks(action: str, *arguments: object) -> None:
         # PostgreSQL alters no table that has deferred checks waiting.
@@ -54,14 +54,14 @@ def migrate_to(migrations: Collection[MigrationKey]) -> None:
 
 
 def own_tables() -> list[str]:
-    """Those that the applied migrations made. Somebody's own table is not among them, whatever its name."""
+    """The tables that Axonote's applied migrations made. A user's own table is never included, whatever its name."""
     made = {MigrationRecorder.Migration._meta.db_table, *_tables_at(applied_migrations() & known_migrations())}
     return [name for name in connection.introspection.table_names() if name in made]
 
 
 def has_data() -> bool:
     with connection.cursor() as cursor:
-        for name in set(own_tables()) - TRANSIENT_TABLES - _BOOKKEEPING:
+        for name in set(own_tables()) - TRANSIENT_TABLES - _FILLED_BY_MIGRATE:
             cursor.execute(f"SELECT 1 FROM {connection.ops.quote_name(name)} LIMIT 1")
             if cursor.fetchall():
                 return True
@@ -76,11 +76,11 @@ def for_each_table(statement: str, tables: Collection[str]) -> None:
 
 @contextmanager
 def rebuilt_tables(migrations: Collection[MigrationKey]) -> Iterator[None]:
-    """One transaction, which starts by putting empty tables, as of those migrations, in place of all of ours."""
+    """A transaction that begins by replacing all of Axonote's tables with empty ones, as `migrations` define them."""
     ours = own_tables()
     try:
         # SQLite's foreign keys can only be turned off outside a transaction, and its migrations need them off.
-        with connection.constraint_checks_disabled(), transaction.atomic(), detached(ours):
+        with connection.constraint_checks_disabled(), transaction.atomic(), user_tables_detached(ours):
             _drop(ours)
             migrate_to(migrations)
             yield
@@ -93,7 +93,7 @@ def _drop(tables: Collection[str]) -> None:
         for_each_table("DROP TABLE {}", tables)
     elif tables:
         try:
-            # All at once, as CASCADE would take somebody's views with them.
+            # In one statement and without CASCADE, which would drop a user's views too.
             with connection.cursor() as cursor:
                 cursor.execute(f"DROP TABLE {', '.join(map(connection.ops.quote_name, tables))}")
         except InternalError as error:

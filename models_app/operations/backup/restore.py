@@ -1,4 +1,4 @@
-"""Bringing a backup back, in one transaction."""
+"""Restoring a backup, in one transaction."""
 
 import io
 import zipfile
@@ -35,13 +35,13 @@ from models_app.operations.backup.table_dump import columns_of, load_rows, set_l
 def restore(path: Path, report: ReportProgress, note: Callable[[str], None], *, overwrite: bool = False) -> Manifest:
     with open_verified(path, report) as (archive, manifest), restore_lock():
         models = _models_of(path, manifest)
-        _make_way(note, overwrite=overwrite)
+        _check_can_replace_database(note, overwrite=overwrite)
         with restored_files(archive, manifest, report), database.rebuilt_tables(manifest.migrations):
             load_tables(archive, manifest, models, report)
             report("Migrating to this version", 0, 0)
             database.migrate_to(database.known_migrations())
             emit_post_migrate_signal(0, False, connection.alias)
-            _release_jobs()
+            _requeue_running_jobs()
     record_variables()
     return manifest
 
@@ -56,7 +56,7 @@ def _models_of(path: Path, manifest: Manifest) -> dict[str, type[Model]]:
     return models
 
 
-def _make_way(note: Callable[[str], None], *, overwrite: bool) -> None:
+def _check_can_replace_database(note: Callable[[str], None], *, overwrite: bool) -> None:
     if sqlite_copies.is_damaged():
         if not overwrite:
             raise InputError("The database here is damaged. Add --overwrite to set it aside and restore the backup.")
@@ -66,7 +66,7 @@ def _make_way(note: Callable[[str], None], *, overwrite: bool) -> None:
             "Nothing was restored: a newer version of Axonote has migrated this database, and this version cannot "
             "tell its tables from your own. Restore into a new home or an empty database."
         )
-    # They would go on with the old data's jobs, and prune the restored files.
+    # Running workers would go on with the old data's jobs, and prune the restored files.
     if (
         Worker._meta.db_table in database.own_tables()
         and Worker.objects.filter(seen__gt=timezone.now() - HEARTBEAT_TIMEOUT).exists()
@@ -82,7 +82,7 @@ def _make_way(note: Callable[[str], None], *, overwrite: bool) -> None:
 
 @contextmanager
 def restored_files(archive: zipfile.ZipFile, manifest: Manifest, report: ReportProgress) -> Iterator[None]:
-    """Puts the files in storage, and takes the new ones out again if the rest fails."""
+    """Puts the backup's files in storage, and removes the new ones again if the block fails."""
     added = []
     try:
         for done, (path, sha256) in enumerate(manifest.files.items()):
@@ -134,12 +134,12 @@ def load_tables(
             set_last_id(model, table.last_id)
         done += table.rows
     if connection.vendor == "postgresql":
-        # Until it has statistics, it plans for empty tables.
+        # Without fresh statistics, PostgreSQL would plan its queries for empty tables.
         database.for_each_table("ANALYZE {}", models)
     connection.check_constraints()
 
 
-def _release_jobs() -> None:
-    """Their processes work on another database, even if they are alive."""
+def _requeue_running_jobs() -> None:
+    """Jobs that were running during the backup. Even if their processes are alive, they use another database."""
     Job.objects.filter(state=Job.State.RUNNING).update(touched=timezone.now() - 2 * HUNG_TIMEOUT)
     requeue_abandoned()

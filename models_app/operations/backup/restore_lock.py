@@ -16,7 +16,7 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from ml.errors import InputError
 
 # Any number that nothing else takes as an advisory lock.
-SERVING_LOCK = 0x41584F5345
+ADVISORY_LOCK_ID = 0x41584F5345
 CHECK_SECONDS = 2
 
 RUNNING = "Axonote is running on this database, so nothing was restored. Stop `serve`, `web` and the workers first."
@@ -25,17 +25,17 @@ RESTORING = "A backup is being restored into this database. Start Axonote when t
 
 @contextmanager
 def web_server_lock() -> Iterator[None]:
-    """For the life of a web server's process."""
+    """Holds the lock, shared, for the life of a web server's process."""
     if connection.vendor == "sqlite":
         with _file_lock(fcntl.LOCK_SH, RESTORING):
             yield
         return
     # A connection of its own, as Django closes and reopens the usual ones.
-    holder = connection.copy()
-    holder.inc_thread_sharing()
-    if not _advisory(holder, "pg_try_advisory_lock_shared"):
+    lock_connection = connection.copy()
+    lock_connection.inc_thread_sharing()
+    if not _call_advisory_lock(lock_connection, "pg_try_advisory_lock_shared"):
         raise InputError(RESTORING)
-    threading.Thread(target=_keep_holding, args=(holder,), daemon=True).start()
+    threading.Thread(target=_keep_holding, args=(lock_connection,), daemon=True).start()
     yield
 
 
@@ -45,14 +45,14 @@ def restore_lock() -> Iterator[None]:
         with _file_lock(fcntl.LOCK_EX, RUNNING):
             yield
         return
-    if not _advisory(connections[DEFAULT_DB_ALIAS], "pg_try_advisory_lock"):
+    if not _call_advisory_lock(connections[DEFAULT_DB_ALIAS], "pg_try_advisory_lock"):
         raise InputError(RUNNING)
     try:
         yield
     finally:
         # A lost connection has let go already.
         with suppress(Error):
-            _advisory(connections[DEFAULT_DB_ALIAS], "pg_advisory_unlock")
+            _call_advisory_lock(connections[DEFAULT_DB_ALIAS], "pg_advisory_unlock")
 
 
 @contextmanager
@@ -65,20 +65,20 @@ def _file_lock(mode: int, refusal: str) -> Iterator[None]:
         yield
 
 
-def _advisory(database: BaseDatabaseWrapper, function: str) -> bool:
+def _call_advisory_lock(database: BaseDatabaseWrapper, function: str) -> bool:
     with database.cursor() as cursor:
-        cursor.execute(f"SELECT {function}(%s)", [SERVING_LOCK])
+        cursor.execute(f"SELECT {function}(%s)", [ADVISORY_LOCK_ID])
         return cursor.fetchone()[0]
 
 
-def _keep_holding(holder: BaseDatabaseWrapper) -> None:
-    """PostgreSQL forgets the lock when it restarts, and the web server goes on."""
+def _keep_holding(lock_connection: BaseDatabaseWrapper) -> None:
+    """Takes the lock again after PostgreSQL restarts, since a restart drops it while the web server goes on."""
     held = True
     while True:
         time.sleep(CHECK_SECONDS)
-        if held and holder.is_usable():
+        if held and lock_connection.is_usable():
             continue
         held = False
         with suppress(Error):
-            holder.close()
-            held = _advisory(holder, "pg_try_advisory_lock_shared")
+            lock_connection.close()
+            held = _call_advisory_lock(lock_connection, "pg_try_advisory_lock_shared")

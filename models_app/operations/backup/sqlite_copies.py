@@ -16,10 +16,10 @@ COPIES_KEPT = 3
 
 
 def copy_before_migrating() -> Path | None:
-    """None unless there is an SQLite database with a migration to come."""
+    """Returns the copy's path, or None unless this is an SQLite database with migrations still to apply."""
     if connection.vendor != "sqlite" or not (applied := applied_migrations()) or known_migrations() <= applied:
         return None
-    # Named for its state, so that a migration that fails at every start cannot push the earlier copies out.
+    # Named by the number of applied migrations, so a migration that fails at every start cannot push older copies out.
     return _copy("before-migrating", str(len(applied)))
 
 
@@ -42,7 +42,7 @@ def is_damaged() -> bool:
 
 
 def set_damaged_aside() -> Path:
-    """SQLite can neither copy such a file nor empty it. Part of it may still be saved, so it is never pruned."""
+    """Renames a damaged file, which SQLite can neither copy nor empty. It is kept, as data may be recoverable."""
     connection.close()
     name = connection.settings_dict["NAME"]
     aside = Path(f"{name}.damaged-{_now()}")
@@ -56,18 +56,17 @@ def _now() -> str:
     return f"{timezone.now():%Y%m%d-%H%M%S}"
 
 
-def _copy(reason: str, mark: str) -> Path:
+def _copy(reason: str, suffix: str) -> Path:
     folder: Path = settings.HOME / "copies"
-    path = folder / f"{reason}-{mark}.sqlite3"
+    path = folder / f"{reason}-{suffix}.sqlite3"
     connection.ensure_connection()
     try:
         folder.mkdir(mode=0o700, exist_ok=True)
-        with atomic_write(path) as draft, closing(sqlite3.connect(draft)) as copy:
+        with atomic_write(path) as temporary, closing(sqlite3.connect(temporary)) as copy:
             connection.connection.backup(copy)
     except (OSError, sqlite3.Error) as error:
         raise InputError(f"The database is unchanged, as it could not first be copied to {folder}: {error}") from None
-    for old in sorted(set(folder.glob(f"{reason}-*.sqlite3")) - {path}, key=lambda each: each.stat().st_mtime)[
-        : 1 - COPIES_KEPT
-    ]:
+    older = sorted(set(folder.glob(f"{reason}-*.sqlite3")) - {path}, key=lambda each: each.stat().st_mtime)
+    for old in older[: 1 - COPIES_KEPT]:
         old.unlink()
     return path

@@ -1,4 +1,4 @@
-"""Any model's rows as lines of JSON that mean the same to both databases, and back."""
+"""Dumping any model's rows as JSON lines that suit both SQLite and PostgreSQL, and loading them again."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -27,17 +27,17 @@ def columns_of(model: type[Model]) -> list[str]:
 
 
 def dump_rows(model: type[Model]) -> Iterator[bytes]:
-    """Whole lines, many at a time."""
+    """Yields blocks of complete JSON lines, one line for each row."""
     fields = fields_of(model)
     # As text, which keeps JSON's null apart from SQL's.
     names = [Cast(each.name, TextField()) if isinstance(each, JSONField) else each.attname for each in fields]
-    floats = {index: _spell_float for index, field in enumerate(fields) if isinstance(field, FloatField)}
+    floats = {index: _json_safe_float for index, field in enumerate(fields) if isinstance(field, FloatField)}
     rows = model._base_manager.order_by("pk").values_list(*names).iterator(1000)
     return map(_encode_lines, chunks(_converted(map(list, rows), floats)))
 
 
-def _spell_float(value: float) -> float | str:
-    # JSON would make it null.
+def _json_safe_float(value: float) -> float | str:
+    # JSON has no NaN or infinity, and would write null.
     return value if math.isfinite(value) else str(value)
 
 
@@ -51,7 +51,7 @@ def _converted(rows: Iterable[list[Any]], converters: Mapping[int, Callable[[Any
 
 def load_rows(model: type[Model], columns: Sequence[str], lines: Iterable[bytes]) -> None:
     by_column = {field.column: field for field in fields_of(model)}
-    readers = {index: reader for index, column in enumerate(columns) if (reader := _reader(by_column[column]))}
+    readers = {index: reader for index, column in enumerate(columns) if (reader := _value_converter(by_column[column]))}
     rows = _converted(map(_decode, lines), readers)
     quote = connection.ops.quote_name
     target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
@@ -66,7 +66,7 @@ def load_rows(model: type[Model], columns: Sequence[str], lines: Iterable[bytes]
                 copy.write_row(row)
 
 
-def _reader(field: Any) -> Callable[[Any], Any] | None:
+def _value_converter(field: Any) -> Callable[[Any], Any] | None:
     while field.is_relation:
         field = field.target_field
     if field.get_internal_type().endswith(_PLAIN):

@@ -14,38 +14,38 @@ from annotator.jobs.models import Job
 from annotator.projects.models import Project
 from models_app.operations.stored_files import delete_folder, folders_of, paths_in
 
-# After this, a job that has yet to notice its cancelling is left to find its row gone.
+# How long to wait for cancelled jobs to stop. One that takes longer will find its row gone, and stop then.
 STOP_TIMEOUT_SECONDS = 30
 CHUNK_SIZE = 1000
 
 
-def run_deletion(run: JobContext) -> None:
-    project = run.project
-    _await_other_jobs(run)
-    owned = {model: model._base_manager.filter(**{lookup: project.pk}) for model, lookup in _lookups().items()}
-    # First, while the rows still say which they are.
-    run.progress("Removing the files")
+def run_deletion(context: JobContext) -> None:
+    project = context.project
+    _wait_for_other_jobs(context)
+    owned = {model: model._base_manager.filter(**{lookup: project.pk}) for model, lookup in _project_lookups().items()}
+    # Files first, while the rows still say which files are the project's.
+    context.progress("Removing the files")
     for rows in owned.values():
         for path in paths_in(rows):
             default_storage.delete(path)
     for folder in folders_of(project):
         delete_folder(folder)
-    owned[Job] = owned[Job].exclude(pk=run.job.pk)
+    owned[Job] = owned[Job].exclude(pk=context.job.pk)
     for rows in owned.values():
-        _delete(run, rows)
+        _delete(context, rows)
     Project.with_deleted.filter(pk=project.pk).delete()
 
 
-def _await_other_jobs(run: JobContext) -> None:
-    running = run.project.jobs.filter(state=Job.State.RUNNING).exclude(pk=run.job.pk)
+def _wait_for_other_jobs(context: JobContext) -> None:
+    running = context.project.jobs.filter(state=Job.State.RUNNING).exclude(pk=context.job.pk)
     deadline = time.monotonic() + STOP_TIMEOUT_SECONDS
     while running.exists() and time.monotonic() < deadline:
-        run.progress("Waiting for the project's jobs to stop")
+        context.progress("Waiting for the project's jobs to stop")
         time.sleep(0.2)
 
 
-def _lookups() -> dict[type[Model], str]:
-    """Each model whose rows go with a project, with its shortest lookup of the project. Children come first."""
+def _project_lookups() -> dict[type[Model], str]:
+    """For each model that is deleted with a project, its shortest lookup of the project. Children come first."""
     lookups: dict[type[Model], str] = {Project: "pk"}
     order: TopologicalSorter[type[Model]] = TopologicalSorter()
     waiting: deque[type[Model]] = deque([Project])
@@ -63,14 +63,14 @@ def _lookups() -> dict[type[Model], str]:
     return {model: lookups[model] for model in order.static_order() if model in lookups and model is not Project}
 
 
-def _delete(run: JobContext, rows: QuerySet[Model]) -> None:
+def _delete(context: JobContext, rows: QuerySet[Model]) -> None:
     ids = ids_of(rows)
     for number, chunk in enumerate(chunks(ids, CHUNK_SIZE)):
-        run.progress(f"Removing the {rows.model._meta.verbose_name_plural}", number * CHUNK_SIZE, len(ids))
+        context.progress(f"Removing the {rows.model._meta.verbose_name_plural}", number * CHUNK_SIZE, len(ids))
         began = time.monotonic()
         _delete_childless(rows.model, chunk)
         if connection.vendor == "sqlite":
-            # Its waiting writers poll for the lock, and would seldom find it free between two chunks.
+            # Pause, since SQLite's waiting writers poll for the lock and would seldom find it free between two chunks.
             time.sleep(time.monotonic() - began)
 
 

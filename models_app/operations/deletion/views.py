@@ -46,7 +46,7 @@ def _download_key(member: Member) -> str:
 
 
 def _check_download_is_current(request: HttpRequest, member: Member) -> None:
-    """A lead who has downloaded the work believes it safe, but curators may have gone on. It objects once."""
+    """Refuses once if curators have saved work since the lead downloaded it, as the lead believes it is all safe."""
     downloaded = request.session.pop(_download_key(member), None)
     if downloaded and (count := count_saved_since(member.project, datetime.fromisoformat(downloaded))):
         raise InputError(

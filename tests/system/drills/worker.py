@@ -93,7 +93,7 @@ def main():
     # A slow machine cannot make this too short: a job stays with a process that is still there.
     recovery.SILENCE = timedelta(seconds=1.5)
     recovery.RESEND_AFTER = timedelta(seconds=0.3)
-    worker.PATROL_SECONDS = 0.3
+    worker.HOUSEKEEPING_SECONDS = 0.3
     runner.run_queued = then(runner.run_queued, lambda job: print(f"Delivered {job}.", flush=True))
     rig_imports()
     rig_models()

@@ -16,7 +16,7 @@ class Command(BaseCommand):
     help = "Delete old jobs, uploads, answers and sessions. The worker of the queue `short` does this by itself."
 
     def handle(self, **options: Any) -> None:
-        # Before the jobs, whose rows say which files these are.
+        # Before `prune_jobs`, since the jobs' rows say which files to delete.
         for project in Project.objects.all():
             discard_spent_uploads(project)
             delete_old_requests(project)

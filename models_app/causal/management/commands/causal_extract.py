@@ -11,7 +11,7 @@ from annotator.exchange.formats import READERS
 from annotator.exchange.imports.input_files import files_at
 from annotator.exchange.imports.options import ImportOptions, columns_from
 from annotator.exchange.imports.vocabulary import entries_in
-from annotator.jobs.runner import command_progress
+from annotator.jobs.progress_bar import command_progress
 from ml.errors import InputError
 from ml.text.vocabulary import VocabularyEntry
 from models_app.causal import extract

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from annotator.core.commands import BaseCommand
-from annotator.jobs.runner import command_progress
+from annotator.jobs.progress_bar import command_progress
 from ml.causal.corpora.catalogue import CATALOGUE
 from ml.causal.model.card import Classifier
 from models_app.causal.model_card import CausalModelInfo, describe_model, tables_of

@@ -5,7 +5,7 @@ from typing import Any
 from annotator.core.charts.line_charts import ChartPoint, line_chart
 from annotator.core.template_filters import percent
 from annotator.corpus.models import Split
-from annotator.jobs.runner import progress_bar
+from annotator.jobs.progress_bar import progress_bar
 from annotator.projects.commands import ProjectCommand
 from annotator.projects.models import Project
 from ml.errors import InputError

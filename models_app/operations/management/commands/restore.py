@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from annotator.core.commands import BaseCommand
-from annotator.jobs.runner import command_progress
+from annotator.jobs.progress_bar import command_progress
 from models_app.operations.backup.restore import restore
 from models_app.operations.backup.summary import print_summary
 

@@ -9,7 +9,7 @@ from annotator.exchange.exports.disk import check_output, save_file
 from annotator.exchange.formats import READERS
 from annotator.exchange.formats.records import SetAside
 from annotator.exchange.imports.input_files import files_at
-from annotator.jobs.runner import progress_bar
+from annotator.jobs.progress_bar import progress_bar
 from annotator.projects.commands import ProjectCommand
 from annotator.projects.models import Project
 from ml.errors import InputError

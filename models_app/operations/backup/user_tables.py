@@ -1,4 +1,4 @@
-"""People's own tables and views that refer to ours. A restore drops our tables, and must leave theirs as they are."""
+"""Users' own tables and views that refer to Axonote's. A restore drops Axonote's tables, and must keep theirs."""
 
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -16,14 +16,14 @@ _VIEWS = """
 """
 
 
-def detached(ours: Collection[str]) -> AbstractContextManager[None]:
-    """Inside a transaction. Raises IntegrityError at the end if one of their rows refers to a row that is gone."""
+def user_tables_detached(ours: Collection[str]) -> AbstractContextManager[None]:
+    """Use it inside a transaction. Raises IntegrityError at the end if a user's row refers to a row that is gone."""
     return _detached_in_sqlite() if connection.vendor == "sqlite" else _detached_in_postgresql(ours)
 
 
 @contextmanager
 def _detached_in_postgresql(ours: Collection[str]) -> Iterator[None]:
-    """A view is left to stop the restore, as making it again would lose its owner and its grants."""
+    """Detaches foreign keys only. A view stops the restore, since recreating it would lose its owner and grants."""
     with connection.cursor() as cursor:
         cursor.execute(_FOREIGN_KEYS, {"ours": list(ours)})
         keys = cursor.fetchall()
@@ -43,7 +43,7 @@ def _detached_in_sqlite() -> Iterator[None]:
         for kind, name, _ in views:
             if kind == "view":
                 cursor.execute('DROP VIEW "{}"'.format(name.replace('"', '""')))
-        # Each migration would check every table's foreign keys, and theirs point at nothing until our rows are back.
+        # Each migration would check all foreign keys, and the user's point at nothing until Axonote's rows are loaded.
         connection.check_constraints = lambda table_names=None: None  # type: ignore[method-assign]
         try:
             yield
