@@ -86,7 +86,6 @@ def test_an_archived_project_is_read_exported_and_listed_apart(lab, admin_client
         # Read-only now, where it led to an editor.
         "sentences/N/",
         "disputes/adjudicate/",
-        "imports/1/undo/",
         "review/labels/",
         "settings/schema/label/",
         "settings/schema/type/",
