@@ -167,6 +167,8 @@ def test_the_bioc_library_reads_an_export(name, library):
 def test_a_brat_export_has_safe_names_and_is_read_by_another_parser():
     files, _ = write("brat", [GAPPED])
     assert set(files) == {"10.1_x.txt", "10.1_x.ann", "10.1_x.axonote.json", "annotation.conf", "tools.conf"}
+    # Earlier exports have this key, and must still be read.
+    assert b'"works":[' in files["10.1_x.axonote.json"]
     document = brat_decoder.loads_ann(files["10.1_x.ann"].decode())
     assert [each.text for each in document.entities] == ["left vagus", "it"]
     assert document.relations[0].arguments == {"Arg1": "T2", "Arg2": "T1"}

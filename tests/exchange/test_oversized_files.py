@@ -3,7 +3,6 @@
 import gzip
 import tarfile
 import tracemalloc
-from contextlib import ExitStack
 
 import pytest
 from django.core.management import CommandError
@@ -68,8 +67,11 @@ def test_other_archives_that_pack_too_well_are_refused(pack):
 
 def test_a_gzip_is_measured_and_not_believed(monkeypatch):
     monkeypatch.setattr(unpack, "MAX_UNPACKED_BYTES", 100_000)
-    with pytest.raises(InputError, match="Import it in parts"):
-        unpack.Unpacker(ExitStack()).unpack([InputFile("a.gz", gzip.compress(PROSE * 1000) * 10)])
+    with (
+        pytest.raises(InputError, match="Import it in parts"),
+        unpack.unpack([InputFile("a.gz", gzip.compress(PROSE * 1000) * 10)]),
+    ):
+        pass
 
 
 def test_an_enormous_tar_header_is_refused():
@@ -100,7 +102,8 @@ def test_a_workbook_that_would_not_fit_is_refused(monkeypatch):
         read(workbook('<c r="A1"><v>1</v></c><c s="1" r="XFD1048576"><v>1</v></c>'))
     # A cell that is only formatted takes no room.
     formatted = InputFile("a", workbook('<c r="XFD1048576" s="1"/>'))
-    assert unpack.Unpacker(ExitStack()).unpack([formatted]) == [formatted]
+    with unpack.unpack([formatted]) as unpacked:
+        assert unpacked.files == [formatted]
     monkeypatch.setattr(unpack, "MAX_WHOLE_BYTES", 1000)
     with pytest.raises(InputError, match="Save it as CSV"):
         read(workbook("<c><v>1</v></c>" * 100))

@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from annotator.exchange.formats.literature.papers import SetAsideCounter
-from annotator.exchange.formats.records import InputFile
+from annotator.exchange.formats.records import InputFile, SetAsideCounter
 from annotator.exchange.formats.vocabulary import obo
 from benchmarks.support.data import SPARC
 from ml.causal.extraction.entities import PIPELINE, spacy_entities

@@ -1,6 +1,7 @@
 """The types that every format shares: a reader turns an `InputFile` into `Record`s, and a writer does the reverse."""
 
 import io
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import IO, Any, NamedTuple
 
@@ -85,6 +86,35 @@ class SetAside(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 ReportSetAside = Callable[[SetAside], None]
+
+
+class SetAsideCounter:
+    """Counts what recurs, so that a large file's report has a line for each reason, not for each record."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+        self._first: dict[str, str] = {}
+
+    def add(self, where: str, what: str, count: int = 1) -> None:
+        if count:
+            self._counts[what] += count
+            self._first.setdefault(what, where)
+
+    def report(self, set_aside: ReportSetAside) -> None:
+        for what, count in self._counts.items():
+            set_aside(self._item(self._first[what], what, count))
+
+    def _item(self, first: str, what: str, count: int) -> SetAside:
+        return SetAside(f"from {first}", f"{what}: {count:,}", count=count)
+
+
+class UnkeptCounter(SetAsideCounter):
+    """For the parts of records that are dropped, such as an unknown field."""
+
+    def _item(self, first: str, what: str, count: int) -> SetAside:
+        return SetAside(first, f"{what[:200]} is not kept: {count:,} in this file", count=count)
+
+
 # The ids of a relation's possible heads, and of its possible tails.
 RelationEnds = tuple[frozenset[str], frozenset[str]]
 

@@ -206,9 +206,7 @@ class DocumentMatcher:
         return self._file_texts[id(file.source)][1]
 
     def _read_stored(self, wanted: list[_Document], file: RecognisedFile) -> None:
-        """Adds stored text to the fingerprints of `wanted`, and, to save queries, of documents likely to be needed
-        next.
-        """
+        """Adds the stored text to these fingerprints, and, to save queries, to those likely to be needed next."""
         last = max(each.unread_id for each in wanted)
         following = filter(None, map(self._stored.get, range(last + 1, last + _READ_AHEAD)))
         later = (each for name in self._texts_in(file) for each in self._documents_called(name))

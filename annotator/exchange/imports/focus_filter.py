@@ -1,4 +1,4 @@
-"""The options --focus and --per-focus (Ozyurt et al. 2021): sentences with a focus term, and at most so many for each."""
+"""--focus and --per-focus (Ozyurt et al. 2021): sentences with a focus term, and at most so many for each."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable

@@ -25,10 +25,16 @@ from annotator.exchange.formats.annotations.standoff import (
     RawMention,
     RawRelation,
     Standoff,
-    UnkeptCounter,
     across_sentences,
 )
-from annotator.exchange.formats.records import FileAnnotation, Record, ReportSetAside, SetAside, sentence_annotation
+from annotator.exchange.formats.records import (
+    FileAnnotation,
+    Record,
+    ReportSetAside,
+    SetAside,
+    UnkeptCounter,
+    sentence_annotation,
+)
 from ml.errors import InputError
 
 _CONCEPT_KEYS = ("identifier", "mesh", "cui", "concept", "concept_id", "conceptid", "ncbi gene", "omim")

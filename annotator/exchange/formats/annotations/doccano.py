@@ -16,7 +16,7 @@ from annotator.exchange.formats.annotations.round_trip import (
     restored_record,
     without_gaps,
 )
-from annotator.exchange.formats.annotations.standoff import RawMention, RawRelation, Standoff, UnkeptCounter
+from annotator.exchange.formats.annotations.standoff import RawMention, RawRelation, Standoff
 from annotator.exchange.formats.records import (
     ExportMetadata,
     FileAnnotation,
@@ -24,6 +24,7 @@ from annotator.exchange.formats.records import (
     Record,
     ReportSetAside,
     SetAside,
+    UnkeptCounter,
 )
 from ml.markup import Mention
 

@@ -24,7 +24,7 @@ from annotator.exchange.formats.annotations.round_trip import (
     restored_record,
     without_gaps,
 )
-from annotator.exchange.formats.annotations.standoff import GAP, RawMention, RawRelation, Standoff, UnkeptCounter
+from annotator.exchange.formats.annotations.standoff import GAP, RawMention, RawRelation, Standoff
 from annotator.exchange.formats.records import (
     ExportMetadata,
     FileAnnotation,
@@ -32,6 +32,7 @@ from annotator.exchange.formats.records import (
     Record,
     ReportSetAside,
     SetAside,
+    UnkeptCounter,
 )
 from ml.errors import InputError
 from ml.markup import Markup

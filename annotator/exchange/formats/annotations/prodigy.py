@@ -7,8 +7,8 @@ import msgspec
 
 from annotator.exchange.formats.annotations.attributes import any_negates, may_hold_relations
 from annotator.exchange.formats.annotations.json_objects import PAPER_KEYS, has_key, objects, task_record
-from annotator.exchange.formats.annotations.standoff import RawMention, RawRelation, Standoff, UnkeptCounter
-from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
+from annotator.exchange.formats.annotations.standoff import RawMention, RawRelation, Standoff
+from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside, UnkeptCounter
 from ml.errors import InputError
 from ml.markup import Span
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from annotator.exchange.formats.annotations.concept_index import ConceptIndex
-from annotator.exchange.formats.annotations.standoff import NO_CONCEPT, RawMention, Standoff, UnkeptCounter
-from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
+from annotator.exchange.formats.annotations.standoff import NO_CONCEPT, RawMention, Standoff
+from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside, UnkeptCounter
 from ml.errors import InputError
 
 _TEXT = re.compile(r"([^\s|]+)\|([taTA])\|(.*)", re.DOTALL)

@@ -1,7 +1,7 @@
 """Turning a tool's standoff annotations, with its own ids and offsets, into markup. What does not fit is set aside."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -240,25 +240,6 @@ def _negatives_last(relations: tuple[Relation, ...]) -> tuple[Relation, ...]:
     negative = {each.label for each in relations if means_no_relation(each.label)}
     stated = [each for each in relations if each.label not in negative]
     return (*stated, *(Relation(each.head, each.tail, NO_RELATION) for each in relations if each.label in negative))
-
-
-class UnkeptCounter:
-    """Counts what recurs in every record, such as an unknown field.
-
-    Each kind is set aside once, with its first place.
-    """
-
-    def __init__(self) -> None:
-        self._counts: Counter[str] = Counter()
-        self._places: dict[str, str] = {}
-
-    def add(self, where: str, what: str) -> None:
-        self._counts[what] += 1
-        self._places.setdefault(what, where)
-
-    def report(self, set_aside: ReportSetAside) -> None:
-        for what, count in self._counts.items():
-            set_aside(SetAside(self._places[what], f"{what[:200]} is not kept: {count:,} in this file", count=count))
 
 
 def across_sentences(label: str, head: str, tail: str) -> str:

@@ -11,10 +11,16 @@ from annotator.exchange.formats.annotations.standoff import (
     RawMention,
     RawRelation,
     Standoff,
-    UnkeptCounter,
     across_sentences,
 )
-from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside, sentence_annotation
+from annotator.exchange.formats.records import (
+    InputFile,
+    Record,
+    ReportSetAside,
+    SetAside,
+    UnkeptCounter,
+    sentence_annotation,
+)
 from ml.errors import InputError
 
 _ROW = re.compile(r"(\d+-\d+(?:\.\d+)?)\t(\d{1,9})-(\d{1,9})\t(.*)")

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from annotator.exchange.formats.literature.abstracts import ABSTRACT, TextPart, section_name, squeeze
 from annotator.exchange.formats.literature.citations import citation_placeholder, without_citations
-from annotator.exchange.formats.literature.papers import Paper, SetAsideCounter, identifier_of, records_of, year_of
+from annotator.exchange.formats.literature.papers import Paper, identifier_of, records_of, year_of
 from annotator.exchange.formats.math_notation import from_tex
-from annotator.exchange.formats.records import InputFile, Record, ReportSetAside
+from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAsideCounter
 from annotator.exchange.formats.xml import Element, elements_with_progress, text_of
 
 _FLOATS = {"fig", "fig-group", "table-wrap", "table-wrap-group", "boxed-text", "supplementary-material"}

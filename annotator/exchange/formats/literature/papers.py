@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from annotator.exchange.formats.document_names import is_identifier, numbered
 from annotator.exchange.formats.limits import MAX_DOCUMENT_NAME
 from annotator.exchange.formats.literature.abstracts import TextPart
 from annotator.exchange.formats.math_notation import from_mathml, without_script_tags
-from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
+from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAsideCounter
 from ml.errors import InputError
 from ml.validation import MAX_SENTENCE
 
@@ -45,23 +45,6 @@ class Paper(NamedTuple):
     licence: str = ""
     # False for a row that may be one of several passages of its paper.
     whole: bool = True
-
-
-class SetAsideCounter:
-    """Counts what recurs, so that a large file's report has a line for each reason, not for each record."""
-
-    def __init__(self) -> None:
-        self._counts: Counter[str] = Counter()
-        self._first: dict[str, str] = {}
-
-    def add(self, where: str, what: str, count: int = 1) -> None:
-        if count:
-            self._counts[what] += count
-            self._first.setdefault(what, where)
-
-    def report(self, set_aside: ReportSetAside) -> None:
-        for what, count in self._counts.items():
-            set_aside(SetAside(f"from {self._first[what]}", f"{what}: {count:,}", count=count))
 
 
 def records_of(

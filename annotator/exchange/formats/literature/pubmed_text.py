@@ -5,16 +5,8 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from annotator.exchange.formats.literature.abstracts import sections, split_copyright, squeeze
-from annotator.exchange.formats.literature.papers import (
-    Line,
-    Paper,
-    SetAsideCounter,
-    numbered_lines,
-    records_of,
-    without_html,
-    year_of,
-)
-from annotator.exchange.formats.records import InputFile, Record, ReportSetAside
+from annotator.exchange.formats.literature.papers import Line, Paper, numbered_lines, records_of, without_html, year_of
+from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAsideCounter
 from ml.errors import InputError
 
 _PMID = re.compile(r"(?:\A|[\r\n])PMID: (\d+)[ \t]*(?:\[[^\]\n]*\][ \t]*)?(?:[\r\n]|\Z)")

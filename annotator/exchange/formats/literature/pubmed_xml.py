@@ -4,15 +4,8 @@ import re
 from collections.abc import Iterator
 
 from annotator.exchange.formats.literature.abstracts import section_name, sections, split_copyright
-from annotator.exchange.formats.literature.papers import (
-    Paper,
-    SetAsideCounter,
-    identifier_of,
-    records_of,
-    without_html,
-    year_of,
-)
-from annotator.exchange.formats.records import InputFile, Record, ReportSetAside
+from annotator.exchange.formats.literature.papers import Paper, identifier_of, records_of, without_html, year_of
+from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAsideCounter
 from annotator.exchange.formats.xml import Element, elements_with_progress, text_of
 from ml.errors import InputError
 

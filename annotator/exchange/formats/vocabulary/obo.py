@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from annotator.exchange.formats.literature.papers import SetAsideCounter, numbered_lines
-from annotator.exchange.formats.records import InputFile
+from annotator.exchange.formats.literature.papers import numbered_lines
+from annotator.exchange.formats.records import InputFile, SetAsideCounter
 from ml.errors import InputError
 from ml.normalize.synonyms import AmbiguityChecker
 from ml.text.vocabulary import VocabularyEntry, term_key

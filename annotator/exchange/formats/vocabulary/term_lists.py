@@ -9,10 +9,9 @@ from itertools import islice
 from annotator.exchange.formats.limits import MAX_TERM
 from annotator.exchange.formats.literature.abstracts import squeeze
 from annotator.exchange.formats.literature.paper_fields import find_fields, heading_key
-from annotator.exchange.formats.literature.papers import SetAsideCounter
 from annotator.exchange.formats.literature.sheets import Sheet, Table, find_table, is_workbook, sheets_of
 from annotator.exchange.formats.literature.tables import column_index, columns_of, unread_columns
-from annotator.exchange.formats.records import InputFile, ReportSetAside, SetAside
+from annotator.exchange.formats.records import InputFile, ReportSetAside, SetAside, SetAsideCounter
 from annotator.exchange.formats.sniffing import SEPARATORS, has_columns, head_of, layout_of
 from annotator.exchange.formats.vocabulary import obo
 from ml.errors import InputError
