@@ -39,7 +39,7 @@ def place(text, words):
         ("268 participants", [], []),
         ("a significant 2.5-fold reduction", [], []),
         ("95% CI 1.2-3.4", [], []),
-        ("95% confidence interval", ["confidence interval"], []),
+        ("95% confidence interval (CI)", ["confidence interval", "CI"], []),
         ("significantly lower than", [], []),
         ("may go undiagnosed", [], []),
         ("intrinsic", [], []),
