@@ -31,7 +31,8 @@ _SETTING = re.compile(
 )
 # Papers define abbreviations for these, which would make them entities.
 _STATISTIC_NAME = re.compile(
-    r"(?:\d+% )?confidence intervals?|(?:adjusted )?(?:odds|hazard) ratios?|(?<=interval [(\[])CI|(?<=ratio [(\[])[OH]R",
+    r"(?:\d+% )?confidence intervals?|(?:adjusted )?(?:odds|hazard) ratios?"
+    r"|(?<=interval [(\[])CI|(?<=ratio [(\[])[OH]R",
     re.IGNORECASE,
 )
 _ADJECTIVE = re.compile(r"\b[a-z]{2,}(?:al|ary|ic|ous|ive|ar|ate|ed|ory)\s*$")
