@@ -159,7 +159,7 @@ def time_model(page: Page, site: Site) -> None:
     began = time.time()
     page.get_by_role("button", name="Predict over the pool").click()
     page.get_by_text("Predicted by version").wait_for(timeout=0)
-    print(f"{time.time() - began:.0f} s: {' '.join(page.locator('.survey').inner_text().split())}")
+    print(f"{time.time() - began:.0f} s: {' '.join(page.locator('.prediction-status').inner_text().split())}")
 
 
 def time_frames(page: Page, site: Site, slug: str) -> None:
