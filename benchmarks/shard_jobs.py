@@ -38,7 +38,7 @@ def _scoring(folder: Path) -> Started:
     call_command("import_corpus", project.slug, str(folder / "pool.jsonl"))
     Sentence.objects.filter(project=project).update(split=Split.TRAINING)
     blank: dict[str, Any] = {"settings": {}, "data": {}, "test": {}, "sentences": 0, "pairs": 0, "seconds": 0}
-    project.versions.create(number=1, active=True, file="relations.zip", **blank)
+    project.versions.create(number=1, active=True, file="relations.zip", schema_json=project.schema_json, **blank)
     job = request_pool_run(project)
     found = project.prediction_runs.get().predictions.order_by("sentence")
     return job, lambda: found.values_list("sentence__document__name", "sentence__text", "markup_json")
