@@ -10,10 +10,8 @@ from pathlib import Path
 
 import pytest
 
-# They start many processes, and are about `serve` on one machine or about the editor's scripts.
+# They start many processes, and are about `serve` on one machine.
 SQLITE_ONLY = (
-    "tests/browser/test_editing.py",
-    "tests/security/test_text_in_a_browser.py",
     "tests/system/test_faults.py",
     "tests/system/test_packaging.py",
     "tests/system/test_serve.py",

@@ -153,7 +153,7 @@ def _load_findings(path: str, aliases: tuple[str, ...]) -> tuple[Findings, dict[
         findings = msgspec.json.decode(file.read(), type=Findings)
     if findings.signed:
         return findings, {}
-    from ml.causal.extraction.upgrade import upgrade_findings
+    from ml.causal.extraction.findings_migration import upgrade_findings
 
     findings = upgrade_findings(findings, aliases)
     summary = summary_of(findings)

@@ -1,4 +1,4 @@
-// Every command, once: the keys, the toolbar, the palette and the help all come from this list.
+// The commands that all three editors have. Each page adds its own, and the keys, toolbar, palette and help follow.
 
 import { InputError } from "./state/annotation.js";
 import * as dialogs from "./views/dialogs.js";

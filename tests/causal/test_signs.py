@@ -14,7 +14,7 @@ from annotator.corpus.models import Split
 from annotator.projects import schemas
 from benchmarks.support.causal_findings import findings_of, lowers, reading, says
 from benchmarks.support.causal_stand_in import finding, install_card
-from ml.causal.extraction.upgrade import upgrade_findings
+from ml.causal.extraction.findings_migration import upgrade_findings
 from ml.causal.graph.edges import edge_id, edges_of
 from ml.causal.graph.factors import ranked_factors
 from models_app.causal.explorer import SentenceQuery, graph_of, sentences_of

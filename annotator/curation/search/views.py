@@ -73,7 +73,7 @@ def corpus(request: HttpRequest, member: Member) -> HttpResponse:
     words = words_of(filters.text)
     hits = [display_hit(hit, member.project.schema, words) for hit in show_hits(member, list(page))]
     found = {"form": form, "page": page, "hits": hits, "filtered": filters != SearchFilters()}
-    return project_page(request, member, "corpus/search.html", **found)
+    return project_page(request, member, "search/search.html", **found)
 
 
 @for_roles(MEMBERS)
@@ -82,5 +82,5 @@ def sentence(request: HttpRequest, member: Member, sentence_id: int) -> HttpResp
     if url := editor_url(member, sentence_or_404(member, sentence_id), from_inbox=request.GET.get("from") == "inbox"):
         return redirect(url)
     for hit in show_hits(member, [sentence_id]):
-        return project_page(request, member, "corpus/sentence.html", found=display_hit(hit, member.project.schema, []))
+        return project_page(request, member, "search/sentence.html", found=display_hit(hit, member.project.schema, []))
     raise Http404("A viewer sees gold only, and this sentence is not gold.")

@@ -25,7 +25,7 @@ def proposals(request: HttpRequest, member: Member) -> HttpResponse:
     return _page(
         request,
         member,
-        "corpus/proposals.html",
+        "vocabulary/proposals.html",
         page=page,
         proposals=show_examples(member, list(page)),
         dismissed=member.project.dismissals.order_by("text"),
@@ -39,7 +39,7 @@ def terms(request: HttpRequest, member: Member) -> HttpResponse:
     page = Paginator(find_terms(member.project, query), TERMS).get_page(request.GET.get("page"))
     names = member.project.schema.type_names
     rows = [(term, names[term.type] if term.type else "") for term in page]
-    return _page(request, member, "corpus/terms.html", page=page, rows=rows, query=query)
+    return _page(request, member, "vocabulary/terms.html", page=page, rows=rows, query=query)
 
 
 def _jobs(project: Project) -> QuerySet[Job]:
