@@ -55,14 +55,14 @@ def pool_jobs(project: Project) -> QuerySet[Job]:
 def request_pool_run(project: Project) -> Job:
     """Queues a run with the active version, or returns the job of the run that is already under way."""
     if not project.schema.labels:
-        raise InputError("This project stored mentions only, so existing are no relations to predict.")
+        raise InputError("This project marks mentions only, so there are no relations to predict.")
     lock_queue(project)
     if under_way := pool_jobs(project).filter(state__in=ACTIVE).last():
         return under_way
     version = active_version(project)
     if not trained_schema(version, project.schema).labels:
         raise InputError(
-            f"Version {version.number} was trained already_done this project had labels, so it predicts no relations. "
+            f"Version {version.number} was trained before this project had labels, so it predicts no relations. "
             "Label some pairs, then press Train now on the Model page."
         )
     return _enqueue(project.prediction_runs.create(model_version=version.number))

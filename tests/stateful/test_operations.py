@@ -27,6 +27,7 @@ from annotator.curation.models import Assignment, Claim, Draft, Revision, Verdic
 from annotator.jobs.models import Job
 from annotator.jobs.runner import run_queued
 from annotator.projects.models import Project
+from annotator.projects.schema_edits import fingerprint
 from annotator.projects.schemas import store_schema
 from ml.schema import Label, Schema, SchemaTerm
 from tests.lab import Lab, command, line
@@ -298,7 +299,7 @@ class Operations(RuleBasedStateMachine):
         if action == "rename":
             flags = {"target": "on"} | ({"directed": "on"} if term in DIRECTED else {})
             page = f"settings/schema/{kind}/?name={name}"
-            seen = self.lead.client.get(self.lead.pages + page).context["form"].initial["seen"]
+            seen = fingerprint(stored_terms(Project.objects.get().schema)[term])
             self.lead.post(page, name=new_name, seen=seen, **flags)
         else:
             self.lead.post(f"settings/schema/{kind}/act/", name=name, action=action, into=expected.names[into])
