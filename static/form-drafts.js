@@ -130,6 +130,9 @@ const forms = [...document.forms]
   .filter((form) => form.method === "post" && form.querySelector("textarea:not([readonly])"))
   .map((form) => new DraftedForm(form));
 
+/** Whether what is typed into the form comes back after a reload. A chosen file never does. */
+export const isDrafted = (form) => forms.some((each) => each.form === form) && !form.querySelector("[type=file]");
+
 /** Shows "signed out" on each form with unsaved changes. Returns whether there was such a form. */
 export function warnSignedOut() {
   const unsaved = forms.filter((form) => form.unsaved);

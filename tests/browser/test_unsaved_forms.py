@@ -4,6 +4,7 @@ import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
+from annotator.jobs.queue import cancel, enqueue
 from annotator.projects.guidelines import save_guidelines
 from tests.lab import PASSWORD
 
@@ -106,3 +107,16 @@ def test_the_page_asks_before_text_is_lost_that_the_browser_cannot_keep(lab, vis
         page.close(run_before_unload=True)
     assert asked.value.type == "beforeunload"
     asked.value.accept()
+
+
+def test_the_end_of_a_job_reloads_the_page_unless_a_form_is_being_filled_in(lab, visit):
+    job = enqueue(lab.project, "import", "Importing papers")
+    idle, busy = visit(lab.lead, "imports/"), visit(lab.lead, "imports/")
+    chooser = busy.locator("input[type=file]").first
+    chooser.set_input_files({"name": "more.txt", "mimeType": "text/plain", "buffer": b"The vagus."})
+    cancel(job)
+    expect(idle.get_by_text("Importing papers was cancelled")).to_be_visible()
+    expect(busy.get_by_text("Importing papers has ended")).to_be_visible()
+    expect(chooser).to_have_value(re.compile("more.txt"))
+    busy.get_by_role("button", name="Reload").click()
+    expect(busy.get_by_text("Importing papers was cancelled")).to_be_visible()
