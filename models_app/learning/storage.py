@@ -117,9 +117,7 @@ def load_pipeline(version: ModelVersion) -> "Pipeline":
 def active_version(project: Project) -> ModelVersion:
     version = project.versions.defer("data").filter(active=True).first()
     if version is None:
-        raise InputError(
-            f"{project.slug} has no model yet. Label some sentences, or run `axonote train {project.slug}`."
-        )
+        raise InputError(f"{project.name} has no model yet. Label some sentences, and train one.")
     return version
 
 

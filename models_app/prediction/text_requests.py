@@ -38,7 +38,7 @@ from models_app.prediction.models import REQUEST_ARGUMENT, PredictionRequest
 MAX_BYTES = 20 << 20
 MAX_SENTENCES = 10_000
 MAX_SET_ASIDE = 100
-LIMIT_ADVICE = "Give it one part at a time. Whoever runs the server can read any amount with `axonote predict`."
+LIMIT_ADVICE = "Give it one part at a time. For more at once, ask whoever runs the server."
 KEPT_FOR = timedelta(days=1)
 
 _decode = msgspec.json.Decoder(PredictedSentence).decode

@@ -85,11 +85,11 @@ def test_predict_writes_every_sentence_and_keeps_given_mentions(ready, tmp_path,
     assert (tmp_path / "out.jsonl").read_bytes() == kept
 
 
-def test_with_no_model_everything_says_what_to_run(lab, tmp_path):
-    with pytest.raises(CommandError, match="axonote train lab"):
+def test_with_no_model_everything_says_so(lab, tmp_path):
+    with pytest.raises(CommandError, match="no model yet"):
         run_predict(tmp_path, [{"text": TEXT}])
-    assert "axonote train lab" in lab.lead.api("POST", "predictions/", {"text": TEXT}).json()["detail"]
-    assert "axonote train lab" in lab.lead.api("POST", "knowledge/predict/").json()["detail"]
+    assert "no model yet" in lab.lead.api("POST", "predictions/", {"text": TEXT}).json()["detail"]
+    assert "no model yet" in lab.lead.api("POST", "knowledge/predict/").json()["detail"]
 
 
 def answered(lab, response, person=None):
@@ -117,7 +117,7 @@ def test_the_api_reads_text_and_files_with_a_model_that_is_loaded_once(ready, mo
     assert upload(ready, "text.txt", TEXT.encode("utf-16"))["results"] == answer["results"]
     assert "broken.jsonl" in upload(ready, "broken.jsonl", b'{"text": 5}')["error"]
     monkeypatch.setattr(text_requests, "MAX_SENTENCES", 1)
-    assert "axonote predict" in upload(ready, "long.txt", TEXT.encode())["error"]
+    assert "one part at a time" in upload(ready, "long.txt", TEXT.encode())["error"]
     for body in ({"text": " "}, {"text": TEXT, "format": "parchment"}):
         assert ready.lead.api("POST", "predictions/", body).status_code == 400
 
