@@ -21,6 +21,7 @@ from annotator.curation.editor.responses import (
     ServedSentence,
     SubmittedAnnotation,
 )
+from annotator.curation.inbox.items import is_answered
 from annotator.curation.models import Revision
 from annotator.curation.queue import claims
 from annotator.curation.queue.batches import batch_progress
@@ -107,7 +108,7 @@ def claim(request: Request, member: Member, sentence_id: int) -> dict[str, Any]:
     """Open a sentence of your choice, and claim it if it is unlabelled and free."""
     sentence = claims.sentence_or_404(member, sentence_id)
     claimed = claims.claim_chosen(member, sentence)
-    return editor_payload(member, sentence) | {"claimed": claimed}
+    return editor_payload(member, sentence) | {"claimed": claimed, "answered": is_answered(member, sentence)}
 
 
 @route("POST", CURATORS, {204: None}, body=SkipNote | None)

@@ -43,6 +43,8 @@ class ChosenSentence(ServedSentence):
     """`claimed` is false if the sentence needs no annotation from you."""
 
     claimed: bool
+    # A lead has written to you about it.
+    answered: bool
 
 
 class SubmittedAnnotation(AnnotationBase):

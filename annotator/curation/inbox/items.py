@@ -94,6 +94,11 @@ def answered_sentences(curator: Member) -> list[int]:
     return [sentence for sentence, _ in _latest_first(curator.messages.all())]
 
 
+def is_answered(curator: Member, sentence: Sentence) -> bool:
+    """Whether a lead has written to the curator about the sentence."""
+    return curator.messages.filter(sentence=sentence).exclude(author=curator).exclude(text="").exists()
+
+
 def _latest_first(messages: QuerySet[Message]) -> list[ItemKey]:
     rows = messages.filter(sentence__source__published=True).values_list("sentence", "member").annotate(last=Max("pk"))
     return [(sentence, member) for sentence, member, _ in rows.order_by("-last")]

@@ -29,10 +29,9 @@ export class QueueView {
   place(visited) {
     history.replaceState(null, "", visited ? `?sentence=${visited.id}` : location.pathname);
     const back = h("button.link", { onclick: () => this.editor.run("resume") }, "To the queue");
-    fill(
-      byId("sentence-notice"),
-      visited && [h(".tag.warn", {}, visited.revision ? `Your revision ${visited.revision}` : "Opened by choice"), " ", back],
-    );
+    const tag = visited && h(".tag.warn", {}, visited.revision ? `Your revision ${visited.revision}` : "Opened by choice");
+    const answer = visited?.answered && h("button.small", { onclick: () => this.editor.run("history") }, "Read the lead's answer");
+    fill(byId("sentence-notice"), visited && [tag, " ", answer, " ", back]);
   }
 
   reload() {
