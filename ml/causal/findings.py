@@ -7,6 +7,7 @@ import msgspec
 
 # Mention types of the disease-factors template.
 RISK_FACTORS, DIAGNOSTIC_TESTS = "risk factors", "diagnostic tests"
+SIGNS_AND_SYMPTOMS, ASSOCIATED_CONDITIONS = "signs and symptoms", "associated conditions"
 
 
 class Certainty(StrEnum):

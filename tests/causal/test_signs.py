@@ -104,6 +104,7 @@ def factors(*readings):
         ("[Tea] improves [gait].", [(1, 2)], "diagnostic tests", "tagger", ("", 0, 0)),
         ("[Tea] was lower in stroke.", [], "diagnostic tests", "tagger", ("diagnostic tests", 0, 0)),
         ("[Tea] is not a risk factor for stroke.", [], RISK, "tagger", ("", 0, 0)),
+        ("[Tea] was recorded.", [], RISK, "tagger", ("", 0, 0)),
         ("[Tea] is a risk factor for stroke.", [], RISK, "tagger", (RISK, 1, 0)),
         ("[Tea] was associated with a lower risk.", [], RISK, "tagger", ("", 0, 1)),
     ],
@@ -114,7 +115,7 @@ def test_a_factor_has_only_the_class_that_its_sentence_supports(marked, links, k
 
 @pytest.mark.parametrize(("kind", "expected"), [("associated conditions", ""), (RISK, RISK)])
 def test_an_operation_is_no_condition_but_can_be_a_risk_factor(kind, expected):
-    found = factors(reading("They had a [splenectomy].", factors=[(1, kind, "tagger")]), reading("On [stroke]."))
+    found = factors(reading("A [splenectomy] was predictive.", factors=[(1, kind, "tagger")]), reading("On [stroke]."))
     assert found == {"splenectomy": (expected, 0, 0)}
 
 

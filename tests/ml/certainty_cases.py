@@ -1,6 +1,12 @@
 """In these sentences [brackets] hold the cause, {braces} the effect and <angles> another phrase. Model-labelled."""
 
 NEGATED = """
+[Aspirin] was eliminated as a cause of {stroke}.
+We eliminated [aspirin] as a possible cause of {stroke}.
+[Ibuprofen] increased {stroke} (not statistically significant).
+[Ibuprofen] increased {stroke} (p = NS).
+[Ibuprofen] increased the risk of {stroke} by 5% (P = 0.4, not significant).
+[Morphine] was not previously shown to cause {nausea}.
 The claim that [vaccines] cause {autism} has been retracted.
 It is a fallacy that [sugar] causes {hyperactivity}.
 Contrary to the belief that [sugar] causes {hyperactivity}, we saw no change.
@@ -181,6 +187,11 @@ Our results provide evidence against the idea that [CMV] is a cause of {pSS}.
 """
 
 ASSERTED = """
+[Aspirin] eliminated {pain} as a symptom.
+[Puromycin] causes {nephrotic syndrome} (NS).
+[Ibuprofen] increased {stroke}, and <pain> rose slightly (not significant).
+Patients not previously exposed to <opioids> developed {nausea} caused by [morphine].
+[Morphine] in patients never previously treated with opioids caused {nausea}.
 [Smoking] causes {cancer}.
 [Smoking] can cause {cancer}.
 [Smoking] leads to {cancer}.
@@ -261,6 +272,7 @@ He had {a fever} from [the vaccine].
 """
 
 HEDGED = """
+[Aspirin] cannot be eliminated as a cause of {stroke}.
 [Smoking] may cause {gout}.
 [Smoking] might lead to {gout}.
 [Smoking] could cause <rash> and lead to {gout}.

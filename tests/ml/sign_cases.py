@@ -1,6 +1,11 @@
 """Sentences and their signs, model-labelled. The cause is in [], the effect in {}, and any other phrase in <>."""
 
 DECREASES = """
+Disabling [PTEN] causes {cancer}.
+{Cancer} is caused by disabling [PTEN].
+Turning off [PTEN] causes {cancer}.
+Switching [PTEN] off causes {cancer}.
+Withholding [insulin] causes {ketosis}.
 Inactivating mutations in [APC] cause {colon cancer}.
 {Polyposis} is caused by truncating mutations in [APC].
 [Apoe]-/- mice develop {atherosclerosis}.
@@ -101,6 +106,8 @@ Mice lacking [leptin] develop {obesity}.
 """
 
 INCREASES = """
+Disabling [migraine] causes {depression}.
+[Stroke] causes disabling {fatigue}.
 Ginger counteracts most of the {nausea} caused by [cisplatin].
 The role of kinase inhibitors in [cisplatin] and <taxol> induced {neuropathy}.
 Activating mutations in [KRAS] cause {lung cancer}.
@@ -164,6 +171,7 @@ The patient developed {hepatitis} caused by [isoniazid].
 """
 
 UNKNOWN = """
+Mutating [PTEN] causes {cancer}.
 [Curcumin] attenuates <pain> and shows {antioxidant activity}.
 [Lead] caused <anaemia>, decreased <appetite>, {impaired growth} and <colic>.
 Anti-[TNF] therapy reduces {arthritis}.

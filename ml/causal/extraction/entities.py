@@ -14,22 +14,24 @@ if TYPE_CHECKING:
     from ml.text.tagger.model import Tagger
 
 PIPELINE = "en_ner_bc5cdr_md"
+CHEMICAL_ENTITY, DISEASE_ENTITY = "chemical", "disease"
 # The pipeline's recogniser has its own embeddings, so even the shared tok2vec can be left out.
 _UNUSED = ("tok2vec", "tagger", "attribute_ruler", "lemmatizer", "parser")
 # Release 0.5.4 has the string "True" here, which spaCy 3.8 refuses.
 _STATIC_VECTORS = "components.ner.model.tok2vec.embed.include_static_vectors"
 
 
-def find_entities(texts: Sequence[str], tagger: "Tagger | None") -> list[list[Span]]:
+def find_entities(texts: Sequence[str], tagger: "Tagger | None") -> list[dict[Span, str]]:
+    """Each text's entities, with their types."""
     if (found := spacy_entities(texts)) is None:
         return tag_entities(texts, tagger)
-    return [[mention.spans[0] for mention in mentions] for mentions in found]
+    return [{mention.spans[0]: mention.type for mention in mentions} for mentions in found]
 
 
-def tag_entities(texts: Sequence[str], tagger: "Tagger | None") -> list[list[Span]]:
+def tag_entities(texts: Sequence[str], tagger: "Tagger | None") -> list[dict[Span, str]]:
     if tagger is None:
-        return [[] for _ in texts]
-    return [[span for span, _ in found] for found in tagger.score([Example(text, Markup()) for text in texts]).found]
+        return [{} for _ in texts]
+    return [dict(found) for found in tagger.score([Example(text, Markup()) for text in texts]).found]
 
 
 def spacy_installed() -> bool:

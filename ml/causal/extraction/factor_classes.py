@@ -17,6 +17,12 @@ from ml.markup import Example, Markup, Span
 
 # A paper about the disease often leaves its name out: "Smokers had a lower risk."
 _RISK = re.compile(r"\b(?:risk|odds|incidence)\b(?! (?:of|for|factors?)\b)", re.IGNORECASE)
+# Without such wording, "a 40-year-old woman" only describes a patient.
+_PREDISPOSITION = re.compile(
+    r"\b(?:risks?\b|odds|predispos|predict|susceptib|predominan|preponderan|predilection"
+    r"|(?:more|most) (?:common|frequent|prevalent|likely|often)|(?:mainly|mostly|primarily) affect)",
+    re.IGNORECASE,
+)
 # The certainties that state a cause. An association does not: a symptom is also "more common" in the disease.
 _CAUSAL = (Certainty.ASSERTED, Certainty.HEDGED)
 # The tagger must choose one of its four classes, and has none for an operation.
@@ -63,7 +69,8 @@ def _classified(factor: Factor, reading: SentenceFindings, disease: str, glossar
         kind = ""
     signs = {sign for certainty, sign in links if certainty != Certainty.NEGATED} - {Sign.UNKNOWN}
     is_denied = bool(links) and all(certainty == Certainty.NEGATED for certainty, _ in links)
-    if Sign.DECREASES in signs or (is_denied and kind == RISK_FACTORS):
+    is_risk = not is_denied and (Sign.INCREASES in signs or _PREDISPOSITION.search(reading.text))
+    if Sign.DECREASES in signs or (kind == RISK_FACTORS and not is_risk):
         kind = ""
     elif not kind and any((certainty, Sign.INCREASES) in links for certainty in _CAUSAL):
         kind = RISK_FACTORS

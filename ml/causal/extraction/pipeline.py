@@ -14,6 +14,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ml.causal.corpora.labelled_sentence import SpanStyle
+from ml.causal.extraction.class_evidence import supported_class
 from ml.causal.extraction.entities import PIPELINE, find_entities, spacy_installed
 from ml.causal.extraction.factor_classes import classify_factors
 from ml.causal.extraction.paper_filter import relevant_sentences
@@ -107,10 +108,15 @@ def _tag_factors(model: CausalModel, analyses: Sequence[SentenceAnalysis], repor
         return
     examples = [Example(each.sentence.text, Markup()) for each in analyses]
     scores = model.factors.score(examples, partial(report, "Tagging factors"))
-    for analysis, found in zip(analyses, scores.found, strict=True):
-        # The tagger may have been trained on another disease, and mark this one as a factor of itself.
+    tagged = [index for index, found in enumerate(scores.found) if found]
+    entities_of = find_entities([examples[index].text for index in tagged], model.entities)
+    for index, entities in zip(tagged, entities_of, strict=True):
+        analysis, text = analyses[index], examples[index].text
         analysis.tagged_factors = [
-            (span, kind) for span, kind in found if not any(overlap(span, each) for each in analysis.diseases)
+            (span, supported_class(text, span, kind, scores.confidence(index, span), entities, scores.memory))
+            for span, kind in scores.found[index]
+            # The tagger may have been trained on another disease, and mark this one as a factor of itself.
+            if not any(overlap(span, each) for each in analysis.diseases)
         ]
 
 
@@ -126,7 +132,7 @@ def _find_links(model: CausalModel, analyses: Sequence[SentenceAnalysis], report
     tagged = [each for each in analyses if each.probability >= UNCERTAIN_THRESHOLD]
     found = find_entities([each.sentence.text for each in tagged], model.entities)
     for analysis, entities in zip(tagged, found, strict=True):
-        analysis.find_phrases(entities)
+        analysis.find_phrases([*entities])
     causal = [each for each in tagged if each.probability >= THRESHOLD and len(each.phrases) > 1]
     pair_scores = model.pairs.score(
         [each.pair_example for each in causal], partial(report, "Pairing causes with effects")

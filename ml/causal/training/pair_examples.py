@@ -37,7 +37,7 @@ def pair_examples(corpora: Corpora, split: CorpusSplit, entities: Tagger | None)
         negatives = [each for each in shuffled if each.causality == NOT_CAUSAL][: int(spec.negatives * NEGATIVE_SHARE)]
         chosen = positives + negatives
         for sentence, found in zip(chosen, tag_entities([each.text for each in chosen], entities), strict=True):
-            examples.append(Example(sentence.text, _as_extracted(sentence, spec.style, found), 0, sentence.document))
+            examples.append(Example(sentence.text, _as_extracted(sentence, spec.style, [*found]), 0, sentence.document))
     return [each for each in examples if 2 <= len(each.markup.mentions) <= MAX_PAIR_MENTIONS]
 
 

@@ -129,9 +129,17 @@ FALSE_CUE = _any_of(
     r"(?:not|never) (?:been )?(?:previously (?:been )?(?:reported|described)"
     r"|(?:reported|described|observed) (?:previously|before))"
     r"(?! to| as| with| in)",
+    # This describes the patients: "those not previously exposed to O".
+    r"(?:not|never) (?:previously|formerly) (?:exposed|treated|vaccinated|immuni[sz]ed|infected|diagnosed|given)"
+    r"(?! (?:to |with |against )?[AB](?! [AB]))",
     r"no (?:[a-z]+ ){0,2}history|(?:no|rule[sd] out|excluded) other (?:[a-z]+ ){0,3}"
     r"(?:causes?|explanations?|a?etiolog\w+)",
     r"may (?:of |, )?\d+|(?:in|of|since|until|from|to|and) may(?= [,.]| and| to)|as (?:[a-z]+ ){1,2}as possible",
+)
+# "Eliminated as a cause" means "ruled out", whereas "eliminated the pain" lowers it.
+ELIMINATED = re.compile(
+    r"\b(?:eliminate[ds]?|discard(?:s|ed)?|cleared)"
+    rf"(?= (?:[^\s,;]+ ){{0,4}}?as (?:[a-z]+ ){{0,3}}(?:{_AGENT}|culprits?|explanations?|factors?|agents?)\b)"
 )
 _LINK_NOUN = r"(?:evidence|proof|support|effects?|impact|influence|associations?|correlations?|relation\w*|link|role)"
 _REJECTED = (
@@ -182,6 +190,7 @@ UNAFFECTED = re.compile(
 # A denial that may follow any claim: "A raised B in none of them", "..., but this was ruled out".
 TRAILING_DENIAL = re.compile(
     r"^ (?:\? no\b|in (?:none|neither|no|0(?= of))\b"
+    r"|(?:(?:,|and|or|O|by|from|to|fold|\d+(?: \. \d+)?) )*(?<!O , )not significant(?= [.,;]|$)"
     r"|(?:, )?(?:but |although |though |albeit )?(?:not |non ?(?:- )?)(?:statistically )?"
     r"significant|[^AB]*\b(?:but|however|although|though|yet) (?:, )?(?:this|that|it|they|the (?:effect|link|increase))"
     rf" (?:\w+ )?V (?:\w+ ){{1,3}}"

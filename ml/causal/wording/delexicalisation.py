@@ -29,6 +29,8 @@ _INTERRUPTION = re.compile(r"\b(not|never|that) , [^AB,]+ ,")
 _BRACKETS = str.maketrans("[]{}", "()()")
 _PARENTHESIS = re.compile(r"\( ([^()]*)\) ")
 _QUALIFIER = re.compile(r"(?:but )?(?:not|possibly|probably|likely|perhaps|presumably)(?: significant(?:ly)?)? ")
+# A bare "(NS)" is left out, as it may be an abbreviation: "nephrotic syndrome (NS)".
+_NOT_SIGNIFICANT = re.compile(r"\b(?:(?:not (?:statistically )?|non ?(?:- )?)significant|n \. s|(?:p|\d+ [,;]) ns)\b")
 
 _FINITE = cues.AUXILIARIES - {"be", "been", "being", "having"}
 _BEFORE_NOUN = cues.DETERMINERS | cues.PREPOSITIONS
@@ -54,6 +56,7 @@ def delexicalise(text: str, first: Span, second: Span, others: Sequence[Span], *
     delexicalised = _mask_phrases(text, first, second, others)
     while (opened := _PARENTHESIS.sub(_unbracketed, delexicalised)) != delexicalised:
         delexicalised = opened
+    delexicalised = cues.ELIMINATED.sub("ruled out", delexicalised)
     delexicalised = cues.FALSE_CUE.sub("", cues.PSEUDO_NEGATION.sub("uncertain", delexicalised))
     marked = " ".join(_mark_verbs(_INTERRUPTION.sub(r"\1", delexicalised).split(), with_verbs))
     return " ".join(_ASIDE.sub(" ", marked).split())
@@ -84,7 +87,7 @@ def _unbracketed(match: re.Match[str]) -> str:
     inside = match[1]
     if "A" in inside or "B" in inside or _QUALIFIER.fullmatch(inside):
         return inside
-    return ""
+    return "not significant " if _NOT_SIGNIFICANT.search(inside) else ""
 
 
 def _mark_verbs(words: list[str], with_verbs: bool) -> list[str]:

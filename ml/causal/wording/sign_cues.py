@@ -25,16 +25,16 @@ _VERBS = {
         produce prolong promote prompt provoke raise reactivate sensitise sensitize spark stimulate strengthen sustain
         trigger triple upregulate""",
     Change.DOWN: """abate ablate abolish abrogate alleviate antagonise antagonize attenuate avert avoid block blunt
-        combat counteract curb cure curtail dampen decline decrease degrade delay delete deplete depress destroy
-        diminish disappear discontinue downregulate ease eliminate eradicate erode forestall halt halve hamper hinder
-        impede inactivate inhibit kill lessen limit lower minimise minimize mitigate neutralise neutralize obstruct
-        offset omit oppose postpone preclude prevent protect reduce regress relieve remove repress resolve restrain
-        restrict retard reverse scavenge shorten shrink silence skip slash slow stop subside suppress weaken
-        withdraw""",
+        combat counteract curb cure curtail dampen deactivate decline decrease degrade delay delete deplete depress
+        destroy diminish disappear discontinue downregulate ease eliminate eradicate erode forestall halt halve hamper
+        hinder impede inactivate inhibit kill lessen limit lower minimise minimize mitigate neutralise neutralize
+        obstruct offset omit oppose postpone preclude prevent protect reduce regress relieve remove repress resolve
+        restrain restrict retard reverse scavenge shorten shrink silence skip slash slow stop subside suppress weaken
+        withdraw withhold""",
     Change.BETTER: "ameliorate benefit correct heal improve normalise normalize rescue restore",
     Change.WORSE: "aggravate compromise deteriorate exacerbate harm impair undermine worsen",
     Change.UNSTATED: """affect alter change damage destabilise destabilize disrupt disturb dysregulate impact influence
-        injure modify modulate perturb predict regulate""",
+        injure modify modulate mutate perturb predict regulate""",
 }
 _OTHER_WORDS = {
     Change.UP: """accumulation activation activator agonist agonists elevation elevations enhancement excess excessive
@@ -81,6 +81,8 @@ REWORDINGS = [
     for pattern, replacement in (
         (r"(up|down) (?:- )?(?:[FP] )?regulat(\w+)", r"\1regulat\2"),
         (r"knock(?:ed|ing)? (?:- )?(?:out|down)|loss - of - function", "loss"),
+        (r"(?:(?:turn|switch|shutt)ing (?:off|down)|losing)(?= (?:the )?[AB])", "loss of"),
+        (r"(?:turn|switch|shutt)ing(?= (?:the )?[AB] (?:off|down))", "loss of"),
         (r"(?:loss|(?:F )?(?:inactivating|disabling)|truncating|nonsense|null) (?:mutations?|variants?)", "loss"),
         (r"(?:gain - of - function|(?:F )?activating) (?:mutations?|variants?)", "excess"),
         # A drug that blocks it, or an autoantibody.

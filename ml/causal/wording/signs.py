@@ -26,6 +26,7 @@ _MEASURES = cues.words("""
 """)
 # How many words before a phrase can describe it: "a significantly lower relative risk of developing B".
 _MAX_PREFIX_WORDS = 9
+_MOLECULE = re.compile(r"[A-Z]{3}|[A-Za-z]\d|\b(?:gene|receptor|enzyme|protein|channel|pathway|\w+ase)s?$")
 _EFFECT_NOUN = re.compile(r"(?:effects?|impacts?|influences?|roles?)\b")
 _PREDICATE = re.compile(
     r"(?:(?:and |or |, )+O )*(?:\w+ ){0,2}?(?:V )?(?:(?:is|are|was|were|be|been|has|have|\w+ly|V|P|F) )*(\w+)"
@@ -70,6 +71,7 @@ def without_change(text: str, phrase: Span) -> Span:
 def sign_of(text: str, cause: Span, effect: Span, others: Sequence[Span] = (), *, of_disease: bool = False) -> Sign:
     """`others` are the sentence's other phrases. With `of_disease`, the effect is known to be a disease."""
     delexicalised = delexicalise(text, min(cause, effect), max(cause, effect), others, with_verbs=True)
+    delexicalised = _with_disabling_read(delexicalised, "A" if cause <= effect else "B", text[slice(*cause)])
     for pattern, replacement in REWORDINGS:
         reworded = pattern.sub(replacement, delexicalised).replace("  ", " ")
         # A pattern's "any word" must not swallow an end of the pair.
@@ -87,6 +89,12 @@ def sign_of(text: str, cause: Span, effect: Span, others: Sequence[Span] = (), *
             _combined_sign(of_effect, Sign.DECREASES if of_disease else _sign_of_improving(text[slice(*effect)])),
         ]
     )
+
+
+def _with_disabling_read(delexicalised: str, placeholder: str, cause: str) -> str:
+    """Disabling a gene removes it, but a disabling illness is a severe one. For other names the sign is unknown."""
+    meaning = "" if BAD.search(cause) else "loss of " if _MOLECULE.search(cause) else "alteration of "
+    return re.sub(rf"(?:F )?disabling (?:the )?(?={placeholder})", meaning, delexicalised)
 
 
 def _is_parallel_item(between: list[str], effect: str) -> bool:

@@ -11,6 +11,7 @@ from ml.markup import Example, Markup, Mention, Relation, Span, in_text_order
 from ml.relations.classes import Classes, PairClass
 from ml.relations.scores import Scores
 from ml.text.tagger.phrase_memory import PhraseMemory
+from ml.text.tagger.tags import Words
 from ml.text.vocabulary import Matcher
 from ml.validation import MAX_MENTIONS
 
@@ -37,6 +38,12 @@ class TagScores(Scores):
 
     def relations(self, index: int) -> tuple[Relation, ...]:
         return ()
+
+    def confidence(self, index: int, span: Span) -> float:
+        """The mean probability of the likeliest tag, over the words of a span of that example."""
+        words = Words.of(self.examples[index].text)
+        rows = self.probabilities[self.offsets[index] : self.offsets[index + 1]]
+        return float(rows[(words.ends > span[0]) & (words.starts < span[1])].max(axis=1).mean())
 
     def marked(self, matcher: Matcher) -> list[Example]:
         """The examples with the tagger's mentions. Labels are dropped, as they may point at a mention that is gone."""
