@@ -29,6 +29,7 @@ from annotator.exchange.formats.limits import (
 )
 from annotator.exchange.formats.records import InputFile
 from annotator.exchange.imports.input_files import IgnoredFile, check_file_count, is_ignored, open_path, storable
+from annotator.exchange.imports.zip_sizes import check_declared_size
 from ml.errors import InputError
 
 _DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError)
@@ -252,6 +253,8 @@ class _Unpacker:
 
 
 def _zipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, held: ExitStack) -> IO[bytes]:
+    if entry.compress_type not in _STREAMED:
+        check_declared_size(archive, entry)
     return archive.open(entry)
 
 
@@ -266,9 +269,9 @@ def _check_workbook(archive: zipfile.ZipFile) -> None:
     if sum(entry.file_size for entry in parts) > MAX_WHOLE_BYTES:
         raise InputError(f"a spreadsheet can unpack to {MAX_WHOLE_BYTES >> 20} MB at most. Save it as CSV")
     for entry in parts:
-        with archive.open(entry) as part:
-            # A part that is larger than it claims fails its checksum here. The spreadsheet library would read it all.
-            _check_extent(part.read(entry.file_size + 1))
+        # The spreadsheet library would read all of a part that is larger than it claims.
+        check_declared_size(archive, entry)
+        _check_extent(archive.read(entry))
 
 
 def _check_extent(xml: bytes) -> None:
