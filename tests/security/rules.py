@@ -206,6 +206,8 @@ TABLE = {
         POST        api:knowledge/queue/<sentence_id>/
         GET POST    api:members/
         PATCH       api:members/<member_id>/
+        GET         api:tokens/
+        DELETE      api:tokens/<token_id>/
         POST        api:models/
         POST        api:models/<number>/use/
         POST        api:export/all-work/

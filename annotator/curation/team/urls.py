@@ -1,5 +1,6 @@
 from django.urls import path
 
+from annotator.curation.team import api as routes
 from annotator.curation.team import views
 
 pages = [
@@ -9,4 +10,9 @@ pages = [
     path("settings/team/members/<int:member_id>/", views.change, name="change-member"),
     path("settings/team/tokens/<int:token_id>/revoke/", views.revoke_token, name="revoke-member-token"),
     path("settings/team/sets/<int:calibration_id>/close/", views.close_set, name="close-set"),
+]
+
+api = [
+    path("tokens/", routes.list_tokens),
+    path("tokens/<int:token_id>/", routes.revoke_token),
 ]
