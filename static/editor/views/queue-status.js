@@ -30,8 +30,8 @@ export class QueueView {
     history.replaceState(null, "", visited ? `?sentence=${visited.id}` : location.pathname);
     const back = h("button.link", { onclick: () => this.editor.run("resume") }, "To the queue");
     const tag = visited && h(".tag.warn", {}, visited.revision ? `Your revision ${visited.revision}` : "Opened by choice");
-    const answer = visited?.answered && h("button.small", { onclick: () => this.editor.run("history") }, "Read the lead's answer");
-    fill(byId("sentence-notice"), visited && [tag, " ", answer, " ", back]);
+    const answer = visited?.answered && h("button.tag.warn", { onclick: () => this.editor.run("history") }, "Read the lead's answer");
+    fill(byId("sentence-notice"), visited && [answer || tag, " ", back]);
   }
 
   reload() {
