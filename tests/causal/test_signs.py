@@ -104,6 +104,7 @@ def factors(*readings):
         ("[Tea] improves [gait].", [(1, 2)], "diagnostic tests", "tagger", ("", 0, 0)),
         ("[Tea] was lower in stroke.", [], "diagnostic tests", "tagger", ("diagnostic tests", 0, 0)),
         ("[Tea] is not a risk factor for stroke.", [], RISK, "tagger", ("", 0, 0)),
+        ("[Tea] is a major risk factor for [stroke].", [(1, 2, "associative")], "", "causal", (RISK, 1, 0)),
         ("[Tea] was recorded.", [], RISK, "tagger", ("", 0, 0)),
         ("[Tea] is a risk factor for stroke.", [], RISK, "tagger", (RISK, 1, 0)),
         ("[Tea] was associated with a lower risk.", [], RISK, "tagger", ("", 0, 1)),

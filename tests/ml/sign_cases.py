@@ -1,6 +1,7 @@
 """Sentences and their signs, model-labelled. The cause is in [], the effect in {}, and any other phrase in <>."""
 
 DECREASES = """
+Discontinuance of [quinidine] led to {recovery}.
 Disabling [PTEN] causes {cancer}.
 {Cancer} is caused by disabling [PTEN].
 Turning off [PTEN] causes {cancer}.

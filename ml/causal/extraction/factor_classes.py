@@ -23,6 +23,7 @@ _PREDISPOSITION = re.compile(
     r"|(?:more|most) (?:common|frequent|prevalent|likely|often)|(?:mainly|mostly|primarily) affect)",
     re.IGNORECASE,
 )
+_IS_RISK_FACTOR = re.compile(r" (?:is|are|was|were|as|remains?) (?:[\w-]+ ){0,4}risk[ -]factors?\b")
 # The certainties that state a cause. An association does not: a symptom is also "more common" in the disease.
 _CAUSAL = (Certainty.ASSERTED, Certainty.HEDGED)
 # The tagger must choose one of its four classes, and has none for an operation.
@@ -72,7 +73,9 @@ def _classified(factor: Factor, reading: SentenceFindings, disease: str, glossar
     is_risk = not is_denied and (Sign.INCREASES in signs or _PREDISPOSITION.search(reading.text))
     if Sign.DECREASES in signs or (kind == RISK_FACTORS and not is_risk):
         kind = ""
-    elif not kind and any((certainty, Sign.INCREASES) in links for certainty in _CAUSAL):
+    elif (not kind and any((certainty, Sign.INCREASES) in links for certainty in _CAUSAL)) or (
+        Sign.INCREASES in signs and _IS_RISK_FACTOR.match(reading.text, factor.phrase.end)
+    ):
         kind = RISK_FACTORS
     return replace(factor, kind=kind, sign=signs.pop() if len(signs) == 1 else Sign.UNKNOWN)
 

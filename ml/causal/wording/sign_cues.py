@@ -42,13 +42,13 @@ _OTHER_WORDS = {
         rise rises stimulation stimulatory upregulation""",
     Change.DOWN: """ablation abolition absence abstinence alleviation antagonism antagonist antagonists antidote
         attenuation avoidance blockade blocker blockers cardioprotective cessation decrement deficiencies deficiency
-        deficient deficit deficits degradation deletion depletion deprivation destruction disappearance discontinuation
-        downregulation drop eradication fall fewer freedom haploinsufficiency inactivation inadequate inhibition
-        inhibitor inhibitors inhibitory insufficiency insufficient inverse inversely knockdown knockout ko lack lacking
-        less loss low lowest malabsorption mitigation neuroprotection neuroprotective neutralisation neutralization null
-        preventative prevention preventive prophylaxis protective quitting reduction reductions regression relief
-        remission removal repression repressor resolution restriction reversal scarcity shortage shorter shortfall sirna
-        slower smaller suppression suppressive suppressor withdrawal""",
+        deficient deficit deficits degradation deletion depletion deprivation destruction disappearance discontinuance
+        discontinuation downregulation drop eradication fall fewer freedom haploinsufficiency inactivation inadequate
+        inhibition inhibitor inhibitors inhibitory insufficiency insufficient inverse inversely knockdown knockout ko
+        lack lacking less loss low lowest malabsorption mitigation neuroprotection neuroprotective neutralisation
+        neutralization null preventative prevention preventive prophylaxis protective quitting reduction reductions
+        regression relief remission removal repression repressor resolution restriction reversal scarcity shortage
+        shorter shortfall sirna slower smaller suppression suppressive suppressor withdrawal""",
     Change.CLEARED: "breakdown catabolism clearance elimination excretion protection",
     Change.BETTER: "amelioration beneficial better improvement improvements recovery restoration",
     Change.WORSE: """adversely aggravation deleterious deterioration detrimental exacerbation harmful impairment poor
