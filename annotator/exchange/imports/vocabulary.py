@@ -90,5 +90,5 @@ def preview_vocabulary(project: Project, source: InputFile) -> TermsPreview:
 
 
 def describe_added_terms(added: AddedTerms) -> str:
-    notes = "".join(f" Set aside, {item.where}: {item.why}." for item in added["set_aside"])
+    notes = "".join(f" Set aside: {item.why} ({item.where})." for item in added["set_aside"])
     return f"Added {counted(added['terms'], 'term')}, and found {added['repeats']:,} there already.{notes}"
