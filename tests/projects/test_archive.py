@@ -184,3 +184,11 @@ def test_a_deletion_that_failed_is_finished_after_pruning(lab):
     call_command("prune")
     lab.work()
     assert (Project.with_deleted.count(), all_files()) == (0, {})
+
+
+def test_no_page_invites_the_lead_to_start_something(lab):
+    lab.lead.post("settings/archive/")
+    for path in ("agreement/", "settings/vocabulary/", "settings/vocabulary/terms/?q=nothing"):
+        page = lab.lead.client.get(lab.lead.pages + path).content.decode()
+        assert "Archived: read-only" in page
+        assert not re.search("Start a calibration set|Set up the team|Import a list of terms", page)
