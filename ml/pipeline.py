@@ -67,7 +67,7 @@ class Pipeline:
         abbreviations = defined_abbreviations(text, self.matcher)
         sentences = [text[start:end] for start, end in split_sentences(text)]
         matched = [self.schema.resolve(Markup(self.matcher.find(each, abbreviations))) for each in sentences]
-        examples = self.mark(list(map(Example, sentences, matched)))
+        examples = self.mark(list(map(Example, sentences, map(self.schema.without_retired, matched))))
         pairs = self.relations.score(examples).relations if self.relations else lambda index: ()
         return [
             msgspec.to_builtins(

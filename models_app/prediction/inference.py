@@ -50,9 +50,10 @@ def read_inputs(
         keep_mentions = not record.found and bool(mentions or not unknown)
         if unknown and not keep_mentions:
             mentions = cached_matcher(project).find(record.text)
-        yield PredictionInput(
-            Example(record.text, project.schema.resolve(Markup(mentions)), 0, record.document), keep_mentions
-        )
+        markup = project.schema.resolve(Markup(mentions))
+        if not keep_mentions:
+            markup = project.schema.without_retired(markup)
+        yield PredictionInput(Example(record.text, markup, 0, record.document), keep_mentions)
 
 
 def predict(
