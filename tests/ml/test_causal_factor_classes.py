@@ -16,6 +16,8 @@ LABELLED = PhraseMemory({"rose bengal": {TEST: 3, SYMPTOM: 1, "": 9}}, {})
         ("A [glucose tolerance test] was done.", TEST, 1, "chemical", True),
         ("It was diagnosed by [serum troponin].", TEST, 1, "", True),
         ("[Creatinine] is a useful marker.", TEST, 1, "chemical", True),
+        ("She was positive for [anti-SSA].", TEST, 1, "", True),
+        ("She was given [anti-TNF].", TEST, 1, "", False),
         ("[Rose Bengal] was used.", TEST, 0.5, "chemical", True),
         ("[Rose Bengal] was used.", SYMPTOM, 1, "chemical", False),
         ("[Tacrolimus] was given.", CONDITION, 1, "chemical", False),

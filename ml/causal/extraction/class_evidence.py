@@ -27,6 +27,9 @@ _DIAGNOSED_BY = re.compile(
     re.IGNORECASE,
 )
 _DIAGNOSES = re.compile(r" (?:\w+ ){0,5}(?:diagnostic|(?:bio)?markers?\b|(?:for|in|to) (?:the )?diagnos)")
+# An antibody may also be a drug, so its name alone is not enough.
+_ANTIBODY = re.compile(r"^anti\b|antibod(?:y|ies)$", re.IGNORECASE)
+_SEROLOGY = re.compile(r"positiv|negativ|\btit(?:re|er)|serolog|autoantibod|presence of", re.IGNORECASE)
 _CONDITION_NAME = re.compile(
     r"(?:itis|pathy|a?emia|penia|algia|uria|omas?|\b(?:disease|syndrome|disorder|failure)s?)$", re.IGNORECASE
 )
@@ -43,7 +46,8 @@ def supported_class(
     types = {entity_type for entity, entity_type in entities.items() if overlap(entity, span)}
     if kind == DIAGNOSTIC_TESTS:
         is_stated = _DIAGNOSED_BY.search(text, 0, span[0]) or _DIAGNOSES.match(text, span[1])
-        return kind if _TEST_NAME.search(name) or (is_stated and DISEASE_ENTITY not in types) else ""
+        is_test = _TEST_NAME.search(name) or (_ANTIBODY.search(name) and _SEROLOGY.search(text))
+        return kind if is_test or (is_stated and DISEASE_ENTITY not in types) else ""
     if kind in (SIGNS_AND_SYMPTOMS, ASSOCIATED_CONDITIONS):
         is_condition = (DISEASE_ENTITY in types and CHEMICAL_ENTITY not in types) or _CONDITION_NAME.search(name)
         return kind if is_condition and confidence >= MIN_CONDITION_CONFIDENCE else ""
