@@ -19,6 +19,8 @@ _PLURAL_ENDINGS = (("ies", "y"), ("sses", "ss"), ("xes", "x"), ("ches", "ch"), (
 _RESPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
+        (r"œ", "oe"),
+        (r"æ", "ae"),
         (r"(?<=\w{3})our(?=$|al|ig)", "or"),
         (r"(?<=\w{3})is(?=ation$|ed$|ing$)", "iz"),
         (r"(?<=\w\w[bt])re$", "er"),

@@ -59,6 +59,7 @@ def test_different_things_stay_apart(key, names):
     "names",
     [
         "tumour|tumors",
+        "locus cœruleus|locus coeruleus|locus ceruleus",
         "IL-6|IL6|IL 6",
         "miR-155|miR155",
         "TNF-α|TNF-alpha",

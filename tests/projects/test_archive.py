@@ -66,6 +66,8 @@ def test_no_page_or_route_changes_an_archived_project(lab):
         "POST /api/knowledge/export/",
         "POST /api/causes/1/export/",
         "DELETE /api/",
+        "DELETE /api/tokens/1/",
+        "POST /settings/team/tokens/1/revoke/",
     }
     assert all_rows() == before
     assert Lab("other").lead.client.post("/api/projects/lab/next/").status_code == 404

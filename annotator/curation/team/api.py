@@ -30,7 +30,7 @@ def list_tokens(request: Request, member: Member, query: Paging) -> Page[TokenIn
     return paginate(request, query, team_tokens(member), lambda page: list(map(_show, page)))
 
 
-@route("DELETE", LEADS, {204: None})
+@route("DELETE", LEADS, {204: None}, writes=False)
 def revoke_token(request: Request, member: Member, token_id: int) -> None:
     """Revoke a member's token. It stops working in all their projects."""
     get_object_or_404(team_tokens(member), pk=token_id).delete()

@@ -137,8 +137,9 @@ def change(request: HttpRequest, member: Member, member_id: int) -> HttpResponse
 
 
 @require_POST
-@for_roles(LEADS)
+@for_roles(LEADS, writes=False)
 def revoke_token(request: HttpRequest, member: Member, token_id: int) -> HttpResponse:
+    """Allowed in an archived project too, which the token could still read."""
     token = get_object_or_404(team_tokens(member), pk=token_id)
     token.delete()
     messages.success(request, f"{token.user.username}'s token is revoked.")
