@@ -2,8 +2,10 @@
 
 import socket
 from argparse import ArgumentParser
+from typing import Any
 
 from django.conf import settings
+from django.db.backends.signals import connection_created
 from django.urls import get_resolver
 from waitress import create_server
 
@@ -34,6 +36,7 @@ def listen(host: str, port: int) -> socket.socket:
 def run_web_server(listener: socket.socket, host: str) -> None:
     """Answers requests until Ctrl-C."""
     settings.ALLOWED_HOSTS.append(_allowed_host(host))
+    connection_created.connect(_use_small_sqlite_cache)
     # Imports every view now, so that the first request does not wait for them.
     get_resolver().url_patterns  # noqa: B018
     server = create_server(
@@ -48,6 +51,12 @@ def run_web_server(listener: socket.socket, host: str) -> None:
         clear_untrusted_proxy_headers=False,
     )
     server.run()
+
+
+def _use_small_sqlite_cache(connection: Any, **kwargs: object) -> None:
+    """SQLite's default is 2 MB for each thread, which gains little: any other thread's write empties it."""
+    if connection.vendor == "sqlite":
+        connection.connection.execute("PRAGMA cache_size = -512")
 
 
 def _allowed_host(host: str) -> str:
