@@ -68,7 +68,7 @@ class _ShardWorker:
     def _task_if_still_needed(self) -> ShardTask:
         running = Fanout.objects.filter(job__state=Job.State.RUNNING, job__cancelling=False)
         key = running.values_list("key", flat=True).get(pk=self.fanout_id)
-        if _job_is_waiting(self.queues) or not (task := _load_task(self.fanout_id, key)).wants_help():
+        if _job_is_waiting(self.queues) or not (task := _load_task(self.fanout_id, key)).accepts_shard_workers():
             raise JobStopped
         return task
 
@@ -78,7 +78,7 @@ class _ShardWorker:
             given = self.held.values_list("given", flat=True).first()
             if given is None:
                 raise JobStopped
-            result = msgspec.msgpack.encode(task.do(task.decode_input(given), self._heartbeat))
+            result = msgspec.msgpack.encode(task.compute(task.decode_input(given), self._heartbeat))
         except (JobStopped, Fanout.DoesNotExist, SystemExit):
             self.held.update(holder="", touched=None)
             raise

@@ -35,17 +35,17 @@ class ShardTask(msgspec.Struct, dict=True):
 
     # Whether to keep finished shards until the job ends. A job that saves nothing as it goes then resumes after a
     # crash.
-    kept: ClassVar[bool] = False
+    keep_results: ClassVar[bool] = False
 
     def load(self) -> object:
         """Does any slow setup, such as loading a model. A shard worker calls it before it takes a shard."""
         return None
 
-    def wants_help(self) -> bool:
+    def accepts_shard_workers(self) -> bool:
         """False tells the shard workers to stop for now."""
         return True
 
-    def do(self, given: Any, progress: ShardProgress) -> Any:
+    def compute(self, given: Any, progress: ShardProgress) -> Any:
         """Computes one shard. It may run twice, so it must write nothing.
 
         It calls `progress` often, with a fraction from 0 to 1. Its type annotations say how to decode its input and its
@@ -54,11 +54,11 @@ class ShardTask(msgspec.Struct, dict=True):
         raise NotImplementedError
 
     def decode_input(self, data: bytes | memoryview) -> Any:
-        input_type, *_ = get_type_hints(self.do).values()
+        input_type, *_ = get_type_hints(self.compute).values()
         return msgspec.msgpack.decode(data, type=input_type)
 
     def decode_result(self, data: bytes | memoryview) -> Any:
-        return msgspec.msgpack.decode(data, type=get_type_hints(self.do)["return"])
+        return msgspec.msgpack.decode(data, type=get_type_hints(self.compute)["return"])
 
 
 @contextmanager
@@ -70,7 +70,7 @@ def sharded(
     `progress` is told how many shards are done, by any worker. Without a `context`, all are computed in this process.
     """
     if context is None:
-        yield (task.do(given, _progress_after(done, progress)) for done, given in enumerate(inputs))
+        yield (task.compute(given, _progress_after(done, progress)) for done, given in enumerate(inputs))
         return
     coordinator, may_restart = _Coordinator(context, task, progress), False
     try:
@@ -130,7 +130,7 @@ class _Coordinator:
         window_size = SHARDS_PER_WORKER * (idle_workers + 1) if idle_workers else 1
         self.window.extend(islice(shards, max(window_size - len(self.window), 0)))
         shared = idle_workers > 0 and len(self.window) > 1
-        if shared or self.task.kept:
+        if shared or self.task.keep_results:
             for shard in self.window:
                 if shard.given and shard.pk is None and not shard.done:
                     self._store(shard)
@@ -172,7 +172,7 @@ class _Coordinator:
 
     def _compute_or_wait(self) -> None:
         if shard := next((each for each in self.window if not each.done and self._take(each)), None):
-            self._finish(shard, self.task.do(shard.given, _progress_after(self.done, self.progress)))
+            self._finish(shard, self.task.compute(shard.given, _progress_after(self.done, self.progress)))
             return
         self.progress(self.done)
         if not self.context.row.filter(cancelling=False).exists():
@@ -194,7 +194,7 @@ class _Coordinator:
         if shard.pk:
             with self.context.writing():
                 row = self.rows.filter(pk=shard.pk)
-                if self.task.kept:
+                if self.task.keep_results:
                     row.update(given=b"", result=msgspec.msgpack.encode(result))
                 else:
                     row.delete()

@@ -31,7 +31,7 @@ def _cached_model(file: str) -> CausalModel:
 
 
 class ExtractionTask(ShardTask):
-    kept: ClassVar[bool] = True
+    keep_results: ClassVar[bool] = True
 
     file: str
     disease_only: bool
@@ -41,7 +41,7 @@ class ExtractionTask(ShardTask):
     def load(self) -> CausalModel:
         return _cached_model(self.file)
 
-    def do(self, given: list[Example], progress: ShardProgress) -> PartialFindings:
+    def compute(self, given: list[Example], progress: ShardProgress) -> PartialFindings:
         stages: set[str] = set()
 
         def report(stage: str, done: float, total: float) -> None:

@@ -141,10 +141,10 @@ class PredictionTask(ShardTask):
     def load(self) -> "Pipeline":
         return self.pipeline
 
-    def wants_help(self) -> bool:
+    def accepts_shard_workers(self) -> bool:
         return not _training_is_running()
 
-    def do(self, examples: list[Example], progress: ShardProgress) -> dict[int, Markup]:
+    def compute(self, examples: list[Example], progress: ShardProgress) -> dict[int, Markup]:
         from ml.nn.inference import job_size
 
         inputs = [PredictionInput(example, True) for example in examples]

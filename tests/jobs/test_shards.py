@@ -48,7 +48,7 @@ SCENE = Scene()
 class Squaring(ShardTask):
     power: int
 
-    def do(self, given: int, progress: ShardProgress) -> int:
+    def compute(self, given: int, progress: ShardProgress) -> int:
         SCENE.events.pop((SCENE.who, given), int)()
         progress(0.5)
         SCENE.done.append((SCENE.who, given))
@@ -160,7 +160,7 @@ def test_a_helper_drops_its_shard_for_a_round(helper, job):
 
 @pytest.mark.parametrize("then", ["goes on", "is cancelled"])
 def test_a_job_that_starts_again_keeps_its_finished_shards(scene, job, monkeypatch, then):
-    monkeypatch.setattr(Squaring, "kept", True)
+    monkeypatch.setattr(Squaring, "keep_results", True)
     scene.events["job", 8] = raising(SystemExit)
     with suppress(SystemExit):
         run_queued(job.pk)
@@ -175,7 +175,7 @@ def test_a_job_that_starts_again_keeps_its_finished_shards(scene, job, monkeypat
 
 
 def test_a_run_that_has_lost_its_job_leaves_the_shards_to_the_next(helper, job, monkeypatch):
-    monkeypatch.setattr(Squaring, "kept", True)
+    monkeypatch.setattr(Squaring, "keep_results", True)
     helper.events["helper", 8] = lambda: Job.objects.update(state="queued", attempt=F("attempt") + 1)
     run_queued(job.pk)
     assert finish(job) == SQUARES
