@@ -52,7 +52,7 @@ class Curator:
 
 def measure(setup: Setup, *, sentences: int, seconds: float, pace: float, pages: bool) -> Measured:
     with copy_of(setup) as site:
-        visit = call(site, "inside.visit")
+        visit = call(site, "site_queries.visit")
         # The rivals train nothing, so the rounds that these curators ask for wait until the crowd comes.
         pid = start_web(site)
         curators = [Curator(site, token) for token in visit["tokens"][:8]]
@@ -64,7 +64,7 @@ def measure(setup: Setup, *, sentences: int, seconds: float, pace: float, pages:
             lead.send("GET", path)
         measured = Measured(*timings, megabytes(pid))
         if pages:
-            for path in call(site, "inside.readable"):
+            for path in call(site, "site_queries.readable"):
                 lead.send("GET", path)
             measured = measured._replace(megabytes_after_pages=megabytes(pid))
         if seconds:
@@ -85,7 +85,7 @@ def _crowd(site: Site, curators: list[Curator], lead: Client, seconds: float, pa
         worker.kill()
         worker.wait()
     given = Counter(pk for curator in curators for pk in curator.given)
-    surplus = call(site, "inside.surplus", dict(given))
+    surplus = call(site, "site_queries.surplus", dict(given))
     repeated = sum(len(curator.given) - len(set(curator.given)) for curator in curators)
     return Crowd(timing, surplus + repeated, stages)
 

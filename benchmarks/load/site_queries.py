@@ -31,7 +31,7 @@ QUERIES = {
     "/export/": ["?format=jsonl"],
     "/export/report/": ["?format=jsonl"],
     "/exports/": ["", "?format=jsonl&check="],
-    # The tour reads these, since they need an edge, or a doubted label.
+    # write_requests.py reads these, since they need an edge, or a doubted label.
     "/evidence/": [],
     "<int:sentence_id>/review/": [],
 }
@@ -56,11 +56,11 @@ def visit() -> dict[str, Any]:
 
 
 def offered() -> dict[str, list[str]]:
-    """`things` are the pages, each method of each API route, and the commands."""
+    """`entry_points` are the pages, each method of each API route, and the commands."""
     routes = dict(_routes(get_resolver().url_patterns))
-    things = [f"{method} {route}".strip() for route, methods in routes.items() for method in methods or [""]]
+    requests = [f"{method} {route}".strip() for route, methods in routes.items() for method in methods or [""]]
     commands = [name for name, app in get_commands().items() if app.startswith(("annotator.", "models_app."))]
-    return {"routes": list(routes), "things": things + commands}
+    return {"routes": list(routes), "entry_points": requests + commands}
 
 
 def readable() -> list[str]:

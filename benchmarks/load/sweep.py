@@ -2,7 +2,7 @@
 
 SMALL and LARGE are setups, as benchmarks.load takes them. A lead does each thing once, so a time includes what the
 first visitor pays for, such as imports. CPU time is the web process's, the workers' or the command's, without
-PostgreSQL's. The model is tiny, and the causal findings and doubted labels are made up: see furniture.py.
+PostgreSQL's. The model is tiny, and the causal findings and doubted labels are made up: see stand_ins.py.
 It fails if anything is refused, or is neither timed nor in UNTIMED.
 """
 
@@ -56,29 +56,29 @@ def time_commands(site: Site) -> dict[str, Cost]:
     encoder, labelled = site.folder / "encoder", [each | {"relations": relations(each)} for each in pool()[:40]]
     for name, lines in (("pool", pool()[:100]), ("labelled", labelled)):
         (site.folder / f"{name}.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(lines))
-    call(site, "furniture.make_encoder", str(encoder))
+    call(site, "stand_ins.make_encoder", str(encoder))
     site.run("migrate")
     costs = {"create_project": time_command(site, "create_project", "other", "--encoder", encoder)}
     site.run("import_corpus", "other", "labelled.jsonl", "--annotator", "first")
     costs["train"] = time_command(site, "train", "other")
-    call(site, "furniture.add_models")
+    call(site, "stand_ins.add_models")
     return costs | {str(command[0]): time_command(site, *command) for command in COMMANDS}
 
 
 def sweep(site: Site) -> Swept:
     commands = time_commands(site)
-    offered, pid = call(site, "inside.offered"), start_web(site)
+    offered, pid = call(site, "site_queries.offered"), start_web(site)
     site.workers.append(site.spawn("worker", "--queue", "short", "--queue", "prediction"))
     site.wait_for(lambda: site.living_workers()["short"])
     lead = TimedClient(site, pid, offered["routes"])
-    lead.sign_in(call(site, "inside.visit")["session"])
+    lead.sign_in(call(site, "site_queries.visit")["session"])
     write_requests.populate(lead)
-    for path in call(site, "inside.readable"):
+    for path in call(site, "site_queries.readable"):
         # 405 is a form's address, which cannot be read.
         lead.send("GET", path, ok=(200, 405))
     write_requests.finish(lead)
     done = lead.reached | commands.keys() | UNTIMED.keys()
-    missed = [each for each in offered["things"] if each not in done]
+    missed = [each for each in offered["entry_points"] if each not in done]
     return Swept({"Request": lead.requests, "Job": lead.jobs, "Command": commands}, megabytes(pid), missed)
 
 

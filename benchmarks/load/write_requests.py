@@ -1,4 +1,4 @@
-"""A lead who changes everything that can be changed. `furnish` leaves something for every page to show."""
+"""A lead who changes everything that can be changed. `populate` leaves something for every page to show."""
 
 import re
 from typing import Any
@@ -75,7 +75,7 @@ def _use_model(lead: TimedClient) -> None:
 
 def _find_causes(lead: TimedClient) -> None:
     run = lead.api("POST", "causes/files/", files=_file("greater"))["id"]
-    call(lead.site, "furniture.find_causes", run)
+    call(lead.site, "stand_ins.find_causes", run)
     edge = lead.api("GET", f"causes/{run}/graph/")["edges"][0]["id"]
     lead.api("GET", f"causes/{run}/evidence/", params={"edge": edge})
     lead.api("PUT", f"causes/{run}/review/", {"size": 50})
