@@ -1,1 +1,1 @@
-"""What models do: rounds and model versions."""
+"""What models do: learning, prediction, the graphs of knowledge and causes, and backups."""

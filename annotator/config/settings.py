@@ -154,7 +154,7 @@ JOB_KINDS = {
     "import.preview": JobKind("annotator.exchange.imports.uploads.run_preview", "short"),
     "import.pubmed": JobKind("annotator.exchange.imports.pubmed.fetch.run_fetch", "short"),
     "import.undo": JobKind("annotator.exchange.imports.undo.run_undo", "short"),
-    "upkeep": JobKind("annotator.curation.sentence_update_job.run_upkeep", "short", blocks_archiving=True),
+    "upkeep": JobKind("annotator.curation.sentence_update_job.run_sentence_update", "short", blocks_archiving=True),
     "deletion": JobKind("models_app.operations.deletion.job.run_deletion", "short", runs_when_archived=True),
     "round": JobKind("models_app.learning.rounds.run_round", "training"),
     "idle-round": JobKind("models_app.learning.rounds.run_idle_round", "training", idle=True),

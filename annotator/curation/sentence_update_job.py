@@ -7,5 +7,5 @@ from annotator.jobs.context import JobContext
 TASKS = {"states": refresh_all_states, "term": mark_term}
 
 
-def run_upkeep(run: JobContext) -> int:
+def run_sentence_update(run: JobContext) -> int:
     return TASKS[run.job.arguments["task"]](run)

@@ -31,11 +31,11 @@ def _row(*cells: str) -> None:
     print("|", " | ".join(cells), "|", flush=True)
 
 
-def _cells(tallies: Sequence[MatchCounts]) -> list[str]:
+def _cells(counts: Sequence[MatchCounts]) -> list[str]:
     """F1 with its 95% interval, precision and recall."""
     rng = random.Random(0)
-    low, high = np.quantile([sum_counts(rng.choices(tallies, k=len(tallies))).f1 for _ in range(DRAWS)], [0.025, 0.975])
-    precision, recall, f1, _ = sum_counts(tallies).figures().values()
+    low, high = np.quantile([sum_counts(rng.choices(counts, k=len(counts))).f1 for _ in range(DRAWS)], [0.025, 0.975])
+    precision, recall, f1, _ = sum_counts(counts).figures().values()
     return [f"{f1:.3f} ({low:.2f} to {high:.2f})", f"{precision:.3f}", f"{recall:.3f}"]
 
 
@@ -63,12 +63,12 @@ def classifiers() -> None:
         classify = _classifier(kind)
         for name in CLASSIFICATION_CORPORA[:2]:
             claims = classify(statements := held_out(name))
-            tallies = [score_classification(row[None], [each]) for row, each in zip(claims, statements, strict=True)]
+            counts = [score_classification(row[None], [each]) for row, each in zip(claims, statements, strict=True)]
             mean, lenient = (
-                _mean_of_classes(sum_counts(tallies), len(statements)),
+                _mean_of_classes(sum_counts(counts), len(statements)),
                 score_classification(claims, statements, 0.5).f1,
             )
-            _row(kind, name, *_cells(tallies), f"{mean:.3f}", f"{lenient:.3f}")
+            _row(kind, name, *_cells(counts), f"{mean:.3f}", f"{lenient:.3f}")
 
 
 def factors() -> None:
@@ -76,9 +76,9 @@ def factors() -> None:
     documents = {each.document for each in statements}
     findings = findings_in([each for each in abstracts() if each.document in documents])
     readings = {(each.document, each.text): each for each in findings.readings}
-    taught = [each for each in corpora()[FACTOR_CORPUS] if each.split == CorpusSplit.TRAINING]
+    training = [each for each in corpora()[FACTOR_CORPUS] if each.split == CorpusSplit.TRAINING]
     dictionary = Matcher(
-        VocabularyEntry(mention.surface(each.text)) for each in taught for mention in each.markup.mentions
+        VocabularyEntry(mention.surface(each.text)) for each in training for mention in each.markup.mentions
     )
 
     def by(*routes: Route) -> Callable[[LabelledSentence], list[Span]]:
@@ -106,5 +106,5 @@ def factors() -> None:
     for name, find in finders.items():
         for measure, least in (("half", MIN_OVERLAP), ("any", 0)):
             parts = ([each for each in statements if each.document == document] for document in sorted(documents))
-            tallies = [score_factors(list(map(find, part)), part, least) for part in parts]
-            _row(name, measure, *_cells(tallies))
+            counts = [score_factors(list(map(find, part)), part, least) for part in parts]
+            _row(name, measure, *_cells(counts))

@@ -115,5 +115,5 @@ class Findings(msgspec.Struct, frozen=True):
     causal: int
     # Which recognisers found the entities, in words for the user.
     entities_by: str
-    # False in a file from before links had signs. extraction/upgrade.py brings such findings up to date.
+    # False in a file from before links had signs. extraction/findings_migration.py brings it up to date.
     signed: bool = False

@@ -21,7 +21,7 @@ from models_app.causal import corrections, explorer, results, runs, training
 from models_app.causal.extract import RunSummary
 from models_app.causal.model_card import CausalModelInfo, describe_model
 from models_app.causal.models import Extraction
-from models_app.causal.selection import EVERYTHING, ExportSelection
+from models_app.causal.selection import EVERYTHING, RunSelection
 from models_app.causal.storage import newest_model
 from models_app.graph.search import NameQuery, NodeMatches
 from models_app.graph.structs import Evidence
@@ -136,8 +136,8 @@ def find_concepts(request: Request, member: Member, run_id: int, query: NameQuer
     return NodeMatches(results.search_for(member, runs.run_or_404(member.project, run_id), query.name))
 
 
-@route("GET", OVERSEERS, {200: Page[Evidence]}, query=explorer.SentenceQuery)
-def list_evidence(request: Request, member: Member, run_id: int, query: explorer.SentenceQuery) -> Page[Evidence]:
+@route("GET", OVERSEERS, {200: Page[Evidence]}, query=explorer.RunEvidenceQuery)
+def list_evidence(request: Request, member: Member, run_id: int, query: explorer.RunEvidenceQuery) -> Page[Evidence]:
     """The sentences behind an edge or a factor. What you later save on them counts as helped."""
     sentences = results.sentences_for(member, runs.run_or_404(member.project, run_id), query)
     return paginate(request, query, sentences, lambda page: show_predictions(member, page, lambda each: each.text))
@@ -154,7 +154,7 @@ def download(request: Request, member: Member, run_id: int, file: str, query: Fi
 def export_run(request: Request, member: Member, run_id: int, body: RunExportChoice) -> HttpResponse:
     """One of those files, with some of the edges and factors alone."""
     edges, factors = (None if ids is None else set(ids) for ids in (body.edges, body.factors))
-    chosen = ExportSelection(edges, factors)
+    chosen = RunSelection(edges, factors)
     pieces = results.file_for(member, runs.run_or_404(member.project, run_id), body.file, chosen=chosen)
     filtered = [] if chosen == EVERYTHING else ["filtered"]
     return _attachment(pieces, member.project.slug, str(run_id), *filtered, body.file)

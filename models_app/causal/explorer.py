@@ -61,7 +61,7 @@ class CausalGraph(Graph, frozen=True):
     choices: dict[str, list[str]]
 
 
-class SentenceQuery(Paging, frozen=True, kw_only=True):
+class RunEvidenceQuery(Paging, frozen=True, kw_only=True):
     """Give the id of an `edge` or of a `factor`. With `negated`, an edge's denials come in place of its support."""
 
     edge: Annotated[str, msgspec.Meta(max_length=100)] = ""
@@ -148,7 +148,7 @@ def factor_evidence_of(findings: Findings) -> dict[str, list[Evidence]]:
     return {node: list(_factor_evidence(findings, mentions)) for node, mentions in mentions_by_node(findings).items()}
 
 
-def sentences_of(findings: Findings, query: SentenceQuery) -> list[Evidence]:
+def sentences_of(findings: Findings, query: RunEvidenceQuery) -> list[Evidence]:
     """The evidence for one edge or one factor, not yet paged. An unknown id has none."""
     if bool(query.edge) == bool(query.factor):
         raise InputError("Give an edge or a factor, but not both.")

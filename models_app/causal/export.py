@@ -19,7 +19,7 @@ from ml.causal.graph.factors import mentions_by_node
 from ml.errors import InputError
 from ml.text.spreadsheets import escape_formula
 from models_app.causal.explorer import NOT_REVIEWED, evidence_of, factor_evidence_of, graph_of, names_of, nodes_of
-from models_app.causal.selection import EVERYTHING, ExportSelection
+from models_app.causal.selection import EVERYTHING, RunSelection
 from models_app.graph.exports import for_xml, standalone_page
 
 Verdicts = Mapping[str, str]
@@ -41,7 +41,7 @@ def _cell_offsets(text: str, phrase: Phrase) -> tuple[int, int]:
     return phrase.start + shift, phrase.end + shift
 
 
-def edges_csv(findings: Findings, title: str, verdicts: Verdicts, chosen: ExportSelection = EVERYTHING) -> list[bytes]:
+def edges_csv(findings: Findings, title: str, verdicts: Verdicts, chosen: RunSelection = EVERYTHING) -> list[bytes]:
     """A denial has the id of the best supported edge that it counts against, and never that edge's verdict."""
     names = names_of(findings)
     denied = {(each.sentence, each.link): edge.id for edge in chosen.edges(findings)[::-1] for each in edge.denials}
@@ -68,9 +68,7 @@ def _formula_safe_start(cell: str, start: int, end: int) -> int:
     return start
 
 
-def factors_csv(
-    findings: Findings, title: str, verdicts: Verdicts, chosen: ExportSelection = EVERYTHING
-) -> list[bytes]:
+def factors_csv(findings: Findings, title: str, verdicts: Verdicts, chosen: RunSelection = EVERYTHING) -> list[bytes]:
     names = names_of(findings)
 
     def rows() -> Iterator[Sequence[str | float]]:
@@ -94,7 +92,7 @@ def factors_csv(
 
 
 def structures_csv(
-    findings: Findings, title: str, verdicts: Verdicts, chosen: ExportSelection = EVERYTHING
+    findings: Findings, title: str, verdicts: Verdicts, chosen: RunSelection = EVERYTHING
 ) -> list[bytes]:
     """`papers` and `certainty` are those of the weakest edge, `edges` are ids in edges.csv, and `signs` are theirs.
 
@@ -136,7 +134,7 @@ def structures_csv(
     return _csv("structure cause through effect papers certainty edges sign signs", rows())
 
 
-def graphml(findings: Findings, title: str, verdicts: Verdicts, chosen: ExportSelection = EVERYTHING) -> list[bytes]:
+def graphml(findings: Findings, title: str, verdicts: Verdicts, chosen: RunSelection = EVERYTHING) -> list[bytes]:
     """An edge that is only denied is left out: any other program would take it for a plain one."""
     supported = [edge for edge in edges_of(findings) if edge.links]
     edges = [edge for edge in supported if chosen.has_edge(edge.id)]
@@ -171,7 +169,7 @@ def graphml(findings: Findings, title: str, verdicts: Verdicts, chosen: ExportSe
     return [written.getvalue()]
 
 
-def graph_html(findings: Findings, title: str, verdicts: Verdicts, chosen: ExportSelection = EVERYTHING) -> list[bytes]:
+def graph_html(findings: Findings, title: str, verdicts: Verdicts, chosen: RunSelection = EVERYTHING) -> list[bytes]:
     whole = graph_of(findings, title, verdicts)
     factors = [each for each in whole.factors if chosen.has_factor(each.id)]
     graph = replace(whole, factors=factors).only({edge.id for edge in whole.edges if chosen.has_edge(edge.id)})
@@ -182,7 +180,7 @@ def graph_html(findings: Findings, title: str, verdicts: Verdicts, chosen: Expor
     return [standalone_page(graph, sentences, "causal/explorer_file.html", named)]
 
 
-def summary_of(findings: Findings, chosen: ExportSelection = EVERYTHING) -> dict[str, object]:
+def summary_of(findings: Findings, chosen: RunSelection = EVERYTHING) -> dict[str, object]:
     """`nodes` and `edges` count what has support."""
     edges = chosen.edges(findings)
     denials = {(each.sentence, each.link) for edge in edges for each in edge.denials}
@@ -210,13 +208,11 @@ def summary_of(findings: Findings, chosen: ExportSelection = EVERYTHING) -> dict
     }
 
 
-def summary_json(
-    findings: Findings, title: str, verdicts: Verdicts, chosen: ExportSelection = EVERYTHING
-) -> list[bytes]:
+def summary_json(findings: Findings, title: str, verdicts: Verdicts, chosen: RunSelection = EVERYTHING) -> list[bytes]:
     return [msgspec.json.format(msgspec.json.encode({"title": title, **summary_of(findings, chosen)})), b"\n"]
 
 
-FILES: dict[str, Callable[[Findings, str, Verdicts, ExportSelection], Iterable[bytes]]] = {
+FILES: dict[str, Callable[[Findings, str, Verdicts, RunSelection], Iterable[bytes]]] = {
     "edges.csv": edges_csv,
     "factors.csv": factors_csv,
     "structures.csv": structures_csv,

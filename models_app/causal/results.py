@@ -15,7 +15,7 @@ from models_app.causal.blinding import may_judge, visible_findings
 from models_app.causal.export import FILES
 from models_app.causal.models import Extraction
 from models_app.causal.review.metrics import verdicts_for
-from models_app.causal.selection import EVERYTHING, ExportSelection
+from models_app.causal.selection import EVERYTHING, RunSelection
 from models_app.graph.search import NodeMatch, search_nodes
 from models_app.graph.structs import Evidence
 
@@ -31,12 +31,12 @@ def search_for(member: Member, run: Extraction, name: str) -> list[NodeMatch]:
     return search_nodes(explorer.nodes_of(findings, ends | mentions_by_node(findings).keys()), name)
 
 
-def sentences_for(member: Member, run: Extraction, query: explorer.SentenceQuery) -> list[Evidence]:
+def sentences_for(member: Member, run: Extraction, query: explorer.RunEvidenceQuery) -> list[Evidence]:
     return explorer.sentences_of(visible_findings(member, run).findings, query)
 
 
 def file_for(
-    member: Member, run: Extraction, name: str, verdict: str | None = None, chosen: ExportSelection = EVERYTHING
+    member: Member, run: Extraction, name: str, verdict: str | None = None, chosen: RunSelection = EVERYTHING
 ) -> Iterable[bytes]:
     """One of the run's files, limited to `chosen` or, if a verdict is given, to the edges that have it."""
     if name not in FILES:
@@ -48,7 +48,7 @@ def file_for(
         edges = [edge for edge in edges_of(findings) if edge.links and verdicts.get(edge.id) == verdict]
         ends = {end for edge in edges for end in (edge.cause, edge.effect)}
         # A graph lists a denial against its edge. In a table it would be a row like any other, and pass for support.
-        chosen, title = ExportSelection({edge.id for edge in edges}, ends, denials=False), f"{title}: {verdict}"
+        chosen, title = RunSelection({edge.id for edge in edges}, ends, denials=False), f"{title}: {verdict}"
     elif chosen != EVERYTHING:
         title = f"{title}: filtered"
     show_predictions(member, chosen.texts(findings), str)

@@ -7,7 +7,7 @@ from ml.causal.findings import Factor, Findings, SentenceFindings
 from ml.causal.graph.edges import CausalEdge, edges_of
 
 
-class ExportSelection(NamedTuple):
+class RunSelection(NamedTuple):
     """None selects everything. Edges keep their counts, and nodes their centrality, from the whole graph."""
 
     edge_ids: Collection[str] | None = None
@@ -34,4 +34,4 @@ class ExportSelection(NamedTuple):
         return {item.reading.text for item in evidence} | {reading.text for reading, _ in self.factors(findings)}
 
 
-EVERYTHING = ExportSelection()
+EVERYTHING = RunSelection()

@@ -10,7 +10,7 @@ from ml.causal.graph.edges import edge_id
 from ml.errors import InputError
 from ml.text.spreadsheets import unescape_formula
 from models_app.causal import export
-from models_app.causal.explorer import SentenceQuery, evidence_of, graph_of, sentences_of
+from models_app.causal.explorer import RunEvidenceQuery, evidence_of, graph_of, sentences_of
 
 CONTRADICTED = edge_id("sicca", "acidosis")
 
@@ -37,22 +37,22 @@ def test_the_drawing_keeps_denials_apart_and_has_verdicts_and_triangles():
 
 def test_a_query_gets_the_support_the_denials_or_a_factors_sentences():
     findings = kidneys()
-    support, denials = (sentences_of(findings, SentenceQuery(edge=CONTRADICTED, negated=no)) for no in (False, True))
+    support, denials = (sentences_of(findings, RunEvidenceQuery(edge=CONTRADICTED, negated=no)) for no in (False, True))
     assert support[0].pieces == [("Sicca", "head"), (" may cause ", ""), ("acidosis", "tail"), (".", "")]
     assert [each.certainty for each in support + denials] == ["hedged", "negated"]
     assert evidence_of(findings)[CONTRADICTED] == support + denials
-    (named,) = sentences_of(findings, SentenceQuery(factor="dry eyes"))
+    (named,) = sentences_of(findings, RunEvidenceQuery(factor="dry eyes"))
     assert named.pieces == [("Most had ", ""), ("dry eyes", "factor"), (".", "")]
-    assert sentences_of(findings, SentenceQuery(edge="unknown")) == []
+    assert sentences_of(findings, RunEvidenceQuery(edge="unknown")) == []
     with pytest.raises(InputError, match="an edge or a factor"):
-        sentences_of(findings, SentenceQuery())
+        sentences_of(findings, RunEvidenceQuery())
 
 
 def test_an_edges_sentences_leave_out_their_other_links_and_keep_their_places():
     findings = kidneys()
     for edge, sentences in evidence_of(findings).items():
         assert [
-            each for no in (False, True) for each in sentences_of(findings, SentenceQuery(edge=edge, negated=no))
+            each for no in (False, True) for each in sentences_of(findings, RunEvidenceQuery(edge=edge, negated=no))
         ] == sentences
 
 

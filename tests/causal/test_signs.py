@@ -17,7 +17,7 @@ from benchmarks.support.causal_stand_in import finding, install_card
 from ml.causal.extraction.findings_migration import upgrade_findings
 from ml.causal.graph.edges import edge_id, edges_of
 from ml.causal.graph.factors import ranked_factors
-from models_app.causal.explorer import SentenceQuery, graph_of, sentences_of
+from models_app.causal.explorer import RunEvidenceQuery, graph_of, sentences_of
 from models_app.causal.models import Extraction
 from models_app.causal.training_gold import collect_gold
 from tests.causal.runs import finished, upload
@@ -45,7 +45,7 @@ def test_papers_that_disagree_give_two_edges_and_a_denial_counts_against_its_own
     down, up = graph_of(disputed(), "").edges
     assert (down.sign, down.papers, down.opposed.cited, down.negated.cited) == ("decreases", 2, ("PMC3",), ("PMC4",))
     assert (up.sign, up.papers, up.opposed.papers, up.negated) == ("increases", 1, 2, None)
-    assert [each.sign for each in sentences_of(disputed(), SentenceQuery(edge=down.id))] == ["decreases"] * 2
+    assert [each.sign for each in sentences_of(disputed(), RunEvidenceQuery(edge=down.id))] == ["decreases"] * 2
 
 
 def test_a_denial_of_any_link_counts_against_both_signs_and_one_of_the_other_sign_stands_alone():

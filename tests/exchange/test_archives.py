@@ -70,9 +70,9 @@ def test_companions_are_read_together_and_litter_is_listed(lab, tmp_path, kind):
     folder(tmp_path, {"given": PACKED[kind]}) if PACKED[kind] else folder(tmp_path / "given", FILES)
     added = command("import_corpus", "lab", tmp_path / "given")
     assert (added["documents"], added["sentences"], added["labels"], added["repeats"]) == (5, 5, 4, 0)
-    readme, litter = (item["where"] for item in added["set_aside"])
+    readme, ignored = (item["where"] for item in added["set_aside"])
     assert readme.endswith("/README.txt")
-    assert "/__MACOSX" in litter
+    assert "/__MACOSX" in ignored
 
 
 def test_a_chosen_format_still_reads_companions_together(lab):

@@ -29,7 +29,7 @@ def test_one_line_for_five_records_counts_as_five(lab):
     (listed,) = lab.lead.api("GET", "imports/").json()["results"]
     assert listed["counts"]["set_aside"] == 5
     assert lab.lead.api("GET", f"imports/{listed['id']}/set-aside/").json()["results"][0]["count"] == 5
-    assert "5 things did not go in" in lab.lead.get(f"imports/{listed['id']}/").text
+    assert "5 items could not be imported" in lab.lead.get(f"imports/{listed['id']}/").text
 
 
 @pytest.mark.django_db(transaction=True)

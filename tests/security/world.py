@@ -162,7 +162,7 @@ class World:
         lab.lead.api("POST", "models/", {})
         lab.work()
         asked = self.people["viewer"].api("POST", "predictions/", {"text": f"{EVIL} term meets a rat."})
-        self.inquiry = asked.json()["id"]
+        self.prediction_request = asked.json()["id"]
         self.run, self.other_run = sampled_run(lab, findings()), sampled_run(self.other, drugs(2))
         lab.project.extractions.update(source=FILE_NAME, disease=EVIL, aliases=[EVIL])
         self.sampled = self.run.sample.first()
@@ -191,7 +191,7 @@ class World:
             "edge_id": self.edge,
             "file": "edges.csv",
             "import_id": self.last_import.pk,
-            "request_id": self.inquiry,
+            "request_id": self.prediction_request,
             "invitation_id": lab.project.invitations.get().pk,
             "job_id": self.job.pk,
             "list_id": lab.project.term_lists.first().pk,

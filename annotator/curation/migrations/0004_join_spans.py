@@ -49,7 +49,7 @@ def _join_in(sentence: Any) -> None:
 
 
 def _basis(revisions: Iterable[Any]) -> str:
-    """`gold.basis_of` as it was when these verdicts were stored."""
+    """`gold.annotations_fingerprint` as it was when these verdicts were stored."""
     work = []
     for each in sorted(revisions, key=lambda each: each.member_id):
         markup = load_markup(each.markup_json)

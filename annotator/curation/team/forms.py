@@ -11,7 +11,7 @@ class RoleForm(forms.Form):
     role = forms.TypedChoiceField(choices=[(role, role) for role in Role.values], coerce=Role, initial=Role.CURATOR)
 
 
-class AccountForm(RoleForm):
+class ExistingAccountForm(RoleForm):
     name = forms.CharField(label="User name", max_length=150, widget=forms.TextInput({"list": "accounts"}))
     field_order = ["name", "role"]
 

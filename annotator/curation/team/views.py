@@ -11,7 +11,7 @@ from annotator.core.forms import show_errors_on
 from annotator.curation.models import Assignment, Revision
 from annotator.curation.queue.overlap import accept_passed_over, passed_over, working_curators
 from annotator.curation.team.calibration import close_calibration, outstanding, start_calibration
-from annotator.curation.team.forms import AccountForm, CalibrationForm, OverlapForm, RoleForm
+from annotator.curation.team.forms import CalibrationForm, ExistingAccountForm, OverlapForm, RoleForm
 from annotator.curation.team.membership import change_member
 from annotator.projects import invitations
 from annotator.projects.access import LEADS, for_roles, project_page
@@ -28,7 +28,7 @@ def team(request: HttpRequest, member: Member) -> HttpResponse:
         accept_passed_over(project)
         return redirect("team", project.slug)
     # Ids of its own, as the calibration form has a `name` too.
-    account = AccountForm(request.POST if asked == "account" else None, auto_id="account_%s")
+    account = ExistingAccountForm(request.POST if asked == "account" else None, auto_id="account_%s")
     if account.is_valid():
         with show_errors_on(account):
             added = add_account(member, **account.cleaned_data)

@@ -43,7 +43,7 @@ class PreviewReason(msgspec.Struct):
     example: SetAside
 
     @property
-    def particulars(self) -> str:
+    def detail(self) -> str:
         return self.example.why.partition(": ")[2]
 
 
