@@ -65,7 +65,7 @@ PACKED = {
 
 
 @pytest.mark.parametrize("kind", PACKED)
-def test_companions_are_read_together_and_litter_is_listed(lab, tmp_path, kind):
+def test_companions_are_read_together_and_ignored_files_are_listed(lab, tmp_path, kind):
     add_terms(lab)
     folder(tmp_path, {"given": PACKED[kind]}) if PACKED[kind] else folder(tmp_path / "given", FILES)
     added = command("import_corpus", "lab", tmp_path / "given")
