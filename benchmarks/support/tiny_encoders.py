@@ -30,8 +30,9 @@ def build_tiny(kind: str, folder: Path) -> Path:
     """A "bert", "distilbert" or "roberta" checkpoint as transformers saves one, with a window of 64 tokens."""
     import torch
     from tokenizers.pre_tokenizers import ByteLevel
-    from transformers import AutoConfig, AutoModel, BertTokenizer, RobertaTokenizer
+    from transformers import AutoConfig, AutoModel, BertTokenizer, PreTrainedTokenizerBase, RobertaTokenizer
 
+    tokenizer: PreTrainedTokenizerBase
     if kind == "roberta":
         pieces = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", *sorted(ByteLevel.alphabet())]
         tokenizer = RobertaTokenizer(vocab={piece: number for number, piece in enumerate(pieces)}, merges=[])
