@@ -61,8 +61,8 @@ class ImportPreview(msgspec.Struct):
     errors: list[str] = []
     # Some mentions would be finished work if an annotator were named.
     unattributed: bool = False
-    # Whose work the new annotations would be, with how many each would get.
-    authors: dict[str, int] = {}
+    # Whose work the new annotations would be, and how many each. A list, as PostgreSQL reorders a JSON object.
+    authors: list[tuple[str, int]] = []
     # The annotators that the files name themselves.
     named: list[str] = []
     # What the files would add to the schema.
@@ -150,7 +150,7 @@ def preview_import(run: JobContext, given: Sequence[InputFile], options: ImportO
     stager = SentenceStager(run, Import(pk=0), annotators, reader.lost.append)
     stager.count(records, schema)
     result.counts = stager.counts
-    result.authors, result.named = dict(stager.authors), sorted(annotators.named)
+    result.authors, result.named = sorted(stager.authors.items()), sorted(annotators.named)
     result.samples = [_sample(record, schema) for record in records[:SHOWN]]
     known = {*run.project.schema.type_names, *run.project.schema.label_names}
     result.new_names = [name for name in (*schema.type_names, *schema.label_names) if name not in known]
