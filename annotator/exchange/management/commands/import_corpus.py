@@ -98,5 +98,5 @@ class Command(ProjectCommand):
             f"Added {counted(added['documents'], 'document')}, {counted(added['sentences'], 'sentence')}, "
             f"{counted(added['mentions'], 'mention')} and {counted(added['labels'], 'label')}. "
             f"Found {counted(added['repeats'], 'sentence')} there already, "
-            f"and set aside {counted(added['set_aside'], 'thing')}."
+            f"and set aside {counted(added['set_aside'], 'item')}."
         )
