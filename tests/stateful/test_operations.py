@@ -74,6 +74,7 @@ class Operations(RuleBasedStateMachine):
         self.lead = self.lab.lead
         self.expected = Expected(roles=dict.fromkeys(CURATORS, "curator") | {LEAD: "lead"})
         self.backup_path = folder / "backup.zip"
+        self.backup_path.unlink(missing_ok=True)
         self.backed_up = None
         self.serial = count(1)
 
@@ -193,6 +194,7 @@ class Operations(RuleBasedStateMachine):
         sentence = self.expected.sentences[served["text"]]
         assert name not in sentence.annotations
         assert not served["relations"]
+        assert not {kind for _, kind in self.from_json(served).mentions} & self.expected.retired
         if self.expected.state(sentence) == "open":
             # Whether it is an overlap sentence is drawn now.
             sentence.needed = self.lab.sentences.get(pk=sentence.id).needed
@@ -252,6 +254,17 @@ class Operations(RuleBasedStateMachine):
         assert (answer.status_code == 204) == self.expected.may_label(name), answer.content
         if answer.status_code == 204:
             self.expected.drafts[name, text] = comment
+
+    @precondition(lambda self: self.expected.retired - self.expected.merged.keys())
+    @rule(name=people)
+    def label_with_a_retired_term(self, name):
+        expected = self.expected
+        term = min(expected.retired - expected.merged.keys())
+        kind = term if term in TYPES else expected.offered(TYPES)[0]
+        work = Work(frozenset((n, kind) for n in SPANS), frozenset([(1, 2, "no-relation" if term in TYPES else term)]))
+        if text := self.claim(name):
+            path = f"sentences/{expected.sentences[text].id}/annotation/"
+            assert self.people[name].api("PUT", path, self.as_json(work) | {"revision": 0}).status_code == 400
 
     @rule(name=people)
     def skip(self, name):
@@ -356,6 +369,8 @@ class Operations(RuleBasedStateMachine):
     def unarchive(self):
         self.archive(False)
 
+    # Once a run, as these two take as long as all the other steps together.
+    @precondition(lambda self: not self.backup_path.exists())
     @rule()
     def back_up(self):
         command("backup", self.backup_path)
