@@ -46,6 +46,7 @@ def run_worker(queues: list[str], *, parent: int | None) -> None:
     worker_ready.connect(on_ready, weak=False)
     # Celery warns root because of pickled messages, and this worker accepts JSON alone.
     warnings.filterwarnings("ignore", category=SecurityWarning)
+    logging.getLogger("celery.worker").addFilter(is_not_from_stopping)
     if parent:
         exit_with_parent(parent, signal.SIGTERM)
     try:
@@ -69,6 +70,14 @@ def run_worker(queues: list[str], *, parent: int | None) -> None:
 def _terminate(number: int, frame: FrameType | None) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     raise WorkerTerminate(0)
+
+
+def is_not_from_stopping(record: logging.LogRecord) -> bool:
+    """Stopping can interrupt a poll of the SQLite broker, whose clean-up then fails. Celery would log a crash."""
+    error = record.exc_info[1] if record.exc_info else None
+    while error and not isinstance(error, WorkerTerminate):
+        error = error.__context__
+    return error is None
 
 
 def _prune_periodically() -> None:
