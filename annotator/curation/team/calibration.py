@@ -55,7 +55,7 @@ def close_calibration(calibration: Calibration) -> None:
     lock_queue(project)
     dropped = outstanding(calibration.assignments.all())
     unfinished = Sentence.objects.filter(pk__in=dropped.values("sentence"), state=State.WAITING)
-    affected = read_annotated(list(ids_of(unfinished)))
+    affected = read_annotated(ids_of(unfinished))
     Claim.objects.filter(Exists(dropped.filter(sentence=OuterRef("sentence"), member=OuterRef("member")))).delete()
     if dropped.delete()[0]:
         Calibration.objects.filter(pk=calibration.pk).update(closed=timezone.now())
