@@ -1,6 +1,6 @@
 """The mentions that curators start from, and changing them in the sentences that nobody has opened."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
 
 import msgspec
@@ -25,15 +25,22 @@ class StartingMentions(msgspec.Struct, frozen=True, omit_defaults=True):
     replaced: tuple[tuple[str, tuple[Span, ...], str, str | None, bool], ...] | None = None
     # Whether a curator has been served the sentence. Claims and skips get deleted, so they cannot show that.
     opened: bool = False
+    # The source of suggestions that supplied the mentions. Its labels point at them, so a tagger leaves them alone.
+    source: str = ""
 
     @classmethod
-    def of(cls, mentions: tuple[Mention, ...], given: tuple[Mention, ...]) -> Self:
-        return cls(mentions, None if mentions == given else tuple(map(astuple, given)))
+    def of(cls, mentions: tuple[Mention, ...], given: tuple[Mention, ...], source: str = "") -> Self:
+        return cls(mentions, None if mentions == given else tuple(map(astuple, given)), source=source)
 
     @property
     def given(self) -> tuple[Mention, ...]:
         """The vocabulary's mentions, or the file's, whether or not a tagger has replaced them."""
         return self.mentions if self.replaced is None else tuple(Mention(*each) for each in self.replaced)
+
+    @property
+    def wants_mentions(self) -> bool:
+        """Whether a source may supply the mentions. A tagger's guesses give way to a source's."""
+        return not (self.opened or self.source or self.given)
 
     def dumps(self) -> str:
         return msgspec.json.encode(self).decode()
@@ -72,6 +79,14 @@ def unopened_starts(ids: Iterable[int]) -> dict[int, StartingMentions]:
     return {pk: load_starting_mentions(stored) for pk, stored in rows}
 
 
+def store_starts(starts: Mapping[int, StartingMentions]) -> None:
+    """The caller has held the queue lock since it found these sentences unopened."""
+    rows = [(start.dumps(), pk) for pk, start in starts.items()]
+    with connection.cursor() as cursor:
+        # Curators wait for the lock, and `bulk_update` would build an expression for each row while holding it.
+        cursor.executemany(f"UPDATE {Sentence._meta.db_table} SET start_json = %s WHERE id = %s", rows)
+
+
 def publish_mention_changes(changes: Sequence[MentionChange], ranking: Ranking) -> None:
     """Stores a tagger's mentions. The caller holds the queue lock, and publishes `ranking` in the same transaction.
 
@@ -79,10 +94,8 @@ def publish_mention_changes(changes: Sequence[MentionChange], ranking: Ranking) 
     """
     now = unopened_starts(change.sentence_id for change in changes)
     refused = {change.sentence_id for change in changes if now.get(change.sentence_id) != change.before}
-    rows = [(change.after.dumps(), change.sentence_id) for change in changes if change.sentence_id not in refused]
-    with connection.cursor() as cursor:
-        # Curators wait for the lock, and `bulk_update` would build an expression for each row while holding it.
-        cursor.executemany(f"UPDATE {Sentence._meta.db_table} SET start_json = %s WHERE id = %s", rows)
+    starts = {change.sentence_id: change.after for change in changes if change.sentence_id not in refused}
+    store_starts(starts)
     for chunk in chunks(refused):
         # These suggestions point at the tagger's mentions, which were not stored.
         ranking.ranks.filter(sentence__in=chunk).update(suggestion_json="[]")

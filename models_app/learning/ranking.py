@@ -1,6 +1,5 @@
 """Marking and scoring the pool, and putting it in the order in which it is most worth labelling."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ from msgspec.structs import replace
 
 from annotator.curation.models import Ranking
 from annotator.curation.queue.ranking import delete_older_rankings, publish_ranking, stage_ranking
-from annotator.curation.starting_mentions import MentionChange, StartingMentions, unopened_starts
+from annotator.curation.starting_mentions import MentionChange, unopened_starts
 from annotator.jobs.context import JobContext
 from ml.markup import Example, Markup
 from ml.pipeline import Pipeline
@@ -17,6 +16,7 @@ from ml.sampling import tagger_shortlist
 from ml.sampling.shortlist import SCREENED, SIZE, shortlist
 from ml.sampling.strategies import rank
 from models_app.learning import datasets
+from models_app.learning.premarking import mention_changes, premark
 from models_app.learning.storage import active_version, cached_pipeline
 
 
@@ -44,7 +44,7 @@ def _score_relations(context: JobContext, pipeline: Pipeline) -> tuple[list[Exam
     pool = shortlist(
         screened, pipeline.relations.words, seed=seed, progress=partial(context.progress, "Screening the pool")
     )
-    changes = _premark(
+    changes = premark(
         context, pipeline, [each.id for each in pool] + datasets.next_held_out(project, pool_sentences=SIZE)
     )
     new = {change.sentence_id: project.schema.resolve(Markup(change.after.mentions)) for change in changes}
@@ -62,34 +62,12 @@ def _score_mentions(context: JobContext, pipeline: Pipeline) -> tuple[list[Examp
         datasets.with_vocabulary_mentions(project, ids), pipeline.tagger, seed=seed, progress=progress
     )
     scores = pipeline.tagger.score(pool, partial(context.progress, "Scoring the pool"))
-    changes = _mention_changes(pipeline, starts, scores.marked(pipeline.matcher))
+    changes = mention_changes(pipeline, starts, scores.marked(pipeline.matcher))
     return (
         pool,
         scores,
-        changes + _premark(context, pipeline, datasets.next_held_out(project, pool_sentences=tagger_shortlist.SIZE)),
+        changes + premark(context, pipeline, datasets.next_held_out(project, pool_sentences=tagger_shortlist.SIZE)),
     )
-
-
-def _premark(context: JobContext, pipeline: Pipeline, ids: Sequence[int]) -> list[MentionChange]:
-    starts = unopened_starts(ids)
-    marked = pipeline.mark(
-        datasets.with_vocabulary_mentions(context.project, starts), partial(context.progress, "Marking mentions")
-    )
-    return _mention_changes(pipeline, starts, marked)
-
-
-def _mention_changes(
-    pipeline: Pipeline, starts: dict[int, StartingMentions], marked: Sequence[Example]
-) -> list[MentionChange]:
-    """If this version does not pre-mark, the changes undo the pre-marking of earlier versions."""
-    changes = (
-        MentionChange(
-            each.id, start, StartingMentions.of(each.markup.mentions if pipeline.premarks else start.given, start.given)
-        )
-        for each in marked
-        if (start := starts.get(each.id))
-    )
-    return [change for change in changes if change.after != change.before]
 
 
 def run_ranking(context: JobContext) -> int:

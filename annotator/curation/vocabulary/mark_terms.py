@@ -104,7 +104,8 @@ def _changed_start(sentence: Sentence, change: Edit) -> StartingMentions | None:
     before = load_starting_mentions(sentence.start_json)
     mentions = change(sentence, before.mentions)
     given = mentions if before.replaced is None else change(sentence, before.given)
-    return None if (mentions, given) == (before.mentions, before.given) else StartingMentions.of(mentions, given)
+    after = StartingMentions.of(mentions, given, before.source)
+    return None if (mentions, given) == (before.mentions, before.given) else after
 
 
 def _save(sentence: Sentence, change: Edit) -> bool:
