@@ -6,9 +6,10 @@ from ml.markup import Markup, load_markup
 
 
 class Ranking(models.Model):
-    """A model's order for the pool. The queue follows it once `Queue.ranking` points here."""
+    """An order for the pool. The queue follows it once `Queue.ranking` points here."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="rankings")
+    # 0 if no model took part.
     model_version = models.PositiveIntegerField()
 
 
@@ -16,10 +17,66 @@ class Rank(models.Model):
     ranking = models.ForeignKey(Ranking, models.CASCADE, related_name="ranks", db_index=False)
     position = models.PositiveIntegerField()
     sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="ranks")
-    suggestion_json = models.TextField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["ranking", "position"], name="one_sentence_a_position")]
+
+
+class Source(models.Model):
+    """A machine that makes suggestions. It is never a member, and what it says is never gold."""
+
+    MAX_NAME = 60
+
+    class Kind(models.TextChoices):
+        MODEL = "model"
+        LANGUAGE_MODEL = "language-model"
+        FILE = "file"
+        COMBINED = "combined"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="sources", db_index=False)
+    name = models.CharField(max_length=MAX_NAME)
+    kind = models.CharField(max_length=20, choices=Kind)
+    # Rises when suggestions are saved, and when combined ones are deleted, so that a cache need read only this row.
+    changes = models.PositiveBigIntegerField(default=0)
+    # On the combined source: how the other sources are weighed. Empty until that has been fitted.
+    weights_json = models.TextField(blank=True, default="")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_source_a_name")]
+
+
+class SuggestionQuerySet(models.QuerySet["Suggestion"]):
+    def current(self) -> "SuggestionQuerySet":
+        """One for each source and sentence. A later import covers an earlier one's, for as long as it is published."""
+        same = Suggestion.objects.filter(sentence=models.OuterRef("sentence"), source=models.OuterRef("source"))
+        later = same.filter(pk__gt=models.OuterRef("pk"), imported__published=True)
+        return self.filter(models.Q(imported=None) | models.Q(~models.Exists(later), imported__published=True))
+
+
+class Suggestion(models.Model):
+    """What a source made of a sentence: its own mentions, and relations between them. See `ml.suggestions.align`."""
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="suggestions", db_index=False)
+    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="suggestions", db_index=False)
+    markup_json = models.TextField()
+    # Whether any pair has a label other than no-relation. Most sentences have none, and the graph skips those.
+    related = models.BooleanField()
+    imported = models.ForeignKey(Import, models.CASCADE, null=True, related_name="suggestions")
+    # The version of the project's model that it rests on, if any.
+    model_version = models.PositiveIntegerField(null=True)
+
+    objects = SuggestionQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["sentence", "source"], name="sentence_suggestions"),
+            models.Index(fields=["source", "sentence"], name="source_suggestions"),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["sentence", "source"], condition=models.Q(imported=None), name="one_suggestion_each"
+            )
+        ]
 
 
 class Queue(models.Model):

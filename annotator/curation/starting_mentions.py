@@ -11,7 +11,7 @@ from msgspec.structs import astuple, replace
 from annotator.core.chunks import chunks
 from annotator.core.prepared_queries import Update, prepared_update
 from annotator.corpus.models import Sentence, State
-from annotator.curation.models import Assignment, Claim, Draft, Exposure, Ranking, Revision, Skip
+from annotator.curation.models import Assignment, Claim, Draft, Exposure, Revision, Skip
 from ml.markup import Mention, Span
 
 _OPENED = '"opened":true'
@@ -87,15 +87,11 @@ def store_starts(starts: Mapping[int, StartingMentions]) -> None:
         cursor.executemany(f"UPDATE {Sentence._meta.db_table} SET start_json = %s WHERE id = %s", rows)
 
 
-def publish_mention_changes(changes: Sequence[MentionChange], ranking: Ranking) -> None:
-    """Stores a tagger's mentions. The caller holds the queue lock, and publishes `ranking` in the same transaction.
+def publish_mention_changes(changes: Sequence[MentionChange]) -> None:
+    """Stores a tagger's mentions. The caller holds the queue lock, and publishes a ranking in the same transaction.
 
     A sentence that was opened or changed since it was read stays as it is.
     """
     now = unopened_starts(change.sentence_id for change in changes)
     refused = {change.sentence_id for change in changes if now.get(change.sentence_id) != change.before}
-    starts = {change.sentence_id: change.after for change in changes if change.sentence_id not in refused}
-    store_starts(starts)
-    for chunk in chunks(refused):
-        # These suggestions point at the tagger's mentions, which were not stored.
-        ranking.ranks.filter(sentence__in=chunk).update(suggestion_json="[]")
+    store_starts({change.sentence_id: change.after for change in changes if change.sentence_id not in refused})

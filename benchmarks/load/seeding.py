@@ -115,5 +115,5 @@ def _start_queue(project: Project) -> None:
     once = training.filter(state=State.GOLD, needed=1).values_list("pk", flat=True)[:WAITING]
     Sentence.objects.filter(pk__in=list(once)).update(state=State.WAITING, needed=2)
     ranked = training.filter(state=State.OPEN).values_list("pk", flat=True)[:SIZE]
-    publish_ranking(stage_ranking(project, 0, [(pk, ()) for pk in ranked]))
+    publish_ranking(stage_ranking(project, 0, ranked))
     Queue.objects.update(served=project.batch_size)

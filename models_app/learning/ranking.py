@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from annotator.curation.models import Ranking
 from annotator.curation.queue.ranking import delete_older_rankings, publish_ranking, stage_ranking
 from annotator.curation.starting_mentions import MentionChange, unopened_starts
+from annotator.curation.suggestions.store import COMBINED, MODEL, save_suggestions
 from annotator.jobs.context import JobContext
 from ml.markup import Example, Markup
 from ml.pipeline import Pipeline
@@ -21,10 +22,16 @@ from models_app.learning.storage import active_version, cached_pipeline
 
 
 class StagedRanking(NamedTuple):
-    """Curators see neither the ranking nor the changed mentions until `publish_ranking` is given both."""
+    """Curators see none of this until it is published."""
 
     ranking: Ranking
     changes: list[MentionChange]
+    suggestions: dict[int, Markup]
+
+    def publish(self) -> None:
+        publish_ranking(self.ranking, self.changes)
+        for name in (MODEL, COMBINED):
+            save_suggestions(self.ranking.project, name, self.suggestions, model_version=self.ranking.model_version)
 
 
 def rank_pool(context: JobContext, pipeline: Pipeline, number: int) -> StagedRanking:
@@ -33,7 +40,8 @@ def rank_pool(context: JobContext, pipeline: Pipeline, number: int) -> StagedRan
     pool, scores, changes = (_score_relations if pipeline.relations else _score_mentions)(context, pipeline)
     context.progress("Picking the next batch")
     order = rank(pool, scores, strategy=project.strategy, batch_size=project.batch_size, seed=context.job.pk)
-    return StagedRanking(stage_ranking(project, number, ((pool[i].id, scores.relations(i)) for i in order)), changes)
+    suggestions = {pool[i].id: Markup(pool[i].markup.mentions, scores.relations(i)) for i in order}
+    return StagedRanking(stage_ranking(project, number, (pool[i].id for i in order)), changes, suggestions)
 
 
 def _score_relations(context: JobContext, pipeline: Pipeline) -> tuple[list[Example], Scores, list[MentionChange]]:
@@ -76,6 +84,6 @@ def run_ranking(context: JobContext) -> int:
     pipeline = cached_pipeline(context.project, version)
     staged = rank_pool(context, pipeline, version.number)
     with context.writing():
-        publish_ranking(*staged)
+        staged.publish()
     delete_older_rankings(staged.ranking)
     return version.number

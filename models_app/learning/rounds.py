@@ -17,7 +17,7 @@ from annotator.corpus.models import Split
 from annotator.corpus.vocabulary import entries_of
 from annotator.curation.models import Revision
 from annotator.curation.queue.batches import save_counters
-from annotator.curation.queue.ranking import delete_older_rankings, publish_ranking
+from annotator.curation.queue.ranking import delete_older_rankings
 from annotator.curation.queue_lock import lock_queue
 from annotator.jobs.context import JobContext, JobStopped
 from annotator.projects.models import Project
@@ -192,7 +192,7 @@ def _publish(
             version.save()
             if not version.held_back:
                 version.activate()
-            publish_ranking(*staged)
+            staged.publish()
             queue.fresh = max(0, queue.fresh - counted)
             save_counters(queue)
     except JobStopped:

@@ -4,12 +4,12 @@ from playwright.sync_api import expect
 
 from annotator.corpus.vocabulary import add_terms
 from annotator.curation.models import Revision, Skip
-from annotator.curation.queue.ranking import publish_ranking, stage_ranking
 from annotator.projects.schemas import store_schema
 from ml.markup import Relation
 from ml.text.vocabulary import VocabularyEntry
 from tests.browser.editor import stored
 from tests.lab import Lab, line
+from tests.suggesting import suggest
 
 LIST = line("The [vagus] nerve supplies the [heart], [lungs] and [gut] in rats.")
 
@@ -120,7 +120,7 @@ def test_suggestions_show_their_confidence_and_one_key_accepts_them(lab, editing
     lab.load([LIST])
     lab.configure(suggestions=True)
     ranked = [(lab.sentences.get().pk, (Relation("m1", "m3", "functional", confidence=0.82),))]
-    publish_ranking(stage_ranking(lab.project, 1, ranked))
+    suggest(lab.project, ranked)
     editor = editing()
     expect(editor.page.locator(".suggested")).to_have_text("functional? 82%")
     editor.press("Enter")

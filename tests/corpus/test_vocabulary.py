@@ -1,16 +1,16 @@
-import json
-
 import pytest
 
 from annotator.corpus.vocabulary import add_terms
-from annotator.curation.models import Exposure, Rank
-from annotator.curation.queue.ranking import stage_ranking
+from annotator.curation.models import Exposure
+from annotator.curation.suggestions.store import COMBINED, read_suggestions
 from annotator.curation.vocabulary.mark_terms import accept_term, with_matches
 from annotator.curation.vocabulary.proposals import proposals_for
 from ml.markup import Mention, Relation
+from ml.suggestions import align
 from ml.text.vocabulary import Matcher, VocabularyEntry
 from tests.lab import Lab, line
 from tests.shared import SPARC, needs_corpora
+from tests.suggesting import suggest
 
 PAGE = "settings/vocabulary/"
 
@@ -63,7 +63,7 @@ def test_accepting_marks_only_the_sentences_that_nobody_has_opened(used):
     curator.api("POST", f"sentences/{claimed}/claim/")
     curator.api("PUT", f"sentences/{drafted}/draft/", {"mentions": [], "revision": 0})
     curator.api("POST", f"sentences/{skipped}/skip/")
-    stage_ranking(used.project, 1, [(free, (Relation("m1", "m2", "general"), Relation("m2", "m3", "general")))])
+    suggest(used.project, [(free, (Relation("m1", "m2", "general"), Relation("m2", "m3", "general")))])
     before = dict(used.sentences.values_list("pk", "start_json"))
 
     used.lead.post(PAGE + "accept/", text="left vagus", concept="UBERON:1")
@@ -74,7 +74,8 @@ def test_accepting_marks_only_the_sentences_that_nobody_has_opened(used):
     mentions = curator.open(free)["mentions"]
     assert mentions[0] == {"id": "m4", "spans": [[4, 14]], "type": "structure", "concept": "UBERON:1"}
     assert [each["id"] for each in mentions[1:]] == ["m2", "m3"]
-    assert json.loads(Rank.objects.get().suggestion_json) == [{"head": "m2", "tail": "m3", "label": "general"}]
+    stored = read_suggestions(used.project, COMBINED)[free]
+    assert align(stored, used.sentences.get(pk=free).start.mentions) == (Relation("m2", "m3", "general"),)
     assert "changed 1 sentence in the pool" in used.lead.get(PAGE).text
     used.lead.post(f"{PAGE}terms/{used.project.terms.get(text='left vagus').pk}/mark/")
     used.work()

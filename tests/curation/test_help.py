@@ -5,17 +5,17 @@ from annotator.corpus.vocabulary import add_terms
 from annotator.curation.blinding import may_help
 from annotator.curation.gold import annotations_fingerprint, read_annotated
 from annotator.curation.models import Revision, Verdict
-from annotator.curation.queue.ranking import publish_ranking, stage_ranking
 from ml.markup import Relation
 from ml.text.vocabulary import VocabularyEntry
 from tests.lab import line
+from tests.suggesting import suggest
 
 
 @pytest.fixture
 def suggesting(lab):
     lab.fill(60)
     suggestion = (Relation("m1", "m2", "anatomical", confidence=0.9),)
-    publish_ranking(stage_ranking(lab.project, 1, [(sentence.pk, suggestion) for sentence in lab.sentences]))
+    suggest(lab.project, [(sentence.pk, suggestion) for sentence in lab.sentences])
     return lab
 
 

@@ -37,7 +37,7 @@ def grow(lab, count):
     )
     lab.fill(count)
     pool = lab.sentences.filter(state=State.OPEN).order_by("-pk").values_list("pk", flat=True)
-    publish_ranking(stage_ranking(lab.project, 1, [(pk, ()) for pk in pool]))
+    publish_ranking(stage_ranking(lab.project, 1, pool))
 
 
 def hot_statements(lab):

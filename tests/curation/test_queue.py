@@ -105,7 +105,7 @@ def test_a_skipped_sentence_goes_to_others_until_it_is_asked_back(lab):
 def test_the_queue_follows_a_ranking_once_it_is_published_and_then_the_random_order(lab):
     lab.fill(6)
     at_random = list(lab.sentences.order_by("rank").values_list("pk", flat=True))
-    ranking = stage_ranking(lab.project, 1, [(at_random[5], ()), (at_random[3], ())])
+    ranking = stage_ranking(lab.project, 1, [at_random[5], at_random[3]])
     assert lab.lead.label(1) == at_random[:1]
     publish_ranking(ranking)
     assert lab.lead.label(9) == [at_random[index] for index in (5, 3, 1, 2, 4)]

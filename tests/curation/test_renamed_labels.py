@@ -4,13 +4,13 @@ import pytest
 
 from annotator.curation.gold import read_annotated
 from annotator.curation.models import Revision
-from annotator.curation.queue.ranking import publish_ranking, stage_ranking
 from annotator.curation.schema.changes import change_schema
 from annotator.curation.vocabulary.mark_terms import accept_term
 from annotator.projects.schema_edits import TermEditor
 from ml.errors import InputError
 from ml.markup import Relation
 from tests.lab import line, relations
+from tests.suggesting import suggest
 
 
 def edit(lab, kind, action, *names, **fields):
@@ -46,7 +46,7 @@ def test_a_retired_type_is_not_marked_or_suggested_until_it_is_brought_back(lab,
     monkeypatch.setattr("annotator.curation.blinding.UNASSISTED_SHARE", 0)
     lab.configure(suggestions=True)
     suggested = (Relation("m1", "m2", "general"), Relation("m1", "m3", "anatomical"))
-    publish_ranking(stage_ranking(lab.project, 1, [(held["id"], suggested)]))
+    suggest(lab.project, [(held["id"], suggested)])
     edit(lab, "mention_types", "retire", "organ")
     served = lab.lead.next()
     assert [each["id"] for each in served["mentions"]] == ["m1", "m2"]

@@ -20,7 +20,7 @@ def test_undo_leaves_the_project_as_it_was_whatever_was_claimed_or_ranked(lab):
     first = lab.person("first")
     before = everything(lab)
     lab.load([*pool_lines(600), line("One [nerve]."), *labelled_lines(2)], annotator="new")
-    publish_ranking(stage_ranking(lab.project, 1, [(each.pk, ()) for each in lab.sentences]))
+    publish_ranking(stage_ranking(lab.project, 1, [each.pk for each in lab.sentences]))
     held = first.next()
     page = lab.lead.post(f"imports/{Import.objects.get().pk}/undo/")
     assert "Undoing file" in page.text

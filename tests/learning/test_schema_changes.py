@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from annotator.corpus.models import Split, State
 from annotator.corpus.vocabulary import add_terms
 from annotator.curation.schema.changes import change_schema
-from annotator.curation.suggestions import show_suggestions
+from annotator.curation.suggestions.display import show_suggestions
 from annotator.projects.schema_edits import TermEditor
 from ml.pipeline import Pipeline
 from ml.text.vocabulary import VocabularyEntry

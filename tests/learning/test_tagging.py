@@ -9,9 +9,11 @@ from annotator.corpus.vocabulary import add_terms
 from annotator.curation.blinding import unblind
 from annotator.curation.models import Assignment, Calibration
 from annotator.curation.queue.batches import request_round
+from annotator.curation.suggestions.store import COMBINED, read_suggestions
 from annotator.curation.vocabulary.mark_terms import accept_term
 from annotator.jobs.queue import cancel
 from ml.pipeline import Pipeline
+from ml.suggestions import align
 from ml.text.vocabulary import VocabularyEntry
 from models_app.learning import datasets, ranking, rounds, tagger_training
 from tests.lab import Lab, command, line
@@ -81,7 +83,7 @@ def test_a_round_marks_the_pool_held_out_sentences_too_and_scores_relations_on_t
     assert (unmarked(lab), pool(lab).count()) == (set(), 14)
     assert [each["concept"] for each in lab.lead.next()["mentions"][:2]] == ["VAGUS NERVE", "STOMACH"]
     for rank in lab.project.rankings.get().ranks.all():
-        ends = [pair[end] for pair in json.loads(rank.suggestion_json) for end in ("head", "tail")]
+        ends = [end for pair in _suggested(lab, rank.sentence) for end in (pair.head, pair.tail)]
         assert sorted(ends) == sorted(2 * [each.id for each in rank.sentence.start.mentions])
     figures = command("evaluate", "lab")["mentions"]
     assert [(figures[by]["f1"], figures[by]["corrections"]) for by in ("tagger", "vocabulary")] == [(1, 0), (0.4, 40)]
@@ -139,7 +141,6 @@ def test_both_curators_of_an_overlap_sentence_start_alike_though_it_was_opened_d
     before_publishing(monkeypatch, label)
     play(lab)
     assert (second.next(), unmarked(lab)) == (served[0], set())
-    assert lab.project.rankings.get().ranks.get(sentence=served[0]["id"]).suggestion_json == "[]"
 
 
 def test_a_cancelled_round_changes_no_mention(lab, monkeypatch):
@@ -258,3 +259,7 @@ def test_with_mentions_only_a_tagger_that_is_clearly_worse_is_held_back(factors,
 def test_with_mentions_only_a_command_that_cannot_run_says_why(factors, name, why):
     with pytest.raises(CommandError, match=why):
         command(name, "factors")
+
+
+def _suggested(lab, sentence):
+    return align(read_suggestions(lab.project, COMBINED)[sentence.pk], sentence.start.mentions)

@@ -15,7 +15,7 @@ from annotator.curation.annotations.drafts import drafts_of
 from annotator.curation.annotations.submission import Submission
 from annotator.curation.models import Revision
 from annotator.curation.starting_mentions import mark_opened
-from annotator.curation.suggestions import show_suggestions
+from annotator.curation.suggestions.display import show_suggestions
 from annotator.projects.models import Member, Project
 from ml.schema import Schema, SchemaTerm, with_shortcut_keys
 from ml.validation import MAX_MENTIONS

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from annotator.core.chunks import CHUNK, chunks
 from annotator.corpus.models import State
 from annotator.curation.gold import read_annotated, store_states
-from annotator.curation.models import Draft, Rank, Revision, Verdict
+from annotator.curation.models import Draft, Revision, Suggestion, Verdict
 from annotator.curation.queue_lock import lock_queue
 from annotator.jobs.context import JobContext
 from annotator.jobs.models import Job
@@ -62,7 +62,7 @@ def _has_labelled_pairs(project: Project) -> bool:
         Revision.objects.filter(member__project=project, markup_json__contains=relation).exists()
         or Verdict.objects.filter(member__project=project, markup_json__contains=relation).exists()
         or Draft.objects.filter(member__project=project, content_json__contains=relation).exists()
-        or Rank.objects.filter(ranking__project=project, suggestion_json__contains=relation).exists()
+        or Suggestion.objects.filter(source__project=project, markup_json__contains=relation).exists()
     )
 
 

@@ -9,7 +9,6 @@ from django.db import transaction
 from annotator.core.chunks import CHUNK, chunks, ids_of
 from annotator.corpus.models import Sentence, State, Term
 from annotator.corpus.vocabulary import add_terms, checked_term, entries_from, entries_of
-from annotator.curation.models import Rank
 from annotator.curation.queue_lock import lock_queue
 from annotator.curation.starting_mentions import StartingMentions, load_starting_mentions, unopened
 from annotator.jobs.context import JobContext
@@ -17,7 +16,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.queue import enqueue_once
 from annotator.projects.models import Project
 from ml.errors import InputError
-from ml.markup import Mention, Relation, in_text_order
+from ml.markup import Mention, in_text_order
 from ml.text.vocabulary import Matcher, TermMatch, VocabularyEntry, term_key
 from ml.validation import MAX_MENTIONS, known_name
 
@@ -94,9 +93,7 @@ def _change_pool(run: JobContext, change: Edit, is_wanted: Callable[[], bool] = 
                 lock_queue(run.project)
                 if not is_wanted():
                     break
-                changed += sum(
-                    _save(each, change) for each in unopened(found).only(*_COLUMNS).prefetch_related("ranks")
-                )
+                changed += sum(_save(each, change) for each in unopened(found).only(*_COLUMNS))
     return changed
 
 
@@ -113,8 +110,6 @@ def _save(sentence: Sentence, change: Edit) -> bool:
     if after is None:
         return False
     Sentence.objects.filter(pk=sentence.pk).update(start_json=after.dumps())
-    for rank in sentence.ranks.all():
-        _drop_orphaned_suggestions(rank, {mention.id for mention in after.mentions})
     return True
 
 
@@ -130,10 +125,3 @@ def with_matches(mentions: Mentions, matches: Sequence[TermMatch], used: Mention
             new = Mention(f"m{number}", ((start, end),), entry.type, entry.concept)
             mentions = tuple(in_text_order([*(each for each in mentions if each not in touched), new]))
     return mentions
-
-
-def _drop_orphaned_suggestions(rank: Rank, ids: set[str]) -> None:
-    suggested = msgspec.json.decode(rank.suggestion_json, type=list[Relation])
-    kept = [each for each in suggested if each.head in ids and each.tail in ids]
-    if kept != suggested:
-        Rank.objects.filter(pk=rank.pk).update(suggestion_json=msgspec.json.encode(kept).decode())
