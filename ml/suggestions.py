@@ -7,6 +7,13 @@ from msgspec.structs import replace
 from ml.markup import Markup, Mention, Relation, pairs_of, place_of
 from ml.schema import NO_RELATION
 
+# The label of a pair that the source judged in a way that could not be kept. Left unlisted, it would be no-relation.
+NOT_JUDGED = ""
+
+
+def has_related_pair(markup: Markup) -> bool:
+    return any(each.label not in (NO_RELATION, NOT_JUDGED) for each in markup.relations)
+
 
 def align(suggested: Markup, mentions: Sequence[Mention]) -> tuple[Relation, ...]:
     """What the source says of each pair of `mentions`, under their ids, in the order of `pairs_of`.
@@ -25,6 +32,8 @@ def align(suggested: Markup, mentions: Sequence[Mention]) -> tuple[Relation, ...
         if left is None or right is None or left == right:
             continue
         relation = listed.get(frozenset((left, right))) or Relation(left, right, NO_RELATION)
+        if relation.label == NOT_JUDGED:
+            continue
         head, tail = (first, second) if relation.head == left else (second, first)
         aligned.append(replace(relation, head=head.id, tail=tail.id, rest=False))
     return tuple(aligned)

@@ -14,7 +14,7 @@ from annotator.curation.models import Source, Suggestion, SuggestionQuerySet
 from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.markup import Markup, load_markup
-from ml.schema import NO_RELATION
+from ml.suggestions import has_related_pair
 
 # The reserved names. A project has one source of each of these kinds, named for its kind.
 MODEL = Source.Kind.MODEL.value
@@ -53,13 +53,9 @@ def save_suggestions(
             source.suggestions.filter(sentence__in=ids, imported=imported).delete()
             # An import may have been undone since the sentences were read.
             there = ids_of(Sentence.objects.filter(pk__in=ids))
-            rows = [(pk, markups[pk].dumps(), _has_related_pair(markups[pk])) for pk in there]
+            rows = [(pk, markups[pk].dumps(), has_related_pair(markups[pk])) for pk in there]
             shared = Suggestion(source=source, imported=imported, model_version=model_version)
             insert_rows(shared, ("sentence", "markup_json", "related"), rows)
-
-
-def _has_related_pair(markup: Markup) -> bool:
-    return any(each.label != NO_RELATION for each in markup.relations)
 
 
 def _count_change(project: Project, name: str) -> None:
