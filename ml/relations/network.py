@@ -15,7 +15,6 @@ from ml.nn.progress import Progress
 from ml.nn.settings import TrainingSettings
 from ml.nn.tokens import Tokens
 from ml.nn.training_loop import fit, training_batches
-from ml.relations.classes import UNJUDGED
 from ml.relations.head import PairHead
 from ml.relations.pooling import pair_pooling
 
@@ -24,8 +23,8 @@ class PairInstance(NamedTuple):
     """One training sentence."""
 
     tokens: Tokens
-    # The class of each pair.
-    gold: np.ndarray
+    # As in `Supervised`.
+    labels: np.ndarray
 
 
 class PairNetwork(Backbone):
@@ -45,13 +44,13 @@ class PairNetwork(Backbone):
         fit(self, steps, lambda batch: self._loss(batch, rng), settings, progress, checkpoint)
 
     def _loss(self, batch: Sequence[PairInstance], rng: np.random.Generator) -> torch.Tensor:
-        poolings, gold = [], []
+        poolings, labels = [], []
         for instance in batch:
-            pairs = rng.permutation(np.flatnonzero(instance.gold != UNJUDGED))[:MAX_PAIRS]
+            pairs = rng.permutation(np.flatnonzero(instance.labels.any(axis=1)))[:MAX_PAIRS]
             poolings.append(pair_pooling(instance.tokens, pairs))
-            gold.append(torch.from_numpy(instance.gold[pairs]))
+            labels.append(torch.from_numpy(instance.labels[pairs]))
         logits = self.head(self.encode([instance.tokens for instance in batch]), poolings)
-        return torch.nn.functional.cross_entropy(logits, torch.cat(gold).to(self.device))
+        return torch.nn.functional.cross_entropy(logits, torch.cat(labels).to(self.device))
 
 
 @torch.no_grad()

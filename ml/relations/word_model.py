@@ -15,7 +15,7 @@ from sklearn.linear_model import Ridge
 
 from ml.markup import Example
 from ml.nn.type_aliases import TypeAliases
-from ml.relations.classes import UNJUDGED, Classes, gold_classes, target_mask
+from ml.relations.classes import Classes, gold_classes, target_mask
 from ml.relations.scores import pair_offsets
 from ml.relations.word_features import pair_features
 
@@ -44,15 +44,23 @@ class WordModel:
     @classmethod
     def fit(cls, examples: Sequence[Example], classes: Classes, vectors: csr_matrix | None = None) -> Self:
         """`vectors` are those of the examples, if the caller has them."""
-        gold, counts = gold_classes(examples, classes), np.diff(pair_offsets(examples))
-        judged = gold != UNJUDGED
+        labels = gold_classes(examples, classes)[:, None] == np.arange(len(classes))
+        return cls.fit_labels(examples, labels, classes, vectors)
+
+    @classmethod
+    def fit_labels(
+        cls, examples: Sequence[Example], labels: np.ndarray, classes: Classes, vectors: csr_matrix | None = None
+    ) -> Self:
+        """`labels` has a row for each pair, as in `Supervised`."""
+        counts, judged = np.diff(pair_offsets(examples)), labels.any(axis=1)
         weights = np.zeros(BUCKETS + 1, dtype=np.float32)
         if judged.any():
             rows = (vectorise(examples) if vectors is None else vectors)[judged]
-            used = np.unique(rows.indices)
+            used, trust = np.unique(rows.indices), labels[judged].sum(axis=1)
             # The many pairs of one sentence largely repeat each other.
             shares = np.repeat(counts, counts)[judged] ** -0.5
-            ridge = Ridge(PENALTY).fit(rows[:, used], target_mask(classes)[gold[judged]], shares / shares.mean())
+            target = labels[judged][:, target_mask(classes)].sum(axis=1) / trust
+            ridge = Ridge(PENALTY).fit(rows[:, used], target, trust * shares / shares.mean())
             weights[used], weights[-1] = ridge.coef_, ridge.intercept_
         return cls(weights)
 
