@@ -14,6 +14,8 @@ from urllib.parse import quote, urlsplit
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
+from ml.language_model.endpoint import DEFAULT_TIMEOUT, Endpoint
+
 SQLITE_BROKER = "sqla+sqlite:///"
 
 
@@ -71,6 +73,21 @@ def public_url() -> str:
     if url and (not urlsplit(url).hostname or urlsplit(url).path):
         raise _malformed("AXONOTE_URL", form)
     return url
+
+
+def language_model() -> Endpoint | None:
+    form = "http://HOST:PORT/v1, with any of @ : / # ? in a password percent-encoded"
+    if not (url := _url("AXONOTE_LLM_URL", ("http", "https"), form)):
+        return None
+    parts = urlsplit(url)
+    # An @ after the host is the end of a password that was not encoded, and would be shown as part of the address.
+    if not parts.hostname or "@" in parts.path + parts.query + parts.fragment or not re.fullmatch(r"[!-~]+", url):
+        raise _malformed("AXONOTE_LLM_URL", form)
+    if not (model := os.environ.get("AXONOTE_LLM_MODEL", "").strip()):
+        raise ImproperlyConfigured("AXONOTE_LLM_MODEL must name the model to ask, since AXONOTE_LLM_URL is set.")
+    if not re.fullmatch(r"[!-~]*", key := os.environ.get("AXONOTE_LLM_KEY", "").strip()):
+        raise ImproperlyConfigured("AXONOTE_LLM_KEY must be the key alone, with no spaces or accented letters.")
+    return Endpoint(url, model, key, count("AXONOTE_LLM_TIMEOUT", default=DEFAULT_TIMEOUT, most=3600))
 
 
 def broker_url(home: Path) -> str:

@@ -145,6 +145,9 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": ["annotator.config.openapi.add_shapes"],
 }
 
+# None unless an administrator has named an endpoint.
+LANGUAGE_MODEL = environment.language_model()
+
 CELERY_APP = "annotator.config.celery.app"
 CELERY_BROKER_URL = environment.broker_url(HOME)
 

@@ -1,0 +1,1 @@
+"""Asking a chat completions endpoint for suggestions. Only `client` loads the client library."""
