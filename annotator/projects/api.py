@@ -20,11 +20,14 @@ from annotator.projects.access import (
 from annotator.projects.forms import encoder_field
 from annotator.projects.members import add_account, join
 from annotator.projects.models import Member, Project, Role
+from annotator.projects.settings_changes import change_settings
 from ml.errors import InputError
+from ml.sampling.strategy_names import DEFAULT_STRATEGY, STRATEGIES
 from ml.schema import Schema
 
 Name = Annotated[str, Meta(max_length=100, pattern=r"^[^\x00]*$")]
 Encoder = Annotated[str, Meta(max_length=500, description="Only an administrator may give any but the offered ones.")]
+Strategy = Annotated[str, Meta(max_length=20, description=f"Which sentences come next: {', '.join(STRATEGIES)}.")]
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 
@@ -36,6 +39,7 @@ class ProjectInfo(msgspec.Struct):
     role: Role
     schema: Schema
     encoder: str
+    strategy: str
     suggestions: bool
     test_share: float
     overlap_share: float
@@ -60,6 +64,7 @@ class NewProject(msgspec.Struct, forbid_unknown_fields=True):
     template: Literal["connectivity", "disease-factors", "cause-effect"] | None = None
     schema: Schema | None = None
     encoder: Encoder = ""
+    strategy: Strategy = DEFAULT_STRATEGY
     test_share: Annotated[float, Meta(ge=0, le=creation.MAX_TEST_SHARE)] = 0.2
     overlap_share: Share = 0.1
 
@@ -69,6 +74,7 @@ class ProjectChange(msgspec.Struct, forbid_unknown_fields=True):
 
     name: Name | UnsetType = UNSET
     encoder: Encoder | UnsetType = UNSET
+    strategy: Strategy | UnsetType = UNSET
     suggestions: bool | UnsetType = UNSET
     overlap_share: Share | UnsetType = UNSET
     overlap_curators: Annotated[int, Meta(ge=2, le=20)] | UnsetType = UNSET
@@ -133,7 +139,7 @@ def create_project(request: Request, body: NewProject) -> ProjectInfo:
     shares: dict[str, Any] = {"test_share": body.test_share, "overlap_share": body.overlap_share}
     with transaction.atomic():
         encoder = _encoder(request, body.encoder)
-        project = creation.create_project(body.slug, schema, name=body.name.strip(), encoder=encoder, **shares)
+        project = creation.create_project(body.slug, schema, name=body.name.strip(), encoder=encoder, strategy=body.strategy, **shares)
         return _show(project, join(project, user_of(request), Role.LEAD).role)
 
 
@@ -151,8 +157,7 @@ def change_project(request: Request, member: Member, body: ProjectChange) -> Pro
         raise InputError("A project needs a name.")
     if body.encoder is not UNSET:
         changes["encoder"] = _encoder(request, body.encoder, project.encoder)
-    Project.objects.filter(pk=project.pk).update(**changes)
-    project.refresh_from_db()
+    change_settings(project, changes)
     return _show(project, member.role)
 
 

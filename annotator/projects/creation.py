@@ -9,6 +9,7 @@ from django.utils.text import slugify
 from annotator.projects.models import Project
 from annotator.projects.schemas import encode_schema
 from ml.errors import InputError
+from ml.sampling.strategy_names import DEFAULT_STRATEGY, check_strategy
 from ml.schema import Schema
 
 MAX_TEST_SHARE = 0.8
@@ -27,6 +28,7 @@ def create_project(
     *,
     name: str = "",
     encoder: str = "",
+    strategy: str = DEFAULT_STRATEGY,
     test_share: float = 0.2,
     overlap_share: float = 0.1,
     demo: bool = False,
@@ -37,6 +39,7 @@ def create_project(
         raise InputError(f"The test share runs from 0 to {MAX_TEST_SHARE}, so it cannot be {test_share:g}.")
     if not 0 <= overlap_share <= 1:
         raise InputError(f"The overlap share runs from 0 to 1, so it cannot be {overlap_share:g}.")
+    check_strategy(strategy)
     try:
         with transaction.atomic():
             project = Project.objects.create(
@@ -44,6 +47,7 @@ def create_project(
                 name=(name or slug)[:100],
                 schema_json=encode_schema(schema),
                 encoder=encoder,
+                strategy=strategy,
                 test_share=test_share,
                 overlap_share=overlap_share,
                 demo=demo,

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from annotator.projects import schemas
 from annotator.projects.models import Project
 from ml.nn.encoders import BASE_ENCODER
-from ml.sampling.strategy_names import STRATEGIES
+from ml.sampling.strategy_names import DEFAULT_STRATEGY, STRATEGIES
 
 F = TypeVar("F", bound=forms.BaseForm)
 
@@ -50,10 +50,24 @@ class NewProjectForm(forms.Form):
         initial=schemas.TEMPLATES[0],
         widget=forms.RadioSelect,
     )
+    strategy = forms.ChoiceField(
+        label="What do you want most?",
+        choices={
+            "uncertainty": "A model that can read more papers for us. Curators get the sentences that teach it most.",
+            "likeliest": "The relations in these papers. Curators get the sentences most likely to hold one.",
+        },
+        initial=DEFAULT_STRATEGY,
+        required=False,
+        widget=forms.RadioSelect,
+        help_text="You get both either way, and can change this later under Settings.",
+    )
 
     def __init__(self, *args: Any, user: User, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["encoder"] = encoder_field(user)
+
+    def clean_strategy(self) -> str:
+        return self.cleaned_data["strategy"] or DEFAULT_STRATEGY
 
 
 class SettingsForm(forms.ModelForm):

@@ -23,6 +23,7 @@ from annotator.projects.creation import create_project, unused_slug
 from annotator.projects.forms import AccountForm, NewProjectForm, SettingsForm
 from annotator.projects.members import join
 from annotator.projects.models import Member, Project, Role
+from annotator.projects.settings_changes import change_settings
 from annotator.projects.throttling.limits import one_time_link
 from ml.errors import InputError
 
@@ -67,7 +68,7 @@ def new_project(request: HttpRequest) -> HttpResponse:
             if user.memberships.filter(removed=False, project__deleted=False, project__name=data["name"]).exists():
                 raise InputError(f"You are in a project called “{data['name']}” already. Choose another name.")
             schema = schemas.template(data["template"])
-            project = create_project(unused_slug(data["name"]), schema, name=data["name"], encoder=data["encoder"])
+            project = create_project(unused_slug(data["name"]), schema, name=data["name"], encoder=data["encoder"], strategy=data["strategy"])
             join(project, user, Role.LEAD)
             return redirect("imports", project.slug)
     return render(request, "projects/new.html", {"form": form})
@@ -78,7 +79,7 @@ def project_settings(request: HttpRequest, member: Member) -> HttpResponse:
     project = Project.objects.get(pk=member.project_id)
     form = SettingsForm(request.POST or None, instance=project, user=user_of(request))
     if form.is_valid():
-        form.instance.save(update_fields=form.changed_data)
+        change_settings(member.project, {name: form.cleaned_data[name] for name in form.changed_data})
         messages.success(request, "The settings are saved.")
         return redirect("settings", project.slug)
     return project_page(request, member, "projects/settings.html", form=form)

@@ -2,8 +2,10 @@
 
 from ml.errors import InputError
 
+DEFAULT_STRATEGY = "uncertainty"
 STRATEGIES = {
-    "uncertainty": "The pair whose probability of any target label is nearest 0.5",
+    "uncertainty": "Those that the model is least sure of, which teach it most",
+    "likeliest": "Those most likely to hold a relation that you are looking for",
     "margin": "The pair whose two likeliest outcomes are closest",
     "entropy": "The pair whose outcomes are most evenly spread",
     "diverse": "Uncertain sentences whose words differ most from each other",

@@ -5,6 +5,7 @@ from typing import Any
 from annotator.core.commands import BaseCommand
 from annotator.projects import schemas
 from annotator.projects.creation import create_project
+from ml.sampling.strategy_names import DEFAULT_STRATEGY, STRATEGIES
 
 
 class Command(BaseCommand):
@@ -17,6 +18,12 @@ class Command(BaseCommand):
         source.add_argument("--template", choices=schemas.TEMPLATES, default=schemas.TEMPLATES[0])
         source.add_argument("--schema", type=Path, metavar="FILE", help="a JSON file in the form of a template")
         parser.add_argument("--encoder", default="", help="a Hugging Face id or a folder (default: Bio-ELECTRA Mid)")
+        parser.add_argument(
+            "--strategy",
+            choices=STRATEGIES,
+            default=DEFAULT_STRATEGY,
+            help="uncertainty (the default) trains a model soonest; likeliest finds the relations soonest",
+        )
         parser.add_argument("--test-share", type=float, default=0.2, metavar="X")
         parser.add_argument("--overlap-share", type=float, default=0.1, metavar="X")
         parser.add_argument("--json", action="store_true", help="print JSON alone on standard output")
@@ -28,6 +35,7 @@ class Command(BaseCommand):
             name=options["name"],
             # The worker runs in another folder.
             encoder=str(Path(encoder).resolve()) if encoder and Path(encoder).is_dir() else encoder,
+            strategy=options["strategy"],
             test_share=options["test_share"],
             overlap_share=options["overlap_share"],
         )
