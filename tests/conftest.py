@@ -23,6 +23,12 @@ def _no_broker_in_this_process():
         yield
 
 
+@pytest.fixture(autouse=True)
+def _no_ranking_on_import(settings):
+    """Otherwise every test that imports would load an encoder. Tests of the first ranking turn it on again."""
+    settings.RANK_ON_IMPORT = False
+
+
 @pytest.fixture(scope="session")
 def browser():
     """One for all folders, since a thread has room for one Playwright."""

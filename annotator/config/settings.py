@@ -3,6 +3,8 @@
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import environ
+
 from annotator.config import environment, secret_key
 from annotator.jobs.kinds import JobKind
 
@@ -146,6 +148,7 @@ SPECTACULAR_SETTINGS = {
 }
 
 # None unless an administrator has named an endpoint.
+RANK_ON_IMPORT = environ.Env().bool("AXONOTE_RANK_ON_IMPORT", default=True)
 LANGUAGE_MODEL = environment.language_model()
 
 CELERY_APP = "annotator.config.celery.app"

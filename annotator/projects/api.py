@@ -139,7 +139,9 @@ def create_project(request: Request, body: NewProject) -> ProjectInfo:
     shares: dict[str, Any] = {"test_share": body.test_share, "overlap_share": body.overlap_share}
     with transaction.atomic():
         encoder = _encoder(request, body.encoder)
-        project = creation.create_project(body.slug, schema, name=body.name.strip(), encoder=encoder, strategy=body.strategy, **shares)
+        project = creation.create_project(
+            body.slug, schema, name=body.name.strip(), encoder=encoder, strategy=body.strategy, **shares
+        )
         return _show(project, join(project, user_of(request), Role.LEAD).role)
 
 

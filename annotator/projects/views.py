@@ -68,7 +68,9 @@ def new_project(request: HttpRequest) -> HttpResponse:
             if user.memberships.filter(removed=False, project__deleted=False, project__name=data["name"]).exists():
                 raise InputError(f"You are in a project called “{data['name']}” already. Choose another name.")
             schema = schemas.template(data["template"])
-            project = create_project(unused_slug(data["name"]), schema, name=data["name"], encoder=data["encoder"], strategy=data["strategy"])
+            project = create_project(
+                unused_slug(data["name"]), schema, name=data["name"], encoder=data["encoder"], strategy=data["strategy"]
+            )
             join(project, user, Role.LEAD)
             return redirect("imports", project.slug)
     return render(request, "projects/new.html", {"form": form})

@@ -50,6 +50,8 @@ class Site:
         dropped = ("AXONOTE_", "DATABASE_URL", "DJANGO_", "PYTHONPATH")
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
         self.env["AXONOTE_HOME"] = str(self.home)
+        # Otherwise a worker would load an encoder after every import.
+        self.env["AXONOTE_RANK_ON_IMPORT"] = "false"
         self.server: subprocess.Popen[bytes] | None = None
         self.workers: list[subprocess.Popen[bytes]] = []
         self.url = self.link = ""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.preprocessing import normalize, scale
+from sklearn.preprocessing import normalize
 
 from ml.markup import Example
 from ml.nn.backbone import Backbone, best_device
@@ -22,7 +22,9 @@ MENTIONS_WEIGHT = 0.5
 MAX_MENTIONS = 8
 
 
-def likeness(examples: Sequence[Example], schema: Schema, encoder: Encoder, progress: Progress | None = None) -> np.ndarray:
+def likeness(
+    examples: Sequence[Example], schema: Schema, encoder: Encoder, progress: Progress | None = None
+) -> np.ndarray:
     """A score for each example, which means something only beside the others'.
 
     It takes the mean cosine over the labels. The highest would let one label's wording fill the whole batch.
@@ -33,7 +35,11 @@ def likeness(examples: Sequence[Example], schema: Schema, encoder: Encoder, prog
     vectors = _embed([*descriptions, *(example.text for example in examples)], encoder, progress)
     cosines = vectors[len(descriptions) :] @ vectors[: len(descriptions)].mean(axis=0)
     mentions = np.clip([len(example.markup.mentions) for example in examples], 1, MAX_MENTIONS)
-    return scale(cosines) + MENTIONS_WEIGHT * scale(np.log(mentions))
+    return _standardise(cosines) + MENTIONS_WEIGHT * _standardise(np.log(mentions))
+
+
+def _standardise(values: np.ndarray) -> np.ndarray:
+    return (values - values.mean()) / max(values.std(), 1e-6)
 
 
 def _embed(texts: Sequence[str], encoder: Encoder, progress: Progress | None) -> np.ndarray:

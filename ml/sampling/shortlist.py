@@ -8,6 +8,7 @@ from ml.markup import Example
 from ml.nn.progress import Progress
 from ml.relations.scores import max_per_example, pair_offsets
 from ml.relations.word_model import WordModel, vectorise
+from ml.sampling.strategies import EarlierOrder
 
 SIZE = 1500
 # Beyond this many, a random sample of the pool is screened. A caller may as well fetch no more.
@@ -15,6 +16,7 @@ SCREENED = 10_000
 # The word model misses some pairs that the encoder is unsure of, so part of the shortlist is random.
 RANDOM_SHARE = 0.2
 CHUNK = 500
+EARLIER_TOP = 200
 
 
 def shortlist(
@@ -36,3 +38,12 @@ def shortlist(
             progress(start + len(chunk), len(screened))
     priority[: round(RANDOM_SHARE * size)] = np.inf
     return [screened[index] for index in np.argsort(-priority, kind="stable")[:size]]
+
+
+def with_earlier_top(chosen: list[Example], screened: Sequence[Example], earlier: EarlierOrder | None) -> list[Example]:
+    """Adds the best of the earlier order, which a word model of a few labels would screen out."""
+    if not earlier:
+        return chosen
+    by_id, listed = {each.id: each for each in screened}, {each.id for each in chosen}
+    top = [pk for pk in earlier.ids if pk in by_id][:EARLIER_TOP]
+    return chosen + [by_id[pk] for pk in top if pk not in listed]

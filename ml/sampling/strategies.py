@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from types import SimpleNamespace
+from typing import NamedTuple
 
 import numpy as np
 from modAL.batch import ranked_batch
 from modAL.uncertainty import classifier_entropy, classifier_margin, classifier_uncertainty
+from scipy.special import ndtri
+from scipy.stats import rankdata
 from sklearn.feature_extraction.text import HashingVectorizer
 
 from ml.markup import Example
@@ -13,11 +16,27 @@ from ml.relations.classes import target_mask
 from ml.relations.scores import Scores, max_per_example
 from ml.sampling.near_duplicates import count_copies
 from ml.sampling.strategy_names import check_strategy
+from ml.schema import Schema
 
 # modAL asks a classifier for probabilities, and ours are already computed.
 PRECOMPUTED = SimpleNamespace(predict_proba=lambda probabilities: probabilities)
 # A diverse batch is picked from this many batches' worth of the most uncertain sentences.
 DIVERSE_CHOICE = 3
+# A model ranks the pool alone once it has learnt from this many sentences with a target, or this many in all.
+ENOUGH_WITH_TARGET, ENOUGH_LABELLED = 50, 500
+
+
+class EarlierOrder(NamedTuple):
+    """The last ranking's sentence ids, best first, and its say in the next, from 0 to 1."""
+
+    ids: Sequence[int]
+    weight: float
+
+
+def earlier_weight(labelled: Sequence[Example], schema: Schema) -> float:
+    """A model of a few labels ranks worse than likeness did, so the first rounds only adjust the order."""
+    with_target = sum(any(each.label in schema.targets for each in example.markup.relations) for example in labelled)
+    return max(0, 1 - max(with_target / ENOUGH_WITH_TARGET, len(labelled) / ENOUGH_LABELLED))
 
 
 def _target_probabilities(scores: Scores) -> np.ndarray:
@@ -32,6 +51,7 @@ def _uncertainty(scores: Scores) -> np.ndarray:
 
 INFORMATIVENESS: dict[str, Callable[[Scores], np.ndarray]] = {
     "uncertainty": _uncertainty,
+    "likeliest": lambda scores: scores.target,
     "margin": lambda scores: 1 - classifier_margin(PRECOMPUTED, _target_probabilities(scores)),
     "entropy": lambda scores: classifier_entropy(PRECOMPUTED, _target_probabilities(scores)),
     "diverse": _uncertainty,
@@ -47,20 +67,43 @@ def rank(
     batch_size: int = 25,
     limit: int = 2000,
     seed: int = 0,
+    earlier: EarlierOrder | None = None,
 ) -> list[int]:
     """Indexes of examples, best first. Near-duplicates come only when nothing else is left."""
     check_strategy(strategy)
     informativeness = max_per_example(
         INFORMATIVENESS[strategy](scores) if len(scores.target) else scores.target, scores.offsets
     )
-    order = np.lexsort((np.random.default_rng(seed).random(len(informativeness)), -informativeness)).tolist()
+    values = _blend(informativeness, examples, earlier) if earlier and strategy != "random" else informativeness
     choice = DIVERSE_CHOICE * batch_size
-    copies = count_copies(order, examples, max(limit, choice))
+    copies = _count_copies_by_value(examples, values, max(limit, choice), seed)
     ranking = sorted(copies, key=copies.__getitem__)
     if strategy == "diverse":
         best = [index for index in ranking[:choice] if informativeness[index] >= 0 and not copies[index]]
         ranking = list(dict.fromkeys(_diverse_batch(best, examples, informativeness, batch_size) + ranking))
     return ranking[:limit]
+
+
+def rank_by_value(examples: Sequence[Example], values: np.ndarray, *, limit: int, seed: int = 0) -> list[int]:
+    """As `rank`, for a value that is given for each example."""
+    copies = _count_copies_by_value(examples, values, limit, seed)
+    return sorted(copies, key=copies.__getitem__)[:limit]
+
+
+def _count_copies_by_value(examples: Sequence[Example], values: np.ndarray, limit: int, seed: int) -> dict[int, int]:
+    order = np.lexsort((np.random.default_rng(seed).random(len(values)), -values)).tolist()
+    return count_copies(order, examples, limit)
+
+
+def _blend(informativeness: np.ndarray, examples: Sequence[Example], earlier: EarlierOrder) -> np.ndarray:
+    """A weighted mean of the two orders' normal scores. A sentence that was not ranked before counts as average."""
+    before = dict(zip(earlier.ids, _normal_scores(-np.arange(len(earlier.ids))), strict=True))
+    then = np.array([before.get(example.id, 0) for example in examples])
+    return earlier.weight * then + (1 - earlier.weight) * _normal_scores(informativeness)
+
+
+def _normal_scores(values: np.ndarray) -> np.ndarray:
+    return ndtri(rankdata(values) / (len(values) + 1))
 
 
 def _diverse_batch(choice: list[int], examples: Sequence[Example], informativeness: np.ndarray, size: int) -> list[int]:

@@ -13,7 +13,8 @@ from annotator.corpus.lookup import sentences_with_texts
 from annotator.corpus.models import Sentence, Split, State
 from annotator.corpus.splits import text_digest
 from annotator.curation.models import Priority
-from annotator.curation.queue.order import HELD_OUT, send_to_front
+from annotator.curation.queue.order import HELD_OUT
+from annotator.curation.queue.priorities import send_to_front
 from annotator.curation.queue_lock import lock_queue
 from annotator.curation.starting_mentions import StartingMentions, unopened
 from annotator.exchange.formats.records import InputFile

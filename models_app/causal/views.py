@@ -8,8 +8,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotator.core.forms import show_errors_on
-from annotator.corpus.models import State
-from annotator.curation.models import Priority
+from annotator.curation.queue.priorities import at_the_front
 from annotator.jobs.models import Job
 from annotator.projects.access import LEADS, OVERSEERS, for_roles, project_page, user_of
 from annotator.projects.models import Member, Project
@@ -97,7 +96,7 @@ def correct(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
         run=run,
         target=target,
         there=there,
-        waiting=Priority.objects.filter(project=target, sentence__state=State.OPEN).count() if there else 0,
+        waiting=at_the_front(target).count() if there else 0,
         usual=corrections.DEFAULT_COUNT,
         most=corrections.MAX_COUNT,
     )

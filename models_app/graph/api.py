@@ -9,7 +9,7 @@ from rest_framework.request import Request
 
 from annotator.core.rest import Page, Paging, paginate, route
 from annotator.curation.queue.claims import sentence_or_404
-from annotator.curation.queue.order import send_to_front
+from annotator.curation.queue.priorities import send_to_front
 from annotator.projects.access import LEADS, OVERSEERS
 from annotator.projects.models import Member
 from models_app.graph import queries

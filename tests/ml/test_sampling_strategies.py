@@ -75,5 +75,5 @@ def test_random_follows_its_seed():
 
 
 def test_an_unknown_strategy_lists_the_known():
-    with pytest.raises(InputError, match="uncertainty, margin"):
+    with pytest.raises(InputError, match="uncertainty, likeliest"):
         rank(*pool(3), strategy="best")

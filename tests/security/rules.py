@@ -84,6 +84,8 @@ TABLE = {
         GET         api:trail/
     """,
     OVERSEERS: """
+        GET         page:model/unfound/
+        GET         api:unfound/
         GET         page:agreement/
         GET         page:agreement/methods/
         GET         page:agreement/<name>.csv
@@ -208,6 +210,9 @@ TABLE = {
         PATCH       api:members/<member_id>/
         GET         api:tokens/
         DELETE      api:tokens/<token_id>/
+        POST        page:corpus/front/
+        POST        page:corpus/front/clear/
+        POST DELETE api:queue/front/
         POST        api:models/
         POST        api:models/<number>/use/
         POST        api:export/all-work/

@@ -268,6 +268,7 @@ class World:
             "POST page:settings/vocabulary/dismiss/": {"text": EVIL},
             "POST page:imports/terms/<upload_id>/": {"import": 1},
             "POST page:vocabulary/upload/": {"file": upload(b"vagus")},
+            "POST api:queue/front/": {"text": "e"},
             "PATCH api:": {"suggestions": True},
             "POST api:causes/<run_id>/export/": {"file": "edges.csv"},
             "POST api:answers/<sentence_id>/": {"text": EVIL},

@@ -57,7 +57,10 @@ class RevisionConflict(Problem):
 
 
 class BatchProgress(msgspec.Struct):
-    """`model` is the version that ordered the queue. `round` is the state of the training round under way, if any."""
+    """`model` is the version that ordered the queue: 0 if it was ranked before any model, and null if it is random.
+
+    `round` is the state of the training round under way, if any.
+    """
 
     number: int
     done: int

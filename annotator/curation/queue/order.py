@@ -11,10 +11,7 @@ from django.utils import timezone
 from annotator.core.prepared_queries import first, prepared
 from annotator.corpus.models import Sentence, Split, State
 from annotator.curation.models import Assignment, Claim, Priority, Queue, Rank, Revision, Skip
-from annotator.curation.queue_lock import locked_for_save
-from annotator.projects.access import LEADS
 from annotator.projects.models import Member, Project
-from ml.errors import InputError
 
 CLAIM_TIMEOUT = timedelta(minutes=30)
 HELD_OUT_PER_BATCH = 5
@@ -29,18 +26,6 @@ def claim_cutoff() -> datetime:
 def unclaimed(sentences: QuerySet[Sentence], since: datetime | None = None) -> QuerySet[Sentence]:
     live = Claim.objects.filter(sentence=OuterRef("pk"), touched__gte=since or claim_cutoff())
     return sentences.filter(~Exists(live))
-
-
-def send_to_front(lead: Member, sentence: Sentence) -> None:
-    """Serves the sentence before the ranked ones, and before those sent earlier. Refuses a held-out sentence."""
-    with locked_for_save(lead, sentence, LEADS):
-        if sentence.state != State.OPEN:
-            raise InputError("This sentence has left the pool: it has been labelled, or is in a calibration set.")
-        if sentence.split in HELD_OUT:
-            raise InputError("This sentence is held out to measure the model, so it is served at random.")
-        priorities = Priority.objects.filter(project=lead.project)
-        priorities.filter(Q(sentence=sentence) | ~Q(sentence__state=State.OPEN)).delete()
-        priorities.create(project=lead.project, sentence=sentence)
 
 
 def pick_next(member: Member, queue: Queue) -> Sentence | None:

@@ -10,6 +10,7 @@ from annotator.core.chunks import CHUNK, chunks
 from annotator.corpus.models import State
 from annotator.curation.gold import read_annotated, store_states
 from annotator.curation.models import Draft, Revision, Suggestion, Verdict
+from annotator.curation.queue.reranking import request_first_ranking
 from annotator.curation.queue_lock import lock_queue
 from annotator.jobs.context import JobContext
 from annotator.jobs.models import Job
@@ -18,6 +19,7 @@ from annotator.projects.models import Project
 from annotator.projects.schema_edits import EditConflict, TermEditor
 from annotator.projects.schemas import locked_schema, store_schema
 from ml.errors import InputError
+from ml.sampling.descriptions import target_descriptions
 from ml.schema import Schema
 
 
@@ -28,6 +30,8 @@ def change_schema(project: Project, edit: Callable[[Schema], Schema]) -> None:
     lock_queue(project)
     with locked_schema(project) as before:
         store_schema(project, edit(before))
+    if target_descriptions(before) != target_descriptions(project.schema):
+        request_first_ranking(project)
     if _agreement_settings(before) == _agreement_settings(project.schema):
         return
     ids = _multiply_annotated(project)

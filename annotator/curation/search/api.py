@@ -5,16 +5,17 @@ from django.http import Http404
 from msgspec import Meta
 from rest_framework.request import Request
 
-from annotator.core.rest import Page, Paging, paginate, route
+from annotator.core.rest import Page, Paging, combine_routes, paginate, route
 from annotator.corpus.models import State
 from annotator.curation.blinding import show_derived, visible_revisions
 from annotator.curation.editor.payloads import describe_annotation, describe_sentence
 from annotator.curation.editor.responses import AnnotationBase, SentenceBase
 from annotator.curation.models import Revision
+from annotator.curation.queue import priorities
 from annotator.curation.search.filters import MAX_QUERY, SearchFilters, check_filters
 from annotator.curation.search.hits import Hit, show_hits
-from annotator.curation.search.query import search
-from annotator.projects.access import CURATORS, MEMBERS
+from annotator.curation.search.query import search, send_results_to_front
+from annotator.projects.access import CURATORS, LEADS, MEMBERS
 from annotator.projects.models import Member
 from ml.markup import Markup, Mention
 from ml.schema import Schema
@@ -125,3 +126,18 @@ def list_annotations(request: Request, member: Member, query: AnnotationQuery) -
         return [_annotation(each, member.project.schema) for each in shown]
 
     return paginate(request, query, revisions.select_related("member").order_by("sentence", "member"), show)
+
+
+@route("POST", LEADS, {200: priorities.SentToFront}, body=SearchFilters)
+def send_to_front(request: Request, member: Member, body: SearchFilters) -> priorities.SentToFront:
+    """Send a search's unlabelled sentences to the front of the queue. The filters are those of `GET sentences/`."""
+    return send_results_to_front(member, body)
+
+
+@route("DELETE", LEADS, {204: None})
+def clear_front(request: Request, member: Member) -> None:
+    """Put the sentences that were sent to the front back in the queue's own order."""
+    priorities.clear_front(member)
+
+
+front = combine_routes(send_to_front, clear_front)

@@ -12,7 +12,7 @@ from ml.text.folding import Folded
 MAX_QUERY = 200
 
 
-class SearchFilters(msgspec.Struct, frozen=True, kw_only=True):
+class SearchFilters(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """All must hold, and those about work must hold for one and the same annotation. Empty means any."""
 
     # Words in any order, "a phrase" in quotes, or a document's name.

@@ -17,8 +17,10 @@ from annotator.curation.blinding import (
 )
 from annotator.curation.gold import reserved_for_calibration
 from annotator.curation.models import Revision, Skip, Verdict
+from annotator.curation.queue.priorities import SentToFront, send_all_to_front
 from annotator.curation.search.filters import SearchFilters, check_filters, fold, words_of
 from annotator.projects.models import Member
+from ml.errors import InputError
 from ml.markup import load_markup
 from ml.validation import known_name
 
@@ -46,6 +48,12 @@ def search(member: Member, filters: SearchFilters) -> list[int] | QuerySet[Sente
         untouched = sentences.exclude(pk__in=visible_revisions(member).filter(current=True).values("sentence"))
         found.update(_with_mention(untouched, member, filters, columns=("pk", "text", "folded", "start_json")))
     return sorted(found)
+
+
+def send_results_to_front(lead: Member, filters: SearchFilters) -> SentToFront:
+    if not any(value.strip() for value in msgspec.structs.astuple(filters)):
+        raise InputError("Search for something first, to choose the sentences that go to the front of the queue.")
+    return send_all_to_front(lead, search(lead, filters))
 
 
 def _has_text(member: Member, query: str) -> Q:

@@ -2,19 +2,25 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
 
 from annotator.core.forms import show_errors_on
+from annotator.core.template_filters import counted
 from annotator.curation.editor.links import editor_url
+from annotator.curation.queue import priorities
 from annotator.curation.queue.claims import sentence_or_404
 from annotator.curation.search.display import display_hit
 from annotator.curation.search.filters import MAX_QUERY, SearchFilters, statuses_for, words_of
 from annotator.curation.search.hits import show_hits
-from annotator.curation.search.query import search
-from annotator.projects.access import MEMBERS, for_roles, project_page
+from annotator.curation.search.query import search, send_results_to_front
+from annotator.projects.access import LEADS, MEMBERS, for_roles, project_page
 from annotator.projects.models import Member
+from ml.errors import InputError
 
 PAGE = 25
 
@@ -73,7 +79,37 @@ def corpus(request: HttpRequest, member: Member) -> HttpResponse:
     words = words_of(filters.text)
     hits = [display_hit(hit, member.project.schema, words) for hit in show_hits(member, list(page))]
     found = {"form": form, "page": page, "hits": hits, "filtered": filters != SearchFilters()}
-    return project_page(request, member, "search/search.html", **found)
+    at_front = priorities.at_the_front(member.project).count() if member.leads else 0
+    return project_page(request, member, "search/search.html", **found, at_front=at_front)
+
+
+@require_POST
+@for_roles(LEADS)
+def send_to_front(request: HttpRequest, member: Member) -> HttpResponse:
+    """The search's filters are in the address, as they are on the page that it returns to."""
+    form = SearchForm(request.GET, member)
+    try:
+        if form.is_valid():
+            messages.success(request, _describe(send_results_to_front(member, SearchFilters(**form.cleaned_data))))
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect(f"{reverse('corpus', args=[member.project.slug])}?{request.GET.urlencode()}")
+
+
+def _describe(outcome: priorities.SentToFront) -> str:
+    if not outcome.sent and not outcome.held_out:
+        return "None of these sentences is waiting in the pool, so the queue is unchanged."
+    sent = f"Sent {counted(outcome.sent, 'sentence')} to the front of the queue."
+    left = f" Left out {outcome.held_out:,} that the queue serves at random, to keep the model's test fair."
+    return sent + left if outcome.held_out else sent
+
+
+@require_POST
+@for_roles(LEADS)
+def clear_front(request: HttpRequest, member: Member) -> HttpResponse:
+    priorities.clear_front(member)
+    messages.success(request, "The queue is back in its own order.")
+    return redirect("corpus", member.project.slug)
 
 
 @for_roles(MEMBERS)

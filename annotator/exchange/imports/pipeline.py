@@ -16,6 +16,7 @@ from itertools import accumulate
 
 from annotator.core.chunks import chunks
 from annotator.corpus.models import Import
+from annotator.curation.queue.reranking import request_first_ranking
 from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
 from annotator.exchange.imports.cleanup import clean_up_imports
 from annotator.exchange.imports.document_identity import DocumentMatcher
@@ -54,6 +55,7 @@ def import_files(
         _draw_sample(run, pipeline, files)
         batches = [FileBatch(batch_name, files)] if batch_name else file_batches(files)
         _store_batches(run, pipeline, batches, [*already_set_aside, *ignored])
+    request_first_ranking(run.project)
     return list(run.job.imports.order_by("position", "pk"))
 
 

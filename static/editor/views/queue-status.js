@@ -8,7 +8,8 @@ const ROUND = { queued: "is waiting to be trained", running: "is training" };
 
 function orderOf(model, round) {
   if (model) return `picked by model ${model}${round ? `; the next ${ROUND[round]}` : ""}`;
-  return `in random order${round ? `; the first model ${ROUND[round]}` : ""}`;
+  // Version 0 is a ranking made before there is a model.
+  return `${model === 0 ? "most promising first" : "in random order"}${round ? `; the first model ${ROUND[round]}` : ""}`;
 }
 
 export class QueueView {
