@@ -81,7 +81,7 @@ class SettingsForm(forms.ModelForm):
     class Meta:
         model = Project
         fields = ["name", "suggestions", "strategy", "batch_size", "encoder"]
-        labels = {"suggestions": "Show the model's suggestions to curators"}
+        labels = {"suggestions": "Show suggestions to curators"}
         help_texts = {
             "suggestions": "Quicker, but people tend to accept what they are shown. Overlap and held-out sentences, "
             "and a fifth of the others, never get suggestions."
