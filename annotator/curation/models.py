@@ -98,6 +98,24 @@ class Priority(models.Model):
     sentence = models.OneToOneField(Sentence, models.CASCADE, related_name="priority")
 
 
+class DrawnPhrase(models.Model):
+    """How often curators marked some words as a mention of one type, and how often they deleted that pre-mark."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="drawn_phrases", db_index=False)
+    # Its first three letters, by which a sentence finds the phrases that it may hold.
+    initial = models.CharField(max_length=3)
+    # As in `Term`.
+    key = models.CharField(max_length=400)
+    type = models.TextField()
+    text = models.CharField(max_length=200)
+    concept = models.TextField(blank=True)
+    marked = models.IntegerField()
+    deleted = models.IntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "initial", "key", "type"], name="one_count_a_phrase")]
+
+
 class PerMemberAndSentence(models.Model):
     """Something that a member has at most one of for a sentence."""
 

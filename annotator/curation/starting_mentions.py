@@ -1,18 +1,22 @@
 """The mentions that curators start from, and changing them in the sentences that nobody has opened."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
 
 import msgspec
 from django.db import connection
 from django.db.models import Exists, OuterRef, QuerySet
+from django.http import Http404
 from msgspec.structs import astuple, replace
 
 from annotator.core.chunks import chunks
 from annotator.core.prepared_queries import Update, prepared_update
 from annotator.corpus.models import Sentence, State
+from annotator.curation.drawn_phrases import phrase_mentions, phrases_in_use
 from annotator.curation.models import Assignment, Claim, Draft, Exposure, Revision, Skip
-from ml.markup import Mention, Span
+from annotator.projects.models import Project
+from ml.markup import Mention, Span, in_text_order
+from ml.validation import MAX_MENTIONS
 
 _OPENED = '"opened":true'
 
@@ -60,12 +64,48 @@ def _swap_start(sentence: int, before: str, after: str) -> Update:
     return Sentence.objects.filter(pk=sentence, start_json=before), {"start_json": after}
 
 
-def mark_opened(sentence: Sentence) -> None:
-    """Freezes the sentence's starting mentions, so that all of its curators start from the same ones."""
-    if sentence.state == State.OPEN and not (start := load_starting_mentions(sentence.start_json)).opened:
+@prepared_update
+def _swap_start_if_no_phrases(project: int, sentence: int, before: str, after: str) -> Update:
+    rows = Sentence.objects.filter(~Exists(phrases_in_use(project)), pk=sentence, start_json=before)
+    return rows, {"start_json": after}
+
+
+def mark_opened(project: Project, sentence: Sentence) -> None:
+    """Adds the phrases drawn so far, and freezes the mentions, so that all its curators start from the same ones."""
+    while sentence.state == State.OPEN and not (start := load_starting_mentions(sentence.start_json)).opened:
+        # Most projects have no phrases, and this spares them a query.
         opened = replace(start, opened=True).dumps()
+        if _swap_start_if_no_phrases(project.pk, sentence.pk, sentence.start_json, opened):
+            sentence.start_json = opened
+            return
+        marked = _with_phrases(start, phrase_mentions(project, sentence.text))
+        opened = replace(marked, opened=True).dumps()
         if _swap_start(sentence.pk, sentence.start_json, opened):
             sentence.start_json = opened
+        elif stored := Sentence.objects.filter(pk=sentence.pk).values_list("start_json", flat=True).first():
+            # Somebody else opened it, or a job marked it, since it was read.
+            sentence.start_json = stored
+        else:
+            raise Http404("There is no such sentence. Its import has been undone.")
+
+
+def _with_phrases(start: StartingMentions, phrases: Sequence[Mention]) -> StartingMentions:
+    """A phrase replaces a tagger's shorter mention, but never the vocabulary's, a file's or a source's."""
+    fixed = start.mentions if start.source else start.given
+    mentions = start.mentions
+    for phrase in phrases:
+        mentions = with_mention(mentions, phrase, fixed={each.id for each in fixed})
+    return StartingMentions.of(mentions, start.given, start.source)
+
+
+def with_mention(mentions: tuple[Mention, ...], new: Mention, fixed: Container[str] = ()) -> tuple[Mention, ...]:
+    """`new` replaces shorter mentions inside it. It is dropped if it overlaps any other, or one edited or `fixed`."""
+    touched = [each for each in mentions if any(left < new.end and new.start < right for left, right in each.spans)]
+    inside = all(new.start <= each.start and each.end <= new.end and each.spans != new.spans for each in touched)
+    kept = any(each.edited or each.id in fixed for each in touched)
+    if not inside or kept or len(mentions) - len(touched) >= MAX_MENTIONS:
+        return mentions
+    return tuple(in_text_order([*(each for each in mentions if each not in touched), new]))
 
 
 def unopened(ids: Sequence[int]) -> QuerySet[Sentence]:

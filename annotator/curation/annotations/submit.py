@@ -8,6 +8,7 @@ from annotator.curation.annotations.drafts import drop_submitted_drafts
 from annotator.curation.annotations.renamed_labels import with_stored_names
 from annotator.curation.annotations.submission import Submission
 from annotator.curation.blinding import help_shown
+from annotator.curation.drawn_phrases import count_phrases
 from annotator.curation.gold import read_annotated, store_states
 from annotator.curation.models import Claim, Revision
 from annotator.curation.queue.batches import count_first_submission
@@ -55,6 +56,7 @@ def submit_annotation(member: Member, sentence: Sentence, submission: Submission
         if not up_to_date:
             return revision
         _drop_claim(member.pk, sentence.pk)
+        count_phrases(project, sentence, revision, previous)
         if previous is None and sentence.needed > 1:
             _keep_calibration_places(member, sentence)
         [annotated] = read_annotated([sentence.pk])

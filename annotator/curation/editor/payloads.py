@@ -53,7 +53,7 @@ def editor_payload(member: Member, sentence: Sentence) -> dict[str, Any]:
     own = first(_own(member.pk, sentence.pk))
     number = (own and own.number) or 0
     draft = next((each for each in drafts_of(member, sentence) if each.revision == number), None)
-    mark_opened(sentence)
+    mark_opened(member.project, sentence)
     return {
         **describe_sentence(sentence),
         **describe_annotation(own or Submission(schema.without_retired(sentence.start).mentions, revision=0), schema),

@@ -41,7 +41,7 @@ def claim_next(member: Member, *, count: int = 1) -> list[Sentence]:
                 decide_overlap(member.project, sentence)
             _create_claim(member, sentence)
             # Done here, because `editor_payload` would otherwise need a second transaction for it.
-            mark_opened(sentence)
+            mark_opened(member.project, sentence)
             claimed.append(sentence)
     return claimed
 

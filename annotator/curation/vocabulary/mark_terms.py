@@ -1,28 +1,41 @@
 """Adding a term, and keeping the marks in the sentences that nobody has opened in step with the vocabulary."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Container, Sequence
+from functools import cache
 
 import msgspec
 from django.db import transaction
+from django.db.models import Q
+from msgspec.structs import replace
 
 from annotator.core.chunks import CHUNK, chunks, ids_of
-from annotator.corpus.models import Sentence, State, Term
-from annotator.corpus.vocabulary import add_terms, checked_term, entries_from, entries_of
+from annotator.corpus.models import Sentence, State, Term, TermList
+from annotator.corpus.vocabulary import add_terms, checked_term, entries_of, matcher_of
 from annotator.curation.queue_lock import lock_queue
-from annotator.curation.starting_mentions import StartingMentions, load_starting_mentions, unopened
+from annotator.curation.starting_mentions import (
+    StartingMentions,
+    load_starting_mentions,
+    store_starts,
+    unopened,
+    with_mention,
+)
 from annotator.jobs.context import JobContext
 from annotator.jobs.models import Job
-from annotator.jobs.queue import enqueue_once
+from annotator.jobs.queue import enqueue, enqueue_once
+from annotator.jobs.runner import run_in_foreground
 from annotator.projects.models import Project
 from ml.errors import InputError
-from ml.markup import Mention, in_text_order
+from ml.markup import Mention
+from ml.text.abbreviations import defined_abbreviations
 from ml.text.vocabulary import Matcher, TermMatch, VocabularyEntry, term_key
-from ml.validation import MAX_MENTIONS, known_name
+from ml.validation import known_name
 
 Mentions = tuple[Mention, ...]
-Edit = Callable[[Sentence, Mentions], Mentions]
-_COLUMNS = ("text", "start_json", "file_mentions")
+# Takes a sentence, its mentions and the ids of those that must stay as they are.
+Edit = Callable[[Sentence, Mentions, set[str]], Mentions]
+_COLUMNS = ("text", "document", "start_json", "file_mentions")
 
 
 @transaction.atomic
@@ -45,17 +58,69 @@ def request_marking(term: Term) -> Job:
     return enqueue_once(term.project, "upkeep", f"Marking “{term.text}”", task="term", term=term.pk)
 
 
+def request_list_marking(term_list: TermList, *, foreground: bool = False) -> None:
+    """Marks a new list's terms in the pool: by a worker, or in this process for a command."""
+    project, title = term_list.project, f"Marking the terms of {term_list.name}"
+    # A running import has read the vocabulary already, and its sentences may not be stored yet.
+    importing = project.jobs.filter(kind="import", state=Job.State.RUNNING)
+    if not (importing.exists() or Sentence.objects.filter(project=project, state=State.OPEN).exists()):
+        return
+    if foreground:
+        run_in_foreground(project, "upkeep", title, lambda run: _mark_list(run, term_list.pk))
+    else:
+        enqueue(project, "upkeep", title, task="term", term_list=term_list.pk)
+
+
 def mark_term(run: JobContext) -> int:
-    """The job that marks an added term, or unmarks removed ones. Returns the sentences changed. Safe to repeat."""
-    if "removed" in run.job.arguments:
-        return _unmark(run, msgspec.convert(run.job.arguments["removed"], list[VocabularyEntry]))
-    term = run.project.terms.filter(pk=run.job.arguments["term"])
-    matcher = Matcher(entries_from(term))
+    """The job that marks added terms, or unmarks removed ones. Returns the sentences changed. Safe to repeat."""
+    arguments = run.job.arguments
+    if "removed" in arguments:
+        return _unmark(run, msgspec.convert(arguments["removed"], list[VocabularyEntry]))
+    if "term_list" in arguments:
+        return _mark_list(run, arguments["term_list"])
+    term = run.project.terms.filter(pk=arguments["term"])
+    return _mark(run, set(term.values_list("key", flat=True)), term.exists, widen=True)
 
-    def marked(sentence: Sentence, mentions: Mentions) -> Mentions:
-        return with_matches(mentions, matcher.matches(sentence.text))
 
-    return _change_pool(run, marked, is_wanted=term.exists)
+def _mark_list(run: JobContext, list_id: int) -> int:
+    row = run.project.term_lists.filter(pk=list_id)
+    keys = set(run.project.terms.filter(source=list_id).values_list("key", flat=True))
+    repeats = {term_key(entry["text"]) for each in row for entry in each.repeats}
+    return _mark(run, keys | repeats, row.exists)
+
+
+def _mark(run: JobContext, keys: set[str], is_wanted: Callable[[], bool], *, widen: bool = False) -> int:
+    """With `widen`, for a term that a lead chose singly, a match replaces even a file's shorter mention."""
+    # The whole vocabulary, since its other terms may hide these, or confirm an ambiguous one.
+    matcher, key_of = matcher_of(run.project), cache(term_key)
+    abbreviations = _abbreviations(run, matcher)
+
+    def marked(sentence: Sentence, mentions: Mentions, fixed: set[str]) -> Mentions:
+        defined = {
+            short: entry for short, (pk, entry) in abbreviations[sentence.document_id].items() if pk <= sentence.pk
+        }
+        matches = [each for each in matcher.matches(sentence.text, defined) if key_of(each.entry.text) in keys]
+        concepts = {((start, end),): entry.concept for start, end, entry in matches}
+        named = tuple(
+            each if each.edited or each.id in fixed else replace(each, concept=concepts.get(each.spans, each.concept))
+            for each in mentions
+        )
+        return with_matches(named, matches, fixed=() if widen else fixed)
+
+    return _change_pool(run, marked, is_wanted)
+
+
+def _abbreviations(run: JobContext, matcher: Matcher) -> dict[int, dict[str, tuple[int, VocabularyEntry]]]:
+    """By document, each short form of a term, with the first sentence that defines it."""
+    found: dict[int, dict[str, tuple[int, VocabularyEntry]]] = defaultdict(dict)
+    ids = ids_of(Sentence.objects.of(run.project).filter(Q(text__contains="(") | Q(text__contains="[")))
+    for number, chunk in enumerate(chunks(sorted(ids))):
+        run.progress("Looking for abbreviations", number * CHUNK, len(ids))
+        rows = Sentence.objects.filter(pk__in=chunk).order_by("pk").values_list("pk", "document", "text")
+        for pk, document, text in rows:
+            for short, entry in defined_abbreviations(text, matcher).items():
+                found[document].setdefault(short, (pk, entry))
+    return found
 
 
 def _unmark(run: JobContext, removed: Sequence[VocabularyEntry]) -> int:
@@ -70,14 +135,14 @@ def _unmark(run: JobContext, removed: Sequence[VocabularyEntry]) -> int:
         # An abbreviation that its paper defined as the term, as in "vagus nerve (VN)", took the term's concept.
         return mention.concept in lost_concepts and " " not in words and not words.islower()
 
-    def unmarked(sentence: Sentence, mentions: Mentions) -> Mentions:
-        text, from_file = sentence.text, sentence.file_mentions.split("\n")
-        stale = [each for each in mentions if not each.edited and each.id not in from_file and is_stale(each, text)]
+    def unmarked(sentence: Sentence, mentions: Mentions, fixed: set[str]) -> Mentions:
+        text = sentence.text
+        stale = [each for each in mentions if not each.edited and each.id not in fixed and is_stale(each, text)]
         if not stale:
             return mentions
         # The removed term may have hidden a shorter one.
         freed = [m for m in current.matches(text) if any(m.start < each.end and each.start < m.end for each in stale)]
-        return with_matches(tuple(each for each in mentions if each not in stale), freed, used=mentions)
+        return with_matches(tuple(each for each in mentions if each not in stale), freed, mentions, fixed)
 
     return _change_pool(run, unmarked)
 
@@ -93,35 +158,32 @@ def _change_pool(run: JobContext, change: Edit, is_wanted: Callable[[], bool] = 
                 lock_queue(run.project)
                 if not is_wanted():
                     break
-                changed += sum(_save(each, change) for each in unopened(found).only(*_COLUMNS))
+                sentences = unopened(found).only(*_COLUMNS)
+                starts = {each.pk: after for each in sentences if (after := _changed_start(each, change))}
+                store_starts(starts)
+                changed += len(starts)
     return changed
 
 
 def _changed_start(sentence: Sentence, change: Edit) -> StartingMentions | None:
+    """A file's and a source's mentions are fixed, because removing the term again could not restore them."""
     before = load_starting_mentions(sentence.start_json)
-    mentions = change(sentence, before.mentions)
-    given = mentions if before.replaced is None else change(sentence, before.given)
+    from_file = set(sentence.file_mentions.split("\n"))
+    matched = {(each.spans, each.concept) for each in before.given}
+    from_source = {each.id for each in before.mentions if before.source and (each.spans, each.concept) not in matched}
+    mentions = change(sentence, before.mentions, from_file | from_source)
+    given = mentions if before.replaced is None else change(sentence, before.given, from_file)
     after = StartingMentions.of(mentions, given, before.source)
     return None if (mentions, given) == (before.mentions, before.given) else after
 
 
-def _save(sentence: Sentence, change: Edit) -> bool:
-    after = _changed_start(sentence, change)
-    if after is None:
-        return False
-    Sentence.objects.filter(pk=sentence.pk).update(start_json=after.dumps())
-    return True
-
-
-def with_matches(mentions: Mentions, matches: Sequence[TermMatch], used: Mentions = ()) -> Mentions:
-    """A match replaces shorter mentions inside it. It is dropped if it overlaps any other, or one that was edited."""
-    # Ids are never reused, because a model's suggestion may still point at an old one.
+def with_matches(
+    mentions: Mentions, matches: Sequence[TermMatch], used: Mentions = (), fixed: Container[str] = ()
+) -> Mentions:
+    """Adds each match as `with_mention` does, with an id that is not among these mentions or the `used` ones."""
     number = max((int(each.id[1:]) for each in (*mentions, *used) if re.fullmatch(r"m[0-9]+", each.id)), default=0)
     for start, end, entry in matches:
-        touched = [each for each in mentions if any(left < end and start < right for left, right in each.spans)]
-        inside = all(start <= each.start and each.end <= end and each.spans != ((start, end),) for each in touched)
-        if inside and not any(each.edited for each in touched) and len(mentions) - len(touched) < MAX_MENTIONS:
-            number += 1
-            new = Mention(f"m{number}", ((start, end),), entry.type, entry.concept)
-            mentions = tuple(in_text_order([*(each for each in mentions if each not in touched), new]))
+        new = Mention(f"m{number + 1}", ((start, end),), entry.type, entry.concept)
+        mentions = with_mention(mentions, new, fixed)
+        number += new in mentions
     return mentions

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
+from django.db.models import Q
+
 from annotator.corpus.concepts import cached_matcher
 from annotator.corpus.models import Sentence
 from annotator.corpus.vocabulary import MAX_TERM
 from annotator.curation.blinding import show_derived, visible_revisions
 from annotator.curation.display import TextPieces, text_pieces
+from annotator.curation.drawn_phrases import ID_PREFIX
 from annotator.projects.models import Member
 from ml.markup import Mention, load_markup
 from ml.text.vocabulary import Matcher, term_key
@@ -54,11 +57,14 @@ def proposals_for(member: Member) -> list[TermProposal]:
 
 
 def _uses(member: Member) -> Iterator[TermUse]:
-    annotations = visible_revisions(member).filter(current=True, unusable="", markup_json__contains='"edited":true')
+    # A drawn phrase is pre-marked from then on, so keeping that mark counts as drawing it.
+    drawn = Q(markup_json__contains='"edited":true') | Q(markup_json__contains=f'"id":"{ID_PREFIX}')
+    annotations = visible_revisions(member).filter(drawn, current=True, unusable="")
     for pk, author, text, stored in annotations.values_list("sentence", "member", "sentence__text", "markup_json"):
         for mention in load_markup(stored).mentions:
+            is_drawn = mention.edited or mention.id.startswith(ID_PREFIX)
             # A term cannot have a gap.
-            if mention.edited and len(mention.spans) == 1 and mention.end - mention.start <= MAX_TERM:
+            if is_drawn and len(mention.spans) == 1 and mention.end - mention.start <= MAX_TERM:
                 yield TermUse(" ".join(mention.surface(text).split()), mention, pk, author)
 
 

@@ -18,6 +18,7 @@ def remove_term(term: Term) -> None:
     row = Term.objects.filter(pk=term.pk)
     removed = entries_from(row)
     row.delete()
+    term.project.drawn_phrases.filter(key=term.key).delete()
     _request_unmarking(term.project, f"“{term.text}”", removed)
 
 
@@ -30,6 +31,7 @@ def undo_term_list(project: Project, list_id: int) -> int | None:
     if source is None:
         return None
     before = entries_by_key(entries_from(source.terms.all()))
+    reflagged = {key: entry for key, entry in entries_by_key(entries_of(project)).items() if key in source.changed}
     source.terms.all().delete()
     for key, (focus, ambiguous) in source.changed.items():
         project.terms.filter(key=key).update(focus=focus, ambiguous=ambiguous)
@@ -37,7 +39,8 @@ def undo_term_list(project: Project, list_id: int) -> int | None:
         _reapply(later, {*before, *source.changed})
     source.delete()
     after = entries_by_key(entries_of(project))
-    _request_unmarking(project, source.name, [entry for key, entry in before.items() if after.get(key) != entry])
+    altered = [entry for key, entry in (before | reflagged).items() if after.get(key) != entry]
+    _request_unmarking(project, source.name, altered)
     return len(before.keys() - after.keys())
 
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from annotator.core.template_filters import counted
 from annotator.corpus.vocabulary import add_terms, entries_by_key
+from annotator.curation.vocabulary.mark_terms import request_list_marking
 from annotator.exchange.formats.records import InputFile, ReportSetAside, SetAside
 from annotator.exchange.formats.vocabulary.term_lists import read_entries, term_columns
 from annotator.exchange.imports.input_files import IgnoredFile, storable
@@ -68,13 +69,17 @@ def _only_file(source: InputFile) -> Iterator[InputFile]:
         yield replace(files[0], columns=source.columns)
 
 
-def import_vocabulary(project: Project, source: InputFile, *, focus: bool = False) -> AddedTerms:
+def import_vocabulary(
+    project: Project, source: InputFile, *, focus: bool = False, foreground: bool = False
+) -> AddedTerms:
+    """Adds the terms, and marks them in the sentences that nobody has opened: by a job, unless in the `foreground`."""
     check_not_archived(project)
     set_aside: list[SetAside] = []
     entries = entries_in(source, project.schema, set_aside.append)
     with transaction.atomic():
         term_list = project.term_lists.create(name=storable(source.name)[-300:], focus=focus)
         added = add_terms(project, entries, focus=focus, source=term_list)
+    request_list_marking(term_list, foreground=foreground)
     return {"terms": added, "repeats": len(entries) - added, "set_aside": set_aside}
 
 

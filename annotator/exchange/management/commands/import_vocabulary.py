@@ -23,7 +23,7 @@ class Command(ProjectCommand):
     def run(self, project: Project, **options: Any) -> None:
         path = options["file"]
         source = InputFile(path.name, path.read_bytes(), columns=columns_from(options["column"], list(HEADINGS)))
-        counts = import_vocabulary(project, source, focus=options["focus"])
+        counts = import_vocabulary(project, source, focus=options["focus"], foreground=True)
         if options["json"]:
             self.print_json(counts)
         else:
