@@ -163,6 +163,17 @@ class Sentence(models.Model):
         return load_markup(self.start_json)
 
 
+class NamedSplit(models.Model):
+    """An import named the split of a document or of a sentence. One that existed moves there when it is published."""
+
+    source = models.ForeignKey(Import, models.CASCADE, related_name="named_splits")
+    document = models.ForeignKey(Document, models.CASCADE, null=True, related_name="named_splits")
+    sentence = models.ForeignKey(Sentence, models.CASCADE, null=True, related_name="named_splits")
+    split = models.CharField(max_length=10, choices=Split)
+    # Where it was before, for Undo. The same as `split` if it did not move.
+    previous = models.CharField(max_length=10, choices=Split)
+
+
 class TermList(models.Model):
     """A file of terms that was added to the vocabulary, with what it takes to undo that."""
 

@@ -9,7 +9,7 @@ from django.core.exceptions import PermissionDenied
 from django.utils.text import slugify
 
 from annotator.core.chunks import chunks
-from annotator.corpus.models import Sentence, State
+from annotator.corpus.models import NamedSplit, Sentence, State
 from annotator.curation.blinding import show_derived, withheld_ids
 from annotator.curation.gold import AnnotatedSentence, read_annotated
 from annotator.exchange.exports.card_sections import card_sections
@@ -138,9 +138,13 @@ class Export:
             self.ids += ids
             rows = Sentence.objects.filter(pk__in=ids).values_list("pk", *DETAIL_COLUMNS.values())
             details = {pk: dict(zip(DETAIL_COLUMNS, values, strict=True)) for pk, *values in rows}
+            named = set(
+                NamedSplit.objects.filter(sentence__in=ids, source__published=True).values_list("sentence", "split")
+            )
             for sentence, annotations in chosen:
                 self._count(annotations)
                 known = {"document": sentence.document, "split": sentence.split, **details.get(sentence.id, {})}
+                known["split_is_named"] = (sentence.id, sentence.split) in named
                 yield Record(where=_where(sentence), text=sentence.text, annotations=annotations, **known)
 
     def _count(self, annotations: tuple[FileAnnotation, ...]) -> None:

@@ -1,6 +1,7 @@
 """Documents' names and titles: which of them identify one paper, and which several papers may share."""
 
 import re
+from hashlib import blake2s
 from unicodedata import normalize
 
 # A shorter number is far more often a count than a PMID from before 1976.
@@ -56,3 +57,12 @@ def titles_differ(first: str, second: str) -> bool:
         return False
     shorter, longer = sorted((letters_of(first), letters_of(second)), key=len)
     return shorter != longer and not (longer.startswith(shorter) and min(map(is_distinctive_title, (first, second))))
+
+
+def name_from_text(text: str) -> str:
+    """For a text that came with no name. One name keeps its sentences in one split."""
+    return f"text-{blake2s(text.encode(), digest_size=6).hexdigest()}"
+
+
+def is_nameless(name: str) -> bool:
+    return not name or bool(re.fullmatch(r"text-[0-9a-f]{12}", name))

@@ -14,6 +14,12 @@ from ml.schema import Schema
 from ml.text.decoding import decoded_lines
 
 _BUFFER = 1 << 16
+# What corpora call their splits, and our name for each.
+SPLIT_NAMES = {
+    **dict.fromkeys(("train", "training"), "training"),
+    **dict.fromkeys(("validation", "valid", "val", "dev", "devel", "development"), "validation"),
+    "test": "test",
+}
 
 
 class InputFile(msgspec.Struct, frozen=True):
@@ -28,6 +34,8 @@ class InputFile(msgspec.Struct, frozen=True):
     beside: Mapping[str, "InputFile"] = {}
     # For a table: the header that the user picked for "text", "document", "title" or "year", or "" for none.
     columns: Mapping[str, str] = {}
+    # The name of a source, if the file is read for its predictions. They then come as annotations, with confidences.
+    suggestions: str = ""
 
     def open(self) -> IO[bytes]:
         return io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content()
@@ -172,8 +180,10 @@ class Record(msgspec.Struct, kw_only=True, gc=False):
     year: int | None = None
     licence: str = ""
     section: str = ""
-    # In an export: training, validation or test.
+    # Training, validation or test. A reader leaves it empty unless the file names the split.
     split: str = ""
+    # In an export: an import named the split. Otherwise it is from this project's hash, and means nothing elsewhere.
+    split_is_named: bool = False
     text: str
     # False for running text, which is split into sentences later. Offsets count from the start of `text`.
     is_sentence: bool = True
@@ -186,9 +196,15 @@ class Record(msgspec.Struct, kw_only=True, gc=False):
     predicted: bool = False
     # Set by the mark step: the file marked nothing here, and the mentions are the vocabulary's.
     found: bool = False
+    # Set by the mark step, with --suggestions: what the source made of this sentence, if it read it.
+    suggestion: Markup | None = None
     before: str = ""
     after: str = ""
     set_aside: tuple[SetAside, ...] = ()
+
+    @property
+    def named_split(self) -> str:
+        return self.split if self.split_is_named else ""
 
     @property
     def is_unmarked(self) -> bool:

@@ -38,6 +38,7 @@ class FilterFields(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     distinct: bool = False
     focus: bool = False
     per_focus: Annotated[int, msgspec.Meta(ge=1, le=MAX_PER_FOCUS)] | None = None
+    split: Literal["train", "training", "validation", "test"] | None = None
 
 
 class ImportFields(FilterFields, kw_only=True):
@@ -45,6 +46,9 @@ class ImportFields(FilterFields, kw_only=True):
     override_annotators: bool = False
     format: ReadableFormat | None = None
     extend_schema: bool = False
+    suggestions: Annotated[str, msgspec.Meta(description="The source whose suggestions the relations are")] | None = (
+        None
+    )
     column: Annotated[list[str], msgspec.Meta(description=describe_columns(COLUMNS))] = []
 
 
@@ -61,6 +65,8 @@ class FetchJobInfo(JobInfo):
 
 class ImportCounts(AddedCounts):
     set_aside: int = 0
+    # Whose suggestions it brought, if any.
+    source: str = ""
 
 
 class ImportInfo(msgspec.Struct):

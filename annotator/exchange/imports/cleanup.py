@@ -14,7 +14,10 @@ from annotator.corpus.models import Description, Document, Import, Sentence, Sta
 from annotator.curation.gold import read_annotated, refresh_states, store_states
 from annotator.curation.models import Assignment
 from annotator.curation.queue_lock import lock_queue
+from annotator.curation.source_mentions import adopt_source_mentions, withdraw_source_mentions
+from annotator.curation.suggestions.store import read_suggestions, withdraw_import
 from annotator.exchange.imports.annotators import delete_unused_annotators
+from annotator.exchange.imports.named_splits import withdraw_splits
 from annotator.exchange.imports.rows import DETAIL_FIELDS
 from annotator.projects.models import Project
 
@@ -37,20 +40,39 @@ def finish_import(source: Import) -> None:
     doubtful = touched.annotate(n=Count("revisions")).filter(~Q(source=source) | Q(n__gt=1) | Q(state=State.OPEN))
     refresh_states(source.project, ids_of(doubtful))
     _update_details(source.descriptions.values_list("document", flat=True))
+    _pass_on_suggestions(source, list(source.suggestions.values_list("sentence", flat=True)))
     Import.objects.filter(pk=source.pk).update(settled=True)
 
 
 def delete_imported_rows(source: Import) -> None:
     """Removes what an unpublished import wrote."""
     _withdraw_annotations(source)
+    suggested = list(source.suggestions.exclude(sentence__source=source).values_list("sentence", flat=True))
+    if name := source.counts.get("source"):
+        withdraw_source_mentions(source.project, name, suggested)
+    withdraw_import(source)
     # Deleting a sentence also deletes its claims and ranks.
     delete_in_chunks(source.sentences.all())
+    withdraw_splits(source)
+    delete_in_chunks(source.named_splits.all())
+    _pass_on_suggestions(source, suggested)
     _withdraw_details(source)
     delete_in_chunks(source.descriptions.all())
     _transfer_documents(source)
     delete_in_chunks(source.documents.all())
     delete_in_chunks(source.set_aside_rows.all())
     delete_unused_annotators(source.project)
+
+
+def _pass_on_suggestions(source: Import, ids: list[int]) -> None:
+    """Lets curators have what the import's source now says of these sentences."""
+    if not (name := source.counts.get("source")):
+        return
+    for chunk in chunks(ids):
+        # The import's own sentences start from its mentions already.
+        earlier = ids_of(Sentence.objects.filter(pk__in=chunk, state=State.OPEN).exclude(source=source))
+        suggested = read_suggestions(source.project, name, earlier)
+        adopt_source_mentions(source.project, name, {pk: markup.mentions for pk, markup in suggested.items()})
 
 
 def _withdraw_annotations(source: Import) -> None:

@@ -12,6 +12,7 @@ from annotator.exchange.imports.annotators import author_name
 from annotator.exchange.imports.options import ImportOptions
 from ml.markup import Markup, Relation, Span, pairs_of
 from ml.schema import NO_RELATION
+from ml.suggestions import NOT_JUDGED
 from ml.validation import means_no_relation
 
 
@@ -58,6 +59,17 @@ def with_implied_negatives(annotation: FileAnnotation) -> FileAnnotation:
     pairs = ((first.id, second.id) for first, second in pairs_of(markup.mentions))
     rest = (Relation(*pair, NO_RELATION, rest=True) for pair in pairs if frozenset(pair) not in related)
     return replace(annotation, markup=Markup(markup.mentions, (*markup.relations, *rest)))
+
+
+def with_unknown_pairs(annotation: FileAnnotation) -> Markup:
+    """For a suggestion, in which a pair that is not listed is no-relation. A relation that was set aside is not."""
+    markup = annotation.markup
+    if not annotation.unjudged:
+        return markup
+    unknown = _unjudged_pairs(annotation) - _labelled_pairs(annotation)
+    pairs = ((first.id, second.id) for first, second in pairs_of(markup.mentions))
+    more = (Relation(*pair, NOT_JUDGED) for pair in pairs if frozenset(pair) in unknown)
+    return Markup(markup.mentions, (*markup.relations, *more))
 
 
 def why_unfinished(annotations: Sequence[FileAnnotation], *, with_relations: bool) -> str | None:

@@ -60,8 +60,19 @@ class UploadForm(forms.Form):
 
 
 class FilterForm(forms.Form):
-    """Which unlabelled sentences join the pool."""
+    """Which unlabelled sentences join the pool, and in which split."""
 
+    split = forms.ChoiceField(
+        label=OPTIONS["--split"].label,
+        required=False,
+        choices={
+            "": "Let Axonote divide the documents",
+            "train": "Training",
+            "validation": "Validation",
+            "test": "Test",
+        },
+        help_text="Choose one to keep a corpus's official split.",
+    )
     keep = forms.ChoiceField(
         label=OPTIONS["--keep-all"].label,
         required=False,
@@ -80,7 +91,8 @@ class FilterForm(forms.Form):
         data = self.cleaned_data
         columns = _columns_in(data, COLUMNS)
         chosen = {"keep_all": data["keep"] == "all", "distinct": data["keep"] == "distinct", "columns": columns}
-        return msgspec.convert(data | chosen | {"format": data.get("format") or None}, ImportOptions)
+        optional = {name: data.get(name) or None for name in ("format", "split", "suggestions")}
+        return msgspec.convert(data | chosen | optional, ImportOptions)
 
 
 class OptionsForm(FilterForm):
@@ -91,12 +103,19 @@ class OptionsForm(FilterForm):
         help_text="A member's name, or a new one. Leave it empty if a program, such as PubTator, marked the files.",
     )
     override_annotators = forms.BooleanField(label=OPTIONS["--override-annotators"].label, required=False)
+    suggestions = forms.CharField(
+        label=OPTIONS["--suggestions"].label,
+        required=False,
+        help_text="A name of your choice, such as pubtator. The relations become its suggestions, and are never gold.",
+    )
     extend_schema = forms.BooleanField(label=OPTIONS["--extend-schema"].label, required=False)
     exhaustive = forms.BooleanField(label=OPTIONS["--exhaustive"].label, required=False)
-    as_pool = forms.BooleanField(label="Take only the mentions, as marks for curators to start from", required=False)
+    as_pool = forms.BooleanField(label=OPTIONS["--as-pool"].label, required=False)
     format = forms.ChoiceField(
         required=False, choices={"": "Recognise from the content"} | {name: name for name in READERS}
     )
+
+    field_order = ["annotator", "override_annotators", "suggestions"]
 
     def __init__(self, data: Any, options: ImportOptions, preview: ImportPreview) -> None:
         super().__init__(data, initial=initial_of(options))

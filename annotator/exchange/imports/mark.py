@@ -11,11 +11,17 @@ from msgspec.structs import replace
 from annotator.corpus.vocabulary import entries_of
 from annotator.curation.annotations.submission import MAX_COMMENT, Unusable
 from annotator.exchange.formats.limits import MAX_ANNOTATOR_NAME, MAX_DOCUMENT_NAME
-from annotator.exchange.formats.records import FileAnnotation, Record, ReportSetAside, SetAside
-from annotator.exchange.imports.completeness import RelatedPairs, why_unfinished, with_implied_negatives
+from annotator.exchange.formats.records import SPLIT_NAMES, FileAnnotation, Record, ReportSetAside, SetAside
+from annotator.exchange.imports.completeness import (
+    RelatedPairs,
+    why_unfinished,
+    with_implied_negatives,
+    with_unknown_pairs,
+)
 from annotator.exchange.imports.focus_filter import FocusFilter
 from annotator.exchange.imports.input_files import storable
 from annotator.exchange.imports.options import ImportOptions
+from annotator.exchange.imports.suggestions import merged
 from annotator.projects import schemas
 from annotator.projects.models import Project
 from ml.errors import InputError
@@ -28,6 +34,7 @@ from ml.validation import (
     MAX_SENTENCE,
     UnknownName,
     check_text,
+    known_name,
     means_no_relation,
     schema_name_key,
     validated_markup,
@@ -60,7 +67,7 @@ class Marker:
             if not explained and self._lacks_annotator(record):
                 explained = True
                 set_aside(SetAside("", UNATTRIBUTED))
-            if why := self._why_invalid(sentence, record) or self._why_filtered_out(sentence):
+            if why := self._why_invalid(sentence, record) or self._why_filtered_out(sentence, record):
                 for item in (SetAside(sentence.where, why), *sentence.set_aside):
                     set_aside(item)
             else:
@@ -91,16 +98,20 @@ class Marker:
             return f"{error}, so it and its annotations are left out" if sentence.annotations else str(error)
         return None
 
-    def _why_filtered_out(self, sentence: Record) -> str | None:
+    def _why_filtered_out(self, sentence: Record, record: Record) -> str | None:
         if sentence.annotations:
             self._reopen_if_unfinished(sentence)
             return None
-        why = self._why_too_few_mentions(sentence) or (self.focus_filter and self.focus_filter.why_left_out(sentence))
+        # A sentence that a source lists by itself is kept, as an annotated one is. One from a longer text needs a pair.
+        is_listed = sentence.suggestion and not self.options.distinct and _is_all_of(sentence, record)
+        why = None if is_listed else self._why_too_few_mentions(sentence)
+        why = why or (self.focus_filter and self.focus_filter.why_left_out(sentence))
         return f"{why}: {_start_of(sentence.text)}" if why else None
 
     def _why_too_few_mentions(self, sentence: Record) -> str | None:
         # Unattributed mentions may be a person's work after all, so even a lone one is kept by default.
-        if sentence.unattributed and sentence.mentions and not (self.options.as_pool or self.options.distinct):
+        is_pool = self.options.as_pool or self.options.distinct or self.options.suggestions
+        if sentence.unattributed and sentence.mentions and not is_pool:
             return None
         if self.options.distinct or (self.schema.labels and not self.options.keep_all):
             mentions = sentence.mentions or ()
@@ -111,7 +122,8 @@ class Marker:
         return None
 
     def _lacks_annotator(self, record: Record) -> bool:
-        return record.unattributed and bool(record.annotations) and not (self.options.annotator or self.options.as_pool)
+        is_explained = self.options.annotator or self.options.as_pool or self.options.suggestions
+        return record.unattributed and bool(record.annotations) and not is_explained
 
     def _reopen_if_unfinished(self, record: Record) -> None:
         """Gives a sentence to the pool if too little of its annotation could be kept."""
@@ -131,7 +143,11 @@ class Marker:
         if len(record.document) > MAX_DOCUMENT_NAME or "\0" in record.document:
             raise InputError(f"a document's name is text of at most {MAX_DOCUMENT_NAME} characters")
         _clean_details(record)
-        if self.options.as_pool or self._lacks_annotator(record):
+        if self.options.split:
+            record.split = SPLIT_NAMES[self.options.split]
+        if self.options.suggestions:
+            self._take_as_suggestion(record)
+        elif self.options.as_pool or self._lacks_annotator(record):
             _keep_only_mentions(record)
         elif (
             record.mentions and self.options.annotator and not (self.schema.labels or record.found or record.predicted)
@@ -144,6 +160,32 @@ class Marker:
             record.mentions = mentions
         else:
             record.mentions = self._checked_markup(record, Markup(mentions)).mentions if mentions else ()
+
+    def _take_as_suggestion(self, record: Record) -> None:
+        """The source's mentions are also what curators start from, if the sentence is new and the source has any."""
+
+        def clash(why: str) -> None:
+            record.set_aside += (SetAside(record.where, why, labels=1),)
+
+        given = record.annotations
+        if not given and record.mentions is not None and not record.found:
+            given = (FileAnnotation(Markup(record.mentions)),)
+        if any(each.comment or each.unsure or each.unusable for each in given):
+            record.set_aside += (SetAside(record.where, "a suggestion keeps no comment or flag"),)
+        record.annotations = ()
+        if markups := [self._checked_prediction(record, each) for each in given if not each.unusable]:
+            record.suggestion = merged(record.text, markups, self.schema, clash)
+            record.mentions, record.found = record.suggestion.mentions or None, not record.suggestion.mentions
+
+    def _checked_prediction(self, record: Record, prediction: FileAnnotation) -> Markup:
+        """Validation would drop the confidences, and so could not keep the likeliest of a pair's labels."""
+        mentions = self._checked_markup(record, prediction.markup, report_clashes=False).mentions
+        names = self.schema.label_names
+        relations = tuple(
+            each if each.label in names else replace(each, label=known_name(each.label, names, "label"))
+            for each in prediction.markup.relations
+        )
+        return with_unknown_pairs(replace(prediction, markup=Markup(mentions, relations)))
 
     def _are_valid(self, found: tuple[Mention, ...]) -> bool:
         """A quick check: the vocabulary's mentions can only be too many, or have a type that has since been renamed."""
@@ -166,9 +208,10 @@ class Marker:
             else annotation
         )
 
-    def _checked_markup(self, record: Record, markup: Markup) -> Markup:
+    def _checked_markup(self, record: Record, markup: Markup, *, report_clashes: bool = True) -> Markup:
         def clash(why: str) -> None:
-            record.set_aside += (SetAside(record.where, why, labels=1),)
+            if report_clashes:
+                record.set_aside += (SetAside(record.where, why, labels=1),)
 
         if self.options.extend_schema:
             self.schema = extended_schema(
@@ -183,6 +226,10 @@ class Marker:
 def _is_too_big(record: Record) -> bool:
     marked = [record.mentions or (), *(annotation.markup.mentions for annotation in record.annotations)]
     return len(record.text) > MAX_SENTENCE or max(map(len, marked)) > MAX_MENTIONS
+
+
+def _is_all_of(sentence: Record, record: Record) -> bool:
+    return sentence is record or (not record.section and sentence.text.split() == record.text.split())
 
 
 def _start_of(text: str) -> str:

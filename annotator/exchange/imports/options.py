@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
+from annotator.curation.suggestions.store import check_source_name
+from annotator.exchange.formats.records import SPLIT_NAMES
 from ml.errors import InputError
 
 COLUMNS = ("text", "document", "title", "year")
@@ -27,14 +29,38 @@ class ImportOptions(msgspec.Struct, frozen=True):
     distinct: bool = False
     focus: bool = False
     per_focus: int | None = None
+    # The name of the source whose suggestions the files' relations are. They are then nobody's work.
+    suggestions: str | None = None
+    # One of SPLIT_NAMES, which takes the place of the hash and of any split that the files name.
+    split: str | None = None
 
     def __post_init__(self) -> None:
         if self.per_focus is not None and not 0 < self.per_focus <= MAX_PER_FOCUS:
             raise InputError(f"The number of sentences for each focus term is from 1 to {MAX_PER_FOCUS:,}.")
         if self.keep_all and self.distinct:
             raise InputError("Keep all sentences, or only those that name two distinct things, but not both.")
+        if self.split is not None and self.split not in SPLIT_NAMES:
+            raise InputError(f"There is no split {self.split[:40]!r}. The splits are train, validation and test.")
+        if self.suggestions is not None:
+            check_source_name(self.suggestions)
+            self._refuse_with_suggestions()
         if self.override_annotators and not self.annotator.strip():
             raise InputError("Give a name in the option --annotator, or leave out the option --override-annotators.")
+
+    @property
+    def source(self) -> str:
+        return check_source_name(self.suggestions) if self.suggestions else ""
+
+    def _refuse_with_suggestions(self) -> None:
+        clashes = {
+            "--annotator": (self.annotator.strip(), "Suggestions are a machine's output, and nobody's work"),
+            "--override-annotators": (self.override_annotators, "Suggestions are nobody's work"),
+            "--exhaustive": (self.exhaustive, "A pair that a source does not list is suggested as no-relation anyway"),
+            "--as-pool": (self.as_pool, "Suggestions keep the files' relations, and their sentences join the pool"),
+        }
+        for option, (is_given, why) in clashes.items():
+            if is_given:
+                raise InputError(f"{why}. Leave out either the option {option} or the option --suggestions.")
 
 
 def describe_columns(roles: Sequence[str]) -> str:

@@ -9,6 +9,7 @@ import msgspec
 from annotator.corpus.models import Import
 from annotator.curation.display import MarkupDisplay, display_markup
 from annotator.exchange.formats import TABLES
+from annotator.exchange.formats.annotations.attributes import HOW_TO_TAKE_PREDICTIONS
 from annotator.exchange.formats.literature.tables import columns_of, guess_columns
 from annotator.exchange.formats.records import InputFile, Record, SetAside
 from annotator.exchange.imports.annotators import PreviewAnnotators, overriding_names
@@ -24,6 +25,7 @@ from annotator.exchange.imports.unpack import unpack
 from annotator.jobs.context import JobContext
 from ml.markup import Markup
 from ml.schema import Schema
+from ml.suggestions import NOT_JUDGED
 
 MAX_BYTES_UNPACKED = 32 << 20
 MAX_FILES_READ = 1000
@@ -61,6 +63,8 @@ class ImportPreview(msgspec.Struct):
     errors: list[str] = []
     # Some mentions would be finished work if an annotator were named.
     unattributed: bool = False
+    # The files hold predictions, which would be kept if their source were named.
+    predictions: bool = False
     # Whose work the new annotations would be, and how many each. A list, as PostgreSQL reorders a JSON object.
     authors: list[tuple[str, int]] = []
     # The annotators that the files name themselves.
@@ -147,7 +151,7 @@ def preview_import(run: JobContext, given: Sequence[InputFile], options: ImportO
         result.share = reader.bytes / max(sum(file.source.size for file in files), 1)
     schema = pipeline.marker.schema
     annotators = PreviewAnnotators(run, options)
-    stager = SentenceStager(run, Import(pk=0), annotators, reader.lost.append)
+    stager = SentenceStager(run, Import(pk=0), annotators, reader.lost.append, options.source)
     stager.count(records, schema)
     result.counts = stager.counts
     result.authors, result.named = sorted(stager.authors.items()), sorted(annotators.named)
@@ -160,6 +164,8 @@ def preview_import(run: JobContext, given: Sequence[InputFile], options: ImportO
 
 def _sample(record: Record, schema: Schema) -> PreviewSentence:
     markup = record.annotations[0].markup if record.annotations else Markup(record.mentions or ())
+    if suggested := record.suggestion:
+        markup = Markup(markup.mentions, tuple(each for each in suggested.relations if each.label != NOT_JUDGED))
     return PreviewSentence(record.document, record.title, display_markup(record.text, markup, schema))
 
 
@@ -169,6 +175,7 @@ def _add_reasons(result: ImportPreview, lost: Sequence[SetAside]) -> None:
         kinds[reason_key(item.why)].append(item)
     result.set_aside = sum(item.count for item in lost)
     result.unattributed = any(item.why == UNATTRIBUTED for item in lost)
+    result.predictions = any(item.why.endswith(HOW_TO_TAKE_PREDICTIONS) for item in lost)
     result.reasons = sorted(map(_reason, kinds.values()), key=lambda reason: -reason.count)[:SHOWN]
 
 

@@ -19,6 +19,8 @@ def ignore(item: object) -> None:
 
 
 def read_records(file: RecognisedFile, set_aside: ReportSetAside = ignore) -> Iterator[Record]:
+    if file.source.suggestions and file.format and file.format not in formats.annotations.READERS:
+        raise InputError(f"the format {file.format} holds no predictions. Import it without the option --suggestions")
     return formats.read(file.source, set_aside, file.format)
 
 

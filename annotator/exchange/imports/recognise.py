@@ -32,7 +32,9 @@ class RecognisedFiles(NamedTuple):
 
 def recognise(unpacked: UnpackedFiles, options: ImportOptions, max_files: int | None = None) -> RecognisedFiles:
     beside: dict[str, InputFile] = {}
-    sources = [replace(each, beside=beside, columns=options.columns) for each in unpacked.files]
+    sources = [
+        replace(each, beside=beside, columns=options.columns, suggestions=options.source) for each in unpacked.files
+    ]
     beside.update({source.name: source for source in reversed(sources)})
     # Text files come last. By then most are known to be companions, which need no recognising.
     taken = sorted(sources, key=lambda each: each.name.endswith(".txt"))[:max_files]

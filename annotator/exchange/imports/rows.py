@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from annotator.core.bulk_insert import insert_rows
+from annotator.core.chunks import chunks
 from annotator.corpus.models import Description, Document, Import, Sentence, State
 from annotator.curation.gold import Annotation, outcome_of, read_annotated
 from annotator.curation.models import Revision
+from annotator.exchange.formats.document_names import is_nameless
 from annotator.exchange.formats.records import Record
-from annotator.jobs.context import JobContext
 from annotator.projects.models import Project
 from ml.markup import Markup
 from ml.schema import Schema
@@ -61,6 +62,8 @@ class ExistingRows:
     documents: dict[str, KnownDocument] = field(default_factory=dict)
     # By the document's name and the text.
     sentences: dict[tuple[str, str], KnownSentence] = field(default_factory=dict)
+    # The names of the documents that hold each text. Only for suggestions that name no document.
+    documents_with: dict[str, list[str]] = field(default_factory=dict)
     # The split (training, validation or test) that each text is in, by its digest.
     splits: dict[int, str] = field(default_factory=dict)
     # The import that brought each annotation, by its id; None for a curator's own.
@@ -71,18 +74,22 @@ def look_up_existing(
     project: Project, records: Sequence[Record], digests: Collection[int], *, with_gold: bool
 ) -> ExistingRows:
     """Takes no lock, which is safe because a project runs one import at a time."""
-    names = {record.document for record in records}
-    documents = project.documents.filter(name__in=names).values_list("name", "pk", "split", *DETAIL_FIELDS)
-    known = ExistingRows({name: KnownDocument(*fields) for name, *fields in documents})
+    known = ExistingRows()
+    nameless = {record.text for record in records if record.suggestion and is_nameless(record.document)}
     # The project is checked below and not in SQL, where it would stop SQLite from using the index on the digest.
     same_text = Sentence.objects.filter(digest__in=set(digests))
     columns = ("project", "digest", "split", "document__name", "text", "pk", "source", "state", "start_json")
     for project_id, digest, split, document, text, pk, source_id, state, start in same_text.values_list(*columns):
         if project_id == project.pk:
             known.splits[digest] = split
+            if text in nameless:
+                known.documents_with.setdefault(text, []).append(document)
             known.sentences[document, text] = KnownSentence(
                 pk, source_id, start_json=start if state == State.OPEN else None
             )
+    for names in chunks({record.document for record in records}.union(*known.documents_with.values())):
+        documents = project.documents.filter(name__in=names).values_list("name", "pk", "split", *DETAIL_FIELDS)
+        known.documents |= {name: KnownDocument(*fields) for name, *fields in documents}
     labelled = (known.sentences.get((record.document, record.text)) for record in records if record.annotations)
     if by_id := {sentence.id: sentence for sentence in labelled if sentence}:
         _add_annotations(by_id, known)
@@ -122,23 +129,24 @@ class NewRows:
         own = "" if record.found or record.annotations else "\n".join(each.id for each in record.mentions or ())
         self.sentences.append((sentence, document, (digest, split, *texts, start, own, random.random())))
 
-    def save(self, run: JobContext, source: Import, schema: Schema) -> None:
-        # A sentence that is saved already gets its new state once the import is published.
-        states = [_state_of(sentence, schema) for sentence, _, _ in self.sentences]
-        with run.writing():
-            self._save_documents(source)
-            if self.descriptions:
-                self._save_descriptions(source)
-            rows = [(doc.id, state, *rest) for state, (_, doc, rest) in zip(states, self.sentences, strict=True)]
-            ids = insert_rows(Sentence(project=run.project, source=source), _SENTENCE, rows)
-            for pk, (sentence, _, _) in zip(ids, self.sentences, strict=True):
-                sentence.id = pk
-            rows = [
-                (sentence.id, each.member_id, each.markup_json, each.unusable, each.unsure, each.comment)
-                for sentence, each in self.annotations
-            ]
-            # A curator may have submitted one of these sentences since the lookup. Their revision is kept.
-            insert_rows(Revision(source=source, number=1), _REVISION, rows, unless_there=True)
+    def states(self, schema: Schema) -> list[str]:
+        """Of the new sentences. One that is saved already gets its new state once the import is published."""
+        return [_state_of(sentence, schema) for sentence, _, _ in self.sentences]
+
+    def save(self, project: Project, source: Import, states: Sequence[str]) -> None:
+        self._save_documents(source)
+        if self.descriptions:
+            self._save_descriptions(source)
+        rows = [(doc.id, state, *rest) for state, (_, doc, rest) in zip(states, self.sentences, strict=True)]
+        ids = insert_rows(Sentence(project=project, source=source), _SENTENCE, rows)
+        for pk, (sentence, _, _) in zip(ids, self.sentences, strict=True):
+            sentence.id = pk
+        rows = [
+            (sentence.id, each.member_id, each.markup_json, each.unusable, each.unsure, each.comment)
+            for sentence, each in self.annotations
+        ]
+        # A curator may have submitted one of these sentences since the lookup. Their revision is kept.
+        insert_rows(Revision(source=source, number=1), _REVISION, rows, unless_there=True)
 
     def _save_documents(self, source: Import) -> None:
         rows = [(name, each.split, each.title, each.year, each.licence) for name, each in self.documents.items()]

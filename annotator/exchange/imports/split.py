@@ -53,6 +53,7 @@ def _sentence_records(record: Record, spans: Iterable[Span]) -> Iterator[Record]
             year=record.year,
             licence=record.licence,
             section=record.section,
+            split=record.split,
             text=text,
             unattributed=record.unattributed,
             predicted=record.predicted,

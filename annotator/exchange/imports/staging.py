@@ -9,9 +9,10 @@ from annotator.corpus.models import Import, Split
 from annotator.corpus.splits import split_of, text_digest
 from annotator.curation.gold import Annotation
 from annotator.curation.starting_mentions import load_starting_mentions
-from annotator.exchange.formats.document_names import titles_differ
+from annotator.exchange.formats.document_names import is_nameless, titles_differ
 from annotator.exchange.formats.records import FileAnnotation, Record, ReportSetAside, SetAside
 from annotator.exchange.imports.annotators import Annotators
+from annotator.exchange.imports.named_splits import SplitPlanner
 from annotator.exchange.imports.rows import (
     DETAIL_FIELDS,
     ExistingRows,
@@ -20,6 +21,7 @@ from annotator.exchange.imports.rows import (
     NewRows,
     look_up_existing,
 )
+from annotator.exchange.imports.suggestions import SuggestionStager
 from annotator.jobs.context import JobContext
 from ml.agreement.consensus import agreed_markup, is_unanimous
 from ml.markup import Markup, load_markup
@@ -34,10 +36,15 @@ class AddedCounts(msgspec.Struct):
     annotations: int = 0
     # Sentences that the project, or an earlier part of the file, already had.
     repeats: int = 0
+    # With --suggestions: the sentences that the source read, and the pairs that it relates.
+    suggested: int = 0
+    suggested_relations: int = 0
+    # The project's sentences that went to the split that the import names.
+    moved: int = 0
 
 
 def _has_other_mentions(record: Record, known: KnownSentence) -> bool:
-    if record.annotations or record.found or not known.start_json:
+    if record.annotations or record.suggestion or record.found or not known.start_json:
         return False
     return {each.spans for each in record.mentions or ()} != {
         each.spans for each in load_starting_mentions(known.start_json).given
@@ -45,7 +52,9 @@ def _has_other_mentions(record: Record, known: KnownSentence) -> bool:
 
 
 class SentenceStager:
-    def __init__(self, run: JobContext, source: Import, annotators: Annotators, set_aside: ReportSetAside) -> None:
+    def __init__(
+        self, run: JobContext, source: Import, annotators: Annotators, set_aside: ReportSetAside, suggestions: str
+    ) -> None:
         self.counts = AddedCounts()
         # The imports that brought sentences or annotations which this one also holds.
         self.builds_on: set[int | None] = set()
@@ -56,7 +65,9 @@ class SentenceStager:
         self._source = source
         self._annotators = annotators
         self._lose = set_aside
-        self._has_documents = run.project.documents.exists()
+        self._splits = SplitPlanner(run.project, set_aside)
+        self._suggestions = SuggestionStager(run.project, source, suggestions, set_aside)
+        self._has_training = run.project.documents.filter(split=Split.TRAINING).exists()
         self._project_changed = False
         self._listed: set[int] = set()
         # These three are reset for each chunk.
@@ -66,10 +77,14 @@ class SentenceStager:
 
     def write(self, records: Sequence[Record], schema: Schema) -> None:
         self.count(records, schema)
+        states = self._new.states(schema)
         if self._project_changed:
             self._project.save(update_fields=["always_trained"])
             self._project_changed = False
-        self._new.save(self._run, self._source, schema)
+        with self._run.writing():
+            self._new.save(self._run.project, self._source, states)
+            self._splits.save(self._source)
+            self._suggestions.save()
 
     def count(self, records: Sequence[Record], schema: Schema) -> None:
         """Works out what is new in the records and counts it. It writes nothing, so previews use it too."""
@@ -77,8 +92,20 @@ class SentenceStager:
         self._schema = schema
         self._known = look_up_existing(self._project, records, digests, with_gold=not self._annotators.default)
         self._new = NewRows()
-        for record, digest in zip(records, digests, strict=True):
+        named = [(each, digest) for given, digest in zip(records, digests, strict=True) for each in self._placed(given)]
+        for record, digest in self._splits.plan(named, self._known):
             self._stage(record, digest)
+        self.counts.moved = self._splits.moved
+
+    def _placed(self, record: Record) -> Sequence[Record]:
+        """Many tools drop the documents' names. Such a suggestion is for each of the project's copies of its text."""
+        if (
+            record.suggestion
+            and is_nameless(record.document)
+            and (names := self._known.documents_with.get(record.text))
+        ):
+            return [msgspec.structs.replace(record, document=name) for name in names]
+        return [record]
 
     def _stage(self, record: Record, digest: int) -> None:
         document = self._known.documents.get(record.document) or self._add_document(record.document)
@@ -92,6 +119,9 @@ class SentenceStager:
             for annotation in record.annotations
             if self._stage_annotation(sentence, annotation, record.where)
         ]
+        if record.suggestion and self._suggestions.add(sentence, record, record.suggestion, self._schema):
+            self.counts.suggested += 1
+        self.counts.suggested_relations = self._suggestions.relations
         if record.set_aside:
             self._report_set_aside(record)
         if known and not added:
@@ -112,23 +142,31 @@ class SentenceStager:
         # A sentence with no document is assigned to a split by its own text.
         own_split = document.split if record.document else split_of(self._project, record.text).value
         sentence = self._known.sentences[record.document, record.text] = KnownSentence(0, self._source.pk)
-        self._new.add_sentence(sentence, document, record, digest, self._known.splits.setdefault(digest, own_split))
+        split = self._known.splits.setdefault(digest, own_split)
+        self._new.add_sentence(sentence, document, record, digest, split)
+        if record.split == split:
+            self._splits.add_sentence(sentence, split)
         self.counts.sentences += 1
         if not record.annotations:
             self.counts.mentions += len(record.mentions or ())
         return sentence
 
     def _add_document(self, name: str) -> KnownDocument:
-        # The project's first document is always in training. Otherwise a project of one long text could be all test
-        # data.
-        if not self._has_documents and name not in self._project.always_trained:
-            self._project.always_trained.append(name)
-            self._project_changed = True
-        self._has_documents = True
-        split = Split.TRAINING if name in self._project.always_trained else split_of(self._project, name)
-        document = self._known.documents[name] = self._new.documents[name] = KnownDocument(0, split.value, "", None, "")
+        named = self._splits.documents.get(name)
+        document = KnownDocument(0, named or self._unnamed_split(name).value, "", None, "")
+        self._known.documents[name] = self._new.documents[name] = document
+        self._has_training |= document.split == Split.TRAINING
+        if named:
+            self._splits.add_document(document)
         self.counts.documents += 1
         return document
+
+    def _unnamed_split(self, name: str) -> Split:
+        # The first document trains, unless another does. Otherwise a project of one long text could be all test data.
+        if not self._has_training and name not in self._project.always_trained:
+            self._project.always_trained.append(name)
+            self._project_changed = True
+        return Split.TRAINING if name in self._project.always_trained else split_of(self._project, name)
 
     def _add_details(self, document: KnownDocument, record: Record) -> None:
         """A document keeps the first title, year and licence that it is given."""

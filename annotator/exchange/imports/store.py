@@ -17,6 +17,7 @@ from annotator.exchange.formats.records import SetAside
 from annotator.exchange.imports.annotators import Annotators
 from annotator.exchange.imports.cleanup import clean_up_imports, delete_imported_rows, finish_import
 from annotator.exchange.imports.mark import extended_schema
+from annotator.exchange.imports.named_splits import STAYS, publish_splits
 from annotator.exchange.imports.options import ImportOptions
 from annotator.exchange.imports.read import FILE_ERRORS, file_error
 from annotator.exchange.imports.recognise import RecognisedFile
@@ -66,7 +67,7 @@ class PendingImport:
         self._log = SetAsideLog(run, row)
         self.set_aside = self._log.add
         self._annotators = Annotators(run, options)
-        self.stager = SentenceStager(run, row, self._annotators, self.set_aside)
+        self.stager = SentenceStager(run, row, self._annotators, self.set_aside, options.source)
         self._skipped: list[Import] = []
 
     def skip_file(self, name: str, error: Exception) -> None:
@@ -79,10 +80,14 @@ class PendingImport:
         if self.stager.counts == AddedCounts():
             self._log.flush()
             raise InputError(self._why_empty())
+        if self._options.source and not self.stager.counts.suggested:
+            raise InputError("it holds no prediction. Import it without the option --suggestions")
         for item in (*self._annotators.notes(), *also_set_aside):
             self.set_aside(item)
         self._log.flush()
         row.counts = msgspec.to_builtins(self.stager.counts) | {"set_aside": self._log.count}
+        if self._options.source:
+            row.counts["source"] = self._options.source
         row.builds_on = sorted(pk for pk in self.stager.builds_on if pk and pk != row.pk)
         row.annotators = self._annotators.new_ids
         row.published = True
@@ -91,6 +96,7 @@ class PendingImport:
                 # A lead may have edited the schema meanwhile, so the new names are added to the latest one.
                 with locked_schema(project) as latest:
                     store_schema(project, extended_schema(latest, schema.type_names, schema.label_names))
+            publish_splits(row)
             self._annotators.publish()
             self._save()
 
@@ -110,6 +116,12 @@ class PendingImport:
         reasons = reason_groups(self.row)
         if not reasons:
             return "none of them could be read"
+        if stays := self.row.set_aside_rows.filter(why__startswith=STAYS).first():
+            example = stays.why.partition(": ")[2]
+            return (
+                f"its documents are in the project already, and cannot change their split ({example}). "
+                "Undo the earlier import, or use a new project"
+            )
         if self._options.focus or self._options.per_focus:
             advice = "Add focus terms, or allow more sentences for each."
         else:

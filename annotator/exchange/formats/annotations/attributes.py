@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from ml.errors import InputError
+
 _NEGATION = re.compile(r"(?:is.?|has.?)?(?:neg(?:ated|ation|ative|ex)?|denied)")
 _NOT_SO = re.compile(r"|false|f|no|n|0|0\.0|none|null|\[\]|affirm\w*|pos(?:itive)?|present|(?:not?|non|un).?neg\w*")
 # The attributes of i2b2, ConText, FactBank and BioNLP that assert or deny a statement.
@@ -13,6 +15,26 @@ _RELATIONS = re.compile(r"_?(?:\w+_)?(?:rels?|relation\w*|links|edges|arcs|tripl
 
 # Only a model gives a relation one of these.
 SCORE_KEYS = ("score", "confidence", "probability")
+HOW_TO_TAKE_PREDICTIONS = "To take predictions as suggestions, import the file with the option --suggestions"
+
+
+def checked_confidence(given: object, where: str) -> float | None:
+    """Nothing is rescaled: 1 could be 1% or certainty, and a score of 7 need not be a percentage at all."""
+    if given is None or given == "":
+        return None
+    try:
+        number = float(str(given))
+    except ValueError:
+        number = float("nan")
+    if 0 <= number <= 1:
+        return number
+    advice = ". If it is a percentage, divide it by 100" if 1 < number <= 100 or str(given).endswith("%") else ""
+    raise InputError(f"{where}: a confidence is a number from 0 to 1, not {str(given)[:40]!r}{advice}")
+
+
+def confidence_in(fields: Mapping[str, object], where: str) -> float | None:
+    scores = (value for name, value in fields.items() if name.lower() in SCORE_KEYS and value is not None)
+    return checked_confidence(next(scores, None), where)
 
 
 def is_negation(attribute: str) -> bool:

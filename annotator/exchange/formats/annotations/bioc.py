@@ -10,8 +10,13 @@ from typing import Any
 import msgspec
 
 from annotator.exchange.formats.annotations.argument_roles import RoleOrder
-from annotator.exchange.formats.annotations.attributes import SCORE_KEYS, any_negates
-from annotator.exchange.formats.annotations.concept_index import ConceptIndex
+from annotator.exchange.formats.annotations.attributes import (
+    HOW_TO_TAKE_PREDICTIONS,
+    SCORE_KEYS,
+    any_negates,
+    confidence_in,
+)
+from annotator.exchange.formats.annotations.concept_index import NO_SHARED_SENTENCE, ConceptIndex, pairs_in_one_sentence
 from annotator.exchange.formats.annotations.json_objects import JsonItem, year_in
 from annotator.exchange.formats.annotations.round_trip import (
     KEY,
@@ -36,6 +41,7 @@ from annotator.exchange.formats.records import (
     sentence_annotation,
 )
 from ml.errors import InputError
+from ml.text.sentences import sentence_spans
 
 _CONCEPT_KEYS = ("identifier", "mesh", "cui", "concept", "concept_id", "conceptid", "ncbi gene", "omim")
 _LABEL_KEYS = ("type", "relation", "relation type", "label")
@@ -108,7 +114,9 @@ class _TextPiece:
         return self.layers.setdefault(name, Standoff(annotator=name))
 
 
-def records(items: Callable[[], Iterable[JsonItem]], set_aside: ReportSetAside) -> Iterator[Record]:
+def records(
+    items: Callable[[], Iterable[JsonItem]], set_aside: ReportSetAside, *, predictions: bool
+) -> Iterator[Record]:
     """Each call of `items` reads the file's documents again from the start."""
     counter, roles = UnkeptCounter(), RoleOrder()
     by_people = cache(lambda: any(_is_human_annotated(item.read_as(Document)) for item in items()))
@@ -121,7 +129,7 @@ def records(items: Callable[[], Iterable[JsonItem]], set_aside: ReportSetAside) 
             labels = sum(len(holder.relations) for holder in document.holders)
             set_aside(SetAside(where, "it has no text", mentions=mentions, labels=labels))
             continue
-        _assign_to_pieces(document, pieces, where, set_aside, counter, roles)
+        _assign_to_pieces(document, pieces, where, set_aside, counter, roles, predictions=predictions)
         paper = _document_details(document, item.reached)
         is_annotated = any(layer.marks for piece in pieces for layer in piece.layers.values())
         for piece in pieces:
@@ -162,6 +170,8 @@ def _assign_to_pieces(
     set_aside: ReportSetAside,
     counter: UnkeptCounter,
     roles: RoleOrder,
+    *,
+    predictions: bool,
 ) -> None:
     holders = document.holders
     own = {id(piece.part): piece for piece in pieces}
@@ -182,7 +192,10 @@ def _assign_to_pieces(
         for relation in holder.relations:
             names = [str(node.refid) for node in relation.nodes]
             found = {name: home for name in names if (home := homes.get((id(holder), name), homes.get((None, name))))}
-            if link := _link(relation, f"{where}, relation {relation.id}", set_aside, counter, roles):
+            place = f"{where}, relation {relation.id}"
+            if predictions and (len(relation.nodes) < 2 and len(named := _named_ends(relation, concepts)) == 2):
+                _suggest_in_sentences(relation, place, named, pieces, set_aside)
+            elif link := _link(relation, place, set_aside, counter, roles, predictions=predictions):
                 head, tail = (found[end][0] if end in found else None for end in (link.head, link.tail))
                 if head and head is tail:
                     head.layer(relation).links.append(link)
@@ -207,13 +220,35 @@ def _ends(
             else concepts.named(name) or marks
             for name in names
         ]
-    # Each corpus has its own keys for the two concepts: entity1 in BioRED, Chemical in BC5CDR, role1 in PubTator 3.
-    given = [value for key, value in relation.infons.items() if key.lower() not in (*_LABEL_KEYS, *SCORE_KEYS)]
-    ends = [concepts.named(_concept_in(each)) for each in given]
-    ends = list(filter(None, ends))
+    ends = _named_ends(relation, concepts)
     if relation.nodes and not ends and nodes:
         return []
     return ends if len(ends) > 1 else [*ends, concepts.unlinked] if ends else [marks, marks]
+
+
+def _named_ends(relation: Relation, concepts: ConceptIndex) -> list[list[RawMention]]:
+    # Each corpus has its own keys for the two concepts: entity1 in BioRED, Chemical in BC5CDR, role1 in PubTator 3.
+    given = [value for key, value in relation.infons.items() if key.lower() not in (*_LABEL_KEYS, *SCORE_KEYS)]
+    return [marks for each in given if (marks := concepts.named(_concept_in(each)))]
+
+
+def _suggest_in_sentences(
+    relation: Relation, where: str, ends: list[list[RawMention]], pieces: list[_TextPiece], set_aside: ReportSetAside
+) -> None:
+    """A predicted relation between concepts is suggested for each pair of their mentions in one sentence."""
+    label, confidence = relation.infon(*_LABEL_KEYS), confidence_in(relation.infons, where)
+    negated, is_kept = any_negates(relation.infons, *_LABEL_KEYS), False
+    for piece in pieces:
+        for layer in piece.layers.values():
+            heads, tails = ([mark for mark in end if any(mark is own for own in layer.marks)] for end in ends)
+            is_split = heads and tails and piece.part is piece.passage
+            starts = [start for start, _ in sentence_spans(piece.part.text or "")] if is_split else []
+            for pair in pairs_in_one_sentence(heads, tails, starts):
+                layer.links.append(RawRelation(where, *pair, label, negated, confidence=confidence))
+                is_kept = True
+    if not is_kept:
+        said = " ".join(map(_concept_in, relation.infons.values()))
+        set_aside(SetAside(where, f"{NO_SHARED_SENTENCE}: {said[:100]}", labels=1))
 
 
 def _concept_in(infon: Any) -> str:
@@ -240,7 +275,13 @@ def _mark(annotation: Annotation, piece: _TextPiece, counter: UnkeptCounter) -> 
 
 
 def _link(
-    relation: Relation, where: str, set_aside: ReportSetAside, counter: UnkeptCounter, roles: RoleOrder
+    relation: Relation,
+    where: str,
+    set_aside: ReportSetAside,
+    counter: UnkeptCounter,
+    roles: RoleOrder,
+    *,
+    predictions: bool,
 ) -> RawRelation | None:
     if len(relation.nodes) != 2:
         # PubTator 3 gives its relations between concepts one node, which points at nothing.
@@ -249,17 +290,18 @@ def _link(
         said = " ".join(map(_concept_in, relation.infons.values()))
         set_aside(SetAside(where, f"a relation {what}: {said[:100]}", labels=1))
         return None
-    if relation.infon(*SCORE_KEYS):
+    if relation.infon(*SCORE_KEYS) and not predictions:
         why = f"a relation with a score is a model's prediction, not a label: {relation.infon(*_LABEL_KEYS)[:80]}"
-        set_aside(SetAside(where, why, labels=1))
+        set_aside(SetAside(where, f"{why}. {HOW_TO_TAKE_PREDICTIONS}", labels=1))
         return None
     for key in relation.infons:
-        if key.lower() not in (*_LABEL_KEYS, "annotator"):
+        if key.lower() not in (*_LABEL_KEYS, *SCORE_KEYS, "annotator"):
             counter.add(where, f"the attribute {key!r} of a relation")
     label, (head, tail) = relation.infon(*_LABEL_KEYS), relation.nodes
     if roles.is_reversed(label, head.role or "", tail.role or ""):
         head, tail = tail, head
-    return RawRelation(where, str(head.refid), str(tail.refid), label, any_negates(relation.infons, *_LABEL_KEYS))
+    negated, confidence = any_negates(relation.infons, *_LABEL_KEYS), confidence_in(relation.infons, where)
+    return RawRelation(where, str(head.refid), str(tail.refid), label, negated, confidence=confidence)
 
 
 def _document_details(document: Document, reached: float) -> Record:

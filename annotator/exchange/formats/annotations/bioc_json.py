@@ -20,7 +20,7 @@ def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
     head = start_of(source)
     wrapper = re.search(r'"(documents|PubTator3)"\s*:\s*\[', head)
     path = [*(["item"] if head.startswith("[") else []), *([wrapper[1], "item"] if wrapper else [])]
-    return bioc.records(lambda: nested(source, ".".join(path)), set_aside)
+    return bioc.records(lambda: nested(source, ".".join(path)), set_aside, predictions=bool(source.suggestions))
 
 
 def write(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMetadata) -> Iterator[bytes]:

@@ -25,7 +25,7 @@ def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
         for reached, each in elements_with_progress(source, "document"):
             yield JsonItem(f"line {each.sourceline}", reached, {"passages": []} | _fields(each))
 
-    return bioc.records(items, set_aside)
+    return bioc.records(items, set_aside, predictions=bool(source.suggestions))
 
 
 def _fields(element: Element) -> dict[str, Any]:

@@ -1,10 +1,13 @@
 """Which mentions a relation between whole-document concepts may be about."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from annotator.exchange.formats.annotations.standoff import NO_CONCEPT, RawMention
+
+NO_SHARED_SENTENCE = "a relation between concepts that no sentence names together"
 
 
 class ConceptIndex:
@@ -30,6 +33,20 @@ class ConceptIndex:
         if whole and "|" in concept:
             return whole
         return whole + [mark for name in _parts(concept) for mark in self._parts.get(name, ())]
+
+
+def pairs_in_one_sentence(
+    heads: Iterable[RawMention], tails: Sequence[RawMention], starts: Sequence[int]
+) -> list[tuple[str, str]]:
+    """The ids of each head and tail that share a sentence, once for a pair. `starts` are the sentences' offsets."""
+    pairs: dict[frozenset[str], tuple[str, str]] = {}
+    for head in heads:
+        for tail in tails:
+            if head.spans and tail.spans and head.spans != tail.spans:
+                first, second = (bisect_right(starts, each.spans[0][0]) for each in (head, tail))
+                if first == second:
+                    pairs.setdefault(frozenset((head.id, tail.id)), (head.id, tail.id))
+    return list(pairs.values())
 
 
 def _parts(concept: str) -> set[str]:

@@ -6,7 +6,7 @@ from itertools import count
 import msgspec
 
 from annotator.exchange.formats.annotations import offsets
-from annotator.exchange.formats.annotations.attributes import SCORE_KEYS, any_negates, may_hold_relations
+from annotator.exchange.formats.annotations.attributes import SCORE_KEYS, any_negates, confidence_in, may_hold_relations
 from annotator.exchange.formats.annotations.json_objects import PAPER_KEYS, JsonItem, has_key, objects, task_record
 from annotator.exchange.formats.annotations.round_trip import (
     KEY,
@@ -78,10 +78,11 @@ def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
             counter.add(item.where, f"the field {key!r}")
         for name, known in _PARTS.items():
             for part in filter(lambda each: isinstance(each, dict), item.value.get(name, ())):
-                for key in sorted(part.keys() - known):
+                taken = SCORE_KEYS if source.suggestions and name == "relations" else ()
+                for key in sorted(part.keys() - known - {*taken}):
                     counter.add(item.where, f"the field {key!r} in {name}")
         text = line.text if line.text is not None else line.data or item.read_as(_Text).text
-        yield _record(item, line, text, set_aside, counter)
+        yield _record(item, line, text, set_aside, counter, predictions=bool(source.suggestions))
     counter.report(set_aside)
 
 
@@ -89,11 +90,16 @@ class _Text(msgspec.Struct):
     text: str
 
 
-def _record(item: JsonItem, line: _Line, text: str, set_aside: ReportSetAside, counter: UnkeptCounter) -> Record:
+def _record(
+    item: JsonItem, line: _Line, text: str, set_aside: ReportSetAside, counter: UnkeptCounter, *, predictions: bool
+) -> Record:
     standoff = _standoff(item.where, line, counter)
     for link, given in zip(standoff.links, item.value.get("relations", ()), strict=True):
         link.negated = any_negates(given, "type")
-        link.predicted = any(given.get(key) is not None for key in SCORE_KEYS)
+        if predictions:
+            link.confidence = confidence_in(given, item.where)
+        else:
+            link.predicted = any(given.get(key) is not None for key in SCORE_KEYS)
     if any(may_hold_relations(key, item.value[key]) for key in item.value.keys() - _KNOWN):
         standoff.leave_all_unjudged()
     comment = "\n".join(each if isinstance(each, str) else each.comment for each in line.comments)

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from hashlib import blake2s
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
+from annotator.exchange.formats.document_names import name_from_text
 from annotator.exchange.formats.records import InputFile, Record
 from annotator.exchange.formats.sniffing import HEADER_WITHIN
 from ml.errors import InputError
@@ -110,8 +110,8 @@ def task_record(item: JsonItem, text: str, fields: Mapping[str, Any]) -> Record:
     return Record(
         where=item.where,
         reached=item.reached,
-        # Not the tool's task number, which restarts in each project. One name keeps a text's sentences in one split.
-        document=name or f"text-{blake2s(text.encode(), digest_size=6).hexdigest()}",
+        # Not the tool's task number, which restarts in each project.
+        document=name or name_from_text(text),
         title=given.get("title", ""),
         year=year_in(year),
         licence=given.get("licence", ""),

@@ -7,15 +7,20 @@ from typing import Any
 
 import msgspec
 
-from annotator.exchange.formats.annotations.attributes import is_negation, negates
+from annotator.exchange.formats.annotations.attributes import (
+    HOW_TO_TAKE_PREDICTIONS,
+    checked_confidence,
+    is_negation,
+    negates,
+)
 from annotator.exchange.formats.annotations.json_objects import broken_line, has_json_lines, has_key, json_lines
 from annotator.exchange.formats.literature import json_lines as papers
 from annotator.exchange.formats.records import (
+    SPLIT_NAMES,
     ExportMetadata,
     FileAnnotation,
     InputFile,
     Record,
-    RelationEnds,
     ReportSetAside,
     SetAside,
 )
@@ -37,24 +42,43 @@ class _Mention(Mention, frozen=True, forbid_unknown_fields=True):
         return mention
 
 
+class _Relation(msgspec.Struct, forbid_unknown_fields=True, gc=False):
+    head: str
+    tail: str
+    label: str
+    rest: bool = False
+    # Of any type, so that `checked_confidence` can say what is wrong with it.
+    confidence: Any = None
+
+
 class _Annotation(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     annotator: str = ""
     mentions: tuple[_Mention, ...] | None = None
-    relations: tuple[Relation, ...] | None = None
+    relations: tuple[_Relation, ...] | None = None
     comment: str = ""
     unsure: bool = False
     unusable: str = ""
 
     @property
-    def labels(self) -> tuple[Relation, ...]:
-        return tuple(relation for relation in self.relations or () if relation.confidence is None)
+    def predictions(self) -> list[_Relation]:
+        return [relation for relation in self.relations or () if relation.confidence is not None]
+
+    def to_prediction(self, text: str, where: str) -> FileAnnotation:
+        mentions = tuple(mention.on(text, where) for mention in self.mentions or ())
+        relations = tuple(
+            Relation(each.head, each.tail, each.label, each.rest, checked_confidence(each.confidence, where))
+            for each in self.relations or ()
+        )
+        return FileAnnotation(Markup(mentions, relations), self.annotator, self.comment, self.unsure, self.unusable)
 
     def to_annotation(self, text: str, where: str) -> FileAnnotation:
-        markup = Markup(tuple(mention.on(text, where) for mention in self.mentions or ()), self.labels)
-        unjudged: tuple[RelationEnds, ...] = ()
-        if len(markup.relations) < len(self.relations or ()):
-            predicted = (each for each in self.relations or () if each.confidence is not None)
-            unjudged = tuple((frozenset([each.head]), frozenset([each.tail])) for each in predicted)
+        labels = [
+            Relation(each.head, each.tail, each.label, each.rest)
+            for each in self.relations or ()
+            if each.confidence is None
+        ]
+        markup = Markup(tuple(mention.on(text, where) for mention in self.mentions or ()), tuple(labels))
+        unjudged = tuple((frozenset([each.head]), frozenset([each.tail])) for each in self.predictions)
         return FileAnnotation(markup, self.annotator, self.comment, self.unsure, self.unusable, unjudged)
 
 
@@ -70,6 +94,7 @@ class _Line(_Annotation, kw_only=True, forbid_unknown_fields=False):
     year: int | None = None
     licence: str | None = None
     section: str | None = None
+    split: Any = None
     annotations: tuple[_Annotation, ...] = ()
     # Tells a finished sentence that has no pair from one that is still to be labelled.
     annotated: bool = False
@@ -79,6 +104,8 @@ _FIELDS = frozenset(_Line.__struct_fields__)
 _ANNOTATION_FIELDS = frozenset((*_Annotation.__struct_fields__, "annotations", "annotated"))
 _OLD_DOCCANO = "If it is from an old doccano, export it again with the labels' names"
 _OBJECTS = re.compile(rb"\[\s*[\[{]")
+# Python writes these, though JSON has no such numbers.
+_NOT_A_NUMBER = re.compile(r'"confidence"\s*:\s*(NaN|-?Infinity)')
 # Not strict, so that 12.0 and "12" are the offset 12.
 _decode_line = msgspec.json.Decoder(_Line, strict=False).decode
 _decode_fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
@@ -92,15 +119,19 @@ def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
     met: set[str] = set()
     for where, reached, raw in json_lines(source):
         line, fields = _parse(raw, where)
+        if line.split is not None and not _split_of(line) and "split" not in met:
+            met.add("split")
+            why = f"the split {str(line.split)[:40]!r} is not train, validation or test, and is not kept"
+            set_aside(SetAside(where, f"{why}, here or on later lines"))
         if _FIELDS.issuperset(fields):
-            yield _record(line, where, reached)
+            yield _record(line, where, reached, source)
             continue
         unknown = {name: fields[name] for name in fields.keys() - _FIELDS}
         for name in sorted(unknown.keys() - met):
             _refuse_misspelt(name, fields, where)
             set_aside(SetAside(where, f"the unknown field {name[:80]!r} is not kept, here or on later lines"))
         met.update(unknown)
-        record = _record(line, where, reached)
+        record = _record(line, where, reached, source)
         if not all(
             means_no_relation(each.label) for annotation in record.annotations for each in annotation.markup.relations
         ):
@@ -141,6 +172,8 @@ def _parse(raw: str, where: str) -> tuple[_Line, dict[str, msgspec.Raw]]:
         is_doccano = re.search(r"`(?:label|start_offset|user)` - at `\$\.annotations\[\d+\]`", str(error))
         raise InputError(f"{where}: {error}{f'. {_OLD_DOCCANO}' if is_doccano else ''}") from None
     except (msgspec.DecodeError, RecursionError) as error:
+        if number := _NOT_A_NUMBER.search(raw):
+            checked_confidence(number[1], where)
         raise broken_line(where, error) from None
     if line.annotations and line.relations:
         raise InputError(f'{where}: it has both "relations" and "annotations", so it is unclear whose the labels are')
@@ -149,21 +182,36 @@ def _parse(raw: str, where: str) -> tuple[_Line, dict[str, msgspec.Raw]]:
     return line, _decode_fields(raw)
 
 
-def _record(line: _Line, where: str, reached: float) -> Record:
+def _split_of(line: _Line) -> str:
+    return SPLIT_NAMES.get(line.split.strip().lower(), "") if isinstance(line.split, str) else ""
+
+
+def _record(line: _Line, where: str, reached: float, source: InputFile) -> Record:
     names = (line.document, line.pmid, line.pmcid, line.doi, line.doc_id)
     document = next((str(name) for name in names if name not in (None, "")), "")
     record = Record(where=where, reached=reached, document=document, text=line.text, year=line.year)
     record.title, record.licence, record.section = line.title or "", line.licence or "", line.section or ""
+    record.split = _split_of(line)
+    predicted = len(line.predictions)
+    if source.suggestions:
+        record.annotations = tuple(each.to_prediction(line.text, where) for each in line.annotations or (line,))
+        return record
     if line.annotations:
         record.annotations = tuple(annotation.to_annotation(line.text, where) for annotation in line.annotations)
-    elif line.labels or line.annotated or line.unusable or (line.annotator and line.mentions is not None):
+        predicted = sum(len(annotation.predictions) for annotation in line.annotations)
+    elif (
+        len(line.relations or ()) > predicted
+        or line.annotated
+        or line.unusable
+        or (line.annotator and line.mentions is not None)
+    ):
         record.annotations = (line.to_annotation(line.text, where),)
     elif line.mentions is not None:
         record.mentions = tuple(mention.on(line.text, where) for mention in line.mentions)
         record.predicted = bool(line.relations)
-    if predicted := sum(len(each.relations or ()) - len(each.labels) for each in (line, *line.annotations)):
+    if predicted:
         why = f"relations with a confidence are a model's predictions, not labels: {predicted} left out"
-        record.set_aside = (SetAside(where, why, labels=predicted, count=predicted),)
+        record.set_aside = (SetAside(where, f"{why}. {HOW_TO_TAKE_PREDICTIONS}", labels=predicted, count=predicted),)
     if (line.annotations or not record.annotations) and (line.comment or line.unsure):
         why = f"a comment or an unsure flag that belongs to no annotation: {line.comment[:200]}"
         record.set_aside += (SetAside(where, why),)
@@ -175,6 +223,8 @@ def write(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMet
         line: dict[str, Any] = {"document": record.document, "text": record.text}
         paper = {"title": record.title, "year": record.year, "licence": record.licence, "section": record.section}
         line |= {name: value for name, value in paper.items() if value}
+        if record.split_is_named:
+            line["split"] = record.split
         if not record.annotations:
             line["mentions"] = record.mentions or ()
         elif record.annotations[0].annotator:

@@ -1,12 +1,12 @@
 """Label Studio's JSON: tasks, each with its annotations. Older versions counted UTF-16 units."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 from typing import Any
 
 import msgspec
 
-from annotator.exchange.formats.annotations.attributes import is_negation
+from annotator.exchange.formats.annotations.attributes import HOW_TO_TAKE_PREDICTIONS, checked_confidence, is_negation
 from annotator.exchange.formats.annotations.json_objects import (
     PAPER_KEYS,
     JsonItem,
@@ -36,6 +36,7 @@ from annotator.exchange.formats.records import (
 )
 from ml.errors import InputError
 from ml.markup import Markup
+from ml.validation import schema_name_key
 
 
 class _Span(msgspec.Struct):
@@ -55,6 +56,7 @@ class _Result(msgspec.Struct):
     to_id: str | int = ""
     direction: str = "right"
     labels: list[str] | None = None
+    score: Any = None
 
 
 class _Annotation(msgspec.Struct):
@@ -62,6 +64,13 @@ class _Annotation(msgspec.Struct):
     completed_by: int | str | dict[str, Any] | None = None
     was_cancelled: bool = False
     model_version: str | int | float | None = None
+    # Of the whole prediction. It stands in for a relation's own.
+    score: Any = None
+    created_at: Any = None
+
+    @property
+    def version(self) -> str:
+        return str(self.model_version or "")
 
     @property
     def author(self) -> str:
@@ -80,6 +89,16 @@ class _Task(msgspec.Struct):
     predictions: list[_Annotation | int] = []
     drafts: list[Any] = []
 
+    @property
+    def done(self) -> list[_Annotation]:
+        return [each for each in self.annotations + self.completions if not each.was_cancelled]
+
+    @property
+    def predicted(self) -> list[_Annotation]:
+        """The predictions that the export holds, the newest last."""
+        held = [each for each in self.predictions if isinstance(each, _Annotation)]
+        return sorted(held, key=lambda each: str(each.created_at)) if all(each.created_at for each in held) else held
+
 
 def recognises(head: str) -> bool:
     is_flat = has_key(head, "annotation_id") and has_key(head, "annotator|lead_time")
@@ -92,10 +111,49 @@ def recognises(head: str) -> bool:
 
 def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
     counter = UnkeptCounter()
-    is_team = _has_several_authors(source)
+    choose = _prediction_chooser(source) if source.suggestions else None
+    is_team = not choose and _has_several_authors(source)
     for item in objects(source):
-        yield _record(item, _task(item, counter), set_aside, counter, is_team=is_team)
-    counter.report(set_aside)
+        task = _task(item, counter)
+        if choose:
+            task = choose(item.where, task, counter)
+        yield _record(item, task, set_aside, counter, is_team=is_team, predictions=bool(choose))
+    counter.report(lambda item: set_aside(item if choose else _with_advice(item)))
+
+
+def _with_advice(item: SetAside) -> SetAside:
+    is_prediction = item.why.startswith(("a prediction ", "a predicted relation "))
+    return msgspec.structs.replace(item, why=f"{item.why}. {HOW_TO_TAKE_PREDICTIONS}") if is_prediction else item
+
+
+def _prediction_chooser(source: InputFile) -> Callable[[str, _Task, UnkeptCounter], _Task]:
+    """Gives a function that leaves a task with the source's prediction as its annotation.
+
+    That is the prediction of the model version that has the source's name or, if the file has none such, the newest.
+    A script may also write predictions as annotations, so those are taken from a file that has nothing else.
+    """
+    versions: set[str] = set()
+    for item in objects(source):
+        predictions = _task(item, UnkeptCounter()).predictions
+        if not all(isinstance(each, _Annotation) for each in predictions):
+            raise InputError(
+                f"{item.where}: the export has only the numbers of its predictions. Export a snapshot that includes "
+                "the predictions themselves"
+            )
+        versions.update(schema_name_key(each.version) for each in predictions if isinstance(each, _Annotation))
+    name = schema_name_key(source.suggestions)
+
+    def choose(where: str, task: _Task, counter: UnkeptCounter) -> _Task:
+        if not versions:
+            return task
+        chosen = [each for each in task.predicted if name not in versions or schema_name_key(each.version) == name][-1:]
+        for other in (each for each in task.predicted if not chosen or each is not chosen[0]):
+            advice = " (to take those, name the source after the version)" if len(versions) > 1 else ""
+            counter.add(where, f"another prediction, by the model version {other.version[:60]!r}{advice},")
+        counter.add(where, "a person's annotation (to take those, import the file without a source)", len(task.done))
+        return _Task(task.data, chosen, drafts=task.drafts)
+
+    return choose
 
 
 def _has_several_authors(source: InputFile) -> bool:
@@ -103,7 +161,7 @@ def _has_several_authors(source: InputFile) -> bool:
     authors: set[str] = set()
     for item in objects(source):
         task = _task(item, UnkeptCounter())
-        authors.update(each.author for each in task.annotations + task.completions if not each.was_cancelled)
+        authors.update(each.author for each in task.done)
         # Our own exports name their annotators.
         if len(authors) > 1 or KEY in task.data:
             return True
@@ -133,11 +191,11 @@ def _task(item: JsonItem, counter: UnkeptCounter) -> _Task:
     return item._replace(value={"data": data, "annotations": annotations}).read_as(_Task)
 
 
-def _record(item: JsonItem, task: _Task, set_aside: ReportSetAside, counter: UnkeptCounter, *, is_team: bool) -> Record:
-    given = task.annotations + task.completions
-    done = [annotation for annotation in given if not annotation.was_cancelled]
-    predictions = [each for each in task.predictions if isinstance(each, _Annotation)]
-    starting = [] if done else predictions[-1:]
+def _record(
+    item: JsonItem, task: _Task, set_aside: ReportSetAside, counter: UnkeptCounter, *, is_team: bool, predictions: bool
+) -> Record:
+    given, done = task.annotations + task.completions, task.done
+    starting = [] if done else task.predicted[-1:]
     unkept = {"a skipped annotation": len(given) - len(done), "a draft": len(task.drafts)}
     for what, number in (unkept | {"a prediction": len(task.predictions) - len(starting)}).items():
         for _ in range(number):
@@ -149,7 +207,7 @@ def _record(item: JsonItem, task: _Task, set_aside: ReportSetAside, counter: Unk
             counter.add(item.where, f"the field {other!r}")
     annotations: list[FileAnnotation] = []
     for annotation in done or starting:
-        standoff = _standoff(item, annotation, set_aside, counter)
+        standoff = _standoff(item, annotation, set_aside, counter, predictions=predictions)
         is_named = is_team or not annotation.author.startswith("label-studio-")
         standoff.annotator = annotation.author if is_named else ""
         if not done:
@@ -187,7 +245,9 @@ def _text_key(where: str, data: dict[str, Any], annotations: list[_Annotation]) 
     return named[0] if named else max(texts, key=lambda key: len(texts[key]))
 
 
-def _standoff(item: JsonItem, annotation: _Annotation, set_aside: ReportSetAside, counter: UnkeptCounter) -> Standoff:
+def _standoff(
+    item: JsonItem, annotation: _Annotation, set_aside: ReportSetAside, counter: UnkeptCounter, *, predictions: bool
+) -> Standoff:
     standoff, where = Standoff(), item.where
     for result in annotation.result:
         if result.type == "labels":
@@ -205,7 +265,11 @@ def _standoff(item: JsonItem, annotation: _Annotation, set_aside: ReportSetAside
             labels = result.labels or [""]
             # Label Studio's relations have no attributes, so people negate one by giving it a second label.
             negated = len(labels) > 1 and any(map(is_negation, labels))
-            standoff.links += [RawRelation(where, head, tail, label, negated) for label in labels]
+            score = annotation.score if result.score is None else result.score
+            confidence = checked_confidence(score, where) if predictions else None
+            standoff.links += [
+                RawRelation(where, head, tail, label, negated, confidence=confidence) for label in labels
+            ]
             if result.direction == "bi":
                 counter.add(where, "the way back of a two-way relation")
         else:

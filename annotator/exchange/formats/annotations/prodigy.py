@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from annotator.exchange.formats.annotations.attributes import any_negates, may_hold_relations
+from annotator.exchange.formats.annotations.attributes import any_negates, confidence_in, may_hold_relations
 from annotator.exchange.formats.annotations.json_objects import PAPER_KEYS, has_key, objects, task_record
 from annotator.exchange.formats.annotations.standoff import RawMention, RawRelation, Standoff
 from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside, UnkeptCounter
@@ -67,6 +67,7 @@ def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
         standoff = _standoff(item.where, task)
         for link, given in zip(standoff.links, item.value.get("relations", ()), strict=True):
             link.negated = given.get("answer") == "reject" or any_negates(given, "label")
+            link.confidence = confidence_in(given, item.where) if source.suggestions else None
         for key, value in item.value.items():
             if key != "relations" and may_hold_relations(key, value):
                 counter.add(item.where, f"the field {key!r}")

@@ -6,14 +6,18 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from annotator.exchange.formats.annotations.concept_index import ConceptIndex
-from annotator.exchange.formats.annotations.standoff import NO_CONCEPT, RawMention, Standoff
+from annotator.exchange.formats.annotations.attributes import HOW_TO_TAKE_PREDICTIONS, checked_confidence
+from annotator.exchange.formats.annotations.concept_index import NO_SHARED_SENTENCE, ConceptIndex, pairs_in_one_sentence
+from annotator.exchange.formats.annotations.standoff import NO_CONCEPT, RawMention, RawRelation, Standoff
 from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside, UnkeptCounter
 from ml.errors import InputError
+from ml.markup import Markup
+from ml.text.sentences import sentence_spans
 
 _TEXT = re.compile(r"([^\s|]+)\|([taTA])\|(.*)", re.DOTALL)
 # An id that tmVar adds in a further column: RSID:113488022, or rs113488022.
 _IDENTIFIER = re.compile(r"[\w#]+:\S+|rs\d+")
+_SCORE = re.compile(r"[-+]?[\d.,]+(?:e[-+]?\d+)?%?|nan", re.IGNORECASE)
 _SECTIONS = {"t": "title", "a": "abstract"}
 
 
@@ -24,8 +28,8 @@ class _Document:
     name: str
     texts: dict[str, str] = field(default_factory=dict)
     marks: list[RawMention] = field(default_factory=list)
-    # The two concepts of each relation.
-    related: list[list[str]] = field(default_factory=list)
+    # The place and the columns of each relation: its label, its two concepts, and perhaps novelty or a score.
+    related: list[tuple[str, list[str]]] = field(default_factory=list)
 
 
 def recognises(head: str) -> bool:
@@ -35,7 +39,7 @@ def recognises(head: str) -> bool:
 def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
     counter = UnkeptCounter()
     for document in _documents(source, set_aside, counter):
-        yield from _records(document, set_aside)
+        yield from _records(document, set_aside, counter, predictions=bool(source.suggestions))
     counter.report(set_aside)
 
 
@@ -53,11 +57,11 @@ def _documents(source: InputFile, set_aside: ReportSetAside, counter: UnkeptCoun
         elif line.strip() and (document is None or line.startswith("#")):
             set_aside(SetAside(where, f"it is not part of a document: {line[:60]}"))
         elif line.strip() and document:
-            _add_line(document, where, line, set_aside, counter)
+            _add_line(document, where, line, counter)
     yield from filter(None, [document])
 
 
-def _add_line(document: _Document, where: str, line: str, set_aside: ReportSetAside, counter: UnkeptCounter) -> None:
+def _add_line(document: _Document, where: str, line: str, counter: UnkeptCounter) -> None:
     name, *cells = line.rstrip("\t ").split("\t")
     if name.strip() != document.name or len(cells) < 3:
         raise InputError(
@@ -65,8 +69,7 @@ def _add_line(document: _Document, where: str, line: str, set_aside: ReportSetAs
             f"columns, not {line[:60]!r}"
         )
     if not cells[0].strip().isdecimal():
-        set_aside(SetAside(where, f"a relation between whole-document concepts: {' '.join(cells)[:100]}", labels=1))
-        document.related.append(cells[1:3])
+        document.related.append((where, cells))
         return
     if not all(re.fullmatch(r"\s*\d{1,9}\s*", cell) for cell in cells[:2]):
         raise InputError(f"{where}: a mention's offsets are whole numbers, not {cells[0][:20]!r} and {cells[1][:20]!r}")
@@ -83,27 +86,50 @@ def _add_line(document: _Document, where: str, line: str, set_aside: ReportSetAs
     document.marks.append(RawMention(where, where, ((int(start), int(end)),), kind.strip(), quote, concept))
 
 
-def _standoff(document: _Document) -> Standoff:
+def _standoff(
+    document: _Document, starts: list[int] | None, set_aside: ReportSetAside, counter: UnkeptCounter
+) -> Standoff:
+    """With the `starts` of its sentences, a relation is suggested for each pair of its concepts in one sentence."""
     standoff, concepts = Standoff(document.marks), ConceptIndex(document.marks if document.related else ())
-    for ends in document.related:
+    for where, cells in document.related:
+        label, *ends = cells[:3]
         heads, tails = ([mark.id for mark in concepts.named(end) or concepts.unlinked] for end in ends)
         standoff.unjudged.append((heads, tails))
+        said = " ".join(cells)[:100]
+        if starts is None:
+            why = f"a relation between whole-document concepts: {said}. {HOW_TO_TAKE_PREDICTIONS}"
+            set_aside(SetAside(where, why, labels=1))
+            continue
+        confidence = _confidence(where, cells[3:], counter)
+        pairs = pairs_in_one_sentence(concepts.named(ends[0]), concepts.named(ends[1]), starts)
+        standoff.links += [RawRelation(where, *pair, label.strip(), confidence=confidence) for pair in pairs]
+        if not pairs:
+            set_aside(SetAside(where, f"{NO_SHARED_SENTENCE}: {said}", labels=1))
     return standoff
 
 
-def _records(document: _Document, set_aside: ReportSetAside) -> Iterator[Record]:
+def _confidence(where: str, further: list[str], counter: UnkeptCounter) -> float | None:
+    scores = [cell for cell in further if _SCORE.fullmatch(cell.strip())]
+    counter.add(where, "a relation's further column, such as its novelty,", len(further) - len(scores[:1]))
+    return checked_confidence(scores[0], where) if scores else None
+
+
+def _records(
+    document: _Document, set_aside: ReportSetAside, counter: UnkeptCounter, *, predictions: bool
+) -> Iterator[Record]:
     title, abstract = document.texts.get("title", ""), document.texts.get("abstract", "")
     # Space after the title may be part of it, or have been added by an editor since.
     readings = dict.fromkeys(
         [f"{title} {abstract}", f"{title.rstrip()} {abstract}"] if title else [f" {abstract}", abstract]
     )
     text = max(readings, key=lambda each: sum(each[slice(*mark.spans[0])] == mark.quote for mark in document.marks))
-    annotation = _standoff(document).to_annotation(text, set_aside)
     whole = Record(where=document.where, reached=document.reached, document=document.name, title=title.strip(), text="")
     # PubTator's own taggers write the same lines as a corpus that people annotated.
     whole.unattributed = True
     border = len(text) - len(abstract)
     parts = [("title", 0, border), ("abstract", border, len(text))]
+    starts = [at + start for _, at, end in parts for start, _ in sentence_spans(text[at:end])] if predictions else None
+    annotation = _standoff(document, starts, set_aside, counter).to_annotation(text, set_aside)
     if any(mention.start < border <= mention.end for mention in annotation.markup.mentions):
         parts = [("abstract", 0, len(text))]
     for section, start, end in parts:
@@ -113,7 +139,9 @@ def _records(document: _Document, set_aside: ReportSetAside) -> Iterator[Record]
             if start <= mention.start < end
         )
         lost = tuple((first - start, last - start) for first, last in annotation.lost)
-        part = replace(annotation, markup=replace(annotation.markup, mentions=mentions), lost=lost)
+        ids = {mention.id for mention in mentions}
+        relations = tuple(each for each in annotation.markup.relations if each.head in ids and each.tail in ids)
+        part = replace(annotation, markup=Markup(mentions, relations), lost=lost)
         annotations = (part,) if annotation.markup.mentions else ()
         if text[start:end].strip():
             where = f"{document.where}, {section}"

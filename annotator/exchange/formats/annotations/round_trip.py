@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby, islice
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec.structs import replace
@@ -39,6 +39,7 @@ class Extras(msgspec.Struct, omit_defaults=True, gc=False):
     annotations: tuple[AnnotationExtras, ...] = msgspec.field(default=(), name="works")
     # The original text, if characters had to be replaced for the tool.
     text: str | None = None
+    split: Literal["", "training", "validation", "test"] = ""
 
 
 def annotations_to_write(record: Record) -> tuple[FileAnnotation, ...]:
@@ -48,7 +49,8 @@ def annotations_to_write(record: Record) -> tuple[FileAnnotation, ...]:
 
 def extras_of(record: Record, annotations: Iterable[FileAnnotation]) -> Extras:
     kept = tuple(map(_annotation_extras, annotations)) if record.annotations else ()
-    return Extras(record.document, record.title, record.year, record.licence, record.section, kept)
+    extras = Extras(record.document, record.title, record.year, record.licence, record.section, kept)
+    return replace(extras, split=record.split) if record.split_is_named else extras
 
 
 def _annotation_extras(annotation: FileAnnotation) -> AnnotationExtras:
@@ -70,7 +72,7 @@ def restored_record(where: str, reached: float, text: str, extras: Extras, annot
 
     Mentions and relations come from the tool's fields, which may have been edited.
     """
-    record = Record(where=where, reached=reached, document=extras.document, text=text)
+    record = Record(where=where, reached=reached, document=extras.document, text=text, split=extras.split)
     record.title, record.year, record.licence, record.section = (
         extras.title,
         extras.year,

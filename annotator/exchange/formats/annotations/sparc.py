@@ -12,6 +12,7 @@ from annotator.exchange.formats.annotations.attributes import any_negates
 from annotator.exchange.formats.annotations.json_objects import year_in
 from annotator.exchange.formats.annotations.round_trip import documents_of
 from annotator.exchange.formats.records import (
+    SPLIT_NAMES,
     ExportMetadata,
     FileAnnotation,
     InputFile,
@@ -72,6 +73,7 @@ def _record(sentence: Element, reached: float, *, finished: bool) -> Record:
     record = Record(where=where, reached=reached, document=paper.get("PMID", ""), text=text, set_aside=tuple(stale))
     record.title, record.licence = paper.get("title", ""), paper.get("licence", "")
     record.year, record.section = year_in(paper.get("year", "")), sentence.get("section", "")
+    record.split = SPLIT_NAMES.get(sentence.get("split", "").lower(), "")
     markup = Markup(tuple(mentions.values()), tuple(relations))
     if finished or relations or stale or sentence.get("annotated") == "true":
         comment, unsure = sentence.findtext("description") or "", sentence.get("unsure") == "true"
@@ -167,7 +169,7 @@ def _sentence(record: Record, annotation: FileAnnotation, index: int) -> Element
     notes = _attributes(
         annotator=annotation.annotator, annotated=unpaired, unsure=annotation.unsure, unusable=annotation.unusable
     )
-    sentence = etree.Element("sentence", notes | _attributes(section=record.section))
+    sentence = etree.Element("sentence", notes | _attributes(section=record.section, split=record.named_split))
     etree.SubElement(sentence, "text", idx=str(index)).text = record.text
     etree.SubElement(sentence, "pt", idx=str(index))
     if annotation.comment:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from annotator.exchange.formats.annotations import offsets
+from annotator.exchange.formats.annotations.attributes import HOW_TO_TAKE_PREDICTIONS
 from annotator.exchange.formats.annotations.mention_quotes import is_quoted
 from annotator.exchange.formats.records import RelationEnds, ReportSetAside, RunningTextAnnotation, SetAside
 from ml.markup import Markup, Mention, Place, Relation, Span
@@ -42,7 +43,9 @@ class RawRelation(msgspec.Struct, gc=False):
     label: str
     # An attribute negates the relation, so its label alone would claim the opposite.
     negated: bool = False
+    # It has a score, and the file is not being read for its predictions.
     predicted: bool = False
+    confidence: float | None = None
 
 
 @dataclass
@@ -212,7 +215,9 @@ def _relations(
     # A link to an id that two marks have could mean either.
     certain = {mark: next(iter(mentions)) for mark, mentions in ids.items() if len(mentions) == 1}
     for link in links:
-        relation = Relation(certain.get(link.head, ""), certain.get(link.tail, ""), link.label)
+        relation = Relation(
+            certain.get(link.head, ""), certain.get(link.tail, ""), link.label, confidence=link.confidence
+        )
         if not relation.head or not relation.tail:
             fault = "an end of it is not a mention that could be kept"
         elif relation.head == relation.tail:
@@ -229,6 +234,7 @@ def _relations(
             relations[relation] = None
             continue
         what = f"{link.label[:80]!r} from {link.head[:40]} to {link.tail[:40]}"
+        what += f". {HOW_TO_TAKE_PREDICTIONS}" if link.predicted else ""
         set_aside(SetAside(link.where, f"a relation is not kept, since {fault}: {what}", labels=1))
         if relation not in relations and not means_no_relation(link.label):
             unkept.append(link)
@@ -239,7 +245,8 @@ def _negatives_last(relations: tuple[Relation, ...]) -> tuple[Relation, ...]:
     """A pair keeps its first label, and "no relation from B to A" must not push out a relation from A to B."""
     negative = {each.label for each in relations if means_no_relation(each.label)}
     stated = [each for each in relations if each.label not in negative]
-    return (*stated, *(Relation(each.head, each.tail, NO_RELATION) for each in relations if each.label in negative))
+    denied = (msgspec.structs.replace(each, label=NO_RELATION) for each in relations if each.label in negative)
+    return (*stated, *denied)
 
 
 def across_sentences(label: str, head: str, tail: str) -> str:

@@ -13,6 +13,7 @@ from annotator.exchange.exports.models import Release
 from annotator.exchange.exports.selection import ExportSelection, selection_of
 from annotator.exchange.exports.streaming import zipped
 from annotator.exchange.formats import WRITERS
+from annotator.exchange.formats.records import SPLIT_NAMES
 from annotator.projects.commands import ProjectCommand
 from annotator.projects.models import Project
 from ml.errors import InputError
@@ -33,7 +34,9 @@ class Command(ProjectCommand):
         parser.add_argument("--all-annotators", action="store_true", help="each curator's work in place of gold")
         parser.add_argument("--annotator", metavar="NAME", help="one curator's work in place of gold")
         only = parser.add_argument_group("filters, which choose whole sentences; the first four can be repeated")
-        only.add_argument("--split", action="append", choices=Split.values, type=str.lower)
+        only.add_argument(
+            "--split", action="append", choices=Split.values, type=lambda name: SPLIT_NAMES.get(name.lower(), name)
+        )
         only.add_argument("--label", action="append", help="with a pair that has this label")
         only.add_argument("--type", action="append", help="with a mention of this type")
         only.add_argument("--document", action="append", metavar="ID")

@@ -49,6 +49,8 @@ class Command(ProjectCommand):
         add("--limit", type=int, default=DEFAULT_PAPERS, metavar="N", help="the most papers to fetch (%(default)s)")
         add("--annotator", default="", metavar="NAME", help="the person whose work the annotations are")
         add("--override-annotators", action="store_true", help="use that name even where the files name someone else")
+        add("--suggestions", metavar="SOURCE", help="the files' relations are this tool's suggestions, not work")
+        add("--split", type=str.lower, metavar="train|validation|test", help="put the files' documents in this split")
         add("--format", choices=READERS, type=str.lower, help="default: recognised from the content")
         add("--column", action="append", default=[], metavar="ROLE=HEADER", help=describe_columns(COLUMNS))
         add("--extend-schema", action="store_true", help="add the files' labels and mention types")
@@ -62,6 +64,8 @@ class Command(ProjectCommand):
     def run(self, project: Project, **options: Any) -> None:
         chosen = msgspec.convert(options | {"columns": columns_from(options["column"])}, ImportOptions)
         search = _search(options)
+        if search and chosen.suggestions:
+            raise InputError("Papers from PubMed hold no predictions. Leave out the option --suggestions.")
         files = [] if search else files_at(options["paths"])
         name = search.name if search else files[0].name.partition("/")[0]
         if search:
@@ -100,3 +104,11 @@ class Command(ProjectCommand):
             f"Found {counted(added['repeats'], 'sentence')} there already, "
             f"and set aside {counted(added['set_aside'], 'item')}."
         )
+        if added["suggested"]:
+            relations, sentences = (
+                counted(added["suggested_relations"], "relation"),
+                counted(added["suggested"], "sentence"),
+            )
+            self.stdout.write(f"Stored suggestions for {sentences}, with {relations}.")
+        if added["moved"]:
+            self.stdout.write(f"Moved {counted(added['moved'], 'sentence')} that the project had to the named split.")
