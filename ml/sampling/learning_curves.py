@@ -13,6 +13,8 @@ class SimulationStep(NamedTuple):
     recall: float
     f1: float
     average_precision: float
+    # The share of the pool's target pairs that have been labelled.
+    found: float = 0
 
 
 SENTENCES, PAIRS, QUALITY = map(SimulationStep._fields.index, ("sentences", "pairs", "average_precision"))

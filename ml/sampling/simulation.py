@@ -62,6 +62,10 @@ def _documents(examples: Sequence[Example]) -> list[str]:
     return [example.document or example.text for example in examples]
 
 
+def _count_targets(examples: Sequence[Example], schema: Schema) -> int:
+    return sum(relation.label in schema.targets for example in examples for relation in example.markup.relations)
+
+
 def _check(examples: Sequence[Example], schema: Schema, plan: SimulationPlan) -> None:
     for strategy in plan.strategies:
         check_strategy(strategy)
@@ -69,7 +73,7 @@ def _check(examples: Sequence[Example], schema: Schema, plan: SimulationPlan) ->
         raise InputError("A simulation needs two folds or more, and at least 1 for its seeds, batch size and budget.")
     if (documents := len(set(_documents(examples)))) < plan.folds:
         raise InputError(f"{plan.folds} folds need labelled pairs from as many documents, and there are {documents}.")
-    if not any(relation.label in schema.targets for example in examples for relation in example.markup.relations):
+    if not _count_targets(examples, schema):
         raise InputError("No pair has a target label, so there is nothing for a simulation to find.")
 
 
@@ -90,7 +94,7 @@ def _run(
 ) -> Iterator[SimulationStep]:
     labelled: list[Example] = []
     pool = [pool[index] for index in np.random.default_rng(seed).permutation(len(pool))]
-    batch = list(range(batch_size))
+    batch, in_pool = list(range(batch_size)), _count_targets(pool, schema)
     while len(labelled) < budget:
         chosen = set(batch[: budget - len(labelled)])
         labelled = labelled + [pool[index] for index in sorted(chosen)]
@@ -98,7 +102,10 @@ def _run(
         score = learner(labelled)
         metrics = target_metrics(outcomes_of(held_out, score(held_out), schema))
         pairs = sum(len(example.markup.relations) for example in labelled)
-        yield SimulationStep(len(labelled), pairs, **{name: value or 0.0 for name, value in metrics.items()})
+        found = _count_targets(labelled, schema) / max(in_pool, 1)
+        yield SimulationStep(
+            len(labelled), pairs, found=found, **{name: value or 0.0 for name, value in metrics.items()}
+        )
         # The pool is in random order already, so the control need not score it.
         if strategy != "random" and len(labelled) < budget:
             batch = rank(pool, score(pool), strategy=strategy, batch_size=batch_size, limit=batch_size, seed=seed)

@@ -48,7 +48,7 @@ def test_labelling_25_sentences_trains_a_model_that_picks_the_next_batch(site, c
 
     # Only a sentence that the new model ranked has suggestions.
     model.goto(f"{site.url}/projects/nerves/settings/")
-    model.get_by_label("Show the model's suggestions").check()
+    model.get_by_label("Show suggestions").check()
     model.get_by_role("button", name="Save").click()
     page.bring_to_front()
     page.reload()

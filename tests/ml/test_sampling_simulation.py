@@ -26,6 +26,12 @@ def test_curves_count_sentences_and_pairs_and_start_alike():
     assert curve[-1]["average_precision"] > 0.9
 
 
+def test_likeliest_finds_the_targets_sooner_than_random():
+    plan = SimulationPlan(strategies=["likeliest"], seeds=1, folds=2, batch_size=10, budget=25)
+    result = simulate(corpus(120), SCHEMA, word_learners(SCHEMA), plan)
+    assert result["random"]["curve"][-1]["found"] < result["likeliest"]["curve"][-1]["found"] <= 1
+
+
 def test_no_held_out_document_is_ever_labelled():
     examples = [type(each)(each.text, each.markup, 0, f"PMC{each.id % 6}") for each in corpus(60)]
     overlaps = []

@@ -1,0 +1,159 @@
+"""What the queue serves, from no labels, with `serve` and its workers: python -m benchmarks.queue_order BENCHMARK
+
+One curator answers with the corpus's own labels. `first-batches` waits for no round, and `likeliest` for every one.
+`unfound` needs no server: it draws samples as the queue does, and counts how often the interval holds the truth.
+"""
+
+import tempfile
+from argparse import ArgumentParser
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from benchmarks.learner import corpora
+from benchmarks.learner.corpus import SCHEMA, labelled
+from benchmarks.rounds import Curator
+from benchmarks.support.data import SPARC
+from benchmarks.support.site import Site
+from ml.markup import Example
+from ml.nn.encoders import FALLBACK_ENCODER
+from ml.sampling.unfound import SampledSentence, estimate_unfound
+from ml.schema import Schema
+
+ACTIVE = ("queued", "running")
+HELD_OUT = """
+from annotator.corpus.models import Document
+print(*Document.objects.exclude(split="training").values_list("name", flat=True), sep="\\n")
+"""
+# Written for this benchmark, before any measurement.
+DDI_LABELS = {
+    "MECHANISM": (
+        "One drug changes how the other is absorbed, metabolised or cleared.",
+        "Rifampin lowers the plasma concentration of warfarin.",
+    ),
+    "EFFECT": (
+        "Taken together, the drugs have a changed or harmful effect.",
+        "Alcohol increases the sedation caused by diazepam.",
+    ),
+    "ADVISE": ("A recommendation about using the two drugs together.", "Aspirin should not be given with heparin."),
+    "INT": ("An interaction is stated with no detail.", "Digoxin interacts with quinidine."),
+}
+
+
+def corpus(name: str) -> tuple[Schema, list[Example]]:
+    if name == "sparc":
+        return SCHEMA, labelled()
+    schema, fold = corpora.load("ddi")
+    words = {name: {"definition": text, "example": example} for name, (text, example) in DDI_LABELS.items()}
+    labels = tuple(replace(each, **words.get(each.name, {})) for each in schema.labels)
+    return replace(schema, labels=labels), list({each.text: each for each in fold.training}.values())
+
+
+def targets(example: Example, schema: Schema) -> int:
+    return sum(relation.label in schema.targets for relation in example.markup.relations)
+
+
+@contextmanager
+def new_project(schema: Schema, examples: Sequence[Example], strategy: str) -> Iterator[Site]:
+    with tempfile.TemporaryDirectory() as folder, Site(Path(folder)) as site:
+        site.env["AXONOTE_RANK_ON_IMPORT"] = "true"
+        (site.folder / "schema.json").write_bytes(msgspec.json.encode(schema))
+        pool = [{"document": each.document, "text": each.text, "mentions": each.markup.mentions} for each in examples]
+        (site.folder / "pool.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(pool))
+        site.start()
+        options = "--schema", "schema.json", "--encoder", FALLBACK_ENCODER, "--strategy", strategy
+        site.run("create_project", "lab", *options)
+        site.run("import_corpus", "lab", "pool.jsonl")
+        yield site
+
+
+def serve(site: Site, examples: Sequence[Example], *, wait_for_rounds: bool) -> Iterator[Example]:
+    curator, gold = Curator(site), {each.text: each for each in examples}
+
+    def wait() -> None:
+        site.wait_for(lambda: not any(curator.call("GET", f"jobs/?state={each}")["count"] for each in ACTIVE))
+
+    wait()
+    while True:
+        sentence = curator.call("POST", "next/")
+        answer = gold[sentence["text"]]
+        body = msgspec.to_builtins(answer.markup) | {"revision": sentence["revision"]}
+        curator.call("PUT", f"sentences/{sentence['id']}/annotation/", body)
+        yield answer
+        if wait_for_rounds:
+            wait()
+
+
+def first_batches(name: str) -> None:
+    schema, examples = corpus(name)
+    with new_project(schema, examples, "uncertainty") as site:
+        served = islice(serve(site, examples, wait_for_rounds=False), 50)
+        with_target = sum(targets(each, schema) > 0 for each in served)
+    chance = 50 * np.mean([targets(each, schema) > 0 for each in examples])
+    print(f"{name}: {with_target} of the first 50 hold a target, and {chance:.0f} would at random")
+
+
+def likeliest(name: str, *, suggestions: bool) -> None:
+    schema, examples = corpus(name)
+    with new_project(schema, examples, "likeliest") as site:
+        if suggestions:
+            site.run(
+                "import_corpus", "lab", SPARC / "suggestions" / "model-labelled.jsonl", "--suggestions", "recorded"
+            )
+        held_out = set(site.run("shell", "-v", 0, "-c", HELD_OUT).stdout.split("\n"))
+        ranked = [each for each in examples if each.document not in held_out]
+        total, in_ranked = (sum(targets(each, schema) for each in part) for part in (examples, ranked))
+        found = found_ranked = read_ranked = with_target = 0
+        for read, example in enumerate(serve(site, examples, wait_for_rounds=True), 1):
+            found += (count := targets(example, schema))
+            with_target += count > 0
+            if read == 50:
+                print(f"{with_target} of the first 50 hold a target")
+            if example.document not in held_out:
+                found_ranked, read_ranked = found_ranked + count, read_ranked + 1
+            if found_ranked >= 0.8 * in_ranked:
+                break
+    print(f"80% of the training documents' targets lie in the first {read_ranked / len(ranked):.1%} of their sentences")
+    print(
+        f"With held-out documents, that is {found / total:.1%} of the targets in {read / len(examples):.1%} of the pool"
+    )
+
+
+def unfound(name: str) -> None:
+    schema, examples = corpus(name)
+    relations, random = np.array([targets(each, schema) for each in examples]), np.random.default_rng(0)
+    names, documents = np.unique([each.document for each in examples], return_inverse=True)
+    for size in (50, 100, 250):
+        covered, widths = [], []
+        for _ in range(2000):
+            drawn = random.permutation(np.flatnonzero((random.random(len(names)) < 0.3)[documents]))[:size]
+            sample = [SampledSentence(names[documents[each]], relations[each]) for each in drawn]
+            if estimate := estimate_unfound(sample, others=len(examples) - len(drawn), found=0):
+                truth = relations.sum() - relations[drawn].sum()
+                covered.append(estimate.low <= truth <= estimate.high)
+                widths.append((estimate.low / truth, estimate.high / truth))
+        low, high = np.median(widths, axis=0)
+        print(
+            f"{name}, {size} sampled: {np.mean(covered):.1%} of {len(covered)} intervals; {low:.2f} to {high:.2f} times"
+        )
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("benchmark", choices=("first-batches", "likeliest", "unfound"))
+    parser.add_argument("--corpus", choices=("sparc", "ddi"), default="sparc")
+    parser.add_argument("--suggestions", action="store_true", help="import SPARC's recorded suggestions first")
+    options = parser.parse_args()
+    if options.benchmark == "likeliest":
+        likeliest(options.corpus, suggestions=options.suggestions)
+    else:
+        (unfound if options.benchmark == "unfound" else first_batches)(options.corpus)
+
+
+if __name__ == "__main__":
+    main()
