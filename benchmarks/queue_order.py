@@ -24,6 +24,7 @@ from ml.markup import Example
 from ml.nn.encoders import FALLBACK_ENCODER
 from ml.sampling.unfound import SampledSentence, estimate_unfound
 from ml.schema import Schema
+from ml.validation import MAX_MENTIONS
 
 ACTIVE = ("queued", "running")
 HELD_OUT = """
@@ -51,7 +52,8 @@ def corpus(name: str) -> tuple[Schema, list[Example]]:
     schema, fold = corpora.load("ddi")
     words = {name: {"definition": text, "example": example} for name, (text, example) in DDI_LABELS.items()}
     labels = tuple(replace(each, **words.get(each.name, {})) for each in schema.labels)
-    return replace(schema, labels=labels), list({each.text: each for each in fold.training}.values())
+    by_text = {each.text: each for each in fold.training if len(each.markup.mentions) <= MAX_MENTIONS}
+    return replace(schema, labels=labels), list(by_text.values())
 
 
 def targets(example: Example, schema: Schema) -> int:

@@ -65,7 +65,8 @@ class Command(ProjectCommand):
             self._describe(strategy, result)
 
     def _describe(self, strategy: str, result: dict[str, Any]) -> None:
-        self.stdout.write(f"{strategy}\n{'sentences':>11}{'pairs':>8}{'F1':>8}{'average precision':>19}{'targets found':>15}")
+        self.stdout.write(strategy)
+        self.stdout.write(f"{'sentences':>11}{'pairs':>8}{'F1':>8}{'average precision':>19}{'targets found':>15}")
         for step in result["curve"]:
             scores = f"{percent(step['f1']):>8}{percent(step['average_precision']):>19}"
             self.stdout.write(f"{step['sentences']:11,.0f}{step['pairs']:8,.0f}{scores}{percent(step['found']):>15}")
