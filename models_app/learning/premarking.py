@@ -3,9 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 
+from msgspec.structs import replace
+
+from annotator.corpus.concepts import cached_matcher
 from annotator.curation.starting_mentions import MentionChange, StartingMentions, unopened_starts
+from annotator.curation.vocabulary.mark_terms import with_matches
 from annotator.jobs.context import JobContext
-from ml.markup import Example
+from ml.markup import Example, Markup
 from ml.pipeline import Pipeline
 from models_app.learning import datasets
 
@@ -15,7 +19,14 @@ def premark(context: JobContext, pipeline: Pipeline, ids: Sequence[int]) -> list
     marked = pipeline.mark(
         datasets.with_vocabulary_mentions(context.project, starts), partial(context.progress, "Marking mentions")
     )
-    return mention_changes(pipeline, starts, marked)
+    matcher = cached_matcher(context.project)
+
+    def with_newer_terms(example: Example) -> Example:
+        """A lead has added these terms since the tagger was trained, so it is no judge of them."""
+        newer = [each for each in matcher.matches(example.text) if not pipeline.matcher.entry_of(each.entry.text)]
+        return replace(example, markup=Markup(with_matches(example.markup.mentions, newer)))
+
+    return mention_changes(pipeline, starts, list(map(with_newer_terms, marked)))
 
 
 def mention_changes(

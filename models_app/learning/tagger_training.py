@@ -10,10 +10,14 @@ from ml.pipeline import Pipeline
 from ml.relations.training import MAX_VALIDATION
 from ml.text.tagger import metrics
 from ml.text.tagger.cases import Case
+from ml.text.tagger.cross_validation import cross_validated_marks
 from ml.text.tagger.training import TAGGER_SETTINGS, train
 from models_app.learning import datasets
 from models_app.learning.evaluation import predict_mentions
 from models_app.learning.models import ModelVersion
+
+# With fewer, cross-validation on the training sentences adds to the evidence.
+ENOUGH_VALIDATION_MENTIONS = 100
 
 
 def train_tagger(
@@ -28,10 +32,10 @@ def train_tagger(
 ) -> None:
     """Adds a tagger to the pipeline, continuing from `start` if given. It pre-marks only if it beats the vocabulary.
 
-    A round has time to train one encoder, so beside a relation model the tagger is a word model alone. In a project
-    with mentions only, the tagger gets the encoder, and the version is held back if it is worse than the `old` one.
+    A round has time to train one encoder, so in a project with labels the tagger is a word model alone. With
+    mentions only, the tagger gets the encoder, and the version is held back if it is worse than the `old` one.
     """
-    project, mentions_only = context.project, pipeline.relations is None
+    project, mentions_only = context.project, not context.project.schema.labels
     settings = replace(TAGGER_SETTINGS, seed=version.number)
     pipeline.tagger = train(
         cases,
@@ -44,12 +48,16 @@ def train_tagger(
     validation = datasets.mention_dataset(project, Split.VALIDATION, limit=MAX_VALIDATION).cases
     progress = partial(context.progress, "Checking the mention tagger")
     predicted = predict_mentions(pipeline, validation, progress)
-    figures = metrics.evaluate(validation, predicted)
+    checked, marks = [], []
+    if sum(len(case.gold) for case in validation) < ENOUGH_VALIDATION_MENTIONS:
+        checked, marks = cross_validated_marks(cases, project.schema, pipeline.matcher, progress)
+    figures = metrics.evaluate([*validation, *checked], [*predicted, *marks])
     pipeline.premarks = metrics.beats_vocabulary(figures)
     version.tagging = {
         "sentences": len(cases),
         "mentions": sum(len(case.gold) for case in cases),
         "validation": figures,
+        "cross_validated": len(checked),
         "premarks": pipeline.premarks,
     }
     if mentions_only:

@@ -47,8 +47,9 @@ def test_a_held_out_sentence_teaches_nothing(pool, split):
 
 def test_both_curators_of_a_sentence_start_alike(pool):
     pool.configure(overlap_share=1)
-    other, task = pool.person("other"), pool.lead.next()
-    draw(pool.lead, task, "vagus nerve")
+    first, other = pool.person("first"), pool.person("other")
+    task = first.next()
+    draw(first, task, "vagus nerve")
     assert other.next() == task
 
 

@@ -14,6 +14,7 @@ from annotator.curation.vocabulary.mark_terms import accept_term
 from annotator.jobs.queue import cancel
 from ml.pipeline import Pipeline
 from ml.suggestions import align
+from ml.text.tagger import metrics
 from ml.text.vocabulary import VocabularyEntry
 from models_app.learning import datasets, ranking, rounds, tagger_training
 from tests.lab import Lab, command, line
@@ -95,22 +96,22 @@ def test_a_round_marks_the_pool_held_out_sentences_too_and_scores_relations_on_t
     assert all(text in page for text in ("pre-marked by the tagger", "40.0%", "Confusion matrix"))
 
 
-def test_the_tagger_trains_on_training_sentences_and_is_judged_on_validation(lab, monkeypatch):
+def test_with_no_validation_sentence_the_tagger_is_judged_by_cross_validation(lab, monkeypatch):
     seen, train = [], tagger_training.train
     monkeypatch.setattr(
         tagger_training, "train", lambda cases, *rest, **more: seen.extend(cases) or train(cases, *rest, **more)
     )
-    play(fill(lab, validation=3))
+    play(fill(lab, validation=0))
     assert {case.id for case in seen} == {each.pk for each in lab.sentences.filter(text__contains="done training")}
-    assert len(unmarked(lab)) == 14
-    assert "10 mentions in validation sentences, and it has 9" in lab.lead.get("model/").text
+    tagging = lab.project.versions.get().tagging
+    assert (unmarked(lab), tagging["cross_validated"], tagging["validation"]["sentences"]) == (set(), 12, 12)
 
 
 def test_a_tagger_that_only_equals_the_vocabulary_marks_nothing(lab):
     add_terms(fill(lab).project, [VocabularyEntry(name, name, "structure") for name in TAGGER])
     play(lab)
     assert len(unmarked(lab)) == 14
-    assert "The vocabulary marks the mentions: on validation" in lab.lead.get("model/").text
+    assert "The vocabulary marks the mentions:" in lab.lead.get("model/").text
 
 
 def test_a_sentence_with_any_trace_of_a_curator_keeps_its_mentions(lab):
@@ -174,9 +175,10 @@ def test_a_round_marks_only_those_that_will_be_served_first(lab, monkeypatch):
     assert (set(starts(lab)) - unmarked(lab), len(unmarked(lab))) == ({*ranked, *riding}, 8)
 
 
-def test_rolling_back_restores_the_vocabularys_mentions_with_the_terms_added_since(lab):
-    play(fill(lab, validation=0))
-    load(lab, Split.VALIDATION, 4, labelled=True)
+def test_rolling_back_restores_the_vocabularys_mentions_with_the_terms_added_since(lab, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(metrics, "MIN_MENTIONS", 1000)
+        play(fill(lab))
     play(lab)
     assert unmarked(lab) == set()
     accept_term(lab.project, "supplies")

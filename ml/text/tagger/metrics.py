@@ -10,7 +10,7 @@ from ml.markup import Mention, place_of
 from ml.nn.evaluation import DRAWS, MIN_DROP, MIN_POSITIVES, interval, precision_recall_f1
 from ml.text.tagger.cases import Case
 
-# Validation must hold this many mentions before it can show that a tagger beats the vocabulary.
+# The sentences checked must hold this many mentions before they can show that a tagger beats the vocabulary.
 MIN_MENTIONS = 10
 MEASURES = ("precision", "recall", "f1")
 
@@ -74,7 +74,7 @@ def evaluate(cases: Sequence[Case], marks: MentionsPerCase) -> dict[str, Any]:
 
 
 def beats_vocabulary(figures: dict[str, Any]) -> bool:
-    """From `evaluate` on validation. F1 counts too, since marking nothing needs few corrections and helps nobody."""
+    """From `evaluate`. F1 counts too, since marking nothing needs few corrections and helps nobody."""
     ours, theirs = figures["tagger"], figures["vocabulary"]
     return ours["support"] >= MIN_MENTIONS and ours["corrections"] < theirs["corrections"] and ours["f1"] > theirs["f1"]
 
