@@ -13,8 +13,8 @@ from ml.schema import Schema
 
 
 def clearly_worse(validation: Sequence[Example], new: Scores, old: Scores, schema: Schema) -> bool:
-    """Whether average precision fell by two points or more, and by more than chance. Never on few positives."""
-    now, before = outcomes_of(validation, new, schema), outcomes_of(validation, old, schema)
+    """Whether exact average precision fell by two points or more, and by more than chance. Never on few positives."""
+    now, before = (outcomes_of(validation, scores, schema).exact() for scores in (new, old))
     if now.positive.sum() < MIN_POSITIVES:
         return False
 

@@ -26,8 +26,16 @@ class Outcomes(NamedTuple):
     # The model gave a target label, and its probability of one.
     predicted: np.ndarray
     probability: np.ndarray
-    # A positive that a low enough threshold would get right, direction and all.
+    # Its probability of the likeliest target label and direction.
+    confidence: np.ndarray
+    # A positive that a low enough threshold would find: every one, except after `exact`.
     findable: np.ndarray
+    # A positive whose label and direction are the model's likeliest among the targets.
+    well_labelled: np.ndarray
+
+    def exact(self) -> "Outcomes":
+        """The same outcomes, in which a positive is found only with the right label and direction."""
+        return self._replace(findable=self.well_labelled)
 
     def select(self, which: np.ndarray) -> "Outcomes":
         return Outcomes(*(column[which] for column in self))
@@ -35,10 +43,9 @@ class Outcomes(NamedTuple):
     @property
     def found(self) -> np.ndarray:
         """The true positives."""
-        return self.positive & self.predicted & ~self.backwards
+        return self.findable & self.predicted
 
     def precision_recall_f1(self) -> dict[str, float | None]:
-        """Of any target label against the rest."""
         return precision_recall_f1(int(self.found.sum()), int(self.predicted.sum()), int(self.positive.sum()))
 
 
@@ -58,17 +65,20 @@ def outcomes_of(examples: Sequence[Example], scores: Scores, schema: Schema) -> 
     targets = np.isin(labels, [each.label for each in classes if each.target])
     as_target = scores.probabilities[rows] * targets
     gold_direction, directions = _directions(classes)[gold], _directions(scores.classes)
-    positive = target_mask(classes)[gold]
+    positive, likeliest = target_mask(classes)[gold], np.where(targets, as_target, -1).argmax(axis=1)
+    gold_label = np.array([each.label for each in classes])[gold]
     return Outcomes(
         row=rows,
         sentence=np.searchsorted(scores.offsets, rows, side="right") - 1,
-        gold_label=np.array([each.label for each in classes])[gold],
+        gold_label=gold_label,
         label=labels[decided],
         backwards=gold_direction * directions[decided] < 0,
         positive=positive,
         predicted=targets[decided],
         probability=as_target.sum(axis=1),
-        findable=positive & (gold_direction * directions[as_target.argmax(axis=1)] >= 0),
+        confidence=as_target.max(axis=1),
+        findable=positive,
+        well_labelled=positive & (gold_label == labels[likeliest]) & (gold_direction * directions[likeliest] >= 0),
     )
 
 
@@ -81,7 +91,7 @@ def threshold_counts(outcomes: Outcomes) -> tuple[np.ndarray, np.ndarray, np.nda
 
 
 def average_precision(outcomes: Outcomes) -> float | None:
-    """As scikit-learn's, except that a positive with the wrong direction is never recalled."""
+    """As scikit-learn's, except that a positive that is not findable is never recalled."""
     if not outcomes.positive.any():
         return None
     _, correct, predicted = threshold_counts(outcomes)
@@ -89,4 +99,10 @@ def average_precision(outcomes: Outcomes) -> float | None:
 
 
 def target_metrics(outcomes: Outcomes) -> dict[str, float | None]:
+    """Of any target label against the rest."""
     return {**outcomes.precision_recall_f1(), "average_precision": average_precision(outcomes)}
+
+
+def exact_metrics(outcomes: Outcomes) -> dict[str, float | None]:
+    """The label and its direction must be right too."""
+    return target_metrics(outcomes.exact())

@@ -48,7 +48,7 @@ def tune(
         tried = _suggest(asked, settings) if asked else settings
         share = stage_progress(progress, number / trials, (number + 1) / trials)
         model = train(training, [], schema, start=encoder, settings=tried, progress=share)
-        precision = average_precision(outcomes_of(validation, model.score(validation), schema)) or 0.0
+        precision = average_precision(outcomes_of(validation, model.score(validation), schema).exact()) or 0.0
         if asked:
             study.tell(asked, precision)
         done.append(Trial(tried, precision))

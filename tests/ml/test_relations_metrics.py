@@ -34,14 +34,15 @@ def test_target_metrics_agree_with_scikit_learn():
 def test_another_target_label_is_right_for_targets_and_wrong_for_the_label():
     examples = pairs("b>a supplies")
     metrics = evaluate(examples, scored(examples, [{"causes": 0.9}]), SCHEMA)
-    assert metrics["target"]["f1"] == 1
+    assert (metrics["target"]["f1"], metrics["exact"]["f1"]) == (1, 0)
     assert metrics["labels"]["supplies"] == {"precision": None, "recall": 0, "f1": 0, "support": 1}
 
 
-def test_a_wrong_direction_is_wrong():
+def test_a_wrong_direction_is_right_for_targets_and_wrong_for_exact():
     examples = pairs("b>a causes", "b>a causes")
     metrics = evaluate(examples, scored(examples, [{"causes<": 0.9}, {"causes": 0.8}]), SCHEMA)
-    assert metrics["target"] == {"precision": 0.5, "recall": 0.5, "f1": 0.5, "average_precision": 0.5}
+    assert metrics["target"]["f1"] == 1
+    assert metrics["exact"] == {"precision": 0.5, "recall": 0.5, "f1": 0.5, "average_precision": 0.5}
     assert metrics["labels"]["causes"]["f1"] == 0.5
 
 

@@ -13,7 +13,7 @@ from ml.causal.training.pair_examples import pair_examples
 from ml.causal.training.sentence_instances import roles_of
 from ml.markup import Example, Markup, Span
 from ml.nn.progress import Progress, stage_progress
-from ml.relations.outcomes import outcomes_of, target_metrics
+from ml.relations.outcomes import exact_metrics, outcomes_of
 from ml.text.tagger.tags import Words
 
 # The other corpora's negatives were picked by their wording, or are too many to score quickly.
@@ -82,7 +82,7 @@ def evaluate(model: CausalModel, corpora: Corpora, split: CorpusSplit, progress:
             figures[f"Cause and effect phrases, {name}"] = spans.figures()
         if name in PAIR_CORPORA and (examples := pair_examples({name: causal}, split, None)):
             outcomes = outcomes_of(examples, model.pairs.score(examples), PAIR_SCHEMA)
-            scores = {key: target_metrics(outcomes)[key] or 0.0 for key in ("precision", "recall", "f1")}
+            scores = {key: exact_metrics(outcomes)[key] or 0.0 for key in ("precision", "recall", "f1")}
             figures[f"Pairs of given phrases, {name}"] = scores | {"support": int(outcomes.positive.sum())}
         if name == FACTOR_CORPUS and model.factors and held_out:
             found = model.factors.score([Example(each.text, Markup()) for each in held_out]).found
