@@ -26,7 +26,7 @@ ANNOTATED = ["pre-marked", "jsonl", "sparc", "brat", "bioc-xml", "bioc-json", "l
 ANNOTATED += ["pubtator", "prodigy", "webanno-tsv", "ehost"]
 LITERATURE = ["text", "csv", "xlsx", "literature-jsonl", "pubmed-xml", "jats", "medline", "ris"]
 LITERATURE += ["pubmed-text", "pubmed-csv"]
-PARTS = ("formats", "mining", "saving")
+PARTS = ("formats", "suggestions", "mining", "saving")
 
 
 class Cost(NamedTuple):
@@ -80,6 +80,15 @@ def formats(names: list[str], sizes: list[int]) -> None:
             print(measure(site, made_up(site, name, size)).row(name, size), flush=True)
 
 
+def suggestions(sizes: list[int]) -> None:
+    """The second import of the file finds every sentence there, and replaces its suggestions."""
+    for size in sizes:
+        with fresh_site() as site:
+            path = made_up(site, "jsonl", size)
+            for name in ("suggestions", "suggestions, again"):
+                print(measure(site, path, "--suggestions", "tool").row(name, size), flush=True)
+
+
 def mining(abstracts: int) -> None:
     """Nine sentences in ten have had all but one of their mentions struck out, as most real ones name no pair."""
     size = 10 * abstracts
@@ -127,6 +136,8 @@ def main() -> None:
         print("| File | Sentences | Kept | Labels | Set aside | Wall, s | CPU, s | Peak, MB |\n" + "|---" * 8 + "|")
     if "formats" in options.parts:
         formats(options.formats, options.sizes)
+    if "suggestions" in options.parts:
+        suggestions(options.sizes)
     if "mining" in options.parts:
         mining(options.abstracts)
     if "saving" in options.parts:

@@ -26,7 +26,7 @@ OPTIONS = {
     "--extend-schema": OptionNames("Add the files' labels and mention types to the schema", "extend_schema"),
     "--exhaustive": OptionNames("The files list every relation: the rest are no-relation", "exhaustive"),
     "--as-pool": OptionNames("Take only the mentions, as marks for curators to start from", "as_pool"),
-    "--suggestions": OptionNames("Or which tool predicted them?", "suggestions"),
+    "--suggestions": OptionNames("Or keep them as suggestions from this source", "suggestions"),
     "--split": OptionNames("Split", "split"),
     "--keep-all": OptionNames("Unlabelled sentences to keep", "keep_all", "All"),
     "--format text": OptionNames("Format", "format=text", "text"),

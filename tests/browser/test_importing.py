@@ -6,6 +6,7 @@ from annotator.projects.archiving import archive
 from ml.errors import InputError
 from tests.exchange.support import add_terms, jsonl, labelled_lines
 from tests.exchange.test_counts_and_names import PAPERS, authors, named
+from tests.exchange.test_suggestion_files import THREE, predicted
 
 # The words that a page has broken over two lines.
 BROKEN = """() => {
@@ -139,3 +140,20 @@ def test_the_pages_fit_800_pixels_and_offer_no_change_once_archived(lab, visit):
         assert page.evaluate("document.documentElement.scrollWidth") <= 800, path
         expect(page.locator("main form[method=post] button:enabled")).to_have_count(0)
     expect(page.locator("main a[href$='undo/'], main a[href$='pubmed/']")).to_have_count(0)
+
+
+def test_predictions_are_previewed_imported_as_suggestions_and_undone(lab, visit, press):
+    page = visit(lab.lead, "imports/")
+    choose(page, "Files", "predicted.jsonl", jsonl([predicted(THREE, (1, 2, "anatomical", 0.8))]))
+    press(page, "Preview")
+    expect(page.get_by_text("to keep them as suggestions")).to_be_visible()
+    page.get_by_label("suggestions from this source").fill("my-tool")
+    page.get_by_label("Split", exact=True).select_option(label="Test")
+    press(page, "Update the preview")
+    expect(page.get_by_text("suggestions from my-tool, for 1 sentence")).to_be_visible()
+    press(page, "Import")
+    expect(page.get_by_text("Suggestions from my-tool: 1 relation in 1 sentence")).to_be_visible()
+    assert lab.sentences.get().split == "test"
+    page.get_by_role("link", name="Undo predicted.jsonl").click()
+    press(page, "Undo the import")
+    assert not lab.sentences.exists()

@@ -147,3 +147,11 @@ def test_a_line_can_name_its_split_and_the_option_overrules_it(lab):
     assert "the split '3' is not train, validation or test" in result["set_aside"][0]["why"]
     lab.load([GOLD[2] | {"split": "train"}], split="test")
     assert [row[3] for row in placement(lab)] == ["validation", "training", "test"]
+
+
+def test_a_released_data_set_is_read_back_with_its_split(lab, tmp_path):
+    lab.load(GOLD)
+    command("export_corpus", "lab", "--format", "dataset", "--release", "v1", "--output", tmp_path / "v1.zip")
+    other = Lab("other")
+    assert command("import_corpus", "other", tmp_path / "v1.zip")["errors"] == []
+    assert sorted(placement(other)) == sorted(placement(lab))

@@ -52,8 +52,11 @@ def test_prose_is_not_taken_for_a_table(lab, prose):
     assert lab.load(prose.encode(), keep_all=True)["errors"] == []
 
 
-def test_text_with_no_vocabulary_says_what_to_do(lab):
-    assert "no vocabulary" in lab.load(PAPER.encode())["errors"][0]
+def test_text_with_no_vocabulary_is_kept_whole_unless_a_filter_needs_one(lab):
+    assert "no vocabulary" in lab.load(PAPER.encode(), distinct=True)["errors"][0]
+    added = lab.load(PAPER.encode())
+    assert (added["errors"], added["set_aside"], added["mentions"]) == ([], [], 0)
+    assert lab.person("ann").next()["text"] in " ".join(PAPER.split())
 
 
 def test_the_starter_vocabulary_and_text_through_the_page(lab):

@@ -106,7 +106,7 @@ class OptionsForm(FilterForm):
     suggestions = forms.CharField(
         label=OPTIONS["--suggestions"].label,
         required=False,
-        help_text="A name of your choice, such as pubtator. The relations become its suggestions, and are never gold.",
+        help_text="For a tool's predictions, which are never gold. Give a name of your choice, such as pubtator.",
     )
     extend_schema = forms.BooleanField(label=OPTIONS["--extend-schema"].label, required=False)
     exhaustive = forms.BooleanField(label=OPTIONS["--exhaustive"].label, required=False)

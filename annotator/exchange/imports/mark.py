@@ -55,7 +55,8 @@ class Marker:
         self.options = options
         # With --extend-schema, this grows as files are read. The store step saves it with the sentences that need it.
         self.schema = project.schema if project else Schema((SchemaTerm("mention"),))
-        self.matcher = Matcher(entries_of(project) if project else [])
+        entries = entries_of(project) if project else []
+        self.matcher, self._has_vocabulary = Matcher(entries), bool(entries)
         has_focus = options.focus or options.per_focus
         self.focus_filter = FocusFilter(project, self.matcher, options.per_focus) if project and has_focus else None
         self.related = RelatedPairs(options)
@@ -112,6 +113,9 @@ class Marker:
         # Unattributed mentions may be a person's work after all, so even a lone one is kept by default.
         is_pool = self.options.as_pool or self.options.distinct or self.options.suggestions
         if sentence.unattributed and sentence.mentions and not is_pool:
+            return None
+        # With no vocabulary nothing has looked for mentions yet. Curators and models will find them.
+        if sentence.found and not (self._has_vocabulary or self.options.distinct):
             return None
         if self.options.distinct or (self.schema.labels and not self.options.keep_all):
             mentions = sentence.mentions or ()

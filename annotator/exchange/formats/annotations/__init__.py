@@ -28,7 +28,7 @@ READERS = {
     "label-studio": Reader(label_studio.recognises, label_studio.read),
     "prodigy": Reader(prodigy.recognises, prodigy.read),
     "doccano": Reader(doccano.recognises, doccano.read),
-    "jsonl": Reader(jsonl.recognises, jsonl.read),
+    "jsonl": Reader(jsonl.recognises, jsonl.read, jsonl.companions),
 }
 WRITERS: dict[str, Writer | FolderWriter] = {
     "jsonl": Writer(jsonl.write, "jsonl"),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from difflib import get_close_matches
+from pathlib import PurePosixPath
 from typing import Any
 
 import msgspec
@@ -14,6 +15,7 @@ from annotator.exchange.formats.annotations.attributes import (
     negates,
 )
 from annotator.exchange.formats.annotations.json_objects import broken_line, has_json_lines, has_key, json_lines
+from annotator.exchange.formats.datasets.huggingface import SOURCE_COLUMNS
 from annotator.exchange.formats.literature import json_lines as papers
 from annotator.exchange.formats.records import (
     SPLIT_NAMES,
@@ -115,10 +117,21 @@ def recognises(head: str) -> bool:
     return has_json_lines(head) and (has_key(head, "mentions") or not papers.recognises(head))
 
 
+def companions(source: InputFile) -> list[str]:
+    """The list of sources, if this is a file of the `dataset` export. There, a file's name is its split."""
+    path = PurePosixPath(source.name)
+    listed = source.beside.get(str(path.with_name("sources.csv"))) if path.stem in SPLIT_NAMES else None
+    if listed and re.findall(r"\w+", next(listed.lines(), "")) == SOURCE_COLUMNS:
+        return [listed.name]
+    return []
+
+
 def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
     met: set[str] = set()
+    file_split = SPLIT_NAMES[PurePosixPath(source.name).stem] if companions(source) else None
     for where, reached, raw in json_lines(source):
         line, fields = _parse(raw, where)
+        line.split = file_split if line.split is None else line.split
         if line.split is not None and not _split_of(line) and "split" not in met:
             met.add("split")
             why = f"the split {str(line.split)[:40]!r} is not train, validation or test, and is not kept"

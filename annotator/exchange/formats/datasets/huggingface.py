@@ -14,6 +14,7 @@ from annotator.exchange.formats.datasets.rows import blocks, spreadsheet_csv
 from annotator.exchange.formats.records import ExportMetadata, FileAnnotation, Record, ReportSetAside, SetAside
 from ml.text.spreadsheets import escape_formula
 
+SOURCE_COLUMNS = ["document", "title", "year", "licence", "split", "sentences"]
 REPEATED_ACROSS_SPLITS = "the same text is in a document of another split, and would leak from one to the other"
 
 
@@ -51,7 +52,7 @@ def _sources(
     documents: Iterable[tuple[str, list[Record]]], files: dict[str, Any], statistics: DatasetStatistics
 ) -> Iterator[list[Any]]:
     """Writes each document's rows, and gives its line in the list of sources."""
-    yield ["document", "title", "year", "licence", "split", "sentences"]
+    yield SOURCE_COLUMNS
     encode = msgspec.json.Encoder().encode_lines
     for split, sentences in documents:
         files[split].write(
