@@ -1,0 +1,204 @@
+"""Several sources' scores as one: a logarithmic opinion pool (Genest and Zidek 1986).
+
+A pair's class is three questions: whether it is a target, which target, and which other label. For each question, every
+source's answer is calibrated alone, and then the sources that read the pair are pooled. combination_fitting.py fits
+both steps. An empty `Combination` is the default, which applies before there is any gold.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from ml.markup import Example
+from ml.nn.progress import Progress
+from ml.relations.classes import Classes, target_mask
+from ml.relations.scorer import PartialScores, Scorer, pairs_read, partial_scores
+from ml.relations.scores import Scores, pair_offsets
+
+# The project's own model. Its training has calibrated it, so it is used as it is.
+MODEL = "model"
+TARGET, TARGET_LABEL, OTHER_LABEL = "target", "target label", "other label"
+# How much two sources are assumed to repeat each other, until gold shows it.
+CORRELATION = 0.5
+DEFAULT_THRESHOLD = 0.3
+# No source is taken to be surer than this of any answer, so that one alone cannot overrule all the others.
+LEAST_PROBABILITY = 0.002
+
+Group = tuple[str, ...]
+
+
+class Weights(msgspec.Struct, frozen=True):
+    """A log-linear model of a question's answer: a weight for each feature, and a bias for each answer by name."""
+
+    features: tuple[float, ...]
+    bias: dict[str, float] = {}
+
+    def log_probabilities(self, features: np.ndarray, base: np.ndarray, answers: Sequence[str]) -> np.ndarray:
+        """`features` has an entry for each pair, answer and feature."""
+        return normalised(base + features @ self.features + [self.bias.get(each, 0) for each in answers])
+
+
+UNCHANGED = Weights((1, 0))
+
+
+def default_weights(sources: int) -> Weights:
+    return Weights((1 / (1 + CORRELATION * (sources - 1)),) * sources)
+
+
+def normalised(logits: np.ndarray) -> np.ndarray:
+    return logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True)
+
+
+class Question(NamedTuple):
+    name: str
+    answers: tuple[str, ...]
+    # Whether each class (a row) gives each answer (a column). A class outside the question gives none.
+    membership: np.ndarray
+
+    def log_probabilities(self, scores: Scores) -> np.ndarray:
+        mass = scores.probabilities @ self.membership + 1e-12
+        return normalised(np.log((mass / mass.sum(axis=1, keepdims=True)).clip(LEAST_PROBABILITY)))
+
+    def features(self, scores: Scores, base: np.ndarray) -> np.ndarray:
+        """How far a source's probabilities are from the base rates, and which answer it chose."""
+        return np.stack([self.log_probabilities(scores) - base, self.membership[scores.decided]], axis=-1)
+
+
+def questions_of(classes: Classes) -> list[Question]:
+    targets, each_class = target_mask(classes), np.eye(len(classes))
+    names = np.array([f"{each.label}/{each.direction}" for each in classes])
+    return [
+        Question(TARGET, ("no", "yes"), np.column_stack([~targets, targets]).astype(float)),
+        Question(TARGET_LABEL, tuple(names[targets].tolist()), each_class[:, targets]),
+        Question(OTHER_LABEL, tuple(names[~targets].tolist()), each_class[:, ~targets]),
+    ]
+
+
+def key_of(group: Group) -> str:
+    """A source's name is on one line."""
+    return "\n".join(group)
+
+
+def groups_of(read: Mapping[str, np.ndarray]) -> Iterator[tuple[Group, np.ndarray]]:
+    """Each set of sources that are the only readers of some pairs, with those pairs."""
+    names = sorted(read)
+    if names:
+        patterns, numbers = np.unique(np.column_stack([read[name] for name in names]), axis=0, return_inverse=True)
+        for number, pattern in enumerate(patterns):
+            if pattern.any():
+                yield tuple(name for name, has in zip(names, pattern, strict=True) if has), numbers == number
+
+
+class OpinionPool(msgspec.Struct, frozen=True):
+    """How the sources answer one question together."""
+
+    # How common each answer is.
+    rates: dict[str, float] = {}
+    calibrations: dict[str, Weights] = {}
+    # The sources whose answers are no better than chance.
+    ignored: frozenset[str] = frozenset()
+    # By the key of the sources that read the pair.
+    weights: dict[str, Weights] = {}
+
+    def base(self, question: Question) -> np.ndarray:
+        return normalised(np.log([self.rates.get(each, 1 / len(question.answers)) for each in question.answers]))
+
+    def evidence(self, question: Question, scores: Mapping[str, Scores]) -> dict[str, np.ndarray]:
+        """How far each source that counts moves the log probabilities from the base rates, once calibrated."""
+        base = self.base(question)
+        return {
+            name: self.calibrations.get(name, UNCHANGED).log_probabilities(
+                question.features(each, base), base, question.answers
+            )
+            - base
+            for name, each in scores.items()
+            if name not in self.ignored
+        }
+
+    def weights_of(self, group: Group) -> Weights:
+        return self.weights.get(key_of(group)) or default_weights(len(group))
+
+    def probabilities(self, question: Question, scores: Mapping[str, Scores], pairs: int) -> np.ndarray:
+        base, evidence = self.base(question), self.evidence(question, scores)
+        pooled = np.tile(base, (pairs, 1))
+        for group, rows in groups_of({name: pairs_read(scores[name]) for name in evidence}):
+            features = np.stack([evidence[name][rows] for name in group], axis=-1)
+            pooled[rows] = self.weights_of(group).log_probabilities(features, base, question.answers)
+        return np.exp(pooled)
+
+
+def expected_credit(probabilities: np.ndarray, classes: Classes) -> np.ndarray:
+    """What calling each pair its likeliest target is worth: half for being a target, and half for being that one."""
+    as_target = probabilities * target_mask(classes)
+    return (as_target.sum(axis=1) + as_target.max(axis=1)) / 2
+
+
+def likeliest_class(probabilities: np.ndarray, classes: Classes, is_target: np.ndarray) -> np.ndarray:
+    return np.where(target_mask(classes) == is_target[:, None], probabilities, -1).argmax(axis=1)
+
+
+class Combination(msgspec.Struct, frozen=True):
+    # By the question's name.
+    pools: dict[str, OpinionPool] = {}
+    # The least `expected_credit` of a suggested target, by the key of the sources that read the pair.
+    thresholds: dict[str, float] = {}
+
+    def pool(self, question: str) -> OpinionPool:
+        return self.pools.get(question) or OpinionPool()
+
+    def counts(self, source: str) -> bool:
+        """Whether the source has any say in which pairs are targets, or in which target each one is."""
+        return any(source not in self.pool(question).ignored for question in (TARGET, TARGET_LABEL))
+
+    def probabilities(self, classes: Classes, scores: Mapping[str, Scores], pairs: int) -> np.ndarray:
+        combined = np.ones((pairs, len(classes)))
+        for question in questions_of(classes):
+            if question.answers:
+                answered = self.pool(question.name).probabilities(question, scores, pairs) @ question.membership.T
+                combined *= np.where(question.membership.any(axis=1), answered, 1)
+        return combined / combined.sum(axis=1, keepdims=True)
+
+    def combine(self, examples: Sequence[Example], classes: Classes, scores: Mapping[str, Scores]) -> PartialScores:
+        """`scores` are each source's for these examples, by its name. A source that does not count has read nothing."""
+        scores = {name: in_classes(each, classes) for name, each in scores.items() if self.counts(name)}
+        pairs = pair_offsets(examples)[-1]
+        probabilities, choices = self.probabilities(classes, scores, pairs), np.zeros(pairs, dtype=int)
+        read = np.zeros(pairs, dtype=bool)
+        for group, rows in groups_of({name: pairs_read(each) for name, each in scores.items()}):
+            read |= rows
+            if group == (MODEL,):
+                probabilities[rows] = scores[MODEL].probabilities[rows]
+            if len(group) == 1 and key_of(group) not in self.thresholds:
+                choices[rows] = scores[group[0]].decided[rows]
+            else:
+                threshold = self.thresholds.get(key_of(group), DEFAULT_THRESHOLD)
+                is_target = expected_credit(probabilities[rows], classes) >= threshold
+                choices[rows] = likeliest_class(probabilities[rows], classes, is_target)
+        return partial_scores(examples, classes, probabilities, choices, read)
+
+
+def in_classes(scores: Scores, classes: Classes) -> Scores:
+    """A model that was trained before a label was added has no column for that label."""
+    if scores.classes == classes:
+        return scores
+    columns = np.array([classes.index(each) for each in scores.classes])
+    probabilities = np.zeros((len(scores.probabilities), len(classes)))
+    probabilities[:, columns] = scores.probabilities
+    return partial_scores(scores.examples, classes, probabilities, columns[scores.decided], pairs_read(scores))
+
+
+@dataclass(frozen=True)
+class CombinedScorer:
+    classes: Classes
+    scorers: Mapping[str, Scorer]
+    combination: Combination
+
+    def score_each(self, examples: Sequence[Example], progress: Progress | None = None) -> dict[str, Scores]:
+        """Only the project's model takes long enough to report progress."""
+        return {name: each.score(examples, progress if name == MODEL else None) for name, each in self.scorers.items()}
+
+    def score(self, examples: Sequence[Example], progress: Progress | None = None) -> PartialScores:
+        return self.combination.combine(examples, self.classes, self.score_each(examples, progress))
