@@ -1,6 +1,6 @@
 """Fitting a `Combination` on gold. Every figure is shrunk towards its default, so a few labels change little."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -28,8 +28,8 @@ from ml.relations.combination import (
     normalised,
     questions_of,
 )
-from ml.relations.scorer import pairs_read
-from ml.relations.scores import Scores
+from ml.relations.scorer import Scorer, pairs_read, partial_scores
+from ml.relations.scores import Scores, pair_offsets
 from ml.relations.word_model import WordModel, vectorise
 
 # The penalties on the squared distance from the defaults, in units of log loss.
@@ -49,17 +49,31 @@ class _Fit(NamedTuple):
     loss: float
 
 
-def fit_combination(examples: Sequence[Example], classes: Classes, scores: Mapping[str, Scores]) -> Combination:
-    """`scores` are each source's for the examples. The model must count as not having read those that it trained on.
+def fit_combination(
+    classes: Classes, scorers: Mapping[str, Scorer], training: Sequence[Example], validation: Sequence[Example]
+) -> Combination:
+    """The model is weighed on validation alone, since it knows its training sentences too well. Others use both.
 
-    Examples with no gold are useful too: they show how often the sources give each label.
+    Training examples with no gold are useful too: they show how often the sources give each label.
     """
-    scores = {name: in_classes(each, classes) for name, each in scores.items()}
+    if not scorers.keys() - {MODEL}:
+        return Combination()
+    examples = [*validation, *training]
+    scores = {name: scorer.score(examples) for name, scorer in scorers.items() if name != MODEL}
+    if MODEL in scorers:
+        scores[MODEL] = _padded(in_classes(scorers[MODEL].score(validation), classes), examples)
     gold, doubted = gold_classes(examples, classes), _doubted(scores)
     pools = {each.name: _fit_pool(each, gold, scores, doubted) for each in questions_of(classes) if each.answers}
     combination = Combination(pools)
     counted = {name: each for name, each in scores.items() if combination.counts(name)}
     return replace(combination, thresholds=_fit_thresholds(combination, classes, gold, counted))
+
+
+def _padded(scores: Scores, examples: Sequence[Example]) -> Scores:
+    """The scores of the first of the examples, as those of a scorer that has not read the rest."""
+    after = (0, pair_offsets(examples)[-1] - len(scores.probabilities))
+    probabilities, choices = np.pad(scores.probabilities, (after, (0, 0))), np.pad(scores.decided, after)
+    return partial_scores(examples, scores.classes, probabilities, choices, np.pad(pairs_read(scores), after))
 
 
 def _fit_pool(question: Question, gold: np.ndarray, scores: Mapping[str, Scores], doubted: set[str]) -> OpinionPool:
@@ -153,18 +167,18 @@ def _fit_thresholds(
 
 def _doubted(scores: Mapping[str, Scores]) -> set[str]:
     """The sources whose labels, unlike another source's, have little to do with the words. This needs no gold."""
-    outside: Collection[str] = scores.keys() - {MODEL}
+    outside = scores.keys() - {MODEL}
     if len(outside) < 2:
         return set()
     bounds = {name: _predictability(scores[name]) for name in outside}
-    best = max(low for low, _, _ in bounds.values())
-    return {name for name, (low, _, high) in bounds.items() if low <= 0 and high < best}
+    best = max(low for low, _ in bounds.values())
+    return {name for name, (low, high) in bounds.items() if low <= 0 and high < best}
 
 
-def _predictability(scores: Scores) -> tuple[float, float, float]:
+def _predictability(scores: Scores) -> tuple[float, float]:
     """How far above chance a word model ranks a source's targets in sentences that it was not trained on.
 
-    That is the area under the ROC curve, less a half, between the ends of its 95% interval.
+    The result is a 95% interval for the area under the ROC curve, less a half.
     """
     suggested = (
         Example(example.text, Markup(example.markup.mentions, scores.relations(index)))
@@ -180,6 +194,6 @@ def _predictability(scores: Scores) -> tuple[float, float, float]:
         predicted += words.log_odds(vectors[unseen])[labels != UNJUDGED].tolist()
     positives, negatives = sum(said), len(said) - sum(said)
     if not positives or not negatives:
-        return -0.5, 0, 0.5
+        return -0.5, 0.5
     skill, error = roc_auc_score(said, predicted) - 0.5, np.sqrt(len(said) / (12 * positives * negatives))
-    return skill - 2 * error, skill, skill + 2 * error
+    return skill - 2 * error, skill + 2 * error

@@ -12,7 +12,7 @@ from ml.nn.progress import Progress
 from ml.relations.classes import UNJUDGED, Classes, classes_of, gold_classes, target_mask
 from ml.relations.scores import Scores
 from ml.schema import NO_RELATION, Schema
-from ml.suggestions import align
+from ml.suggestions import NOT_JUDGED, align
 
 # Assumed for a relation that a source lists without a confidence.
 UNSTATED_CONFIDENCE = 0.7
@@ -55,12 +55,15 @@ def partial_scores(
     return PartialScores(examples, classes, probabilities, read=read, choices=choices)
 
 
-def suggestion_of(scores: Scores, index: int) -> Markup | None:
-    """One example's scores as a suggestion to store, on the mentions that were read. None if no pair was read."""
-    relations = scores.relations(index)
-    used = {end for each in relations for end in (each.head, each.tail)}
-    mentions = tuple(each for each in scores.examples[index].markup.mentions if each.id in used)
-    return Markup(mentions, relations) if relations else None
+def suggestions_in(scores: Scores) -> dict[int, Markup]:
+    """The scores as suggestions to store, by the examples' ids. An example with no pair that was read has none."""
+    read, suggestions = np.split(pairs_read(scores), scores.offsets[1:-1]), {}
+    for index, example in enumerate(scores.examples):
+        if read[index].any():
+            pairs = zip(pairs_of(example.markup.mentions), read[index], strict=True)
+            unread = (Relation(first.id, second.id, NOT_JUDGED) for (first, second), known in pairs if not known)
+            suggestions[example.id] = Markup(example.markup.mentions, (*scores.relations(index), *unread))
+    return suggestions
 
 
 @dataclass(frozen=True)

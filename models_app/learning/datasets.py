@@ -13,9 +13,10 @@ from annotator.corpus.concepts import cached_matcher
 from annotator.corpus.models import Sentence, Split, State
 from annotator.curation import gold
 from annotator.curation.gold import annotated_sentences, iter_annotated
-from annotator.curation.models import Queue
+from annotator.curation.models import Queue, Suggestion
 from annotator.curation.queue.order import ENOUGH_HELD_OUT, HELD_OUT, HELD_OUT_PER_BATCH
 from annotator.curation.starting_mentions import load_starting_mentions
+from annotator.curation.suggestions.store import MODEL, suggestions_of
 from annotator.curation.vocabulary.mark_terms import with_matches
 from annotator.projects.models import Project
 from ml.markup import Example, Markup, load_markup
@@ -36,17 +37,29 @@ class MentionDataset(NamedTuple):
     left_out: int
 
 
-def _annotated(project: Project, split: Split, limit: int | None) -> QuerySet[Sentence]:
+def _annotated(project: Project, split: Split, limit: int | None, *, suggested: bool = False) -> QuerySet[Sentence]:
     sentences = annotated_sentences(project).filter(split=split)
+    if suggested:
+        sentences = sentences.filter(pk__in=outside_suggestions(project).values("sentence"))
     if not limit:
         return sentences
     return Sentence.objects.filter(pk__in=list(sentences.order_by("rank").values_list("pk", flat=True)[:limit]))
 
 
-def relation_dataset(project: Project, split: Split, *, limit: int | None = None) -> RelationDataset:
-    """The gold sentences. Training also gets the pairs that the curators of an unsettled sentence agree on."""
+def outside_suggestions(project: Project) -> QuerySet[Suggestion]:
+    """The suggestions of every source but the project's own model."""
+    return suggestions_of(project).exclude(source__name=MODEL)
+
+
+def relation_dataset(
+    project: Project, split: Split, *, limit: int | None = None, suggested: bool = False
+) -> RelationDataset:
+    """The gold sentences. Training also gets the pairs that the curators of an unsettled sentence agree on.
+
+    With `suggested`, only the sentences that an outside source has read.
+    """
     examples, left_out = [], 0
-    for sentence in iter_annotated(_annotated(project, split, limit)):
+    for sentence in iter_annotated(_annotated(project, split, limit, suggested=suggested)):
         outcome = sentence.outcome(project.schema)
         if outcome.state == State.GOLD or (split == Split.TRAINING and outcome.markup.relations):
             examples.append(Example(sentence.text, outcome.markup, sentence.id, sentence.document))
@@ -113,6 +126,15 @@ def pool_examples(project: Project, *, limit: int, seed: int = 0) -> list[Exampl
             rows |= {pk: (text, stored) for pk, text, stored in part.values_list("pk", "text", "start_json")[:count]}
     resolve = project.schema.resolve
     return [Example(text, resolve(load_markup(stored)), pk) for pk, (text, stored) in islice(rows.items(), limit)]
+
+
+def suggested_pool(project: Project, *, limit: int) -> list[Example]:
+    """A random sample of the unlabelled training sentences that an outside source has read."""
+    sentences = Sentence.objects.of(project).filter(state=State.OPEN, split=Split.TRAINING)
+    read = sentences.filter(pk__in=outside_suggestions(project).values("sentence")).order_by("rank")
+    rows = read.values_list("pk", "text", "start_json", "document")[:limit]
+    resolve = project.schema.resolve
+    return [Example(text, resolve(load_markup(stored)), pk, str(document)) for pk, text, stored, document in rows]
 
 
 def fingerprints(examples: list[Example]) -> dict[str, int]:

@@ -22,7 +22,7 @@ def _curve_versions(versions: Sequence[ModelVersion]) -> list[ModelVersion]:
     """The points of the learning curve: for each training size, the last version that served and has a score."""
     served = sorted((version for version in versions if not version.held_back), key=lambda version: version.number)
     # A project with mentions only may have been given labels since, and its earlier scores are of another kind.
-    latest = {version.sentences: version for version in served if bool(version.pairs) == bool(served[-1].pairs)}
+    latest = {version.sentences: version for version in served if version.has_relations == served[-1].has_relations}
     return [latest[sentences] for sentences in sorted(latest) if not shortfall(latest[sentences].test)]
 
 
@@ -38,7 +38,7 @@ def learning_curve(versions: Sequence[ModelVersion]) -> SafeString | None:
         for name, title in MEASURES.items()
     }
     ticks = {point.x: f"{point.x:,}" for line in lines.values() for point in line}
-    scored = "Target labels" if any(each.pairs for each in versions) else "Mentions"
+    scored = "Target labels" if any(each.has_relations for each in versions) else "Mentions"
     titles = {"x_title": "Training sentences", "y_title": f"{scored}, with 95% intervals"}
     return (
         line_chart("Learning curve", {title: line for title, line in lines.items() if line}, ticks, **titles)
@@ -57,7 +57,7 @@ def labelling_advice(versions: Sequence[ModelVersion]) -> stopping_criterion.Sto
                 agreement=each.agreement,
             )
             for each in _curve_versions(versions)
-            if each.pairs
+            if each.has_relations
         ]
     )
 
@@ -73,7 +73,7 @@ def version_row(version: ModelVersion) -> dict[str, Any]:
 
 
 def relation_scores(version: ModelVersion, schema: Schema) -> dict[str, Any] | None:
-    if not version.pairs or shortfall(version.test):
+    if not version.has_relations or shortfall(version.test):
         return None
     test = renamed_scores(version.test, schema)
     titles = {"precision": "Precision", "recall": "Recall", **MEASURES}

@@ -23,6 +23,8 @@ class ModelVersion(models.Model):
     data = models.JSONField()
     sentences = models.PositiveIntegerField()
     pairs = models.PositiveIntegerField()
+    # The sentences with no gold whose suggestions it trained on too.
+    suggested_sentences = models.PositiveIntegerField(default=0)
     # Its scores on the test sentences, from evaluation.evaluate_pipeline.
     test = models.JSONField()
     # The tagger's training "sentences" and "mentions", its figures on "validation", and whether it therefore
@@ -42,6 +44,10 @@ class ModelVersion(models.Model):
             models.UniqueConstraint(fields=["project", "number"], name="one_version_a_number"),
             models.UniqueConstraint(fields=["project"], condition=models.Q(active=True), name="one_active_version"),
         ]
+
+    @property
+    def has_relations(self) -> bool:
+        return bool(self.pairs or self.suggested_sentences)
 
     @transaction.atomic
     def activate(self) -> None:
