@@ -1,8 +1,10 @@
-"""Scoring a model version on gold that it has not trained on."""
+"""Scoring a model version, and the other sources, on gold that they have not been fitted on."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
+
+from msgspec.structs import replace
 
 from annotator.corpus.concepts import cached_matcher
 from annotator.corpus.models import Split
@@ -15,10 +17,17 @@ from ml.errors import InputError
 from ml.markup import Example, Markup
 from ml.nn.progress import Progress, stage_progress
 from ml.pipeline import Pipeline
+from ml.relations.combination import MODEL, CombinedScorer
 from ml.relations.metrics import evaluate
+from ml.relations.model import RelationModel
+from ml.relations.source_metrics import evaluate_sources, shares_of_weight
+from ml.schema import Schema
 from ml.text.tagger import metrics
 from ml.text.tagger.cases import Case
 from models_app.learning.datasets import MentionDataset, RelationDataset, mention_dataset, relation_dataset
+
+# Scoring more test sentences would slow each round of a large project. The `evaluate` command scores them all.
+MAX_TEST = 500
 
 EvaluationGold = tuple[RelationDataset, MentionDataset]
 
@@ -29,6 +38,8 @@ def held_out_gold(project: Project, *, limit: int | None = None) -> EvaluationGo
 
 def gold_from_files(project: Project, files: Sequence[InputFile]) -> EvaluationGold:
     examples, left_out = labelled_examples(project, *files) if project.schema.labels else _mentions_in(project, files)
+    # With no id, the sources' suggestions are looked up by the text.
+    examples = [replace(each, id=0) for each in examples]
     matcher, resolve = cached_matcher(project), project.schema.resolve
     cases = [
         Case(each.text, resolve(Markup(matcher.find(each.text))).mentions, each.markup.mentions, each.document)
@@ -54,30 +65,49 @@ def predict_mentions(
     return [example.markup.mentions for example in pipeline.tag([case.given for case in cases], progress)]
 
 
-def evaluate_pipeline(
-    project: Project, pipeline: Pipeline, gold: EvaluationGold, progress: Progress | None = None
+def evaluate_relations(
+    schema: Schema, scorer: CombinedScorer, examples: list[Example], progress: Progress | None = None
 ) -> dict[str, Any]:
-    """The figures that a version stores as `test`. Relations are scored on the gold mentions.
+    """The combination's figures, and each source's. A pair that no source has read counts as no-relation."""
+    sources = {
+        name: each.score(examples, progress, quantised=False) if isinstance(each, RelationModel) else each.score(examples)
+        for name, each in scorer.scorers.items()
+    }
+    combined = scorer.combination.combine(examples, scorer.classes, sources)
+    figures = evaluate(examples, combined, schema) | evaluate_sources(examples, sources, combined, schema)
+    for name, share in shares_of_weight(scorer.combination, sources).items():
+        figures["source_details"][name]["weight"] = share
+    if figures["positives"] == figures["pairs"]:
+        # With no unrelated pair to get wrong, calling every pair related would score 100%.
+        for part in (figures["target"], figures["intervals"], *(each["target"] for each in figures["sources"].values())):
+            part |= dict.fromkeys(("precision", "f1", "average_precision"))
+    return figures
 
-    In a project with mentions only, "target" and "labels" hold the tagger's scores.
+
+def evaluate_pipeline(
+    project: Project,
+    pipeline: Pipeline | None,
+    scorer: CombinedScorer | None,
+    gold: EvaluationGold,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """The figures that a version stores as `test`. Relations are scored on the gold mentions, by `scorer`.
+
+    With no scorer, as in a project with mentions only, "target", "exact" and "labels" hold the tagger's scores.
     """
     (examples, left_out), (cases, _) = gold
-    mention_share = 0.1 if pipeline.relations else 1
+    mention_share = 0.1 if scorer else 1
+    pipeline = pipeline or Pipeline(project.schema, (), None)
     mentions = metrics.evaluate(cases, predict_mentions(pipeline, cases, stage_progress(progress, 0, mention_share)))
     common = {"left_out": left_out, "mentions": mentions if pipeline.tagger else None}
-    if pipeline.relations:
-        figures = evaluate(
-            examples,
-            pipeline.relations.score(examples, stage_progress(progress, mention_share, 1), quantised=False),
-            project.schema,
-        )
-        if figures["positives"] == figures["pairs"]:
-            # With no unrelated pair to get wrong, calling every pair related would score 100%.
-            for part in ("target", "intervals"):
-                figures[part] |= dict.fromkeys(("precision", "f1", "average_precision"))
-        return figures | common
-    return common | {
-        "target": {name: mentions["tagger"][name] for name in metrics.MEASURES} | {"average_precision": None},
+    if scorer:
+        return evaluate_relations(project.schema, scorer, examples, stage_progress(progress, mention_share, 1)) | common
+    tagger = {name: mentions["tagger"][name] for name in metrics.MEASURES} | {"average_precision": None}
+    overall = {"target": tagger, "exact": tagger}
+    return {
+        **common,
+        **overall,
+        "sources": {MODEL: overall},
         "intervals": mentions["intervals"],
         "labels": mentions["tagger"]["types"],
         "sentences": len(cases),

@@ -21,7 +21,7 @@ from models_app.learning.sources import fit_scorer
 
 class WeighedSources(NamedTuple):
     scorer: CombinedScorer
-    # From `evaluate_relations`. Empty if the model is the only source.
+    # From `evaluate_relations`. It may be empty if the model is the only source.
     test: dict[str, object]
 
 

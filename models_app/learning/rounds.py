@@ -9,6 +9,7 @@ import time
 from dataclasses import asdict
 from functools import partial
 from math import comb
+from typing import NamedTuple
 
 from django.core.files.storage import default_storage
 from django.db.models import Max
@@ -17,7 +18,6 @@ from annotator.corpus.models import Split
 from annotator.corpus.vocabulary import entries_of
 from annotator.curation.models import Revision
 from annotator.curation.queue.batches import save_counters
-from annotator.curation.queue.ranking import delete_older_rankings
 from annotator.curation.queue_lock import lock_queue
 from annotator.jobs.context import JobContext, JobStopped
 from annotator.projects.models import Project
@@ -27,39 +27,61 @@ from ml.nn.encoders import load_encoder
 from ml.pipeline import Pipeline
 from ml.relations.comparison import clearly_worse, prediction_kappa
 from ml.relations.model import RelationModel
-from ml.relations.training import MAX_VALIDATION, train
+from ml.relations.training import MAX_VALIDATION, MAX_WEAK, train
 from ml.text.tagger.cases import Case
 from models_app.learning import datasets, storage
 from models_app.learning.datasets import sentences_since_round
-from models_app.learning.evaluation import evaluate_pipeline, held_out_gold
+from models_app.learning.evaluation import MAX_TEST, evaluate_pipeline, held_out_gold
 from models_app.learning.models import ModelVersion
-from models_app.learning.ranking import StagedRanking, rank_pool
+from models_app.learning.pool_suggestions import WeighedSources
+from models_app.learning.ranking import StagedRanking, rank_pool, rank_without_model
+from models_app.learning.sources import fit_scorer, weak_examples
 from models_app.learning.tagger_training import train_tagger
 from models_app.learning.tuning import training_settings
 
 logger = logging.getLogger(__name__)
 
-# Scoring more test sentences would slow each round of a large project. The `evaluate` command scores them all.
-MAX_TEST = 500
 # With fewer validation sentences than this, two versions are compared on pool sentences too.
 MIN_COMPARED = 100
 
 
+class _Labels(NamedTuple):
+    cases: list[Case]
+    # The gold of the relation model, or else of the tagger.
+    training: list[Example]
+    # Suggested labels, for sentences with no gold.
+    weak: list[Example]
+
+    @property
+    def has_relations(self) -> bool:
+        return any(example.markup.relations for example in (*self.training, *self.weak))
+
+
 def run_round(context: JobContext) -> int:
+    """Returns the new version's number, or 0 if there was nothing to train on."""
     # A worker may have died between publishing the version and closing the job.
-    return (context.job.versions.first() or train_round(context, **context.job.arguments)).number
+    version = context.job.versions.first() or train_round(context, **context.job.arguments)
+    return version.number if version else 0
 
 
 def run_idle_round(context: JobContext) -> int:
     """A full training in idle time. Nobody asked for it, so it does not reset the curators' batch count."""
-    return (context.job.versions.first() or _train_version(context, full=True, counted=0)).number
+    if version := context.job.versions.first():
+        return version.number
+    labels = _gather_labels(context)
+    return _train_version(context, labels, full=True, counted=0).number if labels else 0
 
 
-def train_round(context: JobContext, *, full: bool) -> ModelVersion:
-    return _train_version(context, full=full, counted=sentences_since_round(context.project))
+def train_round(context: JobContext, *, full: bool) -> ModelVersion | None:
+    """With nothing to train on, this only ranks the pool from what there is."""
+    counted = sentences_since_round(context.project)
+    if labels := _gather_labels(context):
+        return _train_version(context, labels, full=full, counted=counted)
+    rank_without_model(context)
+    return None
 
 
-def _train_version(context: JobContext, *, full: bool, counted: int) -> ModelVersion:
+def _train_version(context: JobContext, labels: _Labels, *, full: bool, counted: int) -> ModelVersion:
     """Nothing is visible until `_publish`, so the old version keeps serving if the round fails or is cancelled.
 
     `counted` is how many of the batch's sentences this round accounts for. Publishing subtracts them from the count.
@@ -68,49 +90,57 @@ def _train_version(context: JobContext, *, full: bool, counted: int) -> ModelVer
     number = (project.versions.aggregate(last=Max("number"))["last"] or 0) + 1
     version = ModelVersion(project=project, job=context.job, number=number, requested_encoder=project.encoder)
     version.schema_json = project.schema_json
-    context.progress("Gathering the labels")
-    cases = datasets.mention_dataset(project, Split.TRAINING).cases
-    training = _training_examples(project, cases)
     context.progress("Loading the encoder")
     in_use = project.versions.filter(active=True).first()
     last = in_use if in_use and in_use.requested_encoder == project.encoder else None
     # The new version is compared with `old`. In a quick round it also starts from it.
     old = _load_previous(context, last) if last else None
-    new = _plan_training(version, training, last if old and not full else None)
+    new = _plan_training(version, labels, last if old and not full else None)
     start = old if version.continued_from else None
-    relations = _train_relations(context, version, training, new, start, old) if project.schema.labels else None
+    relations = _train_relations(context, version, labels, new, start, old) if labels.has_relations else None
     pipeline = Pipeline(project.schema, entries_of(project), relations)
-    if cases:
-        train_tagger(context, version, pipeline, cases, new=new, start=start, old=old)
-    test = held_out_gold(project, limit=MAX_TEST)
-    version.test = evaluate_pipeline(project, pipeline, test, partial(context.progress, "Scoring the test sentences"))
-    serving = (old, last.number) if last and old and version.held_back else (pipeline, number)
-    staged = rank_pool(context, *serving)
+    if labels.cases:
+        train_tagger(context, version, pipeline, labels.cases, new=new, start=start, old=old)
+    context.progress("Weighing the sources")
+    scorer = fit_scorer(project, pipeline) if relations else None
+    test, progress = held_out_gold(project, limit=MAX_TEST), partial(context.progress, "Scoring the test sentences")
+    version.test = evaluate_pipeline(project, pipeline, scorer, test, progress)
+    if last and old and version.held_back:
+        staged = rank_pool(context, old, last.number)
+    else:
+        staged = rank_pool(context, pipeline, number, WeighedSources(scorer, version.test) if scorer else None)
     context.progress("Saving the model")
     version.file = storage.store_pipeline(project, pipeline)
     version.seconds = time.monotonic() - began
     _publish(context, version, staged, in_use, counted)
-    delete_older_rankings(staged.ranking)
+    staged.finish()
     storage.prune(project)
     outcome = "is held back, as it is worse on validation" if version.held_back else "is ready"
     logger.info("%s: version %s, on %s, %s. %s", project.slug, number, version.encoder, outcome, version.encoder_note)
     return version
 
 
-def _training_examples(project: Project, cases: list[Case]) -> list[Example]:
-    if not project.schema.labels:
-        if not cases:
-            raise InputError("There is nothing to train on: no training sentence has been annotated yet.")
-        return [case.curated for case in cases]
-    training = datasets.relation_dataset(project, Split.TRAINING).examples
-    if not any(example.markup.relations for example in training):
-        raise InputError("There is nothing to train on: no training sentence has a labelled pair yet.")
-    if _lists_only_related_pairs(project, training):
-        raise InputError(
-            "Every labelled pair has a target label and the others are not judged, so a model would relate them all. "
-            "If the imported files list every relation, undo the import and repeat it with the option --exhaustive."
-        )
-    return training
+def _gather_labels(context: JobContext) -> _Labels | None:
+    """None if there is nothing to train on. A project with labels but no labelled pair may still train its tagger."""
+    project = context.project
+    context.progress("Gathering the labels")
+    cases = datasets.mention_dataset(project, Split.TRAINING).cases
+    if project.schema.labels:
+        training = datasets.relation_dataset(project, Split.TRAINING).examples
+        labels = _Labels(cases, training, weak_examples(project, limit=MAX_WEAK))
+        if labels.has_relations:
+            if not labels.weak and _lists_only_related_pairs(project, training):
+                raise InputError(
+                    "Every labelled pair has a target label and the others are not judged, so a model would relate "
+                    "them all. If the imported files list every relation, undo the import and repeat it with the "
+                    "option --exhaustive."
+                )
+            return labels
+        if not any(case.gold for case in cases):
+            cases = []
+    if not cases and project.versions.exists():
+        raise InputError("There is nothing to train on: no training sentence has gold any more.")
+    return _Labels(cases, [case.curated for case in cases], []) if cases else None
 
 
 def _lists_only_related_pairs(project: Project, training: list[Example]) -> bool:
@@ -133,20 +163,23 @@ def _load_previous(context: JobContext, last: ModelVersion) -> Pipeline | None:
     return pipeline.under(context.project.schema) if pipeline.fits(context.project.schema) else None
 
 
-def _plan_training(version: ModelVersion, training: list[Example], last: ModelVersion | None) -> set[int]:
+def _plan_training(version: ModelVersion, labels: _Labels, last: ModelVersion | None) -> set[int]:
     """Sets `continued_from` for a quick round. Returns the ids of the sentences new or changed since `last`."""
+    training, version.suggested_sentences = labels.training, len(labels.weak)
     version.data = datasets.fingerprints(training)
     version.sentences, version.pairs = len(training), sum(len(example.markup.relations) for example in training)
     new = {int(pk) for pk, checksum in version.data.items() if not last or last.data.get(pk) != checksum}
     # If half of the sentences or more are new, a quick round would gain little, so train in full.
-    version.continued_from = last if len(new) < len(training) / 2 else None
+    # Nor can it take in many new suggestions, as they are only a small part of what it replays.
+    unseen = max(0, len(labels.weak) - last.suggested_sentences) if last else 0
+    version.continued_from = last if len(new) + unseen < (len(training) + len(labels.weak)) / 2 else None
     return new
 
 
 def _train_relations(
     context: JobContext,
     version: ModelVersion,
-    training: list[Example],
+    labels: _Labels,
     new: set[int],
     start: Pipeline | None,
     old: Pipeline | None,
@@ -155,11 +188,12 @@ def _train_relations(
     validation = datasets.relation_dataset(project, Split.VALIDATION, limit=MAX_VALIDATION).examples
     settings = training_settings(project, seed=version.number)
     model = train(
-        training,
+        labels.training,
         validation,
         project.schema,
         start=(start and start.relations) or load_encoder(project.encoder or None),
         new=new,
+        weak=labels.weak,
         settings=settings,
         progress=partial(context.progress, "Training"),
     )

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from annotator.core.chunks import chunks
 from annotator.corpus.models import Sentence, Split
+from annotator.corpus.splits import text_digest
 from annotator.curation.suggestions.combined import load_weights, with_readable_mentions
 from annotator.curation.suggestions.store import MODEL, read_suggestions, source_names
 from annotator.projects.models import Project
@@ -50,7 +51,7 @@ class StoredSource:
 def _ids_by_text(project: Project, texts: set[str]) -> defaultdict[str, list[int]]:
     found = defaultdict(list)
     for chunk in chunks(texts):
-        same = Sentence.objects.of(project).filter(digest__in=[DIGEST(text) for text in chunk])
+        same = Sentence.objects.of(project).filter(digest__in=[text_digest(text) for text in chunk])
         for pk, text in same.order_by("pk").values_list("pk", "text"):
             found[text].append(pk)
     return found

@@ -7,12 +7,13 @@ from annotator.exchange.imports.input_files import files_at
 from annotator.projects.commands import ProjectCommand
 from annotator.projects.models import Project
 from ml.errors import InputError
+from models_app.learning import datasets
 from models_app.learning.sample_size import shortfall
 from models_app.learning.storage import active_version, cached_pipeline
 
 
 class Command(ProjectCommand):
-    help = "Score the active model on the test sentences, or on every labelled pair and mention of a file."
+    help = "Score the active model and the other sources on the test sentences, or on every labelled pair and mention of a file."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
@@ -20,26 +21,35 @@ class Command(ProjectCommand):
 
     def run(self, project: Project, **options: Any) -> None:
         files = options["file"] and files_at([options["file"]])
-        version = active_version(project)
+        has_sources = datasets.outside_suggestions(project).exists()
+        version = project.versions.defer("data").filter(active=True).first() if has_sources else active_version(project)
         # After the checks that need no torch, so that a mistake is reported at once.
         from models_app.learning.evaluation import evaluate_pipeline, gold_from_files, held_out_gold
+        from models_app.learning.sources import fit_scorer
 
         gold = gold_from_files(project, files) if files else held_out_gold(project)
-        pipeline = cached_pipeline(project, version)
-        self.note(f"Scoring with version {version.number}")
-        figures = evaluate_pipeline(project, pipeline, gold)
-        if not figures["pairs" if pipeline.relations else "sentences"]:
+        pipeline = cached_pipeline(project, version) if version else None
+        self.note(f"Scoring with version {version.number}" if version else "Scoring the suggestions: no model yet")
+        scorer = fit_scorer(project, pipeline)
+        figures = evaluate_pipeline(project, pipeline, scorer, gold)
+        if not figures["pairs" if scorer else "sentences"]:
             raise InputError("No test sentence has gold labels yet. Label more, or give a file to score.")
         if options["json"]:
-            self.print_json({"version": version.number, **figures})
+            self.print_json({"version": version and version.number, **figures})
             return
         if lacking := shortfall(figures):
             self.stdout.write(f"This is too little gold to judge the model by: that takes {lacking}.")
-        if pipeline.relations:
+        if scorer:
             self.stdout.write(f"The target labels are: {', '.join(sorted(project.schema.targets))}.")
-        overall = "target labels" if pipeline.relations else "all mentions"
+        overall = "target labels" if scorer else "all mentions"
         rows = {overall: figures["target"] | {"support": figures["positives"]}, **figures["labels"]}
-        self._table(rows, "support", "pairs" if pipeline.relations else "mentions")
+        if scorer:
+            rows = {overall: rows[overall], "label and direction": rows[overall] | figures["exact"], **rows}
+        self._table(rows, "support", "pairs" if scorer else "mentions")
+        if has_sources and scorer:
+            details = figures["source_details"]
+            alone = {f"{name} alone": each["target"] | details[name] for name, each in figures["sources"].items()}
+            self._table(alone, "sentences", "sentences")
         if mentions := figures["mentions"]:
             self._table(
                 {f"mentions: {by}": mentions[by] for by in ("tagger", "vocabulary")}, "corrections", "to correct"

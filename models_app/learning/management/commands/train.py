@@ -1,8 +1,9 @@
 from argparse import ArgumentParser
-from functools import partial
 from typing import Any
 
-from annotator.core.template_filters import percent
+from annotator.core.template_filters import counted, percent
+from annotator.curation.models import Queue, Rank
+from annotator.jobs.context import JobContext
 from annotator.jobs.runner import run_in_foreground
 from annotator.projects.commands import ProjectCommand
 from annotator.projects.models import Project
@@ -22,10 +23,18 @@ class Command(ProjectCommand):
     def run(self, project: Project, **options: Any) -> None:
         from models_app.learning.rounds import train_round
 
-        train = partial(train_round, full=options["full"])
-        version = project.versions.get(
-            number=run_in_foreground(project, "round", "Round", lambda context: train(context).number)
-        )
+        def train(context: JobContext) -> int:
+            version = train_round(context, full=options["full"])
+            return version.number if version else 0
+
+        version = project.versions.filter(number=run_in_foreground(project, "round", "Round", train)).first()
+        if version is None:
+            ranked = Rank.objects.filter(ranking__in=Queue.objects.filter(project=project).values("ranking")).count()
+            if options["json"]:
+                self.print_json({"version": None, "ranked": ranked})
+            else:
+                self.stdout.write(f"There is no label to train a model on yet. Ranked {counted(ranked, 'sentence')}.")
+            return
         if options["json"]:
             self.print_json(describe_version(version, project.schema))
             return
@@ -34,8 +43,10 @@ class Command(ProjectCommand):
             score = f"No score yet: the gold test sentences need {lacking}."
         else:
             score = f"F1 on {test['sentences']:,} test sentences: {percent(test['target']['f1'])} ({covered})."
+        weak = f" and the suggestions for {version.suggested_sentences:,}" if version.suggested_sentences else ""
         self.stdout.write(
-            f"Version {version.number}: {version.encoder}, {version.sentences:,} sentences, {version.seconds:.0f} s. "
+            f"Version {version.number}: {version.encoder}, {version.sentences:,} sentences{weak}, "
+            f"{version.seconds:.0f} s. "
             f"{score} {premarking_summary(version)} {version.encoder_note}".strip()
         )
         if version.held_back:

@@ -1,0 +1,48 @@
+"""Each source's score beside their combination's, as plain JSON."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ml.markup import Example
+from ml.nn.evaluation import interval
+from ml.relations.bootstrap import resamples
+from ml.relations.combination import TARGET, Combination, questions_of
+from ml.relations.outcomes import exact_metrics, outcomes_of, target_metrics
+from ml.relations.scorer import pairs_read
+from ml.relations.scores import Scores
+from ml.schema import Schema
+
+
+def evaluate_sources(
+    examples: Sequence[Example], sources: Mapping[str, Scores], combined: Scores, schema: Schema
+) -> dict[str, Any]:
+    """A source is scored on the pairs that it read. "source_details" has the combination's F1 on those same pairs."""
+    together, figures, details = outcomes_of(examples, combined, schema), {}, {}
+    for name, scores in sources.items():
+        read = pairs_read(scores)[together.row]
+        alone, beside = outcomes_of(examples, scores, schema).select(read), together.select(read)
+        figures[name] = {"target": target_metrics(alone), "exact": exact_metrics(alone)}
+        details[name] = {
+            "sentences": len(set(alone.sentence)),
+            "pairs": len(alone.row),
+            "positives": int(alone.positive.sum()),
+            "f1_interval": interval(alone.select(each).precision_recall_f1()["f1"] for each in resamples(examples, alone)),
+            "combined_f1": target_metrics(beside)["f1"],
+        }
+    return {"sources": figures, "source_details": details}
+
+
+def shares_of_weight(combination: Combination, sources: Mapping[str, Scores]) -> dict[str, float]:
+    """Each source's part in deciding which pairs are targets, where all have read a pair. The shares add up to one.
+
+    That is its weight times the spread of its calibrated log odds, since a source that hardly varies decides little.
+    """
+    pool, influence = combination.pool(TARGET), dict.fromkeys(sources, 0.0)
+    group = tuple(sorted(sources.keys() - pool.ignored))
+    for name, weight in zip(group, pool.weights_of(group).features, strict=True):
+        scores = sources[name]
+        log_odds = np.diff(pool.evidence(questions_of(scores.classes)[0], {name: scores})[name][pairs_read(scores)])
+        influence[name] = weight * float(log_odds.std()) if log_odds.size else 0
+    return {name: each / (sum(influence.values()) or 1) for name, each in influence.items()}
