@@ -62,6 +62,11 @@ def fit_combination(
     scores = {name: scorer.score(examples) for name, scorer in scorers.items() if name != MODEL}
     if MODEL in scorers:
         scores[MODEL] = _padded(in_classes(scorers[MODEL].score(validation), classes), examples)
+    return fit_on_scores(examples, classes, scores)
+
+
+def fit_on_scores(examples: Sequence[Example], classes: Classes, scores: Mapping[str, Scores]) -> Combination:
+    """`scores` are each source's for the examples, and none may come from a model that was trained on them."""
     gold, doubted = gold_classes(examples, classes), _doubted(scores)
     pools = {each.name: _fit_pool(each, gold, scores, doubted) for each in questions_of(classes) if each.answers}
     combination = Combination(pools)

@@ -15,6 +15,7 @@ from models_app.learning import rollback
 from models_app.learning.models import ModelVersion
 from models_app.learning.sample_size import shortfall
 from models_app.learning.schema_changes import renamed_scores
+from models_app.learning.source_table import SourceScores, source_scores
 
 
 class VersionInfo(msgspec.Struct):
@@ -30,6 +31,7 @@ class VersionInfo(msgspec.Struct):
     held_back: bool
     sentences: int
     pairs: int
+    suggested_sentences: int
     settings: dict[str, Any]
     test: dict[str, Any]
     seconds: float
@@ -54,6 +56,12 @@ def list_versions(request: Request, member: Member, query: Paging) -> Page[Versi
     return paginate(
         request, query, rows, lambda page: [describe_version(version, member.project.schema) for version in page]
     )
+
+
+@route("GET", MEMBERS, {200: SourceScores})
+def score_sources(request: Request, member: Member) -> SourceScores:
+    """Each source of suggestions with its weight and its scores on the test sentences, beside the combination's."""
+    return source_scores(member.project)
 
 
 @route("POST", LEADS, {202: JobInfo}, body=TrainingOptions)

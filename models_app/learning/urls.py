@@ -15,5 +15,6 @@ pages = [
 api = [
     path("unfound/", unfound.read_unfound),
     path("models/", routes.versions),
+    path("models/sources/", routes.score_sources),
     path("models/<int:number>/use/", routes.use_version),
 ]

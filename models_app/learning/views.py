@@ -11,6 +11,7 @@ from annotator.projects.models import Member
 from models_app.learning import datasets, model_page, rollback
 from models_app.learning.sample_size import MIN_SUPPORT, shortfall
 from models_app.learning.schema_changes import not_learnt, scored_labels
+from models_app.learning.source_table import source_scores
 from models_app.learning.storage import open_download
 from models_app.learning.tuning import check_tunable, latest_tuning
 
@@ -26,6 +27,7 @@ def model(request: HttpRequest, member: Member, number: int | None = None) -> Ht
     details = model_page.relation_scores(shown, schema) if shown else None
     covered = scored_labels(shown, schema) if shown else []
     labelled = datasets.sentences_since_round(project)
+    sources = source_scores(project)
     return project_page(
         request,
         member,
@@ -36,6 +38,8 @@ def model(request: HttpRequest, member: Member, number: int | None = None) -> Ht
         active=active,
         shown=shown,
         details=details,
+        sources=sources,
+        source_rows=[*sources.sources, *filter(None, [sources.combined])],
         shortfall=shown and shortfall(shown.test),
         least_support=MIN_SUPPORT,
         covered=covered,

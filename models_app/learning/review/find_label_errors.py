@@ -9,6 +9,7 @@ from ml.sampling.learners import word_learners
 from models_app.learning.datasets import relation_dataset
 from models_app.learning.review.models import Doubt
 from models_app.learning.review.queue import pair_key, reviewed_labels
+from models_app.learning.sources import outside_sources
 
 # Below this strength, the model agrees with the label more than it disagrees.
 MIN_STRENGTH = 0.5
@@ -20,9 +21,8 @@ def run_label_search(context: JobContext) -> int:
     context.progress("Gathering the labels")
     examples = relation_dataset(project, Split.TRAINING).examples + relation_dataset(project, Split.VALIDATION).examples
     learners = word_learners(project.schema)
-    found = suspect_labels(
-        examples, project.schema, learners, partial(context.progress, "Predicting each label from the others")
-    )
+    progress = partial(context.progress, "Predicting each label from the others")
+    found = suspect_labels(examples, project.schema, learners, progress, outside_sources(project))
     done = reviewed_labels(project)
     rows = [
         Doubt(sentence_id=example.id, pair=pair, label=relation.label, strength=strength)
