@@ -128,10 +128,11 @@ def pool_examples(project: Project, *, limit: int, seed: int = 0) -> list[Exampl
     return [Example(text, resolve(load_markup(stored)), pk) for pk, (text, stored) in islice(rows.items(), limit)]
 
 
-def suggested_pool(project: Project, *, limit: int) -> list[Example]:
-    """A random sample of the unlabelled training sentences that an outside source has read."""
+def suggested_pool(project: Project, *, limit: int, related: bool = False) -> list[Example]:
+    """A random sample of the unlabelled training sentences that an outside source has read, or found `related`."""
+    suggestions = outside_suggestions(project).filter(related=True) if related else outside_suggestions(project)
     sentences = Sentence.objects.of(project).filter(state=State.OPEN, split=Split.TRAINING)
-    read = sentences.filter(pk__in=outside_suggestions(project).values("sentence")).order_by("rank")
+    read = sentences.filter(pk__in=suggestions.values("sentence")).order_by("rank")
     rows = read.values_list("pk", "text", "start_json", "document")[:limit]
     resolve = project.schema.resolve
     return [Example(text, resolve(load_markup(stored)), pk, str(document)) for pk, text, stored, document in rows]

@@ -70,7 +70,9 @@ def evaluate_relations(
 ) -> dict[str, Any]:
     """The combination's figures, and each source's. A pair that no source has read counts as no-relation."""
     sources = {
-        name: each.score(examples, progress, quantised=False) if isinstance(each, RelationModel) else each.score(examples)
+        name: each.score(examples, progress, quantised=False)
+        if isinstance(each, RelationModel)
+        else each.score(examples)
         for name, each in scorer.scorers.items()
     }
     combined = scorer.combination.combine(examples, scorer.classes, sources)
@@ -79,7 +81,11 @@ def evaluate_relations(
         figures["source_details"][name]["weight"] = share
     if figures["positives"] == figures["pairs"]:
         # With no unrelated pair to get wrong, calling every pair related would score 100%.
-        for part in (figures["target"], figures["intervals"], *(each["target"] for each in figures["sources"].values())):
+        for part in (
+            figures["target"],
+            figures["intervals"],
+            *(each["target"] for each in figures["sources"].values()),
+        ):
             part |= dict.fromkeys(("precision", "f1", "average_precision"))
     return figures
 

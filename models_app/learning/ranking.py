@@ -10,17 +10,18 @@ from annotator.curation.models import Ranking
 from annotator.curation.queue.ranking import delete_older_rankings, publish_ranking, stage_ranking
 from annotator.curation.queue_lock import lock_queue
 from annotator.curation.starting_mentions import MentionChange, unopened_starts
-from annotator.curation.suggestions.store import COMBINED, MODEL, save_suggestions
+from annotator.curation.suggestions.combined import SourceWeights, save_weights
 from annotator.jobs.context import JobContext
-from ml.markup import Markup
+from ml.markup import Example, Markup
 from ml.nn.encoders import EncoderUnavailable
 from ml.pipeline import Pipeline
 from ml.relations.scores import Scores
 from ml.sampling import tagger_shortlist
 from ml.sampling.shortlist import SCREENED, SIZE, shortlist, with_earlier_top
-from ml.sampling.strategies import EarlierOrder
+from ml.sampling.strategies import ENOUGH_LABELLED, EarlierOrder
 from models_app.learning import datasets
 from models_app.learning.ordering import LIKENESS_SAMPLE, earlier_order, order_by_likeness, order_by_scores
+from models_app.learning.pool_suggestions import StagedSuggestions, WeighedSources, score_pool, weigh_sources
 from models_app.learning.premarking import mention_changes, premark
 from models_app.learning.storage import cached_pipeline
 
@@ -32,28 +33,48 @@ class StagedRanking(NamedTuple):
 
     ranking: Ranking
     changes: list[MentionChange]
-    suggestions: dict[int, Markup]
+    suggestions: StagedSuggestions | None = None
 
     def publish(self) -> None:
         publish_ranking(self.ranking, self.changes)
-        for name in (MODEL, COMBINED):
-            save_suggestions(self.ranking.project, name, self.suggestions, model_version=self.ranking.model_version)
+        if self.suggestions:
+            self.suggestions.publish(self.ranking.model_version)
+
+    def finish(self) -> None:
+        """What is left once it is published, and need not hold the queue lock."""
+        delete_older_rankings(self.ranking)
+        if self.suggestions:
+            self.suggestions.update_the_rest()
 
 
-def rank_pool(context: JobContext, pipeline: Pipeline, number: int) -> StagedRanking:
-    """Ranks the pool with version `number`, and pre-marks the mentions of the sentences that will be served first."""
+def rank_pool(
+    context: JobContext, pipeline: Pipeline, number: int, sources: WeighedSources | None = None
+) -> StagedRanking:
+    """Ranks the pool with version `number`, and pre-marks the mentions of the sentences that will be served first.
+
+    `sources` saves weighing them again, if the caller has done so for this version.
+    """
     project = context.project
-    earlier = earlier_order(project)
-    scores, changes = (_score_relations if pipeline.relations else _score_mentions)(context, pipeline, earlier)
-    suggestions = {each.id: Markup(each.markup.mentions, scores.relations(i)) for i, each in enumerate(scores.examples)}
+    sources = sources or weigh_sources(context, pipeline)
+    suggested = datasets.suggested_pool(project, limit=SIZE)
+    earlier = earlier_order(project) if len(suggested) < ENOUGH_LABELLED else None
+    if sources and pipeline.relations:
+        pool, changes = _shortlist(context, pipeline, earlier)
+    elif sources and suggested:
+        pool, changes = datasets.suggested_pool(project, limit=SCREENED), []
+    else:
+        scores, changes = _score_mentions(context, pipeline, earlier)
+        return StagedRanking(stage_ranking(project, number, order_by_scores(context, scores, earlier)), changes)
+    staged = score_pool(context, sources, pool)
     return StagedRanking(
-        stage_ranking(project, number, order_by_scores(context, scores, earlier)), changes, suggestions
+        stage_ranking(project, number, order_by_scores(context, staged.scores, earlier)), changes, staged
     )
 
 
-def _score_relations(
+def _shortlist(
     context: JobContext, pipeline: Pipeline, earlier: EarlierOrder | None
-) -> tuple[Scores, list[MentionChange]]:
+) -> tuple[list[Example], list[MentionChange]]:
+    """The sentences that are worth scoring, with the mentions that this version pre-marks."""
     assert pipeline.relations
     project, seed = context.project, context.job.pk
     # Even a random order is scored, because curators still get suggestions.
@@ -61,13 +82,14 @@ def _score_relations(
     pool = shortlist(
         screened, pipeline.relations.words, seed=seed, progress=partial(context.progress, "Screening the pool")
     )
-    pool = with_earlier_top(pool, screened, earlier)
+    # The word model may screen out a relation that another source has found.
+    found = datasets.suggested_pool(project, limit=SIZE // 3, related=True)
+    pool = list({each.id: each for each in with_earlier_top(pool, screened, earlier) + found}.values())
     changes = premark(
         context, pipeline, [each.id for each in pool] + datasets.next_held_out(project, pool_sentences=SIZE)
     )
     new = {change.sentence_id: project.schema.resolve(Markup(change.after.mentions)) for change in changes}
-    pool = [replace(each, markup=new.get(each.id, each.markup)) for each in pool]
-    return pipeline.relations.score(pool, partial(context.progress, "Scoring the pool")), changes
+    return [replace(each, markup=new.get(each.id, each.markup)) for each in pool], changes
 
 
 def _score_mentions(
@@ -106,9 +128,18 @@ def run_ranking(context: JobContext) -> int:
 def rank_without_model(context: JobContext) -> int:
     """Returns how many sentences it ranked."""
     project = context.project
+    if (sources := weigh_sources(context, None)) and (pool := datasets.suggested_pool(project, limit=SCREENED)):
+        staged = score_pool(context, sources, pool)
+        order = order_by_scores(context, staged.scores)
+        _publish(context, StagedRanking(stage_ranking(project, 0, order), [], staged))
+        return len(order)
+    if sources:
+        # They have read only labelled or held-out sentences, which the Model page scores them on.
+        with context.writing():
+            save_weights(project, SourceWeights(sources.scorer.combination, sources.test))
     order = order_by_likeness(context, datasets.pool_examples(project, limit=LIKENESS_SAMPLE))
     if order:
-        _publish(context, StagedRanking(stage_ranking(project, 0, order), [], {}))
+        _publish(context, StagedRanking(stage_ranking(project, 0, order), []))
     else:
         with context.writing():
             lock_queue(project)
@@ -119,4 +150,4 @@ def rank_without_model(context: JobContext) -> int:
 def _publish(context: JobContext, staged: StagedRanking) -> None:
     with context.writing():
         staged.publish()
-    delete_older_rankings(staged.ranking)
+    staged.finish()

@@ -9,6 +9,7 @@ from django.db import transaction
 from annotator.core.chunks import chunks
 from annotator.corpus.models import Sentence, State
 from annotator.curation.models import Source
+from annotator.curation.queue.reranking import request_ranking
 from annotator.curation.suggestions.store import (
     COMBINED,
     MODEL,
@@ -17,7 +18,6 @@ from annotator.curation.suggestions.store import (
     save_suggestions,
     suggestions_of,
 )
-from annotator.jobs.queue import enqueue_once
 from annotator.projects.models import Project
 from ml.markup import Example, Markup, load_markup
 from ml.relations.classes import classes_of
@@ -48,7 +48,7 @@ def sources_changed(project: Project, sentence_ids: Iterable[int]) -> None:
     """Call this once a source's suggestions have come or gone. Curators get them at once, and a new order follows."""
     if project.schema.labels:
         recombine(project, sentence_ids)
-        enqueue_once(project, "ranking", "Ranking the pool")
+        request_ranking(project)
 
 
 def recombine(project: Project, sentence_ids: Iterable[int]) -> None:
@@ -63,7 +63,9 @@ def recombine(project: Project, sentence_ids: Iterable[int]) -> None:
         }
         examples = [with_readable_mentions(each, stored) for each in examples]
         combined = suggestions_in(CombinedScorer(classes_of(schema), scorers, combination).score(examples))
-        versions = dict(suggestions_of(project, MODEL).filter(sentence__in=ids).values_list("sentence", "model_version"))
+        versions = dict(
+            suggestions_of(project, MODEL).filter(sentence__in=ids).values_list("sentence", "model_version")
+        )
         with transaction.atomic():
             delete_suggestions(project, COMBINED, ids)
             for version in {versions.get(pk) for pk in combined}:
