@@ -28,9 +28,7 @@ def evaluate_sources(
             "sentences": len(set(alone.sentence)),
             "pairs": len(alone.row),
             "positives": int(alone.positive.sum()),
-            "f1_interval": interval(
-                alone.select(each).precision_recall_f1()["f1"] for each in resamples(examples, alone)
-            ),
+            "f1_interval": interval(target_metrics(alone.select(each))["f1"] for each in resamples(examples, alone)),
             "combined_f1": target_metrics(beside)["f1"],
         }
     return {"sources": figures, "source_details": details}

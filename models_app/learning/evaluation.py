@@ -20,6 +20,8 @@ from ml.pipeline import Pipeline
 from ml.relations.combination import MODEL, CombinedScorer
 from ml.relations.metrics import evaluate
 from ml.relations.model import RelationModel
+from ml.relations.scorer import Scorer
+from ml.relations.scores import Scores
 from ml.relations.source_metrics import evaluate_sources, shares_of_weight
 from ml.schema import Schema
 from ml.text.tagger import metrics
@@ -65,27 +67,24 @@ def predict_mentions(
     return [example.markup.mentions for example in pipeline.tag([case.given for case in cases], progress)]
 
 
+def _unquantised(scorer: Scorer, examples: list[Example], progress: Progress | None) -> Scores:
+    if isinstance(scorer, RelationModel):
+        return scorer.score(examples, progress, quantised=False)
+    return scorer.score(examples)
+
+
 def evaluate_relations(
     schema: Schema, scorer: CombinedScorer, examples: list[Example], progress: Progress | None = None
 ) -> dict[str, Any]:
     """The combination's figures, and each source's. A pair that no source has read counts as no-relation."""
-    sources = {
-        name: each.score(examples, progress, quantised=False)
-        if isinstance(each, RelationModel)
-        else each.score(examples)
-        for name, each in scorer.scorers.items()
-    }
+    sources = {name: _unquantised(each, examples, progress) for name, each in scorer.scorers.items()}
     combined = scorer.combination.combine(examples, scorer.classes, sources)
     figures = evaluate(examples, combined, schema) | evaluate_sources(examples, sources, combined, schema)
     for name, share in shares_of_weight(scorer.combination, sources).items():
         figures["source_details"][name]["weight"] = share
     if figures["positives"] == figures["pairs"]:
         # With no unrelated pair to get wrong, calling every pair related would score 100%.
-        for part in (
-            figures["target"],
-            figures["intervals"],
-            *(each["target"] for each in figures["sources"].values()),
-        ):
+        for part in (figures["intervals"], *(each["target"] for each in (figures, *figures["sources"].values()))):
             part |= dict.fromkeys(("precision", "f1", "average_precision"))
     return figures
 

@@ -66,9 +66,8 @@ def rank_pool(
         scores, changes = _score_mentions(context, pipeline, earlier)
         return StagedRanking(stage_ranking(project, number, order_by_scores(context, scores, earlier)), changes)
     staged = score_pool(context, sources, pool)
-    return StagedRanking(
-        stage_ranking(project, number, order_by_scores(context, staged.scores, earlier)), changes, staged
-    )
+    order = order_by_scores(context, staged.scores, earlier)
+    return StagedRanking(stage_ranking(project, number, order), changes, staged)
 
 
 def _shortlist(

@@ -63,9 +63,8 @@ def recombine(project: Project, sentence_ids: Iterable[int]) -> None:
         }
         examples = [with_readable_mentions(each, stored) for each in examples]
         combined = suggestions_in(CombinedScorer(classes_of(schema), scorers, combination).score(examples))
-        versions = dict(
-            suggestions_of(project, MODEL).filter(sentence__in=ids).values_list("sentence", "model_version")
-        )
+        by_model = suggestions_of(project, MODEL).filter(sentence__in=ids)
+        versions = dict(by_model.values_list("sentence", "model_version"))
         with transaction.atomic():
             delete_suggestions(project, COMBINED, ids)
             for version in {versions.get(pk) for pk in combined}:

@@ -13,7 +13,7 @@ from models_app.learning.storage import active_version, cached_pipeline
 
 
 class Command(ProjectCommand):
-    help = "Score the active model and the other sources on the test sentences, or on every labelled pair and mention of a file."
+    help = "Score the active model and the other sources on the test sentences, or on a file's labels."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
