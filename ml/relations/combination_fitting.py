@@ -33,11 +33,11 @@ from ml.relations.scores import Scores, pair_offsets
 from ml.relations.word_model import WordModel, vectorise
 
 # The penalties on the squared distance from the defaults, in units of log loss.
-CALIBRATION_PENALTY, WEIGHT_PENALTY, BIAS_PENALTY = 2, 15, 4
+CALIBRATION_PENALTY, WEIGHT_PENALTY, BIAS_PENALTY = 6, 15, 4
 # How many gold pairs the sources' own rates, and the default threshold, count for.
 PRIOR_PAIRS = 40
 # A source is judged once this many of its gold pairs differ from the commonest answer.
-MIN_MINORITY = 5
+MIN_MINORITY = 10
 # The log odds, before any gold, that a source is better than chance.
 BENEFIT_OF_DOUBT = 2
 # Sentences of each source on which `_predictability` is measured.
@@ -68,7 +68,11 @@ def fit_combination(
 def fit_on_scores(examples: Sequence[Example], classes: Classes, scores: Mapping[str, Scores]) -> Combination:
     """`scores` are each source's for the examples, and none may come from a model that was trained on them."""
     gold, doubted = gold_classes(examples, classes), _doubted(scores)
-    pools = {each.name: _fit_pool(each, gold, scores, doubted) for each in questions_of(classes) if each.answers}
+    target, *labels = questions_of(classes)
+    pools = {target.name: _fit_pool(target, gold, scores, doubted)}
+    # A source that cannot tell targets from the rest has to prove that it knows the labels.
+    doubted = set(pools[target.name].ignored)
+    pools |= {each.name: _fit_pool(each, gold, scores, doubted) for each in labels if each.answers}
     combination = Combination(pools)
     counted = {name: each for name, each in scores.items() if combination.counts(name)}
     return replace(combination, thresholds=_fit_thresholds(combination, classes, gold, counted))
