@@ -146,10 +146,12 @@ def test_a_damaged_model_leads_to_a_full_training(trained, caplog):
     assert "version 1 is damaged" in caplog.text
 
 
-def test_a_round_with_no_labels_says_so(lab):
+def test_a_round_with_no_labels_only_ranks_the_pool(lab):
+    lab.fill(5)
     lab.lead.post("model/train/")
     lab.work()
-    assert "nothing to train on" in lab.lead.get("model/").text
+    assert "No model yet" in lab.lead.get("model/").text
+    assert lab.project.rankings.get().ranks.count() == 5
 
 
 def test_members_see_the_versions_and_only_a_lead_starts_a_round(trained, electra):
