@@ -97,13 +97,13 @@ def premarking_summary(version: ModelVersion) -> str:
     tagger, vocabulary = (version.tagging["validation"][by] for by in ("tagger", "vocabulary"))
     if tagger["support"] < MIN_MENTIONS:
         return (
-            "The model does not mark mentions yet, so they come from the vocabulary. Checking the model takes "
-            f"{MIN_MENTIONS} mentions in validation sentences, and it has {tagger['support']} so far."
+            "The tagger does not mark mentions yet. Checking it takes "
+            f"{MIN_MENTIONS} mentions in labelled sentences, and it has {tagger['support']} so far."
         )
     outcome = "The tagger pre-marks mentions" if version.tagging["premarks"] else "The vocabulary marks the mentions"
     return (
-        f"{outcome}: on validation, the tagger needs {counted(tagger['corrections'], 'correction')} "
-        f"and the vocabulary {vocabulary['corrections']:,}."
+        f"{outcome}: on labelled sentences that it was not trained on, the tagger needs "
+        f"{counted(tagger['corrections'], 'correction')} and the vocabulary {vocabulary['corrections']:,}."
     )
 
 
