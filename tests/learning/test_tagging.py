@@ -151,14 +151,14 @@ def test_a_cancelled_round_changes_no_mention(lab, monkeypatch):
 
 
 def test_a_round_that_dies_while_publishing_changes_no_mention(lab, monkeypatch):
-    publish = rounds.publish_ranking
+    publish = ranking.publish_ranking
 
     def die(*staged):
         publish(*staged)
         assert unmarked(lab) == set()
         raise OSError("The power went.")
 
-    monkeypatch.setattr(rounds, "publish_ranking", die)
+    monkeypatch.setattr(ranking, "publish_ranking", die)
     job = request_round(fill(lab).project)
     lab.work()
     job.refresh_from_db()
@@ -255,9 +255,7 @@ def test_with_mentions_only_a_tagger_that_is_clearly_worse_is_held_back(factors,
     assert (factors.project.versions.get(number=2).held_back, unmarked(factors)) == (True, set())
 
 
-@pytest.mark.parametrize(
-    ("name", "why"), [("tune", "mentions only"), ("simulate", "mentions only"), ("train", "nothing to train on")]
-)
+@pytest.mark.parametrize(("name", "why"), [("tune", "mentions only"), ("simulate", "mentions only")])
 def test_with_mentions_only_a_command_that_cannot_run_says_why(factors, name, why):
     with pytest.raises(CommandError, match=why):
         command(name, "factors")

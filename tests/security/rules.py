@@ -53,6 +53,7 @@ TABLE = {
         GET         api:jobs/
         GET         api:jobs/<job_id>/
         GET         api:models/
+        GET         api:models/sources/
         GET         api:sentences/
         GET         api:sentences/<sentence_id>/
     """,

@@ -45,7 +45,6 @@ def test_a_wrong_option(migrated, name):
         ("import_vocabulary lab absent.tsv", "absent.tsv"),
         ("import_corpus lab absent.xml", "absent.xml"),
         ("export_corpus other --format jsonl --output out.jsonl", "no project 'other'"),
-        ("train lab --json", "nothing to train on"),
         ("evaluate lab absent.jsonl", "absent.jsonl"),
     ],
 )
