@@ -53,10 +53,13 @@ def _tenth(document: str) -> int:
     return int.from_bytes(hashlib.sha256(document.encode()).digest()[:8]) % 10
 
 
+def sparc_terms() -> list[str]:
+    return [term.strip() for term in (SPARC / "vocabulary.txt").read_text(encoding="utf-8").splitlines()]
+
+
 def _sparc(*paths: Path) -> list[Case]:
-    terms = (SPARC / "vocabulary.txt").read_text(encoding="utf-8").splitlines()
     examples = {example.text: example for _, example in _sentences(*paths)}
-    cases = _cases(examples.values(), Matcher(VocabularyEntry(term.strip(), None, "structure") for term in terms))
+    cases = _cases(examples.values(), Matcher(VocabularyEntry(term, None, "structure") for term in sparc_terms()))
     return [replace(case, gold=tuple(replace(each, type="structure") for each in case.gold)) for case in cases]
 
 

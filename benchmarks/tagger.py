@@ -11,13 +11,13 @@ import statistics
 import time
 from argparse import ArgumentParser
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
-from benchmarks.mention_corpora import CACHE, Corpus, corpus, dictionary_of, folds
+from benchmarks.mention_corpora import CACHE, Corpus, corpus, dictionary_of, folds, sparc_terms
 from benchmarks.support.keystrokes import correct_mentions
 from ml.markup import Mention
 from ml.nn.encoders import FALLBACK_ENCODER, load_encoder
@@ -26,6 +26,7 @@ from ml.sampling import tagger_shortlist
 from ml.sampling.strategies import rank
 from ml.schema import Schema, SchemaTerm
 from ml.text.tagger.cases import Case
+from ml.text.tagger.lexicon import RoleCounts, term_roles
 from ml.text.tagger.metrics import MentionsPerCase, evaluate, mention_metrics
 from ml.text.tagger.model import Tagger
 from ml.text.tagger.training import TAGGER_SETTINGS, train
@@ -62,13 +63,22 @@ def _corrections(case: Case, marked: Sequence[Mention]) -> int:
     return correct_mentions(case.text, start, gold)[2]
 
 
+@cache
+def _sparc_roles() -> RoleCounts:
+    return term_roles(sparc_terms())
+
+
 def _cross_validated(size: int | None) -> dict[str, Any]:
     data = corpus("sparc")
     cases: list[Case] = []
     marks: list[Sequence[Mention]] = []
     for training, test in folds(data.training):
         cases += test
-        marks += marks_of(train(first(training, size), schema_of(data)), test)
+        marks += marks_of(train(first(training, size), schema_of(data), terms=_sparc_roles()), test)
+    return _saving(cases, marks)
+
+
+def _saving(cases: Sequence[Case], marks: MentionsPerCase) -> dict[str, Any]:
     _, documents = np.unique([case.document for case in cases], return_inverse=True)
     ours = np.bincount(documents, list(map(_corrections, cases, marks)))
     theirs = np.bincount(documents, [_corrections(case, case.matches) for case in cases])
@@ -80,11 +90,32 @@ def _cross_validated(size: int | None) -> dict[str, Any]:
 def sparc() -> None:
     for size in SIZES:
         got = kept(f"sparc-{size}", partial(_cross_validated, size))
-        print(
-            f"base.xml, trained on {size or 'all the other'} sentences: {got['ours']:.0f} corrections against "
-            f"{got['theirs']:.0f}, {1 - got['ours'] / got['theirs']:.1%} fewer ({got['saved'][0]:.1%} to "
-            f"{got['saved'][1]:.1%}); {_scores(got['tagger'])}; the vocabulary has {_scores(got['vocabulary'])}"
-        )
+        _print_saving(f"base.xml, trained on {size or 'all the other'} sentences", got)
+
+
+def _shifted(forward: bool, size: int | None, *, vocabulary: bool) -> dict[str, Any]:
+    data = corpus("sparc")
+    training, test = (data.training, data.validation) if forward else (data.validation, data.training)
+    if not vocabulary:
+        training, test = ([replace(case, matches=()) for case in part] for part in (training, test))
+    tagger = train(first(training, size), schema_of(data), terms=_sparc_roles() if vocabulary else {})
+    return _saving(test, marks_of(tagger, test))
+
+
+def shift() -> None:
+    """Trains on one of SPARC's two samples, and marks the other."""
+    for forward, size, vocabulary in ((True, None, True), (False, None, True), (False, 25, False), (False, 100, False)):
+        sample = "base.xml" if forward else "the iterations"
+        name = f"{size or 'all'} of {sample}, {'a' if vocabulary else 'no'} vocabulary"
+        _print_saving(name, kept(f"shift {name}", partial(_shifted, forward, size, vocabulary=vocabulary)))
+
+
+def _print_saving(name: str, got: dict[str, Any]) -> None:
+    print(
+        f"{name}: {got['ours']:.0f} corrections against "
+        f"{got['theirs']:.0f}, {1 - got['ours'] / got['theirs']:.1%} fewer ({got['saved'][0]:.1%} to "
+        f"{got['saved'][1]:.1%}); {_scores(got['tagger'])}; the vocabulary has {_scores(got['vocabulary'])}"
+    )
 
 
 def _scores(figures: dict[str, Any]) -> str:
@@ -101,7 +132,7 @@ def _scored(name: str, part: str, size: int | None, model: str) -> dict[str, Any
         trained = time.process_time()
         marks: MentionsPerCase = [matcher.find(case.text) for case in held_out]
     else:
-        tagger = train(training, schema_of(data), start=start)
+        tagger = train(training, schema_of(data), start=start, terms={})
         trained = time.process_time()
         marks = marks_of(tagger, held_out)
     return evaluate(held_out, marks) | {"training": trained - began, "marking": time.process_time() - trained}
@@ -128,11 +159,13 @@ def _labelled_by(strategy: str, seed: int) -> float:
         order: Sequence[int] = range(25)
         if strategy != "random":
             given = [pool[index].given for index in rest]
-            scores = train([pool[index] for index in chosen], schema_of(data)).score(given)
+            scores = train([pool[index] for index in chosen], schema_of(data), terms={}).score(given)
             order = rank(given, scores, strategy=strategy, limit=25, seed=seed)
         chosen += [rest[place] for place in order]
     validation = first(data.validation, 1500)
-    return mention_metrics(validation, marks_of(train([pool[i] for i in chosen], schema_of(data)), validation))["f1"]
+    return mention_metrics(
+        validation, marks_of(train([pool[i] for i in chosen], schema_of(data), terms={}), validation)
+    )["f1"]
 
 
 def sampling() -> None:
@@ -145,7 +178,7 @@ def cost() -> None:
     """What the word model adds to a round with relations, at the most sentences that each step takes."""
     data = corpus("sparc")
     began = time.process_time()
-    tagger = train((data.training + data.validation)[:1000], schema_of(data))
+    tagger = train((data.training + data.validation)[:1000], schema_of(data), terms=_sparc_roles())
     trained = time.process_time()
     marks_of(tagger, (data.training * 4)[:2600])
     print(
@@ -157,13 +190,13 @@ def _quick_rounds() -> dict[str, float]:
     data, encoder = corpus("bc5cdr"), load_encoder(FALLBACK_ENCODER)
     cases = [replace(case, id=number) for number, case in enumerate(first(data.training, 250))]
     schema, validation = schema_of(data), first(data.validation, 600)
-    tagger = train(cases[:150], schema, start=encoder)
+    tagger = train(cases[:150], schema, start=encoder, terms={})
     results = {"a full training on 150": mention_metrics(validation, marks_of(tagger, validation))["f1"]}
     for size in range(175, 251, 25):
         settings = dataclasses.replace(TAGGER_SETTINGS, seed=size)
-        tagger = train(cases[:size], schema, start=tagger, new=range(size - 25, size), settings=settings)
+        tagger = train(cases[:size], schema, start=tagger, new=range(size - 25, size), terms={}, settings=settings)
     results["then four quick rounds to 250"] = mention_metrics(validation, marks_of(tagger, validation))["f1"]
-    full = train(cases, schema, start=encoder)
+    full = train(cases, schema, start=encoder, terms={})
     return results | {"a full training on 250": mention_metrics(validation, marks_of(full, validation))["f1"]}
 
 
@@ -181,7 +214,7 @@ def round_time() -> None:
     # A worker has imported all that int8 needs by its second round.
     importlib.import_module("ml.nn.int8")
     began = time.process_time()
-    tagger = train(cases, schema_of(data), start=old, new=range(25))
+    tagger = train(cases, schema_of(data), start=old, terms={}, new=range(25))
     trained = time.process_time()
     for model, count in ((tagger, 300), (old, 300), (tagger, 500), (tagger, 105)):
         marks_of(model, data.validation[:count])
@@ -192,7 +225,7 @@ def round_time() -> None:
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    whole = {"sparc": sparc, "sampling": sampling, "cost": cost, "quick": quick, "round": round_time}
+    whole = {"sparc": sparc, "shift": shift, "sampling": sampling, "cost": cost, "quick": quick, "round": round_time}
     parser.add_argument("names", nargs="+", choices=(*whole, "dictionary", "words", "encoder"))
     parser.add_argument("--part", choices=("validation", "test"), default="validation", help="of anatem and bc5cdr")
     options = parser.parse_args()

@@ -11,6 +11,7 @@ from ml.relations.training import MAX_VALIDATION
 from ml.text.tagger import metrics
 from ml.text.tagger.cases import Case
 from ml.text.tagger.cross_validation import cross_validated_marks
+from ml.text.tagger.lexicon import term_roles
 from ml.text.tagger.training import TAGGER_SETTINGS, train
 from models_app.learning import datasets
 from models_app.learning.evaluation import predict_mentions
@@ -37,10 +38,12 @@ def train_tagger(
     """
     project, mentions_only = context.project, not context.project.schema.labels
     settings = replace(TAGGER_SETTINGS, seed=version.number)
+    terms = term_roles([entry.text for entry in pipeline.vocabulary])
     pipeline.tagger = train(
         cases,
         project.schema,
         start=(start and start.tagger) or (load_encoder(project.encoder or None) if mentions_only else None),
+        terms=terms,
         new=new,
         settings=settings,
         progress=partial(context.progress, "Training the mention tagger"),
@@ -50,7 +53,7 @@ def train_tagger(
     predicted = predict_mentions(pipeline, validation, progress)
     checked, marks = [], []
     if sum(len(case.gold) for case in validation) < ENOUGH_VALIDATION_MENTIONS:
-        checked, marks = cross_validated_marks(cases, project.schema, pipeline.matcher, progress)
+        checked, marks = cross_validated_marks(cases, project.schema, pipeline.matcher, terms, progress)
     figures = metrics.evaluate([*validation, *checked], [*predicted, *marks])
     pipeline.premarks = metrics.beats_vocabulary(figures)
     version.tagging = {

@@ -6,7 +6,8 @@ from ml.markup import Mention
 from ml.nn.progress import Progress
 from ml.schema import Schema
 from ml.text.tagger.cases import Case
-from ml.text.tagger.phrase_memory import FEW_DOCUMENTS
+from ml.text.tagger.lexicon import RoleCounts
+from ml.text.tagger.phrase_memory import groups_of
 from ml.text.tagger.training import train
 from ml.text.vocabulary import Matcher
 
@@ -16,12 +17,11 @@ MAX_SENTENCES = 300
 
 
 def cross_validated_marks(
-    cases: Sequence[Case], schema: Schema, matcher: Matcher, progress: Progress
+    cases: Sequence[Case], schema: Schema, matcher: Matcher, terms: RoleCounts, progress: Progress
 ) -> tuple[list[Case], list[tuple[Mention, ...]]]:
     """Some of the cases, and for each the mentions of a word model that was not trained on its document."""
     cases = [case for case in cases if case.text.strip()][-MAX_SENTENCES:]
-    by_document = len({case.document for case in cases}) >= FEW_DOCUMENTS
-    groups = [(by_document and case.document) or case.text for case in cases]
+    groups = groups_of([case.curated for case in cases])
     fold_of = {group: number % FOLDS for number, group in enumerate(dict.fromkeys(groups))}
     checked: list[Case] = []
     marks: list[tuple[Mention, ...]] = []
@@ -29,7 +29,7 @@ def cross_validated_marks(
         held_out = [case for case, group in zip(cases, groups, strict=True) if fold_of[group] == fold]
         training = [case for case, group in zip(cases, groups, strict=True) if fold_of[group] != fold]
         if held_out and training:
-            scores = train(training, schema).score([case.given for case in held_out])
+            scores = train(training, schema, terms=terms).score([case.given for case in held_out])
             checked += held_out
             marks += [example.markup.mentions for example in scores.marked(matcher)]
         progress(fold + 1, FOLDS)

@@ -15,6 +15,7 @@ from ml.nn.progress import Progress, stage_progress
 from ml.nn.type_aliases import type_aliases
 from ml.schema import Schema
 from ml.text.tagger.crf import forward_backward, viterbi
+from ml.text.tagger.lexicon import Lexicon
 from ml.text.tagger.phrase_memory import PhraseMemory
 from ml.text.tagger.scores import TagScores, tag_classes
 from ml.text.tagger.subwords import Subwords, subwords_of
@@ -42,6 +43,7 @@ class TaggerCard(msgspec.Struct, frozen=True):
     # Empty for the word model alone.
     encoder_name: str = ""
     encoder_note: str = ""
+    lexicon: Lexicon | None = None
 
 
 @dataclass(eq=False)
@@ -116,7 +118,9 @@ class Tagger:
         found: list[list[tuple[Span, str]]] = [[] for _ in examples]
         for at in range(0, len(order), BATCH):
             batch = order[at : at + BATCH]
-            features = features_of([sentences[i] for i in batch], [matches[i] for i in batch], card.memory)
+            features = features_of(
+                [sentences[i] for i in batch], [matches[i] for i in batch], card.memory, lexicon=card.lexicon
+            )
             scores, sizes = self.words.scores(features), [lengths[index] for index in batch]
             scores[:, 0] -= SHIFT
             if by_network:

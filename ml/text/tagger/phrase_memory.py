@@ -31,6 +31,12 @@ def phrase_of(forms: Sequence[str]) -> str:
     return " ".join(map(stem, forms))
 
 
+def groups_of(examples: Sequence[Example]) -> list[str]:
+    """For each example, a name that it shares with those that must be held out with it: usually its document."""
+    by_document = len({each.document for each in examples}) >= FEW_DOCUMENTS
+    return [(by_document and each.document) or each.text for each in examples]
+
+
 class PhraseMemory(msgspec.Struct, frozen=True, dict=True):
     counts: PhraseCounts
     # The concept that curators gave a phrase most often.
@@ -50,8 +56,7 @@ class PhraseMemory(msgspec.Struct, frozen=True, dict=True):
             if span.stop - span.first <= MAX_PHRASE_WORDS
         }
         memory = cls(counts, _concepts(examples))
-        by_document = len({each.document for each in examples}) >= FEW_DOCUMENTS
-        sources = [(by_document and each.document) or each.text for each in examples]
+        sources = groups_of(examples)
         by_source: defaultdict[str, PhraseCounts] = defaultdict(lambda: defaultdict(Counter))
         for source, words, spans in zip(sources, sentences, marked, strict=True):
             types = {span[:2]: span.type for span in spans}

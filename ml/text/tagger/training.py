@@ -13,8 +13,9 @@ from ml.nn.progress import Progress, stage_progress
 from ml.nn.settings import TrainingSettings
 from ml.schema import Schema
 from ml.text.tagger.cases import Case
+from ml.text.tagger.lexicon import Lexicon, RoleCounts
 from ml.text.tagger.model import Tagger, TaggerCard
-from ml.text.tagger.phrase_memory import PhraseCounts, PhraseMemory
+from ml.text.tagger.phrase_memory import PhraseCounts, PhraseMemory, groups_of
 from ml.text.tagger.tags import Words, WordSpan, tags_of
 from ml.text.tagger.word_features import features_of
 from ml.text.tagger.word_model import WordTagger
@@ -29,8 +30,9 @@ class PreparedCase(NamedTuple):
     words: Words
     matches: list[WordSpan]
     tags: np.ndarray
-    # What the case's own document added to the phrase memory.
+    # What the case's own document added to the phrase memory, and to the lexicon.
     remembered: PhraseCounts
+    roles: RoleCounts
 
 
 def train(
@@ -38,6 +40,7 @@ def train(
     schema: Schema,
     *,
     start: Encoder | Tagger | None = None,
+    terms: RoleCounts | None = None,
     new: Collection[int] = (),
     settings: TrainingSettings = TAGGER_SETTINGS,
     progress: Progress | None = None,
@@ -46,10 +49,12 @@ def train(
 
     None: the word model alone, in seconds. An encoder: the word model and a network. A tagger: a quick round of
     whichever parts it has, on the cases with ids in `new` and a sample of the others.
+
+    `terms` is the `term_roles` of the vocabulary, even of an empty one. Without it, the tagger has no lexicon.
     """
     if isinstance(start, Tagger) and not start.fits(schema):
         raise InputError("The mention types have changed since this tagger was trained: train in full.")
-    card, prepared = _prepare([case for case in training if case.text.strip()], schema)
+    card, prepared = _prepare([case for case in training if case.text.strip()], schema, terms)
     shuffled = [prepared[index] for index in np.random.default_rng(settings.seed).permutation(len(prepared))]
     fresh = [each for each in shuffled if each.case.id in new]
     old = [each for each in shuffled if each.case.id not in new]
@@ -60,7 +65,9 @@ def train(
     has_network = isinstance(start, Encoder) or bool(start and start.network)
     share = 0.1 if has_network else 1
     columns = [each.words for each in fitted], [each.matches for each in fitted]
-    features = features_of(*columns, card.memory, [each.remembered for each in fitted])
+    features = features_of(
+        *columns, card.memory, [each.remembered for each in fitted], card.lexicon, [each.roles for each in fitted]
+    )
     tags = [each.tags for each in fitted]
     tagger = Tagger(
         card, words.partial_fit(features, tags, seed=settings.seed, progress=stage_progress(progress, 0, share))
@@ -70,23 +77,21 @@ def train(
     return tagger
 
 
-def _prepare(cases: Sequence[Case], schema: Schema) -> tuple[TaggerCard, list[PreparedCase]]:
+def _prepare(cases: Sequence[Case], schema: Schema, terms: RoleCounts | None) -> tuple[TaggerCard, list[PreparedCase]]:
     if not cases:
         raise InputError("There is nothing to train on: no training sentence has been annotated yet.")
     types, sentences = schema.current_types, [Words.of(case.text) for case in cases]
-    memory, shares = PhraseMemory.of([case.curated for case in cases], sentences)
+    curated = [case.curated for case in cases]
+    gold = [words.word_spans(case.gold) for case, words in zip(cases, sentences, strict=True)]
+    memory, shares = PhraseMemory.of(curated, sentences)
+    lexicon, roles = Lexicon.of(terms or {}, sentences, gold, groups_of(curated))
     prepared = [
-        PreparedCase(
-            case,
-            words,
-            words.word_spans(case.matches),
-            tags_of(words.word_spans(case.gold), len(words.forms), types),
-            share,
-        )
-        for case, words, share in zip(cases, sentences, shares, strict=True)
+        PreparedCase(case, words, words.word_spans(case.matches), tags_of(spans, len(words.forms), types), share, own)
+        for case, words, spans, share, own in zip(cases, sentences, gold, shares, roles, strict=True)
     ]
     retired = tuple(term.name for term in schema.mention_types if term.retired)
-    return TaggerCard(types, memory, retired, any(case.matches for case in cases)), prepared
+    saw_matches = any(case.matches for case in cases)
+    return TaggerCard(types, memory, retired, saw_matches, lexicon=None if terms is None else lexicon), prepared
 
 
 def _add_network(

@@ -7,6 +7,7 @@ from zlib import crc32
 
 import numpy as np
 
+from ml.text.tagger.lexicon import Lexicon, RoleCounts
 from ml.text.tagger.phrase_memory import PhraseCounts, PhraseMemory, stem
 from ml.text.tagger.tags import Words, WordSpan
 
@@ -15,6 +16,8 @@ STEM, FORM, SHAPE, OUTLINE, END2, END3, END4, END5, START2, START3, START4, STAR
 # KNOWN and KNOWN_TYPE are the same for a remembered phrase, with how reliably curators marked it.
 # SPACED says whether a space comes before the word.
 MATCH, MATCH_TYPE, MATCH_HEAD, KNOWN, KNOWN_TYPE, SPACED = range(12, 18)
+# The lexicon's classes: USE and ROLE in the vocabulary's terms, fine and coarse, and MARKED in the curators' mentions.
+USE, ROLE, MARKED = range(18, 21)
 
 # Each feature joins some attributes, of the word itself (0) or of its neighbours.
 TEMPLATES: tuple[tuple[tuple[int, int], ...], ...] = (
@@ -37,6 +40,17 @@ TEMPLATES: tuple[tuple[tuple[int, int], ...], ...] = (
     ((MATCH, -2), (STEM, -1), (OUTLINE, 0)),
     ((KNOWN_TYPE, -2), (STEM, -1), (OUTLINE, 0)),
     ((STEM, 1), (MATCH, 2)),
+)
+# A template's number is part of its features' hashes in saved models, so new ones go at the end.
+LEXICON_TEMPLATES: tuple[tuple[tuple[int, int], ...], ...] = (
+    *(((attribute, at),) for attribute in (USE, MARKED) for at in (-1, 0, 1)),
+    *(((USE, 0), (MATCH, at)) for at in (-1, 0, 1)),
+    *(((MARKED, 0), (MATCH, at)) for at in (0, 1)),
+    *(((attribute, 0), (attribute, at)) for attribute in (ROLE, MARKED) for at in (-1, 1)),
+    *(((attribute, 0), (OUTLINE, 0)) for attribute in (ROLE, MARKED)),
+    *(((ROLE, at), (ROLE, at + 1), (ROLE, at + 2)) for at in (-1, 0)),
+    *(((MATCH, 0), (ROLE, 0), (ROLE, at)) for at in (-1, 1)),
+    ((MARKED, 0), (USE, 0)),
 )
 # The furthest neighbour that a template looks at.
 _REACH = 3
@@ -64,7 +78,7 @@ def _places(span: WordSpan) -> str:
 
 
 def _attributes(words: Words, matches: Iterable[WordSpan], memory: PhraseMemory, without: PhraseCounts) -> np.ndarray:
-    table = np.ones((len(words.forms), SPACED + 1), dtype=np.uint64)
+    table = np.ones((len(words.forms), MARKED + 1), dtype=np.uint64)
     table[:, :MATCH] = [_spelling(form) for form in words.forms]
     table[1:, SPACED] += words.starts[1:] > words.ends[:-1]
     for span in matches:
@@ -88,17 +102,27 @@ def features_of(
     matches: Sequence[Sequence[WordSpan]],
     memory: PhraseMemory,
     without: Sequence[PhraseCounts] = (),
+    lexicon: Lexicon | None = None,
+    own_roles: Sequence[RoleCounts] = (),
 ) -> np.ndarray:
     """A row for each word, sentence after sentence, and a column for each template. Each sentence must have a word."""
-    margin = np.zeros((_REACH, SPACED + 1), dtype=np.uint64)
+    margin = np.zeros((_REACH, MARKED + 1), dtype=np.uint64)
     tables = [
         _attributes(words, spans, memory, own)
         for words, spans, own in zip(sentences, matches, without or [{}] * len(sentences), strict=True)
     ]
+    templates = TEMPLATES
+    if lexicon:
+        templates += LEXICON_TEMPLATES
+        for table, words, roles in zip(tables, sentences, own_roles or [{}] * len(sentences), strict=True):
+            classes = (
+                (*lexicon.in_vocabulary(word), lexicon.in_mentions(word, roles)) for word in map(stem, words.forms)
+            )
+            table[:, USE:] = [tuple(map(_hash, each)) for each in classes]
     columns = np.concatenate([margin, *(part for table in tables for part in (table, margin))]).T.copy()
     rows = np.flatnonzero(columns[STEM])
-    hashes = np.empty((len(TEMPLATES), len(rows)), dtype=np.uint64)
-    for number, template in enumerate(TEMPLATES):
+    hashes = np.empty((len(templates), len(rows)), dtype=np.uint64)
+    for number, template in enumerate(templates):
         hashes[number] = number + 1
         for attribute, at in template:
             hashes[number] = hashes[number] * _MIX + columns[attribute, rows + at]
