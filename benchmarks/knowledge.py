@@ -82,11 +82,10 @@ def load_made_up(slug: str, count: int) -> None:
     from annotator.core.chunks import chunks
     from annotator.corpus.models import Document, Sentence
     from annotator.curation.models import Revision
-    from models_app.prediction.models import Prediction
+    from annotator.curation.suggestions.store import COMBINED, MODEL, save_suggestions
 
     project, rng = new_project(slug), random.Random(0)
     source = project.imports.create(position=0, name="made up", published=True, settled=True)
-    pool_run = project.prediction_runs.create(model_version=1, published=True, sentences=count)
     member, shared = project.members.get(), {"project": project, "source": source, "split": "training"}
     stems = map("".join, product("bdfgklmnprstvz", "aiou", "lmnrt", "aiou", "bdgk"))
     names = ["vagus nerve", *(f"{stem}ic ganglion" for stem in stems)][:STRUCTURES]
@@ -101,17 +100,18 @@ def load_made_up(slug: str, count: int) -> None:
             mentions = tuple(Mention(f"m{at}", (span,), "structure") for at, span in enumerate(spans))
             is_gold, related = rng.random() < GOLD_SHARE, rng.random() < RELATED_SHARE
             label = rng.choices(LABELS, [306, 154, 156, 87, 98])[0] if related else "no-relation"
-            markup = Markup(mentions, (Relation("m0", "m1", label, confidence=None if is_gold else 0.7),)).dumps()
+            markup = Markup(mentions, (Relation("m0", "m1", label, confidence=None if is_gold else 0.7),))
             row = {"text": text, "digest": number, "rank": rng.random(), "start_json": Markup(mentions).dumps()}
             sentence = Sentence(document=documents[number // 5], state="gold" if is_gold else "open", **row, **shared)
             sentences.append(sentence)
             if is_gold:
-                gold.append(Revision(sentence=sentence, member=member, number=1, markup_json=markup))
-            elif related:
-                predicted.append(Prediction(run=pool_run, sentence=sentence, markup_json=markup))
+                gold.append(Revision(sentence=sentence, member=member, number=1, markup_json=markup.dumps()))
+            else:
+                predicted.append((sentence, markup))
         Sentence.objects.bulk_create(sentences)
         Revision.objects.bulk_create(gold)
-        Prediction.objects.bulk_create(predicted)
+        for name in (MODEL, COMBINED):
+            save_suggestions(project, name, {each.pk: markup for each, markup in predicted}, model_version=1)
 
 
 def lead_of(browser: Browser, site: Site, slug: str) -> Page:

@@ -11,6 +11,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from annotator.corpus.models import Sentence, Split
+from annotator.curation.suggestions.store import MODEL, suggestions_of
 from annotator.jobs.models import Job, Shard
 from annotator.jobs.status import living_workers
 from annotator.projects import schemas
@@ -40,7 +41,7 @@ def _scoring(folder: Path) -> Started:
     blank: dict[str, Any] = {"settings": {}, "data": {}, "test": {}, "sentences": 0, "pairs": 0, "seconds": 0}
     project.versions.create(number=1, active=True, file="relations.zip", schema_json=project.schema_json, **blank)
     job = request_pool_run(project)
-    found = project.prediction_runs.get().predictions.order_by("sentence")
+    found = suggestions_of(project, MODEL).order_by("sentence")
     return job, lambda: found.values_list("sentence__document__name", "sentence__text", "markup_json")
 
 

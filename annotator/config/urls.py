@@ -11,6 +11,7 @@ PACKAGES = [
     "annotator.curation.inbox",
     "annotator.curation.schema",
     "annotator.curation.search",
+    "annotator.curation.suggestions",
     "annotator.curation.team",
     "annotator.curation.vocabulary",
     "annotator.projects",

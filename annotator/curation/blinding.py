@@ -22,6 +22,7 @@ from annotator.corpus.models import Sentence, Split, State
 from annotator.corpus.splits import seeded_random
 from annotator.curation.gold import AnnotatedSentence, annotated_sentences, read_annotated
 from annotator.curation.models import Assignment, Claim, Exposure, Help, Revision, Skip, SkipQuerySet, Verdict
+from annotator.curation.queue.overlap import drawn_for_overlap, overlap_size
 from annotator.projects.models import Member, Project
 
 T = TypeVar("T")
@@ -99,6 +100,24 @@ def may_help(project: Project, sentence: Sentence) -> bool:
     return not measured and seeded_random(project, "help", sentence.pk) >= UNASSISTED_SHARE
 
 
+def withheld_suggestions(reader: Member | None, ids: Iterable[int]) -> set[int]:
+    """Of these sentences, those that the reader might yet have to label with no help, for use outside the editor."""
+    if reader is None or not reader.curates:
+        return set()
+    project, withheld = reader.project, set[int]()
+    # Overlap is only decided when a sentence is served, which would be too late.
+    overlaps = overlap_size(project) > 1
+    labelled = Revision.objects.current().filter(sentence=OuterRef("pk"), member=reader)
+    for chunk in chunks(ids):
+        due = Sentence.objects.filter(~Exists(labelled), pk__in=chunk, state__in=[State.OPEN, State.WAITING])
+        withheld.update(
+            each.pk
+            for each in due.only("needed", "split")
+            if not may_help(project, each) or (overlaps and drawn_for_overlap(project, each.pk))
+        )
+    return withheld
+
+
 def show_work(reader: Member, ids: Sequence[int]) -> list[AnnotatedSentence]:
     """Reads the annotations and verdicts of these sentences. Withheld sentences are left out."""
     return show_derived(reader, read_annotated(ids), lambda sentence: sentence.id)
@@ -138,6 +157,13 @@ def show_help(member: Member, sentence: Sentence, kind: Help, read: Callable[[],
     if found := list(read()):
         _record(member, [sentence.pk], kind)
     return found
+
+
+def show_on_sentence(reader: Member, sentence: Sentence, read: Callable[[], list[T]]) -> list[T] | None:
+    """Calls `read` for a sentence's suggestions, outside the editor. None if they are withheld."""
+    if withheld_suggestions(reader, [sentence.pk]):
+        return None
+    return show_predictions(reader, read(), lambda _: sentence.text)
 
 
 def show_predictions(reader: Member | None, items: Iterable[T], text: Callable[[T], str]) -> list[T]:

@@ -1,10 +1,11 @@
-"""The job that brings a project's sentences into line with a change to its schema or vocabulary."""
+"""The job that brings a project's sentences into line with a change to its schema, vocabulary or sources."""
 
 from annotator.curation.schema.changes import refresh_all_states
+from annotator.curation.suggestions.sources import delete_source
 from annotator.curation.vocabulary.mark_terms import mark_term
 from annotator.jobs.context import JobContext
 
-TASKS = {"states": refresh_all_states, "term": mark_term}
+TASKS = {"states": refresh_all_states, "source": delete_source, "term": mark_term}
 
 
 def run_sentence_update(run: JobContext) -> int:

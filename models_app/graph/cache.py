@@ -8,27 +8,27 @@ from functools import lru_cache
 from django.db.models import Count, Sum
 
 from annotator.core.chunks import chunks
-from annotator.corpus.models import Sentence, State
+from annotator.corpus.models import Sentence, Split, State
 from annotator.corpus.vocabulary import vocabulary_fingerprint
 from annotator.curation.models import Revision, Verdict
+from annotator.curation.suggestions.store import COMBINED, suggestions_of
 from annotator.projects.models import Project
 from models_app.graph.index import GraphIndex
 from models_app.graph.triples import TripleExtractor
-from models_app.prediction.models import Prediction
-from models_app.prediction.pool_runs import published_run
 
 PROJECTS_CACHED = 8
 _OUT_OF_THE_POOL = [state for state in State if state != State.OPEN]
 
 
 class _IndexUpdater:
-    """Keeps a GraphIndex up to date with curators' work, one changed sentence at a time."""
+    """Keeps a GraphIndex up to date with curators' work and the combined suggestions, a sentence at a time."""
 
-    def __init__(self, project: Project, run_id: int | None) -> None:
+    def __init__(self, project: Project) -> None:
         self.extractor = TripleExtractor(project)
         self.index = GraphIndex(self.extractor.resolver)
-        predictions = Prediction.objects.filter(run=run_id, sentence__source__published=True)
-        self._predictions = dict(predictions.values_list("sentence", "pk")) if run_id else {}
+        # By sentence, the id of its combined suggestion. Saving a suggestion again gives it a new id.
+        self._predictions: dict[int, int] = {}
+        self._combined: object = None
         self._states: dict[int, str] = {}
         # The ids of the last revision and the last verdict that the index includes.
         self._latest = {Revision: 0, Verdict: 0}
@@ -36,19 +36,30 @@ class _IndexUpdater:
 
     def update(self, project: Project) -> None:
         # Read before the data, so that work that arrives meanwhile is seen as new the next time.
-        first, (fingerprint, worked_on) = self._fingerprint is None, self._changes(project)
+        fingerprint, worked_on = self._changes(project)
+        worked_on |= self._suggestion_changes(project)
         if fingerprint == self._fingerprint and not worked_on:
             return
         annotated = Sentence.objects.of(project).filter(state__in=_OUT_OF_THE_POOL)
         states = dict(annotated.values_list("pk", "state"))
         changed = worked_on | {pk for pk, _ in states.items() ^ self._states.items()}
-        changed |= self._predictions.keys() if first else set()
         self.index.remove(changed)
         for ids in chunks(sorted(pk for pk in changed if states.get(pk) == State.GOLD)):
             self.index.add(self.extractor.curated(ids))
         for ids in chunks(sorted(self._predictions[pk] for pk in changed & self._predictions.keys() - states.keys())):
             self.index.add(self.extractor.predicted(ids))
         self._states, self._fingerprint = states, fingerprint
+
+    def _suggestion_changes(self, project: Project) -> set[int]:
+        """The ids of the sentences whose predicted relations are new, different or gone."""
+        combined = project.sources.filter(name=COMBINED).values_list("pk", "changes").first()
+        if combined == self._combined:
+            return set()
+        # Held-out sentences are left out, because whoever labels one must not have seen a prediction for it.
+        shown = {"related": True, "sentence__split": Split.TRAINING, "sentence__source__published": True}
+        before, self._combined = self._predictions, combined
+        self._predictions = dict(suggestions_of(project, COMBINED).filter(**shown).values_list("sentence", "pk"))
+        return {pk for pk, _ in before.items() ^ self._predictions.items()}
 
     def _changes(self, project: Project) -> tuple[object, set[int]]:
         """A fingerprint of the sentences' states, and the ids of the sentences that have a new revision or verdict.
@@ -84,14 +95,13 @@ def current_index(project: Project) -> Iterator[GraphIndex]:
     """Holds everybody's gold and predictions, under a lock. queries.py removes what a member may not see."""
     entry = _cache_entry(project.pk, project.salt)
     with entry.lock:
-        run = published_run(project)
         imports = sorted(project.imports.filter(published=True).values_list("pk", "settled"))
         # A change to any of these can affect every sentence, so the index is built again.
-        key = (project.schema_json, vocabulary_fingerprint(project), imports, run)
+        key = (project.schema_json, vocabulary_fingerprint(project), imports)
         # Taken out of the entry during the update, so that an index whose update failed is never used again.
         updater, entry.updater = entry.updater, None
         if updater is None or key != entry.key:
-            updater = _IndexUpdater(project, run.pk if run else None)
+            updater = _IndexUpdater(project)
         updater.update(project)
         entry.key, entry.updater = key, updater
         yield updater.index

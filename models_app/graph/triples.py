@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from annotator.corpus.models import Sentence, State
 from annotator.curation.gold import read_annotated
+from annotator.curation.models import Suggestion
 from annotator.projects.models import Project
 from ml.markup import UNKNOWN_CONCEPTS, Markup, Mention, Span, load_markup
 from ml.normalize.synonyms import is_short_symbol
@@ -21,7 +22,6 @@ from ml.text.abbreviations import as_short_form, mention_definitions
 from ml.text.vocabulary import VocabularyEntry
 from models_app.graph.mention_text import full_mention_text, without_stray_word
 from models_app.graph.node_names import NameResolver, NodeName
-from models_app.prediction.models import Prediction
 
 # An undefined abbreviation this short gets a node for its own paper alone: "SC" is the spinal cord in one paper, and
 # the superior colliculus in the next.
@@ -87,9 +87,9 @@ class TripleExtractor:
         gold = [(each, outcome.markup) for each, outcome in outcomes if outcome.state == State.GOLD]
         return self._extract([_Sentence(each.id, each.document, each.text, markup) for each, markup in gold], False)
 
-    def predicted(self, prediction_ids: Sequence[int]) -> Iterator[Triple]:
+    def predicted(self, suggestion_ids: Sequence[int]) -> Iterator[Triple]:
         columns = ("sentence", "sentence__document__name", "sentence__text", "markup_json")
-        rows = Prediction.objects.filter(pk__in=prediction_ids).values_list(*columns)
+        rows = Suggestion.objects.filter(pk__in=suggestion_ids).values_list(*columns)
         return self._extract([_Sentence(pk, name, text, load_markup(stored)) for pk, name, text, stored in rows], True)
 
     def _extract(self, sentences: list[_Sentence], predicted: bool) -> Iterator[Triple]:

@@ -1,11 +1,14 @@
 """The Knowledge page. Its table and graph are drawn by static/explorer/, from the routes in api.py."""
 
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from annotator.corpus.models import Sentence, State
 from annotator.curation.queue.order import HELD_OUT
+from annotator.curation.suggestions.sources import list_sources
+from annotator.curation.suggestions.store import COMBINED, MODEL, suggestions_of
 from annotator.projects.access import LEADS, OVERSEERS, for_roles, project_page
 from annotator.projects.models import Member
 from models_app.graph.exports import LIBRARIES
@@ -15,17 +18,27 @@ from models_app.prediction import pool_runs
 @for_roles(OVERSEERS)
 def knowledge(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
-    prediction_run, job = pool_runs.published_run(project), pool_runs.pool_jobs(project).last()
+    pool = pool_runs.predictable_sentences(project)
+    sources = {each.name: each for each in list_sources(project, pool)}
+    combined = sources.pop(COMBINED, None)
+    version = project.versions.filter(active=True).values_list("number", flat=True).first()
+    by_model = suggestions_of(project, MODEL).filter(sentence__in=pool).values_list("model_version")
+    versions = dict(by_model.annotate(Count("pk")).order_by("model_version"))
+    pool_size = pool.count()
     # Not Sentence.objects.of(project): without its join, the count comes from the queue's index alone.
     held_out = Sentence.objects.filter(project=project, state=State.OPEN, split__in=HELD_OUT)
     return project_page(
         request,
         member,
         "graph/knowledge.html",
-        prediction_run=prediction_run,
-        job=job,
-        held_out=held_out.count() if prediction_run else 0,
-        version=project.versions.filter(active=True).values_list("number", flat=True).first(),
+        job=pool_runs.pool_jobs(project).last(),
+        pool_size=pool_size,
+        read=combined.sentences if combined else 0,
+        sources=sources.values(),
+        held_out=held_out.count() if combined else 0,
+        version=version,
+        versions=[str(number) for number in versions],
+        read_by_version=versions.get(version, 0),
         libraries=LIBRARIES,
     )
 

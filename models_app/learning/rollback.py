@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+from annotator.curation.suggestions.combined import recombine
 from django.db import transaction
 
+from annotator.curation.suggestions.store import COMBINED, suggested_ids, withdraw_other_versions
 from annotator.jobs.models import Job
 from annotator.jobs.queue import cancel, enqueue_once
 from models_app.learning.models import ModelVersion
@@ -18,7 +20,10 @@ class RollBack(NamedTuple):
 def roll_back(version: ModelVersion) -> RollBack:
     # Outside the transaction, as it reads the whole file.
     check_file(version)
-    return _put_in_use(version)
+    outcome, project = _put_in_use(version), version.project
+    # What the other sources say of the sentences that the rejected version had read.
+    recombine(project, suggested_ids(project) - suggested_ids(project, COMBINED))
+    return outcome
 
 
 @transaction.atomic
@@ -29,9 +34,12 @@ def _put_in_use(version: ModelVersion) -> RollBack:
     # Lock the job's row before the queue, as a round does when it publishes, so that the two cannot deadlock.
     for job in running.none() if version.active else running.all():
         cancel(job)
+    replaces_another = not version.active
     version.activate()
     # Checked again under the queue lock, since a round that has just ended may have pruned the file.
     version.refresh_from_db(fields=["file"])
     open_file(version).close()
+    if replaces_another:
+        withdraw_other_versions(project, version.number)
     stopped = running.filter(cancelling=True).exclude(kind="ranking").exists()
     return RollBack(enqueue_once(project, "ranking", "Ranking the pool"), stopped)

@@ -2,7 +2,6 @@
 
 from django.db import models
 
-from annotator.corpus.models import Sentence
 from annotator.jobs.models import Job
 from annotator.projects.models import Member, Project
 
@@ -12,10 +11,11 @@ REQUEST_ARGUMENT = "inquiry"
 
 
 class PredictionRun(models.Model):
-    """One model version's pass over the unlabelled pool. Its predictions are hidden until it is `published`."""
+    """One model version's pass over the unlabelled pool. It saves suggestions as it goes."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="prediction_runs")
     model_version = models.PositiveIntegerField()
+    # Whether it has finished.
     published = models.BooleanField(default=False)
     # The id of the last sentence read, from which an interrupted run resumes.
     reached = models.BigIntegerField(default=0)
@@ -24,14 +24,6 @@ class PredictionRun(models.Model):
 
     class Meta:
         db_table = "knowledge_survey"
-
-
-class Prediction(models.Model):
-    """The related pairs that a run found in one sentence, with their mentions."""
-
-    run = models.ForeignKey(PredictionRun, models.CASCADE, related_name="predictions", db_column="survey_id")
-    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="+")
-    markup_json = models.TextField()
 
 
 class PredictionRequest(models.Model):

@@ -1,4 +1,4 @@
-"""Predicting over the unlabelled pool, which gives the knowledge graph its predicted evidence.
+"""Predicting over the unlabelled pool, so that the model's suggestions cover more than a round's shortlist.
 
 A run is long and nobody waits for it, so it has the lowest priority: it pauses while a model trains, and gives up its
 worker when a more urgent job is queued.
@@ -9,12 +9,14 @@ from functools import cached_property
 from time import monotonic, sleep
 from typing import TYPE_CHECKING
 
+from annotator.curation.suggestions.combined import recombine
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from annotator.core.chunks import delete_in_chunks
+from annotator.core.chunks import chunks
 from annotator.corpus.models import Sentence, Split, State
 from annotator.curation.queue_lock import lock_queue
+from annotator.curation.suggestions.store import MODEL, save_suggestions
 from annotator.jobs.context import JobContext
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.queue import enqueue
@@ -22,18 +24,18 @@ from annotator.jobs.shards import ShardProgress, ShardTask, sharded
 from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.markup import Example, Markup, load_markup
-from ml.schema import NO_RELATION
 from models_app.learning.models import ModelVersion
 from models_app.learning.schema_changes import trained_schema
 from models_app.learning.storage import active_version, cached_pipeline
-from models_app.prediction.inference import PredictedSentence, PredictionInput, predict
-from models_app.prediction.models import REQUEST_ARGUMENT, RUN_ARGUMENT, Prediction, PredictionRun
+from models_app.prediction.models import REQUEST_ARGUMENT, RUN_ARGUMENT, PredictionRun
 
 if TYPE_CHECKING:
     from ml.pipeline import Pipeline
 
 # Sentences in a shard: a few seconds' work.
 SHARD_SIZE = 500
+# Sentences in one transaction, for which curators wait.
+SAVED_AT_ONCE = 100
 # How often a run checks whether it should pause or give up its worker.
 POLL_SECONDS = 0.25
 
@@ -41,10 +43,6 @@ POLL_SECONDS = 0.25
 def predictable_sentences(project: Project) -> QuerySet[Sentence]:
     """Held-out sentences are left out, because whoever labels one must not have seen a prediction for it."""
     return Sentence.objects.of(project).filter(state=State.OPEN, split=Split.TRAINING)
-
-
-def published_run(project: Project) -> PredictionRun | None:
-    return project.prediction_runs.filter(published=True).order_by("pk").last()
 
 
 def pool_jobs(project: Project) -> QuerySet[Job]:
@@ -74,11 +72,11 @@ def _enqueue(run: PredictionRun) -> Job:
 
 
 class _Preempted(Exception):
-    """Raised to give up the worker to a job that somebody is waiting for."""
+    """Raised to give up the worker to a job that somebody is waiting for, or to go on with another version."""
 
 
 def run_pool_prediction(context: JobContext, run_id: int) -> dict[str, int] | None:
-    """Predicts, publishes, and deletes older runs. If preempted, it queues a job to resume, and returns its id."""
+    """Saves the model's suggestions for the pool. If preempted, it queues a job to resume, and returns its id."""
     run = context.project.prediction_runs.filter(pk=run_id, published=False).first()
     if run is None:
         return None
@@ -86,12 +84,12 @@ def run_pool_prediction(context: JobContext, run_id: int) -> dict[str, int] | No
         _predict_pool(context, run)
     except _Preempted:
         with context.writing():
+            run.model_version = active_version(context.project).number
+            run.save(update_fields=["model_version"])
             return {"continued_by": _enqueue(run).pk}
     with context.writing():
         PredictionRun.objects.filter(pk=run.pk).update(published=True)
-    older = context.project.prediction_runs.filter(pk__lt=run.pk)
-    delete_in_chunks(Prediction.objects.filter(run__in=older))
-    older.delete()
+    context.project.prediction_runs.filter(pk__lt=run.pk).delete()
     return {"sentences": run.sentences}
 
 
@@ -147,10 +145,10 @@ class PredictionTask(ShardTask):
     def compute(self, examples: list[Example], progress: ShardProgress) -> dict[int, Markup]:
         from ml.nn.inference import job_size
 
-        inputs = [PredictionInput(example, True) for example in examples]
+        assert self.pipeline.relations
         with job_size(self.sentences):
-            found = predict(self.pipeline, inputs, lambda done, total: progress(done / (total or 1)))
-            return {example.id: _related_pairs(sentence) for example, sentence in zip(examples, found, strict=True)}
+            scores = self.pipeline.relations.score(examples, lambda done, total: progress(done / (total or 1)))
+        return {each.id: Markup(each.markup.mentions, scores.relations(at)) for at, each in enumerate(examples)}
 
 
 def _predict_pool(context: JobContext, run: PredictionRun) -> None:
@@ -172,17 +170,15 @@ def _shards(project: Project, reached: int) -> Iterator[list[Example]]:
         reached = rows[-1][0]
 
 
-def _related_pairs(sentence: PredictedSentence) -> Markup:
-    return Markup(sentence.mentions, tuple(each for each in sentence.relations if each.label != NO_RELATION))
-
-
 def _save(context: JobContext, run: PredictionRun, found: dict[int, Markup]) -> None:
-    with context.writing():
-        # An import may have been undone meanwhile.
-        existing = Sentence.objects.filter(pk__in=[pk for pk, markup in found.items() if markup.relations])
-        Prediction.objects.bulk_create(
-            Prediction(run=run, sentence_id=pk, markup_json=found[pk].dumps())
-            for pk in existing.values_list("pk", flat=True)
-        )
-        run.reached, run.sentences = max(found), run.sentences + len(found)
-        run.save(update_fields=["reached", "sentences"])
+    project = context.project
+    for ids in chunks(sorted(found), SAVED_AT_ONCE):
+        with context.writing():
+            lock_queue(project)
+            if active_version(project).number != run.model_version:
+                # A round or a roll-back has put another version in use, whose suggestions must not be overwritten.
+                raise _Preempted
+            save_suggestions(project, MODEL, {pk: found[pk] for pk in ids}, model_version=run.model_version)
+            recombine(project, ids)
+            run.reached, run.sentences = ids[-1], run.sentences + len(ids)
+            run.save(update_fields=["reached", "sentences"])

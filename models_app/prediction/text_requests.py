@@ -30,8 +30,14 @@ from annotator.jobs.queue import enqueue
 from annotator.projects.models import Member, Project
 from ml.errors import InputError
 from ml.markup import Markup
-from models_app.learning.storage import active_version, cached_pipeline
-from models_app.prediction.inference import PredictedSentence, PredictionInput, as_jsonl, predict, read_inputs
+from models_app.prediction.inference import (
+    PredictedSentence,
+    PredictionInput,
+    as_jsonl,
+    predict,
+    predicting_version,
+    read_inputs,
+)
 from models_app.prediction.models import REQUEST_ARGUMENT, PredictionRequest
 
 # Requests are limited because each one keeps the others waiting. The `predict` command has no limit.
@@ -53,7 +59,7 @@ def submit_text(member: Member, text: str, format: str = "") -> PredictionReques
 
 
 def submit_files(member: Member, uploads: Sequence[UploadedFile], format: str = "") -> PredictionRequest:
-    active_version(member.project)
+    predicting_version(member.project)
     check_format(format)
     if sum(upload.size or 0 for upload in uploads) > MAX_BYTES:
         raise InputError(f"The model reads {MAX_BYTES >> 20} MB at most here. {LIMIT_ADVICE}")
@@ -98,13 +104,13 @@ def run_request(context: JobContext, request_id: int) -> None:
     context.progress("Finding the sentences")
     inputs = _read_files(project, request)
     context.progress("Loading the model")
-    version = active_version(project)
-    predicted = predict(cached_pipeline(project, version), inputs, partial(context.progress, "Reading"))
+    version = predicting_version(project)
+    predicted = predict(project, version, inputs, partial(context.progress, "Reading"), request.member)
     with tempfile.TemporaryFile() as lines:
         lines.writelines(map(as_jsonl, predicted))
         show_predictions(request.member, inputs, lambda each: each.example.text)
         request.answer = default_storage.save(f"predictions/{secrets.token_hex(16)}.jsonl", File(lines))
-    request.model_version, request.sentences = version.number, len(inputs)
+    request.model_version, request.sentences = version.number if version else None, len(inputs)
     request.save()
 
 

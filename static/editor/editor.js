@@ -176,6 +176,7 @@ export class Editor {
     fill(
       byId("accept"),
       open > 0 && h("button", { onclick: () => this.run("accept") }, `Accept ${counted(open, "suggestion")} `, kbd("Space")),
+      controller?.suggestions.size > 0 && h("span.hint.suggestion-origin", {}, ` ${controller.suggestionOrigin}`),
     );
   }
 

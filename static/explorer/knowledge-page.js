@@ -12,7 +12,8 @@ const EXPORTS = {
 };
 
 function actions(sentence, showErrors) {
-  if (!sentences) return null;
+  // A withheld sentence has no id.
+  if (!sentences || !sentence.sentence) return null;
   const open = h("a", { href: `${sentences}${sentence.sentence}/` }, "Open in the editor");
   if (!sentence.predicted) return h("div.row", {}, open);
   const done = h("span.tag.good", { role: "status", tabindex: -1 }, "✓ At the front of the queue");

@@ -6,6 +6,7 @@ import msgspec
 from django.apps import apps
 from django.core.files.storage import default_storage
 
+from annotator.curation.models import Suggestion
 from models_app.operations.backup import archive, database, restore
 
 # The demo project as version 0.1.0 left it, with a model over a tiny encoder of random weights. Its labels are
@@ -67,12 +68,37 @@ def restore_unmigrated(path):
 def check_every_row(path):
     """A migration that moves or reshapes a column has to say here where its values went."""
     entries, rows = entries_of(path), all_rows()
+    _check_suggestions(path)
     for name, table in manifest_of(path)["tables"].items():
         # Django adds to these for each new model.
         if name in ("auth_permission", "django_content_type") or not table["rows"]:
             continue
+        if name == "knowledge_prediction":
+            continue
         for line, row in zip(entries[f"tables/{name}.jsonl"].splitlines(), rows[name], strict=True):
             for column, kept in zip(table["columns"], json.loads(line), strict=True):
+                if column == "suggestion_json":
+                    continue
                 found = msgspec.to_builtins(row[column])
                 # A JSON column is kept as its text.
                 assert found == kept or (isinstance(kept, str) and found == json.loads(kept)), (name, column)
+
+
+def released_rows(path, table):
+    columns = manifest_of(path)["tables"][table]["columns"]
+    lines = entries_of(path)[f"tables/{table}.jsonl"].splitlines()
+    return [dict(zip(columns, json.loads(line), strict=True)) for line in lines]
+
+
+def _check_suggestions(path):
+    """Ranks' suggestions and the pool's predictions both became suggestions. A sentence with both keeps its rank's."""
+    if "knowledge_prediction" not in manifest_of(path)["tables"]:
+        return
+    predictions, ranks = (released_rows(path, table) for table in ("knowledge_prediction", "curation_rank"))
+    then = {row["sentence_id"]: json.loads(row["markup_json"])["relations"] for row in predictions}
+    then |= {row["sentence_id"]: found for row in ranks if (found := json.loads(row["suggestion_json"]))}
+    assert then
+    for name in ("model", "combined"):
+        rows = Suggestion.objects.current().filter(source__name=name).values_list("sentence", "markup_json")
+        now = {pk: found for pk, stored in rows if (found := json.loads(stored)["relations"])}
+        assert now == then

@@ -123,6 +123,7 @@ def test_suggestions_show_their_confidence_and_one_key_accepts_them(lab, editing
     suggest(lab.project, ranked)
     editor = editing()
     expect(editor.page.locator(".suggested")).to_have_text("functional? 82%")
+    expect(editor.page.locator("#accept")).to_contain_text("Suggested by the project's model")
     editor.press("Enter")
     expect(editor.page.locator("#message")).to_contain_text("1 suggestion is still open")
     editor.press("Space")

@@ -119,7 +119,10 @@ def test_stored_suggestions_and_predictions_take_the_new_name(ready):
     ready.work()
     edit(ready, "labels", "edit", "anatomical", name="wired")
     pool = ready.sentences.filter(state=State.OPEN)
-    assert {each.label for sentence in pool for each in show_suggestions(ready.lead.member, sentence)} == {"wired"}
+    shown = (show_suggestions(ready.lead.member, sentence).relations for sentence in pool)
+    assert {each.label for relations in shown for each in relations} == {
+        "wired"
+    }
     graph = ready.lead.api("GET", "knowledge/").json()
     assert {edge["label"] for edge in graph["edges"]} == {"wired"}
     assert len(graph["edges"]) == 3

@@ -11,6 +11,8 @@ from msgspec.structs import replace
 
 from annotator.corpus.models import Split, State
 from annotator.corpus.vocabulary import add_terms
+from annotator.curation.models import Suggestion
+from annotator.curation.suggestions.store import MODEL, suggested_ids
 from annotator.jobs.models import Job
 from annotator.jobs.queue import enqueue
 from ml.markup import Markup
@@ -136,10 +138,11 @@ def test_trying_a_pool_sentence_is_recorded_and_old_answers_are_deleted(ready):
 def test_a_pool_run_reads_the_pool_but_no_held_out_sentence_and_replaces_the_last(ready, eager):
     pool = list(ready.sentences.filter(state=State.OPEN).values_list("pk", flat=True))
     ready.sentences.filter(pk__in=pool[:5]).update(split=Split.TEST)
+    Suggestion.objects.all().delete()
     for _ in range(2):
         assert len({ready.lead.api("POST", "knowledge/predict/").json()["id"] for _ in range(2)}) == 1
         ready.work()
-    assert {each.sentence_id for each in ready.project.prediction_runs.get().predictions.all()} == set(pool[5:])
+    assert suggested_ids(ready.project, MODEL) == set(pool[5:])
     edge = edges(ready.lead)["stomach", "anatomical", "vagus nerve"]
     assert (edge["curated"]["sentences"], edge["predicted"]["sentences"]) == (25, 50)
     assert "the 5 held out" in ready.lead.get("knowledge/").text
@@ -148,11 +151,12 @@ def test_a_pool_run_reads_the_pool_but_no_held_out_sentence_and_replaces_the_las
 def test_a_pool_run_gives_way_and_goes_on_from_where_it_stopped(ready, eager, monkeypatch):
     monkeypatch.setattr(pool_runs, "SHARD_SIZE", 20)
     monkeypatch.setattr(pool_runs, "POLL_SECONDS", 0)
+    Suggestion.objects.all().delete()
     save, seen = pool_runs._save, []
 
     def save_then_interrupt(context, run, found):
         save(context, run, found)
-        seen.append(pool_runs.published_run(ready.project))
+        seen.append(len(suggested_ids(ready.project, MODEL)))
         if len(seen) == 1:
             text_requests.submit_text(ready.lead.member, TEXT)
         elif len(seen) == 2:
@@ -163,8 +167,8 @@ def test_a_pool_run_gives_way_and_goes_on_from_where_it_stopped(ready, eager, mo
     ready.work()
     jobs = ready.project.jobs.filter(kind__in=["prediction", "ranking"], state="done").order_by("started")
     assert [job.title.split()[0] for job in jobs] == ["Predicting", "Reading", "Predicting", "Ranking", "Predicting"]
-    assert seen == [None] * 3
-    assert ready.project.prediction_runs.get(published=True).predictions.count() == 55
+    assert seen == [20, 40, 55]
+    assert ready.project.prediction_runs.get(published=True).sentences == 55
 
 
 def test_a_pool_run_sleeps_while_a_round_runs(ready, monkeypatch):

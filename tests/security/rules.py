@@ -124,6 +124,8 @@ TABLE = {
         GET         api:releases/<name>/
         GET         api:releases/<name>/file/
         GET         api:releases/<name>/report/
+        GET         api:sentences/<sentence_id>/suggestions/
+        GET         api:sources/
     """,
     LEADS: """
         POST        /jobs/<job_id>/cancel/
@@ -153,6 +155,8 @@ TABLE = {
         GET POST    page:review/
         GET         page:review/labels/
         POST        page:sentences/<sentence_id>/recusal/
+        POST        page:sources/<source_id>/delete/
+        DELETE      api:sources/<source_id>/
         GET POST    page:settings/
         POST        page:settings/archive/
         POST        page:settings/archive/undo/

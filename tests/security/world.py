@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from annotator.corpus.models import Split
 from annotator.corpus.vocabulary import add_terms, dismiss_term
+from annotator.curation.suggestions.store import save_suggestions
 from annotator.curation.team.calibration import start_calibration
 from annotator.curation.team.membership import change_member
 from annotator.jobs.models import Job
@@ -168,6 +169,7 @@ class World:
         self.sampled = self.run.sample.first()
         for person in (self.people["curator"], self.second):
             person.api("PUT", f"causes/{self.run.pk}/review/edges/{self.sampled.pk}/", {"verdict": "associative"})
+        save_suggestions(lab.project, EVIL, {self.open: lab.sentences.get(pk=self.open).start})
         self.edge = lab.lead.api("GET", "knowledge/").json()["edges"][0]["id"]
 
     def _leave_loose_ends(self):
@@ -202,6 +204,7 @@ class World:
             "sampled_id": self.sampled.pk,
             "sentence_id": self.gold,
             "slug": "lab",
+            "source_id": lab.project.sources.get(name=EVIL).pk,
             "term_id": lab.project.terms.first().pk,
             "token_id": self.users["curator"].tokens.get().pk,
             "upload_id": lab.project.uploads.get(is_vocabulary=False).pk,

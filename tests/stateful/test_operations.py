@@ -10,6 +10,8 @@ from copy import deepcopy
 from dataclasses import replace
 from itertools import combinations, count, repeat
 
+import msgspec
+from annotator.curation.suggestions.combined import sources_changed
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from hypothesis import HealthCheck, Phase, settings
@@ -23,12 +25,14 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from annotator.curation.models import Assignment, Claim, Draft, Revision, Verdict
+from annotator.curation.models import Assignment, Claim, Draft, Revision, Source, Verdict
+from annotator.curation.suggestions.store import COMBINED, LANGUAGE_MODEL, save_suggestions, suggested_ids
 from annotator.jobs.models import Job
 from annotator.jobs.runner import run_queued
 from annotator.projects.models import Project
 from annotator.projects.schema_edits import fingerprint
 from annotator.projects.schemas import store_schema
+from ml.markup import Markup
 from ml.schema import Label, Schema, SchemaTerm
 from tests.lab import Lab, command, line
 from tests.stateful.expected import DIRECTED, LABELS, TYPES, Expected, Sentence, Work
@@ -67,7 +71,7 @@ class Operations(RuleBasedStateMachine):
         super().__init__()
         call_command("flush", interactive=False, verbosity=0)
         self.lab = Lab(overlap_share=0.5)
-        self.lab.configure(salt="fixed")
+        self.lab.configure(salt="fixed", suggestions=True)
         labels = (Label(name, directed=name in DIRECTED, target=name != "no-relation") for name in LABELS)
         store_schema(self.lab.project, Schema(tuple(map(SchemaTerm, TYPES)), tuple(labels)))
         self.people = {name: self.lab.person(name) for name in CURATORS} | {LEAD: self.lab.lead}
@@ -126,6 +130,7 @@ class Operations(RuleBasedStateMachine):
     def start(self, dice):
         """With some history already, which a short run would seldom reach."""
         self.import_lines([(each, None) for each in LINES[:6]], "")
+        self.suggest(dice, "tool")
         self.label_next(["first", "second", "third", "first"], dice)
         self.adjudicate(dice, unchanged=True)
 
@@ -200,6 +205,7 @@ class Operations(RuleBasedStateMachine):
             sentence.needed = self.lab.sentences.get(pk=sentence.id).needed
         else:
             assert self.expected.is_due(name, sentence)
+        assert not served["suggestions"] or (sentence.needed, sentence.split) == (1, "training")
         return served["text"]
 
     def save(self, name, text, work, *, stale=False):
@@ -298,6 +304,24 @@ class Operations(RuleBasedStateMachine):
         assert answer.status_code == (400 if expected.archived else 200), answer.content
         if answer.status_code == 200:
             sentence.verdict, sentence.basis = expected.revised(sentence.verdict, work), dict(sentence.annotations)
+
+    # Suggesting. Nothing expected changes, so the invariants show that a machine's output never becomes work.
+
+    @precondition(lambda self: self.expected.sentences and not self.expected.archived)
+    @rule(dice=dice, source=st.sampled_from(["tool", LANGUAGE_MODEL]))
+    def suggest(self, dice, source):
+        project, ids = Project.objects.get(), [self.some_sentence(dice)[1].id for _ in range(4)]
+        markups = {pk: msgspec.convert(self.as_json(self.some_work(dice)), Markup) for pk in ids}
+        save_suggestions(project, source, markups)
+        sources_changed(project, ids)
+
+    @precondition(lambda self: Source.objects.exclude(name=COMBINED).exists())
+    @rule(dice=dice)
+    def delete_source(self, dice):
+        source = dice.choice(list(Source.objects.exclude(name=COMBINED).order_by("pk")))
+        assert self.lead.api("DELETE", f"sources/{source.pk}/").status_code == (400 if self.expected.archived else 202)
+        self.run_jobs()
+        assert Source.objects.filter(pk=source.pk).exists() == self.expected.archived
 
     # Leading
 
@@ -418,6 +442,11 @@ class Operations(RuleBasedStateMachine):
         for row in {row.sentence_id: row for row in Verdict.objects.order_by("pk")}.values():
             saved = work_of(json.loads(row.markup_json) | {"unusable": row.unusable}, terms)
             assert unmerged.read(saved) == unmerged.read(sentences[row.sentence_id].verdict)
+
+    @invariant()
+    def a_combined_suggestion_rests_on_a_source(self):
+        project = Project.objects.get()
+        assert suggested_ids(project, COMBINED) <= suggested_ids(project)
 
     @invariant()
     def drafts_are_kept(self):

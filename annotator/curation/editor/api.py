@@ -11,6 +11,7 @@ from annotator.corpus.concepts import concept_of, search_terms
 from annotator.curation.annotations.drafts import discard_drafts, save_draft
 from annotator.curation.annotations.submission import Submission
 from annotator.curation.annotations.submit import submit_annotation
+from annotator.curation.blinding import withheld_suggestions
 from annotator.curation.editor.payloads import describe_annotation, editor_payload, schema_checksum
 from annotator.curation.editor.responses import (
     ChosenSentence,
@@ -68,7 +69,9 @@ def look_ahead(request: Request, member: Member) -> dict[str, Any]:
 @route("GET", CURATORS, {200: ServedSentence})
 def read_annotation(request: Request, member: Member, sentence_id: int) -> dict[str, Any]:
     """Your own annotation of a sentence."""
-    return editor_payload(member, claims.sentence_or_404(member, sentence_id))
+    sentence = claims.sentence_or_404(member, sentence_id)
+    # It may not have been served yet, and so not yet be marked as overlap.
+    return editor_payload(member, sentence, helped=not withheld_suggestions(member, [sentence.pk]))
 
 
 @route("PUT", CURATORS, {200: SubmittedAnnotation, 409: RevisionConflict}, body=Submission, served=ECHOED_FIELDS)

@@ -15,7 +15,7 @@ from annotator.curation.annotations.drafts import drafts_of
 from annotator.curation.annotations.submission import Submission
 from annotator.curation.models import Revision
 from annotator.curation.starting_mentions import mark_opened
-from annotator.curation.suggestions.display import show_suggestions
+from annotator.curation.suggestions.display import ShownSuggestions, show_suggestions
 from annotator.projects.models import Member, Project
 from ml.schema import Schema, SchemaTerm, with_shortcut_keys
 from ml.validation import MAX_MENTIONS
@@ -47,19 +47,21 @@ def _own(member: int, sentence: int) -> QuerySet[Revision]:
     return Revision.objects.current().filter(sentence=sentence, member=member)
 
 
-def editor_payload(member: Member, sentence: Sentence) -> dict[str, Any]:
+def editor_payload(member: Member, sentence: Sentence, *, helped: bool = True) -> dict[str, Any]:
     """The sentence with the member's own annotation, or else with the mentions that everyone starts from."""
     schema = member.project.schema
     own = first(_own(member.pk, sentence.pk))
     number = (own and own.number) or 0
     draft = next((each for each in drafts_of(member, sentence) if each.revision == number), None)
     mark_opened(member.project, sentence)
+    suggested = ShownSuggestions() if own or not helped else show_suggestions(member, sentence)
     return {
         **describe_sentence(sentence),
         **describe_annotation(own or Submission(schema.without_retired(sentence.start).mentions, revision=0), schema),
         "revision": number,
         "draft": describe_annotation(draft, schema) if draft else None,
-        "suggestions": () if own else show_suggestions(member, sentence),
+        "suggestions": suggested.relations,
+        "suggested_by": suggested.sources,
     }
 
 

@@ -37,6 +37,8 @@ class ServedSentence(SentenceBase):
     revision: int
     draft: AnnotationBase | None
     suggestions: tuple[Relation, ...]
+    # The sources that the suggestions were combined from.
+    suggested_by: tuple[str, ...]
 
 
 class ChosenSentence(ServedSentence):

@@ -12,9 +12,17 @@ from annotator.curation.queue_lock import lock_queue
 from annotator.projects.models import Member, Project, Role
 
 
+def drawn_for_overlap(project: Project, sentence_id: int) -> bool:
+    return seeded_random(project, "overlap", sentence_id) < project.overlap_share
+
+
+def overlap_size(project: Project) -> int:
+    """How many curators a sentence that is drawn for overlap would need now."""
+    return max(1, min(project.overlap_curators, working_curators(project).count()))
+
+
 def decide_overlap(project: Project, sentence: Sentence) -> None:
-    drawn = seeded_random(project, "overlap", sentence.pk) < project.overlap_share
-    needed = max(1, min(project.overlap_curators, working_curators(project).count())) if drawn else 1
+    needed = overlap_size(project) if drawn_for_overlap(project, sentence.pk) else 1
     if needed != sentence.needed:
         sentence.needed = needed
         sentence.save(update_fields=["needed"])

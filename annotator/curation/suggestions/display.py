@@ -1,22 +1,63 @@
 """Suggestions as a member is shown them."""
 
+from typing import NamedTuple
+
+import msgspec
+from django.db.models import QuerySet
+
+from annotator.core.prepared_queries import prepared
 from annotator.corpus.models import Sentence
-from annotator.curation.blinding import show_help
-from annotator.curation.models import Help
-from annotator.curation.suggestions.store import COMBINED, read_suggestions
+from annotator.curation.blinding import show_help, show_on_sentence
+from annotator.curation.models import Help, Suggestion
+from annotator.curation.suggestions.store import COMBINED
 from annotator.projects.models import Member, Project
-from ml.markup import Markup, Relation
+from ml.markup import Markup, Mention, Relation, load_markup
 from ml.suggestions import align
 
 
-def show_suggestions(member: Member, sentence: Sentence) -> tuple[Relation, ...]:
-    if not member.project.suggestions:
-        return ()
-    return tuple(show_help(member, sentence, Help.SUGGESTIONS, lambda: _suggested(member.project, sentence)) or ())
+class ShownSuggestions(NamedTuple):
+    """The combined suggestions on a sentence's starting mentions, and the sources that read the sentence."""
+
+    relations: tuple[Relation, ...] = ()
+    sources: tuple[str, ...] = ()
 
 
-def _suggested(project: Project, sentence: Sentence) -> tuple[Relation, ...]:
-    stored = read_suggestions(project, COMBINED, [sentence.pk]).get(sentence.pk, Markup())
-    mentions = project.schema.resolve(sentence.start).mentions
-    offered = project.schema.without_retired(Markup(mentions, align(stored, mentions)))
-    return tuple(each for each in offered.relations if each.label in project.schema.label_names)
+class SourceSuggestion(msgspec.Struct):
+    """A machine's output, on its own mentions. A pair of them that is not listed is suggested as no-relation."""
+
+    source: str
+    mentions: tuple[Mention, ...]
+    relations: tuple[Relation, ...]
+
+
+@prepared
+def _stored(sentence: int) -> QuerySet[Suggestion, tuple[str, str]]:
+    return Suggestion.objects.current().filter(sentence=sentence).values_list("source__name", "markup_json")
+
+
+def show_suggestions(member: Member, sentence: Sentence) -> ShownSuggestions:
+    """For the editor."""
+    project = member.project
+    shown = project.suggestions and show_help(member, sentence, Help.SUGGESTIONS, lambda: _combined(project, sentence))
+    return shown[0] if shown else ShownSuggestions()
+
+
+def _combined(project: Project, sentence: Sentence) -> list[ShownSuggestions]:
+    schema, stored = project.schema, dict(_stored(sentence.pk))
+    if COMBINED not in stored:
+        return []
+    mentions = schema.resolve(sentence.start).mentions
+    aligned = align(schema.resolve(load_markup(stored.pop(COMBINED))), mentions)
+    offered = schema.without_retired(Markup(mentions, aligned)).relations
+    known = tuple(each for each in offered if each.label in schema.label_names)
+    return [ShownSuggestions(known, tuple(sorted(stored)))] if known else []
+
+
+def show_by_source(reader: Member, sentence: Sentence) -> list[SourceSuggestion] | None:
+    """What each source, and their combination, made of a sentence. None if that is withheld from the reader."""
+
+    def read() -> list[SourceSuggestion]:
+        markups = {name: reader.project.schema.resolve(load_markup(stored)) for name, stored in _stored(sentence.pk)}
+        return [SourceSuggestion(name, each.mentions, each.relations) for name, each in sorted(markups.items())]
+
+    return show_on_sentence(reader, sentence, read)

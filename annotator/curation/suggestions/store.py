@@ -122,7 +122,7 @@ def withdraw_import(imported: Import) -> bool:
 
 
 def withdraw_other_versions(project: Project, number: int) -> None:
-    """Deletes whatever rests on another version of the project's model than this one."""
+    """Deletes whatever rests on another version of the project's model than this one. Combine again afterwards."""
     for name in (MODEL, COMBINED):
         _count_change(project, name)
         rows = Suggestion.objects.filter(source__in=project.sources.filter(name=name), model_version__isnull=False)

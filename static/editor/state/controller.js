@@ -4,6 +4,11 @@ import { AnnotationState, InputError, NO_RELATION, pairKey } from "./annotation.
 import { compare, endOf, lengthOf, overlaps, startOf, toggle, withEdge } from "./spans.js";
 import { Text } from "./text.js";
 
+const SOURCE_NAMES = new Map([
+  ["model", "the project's model"],
+  ["language-model", "the language model"],
+]);
+
 // The number of pairs among eight mentions. Above it, the list folds away the pairs that the curator is not working on.
 export const FOLD_ABOVE = 28;
 
@@ -29,6 +34,12 @@ export class EditorController {
     this.suggestions = new Map((sentence.suggestions ?? []).map((each) => [pairKey(each.head, each.tail), each]));
     this.lastType = schema.types[0].name;
     if (sentence.draft) this.#goToUnjudged();
+  }
+
+  /** Where the suggestions came from, such as "Suggested by the language model and “pubtator”". */
+  get suggestionOrigin() {
+    const names = (this.sentence.suggested_by ?? []).map((name) => SOURCE_NAMES.get(name) ?? `“${name}”`);
+    return `Suggested by ${new Intl.ListFormat("en-GB").format(names) || "a machine"}`;
   }
 
   get changed() {

@@ -67,8 +67,8 @@ function pairRow(editor, pair, activePairs) {
 }
 
 function suggestionButton(controller, { label, confidence }, onclick) {
-  const properties = { tabindex: -1, title: "The model's suggestion. Click to accept it.", onclick };
-  const text = `${label}? ${Math.round(confidence * 100)}%`;
+  const properties = { tabindex: -1, title: `${controller.suggestionOrigin}. Click to accept it.`, onclick };
+  const text = confidence == null ? `${label}?` : `${label}? ${Math.round(confidence * 100)}%`;
   return h(`button.label.suggested.${hueOf(controller.schema.labels, label)}`, properties, text);
 }
 

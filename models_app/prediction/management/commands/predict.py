@@ -14,14 +14,13 @@ from annotator.projects.commands import ProjectCommand
 from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.schema import NO_RELATION
-from models_app.learning.storage import active_version, cached_pipeline
-from models_app.prediction.inference import as_jsonl, predict, read_inputs
+from models_app.prediction.inference import as_jsonl, predict, predicting_version, read_inputs
 
 MAX_PRINTED = 20
 
 
 class Command(ProjectCommand):
-    help = "Write the active model's mentions and relations, with confidence, for every sentence of some files."
+    help = "Write the predicted mentions and relations, with confidence, for every sentence of some files."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
@@ -32,7 +31,7 @@ class Command(ProjectCommand):
         add("--related-only", action="store_true", help="leave out the pairs that are predicted no-relation")
 
     def run(self, project: Project, **options: Any) -> None:
-        output, version = options["output"], active_version(project)
+        output, version = options["output"], predicting_version(project)
         check_output(output, folder=False)
         if output.resolve() in {path.resolve() for path in options["paths"]}:
             raise InputError(f"{output} is one of the inputs, and would be lost. Choose another --output.")
@@ -43,13 +42,12 @@ class Command(ProjectCommand):
             # Before the model, which takes seconds to load, so that a wrong file is refused at once.
             first = list(islice(inputs, 1))
             display("Loading the model", None)
-            pipeline = cached_pipeline(project, version)
 
             def progress(done: int, total: int) -> None:
                 display(f"Reading from sentence {self.counts['sentences'] + 1:,}", done / total if total else None)
 
             def lines() -> Iterator[bytes]:
-                for sentence in predict(pipeline, chain(first, inputs), progress):
+                for sentence in predict(project, version, chain(first, inputs), progress):
                     related = tuple(each for each in sentence.relations if each.label != NO_RELATION)
                     self.counts.update(sentences=1, mentions=len(sentence.mentions), relations=len(related))
                     if options["related_only"]:
@@ -58,10 +56,11 @@ class Command(ProjectCommand):
 
             save_file(output, lines())
         if options["json"]:
-            self.print_json({"version": version.number, **self.counts})
+            self.print_json({"version": version.number if version else None, **self.counts})
         else:
             counts = ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in self.counts.items())
-            self.stdout.write(f"Wrote {output} with version {version.number} ({counts}).")
+            origin = f"version {version.number}" if version else "stored suggestions alone, as there is no model yet"
+            self.stdout.write(f"Wrote {output} with {origin} ({counts}).")
 
     def _report_set_aside(self, item: SetAside) -> None:
         self.counts["set_aside"] += item.count
