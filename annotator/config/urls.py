@@ -22,6 +22,7 @@ PACKAGES = [
     "annotator.exchange.imports",
     "models_app.learning",
     "models_app.prediction",
+    "models_app.prediction.language_model",
     "models_app.graph",
     "models_app.learning.review",
     "models_app.causal",

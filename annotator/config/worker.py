@@ -22,6 +22,7 @@ from annotator.jobs import recovery
 from annotator.jobs.models import Job
 from annotator.jobs.wake import send_job_message
 from models_app.learning.idle_rounds import request_idle_round
+from models_app.prediction.language_model.keep_ahead import wake_runs
 
 logger = logging.getLogger(__name__)
 
@@ -106,6 +107,8 @@ def _housekeeping(name: str, queues: list[str]) -> None:
             prune_broker()
             if "training" in queues:
                 request_idle_round()
+            if "prediction" in queues:
+                wake_runs()
             recycle_if_idle()
         except Exception as error:
             logger.warning("The worker cannot reach the database or the broker, and will try again: %s", error)

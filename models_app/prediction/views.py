@@ -7,9 +7,9 @@ from annotator.exchange.formats import READERS
 from annotator.projects.access import OVERSEERS, for_roles, project_page
 from annotator.projects.models import Member
 from ml.errors import InputError
+from ml.markup import Markup
 from ml.schema import NO_RELATION, Schema
 from models_app.prediction import text_requests
-from models_app.prediction.inference import PredictedSentence
 
 MAX_SHOWN = 50
 
@@ -38,7 +38,7 @@ def try_it(request: HttpRequest, member: Member) -> HttpResponse:
 def answer(request: HttpRequest, member: Member, request_id: int) -> HttpResponse:
     prediction_request = text_requests.request_or_404(member, request_id)
     sentences = [
-        _sentence_card(each, member.project.schema)
+        sentence_card(each.text, Markup(tuple(each.mentions), tuple(each.relations)), member.project.schema)
         for each in text_requests.read_answer(prediction_request, 0, MAX_SHOWN)
     ]
     return project_page(
@@ -46,15 +46,15 @@ def answer(request: HttpRequest, member: Member, request_id: int) -> HttpRespons
     )
 
 
-def _sentence_card(sentence: PredictedSentence, schema: Schema) -> dict[str, object]:
-    names = {mention.id: mention.surface(sentence.text) for mention in sentence.mentions}
-    related = [each for each in sentence.relations if each.label != NO_RELATION]
+def sentence_card(text: str, markup: Markup, schema: Schema) -> dict[str, object]:
+    names = {mention.id: mention.surface(text) for mention in markup.mentions}
+    related = [each for each in markup.relations if each.label != NO_RELATION]
     return {
-        "pieces": text_pieces(sentence.text, sentence.mentions),
-        "mentions": [(names[each.id], each.type) for each in sentence.mentions],
+        "pieces": text_pieces(text, markup.mentions),
+        "mentions": [(names[each.id], each.type) for each in markup.mentions],
         "lines": [
             (names[each.head], each, names[each.tail], hue_of(each.label, schema), each.label in schema.directed)
             for each in sorted(related, key=lambda each: -(each.confidence or 0))
         ],
-        "unrelated": len(sentence.relations) - len(related),
+        "unrelated": len(markup.relations) - len(related),
     }

@@ -149,6 +149,10 @@ TABLE = {
         GET POST    page:inbox/<sentence_id>/<member_id>/
         POST        page:jobs/<job_id>/cancel/
         POST        page:knowledge/predict/
+        GET POST    page:model/language-model/
+        GET         page:model/language-model/runs/
+        POST        page:model/language-model/stop/
+        POST        page:model/language-model/trial/
         POST        page:model/train/
         GET         page:model/versions/<number>/download/
         POST        page:model/versions/<number>/use/
@@ -211,6 +215,9 @@ TABLE = {
         POST        api:jobs/<job_id>/cancel/
         POST        api:knowledge/predict/
         POST        api:knowledge/queue/<sentence_id>/
+        GET POST    api:language-model/
+        POST        api:language-model/stop/
+        POST        api:language-model/trial/
         GET POST    api:members/
         PATCH       api:members/<member_id>/
         GET         api:tokens/

@@ -30,6 +30,7 @@ from models_app.operations.backup.archive import (
 from models_app.operations.backup.restore_lock import RUNNING, restore_lock
 from models_app.operations.backup.source_checks import record_variables
 from models_app.operations.backup.table_dump import columns_of, load_rows, set_last_id
+from models_app.prediction.language_model.runs import stop_restored_runs
 
 
 def restore(path: Path, report: ReportProgress, note: Callable[[str], None], *, overwrite: bool = False) -> Manifest:
@@ -41,6 +42,7 @@ def restore(path: Path, report: ReportProgress, note: Callable[[str], None], *, 
             report("Migrating to this version", 0, 0)
             database.migrate_to(database.known_migrations())
             emit_post_migrate_signal(0, False, connection.alias)
+            stop_restored_runs()
             _requeue_running_jobs()
     record_variables()
     return manifest

@@ -1,0 +1,55 @@
+"""The order in which sentences are read: the queue's, mixed with the gold that weighs and scores the source."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, zip_longest
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from annotator.corpus.models import Sentence, Split, State
+from annotator.curation.models import Priority, Queue, Rank
+from annotator.curation.queue.order import ENOUGH_HELD_OUT, HELD_OUT, HELD_OUT_PER_BATCH
+from annotator.projects.models import Project
+
+# How many sentences of the queue a run that keeps ahead of the curators has read.
+AHEAD = 100
+POOL_PER_GOLD = 3
+
+
+def reading_order(project: Project, skipped: set[int], *, ahead_only: bool = False) -> list[int]:
+    """Sentence ids. One that awaits a curator or a verdict is left until it is gold, as its mentions may change."""
+
+    def kept(ids: Iterable[int]) -> Iterator[int]:
+        return (pk for pk in ids if pk not in skipped)
+
+    sentences = Sentence.objects.of(project).order_by("rank")
+    gold = sentences.filter(state=State.GOLD)
+    enough_gold = [
+        _ids(gold.filter(split=split), ENOUGH_HELD_OUT) for split in (Split.VALIDATION, Split.TEST, Split.TRAINING)
+    ]
+    in_turn = (pk for turn in zip_longest(*enough_gold) for pk in turn if pk is not None)
+    limit = AHEAD if ahead_only else None
+    front = _interleave(kept(islice(_queue(project, limit), limit)), POOL_PER_GOLD, kept(in_turn), 1)
+    rest = () if ahead_only else chain(_ids(gold), _ids(sentences.filter(state=State.OPEN, split__in=HELD_OUT)))
+    return list(dict.fromkeys(chain(front, kept(rest))))
+
+
+def _queue(project: Project, limit: int | None) -> Iterator[int]:
+    """As curators are served, with a few held-out sentences for each batch."""
+    unlabelled = Sentence.objects.of(project).filter(state=State.OPEN).order_by("rank")
+    is_open = Exists(unlabelled.filter(pk=OuterRef("sentence")))
+    ranking = Queue.objects.filter(project=project).values_list("ranking", flat=True).first()
+    listed = [Priority.objects.filter(project=project).order_by("-pk")]
+    listed += [Rank.objects.filter(ranking=ranking).order_by("position")] if ranking else []
+    first = (pk for rows in listed for pk in rows.filter(is_open).values_list("sentence", flat=True)[:limit])
+    training = dict.fromkeys(chain(first, _ids(unlabelled.filter(split=Split.TRAINING), limit)))
+    held_out = _ids(unlabelled.filter(split__in=HELD_OUT), ENOUGH_HELD_OUT)
+    return _interleave(iter(training), project.batch_size, iter(held_out), HELD_OUT_PER_BATCH)
+
+
+def _ids(sentences: QuerySet[Sentence], limit: int | None = None) -> list[int]:
+    return list(sentences.values_list("pk", flat=True)[:limit])
+
+
+def _interleave(first: Iterator[int], of_first: int, second: Iterator[int], of_second: int) -> Iterator[int]:
+    while turn := [*islice(first, of_first), *islice(second, of_second)]:
+        yield from turn
