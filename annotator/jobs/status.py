@@ -14,7 +14,7 @@ from annotator.projects.models import Project, Role
 PURPOSES = {
     "short": "Imports, and changes to a schema or a vocabulary",
     "training": "Rounds, tuning and label review",
-    "prediction": "Predictions and Try it",
+    "prediction": "Predictions, Try it and the language model",
     "causal": "Causal training and extraction",
 }
 

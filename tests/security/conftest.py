@@ -1,5 +1,6 @@
 import pytest
 
+from benchmarks.support.language_model_stand_in import StandIn
 from tests.browser.conftest import context, visit
 from tests.learning.conftest import electra
 from tests.security.world import World
@@ -10,4 +11,6 @@ __all__ = ["context", "electra", "visit"]
 @pytest.fixture
 def world(transactional_db, electra, settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "files"
-    return World(electra)
+    with StandIn() as server:
+        settings.LANGUAGE_MODEL = server.endpoint
+        yield World(electra)

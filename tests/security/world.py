@@ -6,6 +6,7 @@ from datetime import timedelta
 from urllib.parse import urlencode
 
 import msgspec
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
@@ -241,6 +242,7 @@ class World:
     def body(self, rule):
         """For a page, the fields of its form. For the API, JSON, unless there are files."""
         work = {"mentions": self.served["mentions"], "revision": 0}
+        agreed = {"address": settings.LANGUAGE_MODEL.address}
         return {
             "POST /new/": {"name": f"{EVIL} new", "template": "connectivity"},
             "POST /api/projects/": {"slug": "new"},
@@ -255,6 +257,8 @@ class World:
             "POST page:imports/previews/<upload_id>/": {"discard": 1},
             "POST page:imports/pubmed/": {"query": EVIL, "limit": 1},
             "POST page:inbox/<sentence_id>/<member_id>/": self.answer,
+            "POST page:model/language-model/": agreed | {"limit": 5},
+            "POST page:model/language-model/trial/": agreed,
             "POST page:model/try/": {"text": EVIL},
             "POST page:settings/": {"name": f"{EVIL} 2", "strategy": "uncertainty", "batch_size": 30},
             "POST page:settings/delete/": {"name": EVIL},
@@ -282,6 +286,8 @@ class World:
             "POST api:inbox/<sentence_id>/<member_id>/": self.answer,
             "POST api:invitations/": {"role": "lead"},
             "POST api:knowledge/export/": {"format": "csv"},
+            "POST api:language-model/": agreed,
+            "POST api:language-model/trial/": agreed,
             "POST api:members/": {"name": "former", "role": "viewer"},
             "PATCH api:members/<member_id>/": {"role": "lead"},
             "POST api:predictions/": {"text": EVIL},
