@@ -9,7 +9,7 @@ from django.core.management import CommandError
 from annotator.corpus.models import State
 from annotator.curation.gold import read_annotated
 from annotator.curation.models import Revision, Suggestion
-from annotator.curation.suggestions.store import read_suggestions, source_names
+from annotator.curation.suggestions.store import COMBINED, read_suggestions, source_names
 from annotator.exchange.imports.undo import start_undo
 from ml.markup import load_markup
 from ml.suggestions import align
@@ -71,6 +71,27 @@ def test_importing_again_replaces_and_undo_restores(lab):
     assert (said(lab), everything(lab)) == (before, rows)
     undo_last(lab)
     assert (source_names(lab.project), Suggestion.objects.count(), lab.sentences.count()) == ([], 0, 0)
+
+
+def test_curators_get_the_suggestions_at_once_and_keep_them_through_failures_and_undos(lab):
+    def shown():
+        return said(lab, COMBINED)["vagus nerve", "stomach"][0]
+
+    lab.load([line(PAIR)])
+    lab.load([line(PAIR, (1, 2, "general"))], annotator="ann")
+    gold = lab.project.imports.latest("pk")
+    lab.load([predicted(PAIR, (1, 2, "anatomical", 0.9))], suggestions="tool")
+    assert lab.project.jobs.filter(kind="ranking", state="queued").exists()
+    start_undo(gold)
+    lab.work()
+    assert shown() == "anatomical"
+    newer = predicted(PAIR, (1, 2, "functional", 0.9))
+    assert lab.load([*[newer] * 501, {"text": ""}], suggestions="tool")["errors"]
+    assert shown() == "anatomical"
+    lab.load([newer], suggestions="tool")
+    assert shown() == "functional"
+    undo_last(lab)
+    assert shown() == "anatomical"
 
 
 def test_a_sentence_with_no_mentions_starts_from_the_source_until_undone(lab):

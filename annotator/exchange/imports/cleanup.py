@@ -15,7 +15,8 @@ from annotator.curation.gold import read_annotated, refresh_states, store_states
 from annotator.curation.models import Assignment
 from annotator.curation.queue_lock import lock_queue
 from annotator.curation.source_mentions import adopt_source_mentions, withdraw_source_mentions
-from annotator.curation.suggestions.store import read_suggestions, withdraw_import
+from annotator.curation.suggestions.combined import sources_changed
+from annotator.curation.suggestions.store import read_suggestions, suggestions_of, withdraw_import
 from annotator.exchange.imports.annotators import delete_unused_annotators
 from annotator.exchange.imports.named_splits import withdraw_splits
 from annotator.exchange.imports.rows import DETAIL_FIELDS
@@ -46,8 +47,11 @@ def finish_import(source: Import) -> None:
 
 def delete_imported_rows(source: Import) -> None:
     """Removes what an unpublished import wrote."""
+    # A sentence that loses its annotation is open again, and so needs its combined suggestions too.
+    reopened = suggestions_of(source.project).filter(sentence__in=source.revisions.values("sentence"))
+    staying = (rows.exclude(sentence__source=source) for rows in (source.suggestions, reopened))
+    suggested = sorted({pk for rows in staying for pk in rows.values_list("sentence", flat=True)})
     _withdraw_annotations(source)
-    suggested = list(source.suggestions.exclude(sentence__source=source).values_list("sentence", flat=True))
     if name := source.counts.get("source"):
         withdraw_source_mentions(source.project, name, suggested)
     withdraw_import(source)
@@ -65,9 +69,14 @@ def delete_imported_rows(source: Import) -> None:
 
 
 def _pass_on_suggestions(source: Import, ids: list[int]) -> None:
-    """Lets curators have what the import's source now says of these sentences."""
-    if not (name := source.counts.get("source")):
-        return
+    """Lets curators have what the sources now say of these sentences."""
+    if name := source.counts.get("source"):
+        _adopt_mentions(source, name, ids)
+    if ids:
+        sources_changed(source.project, ids)
+
+
+def _adopt_mentions(source: Import, name: str, ids: list[int]) -> None:
     for chunk in chunks(ids):
         # The import's own sentences start from its mentions already.
         earlier = ids_of(Sentence.objects.filter(pk__in=chunk, state=State.OPEN).exclude(source=source))
