@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from annotator.curation.suggestions.combined import recombine
 from django.db import transaction
 
+from annotator.curation.suggestions.combined import recombine
 from annotator.curation.suggestions.store import COMBINED, suggested_ids, withdraw_other_versions
 from annotator.jobs.models import Job
 from annotator.jobs.queue import cancel, enqueue_once
