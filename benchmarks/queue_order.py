@@ -1,18 +1,25 @@
 """What the queue serves, from no labels, with `serve` and its workers: python -m benchmarks.queue_order BENCHMARK
 
 One curator answers with the corpus's own labels. `first-batches` waits for no round, and `likeliest` for every one.
-`unfound` needs no server: it draws samples as the queue does, and counts how often the interval holds the truth.
+`word-model` replays `likeliest` on ten splits, with no server and the word model as the learner.
+`unfound` draws samples as the queue does, and counts how often the interval holds the truth.
 """
 
 import tempfile
 from argparse import ArgumentParser
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
 import msgspec
 import numpy as np
+from ml.relations.combination import MODEL, CombinedScorer
+from ml.relations.combination_fitting import fit_combination
+from ml.relations.scorer import SuggestionScorer
 from msgspec.structs import replace
 
 from benchmarks.learner import corpora
@@ -21,7 +28,12 @@ from benchmarks.rounds import Curator
 from benchmarks.support.data import SPARC
 from benchmarks.support.site import Site
 from ml.markup import Example
-from ml.nn.encoders import FALLBACK_ENCODER
+from ml.nn.encoders import FALLBACK_ENCODER, load_encoder
+from ml.relations.classes import classes_of
+from ml.relations.scores import Scores
+from ml.sampling.learners import word_learners
+from ml.sampling.likeness import likeness
+from ml.sampling.strategies import EarlierOrder, earlier_weight, rank, rank_by_value
 from ml.sampling.unfound import SampledSentence, estimate_unfound
 from ml.schema import Schema
 from ml.validation import MAX_MENTIONS
@@ -126,6 +138,36 @@ def likeliest(name: str, *, suggestions: bool) -> None:
     )
 
 
+def word_model(name: str, *, suggestions: bool) -> None:
+    schema, examples = corpus(name)
+    examples = corpora.first(examples, 1500, seed=0)
+    values = likeness(examples, schema, load_encoder(FALLBACK_ENCODER))
+    learn, classes, results = word_learners(schema)(0), classes_of(schema), []
+    recorded = {each.id: corpora.recorded_suggestions()[each.text] for each in examples if suggestions}
+    sources: dict[str, Any] = {"recorded": SuggestionScorer(schema, recorded)} if suggestions else {}
+    names, documents = np.unique([each.document for each in examples], return_inverse=True)
+    for seed in range(10):
+        training = np.flatnonzero((np.random.default_rng(seed).random(len(names)) < 0.7)[documents])
+        pool, done = [examples[index] for index in training], list[Example]()
+        pool = [pool[index] for index in rank_by_value(pool, values[training], limit=len(pool))]
+        wanted, found = 0.8 * sum(targets(each, schema) for each in pool), [0]
+        while found[-1] < wanted:
+            if scorers := sources | ({MODEL: SimpleNamespace(score=partial(_score, learn(done)))} if done else {}):
+                scores = CombinedScorer(classes, scorers, fit_combination(classes, scorers, done, [])).score(pool)
+                earlier = None if sources else EarlierOrder([each.id for each in pool], earlier_weight(done, schema))
+                pool = [pool[index] for index in rank(pool, scores, strategy="likeliest", earlier=earlier)]
+            done, pool = done + pool[:25], pool[25:]
+            found = np.cumsum([targets(each, schema) for each in done]).tolist()
+        results.append((np.searchsorted(found, wanted) + 1) / len(training))
+    print(f"{name}: 80% of the targets in the first {np.mean(results):.1%} ({min(results):.1%} to {max(results):.1%})")
+
+
+def _score(
+    score: Callable[[Sequence[Example]], Scores], examples: Sequence[Example], progress: object = None
+) -> Scores:
+    return score(examples)
+
+
 def unfound(name: str) -> None:
     schema, examples = corpus(name)
     relations, random = np.array([targets(each, schema) for each in examples]), np.random.default_rng(0)
@@ -147,12 +189,12 @@ def unfound(name: str) -> None:
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("benchmark", choices=("first-batches", "likeliest", "unfound"))
+    parser.add_argument("benchmark", choices=("first-batches", "likeliest", "word-model", "unfound"))
     parser.add_argument("--corpus", choices=("sparc", "ddi"), default="sparc")
     parser.add_argument("--suggestions", action="store_true", help="import SPARC's recorded suggestions first")
     options = parser.parse_args()
-    if options.benchmark == "likeliest":
-        likeliest(options.corpus, suggestions=options.suggestions)
+    if options.benchmark in ("likeliest", "word-model"):
+        (likeliest if options.benchmark == "likeliest" else word_model)(options.corpus, suggestions=options.suggestions)
     else:
         (unfound if options.benchmark == "unfound" else first_batches)(options.corpus)
 
