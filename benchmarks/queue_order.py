@@ -1,6 +1,7 @@
 """What the queue serves, from no labels, with `serve` and its workers: python -m benchmarks.queue_order BENCHMARK
 
 One curator answers with the corpus's own labels. `first-batches` waits for no round, and `likeliest` for every one.
+`likeness` ranks 1,500 sentences at most, with no server.
 `word-model` replays `likeliest` on ten splits, with no server and the word model as the learner.
 `unfound` draws samples as the queue does, and counts how often the interval holds the truth.
 """
@@ -17,9 +18,6 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from ml.relations.combination import MODEL, CombinedScorer
-from ml.relations.combination_fitting import fit_combination
-from ml.relations.scorer import SuggestionScorer
 from msgspec.structs import replace
 
 from benchmarks.learner import corpora
@@ -30,6 +28,9 @@ from benchmarks.support.site import Site
 from ml.markup import Example
 from ml.nn.encoders import FALLBACK_ENCODER, load_encoder
 from ml.relations.classes import classes_of
+from ml.relations.combination import MODEL, CombinedScorer
+from ml.relations.combination_fitting import fit_combination
+from ml.relations.scorer import SuggestionScorer
 from ml.relations.scores import Scores
 from ml.sampling.learners import word_learners
 from ml.sampling.likeness import likeness
@@ -138,6 +139,15 @@ def likeliest(name: str, *, suggestions: bool) -> None:
     )
 
 
+def likeness_alone(name: str) -> None:
+    schema, examples = corpus(name)
+    examples = corpora.first(examples, 1500, seed=0)
+    values = likeness(examples, schema, load_encoder(FALLBACK_ENCODER))
+    holds = np.array([targets(each, schema) > 0 for each in examples])
+    best = rank_by_value(examples, values, limit=50)
+    print(f"{name}: {holds[best].sum()} of the top 50 hold a target, and {50 * holds.mean():.0f} would at random")
+
+
 def word_model(name: str, *, suggestions: bool) -> None:
     schema, examples = corpus(name)
     examples = corpora.first(examples, 1500, seed=0)
@@ -189,14 +199,16 @@ def unfound(name: str) -> None:
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("benchmark", choices=("first-batches", "likeliest", "word-model", "unfound"))
+    parser.add_argument("benchmark", choices=("first-batches", "likeliest", "word-model", "likeness", "unfound"))
     parser.add_argument("--corpus", choices=("sparc", "ddi"), default="sparc")
     parser.add_argument("--suggestions", action="store_true", help="import SPARC's recorded suggestions first")
     options = parser.parse_args()
     if options.benchmark in ("likeliest", "word-model"):
         (likeliest if options.benchmark == "likeliest" else word_model)(options.corpus, suggestions=options.suggestions)
     else:
-        (unfound if options.benchmark == "unfound" else first_batches)(options.corpus)
+        {"first-batches": first_batches, "likeness": likeness_alone, "unfound": unfound}[options.benchmark](
+            options.corpus
+        )
 
 
 if __name__ == "__main__":

@@ -8,8 +8,10 @@ from annotator.curation.models import Queue, Rank
 from annotator.jobs.context import JobContext
 from annotator.projects.models import Project
 from ml.markup import Example
-from ml.nn.encoders import load_encoder
-from ml.relations.scores import Scores
+from ml.nn.encoders import EncoderUnavailable, load_encoder
+from ml.relations.classes import target_mask
+from ml.relations.scorer import pairs_read
+from ml.relations.scores import Scores, max_per_example
 from ml.sampling.descriptions import target_descriptions
 from ml.sampling.strategies import ENOUGH_LABELLED, EarlierOrder, earlier_weight, rank, rank_by_value
 from models_app.learning import datasets
@@ -41,6 +43,27 @@ def order_by_scores(context: JobContext, scores: Scores, earlier: EarlierOrder |
         pool, scores, strategy=project.strategy, batch_size=project.batch_size, seed=context.job.pk, earlier=earlier
     )
     return [pool[index].id for index in order]
+
+
+def order_with_unread(context: JobContext, scores: Scores) -> list[int]:
+    """With sources and no model: where they found a target, then the unread sentences by likeness, then the rest."""
+    order = order_by_scores(context, scores)
+    read, promising = (
+        {
+            each.id
+            for each, flag in zip(scores.examples, max_per_example(flags, scores.offsets), strict=True)
+            if flag > 0
+        }
+        for flags in (pairs_read(scores), target_mask(scores.classes)[scores.decided])
+    )
+    unread = [each for each in datasets.pool_examples(context.project, limit=LIKENESS_SAMPLE) if each.id not in read]
+    if not unread or context.project.strategy == "random":
+        return order
+    try:
+        alike = order_by_likeness(context, unread)
+    except EncoderUnavailable:
+        alike = []
+    return list(dict.fromkeys([pk for pk in order if pk in promising] + alike + order))
 
 
 def earlier_order(project: Project) -> EarlierOrder | None:

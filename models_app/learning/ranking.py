@@ -20,7 +20,13 @@ from ml.sampling import tagger_shortlist
 from ml.sampling.shortlist import SCREENED, SIZE, shortlist, with_earlier_top
 from ml.sampling.strategies import ENOUGH_LABELLED, EarlierOrder
 from models_app.learning import datasets
-from models_app.learning.ordering import LIKENESS_SAMPLE, earlier_order, order_by_likeness, order_by_scores
+from models_app.learning.ordering import (
+    LIKENESS_SAMPLE,
+    earlier_order,
+    order_by_likeness,
+    order_by_scores,
+    order_with_unread,
+)
 from models_app.learning.pool_suggestions import StagedSuggestions, WeighedSources, score_pool, weigh_sources
 from models_app.learning.premarking import mention_changes, premark
 from models_app.learning.storage import cached_pipeline
@@ -129,7 +135,7 @@ def rank_without_model(context: JobContext) -> int:
     project = context.project
     if (sources := weigh_sources(context, None)) and (pool := datasets.suggested_pool(project, limit=SCREENED)):
         staged = score_pool(context, sources, pool)
-        order = order_by_scores(context, staged.scores)
+        order = order_with_unread(context, staged.scores)
         _publish(context, StagedRanking(stage_ranking(project, 0, order), [], staged))
         return len(order)
     if sources:

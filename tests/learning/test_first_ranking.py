@@ -7,7 +7,7 @@ from annotator.corpus.models import Split
 from annotator.curation.queue.batches import batch_progress
 from annotator.curation.schema.changes import change_schema
 from annotator.jobs.models import Job
-from tests.lab import line, pool_lines
+from tests.lab import command, line, pool_lines
 
 WANTED = "Tracer in the colon filled cells in the spinal ganglion."
 OTHER = "Cutting the sciatic nerve stopped the leg muscle."
@@ -61,6 +61,21 @@ def test_a_later_import_and_a_new_definition_are_followed(described):
     describe_targets(described, OTHER)
     described.work()
     assert described.lead.next()["text"] == OTHER
+
+
+def test_a_source_that_has_read_a_few_sentences_does_not_undo_the_ranking(described):
+    load(described, OTHER, WANTED)
+    found, empty = line("In rat 1 the [a] met [b].", (1, 2, "anatomical")), line("In rat 2 the [a] met [b].")
+    described.load([found, empty], suggestions="tool")
+    described.work()
+    assert order(described)[:2] == [found["text"], WANTED]
+    assert order(described)[-1] == empty["text"]
+
+
+def test_train_with_no_label_ranks_the_pool(described):
+    load(described, OTHER, WANTED)
+    assert command("train", "lab") == {"version": None, "ranked": 32}
+    assert described.lead.next()["text"] == WANTED
 
 
 def test_held_out_sentences_are_not_ranked(lab):

@@ -27,6 +27,7 @@ def test_the_estimate_follows_the_random_sample_and_nothing_else(sampled):
     lab, before = sampled, unfound(sampled)
     assert (before["found"], before["sampled"], before["unlabelled"], before["estimate"]) == (30, 60, 140, 70)
     assert before["interval"][0] < 70 < before["interval"][1]
+    assert "model/unfound/" in lab.lead.get("model/").text
     assert "About 70." in lab.lead.get("model/unfound/").text
 
     lab.load([line("The [a] meets the [b].", (1, 2, "anatomical"), document="done")], annotator="other")
