@@ -47,7 +47,7 @@ class ExampleIndex:
             for index in candidates:
                 if len(chosen) >= limit:
                     break
-                if not any(_are_copies(self._examples[index], other) for other in (unit, *self._at(chosen))):
+                if not any(are_copies(self._examples[index], other) for other in (unit, *self._at(chosen))):
                     chosen.append(index)
         return self._at(sorted(chosen, key=scores.__getitem__))
 
@@ -59,7 +59,7 @@ def _words(text: str) -> set[str]:
     return set(WORD.findall(Folded(text).text)) - FUNCTION_WORDS
 
 
-def _are_copies(first: Example, second: Example) -> bool:
+def are_copies(first: Example, second: Example) -> bool:
     return count_copies((0, 1), (first, second), limit=2)[1] > 0
 
 
