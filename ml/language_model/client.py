@@ -22,7 +22,8 @@ CONNECT_SECONDS = 15
 POLL_SECONDS = 0.1
 # Local servers take any key, and people give them "x" or "none". Hiding those in a reply would corrupt it.
 MIN_REAL_KEY = 8
-_SENT_HEADERS = ("host", "accept", "content-type", "content-length", "user-agent")
+_OPTIONAL = frozenset(("response_format", "temperature", "max_tokens", "max_completion_tokens"))
+_HEADERS = {"accept": "application/json", "content-type": "application/json", "user-agent": "Axonote"}
 
 # Below this level they log addresses and headers, and OPENAI_LOG would turn that on.
 for _library in ("openai", "httpx2", "httpcore2"):
@@ -61,9 +62,7 @@ class _Connection(httpx2.AsyncClient):
     authorization = ""
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
-        headers = {name: request.headers[name] for name in _SENT_HEADERS if name in request.headers}
-        if self.authorization:
-            headers["authorization"] = self.authorization
+        headers = _HEADERS | ({"authorization": self.authorization} if self.authorization else {})
         sent = httpx2.Request("POST", request.url, headers=headers, content=request.content)
         sent.extensions = request.extensions
         response = await super().send(sent, stream=True, follow_redirects=False)
@@ -125,7 +124,8 @@ class Client:
             named = {name for name in parameters if name in said}
             if type(error) is Refused and parameters:
                 rejected |= named or _OPTIONAL
-            elif named and response.status_code in (400, 500, 501):
+            # Such as a context too short for `max_tokens`. An error that names several only repeats the request.
+            elif len(named) == 1 and response.status_code in (400, 500, 501):
                 rejected |= named
             else:
                 raise error
@@ -163,7 +163,7 @@ class Client:
         except (msgspec.DecodeError, UnicodeError, RecursionError):
             raise error_for(response, self.endpoint) from None
         choice, usage = body.choices[0], body.usage or _Usage()
-        content = self.endpoint.without_secrets(choice.message.text, min_length=MIN_REAL_KEY)
+        content = self.endpoint.without_secrets(choice.message.text.replace("\0", ""), min_length=MIN_REAL_KEY)
         counts = (usage.prompt_tokens, request.prompt_tokens), (usage.completion_tokens, estimate_tokens([content]))
         tokens = sum(counted if counted and 0 < counted < MAX_COUNTED else estimate for counted, estimate in counts)
         if choice.finish_reason in ("length", "model_length"):
@@ -171,9 +171,6 @@ class Client:
         if choice.finish_reason in ("content_filter", "error", "abort"):
             raise BadReply("the server stopped the reply before its end", tokens)
         return Completion(content, tokens)
-
-
-_OPTIONAL = frozenset(("response_format", "temperature", "max_tokens", "max_completion_tokens"))
 
 
 def _parameters(request: Request, rejected: frozenset[str]) -> dict[str, Any]:

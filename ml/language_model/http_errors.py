@@ -60,7 +60,7 @@ def error_for(response: httpx2.Response, endpoint: Endpoint) -> LanguageModelErr
     if status >= 500 or status in (408, 409, 425):
         return Unavailable(f"{server} failed {detail}.", _retry_after(response))
     if response.is_success:
-        return Unavailable(f"{server} sent something other than a chat completion {detail}.")
+        return Unavailable(f"{server} sent something other than a chat completion {detail}. Is that its API?")
     return Refused(f"{server} refused the request {detail}.")
 
 

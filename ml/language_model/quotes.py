@@ -1,13 +1,13 @@
 """From quoted words to offsets and back. Models copy words well, and count characters badly."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ml.language_model.errors import BadReply
 from ml.markup import Span
 from ml.text.folding import Folded
-from ml.validation import joined_spans
+from ml.validation import MAX_MENTIONS, joined_spans
 
 GAP = " ... "
 MAX_PIECES = 4
@@ -28,10 +28,10 @@ def quote_of(text: str, spans: Spans) -> Quote:
     """With only as many preceding words as it takes to point at these spans alone."""
     words = GAP.join(text[start:end] for start, end in spans)
     places, before = _places(text, words), text[: spans[0][0]].split()
-    if len(places) < 2:
+    if places in ([], [spans]):
         return Quote(words)
     contexts = [" ".join(before[-count:]) for count in range(1, MAX_CONTEXT_WORDS + 1)]
-    unique = (context for context in contexts if len(_after(text, places, context)) == 1)
+    unique = (context for context in contexts if _after(text, places, context) == [spans])
     return Quote(words, next(unique, contexts[-1]))
 
 
@@ -75,12 +75,12 @@ def _letters(text: str) -> str:
 
 
 def _places(text: str, words: str) -> list[Spans]:
-    if whole := [(span,) for span in _occurrences(text, words)]:
-        return list(whole)
+    if whole := _occurrences(text, words):
+        return [(span,) for span in whole]
     pieces = _GAP.split(words)
     if not 1 < len(pieces) <= MAX_PIECES:
         return []
-    first, *others = (list(_occurrences(text, piece)) for piece in pieces)
+    first, *others = (_occurrences(text, piece) for piece in pieces)
     places: list[Spans] = [(span,) for span in first]
     for spans in others:
         following = ((place, next((span for span in spans if span[0] >= place[-1][1]), None)) for place in places)
@@ -88,21 +88,24 @@ def _places(text: str, words: str) -> list[Spans]:
     return [joined_spans(text, place) for place in places]
 
 
-def _occurrences(text: str, words: str) -> Iterator[Span]:
+def _occurrences(text: str, words: str) -> list[Span]:
     """As whole words, whatever their case, accents, hyphens and spaces."""
     folded, key = Folded(text), Folded(words).text.strip()
     if not any(map(str.isalnum, key)):
-        return
-    for match in re.finditer(f"(?={re.escape(key)})", folded.text):
-        start, end = folded.original_offset(match.start()), folded.original_offset(match.start() + len(key))
-        if start < end and _is_boundary(text, start) and _is_boundary(text, end):
-            yield start, end
+        return []
+    starts = (match.start() for match in re.finditer(f"(?={re.escape(key)})", folded.text))
+    spans = [(folded.original_offset(start), folded.original_offset(start + len(key))) for start in starts]
+    whole = [span for span in spans if all(_is_word_boundary(text, end) for end in span)]
+    fused = (span for span in spans if all(_is_word_boundary(text, end) or _is_fused(text, end) for end in span))
+    return [(start, end) for start, end in whole or fused if start < end][:MAX_MENTIONS]
 
 
-def _is_boundary(text: str, offset: int) -> bool:
-    """Wider than a vocabulary's word boundary, as papers fuse citations and headings to words: "nerve12", "ratsThe"."""
-    before, after = text[max(offset - 1, 0) : offset], text[offset : offset + 1]
-    if before.islower() and (after.isupper() or after.isdigit()):
-        return True
-    # Chinese and Japanese have no spaces, and no case.
-    return not all(each.islower() or each.isupper() or each.isdecimal() for each in (before, after))
+def _is_word_boundary(text: str, offset: int) -> bool:
+    """Letters with no case count as words of their own, since Chinese and Japanese have no spaces."""
+    neighbours = text[offset - 1 : offset + 1] if offset else ""
+    return sum(each.islower() or each.isupper() or each.isdecimal() for each in neighbours) < 2
+
+
+def _is_fused(text: str, offset: int) -> bool:
+    """Papers lose the space before a citation or after a heading: "nerve12", "ratsThe". Not so "p53" or "NaCl"."""
+    return bool(re.fullmatch(r"[a-z]{3}[A-Z0-9]", text[max(offset - 3, 0) : offset + 1]))
