@@ -23,6 +23,10 @@ x-axonote: &axonote
     AXONOTE_SECRET_KEY:
     AXONOTE_NCBI_EMAIL:
     AXONOTE_NCBI_KEY:
+    AXONOTE_LLM_URL:
+    AXONOTE_LLM_MODEL:
+    AXONOTE_LLM_KEY:
+    AXONOTE_LLM_TIMEOUT:
   volumes:
     - files:/data/files
     - encoders:/data/encoders

@@ -7,8 +7,8 @@ import tempfile
 
 os.environ["AXONOTE_HOME"] = _home = tempfile.mkdtemp(prefix="axonote-test-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
-# Tests would prune a real storage, and be redirected to a real site.
-for _name in ("AXONOTE_STORAGE", "AXONOTE_URL", "AXONOTE_PROXIES"):
+# Tests would prune a real storage, be redirected to a real site, and send text to a real language model.
+for _name in ("AXONOTE_STORAGE", "AXONOTE_URL", "AXONOTE_PROXIES", "AXONOTE_LLM_URL"):
     os.environ.pop(_name, None)
 # The models in tests are tiny, and threads that wait for each other make them far slower on a busy machine.
 os.environ.setdefault("OMP_NUM_THREADS", "1")

@@ -80,7 +80,8 @@ def build_request(schema: Schema, guidelines: str, unit: Example, examples: Sequ
 
 
 def _instructions(schema: Schema, guidelines: str, finding: bool) -> str:
-    steps, shape = [_FIND_MENTIONS if finding else _GIVEN_MENTIONS], {}
+    steps = [_FIND_MENTIONS if finding else _GIVEN_MENTIONS]
+    shape: dict[str, object] = {}
     if finding:
         shape["mentions"] = [{"id": "m1", "quote": "WORDS", "preceded_by": "", "type": "TYPE"}]
     if schema.labels:
