@@ -1,1 +1,1 @@
-"""The learner against the paper's recipe, on the SPARC corpus. Run `python -m benchmarks.learner --help`."""
+"""The learner on three corpora, and against the paper's recipe. Run `python -m benchmarks.learner --help`."""

@@ -1,4 +1,4 @@
-"""The corpora that the learner is measured on, beside SPARC: DDI-2013 and SemEval-2010 Task 8, by their own splits."""
+"""The corpora that the learner is measured on, beside SPARC: DDI-2013 and SemEval-2010 Task 8."""
 
 import gzip
 import re

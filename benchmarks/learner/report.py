@@ -10,16 +10,17 @@ from ml.nn.evaluation import interval
 from ml.relations.bootstrap import resamples
 from ml.relations.outcomes import Outcomes, outcomes_of, target_metrics
 from ml.relations.scores import Scores
+from ml.schema import Schema
 
 METRICS = ("f1", "average_precision")
 
 
-def pooled(parts: Sequence[Scores]) -> tuple[list[Example], Outcomes]:
+def pooled(parts: Sequence[Scores], schema: Schema = SCHEMA) -> tuple[list[Example], Outcomes]:
     """Each part keeps its own threshold."""
     examples: list[Example] = []
     outcomes = []
     for scores in parts:
-        part = outcomes_of(scores.examples, scores, SCHEMA)
+        part = outcomes_of(scores.examples, scores, schema)
         outcomes.append(part._replace(sentence=part.sentence + len(examples)))
         examples += scores.examples
     return examples, Outcomes(*map(np.concatenate, zip(*outcomes, strict=True)))

@@ -26,7 +26,7 @@ def build_tiny_electra(folder: Path, vocabulary: Sequence[str] = VOCABULARY, **s
     return folder
 
 
-def build_tiny(kind: str, folder: Path) -> Path:
+def build_tiny(kind: str, folder: Path, **settings: object) -> Path:
     """A "bert", "distilbert" or "roberta" checkpoint as transformers saves one, with a window of 64 tokens."""
     import torch
     from tokenizers.pre_tokenizers import ByteLevel
@@ -38,7 +38,9 @@ def build_tiny(kind: str, folder: Path) -> Path:
         tokenizer = RobertaTokenizer(vocab={piece: number for number, piece in enumerate(pieces)}, merges=[])
     else:
         tokenizer = BertTokenizer(vocab={piece: number for number, piece in enumerate(VOCABULARY)}, do_lower_case=False)
-    config = AutoConfig.for_model(kind, vocab_size=len(tokenizer), max_position_embeddings=64, hidden_dim=64, **SHAPE)
+    config = AutoConfig.for_model(
+        kind, vocab_size=len(tokenizer), max_position_embeddings=64, hidden_dim=64, **SHAPE | settings
+    )
     torch.manual_seed(0)
     AutoModel.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)

@@ -60,14 +60,14 @@ class Backbone(nn.Module):
 
     def windows(self, sentences: Sequence[Tokens]) -> list[Tensor]:
         """The encoder's input: embeddings, with a special token at each end of each window."""
-        windows = []
+        parts = []
         for tokens in sentences:
             rows = torch.tensor([tokens.ids.tolist(), tokens.marks.tolist()])
             for part in rows.tensor_split(-(-len(tokens.ids) // self.window), dim=1):
-                ids, marks = nn.functional.pad(part, (1, 1))
-                ids[0], ids[-1] = self.start_token, self.end_token
-                windows.append(self.word_embeddings(ids.to(self.device)) + self.marks(marks.to(self.device)))
-        return windows
+                parts.append(padded := nn.functional.pad(part, (1, 1)))
+                padded[0, 0], padded[0, -1] = self.start_token, self.end_token
+        ids, marks = torch.cat(parts, dim=1).to(self.device)
+        return list((self.word_embeddings(ids) + self.marks(marks)).split([part.shape[1] for part in parts]))
 
     def encode_windows(self, windows: Sequence[Tensor]) -> list[Tensor]:
         inputs = pad_sequence(list(windows), batch_first=True)

@@ -8,10 +8,13 @@ import torch
 
 from ml.nn.backbone import Backbone
 from ml.nn.batches import batched
+from ml.nn.frozen_layers import with_frozen_layers
 from ml.nn.tokens import Tokens
 
 BATCH = 32
 INT8_MIN_SENTENCES = 400
+# Fewer do not repay the hashing of the encoder's weights.
+KEEP_MIN_SENTENCES = 20
 
 _job_size = ContextVar("job_size", default=0)
 
@@ -28,11 +31,12 @@ def job_size(sentences: int) -> Iterator[None]:
 
 @torch.no_grad()
 def states_by_batch(
-    backbone: Backbone, sentences: Sequence[Tokens], *, quantised: bool | None = None
+    backbone: Backbone, sentences: Sequence[Tokens], *, quantised: bool | None = None, keep_states: bool = False
 ) -> Iterator[tuple[list[int], Sequence[torch.Tensor]]]:
     """For each batch, the indexes of its sentences and their tokens' states.
 
     By default a CPU uses int8 when there are enough sentences to repay the seconds that quantising takes.
+    With `keep_states`, the states of the frozen layers are otherwise kept for the next round, and reused.
     """
     backbone.eval()
     encode_windows = None
@@ -42,6 +46,8 @@ def states_by_batch(
         from ml.nn.int8 import int8_encoder
 
         encode_windows = int8_encoder(backbone)
+    elif keep_states and len(sentences) >= KEEP_MIN_SENTENCES and backbone.device.type == "cpu":
+        encode_windows = with_frozen_layers(backbone)
     order = sorted(range(len(sentences)), key=lambda index: len(sentences[index].ids))
     for indexes in batched(order, sentences, BATCH):
         yield indexes, backbone.encode([sentences[index] for index in indexes], encode_windows)

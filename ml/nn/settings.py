@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
+MAX_EPOCHS = 20
+
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingSettings:
@@ -10,11 +12,16 @@ class TrainingSettings:
     # Of the encoder, in a full training; these two are what tuning searches.
     learning_rate: float = 1e-4
     epochs: int = 5
+    # A relation model with few sentences gets more epochs, up to MAX_EPOCHS, so as to take this many steps.
+    min_steps: int = 0
     head_learning_rate: float = 1e-3
     # In sentences.
     batch_size: int = 8
     # A quick round sees each new sentence twice, among this many older ones.
     replay: int = 150
+
+    def epochs_for(self, sentences: int) -> int:
+        return max(self.epochs, min(MAX_EPOCHS, round(self.min_steps * self.batch_size / max(sentences, 1))))
 
     def for_quick_round(self, share: float) -> Self:
         """With learning rates scaled by `share`, the fraction of the training sentences that are new."""
@@ -24,4 +31,4 @@ class TrainingSettings:
         )
 
 
-DEFAULT_SETTINGS = TrainingSettings()
+DEFAULT_SETTINGS = TrainingSettings(min_steps=1200)

@@ -1,44 +1,32 @@
-"""What is fitted on the validation sentences: Platt's scaling of the log odds, and the threshold."""
+"""The threshold on a pair's probability of a target label."""
 
 import msgspec
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit, logit
 
-from ml.nn.evaluation import MIN_POSITIVES
-from ml.relations.outcomes import Outcomes, threshold_counts
+from ml.relations.outcomes import Outcomes
 
 FIXED_THRESHOLD = 0.3
-LOWEST_THRESHOLD = 0.05
-# Pulls the scaling towards no change, as validation sets are small and their pairs are not independent.
-PRIOR_STRENGTH = 10
+LOWEST_THRESHOLD, HIGHEST_THRESHOLD = 0.05, 0.6
 
 
 class Calibration(msgspec.Struct, frozen=True):
+    # Platt's scaling of the log odds, in models that were saved without a blend. A fitted blend needs none.
     slope: float = 1.0
     shift: float = 0.0
     threshold: float = FIXED_THRESHOLD
 
-    def probability(self, log_odds: np.ndarray) -> np.ndarray:
-        return expit(self.slope * log_odds + self.shift)
 
+def fit_threshold(outcomes: Outcomes) -> float:
+    """The threshold with the best expected F1, target and exact together. The probabilities must be calibrated.
 
-def calibrate(outcomes: Outcomes) -> Calibration:
-    """`outcomes` are those of an uncalibrated model."""
-    positives = outcomes.positive.sum()
-    if positives < MIN_POSITIVES:
-        return Calibration()
-    log_odds = logit(outcomes.probability.astype(float).clip(1e-6, 1 - 1e-6))
-
-    def loss(scaling: np.ndarray) -> float:
-        scaled = scaling[0] * log_odds + scaling[1]
-        log_loss = np.logaddexp(0, np.where(outcomes.positive, -scaled, scaled)).sum()
-        return log_loss + PRIOR_STRENGTH * ((scaling - (1, 0)) ** 2).sum()
-
-    slope, shift = minimize(loss, (1, 0), bounds=[(0.1, None), (None, None)]).x
-    # For calibrated probabilities the best threshold is half the best F1 (Lipton et al. 2014). That moves much
-    # less from one sample to the next than the threshold at which the best F1 happens to fall.
-    _, correct, predicted = threshold_counts(outcomes)
-    return Calibration(
-        float(slope), float(shift), float((correct / (predicted + positives)).max(initial=LOWEST_THRESHOLD))
-    )
+    The expected F1 moves much less from one sample to the next than the F1 that a sample happens to give.
+    """
+    order = np.argsort(-outcomes.probability)
+    hits = (outcomes.probability + outcomes.confidence)[order].cumsum()
+    best = np.argmax(hits / (np.arange(1, len(order) + 1) + outcomes.probability.sum()))
+    # One more pair raises F1 if its chance of being right exceeds half that F1 (Lipton et al. 2014).
+    half_f1 = hits[best] / (best + 1 + outcomes.probability.sum()) / 2
+    # How often a pair near the threshold has the right label, if it is a target.
+    doubt = outcomes.probability * (1 - outcomes.probability) + 1e-9
+    well_labelled = np.average(outcomes.confidence / outcomes.probability.clip(1e-9), weights=doubt)
+    return float(np.clip(2 * half_f1 / (1 + well_labelled), LOWEST_THRESHOLD, HIGHEST_THRESHOLD))

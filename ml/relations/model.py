@@ -7,8 +7,6 @@ from typing import Self
 
 import msgspec
 import numpy as np
-from safetensors.numpy import load_file, save_file
-from scipy.special import logsumexp, softmax
 from tokenizers import Tokenizer
 
 from ml.markup import Example
@@ -18,6 +16,7 @@ from ml.nn.model_files import blank_encoder, explaining_load_errors, load_weight
 from ml.nn.progress import Progress
 from ml.nn.tokens import Tokens
 from ml.nn.type_aliases import type_aliases
+from ml.relations.blend import Blend, PartScores
 from ml.relations.calibration import Calibration
 from ml.relations.classes import Classes, classes_of, target_mask
 from ml.relations.network import PairNetwork, logits_by_batch
@@ -26,9 +25,6 @@ from ml.relations.scores import Scores, pair_offsets
 from ml.relations.tokens import tokenize
 from ml.relations.word_model import WordModel, vectorise
 from ml.schema import Schema
-
-# The blend of log odds, chosen on validation folds. Both models underrate the positives of unseen sentences.
-NETWORK_WEIGHT, WORD_WEIGHT, SHIFT = 0.3, 0.55, 0.6
 
 
 class RelationCard(msgspec.Struct, frozen=True):
@@ -39,6 +35,11 @@ class RelationCard(msgspec.Struct, frozen=True):
     classes: Classes
     types: tuple[str, ...]
     calibration: Calibration = Calibration()
+    blend: Blend = Blend()
+
+    def probabilities(self, parts: PartScores) -> np.ndarray:
+        scaling = self.calibration.slope, self.calibration.shift
+        return np.exp(self.blend.log_probabilities(parts, target_mask(self.classes), *scaling))
 
 
 @dataclass(eq=False)
@@ -86,7 +87,7 @@ class RelationModel:
     def save(self, folder: Path | str) -> None:
         folder = Path(folder)
         save_network(self.network, self.network, folder)
-        save_file({"weights": self.words.weights}, folder / "words.safetensors")
+        self.words.save(folder / "words.safetensors")
         (folder / "model.json").write_bytes(msgspec.json.format(msgspec.json.encode(self.card)))
 
     @classmethod
@@ -96,7 +97,7 @@ class RelationModel:
             card = msgspec.json.decode((folder / "model.json").read_bytes(), type=RelationCard)
             model = cls._assemble(card, blank_encoder(folder))
             load_weights(model.network, folder)
-            model.words = WordModel(load_file(folder / "words.safetensors")["weights"])
+            model.words = WordModel.load(folder / "words.safetensors")
         return model
 
     def tokenize(self, examples: Sequence[Example]) -> list[Tokens]:
@@ -105,31 +106,27 @@ class RelationModel:
     def score(
         self, examples: Sequence[Example], progress: Progress | None = None, *, quantised: bool | None = None
     ) -> Scores:
+        probabilities = self.card.probabilities(self.part_scores(examples, progress, quantised=quantised))
+        if self.schema:
+            return Scores(examples, *in_current_classes(self.card.classes, probabilities, self.schema), self.threshold)
+        return Scores(examples, self.card.classes, probabilities, self.threshold)
+
+    def part_scores(
+        self, examples: Sequence[Example], progress: Progress | None = None, *, quantised: bool | None = None
+    ) -> PartScores:
         offsets = pair_offsets(examples)
-        probabilities = np.zeros((offsets[-1], len(self.card.classes)), dtype=np.float32)
+        shape = offsets[-1], len(self.card.classes)
+        parts = PartScores(*(np.zeros(each, dtype=np.float32) for each in (shape, offsets[-1], shape)))
         paired = np.flatnonzero(np.diff(offsets))
         sentences = self.tokenize([examples[index] for index in paired])
         report, done = progress or (lambda done, total: None), len(examples) - len(paired)
         report(done, len(examples))
         for batch, logits in logits_by_batch(self.network, sentences, quantised=quantised):
             rows = np.concatenate([np.arange(offsets[index], offsets[index + 1]) for index in paired[batch]])
-            probabilities[rows] = self._blend(logits, [examples[index] for index in paired[batch]])
+            vectors = vectorise([examples[index] for index in paired[batch]], self.words.aliases)
+            parts.logits[rows] = logits
+            parts.word_log_odds[rows] = self.words.log_odds(vectors)
+            parts.word_scores[rows] = self.words.class_scores(vectors)
             done += len(batch)
             report(done, len(examples))
-        if self.schema:
-            return Scores(examples, *in_current_classes(self.card.classes, probabilities, self.schema), self.threshold)
-        return Scores(examples, self.card.classes, probabilities, self.threshold)
-
-    def _blend(self, logits: np.ndarray, examples: Sequence[Example]) -> np.ndarray:
-        """The network and the word model both say whether a pair has a target label; only the network says which."""
-        targets = target_mask(self.card.classes)
-        if targets.all() or not targets.any():
-            return softmax(logits, axis=1)
-        inside, outside = logits[:, targets], logits[:, ~targets]
-        by_network = logsumexp(inside, axis=1) - logsumexp(outside, axis=1)
-        by_words = self.words.log_odds(vectorise(examples, self.words.aliases))
-        target = self.card.calibration.probability(NETWORK_WEIGHT * by_network + WORD_WEIGHT * by_words + SHIFT)
-        probabilities = np.empty_like(logits)
-        probabilities[:, targets] = softmax(inside, axis=1) * target[:, None]
-        probabilities[:, ~targets] = softmax(outside, axis=1) * (1 - target[:, None])
-        return probabilities
+        return parts

@@ -1,15 +1,18 @@
 """The encoder and the head together: one encoder pass for a sentence, however many pairs it has."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from ml.nn.backbone import Backbone
+from ml.nn.backbone import Backbone, EncodeWindows
 from ml.nn.batches import MAX_PAIRS
 from ml.nn.encoders import Encoder
+from ml.nn.frozen_layers import with_frozen_layers
 from ml.nn.inference import states_by_batch
 from ml.nn.progress import Progress
 from ml.nn.settings import TrainingSettings
@@ -37,19 +40,34 @@ class PairNetwork(Backbone):
         epochs: Sequence[Sequence[PairInstance]],
         settings: TrainingSettings,
         progress: Progress,
-        checkpoint: Path | None,
+        checkpoint: Path | None = None,
+        *,
+        frozen: bool = False,
+        after_epoch: Callable[[int], None] = lambda done: None,
     ) -> None:
+        """`frozen` leaves the encoder's lower layers as they are. `after_epoch` may score with the network."""
         rng = np.random.default_rng(settings.seed)
-        steps = training_batches(epochs, settings, rng)
-        fit(self, steps, lambda batch: self._loss(batch, rng), settings, progress, checkpoint)
+        batches = [training_batches([instances], settings, rng) for instances in epochs]
+        ends = list(accumulate(map(len, batches)))
+        encode_windows = with_frozen_layers(self) if frozen else None
 
-    def _loss(self, batch: Sequence[PairInstance], rng: np.random.Generator) -> torch.Tensor:
+        def after_step(done: int, total: int) -> None:
+            progress(done, total)
+            if done in ends:
+                after_epoch(ends.index(done) + 1)
+                self.train()
+
+        fit(self, list(chain(*batches)), partial(self._loss, rng, encode_windows), settings, after_step, checkpoint)
+
+    def _loss(
+        self, rng: np.random.Generator, encode_windows: EncodeWindows | None, batch: Sequence[PairInstance]
+    ) -> torch.Tensor:
         poolings, labels = [], []
         for instance in batch:
             pairs = rng.permutation(np.flatnonzero(instance.labels.any(axis=1)))[:MAX_PAIRS]
             poolings.append(pair_pooling(instance.tokens, pairs))
             labels.append(torch.from_numpy(instance.labels[pairs]))
-        logits = self.head(self.encode([instance.tokens for instance in batch]), poolings)
+        logits = self.head(self.encode([instance.tokens for instance in batch], encode_windows), poolings)
         return torch.nn.functional.cross_entropy(logits, torch.cat(labels).to(self.device))
 
 
@@ -58,7 +76,7 @@ def logits_by_batch(
     network: PairNetwork, sentences: Sequence[Tokens], *, quantised: bool | None
 ) -> Iterator[tuple[list[int], np.ndarray]]:
     """For each batch, the indexes of its sentences and the logits of all their pairs."""
-    for indexes, states in states_by_batch(network, sentences, quantised=quantised):
+    for indexes, states in states_by_batch(network, sentences, quantised=quantised, keep_states=True):
         batch = [sentences[index] for index in indexes]
         # Only a sentence that is alone in its batch can have more than MAX_PAIRS pairs.
         chunks = [

@@ -13,21 +13,29 @@ import torch
 from ml.errors import InputError
 from ml.markup import Example
 from ml.nn.encoders import Encoder
+from ml.nn.evaluation import MIN_POSITIVES
 from ml.nn.progress import Progress, stage_progress
 from ml.nn.settings import DEFAULT_SETTINGS, TrainingSettings
-from ml.relations.calibration import Calibration, calibrate
+from ml.relations.blend import PRIOR, PartScores, fit_blend
+from ml.relations.calibration import Calibration, fit_threshold
 from ml.relations.classes import classes_of
+from ml.relations.held_out import count_positives, set_aside
 from ml.relations.model import RelationModel
 from ml.relations.network import PairInstance
 from ml.relations.outcomes import outcomes_of
+from ml.relations.scores import Scores
 from ml.relations.supervision import Supervised, from_gold, from_suggestions
 from ml.relations.word_model import WordModel
 from ml.schema import Schema
 
-# Three numbers are fitted on validation, and more sentences than this would only slow a round.
+# A few numbers are fitted on validation, and more sentences than this would only slow a round.
 MAX_VALIDATION = 300
-# These bound what suggestions add to the cost of a training. A caller need fetch no more than MAX_WEAK.
-MAX_WEAK, WEAK_PER_EPOCH = 2000, 500
+# The share of the epochs that pass before the sentences that were set aside join the training.
+ASIDE_EPOCHS = 0.6
+# A caller need fetch no more suggested sentences than this.
+MAX_WEAK = 2000
+# How many of them the network sees in a full training, over all its epochs. This bounds their cost.
+WEAK_PASSES = 2500
 
 T = TypeVar("T")
 
@@ -57,22 +65,61 @@ def train(
     if not gold and not suggested:
         raise InputError("There is nothing to train on: no training sentence has a labelled pair yet.")
     torch.manual_seed(settings.seed)
+    validation = _sample(validation, MAX_VALIDATION, seed=0)
+    training_progress = stage_progress(progress, 0, 0.9)
+    aside: list[Example] = []
+    parts: list[PartScores] = []
     if isinstance(start, Encoder):
         model = RelationModel.untrained(deepcopy(start), schema)
-        epochs = [
-            _instances(model, gold + _sample(suggested, WEAK_PER_EPOCH, settings.seed + epoch))
-            for epoch in range(settings.epochs)
-        ]
+        model.card = msgspec.structs.replace(model.card, blend=PRIOR)
+        aside = set_aside([each.example for each in gold], validation, classes)
+        parts = _full_training(model, gold, suggested, aside, settings, training_progress, checkpoint)
     elif start.fits(schema):
         model = deepcopy(start)
         epochs, settings = _quick_round(model, gold, suggested, set(new), settings)
+        model.network.finetune(epochs, settings, training_progress, checkpoint, frozen=True)
     else:
         raise InputError("The labels or mention types have changed since this model was trained: train in full.")
-    model.network.finetune(epochs, settings, stage_progress(progress, 0, 0.9), checkpoint)
-    examples, labels = zip(*gold, *suggested, strict=True)
-    model.words = WordModel.fit_labels(examples, np.concatenate(labels), classes)
-    _calibrate(model, _sample(validation, MAX_VALIDATION, seed=0), schema, stage_progress(progress, 0.9, 1))
+    model.words = WordModel.fit_with_classes(gold + suggested, classes)
+    # A training that was resumed from a late checkpoint has not scored the sentences that it set aside.
+    held_out = aside + validation if parts else validation
+    if count_positives(held_out, classes) >= MIN_POSITIVES:
+        parts.append(model.part_scores(validation, stage_progress(progress, 0.9, 1)))
+        _fit_decisions(model, held_out, PartScores(*map(np.concatenate, zip(*parts, strict=True))), schema)
+    stage_progress(progress, 0, 1)(1, 1)
     return model
+
+
+def _full_training(
+    model: RelationModel,
+    gold: list[Supervised],
+    suggested: list[Supervised],
+    aside: list[Example],
+    settings: TrainingSettings,
+    progress: Progress,
+    checkpoint: Path | None,
+) -> list[PartScores]:
+    """The sentences in `aside` join the training late. Returns their scores from just before that, if any."""
+    texts, parts = {each.text for each in aside}, []
+    early = [each for each in gold if each.example.text not in texts]
+    count = settings.epochs_for(len(gold)) if gold else settings.epochs
+    joins = max(1, round(ASIDE_EPOCHS * count)) if aside and count > 1 else 0
+
+    def score_aside(epochs_done: int) -> None:
+        if epochs_done == joins:
+            model.words = WordModel.fit_with_classes(early + suggested, model.card.classes)
+            parts.append(model.part_scores(aside))
+
+    first, late, weak = (
+        _instances(model, each) for each in (early, [each for each in gold if each.example.text in texts], suggested)
+    )
+    # The late sentences come twice in an epoch, to catch up.
+    epochs = [
+        first + late * (0 if epoch < joins else 2) + _sample(weak, WEAK_PASSES // count, settings.seed + epoch)
+        for epoch in range(count)
+    ]
+    model.network.finetune(epochs, settings, progress, checkpoint, after_epoch=score_aside)
+    return parts
 
 
 def _instances(model: RelationModel, supervised: Sequence[Supervised]) -> list[PairInstance]:
@@ -95,7 +142,8 @@ def _quick_round(
     return [fresh + replay[::2], fresh + replay[1::2]], settings.for_quick_round(len(fresh) / max(len(gold), 1))
 
 
-def _calibrate(model: RelationModel, validation: Sequence[Example], schema: Schema, progress: Progress) -> None:
-    model.card = msgspec.structs.replace(model.card, calibration=Calibration())
-    outcomes = outcomes_of(validation, model.score(validation, progress), schema)
-    model.card = msgspec.structs.replace(model.card, calibration=calibrate(outcomes))
+def _fit_decisions(model: RelationModel, held_out: Sequence[Example], parts: PartScores, schema: Schema) -> None:
+    classes = model.card.classes
+    card = msgspec.structs.replace(model.card, blend=fit_blend(held_out, parts, classes), calibration=Calibration())
+    threshold = fit_threshold(outcomes_of(held_out, Scores(held_out, classes, card.probabilities(parts)), schema))
+    model.card = msgspec.structs.replace(card, calibration=Calibration(threshold=threshold))

@@ -1,4 +1,4 @@
-"""A search for the learning rate and the number of epochs, on validation sentences only."""
+"""A search for the learning rate and the number of epochs, on held-out sentences."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,15 +10,16 @@ from ml.markup import Example
 from ml.nn.encoders import Encoder
 from ml.nn.evaluation import MIN_POSITIVES
 from ml.nn.progress import Progress, stage_progress
-from ml.nn.settings import DEFAULT_SETTINGS, TrainingSettings
-from ml.relations.classes import UNJUDGED, classes_of, gold_classes, target_mask
+from ml.nn.settings import DEFAULT_SETTINGS, MAX_EPOCHS, TrainingSettings
+from ml.relations.classes import classes_of
+from ml.relations.held_out import count_positives, set_aside
 from ml.relations.outcomes import average_precision, outcomes_of
 from ml.relations.training import train
 from ml.schema import Schema
 
-# The ranges of Ozyurt et al. (2021).
+# The ranges of Ozyurt et al. (2021), with more epochs for small projects.
 LEARNING_RATES = (1e-5, 5e-4)
-EPOCHS = (3, 10)
+EPOCHS = (3, MAX_EPOCHS)
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,11 @@ def tune(
     progress: Progress | None = None,
 ) -> list[Trial]:
     """Best first. Each trial is a full training; the first tries `settings`, and wins any tie."""
+    aside = set_aside(training, validation, classes_of(schema))
+    texts = {each.text for each in aside}
+    training, validation = [each for each in training if each.text not in texts], [*validation, *aside]
     _check(validation, schema, trials)
+    settings = replace(settings, epochs=settings.epochs_for(len(training)), min_steps=0)
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     sampler = optuna.samplers.TPESampler(seed=settings.seed, n_startup_trials=4)
     study = optuna.create_study(direction="maximize", sampler=sampler)
@@ -47,7 +52,7 @@ def tune(
         asked = study.ask() if number else None
         tried = _suggest(asked, settings) if asked else settings
         share = stage_progress(progress, number / trials, (number + 1) / trials)
-        model = train(training, [], schema, start=encoder, settings=tried, progress=share)
+        model = train(training, validation, schema, start=encoder, settings=tried, progress=share)
         precision = average_precision(outcomes_of(validation, model.score(validation), schema).exact()) or 0.0
         if asked:
             study.tell(asked, precision)
@@ -63,9 +68,7 @@ def _suggest(trial: optuna.Trial, settings: TrainingSettings) -> TrainingSetting
 def _check(validation: Sequence[Example], schema: Schema, trials: int) -> None:
     if trials < 1:
         raise InputError("Tuning needs at least one trial.")
-    classes = classes_of(schema)
-    gold = gold_classes(validation, classes)
-    positives = target_mask(classes)[gold[gold != UNJUDGED]].sum()
+    positives = count_positives(validation, classes_of(schema))
     if positives < MIN_POSITIVES:
         raise InputError(
             f"Tuning needs {MIN_POSITIVES} pairs with a target label in the validation sentences, "

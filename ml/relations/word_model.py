@@ -1,4 +1,4 @@
-"""The word model: ridge regression on a pair's hashed word features, for target against the rest.
+"""The word model: ridge regression on a pair's hashed word features, for target against the rest, and by class.
 
 It errs differently from the encoder, so the two together beat either. It is refitted on all the labels in about
 a second, which steadies quick rounds, and it is cheap enough to screen a large pool.
@@ -6,9 +6,11 @@ a second, which steadies quick rounds, and it is cheap enough to screen a large 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from pathlib import Path
+from typing import NamedTuple, Self
 
 import numpy as np
+from safetensors.numpy import load_file, save_file
 from scipy.sparse import csr_matrix
 from sklearn.feature_extraction import FeatureHasher
 from sklearn.linear_model import Ridge
@@ -17,11 +19,12 @@ from ml.markup import Example
 from ml.nn.type_aliases import TypeAliases
 from ml.relations.classes import Classes, gold_classes, target_mask
 from ml.relations.scores import pair_offsets
+from ml.relations.supervision import Supervised
 from ml.relations.word_features import pair_features
 
 BUCKETS = 2**18
 # Squared loss forgives a doubtful label more readily than logistic loss does.
-PENALTY = 8
+PENALTY, CLASS_PENALTY = 8, 3
 # From the regression's scale to log odds.
 SLOPE, MIDPOINT = 8, 0.45
 
@@ -34,35 +37,71 @@ def vectorise(examples: Sequence[Example], aliases: TypeAliases | None = None) -
     return hasher.transform(features for example in examples for features in pair_features(example, aliases))
 
 
+class _Regression(NamedTuple):
+    """The judged pairs, and only the buckets that they use."""
+
+    buckets: np.ndarray
+    rows: csr_matrix
+    distributions: np.ndarray
+    shares: np.ndarray
+
+    @classmethod
+    def of(cls, examples: Sequence[Example], labels: np.ndarray, vectors: csr_matrix | None = None) -> Self:
+        counts, judged = np.diff(pair_offsets(examples)), labels.any(axis=1)
+        rows = (vectorise(examples) if vectors is None else vectors)[judged]
+        buckets, trust = np.unique(rows.indices), labels[judged].sum(axis=1)
+        # The many pairs of one sentence largely repeat each other.
+        shares = np.repeat(counts, counts)[judged] ** -0.5
+        return cls(buckets, rows[:, buckets], labels[judged] / trust[:, None], trust * shares / shares.mean())
+
+    def target_weights(self, classes: Classes) -> np.ndarray:
+        ridge = Ridge(PENALTY).fit(self.rows, self.distributions[:, target_mask(classes)].sum(axis=1), self.shares)
+        weights = np.zeros(BUCKETS + 1, dtype=np.float32)
+        weights[self.buckets], weights[-1] = ridge.coef_, ridge.intercept_
+        return weights
+
+    def class_weights(self) -> np.ndarray:
+        ridge = Ridge(CLASS_PENALTY).fit(self.rows, self.distributions, self.shares)
+        return np.ascontiguousarray(np.vstack([np.atleast_2d(ridge.coef_).T, ridge.intercept_]), dtype=np.float32)
+
+
 @dataclass(frozen=True)
 class WordModel:
     # One for each bucket, then the intercept.
     weights: np.ndarray
     # For `vectorise`: the names of mention types are hashed into the features.
     aliases: TypeAliases | None = None
+    # The buckets that training met. Each has a row of `class_weights`, whose last row is the intercepts.
+    buckets: np.ndarray | None = None
+    class_weights: np.ndarray | None = None
 
     @classmethod
     def fit(cls, examples: Sequence[Example], classes: Classes, vectors: csr_matrix | None = None) -> Self:
-        """`vectors` are those of the examples, if the caller has them."""
+        """For target against the rest alone. `vectors` are those of the examples, if the caller has them."""
         labels = gold_classes(examples, classes)[:, None] == np.arange(len(classes))
-        return cls.fit_labels(examples, labels, classes, vectors)
+        if not labels.any():
+            return cls(np.zeros(BUCKETS + 1, dtype=np.float32))
+        return cls(_Regression.of(examples, labels, vectors).target_weights(classes))
 
     @classmethod
-    def fit_labels(
-        cls, examples: Sequence[Example], labels: np.ndarray, classes: Classes, vectors: csr_matrix | None = None
-    ) -> Self:
-        """`labels` has a row for each pair, as in `Supervised`."""
-        counts, judged = np.diff(pair_offsets(examples)), labels.any(axis=1)
-        weights = np.zeros(BUCKETS + 1, dtype=np.float32)
-        if judged.any():
-            rows = (vectorise(examples) if vectors is None else vectors)[judged]
-            used, trust = np.unique(rows.indices), labels[judged].sum(axis=1)
-            # The many pairs of one sentence largely repeat each other.
-            shares = np.repeat(counts, counts)[judged] ** -0.5
-            target = labels[judged][:, target_mask(classes)].sum(axis=1) / trust
-            ridge = Ridge(PENALTY).fit(rows[:, used], target, trust * shares / shares.mean())
-            weights[used], weights[-1] = ridge.coef_, ridge.intercept_
-        return cls(weights)
+    def fit_with_classes(cls, supervised: Sequence[Supervised], classes: Classes) -> Self:
+        examples, labels = zip(*supervised, strict=True)
+        regression = _Regression.of(examples, np.concatenate(labels))
+        return cls(regression.target_weights(classes), None, regression.buckets, regression.class_weights())
 
     def log_odds(self, vectors: csr_matrix) -> np.ndarray:
         return SLOPE * (vectors @ self.weights[:-1] + self.weights[-1] - MIDPOINT)
+
+    def class_scores(self, vectors: csr_matrix) -> np.ndarray | float:
+        """On the scale of logits. A model that was fitted without classes prefers none."""
+        if self.class_weights is None:
+            return 0
+        return SLOPE * (vectors[:, self.buckets] @ self.class_weights[:-1] + self.class_weights[-1])
+
+    def save(self, file: Path) -> None:
+        save_file({name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}, file)
+
+    @classmethod
+    def load(cls, file: Path) -> Self:
+        arrays = load_file(file)
+        return cls(arrays["weights"], None, arrays.get("buckets"), arrays.get("class_weights"))

@@ -1,5 +1,6 @@
 """Searching for a project's best learning rate and number of epochs, and giving them to later trainings."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,7 +9,7 @@ from annotator.jobs.context import JobContext
 from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.nn.encoders import load_encoder
-from ml.nn.settings import TrainingSettings
+from ml.nn.settings import DEFAULT_SETTINGS, TrainingSettings
 from models_app.learning import datasets
 from models_app.learning.models import Tuning
 
@@ -25,7 +26,7 @@ def training_settings(project: Project, *, seed: int = 0) -> TrainingSettings:
         return TrainingSettings(
             seed=seed, learning_rate=tuning.trials[0]["learning_rate"], epochs=tuning.trials[0]["epochs"]
         )
-    return TrainingSettings(seed=seed)
+    return replace(DEFAULT_SETTINGS, seed=seed)
 
 
 def check_tunable(project: Project) -> None:

@@ -1,4 +1,5 @@
 import shutil
+from collections import Counter
 from copy import deepcopy
 
 import numpy as np
@@ -12,12 +13,14 @@ from ml.nn.encoders import load_encoder
 from ml.nn.inference import INT8_MIN_SENTENCES, job_size
 from ml.nn.int8 import int8_encoder
 from ml.nn.settings import TrainingSettings
+from ml.relations.blend import PRIOR
 from ml.relations.calibration import FIXED_THRESHOLD
+from ml.relations.held_out import set_aside
 from ml.relations.metrics import evaluate
 from ml.relations.model import RelationModel
 from ml.relations.training import train
 from ml.schema import NO_RELATION, Label, SchemaTerm
-from tests.ml.test_relations_support import SCHEMA, corpus, sentence
+from tests.ml.test_relations_support import CLASSES, SCHEMA, corpus, sentence
 
 BRIEF = TrainingSettings(epochs=1)
 # Random weights need larger steps than pretrained ones.
@@ -149,6 +152,21 @@ def test_the_threshold_is_fitted_only_on_thirty_positives(encoder):
         return train(corpus(25), validation, SCHEMA, start=encoder, settings=BRIEF).threshold
 
     assert threshold(29) == FIXED_THRESHOLD != threshold(30)
+
+
+def test_without_validation_the_blend_and_threshold_are_fitted_on_training_documents_and_outlive_a_quick_round(encoder):
+    training = corpus(300)
+    full = train(training, [], SCHEMA, start=encoder, settings=TrainingSettings(epochs=2, batch_size=32))
+    assert full.threshold != FIXED_THRESHOLD
+    assert full.card.blend != PRIOR
+    assert train(training, [], SCHEMA, start=full, new={0}, settings=TrainingSettings(replay=8)).card == full.card
+
+
+def test_whole_documents_are_set_aside_and_only_when_validation_is_short():
+    training = [replace(each, document=str(each.id // 10)) for each in corpus(400)]
+    aside = set_aside(training, corpus(5, seed=1), CLASSES)
+    assert list(Counter(each.document for each in aside).values()) == [10] * 8
+    assert set_aside(training, corpus(60, seed=1), CLASSES) == set_aside(training[:50], [], CLASSES) == []
 
 
 def test_the_seed_decides_the_model(encoder):
