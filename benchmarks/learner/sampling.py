@@ -3,7 +3,7 @@
 from benchmarks.learner import cache
 from benchmarks.learner.corpus import SCHEMA, fold, labelled, pool
 from ml.sampling.learners import word_learners
-from ml.sampling.shortlist import shortlist
+from ml.sampling.shortlist import SCORED, shortlist
 from ml.sampling.simulation import SimulationPlan, simulate
 from ml.sampling.strategies import rank
 from ml.sampling.strategy_names import STRATEGIES
@@ -21,6 +21,8 @@ def simulation() -> None:
 def shortlist_recall() -> None:
     model = cache.trained("fold0", fold(0))
     best = [pool()[index] for index in rank(pool(), model.score(pool()))]
-    kept = set(shortlist(pool(), model.words))
+    kept = set(shortlist(pool(), model.words)[:SCORED])
     for top in (25, 100):
-        print(f"The shortlist holds {sum(each in kept for each in best[:top])} of the whole pool's first {top}")
+        print(
+            f"The round scores {sum(each in kept for each in best[:top])} of the whole pool's first {top}"
+        )

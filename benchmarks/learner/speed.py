@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,15 +16,19 @@ from benchmarks.learner.corpus import SCHEMA, Fold, fold, pool, read
 from benchmarks.support.data import SPARC
 from ml.markup import Example
 from ml.nn.encoders import FALLBACK_ENCODER, load_encoder
+from ml.nn.frozen_layers import forget_states
+from ml.nn.settings import TrainingSettings
 from ml.relations.comparison import clearly_worse
 from ml.relations.metrics import evaluate
 from ml.relations.model import RelationModel
 from ml.relations.training import MAX_VALIDATION, train
-from ml.sampling.shortlist import shortlist
+from ml.sampling.shortlist import SCORED, shortlist
 from ml.sampling.strategies import rank
 
 MID = {"embedding_size": 384, "hidden_size": 512, "num_attention_heads": 8, "intermediate_size": 2048}
 SCORED_BATCHES = 20
+# A worker's first round has no kept states.
+ROUNDS = 3
 # As in the worker's rounds.
 MAX_TEST = 500
 
@@ -47,20 +52,19 @@ def _prepare(shape: str) -> tuple[str, Path]:
     return str(encoder), model
 
 
-def _round(folder: Path, parts: Fold, unlabelled: Sequence[Example]) -> None:
-    """All that the worker does in a round, but for the database."""
-    old = RelationModel.load(folder)
+def _round(source: Path, target: Path, parts: Fold, unlabelled: Sequence[Example], seed: int) -> None:
+    """All that the worker does in a round, but for the database. The last 25 training sentences are new."""
+    old = RelationModel.load(source)
     new = {example.id for example in parts.training[-25:]}
     validation, test = parts.validation[:MAX_VALIDATION], parts.test[:MAX_TEST]
-    model = train(parts.training, validation, SCHEMA, start=old, new=new)
+    model = train(parts.training, validation, SCHEMA, start=old, new=new, settings=TrainingSettings(seed=seed))
     clearly_worse(validation, model.score(validation), old.score(validation), SCHEMA)
     evaluate(test, model.score(test), SCHEMA)
-    chosen = shortlist(unlabelled, model.words)
+    chosen = shortlist(unlabelled, model.words, seed=seed)[:SCORED]
     scores = model.score(chosen)
     for index in rank(chosen, scores):
         scores.relations(index)
-    with TemporaryDirectory() as saved:
-        model.save(saved)
+    model.save(target)
 
 
 def _baseline_scoring(baseline: Baseline, examples: Sequence[Example]) -> float:
@@ -85,7 +89,12 @@ def round_time(shape: str, steps: int) -> None:
     training = _seconds(lambda: list(islice(run, steps))) * count_steps(rows) / steps
     scoring = _baseline_scoring(baseline, [*unlabelled, *parts.test])
     print(f"Baseline: training {training:.0f} s (from {steps} steps), scoring {scoring:.0f} s")
-    _compare("A round", _seconds(lambda: _round(folder, parts, unlabelled)), training + scoring)
+    forget_states()
+    with TemporaryDirectory() as saved:
+        for seed in range(ROUNDS):
+            labelled = parts._replace(training=parts.training[: len(parts.training) - 25 * (ROUNDS - 1 - seed)])
+            work = partial(_round, Path(saved) if seed else folder, Path(saved), labelled, unlabelled, seed)
+            _compare(f"Round {seed + 1} of a worker", _seconds(work), training + scoring)
 
 
 def scoring_time(shape: str) -> None:

@@ -13,8 +13,8 @@ from ml.nn.tokens import Tokens
 
 BATCH = 32
 INT8_MIN_SENTENCES = 400
-# Fewer do not repay the hashing of the encoder's weights.
-KEEP_MIN_SENTENCES = 20
+# Keeping states pays between these sizes: fewer do not repay hashing the weights, and for more int8 is faster.
+KEEP_MIN_SENTENCES, KEEP_MAX_SENTENCES = 20, 1000
 
 _job_size = ContextVar("job_size", default=0)
 
@@ -41,7 +41,8 @@ def states_by_batch(
     backbone.eval()
     encode_windows = None
     if quantised is None:
-        quantised = max(len(sentences), _job_size.get()) >= INT8_MIN_SENTENCES
+        enough = KEEP_MAX_SENTENCES if keep_states else INT8_MIN_SENTENCES
+        quantised = len(sentences) >= enough or _job_size.get() >= INT8_MIN_SENTENCES
     if quantised and sentences and backbone.device.type == "cpu":
         from ml.nn.int8 import int8_encoder
 

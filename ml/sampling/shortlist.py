@@ -11,6 +11,8 @@ from ml.relations.word_model import WordModel, vectorise
 from ml.sampling.strategies import EarlierOrder
 
 SIZE = 1500
+# Only the first of the shortlist get an encoder pass. The others follow them in the queue, in the word model's order.
+SCORED = 500
 # Beyond this many, a random sample of the pool is screened. A caller may as well fetch no more.
 SCREENED = 10_000
 # The word model misses some pairs that the encoder is unsure of, so part of the shortlist is random.
@@ -22,11 +24,11 @@ EARLIER_TOP = 200
 def shortlist(
     pool: Sequence[Example], words: WordModel, *, size: int = SIZE, seed: int = 0, progress: Progress | None = None
 ) -> list[Example]:
-    """At most `size` of the pool: mostly those with a pair that the word model finds likeliest to be a target.
+    """At most `size` of the pool: a few at random, then by the word model's likeliest target pair.
 
     Targets are rare, so these include the uncertain pairs, and also sure ones that the encoder may dispute.
     """
-    if len(pool) <= size:
+    if len(pool) <= min(size, SCORED):
         return list(pool)
     screened = [pool[index] for index in np.random.default_rng(seed).permutation(len(pool))[: max(size, SCREENED)]]
     priority = np.zeros(len(screened))
@@ -36,7 +38,7 @@ def shortlist(
         priority[start : start + CHUNK] = max_per_example(log_odds, pair_offsets(chunk))
         if progress:
             progress(start + len(chunk), len(screened))
-    priority[: round(RANDOM_SHARE * size)] = np.inf
+    priority[: round(RANDOM_SHARE * min(size, SCORED))] = np.inf
     return [screened[index] for index in np.argsort(-priority, kind="stable")[:size]]
 
 

@@ -17,7 +17,7 @@ from ml.nn.encoders import EncoderUnavailable
 from ml.pipeline import Pipeline
 from ml.relations.scores import Scores
 from ml.sampling import tagger_shortlist
-from ml.sampling.shortlist import SCREENED, SIZE, shortlist, with_earlier_top
+from ml.sampling.shortlist import SCORED, SCREENED, SIZE, shortlist, with_earlier_top
 from ml.sampling.strategies import ENOUGH_LABELLED, EarlierOrder
 from models_app.learning import datasets
 from models_app.learning.ordering import (
@@ -64,37 +64,37 @@ def rank_pool(
     sources = sources or weigh_sources(context, pipeline)
     suggested = datasets.suggested_pool(project, limit=SIZE)
     earlier = earlier_order(project) if len(suggested) < ENOUGH_LABELLED else None
+    unscored: list[int] = []
     if sources and pipeline.relations:
-        pool, changes = _shortlist(context, pipeline, earlier)
+        pool, unscored, changes = _shortlist(context, pipeline, earlier)
     elif sources and suggested:
         pool, changes = datasets.suggested_pool(project, limit=SCREENED), []
     else:
         scores, changes = _score_mentions(context, pipeline, earlier)
         return StagedRanking(stage_ranking(project, number, order_by_scores(context, scores, earlier)), changes)
     staged = score_pool(context, sources, pool)
-    order = order_by_scores(context, staged.scores, earlier)
+    order = order_by_scores(context, staged.scores, earlier) + unscored
     return StagedRanking(stage_ranking(project, number, order), changes, staged)
 
 
 def _shortlist(
     context: JobContext, pipeline: Pipeline, earlier: EarlierOrder | None
-) -> tuple[list[Example], list[MentionChange]]:
-    """The sentences that are worth scoring, with the mentions that this version pre-marks."""
+) -> tuple[list[Example], list[int], list[MentionChange]]:
+    """The sentences that are worth scoring, with the mentions that this version pre-marks, and the ids that follow."""
     assert pipeline.relations
     project, seed = context.project, context.job.pk
     # Even a random order is scored, because curators still get suggestions.
     screened = datasets.pool_examples(project, limit=SIZE if project.strategy == "random" else SCREENED, seed=seed)
-    pool = shortlist(
-        screened, pipeline.relations.words, seed=seed, progress=partial(context.progress, "Screening the pool")
-    )
+    progress = partial(context.progress, "Screening the pool")
+    words = pipeline.relations.words
+    listed = screened if project.strategy == "random" else shortlist(screened, words, seed=seed, progress=progress)
     # The word model may screen out a relation that another source has found.
-    found = datasets.suggested_pool(project, limit=SIZE // 3, related=True)
-    pool = list({each.id: each for each in with_earlier_top(pool, screened, earlier) + found}.values())
-    changes = premark(
-        context, pipeline, [each.id for each in pool] + datasets.next_held_out(project, pool_sentences=SIZE)
-    )
+    found = datasets.suggested_pool(project, limit=SCORED // 2, related=True)
+    pool = {each.id: each for each in with_earlier_top(listed[:SCORED], screened, earlier) + found}
+    unscored = [each.id for each in listed if each.id not in pool]
+    changes = premark(context, pipeline, [*pool, *unscored, *datasets.next_held_out(project, pool_sentences=SIZE)])
     new = {change.sentence_id: project.schema.resolve(Markup(change.after.mentions)) for change in changes}
-    return [replace(each, markup=new.get(each.id, each.markup)) for each in pool], changes
+    return [replace(each, markup=new.get(each.id, each.markup)) for each in pool.values()], unscored, changes
 
 
 def _score_mentions(
