@@ -132,7 +132,7 @@ def _scored(name: str, part: str, size: int | None, model: str) -> dict[str, Any
         trained = time.process_time()
         marks: MentionsPerCase = [matcher.find(case.text) for case in held_out]
     else:
-        tagger = train(training, schema_of(data), start=start, terms={})
+        tagger = train(training, schema_of(data), start=start, terms=None if start else {})
         trained = time.process_time()
         marks = marks_of(tagger, held_out)
     return evaluate(held_out, marks) | {"training": trained - began, "marking": time.process_time() - trained}
@@ -159,12 +159,12 @@ def _labelled_by(strategy: str, seed: int) -> float:
         order: Sequence[int] = range(25)
         if strategy != "random":
             given = [pool[index].given for index in rest]
-            scores = train([pool[index] for index in chosen], schema_of(data), terms={}).score(given)
+            scores = train([pool[index] for index in chosen], schema_of(data)).score(given)
             order = rank(given, scores, strategy=strategy, limit=25, seed=seed)
         chosen += [rest[place] for place in order]
     validation = first(data.validation, 1500)
     return mention_metrics(
-        validation, marks_of(train([pool[i] for i in chosen], schema_of(data), terms={}), validation)
+        validation, marks_of(train([pool[i] for i in chosen], schema_of(data)), validation)
     )["f1"]
 
 
@@ -190,13 +190,13 @@ def _quick_rounds() -> dict[str, float]:
     data, encoder = corpus("bc5cdr"), load_encoder(FALLBACK_ENCODER)
     cases = [replace(case, id=number) for number, case in enumerate(first(data.training, 250))]
     schema, validation = schema_of(data), first(data.validation, 600)
-    tagger = train(cases[:150], schema, start=encoder, terms={})
+    tagger = train(cases[:150], schema, start=encoder)
     results = {"a full training on 150": mention_metrics(validation, marks_of(tagger, validation))["f1"]}
     for size in range(175, 251, 25):
         settings = dataclasses.replace(TAGGER_SETTINGS, seed=size)
-        tagger = train(cases[:size], schema, start=tagger, new=range(size - 25, size), terms={}, settings=settings)
+        tagger = train(cases[:size], schema, start=tagger, new=range(size - 25, size), settings=settings)
     results["then four quick rounds to 250"] = mention_metrics(validation, marks_of(tagger, validation))["f1"]
-    full = train(cases, schema, start=encoder, terms={})
+    full = train(cases, schema, start=encoder)
     return results | {"a full training on 250": mention_metrics(validation, marks_of(full, validation))["f1"]}
 
 
@@ -214,7 +214,7 @@ def round_time() -> None:
     # A worker has imported all that int8 needs by its second round.
     importlib.import_module("ml.nn.int8")
     began = time.process_time()
-    tagger = train(cases, schema_of(data), start=old, terms={}, new=range(25))
+    tagger = train(cases, schema_of(data), start=old, new=range(25))
     trained = time.process_time()
     for model, count in ((tagger, 300), (old, 300), (tagger, 500), (tagger, 105)):
         marks_of(model, data.validation[:count])

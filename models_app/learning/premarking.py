@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from functools import partial
 
-from msgspec.structs import replace
-
 from annotator.corpus.concepts import cached_matcher
 from annotator.curation.starting_mentions import MentionChange, StartingMentions, unopened_starts
 from annotator.curation.vocabulary.mark_terms import with_matches
 from annotator.jobs.context import JobContext
-from ml.markup import Example, Markup
+from annotator.projects.models import Project
+from ml.markup import Example
 from ml.pipeline import Pipeline
 from models_app.learning import datasets
 
@@ -19,24 +18,24 @@ def premark(context: JobContext, pipeline: Pipeline, ids: Sequence[int]) -> list
     marked = pipeline.mark(
         datasets.with_vocabulary_mentions(context.project, starts), partial(context.progress, "Marking mentions")
     )
-    matcher = cached_matcher(context.project)
-
-    def with_newer_terms(example: Example) -> Example:
-        """A lead has added these terms since the tagger was trained, so it is no judge of them."""
-        newer = [each for each in matcher.matches(example.text) if not pipeline.matcher.entry_of(each.entry.text)]
-        return replace(example, markup=Markup(with_matches(example.markup.mentions, newer)))
-
-    return mention_changes(pipeline, starts, list(map(with_newer_terms, marked)))
+    return mention_changes(context.project, pipeline, starts, marked)
 
 
 def mention_changes(
-    pipeline: Pipeline, starts: dict[int, StartingMentions], marked: Sequence[Example]
+    project: Project, pipeline: Pipeline, starts: dict[int, StartingMentions], marked: Sequence[Example]
 ) -> list[MentionChange]:
     """If this version does not pre-mark, the changes undo the pre-marking of earlier versions."""
+    matcher = cached_matcher(project)
+
+    def after(example: Example, start: StartingMentions) -> StartingMentions:
+        if not pipeline.premarks:
+            return StartingMentions(start.given)
+        # A lead has added these terms since the tagger was trained, so it is no judge of them.
+        newer = [each for each in matcher.matches(example.text) if not pipeline.matcher.entry_of(each.entry.text)]
+        return StartingMentions.of(with_matches(example.markup.mentions, newer), start.given)
+
     changes = (
-        MentionChange(
-            each.id, start, StartingMentions.of(each.markup.mentions if pipeline.premarks else start.given, start.given)
-        )
+        MentionChange(each.id, start, after(each, start))
         for each in marked
         if (start := starts.get(each.id)) and not start.source
     )

@@ -109,7 +109,7 @@ def _score_mentions(
     pool = tagger_shortlist.shortlist(screened, pipeline.tagger, seed=seed, progress=progress)
     pool = with_earlier_top(pool, screened, earlier)
     scores = pipeline.tagger.score(pool, partial(context.progress, "Scoring the pool"))
-    changes = mention_changes(pipeline, starts, scores.marked(pipeline.matcher))
+    changes = mention_changes(project, pipeline, starts, scores.marked(pipeline.matcher))
     return (
         scores,
         changes + premark(context, pipeline, datasets.next_held_out(project, pool_sentences=tagger_shortlist.SIZE)),

@@ -63,9 +63,10 @@ def train_tagger(
         "cross_validated": len(checked),
         "premarks": pipeline.premarks,
     }
-    if mentions_only:
+    if pipeline.relations is None:
         card = pipeline.tagger.card
-        version.encoder, version.encoder_note, version.settings = card.encoder_name, card.encoder_note, asdict(settings)
+        version.encoder = card.encoder_name or "the tagger's word model"
+        version.encoder_note, version.settings = card.encoder_note, asdict(settings)
         version.held_back = bool(
             old and metrics.clearly_worse(validation, predicted, predict_mentions(old, validation, progress))
         )

@@ -11,6 +11,8 @@ from annotator.curation.models import Assignment, Calibration
 from annotator.curation.queue.batches import request_round
 from annotator.curation.suggestions.store import COMBINED, read_suggestions
 from annotator.curation.vocabulary.mark_terms import accept_term
+from annotator.exchange.formats.records import InputFile
+from annotator.exchange.imports.vocabulary import import_vocabulary
 from annotator.jobs.queue import cancel
 from ml.pipeline import Pipeline
 from ml.suggestions import align
@@ -187,6 +189,26 @@ def test_rolling_back_restores_the_vocabularys_mentions_with_the_terms_added_sin
     lab.lead.post("model/versions/1/use/")
     lab.work()
     assert {tuple(each) for each in starts(lab).values()} == {("vagus nerve", "supplies", "stomach")}
+
+
+def test_a_term_list_that_comes_after_a_round_gets_suggestions_for_its_new_pairs(lab):
+    play(fill(lab))
+    import_vocabulary(lab.project, InputFile("terms.txt", b"supplies\n"))
+    lab.work()
+    sentence = pool(lab).filter(split=Split.TRAINING).first()
+    suggested = read_suggestions(lab.project, COMBINED)[sentence.pk]
+    assert (len(sentence.start.mentions), len(align(suggested, sentence.start.mentions))) == (4, 6)
+
+
+def test_with_no_vocabulary_and_no_labelled_pair_the_first_round_pre_marks(lab):
+    lab.load([{"document": f"d{n}", "text": curated(f"d{n}")["text"]} for n in range(12)])
+    lab.sentences.update(split=Split.TRAINING)
+    for _ in range(8):
+        sentence = lab.lead.next()
+        lab.lead.submit(sentence, mentions=curated(sentence["document"])["mentions"])
+    play(lab)
+    assert list(starts(lab).values()) == [TAGGER] * 4
+    assert "pre-marked by the tagger" in lab.lead.get("model/").text
 
 
 def test_the_vocabulary_is_still_the_baseline_for_a_sentence_that_the_tagger_marked(lab):

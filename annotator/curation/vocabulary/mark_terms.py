@@ -13,7 +13,6 @@ from msgspec.structs import replace
 from annotator.core.chunks import CHUNK, chunks, ids_of
 from annotator.corpus.models import Sentence, State, Term, TermList
 from annotator.corpus.vocabulary import add_terms, checked_term, entries_of, matcher_of
-from annotator.curation.models import Queue
 from annotator.curation.queue.reranking import request_first_ranking, request_ranking
 from annotator.curation.queue_lock import lock_queue
 from annotator.curation.starting_mentions import (
@@ -23,6 +22,7 @@ from annotator.curation.starting_mentions import (
     unopened,
     with_mention,
 )
+from annotator.curation.suggestions.store import source_names
 from annotator.jobs.context import JobContext
 from annotator.jobs.models import Job
 from annotator.jobs.queue import enqueue, enqueue_once
@@ -164,10 +164,9 @@ def _change_pool(run: JobContext, change: Edit, is_wanted: Callable[[], bool] = 
                 starts = {each.pk: after for each in sentences if (after := _changed_start(each, change))}
                 store_starts(starts)
                 changed += len(starts)
-    if changed and run.project.schema.labels:
+    if changed:
         # New pairs need suggestions, and a sentence's place in the queue depends on its pairs.
-        has_model = Queue.objects.filter(project=run.project, ranking__model_version__gt=0).exists()
-        (request_ranking if has_model else request_first_ranking)(run.project)
+        (request_ranking if source_names(run.project) else request_first_ranking)(run.project)
     return changed
 
 
