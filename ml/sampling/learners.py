@@ -30,7 +30,7 @@ def word_learners(schema: Schema) -> Callable[[int], Learner]:
     vectors_of = cache(lambda example: vectorise([example]))
 
     def vectors(examples: Sequence[Example]) -> csr_matrix:
-        return vstack([vectors_of(example) for example in examples], format="csr")
+        return vstack([vectors_of(example) for example in examples] or [vectorise([])], format="csr")
 
     def score(model: WordModel, examples: Sequence[Example]) -> Scores:
         probabilities = expit(model.log_odds(vectors(examples)))
