@@ -106,7 +106,8 @@ class Marker:
         # A sentence that a source lists by itself is kept, as an annotated one is. One from a longer text needs a pair.
         is_listed = sentence.suggestion and not self.options.distinct and _is_all_of(sentence, record)
         why = None if is_listed else self._why_too_few_mentions(sentence)
-        why = why or (self.focus_filter and self.focus_filter.why_left_out(sentence))
+        if not why and self.focus_filter:
+            why = self.focus_filter.why_left_out(sentence)
         return f"{why}: {_start_of(sentence.text)}" if why else None
 
     def _why_too_few_mentions(self, sentence: Record) -> str | None:

@@ -36,11 +36,11 @@ class _Copy(NamedTuple):
 def _is_used(project: Project) -> Q:
     """The sentences that a curator has worked on, or whose labels a model has learnt from or been scored on."""
     own = Q(sentence=OuterRef("pk"))
-    used = Q(Exists(Revision.objects.filter(own, source=None))) | Exists(Claim.objects.filter(own))
-    used |= Exists(Exposure.objects.filter(own).exclude(help=Help.OTHERS))
+    used = Q(Exists(Revision.objects.filter(own, source=None))) | Q(Exists(Claim.objects.filter(own)))
+    used |= Q(Exists(Exposure.objects.filter(own).exclude(help=Help.OTHERS)))
     if job := project.jobs.filter(kind__in=_LEARNING_JOBS).exclude(started=None).order_by("started").last():
         learnt = job.finished or timezone.now()
-        used |= Exists(Revision.objects.filter(own, source__created__lt=learnt))
+        used |= Q(Exists(Revision.objects.filter(own, source__created__lt=learnt)))
         others = Q(imported__created__lt=learnt) | Q(source__kind=Source.Kind.LANGUAGE_MODEL)
         used |= Q(Exists(Suggestion.objects.filter(own, others)), split=Split.TRAINING)
     return used
@@ -51,14 +51,14 @@ def _named() -> QuerySet[NamedSplit]:
 
 
 def _copies(project: Project, digests: Iterable[int]) -> dict[int, list[_Copy]]:
-    is_fixed = _is_used(project) | Exists(_named().filter(sentence=OuterRef("pk")))
+    is_fixed = _is_used(project) | Q(Exists(_named().filter(sentence=OuterRef("pk"))))
     copies = defaultdict(list)
     for chunk in chunks(digests):
         # With the project in the query, SQLite would not use the index on the digest.
         same = Sentence.objects.filter(digest__in=chunk).annotate(is_fixed=is_fixed)
-        for project_id, digest, *copy in same.values_list("project", "digest", "pk", "split", "is_fixed"):
+        for project_id, digest, pk, split, fixed in same.values_list("project", "digest", "pk", "split", "is_fixed"):
             if project_id == project.pk:
-                copies[digest].append(_Copy(*copy))
+                copies[digest].append(_Copy(pk, split, bool(fixed)))
     return copies
 
 

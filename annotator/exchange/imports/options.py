@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from annotator.curation.suggestions.store import check_source_name
 from annotator.exchange.formats.records import SPLIT_NAMES
 from ml.errors import InputError
 
@@ -42,6 +41,9 @@ class ImportOptions(msgspec.Struct, frozen=True):
         if self.split is not None and self.split not in SPLIT_NAMES:
             raise InputError(f"There is no split {self.split[:40]!r}. The splits are train, validation and test.")
         if self.suggestions is not None:
+            # Imported here, since scripts read files with these options and no database.
+            from annotator.curation.suggestions.store import check_source_name
+
             check_source_name(self.suggestions)
             self._refuse_with_suggestions()
         if self.override_annotators and not self.annotator.strip():
@@ -49,7 +51,7 @@ class ImportOptions(msgspec.Struct, frozen=True):
 
     @property
     def source(self) -> str:
-        return check_source_name(self.suggestions) if self.suggestions else ""
+        return (self.suggestions or "").strip()
 
     def _refuse_with_suggestions(self) -> None:
         clashes = {
