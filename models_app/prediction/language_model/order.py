@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, zip_longest
+from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
 
@@ -38,7 +39,7 @@ def _queue(project: Project, limit: int | None) -> Iterator[int]:
     unlabelled = Sentence.objects.of(project).filter(state=State.OPEN).order_by("rank")
     is_open = Exists(unlabelled.filter(pk=OuterRef("sentence")))
     ranking = Queue.objects.filter(project=project).values_list("ranking", flat=True).first()
-    listed = [Priority.objects.filter(project=project).order_by("-pk")]
+    listed: list[QuerySet[Any]] = [Priority.objects.filter(project=project).order_by("-pk")]
     listed += [Rank.objects.filter(ranking=ranking).order_by("position")] if ranking else []
     first = (pk for rows in listed for pk in rows.filter(is_open).values_list("sentence", flat=True)[:limit])
     training = dict.fromkeys(chain(first, _ids(unlabelled.filter(split=Split.TRAINING), limit)))
