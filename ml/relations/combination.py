@@ -23,29 +23,44 @@ MODEL = "model"
 TARGET, TARGET_LABEL, OTHER_LABEL = "target", "target label", "other label"
 # How much two sources are assumed to repeat each other, until gold shows it.
 CORRELATION = 0.5
+# The model's default weight on which target a pair is. With little gold it mostly guesses the commonest.
+MODEL_ON_LABELS = 0.3
 DEFAULT_THRESHOLD = 0.3
 # No source is taken to be surer than this of any answer, so that one alone cannot overrule all the others.
 LEAST_PROBABILITY = 0.002
 
+EVERY_PAIR = ""
+
 Group = tuple[str, ...]
 
 
+class Evidence(NamedTuple):
+    """What a question's answer is predicted from."""
+
+    # An entry for each pair, answer and feature.
+    features: np.ndarray
+    # The cases that have biases of their own, and whether each pair (a row) is each case (a column).
+    cases: tuple[str, ...]
+    membership: np.ndarray
+
+    @classmethod
+    def of(cls, features: np.ndarray) -> "Evidence":
+        return cls(features, (EVERY_PAIR,), np.ones((len(features), 1)))
+
+
 class Weights(msgspec.Struct, frozen=True):
-    """A log-linear model of a question's answer: a weight for each feature, and a bias for each answer by name."""
+    """A log-linear model of a question's answer."""
 
     features: tuple[float, ...]
-    bias: dict[str, float] = {}
+    # By case, then by answer. Names, unlike positions, stay right when the schema changes.
+    biases: dict[str, dict[str, float]] = {}
 
-    def log_probabilities(self, features: np.ndarray, base: np.ndarray, answers: Sequence[str]) -> np.ndarray:
-        """`features` has an entry for each pair, answer and feature."""
-        return normalised(base + features @ self.features + [self.bias.get(each, 0) for each in answers])
+    def log_probabilities(self, evidence: Evidence, base: np.ndarray, answers: Sequence[str]) -> np.ndarray:
+        biases = [[self.biases.get(case, {}).get(answer, 0) for answer in answers] for case in evidence.cases]
+        return normalised(base + evidence.features @ self.features + evidence.membership @ biases)
 
 
 UNCHANGED = Weights((1, 0))
-
-
-def default_weights(sources: int) -> Weights:
-    return Weights((1 / (1 + CORRELATION * (sources - 1)),) * sources)
 
 
 def normalised(logits: np.ndarray) -> np.ndarray:
@@ -62,19 +77,36 @@ class Question(NamedTuple):
         mass = scores.probabilities @ self.membership + 1e-12
         return normalised(np.log((mass / mass.sum(axis=1, keepdims=True)).clip(LEAST_PROBABILITY)))
 
-    def features(self, scores: Scores, base: np.ndarray) -> np.ndarray:
-        """How far a source's probabilities are from the base rates, and which answer it chose."""
-        return np.stack([self.log_probabilities(scores) - base, self.membership[scores.decided]], axis=-1)
+    def evidence(self, scores: Scores, base: np.ndarray) -> Evidence:
+        """How far a source's probabilities are from the base rates, and which answer it chose.
+
+        Each class that it may choose is a case, since a source may use a label in another sense than the curators do.
+        """
+        features = np.stack([self.log_probabilities(scores) - base, self.membership[scores.decided]], axis=-1)
+        cases = np.column_stack([np.ones(len(features)), np.eye(len(scores.classes))[scores.decided]])
+        return Evidence(features, (EVERY_PAIR, *_names(scores.classes)), cases)
+
+
+def _names(classes: Classes) -> list[str]:
+    return [f"{each.label}/{each.direction}" for each in classes]
 
 
 def questions_of(classes: Classes) -> list[Question]:
     targets, each_class = target_mask(classes), np.eye(len(classes))
-    names = np.array([f"{each.label}/{each.direction}" for each in classes])
+    names = np.array(_names(classes))
     return [
         Question(TARGET, ("no", "yes"), np.column_stack([~targets, targets]).astype(float)),
         Question(TARGET_LABEL, tuple(names[targets].tolist()), each_class[:, targets]),
         Question(OTHER_LABEL, tuple(names[~targets].tolist()), each_class[:, ~targets]),
     ]
+
+
+def default_weights(question: Question, group: Group) -> Weights:
+    """Equal weights, that add up to less the more sources there are to repeat each other."""
+    if question.name == TARGET_LABEL and MODEL in group and len(group) > 1:
+        shared = 1 / (1 + CORRELATION * (len(group) - 2))
+        return Weights(tuple(MODEL_ON_LABELS if name == MODEL else shared for name in group))
+    return Weights((1 / (1 + CORRELATION * (len(group) - 1)),) * len(group))
 
 
 def key_of(group: Group) -> str:
@@ -106,27 +138,27 @@ class OpinionPool(msgspec.Struct, frozen=True):
     def base(self, question: Question) -> np.ndarray:
         return normalised(np.log([self.rates.get(each, 1 / len(question.answers)) for each in question.answers]))
 
-    def evidence(self, question: Question, scores: Mapping[str, Scores]) -> dict[str, np.ndarray]:
+    def opinions(self, question: Question, scores: Mapping[str, Scores]) -> dict[str, np.ndarray]:
         """How far each source that counts moves the log probabilities from the base rates, once calibrated."""
         base = self.base(question)
         return {
             name: self.calibrations.get(name, UNCHANGED).log_probabilities(
-                question.features(each, base), base, question.answers
+                question.evidence(each, base), base, question.answers
             )
             - base
             for name, each in scores.items()
             if name not in self.ignored
         }
 
-    def weights_of(self, group: Group) -> Weights:
-        return self.weights.get(key_of(group)) or default_weights(len(group))
+    def weights_of(self, question: Question, group: Group) -> Weights:
+        return self.weights.get(key_of(group)) or default_weights(question, group)
 
     def probabilities(self, question: Question, scores: Mapping[str, Scores], pairs: int) -> np.ndarray:
-        base, evidence = self.base(question), self.evidence(question, scores)
+        base, opinions = self.base(question), self.opinions(question, scores)
         pooled = np.tile(base, (pairs, 1))
-        for group, rows in groups_of({name: pairs_read(scores[name]) for name in evidence}):
-            features = np.stack([evidence[name][rows] for name in group], axis=-1)
-            pooled[rows] = self.weights_of(group).log_probabilities(features, base, question.answers)
+        for group, rows in groups_of({name: pairs_read(scores[name]) for name in opinions}):
+            evidence = Evidence.of(np.stack([opinions[name][rows] for name in group], axis=-1))
+            pooled[rows] = self.weights_of(question, group).log_probabilities(evidence, base, question.answers)
         return np.exp(pooled)
 
 

@@ -1,20 +1,22 @@
 """Fitting a `Combination` on gold. Every figure is shrunk towards its default, so a few labels change little."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 from scipy.optimize import minimize
-from sklearn.metrics import roc_auc_score
 
-from ml.markup import Example, Markup
+from ml.markup import Example
 from ml.relations.classes import UNJUDGED, Classes, gold_classes, target_mask
 from ml.relations.combination import (
     DEFAULT_THRESHOLD,
     MODEL,
+    OTHER_LABEL,
     UNCHANGED,
     Combination,
+    Evidence,
     Group,
     OpinionPool,
     Question,
@@ -28,20 +30,18 @@ from ml.relations.combination import (
     normalised,
     questions_of,
 )
+from ml.relations.predictability import random_looking
 from ml.relations.scorer import Scorer, pairs_read, partial_scores
 from ml.relations.scores import Scores, pair_offsets
-from ml.relations.word_model import WordModel, vectorise
 
-# The penalties on the squared distance from the defaults, in units of log loss.
-CALIBRATION_PENALTY, WEIGHT_PENALTY, BIAS_PENALTY = 6, 15, 4
+# The penalties on the squared distance from the defaults, in units of log loss: for a weight, and for a bias.
+CALIBRATION_PENALTIES, POOLING_PENALTIES = (8, 4), (40, 40)
 # How many gold pairs the sources' own rates, and the default threshold, count for.
 PRIOR_PAIRS = 40
 # A source is judged once this many of its gold pairs differ from the commonest answer.
 MIN_MINORITY = 10
 # The log odds, before any gold, that a source is better than chance.
 BENEFIT_OF_DOUBT = 2
-# Sentences of each source on which `_predictability` is measured.
-SAMPLE = 600
 
 
 class _Fit(NamedTuple):
@@ -67,12 +67,13 @@ def fit_combination(
 
 def fit_on_scores(examples: Sequence[Example], classes: Classes, scores: Mapping[str, Scores]) -> Combination:
     """`scores` are each source's for the examples, and none may come from a model that was trained on them."""
-    gold, doubted = gold_classes(examples, classes), _doubted(scores)
-    target, *labels = questions_of(classes)
-    pools = {target.name: _fit_pool(target, gold, scores, doubted)}
-    # A source that cannot tell targets from the rest has to prove that it knows the labels.
-    doubted = set(pools[target.name].ignored)
-    pools |= {each.name: _fit_pool(each, gold, scores, doubted) for each in labels if each.answers}
+    gold, questions = gold_classes(examples, classes), [each for each in questions_of(classes) if each.answers]
+    doubted = random_looking({name: each for name, each in scores.items() if name != MODEL})
+    pools = {each.name: _fit_pool(each, gold, scores, doubted) for each in questions}
+    # A source that has failed on the targets, or on their labels, has to prove itself on the other questions.
+    main = (pool for name, pool in pools.items() if name != OTHER_LABEL)
+    if failed := {name for pool in main for name in pool.ignored if name in pool.calibrations} - doubted:
+        pools = {each.name: _fit_pool(each, gold, scores, doubted | failed) for each in questions}
     combination = Combination(pools)
     counted = {name: each for name, each in scores.items() if combination.counts(name)}
     return replace(combination, thresholds=_fit_thresholds(combination, classes, gold, counted))
@@ -102,23 +103,27 @@ def _fit_pool(question: Question, gold: np.ndarray, scores: Mapping[str, Scores]
     ignored = set()
     for name in outside:
         rows = judged & pairs_read(scores[name])
-        features = question.features(scores[name], base)[rows]
         if rows.sum() - truth[rows].sum(axis=0).max() < MIN_MINORITY:
             ignored |= doubted & {name}
             continue
-        fit = _fit_weights(question, features, base, truth[rows], UNCHANGED, CALIBRATION_PENALTY)
-        chance = _fit_weights(question, features[..., :0], base, truth[rows], Weights(()), 0)
-        if fit.loss > chance.loss + (-BENEFIT_OF_DOUBT if name in doubted else BENEFIT_OF_DOUBT):
+        evidence = question.evidence(scores[name], base)
+        evidence = Evidence(evidence.features[rows], evidence.cases, evidence.membership[rows])
+        fit = partial(_fit_weights, question, base, truth[rows], penalties=CALIBRATION_PENALTIES)
+        pool.calibrations[name] = fit(evidence, UNCHANGED).weights
+        # With no bias for each of its labels, a source that is wrong cannot be inverted, and so is ignored.
+        at_its_word = fit(Evidence.of(evidence.features), UNCHANGED)
+        chance = fit(Evidence.of(evidence.features[..., :0]), Weights(()))
+        if at_its_word.loss > chance.loss + (-BENEFIT_OF_DOUBT if name in doubted else BENEFIT_OF_DOUBT):
             ignored.add(name)
-        pool.calibrations[name] = fit.weights
     pool = replace(pool, ignored=frozenset(ignored))
-    evidence = pool.evidence(question, scores)
-    for group in _groups({name: pairs_read(scores[name]) for name in evidence}):
+    opinions = pool.opinions(question, scores)
+    for group in _groups({name: pairs_read(scores[name]) for name in opinions}):
         rows = judged & _read_by_all(group, scores)
         if len(group) > 1 and rows.any():
-            features = np.stack([evidence[name][rows] for name in group], axis=-1)
-            fit = _fit_weights(question, features, base, truth[rows], default_weights(len(group)), WEIGHT_PENALTY)
-            pool.weights[key_of(group)] = fit.weights
+            evidence = Evidence.of(np.stack([opinions[name][rows] for name in group], axis=-1))
+            default = default_weights(question, group)
+            pooled = _fit_weights(question, base, truth[rows], evidence, default, POOLING_PENALTIES)
+            pool.weights[key_of(group)] = pooled.weights
     return pool
 
 
@@ -135,22 +140,28 @@ def _read_by_all(group: Group, scores: Mapping[str, Scores]) -> np.ndarray:
 
 
 def _fit_weights(
-    question: Question, features: np.ndarray, base: np.ndarray, truth: np.ndarray, default: Weights, penalty: float
+    question: Question,
+    base: np.ndarray,
+    truth: np.ndarray,
+    evidence: Evidence,
+    default: Weights,
+    penalties: tuple[float, float],
 ) -> _Fit:
-    """Penalised logistic regression. No weight is negative, so a source that is wrong is ignored and not inverted."""
-    count = len(default.features)
-    start = np.concatenate([default.features, np.zeros(len(base))])
-    penalties = np.repeat([penalty, BIAS_PENALTY], [count, len(base)])
+    """Penalised logistic regression, in which no feature's weight is negative."""
+    (features, cases, membership), count = evidence, len(default.features)
+    start = np.concatenate([default.features, np.zeros(len(cases) * len(base))])
+    penalty = np.repeat(penalties, [count, len(start) - count])
 
     def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
-        predicted = normalised(base + features @ values[:count] + values[count:])
+        predicted = normalised(base + features @ values[:count] + membership @ values[count:].reshape(len(cases), -1))
         error, moved = np.exp(predicted) - truth, values - start
-        gradient = np.concatenate([np.einsum("paf,pa->f", features, error), error.sum(axis=0)])
-        return -(predicted * truth).sum() + penalties @ moved**2, gradient + 2 * penalties * moved
+        gradient = np.concatenate([np.einsum("paf,pa->f", features, error), (membership.T @ error).ravel()])
+        return -(predicted * truth).sum() + penalty @ moved**2, gradient + 2 * penalty * moved
 
-    best = minimize(loss, start, jac=True, bounds=[(0, None)] * count + [(None, None)] * len(base))
-    values = best.x.tolist()
-    return _Fit(Weights(tuple(values[:count]), dict(zip(question.answers, values[count:], strict=True))), best.fun)
+    best = minimize(loss, start, jac=True, bounds=[(0, None)] * count + [(None, None)] * (len(start) - count))
+    rows = best.x[count:].reshape(len(cases), -1).round(3).tolist()
+    biases = {case: dict(zip(question.answers, row, strict=True)) for case, row in zip(cases, rows, strict=True)}
+    return _Fit(Weights(tuple(best.x[:count].tolist()), biases), best.fun)
 
 
 def _fit_thresholds(
@@ -172,37 +183,3 @@ def _fit_thresholds(
         if default is not None:
             thresholds[key_of(group)] = default
     return thresholds
-
-
-def _doubted(scores: Mapping[str, Scores]) -> set[str]:
-    """The sources whose labels, unlike another source's, have little to do with the words. This needs no gold."""
-    outside = scores.keys() - {MODEL}
-    if len(outside) < 2:
-        return set()
-    bounds = {name: _predictability(scores[name]) for name in outside}
-    best = max(low for low, _ in bounds.values())
-    return {name for name, (low, high) in bounds.items() if low <= 0 and high < best}
-
-
-def _predictability(scores: Scores) -> tuple[float, float]:
-    """How far above chance a word model ranks a source's targets in sentences that it was not trained on.
-
-    The result is a 95% interval for the area under the ROC curve, less a half.
-    """
-    suggested = (
-        Example(example.text, Markup(example.markup.mentions, scores.relations(index)))
-        for index, example in enumerate(scores.examples)
-    )
-    read = [each for each in suggested if each.markup.relations][:SAMPLE]
-    halves, said, predicted = (read[::2], read[1::2]), [], []
-    vectors = [vectorise(half) for half in halves]
-    for seen, unseen in ((0, 1), (1, 0)):
-        labels = gold_classes(halves[unseen], scores.classes)
-        words = WordModel.fit(halves[seen], scores.classes, vectors[seen])
-        said += target_mask(scores.classes)[labels[labels != UNJUDGED]].tolist()
-        predicted += words.log_odds(vectors[unseen])[labels != UNJUDGED].tolist()
-    positives, negatives = sum(said), len(said) - sum(said)
-    if not positives or not negatives:
-        return -0.5, 0.5
-    skill, error = roc_auc_score(said, predicted) - 0.5, np.sqrt(len(said) / (12 * positives * negatives))
-    return skill - 2 * error, skill + 2 * error

@@ -80,7 +80,7 @@ def evaluate_relations(
     sources = {name: _unquantised(each, examples, progress) for name, each in scorer.scorers.items()}
     combined = scorer.combination.combine(examples, scorer.classes, sources)
     figures = evaluate(examples, combined, schema) | evaluate_sources(examples, sources, combined, schema)
-    for name, share in shares_of_weight(scorer.combination, sources).items():
+    for name, share in shares_of_weight(scorer.combination, scorer.classes, sources).items():
         figures["source_details"][name]["weight"] = share
     if figures["positives"] == figures["pairs"]:
         # With no unrelated pair to get wrong, calling every pair related would score 100%.
