@@ -16,6 +16,7 @@ from ml.markup import Example, Markup
 from ml.nn.model_files import PIPELINE_JSON, ModelFile, reading_model_zip, writing_model_zip
 from ml.nn.progress import Progress
 from ml.relations.model import RelationModel
+from ml.relations.set_aside_scores import SetAsideScores
 from ml.schema import NO_RELATION, Schema
 from ml.text.abbreviations import defined_abbreviations
 from ml.text.sentences import split_sentences
@@ -27,6 +28,7 @@ class _Contents(msgspec.Struct):
     schema: Schema
     vocabulary: list[VocabularyEntry]
     premarks: bool = False
+    set_aside: SetAsideScores | None = None
 
 
 @dataclass(eq=False)
@@ -38,6 +40,8 @@ class Pipeline:
     tagger: Tagger | None = None
     # Whether the tagger beat the vocabulary on validation.
     premarks: bool = False
+    # For weighing the relation model against other sources, in a project with too few validation sentences.
+    set_aside: SetAsideScores | None = None
 
     @cached_property
     def matcher(self) -> Matcher:
@@ -86,7 +90,7 @@ class Pipeline:
                 self.relations.save(folder / "relations")
             if self.tagger:
                 self.tagger.save(folder / "tagger")
-            contents = _Contents(self.schema, list(self.vocabulary), self.premarks)
+            contents = _Contents(self.schema, list(self.vocabulary), self.premarks, self.set_aside)
             (folder / PIPELINE_JSON).write_bytes(msgspec.json.encode(contents))
 
     @classmethod
@@ -100,4 +104,5 @@ class Pipeline:
                 RelationModel.load(relations) if relations.exists() else None,
                 Tagger.load(tagger) if tagger.exists() else None,
                 contents.premarks,
+                contents.set_aside,
             ).under(contents.schema)

@@ -32,7 +32,8 @@ from ml.relations.combination import (
 )
 from ml.relations.predictability import random_looking
 from ml.relations.scorer import Scorer, pairs_read, partial_scores
-from ml.relations.scores import Scores, pair_offsets
+from ml.relations.scores import Scores
+from ml.relations.set_aside_scores import SetAsideScores
 
 # The penalties on the squared distance from the defaults, in units of log loss: for a weight, and for a bias.
 CALIBRATION_PENALTIES, POOLING_PENALTIES = (8, 4), (40, 40)
@@ -50,9 +51,13 @@ class _Fit(NamedTuple):
 
 
 def fit_combination(
-    classes: Classes, scorers: Mapping[str, Scorer], training: Sequence[Example], validation: Sequence[Example]
+    classes: Classes,
+    scorers: Mapping[str, Scorer],
+    training: Sequence[Example],
+    validation: Sequence[Example],
+    set_aside: SetAsideScores | None = None,
 ) -> Combination:
-    """The model is weighed on validation alone, since it knows its training sentences too well. Others use both.
+    """The model knows its training sentences too well, so of those it is weighed only on the ones in `set_aside`.
 
     Training examples with no gold are useful too: they show how often the sources give each label.
     """
@@ -61,7 +66,8 @@ def fit_combination(
     examples = [*validation, *training]
     scores = {name: scorer.score(examples) for name, scorer in scorers.items() if name != MODEL}
     if MODEL in scorers:
-        scores[MODEL] = _padded(in_classes(scorers[MODEL].score(validation), classes), examples)
+        unseen = in_classes(scorers[MODEL].score(validation), classes)
+        scores[MODEL] = _joined(unseen, (set_aside or SetAsideScores()).on(training, classes))
     return fit_on_scores(examples, classes, scores)
 
 
@@ -79,11 +85,10 @@ def fit_on_scores(examples: Sequence[Example], classes: Classes, scores: Mapping
     return replace(combination, thresholds=_fit_thresholds(combination, classes, gold, counted))
 
 
-def _padded(scores: Scores, examples: Sequence[Example]) -> Scores:
-    """The scores of the first of the examples, as those of a scorer that has not read the rest."""
-    after = (0, pair_offsets(examples)[-1] - len(scores.probabilities))
-    probabilities, choices = np.pad(scores.probabilities, (after, (0, 0))), np.pad(scores.decided, after)
-    return partial_scores(examples, scores.classes, probabilities, choices, np.pad(pairs_read(scores), after))
+def _joined(first: Scores, second: Scores) -> Scores:
+    parts = [(each.probabilities, each.decided, pairs_read(each)) for each in (first, second)]
+    columns = map(np.concatenate, zip(*parts, strict=True))
+    return partial_scores([*first.examples, *second.examples], first.classes, *columns)
 
 
 def _fit_pool(question: Question, gold: np.ndarray, scores: Mapping[str, Scores], doubted: set[str]) -> OpinionPool:

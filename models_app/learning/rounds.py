@@ -27,6 +27,7 @@ from ml.nn.encoders import load_encoder
 from ml.pipeline import Pipeline
 from ml.relations.comparison import clearly_worse, prediction_kappa
 from ml.relations.model import RelationModel
+from ml.relations.set_aside_scores import SetAsideScores
 from ml.relations.training import MAX_VALIDATION, MAX_WEAK, train
 from ml.text.tagger.cases import Case
 from models_app.learning import datasets, storage
@@ -98,7 +99,9 @@ def _train_version(context: JobContext, labels: _Labels, *, full: bool, counted:
     new = _plan_training(version, labels, last if old and not full else None)
     start = old if version.continued_from else None
     relations = _train_relations(context, version, labels, new, start, old) if labels.has_relations else None
-    pipeline = Pipeline(project.schema, entries_of(project), relations)
+    pipeline = Pipeline(project.schema, entries_of(project), relations, set_aside=start.set_aside if start else None)
+    if relations and relations.set_aside_scores:
+        pipeline.set_aside = SetAsideScores.of(relations.set_aside_scores)
     if labels.cases:
         train_tagger(context, version, pipeline, labels.cases, new=new, start=start, old=old)
     context.progress("Weighing the sources")

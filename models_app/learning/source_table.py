@@ -19,6 +19,8 @@ class SourceScore(msgspec.Struct):
     """A source's scores on the test sentences that it read. They are null until the source has been weighed."""
 
     name: str
+    # For deleting it. Null for the project's model and for the combination.
+    id: int | None = None
     # The test sentences that it read, and what those lack for the scores to mean something.
     sentences: int = 0
     shortfall: str = ""
@@ -40,17 +42,19 @@ class SourceScores(msgspec.Struct):
 
 def source_scores(project: Project) -> SourceScores:
     """As of the last round or ranking."""
-    weights, names = load_weights(project), [name for name in source_names(project) if name != MODEL]
+    weights, outside = load_weights(project), project.sources.filter(name__in=set(source_names(project)) - {MODEL})
+    ids = dict(outside.order_by("name").values_list("name", "pk"))
     test = weights.test
-    if not names or not test:
-        return SourceScores(None, [SourceScore(name) for name in names])
+    if not ids or not test:
+        return SourceScores(None, [SourceScore(name, pk) for name, pk in ids.items()])
     rows = []
-    for name in [MODEL] * (MODEL in test["sources"]) + names:
+    for name in [MODEL] * (MODEL in test["sources"]) + list(ids):
         row = SourceScore(name)
         if details := test["source_details"].get(name):
             row = _scored(name, test | details | test["sources"][name], details["f1_interval"])
             row.combined_f1, row.weight = details["combined_f1"], details["weight"]
             row.weight_in_words = _in_words(weights.combination, name, details["weight"])
+        row.id = ids.get(name)
         rows.append(row)
     combined = _scored("combined", test, test["intervals"]["f1"])
     combined.weight_in_words = ""
@@ -58,7 +62,8 @@ def source_scores(project: Project) -> SourceScores:
 
 
 def _scored(name: str, figures: dict[str, Any], f1_interval: list[float] | None) -> SourceScore:
-    return SourceScore(name, figures["sentences"], shortfall(figures), figures["target"], figures["exact"], f1_interval)
+    scores = figures["target"], figures["exact"], f1_interval
+    return SourceScore(name, None, figures["sentences"], shortfall(figures), *scores)
 
 
 def _in_words(combination: Combination, name: str, share: float) -> str:

@@ -81,7 +81,8 @@ def fit_scorer(project: Project, pipeline: "Pipeline | None") -> CombinedScorer 
         training = datasets.relation_dataset(project, Split.TRAINING, limit=MAX_TRAINING, suggested=True).examples
         validation = datasets.relation_dataset(project, Split.VALIDATION, limit=MAX_VALIDATION, suggested=True).examples
         unlabelled = datasets.suggested_pool(project, limit=MAX_UNLABELLED)
-        combination = fit_combination(classes, scorers, training + unlabelled, validation)
+        set_aside = pipeline.set_aside if pipeline else None
+        combination = fit_combination(classes, scorers, training + unlabelled, validation, set_aside)
     return CombinedScorer(classes, scorers, combination) if scorers else None
 
 

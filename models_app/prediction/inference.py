@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
-from annotator.curation.suggestions.combined import with_readable_mentions
 from msgspec.structs import replace
 
 from annotator.core.chunks import chunks
 from annotator.corpus.concepts import cached_matcher
 from annotator.corpus.lookup import sentences_with_texts
 from annotator.curation.blinding import withheld_suggestions
+from annotator.curation.suggestions.combined import with_readable_mentions
 from annotator.curation.suggestions.store import MODEL, read_by_source, suggestions_of
 from annotator.exchange.formats.records import InputFile, ReportSetAside, SetAside
 from annotator.exchange.imports.for_models import sentences_in

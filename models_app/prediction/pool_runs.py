@@ -9,13 +9,13 @@ from functools import cached_property
 from time import monotonic, sleep
 from typing import TYPE_CHECKING
 
-from annotator.curation.suggestions.combined import recombine
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from annotator.core.chunks import chunks
 from annotator.corpus.models import Sentence, Split, State
 from annotator.curation.queue_lock import lock_queue
+from annotator.curation.suggestions.combined import recombine
 from annotator.curation.suggestions.store import MODEL, save_suggestions
 from annotator.jobs.context import JobContext
 from annotator.jobs.models import ACTIVE, Job

@@ -1,7 +1,6 @@
 """Suggestions from sources other than the project's model: storing, showing, withholding and deleting them."""
 
 import pytest
-from annotator.curation.suggestions.combined import sources_changed
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -9,6 +8,7 @@ from annotator.corpus.models import Split
 from annotator.curation.blinding import may_help
 from annotator.curation.models import Revision, Suggestion
 from annotator.curation.suggestions import store
+from annotator.curation.suggestions.combined import sources_changed
 from annotator.curation.suggestions.display import show_suggestions
 from ml.errors import InputError
 from ml.markup import Markup, Mention, Relation

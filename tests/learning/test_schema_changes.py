@@ -120,9 +120,7 @@ def test_stored_suggestions_and_predictions_take_the_new_name(ready):
     edit(ready, "labels", "edit", "anatomical", name="wired")
     pool = ready.sentences.filter(state=State.OPEN)
     shown = (show_suggestions(ready.lead.member, sentence).relations for sentence in pool)
-    assert {each.label for relations in shown for each in relations} == {
-        "wired"
-    }
+    assert {each.label for relations in shown for each in relations} == {"wired"}
     graph = ready.lead.api("GET", "knowledge/").json()
     assert {edge["label"] for edge in graph["edges"]} == {"wired"}
     assert len(graph["edges"]) == 3

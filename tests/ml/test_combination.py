@@ -13,6 +13,7 @@ from ml.relations.combination import MODEL, Combination, CombinedScorer
 from ml.relations.combination_fitting import fit_combination
 from ml.relations.outcomes import exact_metrics, outcomes_of
 from ml.relations.scorer import SuggestionScorer
+from ml.relations.set_aside_scores import SetAsideScores
 from ml.schema import NO_RELATION, Label, Schema
 from tests.ml.test_relations_support import CLASSES, SCHEMA, corpus, sentence
 
@@ -92,6 +93,14 @@ def test_a_source_counts_only_where_it_has_read():
 def test_a_model_that_knows_its_training_sentences_by_heart_earns_nothing_by_it():
     by_heart = noisy_source(TRAINING, SCHEMA, 1).suggestions | random_source(VALIDATION + TEST, SCHEMA).suggestions
     assert f1(combined({MODEL: SuggestionScorer(SCHEMA, by_heart), "good": GOOD})) > f1(GOOD) - 0.05
+
+
+def test_with_no_validation_the_model_is_weighed_on_the_sentences_that_it_set_aside():
+    model, scorers = noisy_source(ALL, SCHEMA, 0.9, confidence=0.3), {"file": noisy_source(ALL, SCHEMA, 0.5, seed=3)}
+    fitted = fit_combination(CLASSES, scorers | {MODEL: model}, TRAINING, [], SetAsideScores.of(model.score(TRAINING)))
+    weighed = f1(CombinedScorer(CLASSES, scorers | {MODEL: model}, fitted))
+    assert weighed > f1(model) - 0.01
+    assert weighed > f1(combined(scorers | {MODEL: model}, TRAINING, []))
 
 
 def test_gold_that_lists_only_relations_leaves_the_default():

@@ -11,7 +11,6 @@ from dataclasses import replace
 from itertools import combinations, count, repeat
 
 import msgspec
-from annotator.curation.suggestions.combined import sources_changed
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from hypothesis import HealthCheck, Phase, settings
@@ -26,6 +25,7 @@ from hypothesis.stateful import (
 )
 
 from annotator.curation.models import Assignment, Claim, Draft, Revision, Source, Verdict
+from annotator.curation.suggestions.combined import sources_changed
 from annotator.curation.suggestions.store import COMBINED, LANGUAGE_MODEL, save_suggestions, suggested_ids
 from annotator.jobs.models import Job
 from annotator.jobs.runner import run_queued

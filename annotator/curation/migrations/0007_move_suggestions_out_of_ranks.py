@@ -36,4 +36,7 @@ def _fields(start_json, suggestion_json):
 class Migration(migrations.Migration):
     dependencies = [("curation", "0006_suggestions")]
 
-    operations = [migrations.RunPython(move, migrations.RunPython.noop), migrations.RemoveField("rank", "suggestion_json")]
+    operations = [
+        migrations.RunPython(move, migrations.RunPython.noop),
+        migrations.RemoveField("rank", "suggestion_json"),
+    ]
