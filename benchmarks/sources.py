@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 from msgspec.structs import replace
 
@@ -21,6 +22,7 @@ from ml.relations.combination_fitting import fit_combination
 from ml.relations.outcomes import Outcomes, exact_metrics, outcomes_of, target_metrics
 from ml.relations.scorer import Scorer, SuggestionScorer, suggestions_in
 from ml.relations.scores import Scores, pair_offsets
+from ml.relations.set_aside_scores import SetAsideScores
 from ml.relations.training import train
 from ml.schema import Schema
 
@@ -50,6 +52,7 @@ class CachedModel:
     """A model's scores on some examples, which are all that it can be asked about."""
 
     scores: Scores
+    set_aside: SetAsideScores
 
     def score(self, examples: Sequence[Example], progress: Progress | None = None) -> Scores:
         offsets, places = (
@@ -62,21 +65,25 @@ class CachedModel:
 
 def combined(stage: Stage, scorers: Mapping[str, Scorer]) -> CombinedScorer:
     classes = classes_of(stage.schema)
-    combination = fit_combination(classes, scorers, stage.training + stage.pool[:600], stage.validation)
+    set_aside = model.set_aside if isinstance(model := scorers.get(MODEL), CachedModel) else None
+    combination = fit_combination(classes, scorers, stage.training + stage.pool[:600], stage.validation, set_aside)
     return CombinedScorer(classes, scorers, combination)
 
 
 def trained_model(name: str, stage: Stage, held_out: list[Example], sources: Mapping[str, Scorer]) -> CachedModel:
     """As in a round, it also learns from the sources' combined suggestions for the pool."""
 
-    def score() -> dict[str, np.ndarray]:
+    def score() -> dict[str, object]:
         suggested = suggestions_in(combined(stage, sources).score(stage.pool))
         weak = [replace(each, markup=suggested[each.id]) for each in stage.pool if each.id in suggested]
         model = train(stage.training, stage.validation, stage.schema, start=load_encoder(FALLBACK_ENCODER), weak=weak)
-        return {"probabilities": model.score(held_out, quantised=False).probabilities, "threshold": model.threshold}
+        set_aside = SetAsideScores.of(model.set_aside_scores) if model.set_aside_scores else SetAsideScores()
+        probabilities = model.score(held_out, quantised=False).probabilities
+        return {"probabilities": probabilities, "threshold": model.threshold, "aside": msgspec.json.encode(set_aside)}
 
     kept = cache.arrays(f"ours/sources-{name}", score)
-    return CachedModel(Scores(held_out, classes_of(stage.schema), kept["probabilities"], float(kept["threshold"])))
+    scores = Scores(held_out, classes_of(stage.schema), kept["probabilities"], float(kept["threshold"]))
+    return CachedModel(scores, msgspec.json.decode(kept["aside"].item(), type=SetAsideScores))
 
 
 def variants(stage: Stage, model: Scorer, source: SuggestionScorer, everything: list[Example]) -> dict[str, Scorer]:

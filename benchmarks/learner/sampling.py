@@ -23,6 +23,4 @@ def shortlist_recall() -> None:
     best = [pool()[index] for index in rank(pool(), model.score(pool()))]
     kept = set(shortlist(pool(), model.words)[:SCORED])
     for top in (25, 100):
-        print(
-            f"The round scores {sum(each in kept for each in best[:top])} of the whole pool's first {top}"
-        )
+        print(f"The round scores {sum(each in kept for each in best[:top])} of the whole pool's first {top}")

@@ -1,6 +1,6 @@
 """Fitting a `Combination` on gold. Every figure is shrunk towards its default, so a few labels change little."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -43,6 +43,10 @@ PRIOR_PAIRS = 40
 MIN_MINORITY = 10
 # The log odds, before any gold, that a source is better than chance.
 BENEFIT_OF_DOUBT = 2
+# The log odds, before any gold, against the default weights being far out.
+FAR_OUT = 5
+
+Penalties = tuple[float, float]
 
 
 class _Fit(NamedTuple):
@@ -113,11 +117,11 @@ def _fit_pool(question: Question, gold: np.ndarray, scores: Mapping[str, Scores]
             continue
         evidence = question.evidence(scores[name], base)
         evidence = Evidence(evidence.features[rows], evidence.cases, evidence.membership[rows])
-        fit = partial(_fit_weights, question, base, truth[rows], penalties=CALIBRATION_PENALTIES)
-        pool.calibrations[name] = fit(evidence, UNCHANGED).weights
+        fit = partial(_fit_weights, question, base, truth[rows])
+        pool.calibrations[name] = _tight_or_loose(partial(fit, evidence, UNCHANGED), CALIBRATION_PENALTIES)
         # With no bias for each of its labels, a source that is wrong cannot be inverted, and so is ignored.
-        at_its_word = fit(Evidence.of(evidence.features), UNCHANGED)
-        chance = fit(Evidence.of(evidence.features[..., :0]), Weights(()))
+        at_its_word = fit(Evidence.of(evidence.features), UNCHANGED, CALIBRATION_PENALTIES)
+        chance = fit(Evidence.of(evidence.features[..., :0]), Weights(()), CALIBRATION_PENALTIES)
         if at_its_word.loss > chance.loss + (-BENEFIT_OF_DOUBT if name in doubted else BENEFIT_OF_DOUBT):
             ignored.add(name)
     pool = replace(pool, ignored=frozenset(ignored))
@@ -126,9 +130,8 @@ def _fit_pool(question: Question, gold: np.ndarray, scores: Mapping[str, Scores]
         rows = judged & _read_by_all(group, scores)
         if len(group) > 1 and rows.any():
             evidence = Evidence.of(np.stack([opinions[name][rows] for name in group], axis=-1))
-            default = default_weights(question, group)
-            pooled = _fit_weights(question, base, truth[rows], evidence, default, POOLING_PENALTIES)
-            pool.weights[key_of(group)] = pooled.weights
+            fit = partial(_fit_weights, question, base, truth[rows], evidence, default_weights(question, group))
+            pool.weights[key_of(group)] = _tight_or_loose(fit, POOLING_PENALTIES)
     return pool
 
 
@@ -144,13 +147,19 @@ def _read_by_all(group: Group, scores: Mapping[str, Scores]) -> np.ndarray:
     return np.logical_and.reduce([pairs_read(scores[name]) for name in group])
 
 
+def _tight_or_loose(fit: Callable[[Penalties], _Fit], penalties: Penalties) -> Weights:
+    """A heavy-tailed prior: the weights stay near their defaults, unless gold shows that those are far out."""
+    tight, loose = fit(penalties), fit((penalties[0] / 20, penalties[1]))
+    return (loose if loose.loss < tight.loss - FAR_OUT else tight).weights
+
+
 def _fit_weights(
     question: Question,
     base: np.ndarray,
     truth: np.ndarray,
     evidence: Evidence,
     default: Weights,
-    penalties: tuple[float, float],
+    penalties: Penalties,
 ) -> _Fit:
     """Penalised logistic regression, in which no feature's weight is negative."""
     (features, cases, membership), count = evidence, len(default.features)

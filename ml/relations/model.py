@@ -50,6 +50,8 @@ class RelationModel:
     words: WordModel
     # Set if the schema has changed since training: the model then takes and gives today's names.
     schema: Schema | None = None
+    # Just after a full training: its scores on the sentences that it set aside, from before it trained on them.
+    set_aside_scores: Scores | None = None
 
     @classmethod
     def untrained(cls, encoder: Encoder, schema: Schema) -> Self:

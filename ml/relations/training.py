@@ -86,6 +86,8 @@ def train(
     if count_positives(held_out, classes) >= MIN_POSITIVES:
         parts.append(model.part_scores(validation, stage_progress(progress, 0.9, 1)))
         _fit_decisions(model, held_out, PartScores(*map(np.concatenate, zip(*parts, strict=True))), schema)
+        if len(held_out) > len(validation):
+            model.set_aside_scores = Scores(aside, classes, model.card.probabilities(parts[0]))
     stage_progress(progress, 0, 1)(1, 1)
     return model
 

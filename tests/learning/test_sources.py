@@ -100,6 +100,6 @@ def test_with_no_label_the_model_learns_from_the_suggestions_for_training_senten
 def test_label_review_finds_a_missed_relation_that_only_a_source_can_see(lab):
     lab.load(lines(TRAINING, lambda n: NO_RELATION if n == 7 else truth(n)), split="train")
     lab.load(lines(TRAINING), suggestions="tool")
-    lab.lead.api("POST", "review/search/")
+    lab.lead.post("review/")
     lab.work()
     assert [each.sentence.text[:9] for each in Doubt.objects.all()] == ["In rat 7 "]
