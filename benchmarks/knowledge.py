@@ -158,7 +158,7 @@ def time_model(page: Page, site: Site) -> None:
     page.goto(f"{site.url}/projects/sparc/knowledge/")
     began = time.time()
     page.get_by_role("button", name="Predict over the pool").click()
-    page.get_by_text("Predicted by version").wait_for(timeout=0)
+    page.get_by_role("button", name="Predict again").wait_for(timeout=0)
     print(f"{time.time() - began:.0f} s: {' '.join(page.locator('.prediction-status').inner_text().split())}")
 
 

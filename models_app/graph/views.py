@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST
 
 from annotator.corpus.models import Sentence, State
 from annotator.curation.queue.order import HELD_OUT
+from annotator.curation.suggestions.combined import load_weights
 from annotator.curation.suggestions.sources import list_sources
 from annotator.curation.suggestions.store import COMBINED, MODEL, suggestions_of
 from annotator.projects.access import LEADS, OVERSEERS, for_roles, project_page
@@ -19,12 +20,13 @@ from models_app.prediction import pool_runs
 def knowledge(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     pool = pool_runs.predictable_sentences(project)
-    sources = {each.name: each for each in list_sources(project, pool)}
-    combined = sources.pop(COMBINED, None)
+    # A source that has earned no weight adds nothing to the graph.
+    has_weight = load_weights(project).combination.counts
+    sources = [each for each in list_sources(project, pool) if each.name != COMBINED and has_weight(each.name)]
+    read = suggestions_of(project).filter(source__in=[each.id for each in sources], sentence__in=pool)
     version = project.versions.filter(active=True).values_list("number", flat=True).first()
     by_model = suggestions_of(project, MODEL).filter(sentence__in=pool).values_list("model_version")
     versions = dict(by_model.annotate(Count("pk")).order_by("model_version"))
-    pool_size = pool.count()
     # Not Sentence.objects.of(project): without its join, the count comes from the queue's index alone.
     held_out = Sentence.objects.filter(project=project, state=State.OPEN, split__in=HELD_OUT)
     return project_page(
@@ -32,10 +34,10 @@ def knowledge(request: HttpRequest, member: Member) -> HttpResponse:
         member,
         "graph/knowledge.html",
         job=pool_runs.pool_jobs(project).last(),
-        pool_size=pool_size,
-        read=combined.sentences if combined else 0,
-        sources=sources.values(),
-        held_out=held_out.count() if combined else 0,
+        pool_size=pool.count(),
+        read=read.values("sentence").distinct().count(),
+        sources=sources,
+        held_out=held_out.count() if sources else 0,
         version=version,
         versions=[str(number) for number in versions],
         read_by_version=versions.get(version, 0),

@@ -175,8 +175,8 @@ export class Editor {
     fill(byId("toolbar"), this.commands.filter((command) => command.button).map(button));
     fill(
       byId("accept"),
+      controller?.suggestions.size > 0 && h("span.hint", {}, `${controller.suggestionOrigin} `),
       open > 0 && h("button", { onclick: () => this.run("accept") }, `Accept ${counted(open, "suggestion")} `, kbd("Space")),
-      controller?.suggestions.size > 0 && h("span.hint.suggestion-origin", {}, ` ${controller.suggestionOrigin}`),
     );
   }
 

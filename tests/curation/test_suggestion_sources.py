@@ -8,10 +8,11 @@ from annotator.corpus.models import Split
 from annotator.curation.blinding import may_help
 from annotator.curation.models import Revision, Suggestion
 from annotator.curation.suggestions import store
-from annotator.curation.suggestions.combined import sources_changed
+from annotator.curation.suggestions.combined import SourceWeights, save_weights, sources_changed
 from annotator.curation.suggestions.display import show_suggestions
 from ml.errors import InputError
 from ml.markup import Markup, Mention, Relation
+from ml.relations.combination import TARGET, TARGET_LABEL, Combination, OpinionPool
 from tests.graph.support import edges
 from tests.lab import command
 
@@ -64,6 +65,16 @@ def test_the_editor_shows_the_combination_on_its_own_mentions_and_names_the_sour
     assert [each.name for each in pool.project.members.all()] == ["lab-lead"]
 
 
+def test_a_source_that_earned_no_weight_is_not_named_as_an_origin(pool):
+    ignoring = OpinionPool(ignored=frozenset(["useless"]))
+    save_weights(pool.project, SourceWeights(Combination({TARGET: ignoring, TARGET_LABEL: ignoring})))
+    read_by(pool, "useless")
+    read_by(pool, "good", sentences=[helped(pool)])
+    assert pool.lead.open(helped(pool).pk)["suggested_by"] == ["good"]
+    page = pool.lead.get("knowledge/").text
+    assert ("covers 1 of 30" in page, "useless" in page) == (True, False)
+
+
 def test_showing_suggestions_takes_one_read_however_many_sources_there_are(pool):
     for name in "abc":
         read_by(pool, name)
@@ -71,7 +82,8 @@ def test_showing_suggestions_takes_one_read_however_many_sources_there_are(pool)
     member.project = pool.project
     with CaptureQueriesContext(connection) as queries:
         assert show_suggestions(member, sentence).sources == ("a", "b", "c")
-    assert sum("SELECT" in each["sql"] for each in queries) == 1
+    # PostgreSQL's prepared statements are logged without their SQL.
+    assert sum("SELECT" in (each["sql"] or "SELECT") for each in queries) == 1
 
 
 def test_an_import_is_hidden_until_published_and_undoing_it_uncovers_the_one_before(pool):

@@ -1,6 +1,7 @@
 import json
 from datetime import timedelta
 
+import numpy as np
 import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -40,7 +41,7 @@ def eager(monkeypatch):
     """The tiny model's labels are chance, so every pair is given the first class that is a target."""
 
     def decided(scores):
-        return [next(at for at, each in enumerate(scores.classes) if each.target)] * len(scores.probabilities)
+        return np.full(len(scores.probabilities), next(at for at, each in enumerate(scores.classes) if each.target))
 
     monkeypatch.setattr(Scores, "decided", property(decided))
 

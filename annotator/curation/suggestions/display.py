@@ -9,6 +9,7 @@ from annotator.core.prepared_queries import prepared
 from annotator.corpus.models import Sentence
 from annotator.curation.blinding import show_help, show_on_sentence
 from annotator.curation.models import Help, Suggestion
+from annotator.curation.suggestions.combined import SourceWeights
 from annotator.curation.suggestions.store import COMBINED
 from annotator.projects.models import Member, Project
 from ml.markup import Markup, Mention, Relation, load_markup
@@ -16,7 +17,7 @@ from ml.suggestions import align
 
 
 class ShownSuggestions(NamedTuple):
-    """The combined suggestions on a sentence's starting mentions, and the sources that read the sentence."""
+    """The combined suggestions on a sentence's starting mentions, and the sources that they rest on."""
 
     relations: tuple[Relation, ...] = ()
     sources: tuple[str, ...] = ()
@@ -31,8 +32,9 @@ class SourceSuggestion(msgspec.Struct):
 
 
 @prepared
-def _stored(sentence: int) -> QuerySet[Suggestion, tuple[str, str]]:
-    return Suggestion.objects.current().filter(sentence=sentence).values_list("source__name", "markup_json")
+def _stored(sentence: int) -> QuerySet[Suggestion, tuple[str, str, str]]:
+    rows = Suggestion.objects.current().filter(sentence=sentence)
+    return rows.values_list("source__name", "markup_json", "source__weights_json")
 
 
 def show_suggestions(member: Member, sentence: Sentence) -> ShownSuggestions:
@@ -43,21 +45,23 @@ def show_suggestions(member: Member, sentence: Sentence) -> ShownSuggestions:
 
 
 def _combined(project: Project, sentence: Sentence) -> list[ShownSuggestions]:
-    schema, stored = project.schema, dict(_stored(sentence.pk))
+    schema, stored = project.schema, {name: rest for name, *rest in _stored(sentence.pk)}
     if COMBINED not in stored:
         return []
+    markup_json, weights_json = stored.pop(COMBINED)
+    weights = msgspec.json.decode(weights_json or "{}", type=SourceWeights)
     mentions = schema.resolve(sentence.start).mentions
-    aligned = align(schema.resolve(load_markup(stored.pop(COMBINED))), mentions)
+    aligned = align(schema.resolve(load_markup(markup_json)), mentions)
     offered = schema.without_retired(Markup(mentions, aligned)).relations
     known = tuple(each for each in offered if each.label in schema.label_names)
-    return [ShownSuggestions(known, tuple(sorted(stored)))] if known else []
+    return [ShownSuggestions(known, tuple(filter(weights.combination.counts, sorted(stored))))] if known else []
 
 
 def show_by_source(reader: Member, sentence: Sentence) -> list[SourceSuggestion] | None:
     """What each source, and their combination, made of a sentence. None if that is withheld from the reader."""
 
     def read() -> list[SourceSuggestion]:
-        markups = {name: reader.project.schema.resolve(load_markup(stored)) for name, stored in _stored(sentence.pk)}
+        markups = {name: reader.project.schema.resolve(load_markup(text)) for name, text, _ in _stored(sentence.pk)}
         return [SourceSuggestion(name, each.mentions, each.relations) for name, each in sorted(markups.items())]
 
     return show_on_sentence(reader, sentence, read)
