@@ -122,7 +122,7 @@ def test_suggestions_show_their_confidence_and_one_key_accepts_them(lab, editing
     ranked = [(lab.sentences.get().pk, (Relation("m1", "m3", "functional", confidence=0.82),))]
     suggest(lab.project, ranked)
     editor = editing()
-    expect(editor.page.locator(".suggested")).to_have_text("functional? 82%")
+    expect(editor.page.locator(".suggested:not(.hue-none)")).to_have_text("functional? 82%")
     expect(editor.page.locator("#accept")).to_contain_text("Suggested by the project's model")
     editor.press("Enter")
     expect(editor.page.locator("#message")).to_contain_text("1 suggestion is still open")
