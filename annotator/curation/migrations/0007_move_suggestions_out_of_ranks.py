@@ -1,11 +1,12 @@
 import json
+from typing import Any
 
 from django.db import migrations
 
 from annotator.core.chunks import chunks
 
 
-def move(apps, schema_editor):
+def move(apps: Any, schema_editor: Any) -> None:
     """The ranking in use holds what curators are shown. Until now the project's model was the only source."""
     Queue, Source, Suggestion = (apps.get_model("curation", name) for name in ("Queue", "Source", "Suggestion"))
     database = schema_editor.connection.alias
@@ -20,7 +21,7 @@ def move(apps, schema_editor):
                 Suggestion.objects.using(database).bulk_create(made, ignore_conflicts=True)
 
 
-def _fields(start_json, suggestion_json):
+def _fields(start_json: str, suggestion_json: str) -> dict[str, Any]:
     starting = json.loads(start_json).get("mentions", [])
     ids = {each["id"] for each in starting}
     relations = [each for each in json.loads(suggestion_json) if {each["head"], each["tail"]} <= ids]

@@ -1,11 +1,12 @@
 import json
+from typing import Any
 
 from django.db import migrations
 
 from annotator.core.chunks import chunks
 
 
-def move(apps, schema_editor):
+def move(apps: Any, schema_editor: Any) -> None:
     """A sentence that is also in the ranking keeps the ranking's suggestions, which are from the version in use."""
     Source, Suggestion = (apps.get_model("curation", name) for name in ("Source", "Suggestion"))
     database = schema_editor.connection.alias
