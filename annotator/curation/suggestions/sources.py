@@ -35,8 +35,10 @@ def list_sources(project: Project, among: QuerySet[Sentence] | None = None) -> l
     rows = Suggestion.objects.current().filter(source__in=sources)
     rows = rows.filter(sentence__source__published=True) if among is None else rows.filter(sentence__in=among)
     counts = rows.values_list("source").annotate(Count("pk"), with_relation=Count("pk", Q(related=True)))
-    found = ((sources[pk], read, related) for pk, read, related in counts)
-    listed = (SourceInfo(s.pk, s.name, Source.Kind(s.kind), *numbers, s.kind in DELETABLE) for s, *numbers in found)
+    listed = []
+    for pk, read, related in counts:
+        source = sources[pk]
+        listed.append(SourceInfo(pk, source.name, Source.Kind(source.kind), read, related, source.kind in DELETABLE))
     return sorted(listed, key=lambda each: each.name)
 
 
