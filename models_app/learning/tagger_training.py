@@ -66,7 +66,7 @@ def train_tagger(
     if pipeline.relations is None:
         card = pipeline.tagger.card
         version.encoder = card.encoder_name or "the tagger's word model"
-        version.encoder_note, version.settings = card.encoder_note, asdict(settings)
+        version.encoder_note, version.settings = card.encoder_note, asdict(settings) if mentions_only else {}
         version.held_back = bool(
             old and metrics.clearly_worse(validation, predicted, predict_mentions(old, validation, progress))
         )

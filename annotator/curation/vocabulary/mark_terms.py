@@ -29,7 +29,7 @@ from annotator.jobs.queue import enqueue, enqueue_once
 from annotator.jobs.runner import run_in_foreground
 from annotator.projects.models import Project
 from ml.errors import InputError
-from ml.markup import Mention
+from ml.markup import Mention, Span
 from ml.text.abbreviations import defined_abbreviations
 from ml.text.vocabulary import Matcher, TermMatch, VocabularyEntry, term_key
 from ml.validation import known_name
@@ -102,7 +102,7 @@ def _mark(run: JobContext, keys: set[str], is_wanted: Callable[[], bool], *, wid
             short: entry for short, (pk, entry) in abbreviations[sentence.document_id].items() if pk <= sentence.pk
         }
         matches = [each for each in matcher.matches(sentence.text, defined) if key_of(each.entry.text) in keys]
-        concepts = {((start, end),): entry.concept for start, end, entry in matches}
+        concepts: dict[tuple[Span, ...], str | None] = {((start, end),): entry.concept for start, end, entry in matches}
         named = tuple(
             each if each.edited or each.id in fixed else replace(each, concept=concepts.get(each.spans, each.concept))
             for each in mentions
@@ -160,8 +160,8 @@ def _change_pool(run: JobContext, change: Edit, is_wanted: Callable[[], bool] = 
                 lock_queue(run.project)
                 if not is_wanted():
                     break
-                sentences = unopened(found).only(*_COLUMNS)
-                starts = {each.pk: after for each in sentences if (after := _changed_start(each, change))}
+                free = unopened(found).only(*_COLUMNS)
+                starts = {each.pk: after for each in free if (after := _changed_start(each, change))}
                 store_starts(starts)
                 changed += len(starts)
     if changed:
