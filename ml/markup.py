@@ -11,6 +11,8 @@ Span = tuple[int, int]
 Place = tuple[tuple[Span, ...], str]
 # What PubTator files give as the concept of a mention that has none.
 UNKNOWN_CONCEPTS = ("-", "-1")
+# By attribute name, one of its values, or True for a yes. What is unset, or a no, is left out. Never changed in place.
+Attributes = dict[str, str | bool]
 
 
 class Mention(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
@@ -20,6 +22,10 @@ class Mention(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     concept: str | None = None
     # Whether a person drew or moved this mention. If not, it is as a vocabulary, a tagger or a file marked it.
     edited: bool = False
+    attributes: Attributes = {}
+
+    def __hash__(self) -> int:
+        return hash((self.id, self.spans, self.type))
 
     @property
     def start(self) -> int:
@@ -43,6 +49,10 @@ class Relation(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     rest: bool = False
     # Only a model's suggestion has one.
     confidence: float | None = None
+    attributes: Attributes = {}
+
+    def __hash__(self) -> int:
+        return hash((self.head, self.tail, self.label))
 
 
 class Markup(msgspec.Struct, frozen=True, gc=False):
@@ -73,6 +83,10 @@ def in_text_order(mentions: Iterable[Mention]) -> list[Mention]:
     return sorted(mentions, key=lambda mention: (mention.spans, mention.type))
 
 
+def name_one_concept(first: Mention, second: Mention) -> bool:
+    return first.concept == second.concept and bool(first.concept) and first.concept not in UNKNOWN_CONCEPTS
+
+
 def pairs_of(mentions: Iterable[Mention]) -> list[tuple[Mention, Mention]]:
-    """Every two mentions, the earlier one first, in text order."""
+    """Every two mentions, the earlier one first, in text order. `Schema.pairs` gives those that can have a label."""
     return list(combinations(in_text_order(mentions), 2))

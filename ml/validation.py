@@ -7,8 +7,8 @@ from unicodedata import normalize
 from msgspec.structs import replace
 
 from ml.errors import InputError
-from ml.markup import Markup, Mention, Relation, Span
-from ml.schema import NO_RELATION, Schema
+from ml.markup import Attributes, Markup, Mention, Relation, Span
+from ml.schema import NO_RELATION, Attribute, AttributeLevel, Schema
 
 # The longest sentence of the SPARC corpus has 299 characters and 15 mentions.
 MAX_SENTENCE = 5_000
@@ -19,7 +19,7 @@ ReportProblem = Callable[[str], None]
 
 
 class UnknownName(InputError):
-    """A label or a mention type that the schema lacks."""
+    """A label, a mention type, an attribute or a value that the schema lacks."""
 
 
 def raise_input_error(problem: str) -> None:
@@ -62,6 +62,9 @@ def validated_markup(
                 relations[pair], relation = relation, first
             head, tail = (mentions[end].surface(text) for end in (relation.head, relation.tail))
             on_clash(f"{head!r} and {tail!r} have a second label, {relation.label!r}, but a pair can have only one")
+        elif first.attributes != relation.attributes:
+            head, tail = (mentions[end].surface(text) for end in (relation.head, relation.tail))
+            on_clash(f"{head!r} and {tail!r} have the label {relation.label!r} twice, with different attributes")
     return Markup(without_blank_gaps(text, tuple(mentions.values())), tuple(relations.values()))
 
 
@@ -107,6 +110,8 @@ def _checked_mention(text: str, mention: Mention, schema: Schema) -> Mention:
             raise InputError(f"the spans of mention {mention.id!r} overlap each other")
     if mention.concept == "":
         mention = replace(mention, concept=None)
+    if mention.attributes:
+        mention = replace(mention, attributes=validated_attributes(mention.attributes, "mention", schema))
     if mention.type in schema.type_names:
         return mention
     return replace(mention, type=known_name(mention.type or schema.default_type, schema.type_names, "mention type"))
@@ -118,9 +123,37 @@ def _checked_relation(relation: Relation, mentions: Mapping[str, Mention], schem
             raise InputError(f"a relation points at the mention {end[:MAX_ID]!r}, which is missing")
     if relation.head == relation.tail:
         raise InputError(f"a relation joins the mention {relation.head!r} to itself")
-    if relation.label in schema.label_names and relation.confidence is None:
+    if relation.label in schema.label_names and relation.confidence is None and not relation.attributes:
         return relation
-    return replace(relation, label=known_name(relation.label, schema.label_names, "label"), confidence=None)
+    label = known_name(relation.label, schema.label_names, "label")
+    attributes = validated_attributes(relation.attributes, "relation", schema)
+    if attributes and label == NO_RELATION:
+        raise InputError(f"{NO_RELATION} cannot have an attribute, such as {next(iter(attributes))!r}")
+    return replace(relation, label=label, confidence=None, attributes=attributes)
+
+
+def validated_attributes(given: Attributes, level: AttributeLevel, schema: Schema) -> Attributes:
+    """Under today's names, in order of name. A no and an empty value are left out, as unset."""
+    known = schema.attribute_names[level]
+    checked: Attributes = {}
+    for name, stated in given.items():
+        attribute = known[known_name(name, {each: now.name for each, now in known.items()}, f"{level} attribute")]
+        value = _checked_value(attribute, stated)
+        if checked.setdefault(attribute.name, value) != value:
+            raise InputError(f"the attribute {attribute.name!r} is there twice, with different values")
+    return {name: value for name, value in sorted(checked.items()) if value}
+
+
+def _checked_value(attribute: Attribute, value: str | bool) -> str | bool:
+    if value == "":
+        return False
+    if attribute.values:
+        # True and False are matched as words, for a list that has those.
+        return attribute.current_value(known_name(str(value), attribute.value_names, f"{attribute.name!r} value"))
+    answer = str(value).strip().casefold()
+    if answer not in ("true", "yes", "false", "no"):
+        raise UnknownName(f"the attribute {attribute.name!r} is a yes or no (true or false), not {str(value)[:80]!r}")
+    return answer in ("true", "yes")
 
 
 def schema_name_key(name: str) -> str:

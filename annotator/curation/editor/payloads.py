@@ -17,6 +17,7 @@ from annotator.curation.models import Revision
 from annotator.curation.starting_mentions import mark_opened
 from annotator.curation.suggestions.display import ShownSuggestions, show_suggestions
 from annotator.projects.models import Member, Project
+from ml.markup import UNKNOWN_CONCEPTS
 from ml.schema import Schema, SchemaTerm, with_shortcut_keys
 from ml.validation import MAX_MENTIONS
 
@@ -73,6 +74,37 @@ def _offered(terms: Sequence[SchemaTerm]) -> list[dict[str, Any]]:
     return [msgspec.structs.asdict(term) | {"digit": digit} for digit, term in with_shortcut_keys(terms)]
 
 
+def _pair_table(schema: Schema) -> dict[str, dict[str, dict[str, str]]]:
+    """By the types of a pair's first and second mention, its labels and which way each may run."""
+    ways = {(True, True): "both", (True, False): "forward", (False, True): "backward"}
+    types = [term.name for term in schema.mention_types]
+    return {
+        first: {
+            second: {each.label: ways[each.forward, each.backward] for each in choices}
+            for second in types
+            if (choices := schema.labels_between(first, second))
+        }
+        for first in types
+    }
+
+
+def _offered_attributes(schema: Schema) -> list[dict[str, Any]]:
+    """`place` counts retired attributes too, so that a key made from it never comes to mean another attribute."""
+    return [
+        {
+            "name": each.name,
+            "on": each.on,
+            "definition": each.definition,
+            "values": each.offered_values,
+            "negating": [value for value in each.values or (True,) if value in each.negating_values],
+            "implied": each.implied_value,
+            "place": place,
+        }
+        for place, each in enumerate(schema.attributes, 1)
+        if each.offered
+    ]
+
+
 def editor_settings(member: Member) -> dict[str, Any]:
     project = member.project
     return {
@@ -87,5 +119,8 @@ def editor_settings(member: Member) -> dict[str, Any]:
         "directed": sorted(project.schema.directed),
         "types": _offered(project.schema.mention_types),
         "retired": {"labels": sorted(project.schema.retired_labels), "types": sorted(project.schema.retired_types)},
+        "pairs": _pair_table(project.schema),
+        "noConcept": UNKNOWN_CONCEPTS,
+        "attributes": _offered_attributes(project.schema),
         "maxMentions": MAX_MENTIONS,
     }
