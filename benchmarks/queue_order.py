@@ -30,6 +30,7 @@ from ml.nn.encoders import FALLBACK_ENCODER, load_encoder
 from ml.relations.classes import classes_of
 from ml.relations.combination import MODEL, CombinedScorer
 from ml.relations.combination_fitting import fit_combination
+from ml.relations.metrics import evaluate
 from ml.relations.scorer import SuggestionScorer
 from ml.relations.scores import Scores
 from ml.sampling.learners import word_learners
@@ -40,10 +41,6 @@ from ml.schema import Schema
 from ml.validation import MAX_MENTIONS
 
 ACTIVE = ("queued", "running")
-HELD_OUT = """
-from annotator.corpus.models import Document
-print(*Document.objects.exclude(split="training").values_list("name", flat=True), sep="\\n")
-"""
 # Written for this benchmark, before any measurement.
 DDI_LABELS = {
     "MECHANISM": (
@@ -120,23 +117,15 @@ def likeliest(name: str, *, suggestions: bool) -> None:
             site.run(
                 "import_corpus", "lab", SPARC / "suggestions" / "model-labelled.jsonl", "--suggestions", "recorded"
             )
-        held_out = set(site.run("shell", "-v", 0, "-c", HELD_OUT).stdout.split("\n"))
-        ranked = [each for each in examples if each.document not in held_out]
-        total, in_ranked = (sum(targets(each, schema) for each in part) for part in (examples, ranked))
-        found = found_ranked = read_ranked = with_target = 0
+        wanted, found, with_target = 0.8 * sum(targets(each, schema) for each in examples), 0, 0
         for read, example in enumerate(serve(site, examples, wait_for_rounds=True), 1):
             found += (count := targets(example, schema))
             with_target += count > 0
-            if read == 50:
-                print(f"{with_target} of the first 50 hold a target")
-            if example.document not in held_out:
-                found_ranked, read_ranked = found_ranked + count, read_ranked + 1
-            if found_ranked >= 0.8 * in_ranked:
+            if read % 50 == 0:
+                print(f"{with_target} of the first {read} hold a target: {0.8 * found / wanted:.0%} of all", flush=True)
+            if found >= wanted:
                 break
-    print(f"80% of the training documents' targets lie in the first {read_ranked / len(ranked):.1%} of their sentences")
-    print(
-        f"With held-out documents, that is {found / total:.1%} of the targets in {read / len(examples):.1%} of the pool"
-    )
+    print(f"{name}: 80% of the targets in the first {read / len(examples):.1%} of the pool")
 
 
 def likeness_alone(name: str) -> None:
@@ -146,6 +135,14 @@ def likeness_alone(name: str) -> None:
     holds = np.array([targets(each, schema) > 0 for each in examples])
     best = rank_by_value(examples, values, limit=50)
     print(f"{name}: {holds[best].sum()} of the top 50 hold a target, and {50 * holds.mean():.0f} would at random")
+    random, precisions = np.random.default_rng(0), []
+    for _ in range(5):
+        pool, test = np.array_split(random.permutation(len(examples)), 2)
+        alike = pool[rank_by_value([examples[each] for each in pool], values[pool], limit=100)]
+        learnt = (word_learners(schema)(0)([examples[each] for each in part]) for part in (alike, pool[:100]))
+        tested = [examples[each] for each in test]
+        precisions.append([evaluate(tested, score(tested), schema)["target"]["average_precision"] for score in learnt])
+    print("The word model's average precision after 100: {:.3f}, and {:.3f} at random".format(*np.mean(precisions, 0)))
 
 
 def word_model(name: str, *, suggestions: bool) -> None:
@@ -157,18 +154,24 @@ def word_model(name: str, *, suggestions: bool) -> None:
     sources: dict[str, Any] = {"recorded": SuggestionScorer(schema, recorded)} if suggestions else {}
     names, documents = np.unique([each.document for each in examples], return_inverse=True)
     for seed in range(10):
-        training = np.flatnonzero((np.random.default_rng(seed).random(len(names)) < 0.7)[documents])
-        pool, done = [examples[index] for index in training], list[Example]()
-        pool = [pool[index] for index in rank_by_value(pool, values[training], limit=len(pool))]
+        random, served, done = np.random.default_rng(seed), list[Example](), list[Example]()
+        held_out = [examples[each] for each in np.flatnonzero((random.random(len(names)) >= 0.7)[documents])]
+        turn = dict(zip((each.id for each in held_out), random.random(len(held_out)), strict=True))
+        pool = [examples[index] for index in rank_by_value(examples, values, limit=len(examples))]
         wanted, found = 0.8 * sum(targets(each, schema) for each in pool), [0]
         while found[-1] < wanted:
             if scorers := sources | ({MODEL: SimpleNamespace(score=partial(_score, learn(done)))} if done else {}):
                 scores = CombinedScorer(classes, scorers, fit_combination(classes, scorers, done, [])).score(pool)
                 earlier = None if sources else EarlierOrder([each.id for each in pool], earlier_weight(done, schema))
                 pool = [pool[index] for index in rank(pool, scores, strategy="likeliest", earlier=earlier)]
-            done, pool = done + pool[:25], pool[25:]
-            found = np.cumsum([targets(each, schema) for each in done]).tolist()
-        results.append((np.searchsorted(found, wanted) + 1) / len(training))
+            # As in the queue: 25 training sentences finish a batch, and later batches have two random held-out ones.
+            end = [at for at, each in enumerate(pool, 1) if each.id not in turn][:25][-1]
+            waiting = sorted((each for each in pool[end:] if each.id in turn), key=lambda each: turn[each.id])
+            drawn = waiting[: 2 if served else 0]
+            served, pool = served + drawn + pool[:end], [each for each in pool[end:] if each not in drawn]
+            done = [each for each in served if each.id not in turn]
+            found = np.cumsum([targets(each, schema) for each in served]).tolist()
+        results.append((np.searchsorted(found, wanted) + 1) / len(examples))
     print(f"{name}: 80% of the targets in the first {np.mean(results):.1%} ({min(results):.1%} to {max(results):.1%})")
 
 

@@ -163,9 +163,7 @@ def _labelled_by(strategy: str, seed: int) -> float:
             order = rank(given, scores, strategy=strategy, limit=25, seed=seed)
         chosen += [rest[place] for place in order]
     validation = first(data.validation, 1500)
-    return mention_metrics(
-        validation, marks_of(train([pool[i] for i in chosen], schema_of(data)), validation)
-    )["f1"]
+    return mention_metrics(validation, marks_of(train([pool[i] for i in chosen], schema_of(data)), validation))["f1"]
 
 
 def sampling() -> None:

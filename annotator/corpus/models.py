@@ -142,6 +142,8 @@ class Sentence(models.Model):
     split = models.CharField(max_length=10, choices=Split)
     # A random number that orders the queue wherever no model has ranked it.
     rank = models.FloatField()
+    # A held-out sentence that was picked, not drawn, and so measures nothing yet. See `curation.queue.random_sample`.
+    out_of_turn = models.BooleanField(default=False, db_default=False)
     # How many curators must annotate it: more than one for overlap and calibration.
     needed = models.PositiveSmallIntegerField(default=1)
     # A cache for the queue and for filters. Gold itself is always computed from the annotations.
@@ -156,6 +158,7 @@ class Sentence(models.Model):
             # Lets the database count a project's sentences from the index alone, and scan them in storage order.
             models.Index(fields=["project", "source"], name="import_order"),
             models.Index(fields=["project", "rank"], condition=models.Q(state=State.WAITING), name="waiting_order"),
+            models.Index(fields=["project", "rank"], condition=models.Q(out_of_turn=True), name="out_of_turn_order"),
         ]
 
     @property

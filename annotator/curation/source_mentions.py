@@ -1,6 +1,7 @@
-"""Starting curators from the mentions that a source of suggestions found, in sentences that have none."""
+"""Starting curators from the mentions that a source of suggestions found, in sentences that have no pair."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 
 from django.db import transaction
 from msgspec.structs import replace
@@ -10,6 +11,8 @@ from annotator.curation.queue_lock import lock_queue
 from annotator.curation.starting_mentions import StartingMentions, store_starts, unopened_starts
 from annotator.projects.models import Project
 from ml.markup import Mention, in_text_order, place_of
+from ml.suggestions import overlap
+from ml.validation import MAX_MENTIONS
 
 
 def adopt_source_mentions(project: Project, source: str, found: Mapping[int, Sequence[Mention]]) -> list[int]:
@@ -18,14 +21,26 @@ def adopt_source_mentions(project: Project, source: str, found: Mapping[int, Seq
     for chunk in chunks(pk for pk, mentions in found.items() if mentions):
         with transaction.atomic():
             lock_queue(project)
-            starts = {
-                pk: StartingMentions.of(tuple(replace(m, edited=False) for m in in_text_order(found[pk])), (), source)
-                for pk, start in unopened_starts(chunk).items()
-                if start.wants_mentions and set(map(place_of, found[pk])) != set(map(place_of, start.mentions))
-            }
+            starts = {}
+            for pk, start in unopened_starts(chunk).items():
+                mentions = _added_to(start.given, found[pk]) if start.wants_mentions else start.given
+                if mentions != start.given and set(map(place_of, mentions)) != set(map(place_of, start.mentions)):
+                    starts[pk] = StartingMentions.of(mentions, start.given, source)
             store_starts(starts)
         adopted += starts
     return adopted
+
+
+def _added_to(given: tuple[Mention, ...], found: Sequence[Mention]) -> tuple[Mention, ...]:
+    """A vocabulary's or a file's mention stays as it is, with its id and its concept."""
+    taken = {each.id for each in (*given, *found)}
+    free = (name for number in count(1) if (name := f"m{number}") not in taken)
+    added = [
+        replace(each, id=next(free) if any(each.id == kept.id for kept in given) else each.id, edited=False)
+        for each in found
+        if not any(overlap(each, kept) for kept in given)
+    ]
+    return tuple(in_text_order([*given, *added][:MAX_MENTIONS]))
 
 
 def withdraw_source_mentions(project: Project, source: str, ids: Iterable[int]) -> None:

@@ -43,8 +43,8 @@ class StartingMentions(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def wants_mentions(self) -> bool:
-        """Whether a source may supply the mentions. A tagger's guesses give way to a source's."""
-        return not (self.opened or self.source or self.given)
+        """Whether a source may add mentions, as there is no pair. A tagger's guesses give way to a source's."""
+        return not (self.opened or self.source) and len(self.given) < 2
 
     def dumps(self) -> str:
         return msgspec.json.encode(self).decode()

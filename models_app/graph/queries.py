@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from annotator.core.chunks import chunks
 from annotator.corpus.models import Document, Sentence
-from annotator.curation.blinding import show_derived, show_predictions, withheld_ids, withheld_suggestions
+from annotator.curation.blinding import show_derived, show_predictions, withheld_ids
 from annotator.curation.display import hue_of
 from annotator.projects.models import Member, Project
 from ml.schema import NO_RELATION
@@ -16,7 +16,6 @@ from models_app.graph.search import NodeMatch, search_nodes
 from models_app.graph.structs import EdgeLabel, Evidence, EvidenceKind, Graph, in_pieces
 from models_app.graph.triples import Triple
 
-WITHHELD = "(Not shown: you may have to label this sentence without suggestions.)"
 _COLUMNS = ("pk", "text", "document__title", "document__year", "priority")
 
 
@@ -93,17 +92,11 @@ def _load_evidence(reader: Member | None, triples: Sequence[Triple]) -> Iterator
     rows = {pk: rest for pk, *rest in sentences.values_list(*_COLUMNS)}
     # An import may have been undone meanwhile.
     triples = [each for each in triples if each.sentence in rows]
-    suggested = {each.sentence for each in triples if each.confidence is not None}
-    withheld = withheld_suggestions(reader, suggested)
-    show_predictions(reader, suggested - withheld, lambda pk: rows[pk][0])
+    show_predictions(reader, (s for s in triples if s.confidence is not None), lambda s: rows[s.sentence][0])
     for each in show_derived(reader, triples, lambda s: s.sentence if s.confidence is None else None, unless_own=True):
         (text, title, year, priority), predicted = rows[each.sentence], each.confidence is not None
         paper = {"link": _link(each.document), "title": title, "year": year, "queued": predicted and bool(priority)}
-        if each.sentence in withheld:
-            # Still listed, so that the counts and the papers of an edge are the same for every reader.
-            yield each, Evidence(0, each.document, [(WITHHELD, "")], True, None, **paper)
-        else:
-            yield each, Evidence(each.sentence, each.document, _pieces(text, each), predicted, each.confidence, **paper)
+        yield each, Evidence(each.sentence, each.document, _pieces(text, each), predicted, each.confidence, **paper)
 
 
 def _pieces(text: str, triple: Triple) -> list[tuple[str, str]]:

@@ -99,7 +99,6 @@ class Graph(msgspec.Struct, frozen=True):
 class Evidence(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """One sentence behind an edge."""
 
-    # 0 for a predicted sentence that the reader may have to label unaided. A notice then replaces its text.
     sentence: int
     document: str
     # The text in pieces, each with its part in the edge: "head", "tail" or "". A factor is "factor".

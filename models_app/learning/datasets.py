@@ -14,7 +14,7 @@ from annotator.corpus.models import Sentence, Split, State
 from annotator.curation import gold
 from annotator.curation.gold import annotated_sentences, iter_annotated
 from annotator.curation.models import Queue, Suggestion
-from annotator.curation.queue.order import ENOUGH_HELD_OUT, HELD_OUT, HELD_OUT_PER_BATCH
+from annotator.curation.queue.order import ENOUGH_HELD_OUT, HELD_OUT, held_out_per_batch, ranked_splits
 from annotator.curation.starting_mentions import load_starting_mentions
 from annotator.curation.suggestions.store import MODEL, suggestions_of
 from annotator.curation.vocabulary.mark_terms import with_matches
@@ -39,6 +39,8 @@ class MentionDataset(NamedTuple):
 
 def _annotated(project: Project, split: Split, limit: int | None, *, suggested: bool = False) -> QuerySet[Sentence]:
     sentences = annotated_sentences(project).filter(split=split)
+    if split in HELD_OUT:
+        sentences = sentences.filter(out_of_turn=False)
     if suggested:
         sentences = sentences.filter(pk__in=outside_suggestions(project).values("sentence"))
     if not limit:
@@ -103,16 +105,22 @@ def with_vocabulary_mentions(project: Project, ids: Iterable[int]) -> list[Examp
 def next_held_out(project: Project, *, pool_sentences: int) -> list[int]:
     """The ids of the held-out sentences that the queue will serve along with this many pool sentences."""
     sentences = Sentence.objects.of(project).filter(state=State.OPEN, split__in=HELD_OUT).order_by("rank")
-    count = min(ENOUGH_HELD_OUT, HELD_OUT_PER_BATCH * (pool_sentences // project.batch_size + 1))
+    count = min(ENOUGH_HELD_OUT, held_out_per_batch(project) * (pool_sentences // project.batch_size + 1))
     return list(sentences.values_list("pk", flat=True)[:count])
 
 
-def pool_examples(project: Project, *, limit: int, seed: int = 0) -> list[Example]:
-    """The unlabelled training sentences. Held-out sentences are served at random, and so are never ranked.
+def _unlabelled(project: Project, to_rank: bool) -> QuerySet[Sentence]:
+    """Only a pool that is `to_rank` can have held-out sentences. Nothing may be fitted or chosen on that one."""
+    splits = ranked_splits(project) if to_rank else [Split.TRAINING]
+    return Sentence.objects.of(project).filter(state=State.OPEN, split__in=splits)
+
+
+def pool_examples(project: Project, *, limit: int, seed: int = 0, to_rank: bool = False) -> list[Example]:
+    """The unlabelled sentences.
 
     If there are more than `limit`: the top of the last ranking, and a slice of the rest that differs with each `seed`.
     """
-    sentences = Sentence.objects.of(project).filter(state=State.OPEN, split=Split.TRAINING)
+    sentences = _unlabelled(project, to_rank)
     ranked = sentences.filter(ranks__ranking__in=Queue.objects.filter(project=project).values("ranking"))
     start = seed * _GOLDEN_RATIO % 1
     parts = [
@@ -128,10 +136,10 @@ def pool_examples(project: Project, *, limit: int, seed: int = 0) -> list[Exampl
     return [Example(text, resolve(load_markup(stored)), pk) for pk, (text, stored) in islice(rows.items(), limit)]
 
 
-def suggested_pool(project: Project, *, limit: int, related: bool = False) -> list[Example]:
-    """A random sample of the unlabelled training sentences that an outside source has read, or found `related`."""
+def suggested_pool(project: Project, *, limit: int, related: bool = False, to_rank: bool = False) -> list[Example]:
+    """A random sample of the unlabelled sentences that an outside source has read, or found `related`."""
     suggestions = outside_suggestions(project).filter(related=True) if related else outside_suggestions(project)
-    sentences = Sentence.objects.of(project).filter(state=State.OPEN, split=Split.TRAINING)
+    sentences = _unlabelled(project, to_rank)
     read = sentences.filter(pk__in=suggestions.values("sentence")).order_by("rank")
     rows = read.values_list("pk", "text", "start_json", "document")[:limit]
     resolve = project.schema.resolve

@@ -56,7 +56,11 @@ def order_with_unread(context: JobContext, scores: Scores) -> list[int]:
         }
         for flags in (pairs_read(scores), target_mask(scores.classes)[scores.decided])
     )
-    unread = [each for each in datasets.pool_examples(context.project, limit=LIKENESS_SAMPLE) if each.id not in read]
+    unread = [
+        each
+        for each in datasets.pool_examples(context.project, limit=LIKENESS_SAMPLE, to_rank=True)
+        if each.id not in read
+    ]
     if not unread or context.project.strategy == "random":
         return order
     try:

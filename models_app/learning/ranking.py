@@ -62,13 +62,13 @@ def rank_pool(
     """
     project = context.project
     sources = sources or weigh_sources(context, pipeline)
-    suggested = datasets.suggested_pool(project, limit=SIZE)
+    suggested = datasets.suggested_pool(project, limit=SIZE, to_rank=True)
     earlier = earlier_order(project) if len(suggested) < ENOUGH_LABELLED else None
     unscored: list[int] = []
     if sources and pipeline.relations:
         pool, unscored, changes = _shortlist(context, pipeline, earlier)
     elif sources and suggested:
-        pool, changes = datasets.suggested_pool(project, limit=SCREENED), []
+        pool, changes = datasets.suggested_pool(project, limit=SCREENED, to_rank=True), []
     else:
         scores, changes = _score_mentions(context, pipeline, earlier)
         return StagedRanking(stage_ranking(project, number, order_by_scores(context, scores, earlier)), changes)
@@ -84,12 +84,14 @@ def _shortlist(
     assert pipeline.relations
     project, seed = context.project, context.job.pk
     # Even a random order is scored, because curators still get suggestions.
-    screened = datasets.pool_examples(project, limit=SIZE if project.strategy == "random" else SCREENED, seed=seed)
+    screened = datasets.pool_examples(
+        project, limit=SIZE if project.strategy == "random" else SCREENED, seed=seed, to_rank=True
+    )
     progress = partial(context.progress, "Screening the pool")
     words = pipeline.relations.words
     listed = screened if project.strategy == "random" else shortlist(screened, words, seed=seed, progress=progress)
     # The word model may screen out a relation that another source has found.
-    found = datasets.suggested_pool(project, limit=SCORED // 2, related=True)
+    found = datasets.suggested_pool(project, limit=SCORED // 2, related=True, to_rank=True)
     pool = {each.id: each for each in with_earlier_top(listed[:SCORED], screened, earlier) + found}
     unscored = [each.id for each in listed if each.id not in pool]
     changes = premark(context, pipeline, [*pool, *unscored, *datasets.next_held_out(project, pool_sentences=SIZE)])
@@ -103,7 +105,9 @@ def _score_mentions(
     assert pipeline.tagger
     project, seed = context.project, context.job.pk
     limit = tagger_shortlist.SIZE if project.strategy == "random" else tagger_shortlist.SCREENED
-    starts = unopened_starts(ids := [each.id for each in datasets.pool_examples(project, limit=limit, seed=seed)])
+    starts = unopened_starts(
+        ids := [each.id for each in datasets.pool_examples(project, limit=limit, seed=seed, to_rank=True)]
+    )
     progress = partial(context.progress, "Screening the pool")
     screened = datasets.with_vocabulary_mentions(project, ids)
     pool = tagger_shortlist.shortlist(screened, pipeline.tagger, seed=seed, progress=progress)
@@ -133,7 +137,9 @@ def run_ranking(context: JobContext) -> int:
 def rank_without_model(context: JobContext) -> int:
     """Returns how many sentences it ranked."""
     project = context.project
-    if (sources := weigh_sources(context, None)) and (pool := datasets.suggested_pool(project, limit=SCREENED)):
+    if (sources := weigh_sources(context, None)) and (
+        pool := datasets.suggested_pool(project, limit=SCREENED, to_rank=True)
+    ):
         staged = score_pool(context, sources, pool)
         order = order_with_unread(context, staged.scores)
         _publish(context, StagedRanking(stage_ranking(project, 0, order), [], staged))
@@ -142,7 +148,7 @@ def rank_without_model(context: JobContext) -> int:
         # They have read only labelled or held-out sentences, which the Model page scores them on.
         with context.writing():
             save_weights(project, SourceWeights(sources.scorer.combination, sources.test))
-    order = order_by_likeness(context, datasets.pool_examples(project, limit=LIKENESS_SAMPLE))
+    order = order_by_likeness(context, datasets.pool_examples(project, limit=LIKENESS_SAMPLE, to_rank=True))
     if order:
         _publish(context, StagedRanking(stage_ranking(project, 0, order), []))
     else:

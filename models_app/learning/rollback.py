@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from django.db import transaction
 
-from annotator.curation.suggestions.combined import recombine
-from annotator.curation.suggestions.store import COMBINED, suggested_ids, withdraw_other_versions
+from annotator.curation.suggestions.store import withdraw_other_versions
 from annotator.jobs.models import Job
 from annotator.jobs.queue import cancel, enqueue_once
 from models_app.learning.models import ModelVersion
@@ -20,10 +19,7 @@ class RollBack(NamedTuple):
 def roll_back(version: ModelVersion) -> RollBack:
     # Outside the transaction, as it reads the whole file.
     check_file(version)
-    outcome, project = _put_in_use(version), version.project
-    # What the other sources say of the sentences that the rejected version had read.
-    recombine(project, suggested_ids(project) - suggested_ids(project, COMBINED))
-    return outcome
+    return _put_in_use(version)
 
 
 @transaction.atomic
@@ -40,6 +36,7 @@ def _put_in_use(version: ModelVersion) -> RollBack:
     version.refresh_from_db(fields=["file"])
     open_file(version).close()
     if replaces_another:
+        # The ranking job combines the other sources again, for the sentences that the rejected version had read.
         withdraw_other_versions(project, version.number)
     stopped = running.filter(cancelling=True).exclude(kind="ranking").exists()
     return RollBack(enqueue_once(project, "ranking", "Ranking the pool"), stopped)

@@ -4,7 +4,7 @@ from statistics import fmean
 from typing import Annotated
 
 import msgspec
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from rest_framework.request import Request
@@ -13,8 +13,8 @@ from annotator.core.chunks import ids_of
 from annotator.core.rest import route
 from annotator.corpus.models import Sentence, State
 from annotator.curation.gold import AnnotatedSentence, annotated_sentences, iter_annotated
-from annotator.curation.models import Claim, Revision, Skip
-from annotator.curation.queue.order import HELD_OUT
+from annotator.curation.models import Revision
+from annotator.curation.queue.random_sample import drawn_at_random
 from annotator.projects.access import OVERSEERS, for_roles
 from annotator.projects.models import Member, Project
 from ml.markup import load_markup
@@ -36,7 +36,7 @@ def unfound_relations(project: Project) -> Unfound:
     # Another tool's labelled corpus is no sample of this pool.
     from_file = Exists(Revision.objects.published().filter(sentence=OuterRef("pk"), source__isnull=False))
     pool = Sentence.objects.of(project).filter(~from_file)
-    drawn = set(ids_of(_drawn_at_random(pool)))
+    drawn = set(ids_of(drawn_at_random(project)))
     sample, elsewhere = [], []
     for sentence in iter_annotated(annotated_sentences(project).filter(~from_file)):
         relations = _count_targets(sentence, project.schema)
@@ -54,19 +54,6 @@ def unfound_relations(project: Project) -> Unfound:
         estimate=estimate.value if estimate else None,
         interval=(estimate.low, estimate.high) if estimate else None,
     )
-
-
-def _drawn_at_random(pool: QuerySet[Sentence]) -> QuerySet[Sentence]:
-    """The held-out sentences that the queue has reached. It serves them in the order of `rank`, a random number.
-
-    A later one that somebody picked from a search is not random. A new import sets the place back, so the sample
-    shrinks until it covers the new sentences too.
-    """
-    held_out = pool.filter(split__in=HELD_OUT)
-    served = [Exists(table.objects.filter(sentence=OuterRef("pk"))) for table in (Claim, Skip)]
-    waiting = held_out.filter(~served[0], ~served[1], state=State.OPEN)
-    reached = waiting.order_by("rank").values_list("rank", flat=True).first()
-    return held_out if reached is None else held_out.filter(rank__lt=reached)
 
 
 def _count_targets(sentence: AnnotatedSentence, schema: Schema) -> float:

@@ -12,8 +12,7 @@ const EXPORTS = {
 };
 
 function actions(sentence, showErrors) {
-  // A withheld sentence has no id.
-  if (!sentences || !sentence.sentence) return null;
+  if (!sentences) return null;
   const open = h("a", { href: `${sentences}${sentence.sentence}/` }, "Open in the editor");
   if (!sentence.predicted) return h("div.row", {}, open);
   const done = h("span.tag.good", { role: "status", tabindex: -1 }, "✓ At the front of the queue");

@@ -3,10 +3,12 @@
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from msgspec.structs import replace
 
 from annotator.corpus.models import Split
 from annotator.curation.blinding import may_help
 from annotator.curation.models import Revision, Suggestion
+from annotator.curation.schema.changes import change_schema, remove_labels
 from annotator.curation.suggestions import store
 from annotator.curation.suggestions.combined import SourceWeights, save_weights, sources_changed
 from annotator.curation.suggestions.display import show_suggestions
@@ -116,18 +118,13 @@ def test_no_route_shows_a_suggestion_to_somebody_who_may_have_to_label_the_sente
     read_by(pool, "tool")
     in_api = {each.pk for each in pool.sentences if by_source(pool.lead, each)["results"]}
     in_editor = {each.pk for each in pool.sentences if curators[0].open(each.pk)["suggestions"]}
-    paths = (f"knowledge/edges/{edge['id']}/evidence/?page_size=100" for edge in edges(pool.lead).values())
-    evidence = [each for path in paths for each in pool.lead.api("GET", path).json()["results"]]
-    exported = pool.lead.api("POST", "knowledge/export/", {"format": "evidence"}).text
-    assert len(evidence) == predicted(pool.lead) == predicted(viewer) == 29
     assert set(pool.lead.member.exposures.values_list("sentence", flat=True)) == in_api
     for each in pool.sentences:
         curators[0].api("POST", f"sentences/{each.pk}/claim/")
     aided = {each.pk for each in pool.sentences if may_help(pool.project, each)}
     assert pool.sentences.filter(needed=2).exists()
     assert 5 < len(aided) < 25
-    assert in_api == in_editor == {each["sentence"] for each in evidence} - {0} == aided
-    assert {each.pk for each in pool.sentences if each.text in exported} == aided
+    assert in_api == in_editor == aided
     assert all(by_source(viewer, each)["results"] for each in pool.sentences)
     assert curators[1].api("GET", f"sentences/{min(aided)}/suggestions/").status_code == 403
 
@@ -139,6 +136,22 @@ def test_a_revision_records_that_a_sources_suggestions_were_read(pool):
     assert [each["source"] for each in by_source(pool.lead, sentence)["results"]] == ["combined", "tool"]
     pool.lead.submit(pool.lead.open(sentence.pk))
     assert Revision.objects.get().help == "suggestions"
+
+
+def test_a_leads_export_has_all_the_predicted_evidence_and_records_that_it_was_seen(pool):
+    held = pool.lead.next()["id"]
+    read_by(pool, "tool")
+    exported = pool.lead.api("POST", "knowledge/export/", {"format": "evidence"}).text
+    shown = {each.pk for each in pool.sentences if each.text in exported}
+    assert shown == {each.pk for each in pool.sentences} - {held}
+    assert set(pool.lead.member.exposures.values_list("sentence", flat=True)) == shown
+
+
+def test_the_last_label_stays_while_a_source_suggests_it(pool):
+    read_by(pool, "tool")
+    change_schema(pool.project, lambda schema: replace(schema, labels=schema.labels[:1]))
+    with pytest.raises(InputError, match="delete their sources"):
+        remove_labels(pool.project, pool.project.schema.labels[0].name)
 
 
 def test_knowledge_follows_the_sources_with_no_model_and_says_what_it_rests_on(pool, tmp_path):

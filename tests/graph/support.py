@@ -1,7 +1,6 @@
 """A lab's knowledge, with predictions written in so that a test can say exactly what they are."""
 
 from annotator.corpus.models import Split
-from annotator.curation.blinding import may_help
 from ml.markup import Relation
 from tests.lab import line
 from tests.suggesting import suggest
@@ -16,10 +15,6 @@ def predict(lab, *sentences):
     lab.load([line(text, document=document) for text, _, document in sentences])
     lab.sentences.update(split=Split.TRAINING)
     pool = list(lab.sentences)[-len(sentences) :]
-    # A lead is shown no prediction for a random share of the sentences, and these must not be among them.
-    salts = map(str, range(1000))
-    while not all(may_help(lab.project, each) for each in pool):
-        lab.configure(salt=next(salts))
     labels = (label for _, label, _ in sentences)
     suggest(lab.project, [(s.pk, (Relation("m1", "m2", next(labels), confidence=0.8),)) for s in pool])
     return pool

@@ -104,6 +104,20 @@ def test_it_gives_way_to_a_waiting_job_and_then_goes_on(lab, server, monkeypatch
     assert len(sent(server)) == len(set(sent(server))) == status(lab)["runs"][0]["answered"] == 10
 
 
+def test_a_hung_request_does_not_keep_another_job_waiting(lab, server, monkeypatch):
+    monkeypatch.setattr(giving_way, "GRACE", timedelta(0))
+    monkeypatch.setattr("models_app.prediction.language_model.job.GIVE_WAY_SECONDS", 0)
+    lab.fill(2)
+    server.script += [hang()] * 2
+    with running(start(lab, server, limit=2)):
+        wait_for(lambda: len(server.requests) == 2)
+        waiting = enqueue(lab.project, "prediction", "Try it")
+    waiting.delete()
+    work()
+    [run] = status(lab)["runs"]
+    assert (run["answered"], run["failed"]) == (2, 0)
+
+
 def test_a_new_address_needs_a_lead_to_agree_again(lab, server, settings):
     lab.fill(3)
     start(lab, server)

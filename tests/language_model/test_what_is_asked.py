@@ -12,9 +12,10 @@ from annotator.curation.queue.overlap import drawn_for_overlap
 from annotator.curation.queue.ranking import publish_ranking, stage_ranking
 from annotator.curation.suggestions.store import COMBINED, LANGUAGE_MODEL, delete_suggestions, read_suggestions
 from annotator.jobs.models import Job
+from ml.suggestions import align
 from models_app.prediction.language_model import order
 from models_app.prediction.language_model.keep_ahead import wake_runs
-from tests.lab import command, line, pool_lines
+from tests.lab import command, line, pool_lines, relations
 from tests.language_model.support import PAGE, answers, sent, start, status, work
 
 NOTHING = {"asked": 0, "answered": 0, "failed": 0}
@@ -97,6 +98,18 @@ def test_plain_text_with_no_vocabulary_starts_from_the_mentions_that_it_finds(la
     assert command("suggest", "lab")["answered"] == 1
     assert command("suggest", "lab") == NOTHING
     assert [each["spans"] for each in lab.lead.next()["mentions"]] == [[[0, 7]], [[8, 17]]]
+
+
+def test_a_sentence_with_one_mention_keeps_it_and_gains_the_others(lab, server):
+    lab.load([line("The [LC] neurons innervate the heart.")], keep_all=True)
+    found = [{"id": "m1", "quote": "heart"}, {"id": "m2", "quote": "LC neurons"}]
+    server.script.append({"mentions": found, "relations": relations((2, 1, "anatomical"))})
+    assert command("suggest", "lab")["answered"] == 1
+    assert command("suggest", "lab") == NOTHING
+    mentions = lab.sentences.get().start.mentions
+    assert [each.spans for each in mentions] == [((4, 6),), ((29, 34),)]
+    [combined] = read_suggestions(lab.project, COMBINED).values()
+    assert [each.label for each in align(combined, mentions)] == ["anatomical"]
 
 
 def test_with_no_endpoint_everything_says_what_an_administrator_must_do(lab, settings):

@@ -7,7 +7,8 @@ from annotator.corpus.models import Split
 from annotator.curation.queue.batches import batch_progress
 from annotator.curation.schema.changes import change_schema
 from annotator.jobs.models import Job
-from tests.lab import command, line, pool_lines
+from models_app.learning.sources import weak_examples
+from tests.lab import command, line, pool_lines, relations
 
 WANTED = "Tracer in the colon filled cells in the spinal ganglion."
 OTHER = "Cutting the sciatic nerve stopped the leg muscle."
@@ -119,3 +120,17 @@ def test_a_new_strategy_takes_effect_without_waiting_for_a_round(trained):
     trained.lead.post("settings/", name="lab", strategy="likeliest", batch_size=25, encoder=trained.project.encoder)
     trained.work()
     assert trained.project.rankings.get().pk > before
+
+
+def test_likeliest_ranks_held_out_sentences_but_never_learns_from_them(lab):
+    lab.configure(strategy="likeliest")
+    lab.fill(6)
+    lab.sentences.filter(pk__in=[each.pk for each in lab.sentences[3:]]).update(split=Split.TEST)
+    found = [each | {"relations": relations((1, 2, "anatomical"))} for each in pool_lines(6)]
+    lab.load([*pool_lines(5), found[5]], suggestions="tool")
+    lab.work()
+    served = lab.lead.next()
+    assert served["text"] == found[5]["text"]
+    assert not served["suggestions"]
+    assert len(order(lab)) == 6
+    assert {each.id for each in weak_examples(lab.project, limit=10)} == {each.pk for each in lab.sentences[:3]}

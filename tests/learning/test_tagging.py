@@ -169,7 +169,7 @@ def test_a_round_that_dies_while_publishing_changes_no_mention(lab, monkeypatch)
 
 def test_a_round_marks_only_those_that_will_be_served_first(lab, monkeypatch):
     monkeypatch.setattr(ranking, "SIZE", 4)
-    monkeypatch.setattr(datasets, "HELD_OUT_PER_BATCH", 2)
+    monkeypatch.setattr(datasets, "held_out_per_batch", lambda project: 2)
     fill(lab).configure(strategy="random")
     play(lab)
     ranked = lab.project.rankings.get().ranks.values_list("sentence", flat=True)

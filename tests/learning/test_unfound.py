@@ -5,6 +5,7 @@ import pytest
 
 from annotator.corpus.models import Split
 from ml.sampling.unfound import SampledSentence, estimate_unfound
+from models_app.learning.datasets import relation_dataset
 from tests.lab import line
 
 
@@ -65,3 +66,21 @@ def test_the_interval_covers_the_truth_when_relations_cluster(size):
             covered.append(estimate.low <= relations.sum() - relations[drawn].sum() - 100 <= estimate.high)
     assert len(covered) > 150
     assert 0.92 < np.mean(covered) < 1
+
+
+def test_a_picked_sentence_measures_the_model_only_once_its_random_turn_has_come(lab):
+    lab.fill(4)
+    lab.sentences.update(split=Split.TEST)
+    first, second, picked, _ = lab.sentences.order_by("rank").values_list("pk", flat=True)
+
+    def tested():
+        return {each.id for each in relation_dataset(lab.project, Split.TEST).examples}
+
+    lab.lead.api("POST", f"sentences/{picked}/claim/")
+    assert lab.lead.label(2) == [picked, first]
+    assert tested() == {first}
+    lab.lead.label(1)
+    assert tested() == {first, second, picked}
+    lab.fill(20)
+    lab.sentences.update(split=Split.TEST)
+    assert tested() == {first, second, picked}

@@ -17,7 +17,16 @@ def test_mentions_are_matched_by_span_and_a_relation_keeps_its_direction():
 
 def test_a_pair_that_the_source_never_judged_is_not_suggested_as_no_relation():
     suggested = Markup(mentions("m", 0, 2, 4), (Relation("m0", "m2", NOT_JUDGED),))
-    assert align(suggested, (*mentions("m", 0, 2, 6), Mention("m4", ((4, 6),)))) == ()
+    assert align(suggested, mentions("m", 0, 2, 6)) == ()
+
+
+def test_a_mention_on_nearly_the_same_words_matches_unless_that_is_ambiguous():
+    [other], whole = mentions("m", 20), Mention("t", ((0, 10),), "cell")
+    suggested = Markup((whole, other), (Relation("t", "m20", "causes"),))
+    assert align(suggested, (*mentions("m", 0, type="cell"), other)) == (Relation("m0", "m20", "causes"),)
+    assert align(suggested, (*mentions("m", 0, 5, type="cell"), other)) == ()
+    assert align(suggested, (*mentions("m", 0, type="gene"), other)) == ()
+    assert align(Markup((*mentions("t", 0, 5), other)), (whole, other)) == ()
 
 
 def test_the_type_decides_between_mentions_on_the_same_words():

@@ -12,6 +12,7 @@ from annotator.curation.models import Claim
 from annotator.curation.queue.batches import save_counters
 from annotator.curation.queue.order import needs_annotation_from, pick_next, unclaimed
 from annotator.curation.queue.overlap import decide_overlap
+from annotator.curation.queue.random_sample import record_turn
 from annotator.curation.queue_lock import locked_for_save, locked_queue_unflushed, recheck_access
 from annotator.curation.starting_mentions import mark_opened
 from annotator.projects.models import Member
@@ -100,3 +101,5 @@ def _create_claim(member: Member, sentence: Sentence) -> None:
     if sentence.state == State.OPEN or not sentence.assignments.exists():
         _delete_claims(sentence.pk)
     Claim.objects.create(sentence=sentence, member=member, touched=timezone.now())
+    if sentence.state == State.OPEN:
+        record_turn(member.project, sentence)

@@ -14,9 +14,18 @@ from annotator.curation.models import Assignment, Claim, Priority, Queue, Rank, 
 from annotator.projects.models import Member, Project
 
 CLAIM_TIMEOUT = timedelta(minutes=30)
-HELD_OUT_PER_BATCH = 5
 ENOUGH_HELD_OUT = 300
 HELD_OUT = (Split.VALIDATION, Split.TEST)
+
+
+def ranked_splits(project: Project) -> tuple[Split, ...]:
+    """A lab that wants the relations wants those of its held-out documents too."""
+    return tuple(Split) if project.strategy == "likeliest" else (Split.TRAINING,)
+
+
+def held_out_per_batch(project: Project) -> int:
+    """Random sentences seldom hold a target, so a lab that wants the relations gets fewer of them."""
+    return 2 if project.strategy == "likeliest" else 5
 
 
 def claim_cutoff() -> datetime:
@@ -138,9 +147,10 @@ def _held_out_is_due(project: Project, served: int) -> bool:
     """Held-out sentences start in the second batch, so the first model comes sooner. Random slots disguise them."""
     if served < project.batch_size:
         return False
-    length = project.batch_size + HELD_OUT_PER_BATCH
+    drawn = held_out_per_batch(project)
+    length = project.batch_size + drawn
     batch, slot = divmod(served - project.batch_size, length)
-    if slot not in random.Random(f"{project.salt}:{batch}").sample(range(length), HELD_OUT_PER_BATCH):
+    if slot not in random.Random(f"{project.salt}:{batch}").sample(range(length), drawn):
         return False
     kinds = product((State.GOLD, State.WAITING, State.DISPUTED), HELD_OUT)
     counts = accumulate(len(_labelled_held_out(project.pk, state, split)) for state, split in kinds)
@@ -150,5 +160,5 @@ def _held_out_is_due(project: Project, served: int) -> bool:
 @prepared
 def _labelled_held_out(project: int, state: str, split: str) -> QuerySet[Sentence, int]:
     # One state and split at a time, in index order. For all at once, PostgreSQL reads every labelled sentence.
-    sentences = Sentence.objects.of(project).filter(state=state, split=split)
+    sentences = Sentence.objects.of(project).filter(state=state, split=split, out_of_turn=False)
     return sentences.order_by("rank").values_list("pk", flat=True)[:ENOUGH_HELD_OUT]

@@ -3,8 +3,9 @@
 from django.conf import settings
 from django.dispatch import receiver
 
-from annotator.corpus.models import Sentence, Split, State
+from annotator.corpus.models import Sentence, State
 from annotator.curation.models import Queue
+from annotator.curation.queue.order import ranked_splits
 from annotator.jobs.models import Job
 from annotator.jobs.queue import enqueue_once
 from annotator.projects.models import Project
@@ -17,7 +18,7 @@ def request_ranking(project: Project) -> Job:
 
 def request_first_ranking(project: Project) -> None:
     """Call it when the pool or the target labels have changed. Once there is a model, the next round sees to that."""
-    pool = Sentence.objects.of(project).filter(state=State.OPEN, split=Split.TRAINING)
+    pool = Sentence.objects.of(project).filter(state=State.OPEN, split__in=ranked_splits(project))
     if settings.RANK_ON_IMPORT and project.schema.targets and not _has_model(project) and pool.exists():
         request_ranking(project)
 

@@ -54,6 +54,11 @@ def remove_labels(project: Project, last: str) -> None:
                 f"“{last}” is the only label, and saved work or drafts have labelled pairs, which would be lost. "
                 "Add the label that should replace it, and then retire this one."
             )
+        if Suggestion.objects.filter(source__project=project, markup_json__contains='"label":').exists():
+            raise InputError(
+                f"“{last}” is the only label, and there are suggestions for pairs. "
+                "Add another label and retire this one, or first delete their sources on the Model page."
+            )
         return replace(schema, labels=())
 
     change_schema(project, edit)
@@ -66,7 +71,6 @@ def _has_labelled_pairs(project: Project) -> bool:
         Revision.objects.filter(member__project=project, markup_json__contains=relation).exists()
         or Verdict.objects.filter(member__project=project, markup_json__contains=relation).exists()
         or Draft.objects.filter(member__project=project, content_json__contains=relation).exists()
-        or Suggestion.objects.filter(source__project=project, markup_json__contains=relation).exists()
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from math import inf
 from time import monotonic
 
 from annotator.curation.suggestions.combined import sources_changed
@@ -21,6 +22,8 @@ IN_FLIGHT = 4
 POLL_SECONDS = 0.25
 # After a cancel, replies that are about to arrive are still kept.
 CANCEL_SECONDS = 2
+# How long it waits for the replies in flight, when somebody is waiting for its worker.
+GIVE_WAY_SECONDS = 15
 PUBLISH_SECONDS = 5
 # How often it takes up the queue's latest order, and the latest schema, guidelines and gold.
 REPLAN_SECONDS = 60
@@ -50,6 +53,7 @@ class _RequestLoop:
         self.in_flight: dict[Future[Result], Example] = {}
         self.started = self.polled = self.published = monotonic()
         self.setup, self.total, self.problem, self.giving_way = "", 0, "", False
+        self.hang_up_at = inf
         # A killed worker may have stored answers that it never published.
         answered = run.outcomes.filter(state=Outcome.State.ANSWERED).values_list("sentence", flat=True)
         self.unpublished = list(answered) if context.job.attempt > 1 else []
@@ -140,7 +144,11 @@ class _RequestLoop:
         if now > self.published + PUBLISH_SECONDS:
             self._publish()
         if not self.giving_way and holds_up_another_job(self.context.job, now - self.started):
-            self.giving_way = True
+            self.giving_way, self.hang_up_at = True, now + GIVE_WAY_SECONDS
+        # Not for jobs that only take turns with this one: a slow server would then never get to answer.
+        if now > self.hang_up_at and holds_up_another_job(self.context.job, seconds_run=0):
+            self.asker.stop_sending.set()
+            self.asker.hang_up.set()
 
     def _publish(self) -> None:
         if self.unpublished:

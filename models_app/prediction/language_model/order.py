@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from annotator.corpus.models import Sentence, Split, State
 from annotator.curation.models import Priority, Queue, Rank
-from annotator.curation.queue.order import ENOUGH_HELD_OUT, HELD_OUT, HELD_OUT_PER_BATCH
+from annotator.curation.queue.order import ENOUGH_HELD_OUT, HELD_OUT, held_out_per_batch, ranked_splits
 from annotator.projects.models import Project
 
 # How many sentences of the queue a run that keeps ahead of the curators has read.
@@ -42,9 +42,9 @@ def _queue(project: Project, limit: int | None) -> Iterator[int]:
     listed: list[QuerySet[Any]] = [Priority.objects.filter(project=project).order_by("-pk")]
     listed += [Rank.objects.filter(ranking=ranking).order_by("position")] if ranking else []
     first = (pk for rows in listed for pk in rows.filter(is_open).values_list("sentence", flat=True)[:limit])
-    training = dict.fromkeys(chain(first, _ids(unlabelled.filter(split=Split.TRAINING), limit)))
+    ranked = dict.fromkeys(chain(first, _ids(unlabelled.filter(split__in=ranked_splits(project)), limit)))
     held_out = _ids(unlabelled.filter(split__in=HELD_OUT), ENOUGH_HELD_OUT)
-    return _interleave(iter(training), project.batch_size, iter(held_out), HELD_OUT_PER_BATCH)
+    return _interleave(iter(ranked), project.batch_size, iter(held_out), held_out_per_batch(project))
 
 
 def _ids(sentences: QuerySet[Sentence], limit: int | None = None) -> list[int]:

@@ -20,6 +20,7 @@ from ml.language_model.examples import ExampleIndex
 from ml.language_model.prompt import build_request, finds_mentions, given_mentions
 from ml.markup import Example, Markup
 from ml.schema import Schema
+from ml.suggestions import match_mentions
 from models_app.prediction.language_model.models import Outcome, Run
 from models_app.prediction.language_model.order import reading_order
 
@@ -84,7 +85,9 @@ def _read_units(project: Project, ids: list[int]) -> list[Example]:
     for pk, text, stored, state in rows:
         if state == State.OPEN:
             start = load_starting_mentions(stored)
-            units[pk] = Example(text, schema.resolve(Markup(() if start.wants_mentions else start.mentions)), pk)
+            units[pk] = Example(
+                text, schema.resolve(Markup(start.given if start.wants_mentions else start.mentions)), pk
+            )
     for sentence in read_annotated([pk for pk in ids if pk not in units]):
         state, gold, _ = sentence.outcome(schema)
         # Gold with no pair can neither weigh nor score a source.
@@ -106,8 +109,8 @@ def _answers_by_text(project: Project, model: str, units: list[Example]) -> defa
 
 
 def _covers(schema: Schema, answer: Markup, unit: Example) -> bool:
-    had = {mention.spans for mention in answer.mentions}
-    return finds_mentions(schema, unit) or all(each.spans in had for each in given_mentions(schema, unit).values())
+    given = list(given_mentions(schema, unit).values())
+    return finds_mentions(schema, unit) or len(match_mentions(answer.mentions, given)) == len(given)
 
 
 class Prompts:
