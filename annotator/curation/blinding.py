@@ -58,6 +58,14 @@ def withheld_digests(reader: Member) -> set[int]:
     return set(may_have_to_label(reader).values_list("digest", flat=True))
 
 
+def withheld_documents(reader: Member | None) -> set[int]:
+    """The papers whose attributes the reader has not set, and may yet set on a sentence that they have to label."""
+    if reader is None or not reader.project.schema.attribute_names["document"]:
+        return set()
+    own = reader.document_revisions.filter(is_verdict=False).values("document")
+    return set(may_have_to_label(reader).exclude(document__in=own).values_list("document", flat=True))
+
+
 def with_withheld_work(member: Member) -> QuerySet[Sentence]:
     return may_have_to_label(member).filter(Exists(Revision.objects.current().filter(sentence=OuterRef("pk"))))
 

@@ -1,6 +1,6 @@
 from django.db import models
 
-from annotator.corpus.models import Import, Sentence
+from annotator.corpus.models import Document, Import, Sentence
 from annotator.projects.models import Guidelines, Member, Project
 from ml.markup import Markup, load_markup
 
@@ -295,6 +295,30 @@ class Verdict(SavedMarkup):
     """A lead's adjudication. It applies while `basis` equals the `annotations_fingerprint` of the sentence."""
 
     basis = models.CharField(max_length=32)
+
+
+class DocumentRevisionQuerySet(models.QuerySet["DocumentRevision"]):
+    def published(self) -> "DocumentRevisionQuerySet":
+        return self.filter(models.Q(source=None) | models.Q(source__published=True))
+
+
+class DocumentRevision(models.Model):
+    """The values that a member gave a paper's attributes. Appended, and a member's latest row holds all of theirs."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="revisions", db_index=False)
+    member = models.ForeignKey(Member, models.CASCADE, related_name="document_revisions")
+    attributes_json = models.TextField()
+    # A lead's decision. It holds only the attributes that it decides, with false for one that is to be unset.
+    is_verdict = models.BooleanField(default=False)
+    # False if the member could have seen someone else's values.
+    blind = models.BooleanField(default=True)
+    source = models.ForeignKey(Import, models.CASCADE, null=True, related_name="document_revisions")
+    created = models.DateTimeField(auto_now_add=True)
+
+    objects = DocumentRevisionQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["document", "member"], name="own_document_history")]
 
 
 class Message(models.Model):

@@ -15,18 +15,22 @@ from annotator.corpus.models import Sentence, State
 from annotator.curation.drawn_phrases import phrase_mentions, phrases_in_use
 from annotator.curation.models import Assignment, Claim, Draft, Exposure, Revision, Skip
 from annotator.projects.models import Project
-from ml.markup import Mention, Span, in_text_order
+from ml.markup import Mention, in_text_order
 from ml.validation import MAX_MENTIONS
 
 _OPENED = '"opened":true'
+
+
+class _ReplacedMention(Mention, frozen=True, array_like=True):
+    """Stored as a list, so that search, which looks for `"type":`, does not find it."""
 
 
 class StartingMentions(msgspec.Struct, frozen=True, omit_defaults=True):
     """All that `Sentence.start_json` holds. Read as a Markup, it is the mentions alone."""
 
     mentions: tuple[Mention, ...] = ()
-    # The mentions that a tagger replaced. Tuples, so that search, which looks for `"type":`, does not find them.
-    replaced: tuple[tuple[str, tuple[Span, ...], str, str | None, bool], ...] | None = None
+    # The mentions that a tagger replaced.
+    replaced: tuple[_ReplacedMention, ...] | None = None
     # Whether a curator has been served the sentence. Claims and skips get deleted, so they cannot show that.
     opened: bool = False
     # The source of suggestions that supplied the mentions. Its labels point at them, so a tagger leaves them alone.
@@ -34,12 +38,13 @@ class StartingMentions(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @classmethod
     def of(cls, mentions: tuple[Mention, ...], given: tuple[Mention, ...], source: str = "") -> Self:
-        return cls(mentions, None if mentions == given else tuple(map(astuple, given)), source=source)
+        replaced = None if mentions == given else tuple(_ReplacedMention(*astuple(each)) for each in given)
+        return cls(mentions, replaced, source=source)
 
     @property
     def given(self) -> tuple[Mention, ...]:
         """The vocabulary's mentions, or the file's, whether or not a tagger has replaced them."""
-        return self.mentions if self.replaced is None else tuple(Mention(*each) for each in self.replaced)
+        return self.mentions if self.replaced is None else tuple(Mention(*astuple(each)) for each in self.replaced)
 
     @property
     def wants_mentions(self) -> bool:

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from annotator.core.prepared_queries import prepared, prepared_delete
 from annotator.corpus.models import Sentence
-from annotator.curation.annotations.submission import Submission
+from annotator.curation.annotations.submission import Submission, refusals_naming
+from annotator.curation.document_attributes import own_attributes
 from annotator.curation.models import Claim, Draft, Revision
 from annotator.curation.queue_lock import locked_for_save
 from annotator.projects.models import Member
@@ -20,6 +21,8 @@ def save_draft(member: Member, sentence: Sentence, draft: Submission) -> bool:
     """Also renews the claim. False if the member has submitted the sentence since; the draft then goes to History."""
     with locked_for_save(member, sentence):
         markup = draft.checked_markup(sentence, member)
+        with refusals_naming(sentence):
+            draft = _with_unsaved_attributes(draft, member, sentence)
         # Without the served fields that the request may have sent back.
         fields = {name: getattr(draft, name) for name in Submission.__struct_fields__}
         draft = replace(Submission(**fields), mentions=markup.mentions, relations=markup.relations, id=None, text=None)
@@ -31,6 +34,16 @@ def save_draft(member: Member, sentence: Sentence, draft: Submission) -> bool:
             Draft.objects.create(sentence=sentence, member=member, tab=draft.tab, content_json=content)
         Claim.objects.filter(sentence=sentence, member=member).update(touched=timezone.now())
     return newer is None
+
+
+def _with_unsaved_attributes(draft: Submission, member: Member, sentence: Sentence) -> Submission:
+    """With the paper's attributes as they would be if the draft were submitted now, or None if that changes nothing."""
+    if change := draft.attribute_change(member.project.schema):
+        stored = own_attributes(member, sentence.document_id)
+        if changed := change.against(stored):
+            values = {name: value for name, value in (stored | changed).items() if value}
+            return replace(draft, attributes=values, attributes_seen=stored)
+    return replace(draft, attributes=None, attributes_seen=None)
 
 
 @prepared
@@ -46,7 +59,7 @@ def _delete_draft(member: int, sentence: int, tab: str) -> QuerySet[Draft]:
 
 def drafts_of(member: Member, sentence: Sentence) -> list[Submission]:
     """The newest first."""
-    return [_load(stored) for stored in _drafts(member.pk, sentence.pk)]
+    return [_with_unsaved_attributes(_load(stored), member, sentence) for stored in _drafts(member.pk, sentence.pk)]
 
 
 def unsubmitted_drafts(member: Member) -> list[Sentence]:
@@ -59,7 +72,8 @@ def unsubmitted_drafts(member: Member) -> list[Sentence]:
     revisions = {revision.sentence_id: revision for revision in submitted}
     latest: dict[Sentence, Submission] = {}
     for row in rows:
-        draft, own = _load(row.content_json), revisions.get(row.sentence_id)
+        draft = _with_unsaved_attributes(_load(row.content_json), member, row.sentence)
+        own = revisions.get(row.sentence_id)
         if draft.revision == (own.number if own else 0):
             latest.setdefault(row.sentence, draft)
 
@@ -83,7 +97,10 @@ def drop_submitted_drafts(member: Member, sentence: Sentence, revision: Revision
 
 
 def is_contained_in(draft: Submission | Revision, other: Submission | Revision, schema: Schema) -> bool:
-    """Whether `other` has the draft's mentions, and all of its labels and notes."""
+    """Whether `other` has the draft's mentions, and all of its labels, attributes and notes."""
+    unsaved, others = (each.attributes if isinstance(each, Submission) else None for each in (draft, other))
+    if unsaved not in (None, others):
+        return False
     part = schema.resolve(draft.markup)
     whole = schema.resolve(other.markup)
     notes = draft.comment in other.comment and draft.unsure <= other.unsure and draft.unusable in ("", other.unusable)

@@ -1,11 +1,11 @@
-"""Saving work after the lead has merged, renamed or retired labels and mention types."""
+"""Saving work after the lead has merged, renamed or retired labels, types and attributes, or narrowed a label."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from ml.markup import Markup, Mention, Relation
-from ml.schema import Schema
+from ml.markup import Attributes, Markup, Mention, Relation
+from ml.schema import AttributeLevel, Schema
 
 
 def _is_same(mention: Mention, earlier: Mention) -> bool:
@@ -26,19 +26,27 @@ class _EarlierLabels:
     def __init__(self, markup: Markup, earlier: Sequence[Markup], schema: Schema) -> None:
         self._schema = schema
         self._directed = {name for each in schema.labels if each.directed for name in (each.name, *each.former_names)}
-        self._labels: dict[tuple[str, str], set[str]] = {}
+        self._stored: dict[tuple[str, str], list[Relation]] = {}
         for stored in earlier:
             ids = {each.id: _ids_now(each, markup) for each in stored.mentions}
             for relation in stored.relations:
                 for pair in ((head, tail) for head in ids[relation.head] for tail in ids[relation.tail]):
-                    self._labels.setdefault(pair, set()).add(relation.label)
+                    self._stored.setdefault(pair, []).append(relation)
+
+    def labels(self, head: str, tail: str) -> set[str]:
+        return {each.label for each in self._stored.get((head, tail), ())}
+
+    def attributes(self, relation: Relation) -> list[Attributes]:
+        """Those that the pair had, whatever its label."""
+        ways = (relation.head, relation.tail), (relation.tail, relation.head)
+        return [each.attributes for pair in ways for each in self._stored.get(pair, ())]
 
     def of(self, relation: Relation) -> set[Relation]:
         """The stored relations that resolve to this one. A directed one keeps the direction that it was stored with."""
         names, label = self._schema.label_names, self._schema.label_names[relation.label]
         directed = self._directed
-        forward = self._labels.get((relation.head, relation.tail), set())
-        backward = self._labels.get((relation.tail, relation.head), set()) if label not in directed else set()
+        forward = self.labels(relation.head, relation.tail)
+        backward = self.labels(relation.tail, relation.head) if label not in directed else set()
         turned = replace(relation, head=relation.tail, tail=relation.head)
         found = {replace(relation, label=name) for name in forward}
         found |= {replace(turned if name in directed else relation, label=name) for name in backward}
@@ -81,7 +89,7 @@ def _is_unchanged(markup: Markup, shown: Markup) -> bool:
 
 
 def new_uses_of_retired(text: str, markup: Markup, earlier: Sequence[Markup], schema: Schema) -> Iterator[str]:
-    """An error message for each use of a retired label or type that the `earlier` work did not already have."""
+    """An error message for each use of a retired label, type or attribute that the `earlier` work lacks."""
     for mention in markup.mentions:
         if mention.type in schema.retired_types and not _earlier_types(mention, earlier, schema):
             yield (
@@ -96,3 +104,43 @@ def new_uses_of_retired(text: str, markup: Markup, earlier: Sequence[Markup], sc
                 f"the label {schema.label_names[relation.label]!r} is retired. "
                 f"Give {words[relation.head]!r} and {words[relation.tail]!r} another label"
             )
+    for mention in (each for each in markup.mentions if each.attributes):
+        before = [each.attributes for stored in earlier for each in stored.mentions if _is_same(mention, each)]
+        for problem in new_retired_values("mention", mention.attributes, before, schema):
+            yield f"{problem}. Clear it from {mention.surface(text)!r}"
+    if attributed := [each for each in markup.relations if each.attributes]:
+        labels = _EarlierLabels(markup, earlier, schema)
+        words = {each.id: each.surface(text) for each in markup.mentions}
+        for relation in attributed:
+            for problem in new_retired_values("relation", relation.attributes, labels.attributes(relation), schema):
+                yield f"{problem}. Clear it from {words[relation.head]!r} and {words[relation.tail]!r}"
+
+
+def new_retired_values(
+    level: AttributeLevel, attributes: Attributes, earlier: Collection[Attributes], schema: Schema
+) -> Iterator[str]:
+    """`attributes` must be under today's names."""
+    for name, value in attributes.items():
+        if not (value and schema.is_retired_value(level, name, value)):
+            continue
+        if all(schema.resolve_attributes(level, each).get(name) != value for each in earlier):
+            whole = schema.attribute_names[level][name].retired
+            yield f"the attribute {name!r} is retired" if whole else f"the value {value!r} of {name!r} is retired"
+
+
+def fitted_to_types(markup: Markup, earlier: Sequence[Markup], schema: Schema) -> tuple[Markup, list[Relation]]:
+    """With each new label turned the way that its types require, and the new labels that fit neither way.
+
+    A label that the `earlier` work has stays as it is, even if its own types or a mention's type have changed since.
+    """
+    mentions = {each.id: each.type for each in markup.mentions}
+    if all(schema.fits(each.label, mentions[each.head], mentions[each.tail]) for each in markup.relations):
+        return markup, []
+    labels = _EarlierLabels(markup, earlier, schema)
+    relations = tuple(
+        each if labels.of(each) else schema.oriented(each, mentions[each.head], mentions[each.tail])
+        for each in markup.relations
+    )
+    new = (each for each in relations if not labels.of(each))
+    misfits = [each for each in new if not schema.fits(each.label, mentions[each.head], mentions[each.tail])]
+    return Markup(markup.mentions, relations), misfits

@@ -6,8 +6,9 @@ from annotator.core.prepared_queries import prepared, prepared_delete
 from annotator.corpus.models import Sentence, Split
 from annotator.curation.annotations.drafts import drop_submitted_drafts
 from annotator.curation.annotations.renamed_labels import with_stored_names
-from annotator.curation.annotations.submission import Submission
+from annotator.curation.annotations.submission import Submission, refusals_naming
 from annotator.curation.blinding import help_shown
+from annotator.curation.document_attributes import set_attributes
 from annotator.curation.drawn_phrases import count_phrases
 from annotator.curation.gold import read_annotated, store_states
 from annotator.curation.models import Claim, Revision
@@ -37,6 +38,9 @@ def submit_annotation(member: Member, sentence: Sentence, submission: Submission
             markup = submission.final_markup(sentence, member, earlier)
         else:
             markup = submission.checked_markup(sentence, member)
+        with refusals_naming(sentence):
+            if (change := submission.attribute_change(project.schema)) and up_to_date:
+                set_attributes(member, sentence.document, change)
         if up_to_date and previous:
             Revision.objects.filter(pk=previous.pk).update(current=False)
         revision = Revision.objects.create(

@@ -13,9 +13,11 @@ from annotator.corpus.models import Sentence
 from annotator.corpus.splits import seeded_random
 from annotator.curation.annotations.drafts import drafts_of
 from annotator.curation.annotations.submission import Submission
+from annotator.curation.document_attributes import own_attributes
 from annotator.curation.models import Revision
 from annotator.curation.starting_mentions import mark_opened
 from annotator.curation.suggestions.display import ShownSuggestions, show_suggestions
+from annotator.projects.attribute_keys import attribute_keys
 from annotator.projects.models import Member, Project
 from ml.markup import UNKNOWN_CONCEPTS
 from ml.schema import Schema, SchemaTerm, with_shortcut_keys
@@ -60,7 +62,8 @@ def editor_payload(member: Member, sentence: Sentence, *, helped: bool = True) -
         **describe_sentence(sentence),
         **describe_annotation(own or Submission(schema.without_retired(sentence.start).mentions, revision=0), schema),
         "revision": number,
-        "draft": describe_annotation(draft, schema) if draft else None,
+        "draft": describe_annotation(draft, schema) | {"attributes": draft.attributes} if draft else None,
+        "attributes": own_attributes(member, sentence.document_id),
         "suggestions": suggested.relations,
         "suggested_by": suggested.sources,
     }
@@ -89,18 +92,16 @@ def _pair_table(schema: Schema) -> dict[str, dict[str, dict[str, str]]]:
 
 
 def _offered_attributes(schema: Schema) -> list[dict[str, Any]]:
-    """`place` counts retired attributes too, so that a key made from it never comes to mean another attribute."""
     return [
         {
             "name": each.name,
             "on": each.on,
             "definition": each.definition,
             "values": each.offered_values,
-            "negating": [value for value in each.values or (True,) if value in each.negating_values],
             "implied": each.implied_value,
-            "place": place,
+            "key": key,
         }
-        for place, each in enumerate(schema.attributes, 1)
+        for each, key in zip(schema.attributes, attribute_keys(schema), strict=True)
         if each.offered
     ]
 
@@ -122,5 +123,8 @@ def editor_settings(member: Member) -> dict[str, Any]:
         "pairs": _pair_table(project.schema),
         "noConcept": UNKNOWN_CONCEPTS,
         "attributes": _offered_attributes(project.schema),
+        "negating": [
+            (each.name, value) for each in project.schema.attributes_on("relation") for value in each.negating_values
+        ],
         "maxMentions": MAX_MENTIONS,
     }

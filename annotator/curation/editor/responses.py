@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from annotator.core.rest import Problem
-from ml.markup import Mention, Relation
+from ml.markup import Attributes, Mention, Relation
 
 
 class SentenceBase(msgspec.Struct):
@@ -26,6 +26,11 @@ class AnnotationBase(msgspec.Struct):
     comment: str
 
 
+class ServedDraft(AnnotationBase):
+    # The paper's attributes, if the draft changes them.
+    attributes: Attributes | None
+
+
 class ServedSentence(SentenceBase):
     """Holds your own annotation, or else the mentions that everyone starts from. Send `revision` back with yours."""
 
@@ -35,7 +40,9 @@ class ServedSentence(SentenceBase):
     unsure: bool
     comment: str
     revision: int
-    draft: AnnotationBase | None
+    draft: ServedDraft | None
+    # The values that you gave the paper's attributes, on any of its sentences.
+    attributes: Attributes
     suggestions: tuple[Relation, ...]
     # The sources that the suggestions were combined from.
     suggested_by: tuple[str, ...]
