@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 from django.conf import settings
@@ -61,7 +61,7 @@ class NewProject(msgspec.Struct, forbid_unknown_fields=True):
 
     slug: Annotated[str, Meta(pattern=r"^[a-zA-Z0-9][a-zA-Z0-9_-]{0,49}$")]
     name: Name = ""
-    template: Literal["connectivity", "disease-factors", "cause-effect"] | None = None
+    template: schemas.TemplateName | None = None
     schema: Schema | None = None
     encoder: Encoder = ""
     strategy: Strategy = DEFAULT_STRATEGY
@@ -134,8 +134,6 @@ def create_project(request: Request, body: NewProject) -> ProjectInfo:
     if body.template and body.schema:
         raise InputError("Give a template or a schema, not both.")
     schema = body.schema or schemas.template(body.template or schemas.TEMPLATES[0])
-    if "\0" in schema.guidelines:
-        raise InputError("The guidelines hold a null character.")
     shares: dict[str, Any] = {"test_share": body.test_share, "overlap_share": body.overlap_share}
     with transaction.atomic():
         encoder = _encoder(request, body.encoder)

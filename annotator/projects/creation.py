@@ -6,6 +6,7 @@ from itertools import count
 from django.db import IntegrityError, transaction
 from django.utils.text import slugify
 
+from annotator.projects.guidelines import check_guidelines
 from annotator.projects.models import Project
 from annotator.projects.schemas import encode_schema
 from ml.errors import InputError
@@ -40,6 +41,7 @@ def create_project(
     if not 0 <= overlap_share <= 1:
         raise InputError(f"The overlap share runs from 0 to 1, so it cannot be {overlap_share:g}.")
     check_strategy(strategy)
+    check_guidelines(schema.guidelines)
     try:
         with transaction.atomic():
             project = Project.objects.create(

@@ -41,9 +41,13 @@ def _tidy(text: str) -> str:
     return text.replace("\r\n", "\n").lstrip("\n").rstrip() + "\n"
 
 
-def _add_version(member: Member, latest: Guidelines, text: str) -> Guidelines:
+def check_guidelines(text: str) -> None:
     if len(text) > MAX_GUIDELINES or "\0" in text:
-        raise InputError(f"Guidelines are text of at most {MAX_GUIDELINES:,} characters.")
+        raise InputError(f"Guidelines are text of at most {MAX_GUIDELINES:,} characters, with no null character.")
+
+
+def _add_version(member: Member, latest: Guidelines, text: str) -> Guidelines:
+    check_guidelines(text)
     if text == _tidy(latest.text):
         return latest
     return member.project.guidelines.create(version=latest.version + 1, text=text, author=member)

@@ -8,10 +8,11 @@ import msgspec
 from msgspec.structs import replace
 
 from ml.errors import InputError
-from ml.schema import NO_RELATION, Label, Schema, SchemaTerm
+from ml.schema import NO_RELATION, Attribute, AttributeLevel, Label, Schema, SchemaTerm
 
-TermKind = Literal["labels", "mention_types"]
-NOUNS: dict[TermKind, str] = {"labels": "label", "mention_types": "mention type"}
+TermKind = Literal["labels", "mention_types", "attributes"]
+NOUNS: dict[TermKind, str] = {"labels": "label", "mention_types": "mention type", "attributes": "attribute"}
+_CLASSES: dict[TermKind, type[SchemaTerm]] = {"labels": Label, "mention_types": SchemaTerm, "attributes": Attribute}
 
 
 class EditConflict(InputError):
@@ -24,10 +25,12 @@ def fingerprint(term: SchemaTerm) -> str:
 
 @dataclass(frozen=True)
 class TermEditor:
-    """Edits a schema's labels or its mention types. Each edit returns a new schema, which has yet to be validated."""
+    """Edits a schema's labels, mention types or attributes. Each edit returns a new schema, yet to be validated."""
 
     schema: Schema
     kind: TermKind
+    # Tells apart two attributes that have one name.
+    on: AttributeLevel | None = None
 
     @property
     def all(self) -> tuple[SchemaTerm, ...]:
@@ -36,7 +39,7 @@ class TermEditor:
     def find(self, name: str) -> SchemaTerm:
         """Also finds a term by a former name, as another lead may have renamed it since the page loaded."""
         for term in self.all:
-            if name in (term.name, *term.former_names):
+            if name in (term.name, *term.former_names) and self.on in (None, getattr(term, "on", None)):
                 return term
         raise InputError(f"This project has no {NOUNS[self.kind]} {name[:80]!r}.")
 
@@ -47,7 +50,7 @@ class TermEditor:
 
     def add(self, name: str, **fields: Any) -> Schema:
         """Adds the term at the end, so that every label keeps its shortcut key."""
-        return self._with([*self.all, (Label if self.kind == "labels" else SchemaTerm)(name, **fields)])
+        return self._with([*self.all, _CLASSES[self.kind](name, **fields)])
 
     def edit(self, current: str, *, seen: str | None = None, as_saved: bool = False, **fields: Any) -> Schema:
         """`seen` is the fingerprint of the term that was edited. `as_saved` lets old pairs gain a direction."""
@@ -78,7 +81,11 @@ class TermEditor:
                 f"{other.name!r} is directed, but curators gave {term.name!r} no direction. "
                 f"Make {term.name!r} directed first, or merge the other way."
             )
-        return self.edit(name, merged_into=other.name)
+        merged = self.edit(name, merged_into=other.name)
+        if isinstance(term, Label) and isinstance(other, Label) and term.between and other.between:
+            # Its pairs would otherwise no longer be offered.
+            return TermEditor(merged, self.kind).edit(into, between=(*other.between, *term.between))
+        return merged
 
     def unmerge(self, name: str) -> Schema:
         return self.edit(name, merged_into=None)
@@ -98,8 +105,45 @@ class TermEditor:
         terms[at], terms[to] = terms[to], terms[at]
         return self._with(terms)
 
+    def add_value(self, name: str, value: str) -> Schema:
+        return self.edit(name, values=(*self._list(name).values, value))
+
+    def rename_value(self, name: str, value: str, new: str) -> Schema:
+        attribute = self._list(name)
+        old = _current_value(attribute, value)
+
+        def renamed(each: str) -> str:
+            return new if each == old else each
+
+        if attribute.value_names.get(new, old) != old:
+            raise InputError(f"The name {new!r} is taken: a value of {attribute.name!r} has it, or had it before.")
+        return self.edit(
+            name,
+            values=tuple(map(renamed, attribute.values)),
+            retired_values=tuple(map(renamed, attribute.retired_values)),
+            former_values={was: renamed(now) for was, now in attribute.value_names.items() if was != renamed(now)},
+        )
+
+    def set_value_retired(self, name: str, value: str, retired: bool) -> Schema:
+        attribute = self._list(name)
+        current = _current_value(attribute, value)
+        others = tuple(each for each in attribute.retired_values if each != current)
+        return self.edit(name, retired_values=(*others, current) if retired else others)
+
+    def _list(self, name: str) -> Attribute:
+        attribute = self.find(name)
+        if not isinstance(attribute, Attribute) or not attribute.values:
+            raise InputError(f"{attribute.name!r} is not a list of values. Retire it, and add an attribute that is.")
+        return attribute
+
     def _with(self, terms: list[SchemaTerm]) -> Schema:
         return replace(self.schema, **{self.kind: tuple(terms)})
+
+
+def _current_value(attribute: Attribute, value: str) -> str:
+    if value not in attribute.value_names:
+        raise InputError(f"The attribute {attribute.name!r} has no value {value[:80]!r}.")
+    return attribute.value_names[value]
 
 
 def _directed(term: SchemaTerm) -> bool:

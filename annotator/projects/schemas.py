@@ -1,8 +1,9 @@
 """Reading, checking and storing a project's schema."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Literal, TypeVar, get_args
 
 import msgspec
 from django.conf import settings
@@ -11,13 +12,17 @@ from msgspec.structs import replace
 
 from annotator.projects.models import Project
 from ml.errors import InputError
-from ml.schema import NO_RELATION, Label, Schema, SchemaTerm
+from ml.schema import ATTRIBUTE_LEVELS, NO_RELATION, Attribute, Label, Schema, SchemaTerm
 from ml.text.decoding import decode
 from ml.validation import schema_name_key
 
-TEMPLATES = ("connectivity", "disease-factors", "cause-effect")
+T = TypeVar("T", bound=SchemaTerm)
+
+TemplateName = Literal["connectivity", "disease-factors", "cause-effect", "drug-effects", "blank"]
+TEMPLATES: tuple[TemplateName, ...] = get_args(TemplateName)
 MAX_TERMS = 100
 MAX_NAME = 60
+MAX_FILE_BYTES = 1_000_000
 
 
 def template(name: str) -> Schema:
@@ -26,6 +31,8 @@ def template(name: str) -> Schema:
 
 def read_schema(data: bytes, name: str) -> Schema:
     try:
+        if len(data) > MAX_FILE_BYTES:
+            raise InputError("it is larger than 1 MB.")
         return validated_schema(msgspec.json.decode(decode(data), type=Schema))
     except (msgspec.DecodeError, InputError) as error:
         raise InputError(f"{name} is not a usable schema: {error}") from None
@@ -37,21 +44,72 @@ def validated_schema(schema: Schema) -> Schema:
         schema = replace(schema, labels=(*schema.labels, Label(NO_RELATION, "The sentence states no relation.")))
     _check_terms(schema.mention_types, "mention type")
     _check_terms(schema.labels, "label")
+    _check_attributes(schema)
     if not any(term.offered for term in schema.mention_types):
         raise InputError("A project needs at least one mention type that is in use.")
     for label in schema.labels:
-        if label.name == NO_RELATION and (label.target or label.directed or not label.offered):
-            raise InputError(f"{NO_RELATION} cannot be a target, directed, retired or merged.")
+        if label.name == NO_RELATION and (label.target or label.directed or label.between or not label.offered):
+            raise InputError(f"{NO_RELATION} cannot be a target, directed, limited to some types, retired or merged.")
     if schema.labels and not any(label.target and label.offered for label in schema.labels):
         raise InputError(
             "At least one label in use must be a target: the model is scored on targets, and samples for them."
         )
-    return schema
+    return replace(schema, labels=tuple(_with_current_types(label, schema) for label in schema.labels))
 
 
-def _check_terms(terms: tuple[SchemaTerm, ...], kind: str) -> None:
+def terms_by_spelling(terms: Sequence[T]) -> dict[str, T]:
+    """Each term under the `schema_name_key` of every name that it has had."""
+    return {schema_name_key(name): term for term in terms for name in (term.name, *term.former_names)}
+
+
+def _with_current_types(label: Label, schema: Schema) -> Label:
+    """`between` follows a renamed type. A merged type stays in it, so that the merge can be undone."""
+    if not label.between:
+        return label
+    types = terms_by_spelling(schema.mention_types)
+
+    def current(name: str) -> str:
+        if term := types.get(schema_name_key(name)):
+            return term.name
+        known = ", ".join(each.name for each in schema.mention_types)
+        raise InputError(
+            f"The label {label.name!r} joins {name[:80]!r}, but the mention types are: {known}."
+        )
+
+    return replace(label, between=tuple(dict.fromkeys((current(head), current(tail)) for head, tail in label.between)))
+
+
+def _check_attributes(schema: Schema) -> None:
+    for level in ATTRIBUTE_LEVELS:
+        attributes = [each for each in schema.attributes if each.on == level]
+        if merged := next((each for each in attributes if each.merged_into), None):
+            raise InputError(f"Attributes cannot be merged, but {merged.name[:80]!r} is. Retire it instead.")
+        _check_terms(attributes, f"{level} attribute")
+    for attribute in schema.attributes:
+        _check_values(attribute)
+
+
+def _check_values(attribute: Attribute) -> None:
+    for value in (*attribute.retired_values, *attribute.former_values.values()):
+        if value not in attribute.values:
+            raise InputError(f"The attribute {attribute.name!r} has no value {value[:80]!r} to retire or rename.")
+    renames = attribute.former_values.items()
+    values = [
+        SchemaTerm(value, former_names=tuple(old for old, now in renames if now == value)) for value in attribute.values
+    ]
+    try:
+        _check_terms(values, "value")
+    except InputError as error:
+        raise InputError(f"In the attribute {attribute.name!r}: {error}") from None
+    if attribute.values and not attribute.offered_values:
+        raise InputError(
+            f"The attribute {attribute.name!r} needs a value in use. Retire the attribute instead."
+        )
+
+
+def _check_terms(terms: Sequence[SchemaTerm], kind: str) -> None:
     if len(terms) > MAX_TERMS:
-        raise InputError(f"A project can have {MAX_TERMS} {kind}s, not {len(terms)}.")
+        raise InputError(f"There can be {MAX_TERMS} {kind}s at most, not {len(terms)}.")
     names = [name for term in terms for name in (term.name, *term.former_names)]
     # Files may spell a name loosely, so two terms never share a spelling. One term may have had several.
     uses = Counter(spelt for term in terms for spelt in set(map(schema_name_key, (term.name, *term.former_names))))

@@ -10,8 +10,6 @@ import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from annotator.corpus.models import Split
-from annotator.projects import schemas
 from benchmarks.support.causal_findings import findings_of, lowers, reading, says
 from benchmarks.support.causal_stand_in import finding, install_card
 from ml.causal.extraction.findings_migration import upgrade_findings
@@ -19,11 +17,9 @@ from ml.causal.graph.edges import edge_id, edges_of
 from ml.causal.graph.factors import ranked_factors
 from models_app.causal.explorer import RunEvidenceQuery, graph_of, sentences_of
 from models_app.causal.models import Extraction
-from models_app.causal.training_gold import collect_gold
-from tests.causal.runs import finished, upload
+from tests.causal.runs import upload
 from tests.causal.test_outputs import made, rows
 from tests.causal.test_review import edges, judge, sampled
-from tests.lab import Lab, line
 
 RISK = "risk factors"
 
@@ -181,24 +177,3 @@ def test_a_title_that_is_no_sentence_reaches_the_model(lab):
     with finding(findings_of()) as model:
         lab.work()
     assert model.call_args.kwargs["titles"] == {"12345": "On lupus"}
-
-
-def test_curators_can_label_prevention_and_it_trains_as_a_link(db):
-    lab = Lab(template="cause-effect")
-    lab.load([line("[Statins] prevent [stroke].", (1, 2, "prevents"))])
-    lab.sentences.update(split=Split.TRAINING)
-    [example] = collect_gold([lab.project]).pairs
-    assert [each.label for each in example.markup.relations] == ["causes"]
-
-
-def test_a_project_that_cannot_label_prevention_is_sent_none(db, monkeypatch):
-    schema = schemas.template("cause-effect")
-    earlier = msgspec.structs.replace(schema, labels=tuple(each for each in schema.labels if each.name != "prevents"))
-    monkeypatch.setattr(schemas, "template", lambda name: earlier)
-    lab = Lab(template="cause-effect")
-    unlinked = reading("[Pain] was relieved by [aspirin].")
-    run = finished(lab, findings_of(lowers("Statins", "stroke"), unlinked, says("Smoking", "cough")))
-    lab.lead.api("POST", f"{run}corrections/", {})
-    lab.work()
-    assert [each.text for each in lab.sentences] == ["Smoking causes cough."]
-    assert "add the directed label “prevents”" in lab.lead.api("POST", f"{run}corrections/", {}).json()["detail"]

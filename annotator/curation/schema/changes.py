@@ -78,7 +78,9 @@ def _agreement_settings(schema: Schema) -> set[tuple[str, object]]:
     """The parts of a schema that affect whether two annotations agree."""
     labels = {("label", (each.name, each.merged_into)) for each in schema.labels if each.merged_into}
     types = {("type", (each.name, each.merged_into)) for each in schema.mention_types if each.merged_into}
-    return {*labels, *types, *(("directed", name) for name in schema.directed)}
+    pairs = {("pairs", (each.name, each.between)) for each in schema.labels if each.offered}
+    attributes = {("attribute", replace(each, definition="", example="")) for each in schema.attributes}
+    return {*labels, *types, *pairs, *attributes, *(("directed", name) for name in schema.directed)}
 
 
 def _multiply_annotated(project: Project) -> list[int]:

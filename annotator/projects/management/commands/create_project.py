@@ -16,7 +16,7 @@ class Command(BaseCommand):
         parser.add_argument("--name", default="", help="the name that pages show")
         source = parser.add_mutually_exclusive_group()
         source.add_argument("--template", choices=schemas.TEMPLATES, default=schemas.TEMPLATES[0])
-        source.add_argument("--schema", type=Path, metavar="FILE", help="a JSON file in the form of a template")
+        source.add_argument("--schema", type=Path, metavar="FILE", help="a schema as JSON, or brat's annotation.conf")
         parser.add_argument("--encoder", default="", help="a Hugging Face id or a folder (default: Bio-ELECTRA Mid)")
         parser.add_argument(
             "--strategy",
