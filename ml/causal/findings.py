@@ -77,6 +77,8 @@ class Link(msgspec.Struct, frozen=True, gc=False):
     certainty: Certainty
     # A negated link has the sign that it denies.
     sign: Sign = Sign.UNKNOWN
+    # Whether it follows curators' gold. That is applied on reading, so no stored link does.
+    curated: bool = False
 
 
 class Factor(msgspec.Struct, frozen=True, gc=False):

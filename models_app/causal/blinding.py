@@ -11,6 +11,7 @@ from annotator.corpus.splits import text_digest
 from annotator.curation.blinding import withheld_digests
 from annotator.projects.models import Member
 from ml.causal.findings import Findings
+from models_app.causal.curated import with_gold
 from models_app.causal.models import Extraction, Judgement
 from models_app.causal.runs import findings_of
 
@@ -27,11 +28,14 @@ def may_judge(member: Member, extraction: Extraction) -> bool:
 
 
 def visible_findings(member: Member, extraction: Extraction) -> VisibleFindings:
+    """With curators' corrections."""
     findings, hidden = findings_of(extraction), withheld_digests(member)
     if may_judge(member, extraction) and Judgement.objects.filter(edge__extraction=extraction, member=member).exists():
         # A lead in the middle of a review must not look up what the model made of its edges.
         hidden.update(map(text_digest, extraction.sample.values_list("text", flat=True)))
-    if not hidden:
-        return VisibleFindings(findings, 0)
-    readings = [each for each in findings.readings if text_digest(each.text) not in hidden]
-    return VisibleFindings(replace(findings, readings=readings), len(findings.readings) - len(readings))
+    readings = findings.readings
+    if hidden:
+        readings = [each for each in readings if text_digest(each.text) not in hidden]
+    return VisibleFindings(
+        with_gold(replace(findings, readings=readings), member), len(findings.readings) - len(readings)
+    )

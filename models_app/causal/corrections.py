@@ -17,6 +17,8 @@ from annotator.curation.queue.order import HELD_OUT
 from annotator.curation.queue.priorities import send_to_front
 from annotator.curation.queue_lock import lock_queue
 from annotator.curation.starting_mentions import StartingMentions, unopened
+from annotator.curation.suggestions.combined import recombine
+from annotator.curation.suggestions.store import save_suggestions
 from annotator.exchange.formats.records import InputFile
 from annotator.exchange.imports.options import ImportOptions
 from annotator.exchange.imports.pipeline import import_files
@@ -28,16 +30,19 @@ from annotator.projects.archiving import check_not_archived
 from annotator.projects.creation import create_project
 from annotator.projects.members import join
 from annotator.projects.models import Member, Project, Role
+from ml.causal.extraction.gold_links import can_record_lowering, suggested_relations
 from ml.causal.findings import SentenceFindings, Sign
 from ml.causal.wording.signs import sign_of
 from ml.errors import InputError
-from ml.markup import Mention
+from ml.markup import Markup, Mention, Relation
 from ml.validation import MAX_MENTIONS
+from models_app.causal.curated import destination_of
 from models_app.causal.models import Destination, Extraction
 from models_app.causal.runs import findings_of
-from models_app.causal.training_gold import can_label_prevention, cause_labels
 
 KIND = "causal-sending"
+# The source under which the run's links are suggested.
+SOURCE = "causal model"
 DEFAULT_COUNT = 100
 MAX_COUNT = 1000
 _WHY_NOT_SENT = {
@@ -45,7 +50,7 @@ _WHY_NOT_SENT = {
     "held out": "Held out to test a project's model, and so never sent: {count:,}.",
     "crowded": f"With more than {MAX_MENTIONS} phrases: {{count:,}}.",
     "lowers": "In which one thing lowers another: {count:,}. "
-    "To send those, add the directed label “prevents” to “{project}”.",
+    "To send those, give “{project}” a relation attribute “sign”, with the values “increases” and “decreases”.",
 }
 
 
@@ -57,12 +62,13 @@ class _JsonlRecord(msgspec.Struct):
     mentions: tuple[Mention, ...]
 
 
-def destination_of(project: Project) -> Project | None:
-    """The cause-effect project that gets this project's uncertain sentences. None until one has been made."""
-    if cause_labels(project.schema):
-        return project
-    made = Destination.objects.filter(origin=project).select_related("project").first()
-    return made.project if made else None
+class _Sending(msgspec.Struct):
+    """The job's arguments."""
+
+    lead: int
+    lines: list[_JsonlRecord]
+    # The run's links in each line, which are suggestions and so are not imported as work.
+    links: list[tuple[Relation, ...]] = []
 
 
 def lead_in(project: Project, lead: Member) -> Member | None:
@@ -86,12 +92,14 @@ def send_uncertain(lead: Member, extraction: Extraction, wanted: int = DEFAULT_C
     kind = project.schema.type_names.get("factor", project.schema.default_type)
     passed_over: Counter[str] = Counter()
     unsent = _unsent(readings, lead.project, project, passed_over)
-    lines = [_record(each, kind, extraction) for each in islice(unsent, wanted)]
+    chosen = list(islice(unsent, wanted))
+    lines = [_record(each, kind, extraction) for each in chosen]
     if not lines:
         raise InputError(_why_none(passed_over, project))
     _add_curators(lead.project, project)
     name = f"Uncertain sentences of {extraction.title}"
-    job = enqueue(project, KIND, name, lines=msgspec.to_builtins(lines), lead=destination_lead.pk)
+    links = [suggested_relations(each, line.mentions, project.schema) for each, line in zip(chosen, lines, strict=True)]
+    job = enqueue(project, KIND, name, **msgspec.to_builtins(_Sending(destination_lead.pk, lines, links)))
     Extraction.objects.filter(pk=extraction.pk).update(sending=job)
     return job
 
@@ -120,6 +128,9 @@ def _create_destination(origin: Project) -> Project:
     slugs = (f"{origin.slug[:38]}-causes{f'-{number}' if number > 1 else ''}" for number in count(1))
     slug = next(each for each in slugs if not Project.objects.filter(slug=each).exists())
     project = create_project(slug, schema, name=name, encoder=origin.encoder, overlap_share=origin.overlap_share)
+    # Its curators are there to correct what the model found, so they are shown it.
+    project.suggestions = True
+    project.save(update_fields=["suggestions"])
     for lead in origin.members.filter(role=Role.LEAD, removed=False):
         if lead.user:
             join(project, lead.user, Role.LEAD)
@@ -132,7 +143,7 @@ def _unsent(
 ) -> Iterator[SentenceFindings]:
     """The sentences that can be sent, the most uncertain first. `passed_over` counts the others, by reason."""
     marked = sorted((each for each in readings if each.phrases), key=lambda each: -each.doubt)
-    sends_lowering, seen = can_label_prevention(project.schema), set[int]()
+    sends_lowering, seen = can_record_lowering(project.schema), set[int]()
     for chunk in chunks(marked):
         texts = [each.text for each in chunk]
         present = _project_sentences(project, texts)
@@ -183,11 +194,13 @@ def _record(reading: SentenceFindings, kind: str, extraction: Extraction) -> _Js
 
 def run_sending(context: JobContext) -> dict[str, int]:
     """Every step is safe to repeat after a worker's death."""
-    project, lines = context.project, msgspec.convert(context.job.arguments["lines"], list[_JsonlRecord])
+    sending = msgspec.convert(context.job.arguments, _Sending)
+    project, lines = context.project, sending.lines
     present = {each.digest for each in _project_sentences(project, [line.text for line in lines])}
     if new := [line for line in lines if text_digest(line.text) not in present]:
         _import(context, new)
-    lead = project.members.get(pk=context.job.arguments["lead"])
+    lead = project.members.get(pk=sending.lead)
+    links = {line.text: each for line, each in zip(lines, sending.links, strict=False)}
     # The last to be sent to the front is served first.
     for done, line in enumerate(reversed(lines)):
         context.progress("Putting them at the front of the queue", done, len(lines))
@@ -197,6 +210,9 @@ def run_sending(context: JobContext) -> dict[str, int]:
                 unopened([sentence.pk]).filter(text=line.text).update(
                     start_json=StartingMentions(line.mentions).dumps()
                 )
+                if sentence.text in links:
+                    save_suggestions(project, SOURCE, {sentence.pk: Markup(line.mentions, links[sentence.text])})
+                    recombine(project, [sentence.pk])
                 send_to_front(lead, sentence)
     return {"sentences": len(lines)}
 

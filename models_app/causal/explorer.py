@@ -176,7 +176,7 @@ def evidence_for(item: LinkEvidence) -> Evidence:
         reading.document,
         in_pieces(reading.text, parts),
         predicted=True,
-        confidence=round(link.confidence, 4),
+        confidence=None if link.curated else round(link.confidence, 4),
         link=_document_url(reading.document),
         certainty=link.certainty.value,
         sign=link.sign.value,

@@ -55,10 +55,10 @@ def edges_csv(findings: Findings, title: str, verdicts: Verdicts, chosen: RunSel
             words = (names[link.cause.node], names[link.effect.node], reading.text, reading.document)
             judged = (round(link.confidence, 4), link.certainty, edge, review)
             offsets = (*_cell_offsets(reading.text, link.cause), *_cell_offsets(reading.text, link.effect))
-            yield *map(escape_formula, words), *judged, *offsets, link.sign
+            yield *map(escape_formula, words), *judged, *offsets, link.sign, "yes" if link.curated else "no"
 
     public = "cause effect sentence document confidence certainty"
-    return _csv(f"{public} edge review cause_start cause_end effect_start effect_end sign", rows())
+    return _csv(f"{public} edge review cause_start cause_end effect_start effect_end sign curated", rows())
 
 
 def _formula_safe_start(cell: str, start: int, end: int) -> int:

@@ -13,12 +13,11 @@ from annotator.curation.queue.order import HELD_OUT
 from annotator.projects import schemas
 from annotator.projects.commands import project_named
 from annotator.projects.models import Project
-from ml.causal.corpora.labelled_sentence import ASSOCIATED, CAUSES
+from ml.causal.corpora.labelled_sentence import CAUSES
+from ml.causal.extraction.gold_links import cause_labels
 from ml.errors import InputError
 from ml.markup import Example, Markup
 from ml.schema import NO_RELATION, Schema
-
-PREVENTS = "prevents"
 
 
 @dataclass
@@ -27,24 +26,6 @@ class TrainingGold:
     factors: list[Example] = field(default_factory=list)
     # Sentences, by the project's slug.
     counts: dict[str, int] = field(default_factory=dict)
-
-
-def cause_labels(schema: Schema) -> dict[str, str]:
-    """Maps the project's current label names to the cause-effect template's. Empty for any other kind of schema."""
-    if schema.label_names.get(CAUSES) not in schema.directed:
-        return {}
-    # If two labels have been merged, the later one in this list names the result.
-    labels = {
-        schema.label_names[name]: name for name in (ASSOCIATED, NO_RELATION, CAUSES) if name in schema.label_names
-    }
-    # "prevents" trains as "causes": the pair model only finds that one thing acts on another, and rules give the sign.
-    return labels | ({schema.label_names[PREVENTS]: CAUSES} if can_label_prevention(schema) else {})
-
-
-def can_label_prevention(schema: Schema) -> bool:
-    """False for a project that was made from an earlier template, until its lead adds the label."""
-    name = schema.label_names.get(PREVENTS)
-    return name in schema.directed and name != schema.label_names.get(CAUSES)
 
 
 def factor_types(schema: Schema) -> dict[str, str]:
@@ -86,7 +67,7 @@ def collect_gold(projects: Sequence[Project]) -> TrainingGold:
         examples = [each for each in _training_gold(project) if text_digest(each.text) not in held_out]
         gold.counts[project.slug] = len(examples)
         if labels := cause_labels(project.schema):
-            gold.pairs += [_with_labels(each, labels) for each in examples]
+            gold.pairs += [_with_labels(each, labels, project.schema) for each in examples]
         if types := factor_types(project.schema):
             gold.factors += [_with_types(each, types) for each in examples]
     return gold
@@ -99,10 +80,15 @@ def _training_gold(project: Project) -> Iterator[Example]:
             yield Example(case.text, outcome.markup, case.id, case.document)
 
 
-def _with_labels(example: Example, labels: dict[str, str]) -> Example:
-    """A pair with a label of the project's own counts as not judged."""
+def _with_labels(example: Example, labels: dict[str, str], schema: Schema) -> Example:
+    """A pair with a label of the project's own counts as not judged.
+
+    A negated pair is no-relation: a model that learnt it as a link would find support wherever the rules miss a denial.
+    """
     relations = tuple(
-        replace(each, label=labels[each.label]) for each in example.markup.relations if each.label in labels
+        replace(each, label=NO_RELATION if schema.is_negated(each) else labels[each.label], attributes={})
+        for each in example.markup.relations
+        if each.label in labels
     )
     return replace(example, markup=Markup(example.markup.mentions, relations))
 

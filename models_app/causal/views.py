@@ -16,6 +16,7 @@ from ml.causal.corpora.catalogue import CATALOGUE
 from ml.errors import InputError
 from models_app.causal import corrections, runs, training
 from models_app.causal.blinding import visible_findings
+from models_app.causal.curated import destination_of
 from models_app.causal.forms import RunForm, TrainingForm, number_in
 from models_app.causal.model_card import describe_model, tables_of, title_of_corpus
 from models_app.causal.models import TrainedModel
@@ -87,7 +88,7 @@ def correct(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
         except InputError as error:
             messages.error(request, str(error))
         return redirect(request.path)
-    target = corrections.destination_of(member.project)
+    target = destination_of(member.project)
     there = target and corrections.lead_in(target, member)
     return project_page(
         request,
@@ -133,7 +134,7 @@ def _initial_training_choices(project: Project, trained: TrainedModel | None, la
     """
     if last and last.state != Job.State.DONE:
         return last.arguments
-    target = corrections.destination_of(project)
+    target = destination_of(project)
     projects = [*(trained.gold if trained else ()), *([target.slug] if target else ())]
     return (last.arguments if last else {}) | {"projects": projects}
 

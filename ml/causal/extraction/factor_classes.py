@@ -33,7 +33,7 @@ _OPERATION = re.compile(r"(?:ectomy|otomy|ostomy|plasty|surgery|transplantation)
 def classify_factors(readings: Sequence[SentenceFindings], disease: str, glossary: Glossary) -> list[SentenceFindings]:
     """`disease` is the disease's node. The tagger learnt its classes on one disease, so the wording overrules it."""
     classified = [
-        replace(each, factors=tuple(_classified(factor, each, disease, glossary) for factor in each.factors))
+        replace(each, factors=tuple(classified_factor(factor, each, disease, glossary) for factor in each.factors))
         for each in readings
     ]
     protective = _protective_nodes(classified)
@@ -54,14 +54,14 @@ def _protective_nodes(readings: Sequence[SentenceFindings]) -> set[str]:
     return {node for node, by in papers.items() if mostly_lowers(len(by[Sign.INCREASES]), len(by[Sign.DECREASES]))}
 
 
-def _classified(factor: Factor, reading: SentenceFindings, disease: str, glossary: Glossary) -> Factor:
-    """The mention with the class and the sign that its own sentence supports."""
+def classified_factor(factor: Factor, reading: SentenceFindings, disease: str, glossary: Glossary | None) -> Factor:
+    """The mention with the class and the sign that its own sentence supports. With no glossary, only links count."""
     kind = "" if factor.route == Route.CAUSAL else factor.kind
     if kind not in (RISK_FACTORS, DIAGNOSTIC_TESTS) and _OPERATION.search(reading.text, *factor.phrase.span):
         kind = ""
     own = [each for each in reading.links if overlap(each.cause.span, factor.phrase.span)]
     links = [(each.certainty, each.sign) for each in own if disease and each.effect.node == disease]
-    if not links and kind in (RISK_FACTORS, DIAGNOSTIC_TESTS):
+    if glossary and not links and kind in (RISK_FACTORS, DIAGNOSTIC_TESTS):
         # A test keeps its class if it is only associated: its result may well be lower in the disease.
         stated = _effect_on_disease(factor.phrase.span, reading, glossary)
         links = [each for each in stated if kind == RISK_FACTORS or each[0] in _CAUSAL]
