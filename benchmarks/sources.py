@@ -1,7 +1,7 @@
-"""The sources and their combination on held-out documents: python -m benchmarks.sources [sparc] [semeval]"""
+"""The sources and their combination on held-out documents: python -m benchmarks.sources [--words]"""
 
-import sys
-from collections.abc import Mapping, Sequence
+import argparse
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,14 +16,18 @@ from benchmarks.support.sources import noisy_source, random_source, recorded_sou
 from ml.markup import Example, Markup
 from ml.nn.encoders import FALLBACK_ENCODER, load_encoder
 from ml.nn.progress import Progress
-from ml.relations.classes import classes_of
+from ml.relations.blend import Blend, PartScores
+from ml.relations.calibration import FIXED_THRESHOLD
+from ml.relations.classes import classes_of, target_mask
 from ml.relations.combination import MODEL, CombinedScorer
 from ml.relations.combination_fitting import fit_combination
 from ml.relations.outcomes import Outcomes, exact_metrics, outcomes_of, target_metrics
 from ml.relations.scorer import Scorer, SuggestionScorer, suggestions_in
 from ml.relations.scores import Scores, pair_offsets
 from ml.relations.set_aside_scores import SetAsideScores
+from ml.relations.supervision import from_gold, from_suggestions
 from ml.relations.training import train
+from ml.relations.word_model import WordModel, vectorise
 from ml.schema import Schema
 
 SIZES = {"sparc": (0, 50, 200, None), "semeval": (0, 50, 200, 1000)}
@@ -70,12 +74,28 @@ def combined(stage: Stage, scorers: Mapping[str, Scorer]) -> CombinedScorer:
     return CombinedScorer(classes, scorers, combination)
 
 
+def weak_labels(stage: Stage, sources: Mapping[str, Scorer]) -> list[Example]:
+    suggested = suggestions_in(combined(stage, sources).score(stage.pool))
+    return [replace(each, markup=suggested[each.id]) for each in stage.pool if each.id in suggested]
+
+
+def word_model(name: str, stage: Stage, held_out: list[Example], sources: Mapping[str, Scorer]) -> CachedModel:
+    """The learner without its encoder: a second to train in place of minutes, and weaker."""
+    classes, vectors = classes_of(stage.schema), vectorise(held_out)
+    supervised = from_gold(stage.training, classes) + from_suggestions(weak_labels(stage, sources), classes)
+    words = WordModel.fit_with_classes(supervised, classes)
+    by_class = np.asarray(words.class_scores(vectors))
+    parts = PartScores(np.zeros_like(by_class), words.log_odds(vectors), by_class)
+    blend = Blend(network=0, words=1, label_network=0, label_words=1)
+    probabilities = np.exp(blend.log_probabilities(parts, target_mask(classes)))
+    return CachedModel(Scores(held_out, classes, probabilities, FIXED_THRESHOLD), SetAsideScores())
+
+
 def trained_model(name: str, stage: Stage, held_out: list[Example], sources: Mapping[str, Scorer]) -> CachedModel:
     """As in a round, it also learns from the sources' combined suggestions for the pool."""
 
     def score() -> dict[str, object]:
-        suggested = suggestions_in(combined(stage, sources).score(stage.pool))
-        weak = [replace(each, markup=suggested[each.id]) for each in stage.pool if each.id in suggested]
+        weak = weak_labels(stage, sources)
         model = train(stage.training, stage.validation, stage.schema, start=load_encoder(FALLBACK_ENCODER), weak=weak)
         set_aside = SetAsideScores.of(model.set_aside_scores) if model.set_aside_scores else SetAsideScores()
         probabilities = model.score(held_out, quantised=False).probabilities
@@ -118,12 +138,12 @@ def corpus_of(name: str, fold: int) -> tuple[Schema, Fold, SuggestionScorer]:
     return schema, parts, noisy_source(examples, schema, 0.6)
 
 
-def measure(name: str, size: int | None) -> dict[str, Outcomes]:
+def measure(name: str, size: int | None, learn: Callable[..., CachedModel] = trained_model) -> dict[str, Outcomes]:
     by_fold: dict[str, list[Outcomes]] = {}
     for fold in range(FOLDS if name == "sparc" else 1):
         schema, parts, source = corpus_of(name, fold)
         stage = stage_of(schema, parts, size, fold)
-        model = trained_model(f"{name}{fold}-{size}", stage, parts.validation + parts.test, {"source": source})
+        model = learn(f"{name}{fold}-{size}", stage, parts.validation + parts.test, {"source": source})
         everything = sorted((each for part in parts for each in part), key=lambda each: each.id)
         for title, scorer in variants(stage, model, source, everything).items():
             by_fold.setdefault(title, []).append(outcomes_of(stage.test, scorer.score(stage.test), schema))
@@ -131,8 +151,12 @@ def measure(name: str, size: int | None) -> dict[str, Outcomes]:
 
 
 def main() -> None:
-    for name in sys.argv[1:] or SIZES:
-        columns = [measure(name, size) for size in SIZES[name]]
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.sources", description="See docs/figures.md.")
+    parser.add_argument("corpora", nargs="*", default=list(SIZES), help="sparc or semeval")
+    parser.add_argument("--words", action="store_true", help="the word model alone, in place of the whole learner")
+    options = parser.parse_args()
+    for name in options.corpora:
+        columns = [measure(name, size, word_model if options.words else trained_model) for size in SIZES[name]]
         print(
             f"{name + ': F1, target / exact':38}", *(f"{'all' if size is None else size:>13}" for size in SIZES[name])
         )
