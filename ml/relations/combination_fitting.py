@@ -78,7 +78,8 @@ def fit_combination(
 def fit_on_scores(examples: Sequence[Example], classes: Classes, scores: Mapping[str, Scores]) -> Combination:
     """`scores` are each source's for the examples, and none may come from a model that was trained on them."""
     gold, questions = gold_classes(examples, classes), [each for each in questions_of(classes) if each.answers]
-    doubted = random_looking({name: each for name, each in scores.items() if name != MODEL})
+    curated = partial_scores(examples, classes, np.eye(len(classes))[gold], gold, gold != UNJUDGED)
+    doubted = random_looking({name: each for name, each in scores.items() if name != MODEL}, curated)
     pools = {each.name: _fit_pool(each, gold, scores, doubted) for each in questions}
     # A source that has failed on the targets, or on their labels, has to prove itself on the other questions.
     main = (pool for name, pool in pools.items() if name != OTHER_LABEL)

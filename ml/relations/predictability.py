@@ -14,12 +14,12 @@ MAX_SENTENCES, MIN_SENTENCES = 600, 30
 PENALTY = 8
 
 
-def random_looking(sources: Mapping[str, Scores]) -> set[str]:
-    """The sources whose labels are no more predictable than chance, and clearly less so than another source's."""
-    if len(sources) < 2:
-        return set()
+def random_looking(sources: Mapping[str, Scores], curated: Scores) -> set[str]:
+    """The sources that are no more predictable than chance, and clearly less so than the curators or another source."""
     bounds = {name: predictability(scores) for name, scores in sources.items()}
-    best = max(low for low, _ in bounds.values())
+    if all(low > 0 for low, _ in bounds.values()):
+        return set()
+    best = max(low for low, _ in (predictability(curated), *bounds.values()))
     return {name for name, (low, high) in bounds.items() if low <= 0 and high < best}
 
 

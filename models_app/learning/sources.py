@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 # The most gold training sentences, validation sentences and unlabelled sentences that the weights are fitted on.
 MAX_TRAINING, MAX_VALIDATION, MAX_UNLABELLED = 2000, 300, 600
+MIN_TRAINING = 300
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,10 @@ def fit_scorer(project: Project, pipeline: "Pipeline | None") -> CombinedScorer 
     if scorers.keys() - {MODEL}:
         training = datasets.relation_dataset(project, Split.TRAINING, limit=MAX_TRAINING, suggested=True).examples
         validation = datasets.relation_dataset(project, Split.VALIDATION, limit=MAX_VALIDATION, suggested=True).examples
+        if len(training) < MIN_TRAINING:
+            # Gold that no source has read still shows how common each label is, and how well the words predict it.
+            others = datasets.relation_dataset(project, Split.TRAINING, limit=MIN_TRAINING).examples
+            training = list({each.id: each for each in training + others}.values())
         unlabelled = datasets.suggested_pool(project, limit=MAX_UNLABELLED)
         set_aside = pipeline.set_aside if pipeline else None
         combination = fit_combination(classes, scorers, training + unlabelled, validation, set_aside)

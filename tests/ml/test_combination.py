@@ -58,6 +58,13 @@ def test_the_model_beside_a_useless_source_is_exactly_the_model():
     assert (together.decided == alone.decided).all()
 
 
+def test_a_random_source_that_has_read_no_gold_is_told_from_a_good_one():
+    pool = [replace(each, markup=Markup(each.markup.mentions)) for each in TEST]
+    for accuracy, counts in ((0, False), (0.7, True)):
+        scorers = {MODEL: GOOD, "file": noisy_source(TEST, SCHEMA, accuracy)}
+        assert combined(scorers, TRAINING + pool).combination.counts("file") == counts
+
+
 def test_a_source_that_is_confidently_wrong_is_ignored():
     opposite = {"causes": NO_RELATION, "supplies": NO_RELATION, "near": "causes", NO_RELATION: "supplies"}
     wrong = {
