@@ -1,39 +1,86 @@
-"""Looking up concepts for the editor."""
+"""Reading concepts, by id or by their exact words. Web requests call these, so every query uses an index."""
 
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
 
-from django.db.models.functions import Length
+from msgspec.structs import replace
 
-from annotator.corpus.vocabulary import matcher_of, vocabulary_fingerprint
+from annotator.core.chunks import chunks
+from annotator.corpus.models import Concept, ConceptLink
+from annotator.corpus.vocabulary import terms_with_keys
 from annotator.projects.models import Project
-from ml.text.vocabulary import Matcher, term_key
-
-RESULTS = 20
-
-
-@lru_cache(maxsize=2)
-def _matcher(project: Project, salt: str, stamp: object) -> Matcher:
-    return matcher_of(project)
+from ml.normalize.concepts import XREF, ConceptRecord, id_key
+from ml.text.vocabulary import Matcher, VocabularyEntry, candidate_keys
 
 
-def cached_matcher(project: Project) -> Matcher:
-    """The matcher is rebuilt only when the project's terms have changed."""
-    return _matcher(project, project.salt, vocabulary_fingerprint(project))
+def entries_for(project: Project, phrases: Collection[str]) -> dict[str, VocabularyEntry]:
+    """The term that would mark each of these phrases as a whole, if any. An ambiguous one comes with no concept."""
+    terms = terms_with_keys(project, {key for words in phrases for key in candidate_keys(words)})
+    matcher = Matcher(term.entry for term in sorted(terms, key=lambda term: term.pk))
+    found = {words: entry for words in phrases if (entry := matcher.entry_of(words))}
+    return {words: replace(entry, concept=None) if entry.ambiguous else entry for words, entry in found.items()}
+
+
+def entry_for(project: Project, words: str) -> VocabularyEntry | None:
+    return entries_for(project, [words]).get(words)
 
 
 def concept_of(project: Project, words: str) -> str | None:
-    entry = cached_matcher(project).entry_of(words)
-    return entry.concept if entry and not entry.ambiguous else None
+    entry = entry_for(project, words)
+    return entry.concept if entry else None
 
 
-def search_terms(project: Project, query: str) -> list[dict[str, str]]:
-    """The shortest terms that hold every word of the query or, if there are none, the terms that the query holds."""
-    terms = project.terms.all()
-    for word in term_key(query).split()[:8]:
-        terms = terms.filter(key__icontains=word)
-    terms = terms | project.terms.filter(concept__iexact=query)
-    rows = list(terms.order_by(Length("text"), "text").values_list("text", "concept")[:RESULTS])
-    rows = rows or [
-        (entry.text, entry.concept or "") for *_, entry in cached_matcher(project).matches(query) if entry.concept
-    ]
-    return [{"term": term, "concept": concept} for term, concept in rows]
+def describe_concepts(project: Project, ids: Iterable[str]) -> dict[str, ConceptRecord]:
+    """The name and definition of those that the vocabulary has: the first list's, or else an import's."""
+    found: dict[str, ConceptRecord] = {}
+    for chunk in chunks(set(ids)):
+        rows = Concept.objects.filter(project=project, key__in=set(map(id_key, chunk)), identifier__in=chunk)
+        values = rows.values_list("source__imported", "pk", "identifier", "name", "definition")
+        for _, _, identifier, name, definition in sorted(values, key=lambda row: (bool(row[0]), row[1])):
+            record = found.setdefault(identifier, ConceptRecord(identifier, name))
+            record.definition = record.definition or definition
+    return found
+
+
+def concept_names(project: Project, ids: Iterable[str]) -> dict[str, str]:
+    return {identifier: each.name for identifier, each in describe_concepts(project, ids).items()}
+
+
+def links_of(project: Project, ids: Iterable[str]) -> dict[str, list[tuple[str, str]]]:
+    """For each concept that has any, the other id and the relation of its parents and cross-references."""
+    found = defaultdict(list)
+    for chunk in chunks(ids):
+        rows = ConceptLink.objects.filter(project=project, concept__in=chunk)
+        for _, concept, target, relation in sorted(rows.values_list("pk", "concept", "target", "relation")):
+            if (target, relation) not in found[concept]:
+                found[concept].append((target, relation))
+    return dict(found)
+
+
+def parents_of(project: Project, ids: Iterable[str]) -> dict[str, list[tuple[str, str]]]:
+    """Each parent's id, and whether it is by is_a or part_of."""
+    return {concept: [each for each in links if each[1] != XREF] for concept, links in links_of(project, ids).items()}
+
+
+def ancestors(project: Project, ids: Iterable[str]) -> set[str]:
+    """These concepts and all that they are a kind of, or a part of."""
+    return _closure(ids, lambda chunk: (parent for each in parents_of(project, chunk).values() for parent, _ in each))
+
+
+def descendants(project: Project, ids: Iterable[str]) -> set[str]:
+    """These concepts with all their kinds and parts."""
+
+    def children(chunk: list[str]) -> Iterable[str]:
+        links = ConceptLink.objects.filter(project=project, target_key__in=set(map(id_key, chunk)), target__in=chunk)
+        return links.exclude(relation=XREF).values_list("concept", flat=True)
+
+    return _closure(ids, children)
+
+
+def _closure(ids: Iterable[str], step: Callable[[list[str]], Iterable[str]]) -> set[str]:
+    found: set[str] = set()
+    new = set(ids)
+    while new:
+        found |= new
+        new = {each for chunk in chunks(new) for each in step(chunk)} - found
+    return found

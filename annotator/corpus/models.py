@@ -4,9 +4,10 @@ from urllib.parse import quote
 from django.db import models
 
 from annotator.jobs.models import Job
-from annotator.projects.models import Project
+from annotator.projects.models import Member, Project
 from ml.markup import Markup, load_markup
 from ml.text.folding import Folded
+from ml.text.vocabulary import VocabularyEntry
 
 
 class ImportQuerySet(models.QuerySet["Import"]):
@@ -187,6 +188,8 @@ class TermList(models.Model):
     repeats = models.JSONField(default=list)
     # By key, the `focus` and `ambiguous` that those terms had before this list changed them.
     changed = models.JSONField(default=dict)
+    # Set if the terms are not a file's list, but the linked mentions of this import.
+    imported = models.OneToOneField(Import, models.CASCADE, null=True, related_name="term_list")
     created = models.DateTimeField(auto_now_add=True)
 
 
@@ -203,6 +206,89 @@ class Term(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_term_a_spelling")]
+
+    @property
+    def entry(self) -> VocabularyEntry:
+        return VocabularyEntry(self.text, self.concept, self.type, self.ambiguous)
+
+
+class FromTermList(models.Model):
+    """What one term list says. Lists may say the same thing, so that each can be undone by deleting its own rows."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    # None for a term that a lead added singly.
+    source = models.ForeignKey(TermList, models.CASCADE, null=True, related_name="+")
+
+    class Meta:
+        abstract = True
+
+
+# In the indexes below the project comes last. Before it has statistics on a new vocabulary, PostgreSQL would take any
+# index that starts with the project, and read all of that project's rows.
+
+
+class Concept(FromTermList):
+    identifier = models.CharField(max_length=200)
+    # See ml.normalize.concepts.id_key.
+    key = models.CharField(max_length=200)
+    name = models.CharField(max_length=200)
+    definition = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["key", "project"], name="concept_by_id")]
+
+
+class ConceptLink(FromTermList):
+    """A concept's parent, by is_a or part_of, or its id in another ontology."""
+
+    concept = models.CharField(max_length=200)
+    relation = models.CharField(max_length=10)
+    target = models.CharField(max_length=200)
+    target_key = models.CharField(max_length=200)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["concept", "project"], name="links_from"),
+            models.Index(fields=["target_key", "project"], name="links_to"),
+        ]
+
+
+class Name(FromTermList):
+    """A name by which a concept can be found. A `Term` marks text, and so has one concept; a name may have several."""
+
+    concept = models.CharField(max_length=200)
+    text = models.CharField(max_length=200)
+    # As in ml.normalize.concepts.ConceptName.
+    exact = models.BooleanField(default=True)
+    uses = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        indexes = [models.Index(fields=["concept", "project"], name="names_of_concept")]
+
+
+class NameWord(FromTermList):
+    """The inverted index of names: a word, and the list's names that have it."""
+
+    word = models.CharField(max_length=200)
+    # A JSON list of `Name` ids, shortest name first. It may hold the id of a name that has been removed.
+    names_json = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "word"], name="names_with_word")]
+
+
+class PaperConcept(models.Model):
+    """The concept that a curator chose for some words throughout a paper. It applies only to their own work."""
+
+    member = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    document = models.ForeignKey(Document, models.CASCADE, related_name="+", db_index=False)
+    # In lower case.
+    words = models.CharField(max_length=400)
+    # Empty for no concept.
+    concept = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["document", "member", "words"], name="one_concept_a_paper")]
 
 
 class Dismissal(models.Model):

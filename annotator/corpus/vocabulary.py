@@ -1,15 +1,20 @@
 """A project's terms."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import msgspec
 from django.db import transaction
 from django.db.models import Count, Max, Q, QuerySet, Sum
 from django.db.models.functions import Length
 
+from annotator.core.bulk_insert import insert_rows
+from annotator.core.chunks import chunks
+from annotator.corpus.concept_index import add_concepts
 from annotator.corpus.models import Term, TermList
 from annotator.projects.models import Project
 from ml.errors import InputError
+from ml.normalize.concepts import concepts_of
 from ml.text.vocabulary import Matcher, VocabularyEntry, term_key
 
 MAX_TERM = 200
@@ -19,12 +24,45 @@ def entries_of(project: Project) -> list[VocabularyEntry]:
     return entries_from(project.terms.all())
 
 
+def listed_entries(project: Project) -> list[VocabularyEntry]:
+    """Leaves out the terms that only imported annotations brought. Models read these.
+
+    Those terms are the answers to the training sentences, so a tagger that saw them would learn only to copy them.
+    """
+    repeats = project.term_lists.filter(imported=None).values_list("repeats", flat=True)
+    imported = project.terms.filter(source__imported__isnull=False)
+    also_listed = {term_key(entry["text"]) for each in repeats for entry in each} if imported.exists() else set()
+    return [
+        *entries_from(project.terms.filter(source__imported=None)),
+        *(entry for entry in entries_from(imported) if term_key(entry.text) in also_listed),
+    ]
+
+
+def has_listed_terms(project: Project) -> bool:
+    """The terms that imported annotations brought may be very few, so they alone must not keep a sentence out."""
+    return project.terms.filter(source__imported=None).exists()
+
+
+def terms_with_keys(project: Project, keys: Iterable[str]) -> list[Term]:
+    return [term for chunk in chunks(keys) for term in Term.objects.filter(project=project, key__in=chunk)]
+
+
 def entries_from(terms: QuerySet[Term]) -> list[VocabularyEntry]:
     return [VocabularyEntry(*row) for row in terms.order_by("pk").values_list("text", "concept", "type", "ambiguous")]
 
 
 def matcher_of(project: Project) -> Matcher:
     return Matcher(entries_of(project))
+
+
+@lru_cache(maxsize=2)
+def _matcher(project: Project, salt: str, stamp: object) -> Matcher:
+    return Matcher(listed_entries(project))
+
+
+def cached_matcher(project: Project) -> Matcher:
+    """Of `listed_entries`. For workers and commands only: at 500,000 terms it takes seconds and a gigabyte to build."""
+    return _matcher(project, project.salt, vocabulary_fingerprint(project))
 
 
 def entries_by_key(entries: Iterable[VocabularyEntry]) -> dict[str, VocabularyEntry]:
@@ -39,25 +77,21 @@ def entries_by_key(entries: Iterable[VocabularyEntry]) -> dict[str, VocabularyEn
 def add_terms(
     project: Project, entries: Iterable[VocabularyEntry], *, focus: bool = False, source: TermList | None = None
 ) -> int:
-    """Returns how many terms were new. An existing term keeps its concept, but its `ambiguous` flag is updated."""
+    """Returns how many terms were new. An existing term keeps its concept, but its `ambiguous` flag is updated.
+
+    Whoever makes a `source` also calls `add_concepts` for it.
+    """
     given = entries_by_key(entries)
-    rows = project.terms.values_list("pk", "key", "concept", "focus", "ambiguous", named=True)
-    known = {term.key: term for term in rows}
-    new = [
-        Term(
-            project=project,
-            source=source,
-            key=key,
-            text=entry.text,
-            concept=entry.concept or entry.text,
-            type=entry.type,
-            focus=focus,
-            ambiguous=entry.ambiguous,
-        )
-        for key, entry in given.items()
-        if key not in known
-    ]
-    Term.objects.bulk_create(new, batch_size=1000, ignore_conflicts=True)
+    known = {term.key: term for term in terms_with_keys(project, given)}
+    new = {key: entry for key, entry in given.items() if key not in known}
+    insert_rows(
+        Term(project=project, source=source, focus=focus),
+        ("key", "text", "concept", "type", "ambiguous"),
+        [(key, each.text, each.concept or each.text, each.type, each.ambiguous) for key, each in new.items()],
+        unless_there=True,
+    )
+    if source is None:
+        add_concepts(project, None, concepts_of(new.values()))
     repeats = [(known[key], given[key]) for key in given.keys() & known]
     reflagged = [
         Term(pk=term.pk, ambiguous=entry.ambiguous)

@@ -32,11 +32,11 @@ _ADD_COUNTS = f"""
 
 @prepared
 def _any_term_list(project: int) -> QuerySet[TermList, int]:
-    return TermList.objects.filter(project=project).values_list("pk", flat=True)[:1]
+    return TermList.objects.filter(project=project, imported=None).values_list("pk", flat=True)[:1]
 
 
 def phrases_in_use(project: int) -> QuerySet[DrawnPhrase]:
-    return DrawnPhrase.objects.filter(~Exists(TermList.objects.filter(project=project)), project=project)
+    return DrawnPhrase.objects.filter(~Exists(TermList.objects.filter(project=project, imported=None)), project=project)
 
 
 def count_phrases(project: Project, sentence: Sentence, revision: Revision, previous: Revision | None) -> None:

@@ -22,6 +22,5 @@ api = [
     path("sentences/<int:sentence_id>/skip/", routes.skip),
     path("skips/", routes.skips),
     path("trail/", routes.recently_labelled),
-    path("concepts/", routes.concepts),
     path("members/<int:member_id>/", routes.change_member),
 ]

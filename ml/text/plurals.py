@@ -22,13 +22,13 @@ _LATIN = {
 }
 # What tells one of a series from the others: "nerve I", "factor VIII", "vitamin A", "complex Ia".
 _DESIGNATION = re.compile(r"..?|x{0,3}(?:ix|iv|v?i{0,3})[ab]?")
-_PREPOSITION = re.compile(r" (?:of|to|in) ")
+PREPOSITION = re.compile(r" (?:of|to|in) ")
 
 
 def plurals(term: str) -> list[str]:
     """For a lower-case term with single spaces."""
     # "nuclei of the solitary tract": the noun that varies stands before the preposition.
-    phrase = _PREPOSITION.split(term, maxsplit=1)[0]
+    phrase = PREPOSITION.split(term, maxsplit=1)[0]
     *modifiers, noun = phrase.split(" ")
     if not noun.isalpha() or _DESIGNATION.fullmatch(noun):
         return []
@@ -37,6 +37,12 @@ def plurals(term: str) -> list[str]:
     if len(modifiers) == 1:  # "rami communicantes"
         forms += [f"{first} {second}" for first in _latin(modifiers[0]) for second in _latin(noun)]
     return [form + term[len(phrase) :] for form in forms]
+
+
+def singulars(noun: str) -> set[str]:
+    """The noun, and every word that `plurals` could have made it from."""
+    endings = (("", "s"), ("", "es"), ("y", "ies"), *_LATIN.items())
+    return {noun} | {noun.removesuffix(plural) + ending for ending, plural in endings if noun.endswith(plural)}
 
 
 def _regular(noun: str) -> str:

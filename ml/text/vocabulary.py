@@ -13,7 +13,7 @@ from ml.markup import Mention
 from ml.text.folding import Folded, even_separators
 from ml.text.function_words import FUNCTION_WORDS
 from ml.text.minus_signs import with_signs
-from ml.text.plurals import plurals
+from ml.text.plurals import PREPOSITION, plurals, singulars
 
 _MAX_ACRONYM_LETTERS = 4
 _NON = re.compile(r"\b[Nn]on[-‐‑– ]$")
@@ -39,6 +39,16 @@ def term_key(text: str) -> str:
     """Two spellings with the same key are one term. A short acronym keeps its case; a plural is a term of its own."""
     text = with_signs(text)
     return even_separators(text) if _is_acronym(text) else _fold(text)
+
+
+def candidate_keys(words: str) -> set[str]:
+    """The keys of the terms that may match these words as a whole, so that a matcher need be made of those alone."""
+    folded = _fold(with_signs(words))
+    phrase = PREPOSITION.split(folded, maxsplit=1)[0]
+    *modifiers, noun = phrase.split(" ")
+    firsts = [[first] for first in singulars(modifiers[0])] if len(modifiers) == 1 else [modifiers]
+    forms = {" ".join([*first, last]) + folded[len(phrase) :] for first in firsts for last in singulars(noun)}
+    return forms | {term_key(words), term_key(words.removesuffix("s"))}
 
 
 def _fold(text: str) -> str:

@@ -9,8 +9,8 @@ from django.db.models import QuerySet
 from msgspec.structs import replace
 
 from annotator.core.chunks import chunks
-from annotator.corpus.concepts import cached_matcher
 from annotator.corpus.models import Sentence, Split, State
+from annotator.corpus.vocabulary import cached_matcher
 from annotator.curation import gold
 from annotator.curation.gold import annotated_sentences, iter_annotated
 from annotator.curation.models import Queue, Suggestion

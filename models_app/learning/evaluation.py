@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from annotator.corpus.concepts import cached_matcher
 from annotator.corpus.models import Split
+from annotator.corpus.vocabulary import cached_matcher
 from annotator.exchange.formats.records import InputFile
 from annotator.exchange.imports.for_models import labelled_examples, sentences_in
 from annotator.exchange.imports.options import ImportOptions

@@ -15,7 +15,7 @@ from django.core.files.storage import default_storage
 from django.db.models import Max
 
 from annotator.corpus.models import Split
-from annotator.corpus.vocabulary import entries_of
+from annotator.corpus.vocabulary import listed_entries
 from annotator.curation.models import Revision
 from annotator.curation.queue.batches import save_counters
 from annotator.curation.queue_lock import lock_queue
@@ -99,7 +99,9 @@ def _train_version(context: JobContext, labels: _Labels, *, full: bool, counted:
     new = _plan_training(version, labels, last if old and not full else None)
     start = old if version.continued_from else None
     relations = _train_relations(context, version, labels, new, start, old) if labels.has_relations else None
-    pipeline = Pipeline(project.schema, entries_of(project), relations, set_aside=start.set_aside if start else None)
+    pipeline = Pipeline(
+        project.schema, listed_entries(project), relations, set_aside=start.set_aside if start else None
+    )
     if relations and relations.set_aside_scores:
         pipeline.set_aside = SetAsideScores.of(relations.set_aside_scores)
     if labels.cases:

@@ -7,8 +7,8 @@ import msgspec
 from msgspec.structs import replace
 
 from annotator.core.chunks import chunks
-from annotator.corpus.concepts import cached_matcher
 from annotator.corpus.lookup import sentences_with_texts
+from annotator.corpus.vocabulary import cached_matcher
 from annotator.curation.blinding import withheld_suggestions
 from annotator.curation.suggestions.combined import with_readable_mentions
 from annotator.curation.suggestions.store import MODEL, read_by_source, suggestions_of

@@ -75,6 +75,9 @@ TABLE = {
         PUT         api:causes/<run_id>/review/edges/<sampled_id>/
         POST        api:claims/
         GET         api:concepts/
+        GET         api:concepts/names/
+        GET         api:sentences/<sentence_id>/mention-defaults/
+        POST        api:sentences/<sentence_id>/paper-concept/
         POST        api:next/
         GET PUT     api:sentences/<sentence_id>/annotation/
         POST        api:sentences/<sentence_id>/claim/

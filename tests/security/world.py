@@ -273,6 +273,7 @@ class World:
             "POST page:settings/team/members/<member_id>/": {"action": "reset"},
             "POST page:settings/vocabulary/accept/": {"text": EVIL, "type": TYPE},
             "POST page:settings/vocabulary/dismiss/": {"text": EVIL},
+            "POST api:sentences/<sentence_id>/paper-concept/": {"words": EVIL, "concept": EVIL},
             "POST page:imports/terms/<upload_id>/": {"import": 1},
             "POST page:vocabulary/upload/": {"file": upload(b"vagus")},
             "POST api:queue/front/": {"text": "e"},

@@ -7,7 +7,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.core.rest import Problem, combine_routes, field_names, route
-from annotator.corpus.concepts import concept_of, search_terms
 from annotator.curation.annotations.drafts import discard_drafts, save_draft
 from annotator.curation.annotations.submission import Submission
 from annotator.curation.annotations.submit import submit_annotation
@@ -16,7 +15,6 @@ from annotator.curation.editor.payloads import describe_annotation, editor_paylo
 from annotator.curation.editor.responses import (
     ChosenSentence,
     ClaimedSentences,
-    ConceptSearch,
     Ids,
     RevisionConflict,
     ServedSentence,
@@ -36,10 +34,6 @@ from annotator.projects.models import Member, Role
 RECENT_LIMIT = 200
 # A script may edit one of these responses and send it back, so their other fields are accepted and ignored.
 ECHOED_FIELDS = field_names(ChosenSentence, SentenceInfo, AnnotationInfo)
-
-
-class ConceptQuery(msgspec.Struct):
-    q: str = ""
 
 
 class MemberChange(msgspec.Struct, forbid_unknown_fields=True):
@@ -131,13 +125,6 @@ def recently_labelled(request: Request, member: Member) -> Ids:
     """The ids of the sentences that you labelled last, newest first. Correcting one does not move it."""
     firsts = Revision.objects.published().filter(member=member).values("sentence").annotate(first=Min("pk"))
     return Ids(list(firsts.order_by("-first").values_list("sentence", flat=True)[:RECENT_LIMIT]))
-
-
-@route("GET", CURATORS, {200: ConceptSearch}, query=ConceptQuery)
-def concepts(request: Request, member: Member) -> dict[str, Any]:
-    """Search the vocabulary for `q`. `exact` is the concept of exactly those words, if they have one."""
-    words = request.query_params.get("q", "").replace("\0", "")[:200]
-    return {"exact": concept_of(member.project, words), "results": search_terms(member.project, words)}
 
 
 @route("PATCH", LEADS, {200: MemberInfo}, body=MemberChange)

@@ -17,9 +17,10 @@ from annotator.curation.document_attributes import own_attributes
 from annotator.curation.models import Revision
 from annotator.curation.starting_mentions import mark_opened
 from annotator.curation.suggestions.display import ShownSuggestions, show_suggestions
+from annotator.curation.vocabulary.paper_concepts import with_paper_concepts
 from annotator.projects.attribute_keys import attribute_keys
 from annotator.projects.models import Member, Project
-from ml.markup import UNKNOWN_CONCEPTS
+from ml.markup import UNKNOWN_CONCEPTS, Mention
 from ml.schema import Schema, SchemaTerm, with_shortcut_keys
 from ml.validation import MAX_MENTIONS
 
@@ -50,6 +51,10 @@ def _own(member: int, sentence: int) -> QuerySet[Revision]:
     return Revision.objects.current().filter(sentence=sentence, member=member)
 
 
+def _start(member: Member, sentence: Sentence) -> tuple[Mention, ...]:
+    return with_paper_concepts(member, sentence, member.project.schema.without_retired(sentence.start).mentions)
+
+
 def editor_payload(member: Member, sentence: Sentence, *, helped: bool = True) -> dict[str, Any]:
     """The sentence with the member's own annotation, or else with the mentions that everyone starts from."""
     schema = member.project.schema
@@ -60,7 +65,7 @@ def editor_payload(member: Member, sentence: Sentence, *, helped: bool = True) -
     suggested = ShownSuggestions() if own or not helped else show_suggestions(member, sentence)
     return {
         **describe_sentence(sentence),
-        **describe_annotation(own or Submission(schema.without_retired(sentence.start).mentions, revision=0), schema),
+        **describe_annotation(own or Submission(_start(member, sentence), revision=0), schema),
         "revision": number,
         "draft": describe_annotation(draft, schema) | {"attributes": draft.attributes} if draft else None,
         "attributes": own_attributes(member, sentence.document_id),

@@ -88,13 +88,3 @@ class ClaimedSentences(msgspec.Struct):
 
 class Ids(msgspec.Struct):
     results: list[int]
-
-
-class ConceptResult(msgspec.Struct):
-    term: str
-    concept: str
-
-
-class ConceptSearch(msgspec.Struct):
-    exact: str | None
-    results: list[ConceptResult]

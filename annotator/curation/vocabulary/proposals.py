@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from django.db.models import Q
 
-from annotator.corpus.concepts import cached_matcher
+from annotator.corpus.concepts import entries_for
 from annotator.corpus.models import Sentence
 from annotator.corpus.vocabulary import MAX_TERM
 from annotator.curation.blinding import show_derived, visible_revisions
@@ -16,7 +16,7 @@ from annotator.curation.display import TextPieces, text_pieces
 from annotator.curation.drawn_phrases import ID_PREFIX
 from annotator.projects.models import Member
 from ml.markup import Mention, load_markup
-from ml.text.vocabulary import Matcher, term_key
+from ml.text.vocabulary import term_key
 
 MIN_SENTENCES = 2
 
@@ -51,8 +51,8 @@ def proposals_for(member: Member) -> list[TermProposal]:
         for key, each in uses.items()
         if len({use.sentence_id for use in each}) >= MIN_SENTENCES and key not in dismissed
     ]
-    matcher = cached_matcher(project)
-    new = [each for each in often if any(map(str.isalnum, each.text)) and not _is_known(matcher, each.text)]
+    known = entries_for(project, [each.text for each in often])
+    new = [each for each in often if any(map(str.isalnum, each.text)) and each.text not in known]
     return sorted(new, key=lambda each: (-each.sentences, each.text))
 
 
@@ -83,10 +83,6 @@ def _proposal(member: Member, uses: list[TermUse]) -> TermProposal:
 
 def _commonest(values: list[str]) -> str:
     return Counter(sorted(values, reverse=True)).most_common(1)[0][0] if values else ""
-
-
-def _is_known(matcher: Matcher, words: str) -> bool:
-    return any((match.start, match.end) == (0, len(words)) for match in matcher.matches(words))
 
 
 def show_examples(member: Member, proposals: Sequence[TermProposal]) -> list[tuple[TermProposal, TextPieces]]:

@@ -1,12 +1,13 @@
 """Taking terms out of the vocabulary, and their marks out of the sentences that nobody has opened."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import msgspec
 from django.db import transaction
 
+from annotator.corpus.concept_index import remove_name
 from annotator.corpus.models import Term, TermList
-from annotator.corpus.vocabulary import add_terms, entries_by_key, entries_from, entries_of
+from annotator.corpus.vocabulary import add_terms, entries_by_key, entries_from, terms_with_keys
 from annotator.jobs.models import Job
 from annotator.jobs.queue import enqueue, enqueue_once
 from annotator.projects.models import Project
@@ -18,6 +19,7 @@ def remove_term(term: Term) -> None:
     row = Term.objects.filter(pk=term.pk)
     removed = entries_from(row)
     row.delete()
+    remove_name(term)
     term.project.drawn_phrases.filter(key=term.key).delete()
     _request_unmarking(term.project, f"“{term.text}”", removed)
 
@@ -31,17 +33,21 @@ def undo_term_list(project: Project, list_id: int) -> int | None:
     if source is None:
         return None
     before = entries_by_key(entries_from(source.terms.all()))
-    reflagged = {key: entry for key, entry in entries_by_key(entries_of(project)).items() if key in source.changed}
+    reflagged = _entries(project, source.changed)
     source.terms.all().delete()
     for key, (focus, ambiguous) in source.changed.items():
         project.terms.filter(key=key).update(focus=focus, ambiguous=ambiguous)
     for later in project.term_lists.filter(pk__gt=source.pk).order_by("pk"):
         _reapply(later, {*before, *source.changed})
     source.delete()
-    after = entries_by_key(entries_of(project))
+    after = _entries(project, before | reflagged)
     altered = [entry for key, entry in (before | reflagged).items() if after.get(key) != entry]
     _request_unmarking(project, source.name, altered)
     return len(before.keys() - after.keys())
+
+
+def _entries(project: Project, keys: Iterable[str]) -> dict[str, VocabularyEntry]:
+    return {term.key: term.entry for term in terms_with_keys(project, keys)}
 
 
 def _reapply(later: TermList, keys: set[str]) -> None:

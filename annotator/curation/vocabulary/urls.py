@@ -1,5 +1,6 @@
 from django.urls import path
 
+from annotator.curation.vocabulary import api as routes
 from annotator.curation.vocabulary import views
 
 pages = [
@@ -12,4 +13,11 @@ pages = [
     path("settings/vocabulary/terms/<int:term_id>/remove/", views.remove, name="remove-term"),
     path("settings/vocabulary/lists/<int:list_id>/undo/", views.undo_list, name="undo-term-list"),
     path("settings/vocabulary/retry/", views.retry, name="retry-marking"),
+]
+
+api = [
+    path("concepts/", routes.concepts),
+    path("concepts/names/", routes.names),
+    path("sentences/<int:sentence_id>/mention-defaults/", routes.defaults),
+    path("sentences/<int:sentence_id>/paper-concept/", routes.paper_concept),
 ]

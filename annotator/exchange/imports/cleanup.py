@@ -20,6 +20,7 @@ from annotator.curation.suggestions.store import read_suggestions, suggestions_o
 from annotator.exchange.imports.annotators import delete_unused_annotators
 from annotator.exchange.imports.named_splits import withdraw_splits
 from annotator.exchange.imports.rows import DETAIL_FIELDS
+from annotator.exchange.imports.vocabulary_from_annotations import update_vocabulary
 from annotator.projects.models import Project
 
 
@@ -42,6 +43,7 @@ def finish_import(source: Import) -> None:
     refresh_states(source.project, ids_of(doubtful))
     _update_details(source.descriptions.values_list("document", flat=True))
     _pass_on_suggestions(source, list(source.suggestions.values_list("sentence", flat=True)))
+    update_vocabulary(source)
     Import.objects.filter(pk=source.pk).update(settled=True)
 
 
@@ -58,6 +60,7 @@ def delete_imported_rows(source: Import) -> None:
     # Deleting a sentence also deletes its claims and ranks.
     delete_in_chunks(source.sentences.all())
     withdraw_splits(source)
+    update_vocabulary(source)
     delete_in_chunks(source.named_splits.all())
     _pass_on_suggestions(source, suggested)
     _withdraw_details(source)

@@ -8,7 +8,7 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from annotator.corpus.vocabulary import entries_of
+from annotator.corpus.vocabulary import entries_of, has_listed_terms
 from annotator.curation.annotations.submission import MAX_COMMENT, Unusable
 from annotator.exchange.formats.limits import MAX_ANNOTATOR_NAME, MAX_DOCUMENT_NAME
 from annotator.exchange.formats.records import SPLIT_NAMES, FileAnnotation, Record, ReportSetAside, SetAside
@@ -55,8 +55,8 @@ class Marker:
         self.options = options
         # With --extend-schema, this grows as files are read. The store step saves it with the sentences that need it.
         self.schema = project.schema if project else Schema((SchemaTerm("mention"),))
-        entries = entries_of(project) if project else []
-        self.matcher, self._has_vocabulary = Matcher(entries), bool(entries)
+        self.matcher = Matcher(entries_of(project) if project else [])
+        self._has_vocabulary = bool(project and has_listed_terms(project))
         has_focus = options.focus or options.per_focus
         self.focus_filter = FocusFilter(project, self.matcher, options.per_focus) if project and has_focus else None
         self.related = RelatedPairs(options)

@@ -8,15 +8,18 @@ from django.db import transaction
 from msgspec.structs import replace
 
 from annotator.core.template_filters import counted
+from annotator.corpus.concept_index import add_concepts
 from annotator.corpus.vocabulary import add_terms, entries_by_key
 from annotator.curation.vocabulary.mark_terms import request_list_marking
 from annotator.exchange.formats.records import InputFile, ReportSetAside, SetAside
+from annotator.exchange.formats.vocabulary.obo import Describe
 from annotator.exchange.formats.vocabulary.term_lists import read_entries, term_columns
 from annotator.exchange.imports.input_files import IgnoredFile, storable
 from annotator.exchange.imports.unpack import unpack
 from annotator.projects.archiving import check_not_archived
 from annotator.projects.models import Project
 from ml.errors import InputError
+from ml.normalize.concepts import ConceptRecord, concepts_of
 from ml.schema import Schema
 from ml.text.vocabulary import VocabularyEntry
 
@@ -41,10 +44,12 @@ class TermsPreview(NamedTuple):
         return sum(item.count for item in self.added["set_aside"])
 
 
-def entries_in(source: InputFile, schema: Schema | None, set_aside: ReportSetAside) -> list[VocabularyEntry]:
+def entries_in(
+    source: InputFile, schema: Schema | None, set_aside: ReportSetAside, describe: Describe = lambda concept: None
+) -> list[VocabularyEntry]:
     try:
         with _only_file(source) as file:
-            entries = list(read_entries(file, schema, set_aside))
+            entries = list(read_entries(file, schema, set_aside, describe))
         if not entries:
             raise InputError("it holds no term")
     except InputError as error:
@@ -75,10 +80,12 @@ def import_vocabulary(
     """Adds the terms, and marks them in the sentences that nobody has opened: by a job, unless in the `foreground`."""
     check_not_archived(project)
     set_aside: list[SetAside] = []
-    entries = entries_in(source, project.schema, set_aside.append)
+    described: list[ConceptRecord] = []
+    entries = entries_in(source, project.schema, set_aside.append, described.append)
     with transaction.atomic():
         term_list = project.term_lists.create(name=storable(source.name)[-300:], focus=focus)
         added = add_terms(project, entries, focus=focus, source=term_list)
+    add_concepts(project, term_list, concepts_of(entries, described))
     request_list_marking(term_list, foreground=foreground)
     return {"terms": added, "repeats": len(entries) - added, "set_aside": set_aside}
 

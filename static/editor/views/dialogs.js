@@ -33,22 +33,22 @@ export async function remote(title, url) {
   return body;
 }
 
-/** A searchable list. `search(query)` returns items of {title, note, keys, run}, or a promise of them. */
-export function choose(title, search, query = "") {
+/** A searchable list. `search(query)` returns items of {title, note, keys, run}, or a promise of them. `run` gets the event. */
+export function choose(title, search, query = "", footer = null) {
   let items = [];
   let activeIndex = 0;
   let latestRequest = 0;
   let pending;
   const list = h("div.choices", { id: "choices", role: "listbox", "aria-label": title });
-  const runItem = (item) => {
+  const runItem = (item, event) => {
     close();
-    item.run();
+    item.run(event);
   };
   const show = () => {
     const option = (item, index) =>
       h(
         "div",
-        { id: `choice-${index}`, role: "option", "aria-selected": String(index === activeIndex), onclick: () => runItem(item) },
+        { id: `choice-${index}`, role: "option", "aria-selected": String(index === activeIndex), onclick: (event) => runItem(item, event) },
         h(".grow", {}, item.title, " ", h(".hint", {}, item.note)),
         item.keys && kbd(item.keys),
       );
@@ -71,11 +71,11 @@ export function choose(title, search, query = "") {
     await pending;
     if (step) activeIndex = Math.max(0, Math.min(items.length - 1, activeIndex + step));
     if (step) show();
-    else if (items[activeIndex] && dialog.open) runItem(items[activeIndex]);
+    else if (items[activeIndex] && dialog.open) runItem(items[activeIndex], event);
   };
   const combobox = { role: "combobox", "aria-expanded": "true", "aria-controls": "choices", "aria-label": "Search" };
   const input = h("input", { ...combobox, value: query, placeholder: "Type to search", oninput: () => (pending = refresh()), onkeydown });
-  panel(title, input, list);
+  panel(title, input, list, footer);
   input.select();
   pending = refresh();
 }

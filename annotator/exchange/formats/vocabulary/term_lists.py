@@ -15,6 +15,7 @@ from annotator.exchange.formats.records import InputFile, ReportSetAside, SetAsi
 from annotator.exchange.formats.sniffing import SEPARATORS, has_columns, head_of, layout_of
 from annotator.exchange.formats.vocabulary import obo
 from ml.errors import InputError
+from ml.normalize.concepts import IS_A, PART_OF, XREF, ConceptRecord
 from ml.normalize.synonyms import is_short_symbol
 from ml.schema import Schema
 from ml.text.vocabulary import VocabularyEntry
@@ -27,16 +28,22 @@ HEADINGS = {
     "type": "type",
     "synonyms": "synonyms synonym exactsynonyms aliases",
     "obsolete": "obsolete isobsolete deprecated",
+    "definition": "definition definitions def description",
+    "parents": "parents parent isa subclassof",
+    "part_of": "partof",
+    "xrefs": "xrefs xref dbxrefs",
 }
 _NO_HEADER = ["term", "concept", "type"]
 _OBO_ADDRESS = re.compile(r"https?://purl\.obolibrary\.org/obo/([A-Za-z]+)_(\w+)")
 _ID = re.compile(r"[A-Za-z]+[:_]\w*\d\w*")
 
 
-def read_entries(source: InputFile, schema: Schema | None, set_aside: ReportSetAside) -> Iterator[VocabularyEntry]:
+def read_entries(
+    source: InputFile, schema: Schema | None, set_aside: ReportSetAside, describe: obo.Describe
+) -> Iterator[VocabularyEntry]:
     """The file must be unpacked. If a term comes twice, keep its first entry. With no schema, any type is accepted."""
     counter = SetAsideCounter()
-    for where, entry in _terms(source, source.columns, set_aside, counter):
+    for where, entry in _terms(source, source.columns, set_aside, counter, describe):
         term, concept, kind = entry.text, entry.concept or entry.text, entry.type
         if max(len(term), len(concept)) > MAX_TERM:
             raise InputError(f"{where}: a term or concept has at most {MAX_TERM} characters. Is this a vocabulary?")
@@ -68,12 +75,16 @@ def term_columns(file: InputFile) -> tuple[list[str], dict[str, str]]:
 
 
 def _terms(
-    source: InputFile, picked: Mapping[str, str], set_aside: ReportSetAside, counter: SetAsideCounter
+    source: InputFile,
+    picked: Mapping[str, str],
+    set_aside: ReportSetAside,
+    counter: SetAsideCounter,
+    describe: obo.Describe,
 ) -> Iterator[tuple[str, VocabularyEntry]]:
     """Each term with its place in the file."""
     head = "" if is_workbook(source) else head_of(source)
     if obo.recognises(head):
-        for where, entry in obo.terms(source, counter):
+        for where, entry in obo.terms(source, counter, describe):
             if len(entry.text) > MAX_TERM:
                 counter.add(where, f"terms of more than {MAX_TERM} characters")
             else:
@@ -86,7 +97,7 @@ def _terms(
     for sheet, table in sheets:
         # Beside a sheet of terms, one with no header is more likely notes than a list.
         if table or not any(other for _, other in sheets):
-            yield from _rows(table or _headerless_table(sheet, head), picked, set_aside, counter)
+            yield from _rows(table or _headerless_table(sheet, head), picked, set_aside, counter, describe)
         else:
             set_aside(SetAside(sheet.place.removesuffix(", row"), "it has no column headed term"))
 
@@ -101,24 +112,26 @@ def _columns(table: Table, picked: Mapping[str, str]) -> dict[str, int]:
 
 
 def _rows(
-    table: Table, picked: Mapping[str, str], set_aside: ReportSetAside, counter: SetAsideCounter
+    table: Table, picked: Mapping[str, str], set_aside: ReportSetAside, counter: SetAsideCounter, describe: obo.Describe
 ) -> Iterator[tuple[str, VocabularyEntry]]:
     columns = _columns(table, picked)
     if unused := [name for at, name in enumerate(table.headings) if name and at not in columns.values()]:
         set_aside(unread_columns(table, unused))
-    synonyms = []
+    synonyms, ids, described = [], {}, []
     for where, row in table.rows():
-        term, concept, kind, others, obsolete = (
+        term, concept, kind, others, obsolete, definition, *linked = (
             squeeze(row.cells[columns[column]]) if column in columns else "" for column in HEADINGS
         )
         if obsolete.lower() in ("true", "yes", "1"):
             counter.add(where, "obsolete terms")
             continue
-        if address := _OBO_ADDRESS.fullmatch(concept):
-            concept = f"{address[1]}:{address[2]}"
+        address, concept = _OBO_ADDRESS.fullmatch(concept), _short_id(concept)
+        ids[term] = concept or term
+        if definition or any(linked):
+            described.append((concept or term, term, definition, linked))
         yield where, VocabularyEntry(term, concept, kind)
         # Synonyms are not split at commas, which terms may hold: "nerve, vagus".
-        for other in filter(None, map(str.strip, re.split("[|;]", others))):
+        for other in _listed(others):
             if len(other) > MAX_TERM:
                 counter.add(where, f"synonyms of more than {MAX_TERM} characters")
             else:
@@ -126,6 +139,19 @@ def _rows(
                 ambiguous = bool(address) and is_short_symbol(other)
                 synonyms.append((where, VocabularyEntry(other, concept or term, kind, ambiguous)))
     yield from synonyms
+    for concept, term, definition, linked in described:
+        # A parent may be given by its name, as the Disease Ontology's tables do.
+        cells = zip((IS_A, PART_OF, XREF), linked, strict=True)
+        links = [(relation, ids.get(each, _short_id(each))) for relation, cell in cells for each in _listed(cell)]
+        describe(ConceptRecord(concept, term, definition, links=links))
+
+
+def _listed(cell: str) -> list[str]:
+    return [each for each in map(str.strip, re.split("[|;]", cell)) if each]
+
+
+def _short_id(concept: str) -> str:
+    return f"{address[1]}:{address[2]}" if (address := _OBO_ADDRESS.fullmatch(concept)) else concept
 
 
 def _headerless_table(sheet: Sheet, head: str) -> Table:
