@@ -261,7 +261,11 @@ class Schema(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True)
         return any(attribute.current_value(value) in attribute.negating_values for attribute, value in stated)
 
     def _resolved(self, level: AttributeLevel, item: _Attributed) -> _Attributed:
-        return replace(item, attributes=self.resolve_attributes(level, item.attributes)) if item.attributes else item
+        if not item.attributes:
+            return item
+        # Its label may have been merged into no-relation, which has no attributes.
+        unrelated = isinstance(item, Relation) and item.label == NO_RELATION
+        return replace(item, attributes={} if unrelated else self.resolve_attributes(level, item.attributes))
 
     def _without_retired_values(self, level: AttributeLevel, item: _Attributed) -> _Attributed:
         kept = {name: value for name, value in item.attributes.items() if not self.is_retired_value(level, name, value)}

@@ -134,6 +134,11 @@ def _checked_relation(relation: Relation, mentions: Mapping[str, Mention], schem
 
 def validated_attributes(given: Attributes, level: AttributeLevel, schema: Schema) -> Attributes:
     """Under today's names, in order of name. A no and an empty value are left out, as unset."""
+    return {name: value for name, value in sorted(stated_attributes(given, level, schema).items()) if value}
+
+
+def stated_attributes(given: Attributes, level: AttributeLevel, schema: Schema) -> Attributes:
+    """Under today's names, with False for a no and for an empty value."""
     known = schema.attribute_names[level]
     checked: Attributes = {}
     for name, stated in given.items():
@@ -141,11 +146,11 @@ def validated_attributes(given: Attributes, level: AttributeLevel, schema: Schem
         value = _checked_value(attribute, stated)
         if checked.setdefault(attribute.name, value) != value:
             raise InputError(f"the attribute {attribute.name!r} is there twice, with different values")
-    return {name: value for name, value in sorted(checked.items()) if value}
+    return checked
 
 
 def _checked_value(attribute: Attribute, value: str | bool) -> str | bool:
-    if value == "":
+    if value == "" or (value is False and "false" not in map(schema_name_key, attribute.value_names)):
         return False
     if attribute.values:
         # True and False are matched as words, for a list that has those.

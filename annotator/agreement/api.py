@@ -42,6 +42,7 @@ class Agreement(msgspec.Struct):
     curator_pairs: list[CuratorPair]
     team: Figures
     mentions: Figures
+    attributes: list[Figures]
 
 
 @route("GET", OVERSEERS, {200: Agreement}, query=AgreementQuery)

@@ -10,7 +10,9 @@ from ml.agreement.bootstrap import DRAWS
 
 def methods_paragraph(study: AgreementStudy) -> str:
     labels = _labels(study) if study.has_labels else ()
-    return " ".join([*_design(study), *labels, *_mentions(study), *_calibration_and_adjudication(study)])
+    return " ".join(
+        [*_design(study), *labels, *_attributes(study), *_mentions(study), *_calibration_and_adjudication(study)]
+    )
 
 
 def _figure_text(figure: Headline) -> str:
@@ -63,6 +65,14 @@ def _labels(study: AgreementStudy) -> Iterator[str]:
     yield f"Counting a pair as no-relation for any curator who lacked it, {kappa.name} was {_figure_text(second)}."
 
 
+def _attributes(study: AgreementStudy) -> Iterator[str]:
+    for each in (each for each in study.attributes if each["set"]):
+        yield (
+            f"For the attribute {each['name']}, on {counted(each['matched'], each['on'])}, percent agreement was "
+            f"{with_interval(each['agreement'])} and Krippendorff's alpha was {with_interval(each['alpha'])}."
+        )
+
+
 def _mentions(study: AgreementStudy) -> Iterator[str]:
     mentions = study.report.mentions
     yield (
@@ -70,7 +80,9 @@ def _mentions(study: AgreementStudy) -> Iterator[str]:
         f"{with_interval(mentions['overlap_f1'])} by overlap; eHOST's measure, matches over all annotations, was "
         f"{mentions['ehost']} ({mentions['ehost_matches']:,} of {mentions['compared']:,})."
     )
-    yield f"Intervals are percentiles of {DRAWS:,} bootstrap resamples of sentences."
+    on_papers = any(each["set"] and each["on"] == "document" for each in study.attributes)
+    papers = ", or of documents for a document's attribute" if on_papers else ""
+    yield f"Intervals are percentiles of {DRAWS:,} bootstrap resamples of sentences{papers}."
 
 
 def _calibration_and_adjudication(study: AgreementStudy) -> Iterator[str]:

@@ -9,11 +9,16 @@ import numpy as np
 from annotator.agreement import progress
 from annotator.agreement.annotations import ASSISTED, BLIND, GOLD_ONLY, UNBLINDED, read_annotations
 from annotator.agreement.options import AgreementOptions
+from annotator.corpus.models import Sentence
+from annotator.curation.blinding import withheld_documents
+from annotator.curation.document_attributes import attributed_documents, read_saved_attributes
 from annotator.curation.gold import count_states
 from annotator.curation.models import Assignment
 from annotator.projects.models import Member, Project
+from ml.agreement.attributes import document_attributes
 from ml.agreement.ratings import Ratings
 from ml.agreement.report import AgreementReport, Measures, json_ready
+from ml.markup import Attributes
 
 UNMATCHED, EITHER_CURATOR = "(unmatched)", "Either curator"
 
@@ -35,6 +40,7 @@ class AgreementStudy:
     def __init__(self, project: Project, options: AgreementOptions, reader: Member | None = None) -> None:
         self.project = project
         self.options = options
+        self._reader = reader
         self.has_labels = bool(project.schema.labels)
         self.work = work = read_annotations(project, reader)
         # Masks over the annotations: `_within` applies the calibration set, and `chosen` also applies the curators.
@@ -62,6 +68,30 @@ class AgreementStudy:
         """The figures of the only two curators who share sentences, if so. Cohen's kappa is then the headline."""
         sharing = [pair for pair in self.report.curator_pairs if pair["sentences"]]
         return sharing[0] if len(sharing) == 1 else None
+
+    @cached_property
+    def attributes(self) -> list[Measures]:
+        """A record for each attribute in use, and for a retired one if the compared work has it."""
+        schema = self.project.schema
+        records = self.report.attributes + document_attributes(self._shared_papers(), schema)
+        return [each for each in records if each["set"] or schema.attribute_names[each["on"]][each["name"]].offered]
+
+    def _shared_papers(self) -> list[dict[int, Attributes]]:
+        """For each paper that two curators gave values, the last that each gave without seeing anyone else's."""
+        ids = set(attributed_documents(self.project))
+        if not ids:
+            return []
+        if calibration := self.options.calibration:
+            sentences = Sentence.objects.filter(assignments__calibration=calibration)
+            ids &= set(sentences.values_list("document", flat=True))
+        members = self.project.members.values_list("pk", "name")
+        chosen = {pk for pk, name in members if not self.options.curators or name in self.options.curators}
+        saved = read_saved_attributes(sorted(ids - withheld_documents(self._reader)), self.project.schema)
+        papers = (
+            {each.member_id: each.attributes for each in rows if each.blind and each.member_id in chosen}
+            for _, rows in sorted(saved.items())
+        )
+        return [paper for paper in papers if len(paper) > 1]
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -133,6 +163,7 @@ class AgreementStudy:
                 "curator_pairs": report.curator_pairs,
                 "team": report.team,
                 "mentions": report.mentions,
+                "attributes": self.attributes,
                 "confusion": {"categories": self.categories(ratings), "counts": ratings.confusion().tolist()},
                 "assisted": {"curator_pairs": self.assisted.curator_pairs, "team": self.assisted.team},
                 "calibration_sets": self.calibrations,

@@ -149,6 +149,15 @@ def mentions(study: AgreementStudy) -> ReportTable:
     )
 
 
+def attributes(study: AgreementStudy) -> ReportTable:
+    """Empty until two curators have something to compare."""
+    records = study.attributes if any(each["matched"] for each in study.attributes) else []
+    cohen = all("kappa" in each for each in records)
+    kappa = {"Cohen's kappa": "kappa"} if cohen else {"Fleiss' kappa": "fleiss_kappa"}
+    columns = {"Attribute": "name", "On": "on", "Compared": "matched", "Set": "set", "Agreement": "agreement"}
+    return _table(study, "Agreement on each attribute", records, columns | kappa | {"Alpha": "alpha"})
+
+
 def _series(study: AgreementStudy, title: str, records: Sequence[Measures], first: Mapping[str, str]) -> ReportTable:
     figures = {"Matched": "matched", "Unmatched": "unmatched", "Agreement": "agreement*", "Alpha": "alpha*"}
     columns = {**first, "Sentences shared": "sentences", **(figures if study.has_labels else {})}
@@ -214,6 +223,7 @@ TABLES: dict[str, Callable[[AgreementStudy], ReportTable]] = {
     "pairs": curator_pairs,
     "labels": labels,
     "mentions": mentions,
+    "attributes": attributes,
     "assisted": assisted,
     "calibration": calibration,
     "time": over_time,

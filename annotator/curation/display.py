@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from ml.markup import Markup, Mention
+from ml.markup import Attributes, Markup, Mention
 from ml.schema import NO_RELATION, Schema
 
 HUES = 6
@@ -19,11 +19,16 @@ class RelationLine(NamedTuple):
     label: str
     hue: str
     directed: bool
+    # As `attribute_words` gives them.
+    attributes: tuple[str, ...] = ()
+    negated: bool = False
+    # The types or concepts of its mentions rule the label out.
+    disallowed: bool = False
 
 
 class MarkupDisplay(NamedTuple):
     pieces: TextPieces
-    # Related pairs or, in a project without labels, mentions with their types.
+    # Related pairs, and then mentions that have attributes. In a project without labels, every mention.
     lines: list[RelationLine]
     unrelated: int
 
@@ -40,24 +45,33 @@ def hue_of(name: str, schema: Schema) -> str:
     return f"hue-{offered.index(name) % HUES}" if name in offered and name != NO_RELATION else "hue-none"
 
 
+def attribute_words(attributes: Attributes) -> tuple[str, ...]:
+    """Such as "side: left" and, for a yes, the name alone."""
+    return tuple(name if value is True else f"{name}: {value}" for name, value in attributes.items())
+
+
 def display_markup(text: str, markup: Markup, schema: Schema) -> MarkupDisplay:
     markup = schema.resolve(markup)
     names = {mention.id: mention.surface(text) for mention in markup.mentions}
-    if schema.labels:
-        related = [relation for relation in markup.relations if relation.label != NO_RELATION]
-        lines = [
-            RelationLine(
-                names[each.head],
-                names[each.tail],
-                each.label,
-                hue_of(each.label, schema),
-                each.label in schema.directed,
-            )
-            for each in related
-        ]
-    else:
-        lines = [
-            RelationLine(names[each.id], "", each.type, hue_of(each.type, schema), False) for each in markup.mentions
-        ]
+    disallowed = schema.disallowed(markup)
+    lines = [
+        RelationLine(
+            names[each.head],
+            names[each.tail],
+            each.label,
+            hue_of(each.label, schema),
+            each.label in schema.directed,
+            attribute_words(each.attributes),
+            schema.is_negated(each),
+            each in disallowed,
+        )
+        for each in markup.relations
+        if each.label != NO_RELATION
+    ]
+    lines += (
+        RelationLine(names[each.id], "", each.type, hue_of(each.type, schema), False, attribute_words(each.attributes))
+        for each in markup.mentions
+        if each.attributes or not schema.labels
+    )
     unrelated = sum(relation.label == NO_RELATION for relation in markup.relations)
     return MarkupDisplay(text_pieces(text, markup.mentions), lines, unrelated)

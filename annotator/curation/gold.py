@@ -15,8 +15,8 @@ from annotator.corpus.models import Sentence, State
 from annotator.curation.models import Revision, Verdict
 from annotator.curation.queue_lock import lock_queue
 from annotator.projects.models import Project
-from ml.agreement.consensus import agreed_markup, is_unanimous
-from ml.markup import Markup, load_markup, place_of
+from ml.agreement.consensus import consensus
+from ml.markup import Attributes, Markup, load_markup, place_of
 from ml.schema import Schema
 
 
@@ -39,15 +39,27 @@ class Outcome(NamedTuple):
 
 
 def annotations_fingerprint(annotations: Iterable[Annotation]) -> str:
-    """Changes when a curator's mentions or labels do. It is stored as `Verdict.basis`, so the formula is fixed."""
+    """Changes when a curator's mentions, labels or attributes do.
+
+    It is stored as `Verdict.basis`, so the formula is fixed.
+    """
     work = []
     for each in sorted(annotations, key=lambda each: each.member_id):
         markup = load_markup(each.markup_json)
         places = {mention.id: place_of(mention) for mention in markup.mentions}
-        labels = sorted((places[pair.head], places[pair.tail], pair.label) for pair in markup.relations)
-        mentions = sorted((places[mention.id], mention.concept or "") for mention in markup.mentions)
+        labels = sorted(
+            (places[pair.head], places[pair.tail], pair.label, *_items(pair.attributes)) for pair in markup.relations
+        )
+        mentions = sorted(
+            (places[mention.id], mention.concept or "", *_items(mention.attributes)) for mention in markup.mentions
+        )
         work.append((each.member_id, each.unusable, mentions, labels))
     return blake2b(repr(work).encode(), digest_size=16).hexdigest()
+
+
+def _items(attributes: Attributes) -> list[tuple[str, str | bool]]:
+    """Nothing for work without attributes, so verdicts from before there were any still apply."""
+    return sorted(attributes.items())
 
 
 def outcome_of(annotations: Sequence[Annotation], verdict: Verdict | None, needed: int, schema: Schema) -> Outcome:
@@ -61,8 +73,8 @@ def outcome_of(annotations: Sequence[Annotation], verdict: Verdict | None, neede
     elif len(markups) == 1:
         common, state = markups[0], State.GOLD
     else:
-        common = agreed_markup(markups, schema.directed)
-        state = State.GOLD if is_unanimous(common, markups) else State.DISPUTED
+        common, unanimous = consensus(markups, schema)
+        state = State.GOLD if unanimous else State.DISPUTED
     if len(annotations) < needed:
         return Outcome(State.WAITING if annotations else State.OPEN, common)
     # A verdict may have overruled unanimous curators, so any change after a verdict goes back to the lead.

@@ -27,6 +27,7 @@ def append_example(member: Member, sentence: Sentence, markup: Markup, note: str
     shown = display_markup(sentence.text, markup, member.project.schema)
     points = [
         f"- {_plain(line.head)} **{_plain(line.label)}**{' →' * line.directed} {_plain(line.tail)}".rstrip()
+        + "".join(f" ({_plain(words)})" for words in line.attributes)
         for line in shown.lines
     ]
     if shown.unrelated:

@@ -111,22 +111,27 @@ def categories_of(schema: Schema, merges: Mapping[str, str]) -> tuple[list[Categ
     return categories, np.array(codes, np.int64).reshape(-1, 2)
 
 
+def pair_groups(shared: SharedSentences, group: np.ndarray) -> np.ndarray:
+    """Two rows: the group of each relation's head, and of its tail."""
+    return group[np.searchsorted(shared.places, shared.table.relations[1:3])]
+
+
 def rate_pairs(shared: SharedSentences, group: np.ndarray, merges: Mapping[str, str]) -> Ratings:
-    owner, *ends, label = shared.table.relations
-    head, tail = (group[np.searchsorted(shared.places, places)] for places in ends)
+    owner, *_, label = shared.table.relations
+    head, tail = pair_groups(shared, group)
     categories, codes = categories_of(shared.table.schema, merges)
     groups = np.stack([np.minimum(head, tail), np.maximum(head, tail)])
-    return _ratings(shared, categories, groups, shared.curator[owner], codes[label, (tail < head).astype(int)])
+    return ratings_of(shared, categories, groups, shared.curator[owner], codes[label, (tail < head).astype(int)])
 
 
 def rate_mentions(shared: SharedSentences, group: np.ndarray) -> Ratings:
     curator, place = np.nonzero(shared.marked)
     used, kind = np.unique(shared.type[place], return_inverse=True)
     categories = [Category(shared.table.schema.mention_types[each].name) for each in used]
-    return _ratings(shared, categories, group[place][None], curator, kind)
+    return ratings_of(shared, categories, group[place][None], curator, kind)
 
 
-def _ratings(
+def ratings_of(
     shared: SharedSentences, categories: list[Category], groups: np.ndarray, curator: np.ndarray, category: np.ndarray
 ) -> Ratings:
     _, first, item = np.unique(groups[0] * len(shared.places) + groups[-1], return_index=True, return_inverse=True)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ml.agreement.alignment import MatchMode, SharedSentences, align
+from ml.agreement.attributes import sentence_attributes
 from ml.agreement.bootstrap import Counts, Estimate, Resamples
 from ml.agreement.labels import label_f1, pairwise_counts, pairwise_estimates, team_counts, team_estimates
 from ml.agreement.mentions import COUNTS, by_sentence, match_mentions, mention_estimates
@@ -96,6 +97,10 @@ class AgreementReport:
             for label, value in label_f1(ratings, each, totals).items():
                 record["labels"].setdefault(label, {})[f"f1{suffix}"] = value
         return record
+
+    @cached_property
+    def attributes(self) -> list[Measures]:
+        return sentence_attributes(self.shared, self.group, self._resamples)
 
     @cached_property
     def mentions(self) -> Measures:

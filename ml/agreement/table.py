@@ -1,12 +1,12 @@
 """Many annotations as a few flat arrays, so that no measure loops over sentences."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from ml.markup import Markup, Span
-from ml.schema import Schema
+from ml.markup import Attributes, Markup, Span
+from ml.schema import Attribute, AttributeLevel, Schema
 
 
 @dataclass(frozen=True)
@@ -33,15 +33,40 @@ class AnnotationTable:
     # Two rows: annotation and place.
     mentions: np.ndarray
     # Four rows: annotation, the head's place, the tail's place, and an index into the schema's current labels.
+    # Only the pairs that the schema allows are here.
     relations: np.ndarray
+    # A row for each attribute of that level, and a column for each of the mentions or relations. See `value_codes`.
+    mention_values: np.ndarray
+    relation_values: np.ndarray
 
     def only(self, chosen: np.ndarray) -> "AnnotationTable":
         """With the annotations of this mask alone. Places keep their numbers."""
         number = np.cumsum(chosen) - 1
-        mentions, relations = (rows.compress(chosen[rows[0]], axis=1) for rows in (self.mentions, self.relations))
+        marked, judged = chosen[self.mentions[0]], chosen[self.relations[0]]
+        mentions, relations = self.mentions.compress(marked, axis=1), self.relations.compress(judged, axis=1)
         mentions[0], relations[0] = number[mentions[0]], number[relations[0]]
+        values = self.mention_values.compress(marked, axis=1), self.relation_values.compress(judged, axis=1)
         sentence, curator = self.sentence[chosen], self.curator[chosen]
-        return replace(self, sentence=sentence, curator=curator, mentions=mentions, relations=relations)
+        return AnnotationTable(self.schema, sentence, curator, self.places, mentions, relations, *values)
+
+
+def value_codes(attribute: Attribute) -> dict[str | bool, int]:
+    """The number of each value. 0 stands for unset, and in a table also for the value that this implies."""
+    values: Sequence[str | bool] = attribute.values or (True,)
+    return {value: code for code, value in enumerate(values, 1)}
+
+
+def _value_rows(stored: dict[int, Attributes], width: int, level: AttributeLevel, schema: Schema) -> np.ndarray:
+    """`stored` is by column, and has only the mentions or relations with attributes."""
+    resolved = {column: schema.resolve_attributes(level, attributes) for column, attributes in stored.items()}
+    attributes = schema.attributes_on(level)
+    rows = np.zeros((len(attributes), width), np.int16)
+    for row, attribute in zip(rows, attributes, strict=True):
+        codes = value_codes(attribute) | {attribute.implied_value or False: 0}
+        row[list(resolved)] = [
+            codes[each[attribute.name]] if attribute.name in each else 0 for each in resolved.values()
+        ]
+    return rows
 
 
 def tabulate(
@@ -57,19 +82,30 @@ def tabulate(
     shapes: dict[tuple[Span, ...], int] = {}
     marked: list[int] = []
     judged: list[int] = []
+    on_mentions, on_relations = {}, {}
     for owner, markup in enumerate(markups):
         index = {}
         for mention in markup.mentions:
-            index[mention.id] = len(marked) // 3
+            index[mention.id] = len(marked) // 3, mention
+            if mention.attributes:
+                on_mentions[len(marked) // 3] = mention.attributes
             marked += owner, shapes.setdefault(mention.spans, len(shapes)), types[mention.type]
         for relation in markup.relations:
-            judged += index[relation.head], index[relation.tail], labels[relation.label]
+            (head_at, head_mention), (tail_at, tail_mention) = index[relation.head], index[relation.tail]
+            if schema.allows_pair(head_mention, tail_mention):
+                if relation.attributes:
+                    on_relations[len(judged) // 3] = relation.attributes
+                judged += head_at, tail_at, labels[relation.label]
     owners, shape, kind = _integers(marked).reshape(-1, 3).T
     head, tail, label = _integers(judged).reshape(-1, 3).T
     sentence = _integers(sentences)
     places, place = _places(sentence[owners], shape, kind, shapes)
     relations = np.stack([owners[head], place[head], place[tail], label])
-    return AnnotationTable(schema, sentence, _integers(curators), places, np.stack([owners, place]), relations)
+    values = (
+        _value_rows(on_mentions, len(owners), "mention", schema),
+        _value_rows(on_relations, len(label), "relation", schema),
+    )
+    return AnnotationTable(schema, sentence, _integers(curators), places, np.stack([owners, place]), relations, *values)
 
 
 def _integers(values: Sequence[int]) -> np.ndarray:

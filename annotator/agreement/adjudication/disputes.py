@@ -7,11 +7,13 @@ import msgspec
 from django.db.models import QuerySet
 from django.http import Http404
 
+from annotator.agreement.adjudication.papers import visible_outcome
 from annotator.agreement.adjudication.sides import align_sides
 from annotator.corpus.models import Sentence, State
 from annotator.curation.annotations.renamed_labels import with_stored_names
-from annotator.curation.annotations.submission import Submission
+from annotator.curation.annotations.submission import Submission, refusals_naming
 from annotator.curation.blinding import adjudicable_by, show_work
+from annotator.curation.document_attributes import decide_attributes
 from annotator.curation.editor.payloads import describe_sentence
 from annotator.curation.gold import (
     AnnotatedSentence,
@@ -27,9 +29,9 @@ from annotator.curation.models import Verdict
 from annotator.curation.queue_lock import locked_for_save
 from annotator.projects.access import LEADS
 from annotator.projects.models import Member
-from ml.agreement.consensus import agreed_markup, judgements
+from ml.agreement.consensus import comparable, consensus, differing_mentions, judgements
 from ml.errors import InputError
-from ml.markup import Markup, load_markup, place_of
+from ml.markup import Markup, load_markup
 from ml.schema import Schema
 
 
@@ -63,7 +65,7 @@ def disputes_of(lead: Member) -> list[Dispute]:
 
 def _count_differences(sentences: QuerySet[Sentence], schema: Schema) -> Iterator[Dispute]:
     for annotated in iter_annotated(sentences):
-        markups = markups_of(annotated, schema) or [Markup()]
+        markups = comparable(markups_of(annotated, schema), schema)
         common = annotated.outcome(schema).markup
         agreed = judgements(common, schema.directed)
         labels = [
@@ -72,9 +74,8 @@ def _count_differences(sentences: QuerySet[Sentence], schema: Schema) -> Iterato
             for pair, ((label, _), _) in judgements(markup, schema.directed).items()
             if pair not in agreed
         ]
-        places = {place_of(mention) for markup in markups for mention in markup.mentions}
         targets = {pair for pair, label in labels if label in schema.targets}
-        yield Dispute(annotated, len(targets), len(dict(labels)), len(places) - len(common.mentions))
+        yield Dispute(annotated, len(targets), len(dict(labels)), len(differing_mentions(common, markups)))
 
 
 def show_dispute(lead: Member, sentence: Sentence) -> dict[str, Any]:
@@ -83,18 +84,15 @@ def show_dispute(lead: Member, sentence: Sentence) -> dict[str, Any]:
         raise Http404("This sentence is waiting for a curator again, or its import has been undone.")
     [annotated], schema = found, lead.project.schema
     outcome = annotated.outcome(schema)
-    start = (
-        outcome.markup
-        if outcome.verdict
-        else agreed_markup(markups_of(annotated, schema) or [Markup()], schema.directed)
-    )
+    start = outcome.markup if outcome.verdict else consensus(markups_of(annotated, schema) or [Markup()], schema).markup
+    paper = visible_outcome(lead, sentence.document_id)
     names = dict(lead.project.members.values_list("pk", "name"))
     items = open_items_on(lead, sentence)
     markups = [schema.resolve(load_markup(each.markup_json)) for each in annotated.annotations]
     sides = [
         msgspec.structs.asdict(markup)
         | {"name": names[each.member_id], "comment": each.comment, "unsure": each.unsure, "unusable": each.unusable}
-        | {"alignment": alignment}
+        | {"alignment": alignment, "attributes": paper.by_member.get(each.member_id, {})}
         for each, markup, alignment in zip(annotated.annotations, markups, align_sides(markups, schema), strict=True)
     ]
     return {
@@ -106,6 +104,9 @@ def show_dispute(lead: Member, sentence: Sentence) -> dict[str, Any]:
         "basis": annotations_fingerprint(annotated.annotations),
         "state": outcome.state,
         "reopened": bool(annotated.verdict and not outcome.verdict),
+        "attributes": paper.gold,
+        "attributes_seen": paper.gold,
+        "disputed_attributes": paper.disputed,
         "sides": sides,
         "inbox": [item.version for item in items],
         "notes": [{"name": item.curator.name, "text": text} for item in items for text in _further_notes(item)],
@@ -123,6 +124,8 @@ def adjudicate(lead: Member, sentence: Sentence, submission: VerdictSubmission) 
     """None if a curator or another lead has changed the sentence since it was shown. No annotation is altered."""
     with locked_for_save(lead, sentence, LEADS):
         verdict = _save_verdict(lead, sentence, submission)
+        if verdict:
+            _decide_paper(lead, sentence, submission)
         if verdict and submission.example:
             try:
                 append_example(lead, sentence, verdict.markup, verdict.comment)
@@ -131,6 +134,14 @@ def adjudicate(lead: Member, sentence: Sentence, submission: VerdictSubmission) 
         if verdict and submission.inbox:
             close_settled(lead, sentence, submission.inbox, verdict.comment)
     return verdict
+
+
+def _decide_paper(lead: Member, sentence: Sentence, submission: VerdictSubmission) -> None:
+    """Only the attributes that the lead changed are decided, so settling a sentence never clears a disputed one."""
+    with refusals_naming(sentence):
+        if change := submission.attribute_change(lead.project.schema):
+            paper = visible_outcome(lead, sentence.document_id)
+            decide_attributes(lead, sentence.document, change.against(paper.gold), paper)
 
 
 def _save_verdict(lead: Member, sentence: Sentence, submission: VerdictSubmission) -> Verdict | None:

@@ -3,6 +3,7 @@ from django.db.models import Max
 from django.http import HttpRequest, HttpResponse
 
 from annotator.agreement.adjudication.disputes import disputes_of
+from annotator.agreement.adjudication.papers import paper_disputes
 from annotator.corpus.models import Sentence, State
 from annotator.curation.blinding import adjudicable_by, show_work
 from annotator.curation.display import display_markup
@@ -10,7 +11,7 @@ from annotator.curation.editor.payloads import editor_settings
 from annotator.curation.models import Revision, Verdict
 from annotator.projects.access import CURATORS, LEADS, for_roles, project_page
 from annotator.projects.models import Member
-from ml.agreement.consensus import agreed_markup, is_unanimous
+from ml.agreement.consensus import consensus
 from ml.markup import load_markup
 
 PAGE = 25
@@ -18,12 +19,14 @@ PAGE = 25
 
 @for_roles(LEADS)
 def queue(request: HttpRequest, member: Member) -> HttpResponse:
-    disputes = disputes_of(member)
+    disputes, papers = disputes_of(member), paper_disputes(member)
     return project_page(
         request,
         member,
         "adjudication/queue.html",
         page=Paginator(disputes, PAGE).get_page(request.GET.get("page")),
+        papers=len(papers),
+        disputed_papers=sum(bool(paper.outcome.disputed) for paper in papers),
         on_targets=sum(bool(dispute.targets) for dispute in disputes),
         settled=adjudicable_by(member).filter(verdicts__isnull=False).exclude(state=State.DISPUTED).distinct().count(),
     )
@@ -50,6 +53,6 @@ def settled(request: HttpRequest, member: Member) -> HttpResponse:
         for mine in (each for each in annotated.annotations if each.member_id == member.pk and verdict):
             both = [markup, schema.resolve(load_markup(mine.markup_json))]
             entry["own"] = display_markup(annotated.text, both[1], schema)
-            entry["upheld"] = is_unanimous(agreed_markup(both, schema.directed), both)
+            entry["upheld"] = consensus(both, schema).unanimous
         entries.append(entry)
     return project_page(request, member, "adjudication/settled.html", page=page, entries=entries)

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from annotator.corpus.models import Sentence
 from annotator.curation.annotations.drafts import drafts_of, is_contained_in
 from annotator.curation.annotations.submission import Submission
-from annotator.curation.display import display_markup
+from annotator.curation.display import attribute_words, display_markup
 from annotator.curation.editor.payloads import describe_annotation
 from annotator.curation.editor.precedents import show_precedents
 from annotator.curation.inbox.items import show_answers
@@ -52,11 +52,15 @@ def history(request: HttpRequest, member: Member, sentence_id: int) -> HttpRespo
     for work in versions:
         content = describe_annotation(work, schema)
         shown = display_markup(sentence.text, Markup(content["mentions"], content["relations"]), schema)
+        paper = work.attributes if isinstance(work, Submission) else None
+        if paper is not None:
+            content["attributes"] = paper
         entries.append(
             {
                 "work": work,
                 "draft": isinstance(work, Submission),
                 "shown": shown,
+                "paper": attribute_words(paper or {}),
                 "json": msgspec.json.encode(content).decode(),
             }
         )

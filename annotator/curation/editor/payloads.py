@@ -61,6 +61,7 @@ def editor_payload(member: Member, sentence: Sentence, *, helped: bool = True) -
     own = first(_own(member.pk, sentence.pk))
     number = (own and own.number) or 0
     draft = next((each for each in drafts_of(member, sentence) if each.revision == number), None)
+    attributes = own_attributes(member, sentence.document_id)
     mark_opened(member.project, sentence)
     suggested = ShownSuggestions() if own or not helped else show_suggestions(member, sentence)
     return {
@@ -68,7 +69,8 @@ def editor_payload(member: Member, sentence: Sentence, *, helped: bool = True) -
         **describe_annotation(own or Submission(_start(member, sentence), revision=0), schema),
         "revision": number,
         "draft": describe_annotation(draft, schema) | {"attributes": draft.attributes} if draft else None,
-        "attributes": own_attributes(member, sentence.document_id),
+        "attributes": attributes,
+        "attributes_seen": attributes,
         "suggestions": suggested.relations,
         "suggested_by": suggested.sources,
     }

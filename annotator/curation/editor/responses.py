@@ -43,6 +43,8 @@ class ServedSentence(SentenceBase):
     draft: ServedDraft | None
     # The values that you gave the paper's attributes, on any of its sentences.
     attributes: Attributes
+    # The same. Send it back unchanged, and only the attributes that you change here are saved.
+    attributes_seen: Attributes
     suggestions: tuple[Relation, ...]
     # The sources that the suggestions were combined from.
     suggested_by: tuple[str, ...]
