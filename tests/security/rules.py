@@ -140,6 +140,7 @@ TABLE = {
         POST        page:causes/<run_id>/review/unblind/
         GET         page:disputes/
         GET         page:disputes/adjudicate/
+        GET POST    page:disputes/papers/
         POST        page:exports/
         GET POST    page:imports/
         GET         page:imports/<import_id>/
@@ -206,6 +207,8 @@ TABLE = {
         PUT         api:causes/<run_id>/review/
         POST        api:causes/<run_id>/review/unblind/
         GET         api:disputes/
+        GET         api:disputes/documents/
+        PUT         api:disputes/documents/<document_id>/
         GET POST    api:imports/
         GET DELETE  api:imports/<import_id>/
         GET         api:imports/<import_id>/set-aside/

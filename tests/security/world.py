@@ -25,7 +25,7 @@ from annotator.projects.accounts.setup_link import setup_path
 from annotator.projects.accounts.tokens import issue_token
 from annotator.projects.models import Role, Token
 from ml.causal.findings import Certainty, Concept, Factor, Findings, Link, Phrase, Route, SentenceFindings
-from ml.schema import Label, Schema, SchemaTerm
+from ml.schema import Attribute, Label, Schema, SchemaTerm
 from ml.text.vocabulary import VocabularyEntry
 from models_app.learning.review.queue import pair_key
 from tests.agreement.team import give
@@ -36,6 +36,7 @@ from tests.lab import Lab, line, relations
 # `evil` is in nothing of ours. With one more word it still fits a label's 60 characters.
 EVIL = "=\"'></script></title><img src=x evil>;=1,&amp;"
 LABEL, OTHER_LABEL, TYPE = f"{EVIL} near", f"{EVIL} far", f"{EVIL} part"
+PAPER = f"{EVIL} kind"
 FILE_NAME = f"{EVIL}\r\nSet-Cookie: evil=1.jsonl"
 GUIDELINES = f"""{EVIL}
 
@@ -51,6 +52,7 @@ SCHEMA = Schema(
     mention_types=(SchemaTerm(TYPE, EVIL, EVIL), SchemaTerm("spare")),
     labels=(Label(LABEL, EVIL, EVIL, target=True), Label(OTHER_LABEL, EVIL, EVIL, directed=True)),
     description=EVIL,
+    attributes=(Attribute(PAPER, EVIL, on="document", values=(LABEL, OTHER_LABEL)),),
 )
 
 
@@ -134,9 +136,10 @@ class World:
             give(person, self.gold, LABEL, comment=EVIL, seconds=5)
             for pk in (self.disputed, settled):
                 mentions = [each | {"edited": True} for each in person.open(pk)["mentions"]]
-                give(person, pk, label, comment=EVIL, seconds=5, mentions=mentions)
+                give(person, pk, label, comment=EVIL, seconds=5, mentions=mentions, attributes={PAPER: label})
         body = self._verdict(settled) | {"comment": EVIL, "example": True}
         assert lab.lead.api("PUT", f"sentences/{settled}/verdict/", body).status_code == 200
+        self.paper = lab.lead.api("GET", "disputes/documents/").json()["results"][0]
         item = f"inbox/{self.gold}/{self.second.member.pk}/"
         self.answer = {"action": "answer", "text": EVIL, "version": lab.lead.api("GET", item).json()["version"]}
         curators[0].api("POST", f"answers/{self.gold}/", {"text": EVIL})
@@ -191,6 +194,7 @@ class World:
         self.ids = {
             "calibration_id": self.calibration.pk,
             "dismissal_id": lab.project.dismissals.get().pk,
+            "document_id": self.paper["id"],
             "edge_id": self.edge,
             "file": "edges.csv",
             "import_id": self.last_import.pk,
@@ -242,6 +246,7 @@ class World:
     def body(self, rule):
         """For a page, the fields of its form. For the API, JSON, unless there are files."""
         work = {"mentions": self.served["mentions"], "revision": 0}
+        paper = {"revision": self.paper["revision"]}
         agreed = {"address": settings.LANGUAGE_MODEL.address}
         return {
             "POST /new/": {"name": f"{EVIL} new", "template": "connectivity"},
@@ -251,6 +256,7 @@ class World:
             "POST page:causes/start/": {"uploads": upload(), "disease": EVIL},
             "POST page:causes/<run_id>/corrections/": {"count": 1},
             "POST page:causes/<run_id>/review/sample/": {"size": 2},
+            "POST page:disputes/papers/": paper | {"document": self.paper["id"], f"attribute:{PAPER}": f"={LABEL}"},
             "POST page:edges/<run_id>/": {"edge": self.sampled.pk, "verdict": "unrelated"},
             "POST page:exports/": {"name": "v2"},
             "POST page:imports/": {"uploads": upload()},
@@ -282,6 +288,7 @@ class World:
             "POST api:answers/<sentence_id>/": {"text": EVIL},
             "POST api:causes/files/": {"files": upload()},
             "PUT api:causes/<run_id>/review/edges/<sampled_id>/": {"verdict": "unrelated"},
+            "PUT api:disputes/documents/<document_id>/": paper | {"attributes": {PAPER: LABEL}},
             "POST api:imports/": {"files": upload()},
             "POST api:imports/pubmed/": {"query": EVIL},
             "POST api:inbox/<sentence_id>/<member_id>/": self.answer,
