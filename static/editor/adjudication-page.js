@@ -3,6 +3,7 @@
 import { byId, fill, h } from "../common/dom.js";
 import { UNUSABLE } from "./commands.js";
 import { ReviewQueue } from "./queues/review-queue.js";
+import { describeValues } from "./state/attributes.js";
 import { Dispute } from "./state/dispute.js";
 import * as dialogs from "./views/dialogs.js";
 import { renderSides, sideColumns } from "./views/dispute-sides.js";
@@ -29,7 +30,11 @@ function chooseMention() {
   const items = dispute.sides.flatMap((side, index) =>
     dispute.contested(side).map((mention) => ({
       title: `${dispute.isTaken(mention) ? "Drop" : "Take"} ${editor.controller.text.surface(mention.spans)}`,
-      note: `${mention.concept ?? mention.type}, from ${nameOf(index)}`,
+      note: [
+        mention.concept ? editor.conceptNames.of(mention.concept) : mention.type,
+        ...describeValues(mention.attributes),
+        `from ${nameOf(index)}`,
+      ].join(", "),
       run: () => editor.act(() => dispute.toggle(mention)),
     })),
   );

@@ -1,8 +1,9 @@
 // The commands that all three editors have. Each page adds its own, and the keys, toolbar, palette and help follow.
 
 import { InputError } from "./state/annotation.js";
+import { stepAttribute } from "./state/attributes.js";
 import * as dialogs from "./views/dialogs.js";
-import { showKeys, showPalette, typeItems } from "./views/palette.js";
+import { showKeys, showPalette } from "./views/palette.js";
 
 export const UNUSABLE = { "not-a-sentence": "Not a sentence", "bad-split": "Badly split" };
 
@@ -33,8 +34,8 @@ export const COMMANDS = [
     title: "Add a part to the mention, or cut a gap in it",
     run: ({ keyboard }) => keyboard.startMarking("togglePart"),
   },
-  { id: "delete", keys: ["Delete"], title: "Delete the mention", run: ({ controller }) => controller.remove() },
-  { id: "type", keys: ["Shift+T"], title: "Change the mention's type", run: chooseType },
+  { id: "delete", keys: ["Delete"], title: "Delete the mention", run: ({ controller }) => controller.mentionEditor.remove() },
+  { id: "type", keys: ["Shift+T"], title: "Give the mention the next type", run: ({ controller }) => controller.mentionEditor.stepType() },
   { id: "concept", keys: ["Shift+L"], title: "Link the mention to a concept", run: chooseConcept },
   { id: "undo", keys: ["Ctrl+Z"], title: "Undo", button: "Undo", run: ({ controller }) => controller.undo() },
   { id: "redo", keys: ["Ctrl+Shift+Z", "Ctrl+Y"], title: "Redo", button: "Redo", run: ({ controller }) => controller.redo() },
@@ -69,14 +70,23 @@ export const noteCommand = (title, button) => ({
   },
 });
 
-function chooseType(editor) {
-  editor.controller.requireMention();
-  dialogs.choose("Type", dialogs.searchIn(typeItems(editor)));
-}
+const OWNERS = { relation: "the label's", mention: "the mention's", document: "the paper's" };
+
+/** The command that sets an attribute. */
+export const attributeCommand = (attribute) => ({
+  id: `attribute:${attribute.on}:${attribute.name}`,
+  keys: attribute.key ? [attribute.key] : [],
+  title: `Set ${OWNERS[attribute.on]} “${attribute.name}”${attribute.values.length ? " to its next value" : ", or take it off"}`,
+  run: ({ controller }) => stepAttribute(controller, attribute),
+});
 
 function chooseConcept(editor) {
   const mention = editor.controller.requireMention();
-  const item = (title, note, concept) => ({ title, note, run: () => editor.act(() => editor.controller.setConcept(concept)) });
+  const item = (title, note, concept) => ({
+    title,
+    note,
+    run: () => editor.act(() => editor.controller.mentionEditor.setConcept(concept)),
+  });
   const search = async (query) => {
     const { body } = await editor.api.call("GET", `concepts/?${new URLSearchParams({ q: query })}`);
     const found = (body?.results ?? []).map(({ term, concept }) => item(term, concept === term ? "" : concept, concept));

@@ -13,7 +13,8 @@ async function showHistory(editor) {
     if (!target.dataset.restore) return;
     dialogs.close();
     editor.act(() => {
-      controller.annotation.restore(JSON.parse(target.dataset.restore));
+      // An old version of one sentence says nothing about its paper today.
+      controller.annotation.restore({ ...JSON.parse(target.dataset.restore), attributes: null });
       controller.clearSelection();
     });
   });
@@ -56,6 +57,7 @@ const editor = new Editor({
   submitWarning: ({ sentence }) => sentence.claimed === false && !sentence.revision && "This sentence needs no annotation from you",
 });
 const queue = new CuratorQueue(editor, new QueueView(editor), localStorage);
+editor.onPaperLinked = () => queue.sync();
 addEventListener("online", () => queue.sync());
 addEventListener("focus", () => queue.recheck());
 addEventListener("storage", (event) => queue.storageChanged(event));

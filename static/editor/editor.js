@@ -3,12 +3,15 @@
 
 import { byId, counted, fill, h, kbd } from "../common/dom.js";
 import { Api } from "./api.js";
-import { COMMANDS } from "./commands.js";
+import { COMMANDS, attributeCommand } from "./commands.js";
+import { ConceptNames, KnownPhrases } from "./lookups.js";
 import { rememberMembership } from "./saving/memberships.js";
 import { InputError } from "./state/annotation.js";
 import { EditorController } from "./state/controller.js";
 import { Keyboard, keyName } from "./state/keyboard.js";
 import { compare } from "./state/spans.js";
+import { flagNotice } from "./state/submission-checks.js";
+import { renderAttributeLegend } from "./views/attributes.js";
 import * as dialogs from "./views/dialogs.js";
 import { renderColourKey, renderLegend } from "./views/legend.js";
 import { renderMentionTools } from "./views/mention-tools.js";
@@ -42,11 +45,13 @@ export class Editor {
     this.settings = JSON.parse(byId("editor-settings").textContent);
     this.api = new Api(this.settings);
     rememberMembership(this.settings);
-    this.commands = [...new Map([...COMMANDS, ...commands].map((command) => [command.id, command])).values()];
+    const all = [...COMMANDS, ...commands, ...this.settings.attributes.map(attributeCommand)];
+    this.commands = [...new Map(all.map((command) => [command.id, command])).values()];
+    this.conceptNames = new ConceptNames(this.api, () => this.controller && this.#renderMentions());
+    this.phrases = new KnownPhrases(this.api);
     Object.assign(this, { onFinish, onChange, onRender, submitWarning, submitText });
     this.sentenceView = new SentenceView(byId("sentence"), this);
-    renderLegend(byId("legend"), this);
-    renderColourKey(byId("colour-key"), this.settings);
+    renderColourKey(byId("colour-key"), this);
     document.addEventListener("click", ignoreSecondClick, { capture: true });
     document.addEventListener("keydown", (event) => this.#onKeyDown(event));
     // Keep the focus off buttons and links, which would otherwise capture Enter and Space.
@@ -55,7 +60,7 @@ export class Editor {
   }
 
   show(sentence, prepare = () => {}) {
-    this.controller = new EditorController(sentence, this.settings);
+    this.controller = new EditorController(sentence, this.settings, (words) => this.phrases.recall(words));
     prepare(this.controller);
     this.keyboard = new Keyboard(this.controller);
     [this.#pendingWarning, this.#activeMs, this.#lastAction] = ["", 0, performance.now()];
@@ -63,7 +68,13 @@ export class Editor {
     this.#setJustShown(this.#leaving);
     this.#leaving = false;
     renderSource(byId("source"), sentence);
+    this.preload(sentence);
     this.render();
+  }
+
+  /** Fetches what a sentence needs in order to be shown in full. */
+  preload(sentence) {
+    this.conceptNames.load([sentence, sentence.draft, ...(sentence.sides ?? [])]);
   }
 
   showPlaceholder(...content) {
@@ -90,10 +101,21 @@ export class Editor {
     if (controller !== this.controller) return;
     if (hadWarning) this.#pendingWarning = "";
     if (controller && controller.annotation.snapshot !== before) {
-      this.onChange(controller);
-      if (controller.selectedMention && !before.mentions.some((old) => !compare(old.spans, controller.selectedMention.spans)))
-        this.#linkConcept(controller);
+      this.#changed(controller);
+      const { id, spans } = controller.selectedMention ?? {};
+      if (id && !before.mentions.some((old) => !compare(old.spans, spans))) this.#completeMention(controller, id);
     }
+    this.render();
+  }
+
+  #changed(controller) {
+    this.onChange(controller);
+    this.conceptNames.load([controller.annotation]);
+  }
+
+  async #completeMention(controller, id) {
+    if (!(await this.phrases.complete(controller, id, () => controller === this.controller))) return;
+    this.#changed(controller);
     this.render();
   }
 
@@ -124,7 +146,8 @@ export class Editor {
   }
 
   submit() {
-    const warning = this.submitWarning(this.controller) || this.controller.submitWarning;
+    const own = this.submitWarning(this.controller);
+    const warning = own ? [own, flagNotice(this.controller)].filter(Boolean).join(". ") : this.controller.submitWarning;
     if (warning && !this.#pendingWarning) this.#pendingWarning = warning;
     else this.finish();
   }
@@ -132,6 +155,7 @@ export class Editor {
   finish(unusable = "") {
     const content = unusable ? this.controller.annotation.content() : this.controller.submission();
     this.#leaving = true;
+    if (!unusable) this.phrases.remember(this.controller);
     this.onFinish(this.controller, { ...content, unusable, seconds: Math.round(this.#activeMs / 100) / 10 });
   }
 
@@ -140,19 +164,28 @@ export class Editor {
     byId("workspace").hidden = byId("submit").hidden = !controller;
     byId("placeholder").hidden = Boolean(controller);
     this.#renderToolbar();
-    fill(
-      byId("message"),
-      this.#pendingWarning && controller ? `${this.#pendingWarning}. Press Enter again to submit all the same.` : this.#message,
-    );
+    fill(byId("message"), this.#notice());
     if (!controller) return;
-    this.onRender();
-    renderMentionTools(byId("mention-tools"), this);
-    renderPairList(byId("pair-list"), this);
-    this.sentenceView.render();
+    renderLegend(byId("legend"), this);
+    renderAttributeLegend(byId("attributes"), this);
+    this.#renderMentions();
     fill(byId("submit"), this.submitText(controller) || this.#submitText(), " ", kbd("Enter"));
     const ends = controller.activePairs.length === 1 ? controller.activePairs[0] : controller.selectedIds.slice(0, 1);
     const announcement = ends.map((id) => controller.text.surface(controller.annotation.mention(id).spans)).join(" and ");
     if (byId("announcer").textContent !== announcement) fill(byId("announcer"), announcement);
+  }
+
+  #notice() {
+    if (!this.controller) return this.#message;
+    if (this.#pendingWarning) return `${this.#pendingWarning}. Press Enter again to submit all the same.`;
+    return this.#message || flagNotice(this.controller);
+  }
+
+  #renderMentions() {
+    this.onRender();
+    renderMentionTools(byId("mention-tools"), this);
+    renderPairList(byId("pair-list"), this);
+    this.sentenceView.render();
   }
 
   #submitText() {
@@ -196,18 +229,6 @@ export class Editor {
       if (command) this.#perform(command);
     });
     if (handled) event.preventDefault();
-  }
-
-  /** Links a newly marked mention to the vocabulary's concept for its words, if there is one. */
-  async #linkConcept(controller) {
-    const { id, spans, concept } = controller.selectedMention;
-    if (concept) return;
-    const { body } = await this.api.call("GET", `concepts/?${new URLSearchParams({ q: controller.text.surface(spans, " ") })}`);
-    const mention = controller.annotation.mention(id);
-    if (!body?.exact || controller !== this.controller || !mention || mention.concept || compare(mention.spans, spans)) return;
-    controller.annotation.update(id, { concept: body.exact }, { amend: true });
-    this.onChange(controller);
-    this.render();
   }
 }
 

@@ -111,7 +111,7 @@ test("a draft with a retired label or type is not submitted, but earlier work ma
   controller.annotation.setLabels(relations);
   controller.annotation.update("m2", { type: "organ" });
   assert.throws(() => controller.submission(), /“organ” is retired. Give “gut”/);
-  controller.setType("structure");
+  controller.mentionEditor.setType("structure");
   assert.throws(() => controller.submission(), /“general” is retired/);
   assert.deepEqual(editorWith("[Vagus] and [gut]", { schema, relations }).controller.submission().relations, relations);
 });

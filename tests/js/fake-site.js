@@ -45,6 +45,8 @@ export class Server {
   // While set, a promise that calls wait for before they arrive.
   delay = null;
   schema = 1;
+  // Each sentence's document.
+  papers = [];
   revisions = [];
   drafts = new Map();
   skips = new Map();
@@ -69,7 +71,7 @@ export class Server {
       { id: "m2", spans: [[10, 13]], type: "structure" },
     ];
     const draft = [...this.drafts.values()].findLast((each) => each.id === id && each.revision === number) ?? null;
-    return { id, text: `Vagus and gut ${id}`, mentions, relations, comment, revision: number, draft };
+    return { id, text: `Vagus and gut ${id}`, mentions, relations, comment, revision: number, draft, document: this.papers[id - 1] };
   }
 
   async call(method, path, content) {
@@ -164,6 +166,8 @@ class Tab {
   show(sentence) {
     Object.assign(this, { controller: new EditorController(sentence, SCHEMA), notice: "", message: "" });
   }
+
+  preload() {}
 
   showMessage(message) {
     this.message = message;

@@ -25,7 +25,7 @@ test("a boundary moves by whole characters, and counts code points", () => {
 test("a mention cannot shrink to nothing, or onto another", () => {
   const at = editorWith("[vagus] nerve");
   assert.throws(() => at.type("a ArrowLeft"), InputError);
-  at.controller.add([0, 11]);
+  at.controller.mentionEditor.add([0, 11]);
   assert.throws(() => at.type("ArrowLeft"), InputError);
   assert.deepEqual(at.words(), ["a vagus", "b vagus nerve"]);
 });
@@ -33,8 +33,8 @@ test("a mention cannot shrink to nothing, or onto another", () => {
 test("letters stay the same through edits", () => {
   const at = editorWith("gut [vagus] [heart]");
   at.type("a");
-  at.controller.remove();
-  at.controller.add([0, 4]);
+  at.controller.mentionEditor.remove();
+  at.controller.mentionEditor.add([0, 4]);
   assert.deepEqual(at.words(), ["c gut", "b heart"]);
 });
 
@@ -65,7 +65,7 @@ test("redrawing joins the mentions under it, keeps the first one's labels, and u
 
 test("clicks go through nested mentions, from the shortest", () => {
   const at = editorWith("left [vagus] nerve");
-  at.controller.add([0, 16]);
+  at.controller.mentionEditor.add([0, 16]);
   at.type("Escape");
   const picks = [1, 2, 3].map(() => (at.controller.selectAt(6), at.controller.annotation.letter(at.controller.selectedMention.id)));
   assert.deepEqual(picks, ["a", "b", "a"]);
@@ -99,10 +99,10 @@ test("undo and redo retrace any run of edits, and the work stays valid throughou
     const { controller } = at;
     const span = () => [below(25), 25 + below(30)];
     const rare = [
-      () => controller.remove(),
-      () => controller.add(span()),
-      () => controller.redraw(span()),
-      () => controller.togglePart(span()),
+      () => controller.mentionEditor.remove(),
+      () => controller.mentionEditor.add(span()),
+      () => controller.mentionEditor.redraw(span()),
+      () => controller.mentionEditor.togglePart(span()),
       () => controller.flip(),
     ];
     const states = [controller.annotation.snapshot];

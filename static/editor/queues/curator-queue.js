@@ -43,7 +43,7 @@ export class CuratorQueue {
     this.outbox.retry();
     if (query.has("sentence")) await this.open(Number(query.get("sentence")), "POST", "claim");
     await this.sync();
-    if (query.has("changed")) this.editor.showMessage("The lead has changed the labels or mention types. Check the legend.");
+    if (query.has("changed")) this.editor.showMessage("The lead has changed the labels, mention types or attributes. Check the legend.");
   }
 
   /** True while some work is only in memory, and would be lost if the tab closed. */
@@ -90,12 +90,13 @@ export class CuratorQueue {
 
   /** `content` is the submission, or null for a skip. The next sentence is on screen before anything is sent. */
   finish({ sentence }, content) {
-    const { id, text, document, title, link, revision, mentions, draft } = sentence;
-    // A skipped sentence takes its draft along, for the note in it.
+    const { id, text, document, title, link, revision, mentions, attributes, draft } = sentence;
+    // A skipped sentence takes its draft along, for the note and the paper's attributes in it.
     this.outbox.add(
-      { id, text, document, title, link, mentions, draft: content ? null : draft },
+      { id, text, document, title, link, mentions, attributes, draft: content ? null : draft },
       content && { ...content, revision, tab: this.drafts.tab },
     );
+    for (const each of this.#claimed) this.#applyUnsentAttributes(each);
     if (content) this.drafts.forget(id);
     this.#finished.add(id);
     this.#roundPolls = 0;
@@ -246,6 +247,7 @@ export class CuratorQueue {
       // The sentence on screen stays, even if its claim has expired.
       const kept = this.#claimed.filter((sentence) => sentence.id === this.editor.controller?.sentence.id);
       this.#claimed = [...kept, ...body.sentences.filter(({ id }) => !done.has(id) && id !== kept[0]?.id)];
+      for (const sentence of this.#claimed) this.editor.preload(sentence);
       this.view.batch(body.batch);
       this.#roundUnderWay = Boolean(body.batch.round);
       this.#claimedAt = Date.now();
@@ -258,7 +260,15 @@ export class CuratorQueue {
     return ok;
   }
 
+  /** Gives a sentence the attributes that were set for its paper in work that the server does not have yet. */
+  #applyUnsentAttributes(sentence) {
+    const ofPaper = this.outbox.items.filter((item) => item.sentence.document === sentence.document && !item.refusal);
+    const attributes = ofPaper.map((item) => (item.content ?? item.sentence.draft)?.attributes).findLast(Boolean);
+    if (attributes) sentence.attributes = attributes;
+  }
+
   #show(sentence) {
+    this.#applyUnsentAttributes(sentence);
     this.editor.show(this.drafts.applyTo(sentence));
     this.view.status(this);
   }

@@ -56,7 +56,8 @@ export class Outbox {
 
   async #send({ sentence: { id, draft }, content, key }) {
     if (content) return this.api.call("PUT", `sentences/${id}/annotation/`, { ...content, key });
-    return this.api.call("POST", `sentences/${id}/skip/`, draft ? { comment: draft.comment, unsure: draft.unsure } : undefined);
+    const { comment, unsure, attributes, attributes_seen } = draft ?? {};
+    return this.api.call("POST", `sentences/${id}/skip/`, draft ? { comment, unsure, attributes, attributes_seen } : undefined);
   }
 
   async #sendAll() {

@@ -1,4 +1,5 @@
-// The annotation state of one sentence: its mentions, labels and note, with undo and redo. No DOM here.
+// The annotation state of one sentence: its mentions, labels and note, and its paper's attributes, with undo and redo.
+// No DOM here.
 
 import { compare } from "./spans.js";
 
@@ -7,6 +8,10 @@ const LETTERS = [..."abcdefghijklmnopqrstuvwxyz"];
 
 export const pairKey = (first, second) => JSON.stringify([first, second].sort());
 const inTextOrder = (a, b) => compare(a.spans, b.spans) || (a.type < b.type ? -1 : 1);
+
+/** Attributes with these [name, value] changes. A value that is undefined unsets its attribute. */
+export const withValues = (attributes, changes) =>
+  Object.fromEntries(Object.entries({ ...attributes, ...Object.fromEntries(changes) }).filter(([, value]) => value));
 
 /** An action that cannot be carried out. The message is shown to the curator. */
 export class InputError extends Error {}
@@ -17,10 +22,12 @@ export class AnnotationState {
   #pairs = new WeakMap();
   #letters = new Map();
   #ids = new Set();
+  #servedAttributes;
 
   constructor(content, { maxMentions = Infinity } = {}) {
     this.maxMentions = maxMentions;
-    this.snapshot = this.#snapshotOf(content);
+    this.#servedAttributes = content.attributes ?? {};
+    this.snapshot = { ...this.#snapshotOf(content), attributes: this.#servedAttributes };
   }
 
   #snapshotOf({ mentions, relations = [], unsure = false, comment = "" }) {
@@ -43,6 +50,7 @@ export class AnnotationState {
     return this.snapshot.mentions;
   }
 
+  /** Every two mentions, whether or not they can have a label. */
   get pairs() {
     const { mentions } = this;
     if (!this.#pairs.has(mentions)) {
@@ -95,15 +103,20 @@ export class AnnotationState {
     this.snapshot = this.#redoStack.pop();
   }
 
+  /** Of the paper's attributes, only those that `content` changed are taken. The others may have been set since. */
   restore(content) {
-    this.change(this.#snapshotOf(content));
+    const { attributes: now } = this.snapshot;
+    const [wanted, seen] = [content.attributes ?? now, (content.attributes && content.attributes_seen) ?? now];
+    const changes = Object.keys({ ...wanted, ...seen }).flatMap((name) => (wanted[name] === seen[name] ? [] : [[name, wanted[name]]]));
+    this.change({ ...this.#snapshotOf(content), attributes: changes.length ? withValues(now, changes) : now });
   }
 
-  /** Sets the label of each relation's pair. A relation with no label clears its pair. */
+  /** Sets the label and the attributes of each relation's pair. A relation with no label clears its pair. */
   setLabels(relations, options) {
     const labels = new Map(this.snapshot.labels);
-    for (const { head, tail, label } of relations) {
-      if (label) labels.set(pairKey(head, tail), { head, tail, label });
+    for (const { head, tail, label, attributes = {} } of relations) {
+      const described = label !== NO_RELATION && Object.keys(attributes).length > 0;
+      if (label) labels.set(pairKey(head, tail), { head, tail, label, ...(described && { attributes }) });
       else labels.delete(pairKey(head, tail));
     }
     this.change({ labels }, options);
@@ -134,19 +147,25 @@ export class AnnotationState {
     this.change({ mentions: this.mentions.filter((mention) => stays(mention.id)), labels }, options);
   }
 
-  #mentionsWith(mention) {
-    const others = this.mentions.filter((other) => other.id !== mention.id);
-    if (others.some((other) => other.type === mention.type && !compare(other.spans, mention.spans))) {
-      throw new InputError("That is a mention already.");
-    }
-    return [...others, mention].sort(inTextOrder);
+  /** Whether another mention has these spans and this type. */
+  hasTwin({ id, spans, type }) {
+    return this.mentions.some((other) => other.id !== id && other.type === type && !compare(other.spans, spans));
   }
 
-  /** The annotation as the API takes it. With `rest`, each pair that is not judged gets that label and the `rest` flag. */
-  content({ rest = null } = {}) {
-    const relations = this.pairs.flatMap(
-      ({ key, first, second }) => this.label(key) ?? (rest ? { head: first.id, tail: second.id, label: rest, rest: true } : []),
+  #mentionsWith(mention) {
+    if (this.hasTwin(mention)) throw new InputError("That is a mention already.");
+    return [...this.mentions.filter((other) => other.id !== mention.id), mention].sort(inTextOrder);
+  }
+
+  /** The annotation as the API takes it. Each of the `rest` pairs gets no-relation, with the `rest` flag. */
+  content({ rest = [] } = {}) {
+    const filled = new Map(
+      rest.map(({ key, first, second }) => [key, { head: first.id, tail: second.id, label: NO_RELATION, rest: true }]),
     );
-    return { mentions: this.mentions, relations, unsure: this.snapshot.unsure, comment: this.snapshot.comment };
+    const relations = this.pairs.flatMap(({ key }) => this.label(key) ?? filled.get(key) ?? []);
+    const { mentions, unsure, comment, attributes } = this.snapshot;
+    // Another sentence may have changed the paper's attributes since this one was served, so only changes made here are saved.
+    const paper = attributes !== this.#servedAttributes && { attributes, attributes_seen: this.#servedAttributes };
+    return { mentions, relations, unsure, comment, ...paper };
   }
 }

@@ -1,7 +1,10 @@
-// The editor controller: the current pair, the selected mentions, and what each action does to the annotation. No DOM here.
+// The editor controller: the current pair, the selected mentions, and labelling. No DOM here.
 
 import { AnnotationState, InputError, NO_RELATION, pairKey } from "./annotation.js";
-import { compare, endOf, lengthOf, overlaps, startOf, toggle, withEdge } from "./spans.js";
+import { MentionEditor } from "./mention-editor.js";
+import { PairRules } from "./pair-rules.js";
+import { lengthOf, overlaps } from "./spans.js";
+import { refuseRetired, submitWarning } from "./submission-checks.js";
 import { Text } from "./text.js";
 
 const SOURCE_NAMES = new Map([
@@ -19,21 +22,23 @@ export class EditorController {
   selectionEdited = false;
   unfolded = false;
   #currentKey = null;
-  // Labelling advances to the next pair, so a flip that follows at once must still apply to these pairs.
+  // Labelling advances to the next pair, so a flip or an attribute that follows at once must still apply to these pairs.
   #justLabelled = [];
-  #chosenConcepts = new Set();
+  #listed = new WeakMap();
 
-  constructor(sentence, schema) {
+  /** `recall` is for the MentionEditor. */
+  constructor(sentence, schema, recall = () => undefined) {
     this.sentence = sentence;
     this.schema = schema;
+    this.rules = new PairRules(schema);
     this.text = new Text(sentence.text);
     this.annotation = new AnnotationState(sentence, { maxMentions: schema.maxMentions });
     this.saved = this.annotation.snapshot;
     // The draft is an undo step, so that undo leads back to what the server has.
     if (sentence.draft) this.annotation.restore(sentence.draft);
     this.suggestions = new Map((sentence.suggestions ?? []).map((each) => [pairKey(each.head, each.tail), each]));
-    this.lastType = schema.types[0].name;
-    if (sentence.draft) this.#goToUnjudged();
+    this.mentionEditor = new MentionEditor(this, recall);
+    if (sentence.draft) this.goToUnjudged();
   }
 
   /** Where the suggestions came from, such as "Suggested by the language model and “pubtator”". */
@@ -50,8 +55,14 @@ export class EditorController {
     return !this.schema.labels.length;
   }
 
+  /** The pairs that the schema offers, and any other that has a label: a change of type or concept must not hide one. */
   get pairs() {
-    return this.mentionsOnly ? [] : this.annotation.pairs;
+    const { annotation, rules } = this;
+    if (!this.#listed.has(annotation.snapshot)) {
+      const listed = ({ key, first, second }) => annotation.label(key) || rules.offers(first, second);
+      this.#listed.set(annotation.snapshot, this.mentionsOnly ? [] : annotation.pairs.filter(listed));
+    }
+    return this.#listed.get(annotation.snapshot);
   }
 
   get currentPair() {
@@ -71,16 +82,41 @@ export class EditorController {
     const [anchor, ...targets] = this.selectedIds;
     if (targets.length) return targets.map((target) => [anchor, target]);
     if (anchor && !this.selectionEdited && !this.mentionsOnly) {
-      const others = this.annotation.mentions.filter((mention) => mention.id !== anchor).map(({ id }) => [anchor, id]);
-      return others.filter((ends) => this.annotation.label(pairKey(...ends))?.rest ?? !this.annotation.label(pairKey(...ends)));
+      const open = this.pairs.filter(({ key }) => this.annotation.label(key)?.rest ?? !this.annotation.label(key));
+      const others = open.flatMap(({ first, second }) => (first.id === anchor ? second : second.id === anchor ? first : []));
+      return others.map(({ id }) => [anchor, id]);
     }
     if (!this.currentPair) return [];
     const { head = this.currentPair.first.id, tail = this.currentPair.second.id } = this.annotation.label(this.currentPair.key) ?? {};
     return [[head, tail]];
   }
 
+  /** The relations that a flip or an attribute applies to: those just labelled or, after a move, those of the active pairs. */
+  get relationsInHand() {
+    const keys = this.#justLabelled.length ? this.#justLabelled : this.activePairs.map((ends) => pairKey(...ends));
+    return keys.flatMap((key) => this.annotation.label(key) ?? []);
+  }
+
+  /** The mentions with these ids. */
+  ends(...ids) {
+    return ids.map((id) => this.annotation.mention(id));
+  }
+
+  /** Why the pair's label is not allowed, or "". A retired label is missing from the table of types, and is left alone. */
+  problemOf({ key }) {
+    const { head, tail, label } = this.annotation.label(key) ?? {};
+    const checked = label !== NO_RELATION && this.schema.labels.some(({ name }) => name === label);
+    return checked ? this.rules.whyNot(label, ...this.ends(head, tail)) : "";
+  }
+
+  /** The pair's suggestion, unless a change to its mentions has ruled that out. */
+  suggestionOf({ key }) {
+    const suggestion = this.suggestions.get(key);
+    return suggestion && this.rules.fits(suggestion.label, ...this.ends(suggestion.head, suggestion.tail)) ? suggestion : undefined;
+  }
+
   get openSuggestions() {
-    const open = this.unjudged.map((pair) => this.suggestions.get(pair.key));
+    const open = this.unjudged.map((pair) => this.suggestionOf(pair));
     return open.filter((suggestion) => suggestion && suggestion.label !== NO_RELATION);
   }
 
@@ -90,7 +126,7 @@ export class EditorController {
     const touchesAnchor = (pair) =>
       anchor ? pair.first.id === anchor || pair.second.id === anchor : pair.first === this.currentPair.first;
     const related = (pair) => {
-      const { label = NO_RELATION } = this.annotation.label(pair.key) ?? this.suggestions.get(pair.key) ?? {};
+      const { label = NO_RELATION } = this.annotation.label(pair.key) ?? this.suggestionOf(pair) ?? {};
       return label !== NO_RELATION;
     };
     return this.pairs.filter((pair) => pair === this.currentPair || touchesAnchor(pair) || related(pair));
@@ -98,35 +134,13 @@ export class EditorController {
 
   /** The reason to ask for confirmation before submitting, or "". */
   get submitWarning() {
-    const shown = new Set(this.shownPairs);
-    const folded = this.unjudged.filter((pair) => !shown.has(pair)).length;
-    const open = this.openSuggestions.length;
-    if (open) return `${open} ${open > 1 ? "suggestions are" : "suggestion is"} still open`;
-    return folded ? `${folded} ${folded > 1 ? "pairs" : "pair"} not judged ${folded > 1 ? "are" : "is"} folded away` : "";
-  }
-
-  /** The next sentence is shown before the server answers, so its refusal of a retired type or label would come too late. */
-  #refuseRetired() {
-    const { types = [], labels = [] } = this.schema.retired ?? {};
-    const earlier = [this.sentence, ...(this.sentence.sides ?? [])];
-    const had = (list, field, name) => earlier.some((annotation) => annotation[list]?.some((each) => each[field] === name));
-    const mention = this.annotation.mentions.find(({ type }) => types.includes(type) && !had("mentions", "type", type));
-    if (mention) {
-      this.#selectEdited(mention.id);
-      throw new InputError(
-        `The type “${mention.type}” is retired. Give “${this.text.surface(mention.spans)}” another type (Shift+T), or delete it.`,
-      );
-    }
-    const [key, relation] =
-      [...this.annotation.snapshot.labels].find(([, { label }]) => labels.includes(label) && !had("relations", "label", label)) ?? [];
-    if (!relation) return;
-    this.goTo(key);
-    throw new InputError(`The label “${relation.label}” is retired. Give this pair another label.`);
+    return submitWarning(this);
   }
 
   submission() {
-    this.#refuseRetired();
-    return this.annotation.content({ rest: this.mentionsOnly ? null : NO_RELATION });
+    refuseRetired(this);
+    // The curator has been warned of any label that is not allowed.
+    return { ...this.annotation.content({ rest: this.unjudged }), keep_disallowed: true };
   }
 
   // Navigation and selection
@@ -141,6 +155,10 @@ export class EditorController {
     const ends = this.selectedIds.length && !this.selectionEdited && this.activePairs.find((each) => pairKey(...each) === key);
     this.goTo(key);
     if (ends) this.selectedIds = ends;
+  }
+
+  goToUnjudged() {
+    this.#currentKey = this.unjudged[0]?.key ?? this.#currentKey;
   }
 
   move(step) {
@@ -172,7 +190,18 @@ export class EditorController {
     const ids = this.annotation.mentions.map((mention) => mention.id);
     const ends = [ids.indexOf(join === "to" ? this.selectedIds.at(-1) : id), ids.indexOf(id)];
     this.selectedIds = [...new Set([anchor, ...targets, ...ids.slice(Math.min(...ends), Math.max(...ends) + 1)])];
-    this.#currentKey = pairKey(anchor, id);
+    if (this.pairs.some(({ key }) => key === pairKey(anchor, id))) this.#currentKey = pairKey(anchor, id);
+  }
+
+  selectEdited(id) {
+    this.selectedIds = [id];
+    this.selectionEdited = true;
+    this.#justLabelled = [];
+  }
+
+  requireMention() {
+    if (!this.selectedMention) throw new InputError("First pick one mention: press its letter, or click it.");
+    return this.selectedMention;
   }
 
   mentionsAt(offset) {
@@ -190,95 +219,64 @@ export class EditorController {
 
   // Labelling
 
-  /** Labels the active pairs and advances. A null label clears them. */
+  /** Labels those of the active pairs that the label can join, and advances. They keep their attributes. */
   label(label) {
-    const wholeMention = this.selectedMention && !this.selectionEdited;
-    const activePairs = wholeMention && !label ? this.annotation.mentions.map(({ id }) => [this.selectedMention.id, id]) : this.activePairs;
-    if (!activePairs.length) throw new InputError(wholeMention ? "All its pairs are judged. Pick a second mention." : "There is no pair.");
-    this.annotation.setLabels(activePairs.map(([head, tail]) => ({ head, tail, label })));
-    const keys = activePairs.map((ends) => pairKey(...ends));
-    this.goTo(this.pairs.findLast((pair) => keys.includes(pair.key))?.key);
-    if (label) this.move(1);
-    this.#justLabelled = keys;
+    if (!label) return this.#clear();
+    const { activePairs } = this;
+    if (!activePairs.length) {
+      const wholeMention = this.selectedMention && !this.selectionEdited;
+      throw new InputError(wholeMention ? "It has no pair left to judge. Pick a second mention." : "There is no pair.");
+    }
+    const relations = activePairs.flatMap((ids) => {
+      const [head, tail] = this.rules.orient(label, ...this.ends(...ids)) ?? [];
+      return head ? { ...this.annotation.label(pairKey(...ids)), head: head.id, tail: tail.id, label } : [];
+    });
+    if (!relations.length) throw new InputError(this.rules.whyNot(label, ...this.ends(...activePairs[0])));
+    const keys = relations.map(({ head, tail }) => pairKey(head, tail));
+    const last = this.pairs.findLastIndex(({ key }) => keys.includes(key));
+    this.giveLabels(relations, () => this.pairs[last + 1] ?? this.pairs[last]);
   }
 
-  /** Reverses the direction of the pairs that were just labelled, or of the active pairs if the curator has since moved. */
+  /** Sets the relations, goes to the pair that `next()` then gives, and keeps the relations in hand. */
+  giveLabels(relations, next) {
+    this.annotation.setLabels(relations);
+    this.goTo(next()?.key);
+    this.#justLabelled = relations.map(({ head, tail }) => pairKey(head, tail));
+  }
+
+  #clear() {
+    const anchor = !this.selectionEdited && this.selectedMention;
+    const cleared = anchor ? this.annotation.mentions.map(({ id }) => [anchor.id, id]) : this.activePairs;
+    if (!cleared.length) throw new InputError("There is no pair.");
+    const keys = cleared.map((ends) => pairKey(...ends));
+    const onwards = this.pairs.slice(this.pairs.findLastIndex(({ key }) => keys.includes(key)));
+    // A pair that was listed only for its label leaves the list.
+    const next = () => onwards.find((pair) => this.pairs.includes(pair)) ?? this.pairs.at(-1);
+    this.giveLabels(
+      cleared.map(([head, tail]) => ({ head, tail })),
+      next,
+    );
+  }
+
+  /** Reverses the direction of the relations in hand, where their types allow it. */
   flip() {
-    const keys = this.#justLabelled.length ? this.#justLabelled : this.activePairs.map((ends) => pairKey(...ends));
-    const relations = keys.map((key) => this.annotation.label(key)).filter((relation) => this.schema.directed.includes(relation?.label));
-    if (!relations.length) throw new InputError("Only a directed label can be flipped. Give one, or go to a pair that has one.");
-    this.annotation.setLabels(relations.map(({ head, tail, label }) => ({ head: tail, tail: head, label })));
+    const directed = this.relationsInHand.filter(({ label }) => this.schema.directed.includes(label));
+    if (!directed.length) throw new InputError("Only a directed label can be flipped. Give one, or go to a pair that has one.");
+    const relations = directed.filter((relation) => this.canFlip(relation));
+    if (!relations.length) throw new InputError(this.rules.whyNot(directed[0].label, ...this.ends(directed[0].tail, directed[0].head)));
+    this.annotation.setLabels(relations.map((relation) => ({ ...relation, head: relation.tail, tail: relation.head })));
     // Otherwise the selection's order would still show the old direction, and give it to the next label.
     if (this.selectedIds.length === 2) this.clearSelection();
+  }
+
+  canFlip({ head, tail, label }) {
+    return this.schema.retired?.labels?.includes(label) || this.rules.fits(label, ...this.ends(tail, head));
   }
 
   accept(suggestions = this.openSuggestions) {
     if (!suggestions.length) throw new InputError("No suggestion is open.");
     this.annotation.setLabels(suggestions);
     this.#justLabelled = suggestions.length === 1 ? [pairKey(suggestions[0].head, suggestions[0].tail)] : [];
-  }
-
-  // Mentions
-
-  add(span) {
-    const trimmed = this.text.trim(span);
-    if (!trimmed) return;
-    const same = this.annotation.mentions.find(({ spans }) => !compare(spans, [trimmed]));
-    this.#selectEdited(same?.id ?? this.annotation.add({ spans: [trimmed], type: this.lastType }));
-    this.#goToUnjudged();
-  }
-
-  /** Gives the span to the selected mention, or else to the first one under the span, and deletes the others under it. */
-  redraw(span) {
-    const trimmed = this.text.trim(span);
-    if (!trimmed) return;
-    const under = this.annotation.mentions.filter(({ spans }) => overlaps(spans, trimmed));
-    const selectedIds = this.selectionEdited && !under.includes(this.selectedMention) ? undefined : this.selectedMention;
-    const survivor = under.find(({ spans }) => !compare(spans, [trimmed])) ?? selectedIds ?? under[0];
-    if (!survivor) return this.add(span);
-    this.#setSpans(survivor, [trimmed]);
-    this.annotation.remove(
-      under.filter((each) => each !== survivor).map(({ id }) => id),
-      { amend: true },
-    );
-  }
-
-  togglePart(span) {
-    const mention = this.requireMention();
-    const trimmed = this.text.trim(span);
-    if (trimmed) this.#setSpans(mention, toggle(mention.spans, trimmed, this.text));
-  }
-
-  /** Moves the start (edge 0) or the end (edge 1) by one of "words" or "characters". */
-  stepEdge(edge, direction, unit) {
-    const { spans } = this.requireMention();
-    const offset = this.text.step(edge ? endOf(spans) : startOf(spans), edge, direction, unit);
-    if (offset === undefined) throw new InputError("It cannot go any further.");
-    this.moveEdge(edge, offset);
-  }
-
-  moveEdge(edge, offset, options) {
-    const mention = this.requireMention();
-    this.#setSpans(mention, withEdge(mention.spans, edge, offset), options);
-  }
-
-  remove() {
-    this.annotation.remove([this.requireMention().id]);
-    this.clearSelection();
-  }
-
-  setType(type) {
-    const { id } = this.requireMention();
-    this.annotation.update(id, { type, edited: true });
-    this.lastType = type;
-    this.#selectEdited(id);
-  }
-
-  setConcept(concept) {
-    const { id } = this.requireMention();
-    this.annotation.update(id, { concept });
-    this.#chosenConcepts.add(id);
-    this.#selectEdited(id);
   }
 
   undo() {
@@ -294,28 +292,5 @@ export class EditorController {
     const { labels } = this.annotation.snapshot;
     step();
     this.goTo(this.pairs.find(({ key }) => this.annotation.label(key) !== labels.get(key))?.key ?? this.#currentKey);
-  }
-
-  #setSpans(mention, spans, options) {
-    if (!spans.length) throw new InputError("A mention cannot be empty. Delete removes it.");
-    // A concept from the vocabulary belonged to the old words, so it is dropped. A concept that the curator chose is kept.
-    const keeps = this.#chosenConcepts.has(mention.id) || !compare(spans, mention.spans);
-    this.annotation.update(mention.id, { spans, edited: true, concept: keeps ? mention.concept : undefined }, options);
-    this.#selectEdited(mention.id);
-  }
-
-  requireMention() {
-    if (!this.selectedMention) throw new InputError("First pick one mention: press its letter, or click it.");
-    return this.selectedMention;
-  }
-
-  #selectEdited(id) {
-    this.selectedIds = [id];
-    this.selectionEdited = true;
-    this.#justLabelled = [];
-  }
-
-  #goToUnjudged() {
-    this.#currentKey = this.unjudged[0]?.key ?? this.#currentKey;
   }
 }

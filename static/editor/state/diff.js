@@ -1,7 +1,10 @@
 // The differences between two annotations of one sentence, as lines of text for a save conflict. No DOM here.
 
 import { NO_RELATION } from "./annotation.js";
+import { describeValues } from "./attributes.js";
 import { Text } from "./text.js";
+
+const listed = (attributes) => describeValues(attributes).sort();
 
 /** One line for each relation, mention and note, under a key that does not depend on mention ids. */
 function describe(text, annotation, directed) {
@@ -9,14 +12,15 @@ function describe(text, annotation, directed) {
   const name = (id) => text.surface(mentions.get(id).spans);
   const related = annotation.relations
     .filter(({ label }) => label !== NO_RELATION)
-    .map(({ head, tail, label }) => {
+    .map(({ head, tail, label, attributes }) => {
       const ends = [head, tail].map((id) => String(mentions.get(id).spans));
       const isDirected = directed.includes(label);
-      return [[label, isDirected ? ends : ends.sort()], `${name(head)} ${isDirected ? "→" : "–"} ${name(tail)}: ${label}`];
+      const said = [label, ...listed(attributes)].join(", ");
+      return [[said, isDirected ? ends : ends.sort()], `${name(head)} ${isDirected ? "→" : "–"} ${name(tail)}: ${said}`];
     });
-  const marked = annotation.mentions.map(({ id, spans, type, concept }) => [
-    [spans, type, concept ?? null],
-    `Mention “${name(id)}” (${[type, concept].filter(Boolean).join(", ")})`,
+  const marked = annotation.mentions.map(({ id, spans, type, concept, attributes }) => [
+    [spans, type, concept ?? null, listed(attributes)],
+    `Mention “${name(id)}” (${[type, concept, ...listed(attributes)].filter(Boolean).join(", ")})`,
   ]);
   const notes = [
     annotation.unusable && `Unusable: ${annotation.unusable.replaceAll("-", " ")}`,

@@ -1,7 +1,8 @@
 // A disputed sentence: each curator's annotation (a "side"), and copying from the sides into the verdict. No DOM here.
 // The server aligns the sides' mentions, by the same rule as the agreement dashboard.
 
-import { InputError, NO_RELATION, pairKey } from "./annotation.js";
+import { InputError, NO_RELATION, pairKey, withValues } from "./annotation.js";
+import { sameValues, setAttribute, valueOf } from "./attributes.js";
 import { compare, overlaps } from "./spans.js";
 
 const same = (a, b) => a.type === b.type && !compare(a.spans, b.spans);
@@ -11,7 +12,8 @@ const withSameSpans = (mention, mentions) =>
   mentions.find((other) => same(other, mention)) ?? mentions.find((other) => !compare(other.spans, mention.spans));
 
 export class Dispute {
-  // For each side's mention, the server's {group, contested, concept_clash}. Mentions in one group count as one mention.
+  // For each side's mention, the server's {group, contested, concept_clash, attribute_clash}.
+  // Mentions in one group count as one mention.
   #alignment;
   #startingMentions;
   #unusable;
@@ -25,13 +27,17 @@ export class Dispute {
     this.takenSide = null;
   }
 
-  /** The mentions of this side that another lacks, or links to a different concept. */
+  /** The mentions of this side that another lacks, or gives a different concept or attributes. */
   contested(side) {
     return side.mentions.filter((mention) => this.#alignment.get(mention).contested);
   }
 
   hasConceptClash(mention) {
     return this.#alignment.get(mention).concept_clash;
+  }
+
+  hasAttributeClash(mention) {
+    return Boolean(this.#alignment.get(mention).attribute_clash);
   }
 
   /** The verdict's mention with the same spans and type, if there is one. */
@@ -41,7 +47,22 @@ export class Dispute {
 
   isTaken(mention) {
     const existing = this.inVerdict(mention);
-    return Boolean(existing) && (!this.hasConceptClash(mention) || existing.concept === mention.concept);
+    if (!existing || (this.hasConceptClash(mention) && existing.concept !== mention.concept)) return false;
+    return !this.hasAttributeClash(mention) || sameValues(this.controller.schema, "mention", existing.attributes, mention.attributes);
+  }
+
+  /** The paper's attributes on which its curators differ. */
+  get contestedAttributes() {
+    const { schema, sentence } = this.controller;
+    return schema.attributes.filter(({ on, name }) => on === "document" && sentence.disputed_attributes?.includes(name));
+  }
+
+  get #unsettledAttributes() {
+    return this.contestedAttributes.filter(({ name }) => !valueOf(this.controller.annotation.snapshot.attributes, name));
+  }
+
+  takeAttribute(attribute, side) {
+    setAttribute(this.controller, attribute, valueOf(side.attributes, attribute.name));
   }
 
   /** The reason, while the verdict on screen is "unusable". Any edit to its mentions or labels clears it. */
@@ -76,7 +97,7 @@ export class Dispute {
     const relation = side.labels.get(pairKey(a, b));
     if (!relation) return undefined;
     const [head, tail] = relation.head === a ? [first, second] : [second, first];
-    return { head: head.id, tail: tail.id, label: relation.label };
+    return { head: head.id, tail: tail.id, label: relation.label, attributes: relation.attributes };
   }
 
   takeAll(index) {
@@ -84,7 +105,10 @@ export class Dispute {
     const { annotation } = this.controller;
     // Mentions that the verdict already has keep their ids, and so their letters.
     const ids = new Map(mentions.map((mention) => [mention.id, this.inVerdict(mention)?.id ?? annotation.unusedId()]));
+    // What is already decided for the paper outlasts a choice between sides on one of its sentences.
+    const taken = this.#unsettledAttributes.map(({ name }) => [name, valueOf(this.sides[index].attributes, name)]);
     annotation.restore({
+      attributes: withValues(annotation.snapshot.attributes, taken),
       comment: annotation.snapshot.comment,
       mentions: mentions.map((mention) => ({ ...mention, id: ids.get(mention.id) })),
       relations: relations.map((relation) => ({ ...relation, head: ids.get(relation.head), tail: ids.get(relation.tail) })),
@@ -98,8 +122,7 @@ export class Dispute {
     const { controller } = this;
     const relation = controller.currentPair && this.sides[index] && this.labelOf(this.sides[index], controller.currentPair);
     if (!relation) throw new InputError("That curator did not judge this pair.");
-    controller.annotation.setLabels([relation]);
-    controller.goTo((controller.unjudged[0] ?? controller.currentPair).key);
+    controller.giveLabels([relation], () => controller.unjudged[0] ?? controller.currentPair);
   }
 
   /** Adds a side's mention to the verdict, with the labels that the sides agree on. Removes it if it is already there. */
@@ -108,14 +131,21 @@ export class Dispute {
     const existing = this.inVerdict(mention);
     controller.clearSelection();
     if (this.isTaken(mention)) return controller.annotation.remove([existing.id]);
-    if (existing) return controller.annotation.update(existing.id, { concept: mention.concept });
+    if (existing) {
+      const concept = this.hasConceptClash(mention) ? mention.concept : existing.concept;
+      return controller.annotation.update(existing.id, { concept, attributes: mention.attributes });
+    }
     const id = controller.annotation.add({ edited: false, ...mention });
     const agreed = controller.unjudged
       .filter(({ first, second }) => [first.id, second.id].includes(id))
       .flatMap((pair) => {
         const [first, ...others] = this.sides.map((side) => this.labelOf(side, pair)).filter(Boolean);
         const directed = controller.schema.directed.includes(first?.label);
-        return first && others.every(({ label, head }) => label === first.label && (!directed || head === first.head)) ? first : [];
+        const agrees = ({ label, head, attributes }) =>
+          label === first.label &&
+          (!directed || head === first.head) &&
+          sameValues(controller.schema, "relation", attributes, first.attributes);
+        return first && others.every(agrees) ? first : [];
       });
     controller.annotation.setLabels(agreed, { amend: true });
     controller.goTo((controller.unjudged[0] ?? controller.currentPair)?.key);
@@ -127,6 +157,8 @@ export class Dispute {
     const related = (pair) => this.sides.some((side) => (this.labelOf(side, pair)?.label ?? NO_RELATION) !== NO_RELATION);
     const open = this.controller.unjudged.filter(related).length;
     if (open) return `${open} disputed ${open > 1 ? "pairs are" : "pair is"} not settled`;
+    const [unsettled] = this.#unsettledAttributes;
+    if (unsettled) return `The paper's “${unsettled.name}” is not settled`;
     const untouched = this.controller.annotation.mentions === this.#startingMentions && !this.controller.sentence.revision;
     if (!this.controller.changed && !this.controller.sentence.revision && this.sides.some((side) => side.unusable))
       return "A curator found it unusable";

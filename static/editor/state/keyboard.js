@@ -17,8 +17,13 @@ export function keyName({ key, shiftKey, ctrlKey, metaKey, altKey }) {
   return held ? held + key.toUpperCase() : key.toLowerCase();
 }
 
+/** The number on a key of the top row, if the key typed something else: Shift+2 is @ on one keyboard, and " on another. */
+function shiftedDigit({ code = "", key, ctrlKey, metaKey, altKey }) {
+  return /^Digit[1-9]$/.test(code) && !/^\d$/.test(key) && !(ctrlKey || metaKey || altKey) ? Number(code.at(-1)) : undefined;
+}
+
 export class Keyboard {
-  // Set while a span is being marked: {action: the controller's method, first: the first word, page: the page of hints}.
+  // Set while a span is being marked: {action: the MentionEditor's method, first: the first word, page: the page of hints}.
   marking = null;
   join = null;
 
@@ -42,7 +47,7 @@ export class Keyboard {
   mark(span) {
     const { action = "add" } = this.marking ?? {};
     this.marking = null;
-    this.controller[action](span);
+    this.controller.mentionEditor[action](span);
   }
 
   /** Handles a key press. Returns false if the key should go to the commands instead. */
@@ -52,7 +57,9 @@ export class Keyboard {
     const chord = keyName(event);
     if (this.marking) return this.#choose(chord);
     this.join = null;
-    if (/^[a-z]$/.test(chord)) {
+    const type = controller.schema.types.find(({ digit }) => digit && digit === shiftedDigit(event));
+    if (type && controller.selectedMention) controller.mentionEditor.setType(type.name);
+    else if (/^[a-z]$/.test(chord)) {
       const mention = controller.annotation.mentions.find(({ id }) => controller.annotation.letter(id) === chord);
       if (!mention) throw new InputError(`No mention has the letter ${chord}. Press ? for the keys.`);
       controller.selectMention(mention.id, join);
@@ -61,7 +68,7 @@ export class Keyboard {
     else if (chord in STEPS) controller.move(STEPS[chord]);
     else if (event.key in DIRECTIONS && controller.selectedMention) {
       const unit = event.altKey || event.ctrlKey ? "characters" : "words";
-      controller.stepEdge(event.shiftKey ? 0 : 1, DIRECTIONS[event.key], unit);
+      controller.mentionEditor.stepEdge(event.shiftKey ? 0 : 1, DIRECTIONS[event.key], unit);
     } else if (chord === "Escape") controller.clearSelection();
     else return false;
     return true;
@@ -72,8 +79,8 @@ export class Keyboard {
     const term = (controller.mentionsOnly ? controller.schema.types : controller.schema.labels).find(({ digit }) => digit === number);
     if (number && !term) throw new InputError(`Nothing has the number ${number}.`);
     if (!controller.mentionsOnly) controller.label(term?.name ?? null);
-    else if (term) controller.setType(term.name);
-    else controller.remove();
+    else if (term) controller.mentionEditor.setType(term.name);
+    else controller.mentionEditor.remove();
   }
 
   #choose(chord) {

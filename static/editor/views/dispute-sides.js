@@ -1,7 +1,10 @@
 // The curators' sides on the page: a card for each, and a column for each in the list of pairs.
 
 import { fill, h, hueOf, kbd } from "../../common/dom.js";
+import { describeValue, describeValues, valueOf } from "../state/attributes.js";
 import { overlaps } from "../state/spans.js";
+import { attributeTags } from "./attributes.js";
+import { labelText } from "./pair-list.js";
 
 const KEYS = ["[", "]"];
 const ARROWS = ["←", "→"];
@@ -14,9 +17,17 @@ export function renderSides(root, editor, dispute, nameOf, anonymous) {
         "button.small.chip",
         { "aria-pressed": String(dispute.isTaken(mention)), onclick: () => editor.act(() => dispute.toggle(mention)) },
         editor.controller.text.surface(mention.spans),
-        dispute.hasConceptClash(mention) && h(".hint", {}, ` as ${mention.concept}`),
+        dispute.hasConceptClash(mention) && h(".hint", {}, ` as ${editor.conceptNames.of(mention.concept)}`),
         editor.settings.types.length > 1 && h(".hint", {}, ` ${mention.type}`),
+        dispute.hasAttributeClash(mention) && h(".hint", {}, `, ${describeValues(mention.attributes).join(", ") || "no attributes"}`),
       );
+    const paperChip = (attribute) => {
+      const [value, verdict] = [side, editor.controller.annotation.snapshot].map((each) => valueOf(each.attributes, attribute.name));
+      const onclick = () => editor.act(() => dispute.takeAttribute(attribute, side));
+      const properties = { "aria-pressed": String(value === verdict), onclick };
+      return value && h("button.small.chip", properties, describeValue(attribute.name, value), h(".hint", {}, " for the paper"));
+    };
+    const chips = [...contested.map(chip), ...dispute.contestedAttributes.map(paperChip)].filter(Boolean);
     return h(
       "div.card",
       {},
@@ -30,7 +41,7 @@ export function renderSides(root, editor, dispute, nameOf, anonymous) {
       ),
       dispute.sides.some((each) => dispute.contested(each).length) &&
         h("p.quote", {}, marked(editor.controller.text, side.mentions, contested)),
-      contested.length > 0 && h("div.chips", {}, contested.map(chip)),
+      chips.length > 0 && h("div.chips", {}, chips),
       side.comment && h("p.hint", {}, `“${side.comment}”`),
     );
   };
@@ -57,10 +68,12 @@ export function sideColumns(editor, dispute, nameOf) {
       event.stopPropagation();
       editor.act(() => (editor.controller.goTo(pair.key), dispute.takeLabel(index)));
     };
+    const text = [labelText(editor.controller, relation), arrow];
     return h(
-      "td",
-      {},
-      h(`button.label.${hueOf(editor.settings.labels, relation.label)}`, { tabindex: -1, onclick: take }, relation.label, arrow),
+      "td.side",
+      { onclick: take },
+      h(`button.label.${hueOf(editor.settings.labels, relation.label)}`, { tabindex: -1 }, text),
+      attributeTags(editor, "relation", relation.attributes),
     );
   };
   const heading = (_, index) => h("th", {}, h(".cut", {}, nameOf(index)), " ", ARROWS[index] && kbd(ARROWS[index]));

@@ -1,7 +1,8 @@
 // The line under the sentence: the tools for the selected mention, or a hint about the next key.
 
 import { counted, fill, h, hueOf, kbd } from "../../common/dom.js";
-import { mentionName } from "./pair-list.js";
+import { attributeTags } from "./attributes.js";
+import { mentionWords } from "./pair-list.js";
 
 const MARKING_TITLES = {
   add: "New mention",
@@ -14,7 +15,10 @@ export function renderMentionTools(root, editor) {
   if (keyboard.marking) return fill(root, markingPrompt(editor));
   if (controller.selectedMention) return fill(root, tools(editor, controller.selectedMention));
   if (controller.selectedIds.length) {
-    const pairs = counted(controller.selectedIds.length - 1, "pair");
+    const ends = controller.activePairs.map((ids) => controller.ends(...ids));
+    const offered = ends.filter((each) => controller.rules.offers(...each));
+    if (!offered.length) return fill(root, h(".hint", {}, controller.rules.whyNoPair(...ends[0])));
+    const pairs = counted(offered.length, "pair");
     return fill(
       root,
       h(".hint", {}, `A digit labels ${pairs}. `, kbd(","), " or Ctrl-click adds a mention, ", kbd("-"), " all up to one."),
@@ -42,10 +46,13 @@ function tools(editor, mention) {
   const { controller } = editor;
   const { types } = controller.schema;
   const button = (id, text) => h("button.small", { title: editor.titleOf(id), onclick: () => editor.run(id) }, text);
+  const name = mention.concept && editor.conceptNames.of(mention.concept);
+  const concept = name === mention.concept ? name : `${name} (${mention.concept})`;
   return [
-    h("b.cut", {}, mentionName(controller, mention)),
+    h("b.cut", {}, mentionWords(controller, mention)),
+    attributeTags(editor, "mention", mention.attributes, (action) => () => editor.act(action)),
     (types.length > 1 || mention.type !== types[0].name) && button("type", h(`.label.${hueOf(types, mention.type)}`, {}, mention.type)),
-    button("concept", h(".cut", {}, mention.concept ? `Concept: ${mention.concept}` : "No concept")),
+    button("concept", h(".cut", { title: concept || null }, concept ? `Concept: ${concept}` : "No concept")),
     h(".grow"),
     edgeButtons(editor, 0),
     edgeButtons(editor, 1),
@@ -64,7 +71,7 @@ function edgeButtons(editor, edge) {
   ];
   const buttons = steps.map(([sign, direction, unit]) => {
     const title = `Move the ${name} one ${unit.slice(0, -1)} ${direction < 0 ? "left" : "right"}`;
-    const onclick = () => editor.act(() => editor.controller.stepEdge(edge, direction, unit));
+    const onclick = () => editor.act(() => editor.controller.mentionEditor.stepEdge(edge, direction, unit));
     return h("button.small", { title, "aria-label": title, "data-repeats": true, onclick }, sign);
   });
   return h(".edge-buttons", {}, h(".hint", {}, name), buttons);

@@ -1,6 +1,7 @@
 // The command palette (/) and the list of keys (?). Both are built from the editor's commands.
 
 import { h, kbd } from "../../common/dom.js";
+import { valueItems } from "./attributes.js";
 import * as dialogs from "./dialogs.js";
 
 // The keys that state/keyboard.js handles, which are not commands.
@@ -12,17 +13,19 @@ const BASIC_KEYS = [
   ["a 1", "Label every open pair of a"],
   ["a c , e 1", "Label a with c, and a with e"],
   ["a c - f 1", "Label a with each of c to f"],
+  ["a ⇧1 … ⇧9", "Give a the mention type with that number"],
   ["a ← →", "Move the end of a by a word"],
   ["a ⇧← ⇧→", "Move its start by a word"],
   ["a Alt+← Alt+→", "With Alt or Ctrl, move by a character"],
   ["Esc", "Let go"],
 ];
 
-export const typeItems = (editor) =>
-  editor.settings.types.map(({ name, definition }) => ({
+const typeItems = (editor) =>
+  editor.settings.types.map(({ name, digit }) => ({
     title: name,
-    note: definition,
-    run: () => editor.act(() => editor.controller.setType(name)),
+    note: "mention type",
+    keys: digit < 10 && `${editor.controller.mentionsOnly ? "" : "Shift+"}${digit}`,
+    run: () => editor.act(() => editor.controller.mentionEditor.setType(name)),
   }));
 
 export function showPalette(editor) {
@@ -42,7 +45,9 @@ export function showPalette(editor) {
       keys: controller.annotation.letter(id),
       run: () => editor.act(() => controller.selectMention(id)),
     });
-    items.unshift(...(controller.mentionsOnly ? typeItems(editor) : settings.labels.map(label)));
+    const typed = controller.mentionsOnly || (controller.selectedMention && settings.types.length > 1);
+    items.unshift(...settings.labels.map(label), ...(typed ? typeItems(editor) : []));
+    items.push(...settings.attributes.flatMap((attribute) => valueItems(editor, attribute)));
     items.push(...controller.annotation.mentions.map(mention));
   }
   dialogs.choose("Commands", dialogs.searchIn(items));

@@ -1,7 +1,9 @@
 // The sentence, and mouse actions on it. The text is one text node with the marks drawn over it, so it never moves.
 
 import { fill, h, hueOf } from "../../common/dom.js";
+import { describeValues } from "../state/attributes.js";
 import { endOf, lengthOf, startOf } from "../state/spans.js";
+import { placeCaptions } from "./concept-captions.js";
 
 const LANE_HEIGHT = 5;
 const BADGE_SIZE = 19;
@@ -10,6 +12,7 @@ const CLICK_TOLERANCE = 5;
 
 export class SentenceView {
   #firstPressed = null;
+  #shown = null;
 
   constructor(root, editor) {
     this.editor = editor;
@@ -33,6 +36,13 @@ export class SentenceView {
   render() {
     const { controller, keyboard } = this.editor;
     if (this.paragraph.textContent !== controller.text.string) this.paragraph.textContent = controller.text.string;
+    // The room for captions under the lines is settled once for each sentence, so that the text stays put during edits.
+    if (this.#shown !== controller)
+      this.root.classList.toggle(
+        "captioned",
+        controller.annotation.mentions.some(({ concept }) => concept),
+      );
+    this.#shown = controller;
     this.origin = this.layer.getBoundingClientRect();
     const roles = new Map(
       controller.activePairs.flatMap(([head, tail]) => [
@@ -44,13 +54,19 @@ export class SentenceView {
     if (controller.selectedMention) roles.set(controller.selectedMention.id, "head");
     const lanes = lanesOf(controller.annotation.mentions);
     const badges = [];
+    const captions = [];
     const marks = controller.annotation.mentions.flatMap((mention) => {
       const hue = controller.schema.types.length > 1 ? hueOf(controller.schema.types, mention.type) : "hue-none";
       const classes = `${hue}.${roles.get(mention.id) ?? ""}`;
       const boxes = mention.spans.flatMap((span) => this.#boxes(span));
+      const firstBadge = badges.length;
+      const letters = !keyboard.marking && mention.spans.map((span) => this.#badge(mention, span, classes, badges));
+      const caption = badges[firstBadge] && this.#caption(mention, classes);
+      if (caption) captions.push({ element: caption, badge: badges[firstBadge], box: boxes[0], lane: deepestLane(mention, lanes) });
       return [
         this.#underlines(mention, boxes, classes, lanes.get(mention)),
-        !keyboard.marking && mention.spans.map((span) => this.#badge(mention, span, classes, badges)),
+        letters,
+        caption,
         mention === controller.selectedMention && !keyboard.marking && this.#handles(boxes),
       ];
     });
@@ -58,6 +74,24 @@ export class SentenceView {
       this.layer,
       marks,
       keyboard.hints.map((hint) => this.#hint(hint)),
+    );
+    this.#placeCaptions(captions, badges);
+  }
+
+  #caption({ id, concept, attributes = {} }, classes) {
+    const values = Object.entries(attributes).map(([name, value]) => h("b", {}, value === true ? name : value, " "));
+    const content = [...values, concept && this.editor.conceptNames.of(concept)].filter(Boolean);
+    return content.length > 0 && h(`.concept.${classes}`, { "data-concept-of": id }, content);
+  }
+
+  #placeCaptions(captions, badges) {
+    const roomBelow = this.root.classList.contains("captioned");
+    const measured = captions.map(({ element, badge, box, lane }) => {
+      const below = roomBelow ? box.top + box.height + 3 + LANE_HEIGHT * lane : null;
+      return { badge, box, below, width: Math.ceil(element.getBoundingClientRect().width) };
+    });
+    placeCaptions(measured, badges, BADGE_SIZE, this.origin.width).forEach(({ maxWidth, ...place }, index) =>
+      positioned(captions[index].element, { ...place, maxWidth: Math.max(0, maxWidth) }),
     );
   }
 
@@ -102,12 +136,17 @@ export class SentenceView {
       {
         tabindex: -1,
         "aria-label": `Mention ${controller.annotation.letter(mention.id)}: ${controller.text.surface(mention.spans)}`,
-        title: [mention.type, mention.concept].filter(Boolean).join(": "),
+        title: this.#description(mention),
         onclick: (event) => this.editor.act(() => controller.selectMention(mention.id, joinOf(event))),
       },
       controller.annotation.letter(mention.id) || "·",
     );
     return positioned(badge, { left, top: box.top - BADGE_SIZE });
+  }
+
+  #description({ type, concept, attributes }) {
+    const names = concept ? new Set([this.editor.conceptNames.of(concept), concept]) : [];
+    return [type, ...names, ...describeValues(attributes)].join("\n");
   }
 
   #hint({ key, span }) {
@@ -135,7 +174,7 @@ export class SentenceView {
       const offset = controller.text.nearest(pointed, edge, event.altKey ? "characters" : "words");
       if (offset === (edge ? endOf : startOf)(controller.selectedMention.spans)) return;
       // One drag is one step of undo.
-      this.editor.act(() => controller.moveEdge(edge, offset, { amend: controller.annotation.snapshot !== before }));
+      this.editor.act(() => controller.mentionEditor.moveEdge(edge, offset, { amend: controller.annotation.snapshot !== before }));
     };
     this.root.classList.add("dragging");
     document.addEventListener("mousemove", follow, { signal: dragging.signal });
@@ -195,12 +234,14 @@ function positioned(element, box) {
   return element;
 }
 
+const cross = (a, b) => startOf(a.spans) < endOf(b.spans) && startOf(b.spans) < endOf(a.spans);
+const deepestLane = (mention, lanes) => Math.max(...[...lanes].filter(([other]) => cross(mention, other)).map(([, lane]) => lane));
+
 /** Mentions that overlap are underlined at different depths, the shortest nearest to the text. */
 function lanesOf(mentions) {
   const lanes = new Map();
   for (const mention of mentions.toSorted((a, b) => lengthOf(a.spans) - lengthOf(b.spans))) {
-    const crosses = (other) => startOf(other.spans) < endOf(mention.spans) && startOf(mention.spans) < endOf(other.spans);
-    const taken = [...lanes].filter(([other]) => crosses(other)).map(([, lane]) => lane);
+    const taken = [...lanes].filter(([other]) => cross(mention, other)).map(([, lane]) => lane);
     let lane = 0;
     while (taken.includes(lane)) lane += 1;
     lanes.set(mention, lane);
