@@ -1,6 +1,7 @@
 """What the queue serves, from no labels, with `serve` and its workers: python -m benchmarks.queue_order BENCHMARK
 
 One curator answers with the corpus's own labels. `first-batches` waits for no round, and `likeliest` for every one.
+`sources-only` is `likeliest` with SPARC's recorded suggestions, and with no worker after the first ranking.
 `likeness` ranks 1,500 sentences at most, with no server.
 `word-model` replays `likeliest` on ten splits, with no server and the word model as the learner.
 `unfound` draws samples as the queue does, and counts how often the interval holds the truth.
@@ -84,13 +85,17 @@ def new_project(schema: Schema, examples: Sequence[Example], strategy: str) -> I
         yield site
 
 
-def serve(site: Site, examples: Sequence[Example], *, wait_for_rounds: bool) -> Iterator[Example]:
+def serve(site: Site, examples: Sequence[Example], *, wait_for_rounds: bool, workers: bool = True) -> Iterator[Example]:
     curator, gold = Curator(site), {each.text: each for each in examples}
 
     def wait() -> None:
         site.wait_for(lambda: not any(curator.call("GET", f"jobs/?state={each}")["count"] for each in ACTIVE))
 
     wait()
+    if not workers:
+        before = site.url
+        site.stop()
+        curator.url = curator.url.replace(before, site.start("--no-worker").url)
     while True:
         sentence = curator.call("POST", "next/")
         answer = gold[sentence["text"]]
@@ -110,7 +115,7 @@ def first_batches(name: str) -> None:
     print(f"{name}: {with_target} of the first 50 hold a target, and {chance:.0f} would at random")
 
 
-def likeliest(name: str, *, suggestions: bool) -> None:
+def likeliest(name: str, *, suggestions: bool, rounds: bool = True) -> None:
     schema, examples = corpus(name)
     with new_project(schema, examples, "likeliest") as site:
         if suggestions:
@@ -118,7 +123,7 @@ def likeliest(name: str, *, suggestions: bool) -> None:
                 "import_corpus", "lab", SPARC / "suggestions" / "model-labelled.jsonl", "--suggestions", "recorded"
             )
         wanted, found, with_target = 0.8 * sum(targets(each, schema) for each in examples), 0, 0
-        for read, example in enumerate(serve(site, examples, wait_for_rounds=True), 1):
+        for read, example in enumerate(serve(site, examples, wait_for_rounds=rounds, workers=rounds), 1):
             found += (count := targets(example, schema))
             with_target += count > 0
             if read % 50 == 0:
@@ -202,11 +207,14 @@ def unfound(name: str) -> None:
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("benchmark", choices=("first-batches", "likeliest", "word-model", "likeness", "unfound"))
+    names = "first-batches", "likeliest", "sources-only", "word-model", "likeness", "unfound"
+    parser.add_argument("benchmark", choices=names)
     parser.add_argument("--corpus", choices=("sparc", "ddi"), default="sparc")
     parser.add_argument("--suggestions", action="store_true", help="import SPARC's recorded suggestions first")
     options = parser.parse_args()
-    if options.benchmark in ("likeliest", "word-model"):
+    if options.benchmark == "sources-only":
+        likeliest("sparc", suggestions=True, rounds=False)
+    elif options.benchmark in ("likeliest", "word-model"):
         (likeliest if options.benchmark == "likeliest" else word_model)(options.corpus, suggestions=options.suggestions)
     else:
         {"first-batches": first_batches, "likeness": likeness_alone, "unfound": unfound}[options.benchmark](

@@ -100,10 +100,15 @@ def premarking_summary(version: ModelVersion) -> str:
             "The tagger does not mark mentions yet. Checking it takes "
             f"{MIN_MENTIONS} mentions in labelled sentences, and it has {tagger['support']} so far."
         )
-    outcome = "The tagger pre-marks mentions" if version.tagging["premarks"] else "The vocabulary marks the mentions"
+    # A vocabulary that marked nothing has no precision. The project may well have none.
+    if vocabulary["precision"] is None:
+        otherwise, rival = "Curators mark the mentions", "marking them by hand takes"
+    else:
+        otherwise, rival = "The vocabulary marks the mentions", "the vocabulary"
+    outcome = "The tagger pre-marks mentions" if version.tagging["premarks"] else otherwise
     return (
         f"{outcome}: on labelled sentences that it was not trained on, the tagger needs "
-        f"{counted(tagger['corrections'], 'correction')} and the vocabulary {vocabulary['corrections']:,}."
+        f"{counted(tagger['corrections'], 'correction')} and {rival} {vocabulary['corrections']:,}."
     )
 
 

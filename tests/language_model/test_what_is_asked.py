@@ -167,6 +167,17 @@ def test_it_keeps_ahead_of_the_curators_until_its_limit(lab, server, monkeypatch
         assert read == 25 or set(curator.label(10)) <= set(answers(lab))
 
 
+def test_earlier_gold_does_not_use_up_the_limit_of_a_run_that_keeps_ahead(lab, server, monkeypatch):
+    monkeypatch.setattr(order, "AHEAD", 6)
+    lab.fill(10)
+    lab.load([line(f"In cat {n} the [a] meets the [b].", (1, 2, "anatomical")) for n in range(30)])
+    start(lab, server, limit=30, keep_ahead=True)
+    for _ in range(2):
+        work()
+        wake_runs()
+    assert (sum("In rat" in text for text in sent(server)), sum("In cat" in text for text in sent(server))) == (6, 2)
+
+
 def test_once_stopped_it_does_not_go_on_by_itself(lab, server, monkeypatch):
     monkeypatch.setattr(order, "AHEAD", 2)
     lab.fill(15)

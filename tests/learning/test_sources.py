@@ -6,6 +6,7 @@ import random
 import pytest
 
 from annotator.corpus.models import Split
+from annotator.curation.models import Revision
 from annotator.curation.suggestions.combined import load_weights
 from annotator.curation.suggestions.store import COMBINED, MODEL, read_suggestions
 from ml.schema import NO_RELATION
@@ -103,3 +104,24 @@ def test_label_review_finds_a_missed_relation_that_only_a_source_can_see(lab):
     lab.lead.post("review/")
     lab.work()
     assert [each.sentence.text[:9] for each in Doubt.objects.all()] == ["In rat 7 "]
+
+
+def test_with_no_validation_split_it_trains_evaluates_and_reads_its_own_predictions_back(lab, tmp_path):
+    def told_by_the_words(numbers):
+        texts = (
+            "In rat {} the [liver] and [spleen] were weighed.",
+            "In rat {} the [vagus nerve] supplies the [stomach].",
+        )
+        return [line(texts[n % 2].format(n), (1, 2, truth(n)), document=f"doc{n}") for n in numbers]
+
+    lab.load(told_by_the_words(TRAINING), split="train")
+    lab.load(told_by_the_words(TEST), split="test")
+    command("train", "lab")
+    given, predicted = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
+    given.write_text("\n".join(json.dumps(each | {"relations": []}) for each in told_by_the_words([*TEST, *POOL])))
+    command("predict", "lab", given, "--output", predicted)
+    before = Revision.objects.count()
+    assert command("import_corpus", "lab", predicted, "--suggestions", "earlier")["suggested"] == len(TEST) + len(POOL)
+    assert (Revision.objects.count(), lab.sentences.filter(state="open").count()) == (before, len(POOL))
+    sources = command("evaluate", "lab")["sources"]
+    assert sources["earlier"]["exact"]["f1"] == sources[MODEL]["exact"]["f1"] == 1

@@ -29,7 +29,10 @@ def reading_order(project: Project, skipped: set[int], *, ahead_only: bool = Fal
     ]
     in_turn = (pk for turn in zip_longest(*enough_gold) for pk in turn if pk is not None)
     limit = AHEAD if ahead_only else None
-    front = _interleave(kept(islice(_queue(project, limit), limit)), POOL_PER_GOLD, kept(in_turn), 1)
+    pool = list(kept(islice(_queue(project, limit), limit)))
+    # A lab's earlier gold must not use up the limit of a run that is meant to last as long as the curators work.
+    some_gold = islice(kept(in_turn), len(pool) // POOL_PER_GOLD if ahead_only else None)
+    front = _interleave(iter(pool), POOL_PER_GOLD, some_gold, 1)
     rest = () if ahead_only else chain(_ids(gold), _ids(sentences.filter(state=State.OPEN, split__in=HELD_OUT)))
     return list(dict.fromkeys(chain(front, kept(rest))))
 
