@@ -6,8 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.learner import cache
+from benchmarks.learner import cache, learning_curves
 from benchmarks.learner.baseline import Baseline, all_pairs, judged_pairs
+from benchmarks.learner.corpora import first
 from benchmarks.learner.corpus import SCHEMA, Fold, fold
 from benchmarks.learner.report import show
 from ml.markup import Example
@@ -44,12 +45,9 @@ def _baseline(number: int) -> tuple[Scores, Scores]:
     return scores, replace(scores, threshold=thresholds[(hits / (calls + outcomes.positive.sum())).argmax()])
 
 
-def _ours(number: int, *, quantised: bool = False) -> Scores:
-    def score() -> dict[str, np.ndarray]:
-        model = cache.trained(f"fold{number}", fold(number))
-        return _kept(model.score(fold(number).test, quantised=quantised))
-
-    return _restored(number, **cache.arrays(f"ours/fold{number}-{'int8' if quantised else 'exact'}", score))
+def _ours(number: int) -> Scores:
+    kept = learning_curves.scores("sparc", number, None)
+    return _restored(number, kept["test"], kept["threshold"])
 
 
 def _kept(scores: Scores) -> dict[str, np.ndarray]:
@@ -71,36 +69,40 @@ def against_baseline(folds: Sequence[int]) -> None:
 
 
 def int8(folds: Sequence[int]) -> None:
-    exact = [_ours(number) for number in folds]
+    models = {number: cache.trained(f"fold{number}", fold(number)) for number in folds}
+    exact, quantised = (
+        [model.score(fold(number).test, quantised=each) for number, model in models.items()] for each in (False, True)
+    )
     show("Exact", exact)
-    show("int8 minus exact", [_ours(number, quantised=True) for number in folds], minus=exact)
+    show("int8 minus exact", quantised, minus=exact)
 
 
 def _play_rounds(number: int) -> dict[str, np.ndarray]:
     """Test scores after a full training without 250 of the sentences, and after ten rounds that bring them in."""
     parts = fold(number)
-    training = [parts.training[index] for index in np.random.default_rng(number).permutation(len(parts.training))]
+    training = first(parts.training, None, seed=number)
     known = len(training) - ROUNDS * BATCH
-    model = cache.trained(f"fold{number}-start", parts._replace(training=training[:known]))
-    first = _kept(model.score(parts.test))
-    for seed in range(1, ROUNDS + 1):
-        new = {example.id for example in training[known : known + BATCH]}
-        known += BATCH
-        # Calibration is fitted afresh in each round, so only the last one's counts.
-        validation = parts.validation if seed == ROUNDS else []
-        model = train(training[:known], validation, SCHEMA, start=model, new=new, settings=TrainingSettings(seed=seed))
-    last = _kept(model.score(parts.test))
-    return {name: np.stack([first[name], last[name]]) for name in first}
+    models = [start := cache.trained(f"fold{number}-start", parts._replace(training=training[:known]))]
+    for freeze in (True, False):
+        model = start
+        for seed, end in enumerate(range(known + BATCH, len(training) + 1, BATCH), 1):
+            new = {example.id for example in training[end - BATCH : end]}
+            # The blend is fitted afresh in each round, so only the last one's counts.
+            validation = parts.validation if seed == ROUNDS else []
+            settings = TrainingSettings(seed=seed, freeze=freeze)
+            model = train(training[:end], validation, SCHEMA, start=model, new=new, settings=settings)
+        models.append(model)
+    kept = [_kept(model.score(parts.test)) for model in models]
+    return {name: np.stack([each[name] for each in kept]) for name in kept[0]}
 
 
 def quick_rounds(folds: Sequence[int]) -> None:
     played = {number: cache.arrays(f"ours/fold{number}-rounds", partial(_play_rounds, number)) for number in folds}
-    first, last = (
+    start, frozen, whole = (
         [_restored(number, kept["probabilities"][at], kept["threshold"][at]) for number, kept in played.items()]
-        for at in (0, 1)
+        for at in range(3)
     )
-    full = [_ours(number) for number in folds]
-    show("Before the rounds", first)
-    show("After ten quick rounds", last)
-    show("One full training", full)
-    show("Quick minus full", last, minus=full)
+    show("Before the rounds", start)
+    show("After ten quick rounds", frozen)
+    show("  minus rounds that train every layer", frozen, minus=whole)
+    show("  minus one full training", frozen, minus=[_ours(number) for number in folds])

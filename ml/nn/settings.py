@@ -19,9 +19,13 @@ class TrainingSettings:
     batch_size: int = 8
     # A quick round sees each new sentence twice, among this many older ones.
     replay: int = 150
+    # Whether a quick round of the relation model leaves the encoder's lower layers as they are.
+    freeze: bool = True
 
-    def epochs_for(self, sentences: int) -> int:
-        return max(self.epochs, min(MAX_EPOCHS, round(self.min_steps * self.batch_size / max(sentences, 1))))
+    def for_sentences(self, count: int) -> Self:
+        """With the epochs that this many labelled sentences need in order to make `min_steps`."""
+        needed = round(self.min_steps * self.batch_size / count) if count else 0
+        return replace(self, epochs=max(self.epochs, min(MAX_EPOCHS, needed)), min_steps=0)
 
     def for_quick_round(self, share: float) -> Self:
         """With learning rates scaled by `share`, the fraction of the training sentences that are new."""

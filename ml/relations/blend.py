@@ -50,9 +50,9 @@ class Blend(msgspec.Struct, frozen=True):
         return scores
 
 
-# Where a fit starts, and how far each number is expected to be from there. Both come from three corpora.
-PRIOR = Blend(0.45, 0.45, 0.4, 0.6, 0.4)
-PRIOR_SPREAD = Blend(0.15, 0.15, 0.4, 0.2, 0.2)
+# Where a fit starts, and how far each number is expected to be from there. Set between the fits to SPARC and SemEval.
+PRIOR = Blend(0.55, 0.4, 0.2, 0.8, 0.4)
+PRIOR_SPREAD = Blend(0.2, 0.2, 0.4, 0.3, 0.2)
 
 
 def fit_blend(examples: Sequence[Example], parts: PartScores, classes: Classes) -> Blend:

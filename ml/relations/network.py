@@ -18,8 +18,12 @@ from ml.nn.progress import Progress
 from ml.nn.settings import TrainingSettings
 from ml.nn.tokens import Tokens
 from ml.nn.training_loop import fit, training_batches
+from ml.relations.augmentation import with_masks
 from ml.relations.head import PairHead
 from ml.relations.pooling import pair_pooling
+
+# Label smoothing keeps the logits on one scale however long the training is, so that one prior suits every blend.
+SMOOTHING = 0.1
 
 
 class PairInstance(NamedTuple):
@@ -67,8 +71,10 @@ class PairNetwork(Backbone):
             pairs = rng.permutation(np.flatnonzero(instance.labels.any(axis=1)))[:MAX_PAIRS]
             poolings.append(pair_pooling(instance.tokens, pairs))
             labels.append(torch.from_numpy(instance.labels[pairs]))
-        logits = self.head(self.encode([instance.tokens for instance in batch], encode_windows), poolings)
-        return torch.nn.functional.cross_entropy(logits, torch.cat(labels).to(self.device))
+        # Masks would keep the frozen layers' states from being reused.
+        sentences = [each.tokens if encode_windows else with_masks(each.tokens, self.tokenizer, rng) for each in batch]
+        logits = self.head(self.encode(sentences, encode_windows), poolings)
+        return torch.nn.functional.cross_entropy(logits, torch.cat(labels).to(self.device), label_smoothing=SMOOTHING)
 
 
 @torch.no_grad()

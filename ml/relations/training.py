@@ -77,7 +77,7 @@ def train(
     elif start.fits(schema):
         model = deepcopy(start)
         epochs, settings = _quick_round(model, gold, suggested, set(new), settings)
-        model.network.finetune(epochs, settings, training_progress, checkpoint, frozen=True)
+        model.network.finetune(epochs, settings, training_progress, checkpoint, frozen=settings.freeze)
     else:
         raise InputError("The labels or mention types have changed since this model was trained: train in full.")
     model.words = WordModel.fit_with_classes(gold + suggested, classes)
@@ -104,7 +104,7 @@ def _full_training(
     """The sentences in `aside` join the training late. Returns their scores from just before that, if any."""
     texts, parts = {each.text for each in aside}, []
     early = [each for each in gold if each.example.text not in texts]
-    count = settings.epochs_for(len(gold)) if gold else settings.epochs
+    count = settings.for_sentences(len(gold)).epochs
     joins = max(1, round(ASIDE_EPOCHS * count)) if aside and count > 1 else 0
 
     def score_aside(epochs_done: int) -> None:

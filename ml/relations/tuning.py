@@ -43,7 +43,7 @@ def tune(
     texts = {each.text for each in aside}
     training, validation = [each for each in training if each.text not in texts], [*validation, *aside]
     _check(validation, schema, trials)
-    settings = replace(settings, epochs=settings.epochs_for(len(training)), min_steps=0)
+    settings = settings.for_sentences(len(training))
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     sampler = optuna.samplers.TPESampler(seed=settings.seed, n_startup_trials=4)
     study = optuna.create_study(direction="maximize", sampler=sampler)

@@ -1,3 +1,4 @@
+import json
 import shutil
 from collections import Counter
 from copy import deepcopy
@@ -5,6 +6,8 @@ from copy import deepcopy
 import numpy as np
 import pytest
 from msgspec.structs import replace
+from safetensors.numpy import save_file
+from scipy.special import expit, logsumexp, softmax
 
 from benchmarks.support.tiny_encoders import build_tiny, build_tiny_electra
 from ml.errors import InputError
@@ -15,6 +18,7 @@ from ml.nn.int8 import int8_encoder
 from ml.nn.settings import TrainingSettings
 from ml.relations.blend import PRIOR
 from ml.relations.calibration import FIXED_THRESHOLD
+from ml.relations.classes import target_mask
 from ml.relations.held_out import set_aside
 from ml.relations.metrics import evaluate
 from ml.relations.model import RelationModel
@@ -24,7 +28,7 @@ from tests.ml.test_relations_support import CLASSES, SCHEMA, corpus, sentence
 
 BRIEF = TrainingSettings(epochs=1)
 # Random weights need larger steps than pretrained ones.
-BOLD = TrainingSettings(learning_rate=2e-3, head_learning_rate=3e-3, batch_size=4)
+BOLD = TrainingSettings(learning_rate=2e-3, head_learning_rate=3e-3, batch_size=4, epochs=10)
 UNSEEN = corpus(40, seed=9)
 
 
@@ -64,6 +68,19 @@ def test_a_saved_model_scores_the_same_without_its_encoder(tmp_path):
     assert np.array_equal(probabilities(loaded), probabilities(model))
     assert (loaded.encoder_name, loaded.threshold) == (str(source), model.threshold)
     assert {path.suffix for path in (tmp_path / "model").iterdir()} == {".json", ".safetensors"}
+
+
+def test_a_model_saved_without_a_blend_or_class_weights_scores_by_the_fixed_blend(model, tmp_path):
+    model.save(tmp_path)
+    card = json.loads((tmp_path / "model.json").read_text()) | {"calibration": {"slope": 2, "shift": -1}}
+    del card["blend"]
+    (tmp_path / "model.json").write_text(json.dumps(card))
+    save_file({"weights": model.words.weights}, tmp_path / "words.safetensors")
+    parts, targets = model.part_scores(UNSEEN), target_mask(CLASSES)
+    by_network = logsumexp(parts.logits[:, targets], axis=1) - logsumexp(parts.logits[:, ~targets], axis=1)
+    target = expit(2 * (0.3 * by_network + 0.55 * parts.word_log_odds + 0.6) - 1)
+    expected = target[:, None] * softmax(parts.logits[:, targets], axis=1)
+    assert np.allclose(probabilities(RelationModel.load(tmp_path))[:, targets], expected, atol=1e-5)
 
 
 def test_casing_is_stored_with_the_model(model, tmp_path):

@@ -15,7 +15,7 @@ from ml.relations.training import train
 from ml.schema import NO_RELATION
 from tests.ml.test_relations_support import SCHEMA, corpus, sentence
 
-BOLD = TrainingSettings(learning_rate=2e-3, head_learning_rate=3e-3, batch_size=4, epochs=5)
+BOLD = TrainingSettings(learning_rate=2e-3, head_learning_rate=3e-3, batch_size=4, epochs=10)
 BRIEF = TrainingSettings(epochs=1)
 UNSEEN = corpus(40, seed=9)
 
