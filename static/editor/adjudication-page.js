@@ -29,7 +29,7 @@ function prepare(controller) {
 function chooseMention() {
   const items = dispute.sides.flatMap((side, index) =>
     dispute.contested(side).map((mention) => ({
-      title: `${dispute.isTaken(mention) ? "Drop" : "Take"} ${editor.controller.text.surface(mention.spans)}`,
+      title: `${dispute.wouldDrop(mention) ? "Drop" : "Take"} ${editor.controller.text.surface(mention.spans)}`,
       note: [
         mention.concept ? editor.conceptNames.of(mention.concept) : mention.type,
         ...describeValues(mention.attributes),

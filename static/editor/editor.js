@@ -204,11 +204,11 @@ export class Editor {
         text,
       );
     };
-    const open = controller?.openSuggestions.length;
+    const open = controller ? controller.openSuggestions.length + controller.mentionsWithSuggestions.length : 0;
     fill(byId("toolbar"), this.commands.filter((command) => command.button).map(button));
     fill(
       byId("accept"),
-      controller?.suggestions.size > 0 && h("span.hint", {}, `${controller.suggestionOrigin} `),
+      (open > 0 || controller?.suggestions.size > 0) && h("span.hint", {}, `${controller.suggestionOrigin} `),
       open > 0 && h("button", { onclick: () => this.run("accept") }, `Accept ${counted(open, "suggestion")} `, kbd("Space")),
     );
   }

@@ -10,6 +10,8 @@ from annotator.corpus.vocabulary import add_terms
 from annotator.curation.document_attributes import outcome_of_document
 from annotator.curation.models import Revision, Verdict
 from ml.text.vocabulary import VocabularyEntry
+from models_app.learning.review.models import Doubt
+from models_app.learning.review.queue import pair_key
 from tests.browser.editor import Editor, stored
 from tests.lab import line
 
@@ -103,6 +105,20 @@ def test_a_new_mention_takes_its_earlier_type_and_shows_its_concepts_name(lab, e
     assert stored()[1] == ["heparin causes fever"]
 
 
+def test_label_review_corrects_an_attribute(lab, visit):
+    lab.load([RASH], keep_all=True)
+    lab.sentences.update(split="training")
+    sentence, curator = lab.sentences.get(), lab.person("ana")
+    curator.submit(curator.open(sentence.pk), (3, 1, "causes"))
+    markup = Revision.objects.get().markup
+    Doubt.objects.create(sentence=sentence, pair=pair_key(markup, markup.relations[0]), label="causes", strength=0.9)
+    editor = Editor(visit(lab.lead, "review/labels/"))
+    editor.press(". . =")
+    editor.submit()
+    assert Verdict.objects.get().markup.relations[0].attributes == {"certainty": "negated"}
+    assert outcome_of_document(sentence.document_id, lab.project.schema).gold == {"species": "human"}
+
+
 def test_a_lead_settles_attributes(lab, visit):
     lab.load([RASH], keep_all=True)
     for name, certainty, species in (("ana", "hedged", "rat"), ("ben", "negated", "mouse")):
@@ -112,9 +128,7 @@ def test_a_lead_settles_attributes(lab, visit):
         sentence["mentions"][1]["attributes"] = {"severe": name == "ben"}
         assert curator.submit(sentence, relations=relations, attributes={"species": species}).status_code == 200
     editor = Editor(visit(lab.lead, "disputes/adjudicate/"))
-    expect(editor.rows.first.locator(".side")).to_have_text(
-        ["causes ←certainty: hedged", "NOT causes ←certainty: negated"]
-    )
+    expect(editor.rows.first.locator(".side")).to_have_text(["causes ←hedged", "NOT causes ←negated"])
     assert_accessible(editor.page)
     editor.press("ArrowRight")
     editor.button("fever.*severe")

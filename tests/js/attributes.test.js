@@ -43,6 +43,15 @@ test("an accepted suggestion brings its attributes", () => {
   assert.deepEqual(controller.submission().relations[0], { head: "m1", tail: "m2", label: "anatomical", attributes: NEGATED });
 });
 
+test("a mention's suggested attribute is saved only once it is accepted, and only for the words that it was meant for", () => {
+  const { controller, type } = open({ suggested_mention_attributes: { m1: { plural: true }, m2: { plural: true } } });
+  const saved = () => controller.submission().mentions.map(({ attributes }) => attributes);
+  assert.deepEqual([saved(), controller.submitWarning], [[undefined, undefined, undefined], ""]);
+  type("b ArrowRight");
+  controller.accept();
+  assert.deepEqual(saved(), [{ plural: true }, undefined, undefined]);
+});
+
 test("a mention's yes or no toggles, and survives resizing", () => {
   const { controller, type } = open();
   assert.throws(() => stepAttribute(controller, plural), /First pick one mention/);
@@ -120,6 +129,8 @@ test("a lead takes a side's attributes for a label, a mention and the paper", ()
     side(NEGATED, { plural: true }, { species: "mouse" }),
   ]);
   dispute.takeLabel(1);
+  dispute.toggle(dispute.sides[0].mentions[0]);
+  assert.equal(controller.annotation.mentions.length, 3);
   dispute.toggle(dispute.sides[1].mentions[0]);
   assert.equal(dispute.submitWarning, "The paper's “species” is not settled");
   dispute.takeAttribute(species, dispute.sides[1]);

@@ -2,6 +2,7 @@
 // `values` is an object of name: value, with true for a yes. What is unset is left out.
 
 import { InputError, NO_RELATION, withValues } from "./annotation.js";
+import { compare } from "./spans.js";
 
 const NO_TARGET = {
   relation: "First label the pair. No-relation has no attributes.",
@@ -30,6 +31,13 @@ export function statedValues(schema, on, values = {}) {
 }
 
 export const sameValues = (schema, on, a, b) => JSON.stringify(statedValues(schema, on, a)) === JSON.stringify(statedValues(schema, on, b));
+
+/** The values that a machine suggests for a mention, and that it does not have yet. They were meant for its served words. */
+export function suggestedValues({ sentence, schema }, { id, spans, attributes }) {
+  const served = sentence.mentions.find((each) => each.id === id);
+  const values = served && !compare(served.spans, spans) ? valueOf(sentence.suggested_mention_attributes, id) : undefined;
+  return Object.entries(values ?? {}).filter(([name, value]) => !valueOf(attributes, name) && isOffered(schema, "mention", name, value));
+}
 
 /** The relations, the mention or the paper that an attribute would be set on now. */
 export function targetsOf(controller, on) {

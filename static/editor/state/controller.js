@@ -1,6 +1,7 @@
 // The editor controller: the current pair, the selected mentions, and labelling. No DOM here.
 
-import { AnnotationState, InputError, NO_RELATION, pairKey } from "./annotation.js";
+import { AnnotationState, InputError, NO_RELATION, pairKey, withValues } from "./annotation.js";
+import { suggestedValues } from "./attributes.js";
 import { MentionEditor } from "./mention-editor.js";
 import { PairRules } from "./pair-rules.js";
 import { lengthOf, overlaps } from "./spans.js";
@@ -118,6 +119,10 @@ export class EditorController {
   get openSuggestions() {
     const open = this.unjudged.map((pair) => this.suggestionOf(pair));
     return open.filter((suggestion) => suggestion && suggestion.label !== NO_RELATION);
+  }
+
+  get mentionsWithSuggestions() {
+    return this.annotation.mentions.filter((mention) => suggestedValues(this, mention).length);
   }
 
   get shownPairs() {
@@ -273,9 +278,12 @@ export class EditorController {
     return this.schema.retired?.labels?.includes(label) || this.rules.fits(label, ...this.ends(tail, head));
   }
 
-  accept(suggestions = this.openSuggestions) {
-    if (!suggestions.length) throw new InputError("No suggestion is open.");
+  /** Accepts these suggested relations, and the attributes that are suggested for these mentions. */
+  accept(suggestions = this.openSuggestions, mentions = this.mentionsWithSuggestions) {
+    if (!suggestions.length && !mentions.length) throw new InputError("No suggestion is open.");
     this.annotation.setLabels(suggestions);
+    for (const mention of mentions)
+      this.annotation.update(mention.id, { attributes: withValues(mention.attributes, suggestedValues(this, mention)) }, { amend: true });
     this.#justLabelled = suggestions.length === 1 ? [pairKey(suggestions[0].head, suggestions[0].tail)] : [];
   }
 

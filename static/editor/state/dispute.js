@@ -51,6 +51,11 @@ export class Dispute {
     return !this.hasAttributeClash(mention) || sameValues(this.controller.schema, "mention", existing.attributes, mention.attributes);
   }
 
+  /** Choosing a mention whose attributes are in dispute only ever takes them, and so confirms those that it has already. */
+  wouldDrop(mention) {
+    return this.isTaken(mention) && !this.hasAttributeClash(mention);
+  }
+
   /** The paper's attributes on which its curators differ. */
   get contestedAttributes() {
     const { schema, sentence } = this.controller;
@@ -130,7 +135,7 @@ export class Dispute {
     const { controller } = this;
     const existing = this.inVerdict(mention);
     controller.clearSelection();
-    if (this.isTaken(mention)) return controller.annotation.remove([existing.id]);
+    if (this.wouldDrop(mention)) return controller.annotation.remove([existing.id]);
     if (existing) {
       const concept = this.hasConceptClash(mention) ? mention.concept : existing.concept;
       return controller.annotation.update(existing.id, { concept, attributes: mention.attributes });

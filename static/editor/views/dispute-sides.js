@@ -39,7 +39,7 @@ export function renderSides(root, editor, dispute, nameOf, anonymous) {
         side.unusable && h(".tag.warn", {}, `unusable: ${side.unusable.replaceAll("-", " ")}`),
         h("button.small", { onclick: () => editor.act(() => dispute.takeAll(index)) }, "Take this side ", KEYS[index] && kbd(KEYS[index])),
       ),
-      dispute.sides.some((each) => dispute.contested(each).length) &&
+      dispute.sides.some((each) => dispute.contested(each).some((mention) => !dispute.hasAttributeClash(mention))) &&
         h("p.quote", {}, marked(editor.controller.text, side.mentions, contested)),
       chips.length > 0 && h("div.chips", {}, chips),
       side.comment && h("p.hint", {}, `“${side.comment}”`),
@@ -73,7 +73,7 @@ export function sideColumns(editor, dispute, nameOf) {
       "td.side",
       { onclick: take },
       h(`button.label.${hueOf(editor.settings.labels, relation.label)}`, { tabindex: -1 }, text),
-      attributeTags(editor, "relation", relation.attributes),
+      relation.attributes && h(".tags", {}, attributeTags(editor, "relation", relation.attributes)),
     );
   };
   const heading = (_, index) => h("th", {}, h(".cut", {}, nameOf(index)), " ", ARROWS[index] && kbd(ARROWS[index]));

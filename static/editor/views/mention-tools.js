@@ -1,7 +1,7 @@
 // The line under the sentence: the tools for the selected mention, or a hint about the next key.
 
 import { counted, fill, h, hueOf, kbd } from "../../common/dom.js";
-import { attributeTags } from "./attributes.js";
+import { attributeTags, suggestedTags } from "./attributes.js";
 import { mentionWords } from "./pair-list.js";
 
 const MARKING_TITLES = {
@@ -51,6 +51,7 @@ function tools(editor, mention) {
   return [
     h("b.cut", {}, mentionWords(controller, mention)),
     attributeTags(editor, "mention", mention.attributes, (action) => () => editor.act(action)),
+    suggestedTags(editor, mention),
     (types.length > 1 || mention.type !== types[0].name) && button("type", h(`.label.${hueOf(types, mention.type)}`, {}, mention.type)),
     button("concept", h(".cut", { title: concept || null }, concept ? `Concept: ${concept}` : "No concept")),
     h(".grow"),

@@ -4,7 +4,7 @@ import { counted, fill, h, hueOf, kbd } from "../../common/dom.js";
 import { NO_RELATION, pairKey } from "../state/annotation.js";
 import { isNegated } from "../state/attributes.js";
 import { FOLD_ABOVE } from "../state/controller.js";
-import { attributeTags } from "./attributes.js";
+import { attributeTags, suggestedTags } from "./attributes.js";
 
 export function renderPairList(root, editor) {
   const { controller } = editor;
@@ -20,6 +20,9 @@ export function renderPairList(root, editor) {
       : h("p.none", {}, `${whyEmpty(controller)} Select words in the sentence to add a mention, or press `, kbd("Shift+N"), "."),
     controller.pairs.length > FOLD_ABOVE && foldButton(editor, controller.pairs.length - rows.length),
   );
+  // The label that was just given stays in view if there is room, since an attribute's key applies to it.
+  const [inHand] = controller.relationsInHand.map(({ head, tail }) => pairKey(head, tail));
+  if (inHand) rows[controller.shownPairs.findIndex(({ key }) => key === inHand)]?.scrollIntoView({ block: "nearest" });
   root.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
 }
 
@@ -69,9 +72,9 @@ function pairRow(editor, pair, activePairs) {
         suggestionButton(
           controller,
           suggestion,
-          onThisPair(() => controller.accept([suggestion])),
+          onThisPair(() => controller.accept([suggestion], [])),
         ),
-      shown && attributeTags(editor, "relation", shown.attributes, relation && onThisPair),
+      shown?.attributes && h(".tags", {}, attributeTags(editor, "relation", shown.attributes, relation && onThisPair)),
       !shown && h(".open", {}, "not judged"),
       problem && h("div.not-allowed", {}, `⚠ Not allowed. ${problem}`),
     ),
@@ -113,6 +116,7 @@ function mentionName(editor, mention) {
     mentionWords(controller, mention),
     typed && [" ", h(".hint.type", { title: mention.type }, mention.type)],
     attributeTags(editor, "mention", mention.attributes),
+    suggestedTags(editor, mention),
   ];
 }
 

@@ -1,7 +1,7 @@
 // The sentence, and mouse actions on it. The text is one text node with the marks drawn over it, so it never moves.
 
 import { fill, h, hueOf } from "../../common/dom.js";
-import { describeValues } from "../state/attributes.js";
+import { describeValues, suggestedValues } from "../state/attributes.js";
 import { endOf, lengthOf, startOf } from "../state/spans.js";
 import { placeCaptions } from "./concept-captions.js";
 
@@ -78,10 +78,15 @@ export class SentenceView {
     this.#placeCaptions(captions, badges);
   }
 
-  #caption({ id, concept, attributes = {} }, classes) {
-    const values = Object.entries(attributes).map(([name, value]) => h("b", {}, value === true ? name : value, " "));
+  #caption(mention, classes) {
+    const { concept, attributes = {} } = mention;
+    const word = ([name, value]) => (value === true ? name : value);
+    const values = [
+      ...Object.entries(attributes).map((each) => h("b", {}, word(each), " ")),
+      ...suggestedValues(this.editor.controller, mention).map((each) => h("i", {}, word(each), "? ")),
+    ];
     const content = [...values, concept && this.editor.conceptNames.of(concept)].filter(Boolean);
-    return content.length > 0 && h(`.concept.${classes}`, { "data-concept-of": id }, content);
+    return content.length > 0 && h(`.concept.${classes}`, {}, content);
   }
 
   #placeCaptions(captions, badges) {
