@@ -3,7 +3,7 @@
 A label or a mention type is known here by the name that it began with, whatever it is called now.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 DIRECTED = {"excites", "inhibits"}
 LABELS = ("excites", "inhibits", "adjoins", "no-relation")
@@ -17,6 +17,8 @@ class Work:
     # (head, tail, label). A pair that is absent is not judged.
     relations: frozenset = frozenset()
     unusable: str = ""
+    # (mention numbers in order, value): a certainty for two mentions' relation, or True for one mention's yes or no.
+    attributes: frozenset = frozenset()
 
 
 @dataclass
@@ -46,6 +48,13 @@ class Expected:
     names: dict = field(default_factory=lambda: {term: term for term in (*LABELS, *TYPES)})
     merged: dict = field(default_factory=dict)
     retired: set = field(default_factory=set)
+    # Whether every label in use has types that rule out joining two cells.
+    narrowed: bool = False
+    # What the relations' attribute is called now.
+    certainty: str = "certainty"
+    # By document, each member's value; and a lead's decision, with the values that it was made on.
+    species: dict = field(default_factory=dict)
+    decided: dict = field(default_factory=dict)
     roles: dict = field(default_factory=dict)
     removed: set = field(default_factory=set)
     archived: bool = False
@@ -74,6 +83,7 @@ class Expected:
             frozenset((number, self.resolve(kind)) for number, kind in work.mentions),
             frozenset((*(ends if label in DIRECTED else sorted(ends)), label) for *ends, label in relations),
             work.unusable,
+            work.attributes,
         )
 
     def revised(self, old, new):
@@ -86,7 +96,23 @@ class Expected:
             frozenset(types.get(each, each) for each in new.mentions),
             frozenset(labels.get(each, each) for each in new.relations),
             new.unusable,
+            new.attributes,
         )
+
+    def compared(self, work, works):
+        """A no-relation on a pair that is not offered counts only if everyone gave it."""
+        if not self.narrowed or self.resolve("structure") == self.resolve("cell"):
+            return work
+        cells = {number for number, kind in work.mentions if kind == "cell"}
+        unoffered = {each for each in work.relations if each[2] == "no-relation" and set(each[:2]) <= cells}
+        ignored = {each for each in unoffered if not all(each in other.relations for other in works)}
+        return replace(work, relations=work.relations - ignored)
+
+    def species_of(self, document):
+        """The values that stand. One is gold, and more are a dispute."""
+        values = self.species.get(document, {})
+        verdict, before = self.decided.get(document, (None, {}))
+        return {verdict, *(value for name, value in values.items() if value != before.get(name))} - {None}
 
     def outcome(self, sentence):
         """Its state, and its gold if it has any."""
@@ -94,7 +120,8 @@ class Expected:
             return ("unusable", None) if sentence.verdict.unusable else ("gold", self.read(sentence.verdict))
         if len(sentence.annotations) < sentence.needed:
             return ("waiting" if sentence.annotations or sentence.assigned else "open"), None
-        views = {None if work.unusable else self.read(work) for work in sentence.annotations.values()}
+        works = [self.read(work) for work in sentence.annotations.values()]
+        views = {None if work.unusable else self.compared(work, works) for work in works}
         if sentence.verdict or len(views) > 1:
             return "disputed", None
         [agreed] = views

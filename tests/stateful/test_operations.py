@@ -24,7 +24,9 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from annotator.curation.models import Assignment, Claim, Draft, Revision, Source, Verdict
+from annotator.curation.document_attributes import attributed_documents, document_outcomes
+from annotator.curation.models import Assignment, Claim, DocumentRevision, Draft, Revision, Source, Verdict
+from annotator.curation.schema.changes import change_schema
 from annotator.curation.suggestions.combined import sources_changed
 from annotator.curation.suggestions.store import COMBINED, LANGUAGE_MODEL, save_suggestions, suggested_ids
 from annotator.jobs.models import Job
@@ -33,7 +35,7 @@ from annotator.projects.models import Project
 from annotator.projects.schema_edits import fingerprint
 from annotator.projects.schemas import store_schema
 from ml.markup import Markup
-from ml.schema import Label, Schema, SchemaTerm
+from ml.schema import Attribute, Label, Schema, SchemaTerm
 from tests.lab import Lab, command, line
 from tests.stateful.expected import DIRECTED, LABELS, TYPES, Expected, Sentence, Work
 
@@ -53,12 +55,25 @@ people = st.sampled_from([*CURATORS, LEAD])
 dice = st.builds(random.Random, st.integers(0, 10**6))
 
 
+ATTRIBUTES = (
+    Attribute("certainty", on="relation", values=("hedged", "negated")),
+    Attribute("left", on="mention"),
+    Attribute("species", on="document", values=("rat", "mouse")),
+)
+NOT_TWO_CELLS = (("structure", "structure"), ("structure", "cell"), ("cell", "structure"))
+
+
 def work_of(shown, terms):
     numbers = {each["id"]: NUMBERS[str(each["spans"])] for each in shown["mentions"]}
     return Work(
         frozenset((numbers[each["id"]], terms[each["type"]]) for each in shown["mentions"]),
         frozenset((numbers[each["head"]], numbers[each["tail"]], terms[each["label"]]) for each in shown["relations"]),
         shown.get("unusable", ""),
+        frozenset(
+            (tuple(sorted(numbers[each[end]] for end in ("id", "head", "tail") if end in each)), value)
+            for each in (*shown["mentions"], *shown["relations"])
+            for value in each.get("attributes", {}).values()
+        ),
     )
 
 
@@ -73,7 +88,7 @@ class Operations(RuleBasedStateMachine):
         self.lab = Lab(overlap_share=0.5)
         self.lab.configure(salt="fixed", suggestions=True)
         labels = (Label(name, directed=name in DIRECTED, target=name != "no-relation") for name in LABELS)
-        store_schema(self.lab.project, Schema(tuple(map(SchemaTerm, TYPES)), tuple(labels)))
+        store_schema(self.lab.project, Schema(tuple(map(SchemaTerm, TYPES)), tuple(labels), attributes=ATTRIBUTES))
         self.people = {name: self.lab.person(name) for name in CURATORS} | {LEAD: self.lab.lead}
         self.lead = self.lab.lead
         self.expected = Expected(roles=dict.fromkeys(CURATORS, "curator") | {LEAD: "lead"})
@@ -88,21 +103,35 @@ class Operations(RuleBasedStateMachine):
         """Usually one of two, so that people often agree."""
         labels, types = self.expected.offered(LABELS), self.expected.offered(TYPES)
         if dice.random() < 0.6:
-            return Work(frozenset((n, types[0]) for n in SPANS), frozenset([(1, 2, dice.choice(labels[:2]))]))
+            mentions = frozenset((n, types[0] if n == 1 else types[-1]) for n in SPANS)
+            relations = [(1, 2, dice.choice(labels[:2])), (2, 3, "no-relation")][: dice.choice([1, 1, 2])]
+            return Work(mentions, frozenset(relations), "", frozenset([((1, 2), "negated")] * (dice.random() < 0.2)))
         numbers = sorted(dice.sample(list(SPANS), dice.randint(1, 3)))
         relations = set()
         for pair in combinations(numbers, 2):
             if label := dice.choice([*labels, None]):
                 relations.add((*(dice.sample(pair, 2) if label in DIRECTED else pair), label))
         mentions = frozenset((number, dice.choice(types)) for number in numbers)
-        return Work(mentions, frozenset(relations), "bad-split" if dice.random() < 0.15 else "")
+        related = sorted(tuple(sorted(ends)) for *ends, label in relations if label != "no-relation")
+        possible = [((n,), True) for n in numbers] + [(pair, dice.choice(["hedged", "negated"])) for pair in related]
+        attributes = frozenset(each for each in possible if dice.random() < 0.3)
+        return Work(mentions, frozenset(relations), "bad-split" if dice.random() < 0.15 else "", attributes)
 
     def as_json(self, work):
-        names = self.expected.names
+        names, values = self.expected.names, dict(work.attributes)
+
+        def attributes(name, *numbers):
+            value = values.get(tuple(sorted(numbers)))
+            return {"attributes": {name: value}} if value else {}
+
         return {
-            "mentions": [{"id": f"m{n}", "spans": SPANS[n], "type": names[kind]} for n, kind in sorted(work.mentions)],
+            "mentions": [
+                {"id": f"m{n}", "spans": SPANS[n], "type": names[kind]} | attributes("left", n)
+                for n, kind in sorted(work.mentions)
+            ],
             "relations": [
                 {"head": f"m{head}", "tail": f"m{tail}", "label": names[label]}
+                | attributes(self.expected.certainty, head, tail)
                 for head, tail, label in sorted(work.relations)
             ],
             "unusable": work.unusable,
@@ -208,10 +237,11 @@ class Operations(RuleBasedStateMachine):
         assert not served["suggestions"] or (sentence.needed, sentence.split) == (1, "training")
         return served["text"]
 
-    def save(self, name, text, work, *, stale=False):
+    def save(self, name, text, work, *, stale=False, species=None):
         sentence, person = self.expected.sentences[text], self.people[name]
         number = Revision.objects.current().filter(sentence=sentence.id, member=person.member).values("number").first()
         body = self.as_json(work) | {"revision": (number["number"] if number else 0) + stale}
+        body |= {"keep_disallowed": True} | ({"attributes": {"species": species}} if species else {})
         body |= {"key": f"key{next(self.serial)}", "comment": self.expected.drafts.get((name, text), "")}
         answer = person.api("PUT", f"sentences/{sentence.id}/annotation/", body)
         if not self.expected.may_label(name):
@@ -224,6 +254,8 @@ class Operations(RuleBasedStateMachine):
         if not stale:
             self.annotate(sentence, name, work)
             self.expected.drafts.pop((name, text), None)
+            if species:
+                self.expected.species.setdefault(sentence.document, {})[name] = species
 
     @rule(name=people)
     def claim_next(self, name):
@@ -233,7 +265,7 @@ class Operations(RuleBasedStateMachine):
     def label_next(self, names, dice):
         for name in names:
             if text := self.claim(name):
-                self.save(name, text, self.some_work(dice))
+                self.save(name, text, self.some_work(dice), species=dice.choice([None, "rat", "mouse"]))
 
     @precondition(has_sentences)
     @rule(name=people, dice=dice, stale=st.sampled_from([False, False, True]))
@@ -300,10 +332,23 @@ class Operations(RuleBasedStateMachine):
             name: expected.read(work) for name, work in sentence.annotations.items()
         }
         work = work or self.from_json(shown)
-        answer = self.lead.api("PUT", path, self.as_json(work) | {key: shown[key] for key in ("revision", "basis")})
+        body = self.as_json(work) | {key: shown[key] for key in ("revision", "basis", "attributes")}
+        answer = self.lead.api("PUT", path, body | {"keep_disallowed": True})
         assert answer.status_code == (400 if expected.archived else 200), answer.content
         if answer.status_code == 200:
             sentence.verdict, sentence.basis = expected.revised(sentence.verdict, work), dict(sentence.annotations)
+
+    @precondition(lambda self: self.expected.species and not self.expected.archived)
+    @rule(species=st.sampled_from(["rat", "mouse"]))
+    def settle_papers(self, species):
+        expected = self.expected
+        for paper in self.lead.api("GET", "disputes/documents/").json()["results"]:
+            name = paper["document"]
+            assert bool(paper["disputed"]) == (len(expected.species_of(name)) > 1)
+            if paper["disputed"]:
+                body = {"attributes": {"species": species}, "revision": paper["revision"]}
+                assert self.lead.api("PUT", f"disputes/documents/{paper['id']}/", body).status_code == 200
+                expected.decided[name] = species, dict(expected.species[name])
 
     # Suggesting. Nothing expected changes, so the invariants show that a machine's output never becomes work.
 
@@ -348,8 +393,26 @@ class Operations(RuleBasedStateMachine):
         terms = {name: term for term, name in expected.names.items()}
         expected.merged = {term: terms[each.merged_into] for term, each in stored.items() if each.merged_into}
         expected.retired = {term for term, each in stored.items() if each.retired}
+        expected.narrowed = all(stored[label].between for label in expected.offered(LABELS[:-1]))
         assert not expected.archived or before == (expected.names, expected.merged, expected.retired)
         assert expected.archived or action != "rename" or expected.names[term] == new_name
+
+    @precondition(lambda self: not self.expected.archived)
+    @rule(narrow=st.sampled_from([True, True, False]))
+    def change_types_and_rename_an_attribute(self, narrow):
+        expected, new_name = self.expected, f"certainty {next(self.serial)}"
+        between = tuple((expected.names[head], expected.names[tail]) for head, tail in NOT_TWO_CELLS if narrow)
+
+        def edit(schema):
+            *related, unrelated = schema.labels
+            labels = (*(msgspec.structs.replace(each, between=between) for each in related), unrelated)
+            old, *others = schema.attributes
+            renamed = msgspec.structs.replace(old, name=new_name, former_names=(*old.former_names, old.name))
+            return msgspec.structs.replace(schema, labels=labels, attributes=(renamed, *others))
+
+        change_schema(Project.objects.get(), edit)
+        self.run_jobs()
+        expected.narrowed, expected.certainty = narrow, new_name
 
     @rule(name=st.sampled_from(CURATORS), change=st.sampled_from(["viewer", "curator", "lead", "remove", "restore"]))
     def change_member(self, name, change):
@@ -427,6 +490,8 @@ class Operations(RuleBasedStateMachine):
         fields = ("sentence", "member", "markup_json", "unusable", "comment")
         tables = {"revision": Revision.objects.filter(source=None), "verdict": Verdict.objects.all()}
         now = {(name, pk): rest for name, rows in tables.items() for pk, *rest in rows.values_list("pk", *fields)}
+        papers = DocumentRevision.objects.values_list("pk", "document", "member", "attributes_json")
+        now |= {("paper", pk): rest for pk, *rest in papers}
         assert {key: now.get(key) for key in self.expected.saved} == self.expected.saved
         self.expected.saved = now
 
@@ -442,6 +507,16 @@ class Operations(RuleBasedStateMachine):
         for row in {row.sentence_id: row for row in Verdict.objects.order_by("pk")}.values():
             saved = work_of(json.loads(row.markup_json) | {"unusable": row.unusable}, terms)
             assert unmerged.read(saved) == unmerged.read(sentences[row.sentence_id].verdict)
+
+    @invariant()
+    def a_paper_has_the_species_that_all_gave_or_a_lead_decided(self):
+        project = Project.objects.get()
+        names = dict(project.documents.values_list("pk", "name"))
+        outcomes = document_outcomes(attributed_documents(project), project.schema)
+        values = {name: self.expected.species_of(name) for name in self.expected.species}
+        assert {names[pk]: each.gold.get("species") for pk, each in outcomes.items()} == {
+            name: min(standing) if len(standing) == 1 else None for name, standing in values.items()
+        }
 
     @invariant()
     def a_combined_suggestion_rests_on_a_source(self):
