@@ -1,12 +1,18 @@
 """Attributes and typed labels in gold, disputes, verdicts and agreement."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 from sklearn.metrics import cohen_kappa_score
 
 from annotator.curation.gold import Annotation, annotations_fingerprint
-from annotator.curation.models import Help
+from annotator.curation.models import DocumentRevision, Help
 from tests.curation.test_attributes import causes, edit, paper, save, trial  # noqa: F401
-from tests.lab import command
+from tests.curation.test_racing_saves import in_thread
+from tests.lab import Person, command
 
 UNRELATED = causes("m2", "m3", "no-relation")
 
@@ -140,3 +146,61 @@ def test_agreement_has_a_figure_for_each_attribute_and_counts_only_allowed_pairs
     assert (severe["matched"], severe["agreement"], sex["agreement"]) == (18, None, None)
     assert "Agreement on each attribute" in both.lead.get("agreement/").text
     assert "For the attribute certainty, on 6 relations" in both.lead.get("agreement/methods/").text
+
+
+def test_an_upgrade_ends_a_dispute_over_two_mentions_of_one_concept_and_no_other(both):
+    edit(both, "labels", "causes", between=())
+    for sentence_id, concept in zip(both.ids, ("D:1", None), strict=False):
+        drug, *effects = both.ann.open(sentence_id)["mentions"]
+        mentions = [drug, *(each | {"concept": concept} for each in effects)]
+        save(both.ann, sentence_id, causes(), UNRELATED, mentions=mentions)
+        save(both.bob, sentence_id, causes(), mentions=mentions)
+    both.sentences.filter(pk__in=both.ids[:2]).update(state="disputed")
+    import_module("annotator.curation.migrations.0010_pairs_of_one_concept").end_disputes(apps, None)
+    assert [state(both, each) for each in both.ids[:2]] == ["gold", "disputed"]
+
+
+def test_a_label_merged_into_no_relation_reads_without_its_attributes_until_the_merge_is_undone(both):
+    save(both.ann, both.ids[0], causes(label="treats", certainty="hedged"))
+    save(both.bob, both.ids[0], causes(label="no-relation"))
+    edit(both, "labels", "treats", merged_into="no-relation")
+    assert state(both, both.ids[0]) == "gold"
+    save(both.ann, both.ids[0], *both.ann.open(both.ids[0])["relations"])
+    edit(both, "labels", "treats", merged_into=None)
+    assert both.ann.open(both.ids[0])["relations"] == [causes(label="treats", certainty="hedged")]
+
+
+def test_two_people_in_two_tabs_each_set_a_papers_attributes_at_once(transactional_db, both):
+    saves = [
+        (Person(person.member), both.ids[at], attributes)
+        for person, species in ((both.ann, "rat"), (both.bob, "mouse"))
+        for at, attributes in enumerate(({"species": species}, {"sex": "male"}))
+    ]
+    together = threading.Barrier(len(saves))
+
+    def send(tab, sentence_id, attributes):
+        served = tab.open(sentence_id)
+        together.wait(60)
+        return tab.api("PUT", f"sentences/{sentence_id}/annotation/", served | {"attributes": attributes}).status_code
+
+    with ThreadPoolExecutor(len(saves)) as threads:
+        assert list(threads.map(lambda each: in_thread(lambda: send(*each)), saves)) == [200] * 4
+    outcome = paper(both, both.ids[0])
+    assert (outcome.gold, outcome.disputed) == ({"sex": "male"}, ("species",))
+    assert [len(each) for each in outcome.by_member.values()] == [2, 2]
+
+
+def test_a_papers_attributes_are_backed_up_and_go_with_their_project(transactional_db, both, tmp_path):
+    dispute_species(both)
+    before = paper(both, both.ids[0])
+    command("backup", tmp_path / "lab.zip")
+    assert both.lead.api("DELETE", f"?name={both.project.name}").status_code < 300
+    both.work()
+    assert not DocumentRevision.objects.exists()
+    command("restore", tmp_path / "lab.zip", "--overwrite")
+    assert paper(both, both.ids[0]) == before
+
+
+def test_an_import_cannot_be_undone_once_a_curator_has_set_one_of_its_papers_attributes(both):
+    both.ann.api("POST", f"sentences/{both.ids[0]}/skip/", {"attributes": {"species": "rat"}})
+    assert both.lead.api("DELETE", f"imports/{both.project.imports.get().pk}/").status_code == 400
