@@ -12,9 +12,10 @@ from itertools import chain
 from typing import NamedTuple
 
 import msgspec
+from django.db.models import F
 
-from annotator.core.chunks import chunks
-from annotator.corpus.concepts import concept_names, describe_concepts, links_of, parents_of
+from annotator.core.one_of import OneOf
+from annotator.corpus.concepts import describe_concepts, links_of, parents_of
 from annotator.corpus.models import Concept, ConceptLink, Name, NameWord, Sentence
 from annotator.projects.models import Project
 from ml.normalize.concepts import XREF, id_key
@@ -32,6 +33,8 @@ _NARROWED, _PER_WORD = 60, 20
 # Scores, where a name with exactly the query's words has 1.
 _ID, _DEFINED, _XREF, _ID_PREFIX = 4.0, 2.0, 1.5, 0.9
 _SAME_SPELLING, _INEXACT, _PER_USE = 0.1, 0.12, 0.02
+# A name that lacks a word of the query needs this share of the best score of a name with all.
+_PARTIAL = 0.5
 _MESH = re.compile("^ME?SH:")
 
 _decode_ids = msgspec.json.Decoder(list[int]).decode
@@ -117,7 +120,7 @@ def _by_id(project: Project, query: str) -> Iterator[_Hit]:
 
 
 def _by_name(project: Project, text: str) -> list[_Hit]:
-    """The names with every word of the text or, if there are none, those with some."""
+    """The names with every word of the text, and those with some if they are not far behind."""
     words = search_words(text)[:_MAX_WORDS]
     query = [QueryWord(word, is_last=word == words[-1]) for word in words]
     if not query:
@@ -129,16 +132,15 @@ def _by_name(project: Project, text: str) -> list[_Hit]:
         suspects = sorted(query, key=lambda each: each.frequency)
     for each in [each for each in suspects if each.text.isalpha()][:_MAX_TYPOS]:
         each.typos = typos(each.text)
-        postings[each] += _read(NameWord.objects.filter(project=project, word__in=each.typos).values_list(*_COLUMNS))
+        close = NameWord.objects.filter(OneOf(F("word"), each.typos), project=project)
+        postings[each] += _read(close.values_list(*_COLUMNS))
     key, uses = term_key(text), Counter[tuple[str, str]]()
     # The word index leaves out the longer names of a very common word, but an exact term is always found.
     names = dict.fromkeys(project.terms.filter(key=key).values_list("concept", "text"), False)
-    for ids in chunks(_candidates(list(postings.values()))):
-        for concept, name, exact, used in Name.objects.filter(pk__in=ids).values_list(
-            "concept", "text", "exact", "uses"
-        ):
-            names[concept, name] = exact or names.get((concept, name), False)
-            uses[concept, name.lower()] += used
+    candidates = Name.objects.filter(OneOf(F("pk"), _candidates(list(postings.values()))))
+    for concept, name, exact, used in candidates.values_list("concept", "text", "exact", "uses"):
+        names[concept, name] = exact or names.get((concept, name), False)
+        uses[concept, name.lower()] += used
     whole, partial = list[_Hit](), list[_Hit]()
     for (concept, name), exact in names.items():
         score, has_all = match(query, name)
@@ -146,7 +148,8 @@ def _by_name(project: Project, text: str) -> list[_Hit]:
         bonus += _SAME_SPELLING * (has_all and term_key(name) == key)
         if score:
             (whole if has_all else partial).append(_Hit(score * (1 + bonus), concept, name))
-    return whole or partial
+    least = _PARTIAL * max((each.score for each in whole), default=0)
+    return [*whole, *(each for each in partial if each.score > least)]
 
 
 class _Posting(NamedTuple):
@@ -169,7 +172,7 @@ def _postings(project: Project, word: QueryWord) -> list[_Posting]:
     rows = NameWord.objects.filter(project=project).values_list(*_COLUMNS)
     found = _read(rows.filter(word__in=word.forms))
     word.frequency = sum(len(each.names) for each in found)
-    for start in {word.text, word.stem} if word.may_be_prefix else ():
+    for start in sorted({word.text, word.stem}, reverse=True) if word.may_be_prefix or len(word.text) > 4 else ():
         # A range, since LIKE would not use the index.
         others = rows.filter(word__gte=start, word__lt=f"{start}zz").exclude(word__in=word.forms).order_by("word")
         found += _read(row for row in others[:_COMPLETIONS] if row[1].startswith(start))
@@ -209,16 +212,17 @@ def _candidates(by_word: Sequence[Sequence[_Posting]]) -> set[int]:
 
 
 def _cross_referenced(project: Project, hits: Sequence[_Hit]) -> list[_Hit]:
-    """An ontology's name also finds the project's concept that the ontology gives as the same, such as a MeSH id."""
+    """Where imported annotations use another id for an ontology's concept, such as MeSH's, that id comes first."""
     links = links_of(project, [each.concept for each in hits if each.score < _ID])
     others = [
-        _Hit(hit.score - 1e-6, other, hit.term)
+        _Hit(hit.score + 1e-6, other, hit.term)
         for hit in hits
         for target, relation in links.get(hit.concept, ())
         if relation == XREF
         for other in {target, _MESH.sub("", target)}
     ]
-    known = concept_names(project, [each.concept for each in others])
+    rows = Concept.objects.filter(OneOf(F("key"), {id_key(each.concept) for each in others}), project=project)
+    known = {concept for concept, imported in rows.values_list("identifier", "source__imported") if imported}
     return [each for each in others if each.concept in known]
 
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from os.path import commonprefix
+from statistics import fmean
 from string import ascii_lowercase
 
 from ml.normalize.names import POSSESSIVE, word_key
@@ -22,6 +23,11 @@ _SHORTEST_STEM = 5
 _FOUND = 0.8
 # A word of the query that a name lacks costs more than a word of the name that the query lacks.
 _QUERY_SHARE = 0.6
+# The most that two words with one stem can score.
+_STEM = 0.9
+# These say little, so "Quincke's disease" is close to "Quincke's edema", and "autoimmunity" to "autoimmune disease".
+_GENERIC = frozenset(("disease", "diseases", "disorder", "disorders", "syndrome", "syndromes"))
+_GENERIC_WEIGHT = 0.4
 
 
 def search_words(text: str) -> list[str]:
@@ -50,8 +56,7 @@ class QueryWord:
         self.forms = {*singulars(text), *variants(text)} if len(text) > 2 and text.isalpha() else {text}
         # What "hypertensive" shares with "hypertension".
         self.stem = text[: max(_SHORTEST_STEM, len(text) - 3)] if text.isalpha() else text
-        # The last word may be half typed.
-        self.may_be_prefix = is_last or len(text) > 2
+        self._is_last = is_last
         self.typos: set[str] = set()
         # How many names have it. A rare word says more than "disease" does.
         self.frequency = 0
@@ -59,8 +64,13 @@ class QueryWord:
         self._similarities: dict[str, float] = {}
 
     @property
+    def may_be_prefix(self) -> bool:
+        """The last word may be half typed, and so may one that no name has."""
+        return self._is_last or (len(self.text) > 2 and not self.frequency)
+
+    @property
     def weight(self) -> float:
-        return 1 / math.log(self.frequency + 8)
+        return _weight(self.text) / math.log(self.frequency + 8)
 
     def similarity(self, word: str) -> float:
         if word not in self._similarities:
@@ -77,7 +87,7 @@ class QueryWord:
             return 1
         if self.may_be_prefix and shared == len(self.text):
             return _FOUND + 0.1 * shared / len(word)
-        return 0.75 * math.sqrt(shared / max(len(word), len(self.text))) if shared >= _SHORTEST_STEM else 0
+        return _STEM * math.sqrt(shared / max(len(word), len(self.text))) if shared >= _SHORTEST_STEM else 0
 
 
 def match(query: Sequence[QueryWord], name: str) -> tuple[float, bool]:
@@ -85,6 +95,10 @@ def match(query: Sequence[QueryWord], name: str) -> tuple[float, bool]:
     words = search_words(name) or [""]
     table = [[each.similarity(word) for word in words] for each in query]
     found = [max(row) for row in table]
-    recall = sum(each.weight * best for each, best in zip(query, found, strict=True)) / sum(e.weight for e in query)
-    precision = sum(map(max, zip(*table, strict=True))) / len(words)
+    recall = fmean(found, [each.weight for each in query])
+    precision = fmean(list(map(max, zip(*table, strict=True))), list(map(_weight, words)))
     return recall**_QUERY_SHARE * precision ** (1 - _QUERY_SHARE), min(found) >= _FOUND
+
+
+def _weight(word: str) -> float:
+    return _GENERIC_WEIGHT if word in _GENERIC else 1

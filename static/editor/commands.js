@@ -2,6 +2,7 @@
 
 import { InputError } from "./state/annotation.js";
 import { stepAttribute } from "./state/attributes.js";
+import { chooseConcept } from "./views/concept-picker.js";
 import * as dialogs from "./views/dialogs.js";
 import { showKeys, showPalette } from "./views/palette.js";
 
@@ -79,21 +80,6 @@ export const attributeCommand = (attribute) => ({
   title: `Set ${OWNERS[attribute.on]} “${attribute.name}”${attribute.values.length ? " to its next value" : ", or take it off"}`,
   run: ({ controller }) => stepAttribute(controller, attribute),
 });
-
-function chooseConcept(editor) {
-  const mention = editor.controller.requireMention();
-  const item = (title, note, concept) => ({
-    title,
-    note,
-    run: () => editor.act(() => editor.controller.mentionEditor.setConcept(concept)),
-  });
-  const search = async (query) => {
-    const { body } = await editor.api.call("GET", `concepts/?${new URLSearchParams({ q: query })}`);
-    const found = (body?.results ?? []).map(({ term, concept }) => item(term, concept === term ? "" : concept, concept));
-    return [...found, item("No concept", body?.results ? "" : "The vocabulary could not be reached.", undefined)];
-  };
-  dialogs.choose("Concept", search, editor.controller.text.surface(mention.spans, " "));
-}
 
 function chooseUnusable(editor) {
   const items = Object.entries(UNUSABLE).map(([reason, title]) => ({ title, run: () => editor.act(() => editor.finish(reason)) }));

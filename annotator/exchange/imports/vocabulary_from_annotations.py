@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from annotator.core.chunks import chunks, ids_of
 from annotator.corpus.concept_index import add_concepts
+from annotator.corpus.concepts import entries_for
 from annotator.corpus.models import Import, Split, TermList
 from annotator.corpus.vocabulary import MAX_TERM, add_terms
 from annotator.curation.starting_mentions import load_starting_mentions
 from annotator.curation.vocabulary.remove_terms import undo_term_list
+from annotator.projects.models import Project
 from ml.markup import Mention, load_markup
 from ml.normalize.concepts import ConceptName, ConceptRecord, concept_ids
 from ml.normalize.synonyms import is_short_symbol
@@ -57,7 +59,7 @@ def _learn(source: Import) -> None:
             # A term cannot have a gap.
             training.update(use for use, each in zip(found, mentions, strict=True) if len(each.spans) == 1)
     if concepts := _concepts(uses):
-        entries = _mostly_marked(source, list(_majority_entries(training)))
+        entries = _unlisted(project, _mostly_marked(source, list(_majority_entries(training))))
         term_list = project.term_lists.create(name=f"Concepts in {source.name}"[:300], imported=source)
         add_terms(project, entries, source=term_list)
         add_concepts(project, term_list, concepts)
@@ -123,3 +125,10 @@ def _mostly_marked(source: Import, entries: list[VocabularyEntry]) -> list[Vocab
         for start, end, entry in matcher.matches(text) if split == Split.TRAINING else ():
             balance[entry.text] += 1 if any(each.start < end and start < each.end for each in mentions) else -1
     return [entry for entry in entries if balance[entry.text] >= 0]
+
+
+def _unlisted(project: Project, entries: list[VocabularyEntry]) -> list[VocabularyEntry]:
+    """What the lead's own terms mark stays theirs to change or undo: a file's mentions may have come from them."""
+    known = entries_for(project, [each.text for each in entries])
+    imported = set(project.terms.filter(source__imported__isnull=False).values_list("text", flat=True))
+    return [each for each in entries if each.text not in known or known[each.text].text in imported]

@@ -20,7 +20,7 @@ export function chooseConcept(editor) {
     title,
     note,
     run(event) {
-      editor.act(() => controller.setConcept(concept));
+      editor.act(() => controller.mentionEditor.setConcept(concept));
       if (offersPaper && (wholePaper.checked || event.shiftKey)) linkInPaper(editor, words, concept);
     },
   });
