@@ -82,7 +82,9 @@ def load_terms(folder: Path, size: int) -> list[str]:
     weights = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
     while len(names) < size:
         names[" ".join(draw.choices(words, cum_weights=weights, k=draw.randint(1, 5)))[:200].strip()] = None
-    (path := folder / "terms.csv").write_text("term,concept\n" + "".join(f"{t},X:{n // 2:07}\n" for n, t in enumerate(names)))
+    (path := folder / "terms.csv").write_text(
+        "term,concept\n" + "".join(f"{t},X:{n // 2:07}\n" for n, t in enumerate(names))
+    )
     run("create_project", "lab")
     began = time.process_time()
     run("import_vocabulary", "lab", path)

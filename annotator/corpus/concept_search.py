@@ -12,7 +12,7 @@ from itertools import chain
 from typing import NamedTuple
 
 import msgspec
-from django.db.models import F
+from django.db.models import F, Q
 
 from annotator.core.one_of import OneOf
 from annotator.corpus.concepts import describe_concepts, links_of, parents_of
@@ -232,6 +232,7 @@ def _long_form(sentence: Sentence, short: str) -> str | None:
     stem, paper = short.removesuffix("s"), Sentence.objects.filter(document=sentence.document_id)
     # A neighbour may define it, and not be in the pool. Sentences with no document's name are not one paper.
     rows = paper if sentence.document.name else paper.filter(pk=sentence.pk)
+    rows = rows.filter(Q(before__contains=stem) | Q(text__contains=stem) | Q(after__contains=stem))
     for texts in rows.order_by("pk").values_list("before", "text", "after"):
         for defined, long_form in (each for text in texts if stem in text for each in definitions(text)):
             if short_key(defined) == short_key(short):

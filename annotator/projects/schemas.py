@@ -72,9 +72,7 @@ def _with_current_types(label: Label, schema: Schema) -> Label:
         if term := types.get(schema_name_key(name)):
             return term.name
         known = ", ".join(each.name for each in schema.mention_types)
-        raise InputError(
-            f"The label {label.name!r} joins {name[:80]!r}, but the mention types are: {known}."
-        )
+        raise InputError(f"The label {label.name!r} joins {name[:80]!r}, but the mention types are: {known}.")
 
     return replace(label, between=tuple(dict.fromkeys((current(head), current(tail)) for head, tail in label.between)))
 
@@ -102,9 +100,7 @@ def _check_values(attribute: Attribute) -> None:
     except InputError as error:
         raise InputError(f"In the attribute {attribute.name!r}: {error}") from None
     if attribute.values and not attribute.offered_values:
-        raise InputError(
-            f"The attribute {attribute.name!r} needs a value in use. Retire the attribute instead."
-        )
+        raise InputError(f"The attribute {attribute.name!r} needs a value in use. Retire the attribute instead.")
 
 
 def _check_terms(terms: Sequence[SchemaTerm], kind: str) -> None:

@@ -16,12 +16,18 @@ from annotator.exchange.imports.pubmed.fetch import MAX_PAPERS
 # Headers are stripped of spaces, so no real header can equal this.
 NO_COLUMN = " none"
 
+_COLUMN_LABELS = {
+    "obsolete": "Column that marks obsolete terms",
+    "part_of": "Column for what it is part of",
+    "xrefs": "Column for its ids in other ontologies",
+}
+
 
 def _add_columns(form: forms.Form, roles: Sequence[str], headers: Iterable[str], guessed: Mapping[str, str]) -> None:
     offered = {header: header for header in headers if header}
     for role in roles if offered else ():
         first = {"": f"Guessed: {guessed[role]}" if role in guessed else "None found", NO_COLUMN: "No column"}
-        label = "Column that marks obsolete terms" if role == "obsolete" else f"Column for the {role}"
+        label = _COLUMN_LABELS.get(role, f"Column for the {role}")
         form.fields[f"column_{role}"] = forms.ChoiceField(label=label, required=False, choices=first | offered)
     form.order_fields([f"column_{role}" for role in roles])
 
