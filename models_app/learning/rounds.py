@@ -191,7 +191,7 @@ def _train_relations(
 ) -> RelationModel:
     project = context.project
     validation = datasets.relation_dataset(project, Split.VALIDATION, limit=MAX_VALIDATION).examples
-    settings = training_settings(project, seed=version.number).for_sentences(len(training))
+    settings = training_settings(project, seed=version.number).for_sentences(len(labels.training))
     model = train(
         labels.training,
         validation,
