@@ -5,10 +5,8 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple, Self
 
 import msgspec
-from django.db.models import QuerySet
 
 from annotator.core.chunks import chunks
-from annotator.core.prepared_queries import first, prepared
 from annotator.corpus.models import Document
 from annotator.curation.annotations.renamed_labels import new_retired_values
 from annotator.curation.models import DocumentRevision, Help
@@ -51,16 +49,9 @@ def encode_attributes(attributes: Attributes) -> str:
     return msgspec.json.encode(attributes, order="sorted").decode()
 
 
-@prepared
-def _latest(member: int, document: int) -> QuerySet[DocumentRevision, str]:
-    own = DocumentRevision.objects.published().filter(document=document, member=member, is_verdict=False)
-    return own.order_by("-pk").values_list("attributes_json", flat=True)[:1]
-
-
-def own_attributes(member: Member, document_id: int) -> Attributes:
-    schema = member.project.schema
-    stored = first(_latest(member.pk, document_id)) if schema.attribute_names["document"] else None
-    return schema.resolve_attributes("document", _load(stored)) if stored else {}
+def decode_attributes(stored: str, schema: Schema) -> Attributes:
+    """Under today's names."""
+    return schema.resolve_attributes("document", _load(stored))
 
 
 def read_saved_attributes(document_ids: Iterable[int], schema: Schema) -> dict[int, list[SavedAttributes]]:
@@ -69,7 +60,7 @@ def read_saved_attributes(document_ids: Iterable[int], schema: Schema) -> dict[i
     for ids in chunks(document_ids) if schema.attribute_names["document"] else ():
         rows = DocumentRevision.objects.published().filter(document__id__in=ids).order_by("pk")
         for document, stored, *fields in rows.values_list("document", "attributes_json", *SavedAttributes._fields[1:]):
-            saved[document].append(SavedAttributes(schema.resolve_attributes("document", _load(stored)), *fields))
+            saved[document].append(SavedAttributes(decode_attributes(stored, schema), *fields))
     return dict(saved)
 
 

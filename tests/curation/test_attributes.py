@@ -4,8 +4,6 @@ import json
 
 import msgspec
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from msgspec.structs import replace
 
 from annotator.corpus.models import Split
@@ -15,6 +13,7 @@ from annotator.curation.schema.changes import change_schema
 from annotator.curation.starting_mentions import StartingMentions
 from annotator.projects.schemas import read_schema
 from ml.markup import Mention
+from tests.curation.test_queries import statements
 from tests.lab import line
 
 SCHEMA = {
@@ -128,15 +127,16 @@ def test_a_draft_holds_attributes_until_they_are_submitted(trial):
     assert not Draft.objects.exists()
 
 
-def test_a_papers_attributes_cost_one_query_and_only_in_a_project_that_has_them(trial):
-    def queries():
-        with CaptureQueriesContext(connection) as captured:
-            trial.ann.label(1, "causes")
-        return sum("documentrevision" in each["sql"] for each in captured)
+def test_a_papers_attributes_add_no_query_to_serving_or_saving(trial):
+    def queries(sentence_id):
+        served, opening = statements(lambda: trial.ann.api("GET", f"sentences/{sentence_id}/annotation/"))
+        _, saving = statements(lambda: trial.ann.submit(served.json(), (1, 2, "causes")))
+        return len(opening), len(saving)
 
-    assert queries() == 1
+    save(trial.ann, trial.ids[0], causes(), attributes={"species": "rat"})
+    with_attributes = queries(trial.ids[1])
     change_schema(trial.project, lambda schema: replace(schema, attributes=schema.attributes[:2]))
-    assert queries() == 0
+    assert queries(trial.ids[2]) == with_attributes
 
 
 def test_a_label_is_turned_to_fit_its_types_and_refused_if_it_cannot(trial):

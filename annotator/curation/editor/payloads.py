@@ -11,9 +11,8 @@ from django.urls import reverse
 from annotator.core.prepared_queries import first, prepared
 from annotator.corpus.models import Sentence
 from annotator.corpus.splits import seeded_random
-from annotator.curation.annotations.drafts import drafts_of
+from annotator.curation.annotations.drafts import drafts_and_attributes
 from annotator.curation.annotations.submission import Submission
-from annotator.curation.document_attributes import own_attributes
 from annotator.curation.models import Revision
 from annotator.curation.starting_mentions import mark_opened
 from annotator.curation.suggestions.display import ShownSuggestions, show_suggestions
@@ -60,8 +59,8 @@ def editor_payload(member: Member, sentence: Sentence, *, helped: bool = True) -
     schema = member.project.schema
     own = first(_own(member.pk, sentence.pk))
     number = (own and own.number) or 0
-    draft = next((each for each in drafts_of(member, sentence) if each.revision == number), None)
-    attributes = own_attributes(member, sentence.document_id)
+    drafts, attributes = drafts_and_attributes(member, sentence)
+    draft = next((each for each in drafts if each.revision == number), None)
     mark_opened(member.project, sentence)
     suggested = ShownSuggestions() if own or not helped else show_suggestions(member, sentence)
     return {
