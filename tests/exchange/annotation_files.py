@@ -59,10 +59,10 @@ def read_sample(path):
     return read({each.name: each.read_bytes() for each in path.parent.iterdir() if each.is_file()}, path.name)
 
 
-def write(name, records):
+def write(name, records, schema=SCHEMA):
     """The files, and what they could not hold."""
     writer, lost = formats.WRITERS[name], []
-    pieces = writer.write(iter(records), lost.append, ExportMetadata(SCHEMA))
+    pieces = writer.write(iter(records), lost.append, ExportMetadata(schema))
     if not isinstance(writer, FolderWriter):
         return {"export": b"".join(pieces)}, lost
     files = [(path, b"".join(content)) for path, content in pieces]

@@ -22,10 +22,10 @@ SAMPLES = {
     "formats/bioc/bconv_BC5CDR-example.xml": ("bioc-xml", 3, 6, 0, 1, 0),
     "formats/bioc/bioc_everything.json": ("bioc-json", 3, 4, 1, 0, 3),
     "formats/bioc/bioc_everything.xml": ("bioc-xml", 3, 4, 1, 0, 3),
-    "formats/brat/because/CHRG-111shrg61651.ann": ("brat", 80, 116, 0, 0, 0),
+    # 40 of its 116 spans are the triggers of events.
+    "formats/brat/because/CHRG-111shrg61651.ann": ("brat", 80, 76, 0, 34, 0),
     "formats/brat/ddi/21795430.ann": ("brat", 12, 29, 0, 7, 0),
-    # One of its relations is negated.
-    "formats/brat/medkit/1_example.ann": ("brat", 3, 7, 0, 1, 1),
+    "formats/brat/medkit/1_example.ann": ("brat", 3, 7, 0, 2, 0),
     "formats/doccano/doccano_example.jsonl": ("doccano", 1, 4, 0, 3, 0),
     # Most of its spans lie past the end of its text.
     "formats/doccano/export_chinese.jsonl": ("doccano", 1, 12, 27, 7, 16),
@@ -60,10 +60,12 @@ def test_every_mention_and_relation_is_kept_or_listed(path):
     assert (got.format, len(got.sentences), *mentions, *labels) == SAMPLES[path]
 
 
-def test_events_and_attributes_are_listed_and_gaps_are_kept():
+def test_events_with_two_arguments_are_relations_and_the_others_are_listed():
     got = read_sample(SHARED / "formats/brat/because/CHRG-111shrg61651.ann")
-    assert (got.losses("an event,"), got.losses("an attribute,")) == (40, 51)
-    assert sum(len(mention.spans) > 1 for _, work in got.annotations for mention in work.markup.mentions) == 8
+    assert ("too big", "Consequence", "fail") in got.labels
+    assert got.losses("an event that") == 40 - len(got.labels)
+    kept = sum(len(each.attributes) for _, work in got.annotations for each in work.markup.relations)
+    assert (kept > 40, kept + got.losses("an attribute of")) == (True, 51)
 
 
 def test_a_webanno_relation_runs_from_the_token_that_it_names():

@@ -14,6 +14,7 @@ from annotator.exchange.imports.options import ImportOptions
 from annotator.exchange.imports.pipeline import import_files
 from annotator.jobs.runner import run_in_foreground
 from benchmarks.support.data import SHARED
+from ml.markup import name_one_concept
 from models_app.learning.datasets import relation_dataset
 from tests.exchange.annotation_files import read
 from tests.exchange.support import exported, jsonl, labelled_lines, parsed, preview, sparc
@@ -131,8 +132,7 @@ UNKEPT = {
     "brat event": lambda places: brat("E1\teases:T1 Theme:T2", places=places),
     "brat nested event": lambda places: brat("E1\tx:T2", "E2\ty:T1 Theme:E1", places=places),
     "brat relation between events": lambda places: brat("E1\tx:T1", "E2\ty:T2", "R1\tz A:E1 B:E2", places=places),
-    "brat negated": lambda places: brat("R1\teases Arg1:T1 Arg2:T2", "A1\tNegation R1", places=places),
-    "bioc negated": lambda places: bioc(nodes("T1", "T2", negated="true"), places=places),
+    "brat negated no-relation": lambda places: brat("R1\tno-relation A:T1 B:T2", "A1\tNegation R1", places=places),
     "brat equivalence": lambda places: brat("*\tEquiv T1 T2", places=places),
     "pubtator concepts": lambda places: pubtator("1\tCID\tD1\tD2", places=places),
     "bioc concepts": lambda places: bioc({"infons": {"entity1": "D1", "entity2": "D2", "novel": "No"}}, places=places),
@@ -297,7 +297,9 @@ def test_no_pair_that_bc5cdr_relates_becomes_no_relation(lab):
                 (revision.sentence.document.name, frozenset((a, b))) in related for a in ones for b in others
             )
             wrong += is_related and frozenset((first.id, second.id)) in judged
-            missing += not is_related and frozenset((first.id, second.id)) not in judged
+            missing += (
+                not (is_related or name_one_concept(first, second)) and frozenset((first.id, second.id)) not in judged
+            )
     assert (wrong, missing) == (0, 0)
     assert negatives > 500
 

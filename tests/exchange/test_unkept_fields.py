@@ -11,7 +11,7 @@ from annotator.exchange.formats.annotations.attributes import negates
 from ml.errors import InputError
 from tests.exchange.annotation_files import read
 from tests.exchange.support import jsonl, sparc
-from tests.exchange.test_imported_gold import PLACES, TEXT, arrow, brat, label_studio, labels, load, own, task, webanno
+from tests.exchange.test_imported_gold import PLACES, TEXT, arrow, label_studio, labels, load, own, task, webanno
 
 SPANS = [{"start": start, "end": end, "label": "thing"} for _, _, start, end in PLACES]
 EASES = {"head_span": SPANS[0], "child_span": SPANS[1], "label": "eases"}
@@ -51,11 +51,7 @@ def frame():
 
 
 NEGATED = {
-    "ehost": ehost("negated"),
-    "webanno": inception("true"),
     "sparc": frame(),
-    "brat": brat("R1\teases Arg1:T1 Arg2:T2", "A1\tAssertion R1 Absent"),
-    "label studio": label_studio(task(arrow("eases", "Negated"))),
     "doccano": lines(entities=ENTITIES, relations=[LINK | {"attributes": {"negated": True}}]),
     "prodigy": lines(spans=SPANS, relations=[EASES | {"negated": True}], answer="accept"),
     "prodigy rejected": lines(spans=SPANS, relations=[EASES | {"answer": "reject"}], answer="accept"),

@@ -10,7 +10,7 @@ from django.db.models import F, QuerySet
 from django.http import FileResponse
 
 from annotator.curation.blinding import unblind_download, with_withheld_work
-from annotator.curation.models import Message, Revision, Skip, Verdict
+from annotator.curation.models import DocumentRevision, Message, Revision, Skip, Verdict
 from annotator.exchange.exports.export import Export
 from annotator.exchange.exports.selection import ExportSelection
 from annotator.exchange.exports.streaming import OutputFiles, zipped
@@ -27,7 +27,7 @@ def count_withheld(lead: Member) -> int:
 
 def count_saved_since(project: Project, moment: datetime) -> int:
     messages = Message.objects.filter(member__project=project).exclude(text="")
-    saved = _revisions(project), _verdicts(project), messages
+    saved = _revisions(project), _verdicts(project), _document_revisions(project), messages
     return sum(rows.filter(created__gte=moment).count() for rows in saved)
 
 
@@ -52,6 +52,8 @@ def _files(project: Project, seen: set[int]) -> OutputFiles:
     revision_fields = (*_SAVED, "number", "current", "unsure", "help", "seconds")
     yield "revisions.jsonl", _history(_revisions(project), revision_fields, seen)
     yield "verdicts.jsonl", _history(_verdicts(project), _SAVED, seen)
+    if project.schema.attribute_names["document"]:
+        yield "document-attributes.jsonl", _document_history(_document_revisions(project))
     yield "skips.jsonl", _history(Skip.objects.filter(member__project=project), ("comment", "unsure"), seen)
     messages = Message.objects.filter(member__project=project)
     yield "messages.jsonl", _messages(messages, seen)
@@ -67,6 +69,17 @@ def _revisions(project: Project) -> QuerySet[Revision]:
 
 def _verdicts(project: Project) -> QuerySet[Verdict]:
     return Verdict.objects.filter(member__project=project)
+
+
+def _document_revisions(project: Project) -> QuerySet[DocumentRevision]:
+    return DocumentRevision.objects.published().filter(member__project=project)
+
+
+def _document_history(rows: QuerySet[DocumentRevision]) -> Iterator[bytes]:
+    columns = ("document__name", "member__name", "created", "is_verdict", "attributes_json")
+    for document, by, created, is_verdict, stored in rows.order_by("pk").values_list(*columns).iterator():
+        row = {"document": document, "by": by, "created": created, "verdict": is_verdict}
+        yield _line(row | {"attributes": msgspec.json.decode(stored)})
 
 
 def _history(rows: QuerySet[Any], fields: tuple[str, ...], seen: set[int]) -> Iterator[bytes]:

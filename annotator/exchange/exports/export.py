@@ -1,7 +1,7 @@
 """Exporting gold, or curators' annotations, with a report of what was left out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 import msgspec
@@ -13,12 +13,13 @@ from annotator.corpus.models import NamedSplit, Sentence, State
 from annotator.curation.blinding import show_derived, withheld_ids
 from annotator.curation.gold import AnnotatedSentence, read_annotated
 from annotator.exchange.exports.card_sections import card_sections
+from annotator.exchange.exports.document_attributes import ExportedDocumentAttributes
 from annotator.exchange.exports.selection import ExportSelection, annotation_filter, annotator_of, selected_sentences
 from annotator.exchange.exports.streaming import OutputFiles, in_blocks, zipped
 from annotator.exchange.formats import WRITERS
 from annotator.exchange.formats.records import ExportMetadata, FileAnnotation, Record, SetAside, Writer
 from annotator.projects.models import Member, Project
-from ml.markup import load_markup
+from ml.markup import Attributes, load_markup
 
 NOT_GOLD = {
     State.WAITING: "it awaits another curator",
@@ -123,6 +124,8 @@ class Export:
         self.report, self.ids = ExportReport(), []
         self._names = dict(self.project.members.values_list("pk", "name"))
         self._hidden = set() if self._is_own else withheld_ids(self.reader)
+        blinded = None if self._is_own else self.reader
+        self._documents = ExportedDocumentAttributes(self._schema, self.selection, blinded, self._set_aside)
         return self._stream(shown)
 
     def _stream(self, shown: bool) -> Iterator[Record]:
@@ -141,11 +144,20 @@ class Export:
             named = set(
                 NamedSplit.objects.filter(sentence__in=ids, source__published=True).values_list("sentence", "split")
             )
+            of_documents = self._documents.by_sentence(ids)
             for sentence, annotations in chosen:
+                if sentence.id in of_documents:
+                    annotations = self._with_attributes(annotations, of_documents[sentence.id])
                 self._count(annotations)
                 known = {"document": sentence.document, "split": sentence.split, **details.get(sentence.id, {})}
                 known["split_is_named"] = (sentence.id, sentence.split) in named
                 yield Record(where=_where(sentence), text=sentence.text, annotations=annotations, **known)
+
+    def _with_attributes(
+        self, annotations: tuple[FileAnnotation, ...], by_member: Mapping[int | None, Attributes]
+    ) -> tuple[FileAnnotation, ...]:
+        by_name = {"" if pk is None else self._names.get(pk): values for pk, values in by_member.items()}
+        return tuple(msgspec.structs.replace(each, attributes=by_name.get(each.annotator, {})) for each in annotations)
 
     def _count(self, annotations: tuple[FileAnnotation, ...]) -> None:
         self.report.sentences += 1

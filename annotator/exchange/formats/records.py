@@ -3,13 +3,13 @@
 import io
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, Literal, NamedTuple
 
 import msgspec
 
 from annotator.exchange.formats.limits import MAX_WHOLE_BYTES
 from ml.errors import InputError
-from ml.markup import Markup, Mention, Span
+from ml.markup import Attributes, Markup, Mention, Span
 from ml.schema import Schema
 from ml.text.decoding import decoded_lines
 
@@ -140,6 +140,8 @@ class FileAnnotation(msgspec.Struct, frozen=True, gc=False):
     unjudged: tuple[RelationEnds, ...] = ()
     # A mention in this sentence was set aside.
     lacks_mentions: bool = False
+    # This person's attributes of the whole document. Until the mark step, all attributes are as the file spells them.
+    attributes: Attributes = {}
 
 
 class RunningTextAnnotation(FileAnnotation, frozen=True, gc=False):
@@ -162,9 +164,8 @@ def sentence_annotation(
         (here & heads, here & tails) for heads, tails in annotation.unjudged if here & heads and here & tails
     )
     lacks = any(span is None or (start < span[1] and span[0] < end) for start, end in lost)
-    return FileAnnotation(
-        markup, annotation.annotator, comment, annotation.unsure, annotation.unusable, unjudged, lacks
-    )
+    flags = annotation.unsure, annotation.unusable
+    return FileAnnotation(markup, annotation.annotator, comment, *flags, unjudged, lacks, annotation.attributes)
 
 
 class Record(msgspec.Struct, kw_only=True, gc=False):
@@ -194,6 +195,8 @@ class Record(msgspec.Struct, kw_only=True, gc=False):
     unattributed: bool = False
     # The file says that `mentions` are a model's, so --annotator does not make them a person's work.
     predicted: bool = False
+    # Whose conventions its attributes follow. Another tool's are interpreted, and ours are taken as they are.
+    origin: Literal["tool", "export", "jsonl"] = "tool"
     # Set by the mark step: the file marked nothing here, and the mentions are the vocabulary's.
     found: bool = False
     # Set by the mark step, with --suggestions: what the source made of this sentence, if it read it.

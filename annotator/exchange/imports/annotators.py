@@ -80,4 +80,4 @@ class PreviewAnnotators(Annotators):
 
 def delete_unused_annotators(project: Project) -> None:
     """Deletes the members of imports that failed or were undone: they have no login and no work."""
-    project.members.filter(user=None, removed=True, revisions=None).delete()
+    project.members.filter(user=None, removed=True, revisions=None, document_revisions=None).delete()

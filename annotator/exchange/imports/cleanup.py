@@ -54,6 +54,7 @@ def delete_imported_rows(source: Import) -> None:
     staying = (rows.exclude(sentence__source=source) for rows in (source.suggestions, reopened))
     suggested = sorted({pk for rows in staying for pk in rows.values_list("sentence", flat=True)})
     _withdraw_annotations(source)
+    delete_in_chunks(source.document_revisions.all())
     if name := source.counts.get("source"):
         withdraw_source_mentions(source.project, name, suggested)
     withdraw_import(source)

@@ -11,7 +11,7 @@ from annotator.exchange.formats.records import FileAnnotation, Record
 from annotator.exchange.imports.annotators import author_name
 from annotator.exchange.imports.options import ImportOptions
 from ml.markup import Markup, Relation, Span, pairs_of
-from ml.schema import NO_RELATION
+from ml.schema import NO_RELATION, Schema
 from ml.suggestions import NOT_JUDGED
 from ml.validation import means_no_relation
 
@@ -52,11 +52,11 @@ class RelatedPairs:
         return name_key(sentence.document.strip()), sentence.text, author_name(annotation, self._options).casefold()
 
 
-def with_implied_negatives(annotation: FileAnnotation) -> FileAnnotation:
-    """Every pair that the file does not relate in any way becomes no-relation."""
+def with_implied_negatives(annotation: FileAnnotation, schema: Schema) -> FileAnnotation:
+    """Every allowed pair that the file does not relate in any way becomes no-relation."""
     markup = annotation.markup
     related = _labelled_pairs(annotation) | _unjudged_pairs(annotation)
-    pairs = ((first.id, second.id) for first, second in pairs_of(markup.mentions))
+    pairs = ((first.id, second.id) for first, second in schema.pairs(markup.mentions))
     rest = (Relation(*pair, NO_RELATION, rest=True) for pair in pairs if frozenset(pair) not in related)
     return replace(annotation, markup=Markup(markup.mentions, (*markup.relations, *rest)))
 

@@ -12,7 +12,7 @@ from annotator.exchange.imports.read import FILE_ERRORS, file_error, ignore
 from annotator.exchange.imports.recognise import recognise
 from annotator.exchange.imports.unpack import unpack
 from annotator.projects.models import Project
-from ml.agreement.consensus import agreed_markup
+from ml.agreement.consensus import consensus
 from ml.errors import InputError
 from ml.markup import Example, Markup
 
@@ -51,7 +51,7 @@ def labelled_examples(project: Project, *given: InputFile) -> tuple[list[Example
             schema.resolve(annotation.markup) for annotation in record.annotations
         ]
     examples = [
-        Example(text, agreed_markup(all_of_them, schema.directed), number, document)
+        Example(text, consensus(all_of_them, schema).markup, number, document)
         for number, ((document, text), all_of_them) in enumerate(markups.items())
         if all_of_them
     ]

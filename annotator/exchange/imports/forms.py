@@ -82,7 +82,11 @@ class FilterForm(forms.Form):
     keep = forms.ChoiceField(
         label=OPTIONS["--keep-all"].label,
         required=False,
-        choices={"": "Those with two mentions", "distinct": "Only those naming two distinct things", "all": "All"},
+        choices={
+            "": "Those with a pair of mentions",
+            "distinct": "Only those naming two distinct things",
+            "all": "All",
+        },
     )
     focus = forms.BooleanField(label="Only those with a focus term", required=False)
     per_focus = forms.IntegerField(

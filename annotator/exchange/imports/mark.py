@@ -4,6 +4,7 @@ It writes nothing, so previews and the models' commands use it too.
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import combinations
 from typing import get_args
 
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from annotator.corpus.vocabulary import entries_of, has_listed_terms
 from annotator.curation.annotations.submission import MAX_COMMENT, Unusable
 from annotator.exchange.formats.limits import MAX_ANNOTATOR_NAME, MAX_DOCUMENT_NAME
 from annotator.exchange.formats.records import SPLIT_NAMES, FileAnnotation, Record, ReportSetAside, SetAside
+from annotator.exchange.imports.attributes import AttributeMatcher, has_attributes
 from annotator.exchange.imports.completeness import (
     RelatedPairs,
     why_unfinished,
@@ -21,12 +23,12 @@ from annotator.exchange.imports.completeness import (
 from annotator.exchange.imports.focus_filter import FocusFilter
 from annotator.exchange.imports.input_files import storable
 from annotator.exchange.imports.options import ImportOptions
+from annotator.exchange.imports.schema_extension import with_names_in
 from annotator.exchange.imports.suggestions import merged
-from annotator.projects import schemas
 from annotator.projects.models import Project
 from ml.errors import InputError
-from ml.markup import Markup, Mention
-from ml.schema import Label, Schema, SchemaTerm
+from ml.markup import Attributes, Markup, Mention
+from ml.schema import Schema, SchemaTerm
 from ml.text.abbreviations import defined_abbreviations
 from ml.text.vocabulary import Matcher, VocabularyEntry
 from ml.validation import (
@@ -35,8 +37,6 @@ from ml.validation import (
     UnknownName,
     check_text,
     known_name,
-    means_no_relation,
-    schema_name_key,
     validated_markup,
 )
 
@@ -55,6 +55,9 @@ class Marker:
         self.options = options
         # With --extend-schema, this grows as files are read. The store step saves it with the sentences that need it.
         self.schema = project.schema if project else Schema((SchemaTerm("mention"),))
+        self._project_schema = self.schema
+        # Each sentence repeats its document's attributes. By document and annotator: as given, and as kept.
+        self._documents: dict[tuple[str, str], tuple[Attributes, Attributes]] = {}
         self.matcher = Matcher(entries_of(project) if project else [])
         self._has_vocabulary = bool(project and has_listed_terms(project))
         has_focus = options.focus or options.per_focus
@@ -63,7 +66,7 @@ class Marker:
 
     def mark(self, sentences: Iterable[tuple[Record, Record]], set_aside: ReportSetAside) -> Iterator[Record]:
         """One file's sentences that go in. Their `mentions` are those that curators start from."""
-        explained = False
+        explained, self._documents = False, {}
         for record, sentence in self._with_vocabulary_mentions(sentences):
             if not explained and self._lacks_annotator(record):
                 explained = True
@@ -124,6 +127,8 @@ class Marker:
                 return "fewer than two mentions"
             if (sentence.found or self.options.distinct) and _distinct(mentions, sentence.text) < 2:
                 return "its mentions all name one thing"
+            if self.schema.labels and not any(self.schema.allows_pair(*pair) for pair in combinations(mentions, 2)):
+                return "no label can join any two of its mentions"
         return None
 
     def _lacks_annotator(self, record: Record) -> bool:
@@ -150,6 +155,8 @@ class Marker:
         _clean_details(record)
         if self.options.split:
             record.split = SPLIT_NAMES[self.options.split]
+        if self.options.suggestions or self.options.as_pool or self._lacks_annotator(record):
+            self._list_document_attributes(record)
         if self.options.suggestions:
             self._take_as_suggestion(record)
         elif self.options.as_pool or self._lacks_annotator(record):
@@ -164,7 +171,46 @@ class Marker:
         if record.mentions is None and self._are_valid(mentions):
             record.mentions = mentions
         else:
-            record.mentions = self._checked_markup(record, Markup(mentions)).mentions if mentions else ()
+            marked = self._with_matched_attributes(record, FileAnnotation(Markup(mentions))).markup
+            record.mentions = self._checked_markup(record, marked).mentions if mentions else ()
+
+    def _list_document_attributes(self, record: Record) -> None:
+        for each in record.annotations:
+            if each.attributes and (key := (record.document, each.annotator)) not in self._documents:
+                self._documents[key] = each.attributes, {}
+                why = f"a document's attributes are kept only as a person's work: {', '.join(each.attributes)[:200]}"
+                record.set_aside += (SetAside(record.where, why, count=len(each.attributes)),)
+
+    def _with_matched_attributes(self, record: Record, annotation: FileAnnotation) -> FileAnnotation:
+        if not (annotation.attributes or has_attributes(annotation.markup)):
+            return annotation
+        matcher = AttributeMatcher(record, self.schema, self._project_schema, extend=self.options.extend_schema)
+        key, given = (record.document, annotation.annotator), annotation.attributes
+        if given and self._documents.get(key, ({}, {}))[0] != given:
+            self._documents[key] = given, matcher.matched(given, "document")
+        annotation = replace(matcher.in_markup(annotation), attributes=given and self._documents[key][1])
+        self.schema = matcher.schema
+        record.set_aside += tuple(matcher.set_aside)
+        return annotation
+
+    def _oriented(self, record: Record, markup: Markup) -> Markup:
+        """Turns the relations whose types fit only the other way. One that fits neither way is kept, and listed."""
+        if not (disallowed := self.schema.disallowed(markup)):
+            return markup
+        mentions, turned = {each.id: each for each in markup.mentions}, {}
+        for relation in disallowed:
+            head, tail = mentions[relation.head], mentions[relation.tail]
+            if record.origin != "export":
+                turned[relation] = self.schema.oriented(relation, head.type, tail.type)
+            if turned.get(relation, relation) is not relation:
+                why = "a relation is turned round, since its label joins these types only the other way"
+            elif self.schema.fits(relation.label, head.type, tail.type):
+                why = "a relation is kept, but its pair is not offered to curators, since both ends name one concept"
+            else:
+                why = "a relation is kept, but flagged, since its label does not join these types"
+            ends = (f"{end.surface(record.text)[:60]!r} ({end.type})" for end in (head, tail))
+            record.set_aside += (SetAside(record.where, f"{why}: {relation.label} from {' to '.join(ends)}"),)
+        return Markup(markup.mentions, tuple(turned.get(each, each) for each in markup.relations))
 
     def _take_as_suggestion(self, record: Record) -> None:
         """The source's mentions are also what curators start from, if the sentence is new and the source has any."""
@@ -184,13 +230,14 @@ class Marker:
 
     def _checked_prediction(self, record: Record, prediction: FileAnnotation) -> Markup:
         """Validation would drop the confidences, and so could not keep the likeliest of a pair's labels."""
+        prediction = self._with_matched_attributes(record, replace(prediction, attributes={}))
         mentions = self._checked_markup(record, prediction.markup, report_clashes=False).mentions
         names = self.schema.label_names
         relations = tuple(
             each if each.label in names else replace(each, label=known_name(each.label, names, "label"))
             for each in prediction.markup.relations
         )
-        return with_unknown_pairs(replace(prediction, markup=Markup(mentions, relations)))
+        return with_unknown_pairs(replace(prediction, markup=self._oriented(record, Markup(mentions, relations))))
 
     def _are_valid(self, found: tuple[Mention, ...]) -> bool:
         """A quick check: the vocabulary's mentions can only be too many, or have a type that has since been renamed."""
@@ -203,12 +250,13 @@ class Marker:
             raise InputError(f"a comment is text of at most {MAX_COMMENT:,} characters")
         if len(annotation.annotator) > MAX_ANNOTATOR_NAME or not annotation.annotator.isprintable():
             raise InputError(f"an annotator's name has at most {MAX_ANNOTATOR_NAME} characters, all printable")
-        markup = self._checked_markup(record, annotation.markup)
+        annotation = self._with_matched_attributes(record, annotation)
+        markup = self._oriented(record, self._checked_markup(record, annotation.markup))
         annotation = replace(
             self.related.add_to(annotation, record), annotator=annotation.annotator.strip(), markup=markup
         )
         return (
-            with_implied_negatives(annotation)
+            with_implied_negatives(annotation, self.schema)
             if self.options.exhaustive and self.schema.labels and not annotation.unusable
             else annotation
         )
@@ -219,9 +267,7 @@ class Marker:
                 record.set_aside += (SetAside(record.where, why, labels=1),)
 
         if self.options.extend_schema:
-            self.schema = extended_schema(
-                self.schema, [m.type for m in markup.mentions], [r.label for r in markup.relations]
-            )
+            self.schema = with_names_in(self.schema, markup)
         try:
             return validated_markup(record.text, markup, self.schema, on_clash=clash)
         except UnknownName as error:
@@ -262,25 +308,3 @@ def _clean_details(record: Record) -> None:
 
 def _distinct(mentions: Iterable[Mention], text: str) -> int:
     return len({mention.concept or mention.surface(text).casefold() for mention in mentions})
-
-
-def extended_schema(schema: Schema, types: Iterable[str], labels: Iterable[str]) -> Schema:
-    """The schema with the types and labels that it lacks. New labels are directed targets."""
-    new_types, new_labels = _unknown(types, schema.type_names), _unknown(labels, schema.label_names)
-    if not new_types and not new_labels:
-        return schema
-    return schemas.validated_schema(
-        replace(
-            schema,
-            mention_types=(*schema.mention_types, *map(SchemaTerm, new_types)),
-            labels=(
-                *schema.labels,
-                *(Label(name, directed=True, target=True) for name in new_labels if not means_no_relation(name)),
-            ),
-        )
-    )
-
-
-def _unknown(names: Iterable[str], known: dict[str, str]) -> list[str]:
-    unknown = {schema_name_key(name): name for name in names if name and name not in known}
-    return [name for key, name in unknown.items() if key not in map(schema_name_key, known)]

@@ -17,6 +17,7 @@ from itertools import accumulate
 from annotator.core.chunks import chunks
 from annotator.corpus.models import Import
 from annotator.curation.queue.reranking import request_first_ranking
+from annotator.exchange.formats.annotations import brat
 from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
 from annotator.exchange.imports.cleanup import clean_up_imports
 from annotator.exchange.imports.document_identity import DocumentMatcher
@@ -24,11 +25,13 @@ from annotator.exchange.imports.mark import Marker
 from annotator.exchange.imports.options import ImportOptions
 from annotator.exchange.imports.read import FILE_ERRORS, ignore, read_records, reporter_for, with_file_name
 from annotator.exchange.imports.recognise import RecognisedFile, recognise
+from annotator.exchange.imports.schema_extension import extended_schema
 from annotator.exchange.imports.split import Progress, split_record, split_records
 from annotator.exchange.imports.store import FileBatch, PendingImport, file_batches, pending_import
 from annotator.exchange.imports.unpack import unpack
 from annotator.jobs.context import JobContext
 from annotator.projects.models import Project
+from ml.errors import InputError
 
 
 def import_files(
@@ -74,6 +77,8 @@ class SentencePipeline:
         """The file's sentences that would go in, each with the name that its document has in the project."""
         set_aside, schema = reporter_for(file, set_aside), self.marker.schema
         try:
+            if self.options.extend_schema and file.format == "brat":
+                self._add_configuration(file, set_aside)
             records: Iterable[Record] = read_records(file, set_aside)
             if self.options.exhaustive and id(file) not in self._scanned:
                 records = list(records)
@@ -85,6 +90,18 @@ class SentencePipeline:
             # A broken file adds no label or type.
             self.marker.schema = schema
             raise
+
+    def _add_configuration(self, file: RecognisedFile, set_aside: ReportSetAside) -> None:
+        """Adds what brat's annotation.conf declares. If it cannot be used, the names in the file still are."""
+        before = self.marker.schema
+        try:
+            if found := brat.configuration_of(file.source):
+                self.marker.schema = extended_schema(before, found.schema)
+        except InputError as error:
+            set_aside(SetAside("", f"its annotation.conf is not used: {error}"))
+            return
+        for name in found.left_out if found and self.marker.schema is not before else ():
+            set_aside(SetAside("", f"an entry of annotation.conf cannot join two mentions, and so is no label: {name}"))
 
     def scan_relations(self, file: RecognisedFile, progress: Progress) -> None:
         """For --exhaustive, call this first for all files but the first. `RelatedPairs` says why.

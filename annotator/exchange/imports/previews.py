@@ -19,6 +19,7 @@ from annotator.exchange.imports.options import ImportOptions
 from annotator.exchange.imports.pipeline import SentencePipeline
 from annotator.exchange.imports.read import FILE_ERRORS, file_error
 from annotator.exchange.imports.recognise import RecognisedFile, recognise
+from annotator.exchange.imports.schema_extension import added_names
 from annotator.exchange.imports.set_aside import reason_key, reason_title
 from annotator.exchange.imports.staging import AddedCounts, SentenceStager
 from annotator.exchange.imports.unpack import unpack
@@ -156,8 +157,7 @@ def preview_import(run: JobContext, given: Sequence[InputFile], options: ImportO
     result.counts = stager.counts
     result.authors, result.named = sorted(stager.authors.items()), sorted(annotators.named)
     result.samples = [_sample(record, schema) for record in records[:SHOWN]]
-    known = {*run.project.schema.type_names, *run.project.schema.label_names}
-    result.new_names = [name for name in (*schema.type_names, *schema.label_names) if name not in known]
+    result.new_names = added_names(run.project.schema, schema)
     _add_reasons(result, [*reader.lost, *annotators.notes(), *ignored])
     return result
 

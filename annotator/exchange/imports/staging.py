@@ -12,6 +12,7 @@ from annotator.curation.starting_mentions import load_starting_mentions
 from annotator.exchange.formats.document_names import is_nameless, titles_differ
 from annotator.exchange.formats.records import FileAnnotation, Record, ReportSetAside, SetAside
 from annotator.exchange.imports.annotators import Annotators
+from annotator.exchange.imports.document_attributes import DocumentAttributeStager
 from annotator.exchange.imports.named_splits import SplitPlanner
 from annotator.exchange.imports.rows import (
     DETAIL_FIELDS,
@@ -23,7 +24,7 @@ from annotator.exchange.imports.rows import (
 )
 from annotator.exchange.imports.suggestions import SuggestionStager
 from annotator.jobs.context import JobContext
-from ml.agreement.consensus import agreed_markup, is_unanimous
+from ml.agreement.consensus import consensus
 from ml.markup import Markup, load_markup
 from ml.schema import Schema
 
@@ -67,6 +68,7 @@ class SentenceStager:
         self._lose = set_aside
         self._splits = SplitPlanner(run.project, set_aside)
         self._suggestions = SuggestionStager(run.project, source, suggestions, set_aside)
+        self._document_attributes = DocumentAttributeStager(annotators, set_aside)
         self._has_training = run.project.documents.filter(split=Split.TRAINING).exists()
         self._project_changed = False
         self._listed: set[int] = set()
@@ -85,6 +87,7 @@ class SentenceStager:
             self._new.save(self._run.project, self._source, states)
             self._splits.save(self._source)
             self._suggestions.save()
+            self._document_attributes.save(self._source)
 
     def count(self, records: Sequence[Record], schema: Schema) -> None:
         """Works out what is new in the records and counts it. It writes nothing, so previews use it too."""
@@ -93,8 +96,12 @@ class SentenceStager:
         self._known = look_up_existing(self._project, records, digests, with_gold=not self._annotators.default)
         self._new = NewRows()
         named = [(each, digest) for given, digest in zip(records, digests, strict=True) for each in self._placed(given)]
+        staged = []
         for record, digest in self._splits.plan(named, self._known):
             self._stage(record, digest)
+            staged.append(record)
+        if schema.attribute_names["document"]:
+            self._document_attributes.add(staged, self._known.documents.__getitem__, schema)
         self.counts.moved = self._splits.moved
 
     def _placed(self, record: Record) -> Sequence[Record]:
@@ -228,4 +235,4 @@ class SentenceStager:
         if first == second:
             return True
         both = [self._schema.resolve(first), self._schema.resolve(second)]
-        return is_unanimous(agreed_markup(both, self._schema.directed), both)
+        return consensus(both, self._schema).unanimous

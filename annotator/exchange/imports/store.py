@@ -16,11 +16,11 @@ from annotator.corpus.models import Import
 from annotator.exchange.formats.records import SetAside
 from annotator.exchange.imports.annotators import Annotators
 from annotator.exchange.imports.cleanup import clean_up_imports, delete_imported_rows, finish_import
-from annotator.exchange.imports.mark import extended_schema
 from annotator.exchange.imports.named_splits import STAYS, publish_splits
 from annotator.exchange.imports.options import ImportOptions
 from annotator.exchange.imports.read import FILE_ERRORS, file_error
 from annotator.exchange.imports.recognise import RecognisedFile
+from annotator.exchange.imports.schema_extension import extended_schema
 from annotator.exchange.imports.set_aside import SetAsideLog, reason_groups
 from annotator.exchange.imports.staging import AddedCounts, SentenceStager
 from annotator.jobs.context import JobContext
@@ -95,7 +95,7 @@ class PendingImport:
             if self._options.extend_schema:
                 # A lead may have edited the schema meanwhile, so the new names are added to the latest one.
                 with locked_schema(project) as latest:
-                    store_schema(project, extended_schema(latest, schema.type_names, schema.label_names))
+                    store_schema(project, extended_schema(latest, schema))
             publish_splits(row)
             self._annotators.publish()
             self._save()

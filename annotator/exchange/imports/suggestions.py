@@ -29,6 +29,7 @@ def merged(text: str, markups: Iterable[Markup], schema: Schema, on_clash: Calla
     for relation in sorted(relations, key=_precedence, reverse=True):
         first = kept.setdefault(frozenset((relation.head, relation.tail)), relation)
         differs = first.label != relation.label or (first.head != relation.head and first.label in schema.directed)
+        differs |= first.attributes != relation.attributes
         if differs and relation.label != NOT_JUDGED:
             head, tail = (by_id[end].surface(text) for end in (relation.head, relation.tail))
             on_clash(f"a pair keeps only its likeliest label: not {relation.label!r} from {head!r} to {tail!r}")

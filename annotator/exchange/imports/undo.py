@@ -3,7 +3,7 @@
 from django.db.models import Q
 
 from annotator.corpus.models import Import
-from annotator.curation.models import Assignment, Draft, Message, Revision, Skip, Verdict
+from annotator.curation.models import Assignment, DocumentRevision, Draft, Message, Revision, Skip, Verdict
 from annotator.curation.queue_lock import lock_queue
 from annotator.exchange.imports.cleanup import clean_up_imports
 from annotator.jobs.context import JobContext
@@ -28,7 +28,9 @@ def run_undo(run: JobContext) -> None:
         if source := run.project.imports.filter(pk=import_id).first():
             _check(source)
             others = Revision.objects.filter(member__in=source.annotators).exclude(source=source).values("member")
-            run.project.members.filter(pk__in=source.annotators, user=None).exclude(pk__in=others).update(removed=True)
+            on_papers = DocumentRevision.objects.filter(member__in=source.annotators).exclude(source=source)
+            added = run.project.members.filter(pk__in=source.annotators, user=None)
+            added.exclude(pk__in=others).exclude(pk__in=on_papers.values("member")).update(removed=True)
             run.project.imports.filter(pk=import_id).update(published=False, error="")
     clean_up_imports(run.project)
 
@@ -50,6 +52,9 @@ def why_not_undoable(source: Import) -> str | None:
         return "curators have revised some of its annotations"
     if Verdict.objects.filter(own | annotated).exists():
         return "some of its sentences have been adjudicated"
+    decided = Q(is_verdict=True, document__in=source.document_revisions.values("document"))
+    if DocumentRevision.objects.filter(Q(document__source=source) | decided, source=None).exists():
+        return "people have set or decided the attributes of some of its papers"
     if drafter := Draft.objects.filter(own).values_list("member__name", flat=True).first():
         return f"{drafter} has begun to label one of its sentences"
     if noter := Skip.objects.noted().filter(own).values_list("member__name", flat=True).first():

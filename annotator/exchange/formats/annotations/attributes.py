@@ -1,12 +1,14 @@
-"""Fields that cannot be imported but change what a label means: negation, scores, and unknown lists of relations."""
+"""Other tools' fields that change what a label means: negation, scores, and unknown lists of relations."""
 
 import re
 from collections.abc import Mapping
 
 from ml.errors import InputError
+from ml.markup import Attributes
 
 _NEGATION = re.compile(r"(?:is.?|has.?)?(?:neg(?:ated|ation|ative|ex)?|denied)")
 _NOT_SO = re.compile(r"|false|f|no|n|0|0\.0|none|null|\[\]|affirm\w*|pos(?:itive)?|present|(?:not?|non|un).?neg\w*")
+_SO = re.compile(r"true|t|yes|y|1|1\.0|neg\w*|denied|absent")
 # The attributes of i2b2, ConText, FactBank and BioNLP that assert or deny a statement.
 _STATUS = re.compile(r".*(?:polarity|assert|certain|factual|modality|status|existence).*")
 _DENIAL = re.compile(r"neg\w*|absent|denied|refuted|counterfactual|ct-")
@@ -51,6 +53,22 @@ def negates(attribute: str, value: object = True) -> bool:
     if said in ("negated", "negation") or (name == "polarity" and said == "false"):
         return True
     return bool(_STATUS.fullmatch(name) and _DENIAL.fullmatch(said))
+
+
+def yes_or_no(attribute: str, value: str | bool) -> bool | None:
+    """What a tool means by a value of a yes or no, such as "negation: affirmed". None if that is not clear."""
+    said = str(value).strip().casefold()
+    if is_negation(attribute):
+        return True if _SO.fullmatch(said) else False if _NOT_SO.fullmatch(said) else None
+    # Label Studio's check box has one choice, which people name after the attribute.
+    if said in ("true", "yes", "y", "1", attribute.casefold()):
+        return True
+    return False if said in ("false", "no", "n", "0") else None
+
+
+def as_text(attributes: Attributes) -> dict[str, str]:
+    """For a format in which every value is text."""
+    return {name: "true" if value is True else str(value) for name, value in attributes.items()}
 
 
 def any_negates(fields: Mapping[str, object], *labels: str) -> bool:

@@ -1,7 +1,8 @@
 """BioC, as its XML and its JSON both have it: documents of passages, with annotations and relations."""
 
+import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import combinations, count
@@ -9,11 +10,11 @@ from typing import Any
 
 import msgspec
 
-from annotator.exchange.formats.annotations.argument_roles import RoleOrder
 from annotator.exchange.formats.annotations.attributes import (
     HOW_TO_TAKE_PREDICTIONS,
     SCORE_KEYS,
     any_negates,
+    as_text,
     confidence_in,
 )
 from annotator.exchange.formats.annotations.concept_index import NO_SHARED_SENTENCE, ConceptIndex, pairs_in_one_sentence
@@ -40,11 +41,24 @@ from annotator.exchange.formats.records import (
     UnkeptCounter,
     sentence_annotation,
 )
+from ml.argument_roles import RoleOrder
 from ml.errors import InputError
+from ml.markup import Attributes
 from ml.text.sentences import sentence_spans
 
 _CONCEPT_KEYS = ("identifier", "mesh", "cui", "concept", "concept_id", "conceptid", "ncbi gene", "omim")
 _LABEL_KEYS = ("type", "relation", "relation type", "label")
+_MENTION_KEYS = ("type", *_CONCEPT_KEYS, "note", "annotator")
+_RELATION_KEYS = (*_LABEL_KEYS, *SCORE_KEYS, "annotator")
+_PAPER_KEYS = ("title", "year", "license", "licence")
+# What TeamTat, PubTator and PMC record about an annotation or a paper. Any other infon is an attribute.
+_BOOKKEEPING = re.compile(
+    r"updated_at|created_at|valid|normalized(?:_id)?|name|accession|biotype|database|ncbi.homologene|compositerole"
+    r"|tt_\w+|curatable|(?:article.)?id\w*|doi|pmid|pmcid|journal|authors?|date|source|url|note|score|confidence"
+)
+# Our exports put this before an attribute's name, where that would be read as one of the above.
+_ATTRIBUTE = "attribute:"
+_RESERVED = frozenset((*_MENTION_KEYS, *_RELATION_KEYS, *_PAPER_KEYS))
 
 
 class _Part(msgspec.Struct, kw_only=True):
@@ -53,6 +67,18 @@ class _Part(msgspec.Struct, kw_only=True):
     def infon(self, *keys: str) -> str:
         given = {key.lower(): value for key, value in self.infons.items() if value is not None}
         return next((str(given[key]) for key in keys if key in given), "")
+
+    def attributes(self, what: str, read: Collection[str], where: str, counter: UnkeptCounter) -> Attributes:
+        """The infons that are attributes. Lists the others, unless they are among those that the caller has `read`."""
+        found: Attributes = {}
+        for key, value in self.infons.items():
+            if key.lower() in read or value in (None, ""):
+                continue
+            if key.lower() == "annotator" or _BOOKKEEPING.fullmatch(key.lower()) or isinstance(value, list | dict):
+                counter.add(where, f"the infon {key!r} of a {what}")
+            else:
+                found[key.removeprefix(_ATTRIBUTE)] = value if isinstance(value, bool) else str(value)
+        return found
 
 
 class Location(msgspec.Struct):
@@ -132,14 +158,17 @@ def records(
         _assign_to_pieces(document, pieces, where, set_aside, counter, roles, predictions=predictions)
         paper = _document_details(document, item.reached)
         is_annotated = any(layer.marks for piece in pieces for layer in piece.layers.values())
+        attributes = document.attributes("document", _PAPER_KEYS, where, counter)
+        for name in () if is_annotated or KEY in pieces[0].part.infons else attributes:
+            counter.add(where, f"the infon {name!r} of a document that nobody has annotated")
         for piece in pieces:
             if KEY in piece.part.infons:
-                yield _exported(piece, item.reached, set_aside)
+                yield _exported(piece, item.reached, attributes, set_aside)
             elif piece.passage.infon("section_type") == "REF" and not piece.layers:
                 counter.add(piece.where, "an entry of a reference list")
             else:
                 paper.unattributed = is_annotated and not by_people()
-                yield _record(piece, paper, set_aside, is_annotated=is_annotated)
+                yield _record(piece, paper, attributes, set_aside, is_annotated=is_annotated)
     counter.report(set_aside)
 
 
@@ -194,7 +223,9 @@ def _assign_to_pieces(
             found = {name: home for name in names if (home := homes.get((id(holder), name), homes.get((None, name))))}
             place = f"{where}, relation {relation.id}"
             if predictions and (len(relation.nodes) < 2 and len(named := _named_ends(relation, concepts)) == 2):
-                _suggest_in_sentences(relation, place, named, pieces, set_aside)
+                keys = [key.lower() for key, value in relation.infons.items() if concepts.named(_concept_in(value))]
+                attributes = relation.attributes("relation", (*_RELATION_KEYS, *keys), place, counter)
+                _suggest_in_sentences(relation, place, named, attributes, pieces, set_aside)
             elif link := _link(relation, place, set_aside, counter, roles, predictions=predictions):
                 head, tail = (found[end][0] if end in found else None for end in (link.head, link.tail))
                 if head and head is tail:
@@ -233,18 +264,23 @@ def _named_ends(relation: Relation, concepts: ConceptIndex) -> list[list[RawMent
 
 
 def _suggest_in_sentences(
-    relation: Relation, where: str, ends: list[list[RawMention]], pieces: list[_TextPiece], set_aside: ReportSetAside
+    relation: Relation,
+    where: str,
+    ends: list[list[RawMention]],
+    attributes: Attributes,
+    pieces: list[_TextPiece],
+    set_aside: ReportSetAside,
 ) -> None:
     """A predicted relation between concepts is suggested for each pair of their mentions in one sentence."""
     label, confidence = relation.infon(*_LABEL_KEYS), confidence_in(relation.infons, where)
-    negated, is_kept = any_negates(relation.infons, *_LABEL_KEYS), False
+    is_kept = False
     for piece in pieces:
         for layer in piece.layers.values():
             heads, tails = ([mark for mark in end if any(mark is own for own in layer.marks)] for end in ends)
             is_split = heads and tails and piece.part is piece.passage
             starts = [start for start, _ in sentence_spans(piece.part.text or "")] if is_split else []
             for pair in pairs_in_one_sentence(heads, tails, starts):
-                layer.links.append(RawRelation(where, *pair, label, negated, confidence=confidence))
+                layer.links.append(RawRelation(where, *pair, label, confidence=confidence, attributes=attributes))
                 is_kept = True
     if not is_kept:
         said = " ".join(map(_concept_in, relation.infons.values()))
@@ -266,12 +302,10 @@ def _leave_unjudged(layers: list[Standoff], heads: list[RawMention], tails: list
 def _mark(annotation: Annotation, piece: _TextPiece, counter: UnkeptCounter) -> RawMention:
     where, origin = f"{piece.where}, annotation {annotation.id}", piece.part.offset
     kept = ("type", *_CONCEPT_KEYS, "note", "annotator" if KEY in piece.part.infons else "")
-    for key in annotation.infons:
-        if key.lower() not in kept:
-            counter.add(where, f"the attribute {key!r} of a mention")
+    attributes = annotation.attributes("mention", kept, where, counter)
     spans = tuple((each.offset - origin, each.offset - origin + each.length) for each in annotation.locations)
     kind, concept, note = annotation.infon("type"), annotation.infon(*_CONCEPT_KEYS), annotation.infon("note")
-    return RawMention(where, str(annotation.id), spans, kind, annotation.text or None, concept, note)
+    return RawMention(where, str(annotation.id), spans, kind, annotation.text or None, concept, note, attributes)
 
 
 def _link(
@@ -294,14 +328,13 @@ def _link(
         why = f"a relation with a score is a model's prediction, not a label: {relation.infon(*_LABEL_KEYS)[:80]}"
         set_aside(SetAside(where, f"{why}. {HOW_TO_TAKE_PREDICTIONS}", labels=1))
         return None
-    for key in relation.infons:
-        if key.lower() not in (*_LABEL_KEYS, *SCORE_KEYS, "annotator"):
-            counter.add(where, f"the attribute {key!r} of a relation")
+    attributes = relation.attributes("relation", _RELATION_KEYS, where, counter)
     label, (head, tail) = relation.infon(*_LABEL_KEYS), relation.nodes
     if roles.is_reversed(label, head.role or "", tail.role or ""):
         head, tail = tail, head
-    negated, confidence = any_negates(relation.infons, *_LABEL_KEYS), confidence_in(relation.infons, where)
-    return RawRelation(where, str(head.refid), str(tail.refid), label, negated, confidence=confidence)
+    negated = any_negates({key: value for key, value in relation.infons.items() if isinstance(value, list | dict)})
+    confidence = confidence_in(relation.infons, where)
+    return RawRelation(where, str(head.refid), str(tail.refid), label, negated, False, confidence, attributes)
 
 
 def _document_details(document: Document, reached: float) -> Record:
@@ -320,11 +353,15 @@ def _document_details(document: Document, reached: float) -> Record:
     )
 
 
-def _record(piece: _TextPiece, paper: Record, set_aside: ReportSetAside, *, is_annotated: bool) -> Record:
+def _record(
+    piece: _TextPiece, paper: Record, attributes: Attributes, set_aside: ReportSetAside, *, is_annotated: bool
+) -> Record:
     text, is_sentence = piece.part.text or "", piece.part is not piece.passage
     # Offsets should count from the start of the document, but some files count from each passage's.
     units = (*USUAL_UNITS, lambda _: lambda offset: offset + piece.part.offset)
-    annotation = piece.layer(piece.part).to_annotation(text, set_aside, units)
+    layer = piece.layer(piece.part)
+    layer.attributes = attributes
+    annotation = layer.to_annotation(text, set_aside, units)
     return msgspec.structs.replace(
         paper,
         where=piece.where,
@@ -337,7 +374,7 @@ def _record(piece: _TextPiece, paper: Record, set_aside: ReportSetAside, *, is_a
     )
 
 
-def _exported(piece: _TextPiece, reached: float, set_aside: ReportSetAside) -> Record:
+def _exported(piece: _TextPiece, reached: float, attributes: Attributes, set_aside: ReportSetAside) -> Record:
     try:
         extras = msgspec.json.decode(piece.part.infon(KEY), type=Extras)
     except msgspec.DecodeError as error:
@@ -347,7 +384,25 @@ def _exported(piece: _TextPiece, reached: float, set_aside: ReportSetAside) -> R
     annotations: list[FileAnnotation] = [
         piece.layers.get(name, Standoff()).to_annotation(text, set_aside, is_own_export=True) for name in names
     ]
+    if any(names):
+        # A document has one set of infons, which cannot hold each curator's attributes.
+        return restored_record(piece.where, reached, text, extras, annotations, unheld=["document"])
+    annotations = [msgspec.structs.replace(each, attributes=attributes) for each in annotations]
     return restored_record(piece.where, reached, text, extras, annotations)
+
+
+def document_infons(sentences: list[Record]) -> dict[str, str]:
+    """The document's attributes, if all its annotations have the same."""
+    first, *others = (each.attributes for record in sentences for each in annotations_to_write(record))
+    return _infons(first) if all(each == first for each in others) else {}
+
+
+def _infons(attributes: Attributes) -> dict[str, str]:
+    def key(name: str) -> str:
+        is_taken = name.lower() in _RESERVED or _BOOKKEEPING.fullmatch(name.lower()) or name.startswith(_ATTRIBUTE)
+        return _ATTRIBUTE + name if is_taken else name
+
+    return {key(name): value for name, value in as_text(attributes).items()} if attributes else {}
 
 
 def passages_of(sentences: list[Record]) -> Iterator[tuple[Record, Passage]]:
@@ -370,9 +425,11 @@ def _add_annotation(passage: Passage, annotation: FileAnnotation, numbers: Itera
     ids = {mention.id: f"T{next(numbers)}" for mention in annotation.markup.mentions}
     for mention in annotation.markup.mentions:
         infons = {"type": mention.type} | ({"identifier": mention.concept} if mention.concept else {}) | whose
+        infons |= _infons(mention.attributes)
         locations = [Location(passage.offset + start, end - start) for start, end in mention.spans]
         text = mention.surface(passage.text or "")
         passage.annotations.append(Annotation(id=ids[mention.id], infons=infons, text=text, locations=locations))
     for relation in annotation.markup.relations:
         nodes = [Node(ids[relation.head], "Arg1"), Node(ids[relation.tail], "Arg2")]
-        passage.relations.append(Relation(id=f"R{next(numbers)}", infons={"type": relation.label} | whose, nodes=nodes))
+        infons = {"type": relation.label} | whose | _infons(relation.attributes)
+        passage.relations.append(Relation(id=f"R{next(numbers)}", infons=infons, nodes=nodes))

@@ -26,7 +26,11 @@ def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
 def write(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMetadata) -> Iterator[bytes]:
     yield b'{"source":%b,"date":"","key":"","infons":{},"documents":' % msgspec.json.encode(about.name)
     yield from json_array(
-        bioc.Document(id=sentences[0].document, passages=[passage for _, passage in bioc.passages_of(sentences)])
+        bioc.Document(
+            id=sentences[0].document,
+            infons=bioc.document_infons(sentences),
+            passages=[passage for _, passage in bioc.passages_of(sentences)],
+        )
         for sentences in documents_of(records)
     )
     yield b"}\n"

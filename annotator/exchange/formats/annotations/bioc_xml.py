@@ -49,13 +49,14 @@ def write(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMet
     for sentences in documents_of(records):
         document = etree.Element("document")
         name = etree.SubElement(document, "id")
+        _with_infons(document, bioc.document_infons(sentences))
         for record, passage in bioc.passages_of(sentences):
             try:
                 name.text = record.document
                 document.append(_passage(passage))
             except ValueError:
                 set_aside(unwritable(record))
-        if len(document) > 1:
+        if document.find("passage") is not None:
             yield etree.tostring(document, encoding="utf-8", pretty_print=True)
     yield b"</collection>\n"
 

@@ -2,7 +2,9 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Iterator, Mapping
+from contextlib import suppress
+from functools import cache, lru_cache
 from itertools import accumulate
 from pathlib import PurePosixPath
 
@@ -10,8 +12,6 @@ import msgspec
 from msgspec.structs import replace
 
 from annotator.exchange.formats.annotations import offsets
-from annotator.exchange.formats.annotations.argument_roles import RoleOrder
-from annotator.exchange.formats.annotations.attributes import negates
 from annotator.exchange.formats.annotations.companion_files import find_companion, sibling_path, text_for
 from annotator.exchange.formats.annotations.round_trip import KEY, Extras, restored_record
 from annotator.exchange.formats.annotations.standoff import (
@@ -23,7 +23,11 @@ from annotator.exchange.formats.annotations.standoff import (
     locate_mentions,
 )
 from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
+from ml.argument_roles import RoleOrder
+from ml.brat_configuration import Configuration, parse_configuration
 from ml.errors import InputError
+from ml.markup import Attributes
+from ml.text.decoding import decode
 
 EXTRAS_SUFFIX = f".{KEY}.json"
 # brat wants DATABASE:ID, so a concept that names no database is given this one.
@@ -34,9 +38,16 @@ UNWRITABLE = re.compile("[\x00-\x1f\x85\u2028\u2029\ufeff]")
 _CONFIGURATION = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf", ".stats_cache", f".{KEY}-export")
 _MENTION = re.compile(r"(T\S*)[\t ]+(\S+) (\d{1,9} \d{1,9}(?:; ?\d{1,9} \d{1,9})*)(?:[\t ](.*))?")
 _RELATION = re.compile(r"R\S*\s+(\S+)\s+(\S+):(\S+)\s+(\S+):(\S+)\s*")
+_EVENT = re.compile(r"E\S*\s+(\S+):\S+\s+(\S+):(\S+)\s+(\S+):(\S+)\s*")
 _CONCEPT = re.compile(r"N\S*\s+\S+ (\S+) (\S+).*")
 _NOTE = re.compile(r"#\S*\t\S+ (\S+)\t(.*)")
-_KINDS = {"E": "an event", "A": "an attribute", "M": "an attribute", "*": "an equivalence", "#": "a note"}
+_ATTRIBUTE = re.compile(r"[AM]\S*\s+(\S+)\s+(\S+)\s*(.*?)\s*")
+_KINDS = {
+    "E": "an event that does not join two mentions",
+    **dict.fromkeys("AM", "an attribute of something that is not kept"),
+    "*": "an equivalence",
+    "#": "a note",
+}
 
 
 class Sidecar(msgspec.Struct, omit_defaults=True):
@@ -44,8 +55,15 @@ class Sidecar(msgspec.Struct, omit_defaults=True):
 
     # One for each line of the text.
     lines: list[Extras]
-    # The true names of the types and labels that brat would not take.
+    # The true names of the types, labels and attributes that brat would not take, and likewise of values.
     names: dict[str, str] = {}
+    values: dict[str, str] = {}
+
+    def true_attributes(self, given: Attributes) -> Attributes:
+        return {
+            self.names.get(name, name): self.values.get(value, value) if isinstance(value, str) else value
+            for name, value in given.items()
+        }
 
 
 def recognises(head: str) -> bool:
@@ -57,6 +75,27 @@ def companions(source: InputFile) -> list[str]:
     own = find_companion(source, f"{path.stem}.txt"), sibling_path(source, path.stem + EXTRAS_SUFFIX)
     shared = (str(folder / name) for folder in path.parents for name in _CONFIGURATION)
     return [name for name in (*own, *shared) if name and name in source.beside]
+
+
+def configuration_of(source: InputFile) -> Configuration | None:
+    """From the nearest annotation.conf, as brat finds it: in the file's folder, or else in one above."""
+    names = (str(folder / "annotation.conf") for folder in PurePosixPath(source.name).parents)
+    return next((_parsed(source.beside[name].data) for name in names if name in source.beside), None)
+
+
+@lru_cache(8)
+def _parsed(data: bytes) -> Configuration:
+    return parse_configuration(decode(data))
+
+
+def _role_order(source: InputFile) -> RoleOrder:
+    """Roles that say nothing of direction take the configuration's order, so that all its files agree."""
+    order = RoleOrder()
+    # A broken configuration matters only to --extend-schema, which lists it.
+    with suppress(InputError):
+        for roles in found.roles if (found := configuration_of(source)) else ():
+            order.is_reversed(*roles)
+    return order
 
 
 def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
@@ -75,38 +114,76 @@ def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
 
 def _parse(source: InputFile, set_aside: ReportSetAside) -> Standoff:
     lines = [(f"line {number}", line.strip("\r\n")) for number, line in enumerate(source.lines(), 1) if line.strip()]
-    marks = [_mark(where, line) for where, line in lines if line[0] == "T"]
+    events = {words[0]: words for _, line in lines if line[0] == "E" and (words := line.split())}
+    marks = _without_triggers([_mark(where, line) for where, line in lines if line[0] == "T"], events.values(), lines)
     standoff, by_id = Standoff(marks), {mark.id: mark for mark in marks}
-    roles = RoleOrder()
-    attributes = (line.split() for _, line in lines if line[0] in "AM")
-    negated = {each[2] for each in attributes if len(each) > 2 and negates(each[1], *each[3:4])}
-    for where, line in lines:
-        if match := _RELATION.fullmatch(line):
-            label, first_role, first, second_role, second = match.groups()
-            ends = (second, first) if roles.is_reversed(label, first_role, second_role) else (first, second)
-            standoff.links.append(RawRelation(where, *ends, label, line.split()[0] in negated))
+    roles = cache(lambda: _role_order(source))
+    links: dict[str, RawRelation] = {}
+    # Attributes come last, since a file may give one before what it belongs to.
+    for where, line in sorted(lines, key=lambda each: each[1][0] in "AM"):
+        if link := _link(where, line, by_id, roles):
+            standoff.links.append(link)
+            links[line.split()[0]] = link
         elif (match := _CONCEPT.fullmatch(line)) and (mark := by_id.get(match[1])):
             mark.concept = "|".join(filter(None, [mark.concept, match[2].removeprefix(NO_DATABASE)]))
         elif (match := _NOTE.fullmatch(line)) and (mark := by_id.get(match[1])):
             mark.note = f"{mark.note} {match[2]}".strip()
+        elif (match := _ATTRIBUTE.fullmatch(line)) and (owner := _owner(match[2], by_id, links, events)):
+            if owner.attributes.setdefault(match[1], match[3] or True) != (match[3] or True):
+                set_aside(SetAside(where, f"a second value of an attribute: {' '.join(line.split())[:100]}"))
         elif line[0] == "#" or re.match(r"[EAMN]\S*\d\s|\*\s", line):
             what = _KINDS.get(line[0], "a concept of something that is not a mention")
             set_aside(SetAside(where, f"{what}, which a sentence cannot hold: {' '.join(line.split())[:100]}"))
         elif line[0] != "T":
             raise InputError(f"{where}: this is not a line of brat standoff: {line[:60]!r}")
-    _leave_unjudged(standoff, [line.split() for _, line in lines if line[0] in "E*"])
+    _leave_unjudged(standoff, [line.split() for _, line in lines if line[0] in "E*"], links.keys())
     return standoff
 
 
-def _leave_unjudged(standoff: Standoff, lines: list[list[str]]) -> None:
-    """Leaves unjudged the pairs within an event or an equivalence, and those that a relation joins through one."""
+def _without_triggers(
+    marks: list[RawMention], events: Collection[list[str]], lines: list[tuple[str, str]]
+) -> list[RawMention]:
+    """An event's trigger, such as "inhibits", is not a mention, unless something else has it as an argument."""
+    if not events:
+        return marks
+    types = {mark.id: mark.type for mark in marks}
+    heads = ((event[1].rpartition(":"), len(event)) for event in events if len(event) > 1)
+    triggers = {trigger for (kind, _, trigger), size in heads if size == 4 or types.get(trigger) == kind}
+    arguments = {each.rpartition(":")[2] for _, line in lines if line[0] in "RE" for each in line.split()[2:]}
+    return [mark for mark in marks if mark.id not in triggers or mark.id in arguments]
+
+
+def _link(where: str, line: str, mentions: Container[str], roles: Callable[[], RoleOrder]) -> RawRelation | None:
+    """A relation, or an event whose two arguments are mentions."""
+    is_event = line[0] == "E"
+    if not (match := (_EVENT if is_event else _RELATION).fullmatch(line)):
+        return None
+    label, first_role, first, second_role, second = match.groups()
+    if is_event and not (first in mentions and second in mentions):
+        return None
+    is_usual = (first_role, second_role) == ("Arg1", "Arg2")
+    if not is_usual and roles().is_reversed(label, first_role, second_role, is_event=is_event):
+        return RawRelation(where, second, first, label)
+    return RawRelation(where, first, second, label)
+
+
+def _owner(
+    name: str, marks: Mapping[str, RawMention], links: Mapping[str, RawRelation], events: Mapping[str, list[str]]
+) -> RawMention | RawRelation | None:
+    """What an attribute belongs to. Some programs put an event's attribute on its trigger."""
+    triggered = (links[each] for each, event in events.items() if each in links and event[1].endswith(f":{name}"))
+    return marks.get(name) or links.get(name) or next(triggered, None)
+
+
+def _leave_unjudged(standoff: Standoff, lines: list[list[str]], kept: Container[str]) -> None:
+    """Leaves unjudged the pairs within an unkept event or an equivalence, and those related through one."""
     events = {name: [each.rpartition(":")[2] for each in rest] for name, *rest in lines if name != "*"}
     equivalent: dict[str, set[str]] = {}
     for name, _, *members in (line for line in lines if len(line) > 2):
         if name == "*":
             group = set(members).union(*(equivalent.get(each, ()) for each in members))
             equivalent |= dict.fromkeys(group, group)
-    groups = [_ids_behind(name, events, equivalent) for name in events] + list(equivalent.values())
+    groups = [_ids_behind(name, events, equivalent) for name in events if name not in kept] + list(equivalent.values())
     standoff.unjudged += [(group, group) for group in groups]
     for link in standoff.links:
         if any(end in events or end in equivalent for end in (link.head, link.tail)):
@@ -141,12 +218,14 @@ def _exported(
     lines = text.rstrip("\r\n").split("\n")
     if len(lines) != len(sidecar.lines):
         raise InputError(f"lines were added to its text or removed. Remove {source.name} to import it as it is now")
-    parts = _by_line(text, lines, standoff, units, sidecar.names, set_aside)
+    parts = _by_line(text, lines, standoff, units, sidecar, set_aside)
     for number, (whole, extras, part) in enumerate(zip(lines, sidecar.lines, parts, strict=True), 1):
         line = whole.removesuffix("\r")
         annotation = part.to_annotation(line, set_aside, (offsets.code_points,), is_own_export=True)
         true_text = extras.text if extras.text and UNWRITABLE.sub(" ", extras.text) == line else line
-        yield restored_record(f"sentence {number}", number / len(lines), true_text, extras, [annotation])
+        yield restored_record(
+            f"sentence {number}", number / len(lines), true_text, extras, [annotation], unheld=["document"]
+        )
 
 
 def _by_line(
@@ -154,22 +233,26 @@ def _by_line(
     lines: list[str],
     whole: Standoff,
     units: tuple[offsets.OffsetUnit, ...],
-    names: dict[str, str],
+    sidecar: Sidecar,
     set_aside: ReportSetAside,
 ) -> list[Standoff]:
     starts = list(accumulate((len(line) + 1 for line in lines[:-1]), initial=0))
     parts = [Standoff(unjudged=whole.unjudged) for _ in lines]
-    homes = {}
+    homes, names = {}, sidecar.names
     for mark, fitted in zip(whole.marks, locate_mentions(text, whole.marks, units), strict=True):
         spans = fitted or mark.spans
         index = bisect_right(starts, spans[0][0]) - 1
         moved = tuple((start - starts[index], end - starts[index]) for start, end in spans)
-        parts[index].marks.append(replace(mark, spans=moved, type=names.get(mark.type, mark.type)))
+        attributes = mark.attributes and sidecar.true_attributes(mark.attributes)
+        parts[index].marks.append(
+            replace(mark, spans=moved, type=names.get(mark.type, mark.type), attributes=attributes)
+        )
         homes[mark.id] = index
     for link in whole.links:
         label = names.get(link.label, link.label)
         if link.head in homes and link.tail in homes and homes[link.head] != homes[link.tail]:
             set_aside(SetAside(link.where, across_sentences(label, link.head, link.tail), labels=1))
         else:
-            parts[homes.get(link.head, 0)].links.append(replace(link, label=label))
+            attributes = link.attributes and sidecar.true_attributes(link.attributes)
+            parts[homes.get(link.head, 0)].links.append(replace(link, label=label, attributes=attributes))
     return parts

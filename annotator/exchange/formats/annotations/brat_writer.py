@@ -9,7 +9,10 @@ import msgspec
 
 from annotator.exchange.formats.annotations.brat import EXTRAS_SUFFIX, NO_DATABASE, UNWRITABLE, Sidecar
 from annotator.exchange.formats.annotations.round_trip import annotations_to_write, documents_of, extras_of, unused_name
-from annotator.exchange.formats.records import ExportMetadata, FileAnnotation, Record, ReportSetAside
+from annotator.exchange.formats.records import ExportMetadata, FileAnnotation, Record, ReportSetAside, SetAside
+from ml.brat_configuration import Extras, write_configuration
+from ml.markup import Attributes
+from ml.schema import Attribute, AttributeLevel, Label, Schema, SchemaTerm
 
 _DEVICES = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
 _TOOLS = "[options]\nSentences\tsplitter:newline\n\n[search]\n\n[annotators]\n\n[disambiguators]\n\n[normalization]\n"
@@ -26,6 +29,46 @@ class _SafeNames(dict[str, str]):
         return self[name]
 
 
+class _Names:
+    """The names in one export. brat has one namespace for types, labels and attributes."""
+
+    def __init__(self, schema: Schema) -> None:
+        taken: set[str] = set()
+        self.types, self.labels, self.values = _SafeNames(taken), _SafeNames(taken), _SafeNames(set())
+        self.attributes = {"relation": _SafeNames(taken), "mention": _SafeNames(taken)}
+        types = {name: self.types[now] for name, now in schema.type_names.items()}
+        self.schema = Schema(
+            tuple(map(SchemaTerm, self.types.values())),
+            tuple(
+                Label(
+                    self.labels[each.name],
+                    directed=each.directed,
+                    between=tuple(dict.fromkeys((types[head], types[tail]) for head, tail in each.between)),
+                )
+                for each in schema.current_labels
+            ),
+            attributes=tuple(
+                Attribute(
+                    self.attributes[each.on][each.name], on=each.on, values=tuple(self.values[v] for v in each.values)
+                )
+                for each in (*schema.attributes_on("relation"), *schema.attributes_on("mention"))
+            ),
+        )
+
+    def true_names(self) -> tuple[dict[str, str], dict[str, str]]:
+        """Of the types, labels and attributes that had to be changed, and of the values."""
+        terms = (self.types, self.labels, *self.attributes.values())
+        names = {safe: name for each in terms for name, safe in each.items() if safe != name}
+        return names, {safe: name for name, safe in self.values.items() if safe != name}
+
+    def attribute_lines(
+        self, level: AttributeLevel, owner: str, given: Attributes, numbers: Iterator[int]
+    ) -> Iterator[str]:
+        for name, value in given.items():
+            stated = f" {self.values[value]}" if isinstance(value, str) else ""
+            yield f"A{next(numbers)}\t{self.attributes[level][name]} {owner}{stated}\n"
+
+
 def _safe(name: str) -> str:
     plain = re.sub(r"[^A-Za-z0-9_.-]|^[.-]|\.$", "_", name[:100]) or "unnamed"
     return f"_{plain}" if _DEVICES.match(plain) else plain
@@ -34,13 +77,8 @@ def _safe(name: str) -> str:
 def write(
     records: Iterable[Record], set_aside: ReportSetAside, about: ExportMetadata
 ) -> Iterator[tuple[str, Iterable[bytes]]]:
-    # brat has one namespace for types and labels.
-    terms: set[str] = set()
-    types, labels, folders = _SafeNames(terms), _SafeNames(terms), _SafeNames(set())
-    for kind in about.schema.type_names.values():
-        types[kind]
-    for label in about.schema.current_labels:
-        labels[label.name]
+    names, folders = _Names(about.schema), _SafeNames(set())
+    fate = f"brat has no place for them, so they are only in the {EXTRAS_SUFFIX} files"
     files: dict[str, set[str]] = defaultdict(set)
     for document in documents_of(records):
         by_folder: dict[str, list[tuple[Record, FileAnnotation]]] = defaultdict(list)
@@ -49,47 +87,48 @@ def write(
                 by_folder[annotation.annotator and f"{folders[annotation.annotator]}/"].append((record, annotation))
         for folder, sentences in by_folder.items():
             stem = folder + unused_name(_safe(document[0].document), files[folder])
-            yield from ((stem + suffix, [data]) for suffix, data in _files(sentences, types, labels).items())
-    yield "annotation.conf", [_configuration(types, labels).encode()]
+            if lost := len(sentences[0][1].attributes):
+                set_aside(SetAside(f"{stem}.ann", f"attributes of documents: {fate}", count=lost))
+            yield from ((stem + suffix, [data]) for suffix, data in _files(sentences, names).items())
+    extras = Extras(*names.true_names(), about.schema.attributes_on("document"))
+    yield "annotation.conf", [write_configuration(names.schema, extras).encode()]
     yield "tools.conf", [_TOOLS.encode()]
 
 
-def _files(sentences: list[tuple[Record, FileAnnotation]], types: _SafeNames, labels: _SafeNames) -> dict[str, bytes]:
+def _files(sentences: list[tuple[Record, FileAnnotation]], names: _Names) -> dict[str, bytes]:
     lines, extras = [], []
     annotations: list[str] = []
     numbers, origin = count(1), 0
     for record, annotation in sentences:
         line = UNWRITABLE.sub(" ", record.text)
         lines.append(f"{line}\n")
-        annotations += _annotations(line, annotation, origin, numbers, types, labels)
+        annotations += _annotations(line, annotation, origin, numbers, names)
         extras.append(extras_of(record, [annotation]))
         extras[-1].text = None if line == record.text else record.text
         origin += len(line) + 1
-    names = {safe: name for name, safe in (*types.items(), *labels.items()) if safe != name}
     return {
         ".txt": "".join(lines).encode(),
         ".ann": "".join(annotations).encode(),
-        EXTRAS_SUFFIX: msgspec.json.encode(Sidecar(extras, names)),
+        EXTRAS_SUFFIX: msgspec.json.encode(Sidecar(extras, *names.true_names())),
     }
 
 
 def _annotations(
-    line: str, annotation: FileAnnotation, origin: int, numbers: Iterator[int], types: _SafeNames, labels: _SafeNames
+    line: str, annotation: FileAnnotation, origin: int, numbers: Iterator[int], names: _Names
 ) -> Iterator[str]:
     ids = {}
     for mention in annotation.markup.mentions:
         number = ids[mention.id] = next(numbers)
         spans = ";".join(f"{origin + start} {origin + end}" for start, end in mention.spans)
-        yield f"T{number}\t{types[mention.type]} {spans}\t{mention.surface(line)}\n"
+        yield f"T{number}\t{names.types[mention.type]} {spans}\t{mention.surface(line)}\n"
+        if mention.attributes:
+            yield from names.attribute_lines("mention", f"T{number}", mention.attributes, numbers)
         if (concept := mention.concept) and concept.isprintable() and " " not in concept:
             names_database = re.fullmatch(r"[^:]+:.+", concept) and not concept.startswith(NO_DATABASE)
             reference = concept if names_database else NO_DATABASE + concept
             yield f"N{number}\tReference T{number} {reference}\t{mention.surface(line)}\n"
     for relation in annotation.markup.relations:
-        yield f"R{next(numbers)}\t{labels[relation.label]} Arg1:T{ids[relation.head]} Arg2:T{ids[relation.tail]}\n"
-
-
-def _configuration(types: _SafeNames, labels: _SafeNames) -> str:
-    ends = "\tArg1:<ENTITY>, Arg2:<ENTITY>"
-    relations = [f"<OVERLAP>{ends}, <OVL-TYPE>:<ANY>", *(label + ends for label in labels.values())]
-    return "\n".join(["[entities]", *types.values(), "", "[relations]", *relations, "", "[events]\n\n[attributes]\n"])
+        name = f"R{next(numbers)}"
+        yield f"{name}\t{names.labels[relation.label]} Arg1:T{ids[relation.head]} Arg2:T{ids[relation.tail]}\n"
+        if relation.attributes:
+            yield from names.attribute_lines("relation", name, relation.attributes, numbers)

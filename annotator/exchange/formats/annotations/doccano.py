@@ -17,6 +17,7 @@ from annotator.exchange.formats.annotations.round_trip import (
     without_gaps,
 )
 from annotator.exchange.formats.annotations.standoff import RawMention, RawRelation, Standoff
+from annotator.exchange.formats.attribute_losses import AttributeLosses
 from annotator.exchange.formats.records import (
     ExportMetadata,
     FileAnnotation,
@@ -27,6 +28,7 @@ from annotator.exchange.formats.records import (
     UnkeptCounter,
 )
 from ml.markup import Mention
+from ml.schema import ATTRIBUTE_LEVELS
 
 
 class _Entity(msgspec.Struct, omit_defaults=True):
@@ -105,7 +107,7 @@ def _record(
     comment = "\n".join(each if isinstance(each, str) else each.comment for each in line.comments)
     if line.axonote:
         annotation = standoff.to_annotation(text, set_aside, (offsets.utf16,), is_own_export=True)
-        record = restored_record(item.where, item.reached, text, line.axonote, [annotation])
+        record = restored_record(item.where, item.reached, text, line.axonote, [annotation], unheld=ATTRIBUTE_LEVELS)
     else:
         record = task_record(item, text, item.value)
         # Scripts that write this format mostly count code points.
@@ -150,7 +152,9 @@ def _standoff(where: str, line: _Line, counter: UnkeptCounter) -> Standoff:
 def write(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMetadata) -> Iterator[bytes]:
     # Some versions of doccano look a relation's ends up across the whole file.
     ids = count(1)
+    losses = AttributeLosses(about.schema, set_aside, f"doccano has no place for them, so they are only in {KEY!r}")
     for record in records:
+        losses.report(record)
         for annotation in annotations_to_write(record):
             yield msgspec.json.encode(_line(record, annotation, ids)) + b"\n"
 

@@ -27,16 +27,32 @@ from annotator.exchange.formats.records import (
     SetAside,
 )
 from ml.errors import InputError
-from ml.markup import Markup, Mention, Relation
+from ml.markup import Attributes, Markup, Mention, Relation
 from ml.validation import means_no_relation
+
+# The rows of the `dataset` export have a null for what is unset.
+_GivenAttributes = dict[str, str | bool | int | None] | None
+
+
+def _attributes(given: _GivenAttributes) -> Attributes:
+    if not given:
+        return {}
+    return {
+        name: value if isinstance(value, bool) else str(value) for name, value in given.items() if value is not None
+    }
+
+
+def _are_attributes(given: object) -> bool:
+    return isinstance(given, dict) and not any(isinstance(value, list | dict) for value in given.values())
 
 
 class _Mention(Mention, frozen=True, forbid_unknown_fields=True):
+    attributes: _GivenAttributes = None  # type: ignore[assignment]
     # The rows of the `dataset` export quote their mentions.
     text: str | None = None
 
     def on(self, text: str, where: str) -> Mention:
-        mention = Mention(self.id, self.spans, self.type, self.concept, self.edited)
+        mention = Mention(self.id, self.spans, self.type, self.concept, self.edited, _attributes(self.attributes))
         if self.text is not None and self.text.split() != (found := mention.surface(text)).split():
             raise InputError(
                 f"{where}: mention {self.id[:60]!r} is {self.text[:60]!r}, but its spans hold {found[:60]!r}"
@@ -51,6 +67,10 @@ class _Relation(msgspec.Struct, forbid_unknown_fields=True, gc=False):
     rest: bool = False
     # Of any type, so that `checked_confidence` can say what is wrong with it.
     confidence: Any = None
+    attributes: _GivenAttributes = None
+
+    def with_confidence(self, confidence: float | None) -> Relation:
+        return Relation(self.head, self.tail, self.label, self.rest, confidence, _attributes(self.attributes))
 
 
 class _Annotation(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
@@ -60,6 +80,12 @@ class _Annotation(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     comment: str = ""
     unsure: bool = False
     unusable: str = ""
+    # The document's. Of any type, since other programs use this name for other things.
+    attributes: Any = None
+
+    @property
+    def document_attributes(self) -> Attributes:
+        return _attributes(self.attributes) if self.attributes and _are_attributes(self.attributes) else {}
 
     @property
     def predictions(self) -> list[_Relation]:
@@ -68,20 +94,17 @@ class _Annotation(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     def to_prediction(self, text: str, where: str) -> FileAnnotation:
         mentions = tuple(mention.on(text, where) for mention in self.mentions or ())
         relations = tuple(
-            Relation(each.head, each.tail, each.label, each.rest, checked_confidence(each.confidence, where))
-            for each in self.relations or ()
+            each.with_confidence(checked_confidence(each.confidence, where)) for each in self.relations or ()
         )
-        return FileAnnotation(Markup(mentions, relations), self.annotator, self.comment, self.unsure, self.unusable)
+        notes = self.annotator, self.comment, self.unsure, self.unusable
+        return FileAnnotation(Markup(mentions, relations), *notes, attributes=self.document_attributes)
 
     def to_annotation(self, text: str, where: str) -> FileAnnotation:
-        labels = [
-            Relation(each.head, each.tail, each.label, each.rest)
-            for each in self.relations or ()
-            if each.confidence is None
-        ]
+        labels = [each.with_confidence(None) for each in self.relations or () if each.confidence is None]
         markup = Markup(tuple(mention.on(text, where) for mention in self.mentions or ()), tuple(labels))
         unjudged = tuple((frozenset([each.head]), frozenset([each.tail])) for each in self.predictions)
-        return FileAnnotation(markup, self.annotator, self.comment, self.unsure, self.unusable, unjudged)
+        notes = self.annotator, self.comment, self.unsure, self.unusable
+        return FileAnnotation(markup, *notes, unjudged, attributes=self.document_attributes)
 
 
 class _Line(_Annotation, kw_only=True, forbid_unknown_fields=False):
@@ -103,7 +126,7 @@ class _Line(_Annotation, kw_only=True, forbid_unknown_fields=False):
 
 
 _FIELDS = frozenset(_Line.__struct_fields__)
-_ANNOTATION_FIELDS = frozenset((*_Annotation.__struct_fields__, "annotations", "annotated"))
+_ANNOTATION_FIELDS = frozenset((*_Annotation.__struct_fields__, "annotations", "annotated")) - {"attributes"}
 _OLD_DOCCANO = "If it is from an old doccano, export it again with the labels' names"
 _OBJECTS = re.compile(rb"\[\s*[\[{]")
 # Python writes these, though JSON has no such numbers.
@@ -136,10 +159,11 @@ def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
             met.add("split")
             why = f"the split {str(line.split)[:40]!r} is not train, validation or test, and is not kept"
             set_aside(SetAside(where, f"{why}, here or on later lines"))
-        if _FIELDS.issuperset(fields):
+        known = _FIELDS if not line.attributes or _are_attributes(line.attributes) else _FIELDS - {"attributes"}
+        if known.issuperset(fields):
             yield _record(line, where, reached, source)
             continue
-        unknown = {name: fields[name] for name in fields.keys() - _FIELDS}
+        unknown = {name: fields[name] for name in fields.keys() - known}
         for name in sorted(unknown.keys() - met):
             _refuse_misspelt(name, fields, where)
             set_aside(SetAside(where, f"the unknown field {name[:80]!r} is not kept, here or on later lines"))
@@ -169,7 +193,7 @@ def _refuse_negation(unknown: Mapping[str, msgspec.Raw], where: str) -> None:
         if is_negation(name) and negates(name, bytes(value).decode().strip('"')):
             raise InputError(
                 f"{where}: the field {name[:80]!r} is unknown, and without it the relations would claim the opposite. "
-                "Give them a label that says what is meant, and remove the field"
+                'Move it into the "attributes" of each relation that it applies to'
             )
 
 
@@ -192,6 +216,8 @@ def _parse(raw: str, where: str) -> tuple[_Line, dict[str, msgspec.Raw]]:
         raise InputError(f'{where}: it has both "relations" and "annotations", so it is unclear whose the labels are')
     if any(each.mentions is None and not each.unusable for each in line.annotations):
         raise InputError(f'{where}: an entry of "annotations" has no "mentions"')
+    if any(each.attributes and not _are_attributes(each.attributes) for each in line.annotations):
+        raise InputError(f'{where}: "attributes" gives each name one value, as in {{"species": "rat"}}')
     return line, _decode_fields(raw)
 
 
@@ -202,7 +228,7 @@ def _split_of(line: _Line) -> str:
 def _record(line: _Line, where: str, reached: float, source: InputFile) -> Record:
     names = (line.document, line.pmid, line.pmcid, line.doi, line.doc_id)
     document = next((str(name) for name in names if name not in (None, "")), "")
-    record = Record(where=where, reached=reached, document=document, text=line.text, year=line.year)
+    record = Record(where=where, reached=reached, document=document, text=line.text, year=line.year, origin="jsonl")
     record.title, record.licence, record.section = line.title or "", line.licence or "", line.section or ""
     record.split = _split_of(line)
     predicted = len(line.predictions)
@@ -211,6 +237,10 @@ def _record(line: _Line, where: str, reached: float, source: InputFile) -> Recor
         return record
     if line.annotations:
         record.annotations = tuple(annotation.to_annotation(line.text, where) for annotation in line.annotations)
+        if shared := line.document_attributes:
+            record.annotations = tuple(
+                msgspec.structs.replace(each, attributes=shared | each.attributes) for each in record.annotations
+            )
         predicted = sum(len(annotation.predictions) for annotation in line.annotations)
     elif (
         len(line.relations or ()) > predicted
@@ -225,6 +255,9 @@ def _record(line: _Line, where: str, reached: float, source: InputFile) -> Recor
     if predicted:
         why = f"relations with a confidence are a model's predictions, not labels: {predicted} left out"
         record.set_aside = (SetAside(where, f"{why}. {HOW_TO_TAKE_PREDICTIONS}", labels=predicted, count=predicted),)
+    if line.document_attributes and not record.annotations:
+        why = f"a document's attributes on a line that is nobody's work: {', '.join(line.document_attributes)[:200]}"
+        record.set_aside += (SetAside(where, why, count=len(line.document_attributes)),)
     if (line.annotations or not record.annotations) and (line.comment or line.unsure):
         why = f"a comment or an unsure flag that belongs to no annotation: {line.comment[:200]}"
         record.set_aside += (SetAside(where, why),)
@@ -253,5 +286,5 @@ def write(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMet
 
 def _fields(annotation: FileAnnotation) -> dict[str, Any]:
     notes = {"comment": annotation.comment, "unsure": annotation.unsure, "unusable": annotation.unusable}
-    given = {name: value for name, value in notes.items() if value}
+    given = {name: value for name, value in (notes | {"attributes": annotation.attributes}).items() if value}
     return {"mentions": annotation.markup.mentions, "relations": annotation.markup.relations, **given}

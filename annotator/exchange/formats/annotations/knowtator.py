@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath, PureWindowsPath
 
-from annotator.exchange.formats.annotations.attributes import negates
 from annotator.exchange.formats.annotations.companion_files import find_companion, sibling_path, text_for
 from annotator.exchange.formats.annotations.standoff import JAVA_UNITS, RawMention, RawRelation, Standoff
 from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
 from annotator.exchange.formats.xml import Element, elements, whole_number
 from ml.errors import InputError
+from ml.markup import Attributes
 
 _ONTOLOGY_CLASS = re.compile(r"([A-Za-z_]+):\S*\d\S*")
 
@@ -53,8 +53,12 @@ def _layers(root: Element, set_aside: ReportSetAside) -> list[Standoff]:
         layer = layers.setdefault(annotator, Standoff(annotator=annotator))
         layer.marks.append(_mark(annotation, name, _attribute(classes[name], "mentionClass", "id")))
         for reference in classes[name].iterfind("hasSlotMention"):
-            if (slot := slots.get(reference.get("id"))) is not None:
-                layer.links += _links(name, slot, set_aside)
+            if (slot := slots.get(reference.get("id"))) is None:
+                continue
+            if slot.tag == "complexSlotMention":
+                layer.links += _links(name, slot)
+            else:
+                _add_attribute(layer.marks[-1], slot, set_aside)
     used = {each.get("id") for each in root.iterfind("classMention/hasSlotMention")}
     for name, slot in slots.items():
         if name not in used:
@@ -95,13 +99,18 @@ def _mark(annotation: Element, name: str, kind: str) -> RawMention:
     return mark
 
 
-def _links(name: str, slot: Element, set_aside: ReportSetAside) -> list[RawRelation]:
+def _values(slot: Element) -> list[str]:
+    return [each.get("value", "") for each in slot.iterfind(f"{slot.tag}Value")]
+
+
+def _add_attribute(mark: RawMention, slot: Element, set_aside: ReportSetAside) -> None:
+    name = _attribute(slot, "mentionSlot", "id")
+    for value in filter(None, _values(slot)):
+        if mark.attributes.setdefault(name, value) != value:
+            set_aside(SetAside(f"line {slot.sourceline}", f"a second value of an attribute: {name} {value}"[:200]))
+
+
+def _links(name: str, slot: Element) -> list[RawRelation]:
     where, label = f"line {slot.sourceline}", _attribute(slot, "mentionSlot", "id")
-    values = [each.get("value", "") for each in slot.iterfind(f"{slot.tag}Value")]
-    if slot.tag != "complexSlotMention":
-        set_aside(SetAside(where, f"an attribute, which a sentence cannot hold: {label} {' '.join(values)}"[:200]))
-        return []
-    attributes = [(each.get("id", ""), each.text or "") for each in slot.iterfind("attribute")]
-    for attribute in attributes:
-        set_aside(SetAside(where, f"an attribute, which a sentence cannot hold: {' '.join(attribute)}"[:200]))
-    return [RawRelation(where, name, value, label, any(negates(*each) for each in attributes)) for value in values]
+    attributes: Attributes = {each.get("id", ""): (each.text or "").strip() for each in slot.iterfind("attribute")}
+    return [RawRelation(where, name, value, label, attributes=attributes) for value in _values(slot)]

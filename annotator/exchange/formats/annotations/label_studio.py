@@ -3,10 +3,16 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 from typing import Any
+from urllib.parse import unquote
 
 import msgspec
 
-from annotator.exchange.formats.annotations.attributes import HOW_TO_TAKE_PREDICTIONS, checked_confidence, is_negation
+from annotator.exchange.formats.annotations.attributes import (
+    HOW_TO_TAKE_PREDICTIONS,
+    as_text,
+    checked_confidence,
+    is_negation,
+)
 from annotator.exchange.formats.annotations.json_objects import (
     PAPER_KEYS,
     JsonItem,
@@ -35,7 +41,7 @@ from annotator.exchange.formats.records import (
     UnkeptCounter,
 )
 from ml.errors import InputError
-from ml.markup import Markup
+from ml.markup import Attributes, Markup
 from ml.validation import schema_name_key
 
 
@@ -49,6 +55,7 @@ class _Span(msgspec.Struct):
 class _Result(msgspec.Struct):
     type: str = ""
     id: str | int = ""
+    from_name: str = ""
     to_name: str = ""
     value: dict[str, Any] = {}
     meta: dict[str, Any] | None = None
@@ -57,6 +64,12 @@ class _Result(msgspec.Struct):
     direction: str = "right"
     labels: list[str] | None = None
     score: Any = None
+
+    @property
+    def choices(self) -> list[Any]:
+        """What was chosen in a <Choices> tag: for a span, or for the whole text."""
+        chosen = self.value.get("choices") if self.type == "choices" and self.from_name else None
+        return chosen if isinstance(chosen, list) else []
 
 
 class _Annotation(msgspec.Struct):
@@ -212,6 +225,8 @@ def _record(
         standoff.annotator = annotation.author if is_named else ""
         if not done:
             _drop_predicted_relations(item.where, standoff, counter)
+        if is_own_export and all(each.type in ("labels", "relation") or each.choices for each in annotation.result):
+            standoff.lacks_mentions = False
         if _is_flat(item.value):
             standoff.leave_all_unjudged()
         annotations.append(standoff.to_annotation(text, set_aside, is_own_export=is_own_export))
@@ -262,18 +277,17 @@ def _standoff(
         elif result.type == "relation":
             ends = str(result.from_id), str(result.to_id)
             head, tail = reversed(ends) if result.direction == "left" else ends
-            labels = result.labels or [""]
-            # Label Studio's relations have no attributes, so people negate one by giving it a second label.
-            negated = len(labels) > 1 and any(map(is_negation, labels))
+            labels, attributes = _labels_and_attributes(result.labels or [""])
             score = annotation.score if result.score is None else result.score
             confidence = checked_confidence(score, where) if predictions else None
             standoff.links += [
-                RawRelation(where, head, tail, label, negated, confidence=confidence) for label in labels
+                RawRelation(where, head, tail, label, confidence=confidence, attributes=attributes) for label in labels
             ]
             if result.direction == "bi":
                 counter.add(where, "the way back of a two-way relation")
-        else:
+        elif not result.choices:
             counter.add(where, f"a result of the type {result.type!r}")
+    _add_choices(standoff, annotation, where, counter)
     # Mentions are missing if there are spans of a kind that we cannot read, or if the person only classified the text.
     marked = {mark.id for mark in standoff.marks}
     unread = [each for each in annotation.result if each.type not in ("labels", "relation")]
@@ -281,6 +295,28 @@ def _standoff(
         str(each.id) not in marked and (not marked or "start" in each.value) for each in unread
     )
     return standoff
+
+
+def _labels_and_attributes(given: list[str]) -> tuple[list[str], Attributes]:
+    """Label Studio's relations have no attributes, so they get further labels: "side=left", or just "Negated"."""
+    labels = [each for each in given if "=" not in each and not is_negation(each)] or given[:1]
+    further = list(given)
+    for label in labels:
+        further.remove(label)
+    parts = (each.partition("=") for each in further)
+    return labels, {unquote(name.strip()): value.strip() if equals else True for name, equals, value in parts}
+
+
+def _add_choices(standoff: Standoff, annotation: _Annotation, where: str, counter: UnkeptCounter) -> None:
+    """A choice that has a span's id is that mention's attribute. One with no place in the text is the document's."""
+    spans = {mark.id: mark.attributes for mark in standoff.marks}
+    for result in annotation.result:
+        attributes = spans.get(str(result.id), None if "start" in result.value else standoff.attributes)
+        for choice in map(str, result.choices):
+            if attributes is None:
+                counter.add(where, "a choice for a span that has no type")
+            elif attributes.setdefault(result.from_name, choice) != choice:
+                counter.add(where, f"a second choice for {result.from_name!r}")
 
 
 def write(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMetadata) -> Iterator[bytes]:
@@ -294,12 +330,14 @@ def _written(record: Record) -> dict[str, Any]:
     if record.annotations:
         return {
             "data": data,
-            "annotations": [_results(record.text, annotation.markup) for annotation in record.annotations],
+            "annotations": [
+                _results(record.text, annotation.markup, annotation.attributes) for annotation in record.annotations
+            ],
         }
-    return {"data": data, "predictions": [_results(record.text, Markup(record.mentions or ()))]}
+    return {"data": data, "predictions": [_results(record.text, Markup(record.mentions or ()), {})]}
 
 
-def _results(text: str, markup: Markup) -> dict[str, Any]:
+def _results(text: str, markup: Markup, of_document: Attributes) -> dict[str, Any]:
     standoff = without_gaps(text, markup, (f"s{number}" for number in count(1)))
     regions = [
         {"id": mark.id, "type": "labels", "from_name": "label", "to_name": "text"}
@@ -307,7 +345,23 @@ def _results(text: str, markup: Markup) -> dict[str, Any]:
         for mark in standoff.marks
     ]
     relations = [
-        {"type": "relation", "from_id": link.head, "to_id": link.tail, "direction": "right", "labels": [link.label]}
+        {"type": "relation", "from_id": link.head, "to_id": link.tail, "direction": "right", "labels": _labels_of(link)}
         for link in standoff.links
     ]
-    return {"result": [*regions, *relations]}
+    choices = _choices(of_document, {}, {})
+    for mark in (mark for mark in standoff.marks if mark.attributes):
+        (start, end), *_ = mark.spans
+        choices += _choices(mark.attributes, {"id": mark.id}, {"start": start, "end": end, "text": mark.quote})
+    return {"result": [*regions, *choices, *relations]}
+
+
+def _labels_of(link: RawRelation) -> list[str]:
+    further = as_text(link.attributes).items()
+    return [link.label, *(f"{name.replace('%', '%25').replace('=', '%3D')}={value}" for name, value in further)]
+
+
+def _choices(attributes: Attributes, region: dict[str, Any], place: dict[str, Any]) -> list[dict[str, Any]]:
+    return [
+        region | {"type": "choices", "from_name": name, "to_name": "text", "value": place | {"choices": [value]}}
+        for name, value in as_text(attributes).items()
+    ]

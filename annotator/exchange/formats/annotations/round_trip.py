@@ -1,6 +1,6 @@
 """Round trips through other tools: what a tool has no field for is exported as extra data, and restored on import."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import groupby, islice
 from typing import Any, Literal
 
@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from annotator.exchange.formats.annotations.standoff import GAP, RawMention, RawRelation, Standoff
 from annotator.exchange.formats.records import FileAnnotation, Record, sentence_annotation
-from ml.markup import Markup, Mention
-from ml.schema import NO_RELATION
+from ml.markup import Attributes, Markup, Mention
+from ml.schema import NO_RELATION, AttributeLevel
 
 KEY = "axonote"
 _NAMELESS_RUN = 500
@@ -22,9 +22,13 @@ class AnnotationExtras(msgspec.Struct, omit_defaults=True, gc=False):
     unsure: bool = False
     unusable: str = ""
     # Omitted if the ids are m1, m2 and so on and there is nothing else to keep. Only ids, concepts and `edited` are
-    # restored.
+    # restored, and attributes if the tool has no place for them.
     marked: tuple[Mention, ...] = ()
     rest: tuple[tuple[str, str], ...] = ()
+    # The document's. Restored only for a tool that has no place for them.
+    attributes: Attributes = {}
+    # Those of relations, by head, tail and label. Likewise.
+    relation_attributes: tuple[tuple[str, str, str, Attributes], ...] = ()
 
 
 class Extras(msgspec.Struct, omit_defaults=True, gc=False):
@@ -56,7 +60,9 @@ def extras_of(record: Record, annotations: Iterable[FileAnnotation]) -> Extras:
 def _annotation_extras(annotation: FileAnnotation) -> AnnotationExtras:
     mentions = annotation.markup.mentions
     rest = tuple((relation.head, relation.tail) for relation in annotation.markup.relations if relation.rest)
-    says_more = rest or any(m.concept or m.edited or m.id != f"m{number}" for number, m in enumerate(mentions, 1))
+    attributed = tuple((r.head, r.tail, r.label, r.attributes) for r in annotation.markup.relations if r.attributes)
+    plain = (not (m.concept or m.edited or m.attributes) and m.id == f"m{n}" for n, m in enumerate(mentions, 1))
+    says_more = rest or attributed or not all(plain)
     return AnnotationExtras(
         annotation.annotator,
         annotation.comment,
@@ -64,15 +70,28 @@ def _annotation_extras(annotation: FileAnnotation) -> AnnotationExtras:
         annotation.unusable,
         mentions if says_more else (),
         rest,
+        annotation.attributes,
+        attributed,
     )
 
 
-def restored_record(where: str, reached: float, text: str, extras: Extras, annotations: list[FileAnnotation]) -> Record:
+def restored_record(
+    where: str,
+    reached: float,
+    text: str,
+    extras: Extras,
+    annotations: list[FileAnnotation],
+    *,
+    unheld: Collection[AttributeLevel] = (),
+) -> Record:
     """A sentence from our own export.
 
-    Mentions and relations come from the tool's fields, which may have been edited.
+    Mentions and relations come from the tool's fields, which may have been edited. So do attributes, except those on
+    the `unheld` levels, for which the tool has no place.
     """
-    record = Record(where=where, reached=reached, document=extras.document, text=text, split=extras.split)
+    record = Record(
+        where=where, reached=reached, document=extras.document, text=text, split=extras.split, origin="export"
+    )
     record.title, record.year, record.licence, record.section = (
         extras.title,
         extras.year,
@@ -85,14 +104,18 @@ def restored_record(where: str, reached: float, text: str, extras: Extras, annot
     for index, annotation in enumerate(annotations):
         known = extras.annotations[index] if index < len(extras.annotations) else AnnotationExtras(annotation.annotator)
         noted = sentence_annotation(text, replace(annotation, comment=known.comment), annotation.markup)
-        markup, ids = _markup(annotation.markup, known)
+        markup, ids = _markup(annotation.markup, known, unheld)
         unjudged = tuple((frozenset(map(ids, heads)), frozenset(map(ids, tails))) for heads, tails in noted.unjudged)
         notes = {"annotator": known.annotator, "unsure": known.unsure, "unusable": known.unusable}
+        if "document" in unheld:
+            noted = replace(noted, attributes=known.attributes)
         record.annotations += (replace(noted, markup=markup, unjudged=unjudged, **notes),)
     return record
 
 
-def _markup(read: Markup, known: AnnotationExtras) -> tuple[Markup, Callable[[str], str]]:
+def _markup(
+    read: Markup, known: AnnotationExtras, unheld: Collection[AttributeLevel]
+) -> tuple[Markup, Callable[[str], str]]:
     """The markup with its original mention ids, and a function from each id as read to the original."""
     if not known.marked:
         return read, str
@@ -101,13 +124,17 @@ def _markup(read: Markup, known: AnnotationExtras) -> tuple[Markup, Callable[[st
     mentions = {}
     for mention in read.mentions:
         if same := earlier.get((mention.spans, mention.type)):
-            mentions[mention.id] = replace(same, concept=mention.concept or same.concept)
+            attributes = (same if "mention" in unheld else mention).attributes
+            mentions[mention.id] = replace(same, concept=mention.concept or same.concept, attributes=attributes)
         else:
             mentions[mention.id] = replace(mention, id=unused_name(mention.id, taken), edited=True)
     rest = set(known.rest)
+    attributed = {(head, tail, label): given for head, tail, label, given in known.relation_attributes}
     relations = []
     for relation in read.relations:
         pair = mentions[relation.head].id, mentions[relation.tail].id
+        if "relation" in unheld:
+            relation = replace(relation, attributes=attributed.get((*pair, relation.label), {}))
         relations.append(
             replace(relation, head=pair[0], tail=pair[1], rest=pair in rest and relation.label == NO_RELATION)
         )
@@ -130,10 +157,16 @@ def without_gaps(text: str, markup: Markup, ids: Iterator[Any]) -> Standoff:
     for mention in markup.mentions:
         for start, end in mention.spans:
             name = str(next(ids))
-            standoff.marks.append(RawMention("", name, ((start, end),), mention.type, text[start:end]))
+            attributes = {} if mention.id in firsts else mention.attributes
+            standoff.marks.append(
+                RawMention("", name, ((start, end),), mention.type, text[start:end], attributes=attributes)
+            )
             if firsts.setdefault(mention.id, name) != name:
                 standoff.links.append(RawRelation("", firsts[mention.id], name, GAP))
-    standoff.links += [RawRelation("", firsts[each.head], firsts[each.tail], each.label) for each in markup.relations]
+    standoff.links += [
+        RawRelation("", firsts[each.head], firsts[each.tail], each.label, attributes=each.attributes)
+        for each in markup.relations
+    ]
     return standoff
 
 

@@ -6,11 +6,13 @@ What the original has no place for (gaps, concepts, ids, annotators) is written 
 import re
 from collections.abc import Iterable, Iterator
 
+import msgspec
 from lxml import etree
 
 from annotator.exchange.formats.annotations.attributes import any_negates
 from annotator.exchange.formats.annotations.json_objects import year_in
 from annotator.exchange.formats.annotations.round_trip import documents_of
+from annotator.exchange.formats.attribute_losses import AttributeLosses
 from annotator.exchange.formats.records import (
     SPLIT_NAMES,
     ExportMetadata,
@@ -23,7 +25,7 @@ from annotator.exchange.formats.records import (
 )
 from annotator.exchange.formats.xml import Element, elements, whole_number
 from ml.errors import InputError
-from ml.markup import Markup, Mention, Place, Relation, Span
+from ml.markup import Attributes, Markup, Mention, Place, Relation, Span
 from ml.validation import means_no_relation
 
 _FRAME_TYPES = {
@@ -33,6 +35,7 @@ _LABELS = {frame: label for label, frame in _FRAME_TYPES.items()}
 
 # The format does not say whether a sentence with no frames was read. In a file this complete, it was.
 _FINISHED_SHARE = 0.9
+_decode_attributes = msgspec.json.Decoder(Attributes).decode
 
 
 def recognises(head: str) -> bool:
@@ -73,12 +76,14 @@ def _record(sentence: Element, reached: float, *, finished: bool) -> Record:
     record = Record(where=where, reached=reached, document=paper.get("PMID", ""), text=text, set_aside=tuple(stale))
     record.title, record.licence = paper.get("title", ""), paper.get("licence", "")
     record.year, record.section = year_in(paper.get("year", "")), sentence.get("section", "")
+    record.origin = "export"
     record.split = SPLIT_NAMES.get(sentence.get("split", "").lower(), "")
     markup = Markup(tuple(mentions.values()), tuple(relations))
     if finished or relations or stale or sentence.get("annotated") == "true":
         comment, unsure = sentence.findtext("description") or "", sentence.get("unsure") == "true"
         annotator, unusable = sentence.get("annotator", ""), sentence.get("unusable", "")
-        record.annotations = (FileAnnotation(markup, annotator, comment, unsure, unusable, tuple(unjudged)),)
+        notes = annotator, comment, unsure, unusable
+        record.annotations = (FileAnnotation(markup, *notes, tuple(unjudged), attributes=_read_attributes(sentence)),)
     else:
         record.mentions = markup.mentions
     return record
@@ -90,7 +95,7 @@ def _mentions(sentence: Element) -> dict[Place, Mention]:
         spans, kind = _spans(ne), ne.get("type", "")
         edited = ne.get("status") == "human"
         name = ne.get("id") or f"m{len(mentions) + 1}"
-        mentions.setdefault((spans, kind), Mention(name, spans, kind, ne.get("concept"), edited))
+        mentions.setdefault((spans, kind), Mention(name, spans, kind, ne.get("concept"), edited, _read_attributes(ne)))
     return mentions
 
 
@@ -111,7 +116,8 @@ def _frames(
             stale.append(SetAside(f"line {frame.sourceline}", why, labels=1))
             unjudged.append((frozenset([head.id]), frozenset([tail.id])))
         elif head and tail:
-            relations.append(Relation(head.id, tail.id, label, rest=frame.get("rest") == "true"))
+            rest = frame.get("rest") == "true"
+            relations.append(Relation(head.id, tail.id, label, rest, attributes=_read_attributes(frame)))
         else:
             spans = slots[1 if head else 0][0]
             start, end = spans[0][0], spans[-1][1]
@@ -122,6 +128,13 @@ def _frames(
                     (_overlapping_mentions(slots[0][0], mentions), _overlapping_mentions(slots[1][0], mentions))
                 )
     return relations, stale, unjudged
+
+
+def _read_attributes(element: Element) -> Attributes:
+    try:
+        return _decode_attributes(given) if (given := element.get("attributes")) else {}
+    except msgspec.DecodeError as error:
+        raise InputError(f"line {element.sourceline}: its attributes are broken ({error})") from None
 
 
 def _overlapping_mentions(spans: tuple[Span, ...], mentions: dict[Place, Mention]) -> frozenset[str]:
@@ -139,6 +152,7 @@ def _spans(element: Element) -> tuple[Span, ...]:
 
 def write(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMetadata) -> Iterator[bytes]:
     yield b'<?xml version="1.0" encoding="UTF-8"?>\n<index>\n<file xml="" in="" out="">\n'
+    losses = AttributeLosses(about.schema, set_aside, "the format has no place for them, so only Axonote reads them")
     for number, group in enumerate(documents_of(records)):
         document = etree.Element("document", idx=str(number))
         for index, record in enumerate(group):
@@ -147,6 +161,7 @@ def write(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMet
                 paper = _attributes(title=record.title, year=str(record.year or ""), licence=record.licence)
                 document.attrib.update(paper)
                 document.extend([_sentence(record, annotation, index) for annotation in record.annotations])
+                losses.report(record)
             except ValueError:
                 set_aside(unwritable(record))
                 document.append(etree.Comment(" A sentence with a control character is left out here. "))
@@ -169,7 +184,10 @@ def _sentence(record: Record, annotation: FileAnnotation, index: int) -> Element
     notes = _attributes(
         annotator=annotation.annotator, annotated=unpaired, unsure=annotation.unsure, unusable=annotation.unusable
     )
-    sentence = etree.Element("sentence", notes | _attributes(section=record.section, split=record.named_split))
+    sentence = etree.Element(
+        "sentence",
+        notes | _attributes(section=record.section, split=record.named_split, attributes=annotation.attributes),
+    )
     etree.SubElement(sentence, "text", idx=str(index)).text = record.text
     etree.SubElement(sentence, "pt", idx=str(index))
     if annotation.comment:
@@ -183,17 +201,28 @@ def _sentence(record: Record, annotation: FileAnnotation, index: int) -> Element
             status="human" if mention.edited else "machine",
             spans=len(mention.spans) > 1 and " ".join(f"{start}-{end}" for start, end in mention.spans),
         )
-        extras = _attributes(id=mention.id != f"m{number}" and mention.id, concept=mention.concept)
+        extras = _attributes(
+            id=mention.id != f"m{number}" and mention.id, concept=mention.concept, attributes=mention.attributes
+        )
         etree.SubElement(sentence, "ne", slot | extras)
     for relation in annotation.markup.relations:
         kind = _FRAME_TYPES.get(relation.label, relation.label)
         # A project's own "general-connectivity" must not come back as "general".
         own = relation.label.lower() in _LABELS and relation.label
-        frame = etree.SubElement(sentence, "base-frame", _attributes(type=kind, label=own, rest=relation.rest))
+        frame = etree.SubElement(
+            sentence,
+            "base-frame",
+            _attributes(type=kind, label=own, rest=relation.rest, attributes=relation.attributes),
+        )
         etree.SubElement(frame, "slot", slots[relation.head])
         etree.SubElement(frame, "slot", slots[relation.tail])
     return sentence
 
 
-def _attributes(**attributes: str | bool | None) -> dict[str, str]:
-    return {name: "true" if value is True else value for name, value in attributes.items() if value}
+def _attributes(**given: str | bool | Attributes | None) -> dict[str, str]:
+    """XML's attributes. What is not text is written as JSON."""
+    return {
+        name: value if isinstance(value, str) else msgspec.json.encode(value).decode()
+        for name, value in given.items()
+        if value
+    }

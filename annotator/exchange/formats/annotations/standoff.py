@@ -11,7 +11,7 @@ from annotator.exchange.formats.annotations import offsets
 from annotator.exchange.formats.annotations.attributes import HOW_TO_TAKE_PREDICTIONS
 from annotator.exchange.formats.annotations.mention_quotes import is_quoted
 from annotator.exchange.formats.records import RelationEnds, ReportSetAside, RunningTextAnnotation, SetAside
-from ml.markup import Markup, Mention, Place, Relation, Span
+from ml.markup import Attributes, Markup, Mention, Place, Relation, Span
 from ml.schema import NO_RELATION
 from ml.validation import MAX_ID, joined_spans, means_no_relation
 
@@ -34,6 +34,7 @@ class RawMention(msgspec.Struct, gc=False):
     quote: str | None = None
     concept: str | None = None
     note: str = ""
+    attributes: Attributes = {}
 
 
 class RawRelation(msgspec.Struct, gc=False):
@@ -41,11 +42,12 @@ class RawRelation(msgspec.Struct, gc=False):
     head: str
     tail: str
     label: str
-    # An attribute negates the relation, so its label alone would claim the opposite.
+    # A field that cannot be kept negates the relation, so its label alone would claim the opposite.
     negated: bool = False
     # It has a score, and the file is not being read for its predictions.
     predicted: bool = False
     confidence: float | None = None
+    attributes: Attributes = {}
 
 
 @dataclass
@@ -59,6 +61,8 @@ class Standoff:
     unjudged: list[tuple[Collection[str], Collection[str]]] = field(default_factory=list)
     # The reader set aside a mention, which may have been anywhere in the text.
     lacks_mentions: bool = False
+    # Of the whole document.
+    attributes: Attributes = field(default_factory=dict)
 
     def leave_all_unjudged(self) -> None:
         """For a file that may relate any of these mentions in a way that the reader cannot read."""
@@ -92,7 +96,8 @@ class Standoff:
                 continue
             name = f"m{len(mentions) + 1}"
             mention = mentions.setdefault(
-                (spans, mark.type), Mention(name, spans, mark.type, _concept(mark, set_aside))
+                (spans, mark.type),
+                Mention(name, spans, mark.type, _concept(mark, set_aside), attributes=mark.attributes),
             )
             if mention.id != name:
                 why = f"the mention {mention.surface(text)[:60]!r} is there twice, and is kept once"
@@ -106,7 +111,9 @@ class Standoff:
         known = {mark.id for mark in marks}.union(*(end for ends in self.unjudged for end in ends))
         unjudged = [(_mentions(heads, ids), _mentions(tails, ids)) for heads, tails in self.unjudged]
         unjudged += [_possible_ends(link, ids, known) for link in unkept]
-        return RunningTextAnnotation(markup, self.annotator, unjudged=tuple(unjudged), notes=notes, lost=tuple(lost))
+        return RunningTextAnnotation(
+            markup, self.annotator, unjudged=tuple(unjudged), attributes=self.attributes, notes=notes, lost=tuple(lost)
+        )
 
 
 def _mentions(marks: Iterable[str], ids: Mapping[str, set[str]]) -> frozenset[str]:
@@ -216,7 +223,7 @@ def _relations(
     certain = {mark: next(iter(mentions)) for mark, mentions in ids.items() if len(mentions) == 1}
     for link in links:
         relation = Relation(
-            certain.get(link.head, ""), certain.get(link.tail, ""), link.label, confidence=link.confidence
+            certain.get(link.head, ""), certain.get(link.tail, ""), link.label, False, link.confidence, link.attributes
         )
         if not relation.head or not relation.tail:
             fault = "an end of it is not a mention that could be kept"

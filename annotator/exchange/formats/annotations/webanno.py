@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from annotator.exchange.formats.annotations.attributes import any_negates
 from annotator.exchange.formats.annotations.standoff import (
     JAVA_UNITS,
     RawMention,
@@ -22,6 +21,7 @@ from annotator.exchange.formats.records import (
     sentence_annotation,
 )
 from ml.errors import InputError
+from ml.markup import Attributes
 
 _ROW = re.compile(r"(\d+-\d+(?:\.\d+)?)\t(\d{1,9})-(\d{1,9})\t(.*)")
 _TOKEN = re.compile(r"\d+-\d+(?:\.\d+)?")
@@ -145,12 +145,21 @@ def _stacked(layer: _Layer, row: _Row) -> list[dict[str, tuple[str, ...]]]:
     return stack
 
 
-def _label(layer: _Layer, values: dict[str, tuple[str, ...]], where: str, counter: UnkeptCounter) -> str:
+def _label(layer: _Layer, values: dict[str, tuple[str, ...]]) -> str:
+    return values.get(layer.label_feature or "", ("",))[0] or layer.short_name
+
+
+def _attributes(layer: _Layer, values: dict[str, tuple[str, ...]], where: str, counter: UnkeptCounter) -> Attributes:
+    """The features that are neither the label nor the concept. A slot's two columns are listed."""
     chosen = layer.label_feature
+    attributes: Attributes = {}
     for feature, (value, *_) in values.items():
         if value and feature != chosen and feature.lower() not in _CONCEPTS and not feature.startswith("BT_"):
-            counter.add(where, f"the feature {feature!r} of the layer {layer.short_name}")
-    return values.get(chosen or "", ("",))[0] or layer.short_name
+            if feature.startswith("ROLE_") or "." in feature:
+                counter.add(where, f"the feature {feature!r} of the layer {layer.short_name}")
+            else:
+                attributes[feature] = value
+    return attributes
 
 
 def _annotate(
@@ -180,14 +189,8 @@ def _annotate(
                 ends[layer.name, row.id, number] = name
                 ends.setdefault((layer.name, row.id, ""), name)
             for name, values in firsts.items():
-                _add_mark(
-                    name,
-                    _label(layer, values, spans[name][0].where, counter),
-                    values,
-                    spans[name],
-                    sentences,
-                    set_aside,
-                )
+                attributes = _attributes(layer, values, spans[name][0].where, counter)
+                _add_mark(name, _label(layer, values), attributes, values, spans[name], sentences, set_aside)
         else:
             for row, values in found:
                 link = _link(layer, row, values, ends, counter)
@@ -251,13 +254,14 @@ def _link(
         ends.get((base.removeprefix("BT_"), end, number.lstrip("0")), end)
         for end, number in zip((token, row.id), numbers, strict=True)
     )
-    others = {feature: value[0] for feature, value in values.items() if feature != layer.label_feature}
-    return RawRelation(row.where, head, tail, _label(layer, values, row.where, counter), any_negates(others))
+    attributes = _attributes(layer, values, row.where, counter)
+    return RawRelation(row.where, head, tail, _label(layer, values), attributes=attributes)
 
 
 def _add_mark(
     name: str,
     kind: str,
+    attributes: Attributes,
     values: dict[str, tuple[str, ...]],
     rows: list[_Row],
     sentences: list[_Sentence],
@@ -278,7 +282,7 @@ def _add_mark(
     origin = sentence.rows[0].start
     concept = next((value[0] for feature, value in values.items() if feature.lower() in _CONCEPTS), None)
     span = first.start - origin, last.end - origin
-    sentence.standoff.marks.append(RawMention(first.where, name, (span,), kind, _quote(rows), concept))
+    sentence.standoff.marks.append(RawMention(first.where, name, (span,), kind, _quote(rows), concept, "", attributes))
 
 
 def _quote(rows: list[_Row]) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import yaml
 
 from annotator.exchange.formats.records import ExportMetadata, Record
-from ml.schema import Label
+from ml.schema import AttributeLevel, Label, Schema
 
 SPLITS = {"training": "train", "validation": "validation", "test": "test"}
 MAX_LISTED = 20
@@ -18,21 +18,29 @@ def _fields(**types: str) -> list[dict[str, object]]:
     return [{"name": name, "dtype": kind} for name, kind in types.items()]
 
 
-# The types are stated because Arrow would guess them from the first rows, where a field may be empty.
-FEATURES = [
-    *_fields(document="string", text="string"),
-    {
-        "name": "mentions",
-        "list": [
-            *_fields(id="string"),
-            {"name": "spans", "list": {"list": "int32"}},
-            *_fields(text="string", type="string", concept="string", edited="bool"),
-        ],
-    },
-    {"name": "relations", "list": _fields(head="string", tail="string", label="string", rest="bool")},
-    *_fields(title="string", year="int32", section="string", licence="string"),
-    *_fields(annotator="string", comment="string", unsure="bool", unusable="string"),
-]
+def _features(schema: Schema) -> list[dict[str, object]]:
+    """The types are stated because Arrow would guess them from the first rows, where a field may be empty."""
+
+    def attributes(level: AttributeLevel) -> list[dict[str, object]]:
+        known = _fields(**{each.name: "string" if each.values else "bool" for each in schema.attributes_on(level)})
+        return [{"name": "attributes", "struct": known}] if known else []
+
+    mention = [
+        *_fields(id="string"),
+        {"name": "spans", "list": {"list": "int32"}},
+        *_fields(text="string", type="string", concept="string", edited="bool"),
+    ]
+    relation = _fields(head="string", tail="string", label="string", rest="bool")
+    return [
+        *_fields(document="string", text="string"),
+        {"name": "mentions", "list": mention + attributes("mention")},
+        {"name": "relations", "list": relation + attributes("relation")},
+        *_fields(title="string", year="int32", section="string", licence="string"),
+        *_fields(annotator="string", comment="string", unsure="bool", unusable="string"),
+        *attributes("document"),
+    ]
+
+
 USAGE_NOTE = """Load it with `datasets.load_dataset("path/to/this/folder")`. A row is one sentence with its mentions and
 labelled pairs. Offsets are Unicode code points, end exclusive. **A pair that is not in `relations` was not judged: do
 not take it for no-relation.** `rest` marks a label that was given to all of a sentence's remaining pairs at once.
@@ -72,11 +80,13 @@ def readme(statistics: DatasetStatistics, about: ExportMetadata) -> str:
     header = {
         "pretty_name": about.name,
         "configs": [{"config_name": "default", "data_files": files}],
-        "dataset_info": {"features": FEATURES},
+        "dataset_info": {"features": _features(about.schema)},
     }
     schema = about.schema
     types = [(term.name, term.definition) for term in schema.mention_types if term.merged_into is None]
     labels = [(label.name, _kind(label), label.definition) for label in schema.current_labels]
+    attributes = [(a.name, a.on, ", ".join(a.values) or "yes or no", a.definition) for a in schema.attributes]
+    can_negate = any(each.negating_values for each in schema.attributes_on("relation"))
     parts = [
         f"---\n{yaml.safe_dump(header, sort_keys=False)}---",
         f"# {_escaped(about.name)}",
@@ -86,6 +96,8 @@ def readme(statistics: DatasetStatistics, about: ExportMetadata) -> str:
         "## Schema",
         _table(["Mention type", "Definition"], types),
         _table(["Label", "Kind", "Definition"], labels) if labels else "",
+        _table(["Attribute", "On", "Values", "Definition"], attributes) if attributes else "",
+        "**A negated relation keeps its label: read its `attributes` before you count it.**" if can_negate else "",
         *_sources(statistics),
         _without_active_markdown(about.card()),
     ]
@@ -93,7 +105,8 @@ def readme(statistics: DatasetStatistics, about: ExportMetadata) -> str:
 
 
 def _kind(label: Label) -> str:
-    return ("head to tail" if label.directed else "undirected") + (", target" if label.target else "")
+    kind = ("head to tail" if label.directed else "undirected") + (", target" if label.target else "")
+    return kind + "".join(f"; {head} and {tail}" for head, tail in label.between)
 
 
 def _counts(statistics: DatasetStatistics, about: ExportMetadata) -> list[str]:

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import groupby
 from typing import Any
@@ -12,6 +12,8 @@ import msgspec
 from annotator.exchange.formats.datasets.dataset_card import SPLITS, DatasetStatistics, readme
 from annotator.exchange.formats.datasets.rows import blocks, spreadsheet_csv
 from annotator.exchange.formats.records import ExportMetadata, FileAnnotation, Record, ReportSetAside, SetAside
+from ml.markup import Attributes
+from ml.schema import Attribute, Schema
 from ml.text.spreadsheets import escape_formula
 
 SOURCE_COLUMNS = ["document", "title", "year", "licence", "split", "sentences"]
@@ -25,7 +27,7 @@ def write(
     with ExitStack() as stack:
         files = {split: stack.enter_context(tempfile.TemporaryFile()) for split in SPLITS}
         sources = stack.enter_context(tempfile.TemporaryFile())
-        sources.writelines(spreadsheet_csv(_sources(_documents(records, set_aside), files, statistics)))
+        sources.writelines(spreadsheet_csv(_sources(_documents(records, set_aside), files, statistics, about.schema)))
         # An empty file would make `datasets` refuse the whole folder.
         yield from ((f"{SPLITS[split]}.jsonl", blocks(files[split])) for split in statistics.splits)
         yield "sources.csv", blocks(sources)
@@ -49,14 +51,14 @@ def _documents(records: Iterable[Record], set_aside: ReportSetAside) -> Iterator
 
 
 def _sources(
-    documents: Iterable[tuple[str, list[Record]]], files: dict[str, Any], statistics: DatasetStatistics
+    documents: Iterable[tuple[str, list[Record]]], files: dict[str, Any], statistics: DatasetStatistics, schema: Schema
 ) -> Iterator[list[Any]]:
     """Writes each document's rows, and gives its line in the list of sources."""
     yield SOURCE_COLUMNS
     encode = msgspec.json.Encoder().encode_lines
     for split, sentences in documents:
         files[split].write(
-            encode([_row(record, annotation) for record in sentences for annotation in record.annotations])
+            encode([_row(record, annotation, schema) for record in sentences for annotation in record.annotations])
         )
         statistics.add(split, sentences)
         first = sentences[0]
@@ -64,9 +66,9 @@ def _sources(
         yield [*names, first.year, escape_formula(first.licence), SPLITS[split], len(sentences)]
 
 
-def _row(record: Record, annotation: FileAnnotation) -> dict[str, Any]:
+def _row(record: Record, annotation: FileAnnotation, schema: Schema) -> dict[str, Any]:
     """Every field is always there, as Arrow wants."""
-    return {
+    row: dict[str, Any] = {
         "document": record.document,
         "text": record.text,
         "mentions": [
@@ -93,3 +95,15 @@ def _row(record: Record, annotation: FileAnnotation) -> dict[str, Any]:
         "unsure": annotation.unsure,
         "unusable": annotation.unusable,
     }
+    if schema.attributes:
+        markup = annotation.markup
+        _add_attributes([row], [annotation.attributes], schema.attributes_on("document"))
+        _add_attributes(row["mentions"], (m.attributes for m in markup.mentions), schema.attributes_on("mention"))
+        _add_attributes(row["relations"], (r.attributes for r in markup.relations), schema.attributes_on("relation"))
+    return row
+
+
+def _add_attributes(items: list[dict[str, Any]], values: Iterable[Attributes], known: Sequence[Attribute]) -> None:
+    unset: dict[str, str | bool | None] = {each.name: None if each.values else False for each in known}
+    for item, given in zip(items, values, strict=True) if known else ():
+        item["attributes"] = unset | given

@@ -4,9 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from msgspec.structs import replace
+
+from annotator.exchange.formats.attribute_losses import AttributeLosses
 from annotator.exchange.formats.datasets.rows import Cell, delimited, report_unpaired
 from annotator.exchange.formats.records import ExportMetadata, FileAnnotation, Record, ReportSetAside, SetAside
-from ml.markup import Mention, Relation
+from ml.markup import Markup, Mention, Relation
+from ml.schema import Schema
 from ml.text.spreadsheets import escape_formula
 
 NOT_IN_FORMAT = "documents, label names, direction and notes: a row has only the masked text, and 1 or 0"
@@ -24,7 +28,10 @@ def _rows(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMet
     masks = {name: f"${'_'.join(name.upper().split())}$" for name in about.schema.type_names}
     targets = about.schema.targets
     set_aside(SetAside("every row", NOT_IN_FORMAT))
-    for record in records:
+    losses = AttributeLosses(about.schema, set_aside, "a row has no place for them")
+    for whole in records:
+        record = _without_negated(whole, about.schema, set_aside) if about.schema.attributes else whole
+        losses.report(record)
         # Each break becomes one space, so that the offsets stay valid.
         text, breaks = _BREAKS.subn(" ", record.text)
         if breaks:
@@ -39,6 +46,17 @@ def _rows(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMet
                 (escape_formula(masked), int(pair.label in targets), record.split)[:width] for pair, masked in rows
             )
         report_unpaired(record, written, set_aside)
+
+
+def _without_negated(record: Record, schema: Schema, set_aside: ReportSetAside) -> Record:
+    annotations = []
+    for each in record.annotations:
+        asserted = tuple(pair for pair in each.markup.relations if not schema.is_negated(pair))
+        if lost := len(each.markup.relations) - len(asserted):
+            why = "negated relations, which a row could only show as asserted"
+            set_aside(SetAside(record.where, why, labels=lost, count=lost))
+        annotations.append(replace(each, markup=Markup(each.markup.mentions, asserted)))
+    return replace(record, annotations=tuple(annotations))
 
 
 def _masked_pairs(
