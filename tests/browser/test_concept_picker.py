@@ -16,7 +16,7 @@ def test_a_concept_is_picked_by_a_misspelt_name_or_typed_as_an_id(lab, editing):
     page, options = editor.page, editor.page.get_by_role("option")
     editor.press("b Shift+L")
     page.keyboard.type("stomch")
-    expect(options.first).to_have_text('stomach U:200is a organA "sac" that digests.')
+    expect(options.first).to_have_text('stomach U:200kind of organA "sac" that digests.')
     options.first.click()
     editor.press("Escape c Shift+L")
     # U:400 begins the same way, and must not be taken in its place.

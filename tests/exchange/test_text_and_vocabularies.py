@@ -1,6 +1,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from annotator.corpus.vocabulary import listed_entries
 from annotator.projects.models import Project
 from ml.errors import InputError
 from tests.exchange.support import add_terms, upload
@@ -131,7 +132,7 @@ def test_the_demo_is_one_click_and_a_second_changes_nothing(lab):
         assert lab.lead.client.post("/demo/", follow=True).request["PATH_INFO"] == "/projects/axonote-demo/"
         lab.project = Project.objects.get(demo=True)
         assert (lab.sentences.filter(state="gold").count(), lab.sentences.filter(state="open").count()) == (50, 100)
-        assert (lab.project.imports.count(), lab.project.terms.count()) == (2, 293)
+        assert (lab.project.imports.count(), len(listed_entries(lab.project))) == (2, 293)
     assert set(lab.sentences.filter(state="gold").values_list("revisions__member__name", flat=True)) == {
         "model-labelled"
     }

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import msgspec
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.urls import reverse
 
 from annotator.core.prepared_queries import first, prepared
-from annotator.corpus.models import Sentence
+from annotator.corpus.models import PaperConcept, Sentence
 from annotator.corpus.splits import seeded_random
 from annotator.curation.annotations.drafts import drafts_and_attributes
 from annotator.curation.annotations.submission import Submission
@@ -19,7 +19,7 @@ from annotator.curation.suggestions.display import ShownSuggestions, show_sugges
 from annotator.curation.vocabulary.paper_concepts import with_paper_concepts
 from annotator.projects.attribute_keys import attribute_keys
 from annotator.projects.models import Member, Project
-from ml.markup import UNKNOWN_CONCEPTS, Mention
+from ml.markup import UNKNOWN_CONCEPTS
 from ml.schema import Schema, SchemaTerm, with_shortcut_keys
 from ml.validation import MAX_MENTIONS
 
@@ -46,26 +46,33 @@ def describe_sentence(sentence: Sentence) -> dict[str, Any]:
 
 
 @prepared
+def _has_own_work(member: int, sentence: int) -> QuerySet[Sentence, tuple[bool, bool]]:
+    """Whether the member has an annotation of it, and concepts for its paper. A new sentence seldom needs either."""
+    annotation = Revision.objects.filter(sentence=sentence, member=member, current=True)
+    concepts = PaperConcept.objects.filter(document=OuterRef("document"), member=member)
+    return Sentence.objects.filter(pk=sentence).values_list(Exists(annotation), Exists(concepts))
+
+
+@prepared
 def _own(member: int, sentence: int) -> QuerySet[Revision]:
     return Revision.objects.current().filter(sentence=sentence, member=member)
-
-
-def _start(member: Member, sentence: Sentence) -> tuple[Mention, ...]:
-    return with_paper_concepts(member, sentence, member.project.schema.without_retired(sentence.start).mentions)
 
 
 def editor_payload(member: Member, sentence: Sentence, *, helped: bool = True) -> dict[str, Any]:
     """The sentence with the member's own annotation, or else with the mentions that everyone starts from."""
     schema = member.project.schema
-    own = first(_own(member.pk, sentence.pk))
+    has_annotation, has_concepts = first(_has_own_work(member.pk, sentence.pk)) or (False, False)
+    own = first(_own(member.pk, sentence.pk)) if has_annotation else None
     number = (own and own.number) or 0
     drafts, attributes = drafts_and_attributes(member, sentence)
     draft = next((each for each in drafts if each.revision == number), None)
     mark_opened(member.project, sentence)
+    start = schema.without_retired(sentence.start).mentions
+    start = with_paper_concepts(member, sentence, start) if has_concepts else start
     suggested = ShownSuggestions() if own or not helped else show_suggestions(member, sentence)
     return {
         **describe_sentence(sentence),
-        **describe_annotation(own or Submission(_start(member, sentence), revision=0), schema),
+        **describe_annotation(own or Submission(start, revision=0), schema),
         "revision": number,
         "draft": describe_annotation(draft, schema) | {"attributes": draft.attributes} if draft else None,
         "attributes": attributes,

@@ -3,10 +3,8 @@
 from collections.abc import Mapping
 
 import msgspec
-from django.db.models import QuerySet
 from msgspec.structs import replace
 
-from annotator.core.prepared_queries import prepared
 from annotator.corpus.models import PaperConcept, Sentence
 from annotator.corpus.vocabulary import checked_term
 from annotator.curation.annotations.submission import Submission
@@ -57,14 +55,11 @@ def link_in_paper(member: Member, sentence: Sentence, words: str, concept: str |
     return outcome
 
 
-@prepared
-def _choices(member: int, document: int) -> QuerySet[PaperConcept, tuple[str, str]]:
-    return PaperConcept.objects.filter(member=member, document=document).values_list("words", "concept")
-
-
 def paper_choices(member: Member, sentence: Sentence) -> dict[str, str]:
     """By `plain_words`, the concepts that the member has chosen for this sentence's paper. An empty one is none."""
-    return dict(_choices(member.pk, sentence.document_id))
+    return dict(
+        PaperConcept.objects.filter(member=member, document=sentence.document_id).values_list("words", "concept")
+    )
 
 
 def plain_words(words: str) -> str:

@@ -4,7 +4,7 @@ import { counted, h, kbd } from "../../common/dom.js";
 import { describeFailure } from "../api.js";
 import * as dialogs from "./dialogs.js";
 
-const RELATIONS = { is_a: "is a", part_of: "part of" };
+const RELATIONS = { is_a: "kind of", part_of: "part of" };
 const MAX_ID = 200;
 // "MESH:D003920" or "7157", and not "IL6".
 const LOOKS_LIKE_ID = /^(\d+|\S+[:_|]\S+|\S*\d{3}\S*)$/;
