@@ -109,6 +109,9 @@ def disagreement_summary(study: AgreementStudy) -> str:
         )
     elif not study.has_labels and (lone := int(ratings.confusion().sum() - counts.sum())):
         text.append(f"In {counted(lone, 'comparison')}, one curator has a mention that the other lacks.")
+    if differing := [each for each in study.attributes if each["set"] and each["agreement"].value < 1]:
+        lowest = min(differing, key=lambda each: each["agreement"].value)
+        text.append(f"Of the attributes, {lowest['name']} has the lowest agreement: {lowest['agreement']}.")
     return " ".join(text) or "No data yet."
 
 

@@ -29,7 +29,7 @@ class AttributeChange(NamedTuple):
     @classmethod
     def checked(cls, sent: Attributes | None, seen: Attributes | None, schema: Schema) -> Self | None:
         """None if the paper's attributes are to stay as they are."""
-        if sent is None or not (sent or schema.attribute_names["document"]):
+        if sent is None or sent == seen or not (sent or schema.attribute_names["document"]):
             return None
         seen = None if seen is None else validated_attributes(seen, "document", schema)
         return cls(validated_attributes(sent, "document", schema), seen)

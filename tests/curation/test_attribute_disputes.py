@@ -98,7 +98,7 @@ def test_a_lead_settles_a_disputed_paper_on_its_page(both):
     [listed] = both.lead.api("GET", "disputes/documents/").json()["results"]
     form = {"document": listed["id"], "revision": listed["revision"]}
     assert "Choose a value" in both.lead.post("disputes/papers/", **form).text
-    assert "verdict is saved" in both.lead.post("disputes/papers/", **form, **{"attribute:species": "=rat"}).text
+    assert "verdict is saved" in both.lead.post("disputes/papers/", **form, attribute="species", value="=rat").text
     assert paper(both, both.ids[0]).gold == {"species": "rat", "sex": "male"}
     # A second lead, who had the page open meanwhile.
     stale = {"attributes": {"species": "mouse"}, "revision": listed["revision"]}
@@ -144,7 +144,7 @@ def test_agreement_has_a_figure_for_each_attribute_and_counts_only_allowed_pairs
     )
     assert (species["matched"], species["agreement"]) == (2, 0.5)
     assert (severe["matched"], severe["agreement"], sex["agreement"]) == (18, None, None)
-    assert "Agreement on each attribute" in both.lead.get("agreement/").text
+    assert "Of the attributes, species has the lowest agreement: 50.0%" in both.lead.get("agreement/").text
     assert "For the attribute certainty, on 6 relations" in both.lead.get("agreement/methods/").text
 
 

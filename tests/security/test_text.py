@@ -46,7 +46,7 @@ def check_file(name, data):
                     assert ".." not in entry.split("/"), entry
                     check_file(entry, archive.read(entry))
         case "html":
-            check_tree(html.fromstring(data or "<p>"))
+            check_tree(html.fromstring(data.strip() or "<p>"))
         case "md":
             body = data.decode().partition("\n---\n")[2]
             anything_goes = MarkdownIt("commonmark").enable("table")

@@ -256,7 +256,8 @@ class World:
             "POST page:causes/start/": {"uploads": upload(), "disease": EVIL},
             "POST page:causes/<run_id>/corrections/": {"count": 1},
             "POST page:causes/<run_id>/review/sample/": {"size": 2},
-            "POST page:disputes/papers/": paper | {"document": self.paper["id"], f"attribute:{PAPER}": f"={LABEL}"},
+            "POST page:disputes/papers/": paper
+            | {"document": self.paper["id"], "attribute": PAPER, "value": f"={LABEL}"},
             "POST page:edges/<run_id>/": {"edge": self.sampled.pk, "verdict": "unrelated"},
             "POST page:exports/": {"name": "v2"},
             "POST page:imports/": {"uploads": upload()},

@@ -13,12 +13,10 @@ from annotator.corpus.models import Document
 from annotator.projects.access import LEADS, for_roles, project_page
 from annotator.projects.models import Member
 from ml.agreement.documents import DocumentOutcome, answer
-from ml.errors import InputError
 from ml.markup import Attributes
 from ml.schema import Schema
 
 PAGE = 25
-_FIELD = "attribute:"
 
 
 @for_roles(LEADS)
@@ -43,16 +41,14 @@ def _settle(request: HttpRequest, member: Member) -> None:
     except ValueError:
         raise Http404("There is no such paper.") from None
     # A chosen value has "=" in front, so that choosing "not set" differs from choosing nothing.
-    chosen: Attributes = {
-        name.removeprefix(_FIELD): str(value)[1:]
-        for name, value in request.POST.items()
-        if name.startswith(_FIELD) and value
-    }
+    rows = zip(request.POST.getlist("attribute"), request.POST.getlist("value"), strict=False)
+    chosen: Attributes = {name: value[1:] for name, value in rows if value}
     if not chosen:
-        raise InputError("Choose a value, and then press Settle.")
-    if settle_paper(member, document_id, PaperVerdict(chosen, revision)) is None:
-        raise InputError(f"{PAPER_CHANGED} Look at them, and choose again.")
-    messages.success(request, "Your verdict is saved.")
+        messages.error(request, "Choose a value, and then press Settle.")
+    elif settle_paper(member, document_id, PaperVerdict(chosen, revision)) is None:
+        messages.error(request, f"{PAPER_CHANGED} Look at them, and choose again.")
+    else:
+        messages.success(request, "Your verdict is saved.")
 
 
 def _rows(outcome: DocumentOutcome, names: dict[int, str], schema: Schema) -> Iterator[dict[str, Any]]:
