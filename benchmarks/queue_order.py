@@ -28,7 +28,6 @@ from benchmarks.support.data import SPARC
 from benchmarks.support.site import Site
 from ml.markup import Example
 from ml.nn.encoders import FALLBACK_ENCODER, load_encoder
-from ml.relations.classes import classes_of
 from ml.relations.combination import MODEL, CombinedScorer
 from ml.relations.combination_fitting import fit_combination
 from ml.relations.metrics import evaluate
@@ -154,7 +153,7 @@ def word_model(name: str, *, suggestions: bool) -> None:
     schema, examples = corpus(name)
     examples = corpora.first(examples, 1500, seed=0)
     values = likeness(examples, schema, load_encoder(FALLBACK_ENCODER))
-    learn, classes, results = word_learners(schema)(0), classes_of(schema), []
+    learn, results = word_learners(schema)(0), []
     recorded = {each.id: corpora.recorded_suggestions()[each.text] for each in examples if suggestions}
     sources: dict[str, Any] = {"recorded": SuggestionScorer(schema, recorded)} if suggestions else {}
     names, documents = np.unique([each.document for each in examples], return_inverse=True)
@@ -166,7 +165,7 @@ def word_model(name: str, *, suggestions: bool) -> None:
         wanted, found = 0.8 * sum(targets(each, schema) for each in pool), [0]
         while found[-1] < wanted:
             if scorers := sources | ({MODEL: SimpleNamespace(score=partial(_score, learn(done)))} if done else {}):
-                scores = CombinedScorer(classes, scorers, fit_combination(classes, scorers, done, [])).score(pool)
+                scores = CombinedScorer(schema, scorers, fit_combination(schema, scorers, done, [])).score(pool)
                 earlier = None if sources else EarlierOrder([each.id for each in pool], earlier_weight(done, schema))
                 pool = [pool[index] for index in rank(pool, scores, strategy="likeliest", earlier=earlier)]
             # As in the queue: 25 training sentences finish a batch, and later batches have two random held-out ones.

@@ -23,7 +23,7 @@ from ml.relations.combination import MODEL, CombinedScorer
 from ml.relations.combination_fitting import fit_combination
 from ml.relations.outcomes import Outcomes, exact_metrics, outcomes_of, target_metrics
 from ml.relations.scorer import Scorer, SuggestionScorer, suggestions_in
-from ml.relations.scores import Scores, pair_offsets
+from ml.relations.scores import Scores
 from ml.relations.set_aside_scores import SetAsideScores
 from ml.relations.supervision import from_gold, from_suggestions
 from ml.relations.training import train
@@ -60,18 +60,19 @@ class CachedModel:
 
     def score(self, examples: Sequence[Example], progress: Progress | None = None) -> Scores:
         offsets, places = (
-            pair_offsets(self.scores.examples),
+            self.scores.offsets,
             {each.id: n for n, each in enumerate(self.scores.examples)},
         )
         rows = [row for each in examples for row in range(offsets[places[each.id]], offsets[places[each.id] + 1])]
-        return Scores(examples, self.scores.classes, self.scores.probabilities[rows], self.scores.threshold)
+        return Scores(
+            examples, self.scores.schema, self.scores.classes, self.scores.probabilities[rows], self.scores.threshold
+        )
 
 
 def combined(stage: Stage, scorers: Mapping[str, Scorer]) -> CombinedScorer:
-    classes = classes_of(stage.schema)
     set_aside = model.set_aside if isinstance(model := scorers.get(MODEL), CachedModel) else None
-    combination = fit_combination(classes, scorers, stage.training + stage.pool[:600], stage.validation, set_aside)
-    return CombinedScorer(classes, scorers, combination)
+    combination = fit_combination(stage.schema, scorers, stage.training + stage.pool[:600], stage.validation, set_aside)
+    return CombinedScorer(stage.schema, scorers, combination)
 
 
 def weak_labels(stage: Stage, sources: Mapping[str, Scorer]) -> list[Example]:
@@ -81,14 +82,14 @@ def weak_labels(stage: Stage, sources: Mapping[str, Scorer]) -> list[Example]:
 
 def word_model(name: str, stage: Stage, held_out: list[Example], sources: Mapping[str, Scorer]) -> CachedModel:
     """The learner without its encoder: a second to train in place of minutes, and weaker."""
-    classes, vectors = classes_of(stage.schema), vectorise(held_out)
-    supervised = from_gold(stage.training, classes) + from_suggestions(weak_labels(stage, sources), classes)
-    words = WordModel.fit_with_classes(supervised, classes)
+    classes, vectors = classes_of(stage.schema), vectorise(held_out, stage.schema)
+    supervised = from_gold(stage.training, stage.schema) + from_suggestions(weak_labels(stage, sources), stage.schema)
+    words = WordModel.fit_with_classes(supervised, stage.schema)
     by_class = np.asarray(words.class_scores(vectors))
     parts = PartScores(np.zeros_like(by_class), words.log_odds(vectors), by_class)
     blend = Blend(network=0, words=1, label_network=0, label_words=1)
     probabilities = np.exp(blend.log_probabilities(parts, target_mask(classes)))
-    return CachedModel(Scores(held_out, classes, probabilities, FIXED_THRESHOLD), SetAsideScores())
+    return CachedModel(Scores(held_out, stage.schema, classes, probabilities, FIXED_THRESHOLD), SetAsideScores())
 
 
 def trained_model(name: str, stage: Stage, held_out: list[Example], sources: Mapping[str, Scorer]) -> CachedModel:
@@ -102,7 +103,7 @@ def trained_model(name: str, stage: Stage, held_out: list[Example], sources: Map
         return {"probabilities": probabilities, "threshold": model.threshold, "aside": msgspec.json.encode(set_aside)}
 
     kept = cache.arrays(f"ours/sources-{name}", score)
-    scores = Scores(held_out, classes_of(stage.schema), kept["probabilities"], float(kept["threshold"]))
+    scores = Scores(held_out, stage.schema, classes_of(stage.schema), kept["probabilities"], float(kept["threshold"]))
     return CachedModel(scores, msgspec.json.decode(kept["aside"].item(), type=SetAsideScores))
 
 

@@ -1,11 +1,11 @@
 """Carrying a source's suggestion over to other mentions of the same sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from ml.markup import Markup, Mention, Relation, pairs_of, place_of
-from ml.schema import NO_RELATION
+from ml.markup import Attributes, Markup, Mention, Relation, pairs_of, place_of
+from ml.schema import NO_RELATION, Schema
 
 # The label of a pair that the source judged in a way that could not be kept. Left unlisted, it would be no-relation.
 NOT_JUDGED = ""
@@ -39,22 +39,66 @@ def _only_overlap(mention: Mention, others: Sequence[Mention]) -> Mention | None
     return found[0] if len(found) == 1 else None
 
 
-def align(suggested: Markup, mentions: Sequence[Mention]) -> tuple[Relation, ...]:
-    """What the source says of each pair of `mentions`, under their ids, in the order of `pairs_of`.
+def align(suggested: Markup, mentions: Sequence[Mention], schema: Schema) -> tuple[Relation, ...]:
+    """What the source says of each allowed pair of `mentions`, under their ids, in text order.
 
     A pair that the source had and did not list is no-relation, with no confidence.
     A pair with a mention that the source did not have is left out, since the source never judged it.
+    So is a pair whose label the types of `mentions` forbid. If they forbid only its direction, it is turned round.
     """
     theirs = match_mentions(suggested.mentions, mentions)
     listed = {frozenset((each.head, each.tail)): each for each in suggested.relations}
     aligned = []
-    for first, second in pairs_of(mentions):
+    for first, second in schema.pairs(mentions):
         left, right = theirs.get(first.id), theirs.get(second.id)
         if left is None or right is None or left == right:
             continue
         relation = listed.get(frozenset((left, right))) or Relation(left, right, NO_RELATION)
-        if relation.label == NOT_JUDGED:
-            continue
         head, tail = (first, second) if relation.head == left else (second, first)
-        aligned.append(replace(relation, head=head.id, tail=tail.id, rest=False))
+        relation = _fitted(replace(relation, head=head.id, tail=tail.id, rest=False), head, tail, schema)
+        if relation.label != NOT_JUDGED:
+            aligned.append(relation)
     return tuple(aligned)
+
+
+def _fitted(relation: Relation, head: Mention, tail: Mention, schema: Schema) -> Relation:
+    if schema.fits(relation.label, head.type, tail.type) or schema.fits(relation.label, tail.type, head.type):
+        return schema.oriented(relation, head.type, tail.type)
+    return Relation(head.id, tail.id, NOT_JUDGED)
+
+
+def conforming(suggested: Markup, schema: Schema) -> Markup:
+    """A suggestion on its own mentions, held to the types as `align` holds it.
+
+    Stored suggestions are never rewritten, so this is how a change of a label's types applies to them at once.
+    """
+    mentions = {mention.id: mention for mention in suggested.mentions}
+    ends = ((each, mentions[each.head], mentions[each.tail]) for each in suggested.relations)
+    relations = (_fitted(each, head, tail, schema) for each, head, tail in ends if schema.allows_pair(head, tail))
+    return Markup(suggested.mentions, tuple(relations))
+
+
+def with_unjudged(suggested: Markup, judged: Iterable[tuple[Mention, Mention]]) -> Markup:
+    """Marks every other pair as NOT_JUDGED, even one that is not allowed, since the schema may come to allow it."""
+    known = {(first.id, second.id) for first, second in judged}
+    pairs = ((first.id, second.id) for first, second in pairs_of(suggested.mentions))
+    unjudged = (Relation(*pair, NOT_JUDGED) for pair in pairs if pair not in known)
+    return Markup(suggested.mentions, (*suggested.relations, *unjudged))
+
+
+def mention_attributes(suggested: Markup, mentions: Sequence[Mention]) -> dict[str, Attributes]:
+    """By the ids of `mentions`, the attributes that the source gave them, and that they do not have yet."""
+    stated = {each.id: each.attributes for each in suggested.mentions if each.attributes}
+    theirs = match_mentions(suggested.mentions, mentions) if stated else {}
+    found = {}
+    for mention in (each for each in mentions if theirs.get(each.id) in stated):
+        if new := {name: value for name, value in stated[theirs[mention.id]].items() if name not in mention.attributes}:
+            found[mention.id] = new
+    return found
+
+
+def with_mention_attributes(mentions: Sequence[Mention], added: Mapping[str, Attributes]) -> tuple[Mention, ...]:
+    """`added` is by id, and gives way to what a mention has."""
+    return tuple(
+        replace(each, attributes=added[each.id] | each.attributes) if each.id in added else each for each in mentions
+    )

@@ -23,7 +23,7 @@ def adopt_source_mentions(project: Project, source: str, found: Mapping[int, Seq
             lock_queue(project)
             starts = {}
             for pk, start in unopened_starts(chunk).items():
-                mentions = _added_to(start.given, found[pk]) if start.wants_mentions else start.given
+                mentions = _added_to(start.given, found[pk]) if start.wants_mentions(project.schema) else start.given
                 if mentions != start.given and set(map(place_of, mentions)) != set(map(place_of, start.mentions)):
                     starts[pk] = StartingMentions.of(mentions, start.given, source)
             store_starts(starts)

@@ -16,6 +16,7 @@ from annotator.curation.drawn_phrases import phrase_mentions, phrases_in_use
 from annotator.curation.models import Assignment, Claim, Draft, Exposure, Revision, Skip
 from annotator.projects.models import Project
 from ml.markup import Mention, in_text_order
+from ml.schema import Schema
 from ml.validation import MAX_MENTIONS
 
 _OPENED = '"opened":true'
@@ -46,10 +47,10 @@ class StartingMentions(msgspec.Struct, frozen=True, omit_defaults=True):
         """The vocabulary's mentions, or the file's, whether or not a tagger has replaced them."""
         return self.mentions if self.replaced is None else tuple(Mention(*astuple(each)) for each in self.replaced)
 
-    @property
-    def wants_mentions(self) -> bool:
+    def wants_mentions(self, schema: Schema) -> bool:
         """Whether a source may add mentions, as there is no pair. A tagger's guesses give way to a source's."""
-        return not (self.opened or self.source) and len(self.given) < 2
+        has_pair = bool(schema.pairs(self.given)) if schema.labels else len(self.given) > 1
+        return not (self.opened or self.source or has_pair)
 
     def dumps(self) -> str:
         return msgspec.json.encode(self).decode()

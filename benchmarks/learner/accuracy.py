@@ -32,7 +32,7 @@ def _train_baseline(parts: Fold) -> dict[str, np.ndarray]:
 
 
 def _as_scores(examples: Sequence[Example], chances: np.ndarray) -> Scores:
-    return Scores(examples, TWO_SIDES, np.column_stack([chances, 1 - chances]))
+    return Scores(examples, SCHEMA, TWO_SIDES, np.column_stack([chances, 1 - chances]))
 
 
 def _baseline(number: int) -> tuple[Scores, Scores]:
@@ -55,7 +55,7 @@ def _kept(scores: Scores) -> dict[str, np.ndarray]:
 
 
 def _restored(number: int, probabilities: np.ndarray, threshold: np.ndarray) -> Scores:
-    return Scores(fold(number).test, classes_of(SCHEMA), probabilities, float(threshold))
+    return Scores(fold(number).test, SCHEMA, classes_of(SCHEMA), probabilities, float(threshold))
 
 
 def against_baseline(folds: Sequence[int]) -> None:

@@ -46,7 +46,9 @@ def _show(corpus: str, size: int | None, *, weak: bool = False) -> None:
     schema, parts = load(corpus)[0], []
     for fold in range(FOLDS if corpus == "sparc" else 1 if size is None else 2):
         kept = scores(corpus, fold, size, weak=weak)
-        parts.append(Scores(load(corpus, fold)[1].test, classes_of(schema), kept["test"], float(kept["threshold"])))
+        parts.append(
+            Scores(load(corpus, fold)[1].test, schema, classes_of(schema), kept["test"], float(kept["threshold"]))
+        )
     outcomes = pooled(parts, schema)[1]
     target, exact = (100 * (metrics(outcomes)["f1"] or 0) for metrics in (target_metrics, exact_metrics))
     name = f"{corpus}, {'all' if size is None else size} labelled{', with suggestions' * weak}"

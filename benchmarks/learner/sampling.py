@@ -21,6 +21,6 @@ def simulation() -> None:
 def shortlist_recall() -> None:
     model = cache.trained("fold0", fold(0))
     best = [pool()[index] for index in rank(pool(), model.score(pool()))]
-    kept = set(shortlist(pool(), model.words)[:SCORED])
+    kept = set(shortlist(pool(), model.schema, model.words)[:SCORED])
     for top in (25, 100):
         print(f"The round scores {sum(each in kept for each in best[:top])} of the whole pool's first {top}")

@@ -60,7 +60,7 @@ def _round(source: Path, target: Path, parts: Fold, unlabelled: Sequence[Example
     model = train(parts.training, validation, SCHEMA, start=old, new=new, settings=TrainingSettings(seed=seed))
     clearly_worse(validation, model.score(validation), old.score(validation), SCHEMA)
     evaluate(test, model.score(test), SCHEMA)
-    chosen = shortlist(unlabelled, model.words, seed=seed)[:SCORED]
+    chosen = shortlist(unlabelled, model.schema, model.words, seed=seed)[:SCORED]
     scores = model.score(chosen)
     for index in rank(chosen, scores):
         scores.relations(index)

@@ -7,8 +7,9 @@ import msgspec
 
 from benchmarks.learner.corpus import SCHEMA, labelled
 from benchmarks.support.data import SPARC
-from ml.markup import Example, Markup, Relation, pairs_of
+from ml.markup import Example, Markup, Relation
 from ml.relations.classes import UNJUDGED, classes_of, gold_classes
+from ml.relations.pairs import example_pairs
 from ml.relations.scorer import SuggestionScorer
 from ml.schema import Schema
 
@@ -25,10 +26,10 @@ def noisy_source(
 ) -> SuggestionScorer:
     """It copies this share of the gold labels, and gives each other pair the label of a pair drawn at random."""
     draw, classes, suggestions = random.Random(seed), classes_of(schema), {}
-    all_labels = [each for each in gold_classes(examples, classes) if each != UNJUDGED]
+    all_labels = [each for each in gold_classes(examples, schema) if each != UNJUDGED]
     for example in examples:
         relations = []
-        for pair, gold in zip(pairs_of(example.markup.mentions), gold_classes([example], classes), strict=True):
+        for pair, gold in zip(example_pairs(example, schema), gold_classes([example], schema), strict=True):
             chosen = classes[gold if gold != UNJUDGED and draw.random() < accuracy else draw.choice(all_labels)]
             head, tail = reversed(pair) if chosen.direction < 0 else pair
             relations.append(Relation(head.id, tail.id, chosen.label, confidence=confidence))

@@ -4,7 +4,8 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from ml.markup import Example, pairs_of
+from ml.markup import Example
+from ml.relations.pairs import pair_keys
 from ml.sampling.near_duplicates import WORD, count_copies
 from ml.schema import Schema
 from ml.text.folding import Folded
@@ -68,7 +69,7 @@ def _can_be_shown(schema: Schema, example: Example) -> bool:
     markup = example.markup
     if len(markup.mentions) > MAX_EXAMPLE_MENTIONS or len(example.text) > MAX_EXAMPLE_CHARACTERS:
         return False
-    if schema.without_retired(markup) != markup:
+    if schema.without_retired(markup) != markup or schema.disallowed(markup):
         return False
     judged = {frozenset((relation.head, relation.tail)) for relation in markup.relations}
-    return not schema.labels or all(frozenset((one.id, other.id)) in judged for one, other in pairs_of(markup.mentions))
+    return judged.issuperset(pair_keys(example, schema))

@@ -6,8 +6,8 @@ from typing import Any
 
 from ml.language_model.chat import Request, without_control_tokens
 from ml.language_model.quotes import quote_of
-from ml.markup import Example, Mention, in_text_order, pairs_of
-from ml.schema import NO_RELATION, Label, Schema, SchemaTerm
+from ml.markup import Attributes, Example, Mention, in_text_order
+from ml.schema import NO_RELATION, Attribute, AttributeLevel, Label, Schema, SchemaTerm
 from ml.validation import MAX_MENTIONS
 
 # Room for a short chain of thought, while a prompt and its reply still fit a local model's context of 4,096.
@@ -43,10 +43,22 @@ _DIRECTION = """\
 - A directed label runs from "head" to "tail": the head is the first party of its definition (the one that acts, or \
 the source), wherever it stands in the sentence."""
 
+_TYPES = """\
+- Where a label lists mention types, give it only to a head and a tail of those types."""
+
+_ATTRIBUTES = """\
+Give "attributes" only the values that the sentence states, and leave out the others or make them null."""
+
+_NEGATION = """\
+If the sentence denies a relation, list the pair with the label that is denied, and set {}."""
+
+_MENTION_ATTRIBUTES = """\
+In "mentions", list the ids of the mentions that have an attribute."""
+
 
 def finds_mentions(schema: Schema, unit: Example) -> bool:
     """Whether the model marks the mentions itself, as there is no pair to label."""
-    return not schema.labels or not pairs_of(given_mentions(schema, unit).values())
+    return not schema.pairs(given_mentions(schema, unit).values())
 
 
 def given_mentions(schema: Schema, unit: Example) -> dict[str, Mention]:
@@ -57,6 +69,10 @@ def given_mentions(schema: Schema, unit: Example) -> dict[str, Mention]:
 
 def offered_labels(schema: Schema) -> list[Label]:
     return [label for label in schema.labels if label.offered and label.name != NO_RELATION]
+
+
+def offered_attributes(schema: Schema, level: AttributeLevel) -> list[Attribute]:
+    return [each for each in schema.attributes_on(level) if each.offered and (each.offered_values or not each.values)]
 
 
 def build_request(schema: Schema, guidelines: str, unit: Example, examples: Sequence[Example] = ()) -> Request:
@@ -82,15 +98,28 @@ def build_request(schema: Schema, guidelines: str, unit: Example, examples: Sequ
 def _instructions(schema: Schema, guidelines: str, finding: bool) -> str:
     steps = [_FIND_MENTIONS if finding else _GIVEN_MENTIONS]
     shape: dict[str, object] = {}
+    on_mentions = offered_attributes(schema, "mention")
+    on_relations = offered_attributes(schema, "relation") if schema.labels else []
+    attributes = {"attributes": {"NAME": "VALUE"}}
     if finding:
-        shape["mentions"] = [{"id": "m1", "quote": "WORDS", "preceded_by": "", "type": "TYPE"}]
+        mention = {"id": "m1", "quote": "WORDS", "preceded_by": "", "type": "TYPE"}
+        shape["mentions"] = [{**mention, **(attributes if on_mentions else {})}]
+    elif on_mentions:
+        steps.append(_MENTION_ATTRIBUTES)
+        shape["mentions"] = [{"id": "m1", **attributes}]
     if schema.labels:
-        steps.append(f"{_LABEL_PAIRS}\n{_DIRECTION}" if schema.directed else _LABEL_PAIRS)
-        shape["relations"] = [{"head": "m1", "tail": "m2", "label": "LABEL", "confidence": 0.8}]
+        typed = any(label.between for label in offered_labels(schema))
+        steps.append("\n".join([_LABEL_PAIRS, *[_DIRECTION] * bool(schema.directed), *[_TYPES] * typed]))
+        relation = {"head": "m1", "tail": "m2", "label": "LABEL", "confidence": 0.8}
+        shape["relations"] = [{**relation, **(attributes if on_relations else {})}]
+    if on_mentions or on_relations:
+        steps.append(" ".join([_ATTRIBUTES, *_negation_rules(on_relations)]))
     sections = {
         "Project": schema.description,
-        "Mention types": _definitions(schema.mention_types),
-        "Labels": _definitions(schema.labels),
+        "Mention types": _definitions(schema, schema.mention_types),
+        "Labels": _definitions(schema, schema.labels),
+        "Attributes of mentions": _definitions(schema, on_mentions),
+        "Attributes of relations": _definitions(schema, on_relations),
         "The curators' guidelines": guidelines.strip(),
         "Your task": "\n\n".join(steps),
         "Your reply": f"Reply with one JSON object of this form, and nothing else:\n{_json(shape)}",
@@ -98,30 +127,57 @@ def _instructions(schema: Schema, guidelines: str, finding: bool) -> str:
     return "\n\n".join([_TASK, *(f"# {title}\n\n{body}" for title, body in sections.items() if body)])
 
 
-def _definitions(terms: Iterable[SchemaTerm]) -> str:
+def _negation_rules(attributes: Iterable[Attribute]) -> list[str]:
+    offered = ((each, value) for each in attributes for value in each.offered_values or (True,))
+    return [_NEGATION.format(_json({each.name: value})) for each, value in offered if value in each.negating_values][:1]
+
+
+def _constraints(schema: Schema, term: SchemaTerm) -> str:
+    """What stands in brackets after a name."""
+    if isinstance(term, Attribute):
+        return f"one of {_json(term.offered_values)}" if term.values else "true or false"
+    if not isinstance(term, Label):
+        return ""
+    ends = ([_json(schema.type_names.get(name, name)) for name in pair] for pair in term.between)
+    types = (f"from {head} to {tail}" if term.directed else f"between {head} and {tail}" for head, tail in ends)
+    return "; ".join(["directed"] * term.directed + [f"only {', or '.join(types)}"] * bool(term.between))
+
+
+def _definitions(schema: Schema, terms: Iterable[SchemaTerm]) -> str:
     lines = []
     for term in terms:
         if term.offered:
-            directed = " (directed)" if isinstance(term, Label) and term.directed else ""
+            brackets = f" ({constraints})" if (constraints := _constraints(schema, term)) else ""
             example = f" Example: {term.example}" if term.example else ""
-            lines.append(f"- {_json(term.name)}{directed}: {term.definition}{example}".removesuffix(": "))
+            lines.append(f"- {_json(term.name)}{brackets}: {term.definition}{example}".removesuffix(": "))
     return "\n".join(lines)
 
 
-def _mention_objects(text: str, mentions: dict[str, Mention]) -> list[dict[str, str]]:
+def _mention_objects(text: str, mentions: dict[str, Mention]) -> list[dict[str, object]]:
     objects = []
     for name, mention in mentions.items():
         quote = quote_of(text, mention.spans)
         context = {"preceded_by": quote.preceded_by} if quote.preceded_by else {}
-        objects.append({"id": name, "quote": quote.words, **context, "type": mention.type})
+        objects.append(
+            {"id": name, "quote": quote.words, **context, "type": mention.type, **_stated(mention.attributes)}
+        )
     return objects
+
+
+def _stated(attributes: Attributes) -> dict[str, object]:
+    return {"attributes": attributes} if attributes else {}
 
 
 def _example_object(schema: Schema, example: Example) -> dict[str, Any]:
     mentions = given_mentions(schema, example)
     ids = {mention.id: name for name, mention in mentions.items()}
     relations = [
-        {"head": ids[relation.head], "tail": ids[relation.tail], "label": relation.label}
+        {
+            "head": ids[relation.head],
+            "tail": ids[relation.tail],
+            "label": relation.label,
+            **_stated(relation.attributes),
+        }
         for relation in schema.resolve(example.markup).relations
         if relation.label != NO_RELATION
     ]
@@ -132,17 +188,32 @@ def _example_object(schema: Schema, example: Example) -> dict[str, Any]:
 def _reply_schema(schema: Schema, ids: list[str]) -> dict[str, Any]:
     """For servers that can hold a model to a JSON schema. With no `ids`, the model finds the mentions."""
     text: dict[str, Any] = {"type": "string"}
-    lists = {}
+    lists, on_mentions = {}, _attributes_schema(schema, "mention")
     if not ids:
         types = [term.name for term in schema.mention_types if term.offered]
-        mention = _object(id=text, quote=text, preceded_by=text, type=text | {"enum": types})
+        mention = _object(id=text, quote=text, preceded_by=text, type=text | {"enum": types}, **on_mentions)
         lists["mentions"] = {"type": "array", "items": mention, "maxItems": MAX_MENTIONS}
+    elif on_mentions:
+        lists["mentions"] = {"type": "array", "items": _object(id=text | {"enum": ids}, **on_mentions)}
     if schema.labels:
         end = text | {"enum": ids} if ids else text
         label = text | {"enum": [*(each.name for each in offered_labels(schema)), NO_RELATION]}
-        relation = _object(head=end, tail=end, label=label, confidence={"type": "number"})
+        relation = _object(
+            head=end, tail=end, label=label, confidence={"type": "number"}, **_attributes_schema(schema, "relation")
+        )
         lists["relations"] = {"type": "array", "items": relation}
     return _object(**lists)
+
+
+def _attributes_schema(schema: Schema, level: AttributeLevel) -> dict[str, dict[str, Any]]:
+    """Strict servers want every property required, so an attribute that is not stated is null."""
+    values: dict[str, dict[str, Any]] = {
+        each.name: {"type": ["string", "null"], "enum": [*each.offered_values, None]}
+        if each.values
+        else {"type": "boolean"}
+        for each in offered_attributes(schema, level)
+    }
+    return {"attributes": _object(**values)} if values else {}
 
 
 def _object(**properties: dict[str, Any]) -> dict[str, Any]:

@@ -8,11 +8,12 @@ from msgspec.structs import replace
 
 from ml.errors import InputError
 from ml.language_model.errors import BadReply
-from ml.language_model.prompt import finds_mentions, given_mentions, offered_labels
+from ml.language_model.prompt import finds_mentions, given_mentions, offered_attributes, offered_labels
 from ml.language_model.quotes import Quote, locate
-from ml.markup import Example, Markup, Mention, Relation, in_text_order, place_of
-from ml.schema import NO_RELATION, Schema
-from ml.validation import MAX_MENTIONS, MAX_SENTENCE, known_name, validated_markup
+from ml.markup import Attributes, Example, Markup, Mention, Relation, in_text_order, place_of
+from ml.schema import NO_RELATION, AttributeLevel, Schema
+from ml.suggestions import conforming, with_unjudged
+from ml.validation import MAX_MENTIONS, MAX_SENTENCE, known_name, validated_attributes, validated_markup
 
 # For a model that lists a pair and does not say how sure it is.
 UNSTATED_CONFIDENCE = 0.7
@@ -22,6 +23,7 @@ _THOUGHTS_END = re.compile(r"</(?:think|thinking|reasoning)>|\[/THINK\]", re.I)
 _THOUGHTS_START = re.compile(r"<(?:think|thinking|reasoning)>|\[THINK\]", re.I)
 
 Shape = TypeVar("Shape")
+_StatedAttributes = dict[str, str | bool | None] | None
 
 
 class _Mention(msgspec.Struct):
@@ -29,6 +31,16 @@ class _Mention(msgspec.Struct):
     id: str | None = None
     preceded_by: Annotated[str, msgspec.Meta(max_length=MAX_SENTENCE)] | None = None
     type: str = ""
+    attributes: _StatedAttributes = None
+
+
+class _GivenMention(msgspec.Struct):
+    id: str
+    attributes: _StatedAttributes = None
+
+
+class _GivenMentions(msgspec.Struct):
+    mentions: list[_GivenMention] = []
 
 
 class _Relation(msgspec.Struct):
@@ -36,6 +48,7 @@ class _Relation(msgspec.Struct):
     tail: str
     label: str
     confidence: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
+    attributes: _StatedAttributes = None
 
 
 class _Mentions(msgspec.Struct):
@@ -61,16 +74,40 @@ def decode_reply(content: str, shape: type[Shape]) -> Shape:
 
 
 def parse_reply(schema: Schema, unit: Example, content: str) -> Markup:
-    """The mentions that the model was given or found, and its related pairs. One fault rejects the whole reply."""
+    """The mentions that the model was given or found, and its related pairs. One fault rejects the whole reply.
+
+    A label that the types forbid is no such fault: only its own pair is lost, and counts as not judged.
+    """
     try:
         if finds_mentions(schema, unit):
             mentions = _found_mentions(schema, unit, decode_reply(content, _Mentions).mentions)
         else:
-            mentions = given_mentions(schema, unit)
+            mentions = _with_stated_attributes(schema, given_mentions(schema, unit), content)
         stated = decode_reply(content, _Relations).relations if schema.labels else []
-        return Markup(tuple(in_text_order(set(mentions.values()))), _relations(schema, unit, mentions, stated))
+        markup = Markup(tuple(in_text_order(set(mentions.values()))), _relations(schema, unit, mentions, stated))
     except InputError as error:
         raise BadReply(str(error)[:MAX_REASON]) from None
+    return with_unjudged(conforming(markup, schema), schema.pairs(markup.mentions)) if schema.labels else markup
+
+
+def _attributes(schema: Schema, level: AttributeLevel, stated: _StatedAttributes) -> Attributes:
+    """A model that was asked for none may volunteer some. They are checked too, since one could be a negation."""
+    given = {name: value for name, value in (stated or {}).items() if value is not None}
+    checked = validated_attributes(given, level, schema)
+    for name, value in checked.items():
+        if schema.is_retired_value(level, name, value):
+            raise BadReply(f"the value {value!r} of the attribute {name!r} is not in use")
+    return checked
+
+
+def _with_stated_attributes(schema: Schema, given: dict[str, Mention], content: str) -> dict[str, Mention]:
+    mentions = dict(given)
+    for each in decode_reply(content, _GivenMentions).mentions if offered_attributes(schema, "mention") else ():
+        if each.id not in given:
+            raise BadReply(f"{each.id[:80]!r} is not the id of a mention")
+        attributes = _attributes(schema, "mention", each.attributes) | given[each.id].attributes
+        mentions[each.id] = replace(given[each.id], attributes=attributes)
+    return mentions
 
 
 def _found_mentions(schema: Schema, unit: Example, quoted: list[_Mention]) -> dict[str, Mention]:
@@ -78,14 +115,18 @@ def _found_mentions(schema: Schema, unit: Example, quoted: list[_Mention]) -> di
     types = {term.name: term.name for term in schema.mention_types if term.offered}
     concepts = {place_of(mention): mention.concept for mention in given_mentions(schema, unit).values()}
     located = locate(unit.text, [Quote(each.quote, each.preceded_by or "") for each in quoted])
-    places = {}
+    places, attributes = {}, {}
     for number, (each, spans) in enumerate(zip(quoted, located, strict=True), 1):
         kind = each.type or (schema.default_type if len(types) == 1 else "")
         if (name := each.id or f"m{number}") in places:
             raise BadReply(f"two mentions have the id {name[:80]!r}")
         places[name] = spans, known_name(kind, types, "mention type")
+        attributes[places[name]] = _attributes(schema, "mention", each.attributes)
     in_order = enumerate(sorted(set(places.values())), 1)
-    mentions = {place: Mention(f"m{number}", *place, concept=concepts.get(place)) for number, place in in_order}
+    mentions = {
+        place: Mention(f"m{number}", *place, concept=concepts.get(place), attributes=attributes[place])
+        for number, place in in_order
+    }
     return {name: mentions[place] for name, place in places.items()}
 
 
@@ -102,7 +143,9 @@ def _relations(
         if head == tail:
             raise BadReply(f"a relation joins the mention {each.head[:80]!r} to itself")
         confidence = UNSTATED_CONFIDENCE if each.confidence is None else each.confidence
-        relations.append(Relation(head.id, tail.id, known_name(each.label, labels, "label"), confidence=confidence))
+        label = known_name(each.label, labels, "label")
+        attributes = {} if label == NO_RELATION else _attributes(schema, "relation", each.attributes)
+        relations.append(Relation(head.id, tail.id, label, confidence=confidence, attributes=attributes))
     # Validation drops confidences, and keeps the first statement of a pair.
     confidences = {(each.head, each.tail): each.confidence for each in reversed(relations)}
     valid = validated_markup(unit.text, Markup(tuple(set(mentions.values())), tuple(relations)), schema).relations

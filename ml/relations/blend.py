@@ -9,8 +9,9 @@ from scipy.optimize import minimize
 from scipy.special import log_expit, log_softmax, logsumexp
 
 from ml.markup import Example
-from ml.relations.classes import UNJUDGED, Classes, gold_classes, target_mask
-from ml.relations.scores import pair_offsets
+from ml.relations.classes import UNJUDGED, classes_of, gold_classes, target_mask
+from ml.relations.pairs import pair_offsets
+from ml.schema import Schema
 
 
 class PartScores(NamedTuple):
@@ -55,9 +56,10 @@ PRIOR = Blend(0.55, 0.4, 0.2, 0.8, 0.4)
 PRIOR_SPREAD = Blend(0.2, 0.2, 0.4, 0.3, 0.2)
 
 
-def fit_blend(examples: Sequence[Example], parts: PartScores, classes: Classes) -> Blend:
+def fit_blend(examples: Sequence[Example], parts: PartScores, schema: Schema) -> Blend:
     """The likeliest blend given these labels and the prior, so that few labels move it little."""
-    gold, counts, targets = gold_classes(examples, classes), np.diff(pair_offsets(examples)), target_mask(classes)
+    gold, counts = gold_classes(examples, schema), np.diff(pair_offsets(examples, schema))
+    targets = target_mask(classes_of(schema))
     rows = np.flatnonzero(gold != UNJUDGED)
     judged = PartScores(*(each[rows].astype(float) for each in parts))
     # The many pairs of one sentence largely repeat each other.

@@ -6,7 +6,7 @@ both steps. An empty `Combination` is the default, which applies before there is
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import msgspec
@@ -14,9 +14,11 @@ import numpy as np
 
 from ml.markup import Example
 from ml.nn.progress import Progress
-from ml.relations.classes import Classes, target_mask
+from ml.relations.classes import Classes, allowed_classes, classes_of, restricted, target_mask
+from ml.relations.combined_attributes import with_sources_attributes
 from ml.relations.scorer import PartialScores, Scorer, pairs_read, partial_scores
-from ml.relations.scores import Scores, pair_offsets
+from ml.relations.scores import Scores
+from ml.schema import Schema
 
 # The project's own model. Its training has calibrated it, so it is used as it is.
 MODEL = "model"
@@ -185,20 +187,22 @@ class Combination(msgspec.Struct, frozen=True):
         """Whether the source has any say in which pairs are targets, or in which target each one is."""
         return any(source not in self.pool(question).ignored for question in (TARGET, TARGET_LABEL))
 
-    def probabilities(self, classes: Classes, scores: Mapping[str, Scores], pairs: int) -> np.ndarray:
-        combined = np.ones((pairs, len(classes)))
+    def probabilities(self, classes: Classes, scores: Mapping[str, Scores], allowed: np.ndarray) -> np.ndarray:
+        """`allowed` is from `allowed_classes`."""
+        combined, pairs = np.ones(allowed.shape), len(allowed)
         for question in questions_of(classes):
             if question.answers:
                 answered = self.pool(question.name).probabilities(question, scores, pairs) @ question.membership.T
                 combined *= np.where(question.membership.any(axis=1), answered, 1)
-        return combined / combined.sum(axis=1, keepdims=True)
+        return restricted(combined / combined.sum(axis=1, keepdims=True), allowed, classes)
 
-    def combine(self, examples: Sequence[Example], classes: Classes, scores: Mapping[str, Scores]) -> PartialScores:
+    def combine(self, examples: Sequence[Example], schema: Schema, scores: Mapping[str, Scores]) -> PartialScores:
         """`scores` are each source's for these examples, by its name. A source that does not count has read nothing."""
-        scores = {name: in_classes(each, classes) for name, each in scores.items() if self.counts(name)}
-        pairs = pair_offsets(examples)[-1]
-        probabilities, choices = self.probabilities(classes, scores, pairs), np.zeros(pairs, dtype=int)
-        read = np.zeros(pairs, dtype=bool)
+        scores = {name: in_classes(each, schema) for name, each in scores.items() if self.counts(name)}
+        classes = classes_of(schema)
+        allowed = allowed_classes(examples, schema, classes)
+        probabilities = self.probabilities(classes, scores, allowed)
+        choices, read = np.zeros(len(allowed), dtype=int), np.zeros(len(allowed), dtype=bool)
         for group, rows in groups_of({name: pairs_read(each) for name, each in scores.items()}):
             read |= rows
             if group == (MODEL,):
@@ -209,22 +213,26 @@ class Combination(msgspec.Struct, frozen=True):
                 threshold = self.thresholds.get(key_of(group), DEFAULT_THRESHOLD)
                 is_target = expected_credit(probabilities[rows], classes) >= threshold
                 choices[rows] = likeliest_class(probabilities[rows], classes, is_target)
-        return partial_scores(examples, classes, probabilities, choices, read)
+        # The project's model comes first, so that its guesses give way to what another source has stated.
+        sources = [scores[name] for name in sorted(scores, key=lambda name: (name != MODEL, name))]
+        return with_sources_attributes(partial_scores(examples, schema, probabilities, choices, read), sources)
 
 
-def in_classes(scores: Scores, classes: Classes) -> Scores:
+def in_classes(scores: Scores, schema: Schema) -> Scores:
     """A model that was trained before a label was added has no column for that label."""
+    classes = classes_of(schema)
     if scores.classes == classes:
         return scores
     columns = np.array([classes.index(each) for each in scores.classes])
     probabilities = np.zeros((len(scores.probabilities), len(classes)))
     probabilities[:, columns] = scores.probabilities
-    return partial_scores(scores.examples, classes, probabilities, columns[scores.decided], pairs_read(scores))
+    widened = partial_scores(scores.examples, schema, probabilities, columns[scores.decided], pairs_read(scores))
+    return replace(widened, attributes=scores.attributes, mention_attributes=scores.mention_attributes)
 
 
 @dataclass(frozen=True)
 class CombinedScorer:
-    classes: Classes
+    schema: Schema
     scorers: Mapping[str, Scorer]
     combination: Combination
 
@@ -233,4 +241,4 @@ class CombinedScorer:
         return {name: each.score(examples, progress if name == MODEL else None) for name, each in self.scorers.items()}
 
     def score(self, examples: Sequence[Example], progress: Progress | None = None) -> PartialScores:
-        return self.combination.combine(examples, self.classes, self.score_each(examples, progress))
+        return self.combination.combine(examples, self.schema, self.score_each(examples, progress))

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from scipy.optimize import minimize
 
 from ml.markup import Example
-from ml.relations.classes import UNJUDGED, Classes, gold_classes, target_mask
+from ml.relations.classes import UNJUDGED, allowed_classes, classes_of, gold_classes, target_mask
 from ml.relations.combination import (
     DEFAULT_THRESHOLD,
     MODEL,
@@ -34,6 +34,7 @@ from ml.relations.predictability import random_looking
 from ml.relations.scorer import Scorer, pairs_read, partial_scores
 from ml.relations.scores import Scores
 from ml.relations.set_aside_scores import SetAsideScores
+from ml.schema import Schema
 
 # The penalties on the squared distance from the defaults, in units of log loss: for a weight, and for a bias.
 CALIBRATION_PENALTIES, POOLING_PENALTIES = (8, 4), (40, 40)
@@ -55,7 +56,7 @@ class _Fit(NamedTuple):
 
 
 def fit_combination(
-    classes: Classes,
+    schema: Schema,
     scorers: Mapping[str, Scorer],
     training: Sequence[Example],
     validation: Sequence[Example],
@@ -70,15 +71,16 @@ def fit_combination(
     examples = [*validation, *training]
     scores = {name: scorer.score(examples) for name, scorer in scorers.items() if name != MODEL}
     if MODEL in scorers:
-        unseen = in_classes(scorers[MODEL].score(validation), classes)
-        scores[MODEL] = _joined(unseen, (set_aside or SetAsideScores()).on(training, classes))
-    return fit_on_scores(examples, classes, scores)
+        unseen = in_classes(scorers[MODEL].score(validation), schema)
+        scores[MODEL] = _joined(unseen, (set_aside or SetAsideScores()).on(training, schema))
+    return fit_on_scores(examples, schema, scores)
 
 
-def fit_on_scores(examples: Sequence[Example], classes: Classes, scores: Mapping[str, Scores]) -> Combination:
+def fit_on_scores(examples: Sequence[Example], schema: Schema, scores: Mapping[str, Scores]) -> Combination:
     """`scores` are each source's for the examples, and none may come from a model that was trained on them."""
-    gold, questions = gold_classes(examples, classes), [each for each in questions_of(classes) if each.answers]
-    curated = partial_scores(examples, classes, np.eye(len(classes))[gold], gold, gold != UNJUDGED)
+    classes = classes_of(schema)
+    gold, questions = gold_classes(examples, schema), [each for each in questions_of(classes) if each.answers]
+    curated = partial_scores(examples, schema, np.eye(len(classes))[gold], gold, gold != UNJUDGED)
     doubted = random_looking({name: each for name, each in scores.items() if name != MODEL}, curated)
     pools = {each.name: _fit_pool(each, gold, scores, doubted) for each in questions}
     # A source that has failed on the targets, or on their labels, has to prove itself on the other questions.
@@ -87,13 +89,13 @@ def fit_on_scores(examples: Sequence[Example], classes: Classes, scores: Mapping
         pools = {each.name: _fit_pool(each, gold, scores, doubted | failed) for each in questions}
     combination = Combination(pools)
     counted = {name: each for name, each in scores.items() if combination.counts(name)}
-    return replace(combination, thresholds=_fit_thresholds(combination, classes, gold, counted))
+    return replace(combination, thresholds=_fit_thresholds(combination, curated, counted))
 
 
 def _joined(first: Scores, second: Scores) -> Scores:
     parts = [(each.probabilities, each.decided, pairs_read(each)) for each in (first, second)]
     columns = map(np.concatenate, zip(*parts, strict=True))
-    return partial_scores([*first.examples, *second.examples], first.classes, *columns)
+    return partial_scores([*first.examples, *second.examples], first.schema, *columns)
 
 
 def _fit_pool(question: Question, gold: np.ndarray, scores: Mapping[str, Scores], doubted: set[str]) -> OpinionPool:
@@ -179,18 +181,18 @@ def _fit_weights(
     return _Fit(Weights(tuple(best.x[:count].tolist()), biases), best.fun)
 
 
-def _fit_thresholds(
-    combination: Combination, classes: Classes, gold: np.ndarray, scores: Mapping[str, Scores]
-) -> dict[str, float]:
+def _fit_thresholds(combination: Combination, curated: Scores, scores: Mapping[str, Scores]) -> dict[str, float]:
     """For calibrated probabilities the best threshold is half the best F1 (Lipton et al. 2014)."""
+    classes, gold = curated.classes, curated.decided
+    allowed = allowed_classes(curated.examples, curated.schema, classes)
     thresholds: dict[str, float] = {}
     for group in _groups({name: pairs_read(each) for name, each in scores.items()}):
-        rows = (gold != UNJUDGED) & _read_by_all(group, scores)
+        rows = pairs_read(curated) & _read_by_all(group, scores)
         positive = target_mask(classes)[gold[rows]]
         # Sources together do at least as well as the best of them.
         default = max((thresholds[name] for name in group if name in thresholds), default=None)
         if group != (MODEL,) and min(positive.sum(), (~positive).sum()) >= MIN_MINORITY:
-            probabilities = combination.probabilities(classes, {name: scores[name] for name in group}, len(gold))[rows]
+            probabilities = combination.probabilities(classes, {name: scores[name] for name in group}, allowed)[rows]
             exact = likeliest_class(probabilities, classes, np.ones_like(positive)) == gold[rows]
             order = np.argsort(-expected_credit(probabilities, classes), kind="stable")
             credit = (positive / 2 + exact / 2)[order].cumsum() + PRIOR_PAIRS * (default or DEFAULT_THRESHOLD)

@@ -5,19 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from ml.markup import Example, pairs_of
+from ml.markup import Example
 from ml.relations.outcomes import Outcomes
+from ml.relations.pairs import example_pairs
+from ml.schema import Schema
 
 # Where each band starts, in words.
 DISTANCE_BANDS = (0, 3, 6, 11, 21)
 LENGTH_BANDS = (0, 21, 31, 41)
 
 
-def errors_by_band(examples: Sequence[Example], outcomes: Outcomes) -> dict[str, list[dict[str, Any]]]:
+def errors_by_band(examples: Sequence[Example], outcomes: Outcomes, schema: Schema) -> dict[str, list[dict[str, Any]]]:
     distances = [
         len(example.text[first.end : second.start].split())
         for example in examples
-        for first, second in pairs_of(example.markup.mentions)
+        for first, second in example_pairs(example, schema)
     ]
     lengths = [len(example.text.split()) for example in examples]
     return {

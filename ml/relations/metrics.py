@@ -25,7 +25,7 @@ def evaluate(examples: Sequence[Example], scores: Scores, schema: Schema) -> dic
         "intervals": {metric: interval(draw[metric] for draw in draws) for metric in target},
         "labels": {name: _label_metrics(outcomes, name) for name in names},
         "confusion": _confusion(outcomes, names),
-        "errors": errors_by_band(examples, outcomes),
+        "errors": errors_by_band(examples, outcomes, schema),
         "sentences": len(examples),
         "pairs": len(outcomes.row),
         "positives": int(outcomes.positive.sum()),

@@ -9,22 +9,24 @@ import msgspec
 import numpy as np
 from tokenizers import Tokenizer
 
-from ml.markup import Example
+from ml.markup import Attributes, Example
 from ml.nn.backbone import best_device
 from ml.nn.encoders import Encoder
 from ml.nn.model_files import blank_encoder, explaining_load_errors, load_weights, save_network
 from ml.nn.progress import Progress
 from ml.nn.tokens import Tokens
 from ml.nn.type_aliases import type_aliases
+from ml.relations.attribute_model import AttributeModel
 from ml.relations.blend import Blend, PartScores
 from ml.relations.calibration import Calibration
-from ml.relations.classes import Classes, classes_of, target_mask
+from ml.relations.classes import Classes, allowed_classes, classes_of, restricted, target_mask
 from ml.relations.network import PairNetwork, logits_by_batch
+from ml.relations.pairs import example_pairs, pair_positions
 from ml.relations.schema_changes import in_current_classes
-from ml.relations.scores import Scores, pair_offsets
+from ml.relations.scores import Scores
 from ml.relations.tokens import tokenize
 from ml.relations.word_model import WordModel, vectorise
-from ml.schema import Schema
+from ml.schema import Label, Schema, SchemaTerm
 
 
 class RelationCard(msgspec.Struct, frozen=True):
@@ -36,6 +38,12 @@ class RelationCard(msgspec.Struct, frozen=True):
     types: tuple[str, ...]
     calibration: Calibration = Calibration()
     blend: Blend = Blend()
+    attributes: AttributeModel = AttributeModel()
+
+    def bare_schema(self) -> Schema:
+        """For a model that is loaded without its project's schema: any label may join any types."""
+        labels = (Label(each.label, directed=bool(each.direction), target=each.target) for each in self.classes)
+        return Schema(tuple(map(SchemaTerm, self.types)), tuple(dict.fromkeys(labels)))
 
     def probabilities(self, parts: PartScores) -> np.ndarray:
         scaling = self.calibration.slope, self.calibration.shift
@@ -48,21 +56,20 @@ class RelationModel:
     tokenizer: Tokenizer
     network: PairNetwork
     words: WordModel
-    # Set if the schema has changed since training: the model then takes and gives today's names.
-    schema: Schema | None = None
+    # It may have changed since training. The model takes and gives its names, and scores the pairs that it allows.
+    schema: Schema
     # Just after a full training: its scores on the sentences that it set aside, from before it trained on them.
     set_aside_scores: Scores | None = None
 
     @classmethod
     def untrained(cls, encoder: Encoder, schema: Schema) -> Self:
-        return cls._assemble(
-            RelationCard(encoder.name, encoder.note, classes_of(schema), schema.current_types), encoder
-        )
+        card = RelationCard(encoder.name, encoder.note, classes_of(schema), schema.current_types)
+        return cls._assemble(card, encoder, schema)
 
     @classmethod
-    def _assemble(cls, card: RelationCard, encoder: Encoder) -> Self:
+    def _assemble(cls, card: RelationCard, encoder: Encoder, schema: Schema) -> Self:
         network = PairNetwork(encoder, len(card.types), len(card.classes))
-        return cls(card, encoder.tokenizer, network.to(best_device()), WordModel.fit([], card.classes))
+        return cls(card, encoder.tokenizer, network.to(best_device()), WordModel.fit([], schema), schema)
 
     @property
     def encoder_name(self) -> str:
@@ -82,9 +89,8 @@ class RelationModel:
 
     def under(self, schema: Schema) -> Self:
         """The same weights, taking and giving the names of a later form of its schema."""
-        if self.fits(schema):
-            return replace(self, words=replace(self.words, aliases=None), schema=None)
-        return replace(self, words=replace(self.words, aliases=type_aliases(self.card.types, schema)), schema=schema)
+        aliases = None if self.fits(schema) else type_aliases(self.card.types, schema)
+        return replace(self, words=replace(self.words, aliases=aliases), schema=schema)
 
     def save(self, folder: Path | str) -> None:
         folder = Path(folder)
@@ -97,7 +103,7 @@ class RelationModel:
         folder = Path(folder)
         with explaining_load_errors(folder, "model"):
             card = msgspec.json.decode((folder / "model.json").read_bytes(), type=RelationCard)
-            model = cls._assemble(card, blank_encoder(folder))
+            model = cls._assemble(card, blank_encoder(folder), card.bare_schema())
             load_weights(model.network, folder)
             model.words = WordModel.load(folder / "words.safetensors")
         return model
@@ -108,24 +114,37 @@ class RelationModel:
     def score(
         self, examples: Sequence[Example], progress: Progress | None = None, *, quantised: bool | None = None
     ) -> Scores:
-        probabilities = self.card.probabilities(self.part_scores(examples, progress, quantised=quantised))
-        if self.schema:
-            return Scores(examples, *in_current_classes(self.card.classes, probabilities, self.schema), self.threshold)
-        return Scores(examples, self.card.classes, probabilities, self.threshold)
+        scores = self.scores_from(examples, self.part_scores(examples, progress, quantised=quantised))
+        return replace(scores, attributes=self._attributes(scores)) if self.card.attributes.classifiers else scores
+
+    def scores_from(self, examples: Sequence[Example], parts: PartScores) -> Scores:
+        classes, probabilities = self.card.classes, self.card.probabilities(parts)
+        if not self.fits(self.schema):
+            classes, probabilities = in_current_classes(classes, probabilities, self.schema)
+        probabilities = restricted(probabilities, allowed_classes(examples, self.schema, classes), classes)
+        return Scores(examples, self.schema, classes, probabilities, self.threshold)
+
+    def _attributes(self, scores: Scores) -> dict[int, Attributes]:
+        pairs = [(each.text, *pair) for each in scores.examples for pair in example_pairs(each, self.schema)]
+        rows = np.flatnonzero(scores.related).tolist()
+        return {row: found for row in rows if (found := self.card.attributes.predict(*pairs[row], self.schema))}
 
     def part_scores(
         self, examples: Sequence[Example], progress: Progress | None = None, *, quantised: bool | None = None
     ) -> PartScores:
-        offsets = pair_offsets(examples)
+        pairs = [pair_positions(each, self.schema) for each in examples]
+        offsets = np.cumsum([0, *map(len, pairs)])
         shape = offsets[-1], len(self.card.classes)
         parts = PartScores(*(np.zeros(each, dtype=np.float32) for each in (shape, offsets[-1], shape)))
         paired = np.flatnonzero(np.diff(offsets))
         sentences = self.tokenize([examples[index] for index in paired])
         report, done = progress or (lambda done, total: None), len(examples) - len(paired)
         report(done, len(examples))
-        for batch, logits in logits_by_batch(self.network, sentences, quantised=quantised):
+        for batch, logits in logits_by_batch(
+            self.network, sentences, [pairs[index] for index in paired], quantised=quantised
+        ):
             rows = np.concatenate([np.arange(offsets[index], offsets[index + 1]) for index in paired[batch]])
-            vectors = vectorise([examples[index] for index in paired[batch]], self.words.aliases)
+            vectors = vectorise([examples[index] for index in paired[batch]], self.schema, self.words.aliases)
             parts.logits[rows] = logits
             parts.word_log_odds[rows] = self.words.log_odds(vectors)
             parts.word_scores[rows] = self.words.class_scores(vectors)

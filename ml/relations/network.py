@@ -30,6 +30,8 @@ class PairInstance(NamedTuple):
     """One training sentence."""
 
     tokens: Tokens
+    # From `pair_positions`.
+    pairs: np.ndarray
     # As in `Supervised`.
     labels: np.ndarray
 
@@ -69,7 +71,7 @@ class PairNetwork(Backbone):
         poolings, labels = [], []
         for instance in batch:
             pairs = rng.permutation(np.flatnonzero(instance.labels.any(axis=1)))[:MAX_PAIRS]
-            poolings.append(pair_pooling(instance.tokens, pairs))
+            poolings.append(pair_pooling(instance.tokens, instance.pairs[pairs]))
             labels.append(torch.from_numpy(instance.labels[pairs]))
         # Masks would keep the frozen layers' states from being reused.
         sentences = [each.tokens if encode_windows else with_masks(each.tokens, self.tokenizer, rng) for each in batch]
@@ -79,16 +81,15 @@ class PairNetwork(Backbone):
 
 @torch.no_grad()
 def logits_by_batch(
-    network: PairNetwork, sentences: Sequence[Tokens], *, quantised: bool | None
+    network: PairNetwork, sentences: Sequence[Tokens], pairs: Sequence[np.ndarray], *, quantised: bool | None
 ) -> Iterator[tuple[list[int], np.ndarray]]:
-    """For each batch, the indexes of its sentences and the logits of all their pairs."""
+    """For each batch, the indexes of its sentences and the logits of their `pairs`, of which each must have one."""
     for indexes, states in states_by_batch(network, sentences, quantised=quantised, keep_states=True):
-        batch = [sentences[index] for index in indexes]
         # Only a sentence that is alone in its batch can have more than MAX_PAIRS pairs.
         chunks = [
             network.head(
-                states, [pair_pooling(each, np.arange(each.pair_count)[at : at + MAX_PAIRS]) for each in batch]
+                states, [pair_pooling(sentences[index], pairs[index][at : at + MAX_PAIRS]) for index in indexes]
             )
-            for at in range(0, batch[0].pair_count, MAX_PAIRS)
+            for at in range(0, len(pairs[indexes[0]]), MAX_PAIRS)
         ]
         yield indexes, torch.cat(chunks).cpu().numpy()

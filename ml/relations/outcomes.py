@@ -56,7 +56,7 @@ def _directions(classes: Classes) -> np.ndarray:
 def outcomes_of(examples: Sequence[Example], scores: Scores, schema: Schema) -> Outcomes:
     """The model's labels are read under the schema as it is now, which may have renamed or merged them."""
     classes = classes_of(schema)
-    gold = gold_classes(examples, classes)
+    gold = gold_classes(examples, schema)
     if len(gold) != len(scores.probabilities):
         raise ValueError("The scores are not those of these examples.")
     rows = np.flatnonzero(gold != UNJUDGED)

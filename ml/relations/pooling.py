@@ -27,9 +27,9 @@ def trait_count(type_count: int) -> int:
 def pair_pooling(tokens: Tokens, pairs: np.ndarray) -> PairPooling:
     """Pools over each mention; then, of the words in no mention, those near each, those between, and all of them.
 
-    `pairs` are numbered as `pairs_of` lists them. Distances skip mentions, so the items of a list look alike.
+    `pairs` are rows of `pair_positions`. Distances skip mentions, so the items of a list look alike.
     """
-    first, second = (side[pairs] for side in np.triu_indices(len(tokens.types), 1))
+    first, second = pairs.T
     unmarked = ~tokens.covers.any(axis=0)
     words_so_far = unmarked.cumsum()
     place = words_so_far[tokens.covers.argmax(axis=1)]

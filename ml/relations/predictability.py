@@ -31,7 +31,7 @@ def predictability(scores: Scores) -> tuple[float, float]:
         return -1, 1
     sampled = np.isin(sentence_of, sentences)
     read = pairs_read(scores)[sampled]
-    vectors = vectorise([scores.examples[index] for index in sentences])[read]
+    vectors = vectorise([scores.examples[index] for index in sentences], scores.schema)[read]
     vectors, sentence_of = (
         vectors[:, np.unique(vectors.indices)],
         np.searchsorted(sentences, sentence_of[sampled][read]),

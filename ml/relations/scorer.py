@@ -1,18 +1,20 @@
 """The one interface in front of whatever scores pairs, and the scorer over a source's stored suggestions."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Protocol
 
 import numpy as np
 
-from ml.markup import Example, Markup, Relation, pairs_of
+from ml.markup import Example, Markup, Relation
 from ml.nn.progress import Progress
-from ml.relations.classes import UNJUDGED, Classes, classes_of, gold_classes, target_mask
+from ml.relations.classes import UNJUDGED, Classes, allowed_classes, classes_of, gold_classes, restricted, target_mask
+from ml.relations.pairs import example_pairs, pair_keys
 from ml.relations.scores import Scores
 from ml.schema import NO_RELATION, Schema
-from ml.suggestions import NOT_JUDGED, align
+from ml.suggestions import align, mention_attributes, with_unjudged
 
 # Assumed for a relation that a source lists without a confidence.
 UNSTATED_CONFIDENCE = 0.7
@@ -22,7 +24,7 @@ class Scorer(Protocol):
     """The project's model, a language model, an imported file, or their combination."""
 
     def score(self, examples: Sequence[Example], progress: Progress | None = None) -> Scores:
-        """A row for each pair of the examples' mentions. The examples' own relations are never looked at."""
+        """A row for each allowed pair of the examples' mentions. The examples' own relations are never looked at."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -47,23 +49,27 @@ def pairs_read(scores: Scores) -> np.ndarray:
 
 
 def partial_scores(
-    examples: Sequence[Example], classes: Classes, probabilities: np.ndarray, choices: np.ndarray, read: np.ndarray
+    examples: Sequence[Example], schema: Schema, probabilities: np.ndarray, choices: np.ndarray, read: np.ndarray
 ) -> PartialScores:
+    classes = classes_of(schema)
     unrelated = np.array([each.label == NO_RELATION for each in classes])
     probabilities = np.where(read[:, None], probabilities, unrelated)
     choices = np.where(read, choices, unrelated.argmax())
-    return PartialScores(examples, classes, probabilities, read=read, choices=choices)
+    return PartialScores(examples, schema, classes, probabilities, read=read, choices=choices)
+
+
+def suggestion_in(scores: Scores, index: int) -> Markup:
+    """One example's scores as a suggestion to store."""
+    pairs = example_pairs(scores.examples[index], scores.schema)
+    if isinstance(scores, PartialScores):
+        pairs = list(compress(pairs, scores.read[scores.offsets[index] : scores.offsets[index + 1]]))
+    return with_unjudged(Markup(scores.mentions(index), scores.relations(index)), pairs)
 
 
 def suggestions_in(scores: Scores) -> dict[int, Markup]:
-    """The scores as suggestions to store, by the examples' ids. An example with no pair that was read has none."""
-    read, suggestions = np.split(pairs_read(scores), scores.offsets[1:-1]), {}
-    for index, example in enumerate(scores.examples):
-        if read[index].any():
-            pairs = zip(pairs_of(example.markup.mentions), read[index], strict=True)
-            unread = (Relation(first.id, second.id, NOT_JUDGED) for (first, second), known in pairs if not known)
-            suggestions[example.id] = Markup(example.markup.mentions, (*scores.relations(index), *unread))
-    return suggestions
+    """By the examples' ids. An example with no pair that was read has none."""
+    read = np.split(pairs_read(scores), scores.offsets[1:-1])
+    return {each.id: suggestion_in(scores, index) for index, each in enumerate(scores.examples) if read[index].any()}
 
 
 @dataclass(frozen=True)
@@ -77,18 +83,25 @@ class SuggestionScorer:
     calibrated: bool = False
 
     def score(self, examples: Sequence[Example], progress: Progress | None = None) -> PartialScores:
-        classes, suggested, stated = classes_of(self.schema), [], []
-        for example in examples:
-            mentions = example.markup.mentions
-            relations = align(self.suggestions[example.id], mentions) if example.id in self.suggestions else ()
-            suggested.append(Example(example.text, Markup(mentions, relations)))
-            confidences = {frozenset((each.head, each.tail)): _confidence(each) for each in relations}
-            stated += [confidences.get(frozenset((first.id, second.id)), 0) for first, second in pairs_of(mentions)]
-        choices = gold_classes(suggested, classes)
-        probabilities = self._probabilities(classes, choices, np.array(stated, dtype=float).clip(0, 1))
+        schema, classes = self.schema, classes_of(self.schema)
+        suggested, on_mentions = [], {}
+        stated: list[Relation | None] = []
+        for index, example in enumerate(examples):
+            mentions, relations = example.markup.mentions, {}
+            if stored := self.suggestions.get(example.id):
+                relations = {frozenset((each.head, each.tail)): each for each in align(stored, mentions, schema)}
+                on_mentions[index] = mention_attributes(stored, mentions)
+            suggested.append(Example(example.text, Markup(mentions, tuple(relations.values()))))
+            stated += map(relations.get, pair_keys(example, schema))
+        choices = gold_classes(suggested, schema)
+        confidence = np.array([_confidence(each) if each else 0 for each in stated], dtype=float).clip(0, 1)
+        allowed = allowed_classes(examples, schema, classes)
+        probabilities = restricted(self._probabilities(classes, choices, confidence), allowed, classes)
         if progress:
             progress(len(examples), len(examples))
-        return partial_scores(examples, classes, probabilities, choices, choices != UNJUDGED)
+        scores = partial_scores(examples, schema, probabilities, choices, choices != UNJUDGED)
+        on_pairs = {row: each.attributes for row, each in enumerate(stated) if each and each.attributes}
+        return replace(scores, attributes=on_pairs, mention_attributes=on_mentions)
 
     def _probabilities(self, classes: Classes, choices: np.ndarray, confidence: np.ndarray) -> np.ndarray:
         """Shares out what the chosen class leaves: first between targets and the rest, then evenly within each."""

@@ -8,7 +8,7 @@ import numpy as np
 from ml.markup import Example
 from ml.nn.evaluation import interval
 from ml.relations.bootstrap import resamples
-from ml.relations.classes import Classes
+from ml.relations.classes import classes_of
 from ml.relations.combination import TARGET, Combination, in_classes, questions_of
 from ml.relations.outcomes import exact_metrics, outcomes_of, target_metrics
 from ml.relations.scorer import pairs_read
@@ -35,15 +35,15 @@ def evaluate_sources(
     return {"sources": figures, "source_details": details}
 
 
-def shares_of_weight(combination: Combination, classes: Classes, sources: Mapping[str, Scores]) -> dict[str, float]:
+def shares_of_weight(combination: Combination, schema: Schema, sources: Mapping[str, Scores]) -> dict[str, float]:
     """Each source's part in deciding which pairs are targets, where all have read a pair. The shares add up to one.
 
     That is its weight times the spread of its calibrated log odds, since a source that hardly varies decides little.
     """
     pool, influence = combination.pool(TARGET), dict.fromkeys(sources, 0.0)
-    group, question = tuple(sorted(sources.keys() - pool.ignored)), questions_of(classes)[0]
+    group, question = tuple(sorted(sources.keys() - pool.ignored)), questions_of(classes_of(schema))[0]
     for name, weight in zip(group, pool.weights_of(question, group).features, strict=True):
-        scores = in_classes(sources[name], classes)
+        scores = in_classes(sources[name], schema)
         log_odds = np.diff(pool.opinions(question, {name: scores})[name][pairs_read(scores)])
         influence[name] = weight * float(log_odds.std()) if log_odds.size else 0
     return {name: each / (sum(influence.values()) or 1) for name, each in influence.items()}

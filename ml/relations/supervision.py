@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ml.markup import Example, pairs_of
-from ml.relations.classes import UNJUDGED, Classes, gold_classes
-from ml.schema import NO_RELATION
+from ml.markup import Example
+from ml.relations.classes import UNJUDGED, classes_of, gold_classes
+from ml.relations.pairs import pair_keys
+from ml.schema import NO_RELATION, Schema
 
 # How much a suggested pair counts in training, beside a curator's.
 WEAK_WEIGHT = 0.5
@@ -19,26 +20,26 @@ class Supervised(NamedTuple):
     labels: np.ndarray
 
 
-def _one_hot(example: Example, classes: Classes) -> np.ndarray:
-    return (gold_classes([example], classes)[:, None] == np.arange(len(classes))).astype(np.float32)
+def _one_hot(example: Example, schema: Schema) -> np.ndarray:
+    return (gold_classes([example], schema)[:, None] == np.arange(len(classes_of(schema)))).astype(np.float32)
 
 
-def from_gold(examples: Sequence[Example], classes: Classes) -> list[Supervised]:
+def from_gold(examples: Sequence[Example], schema: Schema) -> list[Supervised]:
     """Those of the examples that have a judged pair."""
-    return [Supervised(each, labels) for each in examples if (labels := _one_hot(each, classes)).any()]
+    return [Supervised(each, labels) for each in examples if (labels := _one_hot(each, schema)).any()]
 
 
-def from_suggestions(examples: Sequence[Example], classes: Classes) -> list[Supervised]:
+def from_suggestions(examples: Sequence[Example], schema: Schema) -> list[Supervised]:
     """A label gets its confidence, and no-relation gets the rest. A pair that is not listed is no-relation."""
-    unrelated = np.array([each.label == NO_RELATION for each in classes])
+    unrelated = np.array([each.label == NO_RELATION for each in classes_of(schema)])
     supervised = []
     for example in examples:
         stated = {frozenset((each.head, each.tail)): each.confidence for each in example.markup.relations}
-        pairs = [frozenset((first.id, second.id)) for first, second in pairs_of(example.markup.mentions)]
+        pairs = pair_keys(example, schema)
         confidence = np.array([1 if (each := stated.get(pair, 0)) is None else each for pair in pairs])[:, None]
-        labels = confidence * _one_hot(example, classes) + (1 - confidence) * unrelated
-        # A label that the schema lacks says nothing about its pair.
-        labels[np.array([pair in stated for pair in pairs], bool) & (gold_classes([example], classes) == UNJUDGED)] = 0
+        labels = confidence * _one_hot(example, schema) + (1 - confidence) * unrelated
+        # A label that the schema lacks, or forbids for these types, says nothing about its pair.
+        labels[np.array([pair in stated for pair in pairs], bool) & (gold_classes([example], schema) == UNJUDGED)] = 0
         if labels.any():
             supervised.append(Supervised(example, (WEAK_WEIGHT * labels).astype(np.float32)))
     return supervised

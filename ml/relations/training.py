@@ -16,14 +16,14 @@ from ml.nn.encoders import Encoder
 from ml.nn.evaluation import MIN_POSITIVES
 from ml.nn.progress import Progress, stage_progress
 from ml.nn.settings import DEFAULT_SETTINGS, TrainingSettings
+from ml.relations.attribute_model import AttributeModel
 from ml.relations.blend import PRIOR, PartScores, fit_blend
 from ml.relations.calibration import Calibration, fit_threshold
-from ml.relations.classes import classes_of
 from ml.relations.held_out import count_positives, set_aside
 from ml.relations.model import RelationModel
 from ml.relations.network import PairInstance
 from ml.relations.outcomes import outcomes_of
-from ml.relations.scores import Scores
+from ml.relations.pairs import example_pairs, pair_positions
 from ml.relations.supervision import Supervised, from_gold, from_suggestions
 from ml.relations.word_model import WordModel
 from ml.schema import Schema
@@ -57,11 +57,10 @@ def train(
     In a quick round the network sees only the examples with ids in `new`, and a sample of the others.
     `weak` holds suggested examples. Those whose text has no gold are learnt from too, the first MAX_WEAK of them.
     """
-    classes = classes_of(schema)
-    gold = from_gold(training, classes)
+    gold = from_gold(training, schema)
     known = {each.example.text for each in gold} | {each.text for each in validation}
-    unknown = (each for each in weak if each.text not in known and len(each.markup.mentions) > 1)
-    suggested = from_suggestions(list(islice(unknown, MAX_WEAK)), classes)
+    unknown = (each for each in weak if each.text not in known and example_pairs(each, schema))
+    suggested = from_suggestions(list(islice(unknown, MAX_WEAK)), schema)
     if not gold and not suggested:
         raise InputError("There is nothing to train on: no training sentence has a labelled pair yet.")
     torch.manual_seed(settings.seed)
@@ -72,22 +71,25 @@ def train(
     if isinstance(start, Encoder):
         model = RelationModel.untrained(deepcopy(start), schema)
         model.card = msgspec.structs.replace(model.card, blend=PRIOR)
-        aside = set_aside([each.example for each in gold], validation, classes)
+        aside = set_aside([each.example for each in gold], validation, schema)
         parts = _full_training(model, gold, suggested, aside, settings, training_progress, checkpoint)
     elif start.fits(schema):
-        model = deepcopy(start)
+        model = deepcopy(start).under(schema)
         epochs, settings = _quick_round(model, gold, suggested, set(new), settings)
         model.network.finetune(epochs, settings, training_progress, checkpoint, frozen=settings.freeze)
     else:
         raise InputError("The labels or mention types have changed since this model was trained: train in full.")
-    model.words = WordModel.fit_with_classes(gold + suggested, classes)
+    model.words = WordModel.fit_with_classes(gold + suggested, schema)
+    model.card = msgspec.structs.replace(
+        model.card, attributes=AttributeModel.fit([each.example for each in gold], schema)
+    )
     # A training that was resumed from a late checkpoint has not scored the sentences that it set aside.
     held_out = aside + validation if parts else validation
-    if count_positives(held_out, classes) >= MIN_POSITIVES:
+    if count_positives(held_out, schema) >= MIN_POSITIVES:
         parts.append(model.part_scores(validation, stage_progress(progress, 0.9, 1)))
         _fit_decisions(model, held_out, PartScores(*map(np.concatenate, zip(*parts, strict=True))), schema)
         if len(held_out) > len(validation):
-            model.set_aside_scores = Scores(aside, classes, model.card.probabilities(parts[0]))
+            model.set_aside_scores = model.scores_from(aside, parts[0])
     stage_progress(progress, 0, 1)(1, 1)
     return model
 
@@ -109,7 +111,7 @@ def _full_training(
 
     def score_aside(epochs_done: int) -> None:
         if epochs_done == joins:
-            model.words = WordModel.fit_with_classes(early + suggested, model.card.classes)
+            model.words = WordModel.fit_with_classes(early + suggested, model.schema)
             parts.append(model.part_scores(aside))
 
     first, late, weak = (
@@ -126,7 +128,8 @@ def _full_training(
 
 def _instances(model: RelationModel, supervised: Sequence[Supervised]) -> list[PairInstance]:
     tokens = model.tokenize([each.example for each in supervised])
-    return list(map(PairInstance, tokens, (each.labels for each in supervised)))
+    pairs = (pair_positions(each.example, model.schema) for each in supervised)
+    return list(map(PairInstance, tokens, pairs, (each.labels for each in supervised)))
 
 
 def _sample(items: Sequence[T], size: int, seed: int) -> list[T]:
@@ -145,7 +148,7 @@ def _quick_round(
 
 
 def _fit_decisions(model: RelationModel, held_out: Sequence[Example], parts: PartScores, schema: Schema) -> None:
-    classes = model.card.classes
-    card = msgspec.structs.replace(model.card, blend=fit_blend(held_out, parts, classes), calibration=Calibration())
-    threshold = fit_threshold(outcomes_of(held_out, Scores(held_out, classes, card.probabilities(parts)), schema))
-    model.card = msgspec.structs.replace(card, calibration=Calibration(threshold=threshold))
+    blend = fit_blend(held_out, parts, schema)
+    model.card = msgspec.structs.replace(model.card, blend=blend, calibration=Calibration())
+    threshold = fit_threshold(outcomes_of(held_out, model.scores_from(held_out, parts), schema))
+    model.card = msgspec.structs.replace(model.card, calibration=Calibration(threshold=threshold))

@@ -11,7 +11,6 @@ from ml.nn.encoders import Encoder
 from ml.nn.evaluation import MIN_POSITIVES
 from ml.nn.progress import Progress, stage_progress
 from ml.nn.settings import DEFAULT_SETTINGS, MAX_EPOCHS, TrainingSettings
-from ml.relations.classes import classes_of
 from ml.relations.held_out import count_positives, set_aside
 from ml.relations.outcomes import average_precision, outcomes_of
 from ml.relations.training import train
@@ -39,7 +38,7 @@ def tune(
     progress: Progress | None = None,
 ) -> list[Trial]:
     """Best first. Each trial is a full training; the first tries `settings`, and wins any tie."""
-    aside = set_aside(training, validation, classes_of(schema))
+    aside = set_aside(training, validation, schema)
     texts = {each.text for each in aside}
     training, validation = [each for each in training if each.text not in texts], [*validation, *aside]
     _check(validation, schema, trials)
@@ -68,7 +67,7 @@ def _suggest(trial: optuna.Trial, settings: TrainingSettings) -> TrainingSetting
 def _check(validation: Sequence[Example], schema: Schema, trials: int) -> None:
     if trials < 1:
         raise InputError("Tuning needs at least one trial.")
-    positives = count_positives(validation, classes_of(schema))
+    positives = count_positives(validation, schema)
     if positives < MIN_POSITIVES:
         raise InputError(
             f"Tuning needs {MIN_POSITIVES} pairs with a target label in the validation sentences, "

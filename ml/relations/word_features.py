@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate, combinations, pairwise
+from itertools import accumulate, pairwise
 
 from ml.markup import Example, in_text_order
 from ml.nn.type_aliases import TypeAliases
+from ml.relations.pairs import pair_positions
+from ml.schema import Schema
 
 WORD = re.compile(r"[^\W\d_]+|[^\w\s]")
 PARENTHESIS = re.compile(r"\([^()]*\)")
@@ -20,7 +22,7 @@ MENTION = "@"
 Feature = tuple[str, float]
 
 
-def _words(text: str) -> list[str]:
+def stems(text: str) -> list[str]:
     return [word[:STEM] for word in WORD.findall(text.lower())]
 
 
@@ -52,13 +54,13 @@ class _Sentence:
         self.words: list[str] = []
         self.places = []
         for gap in gaps:
-            self.words += [*_words(gap), MENTION]
+            self.words += [*stems(gap), MENTION]
             self.places.append(len(self.words) - 1)
-        breaks = (not LIST_WORDS.issuperset(_words(PARENTHESIS.sub("", gap))) for gap in gaps[1:-1])
+        breaks = (not LIST_WORDS.issuperset(stems(PARENTHESIS.sub("", gap))) for gap in gaps[1:-1])
         self.lists = list(accumulate(breaks, initial=0))
         self.list_ends = dict(zip(self.lists, self.places, strict=False))
         self.list_starts = dict(reversed(list(zip(self.lists, self.places, strict=False))))
-        self.names = [_words(mention.surface(example.text)) or [""] for mention in self.mentions]
+        self.names = [stems(mention.surface(example.text)) or [""] for mention in self.mentions]
         self.topic = _group("topic", _clip(self.words))
 
     def features(self, first: int, second: int) -> list[Feature]:
@@ -90,7 +92,7 @@ class _Sentence:
         return [*features, *_group("after", link[:4]), *self.topic] if apart else features
 
 
-def pair_features(example: Example, aliases: TypeAliases | None = None) -> Iterator[list[Feature]]:
-    """In the order of `pairs_of`."""
+def pair_features(example: Example, schema: Schema, aliases: TypeAliases | None = None) -> Iterator[list[Feature]]:
+    """In the order of `example_pairs`."""
     sentence = _Sentence(example, aliases or {})
-    return (sentence.features(*pair) for pair in combinations(range(len(sentence.mentions)), 2))
+    return (sentence.features(*pair) for pair in pair_positions(example, schema).tolist())

@@ -17,10 +17,11 @@ from sklearn.linear_model import Ridge
 
 from ml.markup import Example
 from ml.nn.type_aliases import TypeAliases
-from ml.relations.classes import Classes, gold_classes, target_mask
-from ml.relations.scores import pair_offsets
+from ml.relations.classes import Classes, classes_of, gold_classes, target_mask
+from ml.relations.pairs import example_pairs, pair_offsets
 from ml.relations.supervision import Supervised
 from ml.relations.word_features import pair_features
+from ml.schema import Schema
 
 BUCKETS = 2**18
 # Squared loss forgives a doubtful label more readily than logistic loss does.
@@ -29,12 +30,12 @@ PENALTY, CLASS_PENALTY = 8, 3
 SLOPE, MIDPOINT = 8, 0.45
 
 
-def vectorise(examples: Sequence[Example], aliases: TypeAliases | None = None) -> csr_matrix:
+def vectorise(examples: Sequence[Example], schema: Schema, aliases: TypeAliases | None = None) -> csr_matrix:
     """A row for each pair."""
-    if not pair_offsets(examples)[-1]:
+    if not any(example_pairs(each, schema) for each in examples):
         return csr_matrix((0, BUCKETS), dtype=np.float32)
     hasher = FeatureHasher(BUCKETS, input_type="pair", dtype=np.float32)
-    return hasher.transform(features for example in examples for features in pair_features(example, aliases))
+    return hasher.transform(features for example in examples for features in pair_features(example, schema, aliases))
 
 
 class _Regression(NamedTuple):
@@ -46,9 +47,11 @@ class _Regression(NamedTuple):
     shares: np.ndarray
 
     @classmethod
-    def of(cls, examples: Sequence[Example], labels: np.ndarray, vectors: csr_matrix | None = None) -> Self:
-        counts, judged = np.diff(pair_offsets(examples)), labels.any(axis=1)
-        rows = (vectorise(examples) if vectors is None else vectors)[judged]
+    def of(
+        cls, examples: Sequence[Example], schema: Schema, labels: np.ndarray, vectors: csr_matrix | None = None
+    ) -> Self:
+        counts, judged = np.diff(pair_offsets(examples, schema)), labels.any(axis=1)
+        rows = (vectorise(examples, schema) if vectors is None else vectors)[judged]
         buckets, trust = np.unique(rows.indices), labels[judged].sum(axis=1)
         # The many pairs of one sentence largely repeat each other.
         shares = np.repeat(counts, counts)[judged] ** -0.5
@@ -76,18 +79,19 @@ class WordModel:
     class_weights: np.ndarray | None = None
 
     @classmethod
-    def fit(cls, examples: Sequence[Example], classes: Classes, vectors: csr_matrix | None = None) -> Self:
+    def fit(cls, examples: Sequence[Example], schema: Schema, vectors: csr_matrix | None = None) -> Self:
         """For target against the rest alone. `vectors` are those of the examples, if the caller has them."""
-        labels = gold_classes(examples, classes)[:, None] == np.arange(len(classes))
+        classes = classes_of(schema)
+        labels = gold_classes(examples, schema)[:, None] == np.arange(len(classes))
         if not labels.any():
             return cls(np.zeros(BUCKETS + 1, dtype=np.float32))
-        return cls(_Regression.of(examples, labels, vectors).target_weights(classes))
+        return cls(_Regression.of(examples, schema, labels, vectors).target_weights(classes))
 
     @classmethod
-    def fit_with_classes(cls, supervised: Sequence[Supervised], classes: Classes) -> Self:
+    def fit_with_classes(cls, supervised: Sequence[Supervised], schema: Schema) -> Self:
         examples, labels = zip(*supervised, strict=True)
-        regression = _Regression.of(examples, np.concatenate(labels))
-        return cls(regression.target_weights(classes), None, regression.buckets, regression.class_weights())
+        regression = _Regression.of(examples, schema, np.concatenate(labels))
+        return cls(regression.target_weights(classes_of(schema)), None, regression.buckets, regression.class_weights())
 
     def log_odds(self, vectors: csr_matrix) -> np.ndarray:
         return SLOPE * (vectors @ self.weights[:-1] + self.weights[-1] - MIDPOINT)

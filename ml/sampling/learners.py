@@ -12,7 +12,7 @@ from ml.markup import Example
 from ml.nn.encoders import Encoder
 from ml.nn.settings import DEFAULT_SETTINGS, TrainingSettings
 from ml.relations.calibration import FIXED_THRESHOLD
-from ml.relations.classes import PairClass, classes_of
+from ml.relations.classes import PairClass, allowed_classes, classes_of, target_mask
 from ml.relations.scores import Scores
 from ml.relations.word_model import WordModel, vectorise
 from ml.schema import NO_RELATION, Schema
@@ -27,17 +27,18 @@ def word_learners(schema: Schema) -> Callable[[int], Learner]:
     classes = classes_of(schema)
     target = next((each.label for each in classes if each.target), NO_RELATION)
     two_sides = (PairClass(target, 0, target=True), PairClass(NO_RELATION, 0, target=False))
-    vectors_of = cache(lambda example: vectorise([example]))
+    vectors_of = cache(lambda example: vectorise([example], schema))
 
     def vectors(examples: Sequence[Example]) -> csr_matrix:
-        return vstack([vectors_of(example) for example in examples] or [vectorise([])], format="csr")
+        return vstack([vectors_of(example) for example in examples] or [vectorise([], schema)], format="csr")
 
     def score(model: WordModel, examples: Sequence[Example]) -> Scores:
-        probabilities = expit(model.log_odds(vectors(examples)))
-        return Scores(examples, two_sides, np.column_stack([probabilities, 1 - probabilities]), FIXED_THRESHOLD)
+        can_be_target = allowed_classes(examples, schema, classes)[:, target_mask(classes)].any(axis=1)
+        probabilities = can_be_target * expit(model.log_odds(vectors(examples)))
+        return Scores(examples, schema, two_sides, np.column_stack([probabilities, 1 - probabilities]), FIXED_THRESHOLD)
 
     def learn(labelled: Sequence[Example]) -> Scorer:
-        return partial(score, WordModel.fit(labelled, classes, vectors(labelled)))
+        return partial(score, WordModel.fit(labelled, schema, vectors(labelled)))
 
     return lambda seed: learn
 

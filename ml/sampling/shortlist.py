@@ -6,9 +6,11 @@ import numpy as np
 
 from ml.markup import Example
 from ml.nn.progress import Progress
-from ml.relations.scores import max_per_example, pair_offsets
+from ml.relations.pairs import pair_offsets
+from ml.relations.scores import max_per_example
 from ml.relations.word_model import WordModel, vectorise
 from ml.sampling.strategies import EarlierOrder
+from ml.schema import Schema
 
 SIZE = 1500
 # Only the first of the shortlist get an encoder pass. The others follow them in the queue, in the word model's order.
@@ -22,7 +24,13 @@ EARLIER_TOP = 200
 
 
 def shortlist(
-    pool: Sequence[Example], words: WordModel, *, size: int = SIZE, seed: int = 0, progress: Progress | None = None
+    pool: Sequence[Example],
+    schema: Schema,
+    words: WordModel,
+    *,
+    size: int = SIZE,
+    seed: int = 0,
+    progress: Progress | None = None,
 ) -> list[Example]:
     """At most `size` of the pool: a few at random, then by the word model's likeliest target pair.
 
@@ -34,8 +42,8 @@ def shortlist(
     priority = np.zeros(len(screened))
     for start in range(0, len(screened), CHUNK):
         chunk = screened[start : start + CHUNK]
-        log_odds = words.log_odds(vectorise(chunk, words.aliases))
-        priority[start : start + CHUNK] = max_per_example(log_odds, pair_offsets(chunk))
+        log_odds = words.log_odds(vectorise(chunk, schema, words.aliases))
+        priority[start : start + CHUNK] = max_per_example(log_odds, pair_offsets(chunk, schema))
         if progress:
             progress(start + len(chunk), len(screened))
     priority[: round(RANDOM_SHARE * min(size, SCORED))] = np.inf

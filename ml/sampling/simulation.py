@@ -13,6 +13,7 @@ from ml.errors import InputError
 from ml.markup import Example
 from ml.nn.progress import Progress, stage_progress
 from ml.relations.outcomes import outcomes_of, target_metrics
+from ml.relations.pairs import without_disallowed
 from ml.sampling.learners import Learner
 from ml.sampling.learning_curves import SimulationStep, summarise
 from ml.sampling.strategies import rank
@@ -41,7 +42,8 @@ def simulate(
 
     Each fold of documents is held out in turn. Runs with one seed start from the same random batch.
     """
-    distinct = {example.text: example for example in examples if example.markup.relations}
+    allowed = (replace(each, markup=without_disallowed(each.markup, schema)) for each in examples)
+    distinct = {example.text: example for example in allowed if example.markup.relations}
     examples = [replace(example, id=number) for number, example in enumerate(distinct.values())]
     _check(examples, schema, plan)
     folds = _folds(examples, plan.folds)

@@ -75,6 +75,8 @@ def rank(
         INFORMATIVENESS[strategy](scores) if len(scores.target) else scores.target, scores.offsets
     )
     values = _blend(informativeness, examples, earlier) if earlier and strategy != "random" else informativeness
+    # The earlier order must not lift a sentence that has no pair.
+    values = np.where(np.diff(scores.offsets), values, -np.inf)
     choice = DIVERSE_CHOICE * batch_size
     copies = _count_copies_by_value(examples, values, max(limit, choice), seed)
     ranking = sorted(copies, key=copies.__getitem__)

@@ -20,6 +20,7 @@ from annotator.curation.suggestions.store import MODEL, suggestions_of
 from annotator.curation.vocabulary.mark_terms import with_matches
 from annotator.projects.models import Project
 from ml.markup import Example, Markup, load_markup
+from ml.relations.pairs import without_disallowed
 from ml.text.tagger.cases import Case
 
 # Multiples of the golden ratio, modulo 1, are evenly spread however many are taken.
@@ -63,8 +64,9 @@ def relation_dataset(
     examples, left_out = [], 0
     for sentence in iter_annotated(_annotated(project, split, limit, suggested=suggested)):
         outcome = sentence.outcome(project.schema)
-        if outcome.state == State.GOLD or (split == Split.TRAINING and outcome.markup.relations):
-            examples.append(Example(sentence.text, outcome.markup, sentence.id, sentence.document))
+        markup = without_disallowed(outcome.markup, project.schema)
+        if outcome.state == State.GOLD or (split == Split.TRAINING and markup.relations):
+            examples.append(Example(sentence.text, markup, sentence.id, sentence.document))
         else:
             left_out += 1
     return RelationDataset(examples, left_out)

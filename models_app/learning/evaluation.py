@@ -78,9 +78,9 @@ def evaluate_relations(
 ) -> dict[str, Any]:
     """The combination's figures, and each source's. A pair that no source has read counts as no-relation."""
     sources = {name: _unquantised(each, examples, progress) for name, each in scorer.scorers.items()}
-    combined = scorer.combination.combine(examples, scorer.classes, sources)
+    combined = scorer.combination.combine(examples, scorer.schema, sources)
     figures = evaluate(examples, combined, schema) | evaluate_sources(examples, sources, combined, schema)
-    for name, share in shares_of_weight(scorer.combination, scorer.classes, sources).items():
+    for name, share in shares_of_weight(scorer.combination, scorer.schema, sources).items():
         figures["source_details"][name]["weight"] = share
     if figures["positives"] == figures["pairs"]:
         # With no unrelated pair to get wrong, calling every pair related would score 100%.

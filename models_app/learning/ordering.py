@@ -10,21 +10,28 @@ from annotator.projects.models import Project
 from ml.markup import Example
 from ml.nn.encoders import EncoderUnavailable, load_encoder
 from ml.relations.classes import target_mask
+from ml.relations.pairs import example_pairs
 from ml.relations.scorer import pairs_read
 from ml.relations.scores import Scores, max_per_example
 from ml.sampling.descriptions import target_descriptions
 from ml.sampling.strategies import ENOUGH_LABELLED, EarlierOrder, earlier_weight, rank, rank_by_value
+from ml.schema import Schema
 from models_app.learning import datasets
 
 # Of a larger pool, a random sample is ranked by likeness. The first rounds need only its top few batches.
 LIKENESS_SAMPLE = 3000
 
 
+def worth_ranking(pool: Sequence[Example], schema: Schema) -> list[Example]:
+    """The sentences with a pair, since any that is ranked comes before the unranked. All of them, if none has one."""
+    return [each for each in pool if example_pairs(each, schema)] or list(pool)
+
+
 def order_by_likeness(context: JobContext, pool: Sequence[Example]) -> list[int]:
     """Sentence ids, best first. None if the project has no target label, or has asked for random order."""
     from ml.sampling.likeness import likeness
 
-    project, pool = context.project, pool[:LIKENESS_SAMPLE]
+    project, pool = context.project, worth_ranking(pool[:LIKENESS_SAMPLE], context.project.schema)
     if not pool or project.strategy == "random" or not target_descriptions(project.schema):
         return []
     context.progress("Loading the encoder")
@@ -42,7 +49,9 @@ def order_by_scores(context: JobContext, scores: Scores, earlier: EarlierOrder |
     order = rank(
         pool, scores, strategy=project.strategy, batch_size=project.batch_size, seed=context.job.pk, earlier=earlier
     )
-    return [pool[index].id for index in order]
+    ranked = [pool[index] for index in order]
+    # A tagger's scores have a row for each word, and its sentences need no pair.
+    return [each.id for each in worth_ranking(ranked, scores.schema)]
 
 
 def order_with_unread(context: JobContext, scores: Scores) -> list[int]:

@@ -66,7 +66,7 @@ class StagedSuggestions(NamedTuple):
 def score_pool(context: JobContext, sources: WeighedSources, pool: Sequence[Example]) -> StagedSuggestions:
     project, scorer = context.project, sources.scorer
     each = scorer.score_each(pool, partial(context.progress, "Scoring the pool"))
-    scores = scorer.combination.combine(pool, scorer.classes, each)
+    scores = scorer.combination.combine(pool, scorer.schema, each)
     by_model, combined = suggestions_in(each[MODEL]) if MODEL in each else {}, suggestions_in(scores)
     weights = SourceWeights(scorer.combination, sources.test)
     return StagedSuggestions(project, scores, weights, by_model, combined, _outdated(project, scorer, set(combined)))

@@ -15,6 +15,7 @@ from annotator.jobs.context import JobContext
 from ml.markup import Example, Markup
 from ml.nn.encoders import EncoderUnavailable
 from ml.pipeline import Pipeline
+from ml.relations.pairs import example_pairs
 from ml.relations.scores import Scores
 from ml.sampling import tagger_shortlist
 from ml.sampling.shortlist import SCORED, SCREENED, SIZE, shortlist, with_earlier_top
@@ -89,14 +90,21 @@ def _shortlist(
     )
     progress = partial(context.progress, "Screening the pool")
     words = pipeline.relations.words
-    listed = screened if project.strategy == "random" else shortlist(screened, words, seed=seed, progress=progress)
+    listed = (
+        screened
+        if project.strategy == "random"
+        else shortlist(screened, project.schema, words, seed=seed, progress=progress)
+    )
     # The word model may screen out a relation that another source has found.
     found = datasets.suggested_pool(project, limit=SCORED // 2, related=True, to_rank=True)
     pool = {each.id: each for each in with_earlier_top(listed[:SCORED], screened, earlier) + found}
-    unscored = [each.id for each in listed if each.id not in pool]
+    unscored = {each.id: each for each in listed if each.id not in pool}
     changes = premark(context, pipeline, [*pool, *unscored, *datasets.next_held_out(project, pool_sentences=SIZE)])
     new = {change.sentence_id: project.schema.resolve(Markup(change.after.mentions)) for change in changes}
-    return [replace(each, markup=new.get(each.id, each.markup)) for each in pool.values()], unscored, changes
+    scored, following = (
+        [replace(each, markup=new.get(pk, each.markup)) for pk, each in part.items()] for part in (pool, unscored)
+    )
+    return scored, [each.id for each in following if example_pairs(each, project.schema)], changes
 
 
 def _score_mentions(

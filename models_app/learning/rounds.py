@@ -8,7 +8,6 @@ import logging
 import time
 from dataclasses import asdict
 from functools import partial
-from math import comb
 from typing import NamedTuple
 
 from django.core.files.storage import default_storage
@@ -27,6 +26,7 @@ from ml.nn.encoders import load_encoder
 from ml.pipeline import Pipeline
 from ml.relations.comparison import clearly_worse, prediction_kappa
 from ml.relations.model import RelationModel
+from ml.relations.pairs import example_pairs
 from ml.relations.set_aside_scores import SetAsideScores
 from ml.relations.training import MAX_VALIDATION, MAX_WEAK, train
 from ml.text.tagger.cases import Case
@@ -150,10 +150,9 @@ def _gather_labels(context: JobContext) -> _Labels | None:
 
 def _lists_only_related_pairs(project: Project, training: list[Example]) -> bool:
     """Corpora from other tools often do. If curators are labelling too, they will supply the unrelated pairs."""
-    markups = [example.markup for example in training]
     return (
-        all(relation.label in project.schema.targets for markup in markups for relation in markup.relations)
-        and any(len(markup.relations) < comb(len(markup.mentions), 2) for markup in markups)
+        all(relation.label in project.schema.targets for each in training for relation in each.markup.relations)
+        and any(len(each.markup.relations) < len(example_pairs(each, project.schema)) for each in training)
         and not Revision.objects.filter(member__project=project, source=None).exists()
     )
 

@@ -15,7 +15,6 @@ from annotator.curation.suggestions.store import MODEL, read_suggestions, source
 from annotator.projects.models import Project
 from ml.markup import Example, Markup
 from ml.nn.progress import Progress
-from ml.relations.classes import classes_of
 from ml.relations.combination import Combination, CombinedScorer
 from ml.relations.combination_fitting import fit_combination
 from ml.relations.scorer import Scorer, SuggestionScorer, suggestions_in
@@ -72,12 +71,12 @@ def _scorers(project: Project, pipeline: "Pipeline | None") -> dict[str, Scorer]
 def project_scorer(project: Project, pipeline: "Pipeline | None") -> CombinedScorer | None:
     """With the weights that were fitted last. None if there is neither a relation model nor another source."""
     scorers = _scorers(project, pipeline)
-    return CombinedScorer(classes_of(project.schema), scorers, load_weights(project).combination) if scorers else None
+    return CombinedScorer(project.schema, scorers, load_weights(project).combination) if scorers else None
 
 
 def fit_scorer(project: Project, pipeline: "Pipeline | None") -> CombinedScorer | None:
     """The same, with weights fitted on the gold as it is now. Test sentences are never used."""
-    classes, scorers, combination = classes_of(project.schema), _scorers(project, pipeline), Combination()
+    schema, scorers, combination = project.schema, _scorers(project, pipeline), Combination()
     if scorers.keys() - {MODEL}:
         training = datasets.relation_dataset(project, Split.TRAINING, limit=MAX_TRAINING, suggested=True).examples
         validation = datasets.relation_dataset(project, Split.VALIDATION, limit=MAX_VALIDATION, suggested=True).examples
@@ -87,8 +86,8 @@ def fit_scorer(project: Project, pipeline: "Pipeline | None") -> CombinedScorer 
             training = list({each.id: each for each in training + others}.values())
         unlabelled = datasets.suggested_pool(project, limit=MAX_UNLABELLED)
         set_aside = pipeline.set_aside if pipeline else None
-        combination = fit_combination(classes, scorers, training + unlabelled, validation, set_aside)
-    return CombinedScorer(classes, scorers, combination) if scorers else None
+        combination = fit_combination(schema, scorers, training + unlabelled, validation, set_aside)
+    return CombinedScorer(schema, scorers, combination) if scorers else None
 
 
 def weak_examples(project: Project, *, limit: int) -> list[Example]:
@@ -99,6 +98,6 @@ def weak_examples(project: Project, *, limit: int) -> list[Example]:
     pool = datasets.suggested_pool(project, limit=limit)
     ids = [each.id for each in pool]
     stored: dict[str, dict[int, Markup]] = {name: read_suggestions(project, name, ids) for name in scorer.scorers}
-    pool = [with_readable_mentions(each, stored) for each in pool]
+    pool = [with_readable_mentions(each, stored, project.schema) for each in pool]
     suggested = suggestions_in(scorer.score(pool))
     return [replace(each, markup=suggested[each.id]) for each in pool if each.id in suggested]

@@ -95,8 +95,9 @@ def open_download(project: Project, version: ModelVersion) -> IO[bytes]:
     """The version's file, with the current schema written into it so that it answers with today's names."""
     from ml.nn.model_files import copy_with_schema
 
+    typed = any(label.between for label in project.schema.labels)
     # A version made by 0.1.0 did not record its schema.
-    unedited = not (project.schema.has_aliases or project.schema.retired_types)
+    unedited = not (project.schema.has_aliases or project.schema.retired_types or typed)
     if version.schema_json == project.schema_json or (not version.schema_json and unedited):
         return open_file(version)
     with _reading(version) as packed, ExitStack() as on_failure:

@@ -18,6 +18,7 @@ from annotator.curation.queue.random_sample import drawn_at_random
 from annotator.projects.access import OVERSEERS, for_roles
 from annotator.projects.models import Member, Project
 from ml.markup import load_markup
+from ml.relations.pairs import without_disallowed
 from ml.sampling.unfound import SampledSentence, estimate_unfound
 from ml.schema import Schema
 
@@ -63,7 +64,8 @@ def _count_targets(sentence: AnnotatedSentence, schema: Schema) -> float:
         markups = [outcome.markup]
     else:
         markups = [schema.resolve(load_markup(each.markup_json)) for each in sentence.annotations]
-    return fmean(sum(each.label in schema.targets for each in markup.relations) for markup in markups)
+    allowed = (without_disallowed(markup, schema).relations for markup in markups)
+    return fmean(sum(each.label in schema.targets for each in relations) for relations in allowed)
 
 
 @route("GET", OVERSEERS, {200: Unfound})

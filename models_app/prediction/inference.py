@@ -29,7 +29,7 @@ _NOT_STORED = -1
 
 
 class PredictedSentence(msgspec.Struct):
-    """A jsonl line. Every pair that was read has a relation, no-relation included, with its probability."""
+    """A jsonl line. Every allowed pair that was read has a relation, no-relation included, with its probability."""
 
     document: str
     text: str
@@ -88,11 +88,12 @@ def predict(
         examples = []
         for each in chunk:
             example = replace(each.example if each.keep_mentions else next(marked), id=ids[each.example.text])
-            examples.append(example if each.keep_mentions else with_readable_mentions(example, stored))
+            examples.append(example if each.keep_mentions else with_readable_mentions(example, stored, project.schema))
         scores = scorer.score(examples, progress) if scorer else None
         for index, (each, example) in enumerate(zip(chunk, examples, strict=True)):
+            mentions = example.markup.mentions if scores is None else scores.mentions(index)
             relations = () if scores is None else scores.relations(index)
-            yield PredictedSentence(each.example.document, example.text, example.markup.mentions, relations)
+            yield PredictedSentence(each.example.document, example.text, mentions, relations)
 
 
 def _stored_ids(project: Project, texts: Sequence[str], reader: Member | None) -> dict[str, int]:

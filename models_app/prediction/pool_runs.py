@@ -24,6 +24,7 @@ from annotator.jobs.shards import ShardProgress, ShardTask, sharded
 from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.markup import Example, Markup, load_markup
+from ml.relations.scorer import suggestion_in
 from models_app.learning.models import ModelVersion
 from models_app.learning.schema_changes import trained_schema
 from models_app.learning.storage import active_version, cached_pipeline
@@ -148,7 +149,7 @@ class PredictionTask(ShardTask):
         assert self.pipeline.relations
         with job_size(self.sentences):
             scores = self.pipeline.relations.score(examples, lambda done, total: progress(done / (total or 1)))
-        return {each.id: Markup(each.markup.mentions, scores.relations(at)) for at, each in enumerate(examples)}
+        return {each.id: suggestion_in(scores, at) for at, each in enumerate(examples)}
 
 
 def _predict_pool(context: JobContext, run: PredictionRun) -> None:

@@ -30,6 +30,7 @@ from annotator.jobs.queue import enqueue
 from annotator.projects.models import Member, Project
 from ml.errors import InputError
 from ml.markup import Markup
+from ml.suggestions import conforming
 from models_app.prediction.inference import (
     PredictedSentence,
     PredictionInput,
@@ -86,13 +87,13 @@ def read_answer(request: PredictionRequest, start: int, count: int) -> list[Pred
 
 
 def _stored_sentences(request: PredictionRequest, start: int, stop: int | None) -> Iterator[PredictedSentence]:
-    """Labels and types get their current names, as the schema may have changed since the model answered."""
+    """Under today's names and allowed types, as the schema may have changed since the model answered."""
     schema = request.member.project.schema
     with default_storage.open(request.answer) as lines:
         for each in map(_decode, islice(lines, start, stop)):
-            relations = tuple(relation for relation in each.relations if relation.label in schema.label_names)
-            markup = schema.resolve(Markup(each.mentions, relations))
-            yield PredictedSentence(each.document, each.text, markup.mentions, markup.relations)
+            markup = conforming(schema.resolve(Markup(each.mentions, each.relations)), schema)
+            relations = tuple(relation for relation in markup.relations if relation.label in schema.label_names)
+            yield PredictedSentence(each.document, each.text, markup.mentions, relations)
 
 
 def run_request(context: JobContext, request_id: int) -> None:

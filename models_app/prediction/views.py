@@ -1,14 +1,17 @@
 """Try it: the box on the Model page in which a member gives the model some text."""
 
+from itertools import zip_longest
+
 from django.http import HttpRequest, HttpResponse
 
-from annotator.curation.display import hue_of, text_pieces
+from annotator.curation.display import display_markup, text_pieces
 from annotator.exchange.formats import READERS
 from annotator.projects.access import OVERSEERS, for_roles, project_page
 from annotator.projects.models import Member
 from ml.errors import InputError
 from ml.markup import Markup
 from ml.schema import NO_RELATION, Schema
+from ml.suggestions import NOT_JUDGED, conforming
 from models_app.prediction import text_requests
 
 MAX_SHOWN = 50
@@ -47,14 +50,14 @@ def answer(request: HttpRequest, member: Member, request_id: int) -> HttpRespons
 
 
 def sentence_card(text: str, markup: Markup, schema: Schema) -> dict[str, object]:
-    names = {mention.id: mention.surface(text) for mention in markup.mentions}
-    related = [each for each in markup.relations if each.label != NO_RELATION]
+    judged = [each for each in conforming(markup, schema).relations if each.label != NOT_JUDGED]
+    related = sorted((each for each in judged if each.label != NO_RELATION), key=lambda each: -(each.confidence or 0))
+    lines = display_markup(text, Markup(markup.mentions, tuple(related)), schema).lines
     return {
         "pieces": text_pieces(text, markup.mentions),
-        "mentions": [(names[each.id], each.type) for each in markup.mentions],
-        "lines": [
-            (names[each.head], each, names[each.tail], hue_of(each.label, schema), each.label in schema.directed)
-            for each in sorted(related, key=lambda each: -(each.confidence or 0))
-        ],
-        "unrelated": len(markup.relations) - len(related),
+        "lines": list(zip_longest(lines, (each.confidence for each in related))),
+        "related": len(related),
+        "unrelated": len(judged) - len(related),
+        "mentions": len(markup.mentions),
+        "has_pair": bool(schema.pairs(markup.mentions)),
     }

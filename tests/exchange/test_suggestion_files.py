@@ -35,7 +35,10 @@ def said(lab, name="tool"):
     found = {}
     for pk, markup in read_suggestions(lab.project, name).items():
         words = {each.id: each.surface(lab.sentences.get(pk=pk).text) for each in markup.mentions}
-        found |= {(words[r.head], words[r.tail]): (r.label, r.confidence) for r in align(markup, markup.mentions)}
+        found |= {
+            (words[r.head], words[r.tail]): (r.label, r.confidence)
+            for r in align(markup, markup.mentions, project.schema)
+        }
     return found
 
 
@@ -299,7 +302,7 @@ def test_recorded_suggestions_match_the_sparc_corpus_in_either_order(db):
         suggested, by_text = read_suggestions(lab.project, "tool"), {}
         for sentence in read_annotated(sorted(suggested)):
             markup = load_markup(sentence.annotations[0].markup_json)
-            aligned = align(suggested[sentence.id], markup.mentions)
+            aligned = align(suggested[sentence.id], markup.mentions, project.schema)
             assert len(aligned) >= len(markup.relations)
             by_text[sentence.document, sentence.text] = markup, aligned
         assert len(by_text) == lab.sentences.filter(state=State.GOLD).count() == 1055

@@ -197,7 +197,10 @@ def test_a_term_list_that_comes_after_a_round_gets_suggestions_for_its_new_pairs
     lab.work()
     sentence = pool(lab).filter(split=Split.TRAINING).first()
     suggested = read_suggestions(lab.project, COMBINED)[sentence.pk]
-    assert (len(sentence.start.mentions), len(align(suggested, sentence.start.mentions))) == (4, 6)
+    assert (len(sentence.start.mentions), len(align(suggested, sentence.start.mentions, sentence.project.schema))) == (
+        4,
+        6,
+    )
 
 
 def test_with_no_vocabulary_and_no_labelled_pair_the_first_round_pre_marks(lab):
@@ -284,4 +287,4 @@ def test_with_mentions_only_a_command_that_cannot_run_says_why(factors, name, wh
 
 
 def _suggested(lab, sentence):
-    return align(read_suggestions(lab.project, COMBINED)[sentence.pk], sentence.start.mentions)
+    return align(read_suggestions(lab.project, COMBINED)[sentence.pk], sentence.start.mentions, sentence.project.schema)

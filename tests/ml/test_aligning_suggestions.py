@@ -1,5 +1,11 @@
+from functools import partial
+
+from ml import suggestions
 from ml.markup import Markup, Mention, Relation
-from ml.suggestions import NOT_JUDGED, align
+from ml.suggestions import NOT_JUDGED
+from tests.ml.test_relations_support import SCHEMA
+
+align = partial(suggestions.align, schema=SCHEMA)
 
 
 def mentions(prefix, *starts, type=""):

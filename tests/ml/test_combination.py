@@ -8,14 +8,13 @@ from msgspec.structs import replace
 
 from benchmarks.support.sources import noisy_source, random_source
 from ml.markup import Markup, Relation
-from ml.relations.classes import classes_of
 from ml.relations.combination import MODEL, Combination, CombinedScorer
 from ml.relations.combination_fitting import fit_combination
 from ml.relations.outcomes import exact_metrics, outcomes_of
 from ml.relations.scorer import SuggestionScorer
 from ml.relations.set_aside_scores import SetAsideScores
 from ml.schema import NO_RELATION, Label, Schema
-from tests.ml.test_relations_support import CLASSES, SCHEMA, corpus, sentence
+from tests.ml.test_relations_support import SCHEMA, corpus, sentence
 
 TRAINING, VALIDATION, TEST = corpus(200, seed=1), corpus(60, seed=2), corpus(400, seed=3)
 ALL = TRAINING + VALIDATION + TEST
@@ -24,10 +23,8 @@ GOOD, USELESS = noisy_source(ALL, SCHEMA, 0.75), random_source(ALL, SCHEMA)
 
 
 def combined(scorers, training=TRAINING, validation=VALIDATION, schema=SCHEMA):
-    fitted = fit_combination(classes_of(schema), scorers, training, validation)
-    return CombinedScorer(
-        classes_of(schema), scorers, msgspec.json.decode(msgspec.json.encode(fitted), type=Combination)
-    )
+    fitted = fit_combination(schema, scorers, training, validation)
+    return CombinedScorer(schema, scorers, msgspec.json.decode(msgspec.json.encode(fitted), type=Combination))
 
 
 def f1(scorer, examples=TEST, schema=SCHEMA):
@@ -104,8 +101,8 @@ def test_a_model_that_knows_its_training_sentences_by_heart_earns_nothing_by_it(
 
 def test_with_no_validation_the_model_is_weighed_on_the_sentences_that_it_set_aside():
     model, scorers = noisy_source(ALL, SCHEMA, 0.9, confidence=0.3), {"file": noisy_source(ALL, SCHEMA, 0.5, seed=3)}
-    fitted = fit_combination(CLASSES, scorers | {MODEL: model}, TRAINING, [], SetAsideScores.of(model.score(TRAINING)))
-    weighed = f1(CombinedScorer(CLASSES, scorers | {MODEL: model}, fitted))
+    fitted = fit_combination(SCHEMA, scorers | {MODEL: model}, TRAINING, [], SetAsideScores.of(model.score(TRAINING)))
+    weighed = f1(CombinedScorer(SCHEMA, scorers | {MODEL: model}, fitted))
     assert weighed > f1(model) - 0.01
     assert weighed > f1(combined(scorers | {MODEL: model}, TRAINING, []))
 
@@ -129,4 +126,4 @@ def test_label_and_direction_are_combined_when_most_pairs_are_targets():
 
 
 def test_no_sources_have_read_nothing():
-    assert not CombinedScorer(CLASSES, {}, Combination()).score(TEST).read.any()
+    assert not CombinedScorer(SCHEMA, {}, Combination()).score(TEST).read.any()

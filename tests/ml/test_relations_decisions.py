@@ -42,13 +42,13 @@ def test_the_blend_follows_the_part_that_knows_and_undoes_its_overconfidence(net
     examples, log_odds = world(3000)
     said = 2 * log_odds - 1, np.random.default_rng(1).normal(0, 2, 3000)
     parts = parts_saying(*(said if network_knows else reversed(said)))
-    fitted = fit_blend(examples, parts, CLASSES).target_log_odds(parts, target_mask(CLASSES))
+    fitted = fit_blend(examples, parts, SCHEMA).target_log_odds(parts, target_mask(CLASSES))
     assert np.abs(expit(fitted) - expit(log_odds)).mean() < 0.02
 
 
 def test_a_few_labels_move_the_blend_little():
     examples, log_odds = world(5)
-    assert fit_blend(examples, parts_saying(log_odds, -log_odds), CLASSES).words == pytest.approx(PRIOR.words, abs=0.2)
+    assert fit_blend(examples, parts_saying(log_odds, -log_odds), SCHEMA).words == pytest.approx(PRIOR.words, abs=0.2)
 
 
 def test_the_threshold_is_half_the_best_f1_and_higher_when_labels_are_in_doubt():

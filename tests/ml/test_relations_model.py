@@ -181,9 +181,9 @@ def test_without_validation_the_blend_and_threshold_are_fitted_on_training_docum
 
 def test_whole_documents_are_set_aside_and_only_when_validation_is_short():
     training = [replace(each, document=str(each.id // 10)) for each in corpus(400)]
-    aside = set_aside(training, corpus(5, seed=1), CLASSES)
+    aside = set_aside(training, corpus(5, seed=1), SCHEMA)
     assert list(Counter(each.document for each in aside).values()) == [10] * 8
-    assert set_aside(training, corpus(60, seed=1), CLASSES) == set_aside(training[:50], [], CLASSES) == []
+    assert set_aside(training, corpus(60, seed=1), SCHEMA) == set_aside(training[:50], [], SCHEMA) == []
 
 
 def test_the_seed_decides_the_model(encoder):

@@ -54,4 +54,4 @@ def scored(examples: list[Example], rows: list[dict[str, float]], threshold: flo
     names = [each.label + ("<" if each.direction < 0 else "") for each in CLASSES]
     full = [{NO_RELATION: 1 - sum(row.values()), **row} for row in rows]
     probabilities = np.array([[row.get(name, 0.0) for name in names] for row in full]).reshape(-1, len(names))
-    return Scores(examples, CLASSES, probabilities, threshold)
+    return Scores(examples, SCHEMA, CLASSES, probabilities, threshold)

@@ -55,7 +55,7 @@ def test_suggestions_for_gold_and_validation_sentences_are_ignored(encoder):
 def test_a_label_gets_its_confidence_an_unlisted_pair_is_unrelated_and_an_unknown_label_is_unjudged():
     classes = classes_of(SCHEMA)
     example = sentence("[heart] near [lung] , [colon]", "a>b near", "b>c unheard-of")
-    [(_, labels)] = from_suggestions(suggested([example], 0.75), classes)
+    [(_, labels)] = from_suggestions(suggested([example], 0.75), SCHEMA)
     named = [
         {each.label: share for each, share in zip(classes, row, strict=True) if share} for row in labels / WEAK_WEIGHT
     ]

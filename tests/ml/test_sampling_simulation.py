@@ -13,7 +13,7 @@ from ml.sampling.learners import encoder_learners, word_learners
 from ml.sampling.learning_curves import SimulationStep, summarise
 from ml.sampling.shortlist import shortlist
 from ml.sampling.simulation import SimulationPlan, simulate
-from tests.ml.test_relations_support import CLASSES, SCHEMA, corpus, sentence
+from tests.ml.test_relations_support import SCHEMA, corpus, sentence
 
 SMALL = SimulationPlan(seeds=1, folds=2, batch_size=10, budget=25)
 
@@ -83,11 +83,11 @@ def test_a_strategy_can_win_by_sentences_and_lose_by_pairs():
 
 
 def test_a_shortlist_keeps_the_rare_promising_sentences():
-    words = WordModel.fit(corpus(50), CLASSES)
+    words = WordModel.fit(corpus(50), SCHEMA)
     rare = corpus(10, seed=1, verbs=("supplies",))
     pool = [*corpus(600, seed=2, verbs=("and",)), *rare, sentence("no mention")]
-    chosen = shortlist(pool, words, size=20)
+    chosen = shortlist(pool, SCHEMA, words, size=20)
     assert len(set(chosen)) == 20
     assert set(rare) < set(chosen)
-    assert set(chosen) != set(shortlist(pool, words, size=20, seed=1))
-    assert shortlist(rare, words, size=20) == rare
+    assert set(chosen) != set(shortlist(pool, SCHEMA, words, size=20, seed=1))
+    assert shortlist(rare, SCHEMA, words, size=20) == rare

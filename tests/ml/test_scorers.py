@@ -30,8 +30,8 @@ def scorer(request, model):
         "stored model": SuggestionScorer(SCHEMA, suggestions_in(model.score(EXAMPLES)), calibrated=True),
         "language model": language_model,
         "file": file,
-        "combined": CombinedScorer(CLASSES, {MODEL: model, "file": file, "other": language_model}, Combination()),
-        "combined without a model": CombinedScorer(CLASSES, {"file": file}, Combination()),
+        "combined": CombinedScorer(SCHEMA, {MODEL: model, "file": file, "other": language_model}, Combination()),
+        "combined without a model": CombinedScorer(SCHEMA, {"file": file}, Combination()),
     }[request.param]
 
 

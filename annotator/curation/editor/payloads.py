@@ -78,6 +78,7 @@ def editor_payload(member: Member, sentence: Sentence, *, helped: bool = True) -
         "attributes": attributes,
         "attributes_seen": attributes,
         "suggestions": suggested.relations,
+        "suggested_mention_attributes": suggested.mention_attributes,
         "suggested_by": suggested.sources,
     }
 

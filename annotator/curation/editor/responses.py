@@ -46,6 +46,8 @@ class ServedSentence(SentenceBase):
     # The same. Send it back unchanged, and only the attributes that you change here are saved.
     attributes_seen: Attributes
     suggestions: tuple[Relation, ...]
+    # By the mention's id.
+    suggested_mention_attributes: dict[str, Attributes]
     # The sources that the suggestions were combined from.
     suggested_by: tuple[str, ...]
 

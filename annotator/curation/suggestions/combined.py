@@ -20,10 +20,10 @@ from annotator.curation.suggestions.store import (
 )
 from annotator.projects.models import Project
 from ml.markup import Example, Markup, load_markup
-from ml.relations.classes import classes_of
 from ml.relations.combination import Combination, CombinedScorer
 from ml.relations.scorer import Scorer, SuggestionScorer, suggestions_in
-from ml.suggestions import align
+from ml.schema import Schema
+from ml.suggestions import align, conforming
 
 
 class SourceWeights(msgspec.Struct):
@@ -61,8 +61,8 @@ def recombine(project: Project, sentence_ids: Iterable[int]) -> None:
         scorers: dict[str, Scorer] = {
             name: SuggestionScorer(schema, markups, calibrated=name == MODEL) for name, markups in stored.items()
         }
-        examples = [with_readable_mentions(each, stored) for each in examples]
-        combined = suggestions_in(CombinedScorer(classes_of(schema), scorers, combination).score(examples))
+        examples = [with_readable_mentions(each, stored, schema) for each in examples]
+        combined = suggestions_in(CombinedScorer(schema, scorers, combination).score(examples))
         by_model = suggestions_of(project, MODEL).filter(sentence__in=ids)
         versions = dict(by_model.values_list("sentence", "model_version"))
         with transaction.atomic():
@@ -72,11 +72,11 @@ def recombine(project: Project, sentence_ids: Iterable[int]) -> None:
                 save_suggestions(project, COMBINED, markups, model_version=version)
 
 
-def with_readable_mentions(example: Example, stored: Mapping[str, Mapping[int, Markup]]) -> Example:
+def with_readable_mentions(example: Example, stored: Mapping[str, Mapping[int, Markup]], schema: Schema) -> Example:
     """If no source has read any pair of the example's mentions, it gets those of the source that lists the most."""
     theirs = [markups[example.id] for name, markups in stored.items() if example.id in markups and name != MODEL]
     model = stored.get(MODEL, {}).get(example.id, Markup())
-    if not theirs or any(align(each, example.markup.mentions) for each in (model, *theirs)):
+    if not theirs or any(align(each, example.markup.mentions, schema) for each in (model, *theirs)):
         return example
-    mentions = max(theirs, key=lambda each: len(each.relations)).mentions
+    mentions = max(theirs, key=lambda each: len(conforming(each, schema).relations)).mentions
     return msgspec.structs.replace(example, markup=Markup(mentions))

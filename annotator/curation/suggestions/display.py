@@ -12,8 +12,8 @@ from annotator.curation.models import Help, Suggestion
 from annotator.curation.suggestions.combined import SourceWeights
 from annotator.curation.suggestions.store import COMBINED
 from annotator.projects.models import Member, Project
-from ml.markup import Markup, Mention, Relation, load_markup
-from ml.suggestions import align
+from ml.markup import Attributes, Markup, Mention, Relation, load_markup
+from ml.suggestions import align, conforming, mention_attributes
 
 
 class ShownSuggestions(NamedTuple):
@@ -21,6 +21,8 @@ class ShownSuggestions(NamedTuple):
 
     relations: tuple[Relation, ...] = ()
     sources: tuple[str, ...] = ()
+    # By the mention's id.
+    mention_attributes: dict[str, Attributes] = {}
 
 
 class SourceSuggestion(msgspec.Struct):
@@ -51,17 +53,23 @@ def _combined(project: Project, sentence: Sentence) -> list[ShownSuggestions]:
     markup_json, weights_json = stored.pop(COMBINED)
     weights = msgspec.json.decode(weights_json or "{}", type=SourceWeights)
     mentions = schema.resolve(sentence.start).mentions
-    aligned = align(schema.resolve(load_markup(markup_json)), mentions)
+    suggested = schema.resolve(load_markup(markup_json))
+    aligned = align(suggested, mentions, schema)
     offered = schema.without_retired(Markup(mentions, aligned)).relations
     known = tuple(each for each in offered if each.label in schema.label_names)
-    return [ShownSuggestions(known, tuple(filter(weights.combination.counts, sorted(stored))))] if known else []
+    sources = tuple(filter(weights.combination.counts, sorted(stored)))
+    on_mentions = mention_attributes(schema.without_retired(suggested), mentions)
+    return [ShownSuggestions(known, sources, on_mentions)] if known else []
 
 
 def show_by_source(reader: Member, sentence: Sentence) -> list[SourceSuggestion] | None:
     """What each source, and their combination, made of a sentence. None if that is withheld from the reader."""
 
     def read() -> list[SourceSuggestion]:
-        markups = {name: reader.project.schema.resolve(load_markup(text)) for name, text, _ in _stored(sentence.pk)}
+        schema = reader.project.schema
+        markups = {
+            name: conforming(schema.resolve(load_markup(text)), schema) for name, text, _ in _stored(sentence.pk)
+        }
         return [SourceSuggestion(name, each.mentions, each.relations) for name, each in sorted(markups.items())]
 
     return show_on_sentence(reader, sentence, read)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from ml.markup import Example, Markup, Mention, Relation, Span, in_text_order
 from ml.relations.classes import Classes, PairClass
 from ml.relations.scores import Scores
+from ml.schema import Schema
 from ml.text.tagger.phrase_memory import PhraseMemory
 from ml.text.tagger.tags import Words
 from ml.text.vocabulary import Matcher
@@ -25,6 +26,8 @@ def tag_classes(types: Sequence[str]) -> Classes:
 class TagScores(Scores):
     """With a row for each word where `Scores` has one for each pair, so that every sampling strategy can rank it."""
 
+    # Its rows are words, so it needs no pair rule.
+    schema: Schema = Schema(())
     lengths: Sequence[int]
     # For each example, the place and type of each mention on its best path.
     found: Sequence[Sequence[tuple[Span, str]]]

@@ -13,6 +13,7 @@ from annotator.curation.queue_lock import locked_for_save
 from annotator.projects.access import LEADS
 from annotator.projects.models import Member, Project
 from ml.markup import Markup, Relation
+from ml.relations.pairs import without_disallowed
 from models_app.learning.review.models import Doubt, Review
 
 LabelKey = tuple[int, str, str]
@@ -62,7 +63,7 @@ def _open_doubts(lead: Member, doubts: QuerySet[Doubt]) -> Iterator[DoubtedItem]
             strengths[doubt.sentence_id][doubt.pair, label] = doubt.strength
     for annotated in iter_annotated(reviewable(lead).filter(pk__in=doubts.values("sentence"))):
         markup = annotated.outcome(schema).markup
-        for relation in markup.relations:
+        for relation in without_disallowed(markup, schema).relations:
             if strength := strengths[annotated.id].get((pair_key(markup, relation), relation.label)):
                 yield DoubtedItem(annotated.id, annotated.text, markup, relation, strength)
 

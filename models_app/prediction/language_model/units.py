@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
+from itertools import product
 from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -17,9 +18,9 @@ from annotator.curation.suggestions.store import LANGUAGE_MODEL, read_suggestion
 from annotator.projects.models import Project
 from ml.language_model.chat import Request
 from ml.language_model.examples import ExampleIndex
-from ml.language_model.prompt import build_request, finds_mentions, given_mentions
+from ml.language_model.prompt import build_request, finds_mentions, given_mentions, offered_attributes, offered_labels
 from ml.markup import Example, Markup
-from ml.schema import Schema
+from ml.schema import Schema, SchemaTerm
 from ml.suggestions import match_mentions
 from models_app.prediction.language_model.models import Outcome, Run
 from models_app.prediction.language_model.order import reading_order
@@ -40,7 +41,19 @@ def setup_digest(model: str, schema: Schema) -> str:
     """Changes when earlier answers go out of date. Names are left out, because a rename applies on reading."""
     types = sorted(term.definition for term in schema.mention_types if term.offered)
     labels = sorted((label.definition, label.directed) for label in schema.labels if label.offered)
-    return blake2b(repr((model, types, labels)).encode(), digest_size=8).hexdigest()
+    asked = (*offered_attributes(schema, "relation"), *offered_attributes(schema, "mention"))
+    attributes = sorted((each.on, each.definition, len(each.offered_values)) for each in asked)
+    kinds = [term for term in schema.mention_types if term.offered]
+    forbidden = sorted(
+        [_first_name(each) for each in (label, head, tail)]
+        for label, head, tail in product(offered_labels(schema), kinds, kinds)
+        if not schema.fits(label.name, head.name, tail.name)
+    )
+    return blake2b(repr((model, types, labels, attributes, forbidden)).encode(), digest_size=8).hexdigest()
+
+
+def _first_name(term: SchemaTerm) -> str:
+    return (*term.former_names, term.name)[0]
 
 
 def answered(project: Project, model: str) -> QuerySet[Outcome]:
@@ -86,12 +99,12 @@ def _read_units(project: Project, ids: list[int]) -> list[Example]:
         if state == State.OPEN:
             start = load_starting_mentions(stored)
             units[pk] = Example(
-                text, schema.resolve(Markup(start.given if start.wants_mentions else start.mentions)), pk
+                text, schema.resolve(Markup(start.given if start.wants_mentions(schema) else start.mentions)), pk
             )
     for sentence in read_annotated([pk for pk in ids if pk not in units]):
         state, gold, _ = sentence.outcome(schema)
         # Gold with no pair can neither weigh nor score a source.
-        if state == State.GOLD and (len(gold.mentions) > 1 or not schema.labels):
+        if state == State.GOLD and (schema.pairs(gold.mentions) or not schema.labels):
             units[sentence.id] = Example(sentence.text, Markup(gold.mentions if schema.labels else ()), sentence.id)
     return [units[pk] for pk in ids if pk in units]
 
