@@ -6,8 +6,8 @@ from typing import Self
 
 import msgspec
 import numpy as np
-from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import MultiLabelBinarizer
 
 from ml.markup import Attributes, Example, Mention, in_text_order
 from ml.relations.word_features import stems
@@ -46,8 +46,8 @@ class AttributeModel(msgspec.Struct, frozen=True):
         rows = []
         for example, relation in pairs:
             ends = in_text_order(each for each in example.markup.mentions if each.id in (relation.head, relation.tail))
-            rows.append(dict.fromkeys(_features(example.text, *ends), 1))
-        vectoriser, classifiers = DictVectorizer(), []
+            rows.append(_features(example.text, *ends))
+        vectoriser, classifiers = MultiLabelBinarizer(sparse_output=True), []
         vectors = vectoriser.fit_transform(rows)
         for attribute in schema.attributes_on("relation"):
             values: tuple[str | bool, ...] = attribute.values or (True,)
@@ -55,7 +55,7 @@ class AttributeModel(msgspec.Struct, frozen=True):
                 has = np.array([relation.attributes.get(attribute.name) == value for _, relation in pairs])
                 if min(has.sum(), (~has).sum()) >= MIN_PAIRS:
                     fitted = _regression(has.mean()).fit(vectors, has)
-                    named = zip(vectoriser.feature_names_, fitted.coef_[0].tolist(), strict=True)
+                    named = zip(vectoriser.classes_.tolist(), fitted.coef_[0].tolist(), strict=True)
                     weights = {feature: weight for feature, weight in named if weight}
                     classifiers.append(ValueClassifier(attribute.name, value, weights, float(fitted.intercept_[0])))
         return cls(tuple(classifiers))

@@ -37,7 +37,7 @@ def said(lab, name="tool"):
         words = {each.id: each.surface(lab.sentences.get(pk=pk).text) for each in markup.mentions}
         found |= {
             (words[r.head], words[r.tail]): (r.label, r.confidence)
-            for r in align(markup, markup.mentions, project.schema)
+            for r in align(markup, markup.mentions, lab.project.schema)
         }
     return found
 
@@ -302,7 +302,7 @@ def test_recorded_suggestions_match_the_sparc_corpus_in_either_order(db):
         suggested, by_text = read_suggestions(lab.project, "tool"), {}
         for sentence in read_annotated(sorted(suggested)):
             markup = load_markup(sentence.annotations[0].markup_json)
-            aligned = align(suggested[sentence.id], markup.mentions, project.schema)
+            aligned = align(suggested[sentence.id], markup.mentions, lab.project.schema)
             assert len(aligned) >= len(markup.relations)
             by_text[sentence.document, sentence.text] = markup, aligned
         assert len(by_text) == lab.sentences.filter(state=State.GOLD).count() == 1055

@@ -109,7 +109,7 @@ def test_a_sentence_with_one_mention_keeps_it_and_gains_the_others(lab, server):
     mentions = lab.sentences.get().start.mentions
     assert [each.spans for each in mentions] == [((4, 6),), ((29, 34),)]
     [combined] = read_suggestions(lab.project, COMBINED).values()
-    assert [each.label for each in align(combined, mentions, project.schema)] == ["anatomical"]
+    assert [each.label for each in align(combined, mentions, lab.project.schema)] == ["anatomical"]
 
 
 def test_with_no_endpoint_everything_says_what_an_administrator_must_do(lab, settings):

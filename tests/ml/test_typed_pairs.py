@@ -147,7 +147,9 @@ def test_a_saved_model_predicts_attributes_under_todays_names(untyped_model, tmp
         "polarity", on="relation", values=("yes", "no"), former_names=("certainty",), former_values={"negated": "no"}
     )
     model = Pipeline.load(tmp_path / "model.zip").under(replace(UNTYPED, attributes=(renamed,))).relations
-    scores = model.score([sentence("The [gut] does not supply the [skin]."), sentence("The [gut] supplies the [skin].")])
+    scores = model.score(
+        [sentence("The [gut] does not supply the [skin]."), sentence("The [gut] supplies the [skin].")]
+    )
     assert np.all(scores.related)
     assert [said(scores, index)[0][3] for index in (0, 1)] == [{"polarity": "no"}, {}]
 

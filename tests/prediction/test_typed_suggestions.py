@@ -56,7 +56,10 @@ def test_a_files_attributes_reach_the_curator_and_predict(lab, denied, tmp_path)
     assert served["suggested_mention_attributes"] == {"m2": {"plural": True}}
     assert not any("attributes" in each for each in served["mentions"])
     _, [predicted] = run_predict(tmp_path, [{"text": denied.text, "mentions": served["mentions"]}])
-    assert (predicted["relations"][0]["attributes"], predicted["mentions"][1]["attributes"]) == (NEGATED, {"plural": True})
+    assert (predicted["relations"][0]["attributes"], predicted["mentions"][1]["attributes"]) == (
+        NEGATED,
+        {"plural": True},
+    )
 
 
 def test_a_change_of_types_applies_at_once_to_stored_suggestions(lab, denied):
@@ -66,7 +69,9 @@ def test_a_change_of_types_applies_at_once_to_stored_suggestions(lab, denied):
 
 
 def test_a_change_of_types_applies_at_once_to_a_trained_version(trained, tmp_path):
-    restrict(trained, *(each.name for each in trained.project.schema.labels if each.name not in ("general", NO_RELATION)))
+    restrict(
+        trained, *(each.name for each in trained.project.schema.labels if each.name not in ("general", NO_RELATION))
+    )
     given = line("The [vagus] supplies the [stomach], or [belly].")
     for mention in given["mentions"][1:]:
         mention["concept"] = "UBERON:0000945"

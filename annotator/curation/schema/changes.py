@@ -10,7 +10,7 @@ from annotator.core.chunks import CHUNK, chunks
 from annotator.corpus.models import State
 from annotator.curation.gold import read_annotated, store_states
 from annotator.curation.models import Draft, Revision, Suggestion, Verdict
-from annotator.curation.queue.reranking import request_first_ranking
+from annotator.curation.queue.reranking import request_first_ranking, request_ranking
 from annotator.curation.queue_lock import lock_queue
 from annotator.jobs.context import JobContext
 from annotator.jobs.models import Job
@@ -32,6 +32,9 @@ def change_schema(project: Project, edit: Callable[[Schema], Schema]) -> None:
         store_schema(project, edit(before))
     if target_descriptions(before) != target_descriptions(project.schema):
         request_first_ranking(project)
+    if _between(before) != _between(project.schema) and project.rankings.exists():
+        # Other pairs are allowed now, so other sentences are worth labelling.
+        request_ranking(project)
     if _agreement_settings(before) == _agreement_settings(project.schema):
         return
     ids = _multiply_annotated(project)
@@ -72,6 +75,10 @@ def _has_labelled_pairs(project: Project) -> bool:
         or Verdict.objects.filter(member__project=project, markup_json__contains=relation).exists()
         or Draft.objects.filter(member__project=project, content_json__contains=relation).exists()
     )
+
+
+def _between(schema: Schema) -> set[tuple[str, object]]:
+    return {(each.name, each.between) for each in schema.labels if each.between}
 
 
 def _agreement_settings(schema: Schema) -> set[tuple[str, object]]:

@@ -16,6 +16,8 @@ from ml.text.tagger.tags import Words
 from ml.text.vocabulary import Matcher
 from ml.validation import MAX_MENTIONS
 
+_NO_PAIRS = Schema(())
+
 
 def tag_classes(types: Sequence[str]) -> Classes:
     """One for each tag. Any mention is a target."""
@@ -26,8 +28,7 @@ def tag_classes(types: Sequence[str]) -> Classes:
 class TagScores(Scores):
     """With a row for each word where `Scores` has one for each pair, so that every sampling strategy can rank it."""
 
-    # Its rows are words, so it needs no pair rule.
-    schema: Schema = Schema(())
+    schema: Schema = _NO_PAIRS
     lengths: Sequence[int]
     # For each example, the place and type of each mention on its best path.
     found: Sequence[Sequence[tuple[Span, str]]]
