@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 
 from annotator.projects import schemas
 from annotator.projects.models import Project
+from ml.errors import InputError
 from ml.nn.encoders import BASE_ENCODER
 from ml.sampling.strategy_names import DEFAULT_STRATEGY, STRATEGIES
 
@@ -42,6 +43,21 @@ def encoder_field(user: User, current: str = "") -> forms.Field:
     return forms.ChoiceField(required=False, choices=choices)
 
 
+class SchemaFileField(forms.FileField):
+    def __init__(self, **kwargs: Any) -> None:
+        kwargs.setdefault("label", "Schema file")
+        hint = "A JSON file, such as one downloaded from another project, or brat's annotation.conf."
+        super().__init__(help_text=hint, **kwargs)
+
+    def clean(self, data: Any, initial: Any = None) -> schemas.SchemaFile | None:
+        if not (upload := super().clean(data, initial)):
+            return None
+        try:
+            return schemas.read_schema_file(upload.read(schemas.MAX_FILE_BYTES + 1), upload.name)
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from None
+
+
 class NewProjectForm(forms.Form):
     name = forms.CharField(max_length=100, widget=forms.TextInput({"autofocus": True}))
     template = forms.ChoiceField(
@@ -50,6 +66,7 @@ class NewProjectForm(forms.Form):
         initial=schemas.TEMPLATES[0],
         widget=forms.RadioSelect,
     )
+    schema = SchemaFileField(label="Or use a schema file, in place of a template", required=False)
     strategy = forms.ChoiceField(
         label="What do you want most?",
         choices={

@@ -19,8 +19,8 @@ class EditConflict(InputError):
     """Someone else has changed the term or the guidelines since this user opened them."""
 
 
-def fingerprint(term: SchemaTerm) -> str:
-    return blake2b(msgspec.json.encode(term), digest_size=8).hexdigest()
+def fingerprint(shown: SchemaTerm | Schema) -> str:
+    return blake2b(msgspec.json.encode(shown), digest_size=8).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -98,6 +98,8 @@ class TermEditor:
 
     def move(self, name: str, step: int) -> Schema:
         """Swaps the term with the next one in use, above (-1) or below (1)."""
+        if self.kind == "attributes":
+            raise InputError("Attributes keep their order, so that curators' keys stay the same.")
         terms = list(self.all)
         at = terms.index(self.find(name))
         beyond = range(at + step, len(terms) if step > 0 else -1, step)

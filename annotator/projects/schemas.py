@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Literal, TypeVar, get_args
+from typing import Literal, NamedTuple, TypeVar, get_args
 
 import msgspec
 from django.conf import settings
@@ -11,6 +11,7 @@ from django.db import transaction
 from msgspec.structs import replace
 
 from annotator.projects.models import Project
+from ml import brat_configuration
 from ml.errors import InputError
 from ml.schema import ATTRIBUTE_LEVELS, NO_RELATION, Attribute, Label, Schema, SchemaTerm
 from ml.text.decoding import decode
@@ -29,11 +30,29 @@ def template(name: str) -> Schema:
     return read_schema((settings.ASSETS / "fixtures" / "templates" / f"{name}.json").read_bytes(), name)
 
 
+class SchemaFile(NamedTuple):
+    schema: Schema
+    # What the file has and a schema cannot hold, in words for the user. Empty if there is nothing.
+    warning: str = ""
+
+
 def read_schema(data: bytes, name: str) -> Schema:
+    return read_schema_file(data, name).schema
+
+
+def read_schema_file(data: bytes, name: str) -> SchemaFile:
+    """From our JSON, or from brat's annotation.conf."""
     try:
         if len(data) > MAX_FILE_BYTES:
             raise InputError("it is larger than 1 MB.")
-        return validated_schema(msgspec.json.decode(decode(data), type=Schema))
+        text = decode(data)
+        if text.lstrip().startswith("{"):
+            return SchemaFile(validated_schema(msgspec.json.decode(text, type=Schema)))
+        if brat_configuration.recognises(text):
+            read = brat_configuration.parse_configuration(text)
+            warning = f"These cannot join two mentions, so are not made labels: {', '.join(read.left_out)}."
+            return SchemaFile(validated_schema(read.schema), warning if read.left_out else "")
+        raise InputError("it is neither a JSON object nor brat's annotation.conf, which has a line [entities].")
     except (msgspec.DecodeError, InputError) as error:
         raise InputError(f"{name} is not a usable schema: {error}") from None
 

@@ -61,18 +61,21 @@ def home(request: HttpRequest) -> HttpResponse:
 def new_project(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     check_may_create_projects(user)
-    form = NewProjectForm(request.POST or None, user=user)
+    form = NewProjectForm(request.POST or None, request.FILES or None, user=user)
     if form.is_valid():
         data = form.cleaned_data
         with show_errors_on(form), transaction.atomic():
             if user.memberships.filter(removed=False, project__deleted=False, project__name=data["name"]).exists():
                 raise InputError(f"You are in a project called “{data['name']}” already. Choose another name.")
-            schema = schemas.template(data["template"])
+            schema, warning = data["schema"] or schemas.SchemaFile(schemas.template(data["template"]))
             project = create_project(
                 unused_slug(data["name"]), schema, name=data["name"], encoder=data["encoder"], strategy=data["strategy"]
             )
             join(project, user, Role.LEAD)
-            return redirect("imports", project.slug)
+            if warning:
+                messages.warning(request, warning)
+            # A blank project needs its schema before it needs papers.
+            return redirect("schema" if data["template"] == "blank" and not data["schema"] else "imports", project.slug)
     return render(request, "projects/new.html", {"form": form})
 
 

@@ -89,6 +89,8 @@ def test_an_archived_project_is_read_exported_and_listed_apart(lab, admin_client
         "sentences/N/",
         "disputes/adjudicate/",
         "review/labels/",
+        "settings/schema/attribute/",
+        "settings/schema/upload/",
         "settings/schema/label/",
         "settings/schema/type/",
     }

@@ -173,7 +173,10 @@ TABLE = {
         GET         page:settings/guidelines/<number>/
         POST        page:settings/guidelines/preview/
         GET POST    page:settings/schema/
+        GET POST    page:settings/schema/attribute/
+        POST        page:settings/schema/attribute/act/
         GET         page:settings/schema/download/
+        GET POST    page:settings/schema/upload/
         GET POST    page:settings/schema/label/
         POST        page:settings/schema/label/act/
         GET POST    page:settings/schema/type/

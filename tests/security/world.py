@@ -24,6 +24,7 @@ from annotator.projects import invitations, schemas
 from annotator.projects.accounts.setup_link import setup_path
 from annotator.projects.accounts.tokens import issue_token
 from annotator.projects.models import Role, Token
+from annotator.projects.schema_edits import fingerprint
 from ml.causal.findings import Certainty, Concept, Factor, Findings, Link, Phrase, Route, SentenceFindings
 from ml.schema import Attribute, Label, Schema, SchemaTerm
 from ml.text.vocabulary import VocabularyEntry
@@ -232,6 +233,7 @@ class World:
             "GET page:agreement/cell/": {"row": LABEL, "column": LABEL},
             "GET page:exports/": {"format": "pubtator", "check": 1},
             "POST page:exports/": {"format": "jsonl"},
+            "GET page:settings/schema/attribute/": {"name": PAPER},
             "GET page:settings/schema/label/": {"name": LABEL},
             "GET page:settings/schema/type/": {"name": TYPE},
             "DELETE api:": {"name": EVIL},
@@ -271,6 +273,13 @@ class World:
             "POST page:settings/delete/": {"name": EVIL},
             "POST page:settings/guidelines/": {"based_on": 1, "text": EVIL},
             "POST page:settings/guidelines/preview/": {"text": GUIDELINES},
+            "POST page:settings/schema/attribute/": {"name": f"{EVIL} new", "on": "mention"},
+            "POST page:settings/schema/attribute/act/": {"name": PAPER, "action": "retire"},
+            "POST page:settings/schema/upload/": {
+                "action": "add",
+                "schema": '{"mention_types": [{"name": "new"}]}',
+                "seen": fingerprint(self.project.schema),
+            },
             "POST page:settings/schema/label/": {"name": f"{EVIL} new"},
             "POST page:settings/schema/label/act/": {"name": OTHER_LABEL, "action": "retire"},
             "POST page:settings/schema/type/": {"name": f"{EVIL} new"},

@@ -13,10 +13,12 @@ from annotator.curation.models import Draft, Revision, Suggestion, Verdict
 from annotator.curation.queue.reranking import request_first_ranking, request_ranking
 from annotator.curation.queue_lock import lock_queue
 from annotator.jobs.context import JobContext
-from annotator.jobs.models import Job
+from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.queue import enqueue_once
-from annotator.projects.models import Project
-from annotator.projects.schema_edits import EditConflict, TermEditor
+from annotator.projects.guidelines import save_guidelines
+from annotator.projects.models import Member, Project
+from annotator.projects.schema_additions import SchemaAddition
+from annotator.projects.schema_edits import EditConflict, TermEditor, fingerprint
 from annotator.projects.schemas import locked_schema, store_schema
 from ml.errors import InputError
 from ml.sampling.descriptions import target_descriptions
@@ -42,6 +44,41 @@ def change_schema(project: Project, edit: Callable[[Schema], Schema]) -> None:
     # A running import uses the schema that it began with. The job runs after it, and corrects its states.
     if len(ids) > CHUNK or project.imports.filter(settled=False, error="").exists():
         request_state_refresh(project)
+
+
+def add_schema(lead: Member, file: Schema, *, seen: str) -> None:
+    """Adds what a schema file has and the project lacks. `seen` is the fingerprint of the schema that the lead saw."""
+
+    def edit(schema: Schema) -> Schema:
+        _check_unchanged(schema, seen)
+        return SchemaAddition(schema, file).schema
+
+    change_schema(lead.project, edit)
+
+
+@transaction.atomic
+def replace_schema(lead: Member, file: Schema, *, seen: str) -> None:
+    """Refused once anything stored may use the old names. The file's guidelines become a new version."""
+    project = lead.project
+
+    def edit(schema: Schema) -> Schema:
+        _check_unchanged(schema, seen)
+        if not is_unused(project):
+            raise EditConflict("The project now has papers or a vocabulary, so its schema can only be added to.")
+        return file
+
+    change_schema(project, edit)
+    if file.guidelines:
+        save_guidelines(lead, file.guidelines, based_on=project.guidelines.latest().version)
+
+
+def is_unused(project: Project) -> bool:
+    return not (project.imports.exists() or project.terms.exists() or project.jobs.filter(state__in=ACTIVE).exists())
+
+
+def _check_unchanged(schema: Schema, seen: str) -> None:
+    if fingerprint(schema) != seen:
+        raise EditConflict("Another lead has just changed the schema.")
 
 
 def remove_labels(project: Project, last: str) -> None:

@@ -29,9 +29,10 @@ class Command(BaseCommand):
         parser.add_argument("--json", action="store_true", help="print JSON alone on standard output")
 
     def handle(self, *, slug: str, schema: Path | None, encoder: str, **options: Any) -> None:
+        file = schemas.read_schema_file(schema.read_bytes(), schema.name) if schema else None
         project = create_project(
             slug,
-            schemas.read_schema(schema.read_bytes(), schema.name) if schema else schemas.template(options["template"]),
+            file.schema if file else schemas.template(options["template"]),
             name=options["name"],
             # The worker runs in another folder.
             encoder=str(Path(encoder).resolve()) if encoder and Path(encoder).is_dir() else encoder,
@@ -39,6 +40,8 @@ class Command(BaseCommand):
             test_share=options["test_share"],
             overlap_share=options["overlap_share"],
         )
+        if file and file.warning:
+            self.stderr.write(file.warning)
         if options["json"]:
             self.print_json({"slug": project.slug})
         else:
