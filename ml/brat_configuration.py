@@ -128,7 +128,7 @@ def _expanded(line: str, macros: Mapping[str, str], number: int) -> str:
 
 
 def _arguments(text: str, number: int) -> list[_Argument]:
-    arguments = []
+    arguments: list[_Argument] = []
     for part in filter(None, map(str.strip, text.split(","))):
         if not (match := _ARGUMENT.fullmatch(part)) or len(arguments) == _MAX_ROLES:
             raise InputError(
@@ -181,7 +181,7 @@ def _label(
                 dict.fromkeys(names.get(kind, kind) for each in end.types for kind in entities.get(each, ()))
                 for end in (head, tail)
             ]
-            between |= dict.fromkeys(product(*ends))
+            between |= dict.fromkeys(product(ends[0], ends[1]))
             directed |= all(ends) and not symmetric and head is not tail
             joins_any |= all(_ANY_MENTION.intersection(end.types) for end in (head, tail))
     label = Label(names.get(name, name), directed=directed, target=True, between=() if joins_any else tuple(between))

@@ -23,7 +23,9 @@ class OptionNames(NamedTuple):
 OPTIONS = {
     "--annotator": OptionNames("Whose work are the annotations?", "annotator"),
     "--override-annotators": OptionNames("Use this name even where the files name someone else", "override_annotators"),
-    "--extend-schema": OptionNames("Add the files' labels and mention types to the schema", "extend_schema"),
+    "--extend-schema": OptionNames(
+        "Add the files' attributes, labels and mention types to the schema", "extend_schema"
+    ),
     "--exhaustive": OptionNames("The files list every relation: the rest are no-relation", "exhaustive"),
     "--as-pool": OptionNames("Take only the mentions, as marks for curators to start from", "as_pool"),
     "--suggestions": OptionNames("Or keep them as suggestions from this source", "suggestions"),

@@ -64,7 +64,9 @@ def test_a_preview_says_how_much_is_set_aside_and_whose_work_it_is(lab, visit, p
 
     choose(page, "Files", "new.jsonl", jsonl(labelled_lines(1, "inhibits")))
     press(page, "Preview")
-    expect(page.get_by_role("alert")).to_contain_text("“Add the files' labels and mention types to the schema” adds it")
+    expect(page.get_by_role("alert")).to_contain_text(
+        "“Add the files' attributes, labels and mention types to the schema” adds it"
+    )
 
 
 def test_a_term_list_is_previewed_and_undone_and_a_removed_term_loses_its_marks(lab, visit, press):

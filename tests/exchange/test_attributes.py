@@ -95,6 +95,15 @@ def test_an_affirmed_relation_has_no_negation(lab, files):
     assert markup_of(lab).relations == (Relation("m1", "m2", "eases"),)
 
 
+def test_a_denial_counts_though_an_earlier_file_added_its_attribute(lab):
+    denied = {f"b{name}": data for name, data in brat(EASES, "A1\tPolarity R1 NEG").items()}
+    denied["ba.txt"] = denied["ba.txt"].replace(".", " in rats.")
+    load(with_schema(lab), brat(EASES, "A1\tPolarity R1 POS") | denied)
+    lab.project.refresh_from_db()
+    relations = [each.markup.relations[0] for each in Revision.objects.order_by("pk")]
+    assert [lab.project.schema.is_negated(each) for each in relations] == [False, True]
+
+
 def test_a_negation_that_is_neither_yes_nor_no_is_not_guessed(lab):
     with_schema(lab, Attribute("negation", on="relation"))
     assert "negation = possible" in reasons(load(lab, ehost("possible"), exhaustive=True))
@@ -180,6 +189,31 @@ def test_each_format_brings_its_attributes_to_a_project_that_lacks_them(lab, tmp
         ]
         wanted = [{key: row.get(key) for key in found[0]} for row in parsed(exported(lab))]
         assert sorted(found, key=str) == sorted(wanted, key=str), name
+
+
+def content(lab):
+    """Each sentence's gold, whatever its mentions' ids."""
+    found = []
+    for row in parsed(exported(lab)):
+        mentions = {each.pop("id"): each for each in row["mentions"]}
+        relations = [each | {end: mentions[each[end]] for end in ("head", "tail")} for each in row["relations"]]
+        found.append((row["document"], row["text"], row["mentions"], relations))
+    return found
+
+
+@pytest.mark.parametrize("name", ["webanno-tsv", "ehost"])
+def test_webanno_and_ehost_get_all_but_the_papers_attributes(lab, tmp_path, name):
+    odd = line("A 🧠 x_1|[vagus]-> * \\ [gut] and [colon] wall.", (2, 1, "eases"), (3, 1, "eases"))
+    odd["mentions"][1] |= {"concept": "UBERON_1;[2]", "attributes": {"side": "right"}}
+    odd["mentions"][2]["spans"].append([len(odd["text"]) - 3, len(odd["text"]) - 1])
+    odd["relations"][1]["attributes"] = {"certainty": "hedged"}
+    with_schema(lab, *ATTRIBUTES).load([odd, attributed()])
+    for whose in ([], ["--all-annotators"]):
+        folder, other = tmp_path / str(len(whose)), with_schema(Lab(f"other-{len(whose)}"), *ATTRIBUTES)
+        report = command("export_corpus", "lab", "--format", name, "--output", folder, *whose)
+        assert reasons(report) == "the format has no place for attributes of documents"
+        assert command("import_corpus", other.project.slug, folder)["set_aside"] == []
+        assert content(other) == content(lab)
 
 
 def test_tables_have_a_column_for_each_attribute_and_masked_rows_leave_negated_relations_out(lab, tmp_path):

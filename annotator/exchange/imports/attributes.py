@@ -4,6 +4,7 @@ A relation that the file denies is never stored as asserted. It is marked as neg
 """
 
 from contextlib import suppress
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -16,12 +17,13 @@ from ml.markup import Attributes, Markup, Relation
 from ml.schema import Attribute, AttributeLevel, Schema
 from ml.validation import UnknownName, means_no_relation, schema_name_key, validated_attributes
 
+_ATTRIBUTES = attrgetter("attributes")
 _NEGATED = "negated"
 _HOW_TO_ADD = "an import with the option --extend-schema adds it"
 
 
 def has_attributes(markup: Markup) -> bool:
-    return any(each.attributes for each in markup.mentions) or any(each.attributes for each in markup.relations)
+    return any(map(_ATTRIBUTES, markup.mentions + markup.relations))
 
 
 class AttributeMatcher:

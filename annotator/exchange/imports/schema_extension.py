@@ -41,8 +41,13 @@ def extended_schema(schema: Schema, more: Schema) -> Schema:
 def _add_attribute(attributes: list[Attribute], new: Attribute) -> None:
     for index, known in enumerate(attributes):
         if known.on == new.on and not _unknown([new.name], (known.name, *known.former_names)):
-            if known.values:
-                attributes[index] = replace(known, values=(*known.values, *_unknown(new.values, known.value_names)))
+            values = (*known.values, *_unknown(new.values, known.value_names)) if known.values else ()
+            # An import may have given it a former name, so that it counts as a negation.
+            names = (*known.former_names, *_unknown(new.former_names, (known.name, *known.former_names)))
+            former = {old: now for old, now in new.former_values.items() if now in values and old not in values}
+            attributes[index] = replace(
+                known, values=values, former_names=names, former_values=former | known.former_values
+            )
             return
     attributes.append(new)
 

@@ -8,12 +8,15 @@ from annotator.exchange.formats.annotations import (
     doccano,
     ehost,
     jsonl,
+    knowtator_writer,
     label_studio,
     prodigy,
     pubtator,
     sparc,
     webanno,
+    webanno_writer,
 )
+from annotator.exchange.formats.annotations.companion_files import collection_files
 from annotator.exchange.formats.records import FolderWriter, Reader, Writer
 
 # In the order in which they are tried. Our own jsonl comes last, since it takes any JSON lines.
@@ -23,7 +26,7 @@ READERS = {
     "bioc-json": Reader(bioc_json.recognises, bioc_json.read),
     "brat": Reader(brat.recognises, brat.read, brat.companions),
     "ehost": Reader(ehost.recognises, ehost.read, ehost.companions),
-    "webanno-tsv": Reader(webanno.recognises, webanno.read),
+    "webanno-tsv": Reader(webanno.recognises, webanno.read, collection_files),
     "pubtator": Reader(pubtator.recognises, pubtator.read),
     "label-studio": Reader(label_studio.recognises, label_studio.read),
     "prodigy": Reader(prodigy.recognises, prodigy.read),
@@ -38,4 +41,6 @@ WRITERS: dict[str, Writer | FolderWriter] = {
     "bioc-json": Writer(bioc_json.write, "json"),
     "label-studio": Writer(label_studio.write, "json"),
     "doccano": Writer(doccano.write, "jsonl"),
+    "webanno-tsv": FolderWriter(webanno_writer.write),
+    "ehost": FolderWriter(knowtator_writer.write),
 }

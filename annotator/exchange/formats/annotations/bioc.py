@@ -402,7 +402,7 @@ def _infons(attributes: Attributes) -> dict[str, str]:
         is_taken = name.lower() in _RESERVED or _BOOKKEEPING.fullmatch(name.lower()) or name.startswith(_ATTRIBUTE)
         return _ATTRIBUTE + name if is_taken else name
 
-    return {key(name): value for name, value in as_text(attributes).items()} if attributes else {}
+    return {key(name): value for name, value in as_text(attributes).items()}
 
 
 def passages_of(sentences: list[Record]) -> Iterator[tuple[Record, Passage]]:
@@ -425,11 +425,14 @@ def _add_annotation(passage: Passage, annotation: FileAnnotation, numbers: Itera
     ids = {mention.id: f"T{next(numbers)}" for mention in annotation.markup.mentions}
     for mention in annotation.markup.mentions:
         infons = {"type": mention.type} | ({"identifier": mention.concept} if mention.concept else {}) | whose
-        infons |= _infons(mention.attributes)
+        if mention.attributes:
+            infons |= _infons(mention.attributes)
         locations = [Location(passage.offset + start, end - start) for start, end in mention.spans]
         text = mention.surface(passage.text or "")
         passage.annotations.append(Annotation(id=ids[mention.id], infons=infons, text=text, locations=locations))
     for relation in annotation.markup.relations:
         nodes = [Node(ids[relation.head], "Arg1"), Node(ids[relation.tail], "Arg2")]
-        infons = {"type": relation.label} | whose | _infons(relation.attributes)
+        infons = {"type": relation.label} | whose
+        if relation.attributes:
+            infons |= _infons(relation.attributes)
         passage.relations.append(Relation(id=f"R{next(numbers)}", infons=infons, nodes=nodes))

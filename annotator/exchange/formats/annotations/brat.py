@@ -12,7 +12,12 @@ import msgspec
 from msgspec.structs import replace
 
 from annotator.exchange.formats.annotations import offsets
-from annotator.exchange.formats.annotations.companion_files import find_companion, sibling_path, text_for
+from annotator.exchange.formats.annotations.companion_files import (
+    collection_files,
+    find_companion,
+    sibling_path,
+    text_for,
+)
 from annotator.exchange.formats.annotations.round_trip import KEY, Extras, restored_record
 from annotator.exchange.formats.annotations.standoff import (
     USUAL_UNITS,
@@ -35,7 +40,7 @@ NO_DATABASE = "Concept:"
 # Characters that would end a line or a field of a brat file, or be invisible in one.
 UNWRITABLE = re.compile("[\x00-\x1f\x85\u2028\u2029\ufeff]")
 
-_CONFIGURATION = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf", ".stats_cache", f".{KEY}-export")
+_CONFIGURATION = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf", ".stats_cache")
 _MENTION = re.compile(r"(T\S*)[\t ]+(\S+) (\d{1,9} \d{1,9}(?:; ?\d{1,9} \d{1,9})*)(?:[\t ](.*))?")
 _RELATION = re.compile(r"R\S*\s+(\S+)\s+(\S+):(\S+)\s+(\S+):(\S+)\s*")
 _EVENT = re.compile(r"E\S*\s+(\S+):\S+\s+(\S+):(\S+)\s+(\S+):(\S+)\s*")
@@ -73,8 +78,7 @@ def recognises(head: str) -> bool:
 def companions(source: InputFile) -> list[str]:
     path = PurePosixPath(source.name)
     own = find_companion(source, f"{path.stem}.txt"), sibling_path(source, path.stem + EXTRAS_SUFFIX)
-    shared = (str(folder / name) for folder in path.parents for name in _CONFIGURATION)
-    return [name for name in (*own, *shared) if name and name in source.beside]
+    return [name for name in own if name and name in source.beside] + collection_files(source, *_CONFIGURATION)
 
 
 def configuration_of(source: InputFile) -> Configuration | None:

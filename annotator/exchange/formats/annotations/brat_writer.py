@@ -18,14 +18,14 @@ _DEVICES = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
 _TOOLS = "[options]\nSentences\tsplitter:newline\n\n[search]\n\n[annotators]\n\n[disambiguators]\n\n[normalization]\n"
 
 
-class _SafeNames(dict[str, str]):
+class SafeNames(dict[str, str]):
     """Maps each name to a unique one that is valid in brat and in any file system."""
 
     def __init__(self, taken: set[str]) -> None:
         self._taken = taken
 
     def __missing__(self, name: str) -> str:
-        self[name] = unused_name(_safe(name.replace(".", "_")), self._taken)
+        self[name] = unused_name(safe_name(name.replace(".", "_")), self._taken)
         return self[name]
 
 
@@ -34,8 +34,8 @@ class _Names:
 
     def __init__(self, schema: Schema) -> None:
         taken: set[str] = set()
-        self.types, self.labels, self.values = _SafeNames(taken), _SafeNames(taken), _SafeNames(set())
-        self.attributes = {"relation": _SafeNames(taken), "mention": _SafeNames(taken)}
+        self.types, self.labels, self.values = SafeNames(taken), SafeNames(taken), SafeNames(set())
+        self.attributes = {"relation": SafeNames(taken), "mention": SafeNames(taken)}
         types = {name: self.types[now] for name, now in schema.type_names.items()}
         self.schema = Schema(
             tuple(map(SchemaTerm, self.types.values())),
@@ -69,7 +69,7 @@ class _Names:
             yield f"A{next(numbers)}\t{self.attributes[level][name]} {owner}{stated}\n"
 
 
-def _safe(name: str) -> str:
+def safe_name(name: str) -> str:
     plain = re.sub(r"[^A-Za-z0-9_.-]|^[.-]|\.$", "_", name[:100]) or "unnamed"
     return f"_{plain}" if _DEVICES.match(plain) else plain
 
@@ -77,7 +77,7 @@ def _safe(name: str) -> str:
 def write(
     records: Iterable[Record], set_aside: ReportSetAside, about: ExportMetadata
 ) -> Iterator[tuple[str, Iterable[bytes]]]:
-    names, folders = _Names(about.schema), _SafeNames(set())
+    names, folders = _Names(about.schema), SafeNames(set())
     fate = f"brat has no place for them, so they are only in the {EXTRAS_SUFFIX} files"
     files: dict[str, set[str]] = defaultdict(set)
     for document in documents_of(records):
@@ -86,7 +86,7 @@ def write(
             for annotation in annotations_to_write(record):
                 by_folder[annotation.annotator and f"{folders[annotation.annotator]}/"].append((record, annotation))
         for folder, sentences in by_folder.items():
-            stem = folder + unused_name(_safe(document[0].document), files[folder])
+            stem = folder + unused_name(safe_name(document[0].document), files[folder])
             if lost := len(sentences[0][1].attributes):
                 set_aside(SetAside(f"{stem}.ann", f"attributes of documents: {fate}", count=lost))
             yield from ((stem + suffix, [data]) for suffix, data in _files(sentences, names).items())

@@ -2,6 +2,7 @@
 
 import posixpath
 from codecs import BOM_UTF8
+from pathlib import PurePosixPath
 
 from annotator.exchange.formats.annotations import offsets
 from annotator.exchange.formats.annotations.standoff import RawMention, locate_mentions
@@ -13,6 +14,14 @@ from ml.text.decoding import decode
 def sibling_path(source: InputFile, path: str) -> str:
     """The name of the file at this path from the source's folder."""
     return posixpath.normpath(posixpath.join(posixpath.dirname(source.name), path))
+
+
+def collection_files(source: InputFile, *names: str) -> list[str]:
+    """The files of these names in its folder or one above, and the list that our export leaves in a folder."""
+    paths = (
+        str(folder / name) for folder in PurePosixPath(source.name).parents for name in (*names, ".axonote-export")
+    )
+    return [path for path in paths if path in source.beside]
 
 
 def find_companion(source: InputFile, *paths: str) -> str | None:

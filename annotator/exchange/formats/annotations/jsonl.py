@@ -34,9 +34,7 @@ from ml.validation import means_no_relation
 _GivenAttributes = dict[str, str | bool | int | None] | None
 
 
-def _attributes(given: _GivenAttributes) -> Attributes:
-    if not given:
-        return {}
+def _attributes(given: Mapping[str, object]) -> Attributes:
     return {
         name: value if isinstance(value, bool) else str(value) for name, value in given.items() if value is not None
     }
@@ -52,7 +50,8 @@ class _Mention(Mention, frozen=True, forbid_unknown_fields=True):
     text: str | None = None
 
     def on(self, text: str, where: str) -> Mention:
-        mention = Mention(self.id, self.spans, self.type, self.concept, self.edited, _attributes(self.attributes))
+        attributes = _attributes(self.attributes) if self.attributes else {}
+        mention = Mention(self.id, self.spans, self.type, self.concept, self.edited, attributes)
         if self.text is not None and self.text.split() != (found := mention.surface(text)).split():
             raise InputError(
                 f"{where}: mention {self.id[:60]!r} is {self.text[:60]!r}, but its spans hold {found[:60]!r}"
@@ -70,7 +69,8 @@ class _Relation(msgspec.Struct, forbid_unknown_fields=True, gc=False):
     attributes: _GivenAttributes = None
 
     def with_confidence(self, confidence: float | None) -> Relation:
-        return Relation(self.head, self.tail, self.label, self.rest, confidence, _attributes(self.attributes))
+        attributes = _attributes(self.attributes) if self.attributes else {}
+        return Relation(self.head, self.tail, self.label, self.rest, confidence, attributes)
 
 
 class _Annotation(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
@@ -216,7 +216,7 @@ def _parse(raw: str, where: str) -> tuple[_Line, dict[str, msgspec.Raw]]:
         raise InputError(f'{where}: it has both "relations" and "annotations", so it is unclear whose the labels are')
     if any(each.mentions is None and not each.unusable for each in line.annotations):
         raise InputError(f'{where}: an entry of "annotations" has no "mentions"')
-    if any(each.attributes and not _are_attributes(each.attributes) for each in line.annotations):
+    if line.annotations and any(each.attributes and not _are_attributes(each.attributes) for each in line.annotations):
         raise InputError(f'{where}: "attributes" gives each name one value, as in {{"species": "rat"}}')
     return line, _decode_fields(raw)
 
@@ -255,7 +255,7 @@ def _record(line: _Line, where: str, reached: float, source: InputFile) -> Recor
     if predicted:
         why = f"relations with a confidence are a model's predictions, not labels: {predicted} left out"
         record.set_aside = (SetAside(where, f"{why}. {HOW_TO_TAKE_PREDICTIONS}", labels=predicted, count=predicted),)
-    if line.document_attributes and not record.annotations:
+    if not record.annotations and line.document_attributes:
         why = f"a document's attributes on a line that is nobody's work: {', '.join(line.document_attributes)[:200]}"
         record.set_aside += (SetAside(where, why, count=len(line.document_attributes)),)
     if (line.annotations or not record.annotations) and (line.comment or line.unsure):
@@ -286,5 +286,7 @@ def write(records: Iterable[Record], set_aside: ReportSetAside, about: ExportMet
 
 def _fields(annotation: FileAnnotation) -> dict[str, Any]:
     notes = {"comment": annotation.comment, "unsure": annotation.unsure, "unusable": annotation.unusable}
-    given = {name: value for name, value in (notes | {"attributes": annotation.attributes}).items() if value}
+    given: dict[str, Any] = {name: value for name, value in notes.items() if value}
+    if annotation.attributes:
+        given["attributes"] = annotation.attributes
     return {"mentions": annotation.markup.mentions, "relations": annotation.markup.relations, **given}

@@ -4,13 +4,20 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath, PureWindowsPath
 
-from annotator.exchange.formats.annotations.companion_files import find_companion, sibling_path, text_for
+from annotator.exchange.formats.annotations.companion_files import (
+    collection_files,
+    find_companion,
+    sibling_path,
+    text_for,
+)
 from annotator.exchange.formats.annotations.standoff import JAVA_UNITS, RawMention, RawRelation, Standoff
 from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
 from annotator.exchange.formats.xml import Element, elements, whole_number
 from ml.errors import InputError
 from ml.markup import Attributes
 
+# Where our exports put a mention's concept.
+CONCEPT_SLOT = "concept_id"
 _ONTOLOGY_CLASS = re.compile(r"([A-Za-z_]+):\S*\d\S*")
 
 
@@ -20,7 +27,8 @@ def recognises(head: str) -> bool:
 
 def companions(source: InputFile) -> list[str]:
     schemas = [sibling_path(source, path) for path in ("projectschema.xml", "../config/projectschema.xml")]
-    return [name for name in (find_companion(source, *_text_paths(source)), *schemas) if name and name in source.beside]
+    own = (find_companion(source, *_text_paths(source)), *schemas)
+    return [name for name in own if name and name in source.beside] + collection_files(source)
 
 
 def _text_paths(source: InputFile) -> tuple[str, ...]:
@@ -106,7 +114,9 @@ def _values(slot: Element) -> list[str]:
 def _add_attribute(mark: RawMention, slot: Element, set_aside: ReportSetAside) -> None:
     name = _attribute(slot, "mentionSlot", "id")
     for value in filter(None, _values(slot)):
-        if mark.attributes.setdefault(name, value) != value:
+        if name == CONCEPT_SLOT and not mark.concept:
+            mark.concept = value
+        elif mark.attributes.setdefault(name, value) != value:
             set_aside(SetAside(f"line {slot.sourceline}", f"a second value of an attribute: {name} {value}"[:200]))
 
 

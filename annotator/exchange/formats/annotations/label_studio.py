@@ -348,7 +348,7 @@ def _results(text: str, markup: Markup, of_document: Attributes) -> dict[str, An
         {"type": "relation", "from_id": link.head, "to_id": link.tail, "direction": "right", "labels": _labels_of(link)}
         for link in standoff.links
     ]
-    choices = _choices(of_document, {}, {})
+    choices = _choices(of_document, {}, {}) if of_document else []
     for mark in (mark for mark in standoff.marks if mark.attributes):
         (start, end), *_ = mark.spans
         choices += _choices(mark.attributes, {"id": mark.id}, {"start": start, "end": end, "text": mark.quote})
@@ -356,6 +356,8 @@ def _results(text: str, markup: Markup, of_document: Attributes) -> dict[str, An
 
 
 def _labels_of(link: RawRelation) -> list[str]:
+    if not link.attributes:
+        return [link.label]
     further = as_text(link.attributes).items()
     return [link.label, *(f"{name.replace('%', '%25').replace('=', '%3D')}={value}" for name, value in further)]
 

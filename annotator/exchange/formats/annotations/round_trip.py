@@ -157,9 +157,9 @@ def without_gaps(text: str, markup: Markup, ids: Iterator[Any]) -> Standoff:
     for mention in markup.mentions:
         for start, end in mention.spans:
             name = str(next(ids))
-            attributes = {} if mention.id in firsts else mention.attributes
+            concept, attributes = (None, {}) if mention.id in firsts else (mention.concept, mention.attributes)
             standoff.marks.append(
-                RawMention("", name, ((start, end),), mention.type, text[start:end], attributes=attributes)
+                RawMention("", name, ((start, end),), mention.type, text[start:end], concept, "", attributes)
             )
             if firsts.setdefault(mention.id, name) != name:
                 standoff.links.append(RawRelation("", firsts[mention.id], name, GAP))

@@ -30,7 +30,7 @@ _NUMBERED = re.compile(r"(.*?)(?:(?<!\\)\[(\d+)(?:_(\d+))?\])?")
 # Parts of speech, lemmas and parses cover every word, and are not mentions.
 _GRAMMAR = re.compile(r"\.api\.(?:lexmorph|segmentation|syntax|transform)\.")
 _LABELS = ("value", "label", "type", "entity", "relation", "category", "class")
-_CONCEPTS = ("identifier", "identity", "iri", "concept")
+CONCEPT_FEATURES = ("identifier", "identity", "iri", "concept")
 _ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f"}
 
 
@@ -51,7 +51,9 @@ class _Layer:
     def label_feature(self) -> str | None:
         plain = [each for each in self.features if not each.startswith(("ROLE_", "BT_")) and "." not in each]
         named = [each for wanted in _LABELS for each in plain if each.lower() == wanted]
-        return next((each for each in named + plain if each.lower() not in _CONCEPTS and each not in self.flags), None)
+        return next(
+            (each for each in named + plain if each.lower() not in CONCEPT_FEATURES and each not in self.flags), None
+        )
 
 
 @dataclass
@@ -154,7 +156,7 @@ def _attributes(layer: _Layer, values: dict[str, tuple[str, ...]], where: str, c
     chosen = layer.label_feature
     attributes: Attributes = {}
     for feature, (value, *_) in values.items():
-        if value and feature != chosen and feature.lower() not in _CONCEPTS and not feature.startswith("BT_"):
+        if value and feature != chosen and feature.lower() not in CONCEPT_FEATURES and not feature.startswith("BT_"):
             if feature.startswith("ROLE_") or "." in feature:
                 counter.add(where, f"the feature {feature!r} of the layer {layer.short_name}")
             else:
@@ -280,7 +282,7 @@ def _add_mark(
         return
     sentence = sentences[first.sentence]
     origin = sentence.rows[0].start
-    concept = next((value[0] for feature, value in values.items() if feature.lower() in _CONCEPTS), None)
+    concept = next((value[0] for feature, value in values.items() if feature.lower() in CONCEPT_FEATURES), None)
     span = first.start - origin, last.end - origin
     sentence.standoff.marks.append(RawMention(first.where, name, (span,), kind, _quote(rows), concept, "", attributes))
 
