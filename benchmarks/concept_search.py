@@ -2,7 +2,8 @@
 
 `accuracy` imports BC5CDR's training set and the Disease Ontology, and searches for each mention of another set, whose
 papers are in the project as plain text. Mentions with no id, or with several, are left out.
-`speed` times whole requests, each straight after a term was added. It uses DATABASE_URL if set, which must be empty.
+`speed` times whole requests, each straight after a term was added. It uses DATABASE_URL if set, which must be
+an empty database on this machine, since the server's CPU time is counted too.
 """
 
 import gzip
@@ -20,6 +21,7 @@ from functools import cache
 from itertools import accumulate
 from multiprocessing import get_context
 from pathlib import Path
+from uuid import uuid4
 
 import django
 import psutil
@@ -73,8 +75,8 @@ def accuracy(folder: Path, name: str) -> None:
         print(f"| {kind} | {count['mentions']:,} | {shares} |")
 
 
-def load_terms(folder: Path, size: int) -> list[str]:
-    """Names of one to five of the ontology's words, by Zipf's law, two to a concept. Returns some of them."""
+def load_terms(folder: Path, size: int) -> None:
+    """Names of one to five of the ontology's words, by Zipf's law, two to a concept."""
     django.setup()
     draw, names = random.Random(0), dict[str, None]()
     counts = Counter(re.findall(r"[a-z]{4,}", " ".join(re.findall(r"(?m)^(?:name|synonym): .*", _ontology()))))
@@ -89,11 +91,24 @@ def load_terms(folder: Path, size: int) -> list[str]:
     began = time.process_time()
     run("import_vocabulary", "lab", path)
     print(f"Importing {size:,} terms took {time.process_time() - began:.0f} CPU seconds.")
-    return draw.sample(list(names), LOOKUPS)
 
 
 def _ontology() -> str:
     return gzip.decompress(ONTOLOGY.read_bytes()).decode()
+
+
+def _database_process() -> int | None:
+    from django.db import connection
+
+    if connection.vendor != "postgresql":
+        return None
+    with connection.cursor() as cursor:
+        return cursor.execute("SELECT pg_backend_pid()").fetchone()[0]
+
+
+def _cpu_seconds(server: int | None) -> float:
+    """Of this thread and the database's process. Linux's `schedstat` is in nanoseconds, where psutil has 10 ms."""
+    return time.thread_time() + (int(Path(f"/proc/{server}/schedstat").read_text().split()[0]) / 1e9 if server else 0)
 
 
 def speed(folder: Path, size: int) -> None:
@@ -104,14 +119,19 @@ def speed(folder: Path, size: int) -> None:
     from annotator.projects.members import add_member
     from annotator.projects.models import Project, Role
 
-    # In another process, so that this one's memory is that of a web process.
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        names = pool.submit(load_terms, folder, size).result()
+    if not Project.objects.exists():
+        # In another process, so that this one's memory is that of a web process.
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            pool.submit(load_terms, folder, size).result()
     project, client = Project.objects.get(), Client(SERVER_NAME="localhost")
-    user = add_member(project, "lead", Role.LEAD).user
+    names = list(project.terms.filter(pk__in=range(1, size, size // LOOKUPS)).values_list("text", flat=True))
+    user = add_member(project, f"lead-{uuid4().hex}", Role.LEAD).user
     assert user
     client.force_login(user)
+    # What the first request and the first edit import is not the search's memory.
+    accept_term(project, uuid4().hex)
     client.get("/api/projects/lab/concepts/")
+    server = _database_process()
     before = psutil.Process().memory_info().rss
     queries = {
         "a name": names,
@@ -123,11 +143,11 @@ def speed(folder: Path, size: int) -> None:
     for kind, asked in queries.items():
         wall, cpu, found = [], [], 0
         for number, query in enumerate(asked):
-            accept_term(project, f"edit {kind} {number}")
-            began, used = time.perf_counter(), time.thread_time()
+            accept_term(project, uuid4().hex)
+            began, used = time.perf_counter(), _cpu_seconds(server)
             results = client.get("/api/projects/lab/concepts/", {"q": query}).json()["results"]
             wall.append(1000 * (time.perf_counter() - began))
-            cpu.append(1000 * (time.thread_time() - used))
+            cpu.append(1000 * (_cpu_seconds(server) - used))
             found += any(each["term"] == names[number] or each["concept"] == query for each in results[:5])
         times = " | ".join(f"{summary(each):.0f}" for each in (wall, cpu) for summary in (statistics.median, max))
         print(f"| {kind} | {times} | {found} of {len(asked)} |")
@@ -139,7 +159,7 @@ def main() -> None:
     parser.add_argument("what", choices=("accuracy", "speed"))
     parser.add_argument("--set", choices=("Development", "Test"), default="Test")
     parser.add_argument("--terms", type=int, default=500_000)
-    parser.add_argument("--home", type=Path, help="keep the database here; `accuracy` can use it again")
+    parser.add_argument("--home", type=Path, help="keep the database here, to use it again")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         folder = options.home or Path(temporary)

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Lookup
 
 
-class OneOf(Lookup):  # type: ignore[type-arg]
+class OneOf(Lookup):
     """As `__in`, for text or numbers, with the whole list as one parameter.
 
     With a parameter for each value, Django is slow to build the query, and SQLite caches a statement for each length.

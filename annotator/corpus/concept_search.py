@@ -7,16 +7,17 @@ kept in memory between searches, and the work hardly grows with the vocabulary.
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 
 from annotator.core.one_of import OneOf
-from annotator.corpus.concepts import describe_concepts, links_of, parents_of
-from annotator.corpus.models import Concept, ConceptLink, Name, NameWord, Sentence
+from annotator.core.prepared_queries import prepared
+from annotator.corpus.concepts import describe_concepts, links_of
+from annotator.corpus.models import Concept, ConceptLink, Name, NameWord, Sentence, Term
 from annotator.projects.models import Project
 from ml.normalize.concepts import XREF, id_key
 from ml.normalize.name_search import QueryWord, match, search_words, typos
@@ -68,9 +69,10 @@ def search_concepts(project: Project, query: str, sentence: Sentence | None = No
     if sentence and (long_form := _long_form(sentence, query)):
         hits += [each._replace(score=each.score * _DEFINED) for each in _by_name(project, long_form)]
     best = _best(hits)
-    best = _best([*best, *_cross_referenced(project, best)])
+    links = links_of(project, [each.concept for each in best])
+    best = _best([*best, *_cross_referenced(project, best, links)])
     ids = [each.concept for each in best]
-    parents = parents_of(project, ids)
+    parents = {concept: [link for link in links.get(concept, ()) if link[1] != XREF] for concept in ids}
     described = describe_concepts(project, [*ids, *(parent for each in parents.values() for parent, _ in each)])
 
     def name(concept: str) -> str:
@@ -95,6 +97,11 @@ def _best(hits: Iterable[_Hit]) -> list[_Hit]:
     return list(best.values())[:RESULTS]
 
 
+@prepared
+def _with_key(project: int, key: str) -> QuerySet[Concept, tuple[str, str]]:
+    return Concept.objects.filter(project=project, key=key).values_list("identifier", "name")[:_NARROWED]
+
+
 def _by_id(project: Project, query: str) -> Iterator[_Hit]:
     """An id may be typed in any case, with or without its prefix, or in part."""
     key = id_key(query)
@@ -106,8 +113,7 @@ def _by_id(project: Project, query: str) -> Iterator[_Hit]:
         # PubTator writes MeSH's ids with no prefix.
         return identifier.lower().startswith(prefix) or (prefix == "mesh" and identifier.lower() == key)
 
-    concepts = Concept.objects.filter(project=project)
-    for identifier, name in concepts.filter(key=key).values_list("identifier", "name")[:_NARROWED]:
+    for identifier, name in _with_key(project.pk, key):
         # In a plain term list, a concept's id is only its name.
         if fits(identifier) and identifier != name:
             yield _Hit(_ID + (identifier == query), identifier, name)
@@ -115,8 +121,14 @@ def _by_id(project: Project, query: str) -> Iterator[_Hit]:
         return
     links = ConceptLink.objects.filter(project=project, target_key=key, relation=XREF)
     yield from (_Hit(_XREF, *row) for row in links.values_list("concept", "target")[:_NARROWED] if fits(row[1]))
-    longer = concepts.filter(key__gt=key, key__lt=f"{key}zz").order_by("key").values_list("identifier", "name")
+    concepts = Concept.objects.filter(project=project, key__gt=key, key__lt=f"{key}zz")
+    longer = concepts.order_by("key").values_list("identifier", "name")
     yield from (_Hit(_ID_PREFIX, *row) for row in longer[:RESULTS] if fits(row[0]) and id_key(row[0]).startswith(key))
+
+
+@prepared
+def _exact_term(project: int, key: str) -> QuerySet[Term, tuple[str, str]]:
+    return Term.objects.filter(project=project, key=key).values_list("concept", "text")
 
 
 def _by_name(project: Project, text: str) -> list[_Hit]:
@@ -125,18 +137,17 @@ def _by_name(project: Project, text: str) -> list[_Hit]:
     query = [QueryWord(word, is_last=word == words[-1]) for word in words]
     if not query:
         return []
-    postings = {each: _postings(project, each) for each in query}
+    postings = _postings(project, query)
     suspects = [each for each in query if not each.frequency]
     if not suspects and not _has_name_with_all(list(postings.values())):
         # A typo may happen to be another word, most likely a rare one.
         suspects = sorted(query, key=lambda each: each.frequency)
     for each in [each for each in suspects if each.text.isalpha()][:_MAX_TYPOS]:
         each.typos = typos(each.text)
-        close = NameWord.objects.filter(OneOf(F("word"), each.typos), project=project)
-        postings[each] += _read(close.values_list(*_COLUMNS))
+        postings[each] += _with_words(project, each.typos)
     key, uses = term_key(text), Counter[tuple[str, str]]()
     # The word index leaves out the longer names of a very common word, but an exact term is always found.
-    names = dict.fromkeys(project.terms.filter(key=key).values_list("concept", "text"), False)
+    names = dict.fromkeys(_exact_term(project.pk, key), False)
     candidates = Name.objects.filter(OneOf(F("pk"), _candidates(list(postings.values()))))
     for concept, name, exact, used in candidates.values_list("concept", "text", "exact", "uses"):
         names[concept, name] = exact or names.get((concept, name), False)
@@ -167,16 +178,30 @@ def _read(rows: Iterable[tuple[int | None, str, str]]) -> list[_Posting]:
     return [_Posting(source, word, _decode_ids(names)) for source, word, names in rows]
 
 
-def _postings(project: Project, word: QueryWord) -> list[_Posting]:
-    """The index's rows for the word's forms, completions and stem. It sets the word's frequency."""
-    rows = NameWord.objects.filter(project=project).values_list(*_COLUMNS)
-    found = _read(rows.filter(word__in=word.forms))
-    word.frequency = sum(len(each.names) for each in found)
-    for start in sorted({word.text, word.stem}, reverse=True) if word.may_be_prefix or len(word.text) > 4 else ():
-        # A range, since LIKE would not use the index.
-        others = rows.filter(word__gte=start, word__lt=f"{start}zz").exclude(word__in=word.forms).order_by("word")
-        found += _read(row for row in others[:_COMPLETIONS] if row[1].startswith(start))
-    return found
+def _with_words(project: Project, words: set[str]) -> list[_Posting]:
+    return _read(NameWord.objects.filter(OneOf(F("word"), words), project=project).values_list(*_COLUMNS))
+
+
+@prepared
+def _words_between(project: int, first: str, last: str, but: str) -> QuerySet[NameWord, Any]:
+    """A range, since LIKE would not use the index."""
+    rows = NameWord.objects.filter(project=project, word__gte=first, word__lt=last).exclude(word=but)
+    return rows.order_by("word").values_list(*_COLUMNS)[:_COMPLETIONS]
+
+
+def _postings(project: Project, query: Sequence[QueryWord]) -> dict[QueryWord, list[_Posting]]:
+    """The index's rows for each word's forms, stem and completions. It sets the words' frequencies."""
+    forms = _with_words(project, {form for word in query for form in word.forms})
+    postings = {word: [each for each in forms if each.word in word.forms] for word in query}
+    for word, found in postings.items():
+        word.frequency = sum(len(each.names) for each in found)
+        for start in dict.fromkeys([word.stem, word.text]) if word.may_be_prefix or len(word.text) > 4 else ():
+            rows = _words_between(project.pk, start, f"{start}zz", word.text)
+            found += _read(row for row in rows if row[1].startswith(start) and row[1] not in word.forms)
+            if len(rows) < _COMPLETIONS:
+                # The stem's words include all the completions.
+                break
+    return postings
 
 
 def _narrowed(by_word: Sequence[Sequence[_Posting]]) -> Iterator[set[int]]:
@@ -211,16 +236,17 @@ def _candidates(by_word: Sequence[Sequence[_Posting]]) -> set[int]:
     return found
 
 
-def _cross_referenced(project: Project, hits: Sequence[_Hit]) -> list[_Hit]:
+def _cross_referenced(project: Project, hits: Sequence[_Hit], links: Mapping[str, list[tuple[str, str]]]) -> list[_Hit]:
     """Where imported annotations use another id for an ontology's concept, such as MeSH's, that id comes first."""
-    links = links_of(project, [each.concept for each in hits if each.score < _ID])
     others = [
         _Hit(hit.score + 1e-6, other, hit.term)
         for hit in hits
         for target, relation in links.get(hit.concept, ())
-        if relation == XREF
+        if relation == XREF and hit.score < _ID
         for other in {target, _MESH.sub("", target)}
     ]
+    if not others:
+        return []
     rows = Concept.objects.filter(OneOf(F("key"), {id_key(each.concept) for each in others}), project=project)
     known = {concept for concept, imported in rows.values_list("identifier", "source__imported") if imported}
     return [each for each in others if each.concept in known]

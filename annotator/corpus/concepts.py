@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 
+from django.db.models import F
 from msgspec.structs import replace
 
 from annotator.core.chunks import chunks
+from annotator.core.one_of import OneOf
 from annotator.corpus.models import Concept, ConceptLink
 from annotator.corpus.vocabulary import terms_with_keys
 from annotator.projects.models import Project
@@ -33,10 +35,11 @@ def concept_of(project: Project, words: str) -> str | None:
 def describe_concepts(project: Project, ids: Iterable[str]) -> dict[str, ConceptRecord]:
     """The name and definition of those that the vocabulary has: the first list's, or else an import's."""
     found: dict[str, ConceptRecord] = {}
-    for chunk in chunks(set(ids)):
-        rows = Concept.objects.filter(project=project, key__in=set(map(id_key, chunk)), identifier__in=chunk)
-        values = rows.values_list("source__imported", "pk", "identifier", "name", "definition")
-        for _, _, identifier, name, definition in sorted(values, key=lambda row: (bool(row[0]), row[1])):
+    wanted = set(ids)
+    rows = Concept.objects.filter(OneOf(F("key"), set(map(id_key, wanted))), project=project)
+    values = rows.values_list("source__imported", "pk", "identifier", "name", "definition")
+    for _, _, identifier, name, definition in sorted(values, key=lambda row: (bool(row[0]), row[1])):
+        if identifier in wanted:
             record = found.setdefault(identifier, ConceptRecord(identifier, name))
             record.definition = record.definition or definition
     return found
@@ -48,7 +51,7 @@ def concept_names(project: Project, ids: Iterable[str]) -> dict[str, str]:
 
 def links_of(project: Project, ids: Iterable[str]) -> dict[str, list[tuple[str, str]]]:
     """For each concept that has any, the other id and the relation of its parents and cross-references."""
-    found = defaultdict(list)
+    found: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for chunk in chunks(ids):
         rows = ConceptLink.objects.filter(project=project, concept__in=chunk)
         for _, concept, target, relation in sorted(rows.values_list("pk", "concept", "target", "relation")):

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from os.path import commonprefix
 from statistics import fmean
 from string import ascii_lowercase
@@ -68,8 +69,9 @@ class QueryWord:
         """The last word may be half typed, and so may one that no name has."""
         return self._is_last or (len(self.text) > 2 and not self.frequency)
 
-    @property
+    @cached_property
     def weight(self) -> float:
+        """Read it only once `frequency` is set."""
         return _weight(self.text) / math.log(self.frequency + 8)
 
     def similarity(self, word: str) -> float:

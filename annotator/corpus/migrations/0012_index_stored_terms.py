@@ -13,7 +13,7 @@ from ml.text.vocabulary import VocabularyEntry
 
 def index_terms(apps: Apps, schema_editor: object) -> None:
     for project in apps.get_model("projects", "Project")._base_manager.all():
-        entries = defaultdict(list)
+        entries: dict[int | None, list[VocabularyEntry]] = defaultdict(list)
         for source, text, concept in project.terms.order_by("pk").values_list("source", "text", "concept"):
             entries[source].append(VocabularyEntry(text, concept))
         add_concepts(project, None, concepts_of(entries[None]), apps)

@@ -1,13 +1,14 @@
 """Giving some words one concept throughout a paper, in one curator's own work."""
 
 from collections.abc import Mapping
+from typing import cast
 
 import msgspec
 from msgspec.structs import replace
 
 from annotator.corpus.models import PaperConcept, Sentence
 from annotator.corpus.vocabulary import checked_term
-from annotator.curation.annotations.submission import Submission
+from annotator.curation.annotations.submission import Submission, Unusable
 from annotator.curation.annotations.submit import submit_annotation
 from annotator.curation.models import Revision
 from annotator.curation.queue_lock import locked_for_save
@@ -46,7 +47,7 @@ def link_in_paper(member: Member, sentence: Sentence, words: str, concept: str |
                 mentions,
                 own.number or 0,
                 markup.relations,
-                unusable=own.unusable,
+                unusable=cast(Unusable, own.unusable),
                 unsure=own.unsure,
                 comment=own.comment,
             )
