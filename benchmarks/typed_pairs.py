@@ -23,7 +23,7 @@ def sentences(data: bytes) -> list[tuple[Mention, ...]]:
 
 def related_types(data: bytes) -> Iterator[tuple[str, str, str]]:
     """The label of each relation, and the types of its two concepts."""
-    types = {}
+    types: dict[tuple[str, str], str] = {}
     for row in (line.split("\t") for line in data.decode().splitlines() if "\t" in line):
         if row[1].isdecimal():
             types |= {(row[0], concept.strip()): row[4] for concept in row[5].split(",")}

@@ -10,7 +10,7 @@ from annotator.exchange.formats.annotations.round_trip import unused_name
 from annotator.exchange.formats.datasets.rows import Cell, blocks, report_unpaired, spreadsheet_csv
 from annotator.exchange.formats.records import ExportMetadata, Record, ReportSetAside, SetAside
 from ml.markup import Attributes, Mention
-from ml.schema import Attribute, Schema
+from ml.schema import ATTRIBUTE_LEVELS, Attribute, Schema
 from ml.text.spreadsheets import escape_formula
 
 _END = ("type", "concept", "start", "end", "spans")
@@ -50,7 +50,7 @@ def _rows(
     labels = {name: text(name) for name in about.schema.label_names}
     schema = about.schema
     directed, is_typed = schema.directed, _is_typed(schema)
-    on_relations, on_mentions, on_documents = map(schema.attributes_on, ("relation", "mention", "document"))
+    on_relations, on_mentions, on_documents = map(schema.attributes_on, ATTRIBUTE_LEVELS)
     for record in records:
         document, sentence = text(record.document), text(record.text)
         source = (text(record.title), record.year, text(record.section), text(record.licence), record.split)
