@@ -75,8 +75,9 @@ def test_accepting_marks_only_the_sentences_that_nobody_has_opened(used):
     assert mentions[0] == {"id": "m4", "spans": [[4, 14]], "type": "structure", "concept": "UBERON:1"}
     assert [each["id"] for each in mentions[1:]] == ["m2", "m3"]
     stored = read_suggestions(used.project, COMBINED)[free]
-    assert align(stored, used.sentences.get(pk=free).start.mentions, used.schema) == (
+    assert align(stored, used.sentences.get(pk=free).start.mentions, used.project.schema) == (
         Relation("m4", "m2", "general"),
+        Relation("m4", "m3", "no-relation"),
         Relation("m2", "m3", "general"),
     )
     assert "changed 1 sentence in the pool" in used.lead.get(PAGE).text
