@@ -3,12 +3,13 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from django.db.models import Count, Sum
 
 from annotator.core.chunks import chunks
-from annotator.corpus.models import Sentence, Split, State
+from annotator.corpus.concepts import concept_names
+from annotator.corpus.models import Sentence, Split, State, TermList
 from annotator.corpus.vocabulary import vocabulary_fingerprint
 from annotator.curation.models import Revision, Verdict
 from annotator.curation.suggestions.store import COMBINED, suggestions_of
@@ -25,7 +26,7 @@ class _IndexUpdater:
 
     def __init__(self, project: Project) -> None:
         self.extractor = TripleExtractor(project)
-        self.index = GraphIndex(self.extractor.resolver)
+        self.index = GraphIndex(self.extractor.resolver, partial(concept_names, project))
         # By sentence, the id of its combined suggestion. Saving a suggestion again gives it a new id.
         self._predictions: dict[int, int] = {}
         self._combined: object = None
@@ -96,8 +97,10 @@ def current_index(project: Project) -> Iterator[GraphIndex]:
     entry = _cache_entry(project.pk, project.salt)
     with entry.lock:
         imports = sorted(project.imports.filter(published=True).values_list("pk", "settled"))
+        # A list can name concepts without adding a term.
+        term_lists = sorted(TermList.objects.filter(project=project).values_list("pk", flat=True))
         # A change to any of these can affect every sentence, so the index is built again.
-        key = (project.schema_json, vocabulary_fingerprint(project), imports)
+        key = (project.schema_json, vocabulary_fingerprint(project), term_lists, imports)
         # Taken out of the entry during the update, so that an index whose update failed is never used again.
         updater, entry.updater = entry.updater, None
         if updater is None or key != entry.key:

@@ -3,8 +3,10 @@
 import io
 import re
 from base64 import b64encode
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 import msgspec
@@ -23,7 +25,8 @@ LIBRARIES = [
     "vendor/cytoscape/cytoscape.min.js",
     *(f"vendor/d3-force/d3-{name}.min.js" for name in ("dispatch", "quadtree", "timer", "force")),
 ]
-_NEED_A_SERVER = {"knowledge-page.js", "causes-page.js", "api.js"}
+_NEED_A_SERVER = {"knowledge-page.js", "causes-page.js", "api.js", "view-form.js"}
+_PACKED_IF_SET = ("negated", "attributes", "head_attributes", "tail_attributes", "document_attributes")
 _IMPORT = re.compile(r'from "(?:\./|\.\./(common)/)([\w-]+)\.js"')
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -34,7 +37,9 @@ def _edge_columns(graph: Graph, evidence: EvidenceByEdge) -> Iterator[tuple[Edge
     for edge in graph.edges:
         columns: dict[str, Cell] = {"directed": "yes" if edge.label in directed else "no", "papers": edge.papers}
         for kind, support in (("curated", edge.curated), ("predicted", edge.predicted)):
-            papers = dict.fromkeys(s.document for s in evidence[edge.id] if s.predicted == (kind == "predicted"))
+            papers = dict.fromkeys(
+                s.document for s in evidence[edge.id] if s.predicted == (kind == "predicted") and not s.negated
+            )
             columns[f"{kind}_papers"] = support.papers if support else 0
             columns[f"{kind}_sentences"] = support.sentences if support else 0
             columns[f"{kind}_documents"] = "; ".join(papers)
@@ -42,9 +47,35 @@ def _edge_columns(graph: Graph, evidence: EvidenceByEdge) -> Iterator[tuple[Edge
         yield edge, columns | {name: edge.attributes.get(name, "") for name in attributes}
 
 
+def _against_and_attributes(edge: Edge, evidence: Sequence[Evidence]) -> dict[str, Cell]:
+    """The columns on the sentences that deny the edge, and a count of the attributes of those that support it."""
+    columns: dict[str, Cell] = {}
+    for kind, support in (("negated", edge.negated), ("predicted_negated", edge.predicted_negated)):
+        against = (s.document for s in evidence if s.negated and s.predicted == (kind != "negated")) if support else ()
+        columns[f"{kind}_papers"] = support.papers if support else 0
+        columns[f"{kind}_sentences"] = support.sentences if support else 0
+        columns[f"{kind}_documents"] = "; ".join(dict.fromkeys(against))
+    counts = Counter(pair for each in evidence if not each.negated for pair in _attribute_cells(each).items())
+    return columns | {"attributes": "; ".join(f"{name}={value} ({n})" for (name, value), n in sorted(counts.items()))}
+
+
+def _attribute_cells(evidence: Evidence) -> dict[str, str]:
+    return {
+        f"{owner}_{name}": value if isinstance(value, str) else "yes"
+        for owner, attributes in evidence.attributes_by_owner.items()
+        for name, value in attributes.items()
+    }
+
+
+def _relation_cell(edge: Edge, negated: bool) -> str:
+    """So that a row cannot be taken for a claim by someone who reads only its first three columns."""
+    return f"not {edge.label}" if negated else edge.label
+
+
 def _csv(rows: list[dict[str, Cell]]) -> bytes:
-    header = list(rows[0]) if rows else ["head", "relation", "tail"]
-    return csv_download("", [header, *(row.values() for row in rows)]).content
+    """The first row gives the order of the columns. A later row may add more."""
+    header = list(dict.fromkeys(chain.from_iterable(rows))) or ["head", "relation", "tail"]
+    return csv_download("", [header, *(list(map(row.get, header)) for row in rows)]).content
 
 
 def relations_csv(graph: Graph, evidence: EvidenceByEdge) -> bytes:
@@ -53,7 +84,8 @@ def relations_csv(graph: Graph, evidence: EvidenceByEdge) -> bytes:
     for edge, columns in _edge_columns(graph, evidence):
         head, tail = nodes[edge.head], nodes[edge.tail]
         concepts = {"head_concept": head.concept, "tail_concept": tail.concept}
-        rows.append({"head": head.name, "relation": edge.label, "tail": tail.name, **columns, **concepts})
+        claim = {"head": head.name, "relation": _relation_cell(edge, not edge.papers), "tail": tail.name}
+        rows.append({**claim, **columns, **concepts, **_against_and_attributes(edge, evidence[edge.id])})
     return _csv(rows)
 
 
@@ -62,13 +94,15 @@ def evidence_csv(graph: Graph, evidence: EvidenceByEdge) -> bytes:
     rows: list[dict[str, Cell]] = [
         {
             "head": names[edge.head],
-            "relation": edge.label,
+            "relation": _relation_cell(edge, each.negated),
             "tail": names[edge.tail],
             "evidence": "predicted" if each.predicted else "curated",
             "confidence": each.confidence,
             "document": each.document,
             "link": each.link,
             "sentence": each.text,
+            "negated": "yes" if each.negated else "no",
+            **_attribute_cells(each),
         }
         for edge in graph.edges
         for each in evidence[edge.id]
@@ -77,16 +111,27 @@ def evidence_csv(graph: Graph, evidence: EvidenceByEdge) -> bytes:
 
 
 def graphml(graph: Graph, evidence: EvidenceByEdge) -> bytes:
-    """Few tools read a mixed graph, so the file is directed if any edge is, and each edge has a `directed` value."""
+    """Few tools read a mixed graph, so the file is directed if any edge is, and each edge has a `directed` value.
+
+    A tool would draw any edge and find paths through it, so pairs that are only negated are listed on their nodes.
+    """
     import networkx
 
-    edges = list(_edge_columns(graph, evidence))
+    edges = [(edge, columns) for edge, columns in _edge_columns(graph, evidence) if edge.papers]
+    names, denials = {node.id: node.name for node in graph.nodes}, defaultdict(list)
+    for edge in (each for each in graph.edges if not each.papers):
+        papers = ", ".join(dict.fromkeys(each.document for each in evidence[edge.id]))
+        kind = "curated" if edge.negated else "predicted"
+        for end in (edge.head, edge.tail):
+            denials[end].append(f"{names[edge.head]} not {edge.label} {names[edge.tail]} ({kind}: {papers})")
     directed = any(columns["directed"] == "yes" for _, columns in edges)
     network = networkx.MultiDiGraph() if directed else networkx.MultiGraph()
     for node in graph.nodes:
         details = {"label": node.name, "type": node.type, "concept": node.concept, "aliases": "; ".join(node.aliases)}
+        details |= {"gathers": "; ".join(node.gathers), "only_negated": "; ".join(denials[node.id])}
         network.add_node(node.id, **for_xml(details))
     for edge, columns in edges:
+        columns |= {name: cell for name, cell in _against_and_attributes(edge, evidence[edge.id]).items() if cell}
         network.add_edge(edge.head, edge.tail, edge.id, **for_xml({"label": edge.label, **columns}))
     written = io.BytesIO()
     networkx.write_graphml(network, written, named_key_ids=False)
@@ -107,7 +152,8 @@ def _pack_evidence(evidence: EvidenceByEdge) -> dict[str, Any]:
         paper = papers.setdefault((each.document, each.link, each.title, each.year), len(papers))
         text = texts.setdefault((paper, each.text), len(texts))
         lengths = [(len(piece), part) if part else len(piece) for piece, part in each.pieces]
-        return [text, lengths, int(each.predicted), each.confidence, each.certainty, each.sign]
+        more = {name: value for name in _PACKED_IF_SET if (value := getattr(each, name))}
+        return [text, lengths, int(each.predicted), each.confidence, each.certainty, each.sign, *filter(None, [more])]
 
     packed = {key: [pack(each) for each in listed] for key, listed in evidence.items()}
     return {"papers": list(papers), "texts": list(texts), "evidence": packed}
@@ -138,7 +184,7 @@ def standalone_page(
     context = {
         "graph": graph,
         "data": {"graph": msgspec.to_builtins(graph), **_pack_evidence(evidence), **spellings_of(named or graph.nodes)},
-        "has_predictions": any(edge.predicted for edge in graph.edges),
+        "has_predictions": any(edge.predicted or edge.predicted_negated for edge in graph.edges),
         "import_map": import_map.decode(),
         "import_map_hash": b64encode(sha256(import_map).digest()).decode(),
         "main": urls["explorer/standalone"],

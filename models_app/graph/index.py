@@ -1,23 +1,36 @@
 """Triples gathered into nodes and edges. Adding or removing a sentence recomputes only what it touches."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
+from typing import Any
 
 from msgspec.structs import replace
 
 from ml.text.abbreviations import as_short_form
 from models_app.graph.node_names import NameResolver, broader_names
 from models_app.graph.structs import Edge, Node, Support
-from models_app.graph.triples import NodeSpelling, Triple, short_id
+from models_app.graph.triples import NodeSpelling, Triple, short_id, writable
 
 MAX_CITED = 3
+# By whether the triples are negated, and whether they are predicted.
+_SUPPORT_FIELDS = {
+    (False, False): "curated",
+    (False, True): "predicted",
+    (True, False): "negated",
+    (True, True): "predicted_negated",
+}
 
 
 class GraphIndex:
-    def __init__(self, resolver: NameResolver) -> None:
+    def __init__(self, resolver: NameResolver, concept_names: Callable[[set[str]], dict[str, str]]) -> None:
         self.resolver = resolver
+        self._read_concept_names = concept_names
+        # "" for a concept that the vocabulary lacks.
+        self._concept_names: dict[str, str] = {}
         self._by_sentence: defaultdict[int, list[Triple]] = defaultdict(list)
+        # By the triple's `id()`, as a sentence can hold several pairs for one edge.
         self._by_edge: defaultdict[str, dict[int, Triple]] = defaultdict(dict)
         self._spellings: defaultdict[str, Counter[NodeSpelling]] = defaultdict(Counter)
         # Caches. An entry is dropped when one of its triples is added or removed.
@@ -27,13 +40,13 @@ class GraphIndex:
     def add(self, triples: Iterable[Triple]) -> None:
         for each in triples:
             self._by_sentence[each.sentence].append(each)
-            self._by_edge[each.edge][each.sentence] = each
+            self._by_edge[each.edge][id(each)] = each
             self._count(each, 1)
 
     def remove(self, sentence_ids: Iterable[int]) -> list[Triple]:
         removed = [each for pk in sentence_ids for each in self._by_sentence.pop(pk, ())]
         for each in removed:
-            del self._by_edge[each.edge][each.sentence]
+            del self._by_edge[each.edge][id(each)]
             if not self._by_edge[each.edge]:
                 del self._by_edge[each.edge]
             self._count(each, -1)
@@ -59,19 +72,23 @@ class GraphIndex:
             if not counts:
                 del self._spellings[spelling.node]
 
-    def triples(self, edge_id: str) -> list[Triple]:
-        """Curated first, then the surest predictions."""
-        found = self._by_edge[edge_id].values() if edge_id in self._by_edge else ()
-        return sorted(found, key=lambda s: (s.confidence is not None, -(s.confidence or 0), s.document, s.sentence))
+    def triples(self, edge_id: str | None = None) -> Iterable[Triple]:
+        """Those of one edge or of all, in no order."""
+        if edge_id is None:
+            return chain.from_iterable(self._by_sentence.values())
+        return self._by_edge[edge_id].values() if edge_id in self._by_edge else ()
 
     def edges(self) -> list[Edge]:
-        """The best supported first."""
         for edge_id in self._by_edge.keys() - self._edges.keys():
-            self._edges[edge_id] = _edge(self.triples(edge_id))
-        return sorted(self._edges.values(), key=lambda e: (-e.papers, -(e.curated.papers if e.curated else 0), e.id))
+            self._edges[edge_id] = edge_of(as_evidence(self.triples(edge_id)))
+        return best_supported_first(self._edges.values())
 
     def nodes(self) -> list[Node]:
-        for node_id in self._spellings.keys() - self._nodes.keys():
+        new = self._spellings.keys() - self._nodes.keys()
+        concepts = {each.name.identifier for node_id in new for each in self._spellings[node_id]}
+        if unread := concepts - self._concept_names.keys() - {""}:
+            self._concept_names |= dict.fromkeys(unread, "") | self._read_concept_names(unread)
+        for node_id in new:
             self._nodes[node_id] = self._node(self._spellings[node_id])
         return [
             replace(node, within=tuple(each for each in node.within if each in self._nodes)) if node.within else node
@@ -85,20 +102,43 @@ class GraphIndex:
         )
         first = spellings[0]
         name = next((each.name.preferred for each in spellings if each.name.preferred), first.words)
+        if (known := self._concept_names.get(first.name.identifier)) and known != first.name.identifier:
+            name = writable(known)
         aliases = {each.words.lower(): each.words for each in reversed(spellings) if each.words.lower() != name.lower()}
         broader = {short_id(first.type, self.resolver.resolve(each).key) for each in broader_names(name)} - {first.node}
         ordered = tuple(sorted(aliases.values(), key=str.lower))
         return Node(first.node, name, first.type, first.name.identifier, ordered, tuple(sorted(broader)))
 
 
-def _edge(triples: Sequence[Triple]) -> Edge:
-    first = triples[0]
-    curated = _support([each for each in triples if each.confidence is None])
-    predicted = _support([each for each in triples if each.confidence is not None])
-    papers = len({each.document for each in triples})
-    return Edge(first.edge, first.head.node, first.tail.node, first.label, papers, curated, predicted)
+def as_evidence(triples: Iterable[Triple]) -> list[Triple]:
+    """An edge's triples, with a sentence counted once for it and at most once against it.
+
+    Those for it come first. Among them the curated are first, and then the surest predictions.
+    """
+    ordered = sorted(
+        triples,
+        key=lambda s: (s.negated, s.confidence is not None, -(s.confidence or 0), s.document, s.sentence),
+    )
+    once: dict[tuple[int, bool], Triple] = {}
+    for each in ordered:
+        once.setdefault((each.sentence, each.negated), each)
+    return list(once.values())
 
 
-def _support(triples: Sequence[Triple]) -> Support | None:
+def edge_of(evidence: Sequence[Triple]) -> Edge:
+    """`evidence` is from `as_evidence`."""
+    kinds: defaultdict[tuple[bool, bool], list[Triple]] = defaultdict(list)
+    for each in evidence:
+        kinds[each.negated, each.confidence is not None].append(each)
+    first, papers = evidence[0], len({each.document for each in evidence if not each.negated})
+    supports: dict[str, Any] = {_SUPPORT_FIELDS[kind]: _support(triples) for kind, triples in kinds.items()}
+    return Edge(first.edge, first.head.node, first.tail.node, first.label, papers, **supports)
+
+
+def best_supported_first(edges: Iterable[Edge]) -> list[Edge]:
+    return sorted(edges, key=lambda e: (-e.papers, -(e.curated.papers if e.curated else 0), e.id))
+
+
+def _support(triples: Sequence[Triple]) -> Support:
     papers = tuple(dict.fromkeys(each.document for each in triples))
-    return Support(len(papers), len(triples), papers[:MAX_CITED], triples[0].confidence) if papers else None
+    return Support(len(papers), len(triples), papers[:MAX_CITED], triples[0].confidence)

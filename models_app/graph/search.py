@@ -46,7 +46,7 @@ def _search_keys(name: str) -> _SearchKeys:
 
 
 def _names(node: Node) -> list[str]:
-    return [node.name, *node.aliases, *([node.concept] if node.concept else [])]
+    return [node.name, *node.aliases, *node.gathers, *([node.concept] if node.concept else [])]
 
 
 def search_nodes(nodes: Iterable[Node], query: str, resolver: NameResolver | None = None) -> list[NodeMatch]:

@@ -1,11 +1,13 @@
 """The graph that the explorer draws and the exports write. Both Knowledge and Causes build one."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
 from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
+
+from ml.markup import Attributes
 
 EvidenceKind = Literal["all", "curated", "predicted"]
 
@@ -22,6 +24,8 @@ class Node(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     within: tuple[str, ...] = ()
     # From 0 to 1, in a graph of causes.
     centrality: float = 0
+    # For a parent concept that was asked to gather its parts and kinds: the names of the nodes that it stands for.
+    gathers: tuple[str, ...] = ()
 
 
 class Support(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -34,7 +38,7 @@ class Support(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class Edge(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """An edge runs from head to tail if its label is directed."""
+    """An edge runs from head to tail if its label is directed. With 0 `papers` it is no claim: it is only negated."""
 
     id: str
     head: str
@@ -50,11 +54,18 @@ class Edge(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     sign: str = ""
     # In a graph of causes: the support of the edge with the same ends and the opposite sign.
     opposed: Support | None = None
-    # In a graph of causes: the sentences that deny it, which are no part of `papers`.
+    # The sentences that deny it, which are no part of `papers`. In Knowledge these are gold, and the next are not.
     negated: Support | None = None
+    predicted_negated: Support | None = None
     # In a graph of causes: the nodes between its ends, and those that lead to both.
     mediators: tuple[str, ...] = ()
     confounders: tuple[str, ...] = ()
+
+    @property
+    def cited(self) -> Iterator[str]:
+        for support in (self.curated, self.predicted, self.negated, self.predicted_negated):
+            if support:
+                yield from support.cited
 
 
 class EdgeLabel(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -79,21 +90,15 @@ class Graph(msgspec.Struct, frozen=True):
     def only(self, edge_ids: Collection[str]) -> "Graph":
         edges = [edge for edge in self.edges if edge.id in edge_ids]
         ends = {end for edge in edges for end in (edge.head, edge.tail)}
-        supports = (each for edge in edges for each in (edge.curated, edge.predicted, edge.negated) if each)
-        cited = {name for each in supports for name in each.cited}
+        cited = {name for edge in edges for name in edge.cited}
         links = {name: link for name, link in self.links.items() if name in cited}
         nodes = [node for node in self.nodes if node.id in ends]
         return replace(self, nodes=nodes, edges=edges, links=links)
 
-    def backed_by(self, kind: EvidenceKind) -> "Graph":
-        """The graph as it would be with only this kind of evidence."""
-        if kind == "all":
-            return self
-        other = "predicted" if kind == "curated" else "curated"
-        supported = ((edge, getattr(edge, kind)) for edge in self.edges)
-        edges = [replace(edge, papers=own.papers, **{other: None}) for edge, own in supported if own]
-        edges.sort(key=lambda edge: -edge.papers)
-        return replace(self, title=f"{self.title}: {kind} only", edges=edges).only({edge.id for edge in edges})
+
+class KnowledgeGraph(Graph, frozen=True, omit_defaults=True):
+    # The filters that its evidence has passed, in words, such as "curated only, species: rat".
+    filters: str = ""
 
 
 class Evidence(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -113,6 +118,18 @@ class Evidence(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     # In a graph of causes: how firmly the sentence puts it, and the sign that it states or denies.
     certainty: str = ""
     sign: str = ""
+    # True if the sentence denies the relation, and so counts against the edge.
+    negated: bool = False
+    # Of the relation, of its two mentions, and of the paper.
+    attributes: Attributes = {}
+    head_attributes: Attributes = {}
+    tail_attributes: Attributes = {}
+    document_attributes: Attributes = {}
+
+    @property
+    def attributes_by_owner(self) -> dict[str, Attributes]:
+        ends = {"head": self.head_attributes, "tail": self.tail_attributes}
+        return {"relation": self.attributes, **ends, "document": self.document_attributes}
 
     @property
     def text(self) -> str:

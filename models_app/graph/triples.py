@@ -15,7 +15,7 @@ from annotator.corpus.models import Sentence, State
 from annotator.curation.gold import read_annotated
 from annotator.curation.models import Suggestion
 from annotator.projects.models import Project
-from ml.markup import UNKNOWN_CONCEPTS, Markup, Mention, Span, load_markup
+from ml.markup import UNKNOWN_CONCEPTS, Attributes, Markup, Mention, Relation, Span, load_markup
 from ml.normalize.synonyms import is_short_symbol
 from ml.schema import NO_RELATION
 from ml.text.abbreviations import as_short_form, mention_definitions
@@ -39,8 +39,19 @@ class NodeSpelling(msgspec.Struct, frozen=True, gc=False):
     words: str
 
 
+class TripleAttributes(msgspec.Struct, frozen=True, gc=False):
+    """Under today's names. The paper's are not here, since they change without any sentence changing."""
+
+    relation: Attributes = {}
+    head: Attributes = {}
+    tail: Attributes = {}
+
+
+_NO_ATTRIBUTES = TripleAttributes()
+
+
 class Triple(msgspec.Struct, frozen=True, gc=False):
-    """One sentence's evidence for one edge."""
+    """One pair of mentions, as evidence for one edge or, if it is negated, against it."""
 
     edge: str
     label: str
@@ -52,10 +63,21 @@ class Triple(msgspec.Struct, frozen=True, gc=False):
     document: str
     # None for gold.
     confidence: float | None
+    negated: bool
+    attributes: TripleAttributes
 
     @property
     def kind(self) -> str:
         return "curated" if self.confidence is None else "predicted"
+
+    def between(self, head: NodeSpelling, tail: NodeSpelling, directed: bool) -> "Triple":
+        """The same evidence, for the edge between these two nodes."""
+        edge, turned = _edge_between(head, self.label, tail, directed)
+        if not turned:
+            return replace(self, edge=edge, head=head, tail=tail)
+        attributes = replace(self.attributes, head=self.attributes.tail, tail=self.attributes.head)
+        spans = {"head_spans": self.tail_spans, "tail_spans": self.head_spans}
+        return replace(self, edge=edge, head=tail, tail=head, attributes=attributes, **spans)
 
 
 class _Sentence(NamedTuple):
@@ -65,9 +87,20 @@ class _Sentence(NamedTuple):
     markup: Markup
 
 
+def writable(name: str) -> str:
+    return _UNWRITABLE.sub(" ", name)
+
+
 def short_id(*parts: str) -> str:
     """A stable id, so that a bookmarked link to a node or an edge keeps working."""
     return blake2b("\0".join(parts).encode(), digest_size=7).hexdigest()
+
+
+def _edge_between(head: NodeSpelling, label: str, tail: NodeSpelling, directed: bool) -> tuple[str, bool]:
+    """The edge's id, and whether its ends are the other way round: an undirected edge has them in a fixed order."""
+    if directed or head.node <= tail.node:
+        return short_id(head.node, label, tail.node), False
+    return short_id(tail.node, label, head.node), True
 
 
 class TripleExtractor:
@@ -127,24 +160,31 @@ class TripleExtractor:
     def _triples(self, sentence: _Sentence, predicted: bool) -> Iterator[Triple]:
         schema = self.project.schema
         mentions = {mention.id: mention for mention in sentence.markup.mentions}
-        # A sentence counts once for each edge, so the most confident of its repeated pairs goes first.
-        relations, seen = sorted(sentence.markup.relations, key=lambda each: -(each.confidence or 0)), set()
-        for relation in relations:
+        for relation in sentence.markup.relations:
             # A predicted label may have been renamed, merged or deleted since.
             label = schema.label_names.get(relation.label, NO_RELATION)
             if label == NO_RELATION:
                 continue
             first, second = mentions[relation.head], mentions[relation.tail]
             head, tail = self._spelling_of(sentence, first), self._spelling_of(sentence, second)
-            if label not in schema.directed and tail.node < head.node:
+            if head.node == tail.node:
+                continue
+            edge, turned = _edge_between(head, label, tail, label in schema.directed)
+            if turned:
                 head, tail, first, second = tail, head, second, first
-            edge = short_id(head.node, label, tail.node)
-            if head.node != tail.node and edge not in seen:
-                seen.add(edge)
-                confidence = (relation.confidence or 0) if predicted else None
-                yield Triple(
-                    edge, label, head, tail, first.spans, second.spans, sentence.id, sentence.document, confidence
-                )
+            confidence = (relation.confidence or 0) if predicted else None
+            where = first.spans, second.spans, sentence.id, sentence.document
+            negated = bool(relation.attributes) and schema.is_negated(relation)
+            yield Triple(
+                edge, label, head, tail, *where, confidence, negated, self._attributes(relation, first, second)
+            )
+
+    def _attributes(self, relation: Relation, head: Mention, tail: Mention) -> TripleAttributes:
+        if not (relation.attributes or head.attributes or tail.attributes):
+            return _NO_ATTRIBUTES
+        resolve = self.project.schema.resolve_attributes
+        ends = (resolve("mention", each.attributes) for each in (head, tail))
+        return TripleAttributes(resolve("relation", relation.attributes), *ends)
 
     def _spelling_of(self, sentence: _Sentence, mention: Mention) -> NodeSpelling:
         words, meaning, scope = full_mention_text(sentence.text, mention), self._concept_of(sentence, mention), ""
@@ -172,8 +212,8 @@ class TripleExtractor:
         elif not name.preferred and not name.identifier and as_short_form(words):
             # The long form is the better name, even if no related pair spells it out.
             name = name._replace(preferred="" if as_short_form(meaning) else meaning)
-        name = NodeName(name.key, _UNWRITABLE.sub(" ", name.preferred), _UNWRITABLE.sub(" ", name.identifier))
-        return NodeSpelling(short_id(type, name.key), name, type, _UNWRITABLE.sub(" ", words))
+        name = NodeName(name.key, writable(name.preferred), writable(name.identifier))
+        return NodeSpelling(short_id(type, name.key), name, type, writable(words))
 
     def _find_definitions(self, documents: set[str]) -> None:
         """Caches the abbreviations that each document defines. The first definition of each wins.

@@ -1,5 +1,6 @@
 """The Knowledge page. Its table and graph are drawn by static/explorer/, from the routes in api.py."""
 
+from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -7,11 +8,13 @@ from django.views.decorators.http import require_POST
 
 from annotator.corpus.models import Sentence, State
 from annotator.curation.queue.order import HELD_OUT
+from annotator.curation.search.attribute_filters import AttributeFilter, attribute_menus, read_filters
 from annotator.curation.suggestions.combined import load_weights
 from annotator.curation.suggestions.sources import list_sources
 from annotator.curation.suggestions.store import COMBINED, MODEL, suggestions_of
 from annotator.projects.access import LEADS, OVERSEERS, for_roles, project_page
 from annotator.projects.models import Member
+from ml.errors import InputError
 from models_app.graph.exports import LIBRARIES
 from models_app.prediction import pool_runs
 
@@ -42,7 +45,17 @@ def knowledge(request: HttpRequest, member: Member) -> HttpResponse:
         versions=[str(number) for number in versions],
         read_by_version=versions.get(version, 0),
         libraries=LIBRARIES,
+        attribute_menus=attribute_menus(project.schema),
+        chosen=_chosen_filters(request, member),
     )
+
+
+def _chosen_filters(request: HttpRequest, member: Member) -> list[AttributeFilter]:
+    try:
+        return read_filters(request.GET.getlist("attribute"), member.project.schema)
+    except InputError as error:
+        messages.error(request, f"{error} No attribute filter is applied.")
+        return []
 
 
 @require_POST

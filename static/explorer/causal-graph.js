@@ -32,6 +32,11 @@ export class CausalGraph extends KnowledgeGraph {
     return ["predicted", "negated"];
   }
 
+  /** A denial has a label and a line style of its own here. */
+  claims(edges) {
+    return edges;
+  }
+
   centrality(id) {
     return this.nodes.get(id).centrality ?? 0;
   }

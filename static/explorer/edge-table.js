@@ -2,9 +2,10 @@
 
 import { counted, h } from "../common/dom.js";
 import { pageOf, pager } from "./pagination.js";
-import { capitalised, kindTag, labelTag, paperLink } from "./widgets.js";
+import { capitalised, edgeTag, kindTag, paperLink } from "./widgets.js";
 
 const CAUSAL_KINDS = { predicted: "for", negated: "against" };
+const KINDS = { curated: "curated", predicted: "predicted", negated: "against", predicted_negated: "predicted against" };
 
 export function edgeTable(graph, edges, settings, actions) {
   const paged = pageOf(edges, settings);
@@ -39,7 +40,7 @@ function row(graph, edge, focusIds, settings, actions) {
   const evidenceButton = h(
     "button.support.reads",
     { title: "Read the sentences", onclick: (event) => actions.selectEdge(edge, { byKeyboard: event.detail === 0 }) },
-    kinds.map((kind) => kindTag(kind, `${edge[kind].papers.toLocaleString("en")} ${graph.causal ? CAUSAL_KINDS[kind] : kind}`)),
+    kinds.map((kind) => kindTag(kind, `${edge[kind].papers.toLocaleString("en")} ${(graph.causal ? CAUSAL_KINDS : KINDS)[kind]}`)),
     edge.opposed && kindTag("negated", `${edge.opposed.papers.toLocaleString("en")} opposite`),
     h("span.visually-hidden", {}, `: read the sentences on ${ends.map((id) => graph.nameOf(id)).join(" and ")}`),
   );
@@ -47,7 +48,7 @@ function row(graph, edge, focusIds, settings, actions) {
     "tr",
     { "data-edge": edge.id, onclick: (event) => event.target.closest("a, button") || actions.selectEdge(edge) },
     h("td", {}, first),
-    h("td", {}, labelTag(graph.labelOf(edge), graph.causal || kinds.includes("curated"))),
+    h("td", {}, edgeTag(graph, edge, kinds)),
     h("td", {}, second),
     [...graph.attributes.keys()].map((name) => h("td", { "data-heading": capitalised(name) }, edge.attributes?.[name])),
     h("td.papers", {}, evidenceButton, cited(graph, edge[kinds[0]], kinds[0])),
@@ -59,5 +60,5 @@ function cited(graph, support, kind) {
   const names = support.cited.slice(0, 2);
   const rest = support.papers - names.length;
   const links = names.map((name) => [paperLink(name, graph.links.get(name), { tabindex: -1 }), " "]);
-  return h("p.cited", { title: `${counted(support.sentences, `${kind} sentence`)}` }, links, rest > 0 && `+${rest}`);
+  return h("p.cited", { title: `${counted(support.sentences, `${kind.replace("_", " ")} sentence`)}` }, links, rest > 0 && `+${rest}`);
 }

@@ -1,10 +1,12 @@
 // The panel that lists the sentences behind an edge.
 
 import { counted, fill, h } from "../common/dom.js";
+import { isAgainst } from "./knowledge-graph.js";
 import { SIGNS } from "./signs.js";
-import { capitalised, kindTag, labelTag, paperLink } from "./widgets.js";
+import { edgeTag, kindTag, paperLink } from "./widgets.js";
 
 const CAUSAL_TITLES = { predicted: "For", negated: "Against" };
+const TITLES = { curated: "Curated", predicted: "Predicted", negated: "Against", predicted_negated: "Predicted against" };
 
 /** The sentences behind one edge, with each kind of evidence in a list of its own. `about` goes above them. */
 export function showEvidence(panel, edge, about, { graph, settings, source, showErrors }) {
@@ -12,20 +14,21 @@ export function showEvidence(panel, edge, about, { graph, settings, source, show
   if (!edge) return fill(panel, h("h2", {}, "Who says so?"), h("p.hint", {}, "Pick a relation to read the sentences behind it."));
   const [first, second] = graph.ends(edge, graph.focusIds(settings.node)).map((id) => graph.nameOf(id));
   const kinds = graph.kinds(settings).filter((kind) => edge[kind]);
-  const label = graph.labelOf(edge);
-  const title = h("h2", {}, first, " ", labelTag(label, graph.causal || kinds.includes("curated"), label.verb), " ", second);
+  const title = h("h2", {}, first, " ", edgeTag(graph, edge, kinds, graph.labelOf(edge).verb), " ", second);
   const lists = kinds.map((kind) =>
-    sentenceList(edge, kind, edge[kind], { title: graph.causal ? CAUSAL_TITLES[kind] : capitalised(kind), source, showErrors }),
+    sentenceList(edge, kind, edge[kind], { title: (graph.causal ? CAUSAL_TITLES : TITLES)[kind], source, showErrors }),
   );
   const opposite = graph.causal && graph.oppositeOf(edge);
   if (opposite) lists.push(sentenceList(opposite, "predicted", edge.opposed, { title: "The opposite sign", source, showErrors }));
+  const denial = kinds.slice(1).find(isAgainst);
+  const target = lists[denial ? kinds.indexOf(denial) : 1];
   const skip = () => {
-    lists[1].focus({ preventScroll: true });
+    target.focus({ preventScroll: true });
     // On a narrow screen the page scrolls, and the panel does not.
-    if (panel.scrollHeight > panel.clientHeight) panel.scrollTop = lists[1].offsetTop - 8;
-    else lists[1].scrollIntoView({ block: "nearest" });
+    if (panel.scrollHeight > panel.clientHeight) panel.scrollTop = target.offsetTop - 8;
+    else target.scrollIntoView({ block: "nearest" });
   };
-  const against = edge.negated ?? edge.opposed;
+  const against = edge[denial] ?? edge.opposed;
   const skipping = against ? `Contradicted in ${counted(against.papers, "paper")}: skip to that` : "Skip to the predicted";
   const shortcut = lists.length > 1 && (against || edge[kinds[0]].sentences > 1) && h("button.link.hint", { onclick: skip }, skipping);
   return fill(panel, title, about, shortcut, lists);
@@ -55,10 +58,25 @@ export function sentenceList(subject, kind, { sentences, papers }, { title, sour
   return h("div", { tabindex: -1 }, heading, articles, more);
 }
 
+/** The relation's attributes, then each mention's under its words, then the paper's. */
+function attributeTags(sentence) {
+  const wordsOf = (end) => sentence.pieces.flatMap(([text, part]) => (part === end ? [text] : [])).join(" ") || "mention";
+  const owners = [
+    ["", sentence.attributes],
+    [`${wordsOf("head")} · `, sentence.head_attributes],
+    [`${wordsOf("tail")} · `, sentence.tail_attributes],
+    ["paper · ", sentence.document_attributes],
+  ];
+  const tags = owners.flatMap(([owner, attributes = {}]) =>
+    Object.entries(attributes).map(([name, value]) => h("span.tag", {}, owner + (value === true ? name : `${name}: ${value}`))),
+  );
+  return tags.length > 0 && h("div.row.attributes", {}, tags);
+}
+
 function article(sentence, kind, source, showErrors) {
   const sure = sentence.confidence == null ? "" : `, ${Math.round(sentence.confidence * 100)}%`;
   const about = [sentence.title, sentence.year].filter(Boolean).join(", ");
-  const tag = kind !== "factor" && kindTag(kind, (sentence.certainty || kind) + sure);
+  const tag = kind !== "factor" && kindTag(kind, (sentence.certainty || kind.replace("_", " ")) + sure);
   // The sign of a denial would read as a claim.
   const sign =
     kind !== "negated" &&
@@ -73,6 +91,7 @@ function article(sentence, kind, source, showErrors) {
       {},
       sentence.pieces.map(([text, part]) => (part ? h(`mark.${part}`, {}, text) : text)),
     ),
+    attributeTags(sentence),
     source.actions?.(sentence, showErrors),
   );
 }

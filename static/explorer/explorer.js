@@ -2,8 +2,8 @@
 //
 // `data` is a Graph (models_app/graph/structs.py) or a CausalGraph (models_app/causal/explorer.py), which adds
 // factors. `source` supplies the rest:
-//   evidence(edge, kind, page)  a promise of {results, next}; kind is "curated", "predicted" or "negated", or else
-//                               "factor", with a factor in place of the edge
+//   evidence(edge, kind, page)  a promise of {results, next}; kind is "curated", "predicted", "negated" or
+//                               "predicted_negated", or else "factor", with a factor in place of the edge
 //   find(name)                  a promise of [{node, exact, alias}], as from models_app/graph/search.py
 //   actions(sentence, run)      optional: an element to show under a sentence; `run(task)` shows a failed task's error
 //   exports                     optional: [{name, save({edges, evidence, factors})}], each given what the filters let through
@@ -50,6 +50,13 @@ export class Explorer {
     this.parts.svg = fillExportMenu(this);
     this.listen();
     root.hidden = false;
+    this.show(settingsFromUrl(this.graph));
+  }
+
+  /** Shows another view of a project's knowledge, under the settings in the address. */
+  replaceGraph(data) {
+    Object.assign(this, { graph: new KnowledgeGraph(data), settings: undefined, openItem: undefined });
+    fill(this.parts.facets, facets(this.graph, this.filter));
     this.show(settingsFromUrl(this.graph));
   }
 
@@ -151,14 +158,14 @@ export class Explorer {
       this.visible = graph.visible(this.edges, settings, Math.min(Math.max(1, Number(settings.most) || 1), MAX_DRAWN));
     }
     parts.none.hidden = this.edges.length > 0 || settings.view === "factors" || this.showingPaths;
-    parts.picture.hidden ||= !this.edges.length;
+    parts.picture.hidden ||= !this.claims.length;
     if (settings.view === "graph" && !this.diagram) this.showErrors(() => this.draw());
     else if (settings.view === "graph" && changed.has("view")) this.canvas.cy?.resize();
-    const leftOut = this.edges.length - this.visible.edges.length;
+    const leftOut = this.claims.length - this.visible.edges.length;
     fill(parts.svg, `The graph as drawn, as SVG${leftOut > 0 ? ` (${counted(leftOut, "relation")} left out)` : ""}`);
     if (graph.causal && changed.has("named")) this.factorSearch = this.showErrors(() => this.findFactors(settings.named));
     if (settings.view === "factors") return this.showFactors(["view", "page", ...FACTOR_FILTERS].some((name) => changed.has(name)));
-    fill(parts.count, settings.view === "graph" ? this.diagramCaption() : counted(this.edges.length, "relation"));
+    fill(parts.count, settings.view === "graph" ? this.diagramCaption() : counted(this.claims.length, "relation") + this.denialsNote(""));
     // An edge's mediators and confounders follow the filters.
     this.showEdge(changed.has("evidence") || changed.has("node") || (graph.causal && refiltered));
   }
@@ -166,6 +173,7 @@ export class Explorer {
   select() {
     const { graph, parts, settings } = this;
     this.edges = graph.select(settings);
+    this.claims = graph.claims(this.edges, settings);
     this.showingPaths = Boolean(graph.causal && graph.wantsPaths(settings));
     fill(parts.focus, this.showingPaths ? pathHeader(graph, settings, this) : nodeHeader(graph, this.edges, settings, this));
     if (!graph.causal) return;
@@ -178,11 +186,17 @@ export class Explorer {
   /** Says how much of the selection the diagram shows. */
   diagramCaption() {
     const { edges, nodes, paths, among } = this.visible;
-    const [all, number] = [counted(this.edges.length, "relation"), (size) => size.toLocaleString("en")];
+    const [all, number] = [counted(this.claims.length, "relation"), (size) => size.toLocaleString("en")];
     if (paths?.length < among) return `The first ${paths.length} of ${among} paths`;
     if (nodes?.size < among)
       return `The ${number(nodes.size)} most central of ${number(among)} concepts, with ${number(edges.length)} of ${all}`;
-    return edges.length < this.edges.length ? `The ${number(edges.length)} best supported of ${all}` : all;
+    const drawn = edges.length < this.claims.length ? `The ${number(edges.length)} best supported of ${all}` : all;
+    return drawn + this.denialsNote(" (not drawn)");
+  }
+
+  denialsNote(ending) {
+    const denied = this.edges.length - this.claims.length;
+    return denied ? `, and ${counted(denied, "pair")} with only negated evidence${ending}` : "";
   }
 
   showEdge(stale) {

@@ -26,6 +26,7 @@ async function saveSvg(explorer) {
   const diagram = onScreen ?? (await explorer.createDiagram(() => true));
   const { graph, settings, canvas } = explorer;
   const kind = !graph.causal && settings.evidence !== "all" ? `, ${settings.evidence} only` : "";
+  const filters = graph.data.filters ? `; ${graph.data.filters}` : "";
   const positionOf = (node) => (onScreen ? canvas.position(node.id) : node.position);
-  download(toSvg(graph, diagram, positionOf, explorer.diagramCaption() + kind), graph.causal ? "causes.svg" : "knowledge.svg");
+  download(toSvg(graph, diagram, positionOf, explorer.diagramCaption() + kind + filters), graph.causal ? "causes.svg" : "knowledge.svg");
 }

@@ -37,11 +37,15 @@ export function showSettings(root, settings) {
   for (const part of root.querySelectorAll("[data-for]")) part.hidden = !part.dataset.for.split(" ").includes(settings.view);
 }
 
+function namesLine(heading, names) {
+  return h("p.hint", { title: names.join(", ") }, `${heading}: ${names.slice(0, MAX_ALIASES).join(", ")}${names.length > MAX_ALIASES ? ", …" : ""}`);
+}
+
 export function nodeHeader(graph, edges, settings, { selectNode }) {
   const chip = (id) => h("button.chip", { onclick: () => selectNode(id) }, graph.nameOf(id));
   const node = graph.nodes.get(settings.node);
   if (!node) {
-    const best = graph.ranked(edges).slice(0, SUGGESTED_NODES);
+    const best = graph.ranked(graph.claims(edges, settings)).slice(0, SUGGESTED_NODES);
     return [best.length > 0 && h("span.hint", {}, graph.causal ? "Most central" : "Most connected"), best.map(chip)];
   }
   const aliases = node.aliases ?? [];
@@ -55,12 +59,8 @@ export function nodeHeader(graph, edges, settings, { selectNode }) {
     broader.length > 0 && [h("span.hint", {}, "within"), broader.map(chip)],
     h("span.grow"),
     h("button.link", { onclick: () => selectNode("") }, `All ${graph.data.noun}s`),
-    aliases.length > 0 &&
-      h(
-        "p.hint",
-        { title: aliases.join(", ") },
-        `Also written: ${aliases.slice(0, MAX_ALIASES).join(", ")}${aliases.length > MAX_ALIASES ? ", …" : ""}`,
-      ),
+    node.gathers && namesLine("Gathers", node.gathers),
+    aliases.length > 0 && namesLine("Also written", aliases),
   ];
 }
 

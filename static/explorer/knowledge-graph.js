@@ -4,6 +4,11 @@ export const DEFAULTS = { node: "", edge: "", view: "table", evidence: "all", pa
 
 export const EVIDENCE_KINDS = ["curated", "predicted"];
 
+/** For each kind of evidence, the edge's field for the sentences that deny it. */
+const AGAINST = { curated: "negated", predicted: "predicted_negated" };
+
+export const isAgainst = (kind) => Object.values(AGAINST).includes(kind);
+
 const DASHES = [6, 3];
 
 /** How many papers back an edge, counting only the kind of evidence that is asked for. */
@@ -37,9 +42,20 @@ export class KnowledgeGraph {
     return this.labels.get(edge.label);
   }
 
-  /** The kinds of evidence to show. */
+  /** The kinds of evidence to show, for an edge and then against it. */
   kinds(settings) {
-    return settings.evidence === "all" ? EVIDENCE_KINDS : [settings.evidence];
+    const kinds = settings.evidence === "all" ? EVIDENCE_KINDS : [settings.evidence];
+    return [...kinds, ...kinds.map((kind) => AGAINST[kind])];
+  }
+
+  /** How many papers deny an edge. Of the two kinds the larger count is given, since one paper may be in both. */
+  papersAgainst(edge, settings) {
+    return Math.max(...this.kinds(settings).map((kind) => (isAgainst(kind) && edge[kind]?.papers) || 0));
+  }
+
+  /** The edges that some sentence supports. The rest are only negated: they are listed, but not drawn or ranked. */
+  claims(edges, settings) {
+    return edges.filter((edge) => papersOf(edge, settings.evidence) > 0);
   }
 
   /** A node's name, with its type added if the graph has several types. */
@@ -65,7 +81,7 @@ export class KnowledgeGraph {
     return this.data.edges.filter(
       (edge) =>
         !hidden.has(edge.label) &&
-        (papersOf(edge, settings.evidence) || edge.negated?.papers) >= minPapers &&
+        (papersOf(edge, settings.evidence) || this.papersAgainst(edge, settings)) >= minPapers &&
         wanted.every((name) => edge.attributes?.[name] === settings[`with:${name}`]),
     );
   }
@@ -84,7 +100,7 @@ export class KnowledgeGraph {
 
   /** The part of a selection that fits in the diagram. */
   visible(edges, settings, most) {
-    return { edges: edges.slice(0, most) };
+    return { edges: this.claims(edges, settings).slice(0, most) };
   }
 
   sizeOf(id, degree) {
@@ -93,8 +109,10 @@ export class KnowledgeGraph {
 
   /** An edge's line style. A curated (solid) line's width counts curated papers only. */
   strokeOf(edge, settings) {
-    if (settings.evidence !== "predicted" && edge.curated) return { papers: edge.curated.papers };
-    return { papers: edge.predicted.papers, dashes: DASHES, note: "predicted" };
+    const curated = settings.evidence !== "predicted" && edge.curated;
+    const crossed = this.papersAgainst(edge, settings) > 0;
+    const note = [!curated && "predicted", crossed && "contradicted"].filter(Boolean).join(", ");
+    return { papers: (curated || edge.predicted).papers, ...(!curated && { dashes: DASHES }), ...(crossed && { crossed }), ...(note && { note }) };
   }
 
   /** The entries of the SVG's legend, for the lines that are drawn. */
@@ -103,7 +121,8 @@ export class KnowledgeGraph {
     const strokes = [{ name: "curated" }, { name: "predicted", dashes: DASHES }].filter(({ dashes }) =>
       lines.some((line) => line.dashes === dashes),
     );
-    return [...used.map(({ name, hue }) => ({ name, hue })), ...strokes];
+    const crosses = lines.some((line) => line.crossed) ? [{ name: "contradicted", crossed: true }] : [];
+    return [...used.map(({ name, hue }) => ({ name, hue })), ...strokes, ...crosses];
   }
 
   /** An edge's two ends in reading order: unless it has a direction, the chosen node first, or else the better connected. */

@@ -1,7 +1,9 @@
 // The knowledge page: the explorer, fed by a project's API.
 
 import { h } from "../common/dom.js";
-import { downloadFrom, idsOf, loadLibraries, request, searchAt, withGraph } from "./api.js";
+import { downloadFrom, idsOf, loadLibraries, request, withGraph } from "./api.js";
+import { isAgainst } from "./knowledge-graph.js";
+import { ViewForm } from "./view-form.js";
 
 const { api, libraries, sentences } = document.getElementById("knowledge").dataset;
 const EXPORTS = {
@@ -25,24 +27,68 @@ function actions(sentence, showErrors) {
   return h("div.row", {}, sentence.queued ? done : button, open);
 }
 
-function source(graph) {
-  const save =
-    (format) =>
-    ({ edges, evidence }) =>
-      downloadFrom(`${api}export/`, { format, evidence, edges: idsOf(edges, graph.edges) });
-  return {
-    actions,
-    find: searchAt(`${api}search/`),
-    libraries: () => loadLibraries(libraries),
-    exports: Object.entries(EXPORTS).map(([format, name]) => ({ name, save: save(format) })),
-    evidence: async (edge, kind, page) =>
-      (
-        await request(`${api}edges/${edge.id}/evidence/?${new URLSearchParams({ predicted: kind === "predicted", page, page_size: 10 })}`)
-      ).json(),
+// The attribute filters and parent concepts of the graph that is shown.
+let view;
+let explorer;
+let latest;
+
+const withView = (fields, base = view) => new URLSearchParams([...base, ...Object.entries(fields)]);
+const read = async (path, query) => (await request(`${api}${path}?${query}`)).json();
+
+const save =
+  (format) =>
+  ({ edges, evidence }) => {
+    const filters = { evidence, attribute: view.getAll("attribute"), gather: view.getAll("gather") };
+    return downloadFrom(`${api}export/`, { format, ...filters, edges: idsOf(edges, explorer.graph.data.edges) });
   };
+
+const source = {
+  actions,
+  find: async (name) => (await read("search/", withView({ name }))).results,
+  libraries: () => loadLibraries(libraries),
+  exports: Object.entries(EXPORTS).map(([format, name]) => ({ name, save: save(format) })),
+  evidence: (edge, kind, page) =>
+    read(`edges/${edge.id}/evidence/`, withView({ predicted: kind.startsWith("predicted"), negated: isAgainst(kind), page, page_size: 10 })),
+};
+
+/** Resolves to whether the view is now shown. If it was refused, the controls go back to the one that is. */
+async function showView(wanted, { remember }) {
+  latest = wanted;
+  await explorer.showErrors(async () => {
+    const graph = await read("", wanted);
+    if (latest !== wanted) return;
+    const parent = graph.nodes.find((node) => node.gathers && !explorer.graph.nodes.get(node.id)?.gathers);
+    const added = remember && wanted.getAll("gather").find((name) => !view.has("gather", name));
+    if (added && !parent) throw new Error(`No further relation here names “${added}”, or any of its parts or kinds.`);
+    view = wanted;
+    const settings = new URLSearchParams(location.hash.slice(1));
+    settings.delete("page");
+    if (added) settings.set("node", parent.id);
+    if (remember) history.pushState(null, "", `?${view}#${settings}`);
+    explorer.replaceGraph(graph);
+  });
+  if (latest === wanted) form.show(view);
+  return view === wanted;
 }
 
-await withGraph(api, (graph, start) => {
-  if (graph.edges.length) start(source(graph));
-  else document.getElementById("nothing").hidden = false;
+const form = new ViewForm(document.getElementById("view"), {
+  findParents: async (name) => (await read("search/", withView({ name, parents: true }, []))).parents ?? [],
+  onChange: (wanted) => (explorer ? showView(wanted, { remember: true }) : location.assign(`?${wanted}`)),
+});
+
+// The server has set the menus from the address, in which a bookmark may have names that have changed since.
+view = form.view(new URLSearchParams(location.search).getAll("gather"));
+if (location.search) history.replaceState(null, "", `?${view}${location.hash}`);
+// If the address is refused, the reader can still take a parent concept out of it.
+if (view.size) form.show(view);
+
+addEventListener("popstate", () => {
+  const wanted = new URLSearchParams(location.search);
+  if (explorer && String(wanted) !== String(view)) showView(wanted, { remember: false });
+});
+
+await withGraph(`${api}?${view}`, (graph, start) => {
+  if (!graph.edges.length && !view.size) return void (document.getElementById("nothing").hidden = false);
+  explorer = start(source);
+  form.show(view);
 });

@@ -5,13 +5,15 @@ import { counted, fill, h } from "../common/dom.js";
 const MAX_MATCHES = 10;
 
 /** A combobox for finding a node. It does no matching of its own: `source.find` does. */
-export function searchBox(input, list, { graph, source, showErrors }, selectNode) {
+export function searchBox(input, list, explorer, selectNode) {
+  const { source, showErrors } = explorer;
   let found = [];
   let activeIndex = 0;
   // The search that is under way.
   let searching = null;
 
   function draw() {
+    const { graph } = explorer;
     const options = found.map(({ node, alias, degree }, index) =>
       h(
         "li",
@@ -52,7 +54,7 @@ export function searchBox(input, list, { graph, source, showErrors }, selectNode
       asked = input.value;
       matches = asked.trim() ? await source.find(asked).catch(closeOnError) : [];
     }
-    [found, activeIndex] = [graph.rankMatches(matches, MAX_MATCHES), 0];
+    [found, activeIndex] = [explorer.graph.rankMatches(matches, MAX_MATCHES), 0];
     draw();
   }
 

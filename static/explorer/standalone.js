@@ -5,16 +5,19 @@ import { Explorer } from "./explorer.js";
 const PAGE_SIZE = 25;
 const { graph, papers, texts, evidence, names, keys } = JSON.parse(document.getElementById("data").textContent);
 
-function unpacked([at, lengths, , confidence, certainty, sign]) {
+function unpacked([at, lengths, , confidence, certainty, sign, more]) {
   const [paper, text] = texts[at];
   const [name, link, title, year] = papers[paper];
   // Lengths are in code points.
   const left = [...text];
   const pieces = lengths.map((each) => [each].flat()).map(([length, part = ""]) => [left.splice(0, length).join(""), part]);
-  return { document: name, link, title, year, pieces, confidence, certainty, sign };
+  return { document: name, link, title, year, pieces, confidence, certainty, sign, ...more };
 }
 
-const kindOf = ([, , predicted, , certainty]) => (certainty === "negated" ? certainty : predicted ? "predicted" : "curated");
+function kindOf([, , predicted, , certainty, , more]) {
+  if (more?.negated) return predicted ? "predicted_negated" : "negated";
+  return certainty === "negated" ? certainty : predicted ? "predicted" : "curated";
+}
 
 const keyOf = new Map(keys);
 

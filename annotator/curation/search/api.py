@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Annotated
 
@@ -12,12 +13,13 @@ from annotator.curation.editor.payloads import describe_annotation, describe_sen
 from annotator.curation.editor.responses import AnnotationBase, SentenceBase
 from annotator.curation.models import Revision
 from annotator.curation.queue import priorities
+from annotator.curation.search.attribute_filters import AttributeTexts
 from annotator.curation.search.filters import MAX_QUERY, SearchFilters, check_filters
-from annotator.curation.search.hits import Hit, show_hits
+from annotator.curation.search.hits import Hit, show_hits, visible_document_outcomes
 from annotator.curation.search.query import search, send_results_to_front
 from annotator.projects.access import CURATORS, LEADS, MEMBERS
 from annotator.projects.models import Member
-from ml.markup import Markup, Mention
+from ml.markup import Attributes, Markup, Mention
 from ml.schema import Schema
 
 Words = Annotated[str, Meta(max_length=MAX_QUERY)]
@@ -32,6 +34,7 @@ class SentenceQuery(Paging, frozen=True, kw_only=True):
     curator: Annotated[Words, Meta(description="A member's name. Only a lead may give another's.")] = ""
     status: Annotated[Words, Meta(description=STATUSES)] = ""
     comment: Words = ""
+    attribute: AttributeTexts = ()
 
 
 class AnnotationQuery(Paging, frozen=True, kw_only=True):
@@ -40,18 +43,23 @@ class AnnotationQuery(Paging, frozen=True, kw_only=True):
 
 
 class AnnotationInfo(AnnotationBase):
-    """`help` names what the curator had been shown; it is empty for blind work."""
+    """`help` names what the curator had been shown; it is empty for blind work.
+
+    `attributes` are the values that this curator gives the paper.
+    """
 
     sentence: int
     annotator: str
     revision: int
     help: list[str]
     created: datetime
+    attributes: Attributes
 
 
 class SentenceInfo(SentenceBase):
     """`mentions` are those that every curator starts from. A curator gets no `state` or `gold`, and a viewer no
-    `annotations`. `withheld` says that others' work is left out, because the caller may still have to label it."""
+    `annotations`. `withheld` says that others' work is left out, because the caller may still have to label it.
+    `attributes` are the paper's: its gold where others' work is shown, and otherwise the caller's own."""
 
     year: int | None
     section: str
@@ -60,9 +68,10 @@ class SentenceInfo(SentenceBase):
     withheld: bool
     gold: Markup | None
     annotations: list[AnnotationInfo]
+    attributes: Attributes
 
 
-def _annotation(revision: Revision, schema: Schema) -> AnnotationInfo:
+def _annotation(revision: Revision, schema: Schema, by_member: Mapping[int, Attributes]) -> AnnotationInfo:
     return AnnotationInfo(
         **describe_annotation(revision, schema),
         sentence=revision.sentence_id,
@@ -70,6 +79,7 @@ def _annotation(revision: Revision, schema: Schema) -> AnnotationInfo:
         revision=revision.number or 0,
         help=revision.help.split(",") if revision.help else [],
         created=revision.created,
+        attributes=by_member.get(revision.member_id, {}),
     )
 
 
@@ -83,7 +93,8 @@ def _sentence(hit: Hit, schema: Schema) -> SentenceInfo:
         state=hit.state,
         withheld=hit.withheld,
         gold=hit.gold,
-        annotations=[_annotation(revision, schema) for revision in hit.annotations],
+        annotations=[_annotation(revision, schema, hit.attributes_by_member) for revision in hit.annotations],
+        attributes=hit.attributes,
     )
 
 
@@ -123,9 +134,11 @@ def list_annotations(request: Request, member: Member, query: AnnotationQuery) -
 
     def show(page: list[Revision]) -> list[AnnotationInfo]:
         shown = show_derived(member, page, lambda each: None if each.member_id == member.pk else each.sentence_id)
-        return [_annotation(each, member.project.schema) for each in shown]
+        outcomes = visible_document_outcomes(member, (each.sentence.document_id for each in shown))
+        values = {pk: outcome.by_member for pk, outcome in outcomes.items()}
+        return [_annotation(each, member.project.schema, values.get(each.sentence.document_id, {})) for each in shown]
 
-    return paginate(request, query, revisions.select_related("member").order_by("sentence", "member"), show)
+    return paginate(request, query, revisions.select_related("member", "sentence").order_by("sentence", "member"), show)
 
 
 @route("POST", LEADS, {200: priorities.SentToFront}, body=SearchFilters)

@@ -8,7 +8,7 @@ from typing import Any
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 
-from annotator.curation.display import TextPieces, display_markup
+from annotator.curation.display import TextPieces, attribute_words, display_markup
 from annotator.curation.search.hits import Hit
 from ml.schema import Schema
 from ml.text.folding import Folded
@@ -21,6 +21,7 @@ def display_hit(hit: Hit, schema: Schema, words: Sequence[str]) -> dict[str, Any
     pieces = (gold or (works[0][1] if works else display_markup(text, hit.sentence.start, schema))).pieces
     return {
         "hit": hit,
+        "paper": attribute_words(hit.attributes),
         "pieces": _with_bold(pieces, _found_at(text, words)),
         # Gold with no verdict equals the annotations, so it is not shown twice.
         "gold": gold if hit.verdict or not works else None,

@@ -5,6 +5,7 @@ import re
 import msgspec
 
 from annotator.corpus.models import State
+from annotator.curation.search.attribute_filters import AttributeTexts
 from annotator.projects.models import Member
 from ml.errors import InputError
 from ml.text.folding import Folded
@@ -25,6 +26,12 @@ class SearchFilters(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fi
     curator: str = ""
     status: str = ""
     comment: str = ""
+    attribute: AttributeTexts = ()
+
+    @property
+    def words(self) -> dict[str, str]:
+        """The filters that are one piece of text."""
+        return {name: getattr(self, name) for name in self.__struct_fields__ if name != "attribute"}
 
 
 def statuses_for(member: Member) -> dict[str, str]:
@@ -37,7 +44,7 @@ def statuses_for(member: Member) -> dict[str, str]:
 
 
 def check_filters(member: Member, filters: SearchFilters) -> None:
-    for name, value in msgspec.structs.asdict(filters).items():
+    for name, value in filters.words.items():
         if len(value) > MAX_QUERY or "\0" in value:
             raise InputError(f"The {name} to search for is text of at most {MAX_QUERY} characters.")
     if filters.status and filters.status not in (statuses := statuses_for(member)):

@@ -1,6 +1,6 @@
 """Found sentences, each with the work on it that the member may see."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from annotator.corpus.models import Sentence, State
@@ -9,12 +9,15 @@ from annotator.curation.blinding import (
     show_skips,
     visible_gold,
     visible_revisions,
+    withheld_documents,
     withheld_ids,
 )
+from annotator.curation.document_attributes import document_outcomes
 from annotator.curation.gold import read_annotated
 from annotator.curation.models import Revision, Skip, Verdict
 from annotator.projects.models import Member
-from ml.markup import Markup
+from ml.agreement.documents import DocumentOutcome
+from ml.markup import Attributes, Markup
 
 
 @dataclass
@@ -28,6 +31,9 @@ class Hit:
     verdict: Verdict | None = None
     annotations: list[Revision] = field(default_factory=list)
     skips: list[Skip] = field(default_factory=list)
+    # The paper's: its gold, or else the member's own values. Then each curator's, by their id.
+    attributes: Attributes = field(default_factory=dict)
+    attributes_by_member: dict[int, Attributes] = field(default_factory=dict)
 
 
 def show_hits(member: Member, ids: Sequence[int]) -> list[Hit]:
@@ -38,6 +44,7 @@ def show_hits(member: Member, ids: Sequence[int]) -> list[Hit]:
         _add_work(member, hits)
     if member.oversees:
         _add_outcomes(member, hits)
+    _add_document_attributes(member, hits)
     return show_derived(member, hits.values(), lambda hit: hit.sentence.pk if _has_others_work(member, hit) else None)
 
 
@@ -62,6 +69,23 @@ def _add_outcomes(member: Member, hits: dict[int, Hit]) -> None:
         hit.state = State(annotated.stored_state)
         if annotated.id not in withheld and (outcome := annotated.outcome(member.project.schema)).state == State.GOLD:
             hit.gold, hit.verdict = outcome.markup, outcome.verdict if member.leads else None
+
+
+def visible_document_outcomes(member: Member, ids: Iterable[int]) -> dict[int, DocumentOutcome]:
+    """Records no exposure, so show others' values only beside their work."""
+    outcomes = document_outcomes(set(ids), member.project.schema)
+    withheld = withheld_documents(member) if outcomes else set()
+    return {pk: outcome for pk, outcome in outcomes.items() if pk not in withheld}
+
+
+def _add_document_attributes(member: Member, hits: dict[int, Hit]) -> None:
+    outcomes = visible_document_outcomes(member, (hit.sentence.document_id for hit in hits.values()))
+    for hit in hits.values():
+        if outcome := outcomes.get(hit.sentence.document_id):
+            hit.attributes = outcome.gold if _has_others_work(member, hit) else outcome.by_member.get(member.pk, {})
+            hit.attributes_by_member = {
+                each.member_id: outcome.by_member.get(each.member_id, {}) for each in hit.annotations
+            }
 
 
 def _has_others_work(member: Member, hit: Hit) -> bool:

@@ -1,13 +1,14 @@
 """Which sentences a search finds. Every filter runs over only what the member may see, so counts give nothing away."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
 import msgspec
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from annotator.core.chunks import ids_of
+from annotator.core.one_of import OneOf
 from annotator.corpus.models import Sentence, State
 from annotator.curation.blinding import (
     may_have_to_label,
@@ -18,10 +19,12 @@ from annotator.curation.blinding import (
 from annotator.curation.gold import reserved_for_calibration
 from annotator.curation.models import Revision, Skip, Verdict
 from annotator.curation.queue.priorities import SentToFront, send_all_to_front
+from annotator.curation.search.attribute_filters import AttributeFilter, choose_documents, filters_on, read_filters
 from annotator.curation.search.filters import SearchFilters, check_filters, fold, words_of
 from annotator.projects.models import Member
 from ml.errors import InputError
-from ml.markup import load_markup
+from ml.markup import Markup, Mention, Relation, load_markup
+from ml.schema import NO_RELATION, Schema
 from ml.validation import known_name
 
 # The statuses that belong to one annotation, and not to the sentence.
@@ -32,26 +35,31 @@ def search(member: Member, filters: SearchFilters) -> list[int] | QuerySet[Sente
     """The sentences' ids, in the order of import. `show_hits` reads the work on a page of them."""
     check_filters(member, filters)
     sentences = Sentence.objects.of(member.project) if member.curates else visible_gold(member)
+    wanted = read_filters(filters.attribute, member.project.schema)
+    on_relations, on_mentions = filters_on("relation", wanted), filters_on("mention", wanted)
     narrowing = _has_text(member, filters.text) & _has_status(member, filters)
+    narrowing &= _in_documents(member, filters, filters_on("document", wanted))
     sentences = sentences.filter(narrowing)
     by_person = bool(filters.curator and filters.status != "skipped") or filters.status in ("mine", *FLAGS)
-    needs_work = bool(by_person or filters.label or filters.comment)
-    if not (needs_work or filters.mention or filters.type):
+    needs_work = bool(by_person or filters.label or filters.comment or on_relations)
+    if not (needs_work or filters.mention or filters.type or on_mentions):
         # A paginator counts a queryset and then fetches it, which would scan every text twice.
         return ids_of(sentences) if filters.text else sentences.order_by("pk").values_list("pk", flat=True)
     found: set[int] = set()
     for work in _searchable_work(member, filters):
         found.update(_in_work(work.filter(_is_on(sentences)) if narrowing else work, member, filters))
-    if not (filters.label or filters.mention or filters.type or filters.status == "mine"):
+    if not (
+        filters.label or filters.mention or filters.type or on_relations or on_mentions or filters.status == "mine"
+    ):
         found.update(_in_skips(visible_skips(member).filter(_is_on(sentences)), filters))
     if not needs_work and member.curates:
         untouched = sentences.exclude(pk__in=visible_revisions(member).filter(current=True).values("sentence"))
-        found.update(_with_mention(untouched, member, filters, columns=("pk", "text", "folded", "start_json")))
+        found.update(_with_markup(untouched, member, filters, columns=("pk", "text", "folded", "start_json")))
     return sorted(found)
 
 
 def send_results_to_front(lead: Member, filters: SearchFilters) -> SentToFront:
-    if not any(value.strip() for value in msgspec.structs.astuple(filters)):
+    if not any(value.strip() for value in (*filters.words.values(), *filters.attribute)):
         raise InputError("Search for something first, to choose the sentences that go to the front of the queue.")
     return send_all_to_front(lead, search(lead, filters))
 
@@ -62,6 +70,18 @@ def _has_text(member: Member, query: str) -> Q:
     # A query of dashes or quotes alone folds to nothing.
     words = _contains_all("folded", words_of(query)) or Q(text__contains=query.strip())
     return words | Q(document__in=member.project.documents.filter(name__iexact=query.strip()))
+
+
+def _in_documents(member: Member, filters: SearchFilters, wanted: Sequence[AttributeFilter]) -> Q:
+    """By the papers' gold, or by one person's values if the search is of that person's work."""
+    if not wanted:
+        return Q()
+    whose = member.pk if member.curates and (filters.status == "mine" or not member.leads) else None
+    if filters.curator:
+        whose = member.project.members.filter(name=filters.curator).values_list("pk", flat=True).first()
+    choice = choose_documents(member.project, member, wanted, whose)
+    exceptions = Q(OneOf(F("document"), choice.exceptions))
+    return ~exceptions if choice.by_default else exceptions
 
 
 def _contains_all(column: str, words: Iterable[str]) -> Q:
@@ -124,11 +144,11 @@ def _in_work(work: QuerySet[Any], member: Member, filters: SearchFilters) -> Ite
     work = work.filter(_has_name("markup_json", "label", filters.label, member.project.schema.label_names))
     columns = ("sentence__text", "sentence__folded", "markup_json")
     if not filters.comment:
-        return _with_mention(work, member, filters, columns=("sentence", *columns))
+        return _with_markup(work, member, filters, columns=("sentence", *columns))
     work = work.exclude(comment="")
     comments = work.values_list("pk", "sentence", "comment")
     matching = {pk: sentence for pk, sentence, comment in comments if _comment_matches(comment, filters)}
-    return (matching[pk] for pk in _with_mention(work, member, filters, columns=("pk", *columns)) if pk in matching)
+    return (matching[pk] for pk in _with_markup(work, member, filters, columns=("pk", *columns)) if pk in matching)
 
 
 def _has_name(column: str, field: str, name: str, names: Mapping[str, str]) -> Q:
@@ -145,31 +165,53 @@ def _as_stored(field: str, value: str) -> str:
     return msgspec.json.encode({field: value}).decode()[1:-1]
 
 
-def _with_mention(
+def _with_markup(
     rows: QuerySet[Any], member: Member, filters: SearchFilters, *, columns: tuple[str, ...]
 ) -> Iterator[int]:
     """`columns` name the id to give, the text, the folded text and the markup. SQL narrows, and Python decides."""
     key, text, folded, markup = columns
-    rows = rows.filter(_has_name(markup, "type", filters.type, member.project.schema.type_names))
-    if not filters.mention:
+    schema = member.project.schema
+    wanted = [each for each in read_filters(filters.attribute, schema) if each.attribute.on != "document"]
+    rows = rows.filter(_has_name(markup, "type", filters.type, schema.type_names))
+    if not (filters.mention or wanted):
         return iter(rows.values_list(key, flat=True))
-    concept = Q((f"{markup}__icontains", _as_stored("concept", filters.mention)))
-    rows = rows.filter(_contains_all(folded, fold(filters.mention).split()) | concept)
-    matches = _mention_test(member, filters)
-    return (pk for pk, words, stored in rows.values_list(key, text, markup).iterator() if matches(words, stored))
+    if filters.mention:
+        concept = Q((f"{markup}__icontains", _as_stored("concept", filters.mention)))
+        rows = rows.filter(_contains_all(folded, fold(filters.mention).split()) | concept)
+    if not all(each.accepts_unset for each in wanted):
+        rows = rows.filter(Q((f"{markup}__contains", '"attributes":')))
+    matches = _markup_test(schema, filters, wanted)
+    found = rows.values_list(key, text, markup).iterator()
+    return (pk for pk, words, stored in found if matches(words, load_markup(stored)))
 
 
-def _mention_test(member: Member, filters: SearchFilters) -> Callable[[str, str], bool]:
-    names = member.project.schema.type_names
-    kind = filters.type and names[known_name(filters.type, names, "type")]
-    wanted, concept = fold(filters.mention) or filters.mention, filters.mention.casefold()
-    holds = cache(lambda surface: wanted in fold(surface))
+def _markup_test(
+    schema: Schema, filters: SearchFilters, wanted: Sequence[AttributeFilter]
+) -> Callable[[str, Markup], bool]:
+    """One mention must pass all the filters about mentions, and one relation all those about relations."""
+    types, labels = schema.type_names, schema.label_names
+    kind = filters.type and types[known_name(filters.type, types, "type")]
+    label = filters.label and labels[known_name(filters.label, labels, "label")]
+    words, concept = fold(filters.mention) or filters.mention, filters.mention.casefold()
+    holds = cache(lambda surface: words in fold(surface))
+    on_relations, on_mentions = filters_on("relation", wanted), filters_on("mention", wanted)
 
-    def matches(text: str, stored: str) -> bool:
-        return any(
+    def is_the_mention(text: str, mention: Mention) -> bool:
+        return (
             (holds(mention.surface(text)) or (mention.concept or "").casefold() == concept)
-            and (not kind or names[mention.type] == kind)
-            for mention in load_markup(stored).mentions
+            and (not kind or types[mention.type] == kind)
+            and all(each.accepts(schema.resolve_attributes("mention", mention.attributes)) for each in on_mentions)
         )
+
+    def is_the_relation(relation: Relation) -> bool:
+        return (
+            labels[relation.label] != NO_RELATION
+            and (not label or labels[relation.label] == label)
+            and all(each.accepts(schema.resolve_attributes("relation", relation.attributes)) for each in on_relations)
+        )
+
+    def matches(text: str, markup: Markup) -> bool:
+        has_mention = any(is_the_mention(text, each) for each in markup.mentions)
+        return has_mention and (not on_relations or any(map(is_the_relation, markup.relations)))
 
     return matches

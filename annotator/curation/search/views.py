@@ -1,10 +1,11 @@
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
@@ -14,6 +15,7 @@ from annotator.core.template_filters import counted
 from annotator.curation.editor.links import editor_url
 from annotator.curation.queue import priorities
 from annotator.curation.queue.claims import sentence_or_404
+from annotator.curation.search.attribute_filters import attribute_menus, read_filters
 from annotator.curation.search.display import display_hit
 from annotator.curation.search.filters import MAX_QUERY, SearchFilters, statuses_for, words_of
 from annotator.curation.search.hits import show_hits
@@ -43,9 +45,9 @@ class SearchForm(forms.Form):
     text = _box("Text", 'Words, "a phrase", or a document\'s id')
     mention = _box("Mention", "Or a concept")
 
-    def __init__(self, query: Mapping[str, Any], member: Member) -> None:
+    def __init__(self, query: QueryDict, member: Member) -> None:
         schema = member.project.schema
-        given = {name: query.get(name, "") for name in SearchFilters.__struct_fields__}
+        given = {name: query.get(name, "") for name in SearchFilters().words}
         # A bookmark may hold a name that has changed since.
         for field, names in (("label", schema.label_names), ("type", schema.type_names)):
             given[field] = names.get(given[field], given[field])
@@ -61,6 +63,14 @@ class SearchForm(forms.Form):
                 self.fields[name] = _menu(label, choices)
         if member.curates or given["comment"]:
             self.fields["comment"] = _box("Comment", "Words in it")
+        self.attribute_texts = tuple(filter(None, query.getlist("attribute")))
+        self.attribute_menus, self.chosen = attribute_menus(schema), []
+        # `search` says what is wrong with them.
+        with suppress(InputError):
+            self.chosen = read_filters(self.attribute_texts, schema)
+
+    def filters(self) -> SearchFilters:
+        return SearchFilters(**self.cleaned_data, attribute=self.attribute_texts)
 
 
 def _curators(member: Member) -> Iterable[str]:
@@ -72,7 +82,7 @@ def corpus(request: HttpRequest, member: Member) -> HttpResponse:
     form, filters = SearchForm(request.GET, member), SearchFilters()
     ids: Any = []
     if form.is_valid():
-        filters = SearchFilters(**form.cleaned_data)
+        filters = form.filters()
         with show_errors_on(form):
             ids = search(member, filters)
     page = Paginator(ids, PAGE).get_page(request.GET.get("page"))
@@ -90,7 +100,7 @@ def send_to_front(request: HttpRequest, member: Member) -> HttpResponse:
     form = SearchForm(request.GET, member)
     try:
         if form.is_valid():
-            messages.success(request, _describe(send_results_to_front(member, SearchFilters(**form.cleaned_data))))
+            messages.success(request, _describe(send_results_to_front(member, form.filters())))
     except InputError as error:
         messages.error(request, str(error))
     return redirect(f"{reverse('corpus', args=[member.project.slug])}?{request.GET.urlencode()}")
