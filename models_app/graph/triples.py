@@ -18,6 +18,7 @@ from annotator.projects.models import Project
 from ml.markup import UNKNOWN_CONCEPTS, Attributes, Markup, Mention, Relation, Span, load_markup
 from ml.normalize.synonyms import is_short_symbol
 from ml.schema import NO_RELATION
+from ml.suggestions import conforming
 from ml.text.abbreviations import as_short_form, mention_definitions
 from ml.text.vocabulary import VocabularyEntry
 from models_app.graph.mention_text import full_mention_text, without_stray_word
@@ -103,6 +104,11 @@ def _edge_between(head: NodeSpelling, label: str, tail: NodeSpelling, directed: 
     return short_id(tail.node, label, head.node), True
 
 
+def _related(markup: Markup) -> Markup:
+    """Most pairs are no-relation, and need no further work."""
+    return Markup(markup.mentions, tuple(each for each in markup.relations if each.label != NO_RELATION))
+
+
 class TripleExtractor:
     """It caches names, so make a new one when the project's schema, vocabulary or imports change."""
 
@@ -123,7 +129,12 @@ class TripleExtractor:
     def predicted(self, suggestion_ids: Sequence[int]) -> Iterator[Triple]:
         columns = ("sentence", "sentence__document__name", "sentence__text", "markup_json")
         rows = Suggestion.objects.filter(pk__in=suggestion_ids).values_list(*columns)
-        return self._extract([_Sentence(pk, name, text, load_markup(stored)) for pk, name, text, stored in rows], True)
+        schema = self.project.schema
+        sentences = [
+            _Sentence(pk, name, text, conforming(_related(load_markup(stored)), schema))
+            for pk, name, text, stored in rows
+        ]
+        return self._extract(sentences, True)
 
     def _extract(self, sentences: list[_Sentence], predicted: bool) -> Iterator[Triple]:
         related = [each for each in sentences if any(pair.label != NO_RELATION for pair in each.markup.relations)]

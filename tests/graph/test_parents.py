@@ -57,7 +57,11 @@ def add_parts(lab):
 
 
 def counts(lab, query):
-    return {key[0]: (edge["papers"], edge["curated"]["sentences"]) for key, edge in edges(lab.lead, query).items()}
+    """By the end that is not the vagus."""
+    return {
+        ({*key[::2]} - {"vagus nerve"}).pop(): (edge["papers"], edge["curated"]["sentences"])
+        for key, edge in edges(lab.lead, query).items()
+    }
 
 
 @pytest.mark.parametrize("name", ["stomach", "Gaster", "U:1"])
