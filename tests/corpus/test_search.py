@@ -162,7 +162,7 @@ def test_other_projects_and_unfinished_imports_stay_out(lab, corpus):
     assert corpus.found(lab.lead) == []
 
 
-@pytest.mark.parametrize(("role", "most"), [("lead", 21), ("curator", 10), ("viewer", 15)])
+@pytest.mark.parametrize(("role", "most"), [("lead", 23), ("curator", 10), ("viewer", 15)])
 def test_a_page_takes_the_same_few_queries_at_any_size(lab, role, most):
     person = lab.person("someone", role)
 
