@@ -71,7 +71,7 @@ class AttributeModel(msgspec.Struct, frozen=True):
 
 def _regression(rate: float) -> LogisticRegression:
     """Most values are rare, and would never be predicted unless they counted for more."""
-    weights = {True: ((1 - rate) / rate) ** 0.5, False: 1}
+    weights = {True: max(1, (1 - rate) / rate) ** 0.5, False: 1}
     return LogisticRegression(l1_ratio=1, C=SPARSITY, solver="liblinear", class_weight=weights, random_state=0)
 
 

@@ -41,7 +41,7 @@ class RelationCard(msgspec.Struct, frozen=True):
     attributes: AttributeModel = AttributeModel()
 
     def bare_schema(self) -> Schema:
-        """For a model that is loaded without its project's schema: any label may join any types."""
+        """For a model that was saved without its schema: any label may join any types."""
         labels = (Label(each.label, directed=bool(each.direction), target=each.target) for each in self.classes)
         return Schema(tuple(map(SchemaTerm, self.types)), tuple(dict.fromkeys(labels)))
 
@@ -97,6 +97,7 @@ class RelationModel:
         save_network(self.network, self.network, folder)
         self.words.save(folder / "words.safetensors")
         (folder / "model.json").write_bytes(msgspec.json.format(msgspec.json.encode(self.card)))
+        (folder / "schema.json").write_bytes(msgspec.json.encode(self.schema))
 
     @classmethod
     def load(cls, folder: Path | str) -> Self:
@@ -106,7 +107,8 @@ class RelationModel:
             model = cls._assemble(card, blank_encoder(folder), card.bare_schema())
             load_weights(model.network, folder)
             model.words = WordModel.load(folder / "words.safetensors")
-        return model
+            saved = folder / "schema.json"
+            return model.under(msgspec.json.decode(saved.read_bytes(), type=Schema)) if saved.exists() else model
 
     def tokenize(self, examples: Sequence[Example]) -> list[Tokens]:
         return tokenize(examples, self.tokenizer, self.card.types, self.words.aliases)

@@ -18,6 +18,7 @@ from ml.relations.attribute_model import AttributeModel
 from ml.relations.combination import MODEL, Combination, CombinedScorer
 from ml.relations.combination_fitting import fit_combination
 from ml.relations.metrics import evaluate
+from ml.relations.model import RelationModel
 from ml.relations.scorer import SuggestionScorer, suggestions_in
 from ml.relations.training import train
 from ml.sampling.label_errors import suspect_labels
@@ -152,6 +153,13 @@ def test_a_saved_model_predicts_attributes_under_todays_names(untyped_model, tmp
     )
     assert np.all(scores.related)
     assert [said(scores, index)[0][3] for index in (0, 1)] == [{"polarity": "no"}, {}]
+
+
+def test_a_model_that_is_loaded_alone_keeps_its_types(untyped_model, tmp_path):
+    untyped_model.under(TYPED).save(tmp_path)
+    assert len(RelationModel.load(tmp_path).score([ONE]).relations(0)) == 2
+    (tmp_path / "schema.json").unlink()
+    assert len(RelationModel.load(tmp_path).score([ONE]).relations(0)) == 3
 
 
 def test_too_little_gold_teaches_no_attribute():

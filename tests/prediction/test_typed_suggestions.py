@@ -11,6 +11,8 @@ from annotator.curation.suggestions.combined import sources_changed
 from annotator.curation.suggestions.store import save_suggestions
 from ml.markup import Markup, Relation
 from ml.schema import NO_RELATION, Attribute, SchemaTerm
+from models_app.prediction.models import PredictionRequest
+from tests.graph.support import edges
 from tests.lab import line
 from tests.prediction.test_predicting import run_predict
 
@@ -62,10 +64,18 @@ def test_a_files_attributes_reach_the_curator_and_predict(lab, denied, tmp_path)
     )
 
 
+def test_try_it_shows_a_negated_relation_as_negated(lab, denied):
+    lab.lead.post("model/try/", {"text": denied.text})
+    lab.work()
+    page = lab.lead.get(f"model/try/{PredictionRequest.objects.get().pk}/").text
+    assert ("<s>anatomical</s>" in page, "certainty: negated" in page) == (True, True)
+
+
 def test_a_change_of_types_applies_at_once_to_stored_suggestions(lab, denied):
     restrict(lab, "anatomical")
     assert lab.lead.open(denied.pk)["suggestions"] == []
     assert "anatomical" not in str(by_source(lab, denied))
+    assert not edges(lab.lead)
 
 
 def test_a_change_of_types_applies_at_once_to_a_trained_version(trained, tmp_path):
