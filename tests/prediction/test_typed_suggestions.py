@@ -65,7 +65,7 @@ def test_a_files_attributes_reach_the_curator_and_predict(lab, denied, tmp_path)
 
 
 def test_try_it_shows_a_negated_relation_as_negated(lab, denied):
-    lab.lead.post("model/try/", {"text": denied.text})
+    lab.lead.post("model/try/", text=denied.text)
     lab.work()
     page = lab.lead.get(f"model/try/{PredictionRequest.objects.get().pk}/").text
     assert ("<s>anatomical</s>" in page, "certainty: negated" in page) == (True, True)
