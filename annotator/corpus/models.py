@@ -32,6 +32,10 @@ class Import(models.Model):
     builds_on = models.JSONField(default=list)
     # The ids of the members that it added.
     annotators = models.JSONField(default=list)
+    # Which of its sentences are in the pool. See `curation.pool.filters`.
+    filters = models.JSONField(default=dict, db_default={})
+    # The id of the project's newest term at the time. Only later terms are added to the mentions that its file gave.
+    last_term = models.BigIntegerField(default=0, db_default=0)
     error = models.TextField(blank=True)
     created = models.DateTimeField(auto_now_add=True)
 
@@ -104,6 +108,34 @@ class Description(models.Model):
     licence = models.TextField(blank=True, default="")
 
 
+class DocumentPart(models.Model):
+    """A document's text as one file gave it, including the sentences that are not in the pool. See `corpus.texts`."""
+
+    source = models.ForeignKey(Import, models.CASCADE, related_name="parts")
+    document = models.ForeignKey(Document, models.CASCADE, related_name="parts")
+    text = models.TextField()
+    # See `corpus.layout`.
+    layout_json = models.TextField()
+    # Of the text, its layout and the import's filters, so that a repeated import stores nothing.
+    digest = models.BigIntegerField()
+    # False if the file gave single sentences, which may have had others between them.
+    whole = models.BooleanField()
+    # Whether the file says where each passage starts, as PubTator and BioC do.
+    has_offsets = models.BooleanField()
+
+
+class DefaultFilters(models.Model):
+    """The filters that a lead chose for the project. They apply to each import that names none of its own."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="+")
+    filters = models.JSONField()
+
+
+# The state of a sentence that a filter took out of the pool again. Its row stays, with its suggestions, in case it
+# comes back. It is no `State`, since to all but the filters it is like a sentence that never had a row.
+FILTERED_OUT = "filtered"
+
+
 class State(models.TextChoices):
     OPEN = "open", "Unlabelled"
     WAITING = "waiting", "Awaiting another curator"
@@ -121,7 +153,7 @@ class FoldedText(models.TextField):
 
 class SentenceQuerySet(models.QuerySet["Sentence"]):
     def of(self, project: Project | int) -> "SentenceQuerySet":
-        return self.filter(project=project, source__published=True)
+        return self.filter(project=project, source__published=True).exclude(state=FILTERED_OUT)
 
 
 class Sentence(models.Model):
@@ -145,6 +177,8 @@ class Sentence(models.Model):
     rank = models.FloatField()
     # A held-out sentence that was picked, not drawn, and so measures nothing yet. See `curation.queue.random_sample`.
     out_of_turn = models.BooleanField(default=False, db_default=False)
+    # In the pool even with no pair of mentions, since its file singled it out. See `curation.pool.filters`.
+    exempt = models.BooleanField(default=False, db_default=False)
     # How many curators must annotate it: more than one for overlap and calibration.
     needed = models.PositiveSmallIntegerField(default=1)
     # A cache for the queue and for filters. Gold itself is always computed from the annotations.

@@ -11,7 +11,7 @@ from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from annotator.core.chunks import chunks, ids_of
 from annotator.core.prepared_queries import Update, prepared, prepared_update
-from annotator.corpus.models import Sentence, State
+from annotator.corpus.models import FILTERED_OUT, Sentence, State
 from annotator.curation.models import Revision, Verdict
 from annotator.curation.queue_lock import lock_queue
 from annotator.projects.models import Project
@@ -171,6 +171,7 @@ def count_states(project: Project) -> dict[str, int]:
     # With no join to imports, the database can count from the `queue_order` index alone.
     sentences = Sentence.objects.filter(project=project).exclude(source__in=unpublished)
     counts = dict.fromkeys(State.values, 0) | dict(sentences.values_list("state").annotate(Count("pk")))
+    counts.pop(FILTERED_OUT, None)
     # Capped, because a calibration set may have been started between the two queries.
     unlabelled = counts[State.WAITING] and min(reserved_for_calibration(project).count(), counts[State.WAITING])
     counts[State.WAITING] -= unlabelled

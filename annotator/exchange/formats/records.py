@@ -12,6 +12,7 @@ from ml.errors import InputError
 from ml.markup import Attributes, Markup, Mention, Span
 from ml.schema import Schema
 from ml.text.decoding import decoded_lines
+from ml.text.passages import Passage
 
 _BUFFER = 1 << 16
 # What corpora call their splits, and our name for each.
@@ -36,6 +37,8 @@ class InputFile(msgspec.Struct, frozen=True):
     columns: Mapping[str, str] = {}
     # The name of a source, if the file is read for its predictions. They then come as annotations, with confidences.
     suggestions: str = ""
+    # It is read for a document project, which keeps relations across sentences and between concepts.
+    whole_documents: bool = False
 
     def open(self) -> IO[bytes]:
         return io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content()
@@ -168,6 +171,13 @@ def sentence_annotation(
     return FileAnnotation(markup, annotation.annotator, comment, *flags, unjudged, lacks, annotation.attributes)
 
 
+class WholeText(NamedTuple):
+    """A document's text, exactly as its file has it."""
+
+    text: str
+    passages: tuple[Passage, ...]
+
+
 class Record(msgspec.Struct, kw_only=True, gc=False):
     """A sentence or a stretch of running text, with its document's details and any annotations."""
 
@@ -188,6 +198,14 @@ class Record(msgspec.Struct, kw_only=True, gc=False):
     text: str
     # False for running text, which is split into sentences later. Offsets count from the start of `text`.
     is_sentence: bool = True
+    # Where `text` starts in its document, if the file says.
+    offset: int | None = None
+    # Its document's text, if the reader has all of it. The document's records share one, and each has its `offset`.
+    whole: WholeText | None = None
+    # For a text with several sections, such as a whole document. Otherwise all of it is in `section`.
+    passages: tuple[Passage, ...] = ()
+    # It is in a full paper's body. A section there may have the same name as one of the abstract's.
+    in_body: bool = False
     # Marked by a machine; None if the vocabulary is to find them.
     mentions: tuple[Mention, ...] | None = None
     annotations: tuple[FileAnnotation, ...] = ()
