@@ -27,6 +27,11 @@ LIBRARIES = [
 ]
 _NEED_A_SERVER = {"knowledge-page.js", "causes-page.js", "api.js", "view-form.js"}
 _PACKED_IF_SET = ("negated", "attributes", "head_attributes", "tail_attributes", "document_attributes")
+_NOTHING_AGAINST: dict[str, Cell] = {
+    f"{kind}_{name}": nothing
+    for kind in ("negated", "predicted_negated")
+    for name, nothing in (("papers", 0), ("sentences", 0), ("documents", ""))
+}
 _IMPORT = re.compile(r'from "(?:\./|\.\./(common)/)([\w-]+)\.js"')
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -49,20 +54,26 @@ def _edge_columns(graph: Graph, evidence: EvidenceByEdge) -> Iterator[tuple[Edge
 
 def _against_and_attributes(edge: Edge, evidence: Sequence[Evidence]) -> dict[str, Cell]:
     """The columns on the sentences that deny the edge, and a count of the attributes of those that support it."""
-    columns: dict[str, Cell] = {}
+    columns = _NOTHING_AGAINST | {"attributes": ""}
     for kind, support in (("negated", edge.negated), ("predicted_negated", edge.predicted_negated)):
-        against = (s.document for s in evidence if s.negated and s.predicted == (kind != "negated")) if support else ()
-        columns[f"{kind}_papers"] = support.papers if support else 0
-        columns[f"{kind}_sentences"] = support.sentences if support else 0
-        columns[f"{kind}_documents"] = "; ".join(dict.fromkeys(against))
-    counts = Counter(pair for each in evidence if not each.negated for pair in _attribute_cells(each).items())
-    return columns | {"attributes": "; ".join(f"{name}={value} ({n})" for (name, value), n in sorted(counts.items()))}
+        if support:
+            papers = dict.fromkeys(s.document for s in evidence if s.negated and s.predicted == (kind != "negated"))
+            columns[f"{kind}_papers"], columns[f"{kind}_sentences"] = support.papers, support.sentences
+            columns[f"{kind}_documents"] = "; ".join(papers)
+    if stated := [pair for each in evidence if not each.negated for pair in _attribute_cells(each).items()]:
+        columns["attributes"] = "; ".join(
+            f"{name}={value} ({n})" for (name, value), n in sorted(Counter(stated).items())
+        )
+    return columns
 
 
-def _attribute_cells(evidence: Evidence) -> dict[str, str]:
+def _attribute_cells(each: Evidence) -> dict[str, str]:
+    owners = (each.attributes, each.head_attributes, each.tail_attributes, each.document_attributes)
+    if not any(owners):
+        return {}
     return {
         f"{owner}_{name}": value if isinstance(value, str) else "yes"
-        for owner, attributes in evidence.attributes_by_owner.items()
+        for owner, attributes in zip(("relation", "head", "tail", "document"), owners, strict=True)
         for name, value in attributes.items()
     }
 

@@ -119,6 +119,8 @@ def as_evidence(triples: Iterable[Triple]) -> list[Triple]:
         triples,
         key=lambda s: (s.negated, s.confidence is not None, -(s.confidence or 0), s.document, s.sentence),
     )
+    if len(ordered) == 1:
+        return ordered
     once: dict[tuple[int, bool], Triple] = {}
     for each in ordered:
         once.setdefault((each.sentence, each.negated), each)

@@ -86,7 +86,8 @@ def graph_with_evidence(
     """These edges, or all, with every sentence for and against each."""
     with _selected(project, reader, view) as selection:
         graph = _graph(project, selection)
-        graph = graph.only({edge.id for edge in graph.edges} if edge_ids is None else set(edge_ids))
+        if edge_ids is not None or selection.described:
+            graph = graph.only({edge.id for edge in graph.edges} if edge_ids is None else set(edge_ids))
         triples = [each for edge in graph.edges for each in selection.evidence(edge.id)]
     evidence: dict[str, list[Evidence]] = {edge.id: [] for edge in graph.edges}
     for triple, shown in _load_evidence(project, reader, triples):

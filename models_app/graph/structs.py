@@ -127,11 +127,6 @@ class Evidence(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     document_attributes: Attributes = {}
 
     @property
-    def attributes_by_owner(self) -> dict[str, Attributes]:
-        ends = {"head": self.head_attributes, "tail": self.tail_attributes}
-        return {"relation": self.attributes, **ends, "document": self.document_attributes}
-
-    @property
     def text(self) -> str:
         return "".join(piece for piece, _ in self.pieces)
 

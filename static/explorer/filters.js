@@ -38,7 +38,8 @@ export function showSettings(root, settings) {
 }
 
 function namesLine(heading, names) {
-  return h("p.hint", { title: names.join(", ") }, `${heading}: ${names.slice(0, MAX_ALIASES).join(", ")}${names.length > MAX_ALIASES ? ", …" : ""}`);
+  const first = names.slice(0, MAX_ALIASES).join(", ");
+  return h("p.hint", { title: names.join(", ") }, `${heading}: ${first}${names.length > MAX_ALIASES ? ", …" : ""}`);
 }
 
 export function nodeHeader(graph, edges, settings, { selectNode }) {

@@ -28,7 +28,7 @@ export class KnowledgeGraph {
     this.typed = new Set(data.nodes.map((node) => node.type)).size > 1;
     /** The values of each attribute that any edge has. */
     this.attributes = new Map();
-    this.degrees = degreesOf(data.edges);
+    this.degrees = degreesOf(this.claims(data.edges, DEFAULTS));
     for (const edge of data.edges) {
       for (const [name, value] of Object.entries(edge.attributes ?? {})) {
         this.attributes.set(name, (this.attributes.get(name) ?? new Set()).add(value));
@@ -112,7 +112,8 @@ export class KnowledgeGraph {
     const curated = settings.evidence !== "predicted" && edge.curated;
     const crossed = this.papersAgainst(edge, settings) > 0;
     const note = [!curated && "predicted", crossed && "contradicted"].filter(Boolean).join(", ");
-    return { papers: (curated || edge.predicted).papers, ...(!curated && { dashes: DASHES }), ...(crossed && { crossed }), ...(note && { note }) };
+    const marks = { ...(!curated && { dashes: DASHES }), ...(crossed && { crossed }), ...(note && { note }) };
+    return { papers: (curated || edge.predicted).papers, ...marks };
   }
 
   /** The entries of the SVG's legend, for the lines that are drawn. */

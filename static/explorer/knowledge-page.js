@@ -47,8 +47,10 @@ const source = {
   find: async (name) => (await read("search/", withView({ name }))).results,
   libraries: () => loadLibraries(libraries),
   exports: Object.entries(EXPORTS).map(([format, name]) => ({ name, save: save(format) })),
-  evidence: (edge, kind, page) =>
-    read(`edges/${edge.id}/evidence/`, withView({ predicted: kind.startsWith("predicted"), negated: isAgainst(kind), page, page_size: 10 })),
+  evidence: (edge, kind, page) => {
+    const wanted = { predicted: kind.startsWith("predicted"), negated: isAgainst(kind), page, page_size: 10 };
+    return read(`edges/${edge.id}/evidence/`, withView(wanted));
+  },
 };
 
 /** Resolves to whether the view is now shown. If it was refused, the controls go back to the one that is. */

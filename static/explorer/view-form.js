@@ -20,7 +20,8 @@ export class ViewForm {
       const typed = input.value;
       const found = await findParents(typed).catch(() => []);
       const isShared = (name) => found.filter((each) => each.name === name).length > 1;
-      const option = ({ concept, name }) => (isShared(name) ? h("option", { value: concept }, name) : h("option", { value: name }, concept));
+      const option = ({ concept, name }) =>
+        isShared(name) ? h("option", { value: concept }, name) : h("option", { value: name }, concept);
       if (typed === input.value) fill(list, found.map(option));
     });
   }
@@ -35,7 +36,8 @@ export class ViewForm {
     for (const menu of this.menus) menu.value = [...menu.options].find(({ value }) => filters.includes(value))?.value ?? "";
     this.parents = view.getAll("gather");
     const without = (name) => () => this.onChange(this.view(this.parents.filter((each) => each !== name)));
-    const chip = (name) => h("button.chip", { type: "button", "aria-label": `Stop gathering by ${name}`, onclick: without(name) }, `${name} ×`);
+    const chip = (name) =>
+      h("button.chip", { type: "button", "aria-label": `Stop gathering by ${name}`, onclick: without(name) }, `${name} ×`);
     fill(this.root.querySelector(".gathered"), this.parents.map(chip));
     this.root.hidden = false;
   }

@@ -3,7 +3,12 @@
 import { h } from "../common/dom.js";
 import { isAgainst } from "./knowledge-graph.js";
 
-const TAGS = { curated: "span.tag.good", predicted: "span.tag.predicted", negated: "span.tag.warn", predicted_negated: "span.tag.predicted" };
+const TAGS = {
+  curated: "span.tag.good",
+  predicted: "span.tag.predicted",
+  negated: "span.tag.warn",
+  predicted_negated: "span.tag.predicted",
+};
 
 export const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
 
