@@ -1,4 +1,4 @@
-"""Mentions and labels on one sentence: the shapes that storage, files, the API and models share."""
+"""Mentions and labels on one sentence or abstract: the shapes that storage, files, the API and models share."""
 
 from collections.abc import Iterable
 from itertools import combinations
@@ -23,9 +23,20 @@ class Mention(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     # Whether a person drew or moved this mention. If not, it is as a vocabulary, a tagger or a file marked it.
     edited: bool = False
     attributes: Attributes = {}
+    # In an abstract, and with no concept: the id of the mention that heads its group. That one has no `group` itself.
+    group: str | None = None
+    # What each concept of a composite mention is called, as a PubTator file wrote it: "vision loss|hearing loss".
+    parts: str = ""
+    # Whether `concept` is one id, though it looks like a list. BioRED has relations with the end "D017180|D014693".
+    single_concept: bool = False
 
     def __hash__(self) -> int:
         return hash((self.id, self.spans, self.type))
+
+    @property
+    def mentions(self) -> tuple["Mention", ...]:
+        """In a sentence, each mention is an entity of its own. See `ml.entities.Entity`."""
+        return (self,)
 
     @property
     def start(self) -> int:
@@ -42,6 +53,7 @@ class Mention(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
 class Relation(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     """A judged pair. A pair with no Relation is not judged, which is not the same as no-relation."""
 
+    # The ids of two entities: see `Schema.entities`.
     head: str
     tail: str
     label: str
@@ -67,7 +79,7 @@ load_markup = msgspec.json.Decoder(Markup).decode
 
 
 class Example(msgspec.Struct, frozen=True, gc=False):
-    """A sentence as a model sees it. Pool sentences have mentions and no relations."""
+    """A sentence or abstract as a model sees it. Those in the pool have mentions and no relations."""
 
     text: str
     markup: Markup

@@ -1,19 +1,23 @@
-"""A project's labels, mention types and attributes, and which pairs of mentions can have which labels."""
+"""A project's labels, mention types and attributes, and which pairs of entities can have which labels."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import combinations
 from typing import Literal, NamedTuple, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
-from ml.markup import Attributes, Markup, Mention, Relation, Span, name_one_concept, pairs_of
+from ml.entities import entities_of
+from ml.markup import Attributes, Markup, Mention, Relation, Span, in_text_order, name_one_concept
 
 NO_RELATION = "no-relation"
 # Names with a fixed meaning, in any letter case. An attribute or a value keeps that meaning when it is renamed.
 _NEGATED = frozenset(("negated", "negation"))
 _ASSERTED = "asserted"
 
+# What a curator labels at one time. In a document project, that is an abstract or a section of a paper.
+Unit = Literal["sentence", "document"]
 AttributeLevel = Literal["relation", "mention", "document"]
 ATTRIBUTE_LEVELS: tuple[AttributeLevel, ...] = ("relation", "mention", "document")
 _Attributed = TypeVar("_Attributed", Mention, Relation)
@@ -124,6 +128,20 @@ class Schema(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True)
     description: str = ""
     guidelines: str = ""
     attributes: tuple[Attribute, ...] = ()
+    unit: Unit = "sentence"
+
+    @property
+    def whole_documents(self) -> bool:
+        return self.unit == "document"
+
+    @property
+    def noun(self) -> str:
+        """What pages and messages call the unit. Its plural adds an s."""
+        return "abstract" if self.whole_documents else "sentence"
+
+    @property
+    def a_noun(self) -> str:
+        return "an abstract" if self.whole_documents else "a sentence"
 
     @cached_property
     def label_names(self) -> dict[str, str]:
@@ -203,13 +221,22 @@ class Schema(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True)
             self._choices[first_type, second_type] = known
         return known
 
+    def entities(self, mentions: Iterable[Mention]) -> Sequence[Mention]:
+        """What relations join, in text order. Each has an id, a type, its `mentions`, and the first one's spans."""
+        return entities_of(mentions) if self.whole_documents else in_text_order(mentions)
+
+    def entities_by_id(self, mentions: Iterable[Mention]) -> dict[str, Mention]:
+        """For looking up a relation's head and tail."""
+        return {each.id: each for each in (entities_of(mentions) if self.whole_documents else mentions)}
+
     def allows_pair(self, first: Mention, second: Mention) -> bool:
-        """Whether two mentions are offered, scored and counted as a pair."""
-        return bool(self.labels_between(first.type, second.type)) and not name_one_concept(first, second)
+        """Whether two entities are offered, scored and counted as a pair. An entity makes no pair with itself."""
+        typed = bool(self.labels_between(first.type, second.type))
+        return typed and first is not second and not name_one_concept(first, second)
 
     def pairs(self, mentions: Iterable[Mention]) -> list[tuple[Mention, Mention]]:
-        """The pairs that can have a label, the earlier mention first, in text order."""
-        return [pair for pair in pairs_of(mentions) if self.allows_pair(*pair)]
+        """The pairs of entities that can have a label, the earlier one first, in text order."""
+        return [pair for pair in combinations(self.entities(mentions), 2) if self.allows_pair(*pair)]
 
     def oriented(self, relation: Relation, head_type: str, tail_type: str) -> Relation:
         """The relation turned round, if its label fits these types only the other way."""
@@ -218,14 +245,17 @@ class Schema(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True)
         return replace(relation, head=relation.tail, tail=relation.head)
 
     def disallowed(self, markup: Markup) -> list[Relation]:
-        """The relations that their mentions' types or concepts rule out. They are kept, and shown with a warning."""
-        mentions = {mention.id: mention for mention in markup.mentions}
-        ends = ((each, mentions[each.head], mentions[each.tail]) for each in markup.relations)
+        """The relations that their mentions' types or concepts rule out. They are kept, and shown with a warning.
+
+        An abstract may relate an entity to itself, as when a protein forms a dimer, though that pair is not offered.
+        """
+        entities = self.entities_by_id(markup.mentions)
+        ends = ((each, entities[each.head], entities[each.tail]) for each in markup.relations)
         return [
             each
             for each, head, tail in ends
             if each.label != NO_RELATION
-            and (name_one_concept(head, tail) or not self.fits(each.label, head.type, tail.type))
+            and ((head is not tail and name_one_concept(head, tail)) or not self.fits(each.label, head.type, tail.type))
         ]
 
     def attributes_on(self, level: AttributeLevel) -> tuple[Attribute, ...]:
@@ -275,7 +305,7 @@ class Schema(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True)
         """Without what is retired: labels, attributes, the mentions of a type, and so the relations of those."""
         typed = (each for each in markup.mentions if each.type not in self.retired_types)
         mentions = tuple(self._without_retired_values("mention", each) for each in typed)
-        ids = {each.id for each in mentions}
+        ids = self.entities_by_id(mentions)
         # Without its retired "negated", a relation would say the opposite.
         labelled = (
             kept
@@ -297,7 +327,8 @@ class Schema(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True)
             mentions = tuple(self._resolved("mention", each) for each in mentions)
         if len({(mention.spans, mention.type) for mention in mentions}) == len(mentions):
             return Markup(mentions, relations)
-        return _with_duplicates_joined(mentions, relations, self.directed) or Markup(
+        join = _with_duplicates_dropped if self.whole_documents else _with_duplicates_joined
+        return join(mentions, relations, self.directed) or Markup(
             self._kept_apart(tuple(self._resolved("mention", each) for each in markup.mentions)), relations
         )
 
@@ -332,6 +363,16 @@ def _with_duplicates_joined(
         elif relation.label != NO_RELATION and not (earlier and _say_the_same(earlier, relation, directed)):
             return None
     return Markup(tuple(kept.values()), tuple(pairs.values()))
+
+
+def _with_duplicates_dropped(
+    mentions: tuple[Mention, ...], relations: tuple[Relation, ...], directed: frozenset[str]
+) -> Markup | None:
+    """The same for an abstract, where joining two mentions must leave every entity as it is."""
+    joined = _with_duplicates_joined(mentions, (), directed)
+    if joined and {each.id for each in entities_of(joined.mentions)} == {each.id for each in entities_of(mentions)}:
+        return Markup(joined.mentions, relations)
+    return None
 
 
 def _say_the_same(first: Relation, second: Relation, directed: frozenset[str]) -> bool:

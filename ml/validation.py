@@ -1,11 +1,12 @@
 """Checks markup from outside, whether from the editor, the API or a file, and puts it in its stored form."""
 
-from collections.abc import Callable, Mapping
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Mapping
+from itertools import pairwise, product
 from unicodedata import normalize
 
 from msgspec.structs import replace
 
+from ml.entities import concept_ids, named_concepts
 from ml.errors import InputError
 from ml.markup import Attributes, Markup, Mention, Relation, Span
 from ml.schema import NO_RELATION, Attribute, AttributeLevel, Schema
@@ -14,6 +15,10 @@ from ml.schema import NO_RELATION, Attribute, AttributeLevel, Schema
 MAX_SENTENCE = 5_000
 MAX_MENTIONS = 100
 MAX_ID = 200
+# The largest abstracts of BioRED and BC5CDR have 3,907 characters, 83 mentions and 46 entities.
+MAX_ABSTRACT = 20_000
+MAX_ABSTRACT_MENTIONS = 500
+MAX_ENTITIES = 200
 
 ReportProblem = Callable[[str], None]
 
@@ -26,11 +31,19 @@ def raise_input_error(problem: str) -> None:
     raise InputError(problem)
 
 
-def check_text(text: str) -> None:
+def max_characters(schema: Schema) -> int:
+    return MAX_ABSTRACT if schema.whole_documents else MAX_SENTENCE
+
+
+def max_mentions(schema: Schema) -> int:
+    return MAX_ABSTRACT_MENTIONS if schema.whole_documents else MAX_MENTIONS
+
+
+def check_text(text: str, schema: Schema) -> None:
     if not text.strip():
         raise InputError("the text is empty")
-    if len(text) > MAX_SENTENCE:
-        raise InputError(f"the sentence has {len(text):,} characters, and the limit is {MAX_SENTENCE:,}")
+    if len(text) > (limit := max_characters(schema)):
+        raise InputError(f"the {schema.noun} has {len(text):,} characters, and the limit is {limit:,}")
     if "\0" in text:
         raise InputError("the text holds a NUL character")
 
@@ -40,8 +53,8 @@ def validated_markup(
 ) -> Markup:
     """`on_clash` is called when a pair has a second, different label. If it does not raise, the first label is
     kept, unless that is no-relation."""
-    if len(markup.mentions) > MAX_MENTIONS:
-        raise InputError(f"the sentence has {len(markup.mentions):,} mentions, and the limit is {MAX_MENTIONS}")
+    if len(markup.mentions) > (limit := max_mentions(schema)):
+        raise InputError(f"the {schema.noun} has {len(markup.mentions):,} mentions, and the limit is {limit}")
     mentions: dict[str, Mention] = {}
     places = set()
     for given in markup.mentions:
@@ -52,20 +65,63 @@ def validated_markup(
             raise InputError(f"mention {mention.id!r} ({mention.surface(text)!r}) is there twice")
         mentions[mention.id] = mention
         places.add((mention.spans, mention.type))
+    entities, given_relations = mentions, markup.relations
+    if schema.whole_documents:
+        ends = {end for each in markup.relations for end in (each.head, each.tail)}
+        mentions = {name: _with_checked_group(_kept_single(each, ends), mentions) for name, each in mentions.items()}
+        entities = schema.entities_by_id(mentions.values())
+        if len(entities) > MAX_ENTITIES:
+            raise InputError(f"the abstract has {len(entities):,} entities, and the limit is {MAX_ENTITIES}")
+        given_relations = tuple(_between_entities(markup.relations, entities))
     relations: dict[frozenset[str], Relation] = {}
-    for stated in markup.relations:
-        relation = _checked_relation(stated, mentions, schema)
+    for stated in given_relations:
+        relation = _checked_relation(stated, entities, schema)
         pair = frozenset((relation.head, relation.tail))
         first = relations.setdefault(pair, relation)
         if first.label != relation.label or (first.head != relation.head and first.label in schema.directed):
             if first.label == NO_RELATION:
                 relations[pair], relation = relation, first
-            head, tail = (mentions[end].surface(text) for end in (relation.head, relation.tail))
+            head, tail = (entities[end].surface(text) for end in (relation.head, relation.tail))
             on_clash(f"{head!r} and {tail!r} have a second label, {relation.label!r}, but a pair can have only one")
         elif first.attributes != relation.attributes:
-            head, tail = (mentions[end].surface(text) for end in (relation.head, relation.tail))
+            head, tail = (entities[end].surface(text) for end in (relation.head, relation.tail))
             on_clash(f"{head!r} and {tail!r} have the label {relation.label!r} twice, with different attributes")
     return Markup(without_blank_gaps(text, tuple(mentions.values())), tuple(relations.values()))
+
+
+def _kept_single(mention: Mention, ends: set[str]) -> Mention:
+    """A list of concepts that a relation names whole is one concept."""
+    if not (mention.single_concept or mention.concept in ends):
+        return mention
+    return replace(mention, single_concept=len(concept_ids(mention.concept)) > 1)
+
+
+def _with_checked_group(mention: Mention, mentions: Mapping[str, Mention]) -> Mention:
+    if mention.group is None:
+        return mention
+    if mention.group in ("", mention.id) or named_concepts(mention):
+        return replace(mention, group=None)
+    head = mentions.get(mention.group)
+    if head is None or head.group not in (None, "", head.id) or named_concepts(head):
+        raise InputError(
+            f"mention {mention.id!r} is grouped with {mention.group[:MAX_ID]!r}, "
+            "which must be a mention with no concept and no group of its own"
+        )
+    return mention
+
+
+def _between_entities(relations: tuple[Relation, ...], entities: Mapping[str, Mention]) -> Iterator[Relation]:
+    """An end that is a mention's id stands for each entity that the mention names."""
+    named: dict[str, list[str]] = {}
+    for entity in entities.values():
+        for mention in entity.mentions:
+            named.setdefault(mention.id, []).append(entity.id)
+    named |= {name: [name] for name in entities}
+    for relation in relations:
+        for head, tail in product(*(named.get(end, (end,)) for end in (relation.head, relation.tail))):
+            # Two mentions of one entity were no pair, so "no-relation" says nothing about them.
+            if head != tail or head not in entities or not means_no_relation(relation.label):
+                yield replace(relation, head=head, tail=tail)
 
 
 def without_blank_gaps(text: str, mentions: tuple[Mention, ...]) -> tuple[Mention, ...]:
@@ -95,6 +151,8 @@ def joined_spans(text: str, spans: tuple[Span, ...]) -> tuple[Span, ...]:
 def _checked_mention(text: str, mention: Mention, schema: Schema) -> Mention:
     if not 0 < len(mention.id) <= MAX_ID or len(mention.concept or "") > MAX_ID:
         raise InputError(f"a mention needs an id, and its id and concept have at most {MAX_ID} characters")
+    if len(mention.parts) > MAX_SENTENCE:
+        raise InputError(f"the parts of mention {mention.id!r} have more than {MAX_SENTENCE:,} characters")
     if not mention.spans:
         raise InputError(f"mention {mention.id!r} has no span")
     for start, end in mention.spans:
@@ -108,6 +166,8 @@ def _checked_mention(text: str, mention: Mention, schema: Schema) -> Mention:
         mention = replace(mention, spans=tuple(sorted(mention.spans)))
         if any(first[1] > second[0] for first, second in pairwise(mention.spans)):
             raise InputError(f"the spans of mention {mention.id!r} overlap each other")
+    if mention.group is not None and not schema.whole_documents:
+        raise InputError(f"mention {mention.id!r} has a group, but only a project of whole abstracts has groups")
     if mention.concept == "":
         mention = replace(mention, concept=None)
     if mention.attributes:
@@ -117,11 +177,12 @@ def _checked_mention(text: str, mention: Mention, schema: Schema) -> Mention:
     return replace(mention, type=known_name(mention.type or schema.default_type, schema.type_names, "mention type"))
 
 
-def _checked_relation(relation: Relation, mentions: Mapping[str, Mention], schema: Schema) -> Relation:
+def _checked_relation(relation: Relation, entities: Mapping[str, Mention], schema: Schema) -> Relation:
     for end in (relation.head, relation.tail):
-        if end not in mentions:
-            raise InputError(f"a relation points at the mention {end[:MAX_ID]!r}, which is missing")
-    if relation.head == relation.tail:
+        if end not in entities:
+            kind = "concept or mention" if schema.whole_documents else "mention"
+            raise InputError(f"a relation points at the {kind} {end[:MAX_ID]!r}, which is missing")
+    if relation.head == relation.tail and not schema.whole_documents:
         raise InputError(f"a relation joins the mention {relation.head!r} to itself")
     if relation.label in schema.label_names and relation.confidence is None and not relation.attributes:
         return relation

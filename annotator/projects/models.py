@@ -52,6 +52,10 @@ class Project(models.Model):
     def schema(self) -> Schema:
         return _parse_schema(self.schema_json)
 
+    @property
+    def noun(self) -> str:
+        return self.schema.noun
+
 
 class Role(models.TextChoices):
     LEAD = "lead"

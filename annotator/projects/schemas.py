@@ -19,7 +19,7 @@ from ml.validation import schema_name_key
 
 T = TypeVar("T", bound=SchemaTerm)
 
-TemplateName = Literal["connectivity", "disease-factors", "cause-effect", "drug-effects", "blank"]
+TemplateName = Literal["connectivity", "disease-factors", "cause-effect", "drug-effects", "abstract-relations", "blank"]
 TEMPLATES: tuple[TemplateName, ...] = get_args(TemplateName)
 MAX_TERMS = 100
 MAX_NAME = 60

@@ -5,8 +5,6 @@ from collections.abc import Iterable
 
 import msgspec
 
-from ml.markup import UNKNOWN_CONCEPTS
-from ml.normalize.names import IDENTIFIER
 from ml.text.vocabulary import VocabularyEntry
 
 IS_A, PART_OF, XREF = "is_a", "part_of", "xref"
@@ -48,12 +46,3 @@ def concepts_of(entries: Iterable[VocabularyEntry], described: Iterable[ConceptR
 def id_key(identifier: str) -> str:
     """What people type of an id: "d006394" for MESH:D006394, and "0000945" for UBERON:0000945 or UBERON_0000945."""
     return re.split("[:_]", identifier.strip().lower())[-1][: len(identifier)]
-
-
-def concept_ids(concept: str | None) -> list[str]:
-    """The ids in a mention's concept. A composite mention, such as "breast and ovarian cancer", lists several.
-
-    Unknown parts are kept as "". Neither the variant "p|SUB|V|600|E" nor the name "nerve, vagus" is a list.
-    """
-    parts = ["" if part in UNKNOWN_CONCEPTS else part for part in re.split(r"\s*[,;|+]\s*", (concept or "").strip())]
-    return parts if all(not part or IDENTIFIER.fullmatch(part) for part in parts) else [concept or ""]

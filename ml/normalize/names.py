@@ -15,8 +15,6 @@ from ml.text.folding import Folded
 from ml.text.minus_signs import MINUS, with_signs
 from ml.text.vocabulary import term_key
 
-# "DOID:12894" or "D012859", where a concept could also be a name.
-IDENTIFIER = re.compile(r"\d+|\S*(?:[:_|]\S*\d|\d{3})\S*")
 POSSESSIVE = r"['’`´′ʼ]"
 LETTERS = r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u00ad])*"
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ml.markup import Example, Markup, Mention, in_text_order
+from ml.markup import Example, Markup, Mention
 from ml.schema import Schema
 
 
@@ -14,8 +14,8 @@ def example_pairs(example: Example, schema: Schema) -> list[tuple[Mention, Menti
 
 
 def pair_positions(example: Example, schema: Schema) -> np.ndarray:
-    """Each pair's two mentions, as their positions in text order."""
-    position = {mention.id: at for at, mention in enumerate(in_text_order(example.markup.mentions))}
+    """Each pair's two entities, as their positions in text order."""
+    position = {entity.id: at for at, entity in enumerate(schema.entities(example.markup.mentions))}
     positions = [(position[first.id], position[second.id]) for first, second in example_pairs(example, schema)]
     return np.array(positions, dtype=int).reshape(-1, 2)
 
@@ -32,8 +32,8 @@ def pair_offsets(examples: Sequence[Example], schema: Schema) -> np.ndarray:
 
 def without_disallowed(markup: Markup, schema: Schema) -> Markup:
     """Only the labels that a model could give. Curators' other labels are kept, but are neither learnt nor counted."""
-    mentions = {mention.id: mention for mention in markup.mentions}
-    ends = ((each, mentions[each.head], mentions[each.tail]) for each in markup.relations)
+    entities = schema.entities_by_id(markup.mentions)
+    ends = ((each, entities[each.head], entities[each.tail]) for each in markup.relations)
     allowed = (
         each
         for each, head, tail in ends

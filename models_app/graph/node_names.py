@@ -9,7 +9,8 @@ from typing import NamedTuple
 import msgspec
 from django.conf import settings
 
-from ml.normalize.names import IDENTIFIER, concept_key
+from ml.entities import IDENTIFIER
+from ml.normalize.names import concept_key
 from ml.text.vocabulary import VocabularyEntry, term_key
 
 # "miR-155" and "CD133" look like identifiers, but have several spellings, so they are normalised as names are.

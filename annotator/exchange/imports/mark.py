@@ -148,7 +148,7 @@ class Marker:
             record.annotations, record.mentions, record.found = (), marked or record.mentions, not marked
 
     def _check(self, record: Record) -> None:
-        check_text(record.text)
+        check_text(record.text, self.schema)
         record.document = record.document.strip()
         if len(record.document) > MAX_DOCUMENT_NAME or "\0" in record.document:
             raise InputError(f"a document's name is text of at most {MAX_DOCUMENT_NAME} characters")

@@ -15,8 +15,9 @@ from annotator.corpus.vocabulary import MAX_TERM, add_terms
 from annotator.curation.starting_mentions import load_starting_mentions
 from annotator.curation.vocabulary.remove_terms import undo_term_list
 from annotator.projects.models import Project
+from ml.entities import concept_ids
 from ml.markup import Mention, load_markup
-from ml.normalize.concepts import ConceptName, ConceptRecord, concept_ids
+from ml.normalize.concepts import ConceptName, ConceptRecord
 from ml.normalize.synonyms import is_short_symbol
 from ml.text.function_words import FUNCTION_WORDS
 from ml.text.vocabulary import Matcher, VocabularyEntry, term_key

@@ -10,9 +10,10 @@ from ml.causal.findings import Concept
 from ml.causal.names.disease_names import FORM, DiseaseNames, is_affixed, is_named_after, stands_alone
 from ml.causal.names.matching import NameFinder, strip_punctuation, without_generic_modifiers
 from ml.causal.names.short_forms import ShortForms, possible_short_forms
+from ml.entities import IDENTIFIER
 from ml.errors import InputError
 from ml.markup import Example, Mention
-from ml.normalize.names import IDENTIFIER, concept_key, name_key, usual_order
+from ml.normalize.names import concept_key, name_key, usual_order
 from ml.text.abbreviations import short_key
 from ml.text.vocabulary import VocabularyEntry
 
