@@ -11,8 +11,9 @@ from annotator.corpus.concept_search import search_concepts
 from annotator.corpus.concepts import concept_names, concept_of, descendants
 from annotator.corpus.models import ConceptLink
 from annotator.projects.models import Project
+from ml.entities import concept_ids
 from ml.errors import InputError
-from ml.normalize.concepts import XREF, concept_ids, id_key
+from ml.normalize.concepts import XREF, id_key
 from ml.text.vocabulary import term_key
 from models_app.graph.node_names import NameResolver
 from models_app.graph.structs import Node
