@@ -56,6 +56,11 @@ def check_file(name, data):
             check_tree(tree := etree.fromstring(data))
             # A workbook's formulas.
             assert tree.findall(".//{*}f") == []
+        case "tsv" if data.startswith(b"#FORMAT=WebAnno"):
+            # Its header and its sentences' texts are not rows, and a token may be a lone sign, which is no formula.
+            lines = [line.split("\t") for line in data.decode().split("\n")]
+            assert len({len(cells) for cells in lines if cells[0] and not cells[0].startswith("#")}) == 1
+            assert [cell for cells in lines for cell in cells if len(cell) > 1 and FORMULA.match(cell)] == []
         case "csv" | "tsv" as kind:
             text = io.StringIO(data.decode("utf-8-sig"), newline="")
             rows = list(csv.reader(text, delimiter="," if kind == "csv" else "\t"))
@@ -139,6 +144,7 @@ def test_in_every_page_and_download(world):
         ("chart.svg", f"<text>{EVIL}</text>"),
         ("table.csv", "a,=1+1"),
         ("table.tsv", "a\t@b"),
+        ("tokens.tsv", "#FORMAT=WebAnno TSV 3.3\n1-1\t0-1\ta\t=1+1"),
     ],
 )
 def test_the_checks_notice_text_that_is_not_escaped(name, content):

@@ -22,6 +22,7 @@ from annotator.exchange.formats.records import (
 )
 from ml.errors import InputError
 from ml.markup import Attributes
+from ml.text.spreadsheets import unescape_formula
 
 _ROW = re.compile(r"(\d+-\d+(?:\.\d+)?)\t(\d{1,9})-(\d{1,9})\t(.*)")
 _TOKEN = re.compile(r"\d+-\d+(?:\.\d+)?")
@@ -143,7 +144,8 @@ def _stacked(layer: _Layer, row: _Row) -> list[dict[str, tuple[str, ...]]]:
             if index == len(stack):
                 stack.append({})
             if match := _NUMBERED.fullmatch(value):
-                stack[index][feature] = ("" if match[1] in "*_" else _unescaped(match[1]), *match.groups("")[1:])
+                said = "" if match[1] in "*_" else _unescaped(match[1])
+                stack[index][feature] = (unescape_formula(said), *match.groups("")[1:])
     return stack
 
 

@@ -11,8 +11,9 @@ from annotator.exchange.formats.annotations.round_trip import unused_name, witho
 from annotator.exchange.formats.annotations.standoff import Standoff
 from annotator.exchange.formats.annotations.webanno import CONCEPT_FEATURES
 from annotator.exchange.formats.records import ExportMetadata, Record, ReportSetAside, SetAside
-from ml.markup import Attributes, Mention, Span
+from ml.markup import UNKNOWN_CONCEPTS, Attributes, Mention, Span
 from ml.schema import Attribute
+from ml.text.spreadsheets import escape_formula
 
 _SPANS, _RELATIONS = "webanno.custom.Mention", "webanno.custom.Relation"
 _TOKEN = re.compile(r"\w+|\S")
@@ -76,13 +77,13 @@ def _cells(
     firsts: dict[str, int] = {}
     for mark in standoff.marks:
         [(start, end)] = mark.spans
-        values = [_escaped(mark.type), _escaped(mark.concept or ""), *_values(on_spans, mark.attributes)]
+        values = [_value(mark.type), _value(mark.concept or ""), *_values(on_spans, mark.attributes)]
         for index in (index for index, token in enumerate(tokens) if start <= token[0] < end):
             firsts.setdefault(mark.id, index)
             spans[index].append([f"{value}[{mark.id}]" for value in values])
     for link in (link for link in standoff.links if link.head in firsts and link.tail in firsts):
         head = f"{number}-{firsts[link.head] + 1}[{link.head}_{link.tail}]"
-        relations[firsts[link.tail]].append([_escaped(link.label), *_values(on_relations, link.attributes), head])
+        relations[firsts[link.tail]].append([_value(link.label), *_values(on_relations, link.attributes), head])
     return [
         [*_stacked(spans[index], len(on_spans) + 2), *_stacked(relations[index], len(on_relations) + 2)]
         for index in range(len(tokens))
@@ -91,7 +92,7 @@ def _cells(
 
 def _values(attributes: Iterable[Attribute], given: Attributes) -> list[str]:
     return [
-        _escaped(str(given.get(each.name, ""))) if each.values else str(each.name in given).lower()
+        _value(str(given.get(each.name, ""))) if each.values else str(each.name in given).lower()
         for each in attributes
     ]
 
@@ -103,6 +104,11 @@ def _stacked(annotations: list[list[str]], width: int) -> list[str]:
 def _escaped(value: str) -> str:
     """An asterisk is a feature with no value."""
     return _RESERVED.sub(r"\\\g<0>", " ".join(value.split())) or "*"
+
+
+def _value(value: str) -> str:
+    """People open these files in spreadsheets too. A token is a word or a lone sign, and so never a formula."""
+    return _escaped(value if value in UNKNOWN_CONCEPTS else escape_formula(value))
 
 
 def _escaped_text(text: str) -> str:
