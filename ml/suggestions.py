@@ -1,10 +1,13 @@
-"""Carrying a source's suggestion over to other mentions of the same sentence."""
+"""Carrying a source's suggestion over to other mentions of the same sentence or abstract."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import combinations, product
 
 from msgspec.structs import replace
 
-from ml.markup import Attributes, Markup, Mention, Relation, pairs_of, place_of
+from ml.entities import named_concepts
+from ml.markup import Attributes, Markup, Mention, Relation, place_of
 from ml.schema import NO_RELATION, Schema
 
 # The label of a pair that the source judged in a way that could not be kept. Left unlisted, it would be no-relation.
@@ -39,26 +42,57 @@ def _only_overlap(mention: Mention, others: Sequence[Mention]) -> Mention | None
     return found[0] if len(found) == 1 else None
 
 
+def match_entities(theirs: Sequence[Mention], ours: Sequence[Mention], schema: Schema) -> dict[str, list[str]]:
+    """The source's ids for each of our entities that it had: the one with its concept, and those on its mentions.
+
+    There are several if the source kept apart some mentions that are one entity here.
+    """
+    same_mention = match_mentions(theirs, ours)
+    if not schema.whole_documents:
+        return {name: [other] for name, other in same_mention.items()}
+    their_entities, our_entities = schema.entities(theirs), schema.entities(ours)
+    shared = {each.concept for each in their_entities} & {each.concept for each in our_entities if each.concept}
+    # What the source said of a concept that we have too is about that concept, whichever mentions it had.
+    named_by = defaultdict(list)
+    for entity in (each for each in their_entities if each.concept not in shared):
+        for mention in (each for each in entity.mentions if shared.isdisjoint(named_concepts(each))):
+            named_by[mention.id].append(entity.id)
+    matched = {}
+    for entity in our_entities:
+        on_mentions = (named_by[same_mention[each.id]] for each in entity.mentions if each.id in same_mention)
+        by_concept = [entity.id] if entity.concept in shared else []
+        matched[entity.id] = by_concept + [name for names in on_mentions for name in names]
+    return {name: list(dict.fromkeys(others)) for name, others in matched.items() if others}
+
+
 def align(suggested: Markup, mentions: Sequence[Mention], schema: Schema) -> tuple[Relation, ...]:
-    """What the source says of each allowed pair of `mentions`, under their ids, in text order.
+    """What the source says of each allowed pair of the entities of `mentions`, under their ids, in text order.
 
     A pair that the source had and did not list is no-relation, with no confidence.
-    A pair with a mention that the source did not have is left out, since the source never judged it.
+    A pair with an entity that the source did not have is left out, since the source never judged it.
     So is a pair whose label the types of `mentions` forbid. If they forbid only its direction, it is turned round.
     """
-    theirs = match_mentions(suggested.mentions, mentions)
+    theirs = match_entities(suggested.mentions, mentions, schema)
     listed = {frozenset((each.head, each.tail)): each for each in suggested.relations}
     aligned = []
     for first, second in schema.pairs(mentions):
-        left, right = theirs.get(first.id), theirs.get(second.id)
-        if left is None or right is None or left == right:
-            continue
-        relation = listed.get(frozenset((left, right))) or Relation(left, right, NO_RELATION)
-        head, tail = (first, second) if relation.head == left else (second, first)
-        relation = _fitted(replace(relation, head=head.id, tail=tail.id, rest=False), head, tail, schema)
-        if relation.label != NOT_JUDGED:
+        stated = []
+        for left, right in product(theirs.get(first.id, ()), theirs.get(second.id, ())):
+            if left != right:
+                relation = listed.get(frozenset((left, right))) or Relation(left, right, NO_RELATION)
+                head, tail = (first, second) if relation.head == left else (second, first)
+                stated.append(_fitted(replace(relation, head=head.id, tail=tail.id, rest=False), head, tail, schema))
+        if stated and (relation := max(stated, key=_strength)).label != NOT_JUDGED:
             aligned.append(relation)
     return tuple(aligned)
+
+
+def _strength(relation: Relation) -> tuple[int, float]:
+    """Two entities are related if any of their parts are, and unrelated only as surely as the least sure of those."""
+    confidence = 1 if relation.confidence is None else relation.confidence
+    if relation.label == NO_RELATION:
+        return 0, -confidence
+    return 1 if relation.label == NOT_JUDGED else 2, confidence
 
 
 def _fitted(relation: Relation, head: Mention, tail: Mention, schema: Schema) -> Relation:
@@ -72,16 +106,16 @@ def conforming(suggested: Markup, schema: Schema) -> Markup:
 
     Stored suggestions are never rewritten, so this is how a change of a label's types applies to them at once.
     """
-    mentions = {mention.id: mention for mention in suggested.mentions}
+    mentions = schema.entities_by_id(suggested.mentions)
     ends = ((each, mentions[each.head], mentions[each.tail]) for each in suggested.relations)
     relations = (_fitted(each, head, tail, schema) for each, head, tail in ends if schema.allows_pair(head, tail))
     return Markup(suggested.mentions, tuple(relations))
 
 
-def with_unjudged(suggested: Markup, judged: Iterable[tuple[Mention, Mention]]) -> Markup:
+def with_unjudged(suggested: Markup, judged: Iterable[tuple[Mention, Mention]], schema: Schema) -> Markup:
     """Marks every other pair as NOT_JUDGED, even one that is not allowed, since the schema may come to allow it."""
     known = {(first.id, second.id) for first, second in judged}
-    pairs = ((first.id, second.id) for first, second in pairs_of(suggested.mentions))
+    pairs = ((first.id, second.id) for first, second in combinations(schema.entities(suggested.mentions), 2))
     unjudged = (Relation(*pair, NOT_JUDGED) for pair in pairs if pair not in known)
     return Markup(suggested.mentions, (*suggested.relations, *unjudged))
 

@@ -87,7 +87,7 @@ def parse_reply(schema: Schema, unit: Example, content: str) -> Markup:
         markup = Markup(tuple(in_text_order(set(mentions.values()))), _relations(schema, unit, mentions, stated))
     except InputError as error:
         raise BadReply(str(error)[:MAX_REASON]) from None
-    return with_unjudged(conforming(markup, schema), schema.pairs(markup.mentions)) if schema.labels else markup
+    return with_unjudged(conforming(markup, schema), schema.pairs(markup.mentions), schema) if schema.labels else markup
 
 
 def _attributes(schema: Schema, level: AttributeLevel, stated: _StatedAttributes) -> Attributes:

@@ -24,7 +24,7 @@ class Scorer(Protocol):
     """The project's model, a language model, an imported file, or their combination."""
 
     def score(self, examples: Sequence[Example], progress: Progress | None = None) -> Scores:
-        """A row for each allowed pair of the examples' mentions. The examples' own relations are never looked at."""
+        """A row for each allowed pair of the examples' entities. The examples' own relations are never looked at."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -63,7 +63,7 @@ def suggestion_in(scores: Scores, index: int) -> Markup:
     pairs = example_pairs(scores.examples[index], scores.schema)
     if isinstance(scores, PartialScores):
         pairs = list(compress(pairs, scores.read[scores.offsets[index] : scores.offsets[index + 1]]))
-    return with_unjudged(Markup(scores.mentions(index), scores.relations(index)), pairs)
+    return with_unjudged(Markup(scores.mentions(index), scores.relations(index)), pairs, scores.schema)
 
 
 def suggestions_in(scores: Scores) -> dict[int, Markup]:
