@@ -9,6 +9,7 @@ from annotator.config.views import api_docs, api_schema, healthz, server_error
 PACKAGES = [
     "annotator.curation",
     "annotator.curation.inbox",
+    "annotator.curation.reading",
     "annotator.curation.schema",
     "annotator.curation.search",
     "annotator.curation.suggestions",

@@ -8,7 +8,6 @@ pages = [
     path("", views.overview, name="overview"),
     path("curate/", views.editor, name="curate"),
     path("guidelines/", panels.guidelines, name="guidelines"),
-    path("sentences/<int:sentence_id>/context/", panels.context),
     path("sentences/<int:sentence_id>/history/", panels.history),
     path("sentences/<int:sentence_id>/precedents/", panels.precedents),
 ]

@@ -41,8 +41,16 @@ export const COMMANDS = [
   { id: "undo", keys: ["Ctrl+Z"], title: "Undo", button: "Undo", run: ({ controller }) => controller.undo() },
   { id: "redo", keys: ["Ctrl+Shift+Z", "Ctrl+Y"], title: "Redo", button: "Redo", run: ({ controller }) => controller.redo() },
   { id: "unusable", keys: ["Shift+X"], title: "Mark the sentence unusable", button: "Unusable", run: chooseUnusable },
-  { id: "context", keys: ["Shift+C"], title: "Show the neighbouring sentences", button: "Context", run: remotePanel("Context", "context") },
-  { id: "paper", keys: ["Shift+O"], title: "Open the paper", run: openPaper },
+  {
+    id: "context",
+    keys: ["Shift+C"],
+    title: "Show or hide the context: the paragraph, beside the pairs",
+    button: "Context",
+    pressed: ({ paragraph }) => paragraph.isOpen,
+    run: ({ paragraph }) => paragraph.toggle(),
+  },
+  { id: "read", keys: [], title: "Read the whole paper, with its mentions and relations", button: "Paper", run: readPaper },
+  { id: "paper", keys: ["Shift+O"], title: "Open the paper in PubMed, or at its DOI", run: openPaper },
   {
     id: "guidelines",
     keys: ["Shift+D"],
@@ -84,6 +92,10 @@ export const attributeCommand = (attribute) => ({
 function chooseUnusable(editor) {
   const items = Object.entries(UNUSABLE).map(([reason, title]) => ({ title, run: () => editor.act(() => editor.finish(reason)) }));
   dialogs.choose("Why is it unusable?", dialogs.searchIn(items));
+}
+
+function readPaper({ settings, controller }) {
+  window.open(`${settings.pages}sentences/${controller.sentence.id}/paper/`, "_blank", "noopener");
 }
 
 function openPaper({ controller }) {

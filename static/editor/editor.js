@@ -16,6 +16,7 @@ import * as dialogs from "./views/dialogs.js";
 import { renderColourKey, renderLegend } from "./views/legend.js";
 import { renderMentionTools } from "./views/mention-tools.js";
 import { renderPairList } from "./views/pair-list.js";
+import { ParagraphPanel } from "./views/paragraph-panel.js";
 import { SentenceView } from "./views/sentence.js";
 
 // A longer pause counts as a break, and is left out of the time spent on the sentence.
@@ -51,6 +52,7 @@ export class Editor {
     this.phrases = new KnownPhrases(this.api);
     Object.assign(this, { onFinish, onChange, onRender, submitWarning, submitText });
     this.sentenceView = new SentenceView(byId("sentence"), this);
+    this.paragraph = new ParagraphPanel(byId("paragraph"), this.settings);
     renderColourKey(byId("colour-key"), this);
     document.addEventListener("click", ignoreSecondClick, { capture: true });
     document.addEventListener("keydown", (event) => this.#onKeyDown(event));
@@ -68,6 +70,7 @@ export class Editor {
     this.#setJustShown(this.#leaving);
     this.#leaving = false;
     renderSource(byId("source"), sentence);
+    this.paragraph.show(sentence);
     this.preload(sentence);
     this.render();
   }
@@ -75,6 +78,7 @@ export class Editor {
   /** Fetches what a sentence needs in order to be shown in full. */
   preload(sentence) {
     this.conceptNames.load([sentence, sentence.draft, ...(sentence.sides ?? [])]);
+    this.paragraph.preload(sentence);
   }
 
   showPlaceholder(...content) {
@@ -142,7 +146,7 @@ export class Editor {
 
   titleOf(id) {
     const { title, keys } = this.commands.find((each) => each.id === id);
-    return `${title} (${keys[0]})`;
+    return keys.length ? `${title} (${keys[0]})` : title;
   }
 
   submit() {

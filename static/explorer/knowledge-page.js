@@ -5,7 +5,7 @@ import { downloadFrom, idsOf, loadLibraries, request, withGraph } from "./api.js
 import { isAgainst } from "./knowledge-graph.js";
 import { ViewForm } from "./view-form.js";
 
-const { api, libraries, sentences } = document.getElementById("knowledge").dataset;
+const { api, libraries, sentences, editable } = document.getElementById("knowledge").dataset;
 const EXPORTS = {
   csv: "Relations, as CSV",
   evidence: "Sentences, as CSV",
@@ -14,9 +14,10 @@ const EXPORTS = {
 };
 
 function actions(sentence, showErrors) {
-  if (!sentences) return null;
+  const paper = h("a", { href: `${sentences}${sentence.sentence}/paper/` }, "Read in the paper");
+  if (!editable) return h("div.row", {}, paper);
   const open = h("a", { href: `${sentences}${sentence.sentence}/` }, "Open in the editor");
-  if (!sentence.predicted) return h("div.row", {}, open);
+  if (!sentence.predicted) return h("div.row", {}, open, paper);
   const done = h("span.tag.good", { role: "status", tabindex: -1 }, "✓ At the front of the queue");
   const send = async () => {
     await request(`${api}queue/${sentence.sentence}/`, { method: "POST" });
@@ -24,7 +25,7 @@ function actions(sentence, showErrors) {
     done.focus();
   };
   const button = h("button.small", { title: "Send it to the front of the queue", onclick: () => showErrors(send) }, "Label this next");
-  return h("div.row", {}, sentence.queued ? done : button, open);
+  return h("div.row", {}, sentence.queued ? done : button, open, paper);
 }
 
 // The attribute filters and parent concepts of the graph that is shown.

@@ -169,7 +169,7 @@ def test_skip_unusable_unsure_and_comment(lab, editing):
 
 def test_panels_and_the_palette_are_one_key_away(editing):
     editor = editing(LIST)
-    for key, text in (("Shift+C", "no other sentence"), ("Shift+D", "Judge the sentence alone"), ("?", "Undo")):
+    for key, text in (("Shift+D", "Judge the sentence alone"), ("?", "Undo")):
         editor.press(key)
         expect(editor.page.get_by_role("dialog")).to_contain_text(text)
         editor.press("Escape")

@@ -81,10 +81,3 @@ def test_concepts_are_found_by_any_of_their_words(lab):
     assert search("Ganglion") == (None, ["UBERON:2", "UBERON:1"])
     assert search("stellate ganglia") == ("UBERON:1", ["UBERON:1"])
     assert search("left vagus") == (None, ["UBERON:3"])
-
-
-def test_context_shows_neighbours_that_are_not_in_the_pool(lab):
-    add_terms(lab.project, [VocabularyEntry(text, text, "structure") for text in ("vagus", "gut")])
-    lab.load(b"Rats were fasted. The vagus supplies the gut. They recovered well.", name="PMC1.txt")
-    page = lab.lead.get(f"sentences/{lab.sentences.get().pk}/context/").text
-    assert all(text in page for text in ("Rats were fasted.", "They recovered well.", "articles/PMC1/"))

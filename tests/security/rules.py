@@ -44,12 +44,17 @@ TABLE = {
     MEMBERS: """
         GET         page:
         GET         page:corpus/
+        GET         page:corpus/papers/
+        GET         page:corpus/papers/<document_id>/
+        GET         page:sentences/<sentence_id>/paper/
         GET         page:guidelines/
         GET         page:jobs/<job_id>/
         GET         page:model/
         GET         page:model/versions/<number>/
         GET         page:sentences/<sentence_id>/
         GET         api:
+        GET         api:documents/
+        GET         api:documents/<document_id>/
         GET         api:jobs/
         GET         api:jobs/<job_id>/
         GET         api:models/
@@ -64,7 +69,10 @@ TABLE = {
         GET         page:disputes/settled/
         GET         page:edges/
         GET POST    page:edges/<run_id>/
-        GET         page:sentences/<sentence_id>/context/
+        POST        page:corpus/papers/<document_id>/add/
+        GET         page:sentences/<sentence_id>/paragraph/
+        POST        api:documents/<document_id>/claims/
+        POST        api:documents/<document_id>/sentences/
         GET         page:sentences/<sentence_id>/history/
         GET         page:sentences/<sentence_id>/precedents/
         GET         api:annotations/

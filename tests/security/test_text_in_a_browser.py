@@ -35,8 +35,9 @@ def explore(page):
 def test_in_the_editors_and_the_graphs(world, visit, context, tmp_path):
     editor = Editor(visit(world.people["curator"], f"curate/?sentence={world.disputed}"))
     assert_text(editor.page, "#pair-list")
-    editor.press("a")
-    open_dialogs(editor, "Shift+L", "Shift+C", "Shift+D", "Shift+H", "/")
+    editor.press("Shift+C a")
+    assert_text(editor.page, "#paragraph")
+    open_dialogs(editor, "Shift+L", "Shift+D", "Shift+H", "/")
     for path in ("disputes/adjudicate/", "review/labels/"):
         assert_text(Editor(visit(world.lab.lead, path)).page, "#pair-list")
     for path in ("knowledge/", f"causes/{world.run.pk}/"):

@@ -295,6 +295,8 @@ class World:
             "POST api:queue/front/": {"text": "e"},
             "PATCH api:": {"suggestions": True},
             "POST api:causes/<run_id>/export/": {"file": "edges.csv"},
+            "POST page:corpus/papers/<document_id>/add/": {"start": 0},
+            "POST api:documents/<document_id>/sentences/": {"start": 0},
             "POST api:answers/<sentence_id>/": {"text": EVIL},
             "POST api:causes/files/": {"files": upload()},
             "PUT api:causes/<run_id>/review/edges/<sampled_id>/": {"verdict": "unrelated"},

@@ -11,7 +11,7 @@ from annotator.curation.annotations.drafts import discard_drafts, save_draft
 from annotator.curation.annotations.submission import Submission
 from annotator.curation.annotations.submit import submit_annotation
 from annotator.curation.blinding import withheld_suggestions
-from annotator.curation.editor.payloads import describe_annotation, editor_payload, schema_checksum
+from annotator.curation.editor.payloads import claims_payload, describe_annotation, editor_payload
 from annotator.curation.editor.responses import (
     ChosenSentence,
     ClaimedSentences,
@@ -23,8 +23,7 @@ from annotator.curation.editor.responses import (
 from annotator.curation.inbox.items import is_answered
 from annotator.curation.models import Revision
 from annotator.curation.queue import claims
-from annotator.curation.queue.batches import batch_progress
-from annotator.curation.queue.skips import SkipNote, returnable_skips, skip_sentence, withdraw_skips
+from annotator.curation.queue.skips import SkipNote, skip_sentence, withdraw_skips
 from annotator.curation.search.api import AnnotationInfo, SentenceInfo
 from annotator.curation.team import membership
 from annotator.projects.access import CURATORS, LEADS
@@ -51,13 +50,7 @@ def next_sentence(request: Request, member: Member) -> Any:
 @route("POST", CURATORS, {200: ClaimedSentences})
 def look_ahead(request: Request, member: Member) -> dict[str, Any]:
     """Claim up to two sentences: one to label, and one to show the moment that it is done."""
-    held = claims.claim_next(member, count=2)
-    return {
-        "sentences": [editor_payload(member, sentence) for sentence in held],
-        "batch": batch_progress(member.project),
-        "schema": schema_checksum(member.project),
-        "skipped": 0 if len(held) == 2 else returnable_skips(member).count(),
-    }
+    return claims_payload(member, claims.claim_next(member, count=2))
 
 
 @route("GET", CURATORS, {200: ServedSentence})

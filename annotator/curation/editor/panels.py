@@ -1,9 +1,8 @@
-"""The views for the editor's side panels: guidelines, context, history and precedents."""
+"""The views for the editor's side panels: guidelines, history and precedents."""
 
 import msgspec
 from django.http import HttpRequest, HttpResponse
 
-from annotator.corpus.models import Sentence
 from annotator.curation.annotations.drafts import drafts_of, is_contained_in
 from annotator.curation.annotations.submission import Submission
 from annotator.curation.display import attribute_words, display_markup
@@ -16,25 +15,10 @@ from annotator.projects.access import CURATORS, MEMBERS, for_roles, project_page
 from annotator.projects.models import Member
 from ml.markup import Markup
 
-NEIGHBOURS = 2
-
 
 @for_roles(MEMBERS)
 def guidelines(request: HttpRequest, member: Member) -> HttpResponse:
     return project_page(request, member, "curation/guidelines.html", guidelines=member.project.guidelines.latest())
-
-
-@for_roles(CURATORS)
-def context(request: HttpRequest, member: Member, sentence_id: int) -> HttpResponse:
-    sentence = sentence_or_404(member, sentence_id)
-    before, after = [sentence.before], [sentence.after]
-    adjacent = bool(sentence.before or sentence.after)
-    if not adjacent and sentence.document.name:
-        texts = Sentence.objects.of(member.project).filter(document=sentence.document).values_list("text", flat=True)
-        before = list(texts.filter(pk__lt=sentence.pk).order_by("-pk")[:NEIGHBOURS])[::-1]
-        after = list(texts.filter(pk__gt=sentence.pk).order_by("pk")[:NEIGHBOURS])
-    found = {"sentence": sentence, "before": before, "after": after, "adjacent": adjacent}
-    return project_page(request, member, "curation/context.html", **found)
 
 
 @for_roles(CURATORS)

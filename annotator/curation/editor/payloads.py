@@ -14,6 +14,8 @@ from annotator.corpus.splits import seeded_random
 from annotator.curation.annotations.drafts import drafts_and_attributes
 from annotator.curation.annotations.submission import Submission
 from annotator.curation.models import Revision
+from annotator.curation.queue.batches import batch_progress
+from annotator.curation.queue.skips import returnable_skips
 from annotator.curation.starting_mentions import mark_opened
 from annotator.curation.suggestions.display import ShownSuggestions, show_suggestions
 from annotator.curation.vocabulary.paper_concepts import with_paper_concepts
@@ -80,6 +82,15 @@ def editor_payload(member: Member, sentence: Sentence, *, helped: bool = True) -
         "suggestions": suggested.relations,
         "suggested_mention_attributes": suggested.mention_attributes,
         "suggested_by": suggested.sources,
+    }
+
+
+def claims_payload(member: Member, held: Sequence[Sentence]) -> dict[str, Any]:
+    return {
+        "sentences": [editor_payload(member, sentence) for sentence in held],
+        "batch": batch_progress(member.project),
+        "schema": schema_checksum(member.project),
+        "skipped": 0 if len(held) == 2 else returnable_skips(member).count(),
     }
 
 

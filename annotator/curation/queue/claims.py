@@ -1,5 +1,6 @@
 """Claims: reserving a sentence for one curator, so that nobody else is served it."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from django.db.models import QuerySet
@@ -7,10 +8,10 @@ from django.http import Http404
 from django.utils import timezone
 
 from annotator.core.prepared_queries import Update, first, prepared, prepared_delete, prepared_update
-from annotator.corpus.models import Sentence, State
+from annotator.corpus.models import Document, Sentence, State
 from annotator.curation.models import Claim
 from annotator.curation.queue.batches import save_counters
-from annotator.curation.queue.order import needs_annotation_from, pick_next, unclaimed
+from annotator.curation.queue.order import available_to, needs_annotation_from, pick_next, unclaimed
 from annotator.curation.queue.overlap import decide_overlap
 from annotator.curation.queue.random_sample import record_turn
 from annotator.curation.queue_lock import locked_for_save, locked_queue_unflushed, recheck_access
@@ -89,6 +90,27 @@ def _claim_chosen(member: Member, sentence: Sentence) -> bool:
     member.claims.exclude(pk__in=list(member.claims.order_by("pk").values_list("pk", flat=True)[:1])).delete()
     _create_claim(member, sentence)
     return True
+
+
+def claim_first_of(member: Member, document: Document, ids: Sequence[int], *, count: int) -> list[Sentence]:
+    """Claims the first `count` of these sentences of a document that the member can label, in place of their
+    look-ahead. The caller must hold the queue lock."""
+    available = available_to(member, document)
+    wanted = [pk for pk in ids if pk in available][:count]
+    held = dict(member.claims.order_by("pk").values_list("sentence", "sentence__document"))
+    # Their oldest claim on another document may be on screen in another tab.
+    elsewhere = [pk for pk, document_id in held.items() if document_id != document.pk][:1]
+    member.claims.exclude(sentence__in=[*wanted, *elsewhere]).delete()
+    claimed = [sentence_or_404(member, pk) for pk in wanted]
+    for sentence in claimed:
+        if sentence.pk in held:
+            _renew(member.pk, sentence.pk, timezone.now())
+            continue
+        if sentence.state == State.OPEN:
+            decide_overlap(member.project, sentence)
+        _create_claim(member, sentence)
+        mark_opened(member.project, sentence)
+    return claimed
 
 
 @prepared_delete

@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from annotator.core.prepared_queries import first, prepared
-from annotator.corpus.models import Sentence, Split, State
+from annotator.corpus.models import Document, Sentence, Split, State
 from annotator.curation.models import Assignment, Claim, Priority, Queue, Rank, Revision, Skip
 from annotator.projects.models import Member, Project
 
@@ -58,6 +58,18 @@ def needs_annotation_from(member: Member, sentence: Sentence) -> bool:
     row = Sentence.objects.filter(pk=sentence.pk)
     assigned = _awaiting_member(member.pk, row).filter(assignments__member=member)
     return assigned.exists() or _overlap_for(member.pk, row, claim_cutoff()).exists()
+
+
+def available_to(member: Member, document: Document) -> set[int]:
+    """The ids of a document's sentences that the member has claimed, or that the queue could serve them now."""
+    since, sentences = claim_cutoff(), _not_skipped(member.project_id, member.pk).filter(document=document)
+    kinds = (
+        unclaimed(sentences.filter(state=State.OPEN), since),
+        _overlap_for(member.pk, sentences, since),
+        _awaiting_member(member.pk, sentences).filter(assignments__member=member),
+        sentences.filter(claims__member=member, state__in=[State.OPEN, State.WAITING]),
+    )
+    return {pk for kind in kinds for pk in kind.values_list("pk", flat=True)}
 
 
 def _awaiting_member(member: int, sentences: QuerySet[Sentence]) -> QuerySet[Sentence]:

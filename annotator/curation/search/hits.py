@@ -36,12 +36,14 @@ class Hit:
     attributes_by_member: dict[int, Attributes] = field(default_factory=dict)
 
 
-def show_hits(member: Member, ids: Sequence[int]) -> list[Hit]:
+def show_hits(member: Member, ids: Sequence[int], *, with_skips: bool = True) -> list[Hit]:
     """Reads a page of ids from `search`, and records the exposure."""
     sentences = Sentence.objects.of(member.project) if member.curates else visible_gold(member)
     hits = {each.pk: Hit(each) for each in sentences.filter(pk__in=ids).select_related("document").order_by("pk")}
     if member.curates:
         _add_work(member, hits)
+        for skip in show_skips(member, hits) if with_skips else []:
+            hits[skip.sentence_id].skips.append(skip)
     if member.oversees:
         _add_outcomes(member, hits)
     _add_document_attributes(member, hits)
@@ -52,8 +54,6 @@ def _add_work(member: Member, hits: dict[int, Hit]) -> None:
     annotations = visible_revisions(member).filter(current=True, sentence__in=hits)
     for revision in annotations.select_related("member").order_by("member__name"):
         hits[revision.sentence_id].annotations.append(revision)
-    for skip in show_skips(member, hits):
-        hits[skip.sentence_id].skips.append(skip)
 
 
 def _add_outcomes(member: Member, hits: dict[int, Hit]) -> None:

@@ -20,6 +20,8 @@ export class CuratorQueue {
   // Ids finished in this tab. A response that was already on its way may still list them as claimed.
   #finished = new Set();
   #history = null;
+  // When a paper is labelled in order, in place of the queue's: its `id`, and the sentence that has been reached as `start`.
+  #paper = null;
   #syncing = false;
   #syncRequested = false;
   #failures = 0;
@@ -41,6 +43,7 @@ export class CuratorQueue {
 
   async start(query) {
     this.outbox.retry();
+    if (query.has("document")) this.#paper = { id: Number(query.get("document")), start: Number(query.get("start")) || null };
     if (query.has("sentence")) await this.open(Number(query.get("sentence")), "POST", "claim");
     await this.sync();
     if (query.has("changed")) this.editor.showMessage("The lead has changed the labels, mention types or attributes. Check the legend.");
@@ -115,7 +118,8 @@ export class CuratorQueue {
 
   #showNext() {
     this.#history = null;
-    this.view.place(null);
+    if (this.#paper && this.#claimed.length) this.#paper.start = this.#claimed[0].id;
+    this.view.place(null, this.#paper);
     if (this.#schemaChanged) return this.view.reload();
     if (this.#claimed.length) return this.#show(this.#claimed[0]);
     this.view.showFetching();
@@ -149,7 +153,7 @@ export class CuratorQueue {
       : await this.api.call(method, `sentences/${id}/${path}/`);
     if (!answer.ok) return this.editor.showMessage(`That sentence could not be opened. ${describeFailure(answer)}`);
     const previous = this.editor.controller;
-    this.view.place(answer.body);
+    this.view.place(answer.body, this.#paper);
     this.#show(answer.body);
     this.#warnOfUnsentNote(previous);
   }
@@ -158,7 +162,7 @@ export class CuratorQueue {
   reopen(item) {
     const latest = this.#withdraw(item);
     const sentence = { ...(item.refusal.current ?? { ...item.sentence, revision: item.content.revision }), draft: latest };
-    this.view.place(sentence);
+    this.view.place(sentence, this.#paper);
     this.editor.show(sentence);
     this.edited(this.editor.controller);
   }
@@ -237,7 +241,13 @@ export class CuratorQueue {
   }
 
   async #fetchClaims() {
-    const answer = await this.api.call("POST", "claims/");
+    const paper = this.#paper;
+    const answer = await (paper ? this.api.call("POST", `documents/${paper.id}/claims/`, { start: paper.start }) : this.api.call("POST", "claims/"));
+    // The paper, or its sentence, is gone. Asking again would not help.
+    if (paper && [400, 404].includes(answer.status) && !this.editor.controller) {
+      this.view.endOfPaper(paper, describeFailure(answer));
+      return true;
+    }
     const { ok, body } = answer;
     // Claims work again. What blocked them (archiving, say) also blocked submissions, so retry those.
     if (ok && this.#claimsRefused) this.retry();
@@ -275,6 +285,7 @@ export class CuratorQueue {
 
   #showEnd({ skipped, sentences }) {
     if (sentences.length && this.outbox.items.length) return this.view.showBlocked();
+    if (this.#paper) return this.view.endOfPaper(this.#paper);
     this.view.end(skipped, async () => {
       await this.api.call("DELETE", "skips/");
       this.#finished.clear();

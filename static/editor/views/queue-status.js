@@ -26,18 +26,20 @@ export class QueueView {
     fill(byId("batch"), h("b", {}, `Batch ${number}`), bar, `${done}/${size}`, h(".hint", {}, orderOf(model, round)));
   }
 
-  /** `visited` is the sentence that the curator has left the queue for, if any. */
-  place(visited) {
-    history.replaceState(null, "", visited ? `?sentence=${visited.id}` : location.pathname);
-    const back = h("button.link", { onclick: () => this.editor.run("resume") }, "To the queue");
+  /** `visited` is the sentence that the curator has left the queue for, if any, and `paper` the one that they label in order. */
+  place(visited, paper) {
+    const query = Object.entries({ document: paper?.id, start: paper?.start, sentence: visited?.id }).filter(([, id]) => id);
+    history.replaceState(null, "", query.length ? `?${new URLSearchParams(query)}` : location.pathname);
+    const back = h("button.link", { onclick: () => this.editor.run("resume") }, paper ? "Go on with the paper" : "To the queue");
+    const inOrder = paper && [h(".tag", {}, "In the paper's order"), " ", h("a", { href: location.pathname }, "To the queue")];
     const tag = visited && h(".tag.warn", {}, visited.revision ? `Your revision ${visited.revision}` : "Opened by choice");
     const answer = visited?.answered && h("button.tag.warn", { onclick: () => this.editor.run("history") }, "Read the lead's answer");
-    fill(byId("sentence-notice"), visited && [answer || tag, " ", back]);
+    fill(byId("sentence-notice"), visited ? [answer || tag, " ", back] : inOrder);
   }
 
   reload() {
     this.editor.showPlaceholder();
-    location.replace("?changed");
+    location.replace(`${location.search ? `${location.search}&` : "?"}changed`);
   }
 
   afterPaint(action) {
@@ -55,6 +57,18 @@ export class QueueView {
 
   showBlocked() {
     this.editor.showPlaceholder(h("p", {}, "Settle what is not saved, below, to go on."));
+  }
+
+  /** `problem` says why the paper cannot be labelled, if that is so. */
+  endOfPaper({ id }, problem) {
+    const rest = "Nothing further on is free for you to label. The paper shows what you skipped, and what the filters left out.";
+    this.editor.showPlaceholder(
+      h("h2", {}, problem ? "This paper cannot be labelled from here" : "You have reached the end of this paper"),
+      h("p", {}, problem ?? rest),
+      h("a.button.primary", { href: `${this.editor.settings.pages}corpus/papers/${id}/` }, "Read the paper"),
+      " ",
+      h("a.button", { href: location.pathname }, "To the queue"),
+    );
   }
 
   end(skipped, unskip) {
