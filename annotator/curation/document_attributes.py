@@ -92,7 +92,7 @@ def set_attributes(member: Member, document: Document, change: AttributeChange) 
     # A lead can read the values of a disputed paper, and people hear of a verdict.
     told = outcome.decided or (member.leads and outcome.disputed)
     exposed = told or member.exposures.filter(sentence__document=document, help=Help.OTHERS).exists()
-    values = {name: value for name, value in (stored | changed).items() if value}
+    values: Attributes = {name: value for name, value in (stored | changed).items() if value}
     DocumentRevision.objects.create(
         document=document, member=member, attributes_json=encode_attributes(values), blind=not exposed
     )

@@ -97,7 +97,7 @@ def correct(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
         run=run,
         target=target,
         there=there,
-        waiting=at_the_front(target).count() if there else 0,
+        waiting=at_the_front(target).count() if target and there else 0,
         usual=corrections.DEFAULT_COUNT,
         most=corrections.MAX_COUNT,
     )

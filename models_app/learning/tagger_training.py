@@ -51,9 +51,10 @@ def train_tagger(
     validation = datasets.mention_dataset(project, Split.VALIDATION, limit=MAX_VALIDATION).cases
     progress = partial(context.progress, "Checking the mention tagger")
     predicted = predict_mentions(pipeline, validation, progress)
-    checked, marks = [], []
-    if sum(len(case.gold) for case in validation) < ENOUGH_VALIDATION_MENTIONS:
-        checked, marks = cross_validated_marks(cases, project.schema, pipeline.matcher, terms, progress)
+    too_few = sum(len(case.gold) for case in validation) < ENOUGH_VALIDATION_MENTIONS
+    checked, marks = (
+        cross_validated_marks(cases, project.schema, pipeline.matcher, terms, progress) if too_few else ([], [])
+    )
     figures = metrics.evaluate([*validation, *checked], [*predicted, *marks])
     pipeline.premarks = metrics.beats_vocabulary(figures)
     version.tagging = {

@@ -30,7 +30,7 @@ class Unfound(msgspec.Struct):
     unlabelled: Annotated[int, msgspec.Meta(description="Sentences that nobody has labelled yet.")]
     sampled: Annotated[int, msgspec.Meta(description="Labelled sentences that were drawn at random.")]
     estimate: Annotated[int | None, msgspec.Meta(description="Null while the sample is too small.")]
-    interval: Annotated[tuple[int, int] | None, msgspec.Meta(description="The estimate's 95% interval.")]
+    interval: Annotated[list[int] | None, msgspec.Meta(description="The two ends of the estimate's 95% interval.")]
 
 
 def unfound_relations(project: Project) -> Unfound:
@@ -53,7 +53,7 @@ def unfound_relations(project: Project) -> Unfound:
         unlabelled=unlabelled,
         sampled=len(sample),
         estimate=estimate.value if estimate else None,
-        interval=(estimate.low, estimate.high) if estimate else None,
+        interval=[estimate.low, estimate.high] if estimate else None,
     )
 
 

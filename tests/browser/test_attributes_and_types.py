@@ -57,7 +57,7 @@ def test_attributes_are_set_by_key_and_mouse_and_the_papers_carry_over(lab, edit
     later = typed("Then [heparin] gave [bleeding].", "drug", "effect")
     editor = editing(RASH, later, later | {"document": "other", "text": "When heparin gave bleeding."})
     page = editor.page
-    editor.press("1 . . 1")
+    editor.press("1 . 1")
     editor.button("certainty: hedged")
     editor.press("a ; = =")
     editor.expect_status("Draft saved")
@@ -113,7 +113,7 @@ def test_label_review_corrects_an_attribute(lab, visit):
     markup = Revision.objects.get().markup
     Doubt.objects.create(sentence=sentence, pair=pair_key(markup, markup.relations[0]), label="causes", strength=0.9)
     editor = Editor(visit(lab.lead, "review/labels/"))
-    editor.press(". . =")
+    editor.press(". =")
     editor.submit()
     assert Verdict.objects.get().markup.relations[0].attributes == {"certainty": "negated"}
     assert outcome_of_document(sentence.document_id, lab.project.schema).gold == {"species": "human"}

@@ -20,7 +20,8 @@ test("the key steps through the values of the label that was just given, and eac
   const { controller, type } = open();
   type("1");
   const seen = [1, 2, 3].map(() => (stepAttribute(controller, certainty), attributesIn(controller.annotation.content())[0]));
-  assert.deepEqual(seen, [{ certainty: "hedged" }, NEGATED, undefined]);
+  assert.deepEqual(seen, [NEGATED, { certainty: "hedged" }, undefined]);
+  controller.undo();
   controller.undo();
   assert.ok(isNegated(schema, controller.annotation.content().relations[0]));
 });

@@ -57,9 +57,14 @@ export function setAttribute(controller, { on, name }, value) {
   else controller.mentionEditor.setAttributes(changed(targets[0]));
 }
 
-/** Goes on to the attribute's next value, and after the last unsets it. A value that unset already means is passed over. */
+/**
+ * Goes on to the attribute's next value, and after the last unsets it. A value that unset already means is passed over.
+ * A denial comes first, because it reverses what the label says and must never cost more than one key.
+ */
 export function stepAttribute(controller, attribute) {
+  const denies = (value) => attribute.on === "relation" && negates(controller.schema, attribute.name, value);
   const steps = attribute.values.length ? attribute.values.filter((value) => value !== attribute.implied) : [true];
+  steps.sort((a, b) => denies(b) - denies(a));
   const now = valueOf(targetsOf(controller, attribute.on)[0]?.attributes, attribute.name);
   setAttribute(controller, attribute, steps[steps.indexOf(now) + 1]);
 }

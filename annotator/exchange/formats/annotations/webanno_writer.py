@@ -92,8 +92,7 @@ def _cells(
 
 def _values(attributes: Iterable[Attribute], given: Attributes) -> list[str]:
     return [
-        _value(str(given.get(each.name, ""))) if each.values else str(each.name in given).lower()
-        for each in attributes
+        _value(str(given.get(each.name, ""))) if each.values else str(each.name in given).lower() for each in attributes
     ]
 
 
