@@ -180,8 +180,11 @@ def _checked_mention(text: str, mention: Mention, schema: Schema) -> Mention:
 def _checked_relation(relation: Relation, entities: Mapping[str, Mention], schema: Schema) -> Relation:
     for end in (relation.head, relation.tail):
         if end not in entities:
-            kind = "concept or mention" if schema.whole_documents else "mention"
-            raise InputError(f"a relation points at the {kind} {end[:MAX_ID]!r}, which is missing")
+            if schema.whole_documents:
+                raise InputError(
+                    f"a relation points at {end[:MAX_ID]!r}, which is neither a mention's concept nor its id"
+                )
+            raise InputError(f"a relation points at the mention {end[:MAX_ID]!r}, which is missing")
     if relation.head == relation.tail and not schema.whole_documents:
         raise InputError(f"a relation joins the mention {relation.head!r} to itself")
     if relation.label in schema.label_names and relation.confidence is None and not relation.attributes:

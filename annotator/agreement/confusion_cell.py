@@ -52,8 +52,10 @@ class ConfusionCell:
         }
 
     def _mention(self, group: int) -> Mention:
-        places = self._shared.table.places
-        return Mention("", places.shapes[places.shape[self._shared.places[group]]])
+        table = self._shared.table
+        if table.schema.whole_documents and table.schema.labels:
+            return Mention("", table.entities.shapes[group])
+        return Mention("", table.places.shapes[table.places.shape[self._shared.places[group]]])
 
     def _answers(self, item: int) -> list[dict[str, Any]]:
         """Each answer that was given, with who gave it."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
+from ml.entities import named_concepts
 from ml.markup import Attributes, Markup, Mention
 from ml.schema import NO_RELATION, Schema
 
@@ -50,9 +51,21 @@ def attribute_words(attributes: Attributes) -> tuple[str, ...]:
     return tuple(name if value is True else f"{name}: {value}" for name, value in attributes.items())
 
 
+def entity_names(text: str, markup: Markup, schema: Schema) -> dict[str, str]:
+    """By id, the words of the first mention that is the entity's alone. Failing that, the id tells it apart."""
+    entities = schema.entities_by_id(markup.mentions)
+    if not schema.whole_documents:
+        return {name: entity.surface(text) for name, entity in entities.items()}
+    names = {}
+    for name, entity in entities.items():
+        own = (each.surface(text) for each in entity.mentions if len(named_concepts(each)) < 2)
+        names[name] = next(own, f"{entity.surface(text)} ({name})")
+    return names
+
+
 def display_markup(text: str, markup: Markup, schema: Schema) -> MarkupDisplay:
     markup = schema.resolve(markup)
-    names = {mention.id: mention.surface(text) for mention in markup.mentions}
+    names = entity_names(text, markup, schema)
     disallowed = schema.disallowed(markup)
     lines = [
         RelationLine(
@@ -69,7 +82,9 @@ def display_markup(text: str, markup: Markup, schema: Schema) -> MarkupDisplay:
         if each.label != NO_RELATION
     ]
     lines += (
-        RelationLine(names[each.id], "", each.type, hue_of(each.type, schema), False, attribute_words(each.attributes))
+        RelationLine(
+            each.surface(text), "", each.type, hue_of(each.type, schema), False, attribute_words(each.attributes)
+        )
         for each in markup.mentions
         if each.attributes or not schema.labels
     )

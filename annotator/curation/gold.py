@@ -48,12 +48,15 @@ def annotations_fingerprint(annotations: Iterable[Annotation]) -> str:
         markup = load_markup(each.markup_json)
         places = {mention.id: place_of(mention) for mention in markup.mentions}
         labels = sorted(
-            (places[pair.head], places[pair.tail], pair.label, *_items(pair.attributes)) for pair in markup.relations
+            # An end that is not a mention is a concept.
+            (*(places.get(end, ((), end)) for end in (pair.head, pair.tail)), pair.label, *_items(pair.attributes))
+            for pair in markup.relations
         )
         mentions = sorted(
             (places[mention.id], mention.concept or "", *_items(mention.attributes)) for mention in markup.mentions
         )
-        work.append((each.member_id, each.unusable, mentions, labels))
+        groups = sorted((place_of(mention), places.get(mention.group)) for mention in markup.mentions if mention.group)
+        work.append((each.member_id, each.unusable, mentions, labels, *groups))
     return blake2b(repr(work).encode(), digest_size=16).hexdigest()
 
 

@@ -39,5 +39,5 @@ def _answers(table: AnnotationTable) -> tuple[np.ndarray, np.ndarray, np.ndarray
         return owner, place, np.zeros_like(place)
     owner, head, tail, label = table.relations
     _, codes = categories_of(table.schema, {})
-    pair = np.minimum(head, tail) * len(table.places.sentence) + np.maximum(head, tail)
+    pair = np.minimum(head, tail) * len(table.entities.sentence) + np.maximum(head, tail)
     return owner, pair, codes[label, (tail < head).astype(int)]

@@ -30,6 +30,8 @@ class SharedSentences:
         _, which, annotations = np.unique(table.sentence, return_inverse=True, return_counts=True)
         self.table = table = table.only(annotations[which] > 1)
         self.ids, sentence = np.unique(table.sentence, return_inverse=True)
+        # The sentence and the curator of each annotation.
+        self.sentence_of = sentence
         self.curator = np.searchsorted(curators, table.curator)
         # By curator and sentence: whether they annotated it.
         self.annotated = np.zeros((len(curators), len(self.ids)), bool)

@@ -30,7 +30,7 @@ def sentence_attributes(shared: SharedSentences, group: np.ndarray, resamples: R
     records = []
     for attributes, groups, owner, values in levels:
         for attribute, codes in zip(attributes, values, strict=True):
-            ratings = ratings_of(shared, _categories(attribute), groups, shared.curator[owner], codes)
+            ratings = ratings_of(shared, _categories(attribute), groups, owner, codes)
             records.append(_record(attribute, ratings, resamples, len(shared.ids)))
     return records
 

@@ -1,19 +1,21 @@
-"""What several annotations of one sentence have in common, and whether they agree in everything.
+"""What several annotations of one sentence or abstract have in common, and whether they agree in everything.
 
 `consensus` is the one test of whether annotations are equal.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
+from ml.agreement.entity_matching import Versions, match_entities
+from ml.entities import named_concepts
 from ml.markup import Attributes, Markup, Mention, Place, Relation, place_of
-from ml.schema import NO_RELATION, AttributeLevel, Schema
+from ml.schema import NO_RELATION, AttributeLevel, Label, Schema
 
-# The label, and for a directed one whether it runs against the order of the text.
-Judgement = tuple[str, bool]
+# Two positions in `Comparison.entities`, the lower first.
+Pair = tuple[int, int]
 _Attributed = TypeVar("_Attributed", Mention, Relation)
 
 
@@ -25,136 +27,193 @@ class Consensus(NamedTuple):
 
 def consensus(markups: Sequence[Markup], schema: Schema) -> Consensus:
     """The markups must already be under today's names."""
-    compared = comparable(markups, schema)
-    common = agreed_markup(compared, schema.directed)
-    return Consensus(common, is_unanimous(common, compared))
+    compared = Comparison(markups, schema)
+    return Consensus(compared.common(), not (compared.differing_pairs() or compared.differing_mentions()))
 
 
-def comparable(markups: Sequence[Markup], schema: Schema) -> Sequence[Markup]:
-    """The markups without the differences that are not differences of opinion."""
-    if len(markups) < 2:
-        return markups
-    markups = _without_unoffered_negatives(markups, schema)
-    return _with_unset_filled_in(markups, schema) if schema.attributes else markups
+def agreed_markup(markups: Sequence[Markup], directed: Collection[str]) -> Markup:
+    """For sentences only. The migration that joins spans imports this and `is_unanimous`."""
+    return consensus(markups, Schema((), tuple(Label(name, directed=True) for name in directed))).markup
 
 
-def _without_unoffered_negatives(markups: Sequence[Markup], schema: Schema) -> Sequence[Markup]:
-    """Drops a no-relation from a pair that another curator did not judge, if today's schema would not offer it."""
-    judged = [judgements(markup, ()) for markup in markups]
-    partly = set().union(*judged) - set(judged[0]).intersection(*judged)
-    if not partly:
-        return markups
-    marked = [{place_of(mention): mention for mention in markup.mentions} for markup in markups]
-    unoffered = {
-        (first, second)
-        for first, second in partly
-        if any(first in own and second in own and not schema.allows_pair(own[first], own[second]) for own in marked)
-    }
-    return [
-        replace(markup, relations=tuple(each for pair, (_, each) in own.items() if _counts(pair in unoffered, each)))
-        for markup, own in zip(markups, judged, strict=True)
-    ]
+def is_unanimous(common: Markup, markups: Sequence[Markup]) -> bool:
+    whole = all(len(markup.relations) == len(common.relations) for markup in markups)
+    return whole and not Comparison(markups, Schema(())).differing_mentions()
 
 
-def _counts(unoffered: bool, relation: Relation) -> bool:
-    return not unoffered or relation.label != NO_RELATION
+class Comparison:
+    """Annotations side by side, without the differences that are not differences of opinion."""
+
+    def __init__(self, markups: Sequence[Markup], schema: Schema) -> None:
+        self._schema, self._size = schema, len(markups)
+        # Each place's mention, as each annotation has it.
+        self.mentions: dict[Place, Versions] = defaultdict(dict)
+        for at, markup in enumerate(markups):
+            for mention in markup.mentions:
+                self.mentions[place_of(mention)][at] = mention
+        if schema.whole_documents:
+            self.entities = match_entities([schema.entities(markup.mentions) for markup in markups])
+        else:
+            self.entities = [dict(self.mentions[place]) for place in sorted(self.mentions)]
+        numbers = {(at, each.id): n for n, versions in enumerate(self.entities) for at, each in versions.items()}
+        # Each pair's relation, as each annotation has it.
+        self._pairs: dict[Pair, dict[int, Relation]] = defaultdict(dict)
+        for at, markup in enumerate(markups):
+            for relation in markup.relations:
+                head, tail = numbers[at, relation.head], numbers[at, relation.tail]
+                self._pairs[min(head, tail), max(head, tail)][at] = relation
+        # The entities that each annotation's mention belongs to.
+        self._membership: dict[tuple[int, str], set[int]] = defaultdict(set)
+        for (at, _), number in numbers.items():
+            for mention in self.entities[number][at].mentions:
+                self._membership[at, mention.id].add(number)
+        self._drop_unoffered_negatives()
+        if schema.attributes and self._size > 1:
+            self._fill_in_unset()
+
+    def _drop_unoffered_negatives(self) -> None:
+        """Drops a no-relation from a pair that another curator did not judge, if today's schema would not offer it."""
+        for pair, said in list(self._pairs.items()):
+            first, second = (self.entities[end] for end in pair)
+            if len(said) < self._size and any(
+                not self._schema.allows_pair(first[at], second[at]) for at in first.keys() & second.keys()
+            ):
+                self._pairs[pair] = {at: each for at, each in said.items() if each.label != NO_RELATION}
+                if not self._pairs[pair]:
+                    del self._pairs[pair]
+
+    def _fill_in_unset(self) -> None:
+        for versions in self.mentions.values():
+            versions |= _with_unset_filled_in("mention", versions, self._schema)
+        for said in self._pairs.values():
+            for label in {each.label for each in said.values() if each.attributes}:
+                alike = {at: each for at, each in said.items() if each.label == label}
+                said |= _with_unset_filled_in("relation", alike, self._schema)
+
+    def _is_agreed(self, pair: Pair) -> bool:
+        """One label with different attributes is not agreed: one curator may have said that it is negated."""
+        said = self._pairs[pair]
+        judgements = [
+            (each.label, each.label in self._schema.directed and self._is_backwards(pair, at), each.attributes)
+            for at, each in said.items()
+        ]
+        return len(said) == self._size and all(each == judgements[0] for each in judgements)
+
+    def _is_backwards(self, pair: Pair, at: int) -> bool:
+        return self._pairs[pair][at].head != self.entities[pair[0]][at].id
+
+    def differing_pairs(self) -> list[set[str]]:
+        """The labels that were given to each pair that is not agreed."""
+        return [
+            {each.label for each in said.values()} for pair, said in self._pairs.items() if not self._is_agreed(pair)
+        ]
+
+    def differing_mentions(self) -> set[Place]:
+        """The mentions that someone lacks, or that have different concepts, groups or attributes."""
+        return {
+            place
+            for place, versions in self.mentions.items()
+            if len(versions) < self._size or self.concepts_clash(place) or self.attributes_clash(place)
+        }
+
+    def concepts_clash(self, place: Place) -> bool:
+        """Most formats have no concepts, so a missing one is no difference, unless it leaves entities apart."""
+        memberships = {frozenset(self._membership[at, each.id]) for at, each in self.mentions[place].items()}
+        return len(memberships) > 1 or len(self._by_concept(place)) > 1
+
+    def attributes_clash(self, place: Place) -> bool:
+        first, *others = self.mentions[place].values()
+        return any(each.attributes != first.attributes for each in others)
+
+    def _by_concept(self, place: Place) -> dict[Hashable, Mention]:
+        """The first version of the mention with each distinct concept."""
+        found: dict[Hashable, Mention] = {}
+        for mention in self.mentions[place].values():
+            if concept := frozenset(named_concepts(mention)) if self._schema.whole_documents else mention.concept:
+                found.setdefault(concept, mention)
+        return found
+
+    def common(self) -> Markup:
+        """The mentions that all marked, and the pairs that all judged alike, under the first annotation's ids."""
+        shared = {
+            place: self._agreed_mention(place) for place, each in self.mentions.items() if len(each) == self._size
+        }
+        agreed = [pair for pair in self._pairs if self._is_agreed(pair)]
+        if not self._schema.whole_documents:
+            return Markup(tuple(shared.values()), tuple(self._pairs[pair][0] for pair in agreed))
+        ids = self._join_entities(shared)
+        relations = []
+        for pair in (pair for pair in agreed if pair[0] in ids and pair[1] in ids):
+            head, tail = reversed(pair) if self._is_backwards(pair, 0) else pair
+            relations.append(replace(self._pairs[pair][0], head=ids[head], tail=ids[tail]))
+        return Markup(tuple(shared.values()), tuple(relations))
+
+    def _agreed_mention(self, place: Place) -> Mention:
+        """Two different concepts leave none."""
+        versions, linked = self.mentions[place], list(self._by_concept(place).values())
+        mention = versions[0]
+        if len(linked) > 1:
+            mention = _linked_as(mention, Mention("", ()))
+        elif linked and linked[0] is not mention:
+            mention = _linked_as(mention, linked[0])
+        if not (mention.attributes or mention.group):
+            return mention
+        attributes = {
+            name: value
+            for name, value in mention.attributes.items()
+            if all(each.attributes.get(name) == value for each in versions.values())
+        }
+        return replace(mention, attributes=attributes, group=None)
+
+    def _join_entities(self, shared: dict[Place, Mention]) -> dict[int, str]:
+        """Gives the id among `shared` of each entity that all have, and groups its mentions there if it has no concept.
+
+        If they marked no mention of it in common, `shared` gains one of the first annotation's, to hold its labels.
+        """
+        concepts, heads = {}, {}
+        for number, versions in enumerate(self.entities):
+            if len(versions) < self._size:
+                continue
+            linked = next((each for each in versions.values() if each.concept), None)
+            own = {place_of(each): each for each in versions[0].mentions}
+            if linked:
+                concepts[number] = linked.id
+                kept = [place for place in own if place in shared and linked.id in named_concepts(shared[place])]
+            else:
+                kept = [place for place in own if place in shared and not self.concepts_clash(place)]
+            if not kept and (kept := [place for place in own if place not in shared][:1]):
+                mention = replace(own[kept[0]], group=None)
+                shared[kept[0]] = (
+                    _linked_as(mention, linked.mentions[0]) if linked and not versions[0].concept else mention
+                )
+            if kept and not linked:
+                members = [own[place] for place in kept]
+                head = heads[number] = next((each for each in members if not each.group), members[0]).id
+                shared |= {place: replace(shared[place], group=head) for place in kept if shared[place].id != head}
+        entities = self._schema.entities_by_id(shared.values())
+        by_mention = {mention.id: name for name, each in entities.items() for mention in each.mentions}
+        ids = {number: concept for number, concept in concepts.items() if concept in entities}
+        return ids | {number: by_mention[head] for number, head in heads.items()}
 
 
-def _with_unset_filled_in(markups: Sequence[Markup], schema: Schema) -> list[Markup]:
-    """Leaving an attribute unset agrees with the value that this implies, and with one that can no longer be chosen."""
-    judged = [judgements(markup, ()) for markup in markups]
-    defaults: dict[object, Attributes] = defaultdict(dict)
-    for markup, own in zip(markups, judged, strict=True):
-        for mention in (each for each in markup.mentions if each.attributes):
-            defaults[place_of(mention)] |= _agreeing_with_unset("mention", mention.attributes, schema)
-        for pair, (_, relation) in own.items():
-            defaults[pair, relation.label] |= _agreeing_with_unset("relation", relation.attributes, schema)
-    return [
-        Markup(
-            tuple(_filled(each, defaults[place_of(each)]) for each in markup.mentions),
-            tuple(_filled(each, defaults[pair, each.label]) for pair, (_, each) in own.items()),
-        )
-        for markup, own in zip(markups, judged, strict=True)
-    ]
+def _linked_as(mention: Mention, other: Mention) -> Mention:
+    return replace(mention, concept=other.concept, parts=other.parts, single_concept=other.single_concept)
 
 
-def _agreeing_with_unset(level: AttributeLevel, attributes: Attributes, schema: Schema) -> Attributes:
-    """A denial never does, even when retired: it reverses what the label says."""
+def _with_unset_filled_in(
+    level: AttributeLevel, versions: dict[int, _Attributed], schema: Schema
+) -> dict[int, _Attributed]:
+    """Leaving an attribute unset agrees with the value that this implies, and with one that can no longer be chosen.
+
+    It never agrees with a denial, even a retired one, which reverses what the label says.
+    """
     known = schema.attribute_names[level]
-    return {
+    defaults: Attributes = {
         name: value
-        for name, value in attributes.items()
+        for each in versions.values()
+        for name, value in each.attributes.items()
         if name in known
         and value not in known[name].negating_values
         and (value == known[name].implied_value or schema.is_retired_value(level, name, value))
     }
-
-
-def _filled(item: _Attributed, defaults: Attributes) -> _Attributed:
-    return replace(item, attributes=defaults | item.attributes) if defaults else item
-
-
-def judgements(markup: Markup, directed: Collection[str]) -> dict[tuple[Place, Place], tuple[Judgement, Relation]]:
-    places = {mention.id: place_of(mention) for mention in markup.mentions}
-    judged = {}
-    for relation in markup.relations:
-        head, tail = places[relation.head], places[relation.tail]
-        backwards = tail < head
-        pair = (tail, head) if backwards else (head, tail)
-        judged[pair] = (relation.label, backwards and relation.label in directed), relation
-    return judged
-
-
-def agreed_markup(markups: Sequence[Markup], directed: Collection[str]) -> Markup:
-    """The mentions that all marked, and the pairs that all judged alike, under the first annotation's ids.
-
-    A pair with one label but different attributes is left out: one curator may have said that it is negated.
-    """
-    first, *others = markups
-    marked = [{place_of(mention): mention for mention in markup.mentions} for markup in markups]
-    shared = [place for place in marked[0] if all(place in theirs for theirs in marked)]
-    judged = judgements(first, directed)
-    for other in others:
-        labels = judgements(other, directed)
-        judged = {
-            pair: (said, mine)
-            for pair, (said, mine) in judged.items()
-            if pair in labels and labels[pair][0] == said and labels[pair][1].attributes == mine.attributes
-        }
-    mentions = (_agreed_mention([theirs[place] for theirs in marked]) for place in shared)
-    return Markup(tuple(mentions), tuple(relation for _, relation in judged.values()))
-
-
-def _agreed_mention(alike: Sequence[Mention]) -> Mention:
-    """Most formats have no concepts, so a missing one is not a difference of opinion. Two different ones leave none."""
-    first, concepts = alike[0], {mention.concept for mention in alike} - {None}
-    concept = concepts.pop() if len(concepts) == 1 else None
-    if concept == first.concept and not first.attributes:
-        return first
-    attributes = {
-        name: value
-        for name, value in first.attributes.items()
-        if all(each.attributes.get(name) == value for each in alike)
-    }
-    return replace(first, concept=concept, attributes=attributes)
-
-
-def is_unanimous(common: Markup, markups: Sequence[Markup]) -> bool:
-    """Whether `common`, from `agreed_markup`, is the whole of each annotation."""
-    size = len(common.mentions), len(common.relations)
-    if any((len(markup.mentions), len(markup.relations)) != size for markup in markups):
-        return False
-    return not differing_mentions(common, markups)
-
-
-def differing_mentions(common: Markup, markups: Iterable[Markup]) -> set[Place]:
-    """The mentions that someone lacks, or that have different concepts or attributes."""
-    agreed = {place_of(mention): mention for mention in common.mentions}
-    marked = ((place_of(each), each) for markup in markups for each in markup.mentions)
-    return {
-        place
-        for place, each in marked
-        if place not in agreed
-        or each.concept not in (None, agreed[place].concept)
-        or each.attributes != agreed[place].attributes
-    }
+    return {at: replace(each, attributes=defaults | each.attributes) for at, each in versions.items() if defaults}

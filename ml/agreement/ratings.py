@@ -112,7 +112,9 @@ def categories_of(schema: Schema, merges: Mapping[str, str]) -> tuple[list[Categ
 
 
 def pair_groups(shared: SharedSentences, group: np.ndarray) -> np.ndarray:
-    """Two rows: the group of each relation's head, and of its tail."""
+    """Two rows: the group of each relation's head, and of its tail. The table has matched an abstract's entities."""
+    if shared.table.schema.whole_documents:
+        return shared.table.relations[1:3]
     return group[np.searchsorted(shared.places, shared.table.relations[1:3])]
 
 
@@ -121,21 +123,23 @@ def rate_pairs(shared: SharedSentences, group: np.ndarray, merges: Mapping[str, 
     head, tail = pair_groups(shared, group)
     categories, codes = categories_of(shared.table.schema, merges)
     groups = np.stack([np.minimum(head, tail), np.maximum(head, tail)])
-    return ratings_of(shared, categories, groups, shared.curator[owner], codes[label, (tail < head).astype(int)])
+    return ratings_of(shared, categories, groups, owner, codes[label, (tail < head).astype(int)])
 
 
 def rate_mentions(shared: SharedSentences, group: np.ndarray) -> Ratings:
-    curator, place = np.nonzero(shared.marked)
+    owner, place = shared.table.mentions[0], np.searchsorted(shared.places, shared.table.mentions[1])
     used, kind = np.unique(shared.type[place], return_inverse=True)
     categories = [Category(shared.table.schema.mention_types[each].name) for each in used]
-    return ratings_of(shared, categories, group[place][None], curator, kind)
+    return ratings_of(shared, categories, group[place][None], owner, kind)
 
 
 def ratings_of(
-    shared: SharedSentences, categories: list[Category], groups: np.ndarray, curator: np.ndarray, category: np.ndarray
+    shared: SharedSentences, categories: list[Category], groups: np.ndarray, owner: np.ndarray, category: np.ndarray
 ) -> Ratings:
-    _, first, item = np.unique(groups[0] * len(shared.places) + groups[-1], return_index=True, return_inverse=True)
-    sentence = shared.sentence[groups[0, first]]
+    """`owner` has the annotation that each answer is from."""
+    key = groups[0] * (groups.max(initial=0) + 1) + groups[-1]
+    _, first, item = np.unique(key, return_index=True, return_inverse=True)
+    sentence = shared.sentence_of[owner[first]]
     grid = np.where(shared.annotated.take(sentence, axis=1), np.int16(len(categories)), np.int16(ABSENT))
-    grid[curator, item] = category
+    grid[shared.curator[owner], item] = category
     return Ratings(categories, sentence, groups[:, first], grid)

@@ -1,11 +1,14 @@
 """Many annotations as a few flat arrays, so that no measure loops over sentences."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 
-from ml.markup import Attributes, Markup, Span
+from ml.agreement.entity_matching import match_entities
+from ml.markup import Attributes, Markup, Mention, Span, place_of
 from ml.schema import Attribute, AttributeLevel, Schema
 
 
@@ -32,7 +35,9 @@ class AnnotationTable:
     places: Places
     # Two rows: annotation and place.
     mentions: np.ndarray
-    # Four rows: annotation, the head's place, the tail's place, and an index into the schema's current labels.
+    # What relations join. In a sentence project these are the `places`, and otherwise each entity's first mention.
+    entities: Places
+    # Four rows: annotation, the head and the tail among `entities`, and an index into the schema's current labels.
     # Only the pairs that the schema allows are here.
     relations: np.ndarray
     # A row for each attribute of that level, and a column for each of the mentions or relations. See `value_codes`.
@@ -47,7 +52,8 @@ class AnnotationTable:
         mentions[0], relations[0] = number[mentions[0]], number[relations[0]]
         values = self.mention_values.compress(marked, axis=1), self.relation_values.compress(judged, axis=1)
         sentence, curator = self.sentence[chosen], self.curator[chosen]
-        return AnnotationTable(self.schema, sentence, curator, self.places, mentions, relations, *values)
+        places, entities = self.places, self.entities
+        return AnnotationTable(self.schema, sentence, curator, places, mentions, entities, relations, *values)
 
 
 def value_codes(attribute: Attribute) -> dict[str | bool, int]:
@@ -83,6 +89,9 @@ def tabulate(
     marked: list[int] = []
     judged: list[int] = []
     on_mentions, on_relations = {}, {}
+    # Of abstracts only: each annotation's entities, with their numbers before any are matched.
+    ends: list[dict[str, tuple[int, Mention]]] = []
+    numbers = count()
     for owner, markup in enumerate(markups):
         index = {}
         for mention in markup.mentions:
@@ -90,22 +99,48 @@ def tabulate(
             if mention.attributes:
                 on_mentions[len(marked) // 3] = mention.attributes
             marked += owner, shapes.setdefault(mention.spans, len(shapes)), types[mention.type]
+        if schema.whole_documents:
+            index = {entity.id: (next(numbers), entity) for entity in schema.entities(markup.mentions)}
+            ends.append(index)
         for relation in markup.relations:
             (head_at, head_mention), (tail_at, tail_mention) = index[relation.head], index[relation.tail]
             if schema.allows_pair(head_mention, tail_mention):
                 if relation.attributes:
-                    on_relations[len(judged) // 3] = relation.attributes
-                judged += head_at, tail_at, labels[relation.label]
+                    on_relations[len(judged) // 4] = relation.attributes
+                judged += owner, head_at, tail_at, labels[relation.label]
     owners, shape, kind = _integers(marked).reshape(-1, 3).T
-    head, tail, label = _integers(judged).reshape(-1, 3).T
+    judge, head, tail, label = _integers(judged).reshape(-1, 4).T
     sentence = _integers(sentences)
     places, place = _places(sentence[owners], shape, kind, shapes)
-    relations = np.stack([owners[head], place[head], place[tail], label])
+    entities, entity = _entities(sentences, ends, types) if schema.whole_documents else (places, place)
+    relations = np.stack([judge, entity[head], entity[tail], label])
     values = (
         _value_rows(on_mentions, len(owners), "mention", schema),
         _value_rows(on_relations, len(label), "relation", schema),
     )
-    return AnnotationTable(schema, sentence, _integers(curators), places, np.stack([owners, place]), relations, *values)
+    mentions = np.stack([owners, place])
+    return AnnotationTable(schema, sentence, _integers(curators), places, mentions, entities, relations, *values)
+
+
+def _entities(
+    sentences: Sequence[int], ends: Sequence[dict[str, tuple[int, Mention]]], types: dict[str, int]
+) -> tuple[Places, np.ndarray]:
+    """The distinct entities, and which of them each annotation's entity is."""
+    by_sentence = defaultdict(list)
+    for sentence, own in zip(sentences, ends, strict=True):
+        by_sentence[sentence].append(own)
+    firsts: list[Mention] = []
+    homes, entity = [], np.zeros(sum(map(len, ends)), np.int64)
+    for sentence, annotations in sorted(by_sentence.items()):
+        for versions in match_entities([[each for _, each in own.values()] for own in annotations]):
+            for at, each in versions.items():
+                entity[annotations[at][each.id][0]] = len(firsts)
+            firsts.append(min(versions.values(), key=place_of))
+            homes.append(sentence)
+    rows = [n for each in firsts for n in (types[each.type], each.start, each.end, len(each.spans))]
+    kind, start, end, pieces = _integers(rows).reshape(-1, 4).T
+    shapes = [each.spans for each in firsts]
+    return Places(_integers(homes), kind, np.arange(len(firsts)), shapes, start, end, pieces > 1), entity
 
 
 def _integers(values: Sequence[int]) -> np.ndarray:

@@ -29,7 +29,7 @@ from annotator.curation.models import Verdict
 from annotator.curation.queue_lock import locked_for_save
 from annotator.projects.access import LEADS
 from annotator.projects.models import Member
-from ml.agreement.consensus import comparable, consensus, differing_mentions, judgements
+from ml.agreement.consensus import Comparison, consensus
 from ml.errors import InputError
 from ml.markup import Markup, load_markup
 from ml.schema import Schema
@@ -65,17 +65,12 @@ def disputes_of(lead: Member) -> list[Dispute]:
 
 def _count_differences(sentences: QuerySet[Sentence], schema: Schema) -> Iterator[Dispute]:
     for annotated in iter_annotated(sentences):
-        markups = comparable(markups_of(annotated, schema), schema)
-        common = annotated.outcome(schema).markup
-        agreed = judgements(common, schema.directed)
-        labels = [
-            (pair, label)
-            for markup in markups
-            for pair, ((label, _), _) in judgements(markup, schema.directed).items()
-            if pair not in agreed
-        ]
-        targets = {pair for pair, label in labels if label in schema.targets}
-        yield Dispute(annotated, len(targets), len(dict(labels)), len(differing_mentions(common, markups)))
+        # A curator who called it unusable shares nothing with the others.
+        sides = [Markup() if each.unusable else load_markup(each.markup_json) for each in annotated.annotations]
+        compared = Comparison([schema.resolve(side) for side in sides], schema)
+        pairs = compared.differing_pairs()
+        targets = sum(bool(labels & schema.targets) for labels in pairs)
+        yield Dispute(annotated, targets, len(pairs), len(compared.differing_mentions()))
 
 
 def show_dispute(lead: Member, sentence: Sentence) -> dict[str, Any]:

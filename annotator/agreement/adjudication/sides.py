@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import msgspec
 
 from ml.agreement.alignment import SharedSentences, align
-from ml.agreement.consensus import agreed_markup, comparable
+from ml.agreement.consensus import Comparison
 from ml.agreement.table import tabulate
 from ml.markup import Markup, Mention, place_of
 from ml.schema import Schema
@@ -13,8 +13,8 @@ from ml.schema import Schema
 
 class MentionAlignment(msgspec.Struct):
     """Mentions of different sides with the same `group` are versions of one mention. `contested` says that a side lacks
-    these exact spans and type, or that there is a `concept_clash`: another side links them to a different concept.
-    An `attribute_clash` is the same for their attributes."""
+    these exact spans and type, or that there is a `concept_clash`: another side links them to a different concept, or
+    groups them differently. An `attribute_clash` is the same for their attributes."""
 
     group: int
     contested: bool
@@ -27,17 +27,15 @@ def align_sides(sides: Sequence[Markup], schema: Schema) -> list[dict[str, Menti
     if not sides:
         return []
     groups = iter(_groups(sides, schema))
-    agreed = {place_of(mention) for mention in agreed_markup(sides, schema.directed).mentions}
-    linked = [(place_of(each), each.concept) for side in sides for each in side.mentions if each.concept]
-    compared = [(place_of(each), each.attributes) for side in comparable(sides, schema) for each in side.mentions]
-    last = dict(compared)
-    unlike = {place for place, attributes in compared if attributes != last[place]}
+    compared = Comparison(sides, schema)
 
     def alignment(mention: Mention) -> MentionAlignment:
         place = place_of(mention)
-        clash = bool(mention.concept) and any(at == place and concept != mention.concept for at, concept in linked)
-        contested = clash or place in unlike or place not in agreed
-        return MentionAlignment(next(groups), contested, concept_clash=clash, attribute_clash=place in unlike)
+        # In a sentence, a side with no concept takes no part in the others' clash.
+        clash = (schema.whole_documents or bool(mention.concept)) and compared.concepts_clash(place)
+        unlike = compared.attributes_clash(place)
+        lacked = len(compared.mentions[place]) < len(sides)
+        return MentionAlignment(next(groups), lacked or clash or unlike, concept_clash=clash, attribute_clash=unlike)
 
     return [{mention.id: alignment(mention) for mention in side.mentions} for side in sides]
 

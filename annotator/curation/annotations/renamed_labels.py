@@ -1,9 +1,12 @@
 """Saving work after the lead has merged, renamed or retired labels, types and attributes, or narrowed a label."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import product, starmap
 
 from msgspec.structs import replace
 
+from annotator.curation.display import entity_names
+from ml.entities import Entity
 from ml.markup import Attributes, Markup, Mention, Relation
 from ml.schema import AttributeLevel, Schema
 
@@ -27,8 +30,9 @@ class _EarlierLabels:
         self._schema = schema
         self._directed = {name for each in schema.labels if each.directed for name in (each.name, *each.former_names)}
         self._stored: dict[tuple[str, str], list[Relation]] = {}
+        now = schema.entities_by_id(markup.mentions)
         for stored in earlier:
-            ids = {each.id: _ids_now(each, markup) for each in stored.mentions}
+            ids = {name: _ids_now(each, now) for name, each in schema.entities_by_id(stored.mentions).items()}
             for relation in stored.relations:
                 for pair in ((head, tail) for head in ids[relation.head] for tail in ids[relation.tail]):
                     self._stored.setdefault(pair, []).append(relation)
@@ -53,8 +57,11 @@ class _EarlierLabels:
         return {each for each in found if names[each.label] == label}
 
 
-def _ids_now(earlier: Mention, markup: Markup) -> list[str]:
-    same = [each for each in markup.mentions if _is_same(each, earlier)]
+def _ids_now(earlier: Mention, entities: Mapping[str, Mention]) -> list[str]:
+    """An entity is followed by its concept or, once it has been relinked, by its mentions."""
+    if isinstance(earlier, Entity) and earlier.concept in entities:
+        return [earlier.id]
+    same = [each for each in entities.values() if any(starmap(_is_same, product(each.mentions, earlier.mentions)))]
     # One span can hold mentions of several types.
     return [each.id for each in [each for each in same if each.id == earlier.id] or same]
 
@@ -98,7 +105,7 @@ def new_uses_of_retired(text: str, markup: Markup, earlier: Sequence[Markup], sc
             )
     if retired := [each for each in markup.relations if each.label in schema.retired_labels]:
         labels = _EarlierLabels(markup, earlier, schema)
-        words = {each.id: each.surface(text) for each in markup.mentions}
+        words = entity_names(text, markup, schema)
         for relation in (each for each in retired if not labels.of(each)):
             yield (
                 f"the label {schema.label_names[relation.label]!r} is retired. "
@@ -110,7 +117,7 @@ def new_uses_of_retired(text: str, markup: Markup, earlier: Sequence[Markup], sc
             yield f"{problem}. Clear it from {mention.surface(text)!r}"
     if attributed := [each for each in markup.relations if each.attributes]:
         labels = _EarlierLabels(markup, earlier, schema)
-        words = {each.id: each.surface(text) for each in markup.mentions}
+        words = entity_names(text, markup, schema)
         for relation in attributed:
             for problem in new_retired_values("relation", relation.attributes, labels.attributes(relation), schema):
                 yield f"{problem}. Clear it from {words[relation.head]!r} and {words[relation.tail]!r}"
@@ -133,14 +140,14 @@ def fitted_to_types(markup: Markup, earlier: Sequence[Markup], schema: Schema) -
 
     A label that the `earlier` work has stays as it is, even if its own types or a mention's type have changed since.
     """
-    mentions = {each.id: each.type for each in markup.mentions}
-    if all(schema.fits(each.label, mentions[each.head], mentions[each.tail]) for each in markup.relations):
+    types = {name: each.type for name, each in schema.entities_by_id(markup.mentions).items()}
+    if all(schema.fits(each.label, types[each.head], types[each.tail]) for each in markup.relations):
         return markup, []
     labels = _EarlierLabels(markup, earlier, schema)
     relations = tuple(
-        each if labels.of(each) else schema.oriented(each, mentions[each.head], mentions[each.tail])
+        each if labels.of(each) else schema.oriented(each, types[each.head], types[each.tail])
         for each in markup.relations
     )
     new = (each for each in relations if not labels.of(each))
-    misfits = [each for each in new if not schema.fits(each.label, mentions[each.head], mentions[each.tail])]
+    misfits = [each for each in new if not schema.fits(each.label, types[each.head], types[each.tail])]
     return Markup(markup.mentions, relations), misfits

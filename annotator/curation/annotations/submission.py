@@ -85,7 +85,8 @@ class Submission(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def _misfit_problem(text: str, markup: Markup, relation: Relation, schema: Schema) -> str:
-    mentions = {each.id: f"{each.surface(text)!r} ({schema.type_names[each.type]})" for each in markup.mentions}
+    entities = schema.entities(markup.mentions)
+    mentions = {each.id: f"{each.surface(text)!r} ({schema.type_names[each.type]})" for each in entities}
     label = next(each for each in schema.labels if each.name == schema.label_names[relation.label])
     names, link = schema.type_names, "to" if label.directed else "and"
     allowed = ", or ".join(f"{names.get(head, head)} {link} {names.get(tail, tail)}" for head, tail in label.between)

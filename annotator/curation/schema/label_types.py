@@ -43,7 +43,7 @@ def count_misfits(project: Project, changed: Schema) -> Misfits:
     for rows in (Revision.objects.current(), Verdict.objects.filter(~Exists(later))):
         for sentence, stored in rows.filter(member__project=project).values_list("sentence", "markup_json").iterator():
             markup = load_markup(stored)
-            types = {mention.id: mention.type for mention in markup.mentions}
+            types = {name: each.type for name, each in schema.entities_by_id(markup.mentions).items()}
             for relation in markup.relations:
                 labelled = relation.label, types[relation.head], types[relation.tail]
                 if schema.fits(*labelled) and not changed.fits(*labelled):

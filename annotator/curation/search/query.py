@@ -22,6 +22,7 @@ from annotator.curation.queue.priorities import SentToFront, send_all_to_front
 from annotator.curation.search.attribute_filters import AttributeFilter, choose_documents, filters_on, read_filters
 from annotator.curation.search.filters import SearchFilters, check_filters, fold, words_of
 from annotator.projects.models import Member
+from ml.entities import named_concepts
 from ml.errors import InputError
 from ml.markup import Markup, Mention, Relation, load_markup
 from ml.schema import NO_RELATION, Schema
@@ -176,7 +177,8 @@ def _with_markup(
     if not (filters.mention or wanted):
         return iter(rows.values_list(key, flat=True))
     if filters.mention:
-        concept = Q((f"{markup}__icontains", _as_stored("concept", filters.mention)))
+        # It may be one of several in a mention's concept.
+        concept = Q((f"{markup}__icontains", msgspec.json.encode(filters.mention).decode()[1:-1]))
         rows = rows.filter(_contains_all(folded, fold(filters.mention).split()) | concept)
     if not all(each.accepts_unset for each in wanted):
         rows = rows.filter(Q((f"{markup}__contains", '"attributes":')))
@@ -198,7 +200,10 @@ def _markup_test(
 
     def is_the_mention(text: str, mention: Mention) -> bool:
         return (
-            (holds(mention.surface(text)) or (mention.concept or "").casefold() == concept)
+            (
+                holds(mention.surface(text))
+                or concept in map(str.casefold, (mention.concept or "", *named_concepts(mention)))
+            )
             and (not kind or types[mention.type] == kind)
             and all(each.accepts(schema.resolve_attributes("mention", mention.attributes)) for each in on_mentions)
         )
