@@ -73,7 +73,7 @@ def test_curators_who_mark_different_mentions_of_an_entity_are_compared_on_the_p
     assert (
         both(lab, (ours, SAID), (theirs, [SAID[0], relation("901", "D001943", "Positive_Correlation")])) == "disputed"
     )
-    [pair] = command("agreement", "lab")["pairs"]
+    [pair] = command("agreement", "lab")["curator_pairs"]
     assert (pair["matched"], pair["agreement"], pair["only_first"], pair["only_second"]) == (2, 0.5, 0, 0)
     shown = dispute(lab)
     assert shown["relations"] == SAID[:1]

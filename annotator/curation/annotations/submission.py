@@ -53,7 +53,7 @@ class Submission(msgspec.Struct, forbid_unknown_fields=True):
 
     def checked_markup(self, sentence: Sentence, member: Member) -> Markup:
         if self.id not in (None, sentence.pk):
-            raise _not_saved(sentence, f"the work that was sent is for sentence {self.id}")
+            raise _not_saved(sentence, f"the work that was sent is for {sentence.project.noun} {self.id}")
         if self.text not in (None, sentence.text):
             raise _not_saved(sentence, "the text that was sent is not its text, which cannot be changed")
         if member.project.schema.labels and (name := self._misplaced_labels()):
@@ -105,4 +105,4 @@ def refusals_naming(sentence: Sentence) -> Iterator[None]:
 
 
 def _not_saved(sentence: Sentence, problem: str) -> InputError:
-    return InputError(f"Sentence {sentence.pk} was not saved: {problem}.")
+    return InputError(f"{sentence.project.noun.capitalize()} {sentence.pk} was not saved: {problem}.")
