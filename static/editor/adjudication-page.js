@@ -19,6 +19,7 @@ function prepare(controller) {
   const rotation = namesHidden() ? Math.floor(Math.random() * sides.length) : 0;
   dispute = new Dispute(controller, [...sides.slice(rotation), ...sides.slice(0, rotation)]);
   editor.columns = sideColumns(editor, dispute, nameOf);
+  if (editor.settings.unit === "document") controller.keepsInView = (pair) => dispute.isRelated(pair);
   controller.goTo(controller.unjudged[0]?.key);
   const note = reopened
     ? "Changed by a curator since it was settled"
@@ -31,7 +32,7 @@ function chooseMention() {
     dispute.contested(side).map((mention) => ({
       title: `${dispute.wouldDrop(mention) ? "Drop" : "Take"} ${editor.controller.text.surface(mention.spans)}`,
       note: [
-        mention.concept ? editor.conceptNames.of(mention.concept) : mention.type,
+        mention.concept ? editor.conceptNames.withId(mention.concept) : mention.type,
         ...describeValues(mention.attributes),
         `from ${nameOf(index)}`,
       ].join(", "),

@@ -1,12 +1,13 @@
 // The commands that all three editors have. Each page adds its own, and the keys, toolbar, palette and help follow.
 
+import { A_NOUN, NOUN } from "./noun.js";
 import { InputError } from "./state/annotation.js";
 import { stepAttribute } from "./state/attributes.js";
 import { chooseConcept } from "./views/concept-picker.js";
 import * as dialogs from "./views/dialogs.js";
 import { showKeys, showPalette } from "./views/palette.js";
 
-export const UNUSABLE = { "not-a-sentence": "Not a sentence", "bad-split": "Badly split" };
+export const UNUSABLE = { "not-a-sentence": `Not ${A_NOUN}`, "bad-split": "Badly split" };
 
 export const remotePanel = (title, path) => (editor) =>
   dialogs.remote(title, `${editor.settings.pages}sentences/${editor.controller.sentence.id}/${path}/`);
@@ -40,7 +41,7 @@ export const COMMANDS = [
   { id: "concept", keys: ["Shift+L"], title: "Link the mention to a concept", run: chooseConcept },
   { id: "undo", keys: ["Ctrl+Z"], title: "Undo", button: "Undo", run: ({ controller }) => controller.undo() },
   { id: "redo", keys: ["Ctrl+Shift+Z", "Ctrl+Y"], title: "Redo", button: "Redo", run: ({ controller }) => controller.redo() },
-  { id: "unusable", keys: ["Shift+X"], title: "Mark the sentence unusable", button: "Unusable", run: chooseUnusable },
+  { id: "unusable", keys: ["Shift+X"], title: `Mark the ${NOUN} unusable`, button: "Unusable", run: chooseUnusable },
   {
     id: "context",
     keys: ["Shift+C"],
@@ -61,6 +62,17 @@ export const COMMANDS = [
   },
   { id: "palette", keys: ["/"], title: "Search every command and label", idle: true, run: showPalette },
   { id: "keys", keys: ["?"], title: "Show the keys", idle: true, run: showKeys },
+];
+
+export const DOCUMENT_COMMANDS = [
+  {
+    id: "group",
+    keys: ["+"],
+    title: "Group the chosen entities, or take a mention out of its group",
+    run: ({ controller }) => controller.group(),
+  },
+  { id: "text-down", keys: ["PageDown"], title: "Scroll the text down", run: ({ sentenceView }) => sentenceView.turnPage(1) },
+  { id: "text-up", keys: ["PageUp"], title: "Scroll the text up", run: ({ sentenceView }) => sentenceView.turnPage(-1) },
 ];
 
 /** The command that edits the annotation's comment. */

@@ -2,6 +2,7 @@
 
 import { noteCommand, remotePanel } from "./commands.js";
 import { Editor } from "./editor.js";
+import { NOUN } from "./noun.js";
 import { CuratorQueue } from "./queues/curator-queue.js";
 import * as dialogs from "./views/dialogs.js";
 import { QueueView } from "./views/queue-status.js";
@@ -31,11 +32,11 @@ const commands = [
   {
     id: "precedents",
     keys: ["Shift+P"],
-    title: "How were sentences like this settled?",
+    title: `How were ${NOUN}s like this settled?`,
     button: "Precedents",
-    run: remotePanel("How were sentences like this settled?", "precedents"),
+    run: remotePanel(`How were ${NOUN}s like this settled?`, "precedents"),
   },
-  { id: "history", keys: ["Shift+H"], title: "Show this sentence's history", button: "History", run: showHistory },
+  { id: "history", keys: ["Shift+H"], title: `Show this ${NOUN}'s history`, button: "History", run: showHistory },
   {
     id: "unsure",
     keys: ["Shift+U"],
@@ -45,8 +46,8 @@ const commands = [
     run: ({ controller }) => controller.annotation.change({ unsure: !controller.annotation.snapshot.unsure }),
   },
   noteCommand("Comment for the lead", "Comment"),
-  { id: "skip", keys: ["Shift+S"], title: "Skip this sentence", button: "Skip", run: ({ controller }) => queue.finish(controller, null) },
-  { id: "back", keys: ["Shift+B"], title: "Step back to an earlier sentence", button: "Back", idle: true, run: () => queue.back() },
+  { id: "skip", keys: ["Shift+S"], title: `Skip this ${NOUN}`, button: "Skip", run: ({ controller }) => queue.finish(controller, null) },
+  { id: "back", keys: ["Shift+B"], title: `Step back to an earlier ${NOUN}`, button: "Back", idle: true, run: () => queue.back() },
   { id: "resume", keys: ["Shift+Q"], title: "Return to the queue", run: () => queue.resume() },
 ];
 
@@ -54,7 +55,7 @@ const editor = new Editor({
   commands,
   onFinish: (controller, content) => queue.finish(controller, content),
   onChange: (controller) => queue.edited(controller),
-  submitWarning: ({ sentence }) => sentence.claimed === false && !sentence.revision && "This sentence needs no annotation from you",
+  submitWarning: ({ sentence }) => sentence.claimed === false && !sentence.revision && `This ${NOUN} needs no annotation from you`,
 });
 const queue = new CuratorQueue(editor, new QueueView(editor), localStorage);
 editor.onPaperLinked = () => queue.sync();

@@ -1,18 +1,21 @@
-// The editor for one sentence: it joins the controller, the keyboard, the commands and the views.
+// The editor for one sentence or abstract, which the code calls a sentence either way:
+// it joins the controller, the keyboard, the commands and the views.
 // A queue (see queues/) supplies the sentences and saves the finished annotations.
 
 import { byId, counted, fill, h, kbd } from "../common/dom.js";
 import { Api } from "./api.js";
-import { COMMANDS, attributeCommand } from "./commands.js";
+import { COMMANDS, DOCUMENT_COMMANDS, attributeCommand } from "./commands.js";
 import { ConceptNames, KnownPhrases } from "./lookups.js";
 import { rememberMembership } from "./saving/memberships.js";
 import { InputError } from "./state/annotation.js";
 import { EditorController } from "./state/controller.js";
+import { DocumentController } from "./state/document-controller.js";
 import { Keyboard, keyName } from "./state/keyboard.js";
 import { compare } from "./state/spans.js";
-import { flagNotice } from "./state/submission-checks.js";
+import { flagNotice, lostLabelsNotice } from "./state/submission-checks.js";
 import { renderAttributeLegend } from "./views/attributes.js";
 import * as dialogs from "./views/dialogs.js";
+import { nameOf, renderEntityList } from "./views/entity-list.js";
 import { renderColourKey, renderLegend } from "./views/legend.js";
 import { renderMentionTools } from "./views/mention-tools.js";
 import { renderPairList } from "./views/pair-list.js";
@@ -46,9 +49,15 @@ export class Editor {
     this.settings = JSON.parse(byId("editor-settings").textContent);
     this.api = new Api(this.settings);
     rememberMembership(this.settings);
-    const all = [...COMMANDS, ...commands, ...this.settings.attributes.map(attributeCommand)];
+    this.wholeDocuments = this.settings.unit === "document";
+    const all = [
+      ...COMMANDS,
+      ...(this.wholeDocuments ? DOCUMENT_COMMANDS : []),
+      ...commands,
+      ...this.settings.attributes.map(attributeCommand),
+    ];
     this.commands = [...new Map(all.map((command) => [command.id, command])).values()];
-    this.conceptNames = new ConceptNames(this.api, () => this.controller && this.#renderMentions());
+    this.conceptNames = new ConceptNames(this.api, this.settings, () => this.controller && this.#renderMentions());
     this.phrases = new KnownPhrases(this.api);
     Object.assign(this, { onFinish, onChange, onRender, submitWarning, submitText });
     this.sentenceView = new SentenceView(byId("sentence"), this);
@@ -62,7 +71,8 @@ export class Editor {
   }
 
   show(sentence, prepare = () => {}) {
-    this.controller = new EditorController(sentence, this.settings, (words) => this.phrases.recall(words));
+    const Controller = this.wholeDocuments ? DocumentController : EditorController;
+    this.controller = new Controller(sentence, this.settings, (words) => this.phrases.recall(words));
     prepare(this.controller);
     this.keyboard = new Keyboard(this.controller);
     [this.#pendingWarning, this.#activeMs, this.#lastAction] = ["", 0, performance.now()];
@@ -113,6 +123,7 @@ export class Editor {
   }
 
   #changed(controller) {
+    this.#message = lostLabelsNotice(controller) || this.#message;
     this.onChange(controller);
     this.conceptNames.load([controller.annotation]);
   }
@@ -175,7 +186,10 @@ export class Editor {
     this.#renderMentions();
     fill(byId("submit"), this.submitText(controller) || this.#submitText(), " ", kbd("Enter"));
     const ends = controller.activePairs.length === 1 ? controller.activePairs[0] : controller.selectedIds.slice(0, 1);
-    const announcement = ends.map((id) => controller.text.surface(controller.annotation.mention(id).spans)).join(" and ");
+    const announcement = controller
+      .ends(...ends)
+      .map((entity) => nameOf(this, entity))
+      .join(" and ");
     if (byId("announcer").textContent !== announcement) fill(byId("announcer"), announcement);
   }
 
@@ -188,6 +202,7 @@ export class Editor {
   #renderMentions() {
     this.onRender();
     renderMentionTools(byId("mention-tools"), this);
+    if (this.wholeDocuments) renderEntityList(byId("entities"), this);
     renderPairList(byId("pair-list"), this);
     this.sentenceView.render();
   }
@@ -243,10 +258,11 @@ function ignoreSecondClick(event) {
   event.stopPropagation();
 }
 
-function renderSource(root, { document: name, title, link }) {
+function renderSource(root, { document: name, title, link, text, section }) {
   const id = link && /^\d+$/.test(name) ? `PMID ${name}` : name;
   const source = link ? h("a", { href: link, target: "_blank", rel: "noopener" }, `${id} ↗`) : id;
   // A paper with no identifier is named by its title.
-  fill(root, source, title && title !== name && [" ", h("cite", {}, title)]);
+  const inText = section !== undefined && text.startsWith(title);
+  fill(root, source, !inText && [section && [" ", h("b", {}, section)], title && title !== name && [" ", h("cite", {}, title)]]);
   root.title = title ?? "";
 }

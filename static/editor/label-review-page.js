@@ -1,6 +1,7 @@
 // The Review labels page, where a lead keeps or corrects the labels that the model doubts.
 
 import { byId, counted, h } from "../common/dom.js";
+import { NOUN } from "./noun.js";
 import { ReviewQueue } from "./queues/review-queue.js";
 import { pairKey } from "./state/annotation.js";
 
@@ -17,7 +18,8 @@ function prepare(controller) {
     cells: (pair) => h("td", {}, cell(doubts.get(pair.key))),
   };
   // A folded pair could be kept without having been seen.
-  controller.unfolded = true;
+  controller.unfolded = editor.settings.unit !== "document";
+  controller.keepsInView = ({ key }) => doubts.has(key);
   // A link from the Review page names the pair to open.
   const query = new URLSearchParams(location.search);
   const clicked = pairKey(query.get("head"), query.get("tail"));
@@ -33,7 +35,7 @@ function unseenDoubts(controller) {
   const list = byId("pair-list");
   const { top, bottom } = list.getBoundingClientRect();
   const inView = (key) => {
-    const row = list.querySelector("tbody").rows[controller.shownPairs.findIndex((pair) => pair.key === key)]?.getBoundingClientRect();
+    const row = list.querySelector(`[data-pair="${CSS.escape(key)}"]`)?.getBoundingClientRect();
     return row && row.top >= top && row.bottom <= bottom;
   };
   const unseen = keptDoubts(controller).filter((key) => !visited.has(key) && !inView(key)).length;
@@ -56,7 +58,7 @@ async function save(controller, content) {
 const queue = new ReviewQueue({
   listPath: "review/",
   itemPath: "review",
-  noun: "sentence",
+  noun: NOUN,
   emptyHeading: "Every doubted label is reviewed",
   prepare,
   save,

@@ -1,5 +1,6 @@
 // What the editor asks the server about mentions. Nobody waits for an answer, and all works without one. No DOM here.
 
+import { conceptsOf } from "./state/entities.js";
 import { compare } from "./state/spans.js";
 
 // Ids go in the query string, whose length servers limit.
@@ -10,7 +11,8 @@ export class ConceptNames {
   // An id that has been asked about and has no name, or none yet, maps to null.
   #names = new Map();
 
-  constructor(api, onLoad) {
+  constructor(api, schema, onLoad) {
+    this.schema = schema;
     this.api = api;
     this.onLoad = onLoad;
   }
@@ -20,9 +22,14 @@ export class ConceptNames {
     return this.#names.get(id) ?? id;
   }
 
+  /** The name and the id, as two concepts can have one name. */
+  withId(id) {
+    return this.of(id) === id ? id : `${this.of(id)} (${id})`;
+  }
+
   /** Fetches the names that these annotations need. */
   async load(annotations) {
-    const concepts = annotations.flatMap((each) => each?.mentions ?? []).map(({ concept }) => concept);
+    const concepts = annotations.flatMap((each) => each?.mentions ?? []).flatMap((mention) => conceptsOf(mention, this.schema));
     const missing = [...new Set(concepts)].filter((id) => id && !this.#names.has(id));
     for (const id of missing) this.#names.set(id, null);
     while (missing.length) {

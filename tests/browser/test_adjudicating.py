@@ -56,7 +56,7 @@ def test_a_dispute_over_a_concept_keeps_the_agreed_labels(lab, visit):
         given["mentions"][1]["concept"] = f"gut of {name}"
         lab.load([given], annotator=name)
     editor = Editor(visit(lab.lead, "disputes/adjudicate/"))
-    editor.page.locator(".chip", has_text="as gut of curator-b").click()
+    editor.page.locator(".chip", has_text="gut of curator-b").click()
     editor.press("Enter")
     assert verdict(editor) == ["vagus anatomical gut"]
     assert Verdict.objects.get().markup.mentions[1].concept == "gut of curator-b"

@@ -111,7 +111,7 @@ test("versions that differ only in an attribute are shown to differ", () => {
   type("1");
   const plain = controller.submission();
   setAttribute(controller, certainty, "negated");
-  assert.deepEqual(differences(controller.text.string, [plain, controller.submission()], []), [
+  assert.deepEqual(differences(controller.text.string, [plain, controller.submission()], controller.schema), [
     ["vagus – gut: anatomical"],
     ["vagus – gut: anatomical, certainty: negated"],
   ]);

@@ -13,7 +13,7 @@ function differ(...keys) {
   return differences(
     controllers[0].text.string,
     controllers.map((controller) => controller.submission()),
-    SCHEMA.directed,
+    SCHEMA,
   );
 }
 

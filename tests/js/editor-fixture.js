@@ -1,8 +1,10 @@
 import { EditorController } from "../../static/editor/state/controller.js";
+import { DocumentController } from "../../static/editor/state/document-controller.js";
 import { Keyboard } from "../../static/editor/state/keyboard.js";
 
 const LABELS = ["anatomical", "functional", "causes", "no-relation"].map((name, index) => ({ name, digit: index + 1 }));
 export const SCHEMA = {
+  unit: "sentence",
   labels: LABELS,
   directed: ["causes"],
   types: [{ name: "structure" }],
@@ -24,7 +26,7 @@ export function editorWith(marked, { schema = SCHEMA, recall, ...more } = {}) {
     text += plain + name;
     if (name) mentions.push({ id: `m${mentions.length + 1}`, spans: [[start, [...text].length]], type, ...(concept && { concept }) });
   }
-  const controller = new EditorController({ text, mentions, ...more }, schema, recall);
+  const controller = new (schema.unit === "document" ? DocumentController : EditorController)({ text, mentions, ...more }, schema, recall);
   const keyboard = new Keyboard(controller);
   const { annotation } = controller;
   return {
@@ -32,7 +34,7 @@ export function editorWith(marked, { schema = SCHEMA, recall, ...more } = {}) {
     keyboard,
     type(keys) {
       for (const chord of keys.split(" ")) {
-        const held = chord.split("+");
+        const held = chord.split(/\+(?=.)/);
         keyboard.press({ key: held.pop(), shiftKey: held.includes("Shift"), altKey: held.includes("Alt") });
       }
     },

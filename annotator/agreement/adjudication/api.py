@@ -18,7 +18,7 @@ from annotator.core.chunks import chunks
 from annotator.core.rest import Problem, combine_routes, field_names, route
 from annotator.corpus.models import Document, Sentence, State
 from annotator.curation.blinding import adjudicable_by
-from annotator.curation.editor.responses import AnnotationBase, Ids, SentenceBase
+from annotator.curation.editor.responses import AnnotationBase, Ids, LaidOutSentence
 from annotator.projects.access import LEADS
 from annotator.projects.models import Member
 from ml.markup import Attributes, Mention, Relation
@@ -38,7 +38,7 @@ class CuratorNote(msgspec.Struct):
     text: str
 
 
-class DisputeInfo(SentenceBase):
+class DisputeInfo(LaidOutSentence):
     """Holds the current verdict, or else all that the curators agree on. Send `revision` and `basis` back.
 
     Send `inbox` back too, and the verdict closes the sentence's inbox items. `notes` are their skip notes and replies.

@@ -14,7 +14,7 @@ from annotator.curation.annotations.renamed_labels import with_stored_names
 from annotator.curation.annotations.submission import Submission, refusals_naming
 from annotator.curation.blinding import adjudicable_by, show_work
 from annotator.curation.document_attributes import decide_attributes
-from annotator.curation.editor.payloads import describe_sentence
+from annotator.curation.editor.payloads import describe_layout, describe_sentence
 from annotator.curation.gold import (
     AnnotatedSentence,
     annotations_fingerprint,
@@ -92,6 +92,7 @@ def show_dispute(lead: Member, sentence: Sentence) -> dict[str, Any]:
     ]
     return {
         **describe_sentence(sentence),
+        **describe_layout(sentence, schema),
         **msgspec.structs.asdict(start),
         "comment": annotated.verdict.comment if annotated.verdict else "",
         "unusable": outcome.verdict.unusable if outcome.verdict else "",

@@ -23,7 +23,8 @@ from annotator.projects.attribute_keys import attribute_keys
 from annotator.projects.models import Member, Project
 from ml.markup import UNKNOWN_CONCEPTS
 from ml.schema import Schema, SchemaTerm, with_shortcut_keys
-from ml.validation import MAX_MENTIONS
+from ml.text.sentences import split_sentences
+from ml.validation import max_mentions
 
 
 def describe_annotation(work: Revision | Submission, schema: Schema) -> dict[str, Any]:
@@ -45,6 +46,11 @@ def describe_sentence(sentence: Sentence) -> dict[str, Any]:
         "title": sentence.document.title,
         "link": sentence.document.link,
     }
+
+
+def describe_layout(sentence: Sentence, schema: Schema) -> dict[str, Any]:
+    """What the editor needs to lay an abstract out, and to put first the pairs that share a sentence."""
+    return {"section": sentence.section, "sentences": split_sentences(sentence.text)} if schema.whole_documents else {}
 
 
 @prepared
@@ -74,6 +80,7 @@ def editor_payload(member: Member, sentence: Sentence, *, helped: bool = True) -
     suggested = ShownSuggestions() if own or not helped else show_suggestions(member, sentence)
     return {
         **describe_sentence(sentence),
+        **describe_layout(sentence, schema),
         **describe_annotation(own or Submission(start, revision=0), schema),
         "revision": number,
         "draft": describe_annotation(draft, schema) | {"attributes": draft.attributes} if draft else None,
@@ -151,5 +158,6 @@ def editor_settings(member: Member) -> dict[str, Any]:
         "negating": [
             (each.name, value) for each in project.schema.attributes_on("relation") for value in each.negating_values
         ],
-        "maxMentions": MAX_MENTIONS,
+        "maxMentions": max_mentions(project.schema),
+        "unit": project.schema.unit,
     }

@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from annotator.core.rest import Problem
-from ml.markup import Attributes, Mention, Relation
+from ml.markup import Attributes, Mention, Relation, Span
 
 
 class SentenceBase(msgspec.Struct):
@@ -14,6 +14,13 @@ class SentenceBase(msgspec.Struct):
     document: str
     title: str
     link: str | None
+
+
+class LaidOutSentence(SentenceBase, kw_only=True):
+    """A document project also gives the section's name, and the spans of the sentences in `text`."""
+
+    section: str | msgspec.UnsetType = msgspec.UNSET
+    sentences: list[Span] | msgspec.UnsetType = msgspec.UNSET
 
 
 class AnnotationBase(msgspec.Struct):
@@ -31,7 +38,7 @@ class ServedDraft(AnnotationBase):
     attributes: Attributes | None
 
 
-class ServedSentence(SentenceBase):
+class ServedSentence(LaidOutSentence):
     """Holds your own annotation, or else the mentions that everyone starts from. Send `revision` back with yours."""
 
     mentions: tuple[Mention, ...]

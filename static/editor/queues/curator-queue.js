@@ -2,6 +2,7 @@
 // No DOM here: the Editor shows the sentence, and a QueueView shows the rest.
 
 import { describeFailure } from "../api.js";
+import { NOUN } from "../noun.js";
 import { Drafts } from "../saving/drafts.js";
 import { LocalStore } from "../saving/local-store.js";
 import { Outbox } from "../saving/outbox.js";
@@ -93,10 +94,10 @@ export class CuratorQueue {
 
   /** `content` is the submission, or null for a skip. The next sentence is on screen before anything is sent. */
   finish({ sentence }, content) {
-    const { id, text, document, title, link, revision, mentions, attributes, draft } = sentence;
+    const { id, text, document, title, link, section, sentences, revision, mentions, attributes, draft } = sentence;
     // A skipped sentence takes its draft along, for the note and the paper's attributes in it.
     this.outbox.add(
-      { id, text, document, title, link, mentions, attributes, draft: content ? null : draft },
+      { id, text, document, title, link, section, sentences, mentions, attributes, draft: content ? null : draft },
       content && { ...content, revision, tab: this.drafts.tab },
     );
     for (const each of this.#claimed) this.#applyUnsentAttributes(each);
@@ -131,7 +132,7 @@ export class CuratorQueue {
     if (!previous || this.#claimed.some(({ id }) => id === previous.sentence.id)) return;
     const [snapshot, saved] = [previous.annotation.snapshot, previous.saved];
     if (snapshot.comment === saved.comment && snapshot.unsure === saved.unsure) return;
-    this.editor.showMessage("Your note on that sentence is only a draft. The lead gets it when you submit or skip the sentence.");
+    this.editor.showMessage(`Your note on that ${NOUN} is only a draft. The lead gets it when you submit or skip the ${NOUN}.`);
   }
 
   async back() {
@@ -142,7 +143,7 @@ export class CuratorQueue {
     }
     const id = this.#history[this.#history.indexOf(this.editor.controller?.sentence.id) + 1];
     if (id) await this.open(id);
-    else this.editor.showMessage("There is no earlier sentence here. The corpus page lists all of your work.");
+    else this.editor.showMessage(`There is no earlier ${NOUN} here. The corpus page lists all of your work.`);
   }
 
   async open(id, method = "GET", path = "annotation") {
@@ -151,7 +152,7 @@ export class CuratorQueue {
     const answer = unsent
       ? { ok: true, body: { ...unsent.sentence, ...unsent.content, revision: unsent.content.revision + 1 } }
       : await this.api.call(method, `sentences/${id}/${path}/`);
-    if (!answer.ok) return this.editor.showMessage(`That sentence could not be opened. ${describeFailure(answer)}`);
+    if (!answer.ok) return this.editor.showMessage(`That ${NOUN} could not be opened. ${describeFailure(answer)}`);
     const previous = this.editor.controller;
     this.view.place(answer.body, this.#paper);
     this.#show(answer.body);
@@ -242,7 +243,9 @@ export class CuratorQueue {
 
   async #fetchClaims() {
     const paper = this.#paper;
-    const answer = await (paper ? this.api.call("POST", `documents/${paper.id}/claims/`, { start: paper.start }) : this.api.call("POST", "claims/"));
+    const answer = await (paper
+      ? this.api.call("POST", `documents/${paper.id}/claims/`, { start: paper.start })
+      : this.api.call("POST", "claims/"));
     // The paper, or its sentence, is gone. Asking again would not help.
     if (paper && [400, 404].includes(answer.status) && !this.editor.controller) {
       this.view.endOfPaper(paper, describeFailure(answer));

@@ -5,6 +5,7 @@ import { byId, counted, fill, h } from "../../common/dom.js";
 import { describeFailure } from "../api.js";
 import { noteCommand } from "../commands.js";
 import { Editor } from "../editor.js";
+import { NOUN } from "../noun.js";
 import { LocalStore } from "../saving/local-store.js";
 import { InputError } from "../state/annotation.js";
 
@@ -115,7 +116,7 @@ export class ReviewQueue {
     const { ok, status, body } = await editor.api.call("GET", `sentences/${id}/${this.itemPath}/`);
     if (ok) return this.#show(body);
     const why = status === 404 ? "It is not ready for this, or you may still have to label it." : describeFailure({ status, body });
-    editor.showPlaceholder(h("p", {}, `That sentence cannot be opened. ${why}`), h("a.button", { href: "?" }, "Go on with the others"));
+    editor.showPlaceholder(h("p", {}, `That ${NOUN} cannot be opened. ${why}`), h("a.button", { href: "?" }, "Go on with the others"));
   }
 
   #skip(id) {

@@ -1,13 +1,16 @@
-// The annotation state of one sentence: its mentions, labels and note, and its paper's attributes, with undo and redo.
+// The annotation state of one sentence or abstract: its mentions, labels and note, and its paper's attributes, with undo and redo.
 // No DOM here.
 
+import { sameValues } from "./attributes.js";
+import { entitiesOf, holds, inTextOrder, successors, withGroupHeads } from "./entities.js";
 import { compare } from "./spans.js";
 
 export const NO_RELATION = "no-relation";
 const LETTERS = [..."abcdefghijklmnopqrstuvwxyz"];
+// An abstract can have more entities than there are letters, so there y and z only begin keys of two letters.
+const DOCUMENT_LETTERS = [...LETTERS.slice(0, -2), ...LETTERS.slice(-2).flatMap((first) => LETTERS.map((second) => first + second))];
 
 export const pairKey = (first, second) => JSON.stringify([first, second].sort());
-const inTextOrder = (a, b) => compare(a.spans, b.spans) || (a.type < b.type ? -1 : 1);
 
 /** Attributes with these [name, value] changes. A value that is undefined unsets its attribute. */
 export const withValues = (attributes, changes) =>
@@ -17,49 +20,75 @@ export const withValues = (attributes, changes) =>
 export class InputError extends Error {}
 
 export class AnnotationState {
+  // Called with the `successors` of the entities, once mentions have changed.
+  onEntitiesChange = () => {};
   #undoStack = [];
   #redoStack = [];
+  #entities = new WeakMap();
   #pairs = new WeakMap();
   #letters = new Map();
   #ids = new Set();
+  #lostLabels = [];
   #servedAttributes;
 
-  constructor(content, { maxMentions = Infinity } = {}) {
-    this.maxMentions = maxMentions;
+  constructor(content, schema) {
+    this.schema = schema;
     this.#servedAttributes = content.attributes ?? {};
-    this.snapshot = { ...this.#snapshotOf(content), attributes: this.#servedAttributes };
+    this.#moveTo({ ...this.#snapshotOf(content), attributes: this.#servedAttributes });
   }
 
   #snapshotOf({ mentions, relations = [], unsure = false, comment = "" }) {
-    const ordered = mentions.toSorted(inTextOrder);
-    for (const mention of ordered) this.#assignLetter(mention.id, ordered);
     const labels = new Map(relations.map((relation) => [pairKey(relation.head, relation.tail), relation]));
-    return { mentions: ordered, labels, unsure, comment };
+    return { mentions: mentions.toSorted(inTextOrder), labels, unsure, comment };
   }
 
-  #assignLetter(id, mentions) {
-    this.#ids.add(id);
-    if (this.#letters.has(id)) return;
-    // A deleted mention's letter is reused last, as undo may bring the mention back.
-    const given = new Set(this.#letters.values());
-    const inUse = new Set(mentions.map((mention) => this.#letters.get(mention.id)));
-    this.#letters.set(id, LETTERS.find((each) => !given.has(each)) ?? LETTERS.find((each) => !inUse.has(each)) ?? "");
+  #moveTo(snapshot) {
+    const before = this.snapshot;
+    this.snapshot = snapshot;
+    if (snapshot.mentions === before?.mentions) return;
+    for (const { id } of snapshot.mentions) this.#ids.add(id);
+    this.#assignLetters(before ? this.#entitiesOf(before.mentions) : []);
+  }
+
+  /** Entities keep their letters, and one that continues another under a new id inherits its letter. */
+  #assignLetters(before) {
+    const keys = this.schema.unit === "document" ? DOCUMENT_LETTERS : LETTERS;
+    const staying = new Set(before.map(({ id }) => id).filter((id) => this.entity(id)));
+    const inUse = new Set([...staying].map((id) => this.letter(id)));
+    const inherited = new Map([...successors(before, this.entities)].map(([old, id]) => [id, this.letter(old)]));
+    const fresh = this.entities.filter(({ id }) => !staying.has(id));
+    const claim = (id, letter) => letter && !inUse.has(letter) && inUse.add(letter) && this.#letters.set(id, letter);
+    for (const { id } of fresh.filter(({ id }) => !claim(id, inherited.get(id)) && !claim(id, this.letter(id)))) {
+      // A deleted entity's letter is reused last, as undo may bring the entity back.
+      const given = new Set(this.#letters.values());
+      if (!claim(id, keys.find((each) => !given.has(each)) ?? keys.find((each) => !inUse.has(each)))) this.#letters.set(id, "");
+    }
   }
 
   get mentions() {
     return this.snapshot.mentions;
   }
 
-  /** Every two mentions, whether or not they can have a label. */
+  /** What pairs join. In a sentence, each mention is an entity with the mention's id. */
+  get entities() {
+    return this.#entitiesOf(this.mentions);
+  }
+
+  #entitiesOf(mentions) {
+    if (!this.#entities.has(mentions)) this.#entities.set(mentions, entitiesOf(mentions, this.schema));
+    return this.#entities.get(mentions);
+  }
+
+  /** Every two entities, whether or not they can have a label, and each entity that has a label with itself. */
   get pairs() {
-    const { mentions } = this;
-    if (!this.#pairs.has(mentions)) {
-      const pairs = mentions.flatMap((first, index) =>
-        mentions.slice(index + 1).map((second) => ({ key: pairKey(first.id, second.id), first, second })),
+    const { entities } = this;
+    if (!this.#pairs.has(entities)) {
+      const pairs = entities.flatMap((first, index) =>
+        entities.slice(index).map((second) => ({ key: pairKey(first.id, second.id), first, second })),
       );
-      this.#pairs.set(mentions, pairs);
+      this.#pairs.set(entities, pairs);
     }
-    return this.#pairs.get(mentions);
+    return this.#pairs.get(entities).filter(({ key, first, second }) => first !== second || this.label(key));
   }
 
   get canUndo() {
@@ -74,6 +103,15 @@ export class AnnotationState {
     return this.mentions.find((mention) => mention.id === id);
   }
 
+  entity(id) {
+    return this.entities.find((entity) => entity.id === id);
+  }
+
+  entitiesWith(mentionId) {
+    return this.entities.filter((entity) => holds(entity, mentionId));
+  }
+
+  /** The letter of the entity with this id. */
   letter(id) {
     return this.#letters.get(id);
   }
@@ -88,19 +126,19 @@ export class AnnotationState {
       this.#undoStack.push(this.snapshot);
       this.#redoStack = [];
     }
-    this.snapshot = { ...this.snapshot, ...fields };
+    this.#moveTo({ ...this.snapshot, ...fields });
   }
 
   undo() {
     if (!this.canUndo) throw new InputError("There is nothing to undo.");
     this.#redoStack.push(this.snapshot);
-    this.snapshot = this.#undoStack.pop();
+    this.#moveTo(this.#undoStack.pop());
   }
 
   redo() {
     if (!this.canRedo) throw new InputError("There is nothing to redo.");
     this.#undoStack.push(this.snapshot);
-    this.snapshot = this.#redoStack.pop();
+    this.#moveTo(this.#redoStack.pop());
   }
 
   /** Of the paper's attributes, only those that `content` changed are taken. The others may have been set since. */
@@ -130,21 +168,72 @@ export class AnnotationState {
   }
 
   add(fields) {
-    if (this.mentions.length >= this.maxMentions) throw new InputError(`A sentence can have ${this.maxMentions} mentions.`);
+    const { maxMentions } = this.schema;
+    if (this.mentions.length >= maxMentions) throw new InputError(`There can be at most ${maxMentions} mentions.`);
     const mention = { edited: true, ...fields, id: this.unusedId() };
-    this.change({ mentions: this.#mentionsWith(mention) });
-    this.#assignLetter(mention.id, this.mentions);
+    this.#setMentions(this.#mentionsWith(mention));
     return mention.id;
   }
 
   update(id, fields, options) {
-    this.change({ mentions: this.#mentionsWith({ ...this.mention(id), ...fields }) }, options);
+    this.#setMentions(this.#mentionsWith({ ...this.mention(id), ...fields }), options);
+  }
+
+  /** Gives several mentions their `fieldsOf(mention)` at once, so that their entity's labels follow them. */
+  updateAll(mentions, fieldsOf, options) {
+    this.#setMentions(
+      this.mentions.map((mention) => (mentions.includes(mention) ? { ...mention, ...fieldsOf(mention) } : mention)),
+      options,
+    );
   }
 
   remove(ids, options) {
-    const stays = (id) => !ids.includes(id);
-    const labels = new Map([...this.snapshot.labels].filter(([, { head, tail }]) => stays(head) && stays(tail)));
-    this.change({ mentions: this.mentions.filter((mention) => stays(mention.id)), labels }, options);
+    this.#setMentions(
+      this.mentions.filter(({ id }) => !ids.includes(id)),
+      options,
+    );
+  }
+
+  /** Labels follow their entities. Where two pairs become one, a relation outranks no-relation, and else the unmoved label stays. */
+  #setMentions(given, options) {
+    const edited = given.filter((mention) => !this.mentions.includes(mention)).map(({ id }) => id);
+    const mentions = withGroupHeads(
+      given.map((mention) => (edited.includes(mention.id) ? this.#withConceptDetails(mention) : mention)),
+      this.schema,
+    );
+    const next = successors(this.entities, this.#entitiesOf(mentions), edited);
+    const moves = ({ head, tail }) => next.get(head) !== head || next.get(tail) !== tail;
+    const rank = (relation) => 2 * (relation.label === NO_RELATION) + moves(relation);
+    const labels = new Map();
+    for (const relation of [...this.snapshot.labels.values()].sort((a, b) => rank(a) - rank(b))) {
+      const moved = moves(relation) ? { ...relation, head: next.get(relation.head), tail: next.get(relation.tail) } : relation;
+      const key = pairKey(moved.head, moved.tail);
+      const stillPair = moved.head && moved.tail && (moved.head !== moved.tail || relation.head === relation.tail);
+      if (stillPair && !labels.has(key)) labels.set(key, moved);
+      else if (!relation.rest && !(stillPair && this.#sayTheSame(labels.get(key), moved)))
+        this.#lostLabels.push({ label: relation.label, ends: [this.entity(relation.head), this.entity(relation.tail)] });
+    }
+    this.change({ mentions, labels }, options);
+    this.onEntitiesChange(next);
+  }
+
+  /** What a file said about a list of concepts belongs to that list, and not to the mention. */
+  #withConceptDetails(mention) {
+    const old = this.mention(mention.id);
+    if (old?.concept === mention.concept) return mention;
+    const { parts, single_concept, ...plain } = mention;
+    const isSingle = this.mentions.some((each) => each.single_concept && each.concept === mention.concept);
+    return { ...(old ? plain : mention), ...(isSingle && { single_concept: true }) };
+  }
+
+  #sayTheSame(a, b) {
+    const sameWay = a.head === b.head || !this.schema.directed.includes(a.label);
+    return a.label === b.label && sameWay && sameValues(this.schema, "relation", a.attributes, b.attributes);
+  }
+
+  /** The labels that changes of mentions have removed since the last call, each as {label, ends}. */
+  takeLostLabels() {
+    return this.#lostLabels.splice(0);
   }
 
   /** Whether another mention has these spans and this type. */

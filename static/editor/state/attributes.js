@@ -1,13 +1,14 @@
 // Attributes of relations, mentions and the paper: reading them, and setting them on what is current. No DOM here.
 // `values` is an object of name: value, with true for a yes. What is unset is left out.
 
+import { NOUN } from "../noun.js";
 import { InputError, NO_RELATION, withValues } from "./annotation.js";
 import { compare } from "./spans.js";
 
 const NO_TARGET = {
   relation: "First label the pair. No-relation has no attributes.",
   mention: "First pick one mention: press its letter, or click it.",
-  document: "This sentence's file did not say which paper it is from.",
+  document: `This ${NOUN}'s file did not say which paper it is from.`,
 };
 
 export const attributeNamed = (schema, on, name) => schema.attributes.find((each) => each.on === on && each.name === name);

@@ -1,4 +1,4 @@
-// The editor controller: the current pair, the selected mentions, and labelling. No DOM here.
+// The editor controller: the current pair, the selected entities, and labelling. No DOM here.
 
 import { AnnotationState, InputError, NO_RELATION, pairKey, withValues } from "./annotation.js";
 import { suggestedValues } from "./attributes.js";
@@ -17,12 +17,14 @@ const SOURCE_NAMES = new Map([
 export const FOLD_ABOVE = 28;
 
 export class EditorController {
-  // Selected mention ids. The first is the anchor; any others select the pairs from the anchor to each of them.
+  // Selected entity ids, which in a sentence are mention ids. The first is the anchor; any others select the pairs from the anchor to each of them.
   selectedIds = [];
   // True after the selected mention is edited: the next letter then starts a new selection, and a digit labels the current pair.
   selectionEdited = false;
   unfolded = false;
-  #currentKey = null;
+  // Says which further pairs a page needs in view when the list is folded.
+  keepsInView = () => false;
+  currentKey = null;
   // Labelling advances to the next pair, so a flip or an attribute that follows at once must still apply to these pairs.
   #justLabelled = [];
   #listed = new WeakMap();
@@ -33,7 +35,7 @@ export class EditorController {
     this.schema = schema;
     this.rules = new PairRules(schema);
     this.text = new Text(sentence.text);
-    this.annotation = new AnnotationState(sentence, { maxMentions: schema.maxMentions });
+    this.annotation = new AnnotationState(sentence, schema);
     this.saved = this.annotation.snapshot;
     // The draft is an undo step, so that undo leads back to what the server has.
     if (sentence.draft) this.annotation.restore(sentence.draft);
@@ -58,16 +60,17 @@ export class EditorController {
 
   /** The pairs that the schema offers, and any other that has a label: a change of type or concept must not hide one. */
   get pairs() {
-    const { annotation, rules } = this;
-    if (!this.#listed.has(annotation.snapshot)) {
-      const listed = ({ key, first, second }) => annotation.label(key) || rules.offers(first, second);
-      this.#listed.set(annotation.snapshot, this.mentionsOnly ? [] : annotation.pairs.filter(listed));
-    }
-    return this.#listed.get(annotation.snapshot);
+    const { snapshot } = this.annotation;
+    if (!this.#listed.has(snapshot)) this.#listed.set(snapshot, this.mentionsOnly ? [] : this.listPairs());
+    return this.#listed.get(snapshot);
+  }
+
+  listPairs() {
+    return this.annotation.pairs.filter(({ key, first, second }) => this.annotation.label(key) || this.rules.offers(first, second));
   }
 
   get currentPair() {
-    return this.pairs.find((pair) => pair.key === this.#currentKey) ?? this.pairs[0];
+    return this.pairs.find((pair) => pair.key === this.currentKey) ?? this.pairs[0];
   }
 
   get selectedMention() {
@@ -98,9 +101,9 @@ export class EditorController {
     return keys.flatMap((key) => this.annotation.label(key) ?? []);
   }
 
-  /** The mentions with these ids. */
+  /** The entities with these ids. */
   ends(...ids) {
-    return ids.map((id) => this.annotation.mention(id));
+    return ids.map((id) => this.annotation.entity(id));
   }
 
   /** Why the pair's label is not allowed, or "". A retired label is missing from the table of types, and is left alone. */
@@ -130,11 +133,12 @@ export class EditorController {
     const anchor = this.selectedIds[0];
     const touchesAnchor = (pair) =>
       anchor ? pair.first.id === anchor || pair.second.id === anchor : pair.first === this.currentPair.first;
-    const related = (pair) => {
-      const { label = NO_RELATION } = this.annotation.label(pair.key) ?? this.suggestionOf(pair) ?? {};
-      return label !== NO_RELATION;
-    };
-    return this.pairs.filter((pair) => pair === this.currentPair || touchesAnchor(pair) || related(pair));
+    return this.pairs.filter((pair) => pair === this.currentPair || touchesAnchor(pair) || this.isNotable(pair));
+  }
+
+  isNotable(pair) {
+    const { label = NO_RELATION } = this.annotation.label(pair.key) ?? this.suggestionOf(pair) ?? {};
+    return label !== NO_RELATION || this.keepsInView(pair);
   }
 
   /** The reason to ask for confirmation before submitting, or "". */
@@ -151,7 +155,7 @@ export class EditorController {
   // Navigation and selection
 
   goTo(key) {
-    this.#currentKey = key;
+    this.currentKey = key;
     this.clearSelection();
   }
 
@@ -163,7 +167,7 @@ export class EditorController {
   }
 
   goToUnjudged() {
-    this.#currentKey = this.unjudged[0]?.key ?? this.#currentKey;
+    this.currentKey = this.unjudged[0]?.key ?? this.currentKey;
   }
 
   move(step) {
@@ -182,8 +186,12 @@ export class EditorController {
     this.#justLabelled = [];
   }
 
-  /** `join` extends the selection: "and" adds this mention, and "to" adds every mention up to this one. */
   selectMention(id, join = null) {
+    this.selectEntity(id, join);
+  }
+
+  /** `join` extends the selection: "and" adds this entity, and "to" adds every entity up to this one. */
+  selectEntity(id, join = null) {
     const [anchor, ...targets] = this.selectedIds;
     const pairing = anchor && anchor !== id && !this.mentionsOnly && (join || (!targets.length && !this.selectionEdited));
     this.selectionEdited = false;
@@ -192,10 +200,10 @@ export class EditorController {
       this.selectedIds = [id];
       return;
     }
-    const ids = this.annotation.mentions.map((mention) => mention.id);
+    const ids = this.annotation.entities.map((entity) => entity.id);
     const ends = [ids.indexOf(join === "to" ? this.selectedIds.at(-1) : id), ids.indexOf(id)];
     this.selectedIds = [...new Set([anchor, ...targets, ...ids.slice(Math.min(...ends), Math.max(...ends) + 1)])];
-    if (this.pairs.some(({ key }) => key === pairKey(anchor, id))) this.#currentKey = pairKey(anchor, id);
+    if (this.pairs.some(({ key }) => key === pairKey(anchor, id))) this.currentKey = pairKey(anchor, id);
   }
 
   selectEdited(id) {
@@ -253,6 +261,10 @@ export class EditorController {
     const anchor = !this.selectionEdited && this.selectedMention;
     const cleared = anchor ? this.annotation.mentions.map(({ id }) => [anchor.id, id]) : this.activePairs;
     if (!cleared.length) throw new InputError("There is no pair.");
+    this.clearLabels(cleared);
+  }
+
+  clearLabels(cleared) {
     const keys = cleared.map((ends) => pairKey(...ends));
     const onwards = this.pairs.slice(this.pairs.findLastIndex(({ key }) => keys.includes(key)));
     // A pair that was listed only for its label leaves the list.
@@ -299,6 +311,6 @@ export class EditorController {
   #undoOrRedo(step) {
     const { labels } = this.annotation.snapshot;
     step();
-    this.goTo(this.pairs.find(({ key }) => this.annotation.label(key) !== labels.get(key))?.key ?? this.#currentKey);
+    this.goTo(this.pairs.find(({ key }) => this.annotation.label(key) !== labels.get(key))?.key ?? this.currentKey);
   }
 }

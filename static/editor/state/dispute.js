@@ -3,6 +3,7 @@
 
 import { InputError, NO_RELATION, pairKey, withValues } from "./annotation.js";
 import { sameValues, setAttribute, valueOf } from "./attributes.js";
+import { entitiesOf, holds, inTextOrder } from "./entities.js";
 import { compare, overlaps } from "./spans.js";
 
 const same = (a, b) => a.type === b.type && !compare(a.spans, b.spans);
@@ -20,7 +21,11 @@ export class Dispute {
 
   constructor(controller, sides) {
     this.controller = controller;
-    this.sides = sides.map((side) => ({ ...side, labels: new Map(side.relations.map((each) => [pairKey(each.head, each.tail), each])) }));
+    this.sides = sides.map((side) => ({
+      ...side,
+      entities: entitiesOf(side.mentions.toSorted(inTextOrder), controller.schema),
+      labels: new Map(side.relations.map((each) => [pairKey(each.head, each.tail), each])),
+    }));
     this.#alignment = new Map(sides.flatMap((side) => side.mentions.map((mention) => [mention, side.alignment[mention.id]])));
     this.#startingMentions = controller.saved.mentions;
     this.#unusable = { ...controller.saved, reason: controller.sentence.unusable };
@@ -96,9 +101,26 @@ export class Dispute {
     return side.mentions.find((each) => this.#alignment.get(each).group === group && !this.inVerdict(each));
   }
 
-  /** This side's label for a pair of the verdict, with the verdict's mention ids. */
+  /** The side's entity that stands for a verdict's entity: the one of the same concept, or else the one with its mentions. */
+  #entityOf(entity, side) {
+    const isConcept = ({ concept }) => concept && this.controller.schema.unit === "document";
+    const same = isConcept(entity) && side.entities.find(({ id }) => id === entity.id);
+    if (same) return same;
+    const free = side.entities.filter((each) => !(isConcept(each) && this.controller.annotation.entity(each.id)));
+    return entity.mentions.flatMap((mention) => {
+      const id = this.#counterpart(mention, side)?.id;
+      return free.filter((each) => holds(each, id));
+    })[0];
+  }
+
+  /** Whether any side has a relation on the pair. */
+  isRelated(pair) {
+    return this.sides.some((side) => (this.labelOf(side, pair)?.label ?? NO_RELATION) !== NO_RELATION);
+  }
+
+  /** This side's label for a pair of the verdict, with the verdict's ids. */
   labelOf(side, { first, second }) {
-    const [a, b] = [first, second].map((mention) => this.#counterpart(mention, side)?.id);
+    const [a, b] = [first, second].map((entity) => this.#entityOf(entity, side)?.id);
     const relation = side.labels.get(pairKey(a, b));
     if (!relation) return undefined;
     const [head, tail] = relation.head === a ? [first, second] : [second, first];
@@ -110,13 +132,19 @@ export class Dispute {
     const { annotation } = this.controller;
     // Mentions that the verdict already has keep their ids, and so their letters.
     const ids = new Map(mentions.map((mention) => [mention.id, this.inVerdict(mention)?.id ?? annotation.unusedId()]));
+    const renamed = mentions.map((each) => ({ ...each, id: ids.get(each.id), ...(each.group && { group: ids.get(each.group) }) }));
+    const entities = entitiesOf(renamed.toSorted(inTextOrder), this.controller.schema);
+    const idOf = (id) => {
+      const { concept, mentions: members } = this.sides[index].entities.find((each) => each.id === id);
+      return entities.find((each) => each.concept === concept && holds(each, ids.get(members[0].id))).id;
+    };
     // What is already decided for the paper outlasts a choice between sides on one of its sentences.
     const taken = this.#unsettledAttributes.map(({ name }) => [name, valueOf(this.sides[index].attributes, name)]);
     annotation.restore({
       attributes: withValues(annotation.snapshot.attributes, taken),
       comment: annotation.snapshot.comment,
-      mentions: mentions.map((mention) => ({ ...mention, id: ids.get(mention.id) })),
-      relations: relations.map((relation) => ({ ...relation, head: ids.get(relation.head), tail: ids.get(relation.tail) })),
+      mentions: renamed,
+      relations: relations.map((relation) => ({ ...relation, head: idOf(relation.head), tail: idOf(relation.tail) })),
     });
     this.#unusable = { ...annotation.snapshot, reason: this.sides[index].unusable };
     this.takenSide = index;
@@ -140,9 +168,12 @@ export class Dispute {
       const concept = this.hasConceptClash(mention) ? mention.concept : existing.concept;
       return controller.annotation.update(existing.id, { concept, attributes: mention.attributes });
     }
-    const id = controller.annotation.add({ edited: false, ...mention });
+    const side = this.sides.find(({ mentions }) => mentions.includes(mention));
+    const grouped = side.entities.find((each) => !each.concept && holds(each, mention.id))?.mentions.map((each) => this.inVerdict(each));
+    const member = grouped?.find(Boolean);
+    const id = controller.annotation.add({ edited: false, ...mention, group: member && (member.group ?? member.id) });
     const agreed = controller.unjudged
-      .filter(({ first, second }) => [first.id, second.id].includes(id))
+      .filter(({ first, second }) => holds(first, id) || holds(second, id))
       .flatMap((pair) => {
         const [first, ...others] = this.sides.map((side) => this.labelOf(side, pair)).filter(Boolean);
         const directed = controller.schema.directed.includes(first?.label);
@@ -159,8 +190,7 @@ export class Dispute {
   /** The reason to ask for confirmation before submitting, or "". */
   get submitWarning() {
     if (this.unusable) return "";
-    const related = (pair) => this.sides.some((side) => (this.labelOf(side, pair)?.label ?? NO_RELATION) !== NO_RELATION);
-    const open = this.controller.unjudged.filter(related).length;
+    const open = this.controller.unjudged.filter((pair) => this.isRelated(pair)).length;
     if (open) return `${open} disputed ${open > 1 ? "pairs are" : "pair is"} not settled`;
     const [unsettled] = this.#unsettledAttributes;
     if (unsettled) return `The paper's “${unsettled.name}” is not settled`;

@@ -1,6 +1,7 @@
 // Turns letters, digits and arrows into controller actions. Other keys belong to commands.js. No DOM here.
 
 import { InputError } from "./annotation.js";
+import { startOf } from "./spans.js";
 
 const HINTS = [..."abcdefghijklmnopqrstuvwxyz1234567890ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
 const JOINS = { ",": "and", "-": "to" };
@@ -26,6 +27,8 @@ export class Keyboard {
   // Set while a span is being marked: {action: the MentionEditor's method, first: the first word, page: the page of hints}.
   marking = null;
   join = null;
+  // The first letter of an entity's two, until the second is typed.
+  prefix = "";
 
   constructor(controller) {
     this.controller = controller;
@@ -40,7 +43,11 @@ export class Keyboard {
 
   startMarking(action) {
     if (action === "togglePart" && !this.controller.selectedMention) throw new InputError("First pick the mention to give a gap.");
-    this.marking = { action, first: null, page: 0 };
+    // In an abstract the hints start at the picked mention's page, as there are many pages.
+    const { selectedMention, schema, text } = this.controller;
+    const word =
+      schema.unit === "document" && selectedMention ? text.words.findIndex(([, end]) => end > startOf(selectedMention.spans)) : 0;
+    this.marking = { action, first: null, page: Math.floor(Math.max(0, word) / HINTS.length) };
   }
 
   /** Finishes marking with this span. If no marking is under way, the span becomes a new mention. */
@@ -53,17 +60,15 @@ export class Keyboard {
   /** Handles a key press. Returns false if the key should go to the commands instead. */
   press(event) {
     if (["Shift", "Control", "Alt", "Meta"].includes(event.key)) return false;
-    const { controller, join } = this;
+    const { controller, join, prefix } = this;
     const chord = keyName(event);
     if (this.marking) return this.#choose(chord);
-    this.join = null;
+    [this.join, this.prefix] = [null, ""];
     const type = controller.schema.types.find(({ digit }) => digit && digit === shiftedDigit(event));
     if (type && controller.selectedMention) controller.mentionEditor.setType(type.name);
-    else if (/^[a-z]$/.test(chord)) {
-      const mention = controller.annotation.mentions.find(({ id }) => controller.annotation.letter(id) === chord);
-      if (!mention) throw new InputError(`No mention has the letter ${chord}. Press ? for the keys.`);
-      controller.selectMention(mention.id, join);
-    } else if (/^\d$/.test(chord)) this.digit(Number(chord));
+    else if (/^[a-z]$/.test(chord)) this.#letters(prefix + chord, join);
+    else if (prefix && chord !== "Escape") throw new InputError(`No entity has the letter ${prefix} alone. Type both of its letters.`);
+    else if (/^\d$/.test(chord)) this.digit(Number(chord));
     else if (chord in JOINS) this.join = JOINS[chord];
     else if (chord in STEPS) controller.move(STEPS[chord]);
     else if (event.key in DIRECTIONS && controller.selectedMention) {
@@ -72,6 +77,14 @@ export class Keyboard {
     } else if (chord === "Escape") controller.clearSelection();
     else return false;
     return true;
+  }
+
+  #letters(typed, join) {
+    const { annotation } = this.controller;
+    const entity = annotation.entities.find(({ id }) => annotation.letter(id).startsWith(typed));
+    if (!entity) throw new InputError(`No mention has the letter ${typed}. Press ? for the keys.`);
+    if (annotation.letter(entity.id) === typed) this.controller.selectEntity(entity.id, join);
+    else [this.join, this.prefix] = [join, typed];
   }
 
   digit(number) {

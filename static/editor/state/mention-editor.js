@@ -1,6 +1,7 @@
 // Drawing mentions, and changing the selected one: its spans, type, concept and attributes. No DOM here.
 
 import { InputError } from "./annotation.js";
+import { conceptsOf } from "./entities.js";
 import { compare, endOf, overlaps, startOf, toggle, withEdge } from "./spans.js";
 
 export class MentionEditor {
@@ -89,6 +90,24 @@ export class MentionEditor {
     this.#chosenConcepts.add(this.#change({ concept }));
   }
 
+  /** Links every mention of the selected entity. One that names other concepts too keeps those. */
+  linkEntity(concept) {
+    const { annotation, controller } = this;
+    const { id } = controller.requireMention();
+    const [entity] = controller.ends(controller.selectedIds[0]);
+    // Mentions that are left with no concept stay together as a group.
+    const group = annotation.unusedId();
+    const relinked = (mention) => {
+      const ids = entity.concept
+        ? conceptsOf(mention, controller.schema).map((each) => (each === entity.concept ? concept : each))
+        : [concept];
+      return { concept: [...new Set(ids)].filter(Boolean).join(",") || undefined, group };
+    };
+    annotation.updateAll(entity.mentions, relinked);
+    for (const mention of entity.mentions) this.#chosenConcepts.add(mention.id);
+    controller.selectEdited(id);
+  }
+
   setAttributes(attributes) {
     this.#change({ attributes: Object.keys(attributes).length ? attributes : undefined });
   }
@@ -126,7 +145,8 @@ export class MentionEditor {
   }
 
   #lacksConcept(id) {
-    return !this.annotation.mention(id).concept && !this.#chosenConcepts.has(id);
+    const grouped = this.annotation.entitiesWith(id)[0].mentions.length > 1;
+    return !this.annotation.mention(id).concept && !grouped && !this.#chosenConcepts.has(id);
   }
 
   #change(fields, options) {
@@ -140,7 +160,8 @@ export class MentionEditor {
     if (!spans.length) throw new InputError("A mention cannot be empty. Delete removes it.");
     const moved = Boolean(compare(spans, mention.spans));
     // A concept from the vocabulary belonged to the old words, so it is dropped. A concept that the curator chose is kept.
-    const keeps = this.#chosenConcepts.has(mention.id) || !moved;
+    // So is any in an abstract, where the mention would otherwise leave its entity.
+    const keeps = this.#chosenConcepts.has(mention.id) || !moved || this.controller.schema.unit === "document";
     this.annotation.update(mention.id, { spans, edited: true, concept: keeps ? mention.concept : undefined }, options);
     if (moved) this.#adoptKnown(mention.id);
     this.controller.selectEdited(mention.id);

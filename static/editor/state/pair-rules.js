@@ -16,7 +16,7 @@ export class PairRules {
   }
 
   #nameOneConcept(first, second) {
-    return Boolean(first.concept) && first.concept === second.concept && !this.schema.noConcept.includes(first.concept);
+    return first !== second && Boolean(first.concept) && first.concept === second.concept && !this.schema.noConcept.includes(first.concept);
   }
 
   offers(first, second) {

@@ -9,6 +9,16 @@ export function flagNotice(controller) {
   return flagged ? `${flagged} ${flagged > 1 ? "labels are" : "label is"} marked “Not allowed”` : "";
 }
 
+/** Names the labels that the last change of mentions removed, or "". In a sentence, that is only ever by deleting the mention. */
+export function lostLabelsNotice({ annotation, schema, text }) {
+  const lost = annotation.takeLostLabels();
+  if (!lost.length || schema.unit !== "document") return "";
+  const [{ label, ends }] = lost;
+  const [head, tail] = ends.map(({ spans }) => text.surface(spans));
+  const more = lost.length > 1 ? `, and ${lost.length - 1} more` : "";
+  return `That removed the label “${label}” between ${head} and ${tail}${more}. Ctrl+Z undoes it.`;
+}
+
 /** The reason to ask for confirmation before submitting, or "". */
 export function submitWarning(controller) {
   const shown = new Set(controller.shownPairs);

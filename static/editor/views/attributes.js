@@ -77,7 +77,7 @@ export function renderAttributeLegend(root, editor) {
 function targetLetters(controller, on) {
   const targets = targetsOf(controller, on);
   if (targets.length > 1) return `×${targets.length}`;
-  const ids = targets.flatMap((each) => (on === "mention" ? each.id : [each.head, each.tail]));
+  const ids = targets.flatMap((each) => (on === "mention" ? controller.selectedIds[0] : [each.head, each.tail]));
   return ids.map((id) => controller.annotation.letter(id)).join("–");
 }
 

@@ -14,14 +14,20 @@ export function chooseConcept(editor) {
   const mention = controller.requireMention();
   const words = controller.text.surface(mention.spans, " ");
   // Only a curator's own work can be linked throughout a paper, so only the Curate page sets `onPaperLinked`.
-  const offersPaper = Boolean(editor.onPaperLinked && controller.sentence.document);
-  const wholePaper = h("input", { type: "checkbox", onchange: () => document.querySelector("#dialog [role=combobox]").focus() });
+  const offersPaper = Boolean(editor.onPaperLinked && controller.sentence.document) && controller.schema.unit !== "document";
+  const [entity] = controller.ends(...controller.selectedIds);
+  const offersEntity = entity.mentions.length > 1;
+  // A group was made because its mentions name one thing, so they are linked together unless the curator says otherwise.
+  const checked = offersEntity && !entity.concept;
+  const all = h("input", { type: "checkbox", checked, onchange: () => document.querySelector("#dialog [role=combobox]").focus() });
   const item = (title, note, concept) => ({
     title,
     note,
     run(event) {
-      editor.act(() => controller.mentionEditor.setConcept(concept));
-      if (offersPaper && (wholePaper.checked || event.shiftKey)) linkInPaper(editor, words, concept);
+      const wantsAll = all.checked || event.shiftKey;
+      const { mentionEditor } = controller;
+      editor.act(() => (offersEntity && wantsAll ? mentionEditor.linkEntity(concept) : mentionEditor.setConcept(concept)));
+      if (offersPaper && wantsAll) linkInPaper(editor, words, concept);
     },
   });
   const search = async (query) => {
@@ -36,15 +42,22 @@ export function chooseConcept(editor) {
     }
     return [...items, item("No concept", answer.ok ? "" : `The search failed. ${describeFailure(answer)}`, undefined)];
   };
-  const paperOption = h("label.whole-paper", {}, wholePaper, ` Every “${words}” in this paper, in your own work `, kbd("Shift+Enter"));
-  dialogs.choose("Concept", search, words, offersPaper && paperOption);
+  const others = offersEntity
+    ? `All ${entity.mentions.length} mentions of this entity`
+    : `Every “${words}” in this paper, in your own work`;
+  const option = h("label.whole-paper", {}, all, ` ${others} `, kbd("Shift+Enter"));
+  dialogs.choose("Concept", search, words, (offersEntity || offersPaper) && option);
 }
 
 /** With or without its prefix, in any case. */
 const sameId = (id, typed) => [id, id.split(":").at(-1)].some((each) => each.toLowerCase() === typed.toLowerCase());
 
 function details({ concept, name, term, definition, parents }, current) {
-  const facts = [concept !== name && concept, term.toLowerCase() !== name.toLowerCase() && `also “${term}”`, concept === current && "linked now"];
+  const facts = [
+    concept !== name && concept,
+    term.toLowerCase() !== name.toLowerCase() && `also “${term}”`,
+    concept === current && "linked now",
+  ];
   return [
     facts.filter(Boolean).join(" · "),
     parents.length > 0 && h("div.parents", {}, parents.map((each) => `${RELATIONS[each.relation]} ${each.name}`).join("; ")),
@@ -66,5 +79,7 @@ async function linkInPaper(editor, words, concept) {
   await editor.onPaperLinked();
   const { changed, left } = answer.body;
   const kept = left ? ` Not changed: ${counted(left, "sentence")} with a verdict or a draft.` : "";
-  editor.showMessage(`Changed “${words}” in ${counted(changed, "earlier sentence")}. Your later ones from this paper will have it too.${kept}`);
+  editor.showMessage(
+    `Changed “${words}” in ${counted(changed, "earlier sentence")}. Your later ones from this paper will have it too.${kept}`,
+  );
 }

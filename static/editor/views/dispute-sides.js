@@ -17,7 +17,7 @@ export function renderSides(root, editor, dispute, nameOf, anonymous) {
         "button.small.chip",
         { "aria-pressed": String(dispute.isTaken(mention)), onclick: () => editor.act(() => dispute.toggle(mention)) },
         editor.controller.text.surface(mention.spans),
-        dispute.hasConceptClash(mention) && h(".hint", {}, ` as ${editor.conceptNames.of(mention.concept)}`),
+        dispute.hasConceptClash(mention) && h(".hint", {}, ` as ${editor.conceptNames.withId(mention.concept)}`),
         editor.settings.types.length > 1 && h(".hint", {}, ` ${mention.type}`),
         dispute.hasAttributeClash(mention) && h(".hint", {}, `, ${describeValues(mention.attributes).join(", ") || "no attributes"}`),
       );
@@ -39,7 +39,8 @@ export function renderSides(root, editor, dispute, nameOf, anonymous) {
         side.unusable && h(".tag.warn", {}, `unusable: ${side.unusable.replaceAll("-", " ")}`),
         h("button.small", { onclick: () => editor.act(() => dispute.takeAll(index)) }, "Take this side ", KEYS[index] && kbd(KEYS[index])),
       ),
-      dispute.sides.some((each) => dispute.contested(each).some((mention) => !dispute.hasAttributeClash(mention))) &&
+      editor.settings.unit !== "document" &&
+        dispute.sides.some((each) => dispute.contested(each).some((mention) => !dispute.hasAttributeClash(mention))) &&
         h("p.quote", {}, marked(editor.controller.text, side.mentions, contested)),
       chips.length > 0 && h("div.chips", {}, chips),
       side.comment && h("p.hint", {}, `“${side.comment}”`),

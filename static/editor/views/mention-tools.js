@@ -2,6 +2,7 @@
 
 import { counted, fill, h, hueOf, kbd } from "../../common/dom.js";
 import { attributeTags, suggestedTags } from "./attributes.js";
+import { nameOf } from "./entity-list.js";
 import { mentionWords } from "./pair-list.js";
 
 const MARKING_TITLES = {
@@ -14,6 +15,7 @@ export function renderMentionTools(root, editor) {
   const { controller, keyboard } = editor;
   if (keyboard.marking) return fill(root, markingPrompt(editor));
   if (controller.selectedMention) return fill(root, tools(editor, controller.selectedMention));
+  if (controller.schema.unit === "document") return fill(root, entityTools(editor));
   if (controller.selectedIds.length) {
     const ends = controller.activePairs.map((ids) => controller.ends(...ids));
     const offered = ends.filter((each) => controller.rules.offers(...each));
@@ -31,6 +33,34 @@ export function renderMentionTools(root, editor) {
   return fill(root, h(".hint.grow.cut", {}, comment ? `Your comment: ${comment}` : `${tip} One letter picks a mention to edit.`));
 }
 
+function entityTools(editor) {
+  const { controller } = editor;
+  const entities = controller.ends(...controller.selectedIds);
+  const letGo = h("button.small", { onclick: () => editor.act(() => controller.clearSelection()) }, "Let go ", kbd("Esc"));
+  const hint = (...text) => h(".hint.grow", {}, text);
+  if (entities.length === 1)
+    return [
+      hint(h("b", {}, nameOf(editor, entities[0])), " stays chosen. Choose its next partner, or two entities for another pair."),
+      letGo,
+    ];
+  if (!entities.length) {
+    const { comment } = controller.annotation.snapshot;
+    const tip = "Type the letters of two entities, or click them, and then give a label. Select words to add a mention.";
+    return comment ? h(".hint.grow.cut", {}, `Your comment: ${comment}`) : hint(tip);
+  }
+  const [anchor, ...others] = entities;
+  const offered = others.filter((each) => controller.rules.offers(anchor, each)).length;
+  const how = [`A digit labels ${counted(offered, "pair")}. `, kbd(","), " or Ctrl-click adds an entity."];
+  const groupable =
+    entities.filter(({ concept }) => concept).length < 2 && others.every((each) => each.type === anchor.type && each !== anchor);
+  return [
+    hint(offered ? how : controller.rules.whyNoPair(anchor, others[0])),
+    groupable &&
+      h("button.small", { title: editor.titleOf("group"), onclick: () => editor.run("group") }, "Group as one entity ", kbd("+")),
+    letGo,
+  ];
+}
+
 function markingPrompt(editor) {
   const { marking, hints } = editor.keyboard;
   const more = hints.length < editor.controller.text.words.length;
@@ -46,14 +76,15 @@ function tools(editor, mention) {
   const { controller } = editor;
   const { types } = controller.schema;
   const button = (id, text) => h("button.small", { title: editor.titleOf(id), onclick: () => editor.run(id) }, text);
-  const name = mention.concept && editor.conceptNames.of(mention.concept);
-  const concept = name === mention.concept ? name : `${name} (${mention.concept})`;
+  const [entity] = controller.ends(...controller.selectedIds);
+  const concept = mention.concept && editor.conceptNames.withId(mention.concept);
   return [
     h("b.cut", {}, mentionWords(controller, mention)),
     attributeTags(editor, "mention", mention.attributes, (action) => () => editor.act(action)),
     suggestedTags(editor, mention),
-    (types.length > 1 || mention.type !== types[0].name) && button("type", h(`.label.${hueOf(types, mention.type)}`, {}, mention.type)),
+    (types.length > 1 || mention.type !== types[0].name) && button("type", h(`.label.cut.${hueOf(types, mention.type)}`, {}, mention.type)),
     button("concept", h(".cut", { title: concept || null }, concept ? `Concept: ${concept}` : "No concept")),
+    !entity.concept && entity.mentions.length > 1 && button("group", "Ungroup"),
     h(".grow"),
     edgeButtons(editor, 0),
     edgeButtons(editor, 1),

@@ -4,13 +4,16 @@ import { h, kbd } from "../../common/dom.js";
 import { valueItems } from "./attributes.js";
 import * as dialogs from "./dialogs.js";
 
-// The keys that state/keyboard.js handles, which are not commands.
+// The keys that state/keyboard.js handles, which are not commands. Some are for one kind of unit.
 const BASIC_KEYS = [
   ["1 … 9", "Label the current pair, and go on to the next"],
   ["0", "Clear its label"],
   ["↑ ↓", "Go to another pair"],
   ["a c", "Go to the pair of a and c; a directed label then runs from a to c"],
-  ["a 1", "Label every open pair of a"],
+  ["a 1", "Label every open pair of a", "sentence"],
+  ["a c 1 d 2", "Label a with c, then a with d: the first entity stays chosen", "document"],
+  ["a a", "Pick a's next mention", "document"],
+  ["a , a 1", "Label a with itself", "document"],
   ["a c , e 1", "Label a with c, and a with e"],
   ["a c - f 1", "Label a with each of c to f"],
   ["a ⇧1 … ⇧9", "Give a the mention type with that number"],
@@ -42,7 +45,7 @@ export function showPalette(editor) {
     const mention = ({ id, spans }) => ({
       title: controller.text.surface(spans),
       note: "mention",
-      keys: controller.annotation.letter(id),
+      keys: controller.annotation.letter(controller.annotation.entitiesWith(id)[0].id),
       run: () => editor.act(() => controller.selectMention(id)),
     });
     const typed = controller.mentionsOnly || (controller.selectedMention && settings.types.length > 1);
@@ -65,7 +68,8 @@ export function showKeys(editor) {
       ),
       h("td", {}, title),
     );
-  const basics = BASIC_KEYS.map(([keys, title]) => row(keys.split(" "), title));
+  const known = BASIC_KEYS.filter(([, , unit]) => !unit || unit === editor.settings.unit);
+  const basics = known.map(([keys, title]) => row(keys.split(" "), title));
   const commands = editor.commands.map(({ keys, title }) => row(keys.slice(0, 1), title));
   const all = [...basics, ...commands];
   const half = Math.ceil(all.length / 2);

@@ -2,6 +2,7 @@
 
 import { byId, counted, fill, h } from "../../common/dom.js";
 import { describeFailure } from "../api.js";
+import { NOUN } from "../noun.js";
 import { renderSaveStatus, signInLink } from "./save-status.js";
 
 const ROUND = { queued: "is waiting to be trained", running: "is training" };
@@ -47,11 +48,11 @@ export class QueueView {
   }
 
   showFetching() {
-    this.editor.showPlaceholder(h("p", {}, "Fetching the next sentence…"));
+    this.editor.showPlaceholder(h("p", {}, `Fetching the next ${NOUN}…`));
   }
 
   showOffline(answer) {
-    const why = h("p", {}, `The next sentence cannot be fetched. ${describeFailure(answer)} This page keeps trying.`);
+    const why = h("p", {}, `The next ${NOUN} cannot be fetched. ${describeFailure(answer)} This page keeps trying.`);
     this.editor.showPlaceholder(h("h2", {}, "Waiting for the server"), why, signInLink(answer, "a.button"));
   }
 
@@ -74,8 +75,8 @@ export class QueueView {
   end(skipped, unskip) {
     this.editor.showPlaceholder(
       h("h2", {}, "Nothing to label just now"),
-      h("p", {}, "Every sentence is labelled, or is with another curator. A lead can import more text."),
-      skipped > 0 && h("button.primary", { onclick: unskip }, `Return to the ${counted(skipped, "sentence")} that you skipped`),
+      h("p", {}, `Every ${NOUN} is labelled, or is with another curator. A lead can import more text.`),
+      skipped > 0 && h("button.primary", { onclick: unskip }, `Return to the ${counted(skipped, NOUN)} that you skipped`),
     );
   }
 }

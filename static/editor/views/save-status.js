@@ -2,10 +2,11 @@
 
 import { byId, counted, excerpt, fill, h } from "../../common/dom.js";
 import { describeFailure } from "../api.js";
+import { NOUN } from "../noun.js";
 import { differences } from "../state/diff.js";
 
 const STALE_DRAFT_NOTICE =
-  "You have submitted this sentence from another tab, so the lead will not see the labels or the comment here. " +
+  `You have submitted this ${NOUN} from another tab, so the lead will not see the labels or the comment here. ` +
   "They are kept in its history. Submit them to choose between the two versions.";
 
 let lastRendered = "";
@@ -45,7 +46,7 @@ const warningNotice = (heading, text, ...buttons) =>
   h("div.notice.warning.row", {}, h(".grow", {}, h("b", {}, `${heading} `), text), buttons);
 
 function retryNotice(queue, answer, waiting) {
-  const what = waiting.length ? `${counted(waiting.length, "sentence")} in the outbox` : "Your draft";
+  const what = waiting.length ? `${counted(waiting.length, NOUN)} in the outbox` : "Your draft";
   return h(
     "div.notice.error",
     {},
@@ -80,7 +81,7 @@ function refusalNotice(queue, item) {
 
 function conflictNotice(queue, item, text, open) {
   const { current } = item.refusal;
-  const [here, saved] = differences(current.text, [queue.latest(item), current], queue.editor.settings.directed);
+  const [here, saved] = differences(current.text, [queue.latest(item), current], queue.editor.settings);
   const version = (heading, lines, ...buttons) =>
     h(
       "div",

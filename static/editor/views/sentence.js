@@ -1,29 +1,35 @@
-// The sentence, and mouse actions on it. The text is one text node with the marks drawn over it, so it never moves.
+// The sentence or abstract, and mouse actions on it. The marks are drawn over the text, so it never moves.
 
 import { fill, h, hueOf } from "../../common/dom.js";
 import { describeValues, suggestedValues } from "../state/attributes.js";
-import { endOf, lengthOf, startOf } from "../state/spans.js";
+import { endOf, lengthOf, overlaps, startOf } from "../state/spans.js";
 import { placeCaptions } from "./concept-captions.js";
+import { joinOf, rolesOf } from "./entity-list.js";
+import { TextNodes } from "./text-nodes.js";
 
-const LANE_HEIGHT = 5;
-const BADGE_SIZE = 19;
+// In pixels. An abstract is set closer than a sentence.
+const SIZES = { sentence: { lane: 5, badge: 19 }, document: { lane: 3, badge: 13 } };
 // A press that moves further than this many pixels is a drag, not a click.
 const CLICK_TOLERANCE = 5;
 
 export class SentenceView {
   #firstPressed = null;
   #shown = null;
+  #scrolledFor = "";
 
   constructor(root, editor) {
     this.editor = editor;
     this.root = root;
     this.paragraph = root.querySelector(".text");
+    this.nodes = new TextNodes(this.paragraph);
+    this.wholeDocuments = editor.settings.unit === "document";
+    this.size = SIZES[editor.settings.unit];
     this.layer = root.querySelector(".marks");
     document.addEventListener("mousedown", ({ detail, target }) => detail < 2 && (this.#firstPressed = target), { capture: true });
     this.paragraph.addEventListener("mousedown", (down) => {
       if (down.button) return;
       // A double click that began on a dialog or a letter is not meant for the words that are now under the pointer.
-      if (down.detail > 1 && this.#firstPressed !== this.paragraph) return down.preventDefault();
+      if (down.detail > 1 && !this.paragraph.contains(this.#firstPressed)) return down.preventDefault();
       getSelection().removeAllRanges();
       // A handle or a letter under the pointer would cut the selection short.
       root.classList.add("selecting");
@@ -35,32 +41,29 @@ export class SentenceView {
 
   render() {
     const { controller, keyboard } = this.editor;
-    if (this.paragraph.textContent !== controller.text.string) this.paragraph.textContent = controller.text.string;
-    // The room for captions under the lines is settled once for each sentence, so that the text stays put during edits.
-    if (this.#shown !== controller)
-      this.root.classList.toggle(
-        "captioned",
-        controller.annotation.mentions.some(({ concept }) => concept),
-      );
+    const fresh = this.#shown !== controller;
+    if (fresh) {
+      this.nodes.show(controller);
+      // The room for captions under the lines is settled once for each sentence, so that the text stays put during edits.
+      this.root.classList.toggle("captioned", !this.wholeDocuments && controller.annotation.mentions.some(({ concept }) => concept));
+      this.root.parentElement.scrollTop = 0;
+    }
     this.#shown = controller;
     this.origin = this.layer.getBoundingClientRect();
-    const roles = new Map(
-      controller.activePairs.flatMap(([head, tail]) => [
-        [head, "head"],
-        [tail, "tail"],
-      ]),
-    );
-    if (controller.selectedMention && controller.selectionEdited) roles.clear();
-    if (controller.selectedMention) roles.set(controller.selectedMention.id, "head");
+    const roles = rolesOf(controller);
     const lanes = lanesOf(controller.annotation.mentions);
     const badges = [];
     const captions = [];
     const marks = controller.annotation.mentions.flatMap((mention) => {
       const hue = controller.schema.types.length > 1 ? hueOf(controller.schema.types, mention.type) : "hue-none";
-      const classes = `${hue}.${roles.get(mention.id) ?? ""}`;
+      const entities = controller.annotation.entitiesWith(mention.id);
+      const role = entities.map(({ id }) => roles.get(id)).find(Boolean);
+      const classes = `${hue}.${role ?? ""}.${mention === controller.selectedMention ? "picked" : ""}`;
       const boxes = mention.spans.flatMap((span) => this.#boxes(span));
       const firstBadge = badges.length;
-      const letters = !keyboard.marking && mention.spans.map((span) => this.#badge(mention, span, classes, badges));
+      const letters =
+        !keyboard.marking &&
+        mention.spans.flatMap((span) => entities.map(({ id }) => this.#badge(mention, id, span, `${hue}.${roles.get(id) ?? ""}`, badges)));
       const caption = badges[firstBadge] && this.#caption(mention, classes);
       if (caption) captions.push({ element: caption, badge: badges[firstBadge], box: boxes[0], lane: deepestLane(mention, lanes) });
       return [
@@ -73,9 +76,37 @@ export class SentenceView {
     fill(
       this.layer,
       marks,
+      this.wholeDocuments && this.#sharedSentences().flatMap((span) => this.#boxes(span).map((box) => positioned(h(".shared"), box))),
       keyboard.hints.map((hint) => this.#hint(hint)),
     );
     this.#placeCaptions(captions, badges);
+    if (this.wholeDocuments) this.#follow(fresh);
+  }
+
+  turnPage(direction) {
+    const frame = this.root.parentElement;
+    frame.scrollBy(0, direction * frame.clientHeight * 0.8);
+  }
+
+  #sharedSentences() {
+    const { controller } = this.editor;
+    if (controller.activePairs.length !== 1 || controller.selectionEdited) return [];
+    const [first, second] = controller.ends(...controller.activePairs[0]);
+    return controller.sharedSentences({ first, second });
+  }
+
+  /** Scrolls to what has just been chosen, unless some of it is in view. An abstract is first shown from its top. */
+  #follow(fresh) {
+    const { controller, keyboard } = this.editor;
+    const chosen = JSON.stringify([keyboard.marking?.page, controller.selectedMention?.id, controller.activePairs]);
+    const moved = chosen !== this.#scrolledFor;
+    this.#scrolledFor = chosen;
+    if (fresh || !moved) return;
+    const kinds = [".hint-key", ".highlight.picked", ".shared", ".highlight.tail"];
+    const marks = kinds.map((kind) => [...this.layer.querySelectorAll(kind)]).find(({ length }) => length) ?? [];
+    const { top, bottom } = this.root.parentElement.getBoundingClientRect();
+    const inView = (mark) => mark.getBoundingClientRect().top >= top && mark.getBoundingClientRect().bottom <= bottom;
+    if (keyboard.marking ? !marks.every(inView) : !marks.some(inView)) marks[0]?.scrollIntoView({ block: "center" });
   }
 
   #caption(mention, classes) {
@@ -85,28 +116,24 @@ export class SentenceView {
       ...Object.entries(attributes).map((each) => h("b", {}, word(each), " ")),
       ...suggestedValues(this.editor.controller, mention).map((each) => h("i", {}, word(each), "? ")),
     ];
-    const content = [...values, concept && this.editor.conceptNames.of(concept)].filter(Boolean);
+    const content = [...values, concept && !this.wholeDocuments && this.editor.conceptNames.of(concept)].filter(Boolean);
     return content.length > 0 && h(`.concept.${classes}`, {}, content);
   }
 
   #placeCaptions(captions, badges) {
     const roomBelow = this.root.classList.contains("captioned");
     const measured = captions.map(({ element, badge, box, lane }) => {
-      const below = roomBelow ? box.top + box.height + 3 + LANE_HEIGHT * lane : null;
+      const below = roomBelow ? box.top + box.height + 3 + this.size.lane * lane : null;
       return { badge, box, below, width: Math.ceil(element.getBoundingClientRect().width) };
     });
-    placeCaptions(measured, badges, BADGE_SIZE, this.origin.width).forEach(({ maxWidth, ...place }, index) =>
+    placeCaptions(measured, badges, this.size.badge, this.origin.width).forEach(({ maxWidth, ...place }, index) =>
       positioned(captions[index].element, { ...place, maxWidth: Math.max(0, maxWidth) }),
     );
   }
 
   /** The span's rectangle on each line that it reaches. */
-  #boxes([start, end]) {
-    const { units } = this.editor.controller.text;
-    const range = new Range();
-    range.setStart(this.paragraph.firstChild, units[start]);
-    range.setEnd(this.paragraph.firstChild, units[end]);
-    const all = [...range.getClientRects()];
+  #boxes(span) {
+    const all = this.nodes.rectangles(span);
     const wide = all.filter((box) => box.width > 0.5);
     return (wide.length ? wide : all).map(({ left, top, width, height }) => ({
       left: left - this.origin.left,
@@ -118,7 +145,7 @@ export class SentenceView {
 
   #underlines(mention, boxes, classes, lane) {
     return boxes.flatMap((box, index) => {
-      const top = box.top + box.height + 1 + LANE_HEIGHT * lane;
+      const top = box.top + box.height + 1 + this.size.lane * lane;
       const next = boxes[index + 1];
       const left = box.left + box.width;
       return [
@@ -129,24 +156,27 @@ export class SentenceView {
     });
   }
 
-  #badge(mention, span, classes, taken) {
+  #badge(mention, entityId, span, classes, taken) {
     const [box] = this.#boxes(span);
     if (!box) return false;
-    let { left } = box;
-    while (taken.some((other) => Math.abs(other.top - box.top) < 4 && Math.abs(other.left - left) < BADGE_SIZE)) left += BADGE_SIZE;
-    taken.push({ left, top: box.top });
     const { controller } = this.editor;
+    const letter = controller.annotation.letter(entityId);
+    const width = this.size.badge * (letter.length > 1 ? 1.5 : 1);
+    let { left } = box;
+    const covers = (other) => Math.abs(other.top - box.top) < 4 && left < other.left + other.width && other.left < left + width;
+    while (taken.some(covers)) left += this.size.badge;
+    taken.push({ left, top: box.top, width });
     const badge = h(
       `button.letter.${classes}`,
       {
         tabindex: -1,
-        "aria-label": `Mention ${controller.annotation.letter(mention.id)}: ${controller.text.surface(mention.spans)}`,
+        "aria-label": `Mention ${letter}: ${controller.text.surface(mention.spans)}`,
         title: this.#description(mention),
-        onclick: (event) => this.editor.act(() => controller.selectMention(mention.id, joinOf(event))),
+        onclick: (event) => this.editor.act(() => controller.selectMention(mention.id, joinOf(event), entityId)),
       },
-      controller.annotation.letter(mention.id) || "·",
+      letter || "·",
     );
-    return positioned(badge, { left, top: box.top - BADGE_SIZE });
+    return positioned(badge, { left, top: box.top - this.size.badge });
   }
 
   #description({ type, concept, attributes }) {
@@ -157,7 +187,7 @@ export class SentenceView {
   #hint({ key, span }) {
     const [box] = this.#boxes(span);
     const chosen = span === this.editor.keyboard.marking.first;
-    return positioned(h(`.letter.hint-key.${chosen ? "head" : ""}`, {}, key), { left: box.left, top: box.top - BADGE_SIZE });
+    return positioned(h(`.letter.hint-key.${chosen ? "head" : ""}`, {}, key), { left: box.left, top: box.top - this.size.badge });
   }
 
   #handles(boxes) {
@@ -195,7 +225,7 @@ export class SentenceView {
     // Safari has only the older call.
     const range = position ? null : document.caretRangeFromPoint?.(clientX, clientY);
     const [node, unit] = position ? [position.offsetNode, position.offset] : [range?.startContainer, range?.startOffset];
-    return node === this.paragraph.firstChild ? this.editor.controller.text.offsetOfUnit(unit) : null;
+    return this.nodes.offsetOf(node, unit);
   }
 
   #onMouseUp(down, up) {
@@ -217,21 +247,21 @@ export class SentenceView {
   #characterAt({ clientX, clientY }) {
     this.origin = this.layer.getBoundingClientRect();
     const under = (box) => contains(box, clientX - this.origin.left, clientY - this.origin.top);
-    return this.editor.controller.text.characters.find((character) => this.#boxes(character).some(under))?.[0];
+    // Measuring every character of an abstract would be slow. Only those of mentions matter.
+    const { annotation, text } = this.editor.controller;
+    const hit = annotation.mentions.flatMap(({ spans }) => spans).filter((span) => this.#boxes(span).some(under));
+    return text.characters.find((character) => overlaps(hit, character) && this.#boxes(character).some(under))?.[0];
   }
 
   #selectedSpan() {
     const selection = getSelection();
-    const node = this.paragraph.firstChild;
-    if (selection.isCollapsed || !selection.containsNode(node, true)) return null;
-    const range = selection.getRangeAt(0);
-    const { text } = this.editor.controller;
-    const start = range.startContainer === node ? text.offsetOfUnit(range.startOffset) : 0;
-    return [start, range.endContainer === node ? text.offsetOfUnit(range.endOffset) : text.length];
+    if (selection.isCollapsed || !selection.containsNode(this.paragraph, true)) return null;
+    const { startContainer, startOffset, endContainer, endOffset } = selection.getRangeAt(0);
+    const end = this.nodes.offsetOf(endContainer, endOffset) ?? this.editor.controller.text.length;
+    return [this.nodes.offsetOf(startContainer, startOffset) ?? 0, end];
   }
 }
 
-const joinOf = (event) => (event.shiftKey ? "to" : event.ctrlKey || event.metaKey ? "and" : null);
 const contains = (box, x, y) => box.left <= x && x <= box.left + box.width && box.top <= y && y <= box.top + box.height;
 
 function positioned(element, box) {
