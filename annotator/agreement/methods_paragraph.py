@@ -26,15 +26,16 @@ def _design(study: AgreementStudy) -> Iterator[str]:
     counts, team, options = study.counts, study.report.team, study.options
     within = f" of the calibration set “{options.calibration.name}”" if options.calibration else ""
     people = counted(counts["curators"], "curator")
-    yield f"In all, {people} annotated {counted(counts['sentences'], 'sentence')}{within}."
+    yield f"In all, {people} annotated {counted(counts['sentences'], study.noun)}{within}."
     if options.curators:
         yield "Work by the project's other curators is not included here."
     if study.has_labels:
         names = [label.name for label in study.project.schema.current_labels]
-        yield f"They marked mentions, and gave pairs of mentions one of {len(names)} labels ({', '.join(names)})."
+        ends = "entities" if study.project.schema.whole_documents else "mentions"
+        yield f"They marked mentions, and gave pairs of {ends} one of {len(names)} labels ({', '.join(names)})."
     blind = "" if counts["imported"] else " independently, without suggestions or sight of each other's work,"
     yield (
-        f"Agreement was measured in Axonote on the {counted(team['sentences'], 'sentence')} "
+        f"Agreement was measured in Axonote on the {counted(team['sentences'], study.noun)} "
         f"({team['sentences'] / counts['sentences']:.1%}) annotated{blind} by at least two curators."
     )
     apart = {
@@ -49,8 +50,11 @@ def _design(study: AgreementStudy) -> Iterator[str]:
 def _labels(study: AgreementStudy) -> Iterator[str]:
     team, (kappa, second) = study.report.team, kappas(study)
     how = "identical" if study.options.match == "exact" else "overlapping"
+    basis = f"{how} mention spans"
+    if study.project.schema.whole_documents:
+        basis = "concept identifiers or, for an entity with none, on overlapping mentions"
     yield (
-        f"Pairs were aligned one to one on {how} mention spans, giving {counted(team['matched'], 'pair')} labelled by "
+        f"Pairs were aligned one to one on {basis}, giving {counted(team['matched'], 'pair')} labelled by "
         f"at least two curators and {team['unmatched']:,} labelled by only one."
     )
     if study.options.merges:
@@ -82,14 +86,14 @@ def _mentions(study: AgreementStudy) -> Iterator[str]:
     )
     on_papers = any(each["set"] and each["on"] == "document" for each in study.attributes)
     papers = ", or of documents for a document's attribute" if on_papers else ""
-    yield f"Intervals are percentiles of {DRAWS:,} bootstrap resamples of sentences{papers}."
+    yield f"Intervals are percentiles of {DRAWS:,} bootstrap resamples of {study.noun}s{papers}."
 
 
 def _calibration_and_adjudication(study: AgreementStudy) -> Iterator[str]:
     measure = "Krippendorff's alpha" if study.has_labels else "F1 by overlap"
     sets = [
         _figure_text(headline("", each, "alpha") if study.has_labels else headline("", each["mentions"], "overlap_f1"))
-        + f" on {counted(each['sentences'], 'sentence')} under guidelines version {each['guidelines']}"
+        + f" on {counted(each['sentences'], study.noun)} under guidelines version {each['guidelines']}"
         for each in study.calibrations
         if each["sentences"]
     ]
@@ -98,6 +102,6 @@ def _calibration_and_adjudication(study: AgreementStudy) -> Iterator[str]:
         yield f"These figures include {counted(len(sets), 'calibration set')}, where {measure} was {series}."
     settled, disputed = study.counts["adjudicated_sentences"], study.counts["disputed_sentences"]
     if settled:
-        yield f"A lead adjudicated {counted(settled, 'sentence')}; the figures are those from before adjudication."
+        yield f"A lead adjudicated {counted(settled, study.noun)}; the figures are those from before adjudication."
     if disputed:
-        yield f"The gold standard leaves out {counted(disputed, 'sentence')} still in dispute."
+        yield f"The gold standard leaves out {counted(disputed, study.noun)} still in dispute."

@@ -48,7 +48,7 @@ def read_options(
     if match not in ("", *MATCHES):
         raise InputError(f"Pairs are matched by {' or '.join(MATCHES)}, not by {match[:80]!r}.")
     if goal and not (goal.isdecimal() and len(goal) < 10 and 0 < int(goal) <= MAX_GOAL):
-        raise InputError(f"The goal is a number of sentences from 1 to {MAX_GOAL:,}, not {goal[:80]!r}.")
+        raise InputError(f"The goal is a number of {project.noun}s from 1 to {MAX_GOAL:,}, not {goal[:80]!r}.")
     chosen = sorted(set(curators))
     if unknown := set(chosen) - set(project.members.values_list("name", flat=True)):
         raise InputError(f"This project has no member called {min(unknown)[:80]!r}.")

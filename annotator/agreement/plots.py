@@ -29,7 +29,7 @@ def pairs(study: AgreementStudy, link: Callable[[Sequence[str]], str] | None = N
         cells[names.index(second) - 1, names.index(first)] = HeatMapCell(
             _brief(figure),
             0 if figure.value is None else (figure.value - palest) / (max(values) - palest),
-            f"{first} and {second}: {with_interval(figure)}; shared sentences: {pair['sentences']:,}",
+            f"{first} and {second}: {with_interval(figure)}; shared {study.noun}s: {pair['sentences']:,}",
             link(pair["curators"]) if link and pair["sentences"] else "",
             second_line=f"({_brief(pair['unmerged']['kappa'])})" if "unmerged" in pair else "",
         )

@@ -57,6 +57,10 @@ class AgreementStudy:
         table = self.work.table.only(annotations)
         return AgreementReport(table, self.work.names, match=self.options.match, merges=self.options.merges)
 
+    @property
+    def noun(self) -> str:
+        return self.project.noun
+
     @cached_property
     def assisted(self) -> AgreementReport:
         """The sentences on which somebody had suggestions or precedents."""

@@ -55,20 +55,20 @@ def headlines(study: AgreementStudy) -> list[Headline]:
 def reliability_summary(study: AgreementStudy) -> str:
     team, mentions = study.report.team, study.report.mentions
     if not team["sentences"]:
-        return "No data: no two curators have labelled the same sentence blind."
+        return f"No data: no two curators have labelled the same {study.noun} blind."
     if study.has_labels:
         text = _label_reliability(study)
     else:
         text = f"Mentions agree with F1 {mentions['overlap_f1']} by overlap, and {mentions['exact_f1']} exactly."
     if team["sentences"] < FEW_SENTENCES:
-        text += f" This rests on only {counted(team['sentences'], 'sentence')}, so take it as a first look."
+        text += f" This rests on only {counted(team['sentences'], study.noun)}, so take it as a first look."
     return text
 
 
 def _label_reliability(study: AgreementStudy) -> str:
     team, (kappa, second) = study.report.team, kappas(study)
     if not team["matched"]:
-        return "No data: the curators share sentences, but no two of them labelled the same pair."
+        return f"No data: the curators share {study.noun}s, but no two of them labelled the same pair."
     if kappa.figure.value is None:
         return "Kappa is undefined: every matched pair has one and the same label, so chance alone would agree."
     text = f"Agreement is {kappa_band(kappa.figure.value)}"
@@ -103,9 +103,10 @@ def disagreement_summary(study: AgreementStudy) -> str:
         text.append(f"Nowhere on the {'labels of matched pairs' if study.has_labels else 'types of matched mentions'}.")
     if team["unmatched"]:
         share = team["unmatched"] / (team["matched"] + team["unmatched"])
+        ends = "entities" if study.project.schema.whole_documents else "mentions"
         text.append(
             f"Only one curator labelled {counted(team['unmatched'], 'pair')} ({share:.0%} of all): "
-            "the others marked different mentions, or left the pair unjudged."
+            f"the others marked different {ends}, or left the pair unjudged."
         )
     elif not study.has_labels and (lone := int(ratings.confusion().sum() - counts.sum())):
         text.append(f"In {counted(lone, 'comparison')}, one curator has a mention that the other lacks.")
@@ -139,20 +140,22 @@ def trend_summary(study: AgreementStudy) -> str:
             unmerged = {when: each["unmerged"]["alpha"] for when, each in series}
             text += f" (unmerged, from {unmerged[then]} to {unmerged[now]})"
         return f"{text}."
-    return f"Too early to say. It takes two calibration sets, or two periods, of {TOO_FEW_SENTENCES} shared sentences."
+    return (
+        f"Too early to say. It takes two calibration sets, or two periods, of {TOO_FEW_SENTENCES} shared {study.noun}s."
+    )
 
 
 def forecast_summary(study: AgreementStudy) -> str:
     forecast = study.forecast
     disputes = f", of which {forecast['disputed']:,} in dispute" if forecast["disputed"] else ""
-    done = f"{forecast['done']:,} of {counted(forecast['goal'], 'sentence')} labelled{disputes}."
+    done = f"{forecast['done']:,} of {counted(forecast['goal'], study.noun)} labelled{disputes}."
     if not forecast["remaining"]:
         return done
     if forecast["goal"] > forecast["pool"]:
         done += f" The project has only {forecast['pool']:,}, so import more."
     days = "today" if forecast["days_measured"] == 1 else f"in the last {forecast['days_measured']} days"
     if not forecast["days_left"]:
-        return f"{done} No new sentence was labelled here {days}, so there is no pace to go by."
+        return f"{done} No new {study.noun} was labelled here {days}, so there is no pace to go by."
     day = forecast["finish"]
     when = f"around {day.day} {day:%B %Y}" if day else "in over ten years"
     return f"{done} At {forecast['sentences_a_day']:,.1f} a day, as {days}, you finish {when}."
@@ -161,7 +164,9 @@ def forecast_summary(study: AgreementStudy) -> str:
 def scope_summary(study: AgreementStudy) -> str:
     """Says how much work the figures are based on, and how much was left out."""
     team, counts = study.report.team, study.counts
-    text = f"Blind work on {counted(team['sentences'], 'shared sentence')} by {counted(team['curators'], 'curator')}"
+    text = (
+        f"Blind work on {counted(team['sentences'], 'shared ' + study.noun)} by {counted(team['curators'], 'curator')}"
+    )
     if study.has_labels:
         text += f": {counted(team['matched'], 'matched pair')} and {team['unmatched']:,} unmatched"
     if team["partly_matched"]:

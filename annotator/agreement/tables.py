@@ -124,7 +124,7 @@ def curator_pairs(study: AgreementStudy) -> ReportTable:
         "Kappa with unmatched": "kappa_with_unmatched*",
     }
     figures = labels if study.has_labels else {"Exact F1": "exact_f1", "Overlap F1": "overlap_f1", "eHOST": "ehost"}
-    columns = {"First": "first", "Second": "second", "Sentences": "sentences"} | figures
+    columns = {"First": "first", "Second": "second", f"{study.noun.capitalize()}s": "sentences"} | figures
     return _table(study, "Each two curators", records, columns)
 
 
@@ -160,7 +160,7 @@ def attributes(study: AgreementStudy) -> ReportTable:
 
 def _series(study: AgreementStudy, title: str, records: Sequence[Measures], first: Mapping[str, str]) -> ReportTable:
     figures = {"Matched": "matched", "Unmatched": "unmatched", "Agreement": "agreement*", "Alpha": "alpha*"}
-    columns = {**first, "Sentences shared": "sentences", **(figures if study.has_labels else {})}
+    columns = {**first, f"{study.noun.capitalize()}s shared": "sentences", **(figures if study.has_labels else {})}
     columns |= {"Mentions, exact F1": "exact_f1"} | ({} if study.has_labels else {"Overlap F1": "overlap_f1"})
     return _table(study, title, [each | each["mentions"] for each in records], columns)
 
@@ -184,7 +184,7 @@ def label_counts(study: AgreementStudy) -> ReportTable:
 def curators(study: AgreementStudy) -> ReportTable:
     columns = {
         "Curator": "name",
-        "Sentences": "sentences",
+        f"{study.noun.capitalize()}s": "sentences",
         **({"Pairs": "pairs"} if study.has_labels else {}),
         "Unusable": "unusable",
         f"Last {RECENT_DAYS} days": "recent",

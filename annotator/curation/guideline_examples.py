@@ -17,7 +17,7 @@ def example_obstacle(sentence: Sentence) -> str:
     """Why the sentence cannot go in the guidelines; empty if it can."""
     if sentence.split != Split.TEST:
         return ""
-    return "A test sentence cannot be an example, because it is held out to score the model."
+    return f"A test {sentence.project.noun} cannot be an example, because it is held out to score the model."
 
 
 def append_example(member: Member, sentence: Sentence, markup: Markup, note: str = "") -> Guidelines:

@@ -100,7 +100,7 @@ def recheck_access(member: Member, sentence: Sentence | None = None, roles: Coll
     check_not_archived(member.project)
     if sentence:
         if state is None:
-            raise Http404("There is no such sentence. Its import has been undone.")
+            raise Http404(f"There is no such {member.project.noun}. Its import has been undone.")
         sentence.state, sentence.needed = state, needed
 
 

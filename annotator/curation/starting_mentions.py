@@ -92,7 +92,7 @@ def mark_opened(project: Project, sentence: Sentence) -> None:
             # Somebody else opened it, or a job marked it, since it was read.
             sentence.start_json = stored
         else:
-            raise Http404("There is no such sentence. Its import has been undone.")
+            raise Http404(f"There is no such {project.noun}. Its import has been undone.")
 
 
 def _with_phrases(start: StartingMentions, phrases: Sequence[Mention]) -> StartingMentions:

@@ -23,7 +23,7 @@ from annotator.projects.models import Member, Project, Role
 from annotator.projects.settings_changes import change_settings
 from ml.errors import InputError
 from ml.sampling.strategy_names import DEFAULT_STRATEGY, STRATEGIES
-from ml.schema import Schema
+from ml.schema import Schema, Unit
 
 Name = Annotated[str, Meta(max_length=100, pattern=r"^[^\x00]*$")]
 Encoder = Annotated[str, Meta(max_length=500, description="Only an administrator may give any but the offered ones.")]
@@ -63,6 +63,7 @@ class NewProject(msgspec.Struct, forbid_unknown_fields=True):
     name: Name = ""
     template: schemas.TemplateName | None = None
     schema: Schema | None = None
+    unit: Annotated[Unit | None, Meta(description="In place of the template's or the schema's own.")] = None
     encoder: Encoder = ""
     strategy: Strategy = DEFAULT_STRATEGY
     test_share: Annotated[float, Meta(ge=0, le=creation.MAX_TEST_SHARE)] = 0.2
@@ -133,7 +134,8 @@ def create_project(request: Request, body: NewProject) -> ProjectInfo:
     check_may_create_projects(user_of(request))
     if body.template and body.schema:
         raise InputError("Give a template or a schema, not both.")
-    schema = body.schema or schemas.template(body.template or schemas.TEMPLATES[0])
+    schema = body.schema or schemas.template(body.template or schemas.TEMPLATES[0], body.unit)
+    schema = schemas.with_unit(schema, body.unit)
     shares: dict[str, Any] = {"test_share": body.test_share, "overlap_share": body.overlap_share}
     with transaction.atomic():
         encoder = _encoder(request, body.encoder)

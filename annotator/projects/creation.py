@@ -8,7 +8,7 @@ from django.utils.text import slugify
 
 from annotator.projects.guidelines import check_guidelines
 from annotator.projects.models import Project
-from annotator.projects.schemas import encode_schema
+from annotator.projects.schemas import default_batch_size, encode_schema
 from ml.errors import InputError
 from ml.sampling.strategy_names import DEFAULT_STRATEGY, check_strategy
 from ml.schema import Schema
@@ -52,6 +52,7 @@ def create_project(
                 strategy=strategy,
                 test_share=test_share,
                 overlap_share=overlap_share,
+                batch_size=default_batch_size(schema),
                 demo=demo,
             )
             project.guidelines.create(version=1, text=schema.guidelines)

@@ -67,11 +67,24 @@ class NewProjectForm(forms.Form):
         widget=forms.RadioSelect,
     )
     schema = SchemaFileField(label="Or use a schema file, in place of a template", required=False)
+    unit = forms.TypedChoiceField(
+        label="How much will curators label at one time?",
+        choices={
+            "": "As the template or the file says: whole abstracts for abstract-relations, and otherwise sentences.",
+            "sentence": "One sentence. Relations join two mentions in it.",
+            "document": "A whole abstract, or a section of a paper. Relations join concepts, even across sentences.",
+        },
+        initial="",
+        empty_value=None,
+        required=False,
+        widget=forms.RadioSelect,
+        help_text="This cannot change once you have imported texts.",
+    )
     strategy = forms.ChoiceField(
         label="What do you want most?",
         choices={
-            "uncertainty": "A model that can read more papers for us. Curators get the sentences that teach it most.",
-            "likeliest": "The relations in these papers. Curators get the sentences most likely to hold one.",
+            "uncertainty": "A model that can read more papers for us. Curators get the texts that teach it most.",
+            "likeliest": "The relations in these papers. Curators get the texts most likely to hold one.",
         },
         initial=DEFAULT_STRATEGY,
         required=False,
@@ -88,22 +101,26 @@ class NewProjectForm(forms.Form):
 
 
 class SettingsForm(forms.ModelForm):
-    strategy = forms.ChoiceField(
-        label="Which sentences come next?",
-        choices={name: f"{name}: {text}" for name, text in STRATEGIES.items()},
-        widget=forms.RadioSelect,
-    )
-    batch_size = forms.IntegerField(label="Sentences between rounds", min_value=5, max_value=500)
-
     class Meta:
         model = Project
         fields = ["name", "suggestions", "strategy", "batch_size", "encoder"]
         labels = {"suggestions": "Show suggestions to curators"}
-        help_texts = {
-            "suggestions": "Quicker, but people tend to accept what they are shown. Overlap and held-out sentences, "
-            "and a fifth of the others, never get suggestions."
-        }
 
     def __init__(self, *args: Any, user: User, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        schema = self.instance.schema
+        self.fields["suggestions"].help_text = (
+            f"Quicker, but people tend to accept what they are shown. Overlap and held-out {schema.noun}s, "
+            "and a fifth of the others, never get suggestions."
+        )
+        self.fields["strategy"] = forms.ChoiceField(
+            label=f"Which {schema.noun}s come next?",
+            choices={name: f"{name}: {text.replace('sentence', schema.noun)}" for name, text in STRATEGIES.items()},
+            widget=forms.RadioSelect,
+        )
+        self.fields["batch_size"] = forms.IntegerField(
+            label=f"{schema.noun.capitalize()}s between rounds",
+            min_value=1 if schema.whole_documents else 5,
+            max_value=500,
+        )
         self.fields["encoder"] = encoder_field(user, self.instance.encoder)

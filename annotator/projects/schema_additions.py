@@ -21,6 +21,8 @@ class SchemaAddition:
     def __init__(self, current: Schema, file: Schema) -> None:
         self.changes: list[str] = []
         self.ignored: list[str] = []
+        if file.unit != current.unit:
+            self.ignored.append(f"Curators still label {current.a_noun} at a time. The file is for {file.noun}s.")
         types = self._merged(current.mention_types, file.mention_types, "mention type")
         names = _own_names(types, file.mention_types)
         given = [replace(each, between=tuple((names[a], names[b]) for a, b in each.between)) for each in file.labels]

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from annotator.projects.models import Project
 from ml import brat_configuration
 from ml.errors import InputError
-from ml.schema import ATTRIBUTE_LEVELS, NO_RELATION, Attribute, Label, Schema, SchemaTerm
+from ml.schema import ATTRIBUTE_LEVELS, NO_RELATION, Attribute, Label, Schema, SchemaTerm, Unit
 from ml.text.decoding import decode
 from ml.validation import schema_name_key
 
@@ -26,8 +26,23 @@ MAX_NAME = 60
 MAX_FILE_BYTES = 1_000_000
 
 
-def template(name: str) -> Schema:
-    return read_schema((settings.ASSETS / "fixtures" / "templates" / f"{name}.json").read_bytes(), name)
+def template(name: str, unit: Unit | None = None) -> Schema:
+    """With a `unit` other than its own, its definitions and guidelines speak of that unit."""
+    text = (settings.ASSETS / "fixtures" / "templates" / f"{name}.json").read_text(encoding="utf-8")
+    own = read_schema(text.encode(), name)
+    if unit in (None, own.unit):
+        return own
+    chosen = with_unit(own, unit)
+    return with_unit(read_schema(text.replace(f"he {own.noun}", f"he {chosen.noun}").encode(), name), unit)
+
+
+def with_unit(schema: Schema, unit: Unit | None) -> Schema:
+    return replace(schema, unit=unit or schema.unit)
+
+
+def default_batch_size(schema: Schema) -> int:
+    """An abstract has about as many pairs as 25 sentences, but a round learns little from one paper."""
+    return 5 if schema.whole_documents else 25
 
 
 class SchemaFile(NamedTuple):
@@ -60,7 +75,7 @@ def read_schema_file(data: bytes, name: str) -> SchemaFile:
 def validated_schema(schema: Schema) -> Schema:
     """The schema with no-relation added where it is missing, or an error that says what is wrong."""
     if schema.labels and all(label.name != NO_RELATION for label in schema.labels):
-        schema = replace(schema, labels=(*schema.labels, Label(NO_RELATION, "The sentence states no relation.")))
+        schema = replace(schema, labels=(*schema.labels, Label(NO_RELATION, f"The {schema.noun} states no relation.")))
     _check_terms(schema.mention_types, "mention type")
     _check_terms(schema.labels, "label")
     _check_attributes(schema)
@@ -163,5 +178,10 @@ def locked_schema(project: Project) -> Iterator[Schema]:
 
 
 def store_schema(project: Project, schema: Schema) -> None:
+    if schema.unit != project.schema.unit:
+        if project.documents.exists():
+            raise InputError(f"The project holds texts, so curators go on labelling {project.schema.a_noun} at a time.")
+        project.batch_size = default_batch_size(schema)
+        project.save(update_fields=["batch_size"])
     project.schema_json = encode_schema(schema)
     project.save(update_fields=["schema_json"])

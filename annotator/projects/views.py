@@ -67,7 +67,8 @@ def new_project(request: HttpRequest) -> HttpResponse:
         with show_errors_on(form), transaction.atomic():
             if user.memberships.filter(removed=False, project__deleted=False, project__name=data["name"]).exists():
                 raise InputError(f"You are in a project called “{data['name']}” already. Choose another name.")
-            schema, warning = data["schema"] or schemas.SchemaFile(schemas.template(data["template"]))
+            schema, warning = data["schema"] or schemas.SchemaFile(schemas.template(data["template"], data["unit"]))
+            schema = schemas.with_unit(schema, data["unit"])
             project = create_project(
                 unused_slug(data["name"]), schema, name=data["name"], encoder=data["encoder"], strategy=data["strategy"]
             )

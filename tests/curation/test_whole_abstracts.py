@@ -1,10 +1,17 @@
 """Curating whole abstracts, where relations join entities."""
 
+import re
+
 import pytest
+from django.utils.html import strip_tags
+from msgspec.structs import replace
 
 from annotator.corpus.models import State
+from annotator.curation.queue.order import held_out_per_batch
 from annotator.curation.schema.changes import change_schema
+from annotator.projects.models import Project
 from annotator.projects.schema_edits import TermEditor
+from ml.errors import InputError
 from tests.lab import Lab, command
 
 GENE, DISEASE, DRUG = "GeneOrGeneProduct", "DiseaseOrPhenotypicFeature", "ChemicalEntity"
@@ -118,3 +125,35 @@ def test_a_merge_of_labels_can_be_undone_after_a_concept_was_relinked(lab):
 def test_search_finds_one_concept_of_a_composite_mention(lab):
     assert lab.lead.get("corpus/", mention="D010051").context["page"].paginator.count == 1
     assert lab.lead.get("corpus/", mention="D0100").context["page"].paginator.count == 0
+
+
+def test_pages_speak_of_abstracts_and_name_each_entity(lab):
+    said = [relation("901", "D001943"), relation("901", "D010051"), relation("901", "901", "Bind")]
+    assert save(lab, lab.ann, ALL, said, unsure=True, comment="A dimer?").status_code == 200
+    assert save(lab, lab.bob, ALL, [relation("901", "D001943", "Positive_Correlation")]).status_code == 200
+    cell = "agreement/cell/?row=Association&column=Positive_Correlation"
+    pages = ["", "corpus/", "inbox/", "disputes/", "agreement/", "agreement/methods/", cell, f"sentences/{lab.id}/"]
+    for page in (*pages, "settings/", "settings/team/", "settings/schema/", "settings/delete/"):
+        response = lab.lead.client.get(lab.lead.pages + page)
+        assert response.status_code == 200, page
+        assert not re.findall(r"(?i).{0,40}\b(?:sentence|unit)s?\b.{0,40}", strip_tags(response.text)), page
+    shown = strip_tags(lab.lead.get("corpus/").text)
+    assert "breast and ovarian cancer (D010051)" in shown
+    assert "(D001943)" not in shown
+
+
+def test_the_unit_is_chosen_at_creation_and_sizes_the_batch(db):
+    command("create_project", "drugs", "--template", "drug-effects", "--unit", "document")
+    project = Project.objects.get()
+    assert (project.schema.unit, project.batch_size, held_out_per_batch(project)) == ("document", 5, 1)
+    assert "sentence" not in project.schema_json + project.guidelines.latest().text
+    lead = Lab().lead
+    for unit, template, chosen in (("", "abstract-relations", "document"), ("document", "blank", "document")):
+        lead.client.post("/projects/new/", {"name": template, "template": template, "unit": unit})
+        assert Project.objects.get(name=template).schema.unit == chosen
+
+
+def test_the_unit_cannot_change_once_there_are_texts(lab):
+    with pytest.raises(InputError, match="go on labelling an abstract"):
+        change_schema(lab.project, lambda schema: replace(schema, unit="sentence"))
+    assert Project.objects.get().schema.unit == "document"

@@ -11,6 +11,7 @@ from dataclasses import replace
 from itertools import combinations, count, repeat
 
 import msgspec
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from hypothesis import HealthCheck, Phase, settings
@@ -65,6 +66,7 @@ NOT_TWO_CELLS = (("structure", "structure"), ("structure", "cell"), ("cell", "st
 
 def work_of(shown, terms):
     numbers = {each["id"]: NUMBERS[str(each["spans"])] for each in shown["mentions"]}
+    numbers |= {each["concept"]: numbers[each["id"]] for each in shown["mentions"] if each.get("concept")}
     return Work(
         frozenset((numbers[each["id"]], terms[each["type"]]) for each in shown["mentions"]),
         frozenset((numbers[each["head"]], numbers[each["tail"]], terms[each["label"]]) for each in shown["relations"]),
@@ -82,13 +84,16 @@ def stored_terms(schema):
 
 
 class Operations(RuleBasedStateMachine):
-    def __init__(self, folder):
+    def __init__(self, folder, unit):
         super().__init__()
         call_command("flush", interactive=False, verbosity=0)
         self.lab = Lab(overlap_share=0.5)
         self.lab.configure(salt="fixed", suggestions=True)
         labels = (Label(name, directed=name in DIRECTED, target=name != "no-relation") for name in LABELS)
-        store_schema(self.lab.project, Schema(tuple(map(SchemaTerm, TYPES)), tuple(labels), attributes=ATTRIBUTES))
+        schema = Schema(tuple(map(SchemaTerm, TYPES)), tuple(labels), attributes=ATTRIBUTES, unit=unit)
+        store_schema(self.lab.project, schema)
+        # In an abstract, the first two mentions have a concept, which is what relations then point at.
+        self.concepts = {1: "D001", 2: "D002"} if unit == "document" else {}
         self.people = {name: self.lab.person(name) for name in CURATORS} | {LEAD: self.lab.lead}
         self.lead = self.lab.lead
         self.expected = Expected(roles=dict.fromkeys(CURATORS, "curator") | {LEAD: "lead"})
@@ -119,6 +124,7 @@ class Operations(RuleBasedStateMachine):
 
     def as_json(self, work):
         names, values = self.expected.names, dict(work.attributes)
+        ends = {n: f"m{n}" for n in SPANS} | self.concepts
 
         def attributes(name, *numbers):
             value = values.get(tuple(sorted(numbers)))
@@ -126,11 +132,12 @@ class Operations(RuleBasedStateMachine):
 
         return {
             "mentions": [
-                {"id": f"m{n}", "spans": SPANS[n], "type": names[kind]} | attributes("left", n)
+                {"id": f"m{n}", "spans": SPANS[n], "type": names[kind], "concept": self.concepts.get(n)}
+                | attributes("left", n)
                 for n, kind in sorted(work.mentions)
             ],
             "relations": [
-                {"head": f"m{head}", "tail": f"m{tail}", "label": names[label]}
+                {"head": ends[head], "tail": ends[tail], "label": names[label]}
                 | attributes(self.expected.certainty, head, tail)
                 for head, tail, label in sorted(work.relations)
             ],
@@ -566,7 +573,8 @@ class Operations(RuleBasedStateMachine):
         assert len(held) == len(set(held))
 
 
-def test_operations_in_any_order_store_what_they_should(transactional_db, tmp_path):
+@pytest.mark.parametrize("unit", ["sentence", "document"])
+def test_operations_in_any_order_store_what_they_should(transactional_db, tmp_path, unit):
     # Shrinking would replay hundreds of runs. The steps of a failure are printed as they were.
     phases = [Phase.generate]
     options = settings(
@@ -576,4 +584,4 @@ def test_operations_in_any_order_store_what_they_should(transactional_db, tmp_pa
         phases=phases,
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(lambda: Operations(tmp_path), settings=options)
+    run_state_machine_as_test(lambda: Operations(tmp_path, unit), settings=options)

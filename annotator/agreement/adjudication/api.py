@@ -113,7 +113,7 @@ def settle(request: Request, member: Member, sentence_id: int, body: VerdictSubm
     sentence = _sentence(member, sentence_id)
     saved = adjudicate(member, sentence, body)
     if saved is None:
-        detail = "A curator or another lead changed this sentence meanwhile."
+        detail = f"A curator or another lead changed this {member.project.noun} meanwhile."
         return Response({"detail": detail, "current": show_dispute(member, sentence)}, status=409)
     return SavedVerdict(sentence.pk, saved.pk)
 

@@ -76,7 +76,7 @@ def _count_differences(sentences: QuerySet[Sentence], schema: Schema) -> Iterato
 def show_dispute(lead: Member, sentence: Sentence) -> dict[str, Any]:
     """Each curator's side, and the markup to start from: the current verdict, or else what the curators agree on."""
     if not (found := show_work(lead, [sentence.pk])):
-        raise Http404("This sentence is waiting for a curator again, or its import has been undone.")
+        raise Http404(f"This {lead.project.noun} is waiting for a curator again, or its import has been undone.")
     [annotated], schema = found, lead.project.schema
     outcome = annotated.outcome(schema)
     start = outcome.markup if outcome.verdict else consensus(markups_of(annotated, schema) or [Markup()], schema).markup
@@ -149,7 +149,7 @@ def _save_verdict(lead: Member, sentence: Sentence, submission: VerdictSubmissio
     if not annotated.annotations or submission.basis != annotations_fingerprint(annotated.annotations):
         return None
     if not adjudicable_by(lead).filter(pk=sentence.pk).exists():
-        raise Http404("This sentence is waiting for a curator again, so it cannot be settled yet.")
+        raise Http404(f"This {lead.project.noun} is waiting for a curator again, so it cannot be settled yet.")
     # The stored names of the last verdict take priority over those of the curators.
     markup = with_stored_names(with_stored_names(markup, sides, schema), settled, schema)
     fields = {

@@ -67,7 +67,8 @@ def submit(request: Request, member: Member, sentence_id: int, body: Submission)
     sentence = claims.sentence_or_404(member, sentence_id)
     revision = submit_annotation(member, sentence, body)
     if revision.number is None:
-        detail = "You have saved this sentence since, perhaps in another tab. Both versions are in its history."
+        noun = member.project.noun
+        detail = f"You have saved this {noun} since, perhaps in another tab. Both versions are in its history."
         return Response({"detail": detail, "current": editor_payload(member, sentence)}, status=409)
     return {"id": sentence.pk, "revision": revision.number, **describe_annotation(revision, member.project.schema)}
 
@@ -80,7 +81,9 @@ def put_draft(request: Request, member: Member, sentence_id: int, body: Submissi
     """Keep unfinished work, and your claim."""
     if save_draft(member, claims.sentence_or_404(member, sentence_id), body):
         return None
-    return Response(Problem("You have submitted this sentence since. The draft is in its history."), status=409)
+    return Response(
+        Problem(f"You have submitted this {member.project.noun} since. The draft is in its history."), status=409
+    )
 
 
 @route("DELETE", CURATORS, {204: None})

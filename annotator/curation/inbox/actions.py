@@ -31,7 +31,9 @@ def handle_item(
     with locked_for_save(lead, sentence, LEADS):
         [item] = as_seen_by(lead, [_item(lead.project, sentence, curator_id)])
         if item.withheld:
-            raise InputError("You may have to label this sentence. Label it first, or leave it to the others.")
+            raise InputError(
+                f"You may have to label this {lead.project.noun}. Label it first, or leave it to the others."
+            )
         if _is_repeat(item, lead, kind, text):
             return True
         if version != item.version:
@@ -81,7 +83,9 @@ def recuse(lead: Member, sentence: Sentence) -> None:
         if not withheld_ids(lead, among=[sentence.pk]):
             return
         if sentence.assignments.filter(member=lead).exists():
-            raise InputError("This sentence is in a calibration set that you take part in, so label it first.")
+            raise InputError(
+                f"This {lead.project.noun} is in a calibration set that you take part in, so label it first."
+            )
         fields = {"recused": True, "withdrawn": False}
         lead.skips.update_or_create(sentence=sentence, defaults=fields, create_defaults=fields | {"handled": True})
         lead.claims.filter(sentence=sentence).delete()

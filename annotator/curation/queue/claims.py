@@ -28,7 +28,7 @@ def sentence_or_404(member: Member, sentence_id: int) -> Sentence:
     # A larger number would overflow in the database.
     if sentence_id < 2**63 and (found := first(_sentence_by_id(member.project_id, sentence_id))):
         return found
-    raise Http404("There is no such sentence.")
+    raise Http404(f"There is no such {member.project.noun}.")
 
 
 def claim_next(member: Member, *, count: int = 1) -> list[Sentence]:

@@ -15,6 +15,8 @@ from annotator.projects.models import Member, Project
 
 CLAIM_TIMEOUT = timedelta(minutes=30)
 ENOUGH_HELD_OUT = 300
+# As many as BioRED's test set has.
+ENOUGH_HELD_OUT_ABSTRACTS = 100
 HELD_OUT = (Split.VALIDATION, Split.TEST)
 
 
@@ -25,7 +27,12 @@ def ranked_splits(project: Project) -> tuple[Split, ...]:
 
 def held_out_per_batch(project: Project) -> int:
     """Random sentences seldom hold a target, so a lab that wants the relations gets fewer of them."""
-    return 2 if project.strategy == "likeliest" else 5
+    of_25 = 2 if project.strategy == "likeliest" else 5
+    return max(1, project.batch_size * of_25 // 25) if project.schema.whole_documents else of_25
+
+
+def enough_held_out(project: Project) -> int:
+    return ENOUGH_HELD_OUT_ABSTRACTS if project.schema.whole_documents else ENOUGH_HELD_OUT
 
 
 def claim_cutoff() -> datetime:
@@ -166,7 +173,7 @@ def _held_out_is_due(project: Project, served: int) -> bool:
         return False
     kinds = product((State.GOLD, State.WAITING, State.DISPUTED), HELD_OUT)
     counts = accumulate(len(_labelled_held_out(project.pk, state, split)) for state, split in kinds)
-    return all(count < ENOUGH_HELD_OUT for count in counts)
+    return all(count < enough_held_out(project) for count in counts)
 
 
 @prepared

@@ -31,9 +31,11 @@ def send_to_front(lead: Member, sentence: Sentence) -> None:
     """Serves the sentence before the ranked ones, and before those sent earlier. Refuses a held-out sentence."""
     with locked_for_save(lead, sentence, LEADS):
         if sentence.state != State.OPEN:
-            raise InputError("This sentence has left the pool: it has been labelled, or is in a calibration set.")
+            raise InputError(
+                f"This {lead.project.noun} has left the pool: it has been labelled, or is in a calibration set."
+            )
         if sentence.split in HELD_OUT:
-            raise InputError("This sentence is held out to measure the model, so it is served at random.")
+            raise InputError(f"This {lead.project.noun} is held out to measure the model, so it is served at random.")
         _put_first(lead.project, [sentence.pk])
 
 
@@ -45,7 +47,9 @@ def send_all_to_front(lead: Member, ids: Iterable[int]) -> SentToFront:
         sent += [pk for pk in chunk if pk in splits and splits[pk] not in HELD_OUT]
         held_out += sum(split in HELD_OUT for split in splits.values())
         if len(sent) > MAX_SENT:
-            raise InputError(f"At most {MAX_SENT:,} sentences can go to the front at once. Narrow the search.")
+            raise InputError(
+                f"At most {MAX_SENT:,} {lead.project.noun}s can go to the front at once. Narrow the search."
+            )
     with locked_for_save(lead, roles=LEADS):
         # An import may have been undone while this waited for the lock.
         there = {pk for chunk in chunks(sent) for pk in pool.filter(pk__in=chunk).values_list("pk", flat=True)}

@@ -73,7 +73,7 @@ class NewAttributeForm(TypeForm):
         required=False,
         widget=forms.Textarea({"rows": 4}),
         help_text="One on each line. Leave this empty for a yes or no. On a relation, a value or a yes or no that is "
-        "called “negated” makes the sentence count against the relation.",
+        "called “negated” makes the text count against the relation.",
     )
 
     field_order = ["name", "on", "values"]

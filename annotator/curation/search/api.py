@@ -118,7 +118,7 @@ def read_sentence(request: Request, member: Member, sentence_id: int) -> Sentenc
     # A larger number would overflow in the database.
     found = _sentences(member, [sentence_id]) if sentence_id < 2**63 else []
     if not found:
-        raise Http404("There is no such sentence.")
+        raise Http404(f"There is no such {member.project.noun}.")
     return found[0]
 
 

@@ -61,7 +61,9 @@ def search(member: Member, filters: SearchFilters) -> list[int] | QuerySet[Sente
 
 def send_results_to_front(lead: Member, filters: SearchFilters) -> SentToFront:
     if not any(value.strip() for value in (*filters.words.values(), *filters.attribute)):
-        raise InputError("Search for something first, to choose the sentences that go to the front of the queue.")
+        raise InputError(
+            f"Search for something first, to choose the {lead.project.noun}s that go to the front of the queue."
+        )
     return send_all_to_front(lead, search(lead, filters))
 
 

@@ -100,16 +100,16 @@ def send_to_front(request: HttpRequest, member: Member) -> HttpResponse:
     form = SearchForm(request.GET, member)
     try:
         if form.is_valid():
-            messages.success(request, _describe(send_results_to_front(member, form.filters())))
+            messages.success(request, _describe(send_results_to_front(member, form.filters()), member))
     except InputError as error:
         messages.error(request, str(error))
     return redirect(f"{reverse('corpus', args=[member.project.slug])}?{request.GET.urlencode()}")
 
 
-def _describe(outcome: priorities.SentToFront) -> str:
+def _describe(outcome: priorities.SentToFront, member: Member) -> str:
     if not outcome.sent and not outcome.held_out:
-        return "None of these sentences is waiting in the pool, so the queue is unchanged."
-    sent = f"Sent {counted(outcome.sent, 'sentence')} to the front of the queue."
+        return f"None of these {member.project.noun}s is waiting in the pool, so the queue is unchanged."
+    sent = f"Sent {counted(outcome.sent, member.project.noun)} to the front of the queue."
     left = f" Left out {outcome.held_out:,} that the queue serves at random, to keep the model's test fair."
     return sent + left if outcome.held_out else sent
 
@@ -129,4 +129,4 @@ def sentence(request: HttpRequest, member: Member, sentence_id: int) -> HttpResp
         return redirect(url)
     for hit in show_hits(member, [sentence_id]):
         return project_page(request, member, "search/sentence.html", found=display_hit(hit, member.project.schema, []))
-    raise Http404("A viewer sees gold only, and this sentence is not gold.")
+    raise Http404(f"A viewer sees gold only, and this {member.project.noun} is not gold.")

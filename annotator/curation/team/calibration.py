@@ -32,7 +32,7 @@ def start_calibration(project: Project, name: str, size: int, participants: Coll
     ids = list(unseen.order_by("rank").values_list("pk", flat=True)[:size])
     if len(ids) < size:
         raise InputError(
-            f"The pool has only {len(ids)} unlabelled sentences that are free. Import more, or take fewer."
+            f"The pool has only {len(ids)} unlabelled {project.noun}s that are free. Import more, or take fewer."
         )
     calibration = project.calibrations.create(name=name, guidelines=project.guidelines.latest())
     Claim.objects.filter(sentence__in=ids).delete()

@@ -17,13 +17,17 @@ class ExistingAccountForm(RoleForm):
 
 
 class OverlapForm(forms.Form):
-    percent = forms.FloatField(label="Share of sentences (%)", min_value=0, max_value=100)
+    percent = forms.FloatField(min_value=0, max_value=100)
     curators = forms.IntegerField(label="Curators for each", min_value=2, max_value=20)
+
+    def __init__(self, *args: Any, project: Project, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["percent"].label = f"Share of {project.noun}s (%)"
 
 
 class CalibrationForm(forms.Form):
     name = forms.CharField(max_length=100)
-    size = forms.IntegerField(label="Sentences", min_value=1, max_value=MAX_SIZE, initial=25)
+    size = forms.IntegerField(min_value=1, max_value=MAX_SIZE)
     participants = forms.TypedMultipleChoiceField(
         label="Who labels it", coerce=int, widget=forms.CheckboxSelectMultiple
     )
@@ -32,7 +36,9 @@ class CalibrationForm(forms.Form):
         super().__init__(*args, **kwargs)
         people = project.members.filter(removed=False, user__isnull=False).exclude(role=Role.VIEWER).order_by("name")
         self.fields["participants"].choices = list(people.values_list("pk", "name"))  # type: ignore[attr-defined]
+        self.fields["size"].label = f"{project.noun.capitalize()}s"
         self.initial = {
+            "size": 10 if project.schema.whole_documents else 25,
             "name": f"Calibration {project.calibrations.count() + 1}",
             "participants": list(working_curators(project).values_list("pk", flat=True)),
         }

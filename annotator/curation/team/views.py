@@ -36,11 +36,11 @@ def team(request: HttpRequest, member: Member) -> HttpResponse:
             return redirect("team", project.slug)
     current = project.members.filter(removed=False, user__isnull=False).values("user")
     initial = {"percent": round(project.overlap_share * 100, 2), "curators": project.overlap_curators}
-    overlap = OverlapForm(request.POST if asked == "overlap" else None, initial=initial)
+    overlap = OverlapForm(request.POST if asked == "overlap" else None, initial=initial, project=project)
     if overlap.is_valid():
         share, curators = overlap.cleaned_data["percent"] / 100, overlap.cleaned_data["curators"]
         Project.objects.filter(pk=project.pk).update(overlap_share=share, overlap_curators=curators)
-        messages.success(request, "The overlap is saved. It applies to sentences served from now on.")
+        messages.success(request, f"The overlap is saved. It applies to {member.project.noun}s served from now on.")
         return redirect("team", project.slug)
     calibration = CalibrationForm(request.POST if asked == "calibration" else None, project=project)
     if calibration.is_valid():
