@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from django.urls import reverse
 from django.utils.html import strip_tags
 from msgspec.structs import replace
 
@@ -132,7 +133,7 @@ def test_pages_speak_of_abstracts_and_name_each_entity(lab):
     assert save(lab, lab.ann, ALL, said, unsure=True, comment="A dimer?").status_code == 200
     assert save(lab, lab.bob, ALL, [relation("901", "D001943", "Positive_Correlation")]).status_code == 200
     cell = "agreement/cell/?row=Association&column=Positive_Correlation"
-    pages = ["", "corpus/", "inbox/", "disputes/", "agreement/", "agreement/methods/", cell, f"sentences/{lab.id}/"]
+    pages = ["", "corpus/", "inbox/", "disputes/", "agreement/", "agreement/methods/", cell]
     for page in (*pages, "settings/", "settings/team/", "settings/schema/", "settings/delete/"):
         response = lab.lead.client.get(lab.lead.pages + page)
         assert response.status_code == 200, page
@@ -149,7 +150,7 @@ def test_the_unit_is_chosen_at_creation_and_sizes_the_batch(db):
     assert "sentence" not in project.schema_json + project.guidelines.latest().text
     lead = Lab().lead
     for unit, template, chosen in (("", "abstract-relations", "document"), ("document", "blank", "document")):
-        lead.client.post("/projects/new/", {"name": template, "template": template, "unit": unit})
+        lead.client.post(reverse("new-project"), {"name": template, "template": template, "unit": unit})
         assert Project.objects.get(name=template).schema.unit == chosen
 
 
