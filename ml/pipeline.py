@@ -1,5 +1,6 @@
 """All that a model version needs to read new text, in one zip file. It runs without Django, and offline.
 
+from ml.validation import check_text
 from ml.pipeline import Pipeline
 model = Pipeline.load("nerves-3.zip")
 print(model.read("The vagus nerve supplies the stomach."))
@@ -22,6 +23,7 @@ from ml.text.abbreviations import defined_abbreviations
 from ml.text.sentences import split_sentences
 from ml.text.tagger.model import Tagger
 from ml.text.vocabulary import Matcher, VocabularyEntry
+from ml.validation import check_text
 
 
 class _Contents(msgspec.Struct):
@@ -67,9 +69,15 @@ class Pipeline:
         return self.tag(examples, progress) if self.premarks or not self.vocabulary else list(examples)
 
     def read(self, text: str) -> list[dict[str, Any]]:
-        """Each sentence of a text, with its mentions and its related pairs, in the shape of a jsonl line."""
+        """Each sentence of a text, with its mentions and its related pairs, in the shape of a jsonl line.
+
+        A model of whole abstracts takes the text as one abstract.
+        """
         abbreviations = defined_abbreviations(text, self.matcher)
         sentences = [text[start:end] for start, end in split_sentences(text)]
+        if sentences and self.schema.whole_documents:
+            check_text(text, self.schema)
+            sentences = [text]
         matched = [self.schema.resolve(Markup(self.matcher.find(each, abbreviations))) for each in sentences]
         examples = self.mark(list(map(Example, sentences, map(self.schema.without_retired, matched))))
         pairs = self.relations.score(examples).relations if self.relations else lambda index: ()

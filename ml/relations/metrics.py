@@ -8,14 +8,15 @@ from ml.markup import Example
 from ml.nn.evaluation import interval, precision_recall_f1
 from ml.relations.bootstrap import resamples
 from ml.relations.error_analysis import errors_by_band
-from ml.relations.outcomes import Outcomes, exact_metrics, outcomes_of, target_metrics
+from ml.relations.outcomes import Outcomes, exact_metrics, outcomes_of, target_metrics, with_unscored_relations
 from ml.relations.scores import Scores
 from ml.schema import Schema
 
 
 def evaluate(examples: Sequence[Example], scores: Scores, schema: Schema) -> dict[str, Any]:
     """Judged pairs only. "target" is any target label against the rest; "exact" needs label and direction."""
-    outcomes = outcomes_of(examples, scores, schema)
+    scored = outcomes_of(examples, scores, schema)
+    outcomes = with_unscored_relations(scored, examples, schema)
     names = [label.name for label in schema.current_labels]
     target = target_metrics(outcomes)
     draws = [target_metrics(outcomes.select(draw)) for draw in resamples(examples, outcomes)]
@@ -25,7 +26,7 @@ def evaluate(examples: Sequence[Example], scores: Scores, schema: Schema) -> dic
         "intervals": {metric: interval(draw[metric] for draw in draws) for metric in target},
         "labels": {name: _label_metrics(outcomes, name) for name in names},
         "confusion": _confusion(outcomes, names),
-        "errors": errors_by_band(examples, outcomes, schema),
+        "errors": errors_by_band(examples, scored, schema),
         "sentences": len(examples),
         "pairs": len(outcomes.row),
         "positives": int(outcomes.positive.sum()),

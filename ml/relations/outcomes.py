@@ -8,8 +8,11 @@ import numpy as np
 from ml.markup import Example
 from ml.nn.evaluation import precision_recall_f1
 from ml.relations.classes import UNJUDGED, Classes, classes_of, gold_classes, target_mask
+from ml.relations.pairs import without_disallowed
 from ml.relations.scores import Scores
-from ml.schema import Schema
+from ml.schema import NO_RELATION, Schema
+
+NO_ROW = -1
 
 
 class Outcomes(NamedTuple):
@@ -80,6 +83,22 @@ def outcomes_of(examples: Sequence[Example], scores: Scores, schema: Schema) -> 
         findable=positive,
         well_labelled=positive & (gold_label == labels[likeliest]) & (gold_direction * directions[likeliest] >= 0),
     )
+
+
+def with_unscored_relations(outcomes: Outcomes, examples: Sequence[Example], schema: Schema) -> Outcomes:
+    """Adds a miss, with the row NO_ROW, for each of an abstract's gold relations that no scorer is asked about.
+
+    Such are an entity's relation to itself, and a label that its types forbid. Published scores count them too.
+    """
+    targets = {each.label for each in classes_of(schema) if each.target}
+    missed = [
+        (NO_ROW, index, each.label, NO_RELATION, False, each.label in targets, False, 0.0, 0.0, False, False)
+        for index, example in enumerate(examples if schema.whole_documents else ())
+        for each in set(example.markup.relations) - set(without_disallowed(example.markup, schema).relations)
+        if each.label != NO_RELATION
+    ]
+    columns = zip(outcomes, zip(*sorted(missed), strict=True), strict=True)
+    return Outcomes(*map(np.concatenate, columns)) if missed else outcomes
 
 
 def threshold_counts(outcomes: Outcomes) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -10,9 +10,9 @@ from ml.nn.evaluation import interval
 from ml.relations.bootstrap import resamples
 from ml.relations.classes import classes_of
 from ml.relations.combination import TARGET, Combination, in_classes, questions_of
-from ml.relations.outcomes import exact_metrics, outcomes_of, target_metrics
-from ml.relations.scorer import pairs_read
-from ml.relations.scores import Scores
+from ml.relations.outcomes import NO_ROW, Outcomes, exact_metrics, outcomes_of, target_metrics, with_unscored_relations
+from ml.relations.scorer import PartialScores, pairs_read
+from ml.relations.scores import Scores, max_per_example
 from ml.schema import Schema
 
 
@@ -20,10 +20,14 @@ def evaluate_sources(
     examples: Sequence[Example], sources: Mapping[str, Scores], combined: Scores, schema: Schema
 ) -> dict[str, Any]:
     """A source is scored on the pairs that it read. "source_details" has the combination's F1 on those same pairs."""
-    together, figures, details = outcomes_of(examples, combined, schema), {}, {}
+
+    def outcomes(scores: Scores) -> Outcomes:
+        return with_unscored_relations(outcomes_of(examples, scores, schema), examples, schema)
+
+    together, figures, details = outcomes(combined), {}, {}
     for name, scores in sources.items():
-        read = pairs_read(scores)[together.row]
-        alone, beside = outcomes_of(examples, scores, schema).select(read), together.select(read)
+        read = _read_by(scores, together)
+        alone, beside = outcomes(scores).select(read), together.select(read)
         figures[name] = {"target": target_metrics(alone), "exact": exact_metrics(alone)}
         details[name] = {
             "sentences": len(set(alone.sentence)),
@@ -33,6 +37,14 @@ def evaluate_sources(
             "combined_f1": target_metrics(beside)["f1"],
         }
     return {"sources": figures, "source_details": details}
+
+
+def _read_by(scores: Scores, outcomes: Outcomes) -> np.ndarray:
+    """A relation that has no row counts against each source that read its abstract, and so against the model."""
+    pairs, has_row = pairs_read(scores), outcomes.row != NO_ROW
+    read = (max_per_example(pairs, scores.offsets) > 0)[outcomes.sentence] | (not isinstance(scores, PartialScores))
+    read[has_row] = pairs[outcomes.row[has_row]]
+    return read
 
 
 def shares_of_weight(combination: Combination, schema: Schema, sources: Mapping[str, Scores]) -> dict[str, float]:

@@ -33,7 +33,7 @@ class StoppingAdvice:
     reason: str
 
 
-def stopping_advice(history: Sequence[CurvePoint]) -> StoppingAdvice | None:
+def stopping_advice(history: Sequence[CurvePoint], noun: str = "sentence") -> StoppingAdvice | None:
     """`history` is oldest first. None while there is too little to go on."""
     if not history or history[-1].found < MIN_FOUND:
         return None
@@ -43,16 +43,16 @@ def stopping_advice(history: Sequence[CurvePoint]) -> StoppingAdvice | None:
     gain, margin = trend
     curve = f"Average precision has lately moved by {100 * gain:+.1f} ± {100 * margin:.1f} points for each doubling"
     if gain >= WORTHWHILE_GAIN and gain > margin:
-        return StoppingAdvice("yes", f"{curve} of the labelled sentences.")
+        return StoppingAdvice("yes", f"{curve} of the labelled {noun}s.")
     kappas = [point.agreement for point in history[-3:] if point.agreement is not None]
     if gain + margin >= WORTHWHILE_GAIN:
-        return StoppingAdvice("unclear", f"{curve} of the labelled sentences, which is too noisy to judge.")
+        return StoppingAdvice("unclear", f"{curve} of the labelled {noun}s, which is too noisy to judge.")
     if not kappas or np.mean(kappas) < SETTLED_KAPPA:
         return StoppingAdvice(
-            "unclear", f"{curve} of the labelled sentences, but the model's decisions have not settled."
+            "unclear", f"{curve} of the labelled {noun}s, but the model's decisions have not settled."
         )
     return StoppingAdvice(
-        "no", f"{curve} of the labelled sentences, and successive models agree (kappa {np.mean(kappas):.2f})."
+        "no", f"{curve} of the labelled {noun}s, and successive models agree (kappa {np.mean(kappas):.2f})."
     )
 
 

@@ -34,7 +34,7 @@ def likeness(
         return np.zeros(len(examples))
     vectors = _embed([*descriptions, *(example.text for example in examples)], encoder, progress)
     cosines = vectors[len(descriptions) :] @ vectors[: len(descriptions)].mean(axis=0)
-    mentions = np.clip([len(example.markup.mentions) for example in examples], 1, MAX_MENTIONS)
+    mentions = np.clip([len(schema.entities(example.markup.mentions)) for example in examples], 1, MAX_MENTIONS)
     return _standardise(cosines) + MENTIONS_WEIGHT * _standardise(np.log(mentions))
 
 

@@ -11,6 +11,7 @@ from ml.relations.scores import max_per_example
 from ml.relations.word_model import WordModel, vectorise
 from ml.sampling.strategies import EarlierOrder
 from ml.schema import Schema
+from ml.unit_sizes import for_unit
 
 SIZE = 1500
 # Only the first of the shortlist get an encoder pass. The others follow them in the queue, in the word model's order.
@@ -21,6 +22,12 @@ SCREENED = 10_000
 RANDOM_SHARE = 0.2
 CHUNK = 500
 EARLIER_TOP = 200
+# Screening costs by the pair, and an abstract has as many pairs as some thirty sentences.
+ABSTRACTS_SCREENED = 300
+
+
+def most_screened(schema: Schema) -> int:
+    return ABSTRACTS_SCREENED if schema.whole_documents else SCREENED
 
 
 def shortlist(
@@ -36,24 +43,29 @@ def shortlist(
 
     Targets are rare, so these include the uncertain pairs, and also sure ones that the encoder may dispute.
     """
-    if len(pool) <= min(size, SCORED):
+    scored, step = min(size, for_unit(SCORED, schema)), for_unit(CHUNK, schema)
+    if len(pool) <= scored:
         return list(pool)
-    screened = [pool[index] for index in np.random.default_rng(seed).permutation(len(pool))[: max(size, SCREENED)]]
+    screened = [
+        pool[index] for index in np.random.default_rng(seed).permutation(len(pool))[: max(size, most_screened(schema))]
+    ]
     priority = np.zeros(len(screened))
-    for start in range(0, len(screened), CHUNK):
-        chunk = screened[start : start + CHUNK]
+    for start in range(0, len(screened), step):
+        chunk = screened[start : start + step]
         log_odds = words.log_odds(vectorise(chunk, schema, words.aliases))
-        priority[start : start + CHUNK] = max_per_example(log_odds, pair_offsets(chunk, schema))
+        priority[start : start + step] = max_per_example(log_odds, pair_offsets(chunk, schema))
         if progress:
             progress(start + len(chunk), len(screened))
-    priority[: round(RANDOM_SHARE * min(size, SCORED))] = np.inf
+    priority[: round(RANDOM_SHARE * scored)] = np.inf
     return [screened[index] for index in np.argsort(-priority, kind="stable")[:size]]
 
 
-def with_earlier_top(chosen: list[Example], screened: Sequence[Example], earlier: EarlierOrder | None) -> list[Example]:
+def with_earlier_top(
+    chosen: list[Example], screened: Sequence[Example], earlier: EarlierOrder | None, schema: Schema
+) -> list[Example]:
     """Adds the best of the earlier order, which a word model of a few labels would screen out."""
     if not earlier:
         return chosen
     by_id, listed = {each.id: each for each in screened}, {each.id for each in chosen}
-    top = [pk for pk in earlier.ids if pk in by_id][:EARLIER_TOP]
+    top = [pk for pk in earlier.ids if pk in by_id][: for_unit(EARLIER_TOP, schema)]
     return chosen + [by_id[pk] for pk in top if pk not in listed]

@@ -1,6 +1,7 @@
-"""Which sentences to label next. A sentence is as informative as its most informative pair."""
+"""What to label next. A sentence is as informative as its most informative pair, and an abstract as its top few."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from types import SimpleNamespace
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from ml.relations.scores import Scores, max_per_example
 from ml.sampling.near_duplicates import count_copies
 from ml.sampling.strategy_names import check_strategy
 from ml.schema import Schema
+from ml.unit_sizes import for_unit
 
 # modAL asks a classifier for probabilities, and ours are already computed.
 PRECOMPUTED = SimpleNamespace(predict_proba=lambda probabilities: probabilities)
@@ -24,6 +26,8 @@ PRECOMPUTED = SimpleNamespace(predict_proba=lambda probabilities: probabilities)
 DIVERSE_CHOICE = 3
 # A model ranks the pool alone once it has learnt from this many sentences with a target, or this many in all.
 ENOUGH_WITH_TARGET, ENOUGH_LABELLED = 50, 500
+# Among an abstract's hundred pairs one is nearly always on the fence, so its best pair alone would say little.
+TOP_PAIRS = 5
 
 
 class EarlierOrder(NamedTuple):
@@ -36,7 +40,8 @@ class EarlierOrder(NamedTuple):
 def earlier_weight(labelled: Sequence[Example], schema: Schema) -> float:
     """A model of a few labels ranks worse than likeness did, so the first rounds only adjust the order."""
     with_target = sum(any(each.label in schema.targets for each in example.markup.relations) for example in labelled)
-    return max(0, 1 - max(with_target / ENOUGH_WITH_TARGET, len(labelled) / ENOUGH_LABELLED))
+    shares = with_target / for_unit(ENOUGH_WITH_TARGET, schema), len(labelled) / for_unit(ENOUGH_LABELLED, schema)
+    return max(0, 1 - max(shares))
 
 
 def _target_probabilities(scores: Scores) -> np.ndarray:
@@ -71,9 +76,7 @@ def rank(
 ) -> list[int]:
     """Indexes of examples, best first. Near-duplicates come only when nothing else is left."""
     check_strategy(strategy)
-    informativeness = max_per_example(
-        INFORMATIVENESS[strategy](scores) if len(scores.target) else scores.target, scores.offsets
-    )
+    informativeness = _per_example(INFORMATIVENESS[strategy](scores) if len(scores.target) else scores.target, scores)
     values = _blend(informativeness, examples, earlier) if earlier and strategy != "random" else informativeness
     # The earlier order must not lift a sentence that has no pair.
     values = np.where(np.diff(scores.offsets), values, -np.inf)
@@ -84,6 +87,13 @@ def rank(
         best = [index for index in ranking[:choice] if informativeness[index] >= 0 and not copies[index]]
         ranking = list(dict.fromkeys(_diverse_batch(best, examples, informativeness, batch_size) + ranking))
     return ranking[:limit]
+
+
+def _per_example(values: np.ndarray, scores: Scores) -> np.ndarray:
+    if not scores.schema.whole_documents:
+        return max_per_example(values, scores.offsets)
+    pairs = (values[start:end] for start, end in pairwise(scores.offsets))
+    return np.array([np.sort(each)[-TOP_PAIRS:].sum() / TOP_PAIRS if len(each) else -np.inf for each in pairs])
 
 
 def rank_by_value(examples: Sequence[Example], values: np.ndarray, *, limit: int, seed: int = 0) -> list[int]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaincinv
 
-MIN_SENTENCES = 50
+MIN_SENTENCES, MIN_ABSTRACTS = 50, 15
 # With relations from fewer documents than this, the sample cannot show how they cluster.
 MIN_DOCUMENTS = 5
 TAIL = 0.025
@@ -27,7 +27,9 @@ class Estimate(NamedTuple):
     high: int
 
 
-def estimate_unfound(sample: Sequence[SampledSentence], *, others: int, found: float) -> Estimate | None:
+def estimate_unfound(
+    sample: Sequence[SampledSentence], *, others: int, found: float, least: int = MIN_SENTENCES
+) -> Estimate | None:
     """`others` counts the pool's sentences outside the sample, read or not, and `found` the relations found in them.
 
     The sample gives the rate of relations, and so their total. Its interval is the gamma interval for a weighted count
@@ -38,7 +40,7 @@ def estimate_unfound(sample: Sequence[SampledSentence], *, others: int, found: f
     for each in sample:
         totals[each.document] += each.relations
     counts = np.array(list(totals.values()))
-    if len(sample) < MIN_SENTENCES or np.count_nonzero(counts) < MIN_DOCUMENTS or not others:
+    if len(sample) < least or np.count_nonzero(counts) < MIN_DOCUMENTS or not others:
         return None
     count, rate = counts.sum(), counts.sum() / len(sample)
     variance = np.var(counts - rate * np.array(list(sizes.values())), ddof=1) * len(counts)

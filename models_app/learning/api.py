@@ -46,7 +46,7 @@ class TrainingOptions(msgspec.Struct, forbid_unknown_fields=True):
 def describe_version(version: ModelVersion, schema: Schema) -> VersionInfo:
     stored = {name: getattr(version, name) for name in VersionInfo.__struct_fields__[1:-1]}
     stored["test"] = renamed_scores(version.test, schema)
-    return VersionInfo(version.number, **stored, shortfall=shortfall(version.test))
+    return VersionInfo(version.number, **stored, shortfall=shortfall(version.test, schema.noun))
 
 
 @route("GET", MEMBERS, {200: Page[VersionInfo]}, query=Paging)

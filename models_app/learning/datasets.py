@@ -64,7 +64,9 @@ def relation_dataset(
     examples, left_out = [], 0
     for sentence in iter_annotated(_annotated(project, split, limit, suggested=suggested)):
         outcome = sentence.outcome(project.schema)
-        markup = without_disallowed(outcome.markup, project.schema)
+        # An abstract's test gold stays whole, since recall counts even the relations that no model is asked about.
+        whole = split == Split.TEST and project.schema.whole_documents
+        markup = outcome.markup if whole else without_disallowed(outcome.markup, project.schema)
         if outcome.state == State.GOLD or (split == Split.TRAINING and markup.relations):
             examples.append(Example(sentence.text, markup, sentence.id, sentence.document))
         else:

@@ -26,7 +26,7 @@ def _curve_versions(versions: Sequence[ModelVersion]) -> list[ModelVersion]:
     return [latest[sentences] for sentences in sorted(latest) if not shortfall(latest[sentences].test)]
 
 
-def learning_curve(versions: Sequence[ModelVersion]) -> SafeString | None:
+def learning_curve(versions: Sequence[ModelVersion], noun: str = "sentence") -> SafeString | None:
     lines = {
         title: [
             ChartPoint(
@@ -39,7 +39,7 @@ def learning_curve(versions: Sequence[ModelVersion]) -> SafeString | None:
     }
     ticks = {point.x: f"{point.x:,}" for line in lines.values() for point in line}
     scored = "Target labels" if any(each.has_relations for each in versions) else "Mentions"
-    titles = {"x_title": "Training sentences", "y_title": f"{scored}, with 95% intervals"}
+    titles = {"x_title": f"Training {noun}s", "y_title": f"{scored}, with 95% intervals"}
     return (
         line_chart("Learning curve", {title: line for title, line in lines.items() if line}, ticks, **titles)
         if ticks
@@ -47,7 +47,9 @@ def learning_curve(versions: Sequence[ModelVersion]) -> SafeString | None:
     )
 
 
-def labelling_advice(versions: Sequence[ModelVersion]) -> stopping_criterion.StoppingAdvice | None:
+def labelling_advice(
+    versions: Sequence[ModelVersion], noun: str = "sentence"
+) -> stopping_criterion.StoppingAdvice | None:
     return stopping_criterion.stopping_advice(
         [
             stopping_criterion.CurvePoint(
@@ -58,7 +60,8 @@ def labelling_advice(versions: Sequence[ModelVersion]) -> stopping_criterion.Sto
             )
             for each in _curve_versions(versions)
             if each.has_relations
-        ]
+        ],
+        noun,
     )
 
 
@@ -85,12 +88,12 @@ def relation_scores(version: ModelVersion, schema: Schema) -> dict[str, Any] | N
         "confusion": confusion_matrix("Confusion matrix", names, counts, row_title="Gold", column_title="Model"),
         "errors": [
             (title, [if_supported(band, band["positives"]) for band in test["errors"][by]])
-            for by, title in (("distance", "Words between the mentions"), ("length", "Words in the sentence"))
+            for by, title in (("distance", "Words between the mentions"), ("length", f"Words in the {schema.noun}"))
         ],
     }
 
 
-def premarking_summary(version: ModelVersion) -> str:
+def premarking_summary(version: ModelVersion, noun: str = "sentence") -> str:
     """Says whether the tagger or the vocabulary marks the mentions that curators start from, and why."""
     if not version.tagging:
         return ""
@@ -98,7 +101,7 @@ def premarking_summary(version: ModelVersion) -> str:
     if tagger["support"] < MIN_MENTIONS:
         return (
             "The tagger does not mark mentions yet. Checking it takes "
-            f"{MIN_MENTIONS} mentions in labelled sentences, and it has {tagger['support']} so far."
+            f"{MIN_MENTIONS} mentions in labelled {noun}s, and it has {tagger['support']} so far."
         )
     # A vocabulary that marked nothing has no precision. The project may well have none.
     if vocabulary["precision"] is None:
@@ -107,7 +110,7 @@ def premarking_summary(version: ModelVersion) -> str:
         otherwise, rival = "The vocabulary marks the mentions", "the vocabulary"
     outcome = "The tagger pre-marks mentions" if version.tagging["premarks"] else otherwise
     return (
-        f"{outcome}: on labelled sentences that it was not trained on, the tagger needs "
+        f"{outcome}: on labelled {noun}s that it was not trained on, the tagger needs "
         f"{counted(tagger['corrections'], 'correction')} and {rival} {vocabulary['corrections']:,}."
     )
 
@@ -115,9 +118,9 @@ def premarking_summary(version: ModelVersion) -> str:
 def mention_scores(version: ModelVersion, schema: Schema) -> dict[str, Any]:
     test = renamed_scores(version.test, schema)["mentions"]
     return {
-        "premarking": premarking_summary(version),
+        "premarking": premarking_summary(version, schema.noun),
         "sentences": test["sentences"],
-        "shortfall": mention_shortfall(test),
+        "shortfall": mention_shortfall(test, schema.noun),
         "rows": [("Tagger", test["tagger"]), ("Vocabulary", test["vocabulary"])],
         "types": [
             (name, *(if_supported(each, row["support"]) for each in (row, test["vocabulary"]["types"].get(name, {}))))

@@ -16,6 +16,7 @@ from ml.relations.scores import Scores, max_per_example
 from ml.sampling.descriptions import target_descriptions
 from ml.sampling.strategies import ENOUGH_LABELLED, EarlierOrder, earlier_weight, rank, rank_by_value
 from ml.schema import Schema
+from ml.unit_sizes import for_unit
 from models_app.learning import datasets
 
 # Of a larger pool, a random sample is ranked by likeness. The first rounds need only its top few batches.
@@ -31,7 +32,8 @@ def order_by_likeness(context: JobContext, pool: Sequence[Example]) -> list[int]
     """Sentence ids, best first. None if the project has no target label, or has asked for random order."""
     from ml.sampling.likeness import likeness
 
-    project, pool = context.project, worth_ranking(pool[:LIKENESS_SAMPLE], context.project.schema)
+    project = context.project
+    pool = worth_ranking(pool[: for_unit(LIKENESS_SAMPLE, project.schema)], project.schema)
     if not pool or project.strategy == "random" or not target_descriptions(project.schema):
         return []
     context.progress("Loading the encoder")
@@ -65,10 +67,9 @@ def order_with_unread(context: JobContext, scores: Scores) -> list[int]:
         }
         for flags in (pairs_read(scores), target_mask(scores.classes)[scores.decided])
     )
+    limit = for_unit(LIKENESS_SAMPLE, scores.schema)
     unread = [
-        each
-        for each in datasets.pool_examples(context.project, limit=LIKENESS_SAMPLE, to_rank=True)
-        if each.id not in read
+        each for each in datasets.pool_examples(context.project, limit=limit, to_rank=True) if each.id not in read
     ]
     if not unread or context.project.strategy == "random":
         return order
@@ -83,7 +84,9 @@ def earlier_order(project: Project) -> EarlierOrder | None:
     """The order that the queue has now, while the model has seen too few targets to be trusted without it."""
     if project.strategy == "random" or not project.schema.targets:
         return None
-    labelled = datasets.relation_dataset(project, Split.TRAINING, limit=ENOUGH_LABELLED).examples
+    labelled = datasets.relation_dataset(
+        project, Split.TRAINING, limit=for_unit(ENOUGH_LABELLED, project.schema)
+    ).examples
     if not (weight := earlier_weight(labelled, project.schema)):
         return None
     ranks = Rank.objects.filter(ranking__in=Queue.objects.filter(project=project).values("ranking"))

@@ -14,6 +14,7 @@ from ml.pipeline import Pipeline
 from ml.relations.combination import CombinedScorer
 from ml.relations.scorer import PartialScores, suggestions_in
 from ml.sampling.shortlist import SCREENED
+from ml.unit_sizes import for_unit
 from models_app.learning import datasets
 from models_app.learning.evaluation import MAX_TEST, evaluate_relations
 from models_app.learning.sources import fit_scorer
@@ -34,8 +35,8 @@ def weigh_sources(context: JobContext, pipeline: Pipeline | None) -> WeighedSour
         return None
     if scorer.scorers.keys() == {MODEL}:
         return WeighedSources(scorer, {})
-    test = datasets.relation_dataset(project, Split.TEST, limit=MAX_TEST).examples
-    progress = partial(context.progress, "Scoring the test sentences")
+    test = datasets.relation_dataset(project, Split.TEST, limit=for_unit(MAX_TEST, project.schema)).examples
+    progress = partial(context.progress, f"Scoring the test {project.noun}s")
     return WeighedSources(scorer, evaluate_relations(project.schema, scorer, test, progress))
 
 
@@ -76,7 +77,9 @@ def _outdated(project: Project, scorer: CombinedScorer, scored: set[int]) -> set
     read = datasets.outside_suggestions(project).filter(sentence__state=State.OPEN)
     rest = set(read.values_list("sentence", flat=True)) - scored
     before, now = load_weights(project).combination, scorer.combination
-    if len(rest) > SCREENED and all(before.counts(name) == now.counts(name) for name in scorer.scorers):
+    if len(rest) > for_unit(SCREENED, project.schema) and all(
+        before.counts(name) == now.counts(name) for name in scorer.scorers
+    ):
         # Weights move a little in every round, which is not worth rewriting a large pool for.
         return rest - suggested_ids(project, COMBINED)
     return rest

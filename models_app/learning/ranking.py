@@ -18,8 +18,9 @@ from ml.pipeline import Pipeline
 from ml.relations.pairs import example_pairs
 from ml.relations.scores import Scores
 from ml.sampling import tagger_shortlist
-from ml.sampling.shortlist import SCORED, SCREENED, SIZE, shortlist, with_earlier_top
+from ml.sampling.shortlist import SCORED, SCREENED, SIZE, most_screened, shortlist, with_earlier_top
 from ml.sampling.strategies import ENOUGH_LABELLED, EarlierOrder
+from ml.unit_sizes import for_unit
 from models_app.learning import datasets
 from models_app.learning.ordering import (
     LIKENESS_SAMPLE,
@@ -63,13 +64,13 @@ def rank_pool(
     """
     project = context.project
     sources = sources or weigh_sources(context, pipeline)
-    suggested = datasets.suggested_pool(project, limit=SIZE, to_rank=True)
-    earlier = earlier_order(project) if len(suggested) < ENOUGH_LABELLED else None
+    suggested = datasets.suggested_pool(project, limit=for_unit(SIZE, project.schema), to_rank=True)
+    earlier = earlier_order(project) if len(suggested) < for_unit(ENOUGH_LABELLED, project.schema) else None
     unscored: list[int] = []
     if sources and pipeline.relations:
         pool, unscored, changes = _shortlist(context, pipeline, earlier)
     elif sources and suggested:
-        pool, changes = datasets.suggested_pool(project, limit=SCREENED, to_rank=True), []
+        pool, changes = datasets.suggested_pool(project, limit=for_unit(SCREENED, project.schema), to_rank=True), []
     else:
         scores, changes = _score_mentions(context, pipeline, earlier)
         return StagedRanking(stage_ranking(project, number, order_by_scores(context, scores, earlier)), changes)
@@ -85,21 +86,21 @@ def _shortlist(
     assert pipeline.relations
     project, seed = context.project, context.job.pk
     # Even a random order is scored, because curators still get suggestions.
-    screened = datasets.pool_examples(
-        project, limit=SIZE if project.strategy == "random" else SCREENED, seed=seed, to_rank=True
-    )
+    size, most_scored = for_unit(SIZE, project.schema), for_unit(SCORED, project.schema)
+    limit = size if project.strategy == "random" else most_screened(project.schema)
+    screened = datasets.pool_examples(project, limit=limit, seed=seed, to_rank=True)
     progress = partial(context.progress, "Screening the pool")
     words = pipeline.relations.words
     listed = (
         screened
         if project.strategy == "random"
-        else shortlist(screened, project.schema, words, seed=seed, progress=progress)
+        else shortlist(screened, project.schema, words, size=size, seed=seed, progress=progress)
     )
     # The word model may screen out a relation that another source has found.
-    found = datasets.suggested_pool(project, limit=SCORED // 2, related=True, to_rank=True)
-    pool = {each.id: each for each in with_earlier_top(listed[:SCORED], screened, earlier) + found}
+    found = datasets.suggested_pool(project, limit=most_scored // 2, related=True, to_rank=True)
+    pool = {each.id: each for each in with_earlier_top(listed[:most_scored], screened, earlier, project.schema) + found}
     unscored = {each.id: each for each in listed if each.id not in pool}
-    changes = premark(context, pipeline, [*pool, *unscored, *datasets.next_held_out(project, pool_sentences=SIZE)])
+    changes = premark(context, pipeline, [*pool, *unscored, *datasets.next_held_out(project, pool_sentences=size)])
     new = {change.sentence_id: project.schema.resolve(Markup(change.after.mentions)) for change in changes}
     scored, following = (
         [replace(each, markup=new.get(pk, each.markup)) for pk, each in part.items()] for part in (pool, unscored)
@@ -112,19 +113,20 @@ def _score_mentions(
 ) -> tuple[Scores, list[MentionChange]]:
     assert pipeline.tagger
     project, seed = context.project, context.job.pk
-    limit = tagger_shortlist.SIZE if project.strategy == "random" else tagger_shortlist.SCREENED
+    size = for_unit(tagger_shortlist.SIZE, project.schema)
+    limit = size if project.strategy == "random" else for_unit(tagger_shortlist.SCREENED, project.schema)
     starts = unopened_starts(
         ids := [each.id for each in datasets.pool_examples(project, limit=limit, seed=seed, to_rank=True)]
     )
     progress = partial(context.progress, "Screening the pool")
     screened = datasets.with_vocabulary_mentions(project, ids)
-    pool = tagger_shortlist.shortlist(screened, pipeline.tagger, seed=seed, progress=progress)
-    pool = with_earlier_top(pool, screened, earlier)
+    pool = tagger_shortlist.shortlist(screened, pipeline.tagger, size=size, seed=seed, progress=progress)
+    pool = with_earlier_top(pool, screened, earlier, project.schema)
     scores = pipeline.tagger.score(pool, partial(context.progress, "Scoring the pool"))
     changes = mention_changes(project, pipeline, starts, scores.marked(pipeline.matcher))
     return (
         scores,
-        changes + premark(context, pipeline, datasets.next_held_out(project, pool_sentences=tagger_shortlist.SIZE)),
+        changes + premark(context, pipeline, datasets.next_held_out(project, pool_sentences=size)),
     )
 
 
@@ -146,7 +148,7 @@ def rank_without_model(context: JobContext) -> int:
     """Returns how many sentences it ranked."""
     project = context.project
     if (sources := weigh_sources(context, None)) and (
-        pool := datasets.suggested_pool(project, limit=SCREENED, to_rank=True)
+        pool := datasets.suggested_pool(project, limit=for_unit(SCREENED, project.schema), to_rank=True)
     ):
         staged = score_pool(context, sources, pool)
         order = order_with_unread(context, staged.scores)
@@ -156,7 +158,9 @@ def rank_without_model(context: JobContext) -> int:
         # They have read only labelled or held-out sentences, which the Model page scores them on.
         with context.writing():
             save_weights(project, SourceWeights(sources.scorer.combination, sources.test))
-    order = order_by_likeness(context, datasets.pool_examples(project, limit=LIKENESS_SAMPLE, to_rank=True))
+    order = order_by_likeness(
+        context, datasets.pool_examples(project, limit=for_unit(LIKENESS_SAMPLE, project.schema), to_rank=True)
+    )
     if order:
         _publish(context, StagedRanking(stage_ranking(project, 0, order), []))
     else:

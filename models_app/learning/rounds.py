@@ -30,6 +30,7 @@ from ml.relations.pairs import example_pairs
 from ml.relations.set_aside_scores import SetAsideScores
 from ml.relations.training import MAX_VALIDATION, MAX_WEAK, train
 from ml.text.tagger.cases import Case
+from ml.unit_sizes import for_unit
 from models_app.learning import datasets, storage
 from models_app.learning.datasets import sentences_since_round
 from models_app.learning.evaluation import MAX_TEST, evaluate_pipeline, held_out_gold
@@ -108,7 +109,10 @@ def _train_version(context: JobContext, labels: _Labels, *, full: bool, counted:
         train_tagger(context, version, pipeline, labels.cases, new=new, start=start, old=old)
     context.progress("Weighing the sources")
     scorer = fit_scorer(project, pipeline) if relations else None
-    test, progress = held_out_gold(project, limit=MAX_TEST), partial(context.progress, "Scoring the test sentences")
+    test, progress = (
+        held_out_gold(project, limit=for_unit(MAX_TEST, project.schema)),
+        partial(context.progress, f"Scoring the test {project.noun}s"),
+    )
     version.test = evaluate_pipeline(project, pipeline, scorer, test, progress)
     if last and old and version.held_back:
         staged = rank_pool(context, old, last.number)
@@ -132,7 +136,7 @@ def _gather_labels(context: JobContext) -> _Labels | None:
     cases = datasets.mention_dataset(project, Split.TRAINING).cases
     if project.schema.labels:
         training = datasets.relation_dataset(project, Split.TRAINING).examples
-        labels = _Labels(cases, training, weak_examples(project, limit=MAX_WEAK))
+        labels = _Labels(cases, training, weak_examples(project, limit=for_unit(MAX_WEAK, project.schema)))
         if labels.has_relations:
             if not labels.weak and _lists_only_related_pairs(project, training):
                 raise InputError(
@@ -144,7 +148,7 @@ def _gather_labels(context: JobContext) -> _Labels | None:
         if not any(case.gold for case in cases):
             cases = []
     if not cases and project.versions.exists():
-        raise InputError("There is nothing to train on: no training sentence has gold any more.")
+        raise InputError(f"There is nothing to train on: no training {project.noun} has gold any more.")
     return _Labels(cases, [case.curated for case in cases], []) if cases else None
 
 
@@ -189,7 +193,9 @@ def _train_relations(
     old: Pipeline | None,
 ) -> RelationModel:
     project = context.project
-    validation = datasets.relation_dataset(project, Split.VALIDATION, limit=MAX_VALIDATION).examples
+    validation = datasets.relation_dataset(
+        project, Split.VALIDATION, limit=for_unit(MAX_VALIDATION, project.schema)
+    ).examples
     settings = training_settings(project, seed=version.number).for_sentences(len(labels.training))
     model = train(
         labels.training,
@@ -211,7 +217,8 @@ def _compare(
     context: JobContext, version: ModelVersion, validation: list[Example], new: RelationModel, old: RelationModel
 ) -> None:
     # Pool sentences have no labels, so they count for agreement alone.
-    sample = validation + datasets.pool_examples(context.project, limit=max(0, MIN_COMPARED - len(validation)))
+    missing = max(0, for_unit(MIN_COMPARED, context.project.schema) - len(validation))
+    sample = validation + datasets.pool_examples(context.project, limit=missing)
     progress = partial(context.progress, "Comparing with the last version")
     now, before = new.score(sample, progress), old.score(sample, progress)
     version.agreement = prediction_kappa(now, before)

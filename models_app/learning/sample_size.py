@@ -15,18 +15,18 @@ def _lacking(*needs: tuple[int, int, str]) -> str:
     return " and ".join(counted(least - has, f"more {noun}") for has, least, noun in needs if has < least)
 
 
-def shortfall(test: dict[str, Any]) -> str:
+def shortfall(test: dict[str, Any], noun: str = "sentence") -> str:
     """What the test set lacks for the overall scores to be shown, such as "3 more sentences". Empty if nothing."""
-    sentences, positives = (test.get("sentences", 0), MIN_SENTENCES, "sentence"), test.get("positives", 0)
+    sentences, positives = (test.get("sentences", 0), MIN_SENTENCES, noun), test.get("positives", 0)
     if "confusion" not in test:
         return _lacking(sentences, (positives, MIN_TARGETS, "mention"))
     others = (test["pairs"] - positives, MIN_SUPPORT, "non-target pair")
     return _lacking(sentences, (positives, MIN_TARGETS, "target pair"), others)
 
 
-def mention_shortfall(mentions: dict[str, Any]) -> str:
+def mention_shortfall(mentions: dict[str, Any], noun: str = "sentence") -> str:
     return _lacking(
-        (mentions["sentences"], MIN_SENTENCES, "sentence"), (mentions["tagger"]["support"], MIN_TARGETS, "mention")
+        (mentions["sentences"], MIN_SENTENCES, noun), (mentions["tagger"]["support"], MIN_TARGETS, "mention")
     )
 
 

@@ -51,19 +51,19 @@ def source_scores(project: Project) -> SourceScores:
     for name in [MODEL] * (MODEL in test["sources"]) + list(ids):
         row = SourceScore(name)
         if details := test["source_details"].get(name):
-            row = _scored(name, test | details | test["sources"][name], details["f1_interval"])
+            row = _scored(name, test | details | test["sources"][name], details["f1_interval"], project.noun)
             row.combined_f1, row.weight = details["combined_f1"], details["weight"]
             row.weight_in_words = _in_words(weights.combination, name, details["weight"])
         row.id = ids.get(name)
         rows.append(row)
-    combined = _scored("combined", test, test["intervals"]["f1"])
+    combined = _scored("combined", test, test["intervals"]["f1"], project.noun)
     combined.weight_in_words = ""
     return SourceScores(combined, rows)
 
 
-def _scored(name: str, figures: dict[str, Any], f1_interval: list[float] | None) -> SourceScore:
+def _scored(name: str, figures: dict[str, Any], f1_interval: list[float] | None, noun: str) -> SourceScore:
     scores = figures["target"], figures["exact"], f1_interval
-    return SourceScore(name, None, figures["sentences"], shortfall(figures), *scores)
+    return SourceScore(name, None, figures["sentences"], shortfall(figures, noun), *scores)
 
 
 def _in_words(combination: Combination, name: str, share: float) -> str:

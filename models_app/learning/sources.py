@@ -20,6 +20,7 @@ from ml.relations.combination_fitting import fit_combination
 from ml.relations.scorer import Scorer, SuggestionScorer, suggestions_in
 from ml.relations.scores import Scores
 from ml.schema import Schema
+from ml.unit_sizes import for_unit
 from models_app.learning import datasets
 
 if TYPE_CHECKING:
@@ -78,13 +79,17 @@ def fit_scorer(project: Project, pipeline: "Pipeline | None") -> CombinedScorer 
     """The same, with weights fitted on the gold as it is now. Test sentences are never used."""
     schema, scorers, combination = project.schema, _scorers(project, pipeline), Combination()
     if scorers.keys() - {MODEL}:
-        training = datasets.relation_dataset(project, Split.TRAINING, limit=MAX_TRAINING, suggested=True).examples
-        validation = datasets.relation_dataset(project, Split.VALIDATION, limit=MAX_VALIDATION, suggested=True).examples
-        if len(training) < MIN_TRAINING:
+        training = datasets.relation_dataset(
+            project, Split.TRAINING, limit=for_unit(MAX_TRAINING, schema), suggested=True
+        ).examples
+        validation = datasets.relation_dataset(
+            project, Split.VALIDATION, limit=for_unit(MAX_VALIDATION, schema), suggested=True
+        ).examples
+        if len(training) < for_unit(MIN_TRAINING, schema):
             # Gold that no source has read still shows how common each label is, and how well the words predict it.
-            others = datasets.relation_dataset(project, Split.TRAINING, limit=MIN_TRAINING).examples
+            others = datasets.relation_dataset(project, Split.TRAINING, limit=for_unit(MIN_TRAINING, schema)).examples
             training = list({each.id: each for each in training + others}.values())
-        unlabelled = datasets.suggested_pool(project, limit=MAX_UNLABELLED)
+        unlabelled = datasets.suggested_pool(project, limit=for_unit(MAX_UNLABELLED, schema))
         set_aside = pipeline.set_aside if pipeline else None
         combination = fit_combination(schema, scorers, training + unlabelled, validation, set_aside)
     return CombinedScorer(schema, scorers, combination) if scorers else None

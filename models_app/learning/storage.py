@@ -118,7 +118,7 @@ def load_pipeline(version: ModelVersion) -> "Pipeline":
 def active_version(project: Project) -> ModelVersion:
     version = project.versions.defer("data").filter(active=True).first()
     if version is None:
-        raise InputError(f"{project.name} has no model yet. Label some sentences, and train one.")
+        raise InputError(f"{project.name} has no model yet. Label some {project.noun}s, and train one.")
     return version
 
 

@@ -13,6 +13,7 @@ from ml.text.tagger.cases import Case
 from ml.text.tagger.cross_validation import cross_validated_marks
 from ml.text.tagger.lexicon import term_roles
 from ml.text.tagger.training import TAGGER_SETTINGS, train
+from ml.unit_sizes import for_unit
 from models_app.learning import datasets
 from models_app.learning.evaluation import predict_mentions
 from models_app.learning.models import ModelVersion
@@ -37,7 +38,7 @@ def train_tagger(
     mentions only, the tagger gets the encoder, and the version is held back if it is worse than the `old` one.
     """
     project, mentions_only = context.project, not context.project.schema.labels
-    settings = replace(TAGGER_SETTINGS, seed=version.number)
+    settings = replace(TAGGER_SETTINGS, seed=version.number, replay=for_unit(TAGGER_SETTINGS.replay, project.schema))
     terms = term_roles([entry.text for entry in pipeline.vocabulary])
     pipeline.tagger = train(
         cases,
@@ -48,7 +49,9 @@ def train_tagger(
         settings=settings,
         progress=partial(context.progress, "Training the mention tagger"),
     )
-    validation = datasets.mention_dataset(project, Split.VALIDATION, limit=MAX_VALIDATION).cases
+    validation = datasets.mention_dataset(
+        project, Split.VALIDATION, limit=for_unit(MAX_VALIDATION, project.schema)
+    ).cases
     progress = partial(context.progress, "Checking the mention tagger")
     predicted = predict_mentions(pipeline, validation, progress)
     too_few = sum(len(case.gold) for case in validation) < ENOUGH_VALIDATION_MENTIONS

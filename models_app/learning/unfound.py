@@ -19,7 +19,7 @@ from annotator.projects.access import OVERSEERS, for_roles
 from annotator.projects.models import Member, Project
 from ml.markup import load_markup
 from ml.relations.pairs import without_disallowed
-from ml.sampling.unfound import SampledSentence, estimate_unfound
+from ml.sampling.unfound import MIN_ABSTRACTS, MIN_SENTENCES, SampledSentence, estimate_unfound
 from ml.schema import Schema
 
 
@@ -47,7 +47,8 @@ def unfound_relations(project: Project) -> Unfound:
             elsewhere.append(relations)
     others = pool.count() - len(sample)
     unlabelled = others - len(elsewhere)
-    estimate = estimate_unfound(sample, others=others, found=sum(elsewhere)) if unlabelled else None
+    least = MIN_ABSTRACTS if project.schema.whole_documents else MIN_SENTENCES
+    estimate = estimate_unfound(sample, others=others, found=sum(elsewhere), least=least) if unlabelled else None
     return Unfound(
         found=round(sum(elsewhere) + sum(each.relations for each in sample)),
         unlabelled=unlabelled,
@@ -77,4 +78,6 @@ def read_unfound(request: Request, member: Member) -> Unfound:
 @for_roles(OVERSEERS)
 def unfound_card(request: HttpRequest, member: Member) -> HttpResponse:
     """The Model page fetches this after it has loaded, as it reads every annotation."""
-    return render(request, "learning/unfound.html", {"unfound": unfound_relations(member.project)})
+    return render(
+        request, "learning/unfound.html", {"unfound": unfound_relations(member.project), "project": member.project}
+    )

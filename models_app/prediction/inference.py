@@ -18,6 +18,7 @@ from annotator.exchange.imports.options import ImportOptions
 from annotator.projects.models import Member, Project
 from ml.markup import Example, Markup, Mention, Relation
 from ml.nn.progress import Progress
+from ml.unit_sizes import for_unit
 from models_app.learning.models import ModelVersion
 from models_app.learning.sources import outside_sources, project_scorer
 from models_app.learning.storage import active_version, cached_pipeline
@@ -80,7 +81,7 @@ def predict(
     """Yields the sentences in order. `progress` starts again for each chunk of CHUNK_SIZE sentences."""
     pipeline = cached_pipeline(project, version) if version else None
     scorer = project_scorer(project, pipeline)
-    for chunk in chunks(inputs, CHUNK_SIZE):
+    for chunk in chunks(inputs, for_unit(CHUNK_SIZE, project.schema)):
         unmarked = [each.example for each in chunk if not each.keep_mentions]
         marked = iter(pipeline.mark(unmarked, progress) if pipeline else unmarked)
         ids = _stored_ids(project, [each.example.text for each in chunk], reader)

@@ -25,6 +25,7 @@ from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.markup import Example, Markup, load_markup
 from ml.relations.scorer import suggestion_in
+from ml.unit_sizes import for_unit
 from models_app.learning.models import ModelVersion
 from models_app.learning.schema_changes import trained_schema
 from models_app.learning.storage import active_version, cached_pipeline
@@ -109,7 +110,7 @@ class _YieldingProgress:
         self.next_poll = 0.0
 
     def __call__(self, shards: float) -> None:
-        done = self.already_done + shards * SHARD_SIZE
+        done = self.already_done + shards * for_unit(SHARD_SIZE, self.context.project.schema)
         if monotonic() >= self.next_poll:
             while self._must_pause():
                 self.context.progress("Paused while a model trains", done, self.total)
@@ -165,7 +166,7 @@ def _predict_pool(context: JobContext, run: PredictionRun) -> None:
 
 def _shards(project: Project, reached: int) -> Iterator[list[Example]]:
     pool = predictable_sentences(project).order_by("pk").values_list("pk", "text", "start_json")
-    while rows := list(pool.filter(pk__gt=reached)[:SHARD_SIZE]):
+    while rows := list(pool.filter(pk__gt=reached)[: for_unit(SHARD_SIZE, project.schema)]):
         # The mentions are those that a curator would start from, so that a label confirms or refutes the same pair.
         yield [Example(text, project.schema.resolve(load_markup(stored)), pk) for pk, text, stored in rows]
         reached = rows[-1][0]
@@ -173,7 +174,7 @@ def _shards(project: Project, reached: int) -> Iterator[list[Example]]:
 
 def _save(context: JobContext, run: PredictionRun, found: dict[int, Markup]) -> None:
     project = context.project
-    for ids in chunks(sorted(found), SAVED_AT_ONCE):
+    for ids in chunks(sorted(found), for_unit(SAVED_AT_ONCE, project.schema)):
         with context.writing():
             lock_queue(project)
             if active_version(project).number != run.model_version:

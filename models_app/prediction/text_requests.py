@@ -31,6 +31,7 @@ from annotator.projects.models import Member, Project
 from ml.errors import InputError
 from ml.markup import Markup
 from ml.suggestions import conforming
+from ml.unit_sizes import for_unit
 from models_app.prediction.inference import (
     PredictedSentence,
     PredictionInput,
@@ -102,7 +103,7 @@ def run_request(context: JobContext, request_id: int) -> None:
     if request.answer:
         # A worker died between saving the answer and closing the job.
         return
-    context.progress("Finding the sentences")
+    context.progress(f"Finding the {project.noun}s")
     inputs = _read_files(project, request)
     context.progress("Loading the model")
     version = predicting_version(project)
@@ -121,9 +122,10 @@ def _read_files(project: Project, request: PredictionRequest) -> list[Prediction
             request.set_aside.append({"where": item.where, "why": item.why})
 
     sentences = read_inputs(project, input_files_of(request.files), set_aside, request.format or None)
-    inputs = list(islice(sentences, MAX_SENTENCES + 1))
-    if len(inputs) > MAX_SENTENCES:
-        raise InputError(f"The model reads {MAX_SENTENCES:,} sentences at most here. {LIMIT_ADVICE}")
+    limit = for_unit(MAX_SENTENCES, project.schema)
+    inputs = list(islice(sentences, limit + 1))
+    if len(inputs) > limit:
+        raise InputError(f"The model reads {limit:,} {project.noun}s at most here. {LIMIT_ADVICE}")
     return inputs
 
 

@@ -24,6 +24,10 @@ from ml.relations.combination import Combination, CombinedScorer
 from ml.relations.scorer import Scorer, SuggestionScorer, suggestions_in
 from ml.schema import Schema
 from ml.suggestions import align, conforming
+from ml.unit_sizes import for_unit
+
+# Sentences in one transaction, for which curators wait.
+COMBINED_AT_ONCE = 500
 
 
 class SourceWeights(msgspec.Struct):
@@ -54,7 +58,7 @@ def sources_changed(project: Project, sentence_ids: Iterable[int]) -> None:
 def recombine(project: Project, sentence_ids: Iterable[int]) -> None:
     """Writes the combined suggestions of these sentences again, with the last weights that were fitted."""
     schema, combination = project.schema, load_weights(project).combination
-    for ids in chunks(sorted(sentence_ids)):
+    for ids in chunks(sorted(sentence_ids), for_unit(COMBINED_AT_ONCE, schema)):
         rows = Sentence.objects.filter(pk__in=ids, state=State.OPEN).values_list("pk", "text", "start_json")
         examples = [Example(text, schema.resolve(load_markup(stored)), pk) for pk, text, stored in rows]
         stored = read_by_source(project, [each.id for each in examples])

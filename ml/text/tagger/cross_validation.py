@@ -10,6 +10,7 @@ from ml.text.tagger.lexicon import RoleCounts
 from ml.text.tagger.phrase_memory import groups_of
 from ml.text.tagger.training import train
 from ml.text.vocabulary import Matcher
+from ml.unit_sizes import for_unit
 
 FOLDS = 4
 # A tagger that helps after this many sentences helps after more, and a round should stay short.
@@ -20,7 +21,7 @@ def cross_validated_marks(
     cases: Sequence[Case], schema: Schema, matcher: Matcher, terms: RoleCounts, progress: Progress
 ) -> tuple[list[Case], list[tuple[Mention, ...]]]:
     """Some of the cases, and for each the mentions of a word model that was not trained on its document."""
-    cases = [case for case in cases if case.text.strip()][-MAX_SENTENCES:]
+    cases = [case for case in cases if case.text.strip()][-for_unit(MAX_SENTENCES, schema) :]
     groups = groups_of([case.curated for case in cases])
     fold_of = {group: number % FOLDS for number, group in enumerate(dict.fromkeys(groups))}
     checked: list[Case] = []

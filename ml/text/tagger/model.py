@@ -141,4 +141,5 @@ class Tagger:
             found=found,
             memory=card.memory,
             corrects_matches=card.saw_matches,
+            marks_for=self.schema or Schema(()),
         )

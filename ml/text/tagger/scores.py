@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 from msgspec.structs import replace
 
+from ml.entities import entities_of
+from ml.grouping import grouped_by
 from ml.markup import Example, Markup, Mention, Relation, Span, in_text_order
 from ml.relations.classes import Classes, PairClass
 from ml.relations.scores import Scores
@@ -14,7 +16,7 @@ from ml.schema import Schema
 from ml.text.tagger.phrase_memory import PhraseMemory
 from ml.text.tagger.tags import Words
 from ml.text.vocabulary import Matcher
-from ml.validation import MAX_MENTIONS
+from ml.validation import MAX_ENTITIES, max_mentions
 
 _NO_PAIRS = Schema(())
 
@@ -35,6 +37,8 @@ class TagScores(Scores):
     memory: PhraseMemory
     # Whether the tagger learnt from sentences that had given mentions, and so may remove wrong ones.
     corrects_matches: bool
+    # The project's. `schema` is a blank, since these rows are not pairs.
+    marks_for: Schema = _NO_PAIRS
 
     @cached_property
     def offsets(self) -> np.ndarray:
@@ -73,7 +77,8 @@ class TagScores(Scores):
             while name in ids:
                 name += "+"
             mentions.append(Mention(name, (span,), kind, self._concept(example, span, matcher)))
-        return tuple(in_text_order(mentions[:MAX_MENTIONS]))
+        mentions = mentions[: max_mentions(self.marks_for)]
+        return _in_entities(example, mentions) if self.marks_for.whole_documents else tuple(in_text_order(mentions))
 
     def _concept(self, example: Example, span: Span, matcher: Matcher) -> str | None:
         """The vocabulary's concept for the words, or else the curators', or else that of the match that was resized."""
@@ -89,6 +94,19 @@ class TagScores(Scores):
         if term and term.ambiguous:
             return next(resized, None)
         return (term.concept if term else None) or self.memory.concept_of(words) or next(resized, None)
+
+
+def _in_entities(example: Example, mentions: list[Mention]) -> tuple[Mention, ...]:
+    """The given groups stay. A new mention with no concept joins the others with the same words and type."""
+
+    def wording(mention: Mention) -> tuple[str, str]:
+        return mention.surface(example.text).casefold(), mention.type
+
+    given = {each.id: each.group or each.id for each in example.markup.mentions}
+    by_wording = {wording(each): given[each.id] for each in reversed(example.markup.mentions) if not each.concept}
+    grouped = grouped_by(mentions, lambda each: given.get(each.id) or by_wording.get(wording(each), wording(each)))
+    surplus = {each.id for entity in entities_of(grouped)[MAX_ENTITIES:] for each in entity.mentions}
+    return tuple(each for each in grouped if each.id not in surplus)
 
 
 def _overlap(first: Span, second: Span) -> int:

@@ -19,6 +19,7 @@ from ml.text.tagger.phrase_memory import PhraseCounts, PhraseMemory, groups_of
 from ml.text.tagger.tags import Words, WordSpan, tags_of
 from ml.text.tagger.word_features import features_of
 from ml.text.tagger.word_model import WordTagger
+from ml.unit_sizes import for_unit
 
 TAGGER_SETTINGS = TrainingSettings(learning_rate=2e-4, head_learning_rate=3e-3, epochs=3)
 # Up to this many sentences, even a quick round fits the word model afresh. Beyond, it trains on about as many.
@@ -58,8 +59,9 @@ def train(
     shuffled = [prepared[index] for index in np.random.default_rng(settings.seed).permutation(len(prepared))]
     fresh = [each for each in shuffled if each.case.id in new]
     old = [each for each in shuffled if each.case.id not in new]
-    if isinstance(start, Tagger) and len(prepared) > MAX_REFIT_SENTENCES:
-        words, fitted = start.words, fresh + old[: max(MAX_REFIT_SENTENCES - len(fresh), len(fresh))]
+    most_refitted = for_unit(MAX_REFIT_SENTENCES, schema)
+    if isinstance(start, Tagger) and len(prepared) > most_refitted:
+        words, fitted = start.words, fresh + old[: max(most_refitted - len(fresh), len(fresh))]
     else:
         words, fitted = WordTagger.untrained(2 * len(card.types) + 1), prepared
     has_network = isinstance(start, Encoder) or bool(start and start.network)
@@ -72,6 +74,7 @@ def train(
     tagger = Tagger(
         card, words.partial_fit(features, tags, seed=settings.seed, progress=stage_progress(progress, 0, share))
     )
+    tagger.schema = schema
     if start and has_network:
         _add_network(tagger, start, fresh, old, settings, stage_progress(progress, share, 1))
     return tagger

@@ -33,11 +33,11 @@ class Command(ProjectCommand):
         scorer = fit_scorer(project, pipeline)
         figures = evaluate_pipeline(project, pipeline, scorer, gold)
         if not figures["pairs" if scorer else "sentences"]:
-            raise InputError("No test sentence has gold labels yet. Label more, or give a file to score.")
+            raise InputError(f"No test {project.noun} has gold labels yet. Label more, or give a file to score.")
         if options["json"]:
             self.print_json({"version": version and version.number, **figures})
             return
-        if lacking := shortfall(figures):
+        if lacking := shortfall(figures, project.noun):
             self.stdout.write(f"This is too little gold to judge the model by: that takes {lacking}.")
         if scorer:
             self.stdout.write(f"The target labels are: {', '.join(sorted(project.schema.targets))}.")
@@ -49,7 +49,7 @@ class Command(ProjectCommand):
         if has_sources and scorer:
             details = figures["source_details"]
             alone = {f"{name} alone": each["target"] | details[name] for name, each in figures["sources"].items()}
-            self._table(alone, "sentences", "sentences")
+            self._table(alone, "sentences", f"{project.noun}s")
         if mentions := figures["mentions"]:
             self._table(
                 {f"mentions: {by}": mentions[by] for by in ("tagger", "vocabulary")}, "corrections", "to correct"
@@ -58,7 +58,7 @@ class Command(ProjectCommand):
             f"Average precision {percent(figures['target']['average_precision'])}," if figures["pairs"] else "Scored"
         )
         self.stdout.write(
-            f"{average} on {figures['sentences']:,} sentences. "
+            f"{average} on {figures['sentences']:,} {project.noun}s. "
             f"{figures['left_out']:,} were left out: unsettled, unusable or unlabelled."
         )
 

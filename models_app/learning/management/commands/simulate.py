@@ -14,7 +14,8 @@ from ml.sampling.strategy_names import STRATEGIES
 from models_app.learning.datasets import relation_dataset
 from models_app.learning.tuning import training_settings
 
-COSTS = {"sentences": "Sentences labelled", "pairs": "Pairs judged"}
+COSTS = ("sentences", "pairs")
+SENTENCE_BUDGET, ABSTRACT_BUDGET = 500, 100
 
 
 class Command(ProjectCommand):
@@ -25,7 +26,11 @@ class Command(ProjectCommand):
         parser.add_argument("--strategy", action="append", choices=STRATEGIES, help="repeat for several")
         parser.add_argument("--seeds", type=int, default=2)
         parser.add_argument("--folds", type=int, default=5)
-        parser.add_argument("--budget", type=int, default=500, help="sentences labelled in each run")
+        parser.add_argument(
+            "--budget",
+            type=int,
+            help=f"labelled in each run; default: {SENTENCE_BUDGET} sentences, or {ABSTRACT_BUDGET} abstracts",
+        )
         parser.add_argument("--batch-size", type=int, help="default: the project's")
         parser.add_argument("--encoder", action="store_true", help="train the whole model, not only its word model")
         parser.add_argument("--charts", type=Path, metavar="DIR", help="draw the curves as SVG files here")
@@ -38,10 +43,12 @@ class Command(ProjectCommand):
 
         if options["charts"]:
             options["charts"].mkdir(parents=True, exist_ok=True)
+        budget = ABSTRACT_BUDGET if project.schema.whole_documents else SENTENCE_BUDGET
         plan = SimulationPlan(
             strategies=options["strategy"] or [project.strategy],
             batch_size=project.batch_size if options["batch_size"] is None else options["batch_size"],
-            **{name: options[name] for name in ("seeds", "folds", "budget")},
+            budget=budget if options["budget"] is None else options["budget"],
+            **{name: options[name] for name in ("seeds", "folds")},
         )
         schema = project.schema
         examples = (
@@ -57,35 +64,36 @@ class Command(ProjectCommand):
             results = simulate(examples, schema, learner, plan, lambda done, total: display("Simulating", done / total))
         if options["charts"]:
             for cost in COSTS:
-                (options["charts"] / f"by-{cost}.svg").write_text(_chart(results, cost), encoding="utf-8")
+                (options["charts"] / f"by-{cost}.svg").write_text(_chart(results, cost, schema.noun), encoding="utf-8")
         if options["json"]:
             self.print_json({"strategies": results})
             return
         for strategy, result in results.items():
-            self._describe(strategy, result)
+            self._describe(strategy, result, f"{schema.noun}s")
 
-    def _describe(self, strategy: str, result: dict[str, Any]) -> None:
+    def _describe(self, strategy: str, result: dict[str, Any], units: str) -> None:
         self.stdout.write(strategy)
-        self.stdout.write(f"{'sentences':>11}{'pairs':>8}{'F1':>8}{'average precision':>19}{'targets found':>15}")
+        self.stdout.write(f"{units:>11}{'pairs':>8}{'F1':>8}{'average precision':>19}{'targets found':>15}")
         for step in result["curve"]:
             scores = f"{percent(step['f1']):>8}{percent(step['average_precision']):>19}"
             self.stdout.write(f"{step['sentences']:11,.0f}{step['pairs']:8,.0f}{scores}{percent(step['found']):>15}")
         if step := result.get("matches_random"):
             self.stdout.write(
-                f"  Matches random's last step at {step['sentences']:,.0f} sentences, {step['pairs']:,.0f} pairs."
+                f"  Matches random's last step at {step['sentences']:,.0f} {units}, {step['pairs']:,.0f} pairs."
             )
-        for cost in COSTS:
+        for cost, counted in zip(COSTS, (units, "pairs"), strict=True):
             if test := result.get(f"by_{cost}"):
                 chance = "undefined" if test["p"] is None else f"{test['p']:.3f}"
                 self.stdout.write(
-                    f"  For as many {cost}: {100 * test['gain']:+.1f} points on random (t-test, p {chance})."
+                    f"  For as many {counted}: {100 * test['gain']:+.1f} points on random (t-test, p {chance})."
                 )
 
 
-def _chart(results: dict[str, Any], cost: str) -> str:
+def _chart(results: dict[str, Any], cost: str, noun: str) -> str:
     lines = {
         strategy: [ChartPoint(step[cost], step["average_precision"], step["interval"]) for step in result["curve"]]
         for strategy, result in results.items()
     }
     ticks = {point.x: f"{point.x:,.0f}" for point in lines["random"]}
-    return line_chart("Sampling strategies", lines, ticks, x_title=COSTS[cost], y_title="Average precision")
+    title = "Pairs judged" if cost == "pairs" else f"{noun.capitalize()}s labelled"
+    return line_chart("Sampling strategies", lines, ticks, x_title=title, y_title="Average precision")

@@ -33,21 +33,21 @@ class Command(ProjectCommand):
             if options["json"]:
                 self.print_json({"version": None, "ranked": ranked})
             else:
-                self.stdout.write(f"There is no label to train a model on yet. Ranked {counted(ranked, 'sentence')}.")
+                self.stdout.write(f"There is no label to train a model on yet. Ranked {counted(ranked, project.noun)}.")
             return
         if options["json"]:
             self.print_json(describe_version(version, project.schema))
             return
         test, covered = version.test, ", ".join(scored_labels(version, project.schema)) or "mentions"
-        if lacking := shortfall(test):
-            score = f"No score yet: the gold test sentences need {lacking}."
+        if lacking := shortfall(test, project.noun):
+            score = f"No score yet: the gold test {project.noun}s need {lacking}."
         else:
-            score = f"F1 on {test['sentences']:,} test sentences: {percent(test['target']['f1'])} ({covered})."
+            score = f"F1 on {test['sentences']:,} test {project.noun}s: {percent(test['target']['f1'])} ({covered})."
         weak = f" and the suggestions for {version.suggested_sentences:,}" if version.suggested_sentences else ""
         self.stdout.write(
-            f"Version {version.number}: {version.encoder}, {version.sentences:,} sentences{weak}, "
+            f"Version {version.number}: {version.encoder}, {version.sentences:,} {project.noun}s{weak}, "
             f"{version.seconds:.0f} s. "
-            f"{score} {premarking_summary(version)} {version.encoder_note}".strip()
+            f"{score} {premarking_summary(version, project.noun)} {version.encoder_note}".strip()
         )
         if version.held_back:
             self.stdout.write("It is clearly worse on validation than the version in use, so it does not take over.")

@@ -44,7 +44,9 @@ class Command(ProjectCommand):
             display("Loading the model", None)
 
             def progress(done: int, total: int) -> None:
-                display(f"Reading from sentence {self.counts['sentences'] + 1:,}", done / total if total else None)
+                display(
+                    f"Reading from {project.noun} {self.counts['sentences'] + 1:,}", done / total if total else None
+                )
 
             def lines() -> Iterator[bytes]:
                 for sentence in predict(project, version, chain(first, inputs), progress):
@@ -58,7 +60,8 @@ class Command(ProjectCommand):
         if options["json"]:
             self.print_json({"version": version.number if version else None, **self.counts})
         else:
-            counts = ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in self.counts.items())
+            titles = {"sentences": f"{project.noun}s", "set_aside": "set aside"}
+            counts = ", ".join(f"{titles.get(name, name)}: {count:,}" for name, count in self.counts.items())
             origin = f"version {version.number}" if version else "stored suggestions alone, as there is no model yet"
             self.stdout.write(f"Wrote {output} with {origin} ({counts}).")
 
