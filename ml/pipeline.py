@@ -1,6 +1,5 @@
 """All that a model version needs to read new text, in one zip file. It runs without Django, and offline.
 
-from ml.validation import check_text
 from ml.pipeline import Pipeline
 model = Pipeline.load("nerves-3.zip")
 print(model.read("The vagus nerve supplies the stomach."))

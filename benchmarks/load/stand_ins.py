@@ -33,7 +33,12 @@ def add_models() -> None:
     gold = Sentence.objects.filter(project=lab, state=State.GOLD, split=Split.TRAINING)
     markups = {case.id: case.outcome(lab.schema).markup for case in list(iter_annotated(gold))[:: round(1 / DOUBTED)]}
     Doubt.objects.bulk_create(
-        Doubt(sentence_id=pk, pair=pair_key(markup, markup.relations[0]), label=markup.relations[0].label, strength=0.9)
+        Doubt(
+            sentence_id=pk,
+            pair=pair_key({each.id: each for each in markup.mentions}, markup.relations[0]),
+            label=markup.relations[0].label,
+            strength=0.9,
+        )
         for pk, markup in markups.items()
     )
 

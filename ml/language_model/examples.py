@@ -15,11 +15,16 @@ EXAMPLES = 4
 # Every request pays for its examples, and a long list of mentions teaches little.
 MAX_EXAMPLE_MENTIONS = 8
 MAX_EXAMPLE_CHARACTERS = 600
+# Two short abstracts leave room for the question and its reply in a local model's context of 4,096 tokens.
+ABSTRACT_EXAMPLES = 2
+MAX_ABSTRACT_ENTITIES = 15
+MAX_ABSTRACT_CHARACTERS = 1800
 
 
 class ExampleIndex:
     def __init__(self, schema: Schema, gold: Iterable[Example]) -> None:
         """`gold` is of the training split alone, under today's names."""
+        self._count = ABSTRACT_EXAMPLES if schema.whole_documents else EXAMPLES
         self._examples = [example for example in gold if _can_be_shown(schema, example)]
         self._has_target = [
             any(relation.label in schema.targets for relation in example.markup.relations) for example in self._examples
@@ -33,11 +38,12 @@ class ExampleIndex:
             for word in each:
                 self._containing[word].append(index)
 
-    def similar_to(self, unit: Example, count: int = EXAMPLES) -> list[Example]:
+    def similar_to(self, unit: Example, count: int | None = None) -> list[Example]:
         """The likest comes last. Never the unit or a near copy of it, which would give the answer away.
 
         Half hold a target if they can: most sentences hold none, and a model learns little from four empty lists.
         """
+        count = self._count if count is None else count
         scores = [0.0] * len(self._examples)
         for word in sorted(_words(unit.text) & self._weights.keys()):
             for index in self._containing[word]:
@@ -67,7 +73,10 @@ def are_copies(first: Example, second: Example) -> bool:
 def _can_be_shown(schema: Schema, example: Example) -> bool:
     """A prompt reads an unlisted pair as no-relation, so every pair of an example must have been judged."""
     markup = example.markup
-    if len(markup.mentions) > MAX_EXAMPLE_MENTIONS or len(example.text) > MAX_EXAMPLE_CHARACTERS:
+    whole = schema.whole_documents
+    if len(example.text) > (MAX_ABSTRACT_CHARACTERS if whole else MAX_EXAMPLE_CHARACTERS):
+        return False
+    if len(schema.entities(markup.mentions)) > (MAX_ABSTRACT_ENTITIES if whole else MAX_EXAMPLE_MENTIONS):
         return False
     if schema.without_retired(markup) != markup or schema.disallowed(markup):
         return False

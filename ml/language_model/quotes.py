@@ -12,6 +12,8 @@ from ml.validation import MAX_MENTIONS, joined_spans
 GAP = " ... "
 MAX_PIECES = 4
 MAX_CONTEXT_WORDS = 8
+# A name this short may be a symbol that is spelt like a word, as arsenic's is.
+MAX_SYMBOL = 3
 _GAP = re.compile(r"\.\.\.|…")
 
 Spans = tuple[Span, ...]
@@ -39,8 +41,7 @@ def locate(text: str, quotes: Sequence[Quote]) -> list[Spans]:
     """The spans of each quote. Quotes are expected in text order, which decides between repeated words."""
     options = []
     for quote in quotes:
-        if not (places := _places(text, quote.words)):
-            raise BadReply(f"the quote {quote.words[:80]!r} is not in the text as whole words")
+        places = _quoted_places(text, quote.words)
         options.append(_after(text, places, quote.preceded_by) or places)
     certain = [places[0] for places in options if len(places) == 1]
     chosen: list[Spans] = []
@@ -59,6 +60,20 @@ def locate(text: str, quotes: Sequence[Quote]) -> list[Spans]:
         )
         chosen.append(min(ranked)[-1])
     return chosen
+
+
+def places_of_name(text: str, words: str) -> list[Spans]:
+    """Everywhere that a name stands. A symbol keeps its capitals if it can: "NO" is a gas, and "no" is not."""
+    places = _quoted_places(text, words)
+    if words[1:] == words[1:].lower() and len(words) > MAX_SYMBOL:
+        return places
+    return [place for place in places if GAP.join(text[start:end] for start, end in place) == words] or places
+
+
+def _quoted_places(text: str, words: str) -> list[Spans]:
+    if not (places := _places(text, words)):
+        raise BadReply(f"the quote {words[:80]!r} is not in the text as whole words")
+    return places
 
 
 def _covers(outer: Spans, inner: Spans) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from annotator.corpus.splits import text_digest
-from annotator.curation.blinding import withheld_digests
+from annotator.curation.blinding import may_have_to_label, withheld_digests
 from annotator.projects.models import Member
 from ml.causal.findings import Findings
 from models_app.causal.curated import with_gold
@@ -34,6 +34,10 @@ def visible_findings(member: Member, extraction: Extraction) -> VisibleFindings:
         # A lead in the middle of a review must not look up what the model made of its edges.
         hidden.update(map(text_digest, extraction.sample.values_list("text", flat=True)))
     readings = findings.readings
+    if member.project.schema.whole_documents:
+        # The run read single sentences, whose digests are not those of their abstracts.
+        papers = set(may_have_to_label(member).values_list("document__name", flat=True))
+        readings = [each for each in readings if each.document not in papers]
     if hidden:
         readings = [each for each in readings if text_digest(each.text) not in hidden]
     return VisibleFindings(

@@ -24,6 +24,7 @@ from annotator.jobs.queue import cancel, enqueue
 from annotator.projects.models import Project
 from ml.causal.findings import Findings
 from ml.errors import InputError
+from ml.text.sentences import split_sentences
 from models_app.causal import extract
 from models_app.causal.export import summary_of
 from models_app.causal.models import Extraction
@@ -59,7 +60,7 @@ def start_run(project: Project, uploads: Sequence[UploadedFile] | None, options:
     files = [] if uploads is None else store_uploads(uploads)
     with transaction.atomic():
         extraction = project.extractions.create(
-            source=name_of(files)[:300] if files else "the project's sentences",
+            source=name_of(files)[:300] if files else f"the project's {project.noun}s",
             files=files,
             options=msgspec.to_builtins(import_options),
             disease=disease,
@@ -74,7 +75,9 @@ def start_run(project: Project, uploads: Sequence[UploadedFile] | None, options:
 def _check_project_sentences(project: Project) -> None:
     count = readable_sentences(project).count()
     if not count:
-        raise InputError("This project has no sentence to read, held-out ones aside. Import some, or upload files.")
+        raise InputError(
+            f"This project has no {project.noun} to read, held-out ones aside. Import some, or upload files."
+        )
     extract.check_size(count)
 
 
@@ -116,9 +119,13 @@ def _read_input(
         options = msgspec.convert(extraction.options, ImportOptions)
         return extract.read_sentences(input_files_of(extraction.files), options, set_aside, context.progress)
     _check_project_sentences(context.project)
-    sentences = extract.examples_of(
-        readable_sentences(context.project).order_by("pk").values_list("document__name", "text")
-    )
+    rows = list(readable_sentences(context.project).order_by("pk").values_list("document__name", "text"))
+    if context.project.schema.whole_documents:
+        rows = list(
+            dict.fromkeys((name, text[start:end]) for name, text in rows for start, end in split_sentences(text))
+        )
+        extract.check_size(len(rows))
+    sentences = extract.examples_of(rows)
     return extract.ExtractionInput(
         sentences, dict(context.project.documents.exclude(title="").values_list("name", "title"))
     )

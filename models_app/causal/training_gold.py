@@ -40,13 +40,17 @@ def _classes() -> list[str]:
 
 
 def has_causal_schema(project: Project) -> bool:
-    return bool(cause_labels(project.schema) or factor_types(project.schema))
+    return not project.schema.whole_documents and bool(cause_labels(project.schema) or factor_types(project.schema))
 
 
 def training_projects(slugs: Sequence[str]) -> list[Project]:
     """The projects, sorted so that the same choice always resumes the same training."""
     projects = [project_named(slug) for slug in sorted({slug.lower() for slug in slugs})]
     for project in projects:
+        if project.schema.whole_documents:
+            raise InputError(
+                f"The project {project.slug!r} labels whole abstracts, and the causal model learns from sentences."
+            )
         if not has_causal_schema(project):
             raise InputError(
                 f"The project {project.slug!r} has nothing for the causal model: it has neither the directed label "

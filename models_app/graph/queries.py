@@ -12,7 +12,8 @@ from annotator.curation.display import hue_of
 from annotator.curation.document_attributes import document_outcomes
 from annotator.projects.models import Member, Project
 from ml.markup import Attributes
-from ml.schema import NO_RELATION
+from ml.schema import NO_RELATION, Schema
+from ml.text.excerpts import excerpt
 from models_app.graph.cache import current_index
 from models_app.graph.search import NodeMatch, search_nodes
 from models_app.graph.selection import WHOLE, GraphView, Selection, read_view
@@ -67,7 +68,7 @@ def _graph(project: Project, selection: Selection) -> Graph:
     links = {name: link for name in {name for edge in edges for name in edge.cited} if (link := _link(name))}
     title = f"{project.name}: {selection.described}" if selection.described else project.name
     noun = types.pop() if len(types) == 1 else "concept"
-    return KnowledgeGraph(title, noun, labels, selection.nodes(), edges, links, selection.described)
+    return KnowledgeGraph(title, noun, labels, selection.nodes(), edges, links, selection.described, schema.noun)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -116,7 +117,7 @@ def _load_evidence(
         for each in show_derived(
             reader, triples, lambda s: s.sentence if s.confidence is None else None, unless_own=True
         ):
-            yield each, _evidence(each, rows[each.sentence], papers)
+            yield each, _evidence(each, rows[each.sentence], papers, project.schema)
 
 
 def _show_document_attributes(project: Project, reader: Member | None, rows: Sequence[_Row]) -> dict[int, Attributes]:
@@ -130,12 +131,12 @@ def _show_document_attributes(project: Project, reader: Member | None, rows: Seq
     return {pk: each.gold for pk, each in outcomes.items()}
 
 
-def _evidence(triple: Triple, row: _Row, papers: Mapping[int, Attributes]) -> Evidence:
+def _evidence(triple: Triple, row: _Row, papers: Mapping[int, Attributes], schema: Schema) -> Evidence:
     predicted = triple.confidence is not None
     return Evidence(
         triple.sentence,
         triple.document,
-        _pieces(row.text, triple),
+        _pieces(row.text, triple, schema),
         predicted,
         triple.confidence,
         link=_link(triple.document),
@@ -150,6 +151,8 @@ def _evidence(triple: Triple, row: _Row, papers: Mapping[int, Attributes]) -> Ev
     )
 
 
-def _pieces(text: str, triple: Triple) -> list[tuple[str, str]]:
-    parts = [(span, "head") for span in triple.head_spans] + [(span, "tail") for span in triple.tail_spans]
-    return in_pieces(text, parts)
+def _pieces(text: str, triple: Triple, schema: Schema) -> list[tuple[str, str]]:
+    head, tail = triple.head_spans, triple.tail_spans
+    if schema.whole_documents:
+        text, head, tail = excerpt(text, head, tail)
+    return in_pieces(text, [(span, "head") for span in head] + [(span, "tail") for span in tail])

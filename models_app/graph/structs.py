@@ -99,10 +99,12 @@ class Graph(msgspec.Struct, frozen=True):
 class KnowledgeGraph(Graph, frozen=True, omit_defaults=True):
     # The filters that its evidence has passed, in words, such as "curated only, species: rat".
     filters: str = ""
+    # What each support's `sentences` counts: "sentence" or "abstract".
+    unit: str = "sentence"
 
 
 class Evidence(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """One sentence behind an edge."""
+    """One sentence behind an edge. Of an abstract, it quotes the sentences in which the two entities occur."""
 
     sentence: int
     document: str

@@ -1,7 +1,7 @@
-"""Turns each related pair of mentions into a triple: a head node, a label and a tail node."""
+"""Turns each related pair of entities into a triple: a head node, a label and a tail node."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from hashlib import blake2b
@@ -15,6 +15,8 @@ from annotator.corpus.models import Sentence, State
 from annotator.curation.gold import read_annotated
 from annotator.curation.models import Suggestion
 from annotator.projects.models import Project
+from ml.entities import Entity, entities_of, named_concepts
+from ml.grouping import all_spans, shared_attributes
 from ml.markup import UNKNOWN_CONCEPTS, Attributes, Markup, Mention, Relation, Span, load_markup
 from ml.normalize.synonyms import is_short_symbol
 from ml.schema import NO_RELATION
@@ -52,7 +54,7 @@ _NO_ATTRIBUTES = TripleAttributes()
 
 
 class Triple(msgspec.Struct, frozen=True, gc=False):
-    """One pair of mentions, as evidence for one edge or, if it is negated, against it."""
+    """One pair of entities, as evidence for one edge or, if it is negated, against it."""
 
     edge: str
     label: str
@@ -109,6 +111,23 @@ def _related(markup: Markup) -> Markup:
     return Markup(markup.mentions, tuple(each for each in markup.relations if each.label != NO_RELATION))
 
 
+def _by_entity(abstract: _Sentence) -> _Sentence:
+    """With each entity in place of its mentions, standing on the one that names it best."""
+
+    def named(entity: Entity) -> Entity:
+        wordings = Counter(each.surface(abstract.text).lower() for each in entity.mentions)
+
+        def preference(mention: Mention) -> tuple[bool, bool, int]:
+            words = mention.surface(abstract.text)
+            return len(named_concepts(mention)) > 1, bool(as_short_form(words)), -wordings[words.lower()]
+
+        best = min(entity.mentions, key=preference)
+        return replace(entity, spans=best.spans, edited=best.edited, attributes=shared_attributes(entity))
+
+    entities = tuple(map(named, entities_of(abstract.markup.mentions)))
+    return abstract._replace(markup=Markup(entities, abstract.markup.relations))
+
+
 class TripleExtractor:
     """It caches names, so make a new one when the project's schema, vocabulary or imports change."""
 
@@ -138,6 +157,8 @@ class TripleExtractor:
 
     def _extract(self, sentences: list[_Sentence], predicted: bool) -> Iterator[Triple]:
         related = [each for each in sentences if any(pair.label != NO_RELATION for pair in each.markup.relations)]
+        if self.project.schema.whole_documents:
+            related = list(map(_by_entity, related))
         abbreviated = (s for s in related if any(self._abbreviation(m.surface(s.text)) for m in s.markup.mentions))
         self._find_definitions({each.document for each in abbreviated} - self._definitions.keys())
         for sentence in self._unlink_ambiguous(related, predicted):
@@ -184,7 +205,7 @@ class TripleExtractor:
             if turned:
                 head, tail, first, second = tail, head, second, first
             confidence = (relation.confidence or 0) if predicted else None
-            where = first.spans, second.spans, sentence.id, sentence.document
+            where = all_spans(first), all_spans(second), sentence.id, sentence.document
             negated = bool(relation.attributes) and schema.is_negated(relation)
             yield Triple(
                 edge, label, head, tail, *where, confidence, negated, self._attributes(relation, first, second)

@@ -60,5 +60,5 @@ function cited(graph, support, kind) {
   const names = support.cited.slice(0, 2);
   const rest = support.papers - names.length;
   const links = names.map((name) => [paperLink(name, graph.links.get(name), { tabindex: -1 }), " "]);
-  return h("p.cited", { title: `${counted(support.sentences, `${kind.replace("_", " ")} sentence`)}` }, links, rest > 0 && `+${rest}`);
+  return h("p.cited", { title: `${counted(support.sentences, `${kind.replace("_", " ")} ${graph.data.unit ?? "sentence"}`)}` }, links, rest > 0 && `+${rest}`);
 }

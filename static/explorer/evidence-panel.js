@@ -16,7 +16,7 @@ export function showEvidence(panel, edge, about, { graph, settings, source, show
   const kinds = graph.kinds(settings).filter((kind) => edge[kind]);
   const title = h("h2", {}, first, " ", edgeTag(graph, edge, kinds, graph.labelOf(edge).verb), " ", second);
   const lists = kinds.map((kind) =>
-    sentenceList(edge, kind, edge[kind], { title: (graph.causal ? CAUSAL_TITLES : TITLES)[kind], source, showErrors }),
+    sentenceList(edge, kind, edge[kind], { title: (graph.causal ? CAUSAL_TITLES : TITLES)[kind], unit: graph.data.unit, source, showErrors }),
   );
   const opposite = graph.causal && graph.oppositeOf(edge);
   if (opposite) lists.push(sentenceList(opposite, "predicted", edge.opposed, { title: "The opposite sign", source, showErrors }));
@@ -35,8 +35,8 @@ export function showEvidence(panel, edge, about, { graph, settings, source, show
 }
 
 /** `subject` is an edge or a factor. */
-export function sentenceList(subject, kind, { sentences, papers }, { title, source, showErrors }) {
-  const more = h("button.small.more", { hidden: true, onclick: () => showErrors(load) }, "More sentences");
+export function sentenceList(subject, kind, { sentences, papers }, { title, unit = "sentence", source, showErrors }) {
+  const more = h("button.small.more", { hidden: true, onclick: () => showErrors(load) }, `More ${unit}s`);
   const articles = h("div");
   let page = 0;
 
@@ -54,7 +54,7 @@ export function sentenceList(subject, kind, { sentences, papers }, { title, sour
   }
 
   showErrors(load);
-  const heading = h("h3", {}, title, h("span.hint", {}, ` ${counted(sentences, "sentence")} in ${counted(papers, "paper")}`));
+  const heading = h("h3", {}, title, h("span.hint", {}, ` ${counted(sentences, unit)} in ${counted(papers, "paper")}`));
   return h("div", { tabindex: -1 }, heading, articles, more);
 }
 

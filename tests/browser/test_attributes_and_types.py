@@ -111,7 +111,12 @@ def test_label_review_corrects_an_attribute(lab, visit):
     sentence, curator = lab.sentences.get(), lab.person("ana")
     curator.submit(curator.open(sentence.pk), (3, 1, "causes"))
     markup = Revision.objects.get().markup
-    Doubt.objects.create(sentence=sentence, pair=pair_key(markup, markup.relations[0]), label="causes", strength=0.9)
+    Doubt.objects.create(
+        sentence=sentence,
+        pair=pair_key({each.id: each for each in markup.mentions}, markup.relations[0]),
+        label="causes",
+        strength=0.9,
+    )
     editor = Editor(visit(lab.lead, "review/labels/"))
     editor.press(". =")
     editor.submit()

@@ -28,7 +28,7 @@ def test_a_row_opens_on_its_own_pair_and_no_doubted_label_is_kept_unseen(lab, vi
     lab.sentences.update(split="training")
     markup = Revision.objects.get().markup
     for relation, strength in zip(markup.relations, (0.9, 0.6), strict=True):
-        pair = pair_key(markup, relation)
+        pair = pair_key({each.id: each for each in markup.mentions}, relation)
         Doubt.objects.create(sentence=lab.sentences.get(), pair=pair, label="anatomical", strength=strength)
     page = visit(lab.lead, "review/")
     page.get_by_role("row", name="60%").get_by_role("link").click()

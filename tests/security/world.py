@@ -147,7 +147,7 @@ class World:
         self.verdict, self.served = self._verdict(self.disputed), lab.lead.open(self.gold)
         markup = lab.sentences.get(pk=self.gold).revisions.first().markup
         lab.sentences.get(pk=self.gold).doubts.create(
-            pair=pair_key(markup, markup.relations[0]), label=LABEL, strength=0.9
+            pair=pair_key({each.id: each for each in markup.mentions}, markup.relations[0]), label=LABEL, strength=0.9
         )
         self.open = lab.sentences.filter(state="open").first().pk
         add_terms(lab.project, [VocabularyEntry(f"{EVIL} term", EVIL, TYPE), VocabularyEntry("rat", EVIL, TYPE)])

@@ -19,7 +19,8 @@ PREVENTS = "prevents"
 
 def cause_labels(schema: Schema) -> dict[str, str]:
     """Maps the project's current label names to the cause-effect template's. Empty for any other kind of schema."""
-    if schema.label_names.get(CAUSES) not in schema.directed:
+    # The causal model links phrases within one sentence, and an abstract's relations join entities.
+    if schema.whole_documents or schema.label_names.get(CAUSES) not in schema.directed:
         return {}
     # If two labels have been merged, the later one in this list names the result.
     labels = {

@@ -24,11 +24,12 @@ def run_label_search(context: JobContext) -> int:
     progress = partial(context.progress, "Predicting each label from the others")
     found = suspect_labels(examples, project.schema, learners, progress, outside_sources(project))
     done = reviewed_labels(project)
+    entities = {each.id: project.schema.entities_by_id(each.markup.mentions) for each in examples}
     rows = [
         Doubt(sentence_id=example.id, pair=pair, label=relation.label, strength=strength)
         for example, relation, strength in found
         if strength > MIN_STRENGTH
-        and (example.id, pair := pair_key(example.markup, relation), relation.label) not in done
+        and (example.id, pair := pair_key(entities[example.id], relation), relation.label) not in done
     ][:MAX_DOUBTS]
     with context.writing():
         # An import may have been undone meanwhile.

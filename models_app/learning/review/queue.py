@@ -1,7 +1,7 @@
 """The labels that are waiting for a reviewer."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -12,7 +12,8 @@ from annotator.curation.gold import iter_annotated, read_annotated
 from annotator.curation.queue_lock import locked_for_save
 from annotator.projects.access import LEADS
 from annotator.projects.models import Member, Project
-from ml.markup import Markup, Relation
+from ml.entities import Entity
+from ml.markup import Mention, Relation
 from ml.relations.pairs import without_disallowed
 from models_app.learning.review.models import Doubt, Review
 
@@ -22,18 +23,21 @@ LabelKey = tuple[int, str, str]
 class DoubtedItem(NamedTuple):
     sentence_id: int
     text: str
-    markup: Markup
     relation: Relation
     strength: float
+    head: Mention
+    tail: Mention
 
     @property
     def ends(self) -> list[str]:
-        names = {mention.id: mention.surface(self.text) for mention in self.markup.mentions}
-        return [names[self.relation.head], names[self.relation.tail]]
+        return [self.head.surface(self.text), self.tail.surface(self.text)]
 
 
-def pair_key(markup: Markup, relation: Relation) -> str:
-    return str(sorted(each.spans for each in markup.mentions if each.id in (relation.head, relation.tail)))
+def pair_key(entities: Mapping[str, Mention], relation: Relation) -> str:
+    """By the offsets of each end. An entity with a concept goes by that, since two may share a mention."""
+    ends = (entities[name] for name in {relation.head, relation.tail})
+    keys = [each.concept if isinstance(each, Entity) and each.concept else each.spans for each in ends]
+    return str(sorted(keys, key=lambda key: (isinstance(key, str), key)))
 
 
 def reviewed_labels(project: Project) -> set[LabelKey]:
@@ -63,9 +67,11 @@ def _open_doubts(lead: Member, doubts: QuerySet[Doubt]) -> Iterator[DoubtedItem]
             strengths[doubt.sentence_id][doubt.pair, label] = doubt.strength
     for annotated in iter_annotated(reviewable(lead).filter(pk__in=doubts.values("sentence"))):
         markup = annotated.outcome(schema).markup
+        entities = schema.entities_by_id(markup.mentions)
         for relation in without_disallowed(markup, schema).relations:
-            if strength := strengths[annotated.id].get((pair_key(markup, relation), relation.label)):
-                yield DoubtedItem(annotated.id, annotated.text, markup, relation, strength)
+            if strength := strengths[annotated.id].get((pair_key(entities, relation), relation.label)):
+                ends = entities[relation.head], entities[relation.tail]
+                yield DoubtedItem(annotated.id, annotated.text, relation, strength, *ends)
 
 
 def mark_reviewed(lead: Member, sentence: Sentence) -> None:
@@ -73,7 +79,8 @@ def mark_reviewed(lead: Member, sentence: Sentence) -> None:
     with locked_for_save(lead, sentence, LEADS):
         [annotated] = read_annotated([sentence.pk])
         markup = annotated.outcome(lead.project.schema).markup
+        entities = lead.project.schema.entities_by_id(markup.mentions)
         doubted = set(sentence.doubts.values_list("pair", flat=True))
         for relation in markup.relations:
-            if (pair := pair_key(markup, relation)) in doubted:
+            if (pair := pair_key(entities, relation)) in doubted:
                 Review.objects.get_or_create(sentence=sentence, pair=pair, label=relation.label, member=lead)

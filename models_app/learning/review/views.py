@@ -3,14 +3,18 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from annotator.curation.blinding import show_derived
-from annotator.curation.display import hue_of, text_pieces
+from annotator.curation.display import TextPieces, hue_of, text_pieces
 from annotator.curation.editor.payloads import editor_settings
 from annotator.jobs.models import ACTIVE
 from annotator.jobs.queue import enqueue_once
 from annotator.projects.access import LEADS, for_roles, project_page
 from annotator.projects.models import Member
+from ml.grouping import all_spans
+from ml.markup import Mention
+from ml.schema import Schema
+from ml.text.excerpts import excerpt
 from models_app.learning.review.models import Review
-from models_app.learning.review.queue import review_queue
+from models_app.learning.review.queue import DoubtedItem, review_queue
 
 PAGE_SIZE = 25
 
@@ -25,13 +29,7 @@ def queue(request: HttpRequest, member: Member) -> HttpResponse:
     missed = [item for item in items if item.relation.label not in project.schema.targets]
     page = Paginator(missed if "missed" in request.GET else items, PAGE_SIZE).get_page(request.GET.get("page"))
     rows = [
-        (
-            item,
-            text_pieces(
-                item.text, (m for m in item.markup.mentions if m.id in (item.relation.head, item.relation.tail))
-            ),
-            hue_of(item.relation.label, project.schema),
-        )
+        (item, _quoted(item, project.schema), hue_of(item.relation.label, project.schema))
         for item in show_derived(member, page, lambda each: each.sentence_id)
     ]
     jobs = project.jobs.filter(kind="review").order_by("pk")
@@ -47,6 +45,13 @@ def queue(request: HttpRequest, member: Member) -> HttpResponse:
         jobs=jobs.filter(state__in=ACTIVE),
         last=jobs.exclude(state__in=ACTIVE).last(),
     )
+
+
+def _quoted(item: DoubtedItem, schema: Schema) -> TextPieces:
+    if not schema.whole_documents:
+        return text_pieces(item.text, (item.head, item.tail))
+    text, *ends = excerpt(item.text, all_spans(item.head), all_spans(item.tail))
+    return text_pieces(text, (Mention("", spans) for spans in ends))
 
 
 @for_roles(LEADS, writes=True)

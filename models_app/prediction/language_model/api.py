@@ -18,7 +18,7 @@ class TrialToStart(msgspec.Struct, forbid_unknown_fields=True):
 class RunToStart(TrialToStart, forbid_unknown_fields=True):
     """Send the `address` that you read, to agree that the text goes there. `limit` is a number of sentences."""
 
-    limit: int = runs.DEFAULT_LIMIT
+    limit: int | None = None
     keep_ahead: bool = False
 
 

@@ -43,7 +43,7 @@ def read_sentences(context: JobContext, run: Run) -> bool:
         raise JobStopped
     finished = _RequestLoop(context, run, agreed_endpoint(run)).read()
     if finished and not run.answered and (lost := run.outcomes.filter(state=Outcome.State.NO_REPLY).first()):
-        raise InputError(f"No sentence was answered. {lost.error}")
+        raise InputError(f"No {context.project.noun} was answered. {lost.error}")
     return finished
 
 

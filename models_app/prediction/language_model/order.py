@@ -12,8 +12,12 @@ from annotator.curation.queue.order import ENOUGH_HELD_OUT, HELD_OUT, held_out_p
 from annotator.projects.models import Project
 
 # How many sentences of the queue a run that keeps ahead of the curators has read.
-AHEAD = 100
+AHEAD, ABSTRACTS_AHEAD = 100, 25
 POOL_PER_GOLD = 3
+
+
+def read_ahead(project: Project) -> int:
+    return ABSTRACTS_AHEAD if project.schema.whole_documents else AHEAD
 
 
 def reading_order(project: Project, skipped: set[int], *, ahead_only: bool = False) -> list[int]:
@@ -28,7 +32,7 @@ def reading_order(project: Project, skipped: set[int], *, ahead_only: bool = Fal
         _ids(gold.filter(split=split), ENOUGH_HELD_OUT) for split in (Split.VALIDATION, Split.TEST, Split.TRAINING)
     ]
     in_turn = (pk for turn in zip_longest(*enough_gold) for pk in turn if pk is not None)
-    limit = AHEAD if ahead_only else None
+    limit = read_ahead(project) if ahead_only else None
     pool = list(kept(islice(_queue(project, limit), limit)))
     # A lab's earlier gold must not use up the limit of a run that is meant to last as long as the curators work.
     some_gold = islice(kept(in_turn), len(pool) // POOL_PER_GOLD if ahead_only else None)

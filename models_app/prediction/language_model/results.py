@@ -76,4 +76,4 @@ def reason_to_stop(run: Run, result: Result) -> str:
         most = MAX_TIMED_OUT if isinstance(error, TimedOut) else MAX_UNAVAILABLE
     if run.failed_in_a_row < most:
         return ""
-    return f"It stopped because {most} sentences failed in a row. {describe_failure(result)}"
+    return f"It stopped because {most} {run.project.noun}s failed in a row. {describe_failure(result)}"

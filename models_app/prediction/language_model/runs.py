@@ -13,13 +13,18 @@ from ml.language_model.endpoint import Endpoint
 from models_app.prediction.language_model.models import JOB_KIND, Run
 from models_app.prediction.language_model.preview import TRIAL_SIZE, sample_units
 
-DEFAULT_LIMIT = 500
+# An abstract's request has three or four times the tokens of a sentence's.
+SENTENCE_LIMIT, ABSTRACT_LIMIT = 500, 150
 MAX_LIMIT = 10_000_000
 TITLE = "Suggestions from the language model"
 NO_ENDPOINT = (
     "No language model is set up, so nothing is sent. An administrator must set AXONOTE_LLM_URL and AXONOTE_LLM_MODEL "
     "(and AXONOTE_LLM_KEY, if the server needs a key), and start Axonote and its workers again."
 )
+
+
+def default_limit(project: Project) -> int:
+    return ABSTRACT_LIMIT if project.schema.whole_documents else SENTENCE_LIMIT
 
 
 def configured_endpoint() -> Endpoint:
@@ -45,11 +50,12 @@ def new_run(project: Project, address: str, limit: int | None, *, keep_ahead: bo
     if address != endpoint.address:
         raise InputError(f"The text would go to {endpoint.address}. Agree to that address, and start again.")
     if limit is not None and not 1 <= limit <= MAX_LIMIT:
-        raise InputError(f"The limit is a number of sentences, from 1 to {MAX_LIMIT:,}.")
+        raise InputError(f"The limit is a number of {project.noun}s, from 1 to {MAX_LIMIT:,}.")
     return Run(project=project, address=address, model=endpoint.model, limit=limit, keep_ahead=keep_ahead)
 
 
-def start_run(project: Project, address: str, limit: int, *, keep_ahead: bool = False) -> Job:
+def start_run(project: Project, address: str, limit: int | None, *, keep_ahead: bool = False) -> Job:
+    limit = default_limit(project) if limit is None else limit
     return _start(new_run(project, address, limit, keep_ahead=keep_ahead))
 
 
@@ -57,7 +63,8 @@ def start_trial(project: Project, address: str) -> Job:
     run = new_run(project, address, TRIAL_SIZE)
     run.trial = [unit.id for unit in sample_units(project, run.model, TRIAL_SIZE)]
     if not run.trial:
-        raise InputError("There is no unread sentence for a trial. Held-out and overlap sentences are never shown.")
+        noun = project.noun
+        raise InputError(f"There is no unread {noun} for a trial. Held-out and overlap {noun}s are never shown.")
     return _start(run)
 
 

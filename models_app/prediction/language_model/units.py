@@ -21,7 +21,8 @@ from ml.language_model.examples import ExampleIndex
 from ml.language_model.prompt import build_request, finds_mentions, given_mentions, offered_attributes, offered_labels
 from ml.markup import Example, Markup
 from ml.schema import Schema, SchemaTerm
-from ml.suggestions import match_mentions
+from ml.suggestions import match_entities
+from ml.unit_sizes import for_unit
 from models_app.prediction.language_model.models import Outcome, Run
 from models_app.prediction.language_model.order import reading_order
 
@@ -122,8 +123,9 @@ def _answers_by_text(project: Project, model: str, units: list[Example]) -> defa
 
 
 def _covers(schema: Schema, answer: Markup, unit: Example) -> bool:
-    given = list(given_mentions(schema, unit).values())
-    return finds_mentions(schema, unit) or len(match_mentions(answer.mentions, given)) == len(given)
+    given = given_mentions(schema, unit)
+    matched = match_entities(answer.mentions, given, schema)
+    return finds_mentions(schema, unit) or len(matched) == len(schema.entities(given))
 
 
 class Prompts:
@@ -141,7 +143,7 @@ class Prompts:
 
 def _gold_examples(project: Project) -> Iterator[Example]:
     gold = Sentence.objects.of(project).filter(state=State.GOLD, split=Split.TRAINING).order_by("rank")
-    for ids in chunks(gold.values_list("pk", flat=True)[:MAX_GOLD_EXAMPLES]):
+    for ids in chunks(gold.values_list("pk", flat=True)[: for_unit(MAX_GOLD_EXAMPLES, project.schema)]):
         sentences = read_annotated(ids)
         # An import that names its split can put one text both in training and among the held-out sentences.
         same = Sentence.objects.filter(digest__in={text_digest(each.text) for each in sentences})

@@ -21,7 +21,7 @@ class Command(ProjectCommand):
 
     def run(self, project: Project, **options: Any) -> None:
         run = new_run(project, configured_endpoint().address, options["limit"])
-        self.note(f"Sending sentences to {run.model} at {run.address}.")
+        self.note(f"Sending {project.noun}s to {run.model} at {run.address}.")
         try:
             while not run_in_foreground(project, JOB_KIND, TITLE, partial(_read, run)):
                 # It gave way, so let a worker take the waiting job.
@@ -31,7 +31,8 @@ class Command(ProjectCommand):
                 self.print_json(counts(run))
             else:
                 self.stdout.write(
-                    f"Sentences asked: {run.asked:,}, answered: {run.answered:,}, failed: {run.failed:,}. "
+                    f"{project.noun.capitalize()}s asked: {run.asked:,}, "
+                    f"answered: {run.answered:,}, failed: {run.failed:,}. "
                     f"Bad replies: {run.bad_replies:,}. Tokens used: {run.tokens:,}."
                 )
 
