@@ -34,8 +34,7 @@ def aligned(theirs, ours):
 
 def test_a_suggestion_follows_its_concepts_to_other_mentions():
     theirs = example("[A|C:C100] gave [fever|D:D200], and A gave fever.", ("C100", "D200", CAUSES))
-    assert aligned(theirs, "A gave fever,
-    assert [A|C:C100] gave [fever|D:D200].") == {("C100", "D200"): CAUSES}
+    assert aligned(theirs, "A gave fever, and [A|C:C100] gave [fever|D:D200].") == {("C100", "D200"): CAUSES}
 
 
 def test_a_source_with_other_ids_is_matched_by_its_mentions():
