@@ -82,7 +82,7 @@ def train(
 
 def _prepare(cases: Sequence[Case], schema: Schema, terms: RoleCounts | None) -> tuple[TaggerCard, list[PreparedCase]]:
     if not cases:
-        raise InputError("There is nothing to train on: no training sentence has been annotated yet.")
+        raise InputError(f"There is nothing to train on: no training {schema.noun} has been annotated yet.")
     types, sentences = schema.current_types, [Words.of(case.text) for case in cases]
     curated = [case.curated for case in cases]
     gold = [words.word_spans(case.gold) for case, words in zip(cases, sentences, strict=True)]
