@@ -15,7 +15,7 @@ from ml.causal.names.glossary import Glossary
 from ml.causal.names.phrases import names_in_phrase
 from ml.markup import Span
 from ml.text.vocabulary import term_key
-from models_app.graph.node_names import NameResolver
+from models_app.graph.node_names import node_name
 
 CORPORA = SHARED / "corpora"
 FILES = {"BioRED": "biored/Train.PubTator.gz", "BC5CDR": "bc5cdr/CDR_TrainingSet.PubTator.txt.gz"}
@@ -63,12 +63,12 @@ def report(source: str, named: list[Named]) -> None:
     for text, (start, end), concept in named:
         names[text[start:end]].add(concept)
         places.setdefault(text[start:end], (text, (start, end)))
-    glossary, resolver = Glossary([]), NameResolver([])
+    glossary = Glossary([])
     nodes = {name: glossary.concepts([("", name)])[1][0] for name in names}
     altered = [name for name, node in nodes.items() if node.name != name]
     last_words = {name: (end - len(name.split()[-1]), end) for name, (_, (_, end)) in places.items() if " " in name}
     cut = [name for name, part in last_words.items() if not is_restored(*places[name], part)]
-    keys = (lambda name: nodes[name].id, lambda name: resolver.resolve(name).key, term_key)
+    keys = (lambda name: nodes[name].id, lambda name: node_name(name).key, term_key)
     merged = [collisions(names, key) for key in keys]
     counts = " | ".join(str(len(each)) for each in merged)
     print(f"| {source} | {len(names):,} | {len(altered)} | {len(cut):,} of {len(last_words):,} | {counts} |")

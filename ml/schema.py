@@ -13,14 +13,17 @@ from ml.markup import Attributes, Markup, Mention, Relation, Span, in_text_order
 
 NO_RELATION = "no-relation"
 # Names with a fixed meaning, in any letter case. An attribute or a value keeps that meaning when it is renamed.
-_NEGATED = frozenset(("negated", "negation"))
-_ASSERTED = "asserted"
+_FIXED_MEANINGS = {"negated": "negated", "negation": "negated", "asserted": "asserted"}
 
 # What a curator labels at one time. In a document project, that is an abstract or a section of a paper.
 Unit = Literal["sentence", "document"]
 AttributeLevel = Literal["relation", "mention", "document"]
 ATTRIBUTE_LEVELS: tuple[AttributeLevel, ...] = ("relation", "mention", "document")
 _Attributed = TypeVar("_Attributed", Mention, Relation)
+
+
+def fixed_meaning(name: str) -> str | None:
+    return _FIXED_MEANINGS.get(name.casefold())
 
 
 class SchemaTerm(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -56,6 +59,8 @@ class Attribute(SchemaTerm, frozen=True, kw_only=True, omit_defaults=True, forbi
     retired_values: tuple[str, ...] = ()
     # Each name that a value had before, with the one of `values` that it reads as now.
     former_values: dict[str, str] = {}
+    # What a value, or a yes or no, was called before a rename gave it a fixed meaning. Going back drops that meaning.
+    plain_names: tuple[str, ...] = ()
 
     def __hash__(self) -> int:
         return hash((self.name, self.on))
@@ -76,15 +81,17 @@ class Attribute(SchemaTerm, frozen=True, kw_only=True, omit_defaults=True, forbi
     def negating_values(self) -> frozenset[str | bool]:
         """The values by which a sentence denies a relation: "negated", or yes for a yes or no of that name."""
         if self.values:
-            return frozenset(now for name, now in self.value_names.items() if name.casefold() in _NEGATED)
-        return frozenset(True for name in (self.name, *self.former_names) if name.casefold() in _NEGATED)
+            return frozenset(self._meaning("negated", self.value_names))
+        names = dict.fromkeys((self.name, *self.former_names), self.name)
+        return frozenset(True for _ in self._meaning("negated", names))
 
     @property
     def implied_value(self) -> str | bool | None:
         """What it means to leave this unset: no, or "asserted" where that is a value. Otherwise None, for nothing."""
-        if not self.values:
-            return False
-        return next((now for name, now in self.value_names.items() if name.casefold() == _ASSERTED), None)
+        return next(iter(self._meaning("asserted", self.value_names)), None) if self.values else False
+
+    def _meaning(self, meaning: str, names: dict[str, str]) -> list[str]:
+        return [now for name, now in names.items() if fixed_meaning(name) == meaning and now not in self.plain_names]
 
 
 class LabelChoice(NamedTuple):

@@ -9,8 +9,8 @@ from django.apps import apps
 from django.apps.registry import Apps
 
 from annotator.core.bulk_insert import insert_rows
-from annotator.core.chunks import chunks
-from annotator.corpus.models import Concept, Name, Term, TermList
+from annotator.core.chunks import chunks, delete_in_chunks
+from annotator.corpus.models import Concept, ConceptLink, Name, NameWord, Term, TermList
 from annotator.projects.models import Project
 from ml.normalize.concepts import ConceptRecord, id_key
 from ml.normalize.name_search import search_words
@@ -19,7 +19,7 @@ from ml.text.vocabulary import term_key
 _MAX_LENGTH = 200
 # A word in more names than this lists only the shortest, to bound what a search reads. Rarer words find the rest.
 _MAX_NAMES_A_WORD = 50_000
-_ROWS_A_WRITE = 4_000
+ROWS_A_WRITE = 4_000
 
 
 def add_concepts(
@@ -29,7 +29,7 @@ def add_concepts(
 
     def insert(model: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> list[int]:
         shared = models.get_model("corpus", model)(project_id=project.pk, source_id=source and source.pk)
-        return [pk for chunk in chunks(rows, _ROWS_A_WRITE) for pk in insert_rows(shared, columns, chunk)]
+        return [pk for chunk in chunks(rows, ROWS_A_WRITE) for pk in insert_rows(shared, columns, chunk)]
 
     described = ((each.id, id_key(each.id), each.name, each.definition.replace("\0", "")) for each in concepts)
     insert("Concept", ("identifier", "key", "name", "definition"), described)
@@ -48,6 +48,12 @@ def add_concepts(
             holders[word].append(pk)
     words = ((word, msgspec.json.encode(holders[word][:_MAX_NAMES_A_WORD]).decode()) for word in sorted(holders))
     insert("NameWord", ("word", "names_json"), (row for row in words if _fits(row[0])))
+
+
+def remove_concepts(source: TermList) -> None:
+    """Outside a transaction it deletes a little at a time, as `add_concepts` writes."""
+    for model in (NameWord, Name, ConceptLink, Concept):
+        delete_in_chunks(model.objects.filter(source=source))
 
 
 def _fits(text: str) -> bool:

@@ -5,7 +5,6 @@ kept in memory between searches, and the work hardly grows with the vocabulary.
 """
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
@@ -19,7 +18,7 @@ from annotator.core.prepared_queries import prepared
 from annotator.corpus.concepts import describe_concepts, links_of
 from annotator.corpus.models import Concept, ConceptLink, Name, NameWord, Sentence, Term
 from annotator.projects.models import Project
-from ml.normalize.concepts import XREF, id_key
+from ml.normalize.concepts import XREF, id_key, id_spellings
 from ml.normalize.name_search import QueryWord, match, search_words, typos
 from ml.text.abbreviations import definitions, short_key
 from ml.text.vocabulary import term_key
@@ -33,10 +32,12 @@ _COMPLETIONS = 20
 _NARROWED, _PER_WORD = 60, 20
 # Scores, where a name with exactly the query's words has 1.
 _ID, _DEFINED, _XREF, _ID_PREFIX = 4.0, 2.0, 1.5, 0.9
+_INSIDE_WORD = 0.001
+# No index finds the middle of a word, so it is looked for only among this many words, and from this many letters.
+_MAX_WORDS_SCANNED, _SHORTEST_INSIDE = 20_000, 3
 _SAME_SPELLING, _INEXACT, _PER_USE = 0.1, 0.12, 0.02
 # A name that lacks a word of the query needs this share of the best score of a name with all.
 _PARTIAL = 0.5
-_MESH = re.compile("^ME?SH:")
 
 _decode_ids = msgspec.json.Decoder(list[int]).decode
 
@@ -69,6 +70,8 @@ def search_concepts(project: Project, query: str, sentence: Sentence | None = No
     if sentence and (long_form := _long_form(sentence, query)):
         hits += [each._replace(score=each.score * _DEFINED) for each in _by_name(project, long_form)]
     best = _best(hits)
+    if len(best) < RESULTS:
+        best = _best([*best, *_inside_words(project, query)])
     links = links_of(project, [each.concept for each in best])
     best = _best([*best, *_cross_referenced(project, best, links)])
     ids = [each.concept for each in best]
@@ -163,6 +166,23 @@ def _by_name(project: Project, text: str) -> list[_Hit]:
     return [*whole, *(each for each in partial if each.score > least)]
 
 
+@prepared
+def _has_many_words(project: int) -> QuerySet[NameWord, str]:
+    words = NameWord.objects.filter(project=project).order_by("word").values_list("word", flat=True)
+    return words[_MAX_WORDS_SCANNED : _MAX_WORDS_SCANNED + 1]
+
+
+def _inside_words(project: Project, text: str) -> list[_Hit]:
+    """One word also finds the words that hold it, after all else: "gastric" finds "epigastric"."""
+    words = search_words(text)
+    if len(words) != 1 or len(words[0]) < _SHORTEST_INSIDE or not words[0].isalpha() or _has_many_words(project.pk):
+        return []
+    rows = NameWord.objects.filter(project=project, word__contains=words[0]).exclude(word__startswith=words[0])
+    postings = _read(rows.order_by("word").values_list(*_COLUMNS)[:_NARROWED])
+    names = Name.objects.filter(OneOf(F("pk"), {pk for each in postings for pk in each.names[:_PER_WORD]}))
+    return [_Hit(_INSIDE_WORD, *row) for row in names.values_list("concept", "text")]
+
+
 class _Posting(NamedTuple):
     """A row of the word index."""
 
@@ -243,7 +263,7 @@ def _cross_referenced(project: Project, hits: Sequence[_Hit], links: Mapping[str
         for hit in hits
         for target, relation in links.get(hit.concept, ())
         if relation == XREF and hit.score < _ID
-        for other in {target, _MESH.sub("", target)}
+        for other in id_spellings(target)
     ]
     if not others:
         return []

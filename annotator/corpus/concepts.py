@@ -1,7 +1,7 @@
 """Reading concepts, by id or by their exact words. Web requests call these, so every query uses an index."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 
 from django.db.models import F
 from msgspec.structs import replace
@@ -11,7 +11,7 @@ from annotator.core.one_of import OneOf
 from annotator.corpus.models import Concept, ConceptLink
 from annotator.corpus.vocabulary import terms_with_keys
 from annotator.projects.models import Project
-from ml.normalize.concepts import XREF, ConceptRecord, id_key
+from ml.normalize.concepts import XREF, ConceptRecord, id_key, id_spellings
 from ml.text.vocabulary import Matcher, VocabularyEntry, candidate_keys
 
 
@@ -60,30 +60,35 @@ def links_of(project: Project, ids: Iterable[str]) -> dict[str, list[tuple[str, 
     return dict(found)
 
 
-def parents_of(project: Project, ids: Iterable[str]) -> dict[str, list[tuple[str, str]]]:
-    """Each parent's id, and whether it is by is_a or part_of."""
-    return {concept: [each for each in links if each[1] != XREF] for concept, links in links_of(project, ids).items()}
-
-
-def ancestors(project: Project, ids: Iterable[str]) -> set[str]:
-    """These concepts and all that they are a kind of, or a part of."""
-    return _closure(ids, lambda chunk: (parent for each in parents_of(project, chunk).values() for parent, _ in each))
-
-
 def descendants(project: Project, ids: Iterable[str]) -> set[str]:
     """These concepts with all their kinds and parts."""
-
-    def children(chunk: list[str]) -> Iterable[str]:
-        links = ConceptLink.objects.filter(project=project, target_key__in=set(map(id_key, chunk)), target__in=chunk)
-        return links.exclude(relation=XREF).values_list("concept", flat=True)
-
-    return _closure(ids, children)
-
-
-def _closure(ids: Iterable[str], step: Callable[[list[str]], Iterable[str]]) -> set[str]:
     found: set[str] = set()
     new = set(ids)
     while new:
         found |= new
-        new = {each for chunk in chunks(new) for each in step(chunk)} - found
+        new = {each for chunk in chunks(new) for each in _children(project, chunk)} - found
     return found
+
+
+def _children(project: Project, ids: list[str]) -> Iterable[str]:
+    links = ConceptLink.objects.filter(project=project, target_key__in=set(map(id_key, ids)), target__in=ids)
+    return links.exclude(relation=XREF).values_list("concept", flat=True)
+
+
+def cross_referrers(project: Project, ids: Iterable[str]) -> dict[str, set[str]]:
+    """For each of these ids, the concepts that give it as their id in another ontology."""
+    found: dict[str, set[str]] = defaultdict(set)
+    wanted = set(ids)
+    for keys in chunks(set(map(id_key, wanted))):
+        links = ConceptLink.objects.filter(project=project, target_key__in=keys, relation=XREF)
+        for concept, target in links.values_list("concept", "target"):
+            for each in id_spellings(target) & wanted:
+                found[each].add(concept)
+    return dict(found)
+
+
+def with_cross_references(project: Project, ids: set[str]) -> set[str]:
+    """Adds these concepts' ids in other ontologies. One that other concepts give too may be broader, so is left out."""
+    links = (each for listed in links_of(project, ids).values() for each in listed)
+    others = {each for target, relation in links if relation == XREF for each in id_spellings(target)}
+    return ids | {each for each, concepts in cross_referrers(project, others).items() if concepts <= ids}

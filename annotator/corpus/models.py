@@ -237,9 +237,15 @@ class Term(models.Model):
     focus = models.BooleanField(default=False)
     # As in ml.text.vocabulary.VocabularyEntry.
     ambiguous = models.BooleanField(default=False)
+    # A looser key, by which Knowledge finds the term's other spellings. Empty for a term that is its own concept.
+    spelling = models.CharField(max_length=400, blank=True, default="", db_default="")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_term_a_spelling")]
+        indexes = [
+            models.Index(fields=["spelling", "project"], name="terms_by_spelling"),
+            models.Index(fields=["concept", "project"], name="terms_of_concept"),
+        ]
 
     @property
     def entry(self) -> VocabularyEntry:

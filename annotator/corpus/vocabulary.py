@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 import msgspec
-from django.db import transaction
 from django.db.models import Count, Max, Q, QuerySet, Sum
 from django.db.models.functions import Length
 
 from annotator.core.bulk_insert import insert_rows
 from annotator.core.chunks import chunks
-from annotator.corpus.concept_index import add_concepts
+from annotator.corpus.concept_index import ROWS_A_WRITE, add_concepts
 from annotator.corpus.models import Term, TermList
+from annotator.corpus.spellings import stored_spelling
 from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.normalize.concepts import concepts_of
@@ -73,40 +73,44 @@ def entries_by_key(entries: Iterable[VocabularyEntry]) -> dict[str, VocabularyEn
     return given
 
 
-@transaction.atomic
 def add_terms(
     project: Project, entries: Iterable[VocabularyEntry], *, focus: bool = False, source: TermList | None = None
 ) -> int:
     """Returns how many terms were new. An existing term keeps its concept, but its `ambiguous` flag is updated.
 
-    Whoever makes a `source` also calls `add_concepts` for it.
+    Outside a transaction it writes a little at a time, so nobody waits. Whoever makes a `source` also calls
+    `add_concepts` for it.
     """
     given = entries_by_key(entries)
     known = {term.key: term for term in terms_with_keys(project, given)}
     new = {key: entry for key, entry in given.items() if key not in known}
-    insert_rows(
-        Term(project=project, source=source, focus=focus),
-        ("key", "text", "concept", "type", "ambiguous"),
-        [(key, each.text, each.concept or each.text, each.type, each.ambiguous) for key, each in new.items()],
-        unless_there=True,
+    concepts = ((key, each, each.concept or each.text) for key, each in new.items())
+    rows = (
+        (key, each.text, concept, each.type, each.ambiguous, stored_spelling(each.text, concept))
+        for key, each, concept in concepts
     )
+    columns = ("key", "text", "concept", "type", "ambiguous", "spelling")
+    for chunk in chunks(rows, ROWS_A_WRITE):
+        insert_rows(Term(project=project, source=source, focus=focus), columns, chunk, unless_there=True)
     if source is None:
         add_concepts(project, None, concepts_of(new.values()))
     repeats = [(known[key], given[key]) for key in given.keys() & known]
-    reflagged = [
-        Term(pk=term.pk, ambiguous=entry.ambiguous)
-        for term, entry in repeats
-        if term.concept == entry.concept and term.ambiguous != entry.ambiguous
-    ]
-    Term.objects.bulk_update(reflagged, ["ambiguous"], 500)
-    if focus:
-        Term.objects.bulk_update([Term(pk=term.pk, focus=True) for term, _ in repeats], ["focus"], 500)
+    reflagged = [term for term, entry in repeats if term.concept == entry.concept and term.ambiguous != entry.ambiguous]
+    focused = [term for term, _ in repeats if focus and not term.focus]
     if source:
-        altered = {term.pk for term in reflagged} | {term.pk for term, _ in repeats if focus and not term.focus}
-        source.changed |= {term.key: (term.focus, term.ambiguous) for term, _ in repeats if term.pk in altered}
+        # Saved before the flags change, so that Undo can restore them however far this gets.
+        source.changed |= {term.key: (term.focus, term.ambiguous) for term in (*reflagged, *focused)}
         source.repeats += msgspec.to_builtins([entry for _, entry in repeats])
-        source.save()
+        source.save(update_fields=["changed", "repeats"])
+    _set_flags([term for term in reflagged if term.ambiguous], ambiguous=False)
+    _set_flags([term for term in reflagged if not term.ambiguous], ambiguous=True)
+    _set_flags(focused, focus=True)
     return len(new)
+
+
+def _set_flags(terms: Iterable[Term], **flags: bool) -> None:
+    for ids in chunks(term.pk for term in terms):
+        Term.objects.filter(pk__in=ids).update(**flags)
 
 
 def vocabulary_fingerprint(project: Project) -> tuple[int | None, ...]:

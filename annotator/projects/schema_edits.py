@@ -1,5 +1,6 @@
 """The changes that a lead can make to a schema. None drops a name, so all stored work can still be read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any, Literal
@@ -8,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ml.errors import InputError
-from ml.schema import NO_RELATION, Attribute, AttributeLevel, Label, Schema, SchemaTerm
+from ml.schema import NO_RELATION, Attribute, AttributeLevel, Label, Schema, SchemaTerm, fixed_meaning
 
 TermKind = Literal["labels", "mention_types", "attributes"]
 NOUNS: dict[TermKind, str] = {"labels": "label", "mention_types": "mention type", "attributes": "attribute"}
@@ -67,6 +68,8 @@ class TermEditor:
             if old.name == NO_RELATION and self.kind == "labels":
                 raise InputError(f"{NO_RELATION} cannot be renamed.")
             new = replace(new, former_names=tuple(name for name in (*old.former_names, old.name) if name != new.name))
+            if isinstance(old, Attribute) and isinstance(new, Attribute) and not old.values:
+                new = replace(new, plain_names=_plain_names(old, (old.name, *old.former_names), new.name))
         followers = {term: replace(term, merged_into=new.name) for term in self.all if term.merged_into == old.name}
         return self._with([new if term is old else followers.get(term, term) for term in self.all])
 
@@ -124,6 +127,7 @@ class TermEditor:
             values=tuple(map(renamed, attribute.values)),
             retired_values=tuple(map(renamed, attribute.retired_values)),
             former_values={was: renamed(now) for was, now in attribute.value_names.items() if was != renamed(now)},
+            plain_names=_plain_names(attribute, [was for was, now in attribute.value_names.items() if now == old], new),
         )
 
     def set_value_retired(self, name: str, value: str, retired: bool) -> Schema:
@@ -140,6 +144,16 @@ class TermEditor:
 
     def _with(self, terms: list[SchemaTerm]) -> Schema:
         return replace(self.schema, **{self.kind: tuple(terms)})
+
+
+def _plain_names(attribute: Attribute, had: Sequence[str], new: str) -> tuple[str, ...]:
+    """`Attribute.plain_names` after a rename. `had` is every name that the value has had, today's first."""
+    meanings = set(map(fixed_meaning, (*had, new))) - {None}
+    if len(meanings) > 1:
+        raise InputError(f"{had[0]!r} cannot be renamed {new!r}, as that would reverse what curators have said.")
+    has_meaning = had[0] not in attribute.plain_names and any(map(fixed_meaning, had))
+    added = [name for name in (*had, new) if meanings and not has_meaning and not fixed_meaning(name)]
+    return tuple(dict.fromkeys((*attribute.plain_names, *added)))
 
 
 def _current_value(attribute: Attribute, value: str) -> str:

@@ -43,6 +43,12 @@ def concepts_of(entries: Iterable[VocabularyEntry], described: Iterable[ConceptR
     return list(found.values())
 
 
+def id_spellings(identifier: str) -> set[str]:
+    """Ontologies write MeSH's ids as MESH:D006394 or MSH:D006394, and PubTator with no prefix."""
+    bare = re.sub("^ME?SH:", "", identifier)
+    return {bare, f"MESH:{bare}", f"MSH:{bare}"} if re.fullmatch(r"[CD]\d{6,9}", bare) else {identifier}
+
+
 def id_key(identifier: str) -> str:
     """What people type of an id: "d006394" for MESH:D006394, and "0000945" for UBERON:0000945 or UBERON_0000945."""
     return re.split("[:_]", identifier.strip().lower())[-1][: len(identifier)]

@@ -9,7 +9,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from ml.text.abbreviations import as_short_form
-from models_app.graph.node_names import NameResolver, broader_names
+from models_app.graph.name_resolver import NameResolver
+from models_app.graph.node_names import broader_names
 from models_app.graph.structs import Edge, Node, Support
 from models_app.graph.triples import NodeSpelling, Triple, short_id, writable
 
@@ -105,7 +106,7 @@ class GraphIndex:
         if (known := self._concept_names.get(first.name.identifier)) and known != first.name.identifier:
             name = writable(known)
         aliases = {each.words.lower(): each.words for each in reversed(spellings) if each.words.lower() != name.lower()}
-        broader = {short_id(first.type, self.resolver.resolve(each).key) for each in broader_names(name)} - {first.node}
+        broader = {short_id(first.type, self.resolver.key_of(each)) for each in broader_names(name)} - {first.node}
         ordered = tuple(sorted(aliases.values(), key=str.lower))
         return Node(first.node, name, first.type, first.name.identifier, ordered, tuple(sorted(broader)))
 

@@ -8,14 +8,14 @@ import msgspec
 from msgspec.structs import replace
 
 from annotator.corpus.concept_search import search_concepts
-from annotator.corpus.concepts import concept_names, concept_of, descendants
+from annotator.corpus.concepts import concept_names, concept_of, cross_referrers, descendants, with_cross_references
 from annotator.corpus.models import ConceptLink
 from annotator.projects.models import Project
 from ml.entities import concept_ids
 from ml.errors import InputError
 from ml.normalize.concepts import XREF, id_key
 from ml.text.vocabulary import term_key
-from models_app.graph.node_names import NameResolver
+from models_app.graph.name_resolver import NameResolver
 from models_app.graph.structs import Node
 from models_app.graph.triples import short_id, writable
 
@@ -27,7 +27,7 @@ class ParentConcept(msgspec.Struct, frozen=True):
 
 class Family(NamedTuple):
     parent: ParentConcept
-    # The parent, and its parts and kinds at any depth.
+    # The parent, and its parts and kinds at any depth, each with its ids in other ontologies.
     concepts: set[str]
 
 
@@ -47,7 +47,10 @@ def family_of(project: Project, wanted: str) -> Family:
     """`wanted` is a concept's id, name or synonym. A near miss is refused, and never guessed at."""
     concept = _concept_called(project, wanted.strip())
     name = concept_names(project, [concept]).get(concept, concept)
-    return Family(ParentConcept(concept, name), descendants(project, [concept]))
+    # Annotations may use MeSH's ids, while only an ontology that refers to those has the parents.
+    same = set() if _with_children(project, [concept]) else cross_referrers(project, [concept]).get(concept, set())
+    members = descendants(project, {concept, *same} if len(same) == 1 else {concept})
+    return Family(ParentConcept(concept, name), with_cross_references(project, members))
 
 
 def _concept_called(project: Project, wanted: str) -> str:
@@ -78,7 +81,7 @@ def gather_nodes(nodes: Sequence[Node], families: Iterable[Family], resolver: Na
     types = {each.type for each in nodes}
     for parent, concepts in sorted(families, key=lambda each: len(each.concepts)):
         # By key, as a concept may be a plain name, which a node does not record.
-        ids = {short_id(kind, resolver.resolve(concept).key) for kind in types for concept in concepts}
+        ids = {short_id(kind, resolver.key_of(concept)) for kind in types for concept in concepts}
         members = defaultdict(list)
         for node in (each for each in nodes if each.id not in gathered):
             # A mention such as "breast and ovarian cancer" has several concepts.

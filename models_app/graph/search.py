@@ -10,7 +10,8 @@ import msgspec
 from ml.normalize.names import keyed_words, word_key
 from ml.normalize.spelling import variants
 from ml.text.folding import Folded
-from models_app.graph.node_names import NameResolver, standard_name, synonyms_of
+from models_app.graph.name_resolver import NameResolver
+from models_app.graph.node_names import standard_name, synonyms_of
 from models_app.graph.structs import Node
 from models_app.graph.triples import short_id
 
@@ -53,7 +54,7 @@ def search_nodes(nodes: Iterable[Node], query: str, resolver: NameResolver | Non
     """The nodes with every word of the query in one of their names. A project's `resolver` adds its vocabulary."""
     if not (query := query.strip()):
         return []
-    wanted, key = _search_keys(query), resolver.resolve(query).key if resolver else None
+    wanted, key = _search_keys(query), resolver.key_of(query) if resolver else None
     words = wanted.folded.split()
 
     def holds_every_word(forms: _SearchKeys) -> bool:

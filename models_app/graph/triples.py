@@ -8,7 +8,6 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 import msgspec
-from django.db.models import F
 from msgspec.structs import replace
 
 from annotator.corpus.models import Sentence, State
@@ -22,9 +21,9 @@ from ml.normalize.synonyms import is_short_symbol
 from ml.schema import NO_RELATION
 from ml.suggestions import conforming
 from ml.text.abbreviations import as_short_form, mention_definitions
-from ml.text.vocabulary import VocabularyEntry
 from models_app.graph.mention_text import full_mention_text, without_stray_word
-from models_app.graph.node_names import NameResolver, NodeName
+from models_app.graph.name_resolver import NameResolver
+from models_app.graph.node_names import NodeName
 
 # An undefined abbreviation this short gets a node for its own paper alone: "SC" is the spinal cord in one paper, and
 # the superior colliculus in the next.
@@ -133,10 +132,7 @@ class TripleExtractor:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        terms = (
-            project.terms.exclude(concept=F("text")).order_by("pk").values_list("text", "concept", "type", "ambiguous")
-        )
-        self.resolver = NameResolver(VocabularyEntry(*row) for row in terms)
+        self.resolver = NameResolver(project)
         self._definitions: dict[str, dict[str, str]] = {}
         self._cached_spelling = lru_cache(maxsize=1 << 16)(self._spelling)
 

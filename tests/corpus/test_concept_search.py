@@ -4,7 +4,7 @@ from urllib.parse import urlencode
 import pytest
 from django.apps import apps
 
-from annotator.corpus.concepts import ancestors, descendants, entry_for
+from annotator.corpus.concepts import descendants, entry_for
 from annotator.corpus.models import Concept, ConceptLink, Name, NameWord
 from annotator.corpus.vocabulary import matcher_of
 from annotator.curation.vocabulary.mark_terms import accept_term
@@ -97,7 +97,7 @@ def test_an_abbreviation_is_read_as_its_paper_defines_it(organs):
 
 
 def test_ancestors_and_descendants_follow_is_a_and_part_of(organs):
-    assert descendants(organs.project, ["U:200"]) == ancestors(organs.project, ["U:200"]) == {"U:100", "U:200", "U:300"}
+    assert descendants(organs.project, ["U:200"]) == {"U:100", "U:200", "U:300"}
     assert descendants(organs.project, ["U:400"]) == {"U:400"}
 
 
@@ -175,3 +175,9 @@ def test_no_lookup_builds_a_matcher_of_the_whole_vocabulary(organs, monkeypatch)
     )
     assert organs.lead.post("settings/vocabulary/accept/", text="pylorus").status_code == 200
     assert max(sizes) == 1
+
+
+def test_a_word_also_finds_the_words_that_hold_it_and_those_come_last(organs):
+    accept_term(organs.project, "forestomach", concept="U:600")
+    assert found(organs, "stomach") == ["U:200", "U:300", "U:600"]
+    assert found(organs, "phag") == ["U:500"]

@@ -167,3 +167,16 @@ def test_mentions_that_a_tagger_replaced_keep_their_attributes_and_older_ones_st
     assert msgspec.json.decode(stored, type=StartingMentions).given == given
     older = msgspec.json.decode('{"replaced":[["m1",[[0,1]],"drug",null,false]]}', type=StartingMentions)
     assert older.given == (replace(given[0], attributes={}),)
+
+
+def test_a_label_merged_into_no_relation_is_still_negated_when_it_is_unmerged(trial):
+    first = trial.ids[0]
+    save(trial.ann, first, causes(label="treats", certainty="negated"))
+    edit(trial, "labels", "treats", merged_into="no-relation")
+    (shown,) = trial.ann.open(first)["relations"]
+    assert shown == causes(label="no-relation")
+    save(trial.ann, first, shown, causes(tail="m3"))
+    # An editor that was open during the merge still sends the old label.
+    save(trial.bob, trial.ids[1], causes(label="treats", certainty="negated"))
+    edit(trial, "labels", "treats", merged_into=None)
+    assert trial.ann.open(first)["relations"][0] == causes(label="treats", certainty="negated")

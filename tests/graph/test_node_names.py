@@ -1,7 +1,13 @@
-import pytest
+from importlib import import_module
 
+import pytest
+from django.apps import apps
+from django.db import connection
+
+from annotator.corpus.vocabulary import add_terms as add_entries
 from ml.text.vocabulary import VocabularyEntry
-from models_app.graph.node_names import NameResolver
+from models_app.graph.name_resolver import NameResolver
+from models_app.graph.node_names import node_name
 from tests.graph.support import curate, edges
 from tests.lab import line
 
@@ -27,14 +33,15 @@ APART = [
 
 
 def test_spellings_of_one_structure_merge_and_no_others_do():
-    keys = [{NameResolver([]).resolve(name).key for name in names} for names in [*SAME, *([name] for name in APART)]]
+    keys = [{node_name(name).key for name in names} for names in [*SAME, *([name] for name in APART)]]
     assert [each for each in keys if len(each) > 1] == []
     assert len(set.union(*keys)) == len(keys)
 
 
-def test_a_vocabulary_s_concepts_outrank_spelling():
+def test_a_vocabulary_s_concepts_outrank_spelling(lab):
     terms = {"vagus nerve": "UBERON:0001759", "wanderer": "vagus nerve", "bladder": "X:1", "urinary bladder": "X:2"}
-    name = NameResolver(VocabularyEntry(*each) for each in terms.items()).resolve
+    add_entries(lab.project, [VocabularyEntry(*each) for each in terms.items()])
+    name = NameResolver(lab.project).resolve
     assert name("vagal nerves") == name("Wanderer") == name("UBERON:0001759")
     assert name("wanderer")[1:] == ("vagus nerve", "UBERON:0001759")
     assert len({name(each).key for each in ("bladder", "urinary bladder", "bladders")}) == 3
@@ -90,3 +97,10 @@ def test_imported_concepts_merge_mentions_but_an_unknown_one_does_not(lab):
     curate(lab, *lines)
     papers = {(first, second): edge["papers"] for (first, _, second), edge in edges(lab.lead).items()}
     assert papers == {("APOE", "gut"): 2, ("gut", "liver"): 1, ("gut", "spleen"): 1}
+
+
+def test_terms_from_before_spellings_were_stored_still_join_their_other_spellings(lab):
+    lab.project.terms.create(text="oesophagus", key="oesophagus", concept="X:1")
+    migration = import_module("annotator.corpus.migrations.0014_term_spellings")
+    migration.store_spellings(apps, connection.schema_editor())
+    assert NameResolver(lab.project).resolve("Esophagus").identifier == "X:1"

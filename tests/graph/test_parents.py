@@ -94,3 +94,20 @@ def test_a_node_has_its_concepts_name_even_if_that_name_marks_another_concept(la
     add_terms(lab, ONTOLOGY, "anatomy.obo")
     curate(lab, line("The [vagus] supplies the [gaster].", (1, 2, "anatomical")))
     assert list(counts(lab, "")) == ["stomach"]
+
+
+@pytest.mark.parametrize("name", ["stomach", "D000001"])
+def test_mentions_that_are_linked_to_mesh_are_gathered_by_the_ontologys_cross_references(lab, name):
+    xrefs = {b"stomach": 1, b"fundus": 2, b"pylorus": 3, b"duodenum": 3}
+    ontology = ONTOLOGY
+    for term, number in xrefs.items():
+        ontology = ontology.replace(b"name: %s\n" % term, b"name: %s\nxref: MESH:D00000%d\n" % (term, number))
+    add_terms(lab, ontology, "anatomy.obo")
+    lines = []
+    for number, words in enumerate(("belly", "dome", "gut"), 1):
+        lines.append(line(f"The [vagus] supplies the [{words}].", (1, 2, "anatomical"), document=f"PMC{number}"))
+        lines[-1]["mentions"][1]["concept"] = f"D00000{number}"
+    curate(lab, *lines)
+    # The duodenum gives the third id too, so that id is broader than the stomach.
+    gathered = counts(lab, f"?gather={name}")
+    assert (gathered.pop("gut"), list(gathered.values())) == ((1, 1), [(2, 2)])

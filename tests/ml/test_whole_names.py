@@ -8,7 +8,7 @@ from ml.causal.names.phrases import names_in_phrase
 from ml.markup import Example, Markup
 from ml.text.minus_signs import MINUS, with_signs
 from ml.text.vocabulary import Matcher, VocabularyEntry, term_key
-from models_app.graph.node_names import NameResolver
+from models_app.graph.node_names import node_name
 from tests.shared import needs_corpora
 
 
@@ -17,7 +17,7 @@ def in_causes(name):
 
 
 def in_knowledge(name):
-    return NameResolver([]).resolve(name).key
+    return node_name(name).key
 
 
 @pytest.mark.parametrize("key", [in_causes, in_knowledge, term_key])

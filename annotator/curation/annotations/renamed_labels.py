@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from annotator.curation.display import entity_names
 from ml.entities import Entity
 from ml.markup import Attributes, Markup, Mention, Relation
-from ml.schema import AttributeLevel, Schema
+from ml.schema import NO_RELATION, AttributeLevel, Schema
 
 
 def _is_same(mention: Mention, earlier: Mention) -> bool:
@@ -54,7 +54,14 @@ class _EarlierLabels:
         turned = replace(relation, head=relation.tail, tail=relation.head)
         found = {replace(relation, label=name) for name in forward}
         found |= {replace(turned if name in directed else relation, label=name) for name in backward}
-        return {each for each in found if names[each.label] == label}
+        return {self._with_hidden_attributes(each) for each in found if names[each.label] == label}
+
+    def _with_hidden_attributes(self, relation: Relation) -> Relation:
+        """A label that is merged into no-relation shows no attributes. Unmerged, it must still be negated if it was."""
+        is_merged = relation.label != NO_RELATION and self._schema.label_names[relation.label] == NO_RELATION
+        if relation.attributes or not is_merged:
+            return relation
+        return replace(relation, attributes=next(filter(None, self.attributes(relation)), {}))
 
 
 def _ids_now(earlier: Mention, entities: Mapping[str, Mention]) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import msgspec
 from django.db import transaction
 
-from annotator.corpus.concept_index import remove_name
+from annotator.corpus.concept_index import remove_concepts, remove_name
 from annotator.corpus.models import Term, TermList
 from annotator.corpus.vocabulary import add_terms, entries_by_key, entries_from, terms_with_keys
 from annotator.jobs.models import Job
@@ -24,15 +24,23 @@ def remove_term(term: Term) -> None:
     _request_unmarking(term.project, f"“{term.text}”", removed)
 
 
-@transaction.atomic
 def undo_term_list(project: Project, list_id: int) -> int | None:
     """Undoes the adding of a term list. Returns how many terms were removed, or None if it was already undone."""
+    # Most of its rows are the search index, which need not go in the transaction that others must wait for.
+    if source := project.term_lists.filter(pk=list_id).only("project").first():
+        remove_concepts(source)
+    return _remove_list(project, list_id)
+
+
+@transaction.atomic
+def _remove_list(project: Project, list_id: int) -> int | None:
     # Locks the project, because two undos at once could each pass terms to the other's list.
     Project.objects.select_for_update(no_key=True).only("pk").get(pk=project.pk)
     source = project.term_lists.filter(pk=list_id).first()
     if source is None:
         return None
-    before = entries_by_key(entries_from(source.terms.all()))
+    rows = source.terms.order_by("pk").values_list("key", "text", "concept", "type", "ambiguous")
+    before = {key: VocabularyEntry(*fields) for key, *fields in rows}
     reflagged = _entries(project, source.changed)
     source.terms.all().delete()
     for key, (focus, ambiguous) in source.changed.items():

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple, TypedDict
 
-from django.db import transaction
 from msgspec.structs import replace
 
 from annotator.core.template_filters import counted
 from annotator.corpus.concept_index import add_concepts
 from annotator.corpus.vocabulary import add_terms, entries_by_key
 from annotator.curation.vocabulary.mark_terms import request_list_marking
+from annotator.curation.vocabulary.remove_terms import undo_term_list
 from annotator.exchange.formats.records import InputFile, ReportSetAside, SetAside
 from annotator.exchange.formats.vocabulary.obo import Describe
 from annotator.exchange.formats.vocabulary.term_lists import read_entries, term_columns
@@ -82,10 +82,14 @@ def import_vocabulary(
     set_aside: list[SetAside] = []
     described: list[ConceptRecord] = []
     entries = entries_in(source, project.schema, set_aside.append, described.append)
-    with transaction.atomic():
-        term_list = project.term_lists.create(name=storable(source.name)[-300:], focus=focus)
+    term_list = project.term_lists.create(name=storable(source.name)[-300:], focus=focus)
+    # In no transaction, since a long list would lock every project's curators out of SQLite.
+    try:
         added = add_terms(project, entries, focus=focus, source=term_list)
-    add_concepts(project, term_list, concepts_of(entries, described))
+        add_concepts(project, term_list, concepts_of(entries, described))
+    except BaseException:
+        undo_term_list(project, term_list.pk)
+        raise
     request_list_marking(term_list, foreground=foreground)
     return {"terms": added, "repeats": len(entries) - added, "set_aside": set_aside}
 
