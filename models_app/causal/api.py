@@ -13,11 +13,11 @@ from django.utils.http import content_disposition_header
 from rest_framework.request import Request
 
 from annotator.core.rest import Page, Paging, combine_routes, paginate, route
-from annotator.curation.blinding import show_predictions
 from annotator.jobs.api import JobInfo, show_job
 from annotator.projects.access import LEADS, OVERSEERS
 from annotator.projects.models import Member
 from models_app.causal import corrections, explorer, results, runs, training
+from models_app.causal.blinding import show_readings
 from models_app.causal.extract import RunSummary
 from models_app.causal.model_card import CausalModelInfo, describe_model
 from models_app.causal.models import Extraction
@@ -140,7 +140,7 @@ def find_concepts(request: Request, member: Member, run_id: int, query: NameQuer
 def list_evidence(request: Request, member: Member, run_id: int, query: explorer.RunEvidenceQuery) -> Page[Evidence]:
     """The sentences behind an edge or a factor. What you later save on them counts as helped."""
     sentences = results.sentences_for(member, runs.run_or_404(member.project, run_id), query)
-    return paginate(request, query, sentences, lambda page: show_predictions(member, page, lambda each: each.text))
+    return paginate(request, query, sentences, lambda page: show_readings(member, page))
 
 
 @route("GET", OVERSEERS, {200: bytes}, query=FileQuery)

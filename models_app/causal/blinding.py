@@ -3,12 +3,15 @@
 A run knows its sentences by their text, so uploaded copies of a project's sentences obey the same rules.
 """
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, Protocol, TypeVar
 
 from msgspec.structs import replace
 
+from annotator.core.chunks import chunks
+from annotator.corpus.models import Sentence
 from annotator.corpus.splits import text_digest
-from annotator.curation.blinding import may_have_to_label, withheld_digests
+from annotator.curation.blinding import may_have_to_label, show_predictions, withheld_digests
 from annotator.projects.models import Member
 from ml.causal.findings import Findings
 from models_app.causal.curated import with_gold
@@ -20,6 +23,26 @@ class VisibleFindings(NamedTuple):
     findings: Findings
     # How many sentences were left out.
     withheld: int
+
+
+class _Quoted(Protocol):
+    @property
+    def document(self) -> str: ...
+
+    @property
+    def text(self) -> str: ...
+
+
+T = TypeVar("T", bound=_Quoted)
+
+
+def show_readings(member: Member, items: Iterable[T]) -> list[T]:
+    """Passes on sentences with what the model made of them. That counts as help with them, or with their abstracts."""
+    shown = show_predictions(member, items, lambda each: each.text)
+    for names in chunks({each.document for each in shown if member.project.schema.whole_documents}):
+        abstracts = Sentence.objects.of(member.project).filter(document__name__in=names)
+        show_predictions(member, abstracts.values_list("text", flat=True), str)
+    return shown
 
 
 def may_judge(member: Member, extraction: Extraction) -> bool:

@@ -5,13 +5,12 @@ from collections.abc import Iterable
 
 from django.http import Http404
 
-from annotator.curation.blinding import show_predictions
 from annotator.projects.models import Member
 from ml.causal.graph.edges import all_evidence, edges_of
 from ml.causal.graph.factors import mentions_by_node
 from ml.errors import InputError
 from models_app.causal import explorer
-from models_app.causal.blinding import may_judge, visible_findings
+from models_app.causal.blinding import may_judge, show_readings, visible_findings
 from models_app.causal.export import FILES
 from models_app.causal.models import Extraction
 from models_app.causal.review.metrics import verdicts_for
@@ -51,6 +50,7 @@ def file_for(
         chosen, title = RunSelection({edge.id for edge in edges}, ends, denials=False), f"{title}: {verdict}"
     elif chosen != EVERYTHING:
         title = f"{title}: filtered"
-    show_predictions(member, chosen.texts(findings), str)
+    texts = chosen.texts(findings)
+    show_readings(member, (each for each in findings.readings if each.text in texts))
     # Without a byte-order mark Excel shows "SjÃ¶gren". The command's files have none, as it would confuse scripts.
     return [BOM_UTF8 if name.endswith(".csv") else b"", *FILES[name](findings, title, verdicts, chosen)]

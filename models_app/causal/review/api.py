@@ -4,10 +4,10 @@ import msgspec
 from rest_framework.request import Request
 
 from annotator.core.rest import Page, Paging, combine_routes, paginate, route
-from annotator.curation.blinding import show_predictions
 from annotator.curation.editor.responses import Ids
 from annotator.projects.access import CURATORS, LEADS, OVERSEERS
 from annotator.projects.models import Member
+from models_app.causal.blinding import show_readings
 from models_app.causal.models import EdgeVerdict
 from models_app.causal.review import judgements, sampling
 from models_app.causal.review.metrics import ReviewInfo, review_of
@@ -54,7 +54,7 @@ def unblind(request: Request, member: Member, run_id: int) -> ReviewInfo:
 def list_edges(request: Request, member: Member, run_id: int, query: Paging) -> Page[judgements.EdgeToJudge]:
     """The sampled edges, in your own random order."""
     edges = judgements.edges_for(member, run_or_404(member.project, run_id))
-    return paginate(request, query, edges, lambda page: show_predictions(member, page, lambda each: each.text))
+    return paginate(request, query, edges, lambda page: show_readings(member, page))
 
 
 @route("PUT", CURATORS, {204: None}, body=EdgeJudgement)

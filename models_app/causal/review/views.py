@@ -2,10 +2,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from annotator.curation.blinding import show_predictions
 from annotator.projects.access import CURATORS, LEADS, OVERSEERS, for_roles, project_page
 from annotator.projects.models import Member
-from models_app.causal.blinding import may_judge
+from models_app.causal.blinding import may_judge, show_readings
 from models_app.causal.forms import number_in
 from models_app.causal.models import EdgeVerdict
 from models_app.causal.review import judgements
@@ -48,7 +47,7 @@ def judge(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
         "causal/judge.html",
         run=run,
         blind=blind,
-        edge=next(iter(show_predictions(member, edges[at : at + 1], lambda each: each.text)), None),
+        edge=next(iter(show_readings(member, edges[at : at + 1])), None),
         at=at,
         judged=len(edges) - len(waiting),
         total=len(edges),
