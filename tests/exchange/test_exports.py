@@ -166,7 +166,8 @@ def test_a_documents_sentences_come_together(lab):
 def test_every_format_counts_what_it_holds_and_streams_the_same_twice(lab, varied, name):
     export = Export(lab.project, ExportSelection(format=name))
     assert b"".join(export) == exported(lab, name)
-    assert (export.report.sentences, export.report.labels) == (2, 2)
+    # PubTator relates only concepts, and these mentions have none.
+    assert (export.report.sentences, export.report.labels) == (2, 0 if name == "pubtator" else 2)
     assert export.report.mentions == 5 - sum(item.mentions for item in export.report.left_out)
     assert Export(lab.project, ExportSelection(format=name, text="absent")).dry_run().sentences == 0
 

@@ -16,7 +16,9 @@ from annotator.exchange.exports.card_sections import card_sections
 from annotator.exchange.exports.document_attributes import ExportedDocumentAttributes
 from annotator.exchange.exports.selection import ExportSelection, annotation_filter, annotator_of, selected_sentences
 from annotator.exchange.exports.streaming import OutputFiles, in_blocks, zipped
+from annotator.exchange.exports.whole_texts import ExportedTexts
 from annotator.exchange.formats import WRITERS
+from annotator.exchange.formats.annotations import DOCUMENT_FORMATS
 from annotator.exchange.formats.records import ExportMetadata, FileAnnotation, Record, SetAside, Writer
 from annotator.projects.models import Member, Project
 from ml.markup import Attributes, load_markup
@@ -41,6 +43,17 @@ class ExportReport(msgspec.Struct):
     mentions: int = 0
     labels: int = 0
     left_out: list[SetAside] = []
+    # In a format that holds whole documents: those of which only single sentences are stored.
+    partial_documents: int = 0
+
+    @property
+    def partial_note(self) -> str:
+        if not self.partial_documents:
+            return ""
+        return (
+            f"For {self.partial_documents:,} of its documents the whole text is not stored, so the file joins single "
+            "pieces, and its offsets are not the original ones. Importing the whole texts again fills them in."
+        )
 
     @property
     def losses(self) -> int:
@@ -117,7 +130,7 @@ class Export:
         self.report.labels -= item.labels
 
     def _leave_out(self, sentence: AnnotatedSentence, why: str) -> None:
-        self.report.left_out.append(SetAside(_where(sentence), why))
+        self.report.left_out.append(SetAside(self._where(sentence), why))
 
     def _records(self, shown: bool) -> Iterator[Record]:
         """Not a generator: the report must be reset now, since a writer may add to it before asking for a record."""
@@ -126,6 +139,7 @@ class Export:
         self._hidden = set() if self._is_own else withheld_ids(self.reader)
         blinded = None if self._is_own else self.reader
         self._documents = ExportedDocumentAttributes(self._schema, self.selection, blinded, self._set_aside)
+        self._texts = ExportedTexts(self.selection.split, self._set_aside)
         return self._stream(shown)
 
     def _stream(self, shown: bool) -> Iterator[Record]:
@@ -145,13 +159,16 @@ class Export:
                 NamedSplit.objects.filter(sentence__in=ids, source__published=True).values_list("sentence", "split")
             )
             of_documents = self._documents.by_sentence(ids)
+            places = self._texts.by_sentence(ids) if self.selection.format in DOCUMENT_FORMATS else {}
+            self.report.partial_documents = len(self._texts.partial)
             for sentence, annotations in chosen:
                 if sentence.id in of_documents:
                     annotations = self._with_attributes(annotations, of_documents[sentence.id])
                 self._count(annotations)
                 known = {"document": sentence.document, "split": sentence.split, **details.get(sentence.id, {})}
                 known["split_is_named"] = (sentence.id, sentence.split) in named
-                yield Record(where=_where(sentence), text=sentence.text, annotations=annotations, **known)
+                known["whole"], known["offset"] = places.get(sentence.id, (None, None))
+                yield Record(where=self._where(sentence), text=sentence.text, annotations=annotations, **known)
 
     def _with_attributes(
         self, annotations: tuple[FileAnnotation, ...], by_member: Mapping[int | None, Attributes]
@@ -199,6 +216,5 @@ class Export:
         ]
         return tuple(sorted(annotations, key=lambda annotation: annotation.annotator))
 
-
-def _where(sentence: AnnotatedSentence) -> str:
-    return f"sentence {sentence.id} of {sentence.document}"
+    def _where(self, sentence: AnnotatedSentence) -> str:
+        return f"{self._schema.noun} {sentence.id} of {sentence.document}"

@@ -10,7 +10,8 @@ from annotator.exchange.formats import WRITERS
 from annotator.projects.models import Member
 
 FORMATS = {
-    "jsonl": "one sentence a line, with everything",
+    "jsonl": "Axonote's own, with everything",
+    "pubtator": "titles and abstracts, with relations between concepts",
     "pairs": "a CSV row for each labelled pair",
     "pairs-xlsx": "the same, for Excel",
     "masked-tsv": "masked pairs, for training",

@@ -42,7 +42,7 @@ def create_release(export: Export, name: str) -> Release:
         draft.writelines(export.pieces(shown=False))
         report, size = export.report, draft.tell()
         if not report.sentences:
-            raise InputError("This export holds no sentence, so there is nothing to release.")
+            raise InputError(f"This export holds no {export.project.noun}, so there is nothing to release.")
         checksum = _checksum(draft)
         path = default_storage.save(f"releases/{secrets.token_hex(12)}.{export.suffix}", File(draft))
     try:
@@ -82,7 +82,7 @@ def release_or_404(member: Member, name: str) -> Release:
     hidden = withheld_ids(member)
     if due := hidden and hidden.intersection(release.sentence_ids):
         raise PermissionDenied(
-            f"This release holds others' work on {counted(len(due), 'sentence')} that you may still have to label. "
+            f"This release holds others' work on {counted(len(due), member.project.noun)} that you may still have to label. "
             "It opens to you once that is done, by you or by the other curators."
         )
     return release

@@ -12,6 +12,7 @@ from annotator.curation.gold import annotated_sentences
 from annotator.curation.search.filters import MAX_QUERY, fold, words_of
 from annotator.exchange.formats import WRITERS
 from annotator.projects.models import Member, Project
+from ml.entities import named_concepts
 from ml.errors import InputError
 from ml.markup import Markup
 from ml.schema import Schema
@@ -124,7 +125,9 @@ def annotation_filter(schema: Schema, selection: ExportSelection) -> Callable[[s
         if labels and not any(relation.label in labels for relation in markup.relations):
             return False
         return not (types or words) or any(
-            not words or words in fold(mention.surface(text)) or (mention.concept or "").casefold() == concept
+            not words
+            or words in fold(mention.surface(text))
+            or concept in map(str.casefold, (mention.concept or "", *named_concepts(mention)))
             for mention in markup.mentions
             if not types or mention.type in types
         )

@@ -12,11 +12,13 @@ from annotator.exchange.formats.annotations import (
     label_studio,
     prodigy,
     pubtator,
+    pubtator_writer,
     sparc,
     webanno,
     webanno_writer,
 )
 from annotator.exchange.formats.annotations.companion_files import collection_files
+from annotator.exchange.formats.annotations.drawn_relations import on_mentions
 from annotator.exchange.formats.records import FolderWriter, Reader, Writer
 
 # In the order in which they are tried. Our own jsonl comes last, since it takes any JSON lines.
@@ -35,12 +37,15 @@ READERS = {
 }
 WRITERS: dict[str, Writer | FolderWriter] = {
     "jsonl": Writer(jsonl.write, "jsonl"),
-    "sparc": Writer(sparc.write, "xml"),
-    "brat": FolderWriter(brat_writer.write),
-    "bioc-xml": Writer(bioc_xml.write, "xml"),
-    "bioc-json": Writer(bioc_json.write, "json"),
-    "label-studio": Writer(label_studio.write, "json"),
-    "doccano": Writer(doccano.write, "jsonl"),
-    "webanno-tsv": FolderWriter(webanno_writer.write),
-    "ehost": FolderWriter(knowtator_writer.write),
+    "sparc": Writer(on_mentions(sparc.write, has_extras=False), "xml"),
+    "brat": FolderWriter(on_mentions(brat_writer.write, has_extras=True)),
+    "bioc-xml": Writer(on_mentions(bioc_xml.write, has_extras=True), "xml"),
+    "bioc-json": Writer(on_mentions(bioc_json.write, has_extras=True), "json"),
+    "pubtator": Writer(pubtator_writer.write, "txt"),
+    "label-studio": Writer(on_mentions(label_studio.write, has_extras=True), "json"),
+    "doccano": Writer(on_mentions(doccano.write, has_extras=True), "jsonl"),
+    "webanno-tsv": FolderWriter(on_mentions(webanno_writer.write, has_extras=False)),
+    "ehost": FolderWriter(on_mentions(knowtator_writer.write, has_extras=False)),
 }
+# The formats that hold a document's whole text.
+DOCUMENT_FORMATS = frozenset(("brat", "bioc-xml", "bioc-json", "pubtator", "webanno-tsv", "ehost"))

@@ -1,7 +1,6 @@
 """Reading brat standoff: NAME.ann beside NAME.txt."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Callable, Collection, Container, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -18,15 +17,14 @@ from annotator.exchange.formats.annotations.companion_files import (
     sibling_path,
     text_for,
 )
-from annotator.exchange.formats.annotations.round_trip import KEY, Extras, restored_record
+from annotator.exchange.formats.annotations.round_trip import KEY, Extras
 from annotator.exchange.formats.annotations.standoff import (
     USUAL_UNITS,
     RawMention,
     RawRelation,
     Standoff,
-    across_sentences,
-    locate_mentions,
 )
+from annotator.exchange.formats.annotations.whole_text import Outline, exported_records
 from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
 from ml.argument_roles import RoleOrder
 from ml.brat_configuration import Configuration, parse_configuration
@@ -37,8 +35,6 @@ from ml.text.decoding import decode
 EXTRAS_SUFFIX = f".{KEY}.json"
 # brat wants DATABASE:ID, so a concept that names no database is given this one.
 NO_DATABASE = "Concept:"
-# Characters that would end a line or a field of a brat file, or be invisible in one.
-UNWRITABLE = re.compile("[\x00-\x1f\x85\u2028\u2029\ufeff]")
 
 _CONFIGURATION = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf", ".stats_cache")
 _MENTION = re.compile(r"(T\S*)[\t ]+(\S+) (\d{1,9} \d{1,9}(?:; ?\d{1,9} \d{1,9})*)(?:[\t ](.*))?")
@@ -58,11 +54,12 @@ _KINDS = {
 class Sidecar(msgspec.Struct, omit_defaults=True):
     """The NAME.axonote.json file beside each exported document."""
 
-    # One for each line of the text.
-    lines: list[Extras]
+    # One for each line of the text, unless that is a whole document's.
+    lines: list[Extras] = []
     # The true names of the types, labels and attributes that brat would not take, and likewise of values.
     names: dict[str, str] = {}
     values: dict[str, str] = {}
+    outline: Outline | None = None
 
     def true_attributes(self, given: Attributes) -> Attributes:
         return {
@@ -219,44 +216,27 @@ def _exported(
         sidecar = msgspec.json.decode("".join(source.lines()), type=Sidecar)
     except msgspec.DecodeError as error:
         raise InputError(f"{source.name} is broken ({error}). Remove it to import the rest without it") from None
+    try:
+        outline = sidecar.outline.for_text(text) if sidecar.outline else _by_line(text, sidecar.lines)
+    except InputError as error:
+        raise InputError(f"{error}. Remove {source.name} to import it as it is now") from None
+    names, true = sidecar.names, sidecar.true_attributes
+    standoff.marks = [replace(m, type=names.get(m.type, m.type), attributes=true(m.attributes)) for m in standoff.marks]
+    standoff.links = [
+        replace(each, label=names.get(each.label, each.label), attributes=true(each.attributes))
+        for each in standoff.links
+    ]
+    whose = next((each.annotator for _, _, extras in outline.units for each in extras.annotations), "")
+    is_whole = sidecar.outline is not None
+    yield from exported_records(
+        text, outline, {whose: standoff}, units, set_aside, unheld=["document"], is_whole=is_whole
+    )
+
+
+def _by_line(text: str, extras: list[Extras]) -> Outline:
     lines = text.rstrip("\r\n").split("\n")
-    if len(lines) != len(sidecar.lines):
-        raise InputError(f"lines were added to its text or removed. Remove {source.name} to import it as it is now")
-    parts = _by_line(text, lines, standoff, units, sidecar, set_aside)
-    for number, (whole, extras, part) in enumerate(zip(lines, sidecar.lines, parts, strict=True), 1):
-        line = whole.removesuffix("\r")
-        annotation = part.to_annotation(line, set_aside, (offsets.code_points,), is_own_export=True)
-        true_text = extras.text if extras.text and UNWRITABLE.sub(" ", extras.text) == line else line
-        yield restored_record(
-            f"sentence {number}", number / len(lines), true_text, extras, [annotation], unheld=["document"]
-        )
-
-
-def _by_line(
-    text: str,
-    lines: list[str],
-    whole: Standoff,
-    units: tuple[offsets.OffsetUnit, ...],
-    sidecar: Sidecar,
-    set_aside: ReportSetAside,
-) -> list[Standoff]:
-    starts = list(accumulate((len(line) + 1 for line in lines[:-1]), initial=0))
-    parts = [Standoff(unjudged=whole.unjudged) for _ in lines]
-    homes, names = {}, sidecar.names
-    for mark, fitted in zip(whole.marks, locate_mentions(text, whole.marks, units), strict=True):
-        spans = fitted or mark.spans
-        index = bisect_right(starts, spans[0][0]) - 1
-        moved = tuple((start - starts[index], end - starts[index]) for start, end in spans)
-        attributes = mark.attributes and sidecar.true_attributes(mark.attributes)
-        parts[index].marks.append(
-            replace(mark, spans=moved, type=names.get(mark.type, mark.type), attributes=attributes)
-        )
-        homes[mark.id] = index
-    for link in whole.links:
-        label = names.get(link.label, link.label)
-        if link.head in homes and link.tail in homes and homes[link.head] != homes[link.tail]:
-            set_aside(SetAside(link.where, across_sentences(label, link.head, link.tail), labels=1))
-        else:
-            attributes = link.attributes and sidecar.true_attributes(link.attributes)
-            parts[homes.get(link.head, 0)].links.append(replace(link, label=label, attributes=attributes))
-    return parts
+    if len(lines) != len(extras):
+        raise InputError("lines were added to its text or removed")
+    starts = accumulate((len(line) + 1 for line in lines[:-1]), initial=0)
+    places = zip(starts, lines, extras, strict=True)
+    return Outline(len(text), [], [(at, at + len(line.removesuffix("\r")), each) for at, line, each in places])

@@ -1,4 +1,4 @@
-"""Writing a brat collection: one sentence a line, and a folder for each annotator."""
+"""Writing a brat collection: a text for each document, and a folder for each annotator."""
 
 import re
 from collections import defaultdict
@@ -7,11 +7,13 @@ from itertools import count
 
 import msgspec
 
-from annotator.exchange.formats.annotations.brat import EXTRAS_SUFFIX, NO_DATABASE, UNWRITABLE, Sidecar
+from annotator.exchange.formats.annotations.brat import EXTRAS_SUFFIX, NO_DATABASE, Sidecar
+from annotator.exchange.formats.annotations.document_layout import UNWRITABLE, cut_at_line_breaks, laid_out
 from annotator.exchange.formats.annotations.round_trip import annotations_to_write, documents_of, extras_of, unused_name
+from annotator.exchange.formats.annotations.whole_text import outline_of
 from annotator.exchange.formats.records import ExportMetadata, FileAnnotation, Record, ReportSetAside, SetAside
 from ml.brat_configuration import Extras, write_configuration
-from ml.markup import Attributes
+from ml.markup import Attributes, Markup
 from ml.schema import Attribute, AttributeLevel, Label, Schema, SchemaTerm
 
 _DEVICES = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
@@ -89,45 +91,48 @@ def write(
             stem = folder + unused_name(safe_name(document[0].document), files[folder])
             if lost := len(sentences[0][1].attributes):
                 set_aside(SetAside(f"{stem}.ann", f"attributes of documents: {fate}", count=lost))
-            yield from ((stem + suffix, [data]) for suffix, data in _files(sentences, names).items())
+            yield from ((stem + suffix, [data]) for suffix, data in _files(sentences, names, about.schema).items())
     extras = Extras(*names.true_names(), about.schema.attributes_on("document"))
     yield "annotation.conf", [write_configuration(names.schema, extras).encode()]
     yield "tools.conf", [_TOOLS.encode()]
 
 
-def _files(sentences: list[tuple[Record, FileAnnotation]], names: _Names) -> dict[str, bytes]:
-    lines, extras = [], []
-    annotations: list[str] = []
-    numbers, origin = count(1), 0
-    for record, annotation in sentences:
-        line = UNWRITABLE.sub(" ", record.text)
-        lines.append(f"{line}\n")
-        annotations += _annotations(line, annotation, origin, numbers, names)
-        extras.append(extras_of(record, [annotation]))
-        extras[-1].text = None if line == record.text else record.text
-        origin += len(line) + 1
+def _files(sentences: list[tuple[Record, FileAnnotation]], names: _Names, schema: Schema) -> dict[str, bytes]:
+    layout = laid_out([record for record, _ in sentences])
+    own = {id(record): annotation for record, annotation in sentences}
+    numbers, extras = count(1), []
+    lines: list[str] = []
+    for unit in layout.units:
+        annotation = own[id(unit.record)]
+        lines += _annotations(layout.text, unit.in_document(annotation.markup, layout.text), numbers, names)
+        extras.append(extras_of(unit.record, [annotation]))
+    outline = outline_of(layout, extras, whole_documents=schema.whole_documents)
+    if layout.is_whole:
+        sidecar = Sidecar([], *names.true_names(), outline)
+    else:
+        sidecar = Sidecar([each for _, _, each in outline.units], *names.true_names())
     return {
-        ".txt": "".join(lines).encode(),
-        ".ann": "".join(annotations).encode(),
-        EXTRAS_SUFFIX: msgspec.json.encode(Sidecar(extras, *names.true_names())),
+        ".txt": (layout.text if layout.is_whole else f"{layout.text}\n").encode(),
+        ".ann": "".join(lines).encode(),
+        EXTRAS_SUFFIX: msgspec.json.encode(sidecar),
     }
 
 
-def _annotations(
-    line: str, annotation: FileAnnotation, origin: int, numbers: Iterator[int], names: _Names
-) -> Iterator[str]:
+def _annotations(text: str, markup: Markup, numbers: Iterator[int], names: _Names) -> Iterator[str]:
     ids = {}
-    for mention in annotation.markup.mentions:
+    for mention in markup.mentions:
         number = ids[mention.id] = next(numbers)
-        spans = ";".join(f"{origin + start} {origin + end}" for start, end in mention.spans)
-        yield f"T{number}\t{names.types[mention.type]} {spans}\t{mention.surface(line)}\n"
+        pieces = list(cut_at_line_breaks(text, mention.spans))
+        spans = ";".join(f"{start} {end}" for start, end in pieces)
+        quote = UNWRITABLE.sub(" ", " ".join(text[start:end] for start, end in pieces))
+        yield f"T{number}\t{names.types[mention.type]} {spans}\t{quote}\n"
         if mention.attributes:
             yield from names.attribute_lines("mention", f"T{number}", mention.attributes, numbers)
         if (concept := mention.concept) and concept.isprintable() and " " not in concept:
             names_database = re.fullmatch(r"[^:]+:.+", concept) and not concept.startswith(NO_DATABASE)
             reference = concept if names_database else NO_DATABASE + concept
-            yield f"N{number}\tReference T{number} {reference}\t{mention.surface(line)}\n"
-    for relation in annotation.markup.relations:
+            yield f"N{number}\tReference T{number} {reference}\t{quote}\n"
+    for relation in markup.relations:
         name = f"R{next(numbers)}"
         yield f"{name}\t{names.labels[relation.label]} Arg1:T{ids[relation.head]} Arg2:T{ids[relation.tail]}\n"
         if relation.attributes:

@@ -4,10 +4,18 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
-from annotator.exchange.formats.annotations.standoff import NO_CONCEPT, RawMention
+from msgspec.structs import replace
+
+from annotator.exchange.formats.annotations.attributes import HOW_TO_TAKE_PREDICTIONS
+from annotator.exchange.formats.annotations.standoff import NO_CONCEPT, RawMention, RawRelation
+from annotator.exchange.formats.records import FileAnnotation, ReportSetAside, SetAside
+from ml.entities import named_concepts
+from ml.markup import Markup, Mention, Relation
 
 NO_SHARED_SENTENCE = "a relation between concepts that no sentence names together"
+_Annotation = TypeVar("_Annotation", bound=FileAnnotation)
 
 
 class ConceptIndex:
@@ -33,6 +41,41 @@ class ConceptIndex:
         if whole and "|" in concept:
             return whole
         return whole + [mark for name in _parts(concept) for mark in self._parts.get(name, ())]
+
+
+def with_concept_relations(
+    annotation: _Annotation, links: Sequence[RawRelation], set_aside: ReportSetAside
+) -> _Annotation:
+    """For a document project. The ends of `links` are concepts, as the file writes them."""
+    mentions = annotation.markup.mentions
+    # Each concept under the ways that a relation may write it, the least exact first.
+    concepts = {_bare(each): each for mention in mentions for each in named_concepts(mention)}
+    concepts |= {whole: whole for each in mentions if named_concepts(each) and (whole := each.concept or "")}
+    concepts |= {each: each for mention in mentions for each in named_concepts(mention)}
+    relations, unjudged = list(annotation.markup.relations), list(annotation.unjudged)
+    for link in links:
+        head, tail = (concepts.get(end.strip()) or concepts.get(_bare(end)) for end in (link.head, link.tail))
+        if head and tail and link.label and not (link.predicted or link.negated):
+            relations.append(Relation(head, tail, link.label, False, link.confidence, link.attributes))
+            continue
+        if link.predicted:
+            fault = "it is a model's prediction"
+        elif head and tail:
+            fault = "the file marks it as negated" if link.negated else "it has no label"
+        else:
+            fault = "no mention has one of its concepts"
+        what = f"{link.label[:80]!r} from {link.head[:40]} to {link.tail[:40]}"
+        what += f". {HOW_TO_TAKE_PREDICTIONS}" if link.predicted else ""
+        set_aside(SetAside(link.where, f"a relation is not kept, since {fault}: {what}", labels=1))
+        unjudged.append((_possible_mentions(link.head, head, mentions), _possible_mentions(link.tail, tail, mentions)))
+    return replace(annotation, markup=Markup(mentions, tuple(relations)), unjudged=tuple(unjudged))
+
+
+def _possible_mentions(given: str, concept: str | None, mentions: Sequence[Mention]) -> frozenset[str]:
+    parts = _parts(concept or given)
+    exact = [each for each in mentions if concept and concept in (each.concept, *named_concepts(each))]
+    similar = (each for each in mentions if not named_concepts(each) or parts & _parts(each.concept or ""))
+    return frozenset(each.id for each in exact or similar)
 
 
 def pairs_in_one_sentence(

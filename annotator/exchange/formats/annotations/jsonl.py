@@ -1,4 +1,4 @@
-"""Axonote's own format: one sentence a line, in the shapes that the API uses."""
+"""Axonote's own format: one sentence or abstract a line, in the shapes that the API uses."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -51,7 +51,8 @@ class _Mention(Mention, frozen=True, forbid_unknown_fields=True):
 
     def on(self, text: str, where: str) -> Mention:
         attributes = _attributes(self.attributes) if self.attributes else {}
-        mention = Mention(self.id, self.spans, self.type, self.concept, self.edited, attributes)
+        linking = self.group, self.parts, self.single_concept
+        mention = Mention(self.id, self.spans, self.type, self.concept, self.edited, attributes, *linking)
         if self.text is not None and self.text.split() != (found := mention.surface(text)).split():
             raise InputError(
                 f"{where}: mention {self.id[:60]!r} is {self.text[:60]!r}, but its spans hold {found[:60]!r}"
@@ -160,6 +161,9 @@ def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
             why = f"the split {str(line.split)[:40]!r} is not train, validation or test, and is not kept"
             set_aside(SetAside(where, f"{why}, here or on later lines"))
         known = _FIELDS if not line.attributes or _are_attributes(line.attributes) else _FIELDS - {"attributes"}
+        if file_split:
+            # The `dataset` export lists these for other programs. They follow from the mentions.
+            fields.pop("entities", None)
         if known.issuperset(fields):
             yield _record(line, where, reached, source)
             continue

@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath, PureWindowsPath
 
+import msgspec
+
+from annotator.exchange.formats.annotations.brat import EXTRAS_SUFFIX
 from annotator.exchange.formats.annotations.companion_files import (
     collection_files,
     find_companion,
@@ -11,6 +14,7 @@ from annotator.exchange.formats.annotations.companion_files import (
     text_for,
 )
 from annotator.exchange.formats.annotations.standoff import JAVA_UNITS, RawMention, RawRelation, Standoff
+from annotator.exchange.formats.annotations.whole_text import Outline, exported_records
 from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside
 from annotator.exchange.formats.xml import Element, elements, whole_number
 from ml.errors import InputError
@@ -27,8 +31,14 @@ def recognises(head: str) -> bool:
 
 def companions(source: InputFile) -> list[str]:
     schemas = [sibling_path(source, path) for path in ("projectschema.xml", "../config/projectschema.xml")]
-    own = (find_companion(source, *_text_paths(source)), *schemas)
+    paths = _text_paths(source)
+    own = (find_companion(source, *paths), _outline_path(source, paths[0]), *schemas)
     return [name for name in own if name and name in source.beside] + collection_files(source)
+
+
+def _outline_path(source: InputFile, text_name: str) -> str:
+    """Where our export of a whole text says which of its sentences are labelled."""
+    return sibling_path(source, text_name.removesuffix(".txt") + EXTRAS_SUFFIX)
 
 
 def _text_paths(source: InputFile) -> tuple[str, ...]:
@@ -43,6 +53,13 @@ def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
     layers = [layer for root in elements(source, "annotations") for layer in _layers(root, set_aside)]
     paths = _text_paths(source)
     text, units = text_for(source, paths, [mark for layer in layers for mark in layer.marks], JAVA_UNITS)
+    if beside := source.beside.get(_outline_path(source, paths[0])):
+        try:
+            outline = msgspec.json.decode("".join(beside.lines()), type=Outline).for_text(text)
+        except (msgspec.DecodeError, InputError) as error:
+            raise InputError(f"{beside.name} does not fit ({error}). Remove it to import the rest without it") from None
+        yield from exported_records(text, outline, {each.annotator: each for each in layers}, units, set_aside)
+        return
     annotations = tuple(layer.to_annotation(text, set_aside, units) for layer in layers)
     yield Record(
         where="", document=paths[0].removesuffix(".txt"), text=text, is_sentence=False, annotations=annotations

@@ -3,15 +3,20 @@
 from collections.abc import Iterable, Iterator
 from itertools import count, product
 
+import msgspec
 from lxml import etree
 
 from annotator.exchange.formats.annotations.attributes import as_text
-from annotator.exchange.formats.annotations.brat import UNWRITABLE
+from annotator.exchange.formats.annotations.brat import EXTRAS_SUFFIX
 from annotator.exchange.formats.annotations.document_files import DocumentFile, document_files
+from annotator.exchange.formats.annotations.document_layout import UNWRITABLE, cut_at_line_breaks
 from annotator.exchange.formats.annotations.knowtator import CONCEPT_SLOT
 from annotator.exchange.formats.annotations.offsets import to_utf16
-from annotator.exchange.formats.records import ExportMetadata, FileAnnotation, Record, ReportSetAside
+from annotator.exchange.formats.annotations.round_trip import AnnotationExtras, Extras
+from annotator.exchange.formats.annotations.whole_text import outline_of
+from annotator.exchange.formats.records import ExportMetadata, Record, ReportSetAside
 from annotator.exchange.formats.xml import Element
+from ml.markup import Markup
 from ml.schema import Attribute, Schema
 
 # A blank line, so that an import finds the same sentences.
@@ -22,11 +27,16 @@ def write(
     records: Iterable[Record], set_aside: ReportSetAside, about: ExportMetadata
 ) -> Iterator[tuple[str, Iterable[bytes]]]:
     folders: dict[str, None] = {}
-    for file in document_files(records, set_aside):
+    for file in document_files(records, set_aside, _BETWEEN_SENTENCES):
         folder = file.annotator and f"{file.annotator}/"
         folders[folder] = None
-        text = _BETWEEN_SENTENCES.join(text for text, _ in file.sentences)
-        yield f"{folder}corpus/{file.name}.txt", [f"{text}\n".encode()]
+        layout = file.layout
+        yield f"{folder}corpus/{file.name}.txt", [(layout.text if layout.is_whole else f"{layout.text}\n").encode()]
+        if layout.is_whole or about.schema.whole_documents:
+            whose = (AnnotationExtras(file.annotator_name),)
+            extras = [Extras(file.name, section=unit.record.section, annotations=whose) for unit in layout.units]
+            outline = outline_of(layout, extras, whole_documents=about.schema.whole_documents)
+            yield f"{folder}saved/{file.name}{EXTRAS_SUFFIX}", [msgspec.json.encode(outline)]
         yield f"{folder}saved/{file.name}.txt.knowtator.xml", [_serialised(_annotations(file))]
     for folder in folders:
         yield f"{folder}config/projectschema.xml", [_serialised(_project_schema(about.schema))]
@@ -43,22 +53,22 @@ def _add(parent: Element, tag: str, text: str | None = None, **attributes: str) 
 
 
 def _annotations(file: DocumentFile) -> Element:
-    root, origin = etree.Element("annotations", textSource=f"{file.name}.txt"), 0
+    root = etree.Element("annotations", textSource=f"{file.name}.txt")
     ids = (f"EHOST_Instance_{number}" for number in count(1))
-    for text, annotation in file.sentences:
-        _add_sentence(root, text, origin, annotation, ids)
-        origin += to_utf16(text, len(text)) + len(_BETWEEN_SENTENCES)
+    for markup in file.markups:
+        _add_markup(root, file.layout.text, markup, file.annotator_name, ids)
     return root
 
 
-def _add_sentence(root: Element, text: str, origin: int, annotation: FileAnnotation, ids: Iterator[str]) -> None:
-    names = {mention.id: next(ids) for mention in annotation.markup.mentions}
-    for mention in annotation.markup.mentions:
-        element, words = _add(root, "annotation"), mention.surface(text)
+def _add_markup(root: Element, text: str, markup: Markup, annotator: str, ids: Iterator[str]) -> None:
+    names = {mention.id: next(ids) for mention in markup.mentions}
+    for mention in markup.mentions:
+        element, spans = _add(root, "annotation"), list(cut_at_line_breaks(text, mention.spans))
+        words = UNWRITABLE.sub(" ", " ".join(text[start:end] for start, end in spans))
         _add(element, "mention", id=names[mention.id])
-        _add(element, "annotator", annotation.annotator, id="eHOST_2010")
-        for start, end in mention.spans:
-            _add(element, "span", start=str(origin + to_utf16(text, start)), end=str(origin + to_utf16(text, end)))
+        _add(element, "annotator", annotator, id="eHOST_2010")
+        for start, end in spans:
+            _add(element, "span", start=str(to_utf16(text, start)), end=str(to_utf16(text, end)))
         _add(element, "spannedText", words)
         slots = []
         concept = {CONCEPT_SLOT: UNWRITABLE.sub(" ", mention.concept)} if mention.concept else {}
@@ -66,7 +76,7 @@ def _add_sentence(root: Element, text: str, origin: int, annotation: FileAnnotat
             slots.append(slot := _add(root, "stringSlotMention", id=next(ids)))
             _add(slot, "mentionSlot", id=name)
             _add(slot, "stringSlotMentionValue", value=value)
-        for relation in (each for each in annotation.markup.relations if each.head == mention.id):
+        for relation in (each for each in markup.relations if each.head == mention.id):
             slots.append(slot := _add(root, "complexSlotMention", id=next(ids)))
             _add(slot, "mentionSlot", id=relation.label)
             for name, value in as_text(relation.attributes).items():

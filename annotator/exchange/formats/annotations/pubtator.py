@@ -7,11 +7,25 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from annotator.exchange.formats.annotations.attributes import HOW_TO_TAKE_PREDICTIONS, checked_confidence
-from annotator.exchange.formats.annotations.concept_index import NO_SHARED_SENTENCE, ConceptIndex, pairs_in_one_sentence
+from annotator.exchange.formats.annotations.concept_index import (
+    NO_SHARED_SENTENCE,
+    ConceptIndex,
+    pairs_in_one_sentence,
+    with_concept_relations,
+)
 from annotator.exchange.formats.annotations.standoff import NO_CONCEPT, RawMention, RawRelation, Standoff
-from annotator.exchange.formats.records import InputFile, Record, ReportSetAside, SetAside, UnkeptCounter
+from annotator.exchange.formats.records import (
+    InputFile,
+    Record,
+    ReportSetAside,
+    SetAside,
+    UnkeptCounter,
+    WholeText,
+    sentence_annotation,
+)
 from ml.errors import InputError
 from ml.markup import Markup
+from ml.text.passages import Passage
 from ml.text.sentences import sentence_spans
 
 _TEXT = re.compile(r"([^\s|]+)\|([taTA])\|(.*)", re.DOTALL)
@@ -19,6 +33,15 @@ _TEXT = re.compile(r"([^\s|]+)\|([taTA])\|(.*)", re.DOTALL)
 _IDENTIFIER = re.compile(r"[\w#]+:\S+|rs\d+")
 _SCORE = re.compile(r"[-+]?[\d.,]+(?:e[-+]?\d+)?%?|nan", re.IGNORECASE)
 _SECTIONS = {"t": "title", "a": "abstract"}
+# BioRED's last column says whether a relation is the paper's own finding.
+NOVELTY = "novelty"
+NOVELTY_VALUES = ("novel", "no")
+# The labels of PubTator 3's own relation extractor, under its older and its newer names.
+_PUBTATOR_3_LABELS = re.compile(
+    r"associat\w+|(?:positive|negative)_correlat\w+|bind|co_?treat\w*|compar\w+|conver\w+|(?:drug_)?interact\w*"
+    r"|cause|inhibit|prevent|stimulate|treat",
+    re.IGNORECASE,
+)
 
 
 @dataclass
@@ -38,9 +61,29 @@ def recognises(head: str) -> bool:
 
 def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
     counter = UnkeptCounter()
+    is_curated = source.whole_documents and _is_curated(source)
     for document in _documents(source, set_aside, counter):
-        yield from _records(document, set_aside, counter, predictions=bool(source.suggestions))
+        if source.whole_documents:
+            record = _abstract(document, set_aside, counter, predictions=bool(source.suggestions))
+            record.unattributed = not is_curated
+            yield from [record] if record.text.strip() else []
+        else:
+            yield from _records(document, set_aside, counter, predictions=bool(source.suggestions))
     counter.report(set_aside)
+
+
+def _is_curated(source: InputFile) -> bool:
+    """Whether it relates concepts as corpora do. PubTator's own output has scores, or its labels and no novelty."""
+    has_relations = False
+    for line in source.lines():
+        cells = [cell.strip() for cell in line.strip().split("\t")]
+        if len(cells) < 4 or cells[1].isdecimal() or line.startswith("#") or _TEXT.match(line):
+            continue
+        has_novelty = any(cell.casefold() in NOVELTY_VALUES for cell in cells[4:])
+        if any(map(_SCORE.fullmatch, cells[4:])) or (_PUBTATOR_3_LABELS.fullmatch(cells[1]) and not has_novelty):
+            return False
+        has_relations = True
+    return has_relations
 
 
 def _documents(source: InputFile, set_aside: ReportSetAside, counter: UnkeptCounter) -> Iterator[_Document]:
@@ -57,11 +100,11 @@ def _documents(source: InputFile, set_aside: ReportSetAside, counter: UnkeptCoun
         elif line.strip() and (document is None or line.startswith("#")):
             set_aside(SetAside(where, f"it is not part of a document: {line[:60]}"))
         elif line.strip() and document:
-            _add_line(document, where, line, counter)
+            _add_line(document, where, line, counter, verbatim=source.whole_documents)
     yield from filter(None, [document])
 
 
-def _add_line(document: _Document, where: str, line: str, counter: UnkeptCounter) -> None:
+def _add_line(document: _Document, where: str, line: str, counter: UnkeptCounter, *, verbatim: bool) -> None:
     name, *cells = line.rstrip("\t ").split("\t")
     if name.strip() != document.name or len(cells) < 3:
         raise InputError(
@@ -74,16 +117,20 @@ def _add_line(document: _Document, where: str, line: str, counter: UnkeptCounter
     if not all(re.fullmatch(r"\s*\d{1,9}\s*", cell) for cell in cells[:2]):
         raise InputError(f"{where}: a mention's offsets are whole numbers, not {cells[0][:20]!r} and {cells[1][:20]!r}")
     start, end, quote, kind, concept = [*cells, "", ""][:5]
-    concepts = [concept.strip()]
+    concepts, parts = [concept.strip()], ""
     for more in filter(None, map(str.strip, cells[5:])):
         if _IDENTIFIER.fullmatch(more):
             concepts.append(more)
+        elif verbatim and "|" in more and not parts:
+            parts = more
         else:
             counter.add(
                 where, "the list of a composite mention's parts" if "|" in more else "a mention's further column"
             )
-    concept = ";".join(each for each in concepts if each not in NO_CONCEPT)
-    document.marks.append(RawMention(where, where, ((int(start), int(end)),), kind.strip(), quote, concept))
+    if not verbatim or len(concepts) > 1:
+        concept = ";".join(each for each in concepts if each not in NO_CONCEPT)
+    spans = ((int(start), int(end)),)
+    document.marks.append(RawMention(where, where, spans, kind.strip(), quote, concept, parts=parts))
 
 
 def _standoff(
@@ -114,20 +161,45 @@ def _confidence(where: str, further: list[str], counter: UnkeptCounter) -> float
     return checked_confidence(scores[0], where) if scores else None
 
 
-def _records(
-    document: _Document, set_aside: ReportSetAside, counter: UnkeptCounter, *, predictions: bool
-) -> Iterator[Record]:
+def _paper(document: _Document) -> tuple[Record, WholeText]:
     title, abstract = document.texts.get("title", ""), document.texts.get("abstract", "")
     # Space after the title may be part of it, or have been added by an editor since.
     readings = dict.fromkeys(
         [f"{title} {abstract}", f"{title.rstrip()} {abstract}"] if title else [f" {abstract}", abstract]
     )
     text = max(readings, key=lambda each: sum(each[slice(*mark.spans[0])] == mark.quote for mark in document.marks))
-    whole = Record(where=document.where, reached=document.reached, document=document.name, title=title.strip(), text="")
-    # PubTator's own taggers write the same lines as a corpus that people annotated.
-    whole.unattributed = True
     border = len(text) - len(abstract)
-    parts = [("title", 0, border), ("abstract", border, len(text))]
+    text = text if abstract or not title else text[:-1]
+    passages = (Passage("title", 0, max(border - 1, 0)), Passage("abstract", border, len(text)))
+    whole = WholeText(text, tuple(each for each in passages if text[each.start : each.end].strip()))
+    paper = Record(where=document.where, reached=document.reached, document=document.name, title=title.strip(), text="")
+    # PubTator's own taggers write the same lines as a corpus that people annotated.
+    return replace(paper, whole=whole, offset=0, unattributed=True), whole
+
+
+def _abstract(document: _Document, set_aside: ReportSetAside, counter: UnkeptCounter, *, predictions: bool) -> Record:
+    """For a document project: the title with its abstract, and the relations between their concepts."""
+    paper, whole = _paper(document)
+    links = []
+    for where, (label, head, tail, *further) in document.related:
+        novelty = [cell for cell in further if cell.strip().casefold() in NOVELTY_VALUES][:1]
+        score = _confidence(where, [cell for cell in further if cell.strip() and cell not in novelty], counter)
+        link = RawRelation(
+            where, head, tail, label.strip(), attributes={NOVELTY: novelty[0].strip()} if novelty else {}
+        )
+        links.append(replace(link, confidence=score) if predictions else replace(link, predicted=score is not None))
+    marked = Standoff(document.marks, keeps_unknown_concepts=True).to_annotation(whole.text, set_aside)
+    annotation = with_concept_relations(marked, links, set_aside)
+    annotations = (sentence_annotation(whole.text, annotation, annotation.markup),) if document.marks else ()
+    return replace(paper, text=whole.text, section="abstract", passages=whole.passages, annotations=annotations)
+
+
+def _records(
+    document: _Document, set_aside: ReportSetAside, counter: UnkeptCounter, *, predictions: bool
+) -> Iterator[Record]:
+    paper, whole = _paper(document)
+    text, parts = whole.text, [(each.section, each.start, each.end) for each in whole.passages]
+    border = parts[-1][1] if parts else 0
     starts = [at + start for _, at, end in parts for start, _ in sentence_spans(text[at:end])] if predictions else None
     annotation = _standoff(document, starts, set_aside, counter).to_annotation(text, set_aside)
     if any(mention.start < border <= mention.end for mention in annotation.markup.mentions):
@@ -143,8 +215,7 @@ def _records(
         relations = tuple(each for each in annotation.markup.relations if each.head in ids and each.tail in ids)
         part = replace(annotation, markup=Markup(mentions, relations), lost=lost)
         annotations = (part,) if annotation.markup.mentions else ()
-        if text[start:end].strip():
-            where = f"{document.where}, {section}"
-            yield replace(
-                whole, where=where, section=section, text=text[start:end], is_sentence=False, annotations=annotations
-            )
+        where, words = f"{document.where}, {section}", text[start:end]
+        yield replace(
+            paper, where=where, section=section, text=words, offset=start, is_sentence=False, annotations=annotations
+        )

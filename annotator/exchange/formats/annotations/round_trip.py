@@ -1,15 +1,18 @@
 """Round trips through other tools: what a tool has no field for is exported as extra data, and restored on import."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
-from itertools import groupby, islice
+from itertools import groupby, islice, product
 from typing import Any, Literal
 
 import msgspec
 from msgspec.structs import replace
 
+from annotator.exchange.formats.annotations.drawn_relations import DrawnAnnotation, DrawnRelation
 from annotator.exchange.formats.annotations.standoff import GAP, RawMention, RawRelation, Standoff
 from annotator.exchange.formats.records import FileAnnotation, Record, sentence_annotation
-from ml.markup import Attributes, Markup, Mention
+from ml.entities import entities_of
+from ml.markup import Attributes, Markup, Mention, Relation
 from ml.schema import NO_RELATION, AttributeLevel
 
 KEY = "axonote"
@@ -29,6 +32,8 @@ class AnnotationExtras(msgspec.Struct, omit_defaults=True, gc=False):
     attributes: Attributes = {}
     # Those of relations, by head, tail and label. Likewise.
     relation_attributes: tuple[tuple[str, str, str, Attributes], ...] = ()
+    # In a document project, the relations between entities. They hold unless somebody changes them in the tool.
+    originals: tuple[DrawnRelation, ...] = ()
 
 
 class Extras(msgspec.Struct, omit_defaults=True, gc=False):
@@ -61,8 +66,9 @@ def _annotation_extras(annotation: FileAnnotation) -> AnnotationExtras:
     mentions = annotation.markup.mentions
     rest = tuple((relation.head, relation.tail) for relation in annotation.markup.relations if relation.rest)
     attributed = tuple((r.head, r.tail, r.label, r.attributes) for r in annotation.markup.relations if r.attributes)
-    plain = (not (m.concept or m.edited or m.attributes) and m.id == f"m{n}" for n, m in enumerate(mentions, 1))
-    says_more = rest or attributed or not all(plain)
+    originals = annotation.originals if isinstance(annotation, DrawnAnnotation) else ()
+    plain = (each == Mention(f"m{n}", each.spans, each.type) for n, each in enumerate(mentions, 1))
+    says_more = rest or attributed or originals or not all(plain)
     return AnnotationExtras(
         annotation.annotator,
         annotation.comment,
@@ -72,6 +78,7 @@ def _annotation_extras(annotation: FileAnnotation) -> AnnotationExtras:
         rest,
         annotation.attributes,
         attributed,
+        originals,
     )
 
 
@@ -125,7 +132,9 @@ def _markup(
     for mention in read.mentions:
         if same := earlier.get((mention.spans, mention.type)):
             attributes = (same if "mention" in unheld else mention).attributes
-            mentions[mention.id] = replace(same, concept=mention.concept or same.concept, attributes=attributes)
+            if mention.concept and mention.concept != same.concept:
+                same = replace(same, concept=mention.concept, parts="", single_concept=False)
+            mentions[mention.id] = replace(same, attributes=attributes)
         else:
             mentions[mention.id] = replace(mention, id=unused_name(mention.id, taken), edited=True)
     rest = set(known.rest)
@@ -138,7 +147,31 @@ def _markup(
         relations.append(
             replace(relation, head=pair[0], tail=pair[1], rest=pair in rest and relation.label == NO_RELATION)
         )
-    return Markup(tuple(mentions.values()), tuple(relations)), lambda name: mentions[name].id
+    ids = {each.id for each in mentions.values()}
+    kept = tuple(replace(m, group=None) if m.group and m.group not in ids else m for m in mentions.values())
+    restored = _between_entities(kept, relations, known.originals) if known.originals else tuple(relations)
+    return Markup(kept, restored), lambda name: mentions[name].id
+
+
+def _between_entities(
+    mentions: tuple[Mention, ...], drawn: list[Relation], originals: tuple[DrawnRelation, ...]
+) -> tuple[Relation, ...]:
+    """A relation that is still drawn as it was exported gets its true ends again. A new one keeps its mentions."""
+    named = defaultdict(list)
+    for entity in entities_of(mentions):
+        for mention in entity.mentions:
+            named[mention.id].append(entity.id)
+    entities = {name for names in named.values() for name in names}
+    valid = [each for each in originals if each[2].head in entities and each[2].tail in entities]
+    ends = {(head, tail): (true.head, true.tail) for head, tail, true in valid if head}
+    ends |= {(tail, head): true[::-1] for (head, tail), true in ends.items()}
+    relations, judged = [], set[frozenset[str]]()
+    for relation in drawn:
+        head, tail = ends.get((relation.head, relation.tail), (relation.head, relation.tail))
+        relations.append(replace(relation, head=head, tail=tail))
+        judged.update(map(frozenset, product(*([end] if end in entities else named[end] for end in (head, tail)))))
+    hidden = (each for head, _, each in valid if not head and frozenset((each.head, each.tail)) not in judged)
+    return (*relations, *hidden)
 
 
 def unused_name(name: str, taken: set[str]) -> str:

@@ -11,7 +11,7 @@ from annotator.exchange.formats.annotations import offsets
 from annotator.exchange.formats.annotations.attributes import HOW_TO_TAKE_PREDICTIONS
 from annotator.exchange.formats.annotations.mention_quotes import is_quoted
 from annotator.exchange.formats.records import RelationEnds, ReportSetAside, RunningTextAnnotation, SetAside
-from ml.markup import Attributes, Markup, Mention, Place, Relation, Span
+from ml.markup import UNKNOWN_CONCEPTS, Attributes, Markup, Mention, Place, Relation, Span
 from ml.schema import NO_RELATION
 from ml.validation import MAX_ID, joined_spans, means_no_relation
 
@@ -35,6 +35,8 @@ class RawMention(msgspec.Struct, gc=False):
     concept: str | None = None
     note: str = ""
     attributes: Attributes = {}
+    # See `Mention.parts`.
+    parts: str = ""
 
 
 class RawRelation(msgspec.Struct, gc=False):
@@ -63,6 +65,8 @@ class Standoff:
     lacks_mentions: bool = False
     # Of the whole document.
     attributes: Attributes = field(default_factory=dict)
+    # Whether "-1" and "-" stay as the file wrote them. A document project gives them back in an export.
+    keeps_unknown_concepts: bool = False
 
     def leave_all_unjudged(self) -> None:
         """For a file that may relate any of these mentions in a way that the reader cannot read."""
@@ -95,9 +99,11 @@ class Standoff:
                 lost += () if fitted else _possible_places(text, mark)
                 continue
             name = f"m{len(mentions) + 1}"
+            is_verbatim = self.keeps_unknown_concepts and mark.concept in UNKNOWN_CONCEPTS
+            concept = mark.concept if is_verbatim else _concept(mark, set_aside)
             mention = mentions.setdefault(
                 (spans, mark.type),
-                Mention(name, spans, mark.type, _concept(mark, set_aside), attributes=mark.attributes),
+                Mention(name, spans, mark.type, concept, attributes=mark.attributes, parts=mark.parts),
             )
             if mention.id != name:
                 why = f"the mention {mention.surface(text)[:60]!r} is there twice, and is kept once"

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 from pathlib import PurePosixPath
 
+from annotator.exchange.formats.annotations.offsets import to_utf16
 from annotator.exchange.formats.annotations.standoff import (
     JAVA_UNITS,
     RawMention,
@@ -18,10 +20,12 @@ from annotator.exchange.formats.records import (
     ReportSetAside,
     SetAside,
     UnkeptCounter,
+    WholeText,
     sentence_annotation,
 )
 from ml.errors import InputError
 from ml.markup import Attributes
+from ml.text.passages import Passage
 from ml.text.spreadsheets import unescape_formula
 
 _ROW = re.compile(r"(\d+-\d+(?:\.\d+)?)\t(\d{1,9})-(\d{1,9})\t(.*)")
@@ -32,6 +36,10 @@ _NUMBERED = re.compile(r"(.*?)(?:(?<!\\)\[(\d+)(?:_(\d+))?\])?")
 _GRAMMAR = re.compile(r"\.api\.(?:lexmorph|segmentation|syntax|transform)\.")
 _LABELS = ("value", "label", "type", "entity", "relation", "category", "class")
 CONCEPT_FEATURES = ("identifier", "identity", "iri", "concept")
+# How our exports mark a sentence that is nobody's work. INCEpTION keeps a sentence's id.
+UNLABELLED = "#Sentence.id=unlabelled-"
+# A sentence is placed at its offset, unless that would take more spaces than this.
+_MAX_GAP = 100_000
 _ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f"}
 
 
@@ -74,6 +82,11 @@ class _Sentence:
     lines: list[str] = field(default_factory=list)
     rows: list[_Row] = field(default_factory=list)
     standoff: Standoff = field(default_factory=Standoff)
+    is_unlabelled: bool = False
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines).strip()
 
 
 def recognises(head: str) -> bool:
@@ -82,20 +95,54 @@ def recognises(head: str) -> bool:
 
 def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
     layers, sentences = _parse(source)
+    if source.whole_documents:
+        sentences = _joined(sentences)
     counter = UnkeptCounter()
     _annotate(layers, sentences, set_aside, counter)
     counter.report(set_aside)
     document, annotator = _names(source)
     is_annotated = any(sentence.standoff.marks for sentence in sentences)
-    texts = ["", *("\n".join(sentence.lines).strip() for sentence in sentences), ""]
+    texts = ["", *(sentence.text for sentence in sentences), ""]
+    is_partly_labelled = any(sentence.is_unlabelled for sentence in sentences)
+    whole, starts = _placed(sentences)
     for index, sentence in enumerate(sentences):
         before, text, after = texts[index : index + 3]
         record = Record(where=sentence.where, reached=index / len(sentences), document=document, text=text)
         record.before, record.after, sentence.standoff.annotator = before, after, annotator
+        record.whole, record.offset = whole, starts[index]
         annotation = sentence.standoff.to_annotation(text, set_aside, JAVA_UNITS)
-        if is_annotated:
-            record.annotations = (sentence_annotation(text, annotation, annotation.markup),)
+        if sentence.standoff.marks or ((is_annotated or is_partly_labelled) and not sentence.is_unlabelled):
+            record.annotations = (
+                annotation if source.whole_documents else sentence_annotation(text, annotation, annotation.markup),
+            )
+        # A long document is divided later, unless that would join labelled text to unlabelled text.
+        record.is_sentence = is_partly_labelled or not source.whole_documents
         yield record
+
+
+def _placed(sentences: list[_Sentence]) -> tuple[WholeText, list[int]]:
+    """The text, and where each sentence starts. The file has only the number of characters between sentences."""
+    pieces, starts = [], []
+    length = units = 0
+    for sentence in sentences:
+        gap, text = (sentence.rows[0].start if sentence.rows else 0) - units, sentence.text
+        gap = gap if 0 <= gap <= _MAX_GAP else 1
+        pieces += [" " * gap, text]
+        starts.append(length + gap)
+        length, units = length + gap + len(text), units + gap + to_utf16(text, len(text))
+    return WholeText("".join(pieces), (Passage("", 0, length),)), starts
+
+
+def _joined(sentences: list[_Sentence]) -> list[_Sentence]:
+    """For a document project: each run of labelled sentences as one text, and likewise each run of unlabelled ones."""
+    whole, starts = _placed(sentences)
+    joined: list[_Sentence] = []
+    for is_unlabelled, group in groupby(zip(sentences, starts, strict=True), lambda each: each[0].is_unlabelled):
+        run = list(group)
+        text = whole.text[run[0][1] : run[-1][1] + len(run[-1][0].text)]
+        rows = [replace(row, sentence=len(joined)) for sentence, _ in run for row in sentence.rows]
+        joined.append(_Sentence(run[0][0].where, [text], rows, is_unlabelled=is_unlabelled))
+    return joined
 
 
 def _names(source: InputFile) -> tuple[str, str]:
@@ -110,16 +157,19 @@ def _names(source: InputFile) -> tuple[str, str]:
 def _parse(source: InputFile) -> tuple[list[_Layer], list[_Sentence]]:
     layers: list[_Layer] = []
     sentences: list[_Sentence] = []
-    width = 0
+    width, is_unlabelled = 0, False
     for number, whole in enumerate(source.lines(), 1):
         where, line = f"line {number}", whole.rstrip("\r\n")
         if line.startswith(("#T_SP=", "#T_CH=", "#T_RL=")):
             name, *features = filter(None, line[6:].strip().split("|")) if line[6:].strip("| \t") else [""]
             layers.append(_Layer(line[3:5], name, features or [""], width))
             width += len(features) or 1
+        elif line.startswith(UNLABELLED):
+            is_unlabelled = True
         elif line.startswith("#Text="):
             if not sentences or sentences[-1].rows:
-                sentences.append(_Sentence(where))
+                sentences.append(_Sentence(where, is_unlabelled=is_unlabelled))
+                is_unlabelled = False
             sentences[-1].lines.append(_unescaped(line[6:]))
         elif (match := _ROW.fullmatch(line)) and sentences:
             token, *cells = match[4].split("\t")

@@ -5,18 +5,21 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, pairwise
 
-from annotator.exchange.formats.annotations.document_files import document_files
+from annotator.exchange.formats.annotations.document_files import DocumentFile, document_files
+from annotator.exchange.formats.annotations.document_layout import UNWRITABLE
 from annotator.exchange.formats.annotations.offsets import to_utf16
 from annotator.exchange.formats.annotations.round_trip import unused_name, without_gaps
 from annotator.exchange.formats.annotations.standoff import Standoff
-from annotator.exchange.formats.annotations.webanno import CONCEPT_FEATURES
+from annotator.exchange.formats.annotations.webanno import CONCEPT_FEATURES, UNLABELLED
 from annotator.exchange.formats.records import ExportMetadata, Record, ReportSetAside, SetAside
-from ml.markup import UNKNOWN_CONCEPTS, Attributes, Mention, Span
+from ml.markup import UNKNOWN_CONCEPTS, Attributes, Markup, Mention, Span
 from ml.schema import Attribute
+from ml.text.sentences import sentence_spans
 from ml.text.spreadsheets import escape_formula
 
 _SPANS, _RELATIONS = "webanno.custom.Mention", "webanno.custom.Relation"
 _TOKEN = re.compile(r"\w+|\S")
+_CONTROL = re.compile(f"(?![\r\n]){UNWRITABLE.pattern}")
 _RESERVED = re.compile(r"[\\\[\]|_;*]|->")
 
 
@@ -30,21 +33,38 @@ def write(
         "|".join([f"#T_RL={_RELATIONS}", "value", *_features(on_relations, set_aside), f"BT_{_SPANS}"]),
         "",
     ]
-    for file in document_files(records, set_aside):
-        lines, ids, origin = list(header), count(1), 0
-        for number, (text, annotation) in enumerate(file.sentences, 1):
-            standoff, tokens = without_gaps(text, annotation.markup, ids), _tokens(text, annotation.markup.mentions)
+    for file in document_files(records, set_aside, "\n"):
+        lines, ids, text = list(header), count(1), _CONTROL.sub(" ", file.layout.text)
+        # How many more UTF-16 units than code points come before the sentence.
+        reached = extra = 0
+        for number, (start, end, markup) in enumerate(_sentences(file), 1):
+            standoff = without_gaps(text, markup or Markup(), ids)
+            tokens = _tokens(text, (start, end), markup.mentions if markup else ())
             cells = _cells(standoff, tokens, number, on_spans, on_relations)
             if lost := sum(not (mark.quote or "").strip() for mark in standoff.marks):
                 set_aside(SetAside(file.name, "a mention of nothing but space, with its relations", mentions=lost))
-            lines += ["", f"#Text={_escaped_text(text.strip())}"]
-            origin -= len(text) - len(text.lstrip())
-            for index, (start, end) in enumerate(tokens):
-                place = f"{origin + to_utf16(text, start)}-{origin + to_utf16(text, end)}"
-                lines.append("\t".join([f"{number}-{index + 1}", place, _escaped(text[start:end]), *cells[index], ""]))
-            origin += to_utf16(text, len(text.rstrip())) + 1
+            lines += [""] if markup else ["", f"{UNLABELLED}{number}"]
+            written = text[start:end].strip().split("\n")
+            lines += (f"#Text={_escaped_text(line)}" for line in written)
+            for index, (first, last) in enumerate(tokens):
+                word = text[first:last]
+                extra += to_utf16(text[reached:first], first - reached) - (first - reached)
+                reached, place = first, f"{first + extra}-{first + extra + to_utf16(word, len(word))}"
+                lines.append("\t".join([f"{number}-{index + 1}", place, _escaped(word), *cells[index], ""]))
         path = f"annotation/{file.name}.txt/{file.annotator}" if file.annotator else file.name
         yield f"{path}.tsv", ["\n".join([*lines, ""]).encode()]
+
+
+def _sentences(file: DocumentFile) -> list[tuple[int, int, Markup | None]]:
+    """In order. An unlabelled one has no markup."""
+    layout = file.layout
+    sentences: list[tuple[int, int, Markup | None]] = [
+        (unit.start, unit.end, markup) for unit, markup in zip(layout.units, file.markups, strict=True)
+    ]
+    for gap in layout.unlabelled:
+        spans = sentence_spans(layout.text[gap.start : gap.end])
+        sentences += ((gap.start + start, gap.start + end, None) for start, end in spans)
+    return sorted(sentences, key=lambda each: each[0])
 
 
 def _features(attributes: Iterable[Attribute], set_aside: ReportSetAside) -> Iterator[str]:
@@ -58,9 +78,9 @@ def _features(attributes: Iterable[Attribute], set_aside: ReportSetAside) -> Ite
         yield name
 
 
-def _tokens(text: str, mentions: Iterable[Mention]) -> list[Span]:
+def _tokens(text: str, within: Span, mentions: Iterable[Mention]) -> list[Span]:
     """Words and signs, cut wherever a mention starts or ends."""
-    cuts = sorted({0, len(text), *(at for mention in mentions for span in mention.spans for at in span)})
+    cuts = sorted({*within, *(at for mention in mentions for span in mention.spans for at in span)})
     return [token.span() for start, end in pairwise(cuts) for token in _TOKEN.finditer(text, start, end)]
 
 
@@ -111,4 +131,4 @@ def _value(value: str) -> str:
 
 
 def _escaped_text(text: str) -> str:
-    return text.replace("\\", "\\\\")
+    return text.replace("\\", "\\\\").replace("\r", "\\r")

@@ -30,6 +30,9 @@ def _features(schema: Schema) -> list[dict[str, object]]:
         {"name": "spans", "list": {"list": "int32"}},
         *_fields(text="string", type="string", concept="string", edited="bool"),
     ]
+    entity = [*_fields(id="string", type="string"), {"name": "mentions", "list": "string"}]
+    if schema.whole_documents:
+        mention += _fields(group="string", parts="string")
     relation = _fields(head="string", tail="string", label="string", rest="bool")
     return [
         *_fields(document="string", text="string"),
@@ -37,10 +40,12 @@ def _features(schema: Schema) -> list[dict[str, object]]:
         {"name": "relations", "list": relation + attributes("relation")},
         *_fields(title="string", year="int32", section="string", licence="string"),
         *_fields(annotator="string", comment="string", unsure="bool", unusable="string"),
+        *([{"name": "entities", "list": entity}] if schema.whole_documents else []),
         *attributes("document"),
     ]
 
 
+ENTITIES_NOTE = "The `head` and `tail` of a relation are ids in `entities`, which lists the mentions of each."
 USAGE_NOTE = """Load it with `datasets.load_dataset("path/to/this/folder")`. A row is one sentence with its mentions and
 labelled pairs. Offsets are Unicode code points, end exclusive. **A pair that is not in `relations` was not judged: do
 not take it for no-relation.** `rest` marks a label that was given to all of a sentence's remaining pairs at once.
@@ -91,7 +96,8 @@ def readme(statistics: DatasetStatistics, about: ExportMetadata) -> str:
         f"---\n{yaml.safe_dump(header, sort_keys=False)}---",
         f"# {_escaped(about.name)}",
         _without_active_markdown(schema.description),
-        USAGE_NOTE,
+        USAGE_NOTE.replace("sentence", schema.noun),
+        ENTITIES_NOTE if schema.whole_documents else "",
         *_counts(statistics, about),
         "## Schema",
         _table(["Mention type", "Definition"], types),

@@ -95,6 +95,11 @@ def _row(record: Record, annotation: FileAnnotation, schema: Schema) -> dict[str
         "unsure": annotation.unsure,
         "unusable": annotation.unusable,
     }
+    if schema.whole_documents:
+        entities = schema.entities(annotation.markup.mentions)
+        row["entities"] = [{"id": e.id, "type": e.type, "mentions": [m.id for m in e.mentions]} for e in entities]
+        for item, mention in zip(row["mentions"], annotation.markup.mentions, strict=True):
+            item |= {"group": mention.group, "parts": mention.parts}
     if schema.attributes:
         markup = annotation.markup
         _add_attributes([row], [annotation.attributes], schema.attributes_on("document"))

@@ -1,7 +1,7 @@
 """A spreadsheet with a row for each labelled pair, beside its evidence. A pair that nobody judged has no row."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import chain
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from annotator.exchange.formats.annotations.round_trip import unused_name
 from annotator.exchange.formats.datasets.rows import Cell, blocks, report_unpaired, spreadsheet_csv
 from annotator.exchange.formats.records import ExportMetadata, Record, ReportSetAside, SetAside
-from ml.markup import Attributes, Mention
+from ml.markup import Attributes, Markup, Mention, Relation
 from ml.schema import ATTRIBUTE_LEVELS, Attribute, Schema
 from ml.text.spreadsheets import escape_formula
 
@@ -61,11 +61,10 @@ def _rows(
                 text(annotation.unusable),
                 text(annotation.comment),
             )
-            words = {mention.id: text(mention.surface(record.text)) for mention in annotation.markup.mentions}
-            details = {mention.id: _details(mention, text) for mention in annotation.markup.mentions}
-            ends = {
-                m.id: _cells(on_mentions, m.attributes, text) for m in annotation.markup.mentions if schema.attributes
-            }
+            entities = schema.entities(annotation.markup.mentions)
+            words = {each.id: text(each.surface(record.text)) for each in entities}
+            details = {each.id: _details(each, text) for each in entities}
+            ends = {e.id: _cells(on_mentions, e.mentions[0].attributes, text) for e in entities if schema.attributes}
             paper = _cells(on_documents, annotation.attributes, text)
             disallowed = set(schema.disallowed(annotation.markup)) if is_typed else ()
             for pair in annotation.markup.relations:
@@ -77,7 +76,15 @@ def _rows(
                 if is_typed:
                     row.append(_yes(pair in disallowed))
                 yield row
-        report_unpaired(record, [annotation.markup.relations for annotation in record.annotations], set_aside)
+        report_unpaired(record, [_on_first_mentions(each.markup, schema) for each in record.annotations], set_aside)
+
+
+def _on_first_mentions(markup: Markup, schema: Schema) -> Sequence[Relation]:
+    """A row shows an entity by its first mention."""
+    if not schema.whole_documents:
+        return markup.relations
+    firsts = {each.id: each.mentions[0].id for each in schema.entities(markup.mentions)}
+    return [Relation(firsts[each.head], firsts[each.tail], each.label) for each in markup.relations]
 
 
 def _yes(flag: bool) -> str:

@@ -63,11 +63,16 @@ class Command(ProjectCommand):
                 _save_export(export, output)
         if release and output:
             _save_release(release, output)
-        self._tell(releases.report_of(release) if release else export.report, release, as_json=options["json"])
+        self._tell(
+            releases.report_of(release) if release else export.report,
+            release,
+            project.schema.noun,
+            as_json=options["json"],
+        )
 
-    def _tell(self, report: ExportReport, release: Release | None, *, as_json: bool) -> None:
+    def _tell(self, report: ExportReport, release: Release | None, noun: str, *, as_json: bool) -> None:
         if not report.sentences:
-            self.note("The export holds no sentence.")
+            self.note(f"The export holds no {noun}.")
         if as_json:
             frozen = {"release": release.name, "sha256": release.sha256} if release else {}
             self.print_json(msgspec.structs.asdict(report) | frozen)
@@ -76,9 +81,11 @@ class Command(ProjectCommand):
             more = f" and {len(places) - PLACES:,} more, which --json lists" if len(places) > PLACES else ""
             self.stdout.write(f"Left out {count:,}: {why} ({', '.join(places[:PLACES])}{more}).")
         self.stdout.write(
-            f"Wrote {counted(report.sentences, 'sentence')}, {counted(report.mentions, 'mention')} and "
+            f"Wrote {counted(report.sentences, noun)}, {counted(report.mentions, 'mention')} and "
             f"{counted(report.labels, 'label')}."
         )
+        if report.partial_note:
+            self.stdout.write(report.partial_note)
         if release:
             self.stdout.write(f"Release {release.name} has the SHA-256 {release.sha256}.")
 
