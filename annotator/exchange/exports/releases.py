@@ -82,8 +82,8 @@ def release_or_404(member: Member, name: str) -> Release:
     hidden = withheld_ids(member)
     if due := hidden and hidden.intersection(release.sentence_ids):
         raise PermissionDenied(
-            f"This release holds others' work on {counted(len(due), member.project.noun)} that you may still have to label. "
-            "It opens to you once that is done, by you or by the other curators."
+            f"This release holds others' work on {counted(len(due), member.project.noun)} that you may still have "
+            "to label. It opens to you once that is done, by you or by the other curators."
         )
     return release
 
