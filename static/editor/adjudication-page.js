@@ -6,7 +6,7 @@ import { ReviewQueue } from "./queues/review-queue.js";
 import { describeValues } from "./state/attributes.js";
 import { Dispute } from "./state/dispute.js";
 import * as dialogs from "./views/dialogs.js";
-import { renderSides, sideColumns } from "./views/dispute-sides.js";
+import { describeLink, renderSides, sideColumns } from "./views/dispute-sides.js";
 
 let dispute;
 
@@ -32,7 +32,7 @@ function chooseMention() {
     dispute.contested(side).map((mention) => ({
       title: `${dispute.wouldDrop(mention) ? "Drop" : "Take"} ${editor.controller.text.surface(mention.spans)}`,
       note: [
-        mention.concept ? editor.conceptNames.withId(mention.concept) : mention.type,
+        mention.concept || dispute.groupOf(mention) ? describeLink(editor, dispute, mention) : mention.type,
         ...describeValues(mention.attributes),
         `from ${nameOf(index)}`,
       ].join(", "),

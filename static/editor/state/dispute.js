@@ -52,13 +52,32 @@ export class Dispute {
 
   isTaken(mention) {
     const existing = this.inVerdict(mention);
-    if (!existing || (this.hasConceptClash(mention) && existing.concept !== mention.concept)) return false;
+    if (!existing || (this.hasConceptClash(mention) && !this.#linkedAlike(existing, mention))) return false;
     return !this.hasAttributeClash(mention) || sameValues(this.controller.schema, "mention", existing.attributes, mention.attributes);
   }
 
-  /** Choosing a mention whose attributes are in dispute only ever takes them, and so confirms those that it has already. */
+  /** In an abstract, the mentions of a side's mention's group, with itself. Undefined if it has a concept. */
+  groupOf(mention) {
+    if (this.controller.schema.unit !== "document") return undefined;
+    return this.sides.flatMap(({ entities }) => entities).find((each) => !each.concept && each.mentions.includes(mention))?.mentions;
+  }
+
+  /** Those of the mention's group that the verdict has, as the verdict has them. */
+  #groupInVerdict(mention) {
+    return this.groupOf(mention)?.flatMap((each) => this.inVerdict(each) ?? []);
+  }
+
+  #linkedAlike(existing, mention) {
+    const group = this.#groupInVerdict(mention);
+    if (!group) return existing.concept === mention.concept;
+    const [{ concept, mentions }] = this.controller.annotation.entitiesWith(existing.id);
+    return !concept && mentions.length === group.length && mentions.every((each) => group.includes(each));
+  }
+
+  /** Choosing a mention whose attributes or entity are in dispute only ever takes them, and so confirms what it has already. */
   wouldDrop(mention) {
-    return this.isTaken(mention) && !this.hasAttributeClash(mention);
+    const entityDisputed = this.controller.schema.unit === "document" && this.hasConceptClash(mention);
+    return this.isTaken(mention) && !this.hasAttributeClash(mention) && !entityDisputed;
   }
 
   /** The paper's attributes on which its curators differ. */
@@ -82,7 +101,7 @@ export class Dispute {
   }
 
   /** The group of a verdict's mention. The server has not seen one that the lead drew, which joins the only free group under it. */
-  #groupOf(mention) {
+  #alignedGroup(mention) {
     const aligned = [...this.#alignment.keys()];
     const groupsOf = (mentions) => new Set(mentions.map((each) => this.#alignment.get(each).group));
     const known = withSameSpans(mention, aligned);
@@ -97,7 +116,7 @@ export class Dispute {
   #counterpart(mention, side) {
     const exact = withSameSpans(mention, side.mentions);
     if (exact) return exact;
-    const group = this.#groupOf(mention);
+    const group = this.#alignedGroup(mention);
     return side.mentions.find((each) => this.#alignment.get(each).group === group && !this.inVerdict(each));
   }
 
@@ -164,13 +183,8 @@ export class Dispute {
     const existing = this.inVerdict(mention);
     controller.clearSelection();
     if (this.wouldDrop(mention)) return controller.annotation.remove([existing.id]);
-    if (existing) {
-      const concept = this.hasConceptClash(mention) ? mention.concept : existing.concept;
-      return controller.annotation.update(existing.id, { concept, attributes: mention.attributes });
-    }
-    const side = this.sides.find(({ mentions }) => mentions.includes(mention));
-    const grouped = side.entities.find((each) => !each.concept && holds(each, mention.id))?.mentions.map((each) => this.inVerdict(each));
-    const member = grouped?.find(Boolean);
+    if (existing) return this.#takeDetails(existing, mention);
+    const [member] = this.#groupInVerdict(mention) ?? [];
     const id = controller.annotation.add({ edited: false, ...mention, group: member && (member.group ?? member.id) });
     const agreed = controller.unjudged
       .filter(({ first, second }) => holds(first, id) || holds(second, id))
@@ -185,6 +199,14 @@ export class Dispute {
       });
     controller.annotation.setLabels(agreed, { amend: true });
     controller.goTo((controller.unjudged[0] ?? controller.currentPair)?.key);
+  }
+
+  #takeDetails(existing, mention) {
+    const { annotation } = this.controller;
+    const relinked = this.hasConceptClash(mention);
+    const members = relinked && this.#groupInVerdict(mention);
+    const link = relinked && { concept: mention.concept, group: members && annotation.unusedId() };
+    annotation.updateAll(members || [existing], (each) => ({ ...link, ...(each === existing && { attributes: mention.attributes }) }));
   }
 
   /** The reason to ask for confirmation before submitting, or "". */

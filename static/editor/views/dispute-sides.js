@@ -17,7 +17,7 @@ export function renderSides(root, editor, dispute, nameOf, anonymous) {
         "button.small.chip",
         { "aria-pressed": String(dispute.isTaken(mention)), onclick: () => editor.act(() => dispute.toggle(mention)) },
         editor.controller.text.surface(mention.spans),
-        dispute.hasConceptClash(mention) && h(".hint", {}, ` as ${editor.conceptNames.withId(mention.concept)}`),
+        dispute.hasConceptClash(mention) && h(".hint", {}, " ", describeLink(editor, dispute, mention)),
         editor.settings.types.length > 1 && h(".hint", {}, ` ${mention.type}`),
         dispute.hasAttributeClash(mention) && h(".hint", {}, `, ${describeValues(mention.attributes).join(", ") || "no attributes"}`),
       );
@@ -49,6 +49,14 @@ export function renderSides(root, editor, dispute, nameOf, anonymous) {
   const { notes } = editor.controller.sentence;
   const note = ({ name, text }) => h("p.hint", {}, `${anonymous ? "A curator" : name}: “${text}”`);
   fill(root, dispute.sides.map(card), notes.length > 0 && h("div.card", {}, h("b", {}, "Also in the inbox"), notes.map(note)));
+}
+
+/** A side's concept for a mention, or else how it grouped the mention. */
+export function describeLink({ conceptNames, controller }, dispute, mention) {
+  const others = dispute.groupOf(mention)?.filter((each) => each !== mention);
+  if (!others) return `as ${conceptNames.withId(mention.concept)}`;
+  const words = new Set(others.map(({ spans }) => controller.text.surface(spans)));
+  return others.length ? `grouped with ${[...words].join(", ")}` : "on its own";
 }
 
 function marked(text, mentions, contested) {
