@@ -9,8 +9,9 @@ from ml.schema import NO_RELATION
 
 expect.set_options(timeout=30_000)
 
-BOX = """([words, from]) => {
-  const node = document.querySelector('.text').firstChild, at = node.data.indexOf(words, from), range = new Range();
+BOX = """(words) => {
+  const nodes = [...document.querySelector('.text').childNodes].map((each) => each.firstChild ?? each);
+  const node = nodes.find(({ data }) => data.includes(words)), at = node.data.indexOf(words), range = new Range();
   range.setStart(node, at);
   range.setEnd(node, at + words.length);
   return range.getBoundingClientRect().toJSON();
@@ -32,7 +33,7 @@ class Editor:
             self.page.keyboard.press(key)
 
     def box(self, words):
-        return self.page.evaluate(BOX, [words, 0])
+        return self.page.evaluate(BOX, words)
 
     def drag(self, start, end):
         self.page.mouse.move(*start)

@@ -160,7 +160,8 @@ def test_a_lead_corrects_a_doubted_label(abstracts, visit):
     abstracts.load([study(("C001", "Association", "D002"), ("C001", "Association", "D003"))], annotator="first")
     abstracts.sentences.update(split="training")
     markup = latest().markup
-    pair = pair_key(markup, next(each for each in markup.relations if each.tail == "D003"))
+    entities = abstracts.project.schema.entities_by_id(markup.mentions)
+    pair = pair_key(entities, next(each for each in markup.relations if each.tail == "D003"))
     Doubt.objects.create(sentence=abstracts.sentences.get(), pair=pair, label="Association", strength=0.9)
     editor = Editor(visit(abstracts.lead, "review/labels/"))
     expect(editor.rows.filter(has_text="doubts")).to_have_count(1)
