@@ -36,6 +36,7 @@ _NUMBERED = re.compile(r"(.*?)(?:(?<!\\)\[(\d+)(?:_(\d+))?\])?")
 _GRAMMAR = re.compile(r"\.api\.(?:lexmorph|segmentation|syntax|transform)\.")
 _LABELS = ("value", "label", "type", "entity", "relation", "category", "class")
 CONCEPT_FEATURES = ("identifier", "identity", "iri", "concept")
+SPAN_LAYER = "webanno.custom.Mention"
 # How our exports mark a sentence that is nobody's work. INCEpTION keeps a sentence's id.
 UNLABELLED = "#Sentence.id=unlabelled-"
 # A sentence is placed at its offset, unless that would take more spaces than this.
@@ -115,8 +116,12 @@ def read(source: InputFile, set_aside: ReportSetAside) -> Iterator[Record]:
             record.annotations = (
                 annotation if source.whole_documents else sentence_annotation(text, annotation, annotation.markup),
             )
-        # A long document is divided later, unless that would join labelled text to unlabelled text.
-        record.is_sentence = is_partly_labelled or not source.whole_documents
+        if source.whole_documents:
+            # A long document is divided later, unless that would join labelled text to unlabelled text.
+            record.is_sentence = is_partly_labelled
+        elif "\n" in text and layers and layers[0].name == SPAN_LAYER:
+            # Our export of a whole text keeps its line breaks, which a stored sentence does not have.
+            record.is_sentence, record.annotations = False, record.annotations and (annotation,)
         yield record
 
 

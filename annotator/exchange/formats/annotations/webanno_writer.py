@@ -10,14 +10,14 @@ from annotator.exchange.formats.annotations.document_layout import UNWRITABLE
 from annotator.exchange.formats.annotations.offsets import to_utf16
 from annotator.exchange.formats.annotations.round_trip import unused_name, without_gaps
 from annotator.exchange.formats.annotations.standoff import Standoff
-from annotator.exchange.formats.annotations.webanno import CONCEPT_FEATURES, UNLABELLED
+from annotator.exchange.formats.annotations.webanno import CONCEPT_FEATURES, SPAN_LAYER, UNLABELLED
 from annotator.exchange.formats.records import ExportMetadata, Record, ReportSetAside, SetAside
 from ml.markup import UNKNOWN_CONCEPTS, Attributes, Markup, Mention, Span
 from ml.schema import Attribute
 from ml.text.sentences import sentence_spans
 from ml.text.spreadsheets import escape_formula
 
-_SPANS, _RELATIONS = "webanno.custom.Mention", "webanno.custom.Relation"
+_RELATION_LAYER = "webanno.custom.Relation"
 _TOKEN = re.compile(r"\w+|\S")
 _CONTROL = re.compile(f"(?![\r\n]){UNWRITABLE.pattern}")
 _RESERVED = re.compile(r"[\\\[\]|_;*]|->")
@@ -29,8 +29,8 @@ def write(
     on_spans, on_relations = (about.schema.attributes_on(level) for level in ("mention", "relation"))
     header = [
         "#FORMAT=WebAnno TSV 3.3",
-        "|".join([f"#T_SP={_SPANS}", "value", "identifier", *_features(on_spans, set_aside)]),
-        "|".join([f"#T_RL={_RELATIONS}", "value", *_features(on_relations, set_aside), f"BT_{_SPANS}"]),
+        "|".join([f"#T_SP={SPAN_LAYER}", "value", "identifier", *_features(on_spans, set_aside)]),
+        "|".join([f"#T_RL={_RELATION_LAYER}", "value", *_features(on_relations, set_aside), f"BT_{SPAN_LAYER}"]),
         "",
     ]
     for file in document_files(records, set_aside, "\n"):
