@@ -1,6 +1,6 @@
 """Checks markup from outside, whether from the editor, the API or a file, and puts it in its stored form."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise, product
 from unicodedata import normalize
 
@@ -37,6 +37,13 @@ def max_characters(schema: Schema) -> int:
 
 def max_mentions(schema: Schema) -> int:
     return MAX_ABSTRACT_MENTIONS if schema.whole_documents else MAX_MENTIONS
+
+
+def within_limits(mentions: Sequence[Mention], schema: Schema) -> bool:
+    """Whether a curator who starts from these mentions could save them."""
+    if len(mentions) <= MAX_MENTIONS:
+        return True
+    return len(mentions) <= max_mentions(schema) and len(schema.entities(mentions)) <= MAX_ENTITIES
 
 
 def check_text(text: str, schema: Schema) -> None:

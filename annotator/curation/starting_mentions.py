@@ -17,7 +17,7 @@ from annotator.curation.models import Assignment, Claim, Draft, Exposure, Revisi
 from annotator.projects.models import Project
 from ml.markup import Mention, in_text_order
 from ml.schema import Schema
-from ml.validation import MAX_MENTIONS
+from ml.validation import within_limits
 
 _OPENED = '"opened":true'
 
@@ -84,7 +84,7 @@ def mark_opened(project: Project, sentence: Sentence) -> None:
         if _swap_start_if_no_phrases(project.pk, sentence.pk, sentence.start_json, opened):
             sentence.start_json = opened
             return
-        marked = _with_phrases(start, phrase_mentions(project, sentence.text))
+        marked = _with_phrases(start, phrase_mentions(project, sentence.text), project.schema)
         opened = replace(marked, opened=True).dumps()
         if _swap_start(sentence.pk, sentence.start_json, opened):
             sentence.start_json = opened
@@ -95,23 +95,26 @@ def mark_opened(project: Project, sentence: Sentence) -> None:
             raise Http404(f"There is no such {project.noun}. Its import has been undone.")
 
 
-def _with_phrases(start: StartingMentions, phrases: Sequence[Mention]) -> StartingMentions:
+def _with_phrases(start: StartingMentions, phrases: Sequence[Mention], schema: Schema) -> StartingMentions:
     """A phrase replaces a tagger's shorter mention, but never the vocabulary's, a file's or a source's."""
     fixed = start.mentions if start.source else start.given
     mentions = start.mentions
     for phrase in phrases:
-        mentions = with_mention(mentions, phrase, fixed={each.id for each in fixed})
+        mentions = with_mention(mentions, phrase, schema, fixed={each.id for each in fixed})
     return StartingMentions.of(mentions, start.given, start.source)
 
 
-def with_mention(mentions: tuple[Mention, ...], new: Mention, fixed: Container[str] = ()) -> tuple[Mention, ...]:
-    """`new` replaces shorter mentions inside it. It is dropped if it overlaps any other, or one edited or `fixed`."""
+def with_mention(
+    mentions: tuple[Mention, ...], new: Mention, schema: Schema, fixed: Container[str] = ()
+) -> tuple[Mention, ...]:
+    """`new` replaces shorter mentions inside it, unless one is edited, grouped or `fixed`. Any other overlap drops it."""
     touched = [each for each in mentions if any(left < new.end and new.start < right for left, right in each.spans)]
     inside = all(new.start <= each.start and each.end <= new.end and each.spans != new.spans for each in touched)
-    kept = any(each.edited or each.id in fixed for each in touched)
-    if not inside or kept or len(mentions) - len(touched) >= MAX_MENTIONS:
+    heads = {each.group for each in mentions}
+    if not inside or any(each.edited or each.group or each.id in heads or each.id in fixed for each in touched):
         return mentions
-    return tuple(in_text_order([*(each for each in mentions if each not in touched), new]))
+    added = tuple(in_text_order([*(each for each in mentions if each not in touched), new]))
+    return added if within_limits(added, schema) else mentions
 
 
 def unopened(ids: Sequence[int]) -> QuerySet[Sentence]:

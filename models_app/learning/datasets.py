@@ -100,7 +100,11 @@ def with_vocabulary_mentions(project: Project, ids: Iterable[int]) -> list[Examp
     """These sentences with their imported or vocabulary mentions, and terms added since, but none of a tagger's."""
     matcher, resolve = cached_matcher(project), project.schema.resolve
     return [
-        Example(text, resolve(Markup(with_matches(load_starting_mentions(stored).given, matcher.matches(text)))), pk)
+        Example(
+            text,
+            resolve(Markup(with_matches(load_starting_mentions(stored).given, matcher.matches(text), project.schema))),
+            pk,
+        )
         for chunk in chunks(ids)
         for pk, text, stored in Sentence.objects.filter(pk__in=chunk).values_list("pk", "text", "start_json")
     ]

@@ -32,7 +32,7 @@ def mention_changes(
             return StartingMentions(start.given)
         # A lead has added these terms since the tagger was trained, so it is no judge of them.
         newer = [each for each in matcher.matches(example.text) if not pipeline.matcher.entry_of(each.entry.text)]
-        return StartingMentions.of(with_matches(example.markup.mentions, newer), start.given)
+        return StartingMentions.of(with_matches(example.markup.mentions, newer, project.schema), start.given)
 
     changes = (
         MentionChange(each.id, start, after(each, start))

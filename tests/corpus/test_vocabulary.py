@@ -6,6 +6,7 @@ from annotator.curation.suggestions.store import COMBINED, read_suggestions
 from annotator.curation.vocabulary.mark_terms import accept_term, with_matches
 from annotator.curation.vocabulary.proposals import proposals_for
 from ml.markup import Mention, Relation
+from ml.schema import Schema
 from ml.suggestions import align
 from ml.text.vocabulary import Matcher, VocabularyEntry
 from tests.lab import Lab, line
@@ -97,7 +98,9 @@ def test_accepting_marks_only_the_sentences_that_nobody_has_opened(used):
     ids=["same", "longer", "crossing", "a person's"],
 )
 def test_a_match_yields_to_a_mention_that_it_cannot_replace(there):
-    assert with_matches((there,), Matcher([VocabularyEntry("left vagus")]).matches("left vagus nerve")) == (there,)
+    assert with_matches((there,), Matcher([VocabularyEntry("left vagus")]).matches("left vagus nerve"), Schema(())) == (
+        there,
+    )
 
 
 def test_a_term_can_be_found_and_removed_before_it_is_marked(used):

@@ -30,6 +30,7 @@ from annotator.jobs.runner import run_in_foreground
 from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.markup import Mention, Span
+from ml.schema import Schema
 from ml.text.abbreviations import defined_abbreviations
 from ml.text.vocabulary import Matcher, TermMatch, VocabularyEntry, term_key
 from ml.validation import known_name
@@ -107,7 +108,7 @@ def _mark(run: JobContext, keys: set[str], is_wanted: Callable[[], bool], *, wid
             each if each.edited or each.id in fixed else replace(each, concept=concepts.get(each.spans, each.concept))
             for each in mentions
         )
-        return with_matches(named, matches, fixed=() if widen else fixed)
+        return with_matches(named, matches, run.project.schema, fixed=() if widen else fixed)
 
     return _change_pool(run, marked, is_wanted)
 
@@ -144,7 +145,9 @@ def _unmark(run: JobContext, removed: Sequence[VocabularyEntry]) -> int:
             return mentions
         # The removed term may have hidden a shorter one.
         freed = [m for m in current.matches(text) if any(m.start < each.end and each.start < m.end for each in stale)]
-        return with_matches(tuple(each for each in mentions if each not in stale), freed, mentions, fixed)
+        return with_matches(
+            tuple(each for each in mentions if each not in stale), freed, run.project.schema, mentions, fixed
+        )
 
     return _change_pool(run, unmarked)
 
@@ -183,12 +186,12 @@ def _changed_start(sentence: Sentence, change: Edit) -> StartingMentions | None:
 
 
 def with_matches(
-    mentions: Mentions, matches: Sequence[TermMatch], used: Mentions = (), fixed: Container[str] = ()
+    mentions: Mentions, matches: Sequence[TermMatch], schema: Schema, used: Mentions = (), fixed: Container[str] = ()
 ) -> Mentions:
     """Adds each match as `with_mention` does, with an id that is not among these mentions or the `used` ones."""
     number = max((int(each.id[1:]) for each in (*mentions, *used) if re.fullmatch(r"m[0-9]+", each.id)), default=0)
     for start, end, entry in matches:
         new = Mention(f"m{number + 1}", ((start, end),), entry.type, entry.concept)
-        mentions = with_mention(mentions, new, fixed)
+        mentions = with_mention(mentions, new, schema, fixed)
         number += new in mentions
     return mentions
