@@ -9,3 +9,7 @@ SENTENCES_PER_ABSTRACT = 10
 
 def for_unit(sentences: int, schema: Schema) -> int:
     return ceil(sentences / SENTENCES_PER_ABSTRACT) if schema.whole_documents else sentences
+
+
+def as_sentences(units: int, schema: Schema) -> int:
+    return units * SENTENCES_PER_ABSTRACT if schema.whole_documents else units

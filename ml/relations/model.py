@@ -21,12 +21,13 @@ from ml.relations.blend import Blend, PartScores
 from ml.relations.calibration import Calibration
 from ml.relations.classes import Classes, allowed_classes, classes_of, restricted, target_mask
 from ml.relations.network import PairNetwork, logits_by_batch
-from ml.relations.pairs import example_pairs, pair_positions
+from ml.relations.pairs import example_pairs, pair_offsets
+from ml.relations.pooling import Pooler, pooler
 from ml.relations.schema_changes import in_current_classes
 from ml.relations.scores import Scores
 from ml.relations.tokens import tokenize
 from ml.relations.word_model import WordModel, vectorise
-from ml.schema import Label, Schema, SchemaTerm
+from ml.schema import Label, Schema, SchemaTerm, Unit
 
 
 class RelationCard(msgspec.Struct, frozen=True):
@@ -39,11 +40,12 @@ class RelationCard(msgspec.Struct, frozen=True):
     calibration: Calibration = Calibration()
     blend: Blend = Blend()
     attributes: AttributeModel = AttributeModel()
+    unit: Unit = "sentence"
 
     def bare_schema(self) -> Schema:
         """For a model that was saved without its schema: any label may join any types."""
         labels = (Label(each.label, directed=bool(each.direction), target=each.target) for each in self.classes)
-        return Schema(tuple(map(SchemaTerm, self.types)), tuple(dict.fromkeys(labels)))
+        return Schema(tuple(map(SchemaTerm, self.types)), tuple(dict.fromkeys(labels)), unit=self.unit)
 
     def probabilities(self, parts: PartScores) -> np.ndarray:
         scaling = self.calibration.slope, self.calibration.shift
@@ -63,12 +65,12 @@ class RelationModel:
 
     @classmethod
     def untrained(cls, encoder: Encoder, schema: Schema) -> Self:
-        card = RelationCard(encoder.name, encoder.note, classes_of(schema), schema.current_types)
+        card = RelationCard(encoder.name, encoder.note, classes_of(schema), schema.current_types, unit=schema.unit)
         return cls._assemble(card, encoder, schema)
 
     @classmethod
     def _assemble(cls, card: RelationCard, encoder: Encoder, schema: Schema) -> Self:
-        network = PairNetwork(encoder, len(card.types), len(card.classes))
+        network = PairNetwork(encoder, len(card.types), len(card.classes), whole_documents=schema.whole_documents)
         return cls(card, encoder.tokenizer, network.to(best_device()), WordModel.fit([], schema), schema)
 
     @property
@@ -85,7 +87,8 @@ class RelationModel:
 
     def fits(self, schema: Schema) -> bool:
         """Whether the schema still has the labels, directions, targets and mention types that this was trained for."""
-        return (self.card.classes, self.card.types) == (classes_of(schema), schema.current_types)
+        card = self.card
+        return (card.classes, card.types, card.unit) == (classes_of(schema), schema.current_types, schema.unit)
 
     def under(self, schema: Schema) -> Self:
         """The same weights, taking and giving the names of a later form of its schema."""
@@ -113,6 +116,9 @@ class RelationModel:
     def tokenize(self, examples: Sequence[Example]) -> list[Tokens]:
         return tokenize(examples, self.tokenizer, self.card.types, self.words.aliases)
 
+    def pooler(self, example: Example, tokens: Tokens) -> Pooler:
+        return pooler(example, tokens, self.schema, self.words.aliases)
+
     def score(
         self, examples: Sequence[Example], progress: Progress | None = None, *, quantised: bool | None = None
     ) -> Scores:
@@ -134,17 +140,19 @@ class RelationModel:
     def part_scores(
         self, examples: Sequence[Example], progress: Progress | None = None, *, quantised: bool | None = None
     ) -> PartScores:
-        pairs = [pair_positions(each, self.schema) for each in examples]
-        offsets = np.cumsum([0, *map(len, pairs)])
+        offsets = pair_offsets(examples, self.schema)
         shape = offsets[-1], len(self.card.classes)
         parts = PartScores(*(np.zeros(each, dtype=np.float32) for each in (shape, offsets[-1], shape)))
         paired = np.flatnonzero(np.diff(offsets))
-        sentences = self.tokenize([examples[index] for index in paired])
+        texts = self.tokenize([examples[index] for index in paired])
         report, done = progress or (lambda done, total: None), len(examples) - len(paired)
         report(done, len(examples))
-        for batch, logits in logits_by_batch(
-            self.network, sentences, [pairs[index] for index in paired], quantised=quantised
-        ):
+
+        def pooler_of(at: int) -> Pooler:
+            return self.pooler(examples[paired[at]], texts[at])
+
+        counts = np.diff(offsets)[paired]
+        for batch, logits in logits_by_batch(self.network, texts, counts, pooler_of, quantised=quantised):
             rows = np.concatenate([np.arange(offsets[index], offsets[index + 1]) for index in paired[batch]])
             vectors = vectorise([examples[index] for index in paired[batch]], self.schema, self.words.aliases)
             parts.logits[rows] = logits

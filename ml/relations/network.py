@@ -1,4 +1,4 @@
-"""The encoder and the head together: one encoder pass for a sentence, however many pairs it has."""
+"""The encoder and the head together: one encoder pass for a sentence or abstract, however many pairs it has."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -20,26 +20,25 @@ from ml.nn.tokens import Tokens
 from ml.nn.training_loop import fit, training_batches
 from ml.relations.augmentation import with_masks
 from ml.relations.head import PairHead
-from ml.relations.pooling import pair_pooling
+from ml.relations.pooling import Pooler
 
 # Label smoothing keeps the logits on one scale however long the training is, so that one prior suits every blend.
 SMOOTHING = 0.1
 
 
 class PairInstance(NamedTuple):
-    """One training sentence."""
+    """One training sentence or abstract."""
 
     tokens: Tokens
-    # From `pair_positions`.
-    pairs: np.ndarray
+    pool: Pooler
     # As in `Supervised`.
     labels: np.ndarray
 
 
 class PairNetwork(Backbone):
-    def __init__(self, encoder: Encoder, type_count: int, class_count: int) -> None:
+    def __init__(self, encoder: Encoder, type_count: int, class_count: int, *, whole_documents: bool) -> None:
         super().__init__(encoder, type_count)
-        self.head = PairHead(self.width, type_count, class_count)
+        self.head = PairHead(self.width, type_count, class_count, whole_documents=whole_documents)
 
     def finetune(
         self,
@@ -71,7 +70,7 @@ class PairNetwork(Backbone):
         poolings, labels = [], []
         for instance in batch:
             pairs = rng.permutation(np.flatnonzero(instance.labels.any(axis=1)))[:MAX_PAIRS]
-            poolings.append(pair_pooling(instance.tokens, instance.pairs[pairs]))
+            poolings.append(instance.pool(pairs))
             labels.append(torch.from_numpy(instance.labels[pairs]))
         # Masks would keep the frozen layers' states from being reused.
         sentences = [each.tokens if encode_windows else with_masks(each.tokens, self.tokenizer, rng) for each in batch]
@@ -81,15 +80,22 @@ class PairNetwork(Backbone):
 
 @torch.no_grad()
 def logits_by_batch(
-    network: PairNetwork, sentences: Sequence[Tokens], pairs: Sequence[np.ndarray], *, quantised: bool | None
+    network: PairNetwork,
+    texts: Sequence[Tokens],
+    pair_counts: np.ndarray,
+    pooler: Callable[[int], Pooler],
+    *,
+    quantised: bool | None,
 ) -> Iterator[tuple[list[int], np.ndarray]]:
-    """For each batch, the indexes of its sentences and the logits of their `pairs`, of which each must have one."""
-    for indexes, states in states_by_batch(network, sentences, quantised=quantised, keep_states=True):
-        # Only a sentence that is alone in its batch can have more than MAX_PAIRS pairs.
-        chunks = [
-            network.head(
-                states, [pair_pooling(sentences[index], pairs[index][at : at + MAX_PAIRS]) for index in indexes]
-            )
-            for at in range(0, len(pairs[indexes[0]]), MAX_PAIRS)
-        ]
+    """For each batch, the indexes of its texts and the logits of their pairs, of which each must have one."""
+    for indexes, states in states_by_batch(network, texts, quantised=quantised, keep_states=True):
+        poolers, rows = [pooler(index) for index in indexes], [np.arange(pair_counts[index]) for index in indexes]
+        if max(map(len, rows)) <= MAX_PAIRS:
+            chunks = [network.head(states, [pool(each) for pool, each in zip(poolers, rows, strict=True)])]
+        else:
+            chunks = [
+                network.head([own], [pool(each[at : at + MAX_PAIRS])])
+                for own, pool, each in zip(states, poolers, rows, strict=True)
+                for at in range(0, len(each), MAX_PAIRS)
+            ]
         yield indexes, torch.cat(chunks).cpu().numpy()

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
@@ -23,10 +24,11 @@ from ml.relations.held_out import count_positives, set_aside
 from ml.relations.model import RelationModel
 from ml.relations.network import PairInstance
 from ml.relations.outcomes import outcomes_of
-from ml.relations.pairs import example_pairs, pair_positions
+from ml.relations.pairs import example_pairs
 from ml.relations.supervision import Supervised, from_gold, from_suggestions
 from ml.relations.word_model import WordModel
 from ml.schema import Schema
+from ml.unit_sizes import as_sentences, for_unit
 
 # A few numbers are fitted on validation, and more sentences than this would only slow a round.
 MAX_VALIDATION = 300
@@ -56,15 +58,20 @@ def train(
 
     In a quick round the network sees only the examples with ids in `new`, and a sample of the others.
     `weak` holds suggested examples. Those whose text has no gold are learnt from too, the first MAX_WEAK of them.
+    Sizes, here and in `settings`, are in sentences. Abstracts are taken in smaller numbers, by `for_unit`.
     """
     gold = from_gold(training, schema)
     known = {each.example.text for each in gold} | {each.text for each in validation}
     unknown = (each for each in weak if each.text not in known and example_pairs(each, schema))
-    suggested = from_suggestions(list(islice(unknown, MAX_WEAK)), schema)
+    suggested = from_suggestions(list(islice(unknown, for_unit(MAX_WEAK, schema))), schema)
     if not gold and not suggested:
-        raise InputError("There is nothing to train on: no training sentence has a labelled pair yet.")
+        raise InputError(f"There is nothing to train on: no training {schema.noun} has a labelled pair yet.")
     torch.manual_seed(settings.seed)
-    validation = _sample(validation, MAX_VALIDATION, seed=0)
+    validation = _sample(validation, for_unit(MAX_VALIDATION, schema), seed=0)
+    settings = settings.for_sentences(as_sentences(len(gold), schema))
+    settings = replace(
+        settings, batch_size=for_unit(settings.batch_size, schema), replay=for_unit(settings.replay, schema)
+    )
     training_progress = stage_progress(progress, 0, 0.9)
     aside: list[Example] = []
     parts: list[PartScores] = []
@@ -106,7 +113,7 @@ def _full_training(
     """The sentences in `aside` join the training late. Returns their scores from just before that, if any."""
     texts, parts = {each.text for each in aside}, []
     early = [each for each in gold if each.example.text not in texts]
-    count = settings.for_sentences(len(gold)).epochs
+    count = settings.epochs
     joins = max(1, round(ASIDE_EPOCHS * count)) if aside and count > 1 else 0
 
     def score_aside(epochs_done: int) -> None:
@@ -117,9 +124,12 @@ def _full_training(
     first, late, weak = (
         _instances(model, each) for each in (early, [each for each in gold if each.example.text in texts], suggested)
     )
+    if measures := model.network.head.measures:
+        measures.standardise(np.vstack([each.pool.measures for each in first + late + weak]))
+    weak_count = for_unit(WEAK_PASSES // count, model.schema)
     # The late sentences come twice in an epoch, to catch up.
     epochs = [
-        first + late * (0 if epoch < joins else 2) + _sample(weak, WEAK_PASSES // count, settings.seed + epoch)
+        first + late * (0 if epoch < joins else 2) + _sample(weak, weak_count, settings.seed + epoch)
         for epoch in range(count)
     ]
     model.network.finetune(epochs, settings, progress, checkpoint, after_epoch=score_aside)
@@ -127,9 +137,9 @@ def _full_training(
 
 
 def _instances(model: RelationModel, supervised: Sequence[Supervised]) -> list[PairInstance]:
-    tokens = model.tokenize([each.example for each in supervised])
-    pairs = (pair_positions(each.example, model.schema) for each in supervised)
-    return list(map(PairInstance, tokens, pairs, (each.labels for each in supervised)))
+    examples = [each.example for each in supervised]
+    tokens = model.tokenize(examples)
+    return list(map(PairInstance, tokens, map(model.pooler, examples, tokens), (each.labels for each in supervised)))
 
 
 def _sample(items: Sequence[T], size: int, seed: int) -> list[T]:

@@ -15,6 +15,7 @@ from ml.relations.held_out import count_positives, set_aside
 from ml.relations.outcomes import average_precision, outcomes_of
 from ml.relations.training import train
 from ml.schema import Schema
+from ml.unit_sizes import as_sentences
 
 # The ranges of Ozyurt et al. (2021), with more epochs for small projects.
 LEARNING_RATES = (1e-5, 5e-4)
@@ -42,7 +43,7 @@ def tune(
     texts = {each.text for each in aside}
     training, validation = [each for each in training if each.text not in texts], [*validation, *aside]
     _check(validation, schema, trials)
-    settings = settings.for_sentences(len(training))
+    settings = settings.for_sentences(as_sentences(len(training), schema))
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     sampler = optuna.samplers.TPESampler(seed=settings.seed, n_startup_trials=4)
     study = optuna.create_study(direction="maximize", sampler=sampler)
@@ -70,6 +71,6 @@ def _check(validation: Sequence[Example], schema: Schema, trials: int) -> None:
     positives = count_positives(validation, schema)
     if positives < MIN_POSITIVES:
         raise InputError(
-            f"Tuning needs {MIN_POSITIVES} pairs with a target label in the validation sentences, "
+            f"Tuning needs {MIN_POSITIVES} pairs with a target label in the validation {schema.noun}s, "
             f"and there are {positives}. Label more first."
         )

@@ -1,7 +1,7 @@
 """The word model: ridge regression on a pair's hashed word features, for target against the rest, and by class.
 
-It errs differently from the encoder, so the two together beat either. It is refitted on all the labels in about
-a second, which steadies quick rounds, and it is cheap enough to screen a large pool.
+It errs differently from the encoder, so the two together beat either. It is refitted on all the labels in
+seconds, which steadies quick rounds, and it is cheap enough to screen a large pool.
 """
 
 from collections.abc import Sequence
@@ -63,8 +63,11 @@ class _Regression(NamedTuple):
         weights[self.buckets], weights[-1] = ridge.coef_, ridge.intercept_
         return weights
 
-    def class_weights(self) -> np.ndarray:
-        ridge = Ridge(CLASS_PENALTY).fit(self.rows, self.distributions, self.shares)
+    def class_weights(self, among: np.ndarray) -> np.ndarray:
+        """Fitted on the pairs that have one of the classes which `among` marks, or on all if none has."""
+        rows = self.distributions[:, among].any(axis=1)
+        rows |= not rows.any()
+        ridge = Ridge(CLASS_PENALTY).fit(self.rows[rows], self.distributions[rows], self.shares[rows])
         return np.ascontiguousarray(np.vstack([np.atleast_2d(ridge.coef_).T, ridge.intercept_]), dtype=np.float32)
 
 
@@ -91,7 +94,11 @@ class WordModel:
     def fit_with_classes(cls, supervised: Sequence[Supervised], schema: Schema) -> Self:
         examples, labels = zip(*supervised, strict=True)
         regression = _Regression.of(examples, schema, np.concatenate(labels))
-        return cls(regression.target_weights(classes_of(schema)), None, regression.buckets, regression.class_weights())
+        classes = classes_of(schema)
+        targets = target_mask(classes)
+        # Most of an abstract's many pairs are unrelated, and say nothing about which target label a pair should get.
+        among = targets if schema.whole_documents and (~targets).sum() == 1 else np.ones_like(targets)
+        return cls(regression.target_weights(classes), None, regression.buckets, regression.class_weights(among))
 
     def log_odds(self, vectors: csr_matrix) -> np.ndarray:
         return SLOPE * (vectors @ self.weights[:-1] + self.weights[-1] - MIDPOINT)

@@ -1,0 +1,123 @@
+"""The learner on whole abstracts, with gold mentions: BioRED and BC5CDR. See docs/figures.md.
+
+python -m benchmarks.abstracts biored [--seed N] [--threads N]
+"""
+
+import argparse
+import gzip
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import torch
+
+from benchmarks.support.data import SHARED
+from ml.markup import Example, Markup, Mention, Relation
+from ml.nn.encoders import FALLBACK_ENCODER, load_encoder
+from ml.nn.settings import DEFAULT_SETTINGS
+from ml.relations.model import RelationModel
+from ml.relations.scores import Scores
+from ml.relations.training import train
+from ml.schema import NO_RELATION, Label, Schema, SchemaTerm
+from ml.validation import validated_markup
+
+TEMPLATE = Path(__file__).resolve().parents[1] / "fixtures/templates/abstract-relations.json"
+BIORED = msgspec.json.decode(TEMPLATE.read_bytes(), type=Schema)
+CID = Label("CID", directed=True, target=True, between=(("Chemical", "Disease"),))
+BC5CDR = Schema((SchemaTerm("Chemical"), SchemaTerm("Disease")), (CID, Label(NO_RELATION)), unit="document")
+BATCH = 25
+
+
+class Corpus(NamedTuple):
+    schema: Schema
+    training: str
+    test: str
+
+
+CORPORA = {
+    "biored": Corpus(BIORED, "biored/Train.PubTator.gz", "biored/Dev.PubTator"),
+    "bc5cdr": Corpus(BC5CDR, "bc5cdr/CDR_TrainingSet.PubTator.txt.gz", "bc5cdr/CDR_TestSet.PubTator.txt.gz"),
+    "bc5cdr-dev": Corpus(BC5CDR, "bc5cdr/CDR_TrainingSet.PubTator.txt.gz", "bc5cdr/CDR_DevelopmentSet.PubTator.txt.gz"),
+}
+
+
+def read(name: str, schema: Schema) -> list[Example]:
+    """The pairs that a file does not list are no-relation."""
+    path = SHARED / "corpora" / name
+    content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+    examples = []
+    for number, block in enumerate(content.decode().replace("\r", "").strip().split("\n\n")):
+        title, abstract, *lines = block.strip().split("\n")
+        text = f"{title.split('|', 2)[2]} {abstract.split('|', 2)[2]}"
+        mentions, relations = [], []
+        for _, *row in (line.split("\t") for line in lines):
+            if row[0].isdigit():
+                mentions.append(Mention(f"m{len(mentions)}", ((int(row[0]), int(row[1])),), row[3], row[4]))
+            else:
+                relations.append(Relation(row[1], row[2], row[0], attributes={"novelty": row[3]} if row[3:] else {}))
+        markup = validated_markup(text, Markup(tuple(mentions), tuple(relations)), schema)
+        listed = {frozenset((each.head, each.tail)) for each in markup.relations}
+        pairs = ((first.id, second.id) for first, second in schema.pairs(markup.mentions))
+        rest = (Relation(*pair, NO_RELATION) for pair in pairs if frozenset(pair) not in listed)
+        examples.append(Example(text, Markup(markup.mentions, (*markup.relations, *rest)), number, title.split("|")[0]))
+    return examples
+
+
+def f1_scores(scores: Scores) -> str:
+    """As BioRED's authors count: a relation between entities that make no allowed pair is a miss."""
+
+    def facts(relations: Sequence[Sequence[Relation]], detail: int) -> set[tuple[object, ...]]:
+        return {
+            (index, frozenset((each.head, each.tail)), each.label, each.attributes.get("novelty"))[:detail]
+            for index, own in enumerate(relations)
+            for each in own
+            if each.label != NO_RELATION
+        }
+
+    both = [each.markup.relations for each in scores.examples], list(map(scores.relations, range(len(scores))))
+    cells = []
+    for detail, name in enumerate(("pair", "with the label", "and novelty"), 2):
+        gold, predicted = (facts(each, detail) for each in both)
+        cells.append(f"{name} {200 * len(gold & predicted) / (len(gold) + len(predicted)):.1f}")
+    return ", ".join(cells)
+
+
+@contextmanager
+def timed(name: str) -> Iterator[None]:
+    wall, cpu = time.perf_counter(), time.process_time()
+    yield
+    print(f"{name}: {time.perf_counter() - wall:.0f} s, {time.process_time() - cpu:.0f} CPU s", flush=True)
+
+
+def measure(corpus: Corpus, seed: int, encoder: str) -> RelationModel:
+    """A full training with the default settings, and then a quick round that takes the last batch as new."""
+    schema, settings = corpus.schema, replace(DEFAULT_SETTINGS, seed=seed)
+    training, test = read(corpus.training, schema), read(corpus.test, schema)
+    with timed("Full training"):
+        model = train(training, [], schema, start=load_encoder(encoder), settings=settings)
+    with timed(f"Scoring {len(test)} abstracts"):
+        scores = model.score(test, quantised=False)
+    print(f"F1 on {corpus.test}: {f1_scores(scores)}", flush=True)
+    with timed("Quick round"):
+        later = train(training, [], schema, start=model, new=[each.id for each in training[-BATCH:]], settings=settings)
+    print(f"F1 after it: {f1_scores(later.score(test, quantised=False))}", flush=True)
+    return model
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.abstracts", description=__doc__)
+    parser.add_argument("corpus", choices=CORPORA)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--encoder", default=FALLBACK_ENCODER)
+    parser.add_argument("--threads", type=int, default=1)
+    options = parser.parse_args()
+    torch.set_num_threads(options.threads)
+    measure(CORPORA[options.corpus], options.seed, options.encoder)
+
+
+if __name__ == "__main__":
+    main()
