@@ -9,7 +9,7 @@ Whatever reaches a member's screen goes through a `show_*` function, which also 
 A `reader` of None is a command. Whoever runs a command has the database, so nothing is withheld or recorded.
 """
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from django.db import IntegrityError
@@ -24,6 +24,7 @@ from annotator.curation.gold import AnnotatedSentence, annotated_sentences, read
 from annotator.curation.models import Assignment, Claim, Exposure, Help, Revision, Skip, SkipQuerySet, Verdict
 from annotator.curation.queue.overlap import drawn_for_overlap, overlap_size
 from annotator.projects.models import Member, Project
+from ml.agreement.documents import DocumentOutcome
 
 T = TypeVar("T")
 
@@ -186,6 +187,12 @@ def show_predictions(reader: Member | None, items: Iterable[T], text: Callable[[
 def unblind(member: Member, ids: Iterable[int]) -> None:
     """Records an exposure and withholds nothing. For the inbox, where an answer is meant for the one who will label."""
     _record(member, ids, Help.OTHERS)
+
+
+def unblind_documents(reader: Member, outcomes: Mapping[int, DocumentOutcome], shown: Mapping[int, int]) -> None:
+    """For papers' gold that is `shown` beside these sentences, each with its document. Only others' values count."""
+    others = {pk for pk, each in outcomes.items() if not each.gold.items() <= each.by_member.get(reader.pk, {}).items()}
+    unblind(reader, (sentence for sentence, document in shown.items() if document in others))
 
 
 def unblind_download(reader: Member, ids: Iterable[int]) -> None:

@@ -7,7 +7,13 @@ from typing import NamedTuple
 
 from annotator.core.chunks import chunks
 from annotator.corpus.models import Document, Sentence
-from annotator.curation.blinding import show_derived, show_predictions, unblind, withheld_documents, withheld_ids
+from annotator.curation.blinding import (
+    show_derived,
+    show_predictions,
+    unblind_documents,
+    withheld_documents,
+    withheld_ids,
+)
 from annotator.curation.display import hue_of
 from annotator.curation.document_attributes import document_outcomes
 from annotator.projects.models import Member, Project
@@ -123,11 +129,8 @@ def _load_evidence(
 def _show_document_attributes(project: Project, reader: Member | None, rows: Sequence[_Row]) -> dict[int, Attributes]:
     """The gold of these sentences' papers. Seeing values that only others have given is an exposure."""
     outcomes = document_outcomes({each.document for each in rows}, project.schema)
-    if reader and outcomes:
-        others = {
-            pk for pk, each in outcomes.items() if not each.gold.items() <= each.by_member.get(reader.pk, {}).items()
-        }
-        unblind(reader, (each.pk for each in rows if each.document in others))
+    if reader:
+        unblind_documents(reader, outcomes, {each.pk: each.document for each in rows})
     return {pk: each.gold for pk, each in outcomes.items()}
 
 

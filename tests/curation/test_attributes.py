@@ -11,6 +11,8 @@ from annotator.curation.document_attributes import outcome_of_document
 from annotator.curation.models import DocumentRevision, Draft
 from annotator.curation.schema.changes import change_schema
 from annotator.curation.starting_mentions import StartingMentions
+from annotator.exchange.exports.export import Export
+from annotator.exchange.exports.selection import ExportSelection
 from annotator.projects.schemas import read_schema
 from ml.markup import Mention
 from tests.curation.test_queries import statements
@@ -180,3 +182,12 @@ def test_a_label_merged_into_no_relation_is_still_negated_when_it_is_unmerged(tr
     save(trial.bob, trial.ids[1], causes(label="treats", certainty="negated"))
     edit(trial, "labels", "treats", merged_into=None)
     assert trial.ann.open(first)["relations"][0] == causes(label="treats", certainty="negated")
+
+
+def test_a_lead_who_has_exported_others_values_for_a_paper_no_longer_sets_them_blind(trial):
+    first, second, third, *_ = trial.ids
+    save(trial.lead, first, causes())
+    trial.ann.api("POST", f"sentences/{second}/skip/", {"attributes": {"species": "rat"}})
+    assert b'"species":"rat"' in b"".join(Export(trial.project, ExportSelection(format="jsonl"), trial.lead.member))
+    save(trial.lead, third, attributes={"species": "rat"})
+    assert not DocumentRevision.objects.get(member=trial.lead.member).blind

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from django.db.models import Exists, OuterRef
+
 from annotator.corpus.models import Sentence, State
 from annotator.curation.blinding import (
     show_derived,
@@ -14,7 +16,7 @@ from annotator.curation.blinding import (
 )
 from annotator.curation.document_attributes import document_outcomes
 from annotator.curation.gold import read_annotated
-from annotator.curation.models import Revision, Skip, Verdict
+from annotator.curation.models import DocumentRevision, Revision, Skip, Verdict
 from annotator.projects.models import Member
 from ml.agreement.documents import DocumentOutcome
 from ml.markup import Attributes, Markup
@@ -39,14 +41,17 @@ class Hit:
 def show_hits(member: Member, ids: Sequence[int], *, with_skips: bool = True) -> list[Hit]:
     """Reads a page of ids from `search`, and records the exposure."""
     sentences = Sentence.objects.of(member.project) if member.curates else visible_gold(member)
-    hits = {each.pk: Hit(each) for each in sentences.filter(pk__in=ids).select_related("document").order_by("pk")}
+    attributed = Exists(DocumentRevision.objects.filter(document=OuterRef("document")))
+    rows = sentences.filter(pk__in=ids).select_related("document").annotate(attributed=attributed).order_by("pk")
+    hits = {each.pk: Hit(each) for each in rows}
     if member.curates:
         _add_work(member, hits)
         for skip in show_skips(member, hits) if with_skips else []:
             hits[skip.sentence_id].skips.append(skip)
     if member.oversees:
         _add_outcomes(member, hits)
-    _add_document_attributes(member, hits)
+    if any(each.attributed for each in rows):
+        _add_document_attributes(member, hits)
     return show_derived(member, hits.values(), lambda hit: hit.sentence.pk if _has_others_work(member, hit) else None)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from annotator.corpus.models import Sentence
-from annotator.curation.blinding import withheld_documents
+from annotator.curation.blinding import unblind_documents, withheld_documents
 from annotator.curation.document_attributes import document_outcomes
 from annotator.exchange.exports.selection import ExportSelection
 from annotator.exchange.formats.records import ReportSetAside, SetAside
@@ -22,24 +22,32 @@ class ExportedDocumentAttributes:
         self._schema = schema
         self._selection = selection
         self._set_aside = set_aside
+        self._reader = reader
         self._hidden = withheld_documents(reader)
         self._listed: set[int] = set()
 
-    def by_sentence(self, ids: Sequence[int]) -> dict[int, dict[int | None, Attributes]]:
-        """For each sentence, its document's attributes by member, with the gold under None."""
+    def by_sentence(self, ids: Sequence[int], *, shown: bool) -> dict[int, dict[int | None, Attributes]]:
+        """For each sentence, its document's attributes by member, with the gold under None.
+
+        If they are `shown`, this records the reader's exposure.
+        """
         if not self._schema.attributes_on("document"):
             return {}
         rows = list(Sentence.objects.filter(pk__in=ids).values_list("pk", "document", "document__name"))
         names = {document: name for _, document, name in rows}
-        shown: dict[int, dict[int | None, Attributes]] = {}
-        for document, outcome in document_outcomes(list(names), self._schema).items():
+        found: dict[int, dict[int | None, Attributes]] = {}
+        outcomes = document_outcomes(list(names), self._schema)
+        for document, outcome in outcomes.items():
             if document not in self._listed:
                 self._listed.add(document)
                 self._list(f"document {names[document]}", outcome, is_hidden=document in self._hidden)
             if document not in self._hidden:
-                shown[document] = {None: outcome.gold}
-                shown[document].update(outcome.by_member.items())
-        return {pk: shown[document] for pk, document, _ in rows if document in shown}
+                found[document] = {None: outcome.gold}
+                found[document].update(outcome.by_member.items())
+        documents = {pk: document for pk, document, _ in rows if document in found}
+        if shown and self._reader and self._selection.is_gold:
+            unblind_documents(self._reader, outcomes, documents)
+        return {pk: found[document] for pk, document in documents.items()}
 
     def _list(self, where: str, outcome: DocumentOutcome, *, is_hidden: bool) -> None:
         if is_hidden:

@@ -158,7 +158,7 @@ class Export:
             named = set(
                 NamedSplit.objects.filter(sentence__in=ids, source__published=True).values_list("sentence", "split")
             )
-            of_documents = self._documents.by_sentence(ids)
+            of_documents = self._documents.by_sentence(ids, shown=shown)
             places = self._texts.by_sentence(ids) if self.selection.format in DOCUMENT_FORMATS else {}
             self.report.partial_documents = len(self._texts.partial)
             for sentence, annotations in chosen:
