@@ -19,7 +19,10 @@ function prepare(controller) {
   const rotation = namesHidden() ? Math.floor(Math.random() * sides.length) : 0;
   dispute = new Dispute(controller, [...sides.slice(rotation), ...sides.slice(0, rotation)]);
   editor.columns = sideColumns(editor, dispute, nameOf);
-  if (editor.settings.unit === "document") controller.keepsInView = (pair) => dispute.isRelated(pair);
+  const { annotation, saved } = controller;
+  if (editor.wholeDocuments && controller.unjudged.length)
+    controller.inQuestion = ({ key }) =>
+      !annotation.label(key) || !saved.labels.has(key) || annotation.label(key).label !== saved.labels.get(key).label;
   controller.goTo(controller.unjudged[0]?.key);
   const note = reopened
     ? "Changed by a curator since it was settled"

@@ -18,8 +18,8 @@ function prepare(controller) {
     cells: (pair) => h("td", {}, cell(doubts.get(pair.key))),
   };
   // A folded pair could be kept without having been seen.
-  controller.unfolded = editor.settings.unit !== "document";
-  controller.keepsInView = ({ key }) => doubts.has(key);
+  if (editor.wholeDocuments) controller.inQuestion = ({ key }) => doubts.has(key);
+  else controller.unfolded = true;
   // A link from the Review page names the pair to open.
   const query = new URLSearchParams(location.search);
   const clicked = pairKey(query.get("head"), query.get("tail"));

@@ -74,6 +74,13 @@ test("entities past the 24th have two letters, and a long list shows the chosen 
   assert.equal(editor.stored().length, 2);
 });
 
+test("a digit after a mistyped letter labels nothing", () => {
+  const editor = abstract(LINKED);
+  assert.throws(() => editor.type("a q"), /letter q/);
+  assert.throws(() => editor.type("1"), /nothing was labelled/);
+  assert.deepEqual(editor.stored(), []);
+});
+
 test("an entity is related to itself only on purpose", () => {
   const editor = abstract(LINKED);
   editor.type("a a 1 Escape b , b 2");
@@ -82,7 +89,11 @@ test("an entity is related to itself only on purpose", () => {
 });
 
 test("relinking, resizing or deleting one of an entity's mentions leaves its labels with the entity", () => {
-  for (const edit of [(mentions) => mentions.setConcept("9"), (mentions) => mentions.stepEdge(1, 1, "words"), (mentions) => mentions.remove()]) {
+  for (const edit of [
+    (mentions) => mentions.setConcept("9"),
+    (mentions) => mentions.stepEdge(1, 1, "words"),
+    (mentions) => mentions.remove(),
+  ]) {
     const editor = abstract(LINKED);
     editor.type("a b 1 Escape a");
     edit(editor.controller.mentionEditor);
@@ -140,10 +151,16 @@ test("grouped mentions share their labels, which stay with the group when its fi
   editor.type("a b 1 c d 2 Escape a c , e");
   editor.controller.group();
   assert.deepEqual(editor.stored(), ["m1 anatomical m2", "m1 functional m4"]);
-  assert.deepEqual(editor.annotation.mentions.map(({ group }) => group), [undefined, undefined, "m1", undefined, "m1"]);
+  assert.deepEqual(
+    editor.annotation.mentions.map(({ group }) => group),
+    [undefined, undefined, "m1", undefined, "m1"],
+  );
   editor.controller.group();
   assert.deepEqual([editor.stored(), editor.notice()], [["m3 anatomical m2", "m3 functional m4"], ""]);
-  assert.deepEqual(editor.annotation.mentions.map(({ group }) => group), [undefined, undefined, undefined, undefined, "m3"]);
+  assert.deepEqual(
+    editor.annotation.mentions.map(({ group }) => group),
+    [undefined, undefined, undefined, undefined, "m3"],
+  );
 });
 
 test("grouping with a linked entity links the mention, and two concepts cannot be grouped", () => {
@@ -166,7 +183,10 @@ test("any run of edits leaves every label on two entities, every letter unique, 
     const edits = [
       () => type(`${letter()} ${letter()} ${random(5)}`),
       () => (type(`Escape ${letter()} ${letter()}`), controller.group()),
-      () => (type(`Escape ${letter()}`), [() => mentionEditor.setConcept(concept()), () => mentionEditor.linkEntity(concept())][random(2)]()),
+      () => (
+        type(`Escape ${letter()}`),
+        [() => mentionEditor.setConcept(concept()), () => mentionEditor.linkEntity(concept())][random(2)]()
+      ),
       () => (type(`Escape ${letter()}`), annotation.mentions.length > 4 && mentionEditor.remove()),
       () => (random(2) ? controller.undo() : controller.redo()),
     ];

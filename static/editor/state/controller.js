@@ -22,8 +22,6 @@ export class EditorController {
   // True after the selected mention is edited: the next letter then starts a new selection, and a digit labels the current pair.
   selectionEdited = false;
   unfolded = false;
-  // Says which further pairs a page needs in view when the list is folded.
-  keepsInView = () => false;
   currentKey = null;
   // Labelling advances to the next pair, so a flip or an attribute that follows at once must still apply to these pairs.
   #justLabelled = [];
@@ -133,12 +131,12 @@ export class EditorController {
     const anchor = this.selectedIds[0];
     const touchesAnchor = (pair) =>
       anchor ? pair.first.id === anchor || pair.second.id === anchor : pair.first === this.currentPair.first;
-    return this.pairs.filter((pair) => pair === this.currentPair || touchesAnchor(pair) || this.isNotable(pair));
+    return this.pairs.filter((pair) => pair === this.currentPair || touchesAnchor(pair) || this.isRelated(pair));
   }
 
-  isNotable(pair) {
+  isRelated(pair) {
     const { label = NO_RELATION } = this.annotation.label(pair.key) ?? this.suggestionOf(pair) ?? {};
-    return label !== NO_RELATION || this.keepsInView(pair);
+    return label !== NO_RELATION;
   }
 
   /** The reason to ask for confirmation before submitting, or "". */

@@ -133,7 +133,7 @@ export class Dispute {
   }
 
   /** Whether any side has a relation on the pair. */
-  isRelated(pair) {
+  #isRelated(pair) {
     return this.sides.some((side) => (this.labelOf(side, pair)?.label ?? NO_RELATION) !== NO_RELATION);
   }
 
@@ -212,7 +212,7 @@ export class Dispute {
   /** The reason to ask for confirmation before submitting, or "". */
   get submitWarning() {
     if (this.unusable) return "";
-    const open = this.controller.unjudged.filter((pair) => this.isRelated(pair)).length;
+    const open = this.controller.unjudged.filter((pair) => this.#isRelated(pair)).length;
     if (open) return `${open} disputed ${open > 1 ? "pairs are" : "pair is"} not settled`;
     const [unsettled] = this.#unsettledAttributes;
     if (unsettled) return `The paper's “${unsettled.name}” is not settled`;

@@ -13,6 +13,8 @@ function sentencesOf({ sentences = [] }, entity) {
 }
 
 export class DocumentController extends EditorController {
+  // A lead's page sets this test for the pairs that need a decision, and the folded list then shows only those.
+  inQuestion = null;
   // The mention to edit, among those of the selected entity.
   #pickedId = null;
   // True while the first selected entity is left over from the last label. Two new letters then replace it.
@@ -54,7 +56,8 @@ export class DocumentController extends EditorController {
     if (this.unfolded || this.pairs.length <= FOLD_ABOVE) return this.pairs;
     if (this.anchor) return this.#anchorPairs;
     const { currentPair } = this;
-    return this.pairs.filter((pair) => pair === currentPair || this.sharedSentences(pair).length || this.isNotable(pair));
+    const wanted = this.inQuestion ?? ((pair) => this.sharedSentences(pair).length || this.isRelated(pair));
+    return this.pairs.filter((pair) => pair === currentPair || wanted(pair) || this.problemOf(pair));
   }
 
   /** With one entity selected, a digit labels only the current pair: an entity is seldom related to all of thirty others. */
@@ -84,7 +87,7 @@ export class DocumentController extends EditorController {
 
   move(step) {
     if (this.mentionsOnly) return super.move(step);
-    const pairs = this.anchor && this.#anchorPairs.length ? this.#anchorPairs : this.pairs;
+    const pairs = this.anchor && this.#anchorPairs.length ? this.#anchorPairs : this.inQuestion ? this.shownPairs : this.pairs;
     this.#goToKeeping(this.anchor, (pairs[pairs.indexOf(this.currentPair) + step] ?? this.currentPair)?.key);
   }
 

@@ -29,6 +29,8 @@ export class Keyboard {
   join = null;
   // The first letter of an entity's two, until the second is typed.
   prefix = "";
+  // True after a letter that no entity has. In an abstract, a digit would then label a pair that was not meant.
+  #mistyped = false;
 
   constructor(controller) {
     this.controller = controller;
@@ -63,11 +65,13 @@ export class Keyboard {
     const { controller, join, prefix } = this;
     const chord = keyName(event);
     if (this.marking) return this.#choose(chord);
-    [this.join, this.prefix] = [null, ""];
+    const mistyped = this.#mistyped;
+    [this.join, this.prefix, this.#mistyped] = [null, "", false];
     const type = controller.schema.types.find(({ digit }) => digit && digit === shiftedDigit(event));
     if (type && controller.selectedMention) controller.mentionEditor.setType(type.name);
     else if (/^[a-z]$/.test(chord)) this.#letters(prefix + chord, join);
     else if (prefix && chord !== "Escape") throw new InputError(`No entity has the letter ${prefix} alone. Type both of its letters.`);
+    else if (mistyped && /^\d$/.test(chord)) throw new InputError("No entity has the letter that you typed, so nothing was labelled.");
     else if (/^\d$/.test(chord)) this.digit(Number(chord));
     else if (chord in JOINS) this.join = JOINS[chord];
     else if (chord in STEPS) controller.move(STEPS[chord]);
@@ -82,6 +86,7 @@ export class Keyboard {
   #letters(typed, join) {
     const { annotation } = this.controller;
     const entity = annotation.entities.find(({ id }) => annotation.letter(id).startsWith(typed));
+    this.#mistyped = !entity && annotation.schema.unit === "document";
     if (!entity) throw new InputError(`No mention has the letter ${typed}. Press ? for the keys.`);
     if (annotation.letter(entity.id) === typed) this.controller.selectEntity(entity.id, join);
     else [this.join, this.prefix] = [join, typed];

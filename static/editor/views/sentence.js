@@ -22,7 +22,7 @@ export class SentenceView {
     this.root = root;
     this.paragraph = root.querySelector(".text");
     this.nodes = new TextNodes(this.paragraph);
-    this.wholeDocuments = editor.settings.unit === "document";
+    this.wholeDocuments = editor.wholeDocuments;
     this.size = SIZES[editor.settings.unit];
     this.layer = root.querySelector(".marks");
     document.addEventListener("mousedown", ({ detail, target }) => detail < 2 && (this.#firstPressed = target), { capture: true });
@@ -95,13 +95,13 @@ export class SentenceView {
     return controller.sharedSentences({ first, second });
   }
 
-  /** Scrolls to what has just been chosen, unless some of it is in view. An abstract is first shown from its top. */
+  /** Scrolls to what has just been chosen, unless some of it is in view. A curator starts at the top of an abstract. */
   #follow(fresh) {
     const { controller, keyboard } = this.editor;
     const chosen = JSON.stringify([keyboard.marking?.page, controller.selectedMention?.id, controller.activePairs]);
     const moved = chosen !== this.#scrolledFor;
     this.#scrolledFor = chosen;
-    if (fresh || !moved) return;
+    if (fresh ? !controller.inQuestion : !moved) return;
     const kinds = [".hint-key", ".highlight.picked", ".shared", ".highlight.tail"];
     const marks = kinds.map((kind) => [...this.layer.querySelectorAll(kind)]).find(({ length }) => length) ?? [];
     const { top, bottom } = this.root.parentElement.getBoundingClientRect();
