@@ -107,7 +107,7 @@ def _with_phrases(start: StartingMentions, phrases: Sequence[Mention], schema: S
 def with_mention(
     mentions: tuple[Mention, ...], new: Mention, schema: Schema, fixed: Container[str] = ()
 ) -> tuple[Mention, ...]:
-    """`new` replaces shorter mentions inside it, unless one is edited, grouped or `fixed`. Any other overlap drops it."""
+    """`new` replaces shorter mentions inside it, unless one is edited, grouped or `fixed`. Other overlaps drop it."""
     touched = [each for each in mentions if any(left < new.end and new.start < right for left, right in each.spans)]
     inside = all(new.start <= each.start and each.end <= new.end and each.spans != new.spans for each in touched)
     heads = {each.group for each in mentions}

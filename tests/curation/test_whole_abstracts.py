@@ -1,6 +1,8 @@
 """Curating whole abstracts, where relations join entities."""
 
 import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.urls import reverse
@@ -13,6 +15,7 @@ from annotator.curation.schema.changes import change_schema
 from annotator.projects.models import Project
 from annotator.projects.schema_edits import TermEditor
 from ml.errors import InputError
+from tests.curation.test_racing_saves import in_thread
 from tests.lab import Lab, command
 
 GENE, DISEASE, DRUG = "GeneOrGeneProduct", "DiseaseOrPhenotypicFeature", "ChemicalEntity"
@@ -158,3 +161,24 @@ def test_the_unit_cannot_change_once_there_are_texts(lab):
     with pytest.raises(InputError, match="go on labelling an abstract"):
         change_schema(lab.project, lambda schema: replace(schema, unit="sentence"))
     assert Project.objects.get().schema.unit == "document"
+
+
+def test_a_curator_who_regroups_while_the_lead_has_the_dispute_open_is_not_overruled_unseen(lab):
+    assert both(lab, (ALL, SAID), (ALL, SAID[:1])) == State.DISPUTED
+    shown = dispute(lab)
+    assert save(lab, lab.bob, [ZELTAMIB, ZMB | {"group": None}, *ALL[2:]], SAID[:1]).status_code == 200
+    assert settle(lab, shown).status_code == 409
+    assert lab.sentences.get().state == State.DISPUTED
+
+
+@pytest.mark.django_db(transaction=True)
+def test_two_curators_who_save_at_once_make_gold(lab):
+    opened, together = [(each, each.open(lab.id)) for each in (lab.ann, lab.bob)], threading.Barrier(2)
+
+    def submit(person, shown):
+        together.wait(60)
+        return in_thread(lambda: person.submit(shown, mentions=ALL, relations=SAID).status_code)
+
+    with ThreadPoolExecutor(2) as threads:
+        assert list(threads.map(submit, *zip(*opened, strict=True))) == [200, 200]
+    assert lab.sentences.get().state == State.GOLD
