@@ -14,7 +14,7 @@ from annotator.corpus.vocabulary import cached_matcher
 from annotator.curation import gold
 from annotator.curation.gold import annotated_sentences, iter_annotated
 from annotator.curation.models import Queue, Suggestion
-from annotator.curation.queue.order import ENOUGH_HELD_OUT, HELD_OUT, held_out_per_batch, ranked_splits
+from annotator.curation.queue.order import HELD_OUT, enough_held_out, held_out_per_batch, ranked_splits
 from annotator.curation.starting_mentions import load_starting_mentions
 from annotator.curation.suggestions.store import MODEL, suggestions_of
 from annotator.curation.vocabulary.mark_terms import with_matches
@@ -113,7 +113,7 @@ def with_vocabulary_mentions(project: Project, ids: Iterable[int]) -> list[Examp
 def next_held_out(project: Project, *, pool_sentences: int) -> list[int]:
     """The ids of the held-out sentences that the queue will serve along with this many pool sentences."""
     sentences = Sentence.objects.of(project).filter(state=State.OPEN, split__in=HELD_OUT).order_by("rank")
-    count = min(ENOUGH_HELD_OUT, held_out_per_batch(project) * (pool_sentences // project.batch_size + 1))
+    count = min(enough_held_out(project), held_out_per_batch(project) * (pool_sentences // project.batch_size + 1))
     return list(sentences.values_list("pk", flat=True)[:count])
 
 

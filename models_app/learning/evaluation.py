@@ -12,7 +12,7 @@ from annotator.exchange.formats.records import InputFile
 from annotator.exchange.imports.for_models import labelled_examples, sentences_in
 from annotator.exchange.imports.options import ImportOptions
 from annotator.projects.models import Project
-from ml.agreement.consensus import agreed_markup
+from ml.agreement.consensus import consensus
 from ml.errors import InputError
 from ml.markup import Example, Markup
 from ml.nn.progress import Progress, stage_progress
@@ -55,7 +55,9 @@ def _mentions_in(project: Project, files: Sequence[InputFile]) -> tuple[list[Exa
     # As in an import, naming an annotator makes the file's mentions somebody's work.
     for record in sentences_in(project, files, options=ImportOptions(keep_all=True, annotator="file")):
         markups[record.text, record.document] += [project.schema.resolve(work.markup) for work in record.annotations]
-    examples = [Example(text, agreed_markup(each, ()), 0, name) for (text, name), each in markups.items() if each]
+    examples = [
+        Example(text, consensus(each, project.schema).markup, 0, name) for (text, name), each in markups.items() if each
+    ]
     if not any(example.markup.mentions for example in examples):
         raise InputError(f"{files[0].name}: it holds no mention")
     return examples, len(markups) - len(examples)

@@ -30,7 +30,7 @@ from ml.relations.pairs import example_pairs
 from ml.relations.set_aside_scores import SetAsideScores
 from ml.relations.training import MAX_VALIDATION, MAX_WEAK, train
 from ml.text.tagger.cases import Case
-from ml.unit_sizes import for_unit
+from ml.unit_sizes import as_sentences, for_unit
 from models_app.learning import datasets, storage
 from models_app.learning.datasets import sentences_since_round
 from models_app.learning.evaluation import MAX_TEST, evaluate_pipeline, held_out_gold
@@ -196,7 +196,8 @@ def _train_relations(
     validation = datasets.relation_dataset(
         project, Split.VALIDATION, limit=for_unit(MAX_VALIDATION, project.schema)
     ).examples
-    settings = training_settings(project, seed=version.number).for_sentences(len(labels.training))
+    size = as_sentences(len(labels.training), project.schema)
+    settings = training_settings(project, seed=version.number).for_sentences(size)
     model = train(
         labels.training,
         validation,

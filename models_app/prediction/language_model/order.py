@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from annotator.corpus.models import Sentence, Split, State
 from annotator.curation.models import Priority, Queue, Rank
-from annotator.curation.queue.order import ENOUGH_HELD_OUT, HELD_OUT, held_out_per_batch, ranked_splits
+from annotator.curation.queue.order import HELD_OUT, enough_held_out, held_out_per_batch, ranked_splits
 from annotator.projects.models import Project
 
 # How many sentences of the queue a run that keeps ahead of the curators has read.
@@ -29,7 +29,8 @@ def reading_order(project: Project, skipped: set[int], *, ahead_only: bool = Fal
     sentences = Sentence.objects.of(project).order_by("rank")
     gold = sentences.filter(state=State.GOLD)
     enough_gold = [
-        _ids(gold.filter(split=split), ENOUGH_HELD_OUT) for split in (Split.VALIDATION, Split.TEST, Split.TRAINING)
+        _ids(gold.filter(split=split), enough_held_out(project))
+        for split in (Split.VALIDATION, Split.TEST, Split.TRAINING)
     ]
     in_turn = (pk for turn in zip_longest(*enough_gold) for pk in turn if pk is not None)
     limit = read_ahead(project) if ahead_only else None
@@ -50,7 +51,7 @@ def _queue(project: Project, limit: int | None) -> Iterator[int]:
     listed += [Rank.objects.filter(ranking=ranking).order_by("position")] if ranking else []
     first = (pk for rows in listed for pk in rows.filter(is_open).values_list("sentence", flat=True)[:limit])
     ranked = dict.fromkeys(chain(first, _ids(unlabelled.filter(split__in=ranked_splits(project)), limit)))
-    held_out = _ids(unlabelled.filter(split__in=HELD_OUT), ENOUGH_HELD_OUT)
+    held_out = _ids(unlabelled.filter(split__in=HELD_OUT), enough_held_out(project))
     return _interleave(iter(ranked), project.batch_size, iter(held_out), held_out_per_batch(project))
 
 

@@ -34,6 +34,11 @@ class Command(ProjectCommand):
         figures = evaluate_pipeline(project, pipeline, scorer, gold)
         if not figures["pairs" if scorer else "sentences"]:
             raise InputError(f"No test {project.noun} has gold labels yet. Label more, or give a file to score.")
+        if scorer and figures["positives"] == figures["pairs"]:
+            self.note(
+                "No pair is labelled as unrelated, so there is no precision or F1. If the test files list every "
+                "relation, import them with the option --exhaustive."
+            )
         if options["json"]:
             self.print_json({"version": version and version.number, **figures})
             return
