@@ -24,10 +24,15 @@ def best_device() -> torch.device:
 
 
 def _has_bf16(device: torch.device) -> bool:
+    if device.type == "cpu":
+        return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
 
 
 class Backbone(nn.Module):
+    # Whether training uses bf16 on a CPU that has it, which halves the time of a long text. A GPU always uses it.
+    trains_in_bf16 = False
+
     def __init__(self, encoder: Encoder, type_count: int) -> None:
         super().__init__()
         # cuDNN's attention plans afresh for each new shape of batch, which makes training on a GPU 3 times as slow.
@@ -72,7 +77,9 @@ class Backbone(nn.Module):
     def encode_windows(self, windows: Sequence[Tensor]) -> list[Tensor]:
         inputs = pad_sequence(list(windows), batch_first=True)
         mask = pad_sequence([window.new_ones(len(window), dtype=torch.long) for window in windows], batch_first=True)
-        with torch.autocast("cuda", torch.bfloat16) if _has_bf16(self.device) else torch.autocast("cpu", enabled=False):
+        kind = self.device.type
+        bf16 = (kind != "cpu" or (self.training and self.trains_in_bf16)) and _has_bf16(self.device)
+        with torch.autocast(kind, torch.bfloat16) if bf16 else torch.autocast("cpu", enabled=False):
             states = self.transformer(inputs_embeds=inputs, attention_mask=mask).last_hidden_state
         return [rows[: len(window)] for rows, window in zip(states.float(), windows, strict=True)]
 

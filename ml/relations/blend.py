@@ -54,6 +54,12 @@ class Blend(msgspec.Struct, frozen=True):
 # Where a fit starts, and how far each number is expected to be from there. Set between the fits to SPARC and SemEval.
 PRIOR = Blend(0.55, 0.4, 0.2, 0.8, 0.4)
 PRIOR_SPREAD = Blend(0.2, 0.2, 0.4, 0.3, 0.2)
+# Set between the fits to BioRED and BC5CDR.
+DOCUMENT_PRIOR = Blend(0.45, 0.55, -0.25, 0.7, 0.5)
+
+
+def prior_blend(schema: Schema) -> Blend:
+    return DOCUMENT_PRIOR if schema.whole_documents else PRIOR
 
 
 def fit_blend(examples: Sequence[Example], parts: PartScores, schema: Schema) -> Blend:
@@ -64,7 +70,7 @@ def fit_blend(examples: Sequence[Example], parts: PartScores, schema: Schema) ->
     judged = PartScores(*(each[rows].astype(float) for each in parts))
     # The many pairs of one sentence largely repeat each other.
     shares = np.repeat(counts, counts)[rows] ** -0.5
-    prior, spread = (np.array(msgspec.structs.astuple(each)) for each in (PRIOR, PRIOR_SPREAD))
+    prior, spread = (np.array(msgspec.structs.astuple(each)) for each in (prior_blend(schema), PRIOR_SPREAD))
 
     def loss(numbers: np.ndarray) -> float:
         likelihoods = Blend(*numbers).log_probabilities(judged, targets)[np.arange(len(rows)), gold[rows]]

@@ -39,6 +39,7 @@ class PairNetwork(Backbone):
     def __init__(self, encoder: Encoder, type_count: int, class_count: int, *, whole_documents: bool) -> None:
         super().__init__(encoder, type_count)
         self.head = PairHead(self.width, type_count, class_count, whole_documents=whole_documents)
+        self.trains_in_bf16 = whole_documents
 
     def finetune(
         self,

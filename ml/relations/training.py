@@ -18,7 +18,7 @@ from ml.nn.evaluation import MIN_POSITIVES
 from ml.nn.progress import Progress, stage_progress
 from ml.nn.settings import DEFAULT_SETTINGS, TrainingSettings
 from ml.relations.attribute_model import AttributeModel
-from ml.relations.blend import PRIOR, PartScores, fit_blend
+from ml.relations.blend import PartScores, fit_blend, prior_blend
 from ml.relations.calibration import Calibration, fit_threshold
 from ml.relations.held_out import count_positives, set_aside
 from ml.relations.model import RelationModel
@@ -77,7 +77,7 @@ def train(
     parts: list[PartScores] = []
     if isinstance(start, Encoder):
         model = RelationModel.untrained(deepcopy(start), schema)
-        model.card = msgspec.structs.replace(model.card, blend=PRIOR)
+        model.card = msgspec.structs.replace(model.card, blend=prior_blend(schema))
         aside = set_aside([each.example for each in gold], validation, schema)
         parts = _full_training(model, gold, suggested, aside, settings, training_progress, checkpoint)
     elif start.fits(schema):
