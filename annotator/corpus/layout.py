@@ -1,6 +1,8 @@
 """How a stored text is divided. It knows no database, so that an import can work it out before it stores anything."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 import msgspec
@@ -17,6 +19,13 @@ class PlacedUnit(NamedTuple):
     text: str
 
 
+def section_of(passages: Sequence[Passage], span: Span) -> str:
+    """Only an abstract, with its title or its headings, spans several sections."""
+    first, last = (max(bisect_left(passages, at, key=attrgetter("start")) - 1, 0) for at in (span[0] + 1, span[1]))
+    section = passages[last].section
+    return section if last - first < 2 or passages[first].section == section else "Abstract"
+
+
 class Layout(msgspec.Struct, omit_defaults=True, gc=False):
     """All that `DocumentPart.layout_json` holds."""
 
@@ -29,15 +38,11 @@ class Layout(msgspec.Struct, omit_defaults=True, gc=False):
     mentions: dict[int, tuple[Mention, ...]] = {}
 
     def units(self, text: str) -> Iterator[PlacedUnit]:
-        """In reading order. A title with its abstract has the abstract's section."""
-        exact, at = set(self.exact), 0
-        for start, end in sorted([*self.sentences, *exact]):
-            while at + 1 < len(self.passages) and self.passages[at + 1].start < end:
-                at += 1
-            words = text[start:end]
-            yield PlacedUnit(
-                start, end, self.passages[at].section, words if (start, end) in exact else unwrapped(words)
-            )
+        """In reading order."""
+        exact = set(self.exact)
+        for span in sorted({*self.sentences, *exact}):
+            words = text[span[0] : span[1]]
+            yield PlacedUnit(*span, section_of(self.passages, span), words if span in exact else unwrapped(words))
 
     def dumps(self) -> str:
         return msgspec.json.encode(self).decode()

@@ -22,5 +22,8 @@ def split_of(project: Project, document: str) -> Split:
 
 
 def text_digest(text: str) -> int:
-    plain = " ".join(text.casefold().split())
-    return int.from_bytes(blake2b(plain.encode(), digest_size=8).digest(), signed=True)
+    return exact_digest(" ".join(text.casefold().split()))
+
+
+def exact_digest(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)

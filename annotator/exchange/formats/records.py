@@ -217,6 +217,11 @@ class Record(msgspec.Struct, kw_only=True, gc=False):
     origin: Literal["tool", "export", "jsonl"] = "tool"
     # Set by the mark step: the file marked nothing here, and the mentions are the vocabulary's.
     found: bool = False
+    # Set by the split step: its place in the running text that it came out of.
+    span: Span | None = None
+    # Set by the mark step: the filters keep it out of the pool, or it is in the pool even with no pair of mentions.
+    left_out: bool = False
+    exempt: bool = False
     # Set by the mark step, with --suggestions: what the source made of this sentence, if it read it.
     suggestion: Markup | None = None
     before: str = ""

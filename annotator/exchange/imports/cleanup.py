@@ -5,12 +5,13 @@ Every step can be repeated, so the next import finishes it after a crash.
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import chain
 
 from django.db import transaction
 from django.db.models import Count, Q
 
 from annotator.core.chunks import chunks, delete_in_chunks, ids_of
-from annotator.corpus.models import Description, Document, Import, Sentence, State
+from annotator.corpus.models import Description, Document, DocumentPart, Import, Sentence, State
 from annotator.curation.gold import read_annotated, refresh_states, store_states
 from annotator.curation.models import Assignment
 from annotator.curation.queue_lock import lock_queue
@@ -60,6 +61,7 @@ def delete_imported_rows(source: Import) -> None:
     withdraw_import(source)
     # Deleting a sentence also deletes its claims and ranks.
     delete_in_chunks(source.sentences.all())
+    delete_in_chunks(source.parts.all())
     withdraw_splits(source)
     update_vocabulary(source)
     delete_in_chunks(source.named_splits.all())
@@ -104,20 +106,22 @@ def _withdraw_annotations(source: Import) -> None:
 
 
 def _transfer_documents(source: Import) -> None:
-    """A document to which a later import added sentences becomes that import's."""
-    later_imports = Sentence.objects.filter(document__source=source).order_by("source").values_list("source", flat=True)
-    for later in list(later_imports.distinct()):
-        shared = Sentence.objects.filter(source=later).values("document")
-        for ids in chunks(ids_of(source.documents.filter(pk__in=shared))):
-            Document.objects.filter(pk__in=ids).update(source=later)
+    """A document to which a later import added sentences or text becomes that import's."""
+    for model in (Sentence, DocumentPart):
+        later_imports = model.objects.filter(document__source=source).order_by("source").values_list("source", flat=True)
+        for later in list(later_imports.distinct()):
+            shared = model.objects.filter(source=later).values("document")
+            for ids in chunks(ids_of(source.documents.filter(pk__in=shared))):
+                Document.objects.filter(pk__in=ids).update(source=later)
 
 
 def _withdraw_details(source: Import) -> None:
     """Takes an unpublished import's titles, years and licences off the documents that will stay."""
     described = source.descriptions.exclude(document__source=source).values_list("document", flat=True)
     # A document that was never `compared` is too old to have a description from each import, so it keeps its details.
-    shared = source.documents.filter(compared=True, sentences__source__published=True).values_list("pk", flat=True)
-    _update_details([*described, *shared.distinct()])
+    own = source.documents.filter(compared=True).values_list("pk", flat=True)
+    shared = (own.filter(**{f"{rows}__source__published": True}).distinct() for rows in ("sentences", "parts"))
+    _update_details(chain(described, *shared))
 
 
 def _update_details(document_ids: Iterable[int]) -> None:

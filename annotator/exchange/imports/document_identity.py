@@ -15,7 +15,8 @@ from itertools import chain, count
 from typing import NamedTuple
 
 from annotator.core.chunks import chunks
-from annotator.corpus.models import Sentence
+from annotator.corpus.layout import load_layout
+from annotator.corpus.models import DocumentPart, Sentence
 from annotator.exchange.formats import literature
 from annotator.exchange.formats.document_names import (
     is_distinctive_title,
@@ -216,6 +217,10 @@ class DocumentMatcher:
             for pk, section, text, *neighbours in rows.values_list("document", "section", "text", "before", "after"):
                 for sentence in neighbours if section == "Title" and unread[pk].compared else (text, *neighbours):
                     unread[pk].fingerprint.add(sentence)
+            parts = DocumentPart.objects.filter(document__in=ids, source__published=True)
+            for pk, text, layout_json in parts.values_list("document", "text", "layout_json"):
+                for passage in load_layout(layout_json).passages:
+                    _add_text(unread[pk].fingerprint, text[passage.start : passage.end])
         for document in unread.values():
             document.unread_id = 0
 
@@ -237,8 +242,16 @@ def _match_score(occurrence: _Occurrence, given: Fingerprint, document: _Documen
 def _add(record: Record, given: _FileText) -> None:
     given.fingerprint.merge(Fingerprint(record.title.strip(), record.year))
     given.only_sentences &= record.is_sentence
-    for start, end in [(0, len(record.text))] if record.is_sentence else sentence_spans(record.text):
-        given.fingerprint.add(record.text[start:end])
+    if record.is_sentence and not record.passages:
+        given.fingerprint.add(record.text)
+    else:
+        for text in [record.text[each.start : each.end] for each in record.passages] or [record.text]:
+            _add_text(given.fingerprint, text)
+
+
+def _add_text(fingerprint: Fingerprint, text: str) -> None:
+    for start, end in sentence_spans(text):
+        fingerprint.add(text[start:end])
 
 
 def _is_local(name: str, file: RecognisedFile) -> bool:

@@ -2,27 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
 
 from annotator.corpus.models import Sentence
-from annotator.corpus.splits import seeded_random
+from annotator.curation.pool.focus import FocusTerms
 from annotator.curation.starting_mentions import load_starting_mentions
 from annotator.exchange.formats.document_names import unnumbered
 from annotator.exchange.formats.records import Record
 from annotator.projects.models import Project
-from ml.errors import InputError
-from ml.markup import Mention
 from ml.text.vocabulary import Matcher
 
 # A sentence counts for each of its focus terms, so a candidate may be refused because another term is full.
 _CANDIDATES_PER_SENTENCE = 8
-
-
-def focus_concepts(project: Project) -> frozenset[str]:
-    concepts = frozenset(project.terms.filter(focus=True).values_list("concept", flat=True))
-    if not concepts:
-        raise InputError("The project has no focus terms. First import a vocabulary with the option --focus.")
-    return concepts
 
 
 class ReservoirSample:
@@ -50,10 +40,8 @@ class FocusFilter:
     def __init__(self, project: Project, matcher: Matcher, per_focus: int | None) -> None:
         self._project = project
         self._per_focus = per_focus or 0
-        self.focus = focus_concepts(project)
-        self._concepts_named_by = lru_cache(1 << 14)(
-            lambda words: [match.entry.concept for match in matcher.matches(words)]
-        )
+        self._terms = FocusTerms(project, matcher)
+        self._concepts = self._terms.concepts_in
         self._candidates = ReservoirSample(self._per_focus * _CANDIDATES_PER_SENTENCE)
         self.chosen: set[float] | None = None
 
@@ -92,12 +80,4 @@ class FocusFilter:
 
     def _draw(self, document: str, text: str) -> float:
         # Documents of one name are not told apart yet, so the draw must not depend on a name's number.
-        return seeded_random(self._project, "sample", f"{unnumbered(document)}\n{text}")
-
-    def _concepts(self, text: str, mentions: Iterable[Mention]) -> frozenset[str]:
-        # A file's own mentions may have no concept, or one from another vocabulary.
-        named = (
-            [each.concept] if each.concept in self.focus else self._concepts_named_by(each.surface(text))
-            for each in mentions
-        )
-        return self.focus.intersection(concept for concepts in named for concept in concepts)
+        return self._terms.draw(unnumbered(document), text)

@@ -32,7 +32,7 @@ def sentences_in(
     # With no project, only the text matters.
     pipeline = SentencePipeline(project, options if project else replace(options, as_pool=True))
     with unpack(given) as unpacked:
-        files, ignored, _ = recognise(unpacked, options)
+        files, ignored, _ = recognise(unpacked, options, whole_documents=pipeline.marker.schema.whole_documents)
         for item in ignored:
             set_aside(item)
         for file in files:

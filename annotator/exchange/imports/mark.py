@@ -4,18 +4,21 @@ It writes nothing, so previews and the models' commands use it too.
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import combinations
+from functools import lru_cache
 from typing import get_args
 
 from msgspec.structs import replace
 
 from annotator.corpus.vocabulary import entries_of, has_listed_terms
 from annotator.curation.annotations.submission import MAX_COMMENT, Unusable
+from annotator.curation.pool.filters import PoolFilters, is_too_big
+from annotator.curation.pool.settings import default_filters
 from annotator.exchange.formats.limits import MAX_ANNOTATOR_NAME, MAX_DOCUMENT_NAME
 from annotator.exchange.formats.records import SPLIT_NAMES, FileAnnotation, Record, ReportSetAside, SetAside
 from annotator.exchange.imports.attributes import AttributeMatcher, has_attributes
 from annotator.exchange.imports.completeness import (
     RelatedPairs,
+    between_entities,
     why_unfinished,
     with_implied_negatives,
     with_unknown_pairs,
@@ -23,6 +26,7 @@ from annotator.exchange.imports.completeness import (
 from annotator.exchange.imports.focus_filter import FocusFilter
 from annotator.exchange.imports.input_files import storable
 from annotator.exchange.imports.options import ImportOptions
+from annotator.exchange.imports.parts import PartRecord
 from annotator.exchange.imports.schema_extension import with_names_in
 from annotator.exchange.imports.suggestions import merged
 from annotator.projects.models import Project
@@ -60,18 +64,23 @@ class Marker:
         self._documents: dict[tuple[str, str], tuple[Attributes, Attributes]] = {}
         self.matcher = Matcher(entries_of(project) if project else [])
         self._has_vocabulary = bool(project and has_listed_terms(project))
-        has_focus = options.focus or options.per_focus
-        self.focus_filter = FocusFilter(project, self.matcher, options.per_focus) if project and has_focus else None
+        own = options.filters()
+        self.filters = filters = default_filters(project) if project and own == PoolFilters() else own
+        self.focus_filter = FocusFilter(project, self.matcher, filters.per_focus) if project and filters.needs_focus else None
         self.related = RelatedPairs(options)
 
     def mark(self, sentences: Iterable[tuple[Record, Record]], set_aside: ReportSetAside) -> Iterator[Record]:
         """One file's sentences that go in. Their `mentions` are those that curators start from."""
         explained, self._documents = False, {}
         for record, sentence in self._with_vocabulary_mentions(sentences):
+            if isinstance(sentence, PartRecord):
+                yield self._checked_part(sentence)
+                continue
             if not explained and self._lacks_annotator(record):
                 explained = True
                 set_aside(SetAside("", UNATTRIBUTED))
             if why := self._why_invalid(sentence, record) or self._why_filtered_out(sentence, record):
+                sentence.left_out = True
                 for item in (SetAside(sentence.where, why), *sentence.set_aside):
                     set_aside(item)
             else:
@@ -82,6 +91,9 @@ class Marker:
         previous, document = None, ""
         abbreviations: dict[str, VocabularyEntry] = {}
         for record, sentence in sentences:
+            if isinstance(sentence, PartRecord):
+                yield record, sentence
+                continue
             if record is not previous:
                 if not record.document or record.document != document:
                     abbreviations = {}
@@ -97,39 +109,33 @@ class Marker:
         try:
             self._check(sentence)
         except InputError as error:
-            if record.is_sentence or not _is_too_big(sentence):
+            if record.is_sentence or not _is_too_big(sentence, self.schema):
                 raise InputError(f"{sentence.where}: {error}") from None
             return f"{error}, so it and its annotations are left out" if sentence.annotations else str(error)
         return None
 
     def _why_filtered_out(self, sentence: Record, record: Record) -> str | None:
         if sentence.annotations:
+            sentence.exempt = True
             self._reopen_if_unfinished(sentence)
             return None
-        # A sentence that a source lists by itself is kept, as an annotated one is. One from a longer text needs a pair.
-        is_listed = sentence.suggestion and not self.options.distinct and _is_all_of(sentence, record)
-        why = None if is_listed else self._why_too_few_mentions(sentence)
+        if sentence.suggestion:
+            # One that a source lists by itself is kept, as an annotated one is. One from a longer text needs a pair.
+            sentence.exempt = _is_all_of(sentence, record)
+        elif sentence.unattributed and sentence.mentions:
+            # These mentions may be a person's work after all, so even a lone one is kept by default.
+            sentence.exempt = not (self.options.as_pool or self.options.suggestions)
+        why = self.filters.why_no_pair(
+            self.schema,
+            sentence.text,
+            sentence.mentions or (),
+            exempt=sentence.exempt,
+            found=sentence.found,
+            has_vocabulary=self._has_vocabulary,
+        )
         if not why and self.focus_filter:
             why = self.focus_filter.why_left_out(sentence)
         return f"{why}: {_start_of(sentence.text)}" if why else None
-
-    def _why_too_few_mentions(self, sentence: Record) -> str | None:
-        # Unattributed mentions may be a person's work after all, so even a lone one is kept by default.
-        is_pool = self.options.as_pool or self.options.distinct or self.options.suggestions
-        if sentence.unattributed and sentence.mentions and not is_pool:
-            return None
-        # With no vocabulary nothing has looked for mentions yet. Curators and models will find them.
-        if sentence.found and not (self._has_vocabulary or self.options.distinct):
-            return None
-        if self.options.distinct or (self.schema.labels and not self.options.keep_all):
-            mentions = sentence.mentions or ()
-            if len(mentions) < 2:
-                return "fewer than two mentions"
-            if (sentence.found or self.options.distinct) and _distinct(mentions, sentence.text) < 2:
-                return "its mentions all name one thing"
-            if self.schema.labels and not any(self.schema.allows_pair(*pair) for pair in combinations(mentions, 2)):
-                return "no label can join any two of its mentions"
-        return None
 
     def _lacks_annotator(self, record: Record) -> bool:
         is_explained = self.options.annotator or self.options.as_pool or self.options.suggestions
@@ -137,24 +143,19 @@ class Marker:
 
     def _reopen_if_unfinished(self, record: Record) -> None:
         """Gives a sentence to the pool if too little of its annotation could be kept."""
-        why = why_unfinished(record.annotations, with_relations=bool(self.schema.labels) or self.options.exhaustive)
+        why = why_unfinished(record.annotations, self.schema, with_relations=bool(self.schema.labels) or self.options.exhaustive)
         if why:
             marked = max((annotation.markup.mentions for annotation in record.annotations), key=len)
             comments = "".join(
                 f" (comment: {annotation.comment})" for annotation in record.annotations if annotation.comment
             )
-            what = f"a sentence is not taken as finished work, since {why}: {_start_of(record.text)}{comments}"
+            what = f"{self.schema.a_noun} is not taken as finished work, since {why}: {_start_of(record.text)}{comments}"
             record.set_aside += (SetAside(record.where, what),)
             record.annotations, record.mentions, record.found = (), marked or record.mentions, not marked
 
     def _check(self, record: Record) -> None:
         check_text(record.text, self.schema)
-        record.document = record.document.strip()
-        if len(record.document) > MAX_DOCUMENT_NAME or "\0" in record.document:
-            raise InputError(f"a document's name is text of at most {MAX_DOCUMENT_NAME} characters")
-        _clean_details(record)
-        if self.options.split:
-            record.split = SPLIT_NAMES[self.options.split]
+        self._check_details(record)
         if self.options.suggestions or self.options.as_pool or self._lacks_annotator(record):
             self._list_document_attributes(record)
         if self.options.suggestions:
@@ -168,11 +169,26 @@ class Marker:
             record.annotations, record.mentions = (FileAnnotation(Markup(record.mentions)),), None
         record.annotations = tuple(self._checked_annotation(record, annotation) for annotation in record.annotations)
         mentions = self.matcher.find(record.text) if record.mentions is None else record.mentions
-        if record.mentions is None and self._are_valid(mentions):
+        if (record.mentions is None or record.found) and self._are_valid(mentions):
             record.mentions = mentions
         else:
             marked = self._with_matched_attributes(record, FileAnnotation(Markup(mentions))).markup
             record.mentions = self._checked_markup(record, marked).mentions if mentions else ()
+
+    def _check_details(self, record: Record) -> None:
+        record.document = record.document.strip()
+        if len(record.document) > MAX_DOCUMENT_NAME or "\0" in record.document:
+            raise InputError(f"a document's name is text of at most {MAX_DOCUMENT_NAME} characters")
+        _clean_details(record)
+        if self.options.split:
+            record.split = SPLIT_NAMES[self.options.split]
+
+    def _checked_part(self, part: PartRecord) -> PartRecord:
+        """Its sentences have been checked, but not those that were too large, nor what lies between them."""
+        self._check_details(part)
+        part.text = storable(part.text.replace("\0", " "))
+        part.layout.passages = [replace(each, section=_detail(each.section)) for each in part.layout.passages]
+        return part
 
     def _list_document_attributes(self, record: Record) -> None:
         for each in record.annotations:
@@ -197,7 +213,7 @@ class Marker:
         """Turns the relations whose types fit only the other way. One that fits neither way is kept, and listed."""
         if not (disallowed := self.schema.disallowed(markup)):
             return markup
-        mentions, turned = {each.id: each for each in markup.mentions}, {}
+        mentions, turned = self.schema.entities_by_id(markup.mentions), {}
         for relation in disallowed:
             head, tail = mentions[relation.head], mentions[relation.tail]
             if record.origin != "export":
@@ -237,7 +253,8 @@ class Marker:
             each if each.label in names else replace(each, label=known_name(each.label, names, "label"))
             for each in prediction.markup.relations
         )
-        return with_unknown_pairs(replace(prediction, markup=self._oriented(record, Markup(mentions, relations))))
+        markup = self._oriented(record, Markup(mentions, between_entities(relations, mentions, self.schema)))
+        return with_unknown_pairs(replace(prediction, markup=markup), self.schema)
 
     def _are_valid(self, found: tuple[Mention, ...]) -> bool:
         """A quick check: the vocabulary's mentions can only be too many, or have a type that has since been renamed."""
@@ -253,7 +270,7 @@ class Marker:
         annotation = self._with_matched_attributes(record, annotation)
         markup = self._oriented(record, self._checked_markup(record, annotation.markup))
         annotation = replace(
-            self.related.add_to(annotation, record), annotator=annotation.annotator.strip(), markup=markup
+            self.related.add_to(annotation, record, self.schema), annotator=annotation.annotator.strip(), markup=markup
         )
         return (
             with_implied_negatives(annotation, self.schema)
@@ -274,9 +291,9 @@ class Marker:
             raise InputError(f"{error}; an import with the option --extend-schema adds it") from None
 
 
-def _is_too_big(record: Record) -> bool:
+def _is_too_big(record: Record, schema: Schema) -> bool:
     marked = [record.mentions or (), *(annotation.markup.mentions for annotation in record.annotations)]
-    return len(record.text) > MAX_SENTENCE or max(map(len, marked)) > MAX_MENTIONS
+    return any(is_too_big(record.text, mentions, schema) for mentions in marked)
 
 
 def _is_all_of(sentence: Record, record: Record) -> bool:
@@ -298,13 +315,13 @@ def _keep_only_mentions(record: Record) -> None:
 
 def _clean_details(record: Record) -> None:
     if record.title or record.licence or record.section:
-        record.title, record.licence, record.section = (
-            storable(each[:MAX_SENTENCE]).strip() for each in (record.title, record.licence, record.section)
-        )
+        record.title, record.licence, record.section = map(_detail, (record.title, record.licence, record.section))
     if record.year is not None and not 0 < record.year < 10_000:
         record.set_aside += (SetAside(record.where, f"the year is not one: {record.year}"),)
         record.year = None
 
 
-def _distinct(mentions: Iterable[Mention], text: str) -> int:
-    return len({mention.concept or mention.surface(text).casefold() for mention in mentions})
+@lru_cache(maxsize=64)
+def _detail(text: str) -> str:
+    """Cached, since every sentence repeats its document's."""
+    return storable(text[:MAX_SENTENCE]).strip()

@@ -86,11 +86,15 @@ class SplitPlanner:
         self._document_rows: list[tuple[KnownDocument, str, str]] = []
         self._sentence_rows: list[tuple[KnownSentence | _Copy, str, str]] = []
 
-    def plan(self, records: Sequence[tuple[Record, int]], known: ExistingRows) -> Sequence[tuple[Record, int]]:
-        """Takes records with their digests, and returns those that can go in. `known` gets the planned splits."""
-        if not self._texts and not any(record.split for record, _ in records):
+    def plan(self, records: Sequence[tuple[Record, int]], parts: Sequence[Record], known: ExistingRows) -> Sequence[tuple[Record, int]]:
+        """Takes records with their digests, and returns those that can go in. `known` gets the planned splits.
+
+        `parts` name the split of documents that may have no sentence in the pool yet.
+        """
+        named = [each for each in (*(record for record, _ in records), *parts) if each.split]
+        if not (self._texts or named):
             return records
-        wanted = self._plan_documents([record for record, _ in records], known)
+        wanted = self._plan_documents(named, known)
         kept = [(record, digest) for record, digest in records if self._can_go_in(record)]
         self._plan_texts(wanted | {digest: record.split for record, digest in reversed(kept) if record.split})
         for record, digest in kept:

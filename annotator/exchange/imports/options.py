@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
+from annotator.curation.pool.filters import PoolFilters
 from annotator.exchange.formats.records import SPLIT_NAMES
 from ml.errors import InputError
 
 COLUMNS = ("text", "document", "title", "year")
-MAX_PER_FOCUS = 1_000_000
 
 
 class ImportOptions(msgspec.Struct, frozen=True):
@@ -34,10 +34,7 @@ class ImportOptions(msgspec.Struct, frozen=True):
     split: str | None = None
 
     def __post_init__(self) -> None:
-        if self.per_focus is not None and not 0 < self.per_focus <= MAX_PER_FOCUS:
-            raise InputError(f"The number of sentences for each focus term is from 1 to {MAX_PER_FOCUS:,}.")
-        if self.keep_all and self.distinct:
-            raise InputError("Keep all sentences, or only those that name two distinct things, but not both.")
+        self.filters()
         if self.split is not None and self.split not in SPLIT_NAMES:
             raise InputError(f"There is no split {self.split[:40]!r}. The splits are train, validation and test.")
         if self.suggestions is not None:
@@ -48,6 +45,10 @@ class ImportOptions(msgspec.Struct, frozen=True):
             self._refuse_with_suggestions()
         if self.override_annotators and not self.annotator.strip():
             raise InputError("Give a name in the option --annotator, or leave out the option --override-annotators.")
+
+    def filters(self) -> PoolFilters:
+        """Raises if they do not go together."""
+        return PoolFilters(self.keep_all, self.distinct, self.focus, self.per_focus)
 
     @property
     def source(self) -> str:

@@ -3,9 +3,9 @@
 1. unpack: archives become files.
 2. recognise: each file gets a format.
 3. read: a file becomes records, which are sentences or running text.
-4. split: running text becomes sentences.
+4. split: running text becomes sentences, or in a document project abstracts and sections.
 5. mark: sentences get the vocabulary's mentions, and are checked and filtered.
-6. store: sentences become rows, which are published together.
+6. store: each document's text and the pool's sentences become rows, which are published together.
 
 Steps 3 to 6 are a stream, so a large file is never in memory whole.
 """
@@ -23,10 +23,11 @@ from annotator.exchange.imports.cleanup import clean_up_imports
 from annotator.exchange.imports.document_identity import DocumentMatcher
 from annotator.exchange.imports.mark import Marker
 from annotator.exchange.imports.options import ImportOptions
+from annotator.exchange.imports.parts import by_document
 from annotator.exchange.imports.read import FILE_ERRORS, ignore, read_records, reporter_for, with_file_name
 from annotator.exchange.imports.recognise import RecognisedFile, recognise
 from annotator.exchange.imports.schema_extension import extended_schema
-from annotator.exchange.imports.split import Progress, split_record, split_records
+from annotator.exchange.imports.split import Progress, split_records
 from annotator.exchange.imports.store import FileBatch, PendingImport, file_batches, pending_import
 from annotator.exchange.imports.unpack import unpack
 from annotator.jobs.context import JobContext
@@ -52,7 +53,7 @@ def import_files(
     pipeline = SentencePipeline(run.project, options)
     run.progress("Opening the files")
     with unpack(given) as unpacked:
-        files, ignored, _ = recognise(unpacked, options)
+        files, ignored, _ = recognise(unpacked, options, whole_documents=run.project.schema.whole_documents)
         for number, file in enumerate(files[1:] if options.exhaustive else (), 1):
             pipeline.scan_relations(file, _file_progress(run, "Finding the related pairs", number, len(files)))
         _draw_sample(run, pipeline, files)
@@ -72,9 +73,12 @@ class SentencePipeline:
         self._scanned: set[int] = set()
 
     def sentences(
-        self, file: RecognisedFile, set_aside: ReportSetAside = ignore, progress: Progress = ignore
+        self, file: RecognisedFile, set_aside: ReportSetAside = ignore, progress: Progress = ignore, *, with_parts: bool = False
     ) -> Iterator[Record]:
-        """The file's sentences that would go in, each with the name that its document has in the project."""
+        """The file's sentences that would go in, each with the name that its document has in the project.
+
+        `with_parts` adds the documents' texts, as `PartRecord`s.
+        """
         set_aside, schema = reporter_for(file, set_aside), self.marker.schema
         try:
             if self.options.extend_schema and file.format == "brat":
@@ -82,8 +86,8 @@ class SentencePipeline:
             records: Iterable[Record] = read_records(file, set_aside)
             if self.options.exhaustive and id(file) not in self._scanned:
                 records = list(records)
-                self._collect_relations(records, ignore)
-            sentences = split_records(records, progress)
+                self._collect_relations(file, records, ignore)
+            sentences = split_records(file, records, progress, with_parts=with_parts)
             marked = self.marker.mark(sentences, set_aside)
             yield from self._documents.identified(file, with_file_name(file, marked))
         except FILE_ERRORS:
@@ -110,18 +114,19 @@ class SentencePipeline:
         """
         self._scanned.add(id(file))
         with suppress(*FILE_ERRORS):
-            self._collect_relations(read_records(file), progress)
+            self._collect_relations(file, read_records(file), progress)
 
-    def _collect_relations(self, records: Iterable[Record], progress: Progress) -> None:
-        for record in records:
-            progress(record.reached)
-            for sentence in split_record(record) if record.annotations else ():
-                self.marker.related.collect(sentence)
+    def _collect_relations(self, file: RecognisedFile, records: Iterable[Record], progress: Progress) -> None:
+        for group in by_document(records):
+            progress(group[0].reached)
+            if any(record.annotations for record in group):
+                for _, sentence in split_records(file, group, ignore):
+                    self.marker.related.collect(sentence, self.marker.schema)
 
 
 def _draw_sample(run: JobContext, pipeline: SentencePipeline, files: Sequence[RecognisedFile]) -> None:
     """For --per-focus: a first reading of all the files, so that the last sentence has the same chance as the first."""
-    if (focus_filter := pipeline.marker.focus_filter) and pipeline.options.per_focus:
+    if (focus_filter := pipeline.marker.focus_filter) and pipeline.marker.filters.per_focus:
         for number, file in enumerate(files):
             pipeline.marker.schema = run.project.schema
             with suppress(*FILE_ERRORS):
@@ -142,7 +147,7 @@ def _store_batches(
         if position in finished:
             continue
         pipeline.marker.schema = run.project.schema
-        with pending_import(run, batch.name, position, pipeline.options) as pending:
+        with pending_import(run, batch.name, position, pipeline.options, pipeline.marker.filters) as pending:
             for chunk in chunks(_batch_sentences(run, pipeline, batch, pending, start, total)):
                 pending.stager.write(chunk, pipeline.marker.schema)
             pending.publish(pipeline.marker.schema, () if listed else general)
@@ -156,12 +161,12 @@ def _batch_sentences(
         progress = _file_progress(run, f"Importing {batch.name}", number, total)
         progress(0)
         if len(batch.files) == 1:
-            yield from pipeline.sentences(file, pending.set_aside, progress)
+            yield from pipeline.sentences(file, pending.set_aside, progress, with_parts=True)
         else:
             # A small file is read whole before any of it is staged, so that a broken one does not fail its batch.
             set_aside: list[SetAside] = []
             try:
-                sentences = list(pipeline.sentences(file, set_aside.append, progress))
+                sentences = list(pipeline.sentences(file, set_aside.append, progress, with_parts=True))
             except FILE_ERRORS as error:
                 pending.skip_file(file.source.name, error)
             else:

@@ -137,10 +137,10 @@ class _PreviewReader:
 def preview_import(run: JobContext, given: Sequence[InputFile], options: ImportOptions) -> ImportPreview:
     pipeline = SentencePipeline(run.project, options)
     with unpack(given, MAX_BYTES_UNPACKED) as unpacked:
-        files, ignored, complete = recognise(unpacked, options, MAX_FILES_READ)
+        files, ignored, complete = recognise(unpacked, options, MAX_FILES_READ, whole_documents=run.project.schema.whole_documents)
         if options.exhaustive:
             _PreviewReader(run, pipeline).scan_relations(files[1:])
-        if (focus_filter := pipeline.marker.focus_filter) and options.per_focus:
+        if (focus_filter := pipeline.marker.focus_filter) and pipeline.marker.filters.per_focus:
             focus_filter.consider(_PreviewReader(run, pipeline).records(files))
             focus_filter.choose()
         reader = _PreviewReader(run, pipeline)
@@ -148,7 +148,7 @@ def preview_import(run: JobContext, given: Sequence[InputFile], options: ImportO
         _add_columns(result, files)
     result.whole &= complete
     result.formats = Counter(file.format for file in files if file.format)
-    if complete and not options.per_focus:
+    if complete and not pipeline.marker.filters.per_focus:
         result.share = reader.bytes / max(sum(file.source.size for file in files), 1)
     schema = pipeline.marker.schema
     annotators = PreviewAnnotators(run, options)

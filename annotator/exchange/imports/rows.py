@@ -7,11 +7,12 @@ from typing import Any
 
 from annotator.core.bulk_insert import insert_rows
 from annotator.core.chunks import chunks
-from annotator.corpus.models import Description, Document, Import, Sentence, State
+from annotator.corpus.models import FILTERED_OUT, Description, Document, DocumentPart, Import, Sentence, State
 from annotator.curation.gold import Annotation, outcome_of, read_annotated
 from annotator.curation.models import Revision
 from annotator.exchange.formats.document_names import is_nameless
 from annotator.exchange.formats.records import Record
+from annotator.exchange.imports.parts import PartRecord
 from annotator.projects.models import Project
 from ml.markup import Markup
 from ml.schema import Schema
@@ -31,7 +32,9 @@ _SENTENCE = (
     "start_json",
     "file_mentions",
     "rank",
+    "exempt",
 )
+_PART = ("document", "text", "layout_json", "digest", "whole", "has_offsets")
 _REVISION = ("sentence", "member", "markup_json", "unusable", "unsure", "comment")
 
 
@@ -43,6 +46,8 @@ class KnownDocument:
     title: str
     year: int | None
     licence: str
+    # Whether a record of this chunk has given it details.
+    is_described: bool = False
 
 
 @dataclass(slots=True)
@@ -55,6 +60,7 @@ class KnownSentence:
     gold: Markup | None = None
     # The starting mentions, or None once the sentence is labelled.
     start_json: str | None = None
+    filtered_out: bool = False
 
 
 @dataclass
@@ -85,7 +91,7 @@ def look_up_existing(
             if text in nameless:
                 known.documents_with.setdefault(text, []).append(document)
             known.sentences[document, text] = KnownSentence(
-                pk, source_id, start_json=start if state == State.OPEN else None
+                pk, source_id, start_json=start if state == State.OPEN else None, filtered_out=state == FILTERED_OUT
             )
     for names in chunks({record.document for record in records}.union(*known.documents_with.values())):
         documents = project.documents.filter(name__in=names).values_list("name", "pk", "split", *DETAIL_FIELDS)
@@ -96,6 +102,13 @@ def look_up_existing(
         if with_gold:
             _add_gold(by_id, project)
     return known
+
+
+def stored_parts(documents: Collection[KnownDocument]) -> dict[tuple[int, int], int]:
+    """The import that brought each part of these documents, by the document's id and the part's digest."""
+    ids = [each.id for each in documents if each.id]
+    rows = DocumentPart.objects.filter(document__in=ids).values_list("document", "digest", "source") if ids else ()
+    return {(document, digest): source for document, digest, source in rows}
 
 
 def _add_annotations(sentences: dict[int, KnownSentence], known: ExistingRows) -> None:
@@ -118,6 +131,7 @@ class NewRows:
     documents: dict[str, KnownDocument] = field(default_factory=dict)
     sentences: list[tuple[KnownSentence, KnownDocument, tuple[Any, ...]]] = field(default_factory=list)
     annotations: list[tuple[KnownSentence, Annotation]] = field(default_factory=list)
+    parts: list[tuple[KnownDocument, tuple[Any, ...]]] = field(default_factory=list)
     # An ordered set of (id, title, year, licence), for documents that are saved already.
     descriptions: dict[tuple[int, str, int | None, str], None] = field(default_factory=dict)
 
@@ -127,7 +141,10 @@ class NewRows:
         texts = (record.text, Folded(record.text).text, record.section, record.before, record.after)
         start = Markup(record.mentions or ()).dumps()
         own = "" if record.found or record.annotations else "\n".join(each.id for each in record.mentions or ())
-        self.sentences.append((sentence, document, (digest, split, *texts, start, own, random.random())))
+        self.sentences.append((sentence, document, (digest, split, *texts, start, own, random.random(), record.exempt)))
+
+    def add_part(self, document: KnownDocument, part: PartRecord, layout_json: str, digest: int) -> None:
+        self.parts.append((document, (part.text, layout_json, digest, part.is_whole, part.has_offsets)))
 
     def states(self, schema: Schema) -> list[str]:
         """Of the new sentences. One that is saved already gets its new state once the import is published."""
@@ -137,6 +154,7 @@ class NewRows:
         self._save_documents(source)
         if self.descriptions:
             self._save_descriptions(source)
+        insert_rows(DocumentPart(source=source), _PART, [(doc.id, *rest) for doc, rest in self.parts])
         rows = [(doc.id, state, *rest) for state, (_, doc, rest) in zip(states, self.sentences, strict=True)]
         ids = insert_rows(Sentence(project=project, source=source), _SENTENCE, rows)
         for pk, (sentence, _, _) in zip(ids, self.sentences, strict=True):

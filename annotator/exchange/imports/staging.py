@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import msgspec
 
-from annotator.corpus.models import Import, Split
-from annotator.corpus.splits import split_of, text_digest
+from annotator.corpus.models import Import, Sentence, Split
+from annotator.corpus.splits import exact_digest, split_of, text_digest
 from annotator.curation.gold import Annotation
 from annotator.curation.starting_mentions import load_starting_mentions
 from annotator.exchange.formats.document_names import is_nameless, titles_differ
@@ -14,6 +14,7 @@ from annotator.exchange.formats.records import FileAnnotation, Record, ReportSet
 from annotator.exchange.imports.annotators import Annotators
 from annotator.exchange.imports.document_attributes import DocumentAttributeStager
 from annotator.exchange.imports.named_splits import SplitPlanner
+from annotator.exchange.imports.parts import PartRecord
 from annotator.exchange.imports.rows import (
     DETAIL_FIELDS,
     ExistingRows,
@@ -21,6 +22,7 @@ from annotator.exchange.imports.rows import (
     KnownSentence,
     NewRows,
     look_up_existing,
+    stored_parts,
 )
 from annotator.exchange.imports.suggestions import SuggestionStager
 from annotator.jobs.context import JobContext
@@ -30,6 +32,7 @@ from ml.schema import Schema
 
 
 class AddedCounts(msgspec.Struct):
+    # Those with a sentence in the pool.
     documents: int = 0
     sentences: int = 0
     mentions: int = 0
@@ -42,6 +45,8 @@ class AddedCounts(msgspec.Struct):
     suggested_relations: int = 0
     # The project's sentences that went to the split that the import names.
     moved: int = 0
+    # The documents whose text it stored, with or without a sentence in the pool.
+    texts: int = 0
 
 
 def _has_other_mentions(record: Record, known: KnownSentence) -> bool:
@@ -59,6 +64,8 @@ class SentenceStager:
         self.counts = AddedCounts()
         # The imports that brought sentences or annotations which this one also holds.
         self.builds_on: set[int | None] = set()
+        # The sentences that a filter had taken out of the pool, and that this import's filters let in.
+        self.returning: dict[int, bool] = {}
         # How many annotations went to each person, by name.
         self.authors: Counter[str] = Counter()
         self._run = run
@@ -69,9 +76,12 @@ class SentenceStager:
         self._splits = SplitPlanner(run.project, set_aside)
         self._suggestions = SuggestionStager(run.project, source, suggestions, set_aside)
         self._document_attributes = DocumentAttributeStager(annotators, set_aside)
-        self._has_training = run.project.documents.filter(split=Split.TRAINING).exists()
+        self._has_training = Sentence.objects.filter(project=run.project, document__split=Split.TRAINING).exists()
         self._project_changed = False
         self._listed: set[int] = set()
+        # New documents that have no sentence in the pool so far.
+        self._uncounted: set[str] = set()
+        self._with_text: set[str] = set()
         # These three are reset for each chunk.
         self._schema = run.project.schema
         self._known = ExistingRows()
@@ -89,20 +99,44 @@ class SentenceStager:
             self._suggestions.save()
             self._document_attributes.save(self._source)
 
-    def count(self, records: Sequence[Record], schema: Schema) -> None:
+    def count(self, chunk: Sequence[Record], schema: Schema) -> None:
         """Works out what is new in the records and counts it. It writes nothing, so previews use it too."""
+        parts = [each for each in chunk if isinstance(each, PartRecord)]
+        records = [each for each in chunk if not isinstance(each, PartRecord)] if parts else chunk
         digests = [text_digest(record.text) for record in records]
         self._schema = schema
-        self._known = look_up_existing(self._project, records, digests, with_gold=not self._annotators.default)
+        self._known = look_up_existing(self._project, chunk, digests, with_gold=not self._annotators.default)
         self._new = NewRows()
         named = [(each, digest) for given, digest in zip(records, digests, strict=True) for each in self._placed(given)]
         staged = []
-        for record, digest in self._splits.plan(named, self._known):
+        for record, digest in self._splits.plan(named, parts, self._known):
             self._stage(record, digest)
             staged.append(record)
+        self._stage_parts(parts)
         if schema.attribute_names["document"]:
             self._document_attributes.add(staged, self._known.documents.__getitem__, schema)
         self.counts.moved = self._splits.moved
+
+    def _stage_parts(self, parts: Sequence[PartRecord]) -> None:
+        known = self._known.documents
+        stored = stored_parts([known[each.document] for each in parts if each.document in known])
+        staged = set()
+        for part in parts:
+            if is_nameless(part.document) and " ".join(part.text.split()) in self._known.documents_with:
+                continue
+            if not (document := known.get(part.document)):
+                document = self._add_document(part.document, has_sentences=False)
+            if part.document and (part.title or part.year or part.licence) and not document.is_described:
+                self._add_details(document, part)
+            layout_json = part.layout.dumps()
+            digest = exact_digest(f"{part.text}\0{layout_json}\0{self._source.filters}")
+            if (document.id, digest) in stored:
+                self.builds_on.add(stored[document.id, digest])
+            elif (part.document, digest) not in staged:
+                staged.add((part.document, digest))
+                self._new.add_part(document, part, layout_json, digest)
+                self._with_text.add(part.document)
+        self.counts.texts = len(self._with_text)
 
     def _placed(self, record: Record) -> Sequence[Record]:
         """Many tools drop the documents' names. Such a suggestion is for each of the project's copies of its text."""
@@ -116,6 +150,9 @@ class SentenceStager:
 
     def _stage(self, record: Record, digest: int) -> None:
         document = self._known.documents.get(record.document) or self._add_document(record.document)
+        if record.document in self._uncounted:
+            self._uncounted.remove(record.document)
+            self.counts.documents += 1
         if record.document and (record.title or record.year or record.licence):
             self._add_details(document, record)
         known = self._known.sentences.get((record.document, record.text))
@@ -131,7 +168,10 @@ class SentenceStager:
         self.counts.suggested_relations = self._suggestions.relations
         if record.set_aside:
             self._report_set_aside(record)
-        if known and not added:
+        if known and known.filtered_out:
+            self.counts.sentences += known.id not in self.returning
+            self.returning[known.id] = record.exempt
+        elif known and not added:
             self.counts.repeats += 1
             if _has_other_mentions(record, known):
                 why = "the sentence is in the pool already, with other mentions; to use these, undo that import first"
@@ -158,25 +198,26 @@ class SentenceStager:
             self.counts.mentions += len(record.mentions or ())
         return sentence
 
-    def _add_document(self, name: str) -> KnownDocument:
+    def _add_document(self, name: str, *, has_sentences: bool = True) -> KnownDocument:
         named = self._splits.documents.get(name)
-        document = KnownDocument(0, named or self._unnamed_split(name).value, "", None, "")
+        document = KnownDocument(0, named or self._unnamed_split(name, has_sentences).value, "", None, "")
         self._known.documents[name] = self._new.documents[name] = document
-        self._has_training |= document.split == Split.TRAINING
+        self._has_training |= has_sentences and document.split == Split.TRAINING
         if named:
             self._splits.add_document(document)
-        self.counts.documents += 1
+        self._uncounted.add(name)
         return document
 
-    def _unnamed_split(self, name: str) -> Split:
+    def _unnamed_split(self, name: str, has_sentences: bool) -> Split:
         # The first document trains, unless another does. Otherwise a project of one long text could be all test data.
-        if not self._has_training and name not in self._project.always_trained:
+        if has_sentences and not self._has_training and name not in self._project.always_trained:
             self._project.always_trained.append(name)
             self._project_changed = True
         return Split.TRAINING if name in self._project.always_trained else split_of(self._project, name)
 
     def _add_details(self, document: KnownDocument, record: Record) -> None:
         """A document keeps the first title, year and licence that it is given."""
+        document.is_described = True
         if document.id:
             description = document.id, record.title, record.year, record.licence
             if description not in self._new.descriptions and titles_differ(document.title, record.title):

@@ -11,8 +11,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
+from django.db.models import Max
 
-from annotator.corpus.models import Import
+from annotator.core.chunks import chunks
+from annotator.corpus.models import FILTERED_OUT, Import, Sentence, State
+from annotator.curation.pool.filters import PoolFilters
 from annotator.exchange.formats.records import SetAside
 from annotator.exchange.imports.annotators import Annotators
 from annotator.exchange.imports.cleanup import clean_up_imports, delete_imported_rows, finish_import
@@ -77,15 +80,17 @@ class PendingImport:
 
     def publish(self, schema: Schema, also_set_aside: Sequence[SetAside]) -> None:
         row, project = self.row, self._run.project
-        if self.stager.counts == AddedCounts():
+        if msgspec.structs.replace(self.stager.counts, texts=0) == AddedCounts():
             self._log.flush()
-            raise InputError(self._why_empty())
+            if not self.stager.counts.texts or self._options.source or self._refused_split():
+                raise InputError(self._why_empty())
+            row.counts = {"note": f"The text is stored, but {self._why_empty()}"}
         if self._options.source and not self.stager.counts.suggested:
             raise InputError("it holds no prediction. Import it without the option --suggestions")
         for item in (*self._annotators.notes(), *also_set_aside):
             self.set_aside(item)
         self._log.flush()
-        row.counts = msgspec.to_builtins(self.stager.counts) | {"set_aside": self._log.count}
+        row.counts |= msgspec.to_builtins(self.stager.counts) | {"set_aside": self._log.count}
         if self._options.source:
             row.counts["source"] = self._options.source
         row.builds_on = sorted(pk for pk in self.stager.builds_on if pk and pk != row.pk)
@@ -97,8 +102,14 @@ class PendingImport:
                 with locked_schema(project) as latest:
                     store_schema(project, extended_schema(latest, schema))
             publish_splits(row)
+            self._return_to_pool()
             self._annotators.publish()
             self._save()
+
+    def _return_to_pool(self) -> None:
+        for exempt in (False, True):
+            for ids in chunks(pk for pk, wanted in self.stager.returning.items() if wanted == exempt):
+                Sentence.objects.filter(pk__in=ids, state=FILTERED_OUT).update(state=State.OPEN, exempt=exempt)
 
     def fail(self, error: str) -> None:
         row = self.row
@@ -112,17 +123,20 @@ class PendingImport:
         self.row.save()
         Import.objects.bulk_create(self._skipped)
 
+    def _refused_split(self) -> str | None:
+        return self.row.set_aside_rows.filter(why__startswith=STAYS).values_list("why", flat=True).first()
+
     def _why_empty(self) -> str:
         reasons = reason_groups(self.row)
         if not reasons:
             return "none of them could be read"
-        if stays := self.row.set_aside_rows.filter(why__startswith=STAYS).first():
-            example = stays.why.partition(": ")[2]
+        if stays := self._refused_split():
+            example = stays.partition(": ")[2]
             return (
                 f"its documents are in the project already, and cannot change their split ({example}). "
                 "Undo the earlier import, or use a new project"
             )
-        if self._options.focus or self._options.per_focus:
+        if self.row.filters["focus"] or self.row.filters["per_focus"]:
             advice = "Add focus terms, or allow more sentences for each."
         else:
             lack = "" if self._run.project.terms.exists() else "The project has no vocabulary to find mentions with. "
@@ -132,9 +146,13 @@ class PendingImport:
 
 
 @contextmanager
-def pending_import(run: JobContext, name: str, position: int, options: ImportOptions) -> Iterator[PendingImport]:
+def pending_import(run: JobContext, name: str, position: int, options: ImportOptions, filters: PoolFilters) -> Iterator[PendingImport]:
     """The block stages sentences and publishes them. A file error in it is recorded, and not raised."""
-    pending = PendingImport(run, run.project.imports.create(job=run.job, position=position, name=name[-300:]), options)
+    last_term = run.project.terms.aggregate(last=Max("pk", default=0))["last"]
+    row = run.project.imports.create(
+        job=run.job, position=position, name=name[-300:], filters=msgspec.to_builtins(filters), last_term=last_term
+    )
+    pending = PendingImport(run, row, options)
     try:
         yield pending
     except FILE_ERRORS as error:

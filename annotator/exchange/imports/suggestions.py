@@ -23,8 +23,16 @@ def merged(text: str, markups: Iterable[Markup], schema: Schema, on_clash: Calla
         for each in markup.mentions:
             new = replace(each, id=f"m{len(mentions) + 1}", edited=False)
             ids[each.id] = mentions.setdefault(place_of(each), new).id
+        for each in markup.mentions:
+            if each.group:
+                mentions[place_of(each)] = replace(mentions[place_of(each)], group=ids[each.group])
+        if schema.whole_documents:
+            ids |= {each.id: each.id for each in schema.entities(markup.mentions) if each.concept}
         relations += [replace(each, head=ids[each.head], tail=ids[each.tail], rest=False) for each in markup.relations]
-    by_id = {each.id: each for each in mentions.values()}
+    by_id = schema.entities_by_id(mentions.values())
+    if schema.whole_documents:
+        # Two copies of an abstract may give one mention different concepts, and it keeps the first.
+        relations = [each for each in relations if each.head in by_id and each.tail in by_id]
     kept: dict[frozenset[str], Relation] = {}
     for relation in sorted(relations, key=_precedence, reverse=True):
         first = kept.setdefault(frozenset((relation.head, relation.tail)), relation)

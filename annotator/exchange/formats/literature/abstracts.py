@@ -31,6 +31,7 @@ class TextPart(NamedTuple):
     section: str
     text: str
     is_sentence: bool = False
+    in_body: bool = False
 
 
 def squeeze(text: str) -> str:

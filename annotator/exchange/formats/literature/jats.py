@@ -46,6 +46,7 @@ def _paper(article: Element, reached: float, counter: SetAsideCounter) -> Paper:
     where = name or f"line {article.sourceline}"
     abstracts = [part for each in article.iterfind("front/article-meta/abstract") for part in _parts(each, ABSTRACT)]
     body = [part for each in article.iterchildren("body", "floats-group", "floats-wrap") for part in _parts(each, "")]
+    body = [part._replace(in_body=True) for part in body]
     counter.add(where, "articles with no full text in the file", not body)
     counter.add(where, "tables, of which only the caption is read", len(article.findall(".//table-wrap")))
     counter.add(where, "appendices and sub-articles", len(article.xpath("back//app | sub-article | response")))

@@ -75,6 +75,7 @@ def records_of(
                 licence=paper.licence,
                 section=part.section,
                 text=part.text,
+                in_body=part.in_body,
                 is_sentence=part.is_sentence and len(part.text) <= MAX_SENTENCE,
             )
     counter.report(set_aside)

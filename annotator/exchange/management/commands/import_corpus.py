@@ -104,6 +104,11 @@ class Command(ProjectCommand):
             f"Found {counted(added['repeats'], 'sentence')} there already, "
             f"and set aside {counted(added['set_aside'], 'item')}."
         )
+        if added["texts"]:
+            self.stdout.write(f"Stored the text of {counted(added['texts'], 'document')}.")
+        for source in imports:
+            if note := source.counts.get("note"):
+                self.stdout.write(f"{source.name}: {note}")
         if added["suggested"]:
             relations, sentences = (
                 counted(added["suggested_relations"], "relation"),
