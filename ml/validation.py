@@ -79,7 +79,7 @@ def validated_markup(
         entities = schema.entities_by_id(mentions.values())
         if len(entities) > MAX_ENTITIES:
             raise InputError(f"the abstract has {len(entities):,} entities, and the limit is {MAX_ENTITIES}")
-        given_relations = tuple(_between_entities(markup.relations, entities))
+        given_relations = tuple(between_entities(markup.relations, entities))
     relations: dict[frozenset[str], Relation] = {}
     for stated in given_relations:
         relation = _checked_relation(stated, entities, schema)
@@ -117,13 +117,17 @@ def _with_checked_group(mention: Mention, mentions: Mapping[str, Mention]) -> Me
     return mention
 
 
-def _between_entities(relations: tuple[Relation, ...], entities: Mapping[str, Mention]) -> Iterator[Relation]:
-    """An end that is a mention's id stands for each entity that the mention names."""
+def entities_named(entities: Mapping[str, Mention]) -> dict[str, list[str]]:
+    """By each id that a relation's end may have, its entities. A mention's id stands for each entity that it names."""
     named: dict[str, list[str]] = {}
     for entity in entities.values():
         for mention in entity.mentions:
             named.setdefault(mention.id, []).append(entity.id)
-    named |= {name: [name] for name in entities}
+    return named | {name: [name] for name in entities}
+
+
+def between_entities(relations: tuple[Relation, ...], entities: Mapping[str, Mention]) -> Iterator[Relation]:
+    named = entities_named(entities)
     for relation in relations:
         for head, tail in product(*(named.get(end, (end,)) for end in (relation.head, relation.tail))):
             # Two mentions of one entity were no pair, so "no-relation" says nothing about them.

@@ -1,5 +1,6 @@
 """The mentions that curators start from, and changing them in the sentences that nobody has opened."""
 
+import re
 from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
 
@@ -11,14 +12,16 @@ from msgspec.structs import astuple, replace
 
 from annotator.core.chunks import chunks
 from annotator.core.prepared_queries import Update, prepared_update
-from annotator.corpus.models import Sentence, State
+from annotator.corpus.models import FILTERED_OUT, Sentence, State
 from annotator.curation.drawn_phrases import phrase_mentions, phrases_in_use
 from annotator.curation.models import Assignment, Claim, Draft, Exposure, Revision, Skip
 from annotator.projects.models import Project
 from ml.markup import Mention, in_text_order
 from ml.schema import Schema
+from ml.text.vocabulary import TermMatch
 from ml.validation import within_limits
 
+UNLABELLED = (State.OPEN.value, FILTERED_OUT)
 _OPENED = '"opened":true'
 
 
@@ -117,10 +120,27 @@ def with_mention(
     return added if within_limits(added, schema) else mentions
 
 
+def with_matches(
+    mentions: tuple[Mention, ...],
+    matches: Sequence[TermMatch],
+    schema: Schema,
+    used: tuple[Mention, ...] = (),
+    fixed: Container[str] = (),
+) -> tuple[Mention, ...]:
+    """Adds each match as `with_mention` does, with an id that is not among these mentions or the `used` ones."""
+    number = max((int(each.id[1:]) for each in (*mentions, *used) if re.fullmatch(r"m[0-9]+", each.id)), default=0)
+    for start, end, entry in matches:
+        new = Mention(f"m{number + 1}", ((start, end),), entry.type, entry.concept)
+        mentions = with_mention(mentions, new, schema, fixed)
+        number += new in mentions
+    return mentions
+
+
 def unopened(ids: Sequence[int]) -> QuerySet[Sentence]:
+    """Including any that a filter has taken out, so that they are up to date if they come back."""
     models = (Claim, Draft, Skip, Revision, Exposure, Assignment)
     untouched = (~Exists(model.objects.filter(sentence=OuterRef("pk"))) for model in models)
-    return Sentence.objects.filter(*untouched, pk__in=ids, state=State.OPEN).exclude(start_json__contains=_OPENED)
+    return Sentence.objects.filter(*untouched, pk__in=ids, state__in=UNLABELLED).exclude(start_json__contains=_OPENED)
 
 
 def unopened_starts(ids: Iterable[int]) -> dict[int, StartingMentions]:

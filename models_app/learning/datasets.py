@@ -15,9 +15,8 @@ from annotator.curation import gold
 from annotator.curation.gold import annotated_sentences, iter_annotated
 from annotator.curation.models import Queue, Suggestion
 from annotator.curation.queue.order import HELD_OUT, enough_held_out, held_out_per_batch, ranked_splits
-from annotator.curation.starting_mentions import load_starting_mentions
+from annotator.curation.starting_mentions import load_starting_mentions, with_matches
 from annotator.curation.suggestions.store import MODEL, suggestions_of
-from annotator.curation.vocabulary.mark_terms import with_matches
 from annotator.projects.models import Project
 from ml.markup import Example, Markup, load_markup
 from ml.relations.pairs import without_disallowed

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from annotator.corpus.vocabulary import cached_matcher
-from annotator.curation.starting_mentions import MentionChange, StartingMentions, unopened_starts
-from annotator.curation.vocabulary.mark_terms import with_matches
+from annotator.curation.starting_mentions import MentionChange, StartingMentions, unopened_starts, with_matches
 from annotator.jobs.context import JobContext
 from annotator.projects.models import Project
 from ml.markup import Example

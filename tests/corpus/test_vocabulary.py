@@ -2,8 +2,9 @@ import pytest
 
 from annotator.corpus.vocabulary import add_terms
 from annotator.curation.models import Exposure
+from annotator.curation.starting_mentions import with_matches
 from annotator.curation.suggestions.store import COMBINED, read_suggestions
-from annotator.curation.vocabulary.mark_terms import accept_term, with_matches
+from annotator.curation.vocabulary.mark_terms import accept_term
 from annotator.curation.vocabulary.proposals import proposals_for
 from ml.markup import Mention, Relation
 from ml.schema import Schema

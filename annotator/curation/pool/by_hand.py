@@ -46,7 +46,7 @@ def add_to_pool(project: Project, document_id: int, start: int) -> Sentence:
 
 def _marked(project: Project, document_id: int, text: str, so_far: str) -> list[LeftOut]:
     try:
-        check_text(text)
+        check_text(text, project.schema)
         matcher = _matcher_for(project, [text, *(long_form for _, long_form in definitions(so_far))])
         parts = DocumentPart.objects.filter(document=document_id, source__published=True).select_related("document")
         for part in parts.order_by("pk"):

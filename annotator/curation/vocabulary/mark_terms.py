@@ -1,8 +1,7 @@
 """Adding a term, and keeping the marks in the sentences that nobody has opened in step with the vocabulary."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import msgspec
@@ -11,18 +10,18 @@ from django.db.models import Q
 from msgspec.structs import replace
 
 from annotator.core.chunks import CHUNK, chunks, ids_of
-from annotator.corpus.models import Sentence, State, Term, TermList
+from annotator.corpus.models import Sentence, Term, TermList
 from annotator.corpus.vocabulary import add_terms, checked_term, entries_of, matcher_of
-from annotator.curation.queue.reranking import request_first_ranking, request_ranking
+from annotator.curation.pool.refilter import refilter
 from annotator.curation.queue_lock import lock_queue
 from annotator.curation.starting_mentions import (
+    UNLABELLED,
     StartingMentions,
     load_starting_mentions,
     store_starts,
     unopened,
-    with_mention,
+    with_matches,
 )
-from annotator.curation.suggestions.store import source_names
 from annotator.jobs.context import JobContext
 from annotator.jobs.models import Job
 from annotator.jobs.queue import enqueue, enqueue_once
@@ -30,9 +29,8 @@ from annotator.jobs.runner import run_in_foreground
 from annotator.projects.models import Project
 from ml.errors import InputError
 from ml.markup import Mention, Span
-from ml.schema import Schema
 from ml.text.abbreviations import defined_abbreviations
-from ml.text.vocabulary import Matcher, TermMatch, VocabularyEntry, term_key
+from ml.text.vocabulary import Matcher, VocabularyEntry, term_key
 from ml.validation import known_name
 
 Mentions = tuple[Mention, ...]
@@ -66,7 +64,7 @@ def request_list_marking(term_list: TermList, *, foreground: bool = False) -> No
     project, title = term_list.project, f"Marking the terms of {term_list.name}"
     # A running import has read the vocabulary already, and its sentences may not be stored yet.
     importing = project.jobs.filter(kind="import", state=Job.State.RUNNING)
-    if not (importing.exists() or Sentence.objects.filter(project=project, state=State.OPEN).exists()):
+    if not (importing.exists() or project.documents.exists()):
         return
     if foreground:
         run_in_foreground(project, "upkeep", title, lambda run: _mark_list(run, term_list.pk))
@@ -110,13 +108,13 @@ def _mark(run: JobContext, keys: set[str], is_wanted: Callable[[], bool], *, wid
         )
         return with_matches(named, matches, run.project.schema, fixed=() if widen else fixed)
 
-    return _change_pool(run, marked, is_wanted)
+    return _change_pool(run, matcher, marked, is_wanted)
 
 
 def _abbreviations(run: JobContext, matcher: Matcher) -> dict[int, dict[str, tuple[int, VocabularyEntry]]]:
     """By document, each short form of a term, with the first sentence that defines it."""
     found: dict[int, dict[str, tuple[int, VocabularyEntry]]] = defaultdict(dict)
-    ids = ids_of(Sentence.objects.of(run.project).filter(Q(text__contains="(") | Q(text__contains="[")))
+    ids = ids_of(Sentence.objects.filter(Q(text__contains="(") | Q(text__contains="["), project=run.project))
     for number, chunk in enumerate(chunks(sorted(ids))):
         run.progress("Looking for abbreviations", number * CHUNK, len(ids))
         rows = Sentence.objects.filter(pk__in=chunk).order_by("pk").values_list("pk", "document", "text")
@@ -149,11 +147,13 @@ def _unmark(run: JobContext, removed: Sequence[VocabularyEntry]) -> int:
             tuple(each for each in mentions if each not in stale), freed, run.project.schema, mentions, fixed
         )
 
-    return _change_pool(run, unmarked)
+    return _change_pool(run, current, unmarked)
 
 
-def _change_pool(run: JobContext, change: Edit, is_wanted: Callable[[], bool] = lambda: True) -> int:
-    ids, changed = ids_of(Sentence.objects.of(run.project).filter(state=State.OPEN)), 0
+def _change_pool(run: JobContext, matcher: Matcher, change: Edit, is_wanted: Callable[[], bool] = lambda: True) -> int:
+    """Changes the marks, and then brings sentences in or out to suit them."""
+    ids = ids_of(Sentence.objects.filter(project=run.project, source__published=True, state__in=UNLABELLED))
+    changed: set[int] = set()
     for number, chunk in enumerate(chunks(ids)):
         run.progress("Searching the pool", number * CHUNK, len(ids))
         sentences = Sentence.objects.filter(pk__in=chunk).only(*_COLUMNS)
@@ -166,11 +166,8 @@ def _change_pool(run: JobContext, change: Edit, is_wanted: Callable[[], bool] = 
                 free = unopened(found).only(*_COLUMNS)
                 starts = {each.pk: after for each in free if (after := _changed_start(each, change))}
                 store_starts(starts)
-                changed += len(starts)
-    if changed:
-        # New pairs need suggestions, and a sentence's place in the queue depends on its pairs.
-        (request_ranking if source_names(run.project) else request_first_ranking)(run.project)
-    return changed
+                changed.update(starts)
+    return refilter(run, matcher, marked=changed) if is_wanted() else len(changed)
 
 
 def _changed_start(sentence: Sentence, change: Edit) -> StartingMentions | None:
@@ -183,15 +180,3 @@ def _changed_start(sentence: Sentence, change: Edit) -> StartingMentions | None:
     given = mentions if before.replaced is None else change(sentence, before.given, from_file)
     after = StartingMentions.of(mentions, given, before.source)
     return None if (mentions, given) == (before.mentions, before.given) else after
-
-
-def with_matches(
-    mentions: Mentions, matches: Sequence[TermMatch], schema: Schema, used: Mentions = (), fixed: Container[str] = ()
-) -> Mentions:
-    """Adds each match as `with_mention` does, with an id that is not among these mentions or the `used` ones."""
-    number = max((int(each.id[1:]) for each in (*mentions, *used) if re.fullmatch(r"m[0-9]+", each.id)), default=0)
-    for start, end, entry in matches:
-        new = Mention(f"m{number + 1}", ((start, end),), entry.type, entry.concept)
-        mentions = with_mention(mentions, new, schema, fixed)
-        number += new in mentions
-    return mentions

@@ -1,5 +1,7 @@
 from django.urls import path
 
+from annotator.curation.pool.api import filters
+from annotator.curation.pool.views import filters_page
 from annotator.curation.vocabulary import api as routes
 from annotator.curation.vocabulary import views
 
@@ -13,9 +15,11 @@ pages = [
     path("settings/vocabulary/terms/<int:term_id>/remove/", views.remove, name="remove-term"),
     path("settings/vocabulary/lists/<int:list_id>/undo/", views.undo_list, name="undo-term-list"),
     path("settings/vocabulary/retry/", views.retry, name="retry-marking"),
+    path("settings/filters/", filters_page, name="filters"),
 ]
 
 api = [
+    path("filters/", filters),
     path("concepts/", routes.concepts),
     path("concepts/names/", routes.names),
     path("sentences/<int:sentence_id>/mention-defaults/", routes.defaults),

@@ -8,11 +8,12 @@ from rest_framework.request import Request
 from annotator.core.option_names import for_api
 from annotator.core.rest import Page, Paging, Problem, combine_routes, paginate, route, to_struct
 from annotator.corpus.models import Import
+from annotator.curation.pool.filters import MAX_PER_FOCUS
 from annotator.exchange.formats import READERS
 from annotator.exchange.formats.limits import MAX_ANNOTATOR_NAME
 from annotator.exchange.formats.records import InputFile
 from annotator.exchange.formats.vocabulary.term_lists import HEADINGS
-from annotator.exchange.imports.options import COLUMNS, MAX_PER_FOCUS, ImportOptions, columns_from, describe_columns
+from annotator.exchange.imports.options import COLUMNS, ImportOptions, columns_from, describe_columns
 from annotator.exchange.imports.pubmed.eutils import NCBI_NOTICE
 from annotator.exchange.imports.pubmed.fetch import DEFAULT_PAPERS, MAX_PAPERS, PubMedSearch, start_fetch
 from annotator.exchange.imports.set_aside import set_aside_rows_of
@@ -67,6 +68,11 @@ class ImportCounts(AddedCounts):
     set_aside: int = 0
     # Whose suggestions it brought, if any.
     source: str = ""
+    # Why none of its sentences joined the pool, if none did.
+    note: str = ""
+
+    def __post_init__(self) -> None:
+        self.note = for_api(self.note)
 
 
 class ImportInfo(msgspec.Struct):

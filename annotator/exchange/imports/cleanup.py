@@ -108,7 +108,9 @@ def _withdraw_annotations(source: Import) -> None:
 def _transfer_documents(source: Import) -> None:
     """A document to which a later import added sentences or text becomes that import's."""
     for model in (Sentence, DocumentPart):
-        later_imports = model.objects.filter(document__source=source).order_by("source").values_list("source", flat=True)
+        later_imports = (
+            model.objects.filter(document__source=source).order_by("source").values_list("source", flat=True)
+        )
         for later in list(later_imports.distinct()):
             shared = model.objects.filter(source=later).values("document")
             for ids in chunks(ids_of(source.documents.filter(pk__in=shared))):

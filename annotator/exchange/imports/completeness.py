@@ -13,7 +13,7 @@ from annotator.exchange.imports.options import ImportOptions
 from ml.markup import Markup, Mention, Relation, Span
 from ml.schema import NO_RELATION, Schema
 from ml.suggestions import NOT_JUDGED
-from ml.validation import means_no_relation
+from ml.validation import between_entities, entities_named, means_no_relation
 
 
 class RelatedPairs:
@@ -30,8 +30,9 @@ class RelatedPairs:
     def collect(self, sentence: Record, schema: Schema) -> None:
         for annotation in sentence.annotations:
             markup = annotation.markup
-            keys = {each.id: _entity_key(each, schema) for each in schema.entities(markup.mentions)}
-            relations = between_entities(markup.relations, markup.mentions, schema)
+            entities = schema.entities_by_id(markup.mentions)
+            keys = {name: _entity_key(each, schema) for name, each in entities.items()}
+            relations = between_entities(markup.relations, entities) if schema.whole_documents else markup.relations
             stated = ((each.head, each.tail) for each in relations if not means_no_relation(each.label))
             related = (*stated, *_unjudged_pairs(annotation, schema))
             if pairs := [frozenset(keys.get(end, ()) for end in pair) for pair in related]:
@@ -101,7 +102,7 @@ def _labelled_pairs(annotation: FileAnnotation) -> set[frozenset[str]]:
 def _unjudged_pairs(annotation: FileAnnotation, schema: Schema) -> set[frozenset[str]]:
     unjudged = annotation.unjudged
     if unjudged and schema.whole_documents:
-        named = _entities_named(annotation.markup.mentions, schema)
+        named = entities_named(schema.entities_by_id(annotation.markup.mentions))
         unjudged = tuple((_entities_among(heads, named), _entities_among(tails, named)) for heads, tails in unjudged)
     return {frozenset(pair) for ends in unjudged for pair in product(*ends) if pair[0] != pair[1]}
 

@@ -6,10 +6,11 @@ from django import forms
 from django.conf import settings
 
 from annotator.core.option_names import OPTIONS
+from annotator.curation.pool.filters import MAX_PER_FOCUS
 from annotator.exchange.formats import READERS
 from annotator.exchange.formats.limits import MAX_ANNOTATOR_NAME, MAX_UPLOAD_BYTES
 from annotator.exchange.formats.vocabulary.term_lists import HEADINGS
-from annotator.exchange.imports.options import COLUMNS, MAX_PER_FOCUS, ImportOptions
+from annotator.exchange.imports.options import COLUMNS, ImportOptions
 from annotator.exchange.imports.previews import ImportPreview
 from annotator.exchange.imports.pubmed.fetch import MAX_PAPERS
 
@@ -87,6 +88,7 @@ class FilterForm(forms.Form):
             "distinct": "Only those naming two distinct things",
             "all": "All",
         },
+        help_text="If you change none of these three, the filters in Settings apply. The whole text is stored anyway.",
     )
     focus = forms.BooleanField(label="Only those with a focus term", required=False)
     per_focus = forms.IntegerField(

@@ -18,7 +18,6 @@ from annotator.exchange.formats.records import SPLIT_NAMES, FileAnnotation, Reco
 from annotator.exchange.imports.attributes import AttributeMatcher, has_attributes
 from annotator.exchange.imports.completeness import (
     RelatedPairs,
-    between_entities,
     why_unfinished,
     with_implied_negatives,
     with_unknown_pairs,
@@ -39,6 +38,7 @@ from ml.validation import (
     MAX_MENTIONS,
     MAX_SENTENCE,
     UnknownName,
+    between_entities,
     check_text,
     known_name,
     validated_markup,
@@ -66,7 +66,9 @@ class Marker:
         self._has_vocabulary = bool(project and has_listed_terms(project))
         own = options.filters()
         self.filters = filters = default_filters(project) if project and own == PoolFilters() else own
-        self.focus_filter = FocusFilter(project, self.matcher, filters.per_focus) if project and filters.needs_focus else None
+        self.focus_filter = (
+            FocusFilter(project, self.matcher, filters.per_focus) if project and filters.needs_focus else None
+        )
         self.related = RelatedPairs(options)
 
     def mark(self, sentences: Iterable[tuple[Record, Record]], set_aside: ReportSetAside) -> Iterator[Record]:
@@ -120,7 +122,7 @@ class Marker:
             self._reopen_if_unfinished(sentence)
             return None
         if sentence.suggestion:
-            # One that a source lists by itself is kept, as an annotated one is. One from a longer text needs a pair.
+            # One that a source lists by itself is kept. One from a longer text needs a pair.
             sentence.exempt = _is_all_of(sentence, record)
         elif sentence.unattributed and sentence.mentions:
             # These mentions may be a person's work after all, so even a lone one is kept by default.
@@ -143,13 +145,17 @@ class Marker:
 
     def _reopen_if_unfinished(self, record: Record) -> None:
         """Gives a sentence to the pool if too little of its annotation could be kept."""
-        why = why_unfinished(record.annotations, self.schema, with_relations=bool(self.schema.labels) or self.options.exhaustive)
+        why = why_unfinished(
+            record.annotations, self.schema, with_relations=bool(self.schema.labels) or self.options.exhaustive
+        )
         if why:
             marked = max((annotation.markup.mentions for annotation in record.annotations), key=len)
             comments = "".join(
                 f" (comment: {annotation.comment})" for annotation in record.annotations if annotation.comment
             )
-            what = f"{self.schema.a_noun} is not taken as finished work, since {why}: {_start_of(record.text)}{comments}"
+            what = (
+                f"{self.schema.a_noun} is not taken as finished work, since {why}: {_start_of(record.text)}{comments}"
+            )
             record.set_aside += (SetAside(record.where, what),)
             record.annotations, record.mentions, record.found = (), marked or record.mentions, not marked
 
@@ -253,7 +259,9 @@ class Marker:
             each if each.label in names else replace(each, label=known_name(each.label, names, "label"))
             for each in prediction.markup.relations
         )
-        markup = self._oriented(record, Markup(mentions, between_entities(relations, mentions, self.schema)))
+        if self.schema.whole_documents:
+            relations = tuple(between_entities(relations, self.schema.entities_by_id(mentions)))
+        markup = self._oriented(record, Markup(mentions, relations))
         return with_unknown_pairs(replace(prediction, markup=markup), self.schema)
 
     def _are_valid(self, found: tuple[Mention, ...]) -> bool:

@@ -86,7 +86,9 @@ class SplitPlanner:
         self._document_rows: list[tuple[KnownDocument, str, str]] = []
         self._sentence_rows: list[tuple[KnownSentence | _Copy, str, str]] = []
 
-    def plan(self, records: Sequence[tuple[Record, int]], parts: Sequence[Record], known: ExistingRows) -> Sequence[tuple[Record, int]]:
+    def plan(
+        self, records: Sequence[tuple[Record, int]], parts: Sequence[Record], known: ExistingRows
+    ) -> Sequence[tuple[Record, int]]:
         """Takes records with their digests, and returns those that can go in. `known` gets the planned splits.
 
         `parts` name the split of documents that may have no sentence in the pool yet.

@@ -73,7 +73,12 @@ class SentencePipeline:
         self._scanned: set[int] = set()
 
     def sentences(
-        self, file: RecognisedFile, set_aside: ReportSetAside = ignore, progress: Progress = ignore, *, with_parts: bool = False
+        self,
+        file: RecognisedFile,
+        set_aside: ReportSetAside = ignore,
+        progress: Progress = ignore,
+        *,
+        with_parts: bool = False,
     ) -> Iterator[Record]:
         """The file's sentences that would go in, each with the name that its document has in the project.
 

@@ -137,7 +137,9 @@ class _PreviewReader:
 def preview_import(run: JobContext, given: Sequence[InputFile], options: ImportOptions) -> ImportPreview:
     pipeline = SentencePipeline(run.project, options)
     with unpack(given, MAX_BYTES_UNPACKED) as unpacked:
-        files, ignored, complete = recognise(unpacked, options, MAX_FILES_READ, whole_documents=run.project.schema.whole_documents)
+        files, ignored, complete = recognise(
+            unpacked, options, MAX_FILES_READ, whole_documents=run.project.schema.whole_documents
+        )
         if options.exhaustive:
             _PreviewReader(run, pipeline).scan_relations(files[1:])
         if (focus_filter := pipeline.marker.focus_filter) and pipeline.marker.filters.per_focus:

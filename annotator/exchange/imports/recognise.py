@@ -30,10 +30,15 @@ class RecognisedFiles(NamedTuple):
     complete: bool
 
 
-def recognise(unpacked: UnpackedFiles, options: ImportOptions, max_files: int | None = None, *, whole_documents: bool = False) -> RecognisedFiles:
+def recognise(
+    unpacked: UnpackedFiles, options: ImportOptions, max_files: int | None = None, *, whole_documents: bool = False
+) -> RecognisedFiles:
     beside: dict[str, InputFile] = {}
     sources = [
-        replace(each, beside=beside, columns=options.columns, suggestions=options.source, whole_documents=whole_documents) for each in unpacked.files
+        replace(
+            each, beside=beside, columns=options.columns, suggestions=options.source, whole_documents=whole_documents
+        )
+        for each in unpacked.files
     ]
     beside.update({source.name: source for source in reversed(sources)})
     # Text files come last. By then most are known to be companions, which need no recognising.

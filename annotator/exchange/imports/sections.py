@@ -40,7 +40,9 @@ def _passages(record: Record) -> Sequence[Passage]:
 def _abstract_end(group: Sequence[Record], joined: JoinedText, format: str | None) -> int:
     """For a structured abstract, whose sections are named as a paper's are."""
     if format == "jats":
-        return min((start for each, start in zip(group, joined.starts, strict=True) if each.in_body), default=MAX_ABSTRACT)
+        return min(
+            (start for each, start in zip(group, joined.starts, strict=True) if each.in_body), default=MAX_ABSTRACT
+        )
     is_titled_text = len(joined.passages) == 2 and joined.passages[0].section.lower() in TITLES
     return _MAX_PIECE if (format in literature.READERS or is_titled_text) and len(joined.text) <= _MAX_PIECE else 0
 
@@ -98,7 +100,9 @@ def _joined_record(group: Sequence[Record], joined: JoinedText) -> Record:
     for record, start in zip(group, joined.starts, strict=True):
         premarked.add(FileAnnotation(Markup(record.mentions or ())), start, len(record.text))
         for each in record.annotations:
-            by_annotator.setdefault(each.annotator, _JoinedAnnotation(each.annotator)).add(each, start, len(record.text))
+            by_annotator.setdefault(each.annotator, _JoinedAnnotation(each.annotator)).add(
+                each, start, len(record.text)
+            )
     has_offsets = any(each.offset is not None for each in group)
     return replace(
         next((each for each in group if each.title), group[0]),

@@ -158,7 +158,9 @@ def _mentions_by_unit(wrapped: str | None, mentions: Iterable[Mention], starts: 
 def _regrouped(mentions: Sequence[Mention]) -> tuple[Mention, ...]:
     """Where the head of a group is in another section, the group's first mention in this one heads it."""
     heads = {each.id: each.id for each in mentions}
-    return tuple(replace(each, group=heads.setdefault(each.group, each.id)) if each.group else each for each in mentions)
+    return tuple(
+        replace(each, group=heads.setdefault(each.group, each.id)) if each.group else each for each in mentions
+    )
 
 
 def _relations_within(

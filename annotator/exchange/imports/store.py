@@ -146,7 +146,9 @@ class PendingImport:
 
 
 @contextmanager
-def pending_import(run: JobContext, name: str, position: int, options: ImportOptions, filters: PoolFilters) -> Iterator[PendingImport]:
+def pending_import(
+    run: JobContext, name: str, position: int, options: ImportOptions, filters: PoolFilters
+) -> Iterator[PendingImport]:
     """The block stages sentences and publishes them. A file error in it is recorded, and not raised."""
     last_term = run.project.terms.aggregate(last=Max("pk", default=0))["last"]
     row = run.project.imports.create(

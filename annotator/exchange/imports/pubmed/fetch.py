@@ -9,8 +9,8 @@ from typing import Any
 import msgspec
 
 from annotator.corpus.models import Import
-from annotator.exchange.formats.records import InputFile, SetAside
 from annotator.curation.pool.focus import focus_concepts
+from annotator.exchange.formats.records import InputFile, SetAside
 from annotator.exchange.imports.input_files import open_path, storable
 from annotator.exchange.imports.options import ImportOptions
 from annotator.exchange.imports.pipeline import import_files
