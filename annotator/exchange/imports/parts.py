@@ -85,7 +85,10 @@ def joined_text(group: Sequence[Record]) -> JoinedText:
             is_placed = record.offset is not None and 0 <= record.offset - length <= _MAX_GAP
             gap = (record.offset or 0) - length if is_placed else int(bool(pieces))
             after_title = len(passages) == 1 and passages[0].section.lower() in TITLES
-            pieces += (" " * gap if after_title or record.is_sentence else "\n".ljust(gap)[:gap], record.text)
+            pieces += (
+                " " * gap if after_title or (record.is_sentence and is_placed) else "\n".ljust(gap)[:gap],
+                record.text,
+            )
             start = seen[key] = length + gap
             length = start + len(record.text)
             own = record.passages or (Passage(record.section, 0, len(record.text)),)
@@ -99,7 +102,9 @@ def joined_text(group: Sequence[Record]) -> JoinedText:
     return JoinedText("".join(pieces), passages, starts, whole)
 
 
-def part_of(group: Sequence[Record], units: Iterable[SplitOut], *, whole_documents: bool) -> PartRecord:
+def part_of(
+    group: Sequence[Record], units: Iterable[SplitOut], where: str, document: str, *, whole_documents: bool
+) -> PartRecord:
     joined, first = joined_text(group), group[0]
     layout = Layout(joined.passages, [], [], {})
     for number, span, mentions in units:
@@ -109,8 +114,8 @@ def part_of(group: Sequence[Record], units: Iterable[SplitOut], *, whole_documen
         if mentions is not None:
             layout.mentions[origin + start] = mentions
     return PartRecord(
-        where=first.where,
-        document=first.document,
+        where=where,
+        document=document,
         title=next((each.title for each in group if each.title), ""),
         year=next((each.year for each in group if each.year), None),
         licence=next((each.licence for each in group if each.licence), ""),

@@ -42,6 +42,8 @@ def split_records(
             spanned = with_unit_spans(group, file.format)
             group = [record for record, _ in spanned]
             divided = ([each] if spans is None else _divided(each, spans, exact=True) for each, spans in spanned)
+        # Later steps rename a record that is its own unit.
+        where, document = group[0].where, group[0].document
         placed: list[SplitOut] = []
         any_left_out = False
         for number, units in enumerate(divided):
@@ -52,7 +54,7 @@ def split_records(
                 any_left_out |= unit.left_out
                 placed.append((number, unit.span, unit.mentions if unit.left_out and not unit.found else None))
         if with_parts and placed and (any_left_out or whole_documents or has_more_than_sentences(group)):
-            part = part_of(group, placed, whole_documents=whole_documents)
+            part = part_of(group, placed, where, document, whole_documents=whole_documents)
             yield part, part
     if is_empty:
         raise InputError("it holds no sentence")
