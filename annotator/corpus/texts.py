@@ -80,7 +80,7 @@ def document_text(document_id: int) -> DocumentText:
 
 
 def document_texts(ids: Iterable[int]) -> dict[int, DocumentText]:
-    texts = {}
+    texts: dict[int, DocumentText] = {}
     for chunk in chunks(ids):
         parts, rows = defaultdict(list), defaultdict(list)
         wanted = {"document__in": chunk, "source__published": True}

@@ -27,7 +27,9 @@ def undo(lab, name):
 @pytest.fixture
 def pool(lab):
     add_terms(lab, TERMS)
-    lab.load([{"document": f"d{n}", "text": f"The left vagus nerve runs to stomach {n}."} for n in range(2)])
+    lab.load(
+        [{"document": f"d{n}", "text": f"The left vagus nerve runs to stomach {n}."} for n in range(2)], keep_all=True
+    )
     return lab
 
 

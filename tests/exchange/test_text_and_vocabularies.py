@@ -54,7 +54,8 @@ def test_prose_is_not_taken_for_a_table(lab, prose):
 
 
 def test_text_with_no_vocabulary_is_kept_whole_unless_a_filter_needs_one(lab):
-    assert "no vocabulary" in lab.load(PAPER.encode(), distinct=True)["errors"][0]
+    assert lab.load(PAPER.encode(), distinct=True)["sentences"] == 0
+    assert "The project has no vocabulary" in lab.lead.get("imports/").text
     added = lab.load(PAPER.encode())
     assert (added["errors"], added["set_aside"], added["mentions"]) == ([], [], 0)
     assert lab.person("ann").next()["text"] in " ".join(PAPER.split())

@@ -1,8 +1,10 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 
 
-def keep_stored_sentences(apps, schema_editor):
+def keep_stored_sentences(apps: Any, schema_editor: Any) -> None:
     """Nothing says which filters an earlier import had, so its sentences stay in the pool until a lead sets some."""
     apps.get_model("corpus", "Import").objects.update(filters={"keep_all": True})
 

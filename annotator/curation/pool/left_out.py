@@ -15,8 +15,20 @@ from ml.text.folding import Folded
 from ml.text.vocabulary import Matcher, TermMatch, VocabularyEntry
 from ml.validation import MAX_SENTENCE
 
-_COLUMNS = ("source", "document", "digest", "split", "text", "folded", "section", "before", "after")
-_COLUMNS += ("start_json", "file_mentions", "rank")
+_COLUMNS = (
+    "source",
+    "document",
+    "digest",
+    "split",
+    "text",
+    "folded",
+    "section",
+    "before",
+    "after",
+    "start_json",
+    "file_mentions",
+    "rank",
+)
 
 
 class LeftOut(NamedTuple):
