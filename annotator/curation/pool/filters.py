@@ -8,7 +8,7 @@ import msgspec
 from ml.errors import InputError
 from ml.markup import Mention
 from ml.schema import Schema
-from ml.validation import MAX_ENTITIES, max_characters, max_mentions
+from ml.validation import max_characters, within_limits
 
 MAX_PER_FOCUS = 1_000_000
 
@@ -50,6 +50,4 @@ class PoolFilters(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 def is_too_big(text: str, mentions: Sequence[Mention], schema: Schema) -> bool:
     """No filter lets such a unit in. It stays in its document's text."""
-    if len(text) > max_characters(schema) or len(mentions) > max_mentions(schema):
-        return True
-    return schema.whole_documents and len(schema.entities(mentions)) > MAX_ENTITIES
+    return len(text) > max_characters(schema) or not within_limits(mentions, schema)

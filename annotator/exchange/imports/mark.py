@@ -35,13 +35,13 @@ from ml.schema import Schema, SchemaTerm
 from ml.text.abbreviations import defined_abbreviations
 from ml.text.vocabulary import Matcher, VocabularyEntry
 from ml.validation import (
-    MAX_MENTIONS,
     MAX_SENTENCE,
     UnknownName,
     between_entities,
     check_text,
     known_name,
     validated_markup,
+    within_limits,
 )
 
 _MAX_QUOTED = 100
@@ -266,7 +266,7 @@ class Marker:
 
     def _are_valid(self, found: tuple[Mention, ...]) -> bool:
         """A quick check: the vocabulary's mentions can only be too many, or have a type that has since been renamed."""
-        return len(found) <= MAX_MENTIONS and all(each.type in self.schema.type_names for each in found)
+        return within_limits(found, self.schema) and all(each.type in self.schema.type_names for each in found)
 
     def _checked_annotation(self, record: Record, annotation: FileAnnotation) -> FileAnnotation:
         if annotation.unusable not in get_args(Unusable):
