@@ -93,7 +93,7 @@ def test_exhaustive_judges_each_pair_of_concepts_once_and_a_repeat_adds_nothing(
     for name in ("again", "first"):
         start_undo(lab.project.imports.get(name=name))
         lab.work()
-    assert not (Sentence.objects.exists() or DocumentPart.objects.exists())
+    assert (Sentence.objects.count(), DocumentPart.objects.count()) == (0, 0)
 
 
 def test_suggestions_meet_the_abstract_that_another_format_brought(lab):

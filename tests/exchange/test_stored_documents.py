@@ -95,7 +95,7 @@ def test_a_paper_with_no_pair_is_stored_and_comes_in_with_a_term(lab):
     add_terms(lab, b"term,concept\nliver,L\nspleen,P\n", foreground=True)
     assert (marks(lab.sentences.get()), lab.sentences.get().split) == ([("liver", "L"), ("spleen", "P")], "training")
     undo(lab, "paper.txt")
-    assert not (Document.objects.exists() or DocumentPart.objects.exists() or Sentence.objects.exists())
+    assert [model.objects.count() for model in (Document, DocumentPart, Sentence)] == [0, 0, 0]
 
 
 def test_a_term_brings_a_sentence_in_and_its_removal_takes_it_out(lab):

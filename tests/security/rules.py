@@ -189,6 +189,8 @@ TABLE = {
         POST        page:settings/schema/label/act/
         GET POST    page:settings/schema/type/
         POST        page:settings/schema/type/act/
+        GET POST    page:settings/filters/
+        GET PUT     api:filters/
         GET POST    page:settings/team/
         POST        page:settings/team/invitations/<invitation_id>/withdraw/
         POST        page:settings/delete/download/

@@ -284,6 +284,8 @@ class World:
             "POST page:settings/schema/label/act/": {"name": OTHER_LABEL, "action": "retire"},
             "POST page:settings/schema/type/": {"name": f"{EVIL} new"},
             "POST page:settings/schema/type/act/": {"name": TYPE, "action": "retire"},
+            "POST page:settings/filters/": {"keep": "all"},
+            "PUT api:filters/": {"keep_all": True},
             "POST page:settings/team/": {"form": "overlap", "percent": 50, "curators": 2},
             "POST page:settings/team/invite/": {"role": "lead"},
             "POST page:settings/team/members/<member_id>/": {"action": "reset"},
