@@ -15,7 +15,7 @@ from annotator.core.chunks import chunks
 from annotator.corpus.layout import PlacedUnit, load_layout
 from annotator.corpus.models import FILTERED_OUT, DocumentPart, Sentence
 from ml.markup import Span
-from ml.text.passages import Passage, wrapped_offset
+from ml.text.passages import Passage, unwrapped, wrapped_offset
 
 NOT_WHOLE = (
     "Only single sentences of this document are stored, so there may be gaps between them. "
@@ -121,15 +121,15 @@ def _is_better(part: _Part, other: _Part) -> bool:
 def _assembled(parts: Sequence[_Part], rows: Sequence[_Row]) -> DocumentText:
     ids = {row.text: row.id for row in rows if row.state != FILTERED_OUT}
     placed = {unit.text for part in parts for unit in part.units}
-    loose = []
+    running, loose = [part for part in parts if part.whole], []
     for row in rows:
-        if row.text not in placed and not _place_within(parts, row):
+        if row.text not in placed and not _place_within(running, row):
             unit = PlacedUnit(0, len(row.text), row.section, row.text)
             loose.append(_Part(row.text, [Passage(row.section, 0, len(row.text))], [unit]))
     gapped = _in_stored_order([part for part in parts if not part.whole], loose, rows)
     document, texts, origin = DocumentText(whole=not gapped), [], 0
     # Running text comes first, so that it keeps its file's offsets.
-    for part in (*(each for each in parts if each.whole), *gapped):
+    for part in (*running, *gapped):
         document.passages += (Passage(each.section, origin + each.start, origin + each.end) for each in part.passages)
         document.units += (
             Unit(origin + start, origin + end, section, text, ids.get(text))
@@ -146,6 +146,10 @@ def _place_within(parts: Sequence[_Part], row: _Row) -> bool:
     for part in parts:
         if (start := part.text.find(row.text)) >= 0:
             part.units.append(PlacedUnit(start, start + len(row.text), row.section, row.text))
+            return True
+        if (start := unwrapped(part.text).find(row.text)) >= 0:
+            span = wrapped_offset(part.text, start), wrapped_offset(part.text, start + len(row.text))
+            part.units.append(PlacedUnit(*span, row.section, row.text))
             return True
     return False
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 
 import msgspec
 
@@ -16,6 +17,7 @@ from annotator.exchange.imports.annotators import PreviewAnnotators, overriding_
 from annotator.exchange.imports.input_files import storable
 from annotator.exchange.imports.mark import UNATTRIBUTED
 from annotator.exchange.imports.options import ImportOptions
+from annotator.exchange.imports.parts import PartRecord
 from annotator.exchange.imports.pipeline import SentencePipeline
 from annotator.exchange.imports.read import FILE_ERRORS, file_error
 from annotator.exchange.imports.recognise import RecognisedFile, recognise
@@ -117,7 +119,7 @@ class _PreviewReader:
         lost = len(self.lost)
         try:
             # Unlike list(), this keeps those that came before the reading was stopped.
-            records.extend(self._pipeline.sentences(file, self.lost.append, self._count))
+            records.extend(self._pipeline.sentences(file, self.lost.append, self._count, with_parts=True))
         except _LimitReached:
             self.preview.whole = False
         except FILE_ERRORS as error:
@@ -154,11 +156,18 @@ def preview_import(run: JobContext, given: Sequence[InputFile], options: ImportO
         result.share = reader.bytes / max(sum(file.source.size for file in files), 1)
     schema = pipeline.marker.schema
     annotators = PreviewAnnotators(run, options)
-    stager = SentenceStager(run, Import(pk=0), annotators, reader.lost.append, options.source)
+    stager = SentenceStager(
+        run,
+        Import(pk=0, filters=msgspec.to_builtins(pipeline.marker.filters)),
+        annotators,
+        reader.lost.append,
+        options.source,
+    )
     stager.count(records, schema)
     result.counts = stager.counts
     result.authors, result.named = sorted(stager.authors.items()), sorted(annotators.named)
-    result.samples = [_sample(record, schema) for record in records[:SHOWN]]
+    units = (record for record in records if not isinstance(record, PartRecord))
+    result.samples = [_sample(record, schema) for record in islice(units, SHOWN)]
     result.new_names = added_names(run.project.schema, schema)
     _add_reasons(result, [*reader.lost, *annotators.notes(), *ignored])
     return result

@@ -92,16 +92,16 @@ class Command(ProjectCommand):
         self.stdout.write("]}")
 
     def _report(self, added: dict[str, Any], imports: Sequence[Import]) -> None:
-        more = added["set_aside"]
+        more, noun = added["set_aside"], imports[0].project.schema.noun
         for item in islice(set_aside_by(imports), MOST_PRINTED):
             more -= item.count
             self.stdout.write(f"Set aside: {item.where}: {item.why}")
         if more:
             self.stdout.write(f"And {more:,} more. The Import page and --json list all.")
         self.stdout.write(
-            f"Added {counted(added['documents'], 'document')}, {counted(added['sentences'], 'sentence')}, "
+            f"Added {counted(added['documents'], 'document')}, {counted(added['sentences'], noun)}, "
             f"{counted(added['mentions'], 'mention')} and {counted(added['labels'], 'label')}. "
-            f"Found {counted(added['repeats'], 'sentence')} there already, "
+            f"Found {counted(added['repeats'], noun)} there already, "
             f"and set aside {counted(added['set_aside'], 'item')}."
         )
         if added["texts"]:
@@ -112,8 +112,8 @@ class Command(ProjectCommand):
         if added["suggested"]:
             relations, sentences = (
                 counted(added["suggested_relations"], "relation"),
-                counted(added["suggested"], "sentence"),
+                counted(added["suggested"], noun),
             )
             self.stdout.write(f"Stored suggestions for {sentences}, with {relations}.")
         if added["moved"]:
-            self.stdout.write(f"Moved {counted(added['moved'], 'sentence')} that the project had to the named split.")
+            self.stdout.write(f"Moved {counted(added['moved'], noun)} that the project had to the named split.")
