@@ -31,6 +31,9 @@ class Folded:
     def original_offset(self, offset: int) -> int:
         return offset + self._shifts[bisect_right(self._positions, offset) - 1]
 
+    def original_span(self, start: int, end: int) -> tuple[int, int]:
+        return (start, end) if len(self._shifts) == 1 else (self.original_offset(start), self.original_offset(end))
+
     def _replace(self, match: re.Match[str]) -> str:
         folded = _fold_piece(match[0])
         if lost := len(match[0]) - len(folded):

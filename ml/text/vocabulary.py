@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
+from itertools import pairwise
+from operator import itemgetter
 from types import MappingProxyType
 from typing import NamedTuple
 
 import msgspec
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import AhoCorasick, Implementation
 
 from ml.markup import Mention
 from ml.text.folding import Folded, even_separators
@@ -132,19 +134,25 @@ class _Index:
     ) -> None:
         self._any_case = dict(reversed(any_case))
         self._exact_case = dict(reversed(exact_case))
-        self._patterns = list({*self._any_case, *map(_fold, self._exact_case)} - {""})
-        self._automaton = AhoCorasick(self._patterns)
+        self._cased = set(map(_fold, self._exact_case))
+        self._patterns = list({*self._any_case, *self._cased} - {""})
+        # The default is quicker to search but slower to build, and each paper's abbreviations get an index.
+        kind = None if any_case else Implementation.NoncontiguousNFA
+        self._automaton = AhoCorasick(self._patterns, implementation=kind)
 
     def search(self, text: str, folded: Folded) -> Iterator[TermMatch]:
+        # Padded, so that every hit has a character on each side. Most hits have a space there.
+        padded = f" {folded.text} "
         # With overlaps, since the longest hit may end inside a word and hide a shorter, whole one.
-        for pattern, left, right in self._automaton.find_matches_as_indexes(folded.text, overlapping=True):
-            if _inside_word(folded.text, left) or _inside_word(folded.text, right):
-                continue
-            start, end = folded.original_offset(left), folded.original_offset(right)
-            entry = self._exact_case.get(even_separators(text[start:end]))
-            if (entry := entry or self._any_case.get(self._patterns[pattern])) and not _is_false_match(
-                text, end, entry
+        for number, left, right in self._automaton.find_matches_as_indexes(folded.text, overlapping=True):
+            if (padded[left] != " " and _is_one_word(padded[left : left + 2])) or (
+                padded[right + 1] != " " and _is_one_word(padded[right : right + 2])
             ):
+                continue
+            start, end = folded.original_span(left, right)
+            pattern = self._patterns[number]
+            entry = self._exact_case.get(even_separators(text[start:end])) if pattern in self._cased else None
+            if (entry := entry or self._any_case.get(pattern)) and not _is_false_match(text, end, entry):
                 yield TermMatch(start, end, entry)
 
 
@@ -172,21 +180,19 @@ def _abbreviation_index(abbreviations: tuple[tuple[str, VocabularyEntry], ...]) 
     return _Index(any_case=[], exact_case=[*listed, *plural, *singular])
 
 
-def _inside_word(text: str, offset: int) -> bool:
-    return 0 < offset < len(text) and _is_word_character(text[offset - 1]) and _is_word_character(text[offset])
-
-
-def _is_word_character(character: str) -> bool:
+def _is_one_word(two_characters: str) -> bool:
     # Not isalnum, which counts superscript citations.
-    return character.isalpha() or character.isdecimal()
+    return two_characters.isalpha() or all(each.isalpha() or each.isdecimal() for each in two_characters)
 
 
 def _longest(matches: list[TermMatch]) -> list[TermMatch]:
     """Where matches overlap, the longest wins, and then the earliest."""
+    if all(first.end <= second.start for first, second in pairwise(matches)):
+        return matches
+    kept: list[TermMatch] = []
     taken: set[int] = set()
-    kept = []
     for match in sorted(matches, key=lambda match: (match.start - match.end, match.start)):
         if taken.isdisjoint(covered := range(match.start, match.end)):
             taken.update(covered)
             kept.append(match)
-    return sorted(kept, key=lambda match: match.start)
+    return sorted(kept, key=itemgetter(0))

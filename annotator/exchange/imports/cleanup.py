@@ -16,7 +16,6 @@ from annotator.curation.gold import read_annotated, refresh_states, store_states
 from annotator.curation.models import Assignment
 from annotator.curation.queue_lock import lock_queue
 from annotator.curation.source_mentions import adopt_source_mentions, withdraw_source_mentions
-from annotator.curation.suggestions.combined import sources_changed
 from annotator.curation.suggestions.store import read_suggestions, suggestions_of, withdraw_import
 from annotator.exchange.imports.annotators import delete_unused_annotators
 from annotator.exchange.imports.named_splits import withdraw_splits
@@ -79,6 +78,9 @@ def _pass_on_suggestions(source: Import, ids: list[int]) -> None:
     if name := source.counts.get("source"):
         _adopt_mentions(source, name, ids)
     if ids:
+        # Imported here, since it loads NumPy, which would add a tenth to the time of a small import.
+        from annotator.curation.suggestions.combined import sources_changed
+
         sources_changed(source.project, ids)
 
 

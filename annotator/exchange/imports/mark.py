@@ -4,7 +4,7 @@ It writes nothing, so previews and the models' commands use it too.
 """
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import get_args
 
 from msgspec.structs import replace
@@ -62,7 +62,7 @@ class Marker:
         self._project_schema = self.schema
         # Each sentence repeats its document's attributes. By document and annotator: as given, and as kept.
         self._documents: dict[tuple[str, str], tuple[Attributes, Attributes]] = {}
-        self.matcher = Matcher(entries_of(project) if project else [])
+        self._project = project
         self._has_vocabulary = bool(project and has_listed_terms(project))
         own = options.filters()
         self.filters = filters = default_filters(project) if project and own == PoolFilters() else own
@@ -70,6 +70,11 @@ class Marker:
             FocusFilter(project, self.matcher, filters.per_focus) if project and filters.needs_focus else None
         )
         self.related = RelatedPairs(options)
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        """Built when it is first needed, since a file that marks its own mentions needs none."""
+        return Matcher(entries_of(self._project) if self._project else [])
 
     def mark(self, sentences: Iterable[tuple[Record, Record]], set_aside: ReportSetAside) -> Iterator[Record]:
         """One file's sentences that go in. Their `mentions` are those that curators start from."""
