@@ -8,13 +8,15 @@ from msgspec.structs import replace
 
 from annotator.corpus.models import Split
 from annotator.curation.document_attributes import outcome_of_document
-from annotator.curation.models import DocumentRevision, Draft
+from annotator.curation.models import DocumentRevision, Draft, Revision
 from annotator.curation.schema.changes import change_schema
 from annotator.curation.starting_mentions import StartingMentions
 from annotator.exchange.exports.export import Export
 from annotator.exchange.exports.selection import ExportSelection
 from annotator.projects.schemas import read_schema
 from ml.markup import Mention
+from models_app.learning.review.models import Doubt
+from models_app.learning.review.queue import pair_key
 from tests.curation.test_queries import statements
 from tests.lab import line
 
@@ -191,3 +193,11 @@ def test_a_lead_who_has_exported_others_values_for_a_paper_no_longer_sets_them_b
     assert b'"species":"rat"' in b"".join(Export(trial.project, ExportSelection(format="jsonl"), trial.lead.member))
     save(trial.lead, third, attributes={"species": "rat"})
     assert not DocumentRevision.objects.get(member=trial.lead.member).blind
+
+
+def test_the_list_of_doubted_labels_does_not_show_a_denial_as_asserted(trial):
+    save(trial.ann, trial.ids[0], causes(certainty="negated"))
+    markup = Revision.objects.get().markup
+    pair = pair_key(trial.project.schema.entities_by_id(markup.mentions), markup.relations[0])
+    Doubt.objects.create(sentence_id=trial.ids[0], pair=pair, label="causes", strength=0.9)
+    assert b"NOT causes" in trial.lead.get("review/").content

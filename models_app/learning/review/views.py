@@ -21,15 +21,15 @@ PAGE_SIZE = 25
 
 @for_roles(LEADS)
 def queue(request: HttpRequest, member: Member) -> HttpResponse:
-    project = member.project
+    project, schema = member.project, member.project.schema
     if request.method == "POST":
         enqueue_once(project, "review", "The search for wrong labels")
         return redirect("review", project.slug)
     items = review_queue(member)
-    missed = [item for item in items if item.relation.label not in project.schema.targets]
+    missed = [item for item in items if item.relation.label not in schema.targets]
     page = Paginator(missed if "missed" in request.GET else items, PAGE_SIZE).get_page(request.GET.get("page"))
     rows = [
-        (item, _quoted(item, project.schema), hue_of(item.relation.label, project.schema))
+        (item, _quoted(item, schema), hue_of(item.relation.label, schema), schema.is_negated(item.relation))
         for item in show_derived(member, page, lambda each: each.sentence_id)
     ]
     jobs = project.jobs.filter(kind="review").order_by("pk")
