@@ -153,13 +153,14 @@ class Export:
                 chosen = show_derived(self.reader, chosen, lambda each: each[0].id, unless_own=True)
             ids = [sentence.id for sentence, _ in chosen]
             self.ids += ids
-            rows = Sentence.objects.filter(pk__in=ids).values_list("pk", *DETAIL_COLUMNS.values())
-            details = {pk: dict(zip(DETAIL_COLUMNS, values, strict=True)) for pk, *values in rows}
+            rows = Sentence.objects.filter(pk__in=ids).values_list("pk", "document", *DETAIL_COLUMNS.values())
+            details = {pk: dict(zip(DETAIL_COLUMNS, values, strict=True)) for pk, _, *values in rows}
             named = set(
                 NamedSplit.objects.filter(sentence__in=ids, source__published=True).values_list("sentence", "split")
             )
             of_documents = self._documents.by_sentence(ids, shown=shown)
-            places = self._texts.by_sentence(ids) if self.selection.format in DOCUMENT_FORMATS else {}
+            homes = {pk: document for pk, document, *_ in rows}
+            places = self._texts.by_sentence(homes) if self.selection.format in DOCUMENT_FORMATS else {}
             self.report.partial_documents = len(self._texts.partial)
             for sentence, annotations in chosen:
                 if sentence.id in of_documents:

@@ -1,7 +1,7 @@
 """The whole texts that an export in a document format carries round its units."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping
 
 from annotator.corpus.models import Document, DocumentPart, Sentence
 from annotator.corpus.texts import DocumentText, document_texts
@@ -20,12 +20,11 @@ class ExportedTexts:
         # The documents of which only single sentences are stored.
         self.partial: set[int] = set()
 
-    def by_sentence(self, ids: Sequence[int]) -> dict[int, tuple[WholeText, int]]:
-        """For each sentence that has a place in a stored text: that text, and the sentence's offset."""
-        homes = dict(Sentence.objects.filter(pk__in=ids).exclude(document__name="").values_list("pk", "document"))
+    def by_sentence(self, homes: Mapping[int, int]) -> dict[int, tuple[WholeText, int]]:
+        """From each sentence's document, to its whole text and the sentence's offset there, if those are stored."""
         documents = set(homes.values())
         parts = DocumentPart.objects.filter(document__in=documents, source__published=True, whole=True)
-        texts = document_texts(set(parts.values_list("document", flat=True)))
+        texts = document_texts(set(parts.exclude(document__name="").values_list("document", flat=True)))
         self.partial |= {pk for pk in documents if pk not in texts or not texts[pk].whole}
         wholes = {pk: WholeText(each.text, tuple(each.passages)) for pk, each in texts.items()}
         if self._splits and texts:

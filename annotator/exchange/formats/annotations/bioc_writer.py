@@ -23,7 +23,7 @@ from annotator.exchange.formats.annotations.pubtator import NOVELTY, NOVELTY_VAL
 from annotator.exchange.formats.annotations.round_trip import KEY, annotations_to_write, extras_of
 from annotator.exchange.formats.annotations.whole_text import outline_of
 from annotator.exchange.formats.records import FileAnnotation, Record
-from ml.markup import Attributes, Markup
+from ml.markup import Attributes, Mention, Span
 from ml.schema import NO_RELATION, Schema
 
 
@@ -45,10 +45,13 @@ def document_of(records: list[Record], schema: Schema) -> Document:
     starts = [passage.offset for passage in document.passages]
     for unit in layout.units:
         for annotation in annotations_to_write(unit.record):
-            markup = unit.in_document(annotation.markup, layout.text)
-            ids = {mention.id: f"T{next(numbers)}" for mention in markup.mentions}
-            for start, written_mention in _annotations(layout.text, markup, annotation.annotator, ids):
-                document.passages[max(bisect_right(starts, start) - 1, 0)].annotations.append(written_mention)
+            ids = {mention.id: f"T{next(numbers)}" for mention in annotation.markup.mentions}
+            for mention in annotation.markup.mentions:
+                spans = unit.spans_of(mention, layout.text)
+                passage = document.passages[max(bisect_right(starts, spans[0][0]) - 1, 0)]
+                passage.annotations.append(
+                    _annotation(layout.text, mention, spans, annotation.annotator, ids[mention.id])
+                )
             if isinstance(annotation, DrawnAnnotation):
                 document.relations += _concept_relations(annotation, schema, ids, numbers)
             else:
@@ -75,17 +78,19 @@ def _further_infons(annotator: str, attributes: Attributes) -> dict[str, str]:
     return ({"annotator": annotator} if annotator else {}) | (infons_of(attributes) if attributes else {})
 
 
-def _annotations(text: str, markup: Markup, annotator: str, ids: dict[str, str]) -> Iterator[tuple[int, Annotation]]:
-    for each in markup.mentions:
-        infons = {"type": each.type} | ({"identifier": each.concept} if each.concept else {})
-        infons |= _further_infons(annotator, each.attributes)
-        locations = [Location(start, end - start) for start, end in each.spans]
-        yield each.start, Annotation(id=ids[each.id], infons=infons, text=each.surface(text), locations=locations)
+def _annotation(text: str, mention: Mention, spans: tuple[Span, ...], annotator: str, name: str) -> Annotation:
+    infons = {"type": mention.type, "identifier": mention.concept} if mention.concept else {"type": mention.type}
+    if annotator or mention.attributes:
+        infons |= _further_infons(annotator, mention.attributes)
+    locations = [Location(start, end - start) for start, end in spans]
+    return Annotation(id=name, infons=infons, text=" ".join([text[a:b] for a, b in spans]), locations=locations)
 
 
 def _relations(annotation: FileAnnotation, ids: dict[str, str], numbers: Iterator[int]) -> Iterator[Relation]:
     for each in annotation.markup.relations:
-        infons = {"type": each.label} | _further_infons(annotation.annotator, each.attributes)
+        infons = {"type": each.label}
+        if annotation.annotator or each.attributes:
+            infons |= _further_infons(annotation.annotator, each.attributes)
         nodes = [Node(ids[each.head], "Arg1"), Node(ids[each.tail], "Arg2")]
         yield Relation(id=f"R{next(numbers)}", infons=infons, nodes=nodes)
 

@@ -8,7 +8,7 @@ from itertools import count
 import msgspec
 
 from annotator.exchange.formats.annotations.brat import EXTRAS_SUFFIX, NO_DATABASE, Sidecar
-from annotator.exchange.formats.annotations.document_layout import UNWRITABLE, cut_at_line_breaks, laid_out
+from annotator.exchange.formats.annotations.document_layout import PlacedRecord, laid_out, quoted
 from annotator.exchange.formats.annotations.round_trip import annotations_to_write, documents_of, extras_of, unused_name
 from annotator.exchange.formats.annotations.whole_text import outline_of
 from annotator.exchange.formats.records import ExportMetadata, FileAnnotation, Record, ReportSetAside, SetAside
@@ -104,7 +104,7 @@ def _files(sentences: list[tuple[Record, FileAnnotation]], names: _Names, schema
     lines: list[str] = []
     for unit in layout.units:
         annotation = own[id(unit.record)]
-        lines += _annotations(layout.text, unit.in_document(annotation.markup, layout.text), numbers, names)
+        lines += _annotations(layout.text, unit, annotation.markup, numbers, names)
         extras.append(extras_of(unit.record, [annotation]))
     outline = outline_of(layout, extras, whole_documents=schema.whole_documents)
     if layout.is_whole:
@@ -118,13 +118,12 @@ def _files(sentences: list[tuple[Record, FileAnnotation]], names: _Names, schema
     }
 
 
-def _annotations(text: str, markup: Markup, numbers: Iterator[int], names: _Names) -> Iterator[str]:
+def _annotations(text: str, unit: PlacedRecord, markup: Markup, numbers: Iterator[int], names: _Names) -> Iterator[str]:
     ids = {}
     for mention in markup.mentions:
         number = ids[mention.id] = next(numbers)
-        pieces = list(cut_at_line_breaks(text, mention.spans))
-        spans = ";".join(f"{start} {end}" for start, end in pieces)
-        quote = UNWRITABLE.sub(" ", " ".join(text[start:end] for start, end in pieces))
+        pieces, quote = quoted(text, unit.spans_of(mention, text))
+        spans = ";".join([f"{start} {end}" for start, end in pieces])
         yield f"T{number}\t{names.types[mention.type]} {spans}\t{quote}\n"
         if mention.attributes:
             yield from names.attribute_lines("mention", f"T{number}", mention.attributes, numbers)

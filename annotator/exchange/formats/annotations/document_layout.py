@@ -1,13 +1,13 @@
 """For the formats that hold whole documents: the text to write, and where each exported unit is in it."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from annotator.exchange.formats.records import Record
-from ml.markup import Markup, Span
+from ml.markup import Markup, Mention, Span
 from ml.text.passages import Passage, wrapped_offset
 
 # Characters that would end a line or a field of a file, or be invisible in one.
@@ -21,14 +21,18 @@ class PlacedRecord(NamedTuple):
     end: int
 
     def in_document(self, markup: Markup, text: str) -> Markup:
-        """With offsets in the document's `text`, in which the unit may be wrapped over several lines."""
-        wrapped = "" if self.end - self.start == len(self.record.text) else text[self.start : self.end]
+        """With offsets in the document's `text`."""
+        return Markup(tuple([replace(m, spans=self.spans_of(m, text)) for m in markup.mentions]), markup.relations)
 
-        def moved(offset: int) -> int:
-            return self.start + (wrapped_offset(wrapped, offset) if wrapped else offset)
-
-        mentions = (replace(each, spans=tuple((moved(a), moved(b)) for a, b in each.spans)) for each in markup.mentions)
-        return Markup(tuple(mentions), markup.relations)
+    def spans_of(self, mention: Mention, text: str) -> tuple[Span, ...]:
+        """In the document's `text`, where the unit may be wrapped over several lines."""
+        record, origin, end = self
+        if end - origin == len(record.text):
+            return tuple([(origin + first, origin + last) for first, last in mention.spans])
+        wrapped = text[origin:end]
+        return tuple(
+            (origin + wrapped_offset(wrapped, a), origin + wrapped_offset(wrapped, b)) for a, b in mention.spans
+        )
 
 
 class DocumentLayout(NamedTuple):
@@ -61,7 +65,9 @@ def laid_out(records: Sequence[Record], separator: str = "\n", *, one_line_each:
     start = len(whole.text) + len(separator) if whole else 0
     for record in loose:
         end = start + len(record.text)
-        pieces.append(UNWRITABLE.sub(" ", record.text) if one_line_each else record.text)
+        pieces.append(
+            record.text if not one_line_each or record.text.isprintable() else UNWRITABLE.sub(" ", record.text)
+        )
         passages.append(Passage(record.section, start, end))
         units.append(PlacedRecord(record, start, end))
         start = end + len(separator)
@@ -88,8 +94,13 @@ def outside(text: str, passages: Iterable[Passage], spans: Sequence[Span]) -> li
     return [each for each in left if text[each.start : each.end].strip()]
 
 
-def cut_at_line_breaks(text: str, spans: Iterable[Span]) -> Iterator[Span]:
-    """For a format that quotes a mention on one line. An import joins the pieces again."""
+def quoted(text: str, spans: Sequence[Span]) -> tuple[Sequence[Span], str]:
+    """A mention's spans and words, for a format that quotes it on one line. An import joins the pieces again."""
+    words = " ".join([text[start:end] for start, end in spans])
+    if words.isprintable() or not UNWRITABLE.search(words):
+        return spans, words
+    pieces: list[Span] = []
     for start, end in spans:
         runs = _WRITABLE_RUN.finditer(text, start, end) if UNWRITABLE.search(text, start, end) else ()
-        yield from [each.span() for each in runs] or [(start, end)]
+        pieces += [each.span() for each in runs] or [(start, end)]
+    return pieces, UNWRITABLE.sub(" ", " ".join(text[start:end] for start, end in pieces))

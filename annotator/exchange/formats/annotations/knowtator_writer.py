@@ -9,7 +9,7 @@ from lxml import etree
 from annotator.exchange.formats.annotations.attributes import as_text
 from annotator.exchange.formats.annotations.brat import EXTRAS_SUFFIX
 from annotator.exchange.formats.annotations.document_files import DocumentFile, document_files
-from annotator.exchange.formats.annotations.document_layout import UNWRITABLE, cut_at_line_breaks
+from annotator.exchange.formats.annotations.document_layout import UNWRITABLE, quoted
 from annotator.exchange.formats.annotations.knowtator import CONCEPT_SLOT
 from annotator.exchange.formats.annotations.offsets import to_utf16
 from annotator.exchange.formats.annotations.round_trip import AnnotationExtras, Extras
@@ -63,8 +63,7 @@ def _annotations(file: DocumentFile) -> Element:
 def _add_markup(root: Element, text: str, markup: Markup, annotator: str, ids: Iterator[str]) -> None:
     names = {mention.id: next(ids) for mention in markup.mentions}
     for mention in markup.mentions:
-        element, spans = _add(root, "annotation"), list(cut_at_line_breaks(text, mention.spans))
-        words = UNWRITABLE.sub(" ", " ".join(text[start:end] for start, end in spans))
+        element, (spans, words) = _add(root, "annotation"), quoted(text, mention.spans)
         _add(element, "mention", id=names[mention.id])
         _add(element, "annotator", annotator, id="eHOST_2010")
         for start, end in spans:

@@ -67,7 +67,9 @@ def _annotation_extras(annotation: FileAnnotation) -> AnnotationExtras:
     rest = tuple((relation.head, relation.tail) for relation in annotation.markup.relations if relation.rest)
     attributed = tuple((r.head, r.tail, r.label, r.attributes) for r in annotation.markup.relations if r.attributes)
     originals = annotation.originals if isinstance(annotation, DrawnAnnotation) else ()
-    plain = (each == Mention(f"m{n}", each.spans, each.type) for n, each in enumerate(mentions, 1))
+    plain = (
+        not (m.concept or m.edited or m.attributes or m.group) and m.id == f"m{n}" for n, m in enumerate(mentions, 1)
+    )
     says_more = rest or attributed or originals or not all(plain)
     return AnnotationExtras(
         annotation.annotator,
