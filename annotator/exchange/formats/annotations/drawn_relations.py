@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
 from typing import TypeVar
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from annotator.exchange.formats.records import ExportMetadata, FileAnnotation, Record, ReportSetAside, SetAside
 from ml.entities import named_concepts
@@ -46,15 +46,9 @@ def _drawn_record(record: Record, schema: Schema, set_aside: ReportSetAside, has
         drawn = tuple(replace(relation, head=head, tail=tail) for head, tail, relation in originals if head)
         if not has_extras:
             _list_losses(record.where, markup.mentions, originals, set_aside)
-        annotations.append(with_originals(annotation, drawn, originals))
+        copy = DrawnAnnotation(**asdict(annotation), originals=originals)
+        annotations.append(replace(copy, markup=Markup(markup.mentions, drawn)))
     return replace(record, annotations=tuple(annotations))
-
-
-def with_originals(
-    annotation: FileAnnotation, drawn: tuple[Relation, ...], originals: tuple[DrawnRelation, ...]
-) -> DrawnAnnotation:
-    fields = {name: getattr(annotation, name) for name in FileAnnotation.__struct_fields__}
-    return DrawnAnnotation(**fields | {"markup": Markup(annotation.markup.mentions, drawn)}, originals=originals)
 
 
 def _drawn(markup: Markup, schema: Schema, *, with_negatives: bool) -> Iterator[DrawnRelation]:

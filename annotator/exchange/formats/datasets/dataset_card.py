@@ -31,6 +31,7 @@ def _features(schema: Schema) -> list[dict[str, object]]:
         *_fields(text="string", type="string", concept="string", edited="bool"),
     ]
     entity = [*_fields(id="string", type="string"), {"name": "mentions", "list": "string"}]
+    entities: list[dict[str, object]] = [{"name": "entities", "list": entity}] if schema.whole_documents else []
     if schema.whole_documents:
         mention += _fields(group="string", parts="string")
     relation = _fields(head="string", tail="string", label="string", rest="bool")
@@ -40,7 +41,7 @@ def _features(schema: Schema) -> list[dict[str, object]]:
         {"name": "relations", "list": relation + attributes("relation")},
         *_fields(title="string", year="int32", section="string", licence="string"),
         *_fields(annotator="string", comment="string", unsure="bool", unusable="string"),
-        *([{"name": "entities", "list": entity}] if schema.whole_documents else []),
+        *entities,
         *attributes("document"),
     ]
 
