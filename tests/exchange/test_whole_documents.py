@@ -319,8 +319,9 @@ def test_a_sentence_project_gives_bioreds_texts_and_mentions_back_at_their_offse
     command("import_corpus", "mentions", path, "--annotator", "ncbi", "--extend-schema", "--exhaustive")
     written, given = places(content("mentions", "pubtator")), places(path.read_text())
     assert written - given == Counter()
-    # A sentence that holds a relation between concepts is not finished work, so only its text is written.
-    assert [row for row in given - written if len(row) == 1] == []
+    # A sentence that holds a relation between concepts is not finished work, so a few documents have no gold.
+    with_gold = Sentence.objects.filter(project__slug="mentions", state="gold").values("document").distinct()
+    assert sum(len(row) == 1 for row in written) == 2 * with_gold.count() > 180
     assert written.total() > 1000
 
 
