@@ -121,7 +121,7 @@ def _attributes(schema: Schema, level: AttributeLevel, stated: _StatedAttributes
 
 
 def _with_stated_attributes(schema: Schema, unit: Example, content: str) -> _Marked:
-    given, added = given_entities(schema, unit), {}
+    given, added = given_entities(schema, unit), dict[str, Attributes]()
     stated = decode_reply(content, _GivenMentions) if offered_attributes(schema, "mention") else _GivenMentions()
     for each in stated.entities if schema.whole_documents else stated.mentions:
         _check_id(schema, each.id, given)

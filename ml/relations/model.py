@@ -133,7 +133,7 @@ class RelationModel:
         return Scores(examples, self.schema, classes, probabilities, self.threshold)
 
     def _attributes(self, scores: Scores) -> dict[int, Attributes]:
-        pairs = [(each.text, *pair) for each in scores.examples for pair in example_pairs(each, self.schema)]
+        pairs = [(each.text, a, b) for each in scores.examples for a, b in example_pairs(each, self.schema)]
         rows = np.flatnonzero(scores.related).tolist()
         return {row: found for row in rows if (found := self.card.attributes.predict(*pairs[row], self.schema))}
 

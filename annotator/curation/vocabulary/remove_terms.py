@@ -40,7 +40,7 @@ def _remove_list(project: Project, list_id: int) -> int | None:
     if source is None:
         return None
     rows = source.terms.order_by("pk").values_list("key", "text", "concept", "type", "ambiguous")
-    before = {key: VocabularyEntry(*fields) for key, *fields in rows}
+    before = {row[0]: VocabularyEntry(*row[1:]) for row in rows}
     reflagged = _entries(project, source.changed)
     source.terms.all().delete()
     for key, (focus, ambiguous) in source.changed.items():
