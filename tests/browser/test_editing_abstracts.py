@@ -183,7 +183,7 @@ def test_the_editor_finds_the_same_entities_as_the_server():
     module = Path(__file__).parents[2] / "static/editor/state/entities.js"
     script = f"""import {{ entitiesOf }} from "{module.as_uri()}";
         const entities = entitiesOf(...JSON.parse(process.argv[1]));
-        console.log(JSON.stringify(entities.map((each) => [each.id, each.type, each.mentions.map(({{ id }}) => id)])));"""
+        console.log(JSON.stringify(entities.map((e) => [e.id, e.type, e.mentions.map((m) => m.id)])));"""
     given = msgspec.json.encode([in_text_order(mentions), {"unit": "document", "noConcept": UNKNOWN_CONCEPTS}])
     found = json.loads(subprocess.check_output(["node", "--input-type=module", "-e", script, given]))
     assert found == [[each.id, each.type, [one.id for one in each.mentions]] for each in entities_of(mentions)]
