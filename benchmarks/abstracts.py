@@ -15,8 +15,10 @@ from typing import NamedTuple
 import msgspec
 import torch
 
+from annotator.exchange.formats.annotations import pubtator
+from annotator.exchange.formats.records import InputFile
 from benchmarks.support.data import SHARED
-from ml.markup import Example, Markup, Mention, Relation
+from ml.markup import Example, Markup, Relation
 from ml.nn.encoders import FALLBACK_ENCODER, load_encoder
 from ml.nn.settings import DEFAULT_SETTINGS
 from ml.relations.model import RelationModel
@@ -50,20 +52,15 @@ def read(name: str, schema: Schema) -> list[Example]:
     path = SHARED / "corpora" / name
     content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
     examples = []
-    for number, block in enumerate(content.decode().replace("\r", "").strip().split("\n\n")):
-        title, abstract, *lines = block.strip().split("\n")
-        text = f"{title.split('|', 2)[2]} {abstract.split('|', 2)[2]}"
-        mentions, relations = [], []
-        for _, *row in (line.split("\t") for line in lines):
-            if row[0].isdigit():
-                mentions.append(Mention(f"m{len(mentions)}", ((int(row[0]), int(row[1])),), row[3], row[4]))
-            else:
-                relations.append(Relation(row[1], row[2], row[0], attributes={"novelty": row[3]} if row[3:] else {}))
-        markup = validated_markup(text, Markup(tuple(mentions), tuple(relations)), schema)
+    source = InputFile(path.name, content, whole_documents=True)
+    for number, record in enumerate(pubtator.read(source, print)):
+        markup = validated_markup(record.text, record.annotations[0].markup, schema)
         listed = {frozenset((each.head, each.tail)) for each in markup.relations}
         pairs = ((first.id, second.id) for first, second in schema.pairs(markup.mentions))
         rest = (Relation(*pair, NO_RELATION) for pair in pairs if frozenset(pair) not in listed)
-        examples.append(Example(text, Markup(markup.mentions, (*markup.relations, *rest)), number, title.split("|")[0]))
+        examples.append(
+            Example(record.text, Markup(markup.mentions, (*markup.relations, *rest)), number, record.document)
+        )
     return examples
 
 
