@@ -110,11 +110,12 @@ def _with_phrases(start: StartingMentions, phrases: Sequence[Mention], schema: S
 def with_mention(
     mentions: tuple[Mention, ...], new: Mention, schema: Schema, fixed: Container[str] = ()
 ) -> tuple[Mention, ...]:
-    """`new` replaces shorter mentions inside it, unless one is edited, grouped or `fixed`. Other overlaps drop it."""
+    """`new` replaces shorter mentions inside it, unless one has been worked on or is `fixed`. Other overlaps drop it."""
     touched = [each for each in mentions if any(left < new.end and new.start < right for left, right in each.spans)]
     inside = all(new.start <= each.start and each.end <= new.end and each.spans != new.spans for each in touched)
     heads = {each.group for each in mentions}
-    if not inside or any(each.edited or each.group or each.id in heads or each.id in fixed for each in touched):
+    kept = (each.edited or each.attributes or each.group or each.id in heads or each.id in fixed for each in touched)
+    if not inside or any(kept):
         return mentions
     added = tuple(in_text_order([*(each for each in mentions if each not in touched), new]))
     return added if within_limits(added, schema) else mentions

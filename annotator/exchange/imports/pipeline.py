@@ -10,8 +10,9 @@
 Steps 3 to 6 are a stream, so a large file is never in memory whole.
 """
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import accumulate
 
 from annotator.core.chunks import chunks
@@ -35,6 +36,18 @@ from annotator.projects.models import Project
 from ml.errors import InputError
 
 
+@contextmanager
+def _rare_garbage_collection() -> Iterator[None]:
+    """An import makes millions of small objects and hardly a cycle, yet looking for cycles took a tenth of its time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_rare_garbage_collection()
 def import_files(
     run: JobContext,
     given: Sequence[InputFile],

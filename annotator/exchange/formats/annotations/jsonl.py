@@ -102,8 +102,9 @@ class _Annotation(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
 
     def to_annotation(self, text: str, where: str) -> FileAnnotation:
         labels = [each.with_confidence(None) for each in self.relations or () if each.confidence is None]
-        markup = Markup(tuple(mention.on(text, where) for mention in self.mentions or ()), tuple(labels))
-        unjudged = tuple((frozenset([each.head]), frozenset([each.tail])) for each in self.predictions)
+        markup = Markup(tuple([mention.on(text, where) for mention in self.mentions or ()]), tuple(labels))
+        predictions = self.predictions if len(labels) < len(self.relations or ()) else ()
+        unjudged = tuple([(frozenset([each.head]), frozenset([each.tail])) for each in predictions])
         notes = self.annotator, self.comment, self.unsure, self.unusable
         return FileAnnotation(markup, *notes, unjudged, attributes=self.document_attributes)
 
