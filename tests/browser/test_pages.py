@@ -9,6 +9,7 @@ PAGES = [
     "",
     "curate/",
     "corpus/",
+    "corpus/papers/",
     "agreement/",
     "disputes/",
     "disputes/adjudicate/",
