@@ -32,7 +32,7 @@ export class QueueView {
     const query = Object.entries({ document: paper?.id, start: paper?.start, sentence: visited?.id }).filter(([, id]) => id);
     history.replaceState(null, "", query.length ? `?${new URLSearchParams(query)}` : location.pathname);
     const back = h("button.link", { onclick: () => this.editor.run("resume") }, paper ? "Go on with the paper" : "To the queue");
-    const inOrder = paper && [h(".tag", {}, "In the paper's order"), " ", h("a", { href: location.pathname }, "To the queue")];
+    const inOrder = paper && [h(".tag.in-order", {}, "In order"), " ", h("a", { href: location.pathname }, "To the queue")];
     const tag = visited && h(".tag.warn", {}, visited.revision ? `Your revision ${visited.revision}` : "Opened by choice");
     const answer = visited?.answered && h("button.tag.warn", { onclick: () => this.editor.run("history") }, "Read the lead's answer");
     fill(byId("sentence-notice"), visited ? [answer || tag, " ", back] : inOrder);
