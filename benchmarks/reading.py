@@ -19,8 +19,9 @@ from benchmarks.support.site import PATIENCE, Site
 
 SENTENCES_A_PAPER = 1000
 SENTENCES_A_PARAGRAPH = 8
-REPEATS = 7
-STEPS = 30
+REPEATS = 5
+STEPS = 20
+PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
 
 
 def write_papers(folder: Path, count: int) -> None:
@@ -46,13 +47,23 @@ def label(api: str, token: str, ids: list[int]) -> None:
             session.put(url, json={"mentions": mentions, "relations": related, "revision": 0}).raise_for_status()
 
 
-def time_page(page: Page, name: str, url: str) -> None:
-    answered, painted = [], []
+def time_page(site: Site, page: Page, name: str, url: str) -> None:
+    """Processor time is given too, since it depends less on what else the machine is doing."""
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def used() -> tuple[float, float]:
+        metrics = {each["name"]: each["value"] for each in devtools.send("Performance.getMetrics")["metrics"]}
+        return sum(sum(each.cpu_times()[:2]) for each in site.processes()), metrics["ThreadTime"]
+
+    loads = []
     for _ in range(REPEATS):
+        before = used()
         page.goto(url)
-        painted.append(page.evaluate("new Promise((done) => requestAnimationFrame(() => done(performance.now())))"))
-        answered.append(page.evaluate("performance.getEntriesByType('navigation')[0].responseEnd"))
-    print(f"{name}: answered in {statistics.median(answered):.0f} ms, drawn in {statistics.median(painted):.0f} ms")
+        drawn = page.evaluate(PAINTED)
+        loads.append((drawn, *(1000 * (end - start) for start, end in zip(before, used(), strict=True))))
+    drawn, server, browser = map(statistics.median, zip(*loads, strict=True))
+    print(f"{name}: drawn in {drawn:.0f} ms. Processor: server {server:.0f} ms, browser's main thread {browser:.0f} ms")
 
 
 def time_next(page: Page, name: str, url: str) -> None:
@@ -91,8 +102,8 @@ def main() -> None:
         label(api, tokens["curator"], ids[::2])
         for role in ("lead", "curator"):
             page = sign_in(browser, site.url, role, PASSWORD)
-            time_page(page, f"The paper, for a {role}", f"{pages}corpus/papers/1/")
-        time_page(page, "Searching the papers", f"{pages}corpus/papers/?text=vagus")
+            time_page(site, page, f"The paper, for a {role}", f"{pages}corpus/papers/1/")
+        time_page(site, page, "Searching the papers", f"{pages}corpus/papers/?text=vagus")
         page.add_init_script(STOPWATCH)
         time_next(page, "The queue", f"{pages}curate/")
         page.keyboard.press("Shift+C")

@@ -48,8 +48,11 @@ export class ParagraphPanel {
   async show(sentence) {
     this.#current = sentence;
     if (!this.isOpen) return;
-    fill(this.root, h("p.hint", {}, "Loading…"));
     this.preload(sentence);
+    // The sentence is painted first, so that laying out a long paragraph does not delay it.
+    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    if (sentence !== this.#current) return;
+    fill(this.root, h("p.hint", {}, "Loading…"));
     const html = await this.#fetched.get(sentence.id);
     if (html === null) this.#fetched.delete(sentence.id);
     if (sentence !== this.#current) return;
