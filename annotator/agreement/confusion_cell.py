@@ -35,20 +35,19 @@ class ConfusionCell:
         study, work = self._study, self._study.work
         items = self.items[self._sentence_of == sentence.pk]
         ends = [[self._mention(group) for group in self._ratings.groups[:, item]] for item in items]
+        schema, blind = study.project.schema, np.flatnonzero(study.blind & (work.table.sentence == sentence.pk))
+        markups = {work.names[work.table.curator[at]]: load_markup(work.counted[at].markup_json) for at in blind}
+        firsts = {mention.spans for pair in ends for mention in pair}
+        entities = (entity for markup in markups.values() for entity in schema.entities(markup.mentions))
+        marked = [mention for entity in entities if entity.spans in firsts for mention in entity.mentions]
         return {
             "sentence": sentence,
-            "pieces": text_pieces(sentence.text, [mention for pair in ends for mention in pair]),
+            "pieces": text_pieces(sentence.text, marked),
             "rows": [
                 {"ends": [mention.surface(sentence.text) for mention in pair], "answers": self._answers(item)}
                 for item, pair in zip(items, ends, strict=True)
             ],
-            "works": sorted(
-                (
-                    work.names[work.table.curator[at]],
-                    display_markup(sentence.text, load_markup(work.counted[at].markup_json), study.project.schema),
-                )
-                for at in np.flatnonzero(study.blind & (work.table.sentence == sentence.pk))
-            ),
+            "works": [(name, display_markup(sentence.text, markups[name], schema)) for name in sorted(markups)],
         }
 
     def _mention(self, group: int) -> Mention:

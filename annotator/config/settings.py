@@ -84,6 +84,8 @@ MIDDLEWARE = [
 ROOT_URLCONF = "annotator.config.urls"
 WSGI_APPLICATION = "annotator.config.wsgi.application"
 
+SESSION_ENGINE = "annotator.projects.accounts.sessions"
+
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
