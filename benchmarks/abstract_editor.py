@@ -82,8 +82,8 @@ def click_step(page: Page, step: Step, order: list[str], labels: list[str]) -> i
     return len(step.entities) + 2
 
 
-def replay(page: Page, url: str, gold: dict[str, set[GoldRelation]], *, mouse: bool) -> int:
-    """Returns the number of actions."""
+def replay(page: Page, url: str, gold: dict[str, set[GoldRelation]], *, mouse: bool) -> tuple[int, list[float]]:
+    """The number of actions, and the milliseconds of CPU that the page took to show each next abstract."""
     page.add_init_script(STOPWATCH)
     with page.expect_response("**/claims/") as claims:
         page.goto(url)
@@ -91,19 +91,31 @@ def replay(page: Page, url: str, gold: dict[str, set[GoldRelation]], *, mouse: b
     labels = page.locator("#legend b").all_inner_texts()
     give = click_step if mouse else type_step
     submit = page.locator("#submit").click if mouse else lambda: page.keyboard.press("Enter")
-    actions = 0
+    actions, costs = 0, []
+    # Unlike the stopwatch, CPU time does not depend on what else the machine is doing.
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def cpu_once_painted() -> float:
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+        metrics = devtools.send("Performance.getMetrics")["metrics"]
+        return 1000 * next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+
     while held := claims.value.json()["sentences"]:
         order = [entity.id for entity in entities_of(msgspec.convert(held[0]["mentions"], list[Mention]))]
         actions += sum(give(page, step, order, labels) for step in steps_for(gold[held[0]["document"]], order))
         # A person never answers before the look-ahead is there, so the replay waits for it too.
         with page.expect_response("**/claims/") as claims:
             page.wait_for_selector("#submit[aria-disabled=false]")
-            submit()
-            actions += 1
-            if "Enter again" in page.locator("#message").inner_text():
+            while True:
+                before = cpu_once_painted()
                 submit()
+                cost = cpu_once_painted() - before
                 actions += 1
-    return actions
+                if "Enter again" not in page.locator("#message").inner_text():
+                    break
+        costs.append(cost)
+    return actions, costs
 
 
 def stored_relations(site: Site) -> dict[str, set[GoldRelation]]:
@@ -122,8 +134,10 @@ def stored_relations(site: Site) -> dict[str, set[GoldRelation]]:
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--mouse", action="store_true")
-    mouse = parser.parse_args().mouse
-    lines, gold = split_gold(DEVELOPMENT_SET.read_text().splitlines())
+    parser.add_argument("--abstracts", type=int)
+    options = parser.parse_args()
+    mouse, abstracts = options.mouse, DEVELOPMENT_SET.read_text().split("\n\n")[: options.abstracts]
+    lines, gold = split_gold("\n\n".join(abstracts).splitlines())
     with tempfile.TemporaryDirectory() as folder, Site(Path(folder)) as site, chromium() as browser:
         site.start("--no-worker")
         site.run("create_project", "biored", "--template", "abstract-relations", "--overlap-share", 0)
@@ -131,14 +145,15 @@ def main() -> None:
         (pool := site.folder / "pool.pubtator").write_text("\n".join(lines))
         site.run("import_corpus", "biored", pool, "--keep-all")
         page = sign_in(browser, site.url, "curator", PASSWORD)
-        actions = replay(page, f"{site.url}/projects/biored/curate/", gold, mouse=mouse)
+        actions, costs = replay(page, f"{site.url}/projects/biored/curate/", gold, mouse=mouse)
         stored, relations = stored_relations(site), sum(map(len, gold.values()))
         wrong = sum(stored.get(pmid) != wanted for pmid, wanted in gold.items())
         print(f"{wrong} of {len(gold)} stored abstracts differ from the gold")
         print(f"Actions for each of {relations} relations: {actions / relations:.2f}")
-        if not mouse:
-            waits = statistics.quantiles(page.evaluate("window.waits"), n=20)
-            print(f"Enter to the next abstract painted: median {waits[9]:.1f} ms, 95th percentile {waits[18]:.1f} ms")
+        timings = {"CPU": costs} if mouse else {"CPU": costs, "stopwatch": page.evaluate("window.waits")}
+        for name, values in timings.items():
+            cuts = statistics.quantiles(values, n=20)
+            print(f"To the next abstract painted, {name}: median {cuts[9]:.1f} ms, 95th percentile {cuts[18]:.1f} ms")
 
 
 if __name__ == "__main__":

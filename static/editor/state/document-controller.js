@@ -4,6 +4,7 @@ import { InputError, pairKey } from "./annotation.js";
 import { EditorController, FOLD_ABOVE } from "./controller.js";
 import { overlaps } from "./spans.js";
 
+const MAX_NEAR_ROWS = 40;
 const SENTENCES = new WeakMap();
 
 function sentencesOf({ sentences = [] }, entity) {
@@ -56,8 +57,10 @@ export class DocumentController extends EditorController {
     if (this.unfolded || this.pairs.length <= FOLD_ABOVE) return this.pairs;
     if (this.anchor) return this.#anchorPairs;
     const { currentPair } = this;
-    const wanted = this.inQuestion ?? ((pair) => this.sharedSentences(pair).length || this.isRelated(pair));
-    return this.pairs.filter((pair) => pair === currentPair || wanted(pair) || this.problemOf(pair));
+    // A sentence that lists twenty genes has 190 pairs, so those far below the current pair stay folded.
+    const end = Math.max(MAX_NEAR_ROWS, this.sharedSentences(currentPair).length && this.pairs.indexOf(currentPair) + FOLD_ABOVE);
+    const wanted = this.inQuestion ?? ((pair, at) => (at < end && this.sharedSentences(pair).length) || this.isRelated(pair));
+    return this.pairs.filter((pair, at) => pair === currentPair || wanted(pair, at) || this.problemOf(pair));
   }
 
   /** With one entity selected, a digit labels only the current pair: an entity is seldom related to all of thirty others. */

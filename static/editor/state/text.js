@@ -4,24 +4,38 @@ const graphemes = new Intl.Segmenter("en", { granularity: "grapheme" });
 const WORD = /^[\p{L}\p{N}\p{Extended_Pictographic}]/u;
 
 export class Text {
+  #segments = null;
+
   constructor(string) {
     this.string = string;
     this.units = [0];
     for (const point of string) this.units.push(this.units.at(-1) + point.length);
     this.length = this.units.length - 1;
-    // A boundary never falls inside what a reader sees as one character.
-    this.characters = [];
-    this.words = [];
+  }
+
+  get characters() {
+    return this.#segmented().characters;
+  }
+
+  get words() {
+    return this.#segmented().words;
+  }
+
+  /** A boundary never falls inside what a reader sees as one character. Only editing needs them, and an abstract has many. */
+  #segmented() {
+    if (this.#segments) return this.#segments;
+    const [characters, words] = [[], []];
     let start = 0;
-    for (const { segment } of graphemes.segment(string)) {
+    for (const { segment } of graphemes.segment(this.string)) {
       const end = start + [...segment].length;
-      if (segment.trim()) this.characters.push([start, end]);
+      if (segment.trim()) characters.push([start, end]);
       if (WORD.test(segment)) {
-        if (this.words.at(-1)?.[1] === start) this.words.at(-1)[1] = end;
-        else this.words.push([start, end]);
+        if (words.at(-1)?.[1] === start) words.at(-1)[1] = end;
+        else words.push([start, end]);
       }
       start = end;
     }
+    return (this.#segments = { characters, words });
   }
 
   offsetOfUnit(unit) {
