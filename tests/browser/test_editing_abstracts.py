@@ -145,7 +145,7 @@ def test_a_lead_settles_a_label_and_a_grouping(abstracts, visit):
     abstracts.load([first], annotator="first")
     abstracts.load([second], annotator="second")
     editor = Editor(visit(abstracts.lead, "disputes/adjudicate/"))
-    chip = editor.page.locator(".chip", has_text="grouped with zorbin")
+    chip = editor.page.locator(".chip", has_text="grouped with ZRB1")
     expect(chip).to_have_attribute("aria-pressed", "false")
     chip.click()
     expect(chip).to_have_attribute("aria-pressed", "true")
