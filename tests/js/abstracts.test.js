@@ -205,6 +205,14 @@ test("any run of edits leaves every label on two entities, every letter unique, 
   }
 });
 
+test("a suggestion across sentences is in view in a long list, and is accepted with its attributes", () => {
+  const suggestion = { head: "12", tail: "9", label: "causes", attributes: { novelty: "Novel" } };
+  const { controller, annotation } = abstract(many(12), { suggestions: [suggestion] });
+  assert.equal(controller.shownPairs.filter((pair) => controller.suggestionOf(pair)).length, 1);
+  controller.accept();
+  assert.deepEqual(annotation.content().relations, [suggestion]);
+});
+
 test("a draft restores groups, and two versions are compared by their entities", () => {
   const first = abstract(UNLINKED);
   first.type("a c");
