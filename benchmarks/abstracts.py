@@ -1,6 +1,6 @@
 """The learner on whole abstracts, with gold mentions: BioRED and BC5CDR. See docs/figures.md.
 
-python -m benchmarks.abstracts biored [--seed N] [--threads N]
+python -m benchmarks.abstracts biored [--words] [--seed N] [--threads N]
 """
 
 import argparse
@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
 import torch
 
 from annotator.exchange.formats.annotations import pubtator
@@ -21,9 +22,14 @@ from benchmarks.support.data import SHARED
 from ml.markup import Example, Markup, Relation
 from ml.nn.encoders import FALLBACK_ENCODER, load_encoder
 from ml.nn.settings import DEFAULT_SETTINGS
+from ml.relations.blend import Blend, PartScores
+from ml.relations.calibration import FIXED_THRESHOLD
+from ml.relations.classes import allowed_classes, classes_of, restricted, target_mask
 from ml.relations.model import RelationModel
 from ml.relations.scores import Scores
+from ml.relations.supervision import from_gold
 from ml.relations.training import train
+from ml.relations.word_model import WordModel, vectorise
 from ml.schema import NO_RELATION, Label, Schema, SchemaTerm
 from ml.validation import validated_markup
 
@@ -80,7 +86,7 @@ def f1_scores(scores: Scores) -> str:
     for detail, name in enumerate(("pair", "with the label", "and novelty"), 2):
         gold, predicted = (facts(each, detail) for each in both)
         cells.append(f"{name} {200 * len(gold & predicted) / (len(gold) + len(predicted)):.1f}")
-    return ", ".join(cells)
+    return ", ".join(cells if scores.attributes else cells[:2])
 
 
 @contextmanager
@@ -105,15 +111,34 @@ def measure(corpus: Corpus, seed: int, encoder: str) -> RelationModel:
     return model
 
 
+def measure_words(corpus: Corpus) -> None:
+    """The word model alone, at the fixed threshold."""
+    schema, classes = corpus.schema, classes_of(corpus.schema)
+    training, test = read(corpus.training, schema), read(corpus.test, schema)
+    with timed("Training"):
+        words = WordModel.fit_with_classes(from_gold(training, schema), schema)
+    vectors = vectorise(test, schema)
+    logits = np.zeros((vectors.shape[0], len(classes)))
+    parts = PartScores(logits, words.log_odds(vectors), logits + words.class_scores(vectors))
+    blend = Blend(network=0, words=1, shift=0, label_network=0, label_words=1)
+    probabilities = np.exp(blend.log_probabilities(parts, target_mask(classes)))
+    probabilities = restricted(probabilities, allowed_classes(test, schema, classes), classes)
+    print(f"F1 on {corpus.test}: {f1_scores(Scores(test, schema, classes, probabilities, FIXED_THRESHOLD))}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.abstracts", description=__doc__)
     parser.add_argument("corpus", choices=CORPORA)
+    parser.add_argument("--words", action="store_true", help="the word model alone, which takes seconds")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--encoder", default=FALLBACK_ENCODER)
     parser.add_argument("--threads", type=int, default=1)
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
-    measure(CORPORA[options.corpus], options.seed, options.encoder)
+    if options.words:
+        measure_words(CORPORA[options.corpus])
+    else:
+        measure(CORPORA[options.corpus], options.seed, options.encoder)
 
 
 if __name__ == "__main__":
