@@ -9,7 +9,7 @@ from django.db.models import Count, Sum
 
 from annotator.core.chunks import chunks
 from annotator.corpus.concepts import concept_names
-from annotator.corpus.models import Sentence, Split, State, TermList
+from annotator.corpus.models import FILTERED_OUT, Sentence, Split, State, TermList
 from annotator.corpus.vocabulary import vocabulary_fingerprint
 from annotator.curation.models import Revision, Verdict
 from annotator.curation.suggestions.store import COMBINED, suggestions_of
@@ -18,7 +18,7 @@ from models_app.graph.index import GraphIndex
 from models_app.graph.triples import TripleExtractor
 
 PROJECTS_CACHED = 8
-_OUT_OF_THE_POOL = [state for state in State if state != State.OPEN]
+_OUT_OF_THE_POOL = [state for state in State if state != State.OPEN] + [FILTERED_OUT]
 
 
 class _IndexUpdater:
@@ -41,8 +41,8 @@ class _IndexUpdater:
         worked_on |= self._suggestion_changes(project)
         if fingerprint == self._fingerprint and not worked_on:
             return
-        annotated = Sentence.objects.of(project).filter(state__in=_OUT_OF_THE_POOL)
-        states = dict(annotated.values_list("pk", "state"))
+        left = Sentence.objects.filter(project=project, source__published=True, state__in=_OUT_OF_THE_POOL)
+        states = dict(left.values_list("pk", "state"))
         changed = worked_on | {pk for pk, _ in states.items() ^ self._states.items()}
         self.index.remove(changed)
         for ids in chunks(sorted(pk for pk in changed if states.get(pk) == State.GOLD)):
@@ -74,7 +74,7 @@ class _IndexUpdater:
             rows = dict(new.values_list("pk", "sentence"))
             self._latest[saved.model] = max(rows, default=self._latest[saved.model])
             worked_on.update(rows.values())
-        # States also change with no new work: when a calibration set is made, or a curator leaves.
+        # States also change with no new work: when a calibration set is made, a curator leaves, or a filter changes.
         annotated = Sentence.objects.filter(project=project, state__in=_OUT_OF_THE_POOL)
         return sorted(annotated.values_list("state").annotate(Count("pk"), Sum("pk"))), worked_on
 

@@ -3,7 +3,7 @@
 import msgspec
 from django.db.models import Count, Q, QuerySet
 
-from annotator.corpus.models import Sentence
+from annotator.corpus.models import FILTERED_OUT, Sentence
 from annotator.curation.models import Source, Suggestion
 from annotator.curation.source_mentions import withdraw_source_mentions
 from annotator.curation.suggestions.combined import sources_changed
@@ -33,7 +33,10 @@ def list_sources(project: Project, among: QuerySet[Sentence] | None = None) -> l
     """The sources that have suggestions, by name. The counts are of all sentences, or of those `among` some."""
     sources = project.sources.in_bulk()
     rows = Suggestion.objects.current().filter(source__in=sources)
-    rows = rows.filter(sentence__source__published=True) if among is None else rows.filter(sentence__in=among)
+    if among is None:
+        rows = rows.filter(sentence__source__published=True).exclude(sentence__state=FILTERED_OUT)
+    else:
+        rows = rows.filter(sentence__in=among)
     counts = rows.values_list("source").annotate(Count("pk"), with_relation=Count("pk", Q(related=True)))
     listed = []
     for pk, read, related in counts:
