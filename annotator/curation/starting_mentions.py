@@ -110,7 +110,7 @@ def _with_phrases(start: StartingMentions, phrases: Sequence[Mention], schema: S
 def with_mention(
     mentions: tuple[Mention, ...], new: Mention, schema: Schema, fixed: Container[str] = ()
 ) -> tuple[Mention, ...]:
-    """`new` replaces shorter mentions inside it, unless one has been worked on or is `fixed`. Other overlaps drop it."""
+    """`new` replaces shorter mentions inside it, unless one is edited, grouped or `fixed`. It overlaps no other."""
     touched = [each for each in mentions if any(left < new.end and new.start < right for left, right in each.spans)]
     inside = all(new.start <= each.start and each.end <= new.end and each.spans != new.spans for each in touched)
     heads = {each.group for each in mentions}
