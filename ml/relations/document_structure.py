@@ -182,7 +182,6 @@ class DocumentStructure:
 
     def _least_apart(self, positions: Sequence[int]) -> np.ndarray:
         """Entities × entities: the least difference between the `positions` of their mentions."""
-        ordered = np.array(positions)[np.concatenate(self.mentions)]
-        starts = self.counts.cumsum() - self.counts
-        differences = np.abs(ordered[:, None] - ordered)
-        return np.minimum.reduceat(np.minimum.reduceat(differences, starts, axis=0), starts, axis=1)
+        differences = np.abs(np.subtract.outer(positions, positions))
+        to_mentions = np.array([differences[mentions].min(axis=0) for mentions in self.mentions])
+        return np.array([to_mentions[:, mentions].min(axis=1) for mentions in self.mentions])
