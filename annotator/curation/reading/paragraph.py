@@ -32,6 +32,6 @@ def surroundings(sentence: Sentence, document: DocumentText) -> Surroundings:
     near = [each for each in document.passages if each.end > first and each.start < last]
     earlier = [excerpt(each.start, each.end) for each in near if each.end <= unit.start]
     later = [excerpt(each.start, each.end) for each in near if each.start >= unit.end]
-    own = [each for each in near if each.end > unit.start and each.start < unit.end] or [unit]
-    before, after = excerpt(own[0].start, unit.start), excerpt(unit.end, own[-1].end)
+    own = [each for each in near if each.end > unit.start and each.start < unit.end]
+    before, after = (excerpt(own[0].start, unit.start), excerpt(unit.end, own[-1].end)) if own else ("", "")
     return Surroundings(unit.section, earlier[-NEIGHBOURS:], before, after, later[:NEIGHBOURS])
