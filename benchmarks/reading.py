@@ -48,22 +48,18 @@ def label(api: str, token: str, ids: list[int]) -> None:
 
 
 def time_page(site: Site, page: Page, name: str, url: str) -> None:
-    """Processor time is given too, since it depends less on what else the machine is doing."""
-    devtools = page.context.new_cdp_session(page)
-    devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
+    """The server's processor time is given too, since it depends less on what else the machine is doing."""
 
-    def used() -> tuple[float, float]:
-        metrics = {each["name"]: each["value"] for each in devtools.send("Performance.getMetrics")["metrics"]}
-        return sum(sum(each.cpu_times()[:2]) for each in site.processes()), metrics["ThreadTime"]
+    def used() -> float:
+        return 1000 * sum(sum(each.cpu_times()[:2]) for each in site.processes())
 
     loads = []
     for _ in range(REPEATS):
         before = used()
         page.goto(url)
-        drawn = page.evaluate(PAINTED)
-        loads.append((drawn, *(1000 * (end - start) for start, end in zip(before, used(), strict=True))))
-    drawn, server, browser = map(statistics.median, zip(*loads, strict=True))
-    print(f"{name}: drawn in {drawn:.0f} ms. Processor: server {server:.0f} ms, browser's main thread {browser:.0f} ms")
+        loads.append((page.evaluate(PAINTED), used() - before))
+    drawn, server = map(statistics.median, zip(*loads, strict=True))
+    print(f"{name}: drawn in {drawn:.0f} ms, with {server:.0f} ms of the server's processor time")
 
 
 def time_next(page: Page, name: str, url: str) -> None:
