@@ -1,5 +1,6 @@
 """The `axonote` program. It makes Django's own errors and commands fail with one line, as our commands do."""
 
+import gc
 import os
 import sys
 from difflib import get_close_matches
@@ -18,7 +19,11 @@ class Utility(ManagementUtility):
         if subcommand not in get_commands():
             guess = "".join(f" Did you mean {name}?" for name in get_close_matches(subcommand, get_commands(), 1))
             raise CommandError(f"There is no command {subcommand!r}.{guess} `axonote help` lists them.")
-        return super().fetch_command(subcommand)
+        command = super().fetch_command(subcommand)
+        # What has been loaded lasts as long as the process, so no collection need look at it, even the one at exit.
+        gc.freeze()
+        gc.enable()
+        return command
 
 
 def main() -> None:
@@ -32,6 +37,8 @@ def main() -> None:
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     # Django offers no way to give every command another parser.
     CommandParser.error = _raise_usage_error  # type: ignore[method-assign, assignment]
+    # Until the command is loaded. Loading makes many objects, and no garbage.
+    gc.disable()
     try:
         # Read first, or Django would hide a bad setting behind "Unknown command".
         settings.INSTALLED_APPS  # noqa: B018

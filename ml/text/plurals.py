@@ -23,6 +23,7 @@ _LATIN = {
 # What tells one of a series from the others: "nerve I", "factor VIII", "vitamin A", "complex Ia".
 _DESIGNATION = re.compile(r"..?|x{0,3}(?:ix|iv|v?i{0,3})[ab]?")
 PREPOSITION = re.compile(r" (?:of|to|in) ")
+_LATIN_ENDINGS = tuple(_LATIN)
 
 
 def plurals(term: str) -> list[str]:
@@ -54,6 +55,6 @@ def _regular(noun: str) -> str:
 
 
 def _latin(noun: str) -> list[str]:
-    if len(noun) < 4:
+    if len(noun) < 4 or not noun.endswith(_LATIN_ENDINGS):
         return []
     return [noun.removesuffix(ending) + plural for ending, plural in _LATIN.items() if noun.endswith(ending)]

@@ -11,7 +11,7 @@ from django.db import transaction
 from django.db.models import Count, Q
 
 from annotator.core.chunks import chunks, delete_in_chunks, ids_of
-from annotator.corpus.models import Description, Document, DocumentPart, Import, Sentence, State
+from annotator.corpus.models import Description, Document, Import, Sentence, State
 from annotator.curation.gold import read_annotated, refresh_states, store_states
 from annotator.curation.models import Assignment
 from annotator.curation.queue_lock import lock_queue
@@ -109,13 +109,10 @@ def _withdraw_annotations(source: Import) -> None:
 
 def _transfer_documents(source: Import) -> None:
     """A document to which a later import added sentences or text becomes that import's."""
-    for model in (Sentence, DocumentPart):
-        later_imports = (
-            model.objects.filter(document__source=source).order_by("source").values_list("source", flat=True)
-        )
-        for later in list(later_imports.distinct()):
-            shared = model.objects.filter(source=later).values("document")
-            for ids in chunks(ids_of(source.documents.filter(pk__in=shared))):
+    for rows in ("sentences", "parts"):
+        column = f"{rows}__source"
+        for later in sorted(filter(None, source.documents.values_list(column, flat=True).distinct())):
+            for ids in chunks(ids_of(source.documents.filter(**{column: later}).distinct())):
                 Document.objects.filter(pk__in=ids).update(source=later)
 
 

@@ -96,7 +96,8 @@ def _pieces(paragraphs: Iterable[Span], starts: Sequence[int]) -> list[Span]:
 def _joined_record(group: Sequence[Record], joined: JoinedText) -> Record:
     if len(group) == 1 and joined.text == group[0].text:
         return replace(group[0], passages=tuple(joined.passages), is_sentence=False)
-    premarked, by_annotator = _JoinedAnnotation(""), {}
+    premarked = _JoinedAnnotation("")
+    by_annotator: dict[str, _JoinedAnnotation] = {}
     for record, start in zip(group, joined.starts, strict=True):
         premarked.add(FileAnnotation(Markup(record.mentions or ())), start, len(record.text))
         for each in record.annotations:
