@@ -7,7 +7,7 @@ from annotator.curation.vocabulary.remove_terms import remove_term
 from annotator.jobs.runner import run_queued
 from annotator.projects.models import Project
 from tests.backup.support import LAB
-from tests.lab import command
+from tests.lab import Person, command
 
 
 def all_work():
@@ -20,6 +20,7 @@ def test_a_repeated_import_fills_in_a_released_projects_text_and_touches_no_work
     sentences = list(Sentence.objects.of(project).select_related("document"))
     ids, before = [each.document_id for each in sentences], all_work()
     assert [(each.text, each.whole) for each in document_texts(ids).values()] == [(s.text, False) for s in sentences]
+    assert "kept no text between" in Person(project.members.get(name="lab-lead")).get("imports/").text
     papers = [f"It had been asked before. {each.text} Nothing else was seen." for each in sentences]
     (folder := tmp_path / "papers").mkdir()
     for sentence, text in zip(sentences, papers, strict=True):
