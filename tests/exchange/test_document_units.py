@@ -81,6 +81,13 @@ def test_a_relation_across_sentences_is_kept_and_one_across_sections_is_listed(l
     assert [each["why"].partition(":")[0] for each in added["set_aside"]] == ["a relation across sections"]
 
 
+def test_a_text_with_too_many_entities_is_divided_and_loses_none(lab):
+    text = "Aspirin helps.\n\n" * 250
+    lines = (f"T{n + 1}\tChemicalEntity {16 * n} {16 * n + 7}\tAspirin" for n in range(250))
+    added = lab.load(zipped({"a.txt": text.encode(), "a.ann": "\n".join(lines).encode()}), "a.zip", annotator="ann")
+    assert (added["sentences"], added["mentions"], added["set_aside"]) == (2, 250, [])
+
+
 def test_exhaustive_judges_each_pair_of_concepts_once_and_a_repeat_adds_nothing(lab):
     options = {"annotator": "ann", "exhaustive": True, "split": "test"}
     assert lab.load(PUBTATOR, "first", **options)["set_aside"] == []

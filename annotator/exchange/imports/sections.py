@@ -3,13 +3,15 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise, takewhile
+from operator import attrgetter
 
 from msgspec.structs import replace
 
 from annotator.exchange.formats import literature
 from annotator.exchange.formats.records import FileAnnotation, Record, RunningTextAnnotation, WholeText
 from annotator.exchange.imports.parts import TITLES, JoinedText, joined_text
-from ml.markup import Markup, Mention, Place, Span, place_of
+from ml.entities import entities_of
+from ml.markup import Markup, Mention, Place, Span, in_text_order, place_of
 from ml.text.passages import Passage
 from ml.text.sentences import sentence_spans
 from ml.validation import MAX_ABSTRACT, MAX_ABSTRACT_MENTIONS, MAX_ENTITIES
@@ -54,12 +56,12 @@ def _unit_spans(record: Record, passages: Sequence[Passage], abstract_end: int) 
     abstract = list(takewhile(in_abstract, passages))
     sections = [abstract, *(list(each) for _, each in groupby(passages[len(abstract) :], lambda each: each.section))]
     marked = [record.mentions or (), *(each.markup.mentions for each in record.annotations)]
-    starts = sorted(mention.start for mention in max(marked, key=len) if mention.spans)
+    mentions = in_text_order(mention for mention in max(marked, key=len) if mention.spans)
     spans: list[Span] = []
     for section in filter(None, sections):
         start, end = section[0].start, section[-1].end
-        if not _fits(start, end, starts, MAX_ABSTRACT, MAX_ABSTRACT_MENTIONS):
-            spans += _pieces(_paragraphs(record.text, section, starts), starts)
+        if not _fits(start, end, mentions, MAX_ABSTRACT):
+            spans += _pieces(_paragraphs(record.text, section, mentions), mentions)
         elif words := record.text[start:end].strip():
             # A file that gives offsets gets its text back exactly, with any space at the end of an abstract.
             first = record.text.index(words[0], start)
@@ -67,11 +69,15 @@ def _unit_spans(record: Record, passages: Sequence[Passage], abstract_end: int) 
     return spans
 
 
-def _fits(start: int, end: int, starts: Sequence[int], characters: int, mentions: int) -> bool:
-    return end - start <= characters and bisect_left(starts, end) - bisect_left(starts, start) <= mentions
+def _fits(start: int, end: int, mentions: Sequence[Mention], characters: int) -> bool:
+    """`mentions` are in text order."""
+    first, last = (bisect_left(mentions, offset, key=attrgetter("start")) for offset in (start, end))
+    if end - start > characters or last - first > MAX_ABSTRACT_MENTIONS:
+        return False
+    return last - first <= MAX_ENTITIES or len(entities_of(mentions[first:last])) <= MAX_ENTITIES
 
 
-def _paragraphs(text: str, section: Sequence[Passage], starts: Sequence[int]) -> Iterator[Span]:
+def _paragraphs(text: str, section: Sequence[Passage], mentions: Sequence[Mention]) -> Iterator[Span]:
     """A paragraph that is too large by itself gives its sentences."""
     for passage in section:
         origin = passage.start
@@ -80,13 +86,13 @@ def _paragraphs(text: str, section: Sequence[Passage], starts: Sequence[int]) ->
         breaks = [at for at, (a, b) in enumerate(pairwise(sentences), 1) if not text[a[1] : b[0]].isprintable()]
         for first, last in pairwise([0, *breaks, len(sentences)] if sentences else []):
             span = sentences[first][0], sentences[last - 1][1]
-            yield from [span] if _fits(*span, starts, _MAX_PIECE, MAX_ENTITIES) else sentences[first:last]
+            yield from [span] if _fits(*span, mentions, _MAX_PIECE) else sentences[first:last]
 
 
-def _pieces(paragraphs: Iterable[Span], starts: Sequence[int]) -> list[Span]:
+def _pieces(paragraphs: Iterable[Span], mentions: Sequence[Mention]) -> list[Span]:
     pieces: list[Span] = []
     for start, end in paragraphs:
-        if pieces and _fits(pieces[-1][0], end, starts, _MAX_PIECE, MAX_ENTITIES):
+        if pieces and _fits(pieces[-1][0], end, mentions, _MAX_PIECE):
             pieces[-1] = pieces[-1][0], end
         else:
             pieces.append((start, end))
