@@ -11,7 +11,7 @@ from argparse import ArgumentParser
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from playwright.sync_api import Page
@@ -121,9 +121,13 @@ def replay(page: Page, url: str, gold: dict[str, set[GoldRelation]], *, mouse: b
 def stored_relations(site: Site) -> dict[str, set[GoldRelation]]:
     path = site.folder / "stored.jsonl"
     site.run("export_corpus", "biored", "--format", "jsonl", "--output", path)
+
+    def novelty(relation: dict[str, Any]) -> str:
+        return relation.get("attributes", {}).get("novelty", "")
+
     return {
         line["document"]: {
-            GoldRelation(frozenset((each["head"], each["tail"])), each["label"], each["attributes"]["novelty"])
+            GoldRelation(frozenset((each["head"], each["tail"])), each["label"], novelty(each))
             for each in line["relations"]
             if each["label"] != NO_RELATION
         }
@@ -147,8 +151,10 @@ def main() -> None:
         page = sign_in(browser, site.url, "curator", PASSWORD)
         actions, costs = replay(page, f"{site.url}/projects/biored/curate/", gold, mouse=mouse)
         stored, relations = stored_relations(site), sum(map(len, gold.values()))
-        wrong = sum(stored.get(pmid) != wanted for pmid, wanted in gold.items())
-        print(f"{wrong} of {len(gold)} stored abstracts differ from the gold")
+        wrong = [pmid for pmid, wanted in gold.items() if stored.get(pmid) != wanted]
+        for pmid in wrong:
+            print(f"{pmid} differs in {stored.get(pmid, set()) ^ gold[pmid]}")
+        print(f"{len(wrong)} of {len(gold)} stored abstracts differ from the gold")
         print(f"Actions for each of {relations} relations: {actions / relations:.2f}")
         timings = {"CPU": costs} if mouse else {"CPU": costs, "stopwatch": page.evaluate("window.waits")}
         for name, values in timings.items():
