@@ -195,6 +195,11 @@ def _checked_relation(relation: Relation, entities: Mapping[str, Mention], schem
                 raise InputError(
                     f"a relation points at {end[:MAX_ID]!r}, which is neither a mention's concept nor its id"
                 )
+            if any(end in (each.concept, *named_concepts(each)) for each in entities.values()):
+                raise InputError(
+                    f"a relation points at the concept {end[:MAX_ID]!r}, but this project relates two mentions "
+                    "of one sentence. Relations between concepts need a project of whole abstracts"
+                )
             raise InputError(f"a relation points at the mention {end[:MAX_ID]!r}, which is missing")
     if relation.head == relation.tail and not schema.whole_documents:
         raise InputError(f"a relation joins the mention {relation.head!r} to itself")

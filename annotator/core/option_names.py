@@ -30,7 +30,7 @@ OPTIONS = {
     "--as-pool": OptionNames("Take only the mentions, as marks for curators to start from", "as_pool"),
     "--suggestions": OptionNames("Or keep them as suggestions from this source", "suggestions"),
     "--split": OptionNames("Split", "split"),
-    "--keep-all": OptionNames("Unlabelled sentences to keep", "keep_all", "All"),
+    "--keep-all": OptionNames("Unlabelled texts to keep", "keep_all", "All"),
     "--format text": OptionNames("Format", "format=text", "text"),
     "--column text=NAME": OptionNames("Column for the text", "column=text=NAME"),
     "--focus": OptionNames("These are focus terms", "focus"),

@@ -101,12 +101,12 @@ def test_a_failed_fetch_keeps_its_query(lab, visit, press, monkeypatch):
     page, query = visit(lab.lead, "imports/pubmed/"), " OR ".join(f"nerve{n}[tiab]" for n in range(12))
     page.get_by_label("A query").fill(query)
     page.get_by_label("At most this many papers").fill("50")
-    page.get_by_label("Unlabelled sentences to keep").select_option("all")
+    page.get_by_label("Unlabelled texts to keep").select_option("all")
     press(page, "Fetch and import")
     page.get_by_role("link", name="Change the query").click()
     expect(page.get_by_label("A query")).to_have_value(query)
     expect(page.get_by_label("At most this many papers")).to_have_value("50")
-    expect(page.get_by_label("Unlabelled sentences to keep")).to_have_value("all")
+    expect(page.get_by_label("Unlabelled texts to keep")).to_have_value("all")
 
 
 def test_only_the_export_that_the_form_shows_can_be_frozen_or_downloaded(lab, visit, press):

@@ -26,6 +26,9 @@ class PaperLinked(msgspec.Struct):
 
 def link_in_paper(member: Member, sentence: Sentence, words: str, concept: str | None) -> PaperLinked:
     """Revises the member's other sentences, and remembers the choice for those to come. They save `sentence` itself."""
+    if member.project.schema.whole_documents:
+        # There a concept is an end of relations, so a new one could join or part entities that have labels.
+        raise InputError("In a project of whole abstracts, link the entity in each abstract or section that names it.")
     if not sentence.document.name:
         raise InputError("This sentence was imported with no document, so its paper is not known.")
     words, concept = plain_words(checked_term(words)), checked_term(concept) if concept else ""

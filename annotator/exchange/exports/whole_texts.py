@@ -43,8 +43,11 @@ class ExportedTexts:
             if not others[pk] and split in self._splits:
                 continue
             stored, letters = texts[pk], [" "] * len(texts[pk].text)
+            hidden = [unit for unit in stored.units if unit.text in others[pk]]
             for unit in stored.units:
-                if unit.text not in others[pk] and (unit.sentence_id or split in self._splits):
+                # Where two files divided the text differently, a sentence with no row may overlap a hidden one.
+                is_clear = split in self._splits and all(unit.end <= h.start or h.end <= unit.start for h in hidden)
+                if unit.text not in others[pk] and (unit.sentence_id or is_clear):
                     letters[unit.start : unit.end] = stored.text[unit.start : unit.end]
             text = "".join(letters)
             if text.split() != stored.text.split():

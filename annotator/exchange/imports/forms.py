@@ -96,7 +96,7 @@ class FilterForm(forms.Form):
         required=False,
         min_value=1,
         max_value=MAX_PER_FOCUS,
-        help_text="A random sample. Sentences that the project has already count towards it.",
+        help_text="A random sample. Those that the project has already count towards it.",
     )
 
     def options(self) -> ImportOptions:

@@ -26,6 +26,7 @@ from annotator.exchange.imports.focus_filter import FocusFilter
 from annotator.exchange.imports.input_files import storable
 from annotator.exchange.imports.options import ImportOptions
 from annotator.exchange.imports.parts import PartRecord
+from annotator.exchange.imports.pubtator_names import has_biored_types, with_biored_names
 from annotator.exchange.imports.schema_extension import with_names_in
 from annotator.exchange.imports.suggestions import merged
 from annotator.projects.models import Project
@@ -167,6 +168,11 @@ class Marker:
     def _check(self, record: Record) -> None:
         check_text(record.text, self.schema)
         self._check_details(record)
+        if record.unattributed and not self.options.annotator and has_biored_types(self.schema):
+            # A corpus that people made keeps its own names, so that it is exported as it came.
+            record.annotations = tuple(
+                replace(each, markup=with_biored_names(each.markup, self.schema)) for each in record.annotations
+            )
         if self.options.suggestions or self.options.as_pool or self._lacks_annotator(record):
             self._list_document_attributes(record)
         if self.options.suggestions:

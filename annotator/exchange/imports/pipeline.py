@@ -30,6 +30,7 @@ from annotator.exchange.imports.recognise import RecognisedFile, recognise
 from annotator.exchange.imports.schema_extension import extended_schema
 from annotator.exchange.imports.split import Progress, split_records
 from annotator.exchange.imports.store import FileBatch, PendingImport, file_batches, pending_import
+from annotator.exchange.imports.stored_copies import on_stored_copies
 from annotator.exchange.imports.unpack import unpack
 from annotator.jobs.context import JobContext
 from annotator.projects.models import Project
@@ -82,6 +83,7 @@ class SentencePipeline:
     def __init__(self, project: Project | None, options: ImportOptions) -> None:
         self.options = options
         self.marker = Marker(project, options)
+        self._project = project
         self._documents = DocumentMatcher(project)
         self._scanned: set[int] = set()
 
@@ -107,7 +109,9 @@ class SentencePipeline:
                 self._collect_relations(file, records, ignore)
             sentences = split_records(file, records, progress, with_parts=with_parts)
             marked = self.marker.mark(sentences, set_aside)
-            yield from self._documents.identified(file, with_file_name(file, marked))
+            named = self._documents.identified(file, with_file_name(file, marked))
+            project = self._project if with_parts and schema.whole_documents else None
+            yield from on_stored_copies(project, named) if project else named
         except FILE_ERRORS:
             # A broken file adds no label or type.
             self.marker.schema = schema

@@ -130,7 +130,7 @@ class _PreviewReader:
 
     def _count(self, reached: float) -> None:
         self._reached = reached
-        self._run.progress("Reading the first sentences", self.preview.read, MAX_SENTENCES_READ)
+        self._run.progress("Reading the first texts", self.preview.read, MAX_SENTENCES_READ)
         if self.preview.read == MAX_SENTENCES_READ:
             raise _LimitReached
         self.preview.read += 1

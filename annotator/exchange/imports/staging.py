@@ -174,8 +174,8 @@ class SentenceStager:
         elif known and not added:
             self.counts.repeats += 1
             if _has_other_mentions(record, known):
-                why = "the sentence is in the pool already, with other mentions; to use these, undo that import first"
-                self._lose(SetAside(record.where, why))
+                why = "is in the pool already, with other mentions; to use these, undo that import first"
+                self._lose(SetAside(record.where, f"the {self._schema.noun} {why}"))
 
     def _report_set_aside(self, record: Record) -> None:
         """Lists what was set aside from a record, unless an identical record has been listed already."""
@@ -247,7 +247,8 @@ class SentenceStager:
         if self._repeats(earlier, annotation):
             self.builds_on.add(self._known.sources.get(earlier.id))
         else:
-            why = f"{member.name} already has a different annotation of this sentence, which an import never alters"
+            noun = self._schema.noun
+            why = f"{member.name} already has a different annotation of this {noun}, which an import never alters"
             if not (annotation.annotator or self._annotators.default):
                 why += ". If it is someone else's, import each person's files with their name in the option --annotator"
             self._lose(

@@ -137,12 +137,12 @@ class PendingImport:
                 "Undo the earlier import, or use a new project"
             )
         if self.row.filters["focus"] or self.row.filters["per_focus"]:
-            advice = "Add focus terms, or allow more sentences for each."
+            advice = f"Add focus terms, or allow more {self._run.project.noun}s for each."
         else:
             lack = "" if self._run.project.terms.exists() else "The project has no vocabulary to find mentions with. "
             advice = f"{lack}Import a vocabulary that has its terms, or use the option --keep-all."
         commonest = "; ".join(f"{reason.title}: {reason.total:,}" for reason in reasons[:2])
-        return f"none of its sentences can join the pool ({commonest}). {advice}"
+        return f"none of its {self._run.project.noun}s can join the pool ({commonest}). {advice}"
 
 
 @contextmanager

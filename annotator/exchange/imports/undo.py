@@ -21,7 +21,7 @@ def start_undo(source: Import) -> Job:
 def run_undo(run: JobContext) -> None:
     """Unpublishes the import in one short transaction. Its rows are then deleted, as a crashed import's are."""
     import_id = run.job.arguments["undo"]
-    run.progress("Removing its sentences")
+    run.progress(f"Removing its {run.project.noun}s")
     with run.writing():
         # Submissions and drafts take this lock too, so none can come between the check and the unpublishing.
         lock_queue(run.project)
@@ -44,26 +44,26 @@ def why_not_undoable(source: Import) -> str | None:
     """Claims, skips with no note and a model's ranks are nobody's work, so they do not prevent an undo."""
     if not source.published:
         return None
-    own = Q(sentence__source=source)
+    own, noun = Q(sentence__source=source), source.project.noun
     annotated = Q(sentence__in=source.revisions.values("sentence"))
     if Revision.objects.filter(own, source=None).exists():
-        return "curators have labelled some of its sentences"
+        return f"curators have labelled some of its {noun}s"
     if source.revisions.filter(current=False).exists():
         return "curators have revised some of its annotations"
     if Verdict.objects.filter(own | annotated).exists():
-        return "some of its sentences have been adjudicated"
+        return f"some of its {noun}s have been adjudicated"
     decided = Q(is_verdict=True, document__in=source.document_revisions.values("document"))
     if DocumentRevision.objects.filter(Q(document__source=source) | decided, source=None).exists():
         return "people have set or decided the attributes of some of its papers"
     if drafter := Draft.objects.filter(own).values_list("member__name", flat=True).first():
-        return f"{drafter} has begun to label one of its sentences"
+        return f"{drafter} has begun to label one of its {noun}s"
     if noter := Skip.objects.noted().filter(own).values_list("member__name", flat=True).first():
-        return f"{noter} has left a note on one of its sentences"
+        return f"{noter} has left a note on one of its {noun}s"
     if writer := Message.objects.filter(own).exclude(text="").values_list("author__name", flat=True).first():
-        return f"{writer} has written about one of its sentences in the inbox"
+        return f"{writer} has written about one of its {noun}s in the inbox"
     if name := Assignment.objects.filter(own).values_list("calibration__name", flat=True).first():
-        return f"some of its sentences are in the calibration set {name}"
+        return f"some of its {noun}s are in the calibration set {name}"
     later = source.project.imports.filter(published=True, pk__gt=source.pk).order_by("-pk")
     if name := next((name for name, ids in later.values_list("name", "builds_on") if source.pk in ids), None):
-        return f"the later import of {name} holds some of the same sentences. Undo that one first"
+        return f"the later import of {name} holds some of the same {noun}s. Undo that one first"
     return None

@@ -144,7 +144,8 @@ def _standoff(
         standoff.unjudged.append((heads, tails))
         said = " ".join(cells)[:100]
         if starts is None:
-            why = f"a relation between whole-document concepts: {said}. {HOW_TO_TAKE_PREDICTIONS}"
+            advice = f"A project of whole abstracts would keep it. {HOW_TO_TAKE_PREDICTIONS}"
+            why = f"a relation between whole-document concepts: {said}. {advice}"
             set_aside(SetAside(where, why, labels=1))
             continue
         confidence = _confidence(where, cells[3:], counter)
