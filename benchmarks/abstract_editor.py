@@ -10,11 +10,12 @@ import tempfile
 from argparse import ArgumentParser
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
-from playwright.sync_api import Page
+from playwright.sync_api import Page, Response
 
 from benchmarks.editor import PASSWORD, STOPWATCH
 from benchmarks.support.browser import chromium, sign_in
@@ -82,6 +83,11 @@ def click_step(page: Page, step: Step, order: list[str], labels: list[str]) -> i
     return len(step.entities) + 2
 
 
+def claims_after(submitted: int, response: Response) -> bool:
+    """While a round is waiting, the page also polls its claims, and a poll may still list the submitted abstract."""
+    return response.url.endswith("/claims/") and all(each["id"] != submitted for each in response.json()["sentences"])
+
+
 def replay(page: Page, url: str, gold: dict[str, set[GoldRelation]], *, mouse: bool) -> tuple[int, list[float]]:
     """The number of actions, and the milliseconds of CPU that the page took to show each next abstract."""
     page.add_init_script(STOPWATCH)
@@ -105,7 +111,7 @@ def replay(page: Page, url: str, gold: dict[str, set[GoldRelation]], *, mouse: b
         order = [entity.id for entity in entities_of(msgspec.convert(held[0]["mentions"], list[Mention]))]
         actions += sum(give(page, step, order, labels) for step in steps_for(gold[held[0]["document"]], order))
         # A person never answers before the look-ahead is there, so the replay waits for it too.
-        with page.expect_response("**/claims/") as claims:
+        with page.expect_response(partial(claims_after, held[0]["id"])) as claims:
             page.wait_for_selector("#submit[aria-disabled=false]")
             while True:
                 before = cpu_once_painted()
