@@ -40,6 +40,7 @@ def browser():
 
 @pytest.fixture
 def lab(transactional_db):
+    """Not `db`: a job reports from a second connection, which cannot see into that fixture's open transaction."""
     return Lab()
 
 

@@ -134,7 +134,7 @@ class RelationModel:
 
     def _attributes(self, scores: Scores) -> dict[int, Attributes]:
         pairs = [(each.text, a, b) for each in scores.examples for a, b in example_pairs(each, self.schema)]
-        rows = np.flatnonzero(scores.related).tolist()
+        rows: list[int] = np.flatnonzero(scores.related).tolist()
         return {row: found for row in rows if (found := self.card.attributes.predict(*pairs[row], self.schema))}
 
     def part_scores(

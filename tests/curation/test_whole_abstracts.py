@@ -40,7 +40,7 @@ SAID = [relation("a", "901", "Negative_Correlation", novelty="Novel"), relation(
 
 
 @pytest.fixture
-def lab(db):
+def lab(transactional_db):
     lab = Lab(template="abstract-relations", overlap_share=1, test_share=0)
     lab.ann, lab.bob = lab.person("ann"), lab.person("bob")
     lab.load([{"document": "doc", "text": TEXT, "mentions": ALL}], keep_all=True)
@@ -146,7 +146,7 @@ def test_pages_speak_of_abstracts_and_name_each_entity(lab):
     assert "(D001943)" not in shown
 
 
-def test_the_unit_is_chosen_at_creation_and_sizes_the_batch(db):
+def test_the_unit_is_chosen_at_creation_and_sizes_the_batch(transactional_db):
     command("create_project", "drugs", "--template", "drug-effects", "--unit", "document")
     project = Project.objects.get()
     assert (project.schema.unit, project.batch_size, held_out_per_batch(project)) == ("document", 5, 1)

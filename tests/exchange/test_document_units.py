@@ -33,7 +33,7 @@ JATS = b"""<article><front><article-meta><article-id pub-id-type="pmc">7</articl
 
 
 @pytest.fixture
-def lab(db):
+def lab(transactional_db):
     return Lab(template="abstract-relations")
 
 

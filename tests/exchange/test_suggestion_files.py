@@ -292,7 +292,7 @@ def test_the_api_imports_suggestions(lab):
 
 
 @needs_corpora
-def test_recorded_suggestions_match_the_sparc_corpus_in_either_order(db):
+def test_recorded_suggestions_match_the_sparc_corpus_in_either_order(transactional_db):
     gold = (SPARC / "base.xml", SPARC / "iterations", "--annotator", "curator")
     suggestions = (SPARC / "suggestions/model-labelled.jsonl", "--suggestions", "tool")
     found = []

@@ -13,7 +13,7 @@ TEXT = "Smoking worsens cough."
 TERMS = [VocabularyEntry("smoking", type="risk factors"), VocabularyEntry("cough", type="signs and symptoms")]
 
 
-@pytest.mark.django_db
+@pytest.mark.django_db(transaction=True)
 def test_the_vocabulary_marks_no_retired_type_in_new_text_but_a_files_own_mention_stays():
     lab = Lab(template="disease-factors")
     add_terms(lab.project, TERMS)

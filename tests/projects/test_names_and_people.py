@@ -64,7 +64,7 @@ def test_a_name_that_is_one_of_our_headings_keeps_its_own_row(lab):
 
 
 @pytest.mark.parametrize("pairs", ["none", "draft", "submitted"])
-def test_the_only_label_is_removed_unless_a_labelled_pair_needs_it(db, pairs):
+def test_the_only_label_is_removed_unless_a_labelled_pair_needs_it(transactional_db, pairs):
     lab = Lab(template="disease-factors")
     before = lab.project.schema
     lab.load([line('[Smoking] "label": causes [cancer].'), line("[Age] and [diet].")])
