@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotator.corpus.texts import document_text
 from annotator.exchange.imports.undo import why_not_undoable
@@ -82,6 +83,13 @@ def test_a_sentence_project_says_that_relations_between_concepts_need_whole_abst
     abstracts.load(CURATED)
     [error] = Lab().load(exported(abstracts, "jsonl"), extend_schema=True)["errors"]
     assert "need a project of whole abstracts" in error
+
+
+def test_the_import_page_offers_no_nerves_as_genes_and_says_what_unlisted_pairs_become(abstracts):
+    assert "starter list" not in abstracts.lead.get("imports/").text
+    preview = abstracts.lead.post("imports/", uploads=SimpleUploadedFile("a.txt", CURATED))
+    abstracts.work()
+    assert "would stay not judged" in abstracts.lead.client.get(preview.redirect_chain[-1][0]).text
 
 
 def test_words_are_not_relinked_throughout_a_paper_whose_relations_join_concepts(abstracts):

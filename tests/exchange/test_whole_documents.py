@@ -164,10 +164,10 @@ def test_bc5cdrs_bioc_relates_concepts_by_nodes_or_by_infons(abstracts):
 @needs_corpora
 def test_pubtator_3_is_never_gold_and_can_be_suggestions(abstracts, name, options):
     path = FORMATS / "pubtator3" / name
-    assert abstracts("pool", path, "--extend-schema", *options)["annotations"] == 0
+    assert abstracts("pool", path, *options)["annotations"] == 0
     assert (content("pool"), Sentence.objects.filter(project__slug="pool").count()) == ("", 1)
-    command("import_corpus", "pool", path, "--suggestions", "pubtator", "--extend-schema")
-    [suggestion] = Sentence.objects.get(project__slug="pool").suggestions.all()
+    command("import_corpus", "pool", path, "--suggestions", "pubtator")
+    suggestion, _combined = Sentence.objects.get(project__slug="pool").suggestions.order_by("pk")
     related = [
         (each.head, each.label, each.tail)
         for each in load_markup(suggestion.markup_json).relations

@@ -29,7 +29,7 @@ def add_to_pool(project: Project, document_id: int, start: int) -> Sentence:
         raise Http404("There is no such document.")
     document = document_text(document_id)
     if not (unit := next((each for each in document.units if each.start == start), None)):
-        raise InputError("No sentence starts there. Load the page again.")
+        raise InputError(f"No {project.noun} starts there. Load the page again.")
     rows = Sentence.objects.filter(document=document_id, text=unit.text)
     marked = [] if rows.exists() else _marked(project, document_id, unit.text, document.text[: unit.end])
     with transaction.atomic():

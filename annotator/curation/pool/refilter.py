@@ -62,7 +62,7 @@ def refilter(run: JobContext, matcher: Matcher, marked: Collection[int] = ()) ->
     pool = _Refiltering(run, matcher)
     ids = ids_of(run.project.documents.filter(source__published=True))
     for number, chunk in enumerate(chunks(ids, _DOCUMENTS_AT_ONCE)):
-        run.progress("Filtering the documents' sentences", number * _DOCUMENTS_AT_ONCE, len(ids))
+        run.progress(f"Filtering the {run.project.noun}s", number * _DOCUMENTS_AT_ONCE, len(ids))
         pool.store(list(pool.decisions(chunk)))
     pool.store(list(pool.sample()))
     if changed := pool.changed.union(marked):

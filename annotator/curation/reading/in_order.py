@@ -13,7 +13,8 @@ def claim_in_order(member: Member, document: Document, start: int | None = None)
     """Claims the first two sentences that the member can label, from the sentence `start` on."""
     ids = list(dict.fromkeys(unit.sentence_id for unit in document_text(document.pk).units if unit.sentence_id))
     if start is not None and start not in ids:
-        raise InputError(f"Sentence {start} is not among this document's sentences to label.")
+        noun = member.project.noun
+        raise InputError(f"{noun.capitalize()} {start} is not among this document's {noun}s to label.")
     with locked_queue_unflushed(member.project):
         recheck_access(member)
         return claim_first_of(member, document, ids[0 if start is None else ids.index(start) :], count=2)

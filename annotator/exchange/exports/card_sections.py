@@ -18,7 +18,7 @@ def card_sections(project: Project, selection: ExportSelection, reader: Member |
     measured = study and study.report.team["sentences"]
     parts = [
         "## Selection",
-        "Gold: for each sentence, the annotation that its curators agree on, or the adjudicated one. Sentences that "
+        f"Gold: for each {project.noun}, the annotation that its curators agree on, or the adjudicated one. Those that "
         "are disputed, unusable or awaiting a curator are left out."
         if selection.is_gold
         else f"This is {selection.whose}, with a row for each annotation, before any adjudication.",
@@ -26,7 +26,7 @@ def card_sections(project: Project, selection: ExportSelection, reader: Member |
         "## Agreement",
         f"Over the whole project, whatever the filters. {methods_paragraph(study)}"
         if study and measured
-        else "Not measured: no sentence was annotated independently by two curators.",
+        else f"Not measured: no {project.noun} was annotated independently by two curators.",
         f"## Guidelines (version {guidelines.version})",
         re.sub(r"^(#{1,4} )", r"##\1", guidelines.text.strip(), flags=re.MULTILINE) or "None were written.",
     ]

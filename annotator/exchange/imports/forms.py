@@ -6,7 +6,7 @@ from django import forms
 from django.conf import settings
 
 from annotator.core.option_names import OPTIONS
-from annotator.curation.pool.filters import MAX_PER_FOCUS
+from annotator.curation.pool.forms import KEEP_CHOICES, FiltersForm, initial_filters
 from annotator.exchange.formats import READERS
 from annotator.exchange.formats.limits import MAX_ANNOTATOR_NAME, MAX_UPLOAD_BYTES
 from annotator.exchange.formats.vocabulary.term_lists import HEADINGS
@@ -40,9 +40,8 @@ def _columns_in(data: Mapping[str, Any], roles: Iterable[str]) -> dict[str, str]
 
 def initial_of(options: ImportOptions) -> dict[str, Any]:
     """What a form shows for options that were chosen earlier."""
-    keep = "all" if options.keep_all else "distinct" if options.distinct else ""
     columns = {f"column_{role}": header or NO_COLUMN for role, header in options.columns.items()}
-    return msgspec.structs.asdict(options) | columns | {"keep": keep}
+    return msgspec.structs.asdict(options) | columns | initial_filters(options.filters())
 
 
 class FilesInput(forms.FileInput):
@@ -66,7 +65,7 @@ class UploadForm(forms.Form):
     )
 
 
-class FilterForm(forms.Form):
+class SplitAndFiltersForm(FiltersForm):
     """Which unlabelled sentences join the pool, and in which split."""
 
     split = forms.ChoiceField(
@@ -83,31 +82,19 @@ class FilterForm(forms.Form):
     keep = forms.ChoiceField(
         label=OPTIONS["--keep-all"].label,
         required=False,
-        choices={
-            "": "Those with a pair of mentions",
-            "distinct": "Only those naming two distinct things",
-            "all": "All",
-        },
+        choices=KEEP_CHOICES,
         help_text="If you change none of these three, the filters in Settings apply. The whole text is stored anyway.",
-    )
-    focus = forms.BooleanField(label="Only those with a focus term", required=False)
-    per_focus = forms.IntegerField(
-        label="At most this many for each focus term",
-        required=False,
-        min_value=1,
-        max_value=MAX_PER_FOCUS,
-        help_text="A random sample. Those that the project has already count towards it.",
     )
 
     def options(self) -> ImportOptions:
         data = self.cleaned_data
         columns = _columns_in(data, COLUMNS)
-        chosen = {"keep_all": data["keep"] == "all", "distinct": data["keep"] == "distinct", "columns": columns}
+        chosen = msgspec.structs.asdict(self.filters()) | {"columns": columns}
         optional = {name: data.get(name) or None for name in ("format", "split", "suggestions")}
         return msgspec.convert(data | chosen | optional, ImportOptions)
 
 
-class OptionsForm(FilterForm):
+class OptionsForm(SplitAndFiltersForm):
     annotator = forms.CharField(
         label=OPTIONS["--annotator"].label,
         required=False,
@@ -127,7 +114,7 @@ class OptionsForm(FilterForm):
         required=False, choices={"": "Recognise from the content"} | {name: name for name in READERS}
     )
 
-    field_order = ["annotator", "override_annotators", "suggestions"]
+    field_order = ["annotator", "override_annotators", "suggestions", "split"]
 
     def __init__(self, data: Any, options: ImportOptions, preview: ImportPreview) -> None:
         super().__init__(data, initial=initial_of(options))
@@ -136,7 +123,7 @@ class OptionsForm(FilterForm):
             del self.fields["override_annotators"]
 
 
-class PubMedForm(FilterForm):
+class PubMedForm(SplitAndFiltersForm):
     query = forms.CharField(
         label="A query, or a list of PMIDs or PMCIDs",
         widget=forms.Textarea({"rows": 3}),
@@ -144,7 +131,7 @@ class PubMedForm(FilterForm):
     )
     limit = forms.IntegerField(label="At most this many papers", initial=1000, min_value=1, max_value=MAX_PAPERS)
 
-    field_order = ["query", "limit"]
+    field_order = ["query", "limit", "split"]
 
 
 class VocabularyForm(forms.Form):

@@ -168,8 +168,10 @@ class Marker:
     def _check(self, record: Record) -> None:
         check_text(record.text, self.schema)
         self._check_details(record)
-        if record.unattributed and not self.options.annotator and has_biored_types(self.schema):
-            # A corpus that people made keeps its own names, so that it is exported as it came.
+        is_machines = record.predicted or (record.unattributed and not self.options.annotator)
+        # A corpus that people made keeps its own names, so that it is exported as it came.
+        if is_machines and has_biored_types(self.schema):
+            record.mentions = record.mentions and with_biored_names(Markup(record.mentions), self.schema).mentions
             record.annotations = tuple(
                 replace(each, markup=with_biored_names(each.markup, self.schema)) for each in record.annotations
             )
