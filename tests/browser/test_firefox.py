@@ -42,7 +42,7 @@ class FirefoxEditor:
         Wait(self.driver, timeout=60).until(shown, message=f"{selector} does not show {text!r}")
 
     def edge(self, words, side):
-        box = self.driver.execute_script(f"return ({BOX})(arguments[0])", words)
+        box = self.driver.execute_script(f"return ({BOX})(arguments[0])", [words])
         return round(box[side] + (1 if side == "left" else -1)), round(box["top"] + box["height"] / 2)
 
     def mouse(self):
