@@ -19,7 +19,8 @@ def test_names_colours_the_paper_and_the_first_round_can_be_read_at_1024_pixels(
     assert page.evaluate(CUT) == 0
     expect(page.locator("#source")).to_have_text("PMID 31234567 ↗ Nerves of the <gut>")
     for end in ("head", "tail"):
-        colour = page.locator(f".underline.{end}").first.evaluate("(mark) => getComputedStyle(mark).borderTopColor")
+        # Found and read in one step, since the new window size redraws the underlines.
+        colour = page.evaluate(f"getComputedStyle(document.querySelector('.underline.{end}')).borderTopColor")
         expect(page.locator(f"#colour-key .{end}")).to_have_css("border-bottom-color", colour)
 
     editor.submit()

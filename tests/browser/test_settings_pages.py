@@ -13,7 +13,7 @@ def test_the_schema_page_gives_the_keys_that_the_editor_obeys(lab, visit, editin
     first, second = (label.name for label in lab.project.schema.labels[:2])
     lab.lead.post("settings/schema/label/act/", name=first, action="retire")
     lab.lead.post("settings/schema/label/act/", name="general", action="merge", into=second)
-    rows = visit(lab.lead, "settings/schema/").locator("tr:has(kbd)").all()
+    rows = visit(lab.lead, "settings/schema/").locator("table.terms").first.locator("tr:has(kbd)").all()
     keys = {row.locator("kbd").inner_text(): row.locator(".label").inner_text() for row in rows}
     assert len(keys) == len(lab.project.schema.labels) - 2
     page = editing(line("The [vagus] supplies the [gut].")).page

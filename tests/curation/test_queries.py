@@ -169,12 +169,14 @@ def test_postgresql_keeps_its_plans_for_curating_and_for_nothing_else(lab):
     lab.fill(3)
     connection.close()
     lab.lead.label(2)
+    for _ in range(10):
+        assert not Sentence.objects.filter(section="Methods").exists()
     with connection.cursor() as cursor:
         cursor.execute("SELECT statement, generic_plans + custom_plans FROM pg_prepared_statements")
         uses = dict(cursor.fetchall())
         assert cursor.execute("SHOW jit").fetchone() == ("off",)
     assert sum(count for statement, count in uses.items() if "pg_advisory_xact_lock" in statement) == 4
-    assert not any("django_session" in statement for statement in uses)
+    assert not any('"section" = ' in statement for statement in uses)
 
 
 def test_cases_are_the_same_read_singly_or_together(lab):
