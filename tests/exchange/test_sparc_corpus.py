@@ -61,7 +61,7 @@ def test_the_pool_may_come_before_or_after_the_labels(lab):
 def test_base_comes_back_unchanged(lab, name, tmp_path):
     command("import_corpus", "lab", BASE, "--annotator", "curator-a")
     report = command("export_corpus", "lab", "--format", name, "--output", tmp_path / "out")
-    assert report == {"sentences": 805, "mentions": 2525, "labels": 3886, "left_out": []}
+    assert report == {"sentences": 805, "mentions": 2525, "labels": 3886, "left_out": [], "partial_documents": 0}
     other = Lab("other")
     assert figures(command("import_corpus", "other", tmp_path / "out")) == (805, 2525, 3886, 0)
     assert exported(other) == exported(lab)
