@@ -35,8 +35,11 @@ def test_a_round_outlives_a_killed_worker_and_a_restart(site, electra):
     assert site.stop() == 0
     assert site.processes() == []
 
-    site.start()
+    # A worker could take the job before the page is read.
+    site.start("--no-worker")
     assert "Waiting to start" in lead.get(f"{PAGES}model/").text
+    assert site.stop() == 0
+    site.start()
     site.wait_for(lambda: lead.serving() == 2)
     assert lead.versions() == [(2, True), (1, False)]
     assert "Traceback" not in site.log
