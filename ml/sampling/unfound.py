@@ -6,7 +6,6 @@ from math import ceil, floor
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaincinv
 
 MIN_SENTENCES, MIN_ABSTRACTS = 50, 15
 # With relations from fewer documents than this, the sample cannot show how they cluster.
@@ -42,6 +41,9 @@ def estimate_unfound(
     counts = np.array(list(totals.values()))
     if len(sample) < least or np.count_nonzero(counts) < MIN_DOCUMENTS or not others:
         return None
+    # Loaded late, to keep an idle web process small.
+    from scipy.special import gammaincinv
+
     count, rate = counts.sum(), counts.sum() / len(sample)
     variance = np.var(counts - rate * np.array(list(sizes.values())), ddof=1) * len(counts)
     # The other sentences' own total varies too, which matters when the sample is a large part of the pool.

@@ -16,7 +16,6 @@ from annotator.projects.models import Project
 from ml.markup import Example, Markup
 from ml.nn.progress import Progress
 from ml.relations.combination import Combination, CombinedScorer
-from ml.relations.combination_fitting import fit_combination
 from ml.relations.scorer import Scorer, SuggestionScorer, suggestions_in
 from ml.relations.scores import Scores
 from ml.schema import Schema
@@ -91,6 +90,9 @@ def fit_scorer(project: Project, pipeline: "Pipeline | None") -> CombinedScorer 
             training = list({each.id: each for each in training + others}.values())
         unlabelled = datasets.suggested_pool(project, limit=for_unit(MAX_UNLABELLED, schema))
         set_aside = pipeline.set_aside if pipeline else None
+        # It loads scikit-learn, which the web process has no room for.
+        from ml.relations.combination_fitting import fit_combination
+
         combination = fit_combination(schema, scorers, training + unlabelled, validation, set_aside)
     return CombinedScorer(schema, scorers, combination) if scorers else None
 

@@ -99,5 +99,5 @@ def test_the_web_process_stays_under_200_mb_and_never_imports_torch_spacy_or_mod
         assert lead.get(f"/{path}").status_code < 500, route
     imported = set(re.findall(r"^import time:.*\| +(\w+)", site.log, re.MULTILINE))
     assert {"waitress", "models_app"} <= imported
-    assert not imported & {"torch", "transformers", "spacy", "scispacy", "modAL", "openai"}
+    assert not imported & {"torch", "transformers", "spacy", "scispacy", "modAL", "openai", "sklearn"}
     assert psutil.Process(site.server.pid).memory_info().rss < 200 * 2**20
