@@ -4,6 +4,7 @@ import asyncio
 import logging
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Any
 
 import httpx2
@@ -90,7 +91,9 @@ class Client:
     def complete(self, request: Request, cancel: threading.Event | None = None) -> Completion:
         """Raises a `LanguageModelError` only. Setting `cancel` hangs up, which stops a local server's work too."""
         try:
-            return asyncio.run(self._within_deadline(request, cancel or threading.Event()))
+            # In a thread of its own, since the caller's may already run an event loop, as a notebook's does.
+            with ThreadPoolExecutor(1) as thread:
+                return thread.submit(asyncio.run, self._within_deadline(request, cancel or threading.Event())).result()
         except LanguageModelError as error:
             # The library's exceptions hold the server's words as they came, and tracebacks would print them.
             error.__context__ = None
