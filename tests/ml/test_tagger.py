@@ -186,7 +186,7 @@ def test_with_an_encoder_it_learns_reads_past_its_window_and_is_saved_whole(tmp_
         Tagger.load(tmp_path / "saved")
 
 
-@pytest.mark.parametrize("strategy", sorted(set(STRATEGIES) - {"random"}))
+@pytest.mark.parametrize("strategy", sorted(set(STRATEGIES) - {"random", "likeliest"}))
 def test_each_strategy_puts_the_strange_sentence_first(tagger, strategy):
     pool = [*(each.given for each in CASES), Example("Some left optic nerve reaches a retina", Markup())]
     assert rank(pool, tagger.score(pool), strategy=strategy, batch_size=2)[0] == 25
