@@ -40,10 +40,7 @@ def claim_next(member: Member, *, count: int = 1) -> list[Sentence]:
             if sentence.state == State.OPEN:
                 queue.served += 1
                 save_counters(queue)
-                decide_overlap(member.project, sentence)
-            _create_claim(member, sentence)
-            # Done here, because `editor_payload` would otherwise need a second transaction for it.
-            mark_opened(member.project, sentence)
+            _serve(member, sentence)
             claimed.append(sentence)
     return claimed
 
@@ -105,12 +102,18 @@ def claim_first_of(member: Member, document: Document, ids: Sequence[int], *, co
     for sentence in claimed:
         if sentence.pk in held:
             _renew(member.pk, sentence.pk, timezone.now())
-            continue
-        if sentence.state == State.OPEN:
-            decide_overlap(member.project, sentence)
-        _create_claim(member, sentence)
-        mark_opened(member.project, sentence)
+        else:
+            _serve(member, sentence)
     return claimed
+
+
+def _serve(member: Member, sentence: Sentence) -> None:
+    """Claims a sentence that the member is about to be sent."""
+    if sentence.state == State.OPEN:
+        decide_overlap(member.project, sentence)
+    _create_claim(member, sentence)
+    # Done here, because `editor_payload` would otherwise need a second transaction for it.
+    mark_opened(member.project, sentence)
 
 
 @prepared_delete
