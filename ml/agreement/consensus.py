@@ -4,7 +4,7 @@
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from ml.agreement.entity_matching import Versions, match_entities
 from ml.entities import named_concepts
 from ml.markup import Attributes, Markup, Mention, Place, Relation, place_of
-from ml.schema import NO_RELATION, AttributeLevel, Label, Schema
+from ml.schema import NO_RELATION, AttributeLevel, Schema
 
 # Two positions in `Comparison.entities`, the lower first.
 Pair = tuple[int, int]
@@ -29,16 +29,6 @@ def consensus(markups: Sequence[Markup], schema: Schema) -> Consensus:
     """The markups must already be under today's names."""
     compared = Comparison(markups, schema)
     return Consensus(compared.common(), not (compared.differing_pairs() or compared.differing_mentions()))
-
-
-def agreed_markup(markups: Sequence[Markup], directed: Collection[str]) -> Markup:
-    """For sentences only. The migration that joins spans imports this and `is_unanimous`."""
-    return consensus(markups, Schema((), tuple(Label(name, directed=True) for name in directed))).markup
-
-
-def is_unanimous(common: Markup, markups: Sequence[Markup]) -> bool:
-    whole = all(len(markup.relations) == len(common.relations) for markup in markups)
-    return whole and not Comparison(markups, Schema(())).differing_mentions()
 
 
 class Comparison:

@@ -10,9 +10,9 @@ from typing import Any
 import msgspec
 from django.db import migrations
 
-from ml.agreement.consensus import agreed_markup, is_unanimous
+from ml.agreement.consensus import Comparison, consensus
 from ml.markup import Markup, load_markup
-from ml.schema import Schema
+from ml.schema import Label, Schema
 from ml.validation import without_blank_gaps
 
 # In stored markup, only a mention with several spans has this.
@@ -43,9 +43,17 @@ def _join_in(sentence: Any) -> None:
     if sentence.state == "disputed" and not verdicts and not any(each.unusable for each in current):
         schema = msgspec.json.decode(sentence.project.schema_json, type=Schema)
         markups = [schema.resolve(load_markup(each.markup_json)) for each in current]
-        if markups and is_unanimous(agreed_markup(markups, schema.directed), markups):
+        if markups and _is_unanimous(markups, schema):
             sentence.state = "gold"
             sentence.save(update_fields=["state"])
+
+
+def _is_unanimous(markups: list[Markup], schema: Schema) -> bool:
+    """As it was judged then: of the schema, only the labels' directions count."""
+    directions = Schema((), tuple(Label(name, directed=True) for name in schema.directed))
+    common = consensus(markups, directions).markup
+    whole = all(len(markup.relations) == len(common.relations) for markup in markups)
+    return whole and not Comparison(markups, Schema(())).differing_mentions()
 
 
 def _basis(revisions: Iterable[Any]) -> str:
